@@ -1,0 +1,1 @@
+"""The editable model of a graph, with its reader and writer."""

@@ -1,0 +1,1 @@
+"""Decorators, and the catalog that reads requirements off signatures."""

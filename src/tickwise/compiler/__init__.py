@@ -1,0 +1,1 @@
+"""Checks an asset against its logic and builds the immutable graph."""

@@ -1,0 +1,1 @@
+"""Blocks, field types, time and diagnostics: what every other package shares."""
