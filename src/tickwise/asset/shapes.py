@@ -1,0 +1,95 @@
+"""Checks that a node is of the kind that its key needs, for the readers of every format."""
+
+from collections.abc import Collection, Iterator
+
+from tickwise.asset.model import KeyPath
+from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null
+from tickwise.asset.source import Source
+from tickwise.data.errors import suggestion
+
+
+class Shapes:
+    """Each method reports a wrong value to the source, and gives None or nothing in its place.
+
+    `path` is the value's keys within the element being read.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    def wrong(self, node: Node, path: KeyPath, expected: str, hint: str = "") -> None:
+        field = dotted(path)
+        subject = f'"{field}"' if field else "this"
+        message = f"{subject} must be {expected}, not {_describe(node)}"
+        self.source.error("wrong-shape", message, node.mark, hint, field)
+
+    def entries(self, node: Node, path: KeyPath, hint: str = "") -> Collection[tuple[Scalar, Node]]:
+        """The keys and values of a mapping. Null is an empty one."""
+        if type(node) is Mapping:
+            return node.entries.values()
+        if not is_null(node):
+            self.wrong(node, path, "a mapping", hint)
+        return ()
+
+    def known_entries(
+        self, node: Node, path: KeyPath, known: Collection[str], what: str
+    ) -> Iterator[tuple[Scalar, Node]]:
+        """Like `entries`, without the keys that `what`, such as "a state", does not have."""
+        for key, value in self.entries(node, path):
+            if key.text in known:
+                yield key, value
+            else:
+                self.unknown_key(key, path, known, what)
+
+    def unknown_key(self, key: Scalar, path: KeyPath, known: Collection[str], what: str) -> None:
+        hint = suggestion(key.text[:100], known)
+        if ":" in key.text:
+            hint = "put a space after the colon"
+        message = f'{what} has no key "{key.text}"'
+        self.source.error("unknown-key", message, key.mark, hint, dotted((*path, key.text)))
+
+    def items(self, node: Node) -> list[Node]:
+        """The items of a list. Null is an empty one, and any other value a list of one."""
+        if type(node) is Sequence:
+            return node.items
+        return [] if is_null(node) else [node]
+
+    def text(self, node: Node, path: KeyPath, expected: str = "text") -> str | None:
+        """A scalar as it was written."""
+        if type(node) is Scalar and not is_null(node):
+            return node.text
+        self.wrong(node, path, expected)
+        return None
+
+    def flag(self, node: Node, path: KeyPath) -> bool | None:
+        if type(node) is Scalar and isinstance(value := node.value, bool):
+            return value
+        self.wrong(node, path, "true or false")
+        return None
+
+    def integer(self, node: Node, path: KeyPath) -> int | None:
+        value = node.value if type(node) is Scalar else None
+        if type(value) is int or (type(value) is float and value.is_integer()):
+            return int(value)
+        self.wrong(node, path, "a whole number")
+        return None
+
+    def number(self, node: Node, path: KeyPath) -> float | None:
+        value = node.value if type(node) is Scalar else None
+        if type(value) is int or type(value) is float:
+            return float(value)
+        self.wrong(node, path, "a number")
+        return None
+
+
+def dotted(path: KeyPath) -> str:
+    return ".".join(map(str, path))
+
+
+def _describe(node: Node) -> str:
+    if not isinstance(node, Scalar):
+        return "a list" if isinstance(node, Sequence) else "a mapping"
+    if is_null(node):
+        return "empty"
+    shown = node.text if len(node.text) <= 40 else node.text[:40] + "..."
+    return f'"{shown}"' if node.plain else f'the quoted text "{shown}"'
