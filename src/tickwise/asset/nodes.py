@@ -126,6 +126,11 @@ def events_of(text: str) -> Callable[[], Any]:
     return next_event
 
 
+def is_plain(event: Any) -> bool:
+    """Whether a scalar's text decides its type, with no quotes or tag to make it a string."""
+    return event.tag not in ("!", _CORE + "str") if event.tag else not event.style
+
+
 def parse(source: Source) -> Node | None:
     """The document in `source`, or None when it has none that can be read. Never raises.
 
@@ -201,8 +206,7 @@ class _Composer:
             line, column = line + skipped.count("\n"), len(skipped) - skipped.rindex("\n")
         else:
             column += len(skipped)
-        plain = event.tag not in ("!", _CORE + "str") if event.tag else not event.style
-        node = Scalar(text, plain, Mark(line, column, len(text.partition("\n")[0]) or 1))
+        node = Scalar(text, is_plain(event), Mark(line, column, len(text.partition("\n")[0]) or 1))
         if event.anchor:
             self.anchors[event.anchor] = node
         return node

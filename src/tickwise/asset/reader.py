@@ -54,12 +54,25 @@ def read_source(source: Source) -> tuple[Asset | None, list[Diagnostic]]:
     return asset, sorted(source.diagnostics, key=lambda d: (d.location.line, d.location.column))
 
 
+def default_name(file: str) -> str:
+    """The name of a graph that gives none."""
+    return PurePath(file).stem or "Graph"
+
+
 class Format(NamedTuple):
     """The keys of one kind of element, in their usual order, and how each is read."""
 
     what: str
     keys: dict[str, Read]
     required: tuple[str, ...] = ()
+
+
+def problems_of_key(form: Format, text: str) -> list[Diagnostic]:
+    """What is wrong with `text`, which holds some of the keys of one element."""
+    source = Source(text)
+    if (node := parse(source)) is not None:
+        _Reader(source).fill(Element(), node, form._replace(required=()), node.mark)
+    return source.diagnostics
 
 
 class _Reader(Shapes):
@@ -75,7 +88,7 @@ class _Reader(Shapes):
         if not self._readable_version(root):
             return None
         file = self.source.file
-        asset = Asset(PurePath(file).stem or "Graph", file=file, text=self.source.text)
+        asset = Asset(default_name(file), file=file, text=self.source.text)
         self.fill(asset, root, GRAPH, root.mark)
         if self.source.diagnostics:
             self._add_ids(asset)
@@ -113,7 +126,7 @@ class _Reader(Shapes):
                 marks[path], marks[name, KEY] = value.mark, key.mark
                 if not is_null(value):
                     if (result := read(self, value, path, marks)) is not None:
-                        setattr(element, _ATTRIBUTES.get(name, name), result)
+                        setattr(element, ATTRIBUTES.get(name, name), result)
                 elif name == "initial" and isinstance(element, Parent):
                     element.no_initial = True
             for name in form.required:
@@ -321,7 +334,7 @@ def _layers(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[La
     ]
 
 
-_ATTRIBUTES = {"from": "sources", "to": "target"}
+ATTRIBUTES = {"from": "sources", "to": "target"}
 
 DECLARATION = Format(
     "a field", {"type": _text, "default": _data, "reduce": _text, "capacity": _integer}

@@ -1,0 +1,74 @@
+"""Which states a transition may join, and what happens to its ends when they change shape."""
+
+from typing import Any
+
+from tickwise.asset import identity
+from tickwise.asset.draft import Draft, find_state
+from tickwise.asset.errors import EditError
+from tickwise.asset.names import ANY, GROUP_SUFFIX, SPECIAL_TARGETS
+from tickwise.asset.parts import Link, Names, Part
+
+
+def connect(draft: Draft, transition: Part, key: str, value: Any) -> None:
+    """Sets `from` or `to`, given names or ids."""
+    ends = value if key == "from" and isinstance(value, list | tuple) else [value]
+    if not ends or not all(isinstance(end, str) for end in ends):
+        raise EditError(f'a transition needs "{key}": give the name or the id of a state')
+    links = [_link(draft, transition.layer, end) for end in ends]
+    for link in links:
+        check_end(transition.layer, link, is_target=key == "to")
+    if key == "from":
+        transition.sources = links
+    else:
+        transition.target = links[0]
+
+
+def _link(draft: Draft, layer: Part, end: str) -> Link:
+    if end == ANY or end in SPECIAL_TARGETS:
+        return Link(end, "word")
+    name = end.removesuffix(GROUP_SUFFIX)
+    by_ref = identity.is_literal(name) or "/" in name
+    state = draft.find(name, "state") if by_ref else find_state(layer, Names(layer), name)
+    if state.layer is not layer:
+        raise EditError(f"{state} is in {state.layer}: a transition cannot leave its layer")
+    return Link("" if by_ref else end, "state" if name == end else "group", state)
+
+
+def check_end(layer: Part, link: Link, *, is_target: bool) -> None:
+    state = link.state
+    if is_target and (link.kind == "group" or link.text == ANY):
+        raise EditError("a transition aims at one state, not at several")
+    if link.kind == "word" and link.text != ANY and not (is_target and layer.is_tree):
+        raise EditError(f'"{link.text}" can only be a target, and only in a tree layer')
+    if state and link.kind == "group" and not state.children:
+        raise EditError(f'{state} has no states inside it: leave out ".*"')
+    if state and link.kind == "state" and state.children and not layer.is_tree:
+        way = "aim at a state inside it" if is_target else f'write "{state.name}.*" for all of them'
+        raise EditError(f"{state} holds other states, and a machine joins only leaves: {way}")
+
+
+def hand_down(state: Part) -> None:
+    """A machine's leaf has become a group, so its transitions pass to the states inside it."""
+    if state.kind != "state" or state.is_tree:
+        return
+    leaf = state
+    while leaf.children:
+        leaf = leaf.initial or leaf.children[0]
+    for transition in state.layer.transitions:
+        arrives = transition.target.state is state
+        if arrives:
+            transition.target.state = leaf
+        for link in transition.sources:
+            if link.state is state and arrives:
+                # A group leaves out the target, which would silence a self-loop.
+                link.kind, link.state = "state", leaf
+            elif link.state is state:
+                link.kind = "group"
+
+
+def hand_up(state: Part) -> None:
+    """A group has become a leaf, so `Group.*` now means the state itself."""
+    for transition in state.layer.transitions:
+        for link in transition.sources:
+            if link.state is state:
+                link.kind = "state"

@@ -1,0 +1,122 @@
+"""A graph as linked parts. References point at parts, so edits need not think of names or ids."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tickwise.asset import reader
+from tickwise.asset.identity import Kind
+from tickwise.asset.model import Layer, State, Transition
+from tickwise.asset.names import StateIndex
+from tickwise.asset.tree import Map, put
+
+FORMATS = {
+    "graph": reader.GRAPH,
+    "layer": reader.LAYER,
+    "subtree": reader.SUBTREE,
+    "state": reader.STATE,
+    "transition": reader.TRANSITION,
+}
+
+
+@dataclass(eq=False)
+class Link:
+    """An end of a transition. With no `state` it is a word, or a name that fits no one state."""
+
+    text: str
+    kind: Literal["state", "group", "word"]
+    state: "Part | None" = None
+
+
+@dataclass(eq=False, repr=False)
+class Part:
+    """The graph, a layer, a subtree, a state or a transition. `data` is its mapping in the tree.
+
+    `id` is the id that it must keep; a new part has none until the draft is settled.
+    """
+
+    kind: Kind
+    name: str
+    data: Map
+    parent: "Part | None" = None
+    id: str = ""
+    children: list["Part"] = field(default_factory=list)
+    # The child to begin in. None leaves the key `initial` as it is.
+    initial: "Part | None" = None
+    transitions: list["Part"] = field(default_factory=list)
+    sources: list[Link] = field(default_factory=list)
+    target: Link = field(default_factory=lambda: Link("", "word"))
+    # Its value in `layout`.
+    position: Any = None
+    # Its name when the draft was opened.
+    old_name: str = ""
+
+    @property
+    def layer(self) -> "Part":
+        """The layer or subtree that it is, or is in."""
+        part = self
+        while part.kind in ("state", "transition") and part.parent:
+            part = part.parent
+        return part
+
+    @property
+    def is_tree(self) -> bool:
+        layer = self.layer
+        return layer.kind == "subtree" or layer.data.get("kind") == "tree"
+
+    @property
+    def path(self) -> str:
+        nested = self.parent and self.parent.kind == "state"
+        return f"{self.parent.path}.{self.name}" if self.parent and nested else str(self.name)
+
+    @property
+    def siblings(self) -> list["Part"]:
+        """The list that holds it. A graph's layers and subtrees share one."""
+        assert self.parent
+        return self.parent.transitions if self.kind == "transition" else self.parent.children
+
+    @property
+    def links(self) -> list[Link]:
+        return [*self.sources, self.target]
+
+    def below(self) -> Iterator["Part"]:
+        """Its descendants, parents first."""
+        for child in self.children:
+            yield child
+            if child.children:
+                yield from child.below()
+
+    def put(self, key: str, value: Any) -> None:
+        put(self.data, key, value, FORMATS[self.kind].keys)
+
+    def __str__(self) -> str:
+        if self.kind == "transition":
+            ends = ", ".join(link.text for link in self.sources)
+            return f"transition {ends} -> {self.target.text}"
+        return f'{self.kind} "{self.path}"'
+
+
+class Names:
+    """A layer's states as they are now, in the form that naming and identity work on."""
+
+    def __init__(self, layer: Part) -> None:
+        self.parts = list(layer.below())
+        self.numbers = {part: number for number, part in enumerate(self.parts)}
+        self.index = StateIndex(Layer(layer.name, states=[_model(top) for top in layer.children]))
+
+    def link(self, text: str) -> Link:
+        kind, matches = self.index.resolve(text)
+        return Link(text, kind, self.parts[matches[0]] if len(matches) == 1 else None)
+
+
+def written_id(part: Part) -> str | None:
+    written = part.data.get("id")
+    return str(written) if written else None
+
+
+def transition_model(part: Part) -> Transition:
+    return Transition([link.text for link in part.sources], part.target.text, written_id(part))
+
+
+def _model(part: Part) -> State:
+    return State(part.name, written_id(part), states=[_model(child) for child in part.children])

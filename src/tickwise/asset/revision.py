@@ -1,0 +1,67 @@
+"""One version of a document, as text and as a tree."""
+
+from functools import cached_property
+
+from tickwise.asset.draft import Draft
+from tickwise.asset.errors import EditError
+from tickwise.asset.parts import Part
+from tickwise.asset.reader import default_name, read_source
+from tickwise.asset.source import Source
+from tickwise.asset.spans import read_tree
+from tickwise.asset.spelling import with_endings_of, with_plain_endings
+from tickwise.asset.tree import Map, clone, same
+from tickwise.asset.writer import write_tree
+from tickwise.data.diagnostics import CompileError, Diagnostic
+
+
+def require_editable(source: Source) -> None:
+    """Raises CompileError unless an edit would be sure to lose nothing of `source`."""
+    if faults := _faults(source):
+        raise CompileError(faults)
+
+
+def _faults(source: Source) -> list[Diagnostic]:
+    return [fault for fault in read_source(source)[1] if fault.code != "unknown-key"]
+
+
+class Revision:
+    """`base` is text that has been checked. `edited`, if given, is a tree made by editing it.
+
+    That tree becomes text only when someone asks, so a run of edits is written once.
+    """
+
+    def __init__(self, base: str, file: str, edited: Map | None = None) -> None:
+        self.base = base
+        self.file = file
+        self.edited = edited
+
+    @cached_property
+    def tree(self) -> Map:
+        return read_tree(with_plain_endings(self.base)) if self.edited is None else self.edited
+
+    def draft(self) -> Draft:
+        return Draft(clone(self.tree), default_name(self.file))
+
+    @cached_property
+    def view(self) -> Draft:
+        """A draft that is only for reading."""
+        return self.draft()
+
+    @cached_property
+    def _by_id(self) -> dict[str | None, Part]:
+        return {part.id: part for part in reversed(list(self.view.parts()))}
+
+    def find(self, ref: str | None) -> Part:
+        return self._by_id.get(ref) or self.view.find(ref)
+
+    def written(self) -> "Revision":
+        """This revision as text, which is read back to prove that it says what the tree does."""
+        if self.edited is None:
+            return self
+        text = with_endings_of(self.base, write_tree(self.edited, with_plain_endings(self.base)))
+        if faults := _faults(Source(text)):
+            raise EditError(f"the edit would leave the file unreadable: {faults[0].message}")
+        result = Revision(text, self.file)
+        if not same(result.tree, self.edited, ordered=False):
+            raise EditError("the edit cannot be written into this file's YAML: make it by hand")
+        return result
