@@ -1,0 +1,24 @@
+"""Sample assets, and the ids in one as the compiler derives them."""
+
+from pathlib import Path
+
+from tickwise.asset import identity
+from tickwise.asset.names import StateIndex
+from tickwise.asset.reader import read_asset
+
+GUARD = (Path(__file__).parents[2] / "examples/guard/guard.yaml").read_text(encoding="utf-8")
+LIVED_IN = (Path(__file__).parent / "files/lived_in.yaml").read_text(encoding="utf-8")
+
+
+def ids_in(text):
+    """Every id in `text`, in order, found without the editing code."""
+    asset, problems = read_asset(text)
+    assert problems == []
+    graph = identity.graph_id(asset)
+    ids = [graph]
+    for subtree, layers in ((True, asset.subtrees), (False, asset.layers)):
+        for layer in layers:
+            own, index = identity.layer_id(graph, layer, subtree=subtree), StateIndex(layer)
+            states = identity.state_ids(own, index)
+            ids += [own, *states, *identity.transition_ids(own, layer.transitions, index, states)]
+    return ids
