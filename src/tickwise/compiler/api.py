@@ -1,0 +1,116 @@
+"""Loads and checks graphs."""
+
+import os
+from collections.abc import Iterable
+
+from tickwise.asset.model import Asset
+from tickwise.asset.reader import read_source
+from tickwise.asset.source import Source
+from tickwise.catalog import Catalog
+from tickwise.compiler.cache import Cache, Entry
+from tickwise.compiler.fingerprint import fingerprint_of
+from tickwise.compiler.graph import Graph, Report
+from tickwise.compiler.manifests import manifests_of
+from tickwise.compiler.pipeline import build
+from tickwise.data.diagnostics import CompileError, Diagnostic
+
+FilePath = str | os.PathLike[str]
+
+_CACHE = Cache()
+
+
+def load(asset: FilePath | Asset, logic: object = None) -> Graph:
+    """Compile a YAML or JSON file, or an asset built in Python. Raises CompileError.
+
+    `logic` is a module, decorated logic, a block class, a `Catalog`, or a list of these.
+    """
+    return _graph_of(check(asset, logic))
+
+
+def loads(text: str | bytes, logic: object = None, *, file: FilePath = "") -> Graph:
+    """Like `load`, for the text of an asset. See `check_text` for `file`."""
+    return _graph_of(check_text(text, logic, file=file))
+
+
+def check(asset: FilePath | Asset, logic: object = None) -> Report:
+    """Like `load`, but every problem goes into the report, even a file that is missing."""
+    catalog = _catalog_of(logic)
+    if isinstance(asset, Asset):
+        return _check_model(asset, catalog)
+    if isinstance(asset, str | os.PathLike) and "\n" not in str(asset):
+        return _check_source(Source.open(asset), catalog)
+    what = "several lines of text" if isinstance(asset, str) else f"a {type(asset).__name__}"
+    message = f"expected the path of a file or an Asset, but got {what}"
+    problem = Diagnostic("error", "unreadable-file", message, hint="tw.loads compiles text")
+    return Report(None, (problem,))
+
+
+def check_text(text: str | bytes, logic: object = None, *, file: FilePath = "") -> Report:
+    """Like `check`, for text as if it were saved in `file`, which is neither read nor written."""
+    if not isinstance(text, str | bytes):
+        message = f"expected the text of an asset, but got a {type(text).__name__}"
+        problem = Diagnostic("error", "unreadable-file", message, hint="tw.load compiles a file")
+        return Report(None, (problem,))
+    return _check_source(Source(text, os.fspath(file)), _catalog_of(logic))
+
+
+def _graph_of(report: Report) -> Graph:
+    if report.graph is None:
+        raise CompileError(report.diagnostics)
+    return report.graph
+
+
+def _catalog_of(logic: object) -> Catalog:
+    return logic if isinstance(logic, Catalog) else Catalog(logic)
+
+
+def _check_source(source: Source, catalog: Catalog) -> Report:
+    def compile_source() -> Entry:
+        asset, unread = read_source(source)
+        if asset is None:
+            return Entry(Report(None, (*unread, *catalog.diagnostics)), catalog, len(source.text))
+        return _compile(asset, unread, catalog)
+
+    if not source.readable:
+        return compile_source().report
+    return _CACHE.report((*_place(source.file), source.text), catalog, compile_source)
+
+
+def _check_model(asset: Asset, catalog: Catalog) -> Report:
+    def compile_model() -> Entry:
+        return _compile(asset, (), catalog, is_model=True)
+
+    try:
+        content = (*_place(asset.file), asset.text, repr(asset))
+    except (RecursionError, ValueError):
+        # It is nested too deep or holds too long a number, and the compiler will say where.
+        return compile_model().report
+    return _CACHE.report(content, catalog, compile_model)
+
+
+def _place(file: str) -> tuple[str, str]:
+    """A file as it was named, for diagnostics, and as its links will find it."""
+    return file, os.path.realpath(file) if file and "\0" not in file else ""
+
+
+def _compile(
+    asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog, *, is_model: bool = False
+) -> Entry:
+    tables, diagnostics, linker = build(asset, unread, catalog)
+    graph, links, text = None, linker.files, asset.text
+    if tables is not None:
+        text = _text_of(asset) if is_model else text
+        summary = manifests_of(tables), fingerprint_of(tables)
+        graph = Graph(tables, *summary, asset.file, text, links, diagnostics)
+    lookups = tuple(linker.lookups.values())
+    size = len(text) + sum(len(lookup.target.text or "") for lookup in lookups)
+    return Entry(Report(graph, diagnostics, links), catalog, size, lookups)
+
+
+def _text_of(asset: Asset) -> str:
+    """The text that `asset` was read from, unless it was built or changed in code."""
+    if asset.text and read_source(Source(asset.text, asset.file))[0] == asset:
+        return asset.text
+    from tickwise.asset import Document
+
+    return Document.from_asset(asset).text

@@ -1,0 +1,87 @@
+"""The typing rules of operators."""
+
+import ast
+
+from tickwise.compiler.problems import Site
+from tickwise.compiler.terms import Binary, Constant, Expression
+from tickwise.compiler.typed import Typed, as_float, is_number
+from tickwise.data.fields import ACTOR_ID, FLOAT, INT, FieldType
+
+_ARITHMETIC: dict[type, str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/",
+    ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
+}  # fmt: skip
+_COMPARISONS: dict[type, str] = {
+    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+}  # fmt: skip
+_INSTEAD: dict[type, str] = {
+    ast.BitAnd: 'write "and"',
+    ast.BitOr: 'write "or"',
+    ast.BitXor: "write ** for a power, or != between bools",
+    ast.Is: "write ==",
+    ast.IsNot: "write !=",
+}
+
+
+def number(value: Typed, site: Site) -> Typed:
+    """`value`, which must be an int or a float."""
+    if is_number(value.type):
+        return value
+    text = value.term.text
+    hint = f"write (1 if {text} else 0)" if value.type.is_bool else "compare it with =="
+    raise site.failure("bad-type", f"{text} is {value.type}, not a number", hint)
+
+
+def calculate(operator: ast.operator, left: Typed, right: Typed, text: str, site: Site) -> Typed:
+    symbol = _symbol(operator, _ARITHMETIC, site)
+    operands = (number(left, site), number(right, site))
+    if symbol in ("/", "//", "%") and isinstance(right.term, Constant) and not right.term.value:
+        raise site.failure("bad-number", f"{text} divides by zero")
+    if symbol == "**":
+        return Typed(Binary(symbol, as_float(left), as_float(right), text=text), FLOAT)
+    is_float = symbol == "/" or any(operand.type.is_float for operand in operands)
+    terms = (_beside(left, is_float), _beside(right, is_float))
+    return Typed(Binary(symbol, *terms, text=text), FLOAT if is_float else INT)
+
+
+def compare(operator: ast.cmpop, left: Typed, right: Typed, text: str, site: Site) -> Expression:
+    symbol = _symbol(operator, _COMPARISONS, site)
+    kind = _common([left, right], site)
+    if kind.is_bool and symbol not in ("==", "!="):
+        message = f"{left.term.text} is bool, and bools have no order"
+        raise site.failure("bad-type", message, "compare them with == or !=")
+    return Binary(symbol, _beside(left, kind.is_float), _beside(right, kind.is_float), text=text)
+
+
+def unify(operands: list[Typed], site: Site) -> tuple[list[Expression], FieldType]:
+    """The operands as values of one type."""
+    kind = _common(operands, site)
+    return [as_float(value) if kind.is_float else value.term for value in operands], kind
+
+
+def _common(operands: list[Typed], site: Site) -> FieldType:
+    kinds = {value.type for value in operands}
+    if len(kinds) == 1:
+        return operands[0].type
+    if kinds in ({INT, FLOAT}, {INT, ACTOR_ID}):
+        return FLOAT if FLOAT in kinds else ACTOR_ID
+    first = operands[0]
+    other = next(value for value in operands if value.type != first.type)
+    message = f"{first.term.text} is {first.type}, but {other.term.text} is {other.type}"
+    enum = first.type.enum or other.type.enum
+    hint = "both must be numbers, or both bools"
+    if enum:
+        hint = f"use a member, such as {enum.__name__}.{next(iter(enum.__members__), '')}"
+    raise site.failure("bad-type", message, hint)
+
+
+def _beside(value: Typed, is_float: bool) -> Expression:
+    """A whole constant beside a float becomes one, so that `20` and `20.0` mean the same."""
+    return as_float(value) if is_float and isinstance(value.term, Constant) else value.term
+
+
+def _symbol(operator: ast.AST, allowed: dict[type, str], site: Site) -> str:
+    if type(operator) not in allowed:
+        hint = _INSTEAD.get(type(operator), "choose from " + " ".join(allowed.values()))
+        raise site.failure("unsupported-syntax", "expressions do not have this operator", hint)
+    return allowed[type(operator)]

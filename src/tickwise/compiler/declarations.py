@@ -1,0 +1,128 @@
+"""Turns an asset's intents, signals, context and parameters into variables."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from tickwise.asset.model import Declaration
+from tickwise.asset.names import field_name_problem
+from tickwise.compiler import values
+from tickwise.compiler.library import Library
+from tickwise.compiler.namespace import Namespace
+from tickwise.compiler.problems import AlreadyReportedError, Names, Origin, Site
+from tickwise.compiler.tables import Role, Variable
+from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, SCALARS, FieldType
+
+MAX_ARRAY_LENGTH = 65_536
+REDUCERS = ("last", "sum", "min", "max")
+
+_TYPES = {"bool": BOOL, "int": INT, "float": FLOAT, "ActorId": ACTOR_ID} | {
+    name: FieldType(name) for name in SCALARS
+}
+_TYPE = re.compile(r"\s*(?:tw\.)?(.*?)(?:\[(\d{1,9})\])?\s*", re.DOTALL)
+
+
+def declare_asset(origin: Origin, namespace: Namespace, supplied: Collection[str] = ()) -> None:
+    """Add an asset's fields, apart from the parameters that links have `supplied`."""
+    asset, top = origin.asset, origin.site()
+    for declaration in asset.intents:
+        _declare(declaration, Role.INTENT, top, "intents", namespace)
+    for signal in asset.signals:
+        declaration = Declaration(signal.name, "bool", marks=signal.marks)
+        _declare(declaration, Role.SIGNAL, top, "signals", namespace)
+    for declaration in asset.context:
+        _declare(declaration, Role.CONTEXT, top, "context", namespace)
+    for declaration in asset.parameters:
+        if declaration.name not in supplied:
+            _declare(declaration, Role.PARAMETER, top, "parameters", namespace)
+
+
+def _declare(written: Declaration, role: Role, top: Site, key: str, namespace: Namespace) -> None:
+    site = top.within(written, key, written.name)
+    try:
+        declared = variable(written, role, site, namespace.library)
+    except AlreadyReportedError:
+        namespace.broken.add(written.name)
+    else:
+        namespace.declare(declared, site, has_default=written.default is not None)
+
+
+def variable(written: Declaration, role: Role, site: Site, library: Library) -> Variable:
+    if problem := field_name_problem(written.name):
+        raise site.failure("bad-name", problem, "rename it")
+    kind = _type_of(written, site, library)
+    default = kind.zero
+    if written.default is not None:
+        what = f'"{written.name}"'
+        default = values.field_value(written.default, kind, what, site.at("default"), "bad-default")
+    required = role is Role.PARAMETER and written.default is None
+    declared = Variable(written.name, role, kind, default, required)
+    if written.reduce is None and written.capacity is None:
+        return declared
+    if role is not Role.INTENT:
+        key = "capacity" if written.reduce is None else "reduce"
+        raise site.key(key).failure("bad-value", f'only an intent has "{key}"', "remove it")
+    if written.capacity is not None and written.capacity < 1:
+        raise site.at("capacity").failure("bad-value", "a capacity is at least 1")
+    reducer = _reducer(written.reduce or "last", kind, site.at("reduce"), library)
+    return replace(declared, reduce=reducer, capacity=written.capacity)
+
+
+def _type_of(written: Declaration, site: Site, library: Library) -> FieldType:
+    default = written.default
+    if written.type is not None:
+        kind = _named_type(written.type, site.at("type"), library)
+    elif default is not None:
+        kind = _type_of_value(default, site.at("default"), library)
+    elif site.origin.graph_id in site.origin.damaged:
+        raise site.consequence()
+    else:
+        hint = "give a default such as 0.0, or write {type: float}"
+        raise site.failure("unknown-type", f'"{written.name}" has no type', hint)
+    if kind.length is None and isinstance(default, list | tuple):
+        kind = replace(kind, length=len(default))
+    if kind.length is not None and not 0 < kind.length <= MAX_ARRAY_LENGTH:
+        raise site.failure("unknown-type", f"an array has 1 to {MAX_ARRAY_LENGTH:,} elements")
+    return kind
+
+
+def _named_type(written: str, site: Site, library: Library) -> FieldType:
+    match = _TYPE.fullmatch(written[:300])
+    name, length = match.groups() if match else (written, None)
+    if name in _TYPES:
+        kind = _TYPES[name]
+    elif name in library.enums:
+        kind = library.enum_type(name, site)
+    else:
+        hint = site.suggest(name, Names(_TYPES, library.enums))
+        raise site.failure("unknown-type", f'no type "{name}"', hint)
+    return kind if length is None else replace(kind, length=int(length))
+
+
+def _type_of_value(default: Any, site: Site, library: Library) -> FieldType:
+    """The type of a default, or of its elements."""
+    items = default if isinstance(default, list | tuple) else [default]
+    first = items[0] if items else 0.0
+    if isinstance(first, bool):
+        return BOOL
+    if isinstance(first, int | float):
+        return FLOAT if any(isinstance(item, float) for item in items) else INT
+    if isinstance(first, str) and (enum := first.partition(".")[0]) in library.enums:
+        return library.enum_type(enum, site)
+    hint = "a default is a number, true or false, Enum.Member, or a list of those"
+    if isinstance(first, str) and first in _TYPES:
+        hint = f"write {{type: {first}}}"
+    raise site.failure("bad-default", f"a field cannot hold {values.spell(first)}", hint)
+
+
+def _reducer(name: str, kind: FieldType, site: Site, library: Library) -> Any:
+    if name == "sum" and (kind.is_bool or kind.enum or kind.is_actor):
+        raise site.failure("bad-type", f"values of type {kind} have no sum", "use max or last")
+    if name in REDUCERS:
+        return name
+    reducer = library.find("reducer", name, site, also=REDUCERS)
+    returns = reducer.callbacks[0].returns
+    if returns and returns.dtype.kind.replace("u", "i") != kind.dtype.kind.replace("u", "i"):
+        raise site.failure("bad-type", f"{name} returns {returns}, but the intent is {kind}")
+    return reducer

@@ -1,0 +1,90 @@
+"""The compiled graph, and the report of a check."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tickwise.compiler.manifests import Manifests
+from tickwise.compiler.tables import Tables
+from tickwise.data.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Graph:
+    """An asset and its logic, checked and frozen. Any number of worlds may share one."""
+
+    tables: Tables
+    manifests: Manifests
+    fingerprint: str
+    """A hash of its meaning. Comments, formatting, layout and renames that keep an id leave it."""
+    file: str = ""
+    text: str = ""
+    """The YAML that it was compiled from."""
+    links: tuple[str, ...] = ()
+    """The other files whose trees it mounts."""
+    warnings: tuple[Diagnostic, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.tables.name
+
+    @property
+    def id(self) -> str:
+        return self.tables.id
+
+    def source(self) -> str:
+        """The Python source of the step that is generated for it."""
+        from tickwise.engine.source import source_of
+
+        return source_of(self.tables)
+
+    def _repr_svg_(self) -> str:
+        from tickwise.diagram import svg
+
+        return svg(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Graph":
+        return self
+
+    def __repr__(self) -> str:
+        parts = [
+            f"{layer.kind} {layer.name} ({_count(len(layer.states), 'state')})"
+            for layer in self.tables.layers
+        ]
+        warned = f"; {_count(len(self.warnings), 'warning')}" if self.warnings else ""
+        return f"<Graph {self.name} {self.fingerprint[:8]}: {', '.join(parts) or 'empty'}{warned}>"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Report:
+    """What a check found. There is a graph unless one of the diagnostics is an error."""
+
+    graph: Graph | None
+    diagnostics: tuple[Diagnostic, ...]
+    links: tuple[str, ...] = ()
+    """The other files that the asset links to, even if they are missing: those worth watching."""
+
+    @property
+    def ok(self) -> bool:
+        return self.graph is not None
+
+    @property
+    def errors(self) -> tuple[Diagnostic, ...]:
+        return tuple(each for each in self.diagnostics if each.severity == "error")
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return tuple(each for each in self.diagnostics if each.severity == "warning")
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics)) or "no problems"
+
+    def __repr__(self) -> str:
+        counts = _count(len(self.errors), "error"), _count(len(self.warnings), "warning")
+        return f"<Report: {', '.join(counts)}>"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,67 @@
+"""A catalog, indexed by the names that an asset uses."""
+
+from collections.abc import Collection
+from enum import IntEnum
+
+from tickwise.catalog import Catalog
+from tickwise.catalog.specs import BlockSpec, Logic, LogicKind, Need
+from tickwise.compiler import builtin_tasks
+from tickwise.compiler.problems import Names, Site
+from tickwise.compiler.variables import ROLES
+from tickwise.data.fields import FieldType
+
+
+class Library:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.operations = {block.name: block for block in catalog.blocks_of(Need.OPERATION)}
+        self.events = {block.name: block for block in catalog.blocks_of(Need.EVENT)}
+        self.leases = {block.name: block for block in catalog.blocks_of(Need.LEASE)}
+        self.conditions = catalog.names("condition")
+        # The blocks of intents, signals and context.
+        self.named_blocks = [block for block in catalog.blocks if block.kind in ROLES]
+        self.blocks_with_field: dict[str, list[BlockSpec]] = {}
+        for block in self.named_blocks:
+            for field in block.fields:
+                self.blocks_with_field.setdefault(field.name, []).append(block)
+        self.enums: dict[str, set[type[IntEnum]]] = {}
+        types = [field.type for block in catalog.blocks for field in block.fields]
+        types += [field.type for logic in catalog for field in logic.config if field.type]
+        for kind in types:
+            if kind.enum:
+                self.enums.setdefault(kind.enum.__name__, set()).add(kind.enum)
+        self._found: dict[tuple[LogicKind, str], Logic | None] = {}
+
+    def get(self, kind: LogicKind, name: str) -> Logic | None:
+        """The logic that can serve as a `kind`: the catalog's, or else a built-in task."""
+        if (kind, name) not in self._found:
+            logic = self.catalog.find(name, kind)
+            if logic is None and kind == "task" and name not in self.catalog.broken:
+                logic = builtin_tasks.specs().get(name)
+            self._found[kind, name] = logic
+        return self._found[kind, name]
+
+    def find(self, kind: LogicKind, name: str, site: Site, also: Collection[str] = ()) -> Logic:
+        """Like `get`, with an error if there is none. `also` has more names for its hint."""
+        if logic := self.get(kind, name):
+            return logic
+        if name in self.catalog.broken:
+            raise site.consequence()
+        wanted = "state logic" if kind == "state" else kind
+        if other := self.catalog.find(name) or builtin_tasks.specs().get(name):
+            message = f'no {wanted} "{name}": that is a @tw.{other.kind}'
+            hint = 'list it under "tasks", in a tree' if other.kind == "task" else ""
+            raise site.failure("unknown-logic", message, hint or f"name a @tw.{kind}")
+        builtins = builtin_tasks.specs() if kind == "task" else ()
+        hint = site.suggest(name, Names(self.catalog.names(kind), builtins, also))
+        if not self.catalog and not hint.startswith("did you"):
+            hint = "no logic was given: pass its module as logic=, or with --logic"
+        raise site.failure("unknown-logic", f'no {wanted} "{name}"', hint)
+
+    def enum_type(self, name: str, site: Site) -> FieldType:
+        """The type of the enum called `name`, which is one of `enums`."""
+        enum, *others = self.enums[name]
+        if others:
+            message = f'the logic has more than one enum called "{name}"'
+            raise site.failure("manifest-conflict", message, "rename one")
+        return FieldType("int64", enum=enum)

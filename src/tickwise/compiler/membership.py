@@ -1,0 +1,80 @@
+"""Decides which of the catalog's blocks and derived functions belong to a graph."""
+
+from graphlib import CycleError, TopologicalSorter
+
+from tickwise.catalog.specs import Logic, Need
+from tickwise.compiler.namespace import Namespace
+from tickwise.compiler.terms import Use
+from tickwise.compiler.variables import named_blocks, read_fields, written_fields
+
+
+def admit_the_rest(namespace: Namespace) -> tuple[Use, ...]:
+    """Add what belongs although no state uses it. Returns the derived functions in order."""
+    catalog = namespace.library.catalog
+    # A block that nothing takes can only have been written for an asset's expressions. That
+    # cannot be known while some logic is refused.
+    taken = {block.cls for logic in catalog for _, block in named_blocks(logic)}
+    for block in () if catalog.broken else namespace.library.named_blocks:
+        if block.cls not in taken:
+            namespace.admit(block)
+    for operator in catalog.of_kind("operator"):
+        if _consumes_an_operation(operator, namespace):
+            for wanted, block in named_blocks(operator):
+                if wanted.need is Need.CONTEXT:
+                    namespace.admit(block)
+    for name, site in namespace.sites.items():
+        namespace.mention(name, site)
+    return _in_order(_admit_derived(namespace), namespace)
+
+
+def _consumes_an_operation(operator: Logic, namespace: Namespace) -> bool:
+    blocks = (wanted.block for wanted in operator.takes(Need.OPERATION))
+    return any(block and block.name in namespace.operations for block in blocks)
+
+
+def _admit_derived(namespace: Namespace) -> list[Logic]:
+    waiting = list(namespace.library.catalog.of_kind("derived"))
+    admitted: list[Logic] = []
+    while ready := [logic for logic in waiting if _is_wanted(logic, namespace)]:
+        for logic in ready:
+            waiting.remove(logic)
+            namespace.take(logic)
+            for name in written_fields(logic):
+                namespace.produce(name, f"derived {logic.name}", namespace.writers.get(name, logic))
+        admitted += ready
+    return admitted
+
+
+def _is_wanted(derived: Logic, namespace: Namespace) -> bool:
+    """Whether the graph has one of its outputs, or all of its inputs."""
+    inputs = [block for wanted, block in named_blocks(derived) if not wanted.writes]
+    return any(name in namespace.variables for name in written_fields(derived)) or (
+        bool(inputs) and all(map(namespace.belongs, inputs))
+    )
+
+
+def _in_order(derived: list[Logic], namespace: Namespace) -> tuple[Use, ...]:
+    by_name = {logic.name: logic for logic in sorted(derived, key=lambda logic: logic.name)}
+    maker = {field: name for name, logic in by_name.items() for field in written_fields(logic)}
+    needs = {
+        name: [maker[field] for field in read_fields(logic) if field in maker]
+        for name, logic in by_name.items()
+    }
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        cycle: list[str] = error.args[1]
+        message = "these derived functions need each other's results: " + " -> ".join(cycle)
+        hint = "let a state or an operator keep one of the values from the last tick"
+        namespace.problems.error_in_code("derived-cycle", message, hint, by_name[cycle[0]])
+        return ()
+    return tuple(_with_defaults(by_name[name], namespace) for name in order)
+
+
+def _with_defaults(derived: Logic, namespace: Namespace) -> Use:
+    for field in derived.config:
+        if field.required:
+            message = f'{derived.name} needs a default for "{field.name}"'
+            hint = "no asset configures a derived function"
+            namespace.problems.error_in_code("bad-config", message, hint, derived)
+    return Use(derived, tuple((field.name, field.default) for field in derived.config))

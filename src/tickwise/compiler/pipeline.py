@@ -1,0 +1,121 @@
+"""The stages that take an asset and a catalog to tables."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tickwise.asset.model import Asset
+from tickwise.catalog import Catalog
+from tickwise.catalog.specs import Logic, LogicKind
+from tickwise.compiler.declarations import declare_asset
+from tickwise.compiler.layers import CompiledLayer, compile_layer
+from tickwise.compiler.library import Library
+from tickwise.compiler.links import Linker
+from tickwise.compiler.membership import admit_the_rest
+from tickwise.compiler.namespace import Namespace
+from tickwise.compiler.outline import Expander, Outline
+from tickwise.compiler.problems import Origin, Problems, Site
+from tickwise.compiler.routes import compile_routes
+from tickwise.compiler.tables import Tables
+from tickwise.compiler.trees import Tree
+from tickwise.data.diagnostics import Diagnostic
+
+_PLAIN_EMIT = re.compile(r"""\s*emit\s*\(\s*['"]?(\w+)['"]?\s*\)\s*""")
+
+
+class Build(NamedTuple):
+    """The outcome of a compile. There are tables only if there is no error."""
+
+    tables: Tables | None
+    diagnostics: tuple[Diagnostic, ...]
+    linker: Linker
+
+
+def build(asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog) -> Build:
+    """`unread` are the reader's diagnostics for what it left out of `asset`."""
+    problems = Problems()
+    for diagnostic in catalog.diagnostics:
+        problems.add(diagnostic)
+    host = Origin(asset, unread, problems)
+    if not (asset.layers or asset.subtrees or host.damaged):
+        host.site().at("layers").error("empty", "the graph has no layers", 'add one under "layers"')
+    linker, library = Linker(host), Library(catalog)
+    expander = Expander(linker)
+    trees = linker.trees(host)
+
+    namespace = Namespace(library, problems)
+    layers = _compile([tree for tree in trees if not tree.is_subtree], host, expander, namespace)
+    origins = _origins(host, [layer.outline for layer in layers])
+    routes = compile_routes(list(origins), namespace)
+    derived = admit_the_rest(namespace)
+    tables = Tables(
+        id=host.graph_id,
+        name=asset.name,
+        variables=tuple(variable for _, variable in sorted(namespace.variables.items())),
+        layers=tuple(layer.table for layer in layers),
+        operations=tuple(namespace.operations[name] for name in sorted(namespace.operations)),
+        routes=routes,
+        derived=derived,
+    )
+
+    # What nothing mounts is checked too, apart, so that it adds nothing to the graph.
+    spare: list[CompiledLayer] = []
+    for tree in trees:
+        if tree not in expander.mounted:
+            spare += _compile([tree], host, expander, Namespace(library, problems))
+
+    return Build(None if problems.errors else tables, problems.in_order(asset.file), linker)
+
+
+def _compile(
+    trees: list[Tree], host: Origin, expander: Expander, namespace: Namespace
+) -> list[CompiledLayer]:
+    outlines = [outline for tree in trees if (outline := expander.outline(tree))]
+    for origin, supplied in _origins(host, outlines).items():
+        declare_asset(origin, namespace, supplied)
+        for route in origin.asset.events:
+            namespace.add_plain_event(route.event)
+    # A name means the same wherever it stands, so all that brings names is gathered first.
+    for outline in outlines:
+        for logic, site in _named_logic(outline, namespace.library):
+            namespace.take(logic, site)
+        for statement in _statements(outline):
+            if match := _PLAIN_EMIT.fullmatch(str(statement)):
+                namespace.add_plain_event(match[1])
+    return [compile_layer(at, outline, trees, namespace) for at, outline in enumerate(outlines)]
+
+
+def _origins(host: Origin, outlines: list[Outline]) -> dict[Origin, set[str]]:
+    """The host and each linked asset, with the parameters that every link to it supplies."""
+    supplied: dict[Origin, set[str]] = {host: set()}
+    for outline in outlines:
+        for node in outline.nodes:
+            if node.mounted and node.mounted.enters_another_asset:
+                given = set(node.state.config)
+                supplied.setdefault(node.mounted.tree.origin, given).intersection_update(given)
+    return supplied
+
+
+def _named_logic(outline: Outline, library: Library) -> Iterator[tuple[Logic, Site]]:
+    named: list[tuple[LogicKind, str, Site]] = []
+    for mount in outline.mounts:
+        for at, task in enumerate(mount.tree.layer.evaluators):
+            named.append(("evaluator", task.logic, mount.tree.site.within(task, "evaluators", at)))
+    for node in outline.nodes:
+        if node.state.logic is not None:
+            named.append(("state", node.state.logic, node.site))
+        for at, task in enumerate(node.state.tasks):
+            named.append(("task", task.logic, node.site.within(task, "tasks", at)))
+    seen = set()
+    for kind, name, site in named:
+        if name not in seen and (logic := library.get(kind, name)):
+            seen.add(name)
+            yield logic, site.at("logic")
+
+
+def _statements(outline: Outline) -> Iterator[str]:
+    for node in outline.nodes:
+        yield from (*node.state.on_enter, *node.state.on_update, *node.state.on_exit)
+    for mount in outline.mounts:
+        for transition in mount.tree.layer.transitions:
+            yield from transition.do

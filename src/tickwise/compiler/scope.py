@@ -1,0 +1,40 @@
+"""What the names in an expression can mean at one place in a graph."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tickwise.compiler.namespace import Namespace
+from tickwise.compiler.problems import Site
+from tickwise.compiler.terms import Constant, Expression, Read
+from tickwise.data.fields import FieldType, Value
+
+
+class Operand(NamedTuple):
+    """What a name stands for: a scalar's term, an array's `Read`, or a constant array's values."""
+
+    term: Expression | tuple[Constant, ...]
+    type: FieldType
+
+    @classmethod
+    def constant(cls, value: Value, kind: FieldType) -> "Operand":
+        if isinstance(value, tuple):
+            return cls(tuple(Constant(item, text=str(item)) for item in value), kind)
+        return cls(Constant(value, text=str(value)), kind)
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    namespace: Namespace
+    # "layer NAME": the producer of whatever is written here.
+    producer: str
+    # The parameters of the linked tree that this is in. None is one whose value was refused.
+    arguments: Mapping[str, Operand | None] = field(default_factory=dict)
+
+    def operand(self, name: str, site: Site) -> Operand | None:
+        if name in self.arguments:
+            if argument := self.arguments[name]:
+                return argument
+            raise site.consequence()
+        variable = self.namespace.find(name, site)
+        return Operand(Read(name, text=name), variable.type) if variable else None

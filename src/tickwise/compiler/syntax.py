@@ -1,0 +1,115 @@
+"""Parses the text of an expression or a statement. Nothing in it is ever evaluated."""
+
+import ast
+import re
+
+from tickwise.compiler.problems import AlreadyReportedError, Site
+
+MAX_LENGTH = 10_000
+MAX_DEPTH = 64
+
+# Spellings that people bring from other languages or from elsewhere in an asset.
+_HABITS = (
+    (re.compile(r"&&"), 'write "and" for &&'),
+    (re.compile(r"\|\|"), 'write "or" for ||'),
+    (re.compile(r"!(?!=)"), 'write "not" for !'),
+    (re.compile(r"\$\w"), "an expression names a field without the $"),
+    (re.compile(r"\b\d[\d.]*\s?m?s\b"), "an expression counts in seconds, with no unit"),
+    (re.compile(r"\+\+|--"), "write += 1 or -= 1"),
+    (re.compile(r"\?.*:"), "write a if test else b"),
+)
+_LONE_EQUALS = re.compile(r"(?<![=!<>])=(?!=)")
+
+
+class Snippet:
+    """One piece of source, which can say where each of its nodes is in the asset."""
+
+    def __init__(self, written: object, site: Site) -> None:
+        if not isinstance(written, str | int | float):
+            raise site.failure("bad-syntax", "expected the text of an expression")
+        self.written = str(written).strip()
+        self.site = site
+        if len(self.written) > MAX_LENGTH:
+            message = f"this is {len(self.written):,} characters long; the limit is {MAX_LENGTH:,}"
+            raise site.failure("too-complex", message, "move it into a @tw.condition or a state")
+        if "#" in self.written and "\n" in self.written:
+            hint = "put the comment above the key"
+            raise site.failure("bad-syntax", "a comment cannot stand between these lines", hint)
+        self._line = self.written.replace("\n", " ").replace("\r", " ")
+        self._bytes = None if self._line.isascii() else self._line.encode(errors="replace")
+
+    def expression(self) -> ast.expr:
+        tree = self._parse("eval")
+        assert isinstance(tree, ast.Expression)
+        return tree.body
+
+    def statement(self) -> ast.stmt:
+        tree = self._parse("exec")
+        assert isinstance(tree, ast.Module)
+        if len(tree.body) != 1:
+            hint = "write a list, with one statement in each item"
+            raise self.site.failure("bad-syntax", "expected exactly one statement", hint)
+        return tree.body[0]
+
+    def text(self, node: ast.expr | ast.stmt | ast.keyword) -> str:
+        start, end = self._span(node)
+        return self._line[start:end]
+
+    def text_between(self, first: ast.expr, last: ast.expr) -> str:
+        return self._line[self._span(first)[0] : self._span(last)[1]]
+
+    def name(self, node: ast.Name | ast.Attribute | ast.keyword) -> str:
+        """An identifier as it was spelt. Python's parser would turn a micro sign into a mu."""
+        if isinstance(node, ast.keyword):
+            return self.text(node).partition("=")[0].strip()
+        return self.text(node).rpartition(".")[2].strip()
+
+    def at(self, node: ast.expr | ast.stmt | ast.keyword) -> Site:
+        return self.site.part(self.written, *self._span(node))
+
+    def _span(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
+        start, end = node.col_offset, node.end_col_offset or 0
+        if self._bytes is None:
+            return start, end
+        return len(self._bytes[:start].decode()), len(self._bytes[:end].decode())
+
+    def _parse(self, mode: str) -> ast.AST:
+        if not self._line:
+            raise self.site.failure("bad-syntax", "this is empty", "fill it in, or remove the key")
+        try:
+            tree: ast.AST = ast.parse(self._line, "<asset>", mode)
+        except (RecursionError, MemoryError):
+            raise too_deep(self.site) from None
+        except SyntaxError as error:
+            if "too many nested" in error.msg:
+                raise too_deep(self.site) from None
+            column = min(error.offset or len(self._line), len(self._line)) - 1
+            raise self._unreadable(column, mode) from None
+        except ValueError:
+            raise self._unreadable(0, mode) from None
+        return tree
+
+    def _unreadable(self, column: int, mode: str) -> AlreadyReportedError:
+        habits = list(_HABITS)
+        if mode == "eval":
+            habits.append((_LONE_EQUALS, "write == to compare"))
+        hint = "it is written as in Python"
+        if mode == "exec" and "\n" in self.written:
+            hint = "write a list, with one statement in each item"
+        end = column + 1
+        for pattern, advice in habits:
+            if match := pattern.search(self._line):
+                (column, end), hint = match.span(), advice
+                break
+        what = "an expression" if mode == "eval" else "a statement"
+        site = self.site.part(self.written, column, end)
+        return site.failure("bad-syntax", f'cannot read "{shorten(self._line)}" as {what}', hint)
+
+
+def too_deep(site: Site) -> AlreadyReportedError:
+    message = f"this is nested more than {MAX_DEPTH} deep"
+    return site.failure("too-complex", message, "split it up, or move it into a @tw.condition")
+
+
+def shorten(text: str) -> str:
+    return text if len(text) <= 60 else text[:57] + "..."

@@ -1,0 +1,95 @@
+"""Checks the constants that an asset gives: config values, defaults and durations."""
+
+import math
+from enum import IntEnum
+from typing import Any
+
+from tickwise.compiler.problems import Site
+from tickwise.compiler.syntax import shorten
+from tickwise.data.fields import FieldType, Scalar, Value
+from tickwise.data.time import to_flicks
+
+
+def scalar(value: object, kind: FieldType, what: str, site: Site, code: str) -> Scalar:
+    """`value` as a number or a bool of type `kind`. An enum member may be given by name."""
+    if kind.enum and isinstance(value, str):
+        return int(member(kind.enum, value.removeprefix(f"{kind}."), site, code))
+    if isinstance(value, bool) != kind.is_bool:
+        raise site.failure(code, _mismatch(value, kind, what), _way_out(value, kind))
+    try:
+        stored = kind.coerce(value)
+    except TypeError:
+        raise site.failure(code, _mismatch(value, kind, what), _way_out(value, kind)) from None
+    except ValueError as error:
+        raise site.failure(code, f"this does not fit {what}: {error}") from None
+    assert not isinstance(stored, tuple)
+    if isinstance(stored, float) and math.isnan(stored):
+        raise site.failure(code, f"{what} cannot be NaN", "give a number")
+    return stored
+
+
+def field_value(value: object, kind: FieldType, what: str, site: Site, code: str) -> Value:
+    """`value` as a scalar or an array of type `kind`."""
+    if kind.length is None:
+        return scalar(value, kind, what, site, code)
+    items = enumerate(sequence(value, kind.length, what, site, code))
+    return tuple(scalar(item, kind.element, what, site.at(index), code) for index, item in items)
+
+
+def sequence(value: object, length: int | None, what: str, site: Site, code: str) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise site.failure(code, f"{what} is a list, not {spell(value)}", "write it in [brackets]")
+    if length is not None and len(value) != length:
+        raise site.failure(code, f"{what} has {length} values, not {len(value)}")
+    return list(value)
+
+
+def member(enum: type[IntEnum], name: str, site: Site, code: str) -> IntEnum:
+    if name not in enum.__members__:
+        hint = site.suggest(name, enum.__members__)
+        raise site.failure(code, f'no member "{name}" in {enum.__name__}', hint)
+    return enum[name]
+
+
+def duration(value: object, site: Site, code: str = "bad-duration") -> int:
+    """`value` in flicks."""
+    try:
+        return to_flicks(value)
+    except ValueError as error:
+        raise site.failure(code, str(error)) from None
+
+
+def one_of(value: str, allowed: tuple[str, ...], site: Site) -> Any:
+    """`value`, or after an error the first of the words that its key allows."""
+    if value in allowed:
+        return value
+    message = f'"{site.path[-1]}" cannot be {spell(value)}'
+    site.error("bad-value", message, site.suggest(str(value), allowed))
+    return allowed[0]
+
+
+def spell(value: object) -> str:
+    """A value as an asset would write it, in short."""
+    if isinstance(value, str):
+        return f'"{shorten(value)}"'
+    if isinstance(value, list | tuple | dict):
+        return "a mapping" if isinstance(value, dict) else "a list"
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a huge number"
+    return (
+        "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    )
+
+
+def _mismatch(value: object, kind: FieldType, what: str) -> str:
+    return f"{what} is {kind}, not {spell(value)}"
+
+
+def _way_out(value: object, kind: FieldType) -> str:
+    if kind.is_bool:
+        return "write true or false"
+    if kind.enum:
+        return "choose from " + ", ".join(kind.enum.__members__)
+    if isinstance(value, str) and value.isidentifier():
+        return f"give a number; in config, ${value} binds the field of that name"
+    return "give a number" if kind.is_float else "give a whole number"
