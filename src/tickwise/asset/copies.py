@@ -72,7 +72,8 @@ def _copy(part: Part, copies: dict[Part, Part]) -> Part:
     copy.initial = copies[part.initial] if part.initial else None
 
     def relink(link: Link) -> Link:
-        return replace(link, state=copies.get(link.state, link.state) if link.state else None)
+        state = copies.get(link.state, link.state) if link.state else None
+        return replace(link, state=state, inner=link.inner and Link(link.inner.written, "state"))
 
     copy.sources, copy.target = [relink(link) for link in part.sources], relink(part.target)
     return copy

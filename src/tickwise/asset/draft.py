@@ -107,12 +107,17 @@ def find_within(layer: Part, name: str) -> Part:
         return find_state(layer, names, name)
 
     def ends(*texts: str) -> list[object]:
-        return [(link.kind, link.state or link.text) for link in map(names.link, texts)]
+        return [
+            (link.kind, link.state or link.text, link.inner and link.inner.written)
+            for link in map(names.link, texts)
+        ]
 
     matches = [
         part
         for part in layer.transitions
-        if any(ends(link.text, part.target.text) == ends(source, target) for link in part.sources)
+        if any(
+            ends(link.written, part.target.written) == ends(source, target) for link in part.sources
+        )
     ]
     if not matches:
         raise EditError(f"no transition {name} in {layer}")

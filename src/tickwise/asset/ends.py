@@ -26,6 +26,8 @@ def connect(draft: Draft, transition: Part, key: str, value: Any) -> None:
 def _link(draft: Draft, layer: Part, end: str) -> Link:
     if end == ANY or end in SPECIAL_TARGETS:
         return Link(end, "word")
+    if (reaching := Names(layer).link(end)).inner:
+        return reaching
     name = end.removesuffix(GROUP_SUFFIX)
     by_ref = identity.is_literal(name) or "/" in name
     state = draft.find(name, "state") if by_ref else find_state(layer, Names(layer), name)

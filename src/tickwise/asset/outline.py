@@ -73,7 +73,7 @@ def _state(part: Part) -> StateInfo:
 
 
 def _end(link: Link) -> End:
-    return End(link.text, link.kind, _id(link.state))
+    return End(link.written, link.kind, _id(link.state))
 
 
 def _id(part: Part | None) -> str | None:

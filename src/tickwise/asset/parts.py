@@ -1,6 +1,6 @@
 """A graph as linked parts. References point at parts, so edits need not think of names or ids."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -8,6 +8,7 @@ from tickwise.asset import reader
 from tickwise.asset.identity import Kind
 from tickwise.asset.model import Layer, State, Transition
 from tickwise.asset.names import StateIndex
+from tickwise.asset.nodes import MAX_DEPTH
 from tickwise.asset.tree import Map, put
 
 FORMATS = {
@@ -26,6 +27,15 @@ class Link:
     text: str
     kind: Literal["state", "group", "word"]
     state: "Part | None" = None
+    # In `Link.Inner`, the rest of the name, which lies in the tree that `state` mounts.
+    inner: "Link | None" = None
+
+    @property
+    def written(self) -> str:
+        return f"{self.text}.{self.inner.written}" if self.inner else self.text
+
+    def touches(self, parts: Container["Part"]) -> bool:
+        return self.state in parts or bool(self.inner and self.inner.touches(parts))
 
 
 @dataclass(eq=False, repr=False)
@@ -91,8 +101,8 @@ class Part:
 
     def __str__(self) -> str:
         if self.kind == "transition":
-            ends = ", ".join(link.text for link in self.sources)
-            return f"transition {ends} -> {self.target.text}"
+            ends = ", ".join(link.written for link in self.sources)
+            return f"transition {ends} -> {self.target.written}"
         return f'{self.kind} "{self.path}"'
 
 
@@ -100,13 +110,30 @@ class Names:
     """A layer's states as they are now, in the form that naming and identity work on."""
 
     def __init__(self, layer: Part) -> None:
+        self.layer = layer
         self.parts = list(layer.below())
         self.numbers = {part: number for number, part in enumerate(self.parts)}
         self.index = StateIndex(Layer(layer.name, states=[_model(top) for top in layer.children]))
 
     def link(self, text: str) -> Link:
         kind, matches = self.index.resolve(text)
+        if not matches and (reaching := self._link_into_mount(text)):
+            return reaching
         return Link(text, kind, self.parts[matches[0]] if len(matches) == 1 else None)
+
+    def _link_into_mount(self, text: str) -> Link | None:
+        steps = text.split(".")
+        for cut in range(1, len(steps) if len(steps) < MAX_DEPTH else 0):
+            head, rest = ".".join(steps[:cut]), ".".join(steps[cut:])
+            holders = [self.parts[number] for number in self.index.find(head)]
+            if len(holders) == 1 and (mounted := holders[0].data.get("link")):
+                trees = (
+                    t for t in self.layer.siblings if t.kind == "subtree" and t.name == mounted
+                )
+                tree = next(trees, None)
+                inner = Names(tree).link(rest) if tree else Link(rest, "state")
+                return Link(head, "state", holders[0], inner)
+        return None
 
 
 def written_id(part: Part) -> str | None:
@@ -115,7 +142,9 @@ def written_id(part: Part) -> str | None:
 
 
 def transition_model(part: Part) -> Transition:
-    return Transition([link.text for link in part.sources], part.target.text, written_id(part))
+    return Transition(
+        [link.written for link in part.sources], part.target.written, written_id(part)
+    )
 
 
 def _model(part: Part) -> State:

@@ -79,8 +79,8 @@ def _store_transitions(layer: Part, names: Names) -> None:
     for part in layer.transitions:
         for link in part.links:
             _respell(link, names)
-        _store_end(part, "from", [link.text for link in part.sources])
-        _store_end(part, "to", [part.target.text])
+        _store_end(part, "from", [link.written for link in part.sources])
+        _store_end(part, "to", [part.target.written])
     old = layer.data.get("transitions")
     new = [part.data for part in layer.transitions]
     if [id(data) for data in listed(old)] == [id(data) for data in new]:
@@ -98,6 +98,8 @@ def _store_transitions(layer: Part, names: Names) -> None:
 def _respell(link: Link, names: Names) -> None:
     if link.state is None:
         return
+    if link.inner and link.inner.state:
+        _respell(link.inner, Names(link.inner.state.layer))
     number = names.numbers[link.state]
     if names.index.resolve(link.text) != (link.kind, (number,)):
         # A reference that was written with its parents keeps as many of them.

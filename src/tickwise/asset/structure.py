@@ -124,11 +124,12 @@ def delete(draft: Draft, parts: list[Part], successors: list[Part], allow_draft:
     draft.graph.children = [layer for layer in draft.graph.children if layer not in doomed]
     for layer in draft.graph.children:
         for transition in layer.transitions:
-            transition.sources = [link for link in transition.sources if link.state not in doomed]
+            transition.sources = [link for link in transition.sources if not link.touches(doomed)]
         layer.transitions = [
             transition
             for transition in layer.transitions
-            if transition.sources and not doomed & {transition, transition.target.state}
+            if transition.sources
+            and not (transition in doomed or transition.target.touches(doomed))
         ]
 
 
