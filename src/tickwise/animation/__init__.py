@@ -1,0 +1,43 @@
+"""An animator that graphs drive, that answers back, and that rewinds exactly."""
+
+from tickwise.animation.animator import Animator
+from tickwise.animation.aseprite import Frame, SpriteClip, SpriteSheet
+from tickwise.animation.controller import Controller
+from tickwise.animation.loading import (
+    ControllerReport,
+    check_controller,
+    load_controller,
+    loads_controller,
+)
+from tickwise.animation.pose import LayerPose, Pose, Sample
+from tickwise.animation.protocol import (
+    AnimationError,
+    AnimatorLike,
+    CorrectionRequiredError,
+    Feedback,
+    Kind,
+    Outline,
+    Snapshot,
+)
+
+__all__ = [
+    "AnimationError",
+    "Animator",
+    "AnimatorLike",
+    "Controller",
+    "ControllerReport",
+    "CorrectionRequiredError",
+    "Feedback",
+    "Frame",
+    "Kind",
+    "LayerPose",
+    "Outline",
+    "Pose",
+    "Sample",
+    "Snapshot",
+    "SpriteClip",
+    "SpriteSheet",
+    "check_controller",
+    "load_controller",
+    "loads_controller",
+]

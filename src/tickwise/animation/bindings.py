@@ -1,0 +1,116 @@
+"""The stable ids by which a graph knows an animator's parameters, states and markers."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from enum import IntEnum
+from typing import TypeAlias, TypeVar
+
+from tickwise.animation.blocks import MARKER_IDS, PARAMETER_LANES, STATE_IDS, TRIGGER_LANES
+from tickwise.animation.names import paths_ending
+from tickwise.animation.protocol import AnimationError, Kind, Outline
+from tickwise.data.errors import suggestion
+
+Ids: TypeAlias = type[IntEnum] | Mapping[int, str] | Iterable[tuple[int, str]]
+"""Ids with their names. An enum's members give both, and their names may differ in case."""
+
+_Target = TypeVar("_Target")
+
+
+class Bindings:
+    """Raises AnimationError for a binding that is missing, repeated, mistyped or out of range."""
+
+    def __init__(
+        self, outline: Outline, parameters: Ids, triggers: Ids, states: Ids, markers: Ids
+    ) -> None:
+        self.outline = outline
+        self.parameters = _bind("parameter lane", parameters, PARAMETER_LANES, self._parameter)
+        self.triggers = _bind("trigger lane", triggers, TRIGGER_LANES, self._trigger)
+        self.states = _bind("state id", states, STATE_IDS, self._state)
+        self.state_ids = {place: number for number, place in self.states.items()}
+        bound_markers = _bind("marker id", markers, MARKER_IDS, self._marker)
+        self.marker_ids = {name: number for number, name in bound_markers.items()}
+
+    def _parameter(self, written: str) -> tuple[str, Kind]:
+        """`speed`, or to have its type checked, `speed: float`."""
+        name, expected = written, None
+        stem, _, suffix = (part.strip() for part in written.rpartition(":"))
+        if written not in self.outline.parameters and suffix in map(str, Kind) and stem:
+            name, expected = stem, suffix
+        name = self._known("parameter", name, self.outline.parameters)
+        kind = self.outline.parameters[name]
+        if kind is Kind.TRIGGER:
+            raise AnimationError(f'"{name}" is a trigger: bind it under triggers=')
+        if expected not in (None, str(kind)):
+            raise AnimationError(
+                f'"{name}" is bound as {expected}, but the animator has it as {kind}'
+            )
+        return name, kind
+
+    def _trigger(self, written: str) -> str:
+        name = self._known("parameter", written, self.outline.parameters)
+        kind = self.outline.parameters[name]
+        if kind is not Kind.TRIGGER:
+            raise AnimationError(f'"{name}" is {kind}, not a trigger: bind it under parameters=')
+        return name
+
+    def _state(self, written: str) -> tuple[str, str]:
+        """Its layer and path, from any unique tail of the two joined by a dot."""
+        layers = self.outline.layers
+        places = {f"{layer}.{path}": (layer, path) for layer in layers for path in layers[layer]}
+        found = paths_ending(written, places)
+        if not found:
+            name = self._known("state", written, {path.rpartition(".")[2]: 0 for path in places})
+            found = paths_ending(name, places)
+        if len(found) > 1:
+            raise AnimationError(f'"{written}" could be {" or ".join(found)}: say which')
+        return places[found[0]]
+
+    def _marker(self, written: str) -> str:
+        return self._known("marker", written, self.outline.markers)
+
+    def _known(self, what: str, name: str, known: Collection[str]) -> str:
+        if name in known:
+            return name
+        alike = [each for each in known if _folded(each) == _folded(name)]
+        if len(alike) != 1:
+            hint = suggestion(name, known)
+            raise AnimationError(f'animator {self.outline.name} has no {what} "{name}": {hint}')
+        return alike[0]
+
+
+def _bind(what: str, ids: Ids, limit: int, find: Callable[[str], _Target]) -> dict[int, _Target]:
+    bound: dict[int, _Target] = {}
+    for number, name in _pairs(what, ids):
+        if number not in range(limit):
+            raise AnimationError(f'{what} {number}, for "{name}", is not among the {limit} from 0')
+        if number in bound:
+            raise AnimationError(f'{what} {number} is bound twice: give "{name}" another')
+        try:
+            target = find(name)
+        except AnimationError as error:
+            raise AnimationError(f"{what} {number}: {error}") from None
+        if target in bound.values():
+            raise AnimationError(f'"{name}" is bound twice: remove {what} {number}')
+        bound[number] = target
+    return bound
+
+
+def _pairs(what: str, ids: Ids) -> list[tuple[int, str]]:
+    listed: Iterable[object]
+    if isinstance(ids, type):
+        listed = [(member, name) for name, member in ids.__members__.items()]
+    else:
+        listed = ids.items() if isinstance(ids, Mapping) else ids
+    pairs = []
+    for pair in listed:
+        match pair:
+            case (int(number), str(name)):
+                pairs.append((int(number), name))
+            case _:
+                raise AnimationError(
+                    f'{pair!r} does not bind a {what}: give an IntEnum, or {{0: "name"}}'
+                )
+    return pairs
+
+
+def _folded(name: str) -> str:
+    return name.casefold().replace("_", "").replace(" ", "")

@@ -1,0 +1,56 @@
+"""Makes controller assets from Unity controllers, Aseprite sheets and glTF models."""
+
+import os
+from pathlib import Path
+
+from tickwise.animation import gltf
+from tickwise.animation.aseprite import SpriteSheet
+from tickwise.animation.importing.draft import Imported
+from tickwise.animation.importing.starters import from_gltf, from_sheet
+from tickwise.animation.importing.unity import from_unity
+from tickwise.animation.protocol import AnimationError
+from tickwise.asset.source import Encoding
+
+__all__ = ["Imported", "import_controller"]
+
+_EXPORTS = {
+    ".ase": "in Aseprite, choose File > Export Sprite Sheet, tick JSON Data, and import the JSON",
+    ".png": "import the JSON file that Aseprite wrote with it",
+    ".fbx": "export the model as glTF, or import the Unity controller that uses it",
+}
+_EXPORTS |= {".aseprite": _EXPORTS[".ase"], ".blend": "export the model as glTF"}
+
+
+def import_controller(
+    path: str | os.PathLike[str],
+    *,
+    assets: str | os.PathLike[str] | None = None,
+    fps: float | None = None,
+) -> Imported:
+    """Convert a file, which is known by its content. Raises AnimationError or OSError.
+
+    For Unity, `assets` is the folder to search for clips, by default the project around the
+    file, and `fps` is the frame rate of clips inside models, which Unity does not record.
+    """
+    file = Path(path)
+    data = file.read_bytes()
+    opening = _opening(data)
+    if data.startswith(gltf.MAGIC) or opening.startswith("{"):
+        document = gltf.read_document(data, file)
+        if isinstance(document, dict) and "frames" in document:
+            return from_sheet(SpriteSheet.from_data(document, file), file)
+        if isinstance(document, dict) and "asset" in document:
+            return from_gltf(gltf.clip_lengths(document, file), file)
+    elif opening.startswith("version https://git-lfs"):
+        raise AnimationError(f'{file} is a Git LFS pointer: run "git lfs pull" to get the file')
+    elif "!u!" in opening or file.suffix.lower() in (".controller", ".overridecontroller"):
+        return from_unity(data, file, None if assets is None else Path(assets), fps)
+    way_out = _EXPORTS.get(file.suffix.lower(), "those are the kinds that can be imported")
+    raise AnimationError(
+        f"{file} is not a Unity .controller, Aseprite JSON or a glTF model: {way_out}"
+    )
+
+
+def _opening(data: bytes) -> str:
+    encoding = Encoding.of(data)
+    return data[len(encoding.bom) : 4096].decode(encoding.codec, "replace").lstrip()

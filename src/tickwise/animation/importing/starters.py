@@ -1,0 +1,41 @@
+"""A first controller for a set of clips: a state for each, chosen by the parameter `clip`."""
+
+from pathlib import Path
+
+from tickwise.animation.aseprite import SpriteSheet
+from tickwise.animation.importing.draft import Draft, Imported, Inline, state_name
+from tickwise.animation.names import unused_name
+from tickwise.animation.protocol import AnimationError
+
+
+def from_sheet(sheet: SpriteSheet, file: Path) -> Imported:
+    draft = Draft(file.name.partition(".")[0] or "Sprite", file)
+    for name, clip in sheet.clips.items():
+        draft.clips[name] = Inline(length=f"{clip.milliseconds}ms", loop=clip.loop)
+    return _finish(draft, {})
+
+
+def from_gltf(lengths: dict[str, float | None], file: Path) -> Imported:
+    if not lengths:
+        raise AnimationError(f"{file} has no animations: export it with them")
+    draft = Draft(file.stem, file)
+    for name, length in lengths.items():
+        # glTF does not say which clips loop.
+        draft.clips[name] = Inline(length=round(length, 7), loop=True) if length else Inline()
+        if not length:
+            draft.lack_length(name, "it has one key, or no time range", 'add "length" to the clip')
+    return _finish(draft, {"fade": "200ms"})
+
+
+def _finish(draft: Draft, timing: dict[str, str]) -> Imported:
+    states: dict[str, Inline] = {}
+    for clip in draft.clips:
+        states[unused_name(state_name(clip), states)] = Inline(clip=clip)
+    draft.layers["base"] = {"states": states}
+    if len(states) > 1:
+        draft.parameters["clip"] = 0
+        draft.layers["base"]["transitions"] = [
+            Inline({"from": "any", "to": state, "when": f"clip == {number}", **timing})
+            for number, state in enumerate(states)
+        ]
+    return draft.finish()

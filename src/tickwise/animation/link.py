@@ -1,0 +1,168 @@
+"""One actor's tie to its animator: commands go in, and feedback and snapshots come out."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+from tickwise.animation.bindings import Bindings
+from tickwise.animation.blocks import (
+    MAX_FEEDBACK,
+    NOT_PLAYING,
+    PARAMETER_LANES,
+    UNWRITTEN,
+    AnimationEnter,
+    AnimationExit,
+    AnimationMarker,
+    AnimatorSnapshot,
+    AnimatorStatus,
+    AnimatorTriggers,
+    Trigger,
+)
+from tickwise.animation.protocol import (
+    LAYER_SIZE,
+    AnimationError,
+    AnimatorLike,
+    CorrectionRequiredError,
+    Feedback,
+    Snapshot,
+    fit,
+)
+from tickwise.data.blocks import Event
+
+_LANES = struct.Struct(f"{PARAMETER_LANES}d")
+_LAYER_BYTES = LAYER_SIZE * 8
+# By the count of numbers: writes them, and zeros over the rest of a layer's room.
+_PACK_LAYER = tuple(
+    struct.Struct(f"{count}d{_LAYER_BYTES - count * 8}x").pack_into
+    for count in range(LAYER_SIZE + 1)
+)
+_NOTHING = _LANES.pack(*[UNWRITTEN] * PARAMETER_LANES)
+
+
+class Link:
+    """Besides the animator, it holds only what can be worked out again from the actor's context."""
+
+    __slots__ = ("animator", "bindings", "first", "is_given", "lanes", "playing", "steps", "values")
+
+    def __init__(self, animator: AnimatorLike, bindings: Bindings, is_given: bool) -> None:
+        self.animator = animator
+        self.bindings = bindings
+        self.is_given = is_given
+        # What the animator goes back to if the actor is rewound to before its first tick.
+        self.first = animator.snapshot()
+        # The `animator_steps` that the animator stands at, or -1 if that is not known.
+        self.steps = -1
+        # The parameter lanes that were last applied, and the values that were last sampled.
+        self.lanes = _NOTHING
+        self.values: Sequence[float] | None = None
+        self.playing: dict[int, tuple[str, str]] = {}
+
+    def command(self, lanes: bytes, triggers: AnimatorTriggers) -> None:
+        """Write the commands to the animator, unless any of them is wrong."""
+        commands = self._parameter_commands(lanes) if lanes != self.lanes else []
+        if triggers.sequence:
+            commands += self._trigger_commands(triggers)
+        for name, value in commands:
+            self.animator.set(name, value)
+        self.lanes = lanes
+
+    def events(self, feedback: Sequence[Feedback], status: AnimatorStatus) -> list[Event]:
+        """The feedback about bound states and markers. Too much of it is refused whole."""
+        states, markers = self.bindings.state_ids, self.bindings.marker_ids
+        events: list[Event] = []
+        for kind, layer, path, time, name in feedback:
+            state = states.get((layer, path), -1)
+            if kind == "marker":
+                if name in markers:
+                    events.append(AnimationMarker(markers[name], 1 << markers[name], time, state))
+            elif state >= 0 and kind == "exit":
+                events.append(AnimationExit(state, 1 << state, time))
+            elif state >= 0:
+                events.append(AnimationEnter(state, 1 << state, time))
+                status.animator_plays[state] += 1
+                self.playing[state] = layer, path
+            if len(events) > MAX_FEEDBACK:
+                raise AnimationError(
+                    f"the animator gave more than {MAX_FEEDBACK} pieces of feedback in one tick, "
+                    "so none was sent: bind fewer states and markers, or take shorter ticks"
+                )
+        return events
+
+    def sample_status(self, status: AnimatorStatus) -> None:
+        times = status.animator_times
+        for state, (layer, path) in tuple(self.playing.items()):
+            time = self.animator.time_in(path, layer)
+            if time is None:
+                times[state] = NOT_PLAYING
+                del self.playing[state]
+            else:
+                times[state] = time if time > 0.0 else 0.0
+
+    def sample(self, saved: Any) -> None:
+        """Write the animator's snapshot into an `AnimatorSnapshot`, whose arrays are buffers."""
+        layout, kinds, values, layers = self.animator.snapshot()
+        if values != self.values:
+            if self.values is None:
+                saved.animator_layout, saved.animator_layer_count = layout, len(layers)
+                struct.pack_into(f"{len(kinds)}b", saved.animator_kinds, 0, *kinds)
+            struct.pack_into(f"{len(values)}d", saved.animator_values, 0, *values)
+            self.values = tuple(values)
+        room, offset = saved.animator_layers, 0
+        for numbers in layers:
+            if len(numbers) > LAYER_SIZE:
+                raise AnimationError(f"a layer's snapshot has more than {LAYER_SIZE} numbers")
+            _PACK_LAYER[len(numbers)](room, offset, *numbers)
+            offset += _LAYER_BYTES
+
+    def read(self, saved: AnimatorSnapshot) -> Snapshot:
+        if not saved.animator_steps:
+            return self.first
+        kinds = [int(kind) for kind in saved.animator_kinds if kind]
+        numbers = list(map(float, saved.animator_layers))
+        if not 0 <= saved.animator_layer_count * LAYER_SIZE <= len(numbers):
+            raise CorrectionRequiredError(
+                "the snapshot has more layers than the bridge has room for"
+            )
+        starts = range(0, saved.animator_layer_count * LAYER_SIZE, LAYER_SIZE)
+        values = list(map(float, saved.animator_values))[: len(kinds)]
+        layers = [numbers[start : start + LAYER_SIZE] for start in starts]
+        return Snapshot(saved.animator_layout, kinds, values, layers)
+
+    def restore(self, saved: AnimatorSnapshot) -> None:
+        self.animator.restore(self.read(saved))
+        self.steps, self.lanes, self.values = saved.animator_steps, _NOTHING, None
+        self.playing = {
+            state: (layer, path)
+            for state, (layer, path) in self.bindings.states.items()
+            if self.animator.time_in(path, layer) is not None
+        }
+
+    def _parameter_commands(self, lanes: bytes) -> list[tuple[str, float]]:
+        commands = []
+        for lane, value in enumerate(_LANES.unpack(lanes)):
+            if value != UNWRITTEN:
+                if lane not in self.bindings.parameters:
+                    raise _unbound("parameter", lane)
+                name, kind = self.bindings.parameters[lane]
+                commands.append((name, fit(name, kind, value)))
+        return commands
+
+    def _trigger_commands(self, triggers: AnimatorTriggers) -> list[tuple[str, float]]:
+        commands: list[tuple[str, float]] = []
+        for lane, command in enumerate(triggers.lanes):
+            if not command:
+                continue
+            if lane not in self.bindings.triggers:
+                raise _unbound("trigger", lane)
+            if command not in (Trigger.SET, Trigger.RESET):
+                raise AnimationError(
+                    f"trigger lane {lane} holds {command}: write Trigger.SET or Trigger.RESET"
+                )
+            commands.append((self.bindings.triggers[lane], command == Trigger.SET))
+        return commands
+
+
+def _unbound(what: str, lane: int) -> AnimationError:
+    return AnimationError(
+        f"the graph wrote {what} lane {lane}, which is not bound: add it to {what}s="
+    )

@@ -1,0 +1,59 @@
+"""Loading and checking controller assets."""
+
+import os
+from dataclasses import dataclass
+
+from tickwise.animation.controller import Controller
+from tickwise.animation.reading.document import read_controller
+from tickwise.asset.nodes import Mapping, parse
+from tickwise.asset.source import Source
+from tickwise.data.diagnostics import CompileError, Diagnostic
+
+
+@dataclass(frozen=True, slots=True)
+class ControllerReport:
+    """What checking found. `controller` is None if there are errors."""
+
+    controller: Controller | None
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def ok(self) -> bool:
+        return self.controller is not None
+
+
+def check_controller(path: str | os.PathLike[str]) -> ControllerReport:
+    """Read a controller and report all that is wrong with it. Never raises."""
+    return check_source(Source.open(path))
+
+
+def load_controller(path: str | os.PathLike[str]) -> Controller:
+    """Read a controller from a YAML or JSON file. Raises CompileError."""
+    return _accepted(check_controller(path))
+
+
+def loads_controller(text: str | bytes) -> Controller:
+    """Like `load_controller`, for the text of one."""
+    return _accepted(check_source(Source(text)))
+
+
+def is_controller(path: str | os.PathLike[str]) -> bool:
+    """Whether the file is meant as a controller rather than a graph."""
+    source = Source.open(path)
+    if "animator" not in source.text:
+        return False
+    root = parse(source)
+    return isinstance(root, Mapping) and "animator" in root.entries
+
+
+def check_source(source: Source) -> ControllerReport:
+    controller = read_controller(source)
+    found = dict.fromkeys(source.diagnostics)
+    in_order = sorted(found, key=lambda each: (each.location.line, each.location.column))
+    return ControllerReport(controller, tuple(in_order))
+
+
+def _accepted(report: ControllerReport) -> Controller:
+    if report.controller is None:
+        raise CompileError(report.diagnostics)
+    return report.controller

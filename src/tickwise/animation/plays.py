@@ -1,0 +1,183 @@
+"""One play of a state: its clock, and the cursor that finds its markers and exit times.
+
+Time is `base + elapsed / period`, where `elapsed` counts whole flicks since the pace last changed.
+Nothing is rounded from step to step, so it does not matter how time is sliced.
+"""
+
+import math
+from collections.abc import Sequence
+
+from tickwise.animation.controller import State, Transition
+from tickwise.animation.motions import Marker
+from tickwise.animation.protocol import AnimationError
+
+PLAY_SIZE = 5
+MAX_CROSSINGS = 1_000_000
+# A play that is slower than this many flicks a cycle stands still.
+_SLOWEST = 1e30
+
+
+class Play:
+    __slots__ = ("base", "cursor", "elapsed", "markers", "period", "since", "state", "until")
+
+    def __init__(self, state: State, time: float, values: Sequence[float]) -> None:
+        self.state = state
+        if state.time_parameter is not None:
+            time = values[state.time_parameter]
+        self.base = time
+        self.elapsed = 0.0
+        # Flicks in one cycle: negative when time runs backwards, and 0 when it stands still.
+        self.period = 0.0
+        # How far markers have been reported. It runs half a flick ahead of the time, so that
+        # rounding cannot put off a marker that falls exactly at the end of a step.
+        self.cursor = time
+        # The cursor when exit times were last tested.
+        self.since = time
+        # Nothing happens before the cursor gets here.
+        self.until = -math.inf
+        self.markers: tuple[Marker, ...] = ()
+        self.tune(values)
+
+    @classmethod
+    def resume(cls, state: State, numbers: Sequence[float], values: Sequence[float]) -> "Play":
+        play = cls(state, 0.0, values)
+        _, play.cursor, play.base, play.elapsed, play.period = numbers
+        return play
+
+    def numbers(self) -> tuple[float, ...]:
+        return self.state.key, self.cursor, self.base, self.elapsed, self.period
+
+    @property
+    def time(self) -> float:
+        """Cycles played. It goes on past 1, whether or not the motion loops."""
+        return self.base + self.elapsed / self.period if self.period else self.base
+
+    def tune(self, values: Sequence[float]) -> None:
+        """Take up the pace and the markers that the parameters now give."""
+        state = self.state
+        length, markers = state.mix.timing(values)
+        if markers is not self.markers:
+            self.markers, self.until = markers, -math.inf
+        speed = state.speed if state.time_parameter is None else 0.0
+        if state.speed_parameter is not None:
+            speed *= values[state.speed_parameter]
+        period = length / speed if speed else 0.0
+        if not 1.0 <= period < _SLOWEST:
+            is_still = not 0 < abs(period) < _SLOWEST
+            period = 0.0 if is_still else math.copysign(max(abs(period), 1.0), period)
+        if period == self.period:
+            return
+        self.base = time = self.time
+        if not state.mix.loop and (time < 0.0 if period > 0 else period < 0 and time > 1.0):
+            # A clip that has been holding at one end sets off from there when it turns round.
+            self.base = self.cursor = self.since = min(max(time, 0.0), 1.0)
+            self.until = -math.inf
+        self.elapsed, self.period = 0.0, period
+
+    def coasts_to(self, flicks: int) -> float | None:
+        """Where the cursor would be after `flicks`, if nothing happens on the way."""
+        if not self.period or not flicks:
+            return self.cursor if self.cursor < self.until else None
+        cursor = self.base + (self.elapsed + flicks + 0.5) / self.period
+        return cursor if self.cursor <= cursor < self.until else None
+
+    def run(self, flicks: int) -> list[tuple[float, str]]:
+        """Let `flicks` pass. Returns the time and name of each marker crossed, in order."""
+        self.elapsed += flicks
+        if not self.period or not flicks:
+            return []
+        cursor = self.base + (self.elapsed + 0.5) / self.period
+        return self._move(max(cursor, self.cursor) if self.period > 0 else cursor)
+
+    def seek(self, time: float) -> list[tuple[float, str]]:
+        """Jump to `time`. Returns the markers crossed, of which there are none going back."""
+        if time == self.time:
+            return []
+        self.base, self.elapsed = time, 0.0
+        return self._move(time)
+
+    def markers_at_start(self) -> list[tuple[float, str]]:
+        time = self.cursor
+        return [
+            (time, name)
+            for at, name, repeats in self.markers
+            if at == time or (repeats and time > at and (time - at) % 1.0 == 0.0)
+        ]
+
+    def has_reached(self, way: Transition, late: bool) -> bool:
+        """Whether the exit time of `way` was just crossed, or with `late`, is still open."""
+        if self._next_exit(way, self.since) <= self.cursor:
+            return True
+        return late and self.cursor >= self._open_from(way)
+
+    def flicks_to_exit(self, way: Transition) -> float:
+        """How long until the exit time of `way` is next crossed; infinity if never."""
+        time = self._next_exit(way, self.cursor)
+        if self.period <= 0 or time == math.inf:
+            return math.inf
+        return max(self.flicks_to(time), 1)
+
+    def flicks_to(self, time: float) -> int:
+        """How long until the cursor reaches `time`; at most 0 if it has."""
+        return math.ceil((time - self.base) * self.period - 0.5) - int(self.elapsed)
+
+    def look_ahead(self) -> None:
+        """Note the next marker or exit time, so that the steps before it can coast."""
+        cursor = self.cursor
+        if cursor < self.until:
+            return
+        until = math.inf
+        for at, _, repeats in self.markers:
+            until = min(until, _next_after(cursor, at, repeats))
+        for way in self.state.timed:
+            until = min(until, self._next_exit(way, cursor))
+        self.until = until
+
+    def _move(self, cursor: float) -> list[tuple[float, str]]:
+        start, self.cursor = self.cursor, cursor
+        if cursor < start:
+            self.since, self.until = cursor, -math.inf
+            return []
+        if cursor < self.until:
+            return []
+        crossed = [
+            (time, marker.name)
+            for marker in self.markers
+            for time in self._crossings(marker, start, cursor)
+        ]
+        return sorted(crossed, key=lambda crossing: crossing[0])
+
+    def _crossings(self, marker: Marker, start: float, end: float) -> list[float]:
+        if not marker.repeats:
+            return [marker.at] if start < marker.at <= end else []
+        if end - start > MAX_CROSSINGS:
+            raise AnimationError(
+                f'state {self.state.path} would pass its marker "{marker.name}" more than '
+                f"{MAX_CROSSINGS:,} times in one step: take shorter steps or lower its speed"
+            )
+        loops = range(math.floor(start - marker.at), math.floor(end - marker.at) + 2)
+        return [marker.at + loop for loop in loops if start < marker.at + loop <= end]
+
+    def _next_exit(self, way: Transition, after: float) -> float:
+        assert way.exit_time is not None
+        repeats = self.state.mix.loop and way.exit_time <= 1.0
+        time = _next_after(after, way.exit_time, repeats)
+        if time == math.inf and after < self._open_from(way):
+            return self._open_from(way)
+        return time
+
+    def _open_from(self, way: Transition) -> float:
+        """From when an exit time that cannot come round again stays open, lest the state stick."""
+        assert way.exit_time is not None
+        loop = self.state.mix.loop
+        if loop and (way.when or way.exit_time <= 1.0):
+            return math.inf
+        return max(way.exit_time, 1.0) if way.when else way.exit_time
+
+
+def _next_after(time: float, at: float, repeats: bool) -> float:
+    """The first moment after `time` that is `at`, or if it repeats, whole loops from it."""
+    if not repeats:
+        return at if at > time else math.inf
+    loop = math.floor(time - at)
+    return at + loop if at + loop > time else at + (loop + 1)

@@ -1,0 +1,1 @@
+"""From a controller's YAML to a checked `Controller`."""

@@ -1,0 +1,94 @@
+"""A layer's playback as plain numbers, and back.
+
+In order: the weight; the current play; the play that is fading in; the fade's transition, length
+and time so far, and whether it starts from a still pose; then that pose. States, transitions and
+clips go by the keys of their names, so a save outlives additions to the controller. Whatever is
+absent is zero or left off.
+"""
+
+import math
+from collections.abc import Sequence
+
+from tickwise.animation.controller import Controller, Layer, State, Transition
+from tickwise.animation.playback import Fade, Part, Playback, Step
+from tickwise.animation.plays import PLAY_SIZE, Play
+from tickwise.animation.protocol import LAYER_SIZE, CorrectionRequiredError
+
+_NEXT = 1 + PLAY_SIZE
+_FADE = _NEXT + PLAY_SIZE
+_FROZEN = _FADE + 4
+
+
+def write_layer(playback: Playback) -> tuple[float, ...]:
+    play, fade = playback.current, playback.fade
+    if play is None:
+        return (playback.weight,)
+    numbers = (playback.weight, play.state.key, play.cursor, play.base, play.elapsed, play.period)
+    if fade is None:
+        return numbers
+    way = fade.way.key if fade.way else 0
+    fading = (*numbers, *fade.play.numbers(), way, fade.length, fade.elapsed)
+    if fade.frozen is None:
+        return fading
+    return (*fading, 1.0, *(n for clip, *rest in fade.frozen for n in (clip.key, *rest)))
+
+
+def read_layer(
+    controller: Controller, layer: Layer, given: Sequence[float], step: Step
+) -> Playback:
+    """A new playback. Raises CorrectionRequiredError if the numbers do not fit `layer`."""
+    if len(given) > LAYER_SIZE or not all(map(math.isfinite, given)):
+        raise mismatch(controller, f"its numbers for layer {layer.name} are damaged")
+    numbers = [*given, *[0.0] * (LAYER_SIZE - len(given))]
+    playback = Playback(layer, step)
+    playback.weight = numbers[0]
+    if numbers[1]:
+        state = _state(controller, layer, numbers[1])
+        playback.current = Play.resume(state, numbers[1:_NEXT], step.values)
+        if numbers[_NEXT]:
+            playback.fade = _read_fade(controller, layer, numbers, step)
+    return playback
+
+
+def mismatch(controller: Controller, reason: str) -> CorrectionRequiredError:
+    return CorrectionRequiredError(
+        f"the snapshot does not fit animator {controller.name}: {reason}. Nothing was written: "
+        "use the controller that it was taken with, or correct the snapshot"
+    )
+
+
+def _read_fade(controller: Controller, layer: Layer, numbers: list[float], step: Step) -> Fade:
+    state = _state(controller, layer, numbers[_NEXT])
+    way, length, elapsed, is_frozen = numbers[_FADE:_FROZEN]
+    if not 0 <= elapsed <= length - 1 or length % 1 or elapsed % 1:
+        raise mismatch(controller, f"its cross-fade in layer {layer.name} is damaged")
+    return Fade(
+        Play.resume(state, numbers[_NEXT:_FADE], step.values),
+        _transition(controller, layer, way) if way else None,
+        length,
+        elapsed,
+        _still_pose(controller, layer, numbers[_FROZEN:]) if is_frozen else None,
+    )
+
+
+def _state(controller: Controller, layer: Layer, key: float) -> State:
+    for state in layer.states.values():
+        if state.key == key:
+            return state
+    raise mismatch(controller, f"it is in a state that layer {layer.name} does not have")
+
+
+def _transition(controller: Controller, layer: Layer, key: float) -> Transition:
+    for state in layer.states.values():
+        for way in state.choices:
+            if way.key == key:
+                return way
+    raise mismatch(controller, f"it is in a transition that layer {layer.name} does not have")
+
+
+def _still_pose(controller: Controller, layer: Layer, numbers: list[float]) -> list[Part]:
+    clips = {float(clip.key): clip for clip in controller.clips.values()}
+    rows = [row for row in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=False) if row[0]]
+    if any(key not in clips for key, _, _ in rows):
+        raise mismatch(controller, f"layer {layer.name} is fading from a clip that is gone")
+    return [Part(clips[key], phase, weight) for key, phase, weight in rows]

@@ -1,0 +1,62 @@
+"""Draws an animator's pose with pygame-ce."""
+
+import os
+
+from tickwise.animation.aseprite import Frame, SpriteSheet
+from tickwise.animation.pose import Pose
+from tickwise.animation.protocol import AnimationError
+from tickwise.data.errors import MissingExtraError
+
+try:
+    import pygame
+except ImportError as error:
+    raise MissingExtraError.of("Drawing sprites", "demos") from error
+
+
+class Sprites:
+    """The pictures of a sheet, which any number of characters may share.
+
+    `image` takes the place of the file that the sheet names.
+    """
+
+    def __init__(
+        self, sheet: SpriteSheet | str | os.PathLike[str], image: pygame.Surface | None = None
+    ) -> None:
+        self.sheet = sheet if isinstance(sheet, SpriteSheet) else SpriteSheet.load(sheet)
+        self._image = pygame.image.load(self.sheet.image) if image is None else image
+        self._pictures: dict[tuple[int, bool], pygame.Surface] = {}
+        for frame in self.sheet.frames:
+            x, y, width, height = frame.rect
+            if x + width > self._image.get_width() or y + height > self._image.get_height():
+                raise AnimationError(
+                    f"frame {frame.number} lies outside {self.sheet.image.name}: "
+                    "export the image and its JSON together"
+                )
+
+    def picture(self, frame: Frame, flip: bool = False) -> pygame.Surface:
+        """A frame at its untrimmed size, so that all frames line up. Do not draw on it."""
+        key = frame.number, flip
+        if key not in self._pictures:
+            picture = pygame.Surface(frame.size, pygame.SRCALPHA)
+            picture.blit(self._image, frame.offset, frame.rect)
+            self._pictures[key] = pygame.transform.flip(picture, flip, False)
+        return self._pictures[key]
+
+    def draw(
+        self, target: pygame.Surface, pose: Pose, position: tuple[float, float], flip: bool = False
+    ) -> None:
+        """Draw each layer's frame, top left at `position`.
+
+        An override layer replaces those below it from a weight of one half; an additive layer,
+        or one with a mask, is drawn over them.
+        """
+        frames: list[Frame] = []
+        for layer in pose:
+            frame = self.sheet.frame(layer.samples) if layer.weight >= 0.5 else None
+            if frame:
+                frames = [*frames, frame] if layer.additive or layer.mask is not None else [frame]
+        for frame in frames:
+            target.blit(self.picture(frame, flip), position)
+
+
+__all__ = ["Sprites"]
