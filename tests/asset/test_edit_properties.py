@@ -1,7 +1,6 @@
 """Any run of edits keeps ids, references and comments, and undoing it restores the bytes."""
 
 import json
-import os
 import re
 
 import pytest
@@ -126,7 +125,7 @@ def check_edit(document, name, arguments):
 
 
 @pytest.mark.parametrize("file", FILES)
-@settings(derandomize=True, deadline=None, max_examples=int(os.environ.get("EXAMPLES", 20)))
+@settings(derandomize=True, deadline=None, max_examples=20)
 @given(random=st.randoms(use_true_random=True))
 def test_edits_keep_ids_and_undo_restores_the_bytes(file, random):
     document = Document.loads(FILES[file])

@@ -28,6 +28,11 @@ STRUCTURE = {
 DECLARATIONS = ("intents", "context", "parameters")
 # Written with a line to each entry.
 _BLOCKS = (*DECLARATIONS, "events")
+# Left out when empty. An empty list of `rules` is not the same as none: it never fires.
+_COLLECTIONS = (
+    *_BLOCKS, "signals", "config", "tasks", "evaluators", "on", "do", "on_enter", "on_update",
+    "on_exit",
+)  # fmt: skip
 
 
 def steps_of(key: KeyRef) -> list[str]:
@@ -104,8 +109,7 @@ def _set_data(part: Part, head: str, rest: list[str], value: Any) -> None:
     names = set(map(str, old or ())) if head in DECLARATIONS else set(map(str, listed(old)))
     was_empty = not old
     new = _changed(old, rest, from_python(value))
-    # An empty list of rules is not the same as none: it never fires.
-    if new is None or (new in ({}, []) and head not in ("rules", "when", "require", "window")):
+    if new is None or (new in ({}, []) and head in _COLLECTIONS):
         part.data.pop(head, None)
         return
     problems = problems_of_key(

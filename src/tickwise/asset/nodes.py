@@ -145,6 +145,8 @@ def parse(source: Source) -> Node | None:
         explain(error, source)
     except _RefusedError as refusal:
         source.error(*refusal.args)
+    except (yaml.YAMLError, ValueError, OverflowError):
+        source.error("yaml-syntax", "an escape spells a character that does not exist")
     return None
 
 

@@ -12,6 +12,7 @@ _FORBIDDEN = re.compile("[^\t\n\r\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\U00010000
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
 _SURROGATES = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 _ESCAPE = re.compile(rf"({_SURROGATES})|\\.")
+_NO_BREAK_SPACE = re.compile(r"^ *(?:- +)?(?:\w+:?|-)?\xa0", re.MULTILINE)
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
@@ -63,9 +64,11 @@ def _cause(error: yaml.MarkedYAMLError, source: Source) -> tuple[str, Mark, str]
     if "flow" not in context and ("\t" in indent or text[index : index + 1] == "\t"):
         tab = Mark(mark.line, line.index("\t") + 1)
         return "a tab is used for indentation", tab, "YAML needs spaces here"
-    if "\xa0" in indent:
-        space = Mark(mark.line, line.index("\xa0") + 1)
-        return "a no-break space is used for indentation", space, "use plain spaces"
+    if space := _NO_BREAK_SPACE.search(text):
+        place = source.mark_at(space.end() - 1)
+        return "this is a no-break space, which YAML reads as a letter", place, "use a plain space"
+    if line.startswith("```"):
+        return "a Markdown fence is no part of YAML", Mark(mark.line, 1, 3), "remove this line"
     if "flow" in context and "node" not in context:
         hint = "close it, or put text that has any of , : [ ] { } in quotes"
         bracket = f'the "{text[begun : begun + 1]}" of line {opening.line}'

@@ -128,13 +128,13 @@ def to_python(value: Value) -> Any:
 
 
 def from_python(value: object, depth: int = 0) -> Any:
-    """A copy of plain data as a tree. An enum member becomes its name."""
+    """A copy of plain data as a tree. An enum member becomes "Class.MEMBER"."""
     if depth > MAX_DEPTH:
         raise EditError(f"the value is nested more than {MAX_DEPTH} deep, or contains itself")
     if value is None:
         return None
     if isinstance(value, enum.Enum):
-        return value.name
+        return f"{type(value).__name__}.{value.name}"
     if isinstance(value, str):
         return str(value)
     if isinstance(value, bool | np.bool_):

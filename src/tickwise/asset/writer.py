@@ -186,7 +186,11 @@ class _Writer:
         if origin and not origin.block and self._intact(item.value, origin.value):
             return key + self.text[origin.key_end : origin.end]
         value = self._inline(item.value, indent, flow=True)
-        return value if item.key is None else f"{key}: {value}"
+        if item.key is None:
+            return value
+        # Compact JSON stays compact.
+        tight = self.json and origin and self.text[origin.key_end : origin.value.start] == ":"
+        return f"{key}:{value}" if tight else f"{key}: {value}"
 
 
 def _data(tree: Map) -> Map:

@@ -51,10 +51,10 @@ class _Panel:
         inside = self.index.children_of(number)
         states = [(child, self.index.states[child]) for child in inside]
         children = tuple(self._box(at, state.name, _notes(state), state) for at, state in states)
-        initial = self.index.child(number, parent.initial) if parent.initial else None
-        if inside and not parent.initial and not parent.no_initial:
-            by_order = getattr(parent, "select", None) in (None, "first", "last")
-            initial = inside[0] if by_order else None
+        by_order = getattr(parent, "select", None) in (None, "first", "last")
+        initial = None
+        if inside and by_order and not parent.no_initial:
+            initial = self.index.child(number, parent.initial) if parent.initial else inside[0]
         start = None if initial is None else self._key(initial)
         return Box(self._key(number), name, notes, children, start)
 

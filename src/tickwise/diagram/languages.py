@@ -14,7 +14,7 @@ _MERMAID = re.compile(
     r"[^\w .,()=+/!'-]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) |^[^\w]|(?<=\d)[.)](?= )|(?<=www)\.",
     re.IGNORECASE,
 )
-_PLANTUML = re.compile(r"[^\w .,()=+<>\[\]-]|<(?![ =])|([-_=.\[\]])(?=\1)|^[ =.-]")
+_PLANTUML = re.compile(r"[^\w .,()=+/<>\[\]-]|<(?![ =])|([-_=/\[\]])(?=\1)|^[ =.-]")
 _DOT = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
@@ -102,8 +102,8 @@ def dot(subject: Any) -> str:
             return
         yield f"subgraph cluster_{name} {{"
         yield f"    label={label}"
-        style = "invis" if box.initial is None else "solid"
-        yield f'    {name} [shape=point, width=0.12, label="", style={style}]'
+        style = "invis" if box.initial is None else "filled"
+        yield f'    {name} [shape=point, width=0.12, label="", fillcolor=black, style={style}]'
         yield from _indented(line for child in box.children for line in declare(child))
         if box.initial is not None:
             yield "    " + edge(box.key, box.initial, "", from_start=True)
