@@ -14,7 +14,8 @@ def connect(draft: Draft, transition: Part, key: str, value: Any) -> None:
     ends = value if key == "from" and isinstance(value, list | tuple) else [value]
     if not ends or not all(isinstance(end, str) for end in ends):
         raise EditError(f'a transition needs "{key}": give the name or the id of a state')
-    links = [_link(draft, transition.layer, end) for end in ends]
+    names = Names(transition.layer)
+    links = [_link(draft, names, end) for end in ends]
     for link in links:
         check_end(transition.layer, link, is_target=key == "to")
     if key == "from":
@@ -23,14 +24,15 @@ def connect(draft: Draft, transition: Part, key: str, value: Any) -> None:
         transition.target = links[0]
 
 
-def _link(draft: Draft, layer: Part, end: str) -> Link:
+def _link(draft: Draft, names: Names, end: str) -> Link:
+    layer = names.layer
     if end == ANY or end in SPECIAL_TARGETS:
         return Link(end, "word")
-    if (reaching := Names(layer).link(end)).inner:
+    if (reaching := names.link(end)).inner:
         return reaching
     name = end.removesuffix(GROUP_SUFFIX)
     by_ref = identity.is_literal(name) or "/" in name
-    state = draft.find(name, "state") if by_ref else find_state(layer, Names(layer), name)
+    state = draft.find(name, "state") if by_ref else find_state(layer, names, name)
     if state.layer is not layer:
         raise EditError(f"{state} is in {state.layer}: a transition cannot leave its layer")
     return Link("" if by_ref else end, "state" if name == end else "group", state)
