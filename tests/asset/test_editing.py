@@ -233,6 +233,20 @@ def test_renaming_a_field_changes_only_its_uses(guard):
     )
 
 
+def test_renaming_a_field_reaches_into_tasks(lived_in):
+    def tasks(field, signal):
+        return [
+            {"logic": "wait_until", "config": {"condition": f"{field} > 1"}},
+            {"logic": "wait_for", "config": {"on": [signal]}},
+            {"logic": "say", "config": {"word": "hp", "voice": {"pitch": f"${field}[0]"}}},
+        ]
+
+    lived_in.set("brain/Think", "tasks", tasks("hp", "hit"))
+    lived_in.rename_field("hp", "life")
+    lived_in.rename_field("hit", "struck")
+    assert lived_in.get("brain/Think", "tasks") == tasks("life", "struck")
+
+
 def test_declarations_and_tasks(guard):
     guard.declare("parameters", "team", type="int")
     guard.declare("intents", "damage", 0.0, reduce="sum")

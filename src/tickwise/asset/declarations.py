@@ -99,10 +99,20 @@ class _Renamer:
             if key in data:
                 data[key] = self._code(data[key])
         for user in (data, *listed(data.get("tasks")), *listed(data.get("evaluators"))):
-            config = user.get("config") if isinstance(user, Map) else None
-            for key, value in (config or {}).items():
-                if config and value == f"${self.old}":
-                    config[key] = f"${self.new}"
+            if isinstance(user, Map) and (config := user.get("config")):
+                self._bindings(config)
+                # Two built-in tasks name fields in their config with no "$".
+                if user.get("logic") == "wait_for":
+                    self.names(config, "on")
+                elif user.get("logic") == "wait_until" and "condition" in config:
+                    config["condition"] = self._code(config["condition"])
+
+    def _bindings(self, config: Map) -> None:
+        for key, value in config.items():
+            if isinstance(value, Map):
+                self._bindings(value)
+            elif isinstance(value, str) and value.startswith("$"):
+                config[key] = "$" + self._expression(value[1:])
 
     def names(self, data: Map, key: str) -> None:
         value = data.get(key)
