@@ -1,5 +1,17 @@
 """State machines for games and simulations: deterministic, rewindable and fast."""
 
+from tickwise.catalog import (
+    Catalog,
+    adapter,
+    condition,
+    derived,
+    evaluator,
+    operator,
+    reducer,
+    state,
+    task,
+)
+from tickwise.compiler import Graph, Report, check, load, loads
 from tickwise.data.blocks import (
     Context,
     Event,
@@ -12,7 +24,7 @@ from tickwise.data.blocks import (
     Write,
 )
 from tickwise.data.diagnostics import CompileError, Diagnostic
-from tickwise.data.errors import TickwiseError
+from tickwise.data.errors import TickwiseError, UnknownNameError
 from tickwise.data.fields import ActorId, Array, array
 from tickwise.data.services import (
     FAILED,
@@ -25,3 +37,64 @@ from tickwise.data.services import (
     Result,
     Tick,
 )
+from tickwise.engine.primitives import RuleError
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.errors import BusyError, RestoreError, StaleActorError, TickError
+from tickwise.runtime.listeners import Change
+from tickwise.runtime.population import Population
+from tickwise.runtime.world import World
+from tickwise.timeline.faults import Fault
+from tickwise.timeline.history import HistoryError
+
+__all__ = [
+    "FAILED",
+    "SUCCEEDED",
+    "Actor",
+    "ActorId",
+    "Array",
+    "BusyError",
+    "Catalog",
+    "Change",
+    "CompileError",
+    "Context",
+    "Diagnostic",
+    "Event",
+    "Exit",
+    "Fault",
+    "Graph",
+    "HistoryError",
+    "Intent",
+    "Lease",
+    "Me",
+    "Memory",
+    "Operation",
+    "Outbox",
+    "Population",
+    "Progress",
+    "Random",
+    "Report",
+    "RestoreError",
+    "Result",
+    "RuleError",
+    "Shared",
+    "Signals",
+    "StaleActorError",
+    "Tick",
+    "TickError",
+    "TickwiseError",
+    "UnknownNameError",
+    "World",
+    "Write",
+    "adapter",
+    "array",
+    "check",
+    "condition",
+    "derived",
+    "evaluator",
+    "load",
+    "loads",
+    "operator",
+    "reducer",
+    "state",
+    "task",
+]

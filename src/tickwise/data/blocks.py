@@ -1,7 +1,7 @@
 """The classes that logic subclasses to declare its data."""
 
 import sys
-from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
 
 from tickwise.data.errors import unknown_name
 from tickwise.data.fields import ActorId
@@ -85,6 +85,13 @@ class Event(Block):
         for name in named.keys() - names:
             raise unknown_name("field", name, kind.__name__, names)
         self.__dict__.update(zip(names, values, strict=False), **named)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name in field_names(type(self)):
+                return 0
+            raise unknown_name("field", name, type(self).__name__, field_names(type(self)))
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and all(

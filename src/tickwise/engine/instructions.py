@@ -1,0 +1,105 @@
+"""The small set of instructions that tables are lowered to.
+
+Expressions inside them are Python text built from generated names. A number from the asset is
+written as a `hole`, so that the cases of a `Switch` that differ only in numbers can share code.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from tickwise.data.fields import Scalar
+
+HOLE = re.compile("«([^»]*)»")
+
+
+def hole(value: Scalar) -> str:
+    plain = value if isinstance(value, bool | float) else int(value)
+    return f"«{plain!r}»"
+
+
+def conjunction(tests: Iterable[str]) -> str:
+    """Tests must bind at least as tightly as `and`."""
+    return " and ".join(tests) or "True"
+
+
+def disjunction(tests: Sequence[str]) -> str:
+    return f"({' or '.join(tests)})" if len(tests) > 1 else tests[0] if tests else "False"
+
+
+@dataclass(frozen=True, slots=True)
+class Assign:
+    target: str
+    value: str
+    operator: str = "="
+
+
+@dataclass(frozen=True, slots=True)
+class Do:
+    """A call, `break`, `continue` or `return`."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class If:
+    test: str
+    then: "Block"
+    otherwise: "Block" = ()
+
+
+@dataclass(frozen=True, slots=True)
+class For:
+    """`bounds` are the arguments of `range`."""
+
+    name: str
+    bounds: str
+    body: "Block"
+
+
+@dataclass(frozen=True, slots=True)
+class While:
+    test: str
+    body: "Block"
+
+
+@dataclass(frozen=True, slots=True)
+class Switch:
+    """Runs the case that the local `selector` names. Every value that it can have needs one."""
+
+    selector: str
+    cases: Mapping[int, "Block"]
+
+
+@dataclass(frozen=True, slots=True)
+class CopyBytes:
+    """Copies `size` bytes between two byte arrays, each with its starting place."""
+
+    target: tuple[str, str]
+    source: tuple[str, str]
+    size: int
+
+
+Instruction: TypeAlias = Assign | Do | Comment | If | For | While | Switch | CopyBytes
+Block: TypeAlias = Sequence[Instruction]
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    name: str
+    parameters: str
+    body: Block
+
+
+def first_of(branches: Iterable[tuple[str, Block]]) -> Block:
+    """An if/elif chain."""
+    chain: Block = ()
+    for test, body in reversed(list(branches)):
+        chain = body if test == "True" else [If(test, body, chain)]
+    return chain

@@ -1,0 +1,1 @@
+"""Turns tables into instructions. Each module lowers one concern of a tick."""

@@ -1,0 +1,99 @@
+"""What every part of the lowering shares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tickwise.compiler.tables import ROOT, Role
+from tickwise.data.fields import BOOL
+from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.engine.cells import Cell
+from tickwise.engine.frame import OperationFrame
+from tickwise.engine.instructions import Assign, Block, Do, For, Function, hole
+from tickwise.engine.layer_layout import LayerLayout
+from tickwise.engine.layout import Layout
+from tickwise.engine.lowering.symbols import Symbols
+from tickwise.engine.lowering.workspace import Workspace
+from tickwise.engine.sites import Site, SiteKind
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where a piece of logic runs. `time` and `progress` are expressions, `time` in flicks."""
+
+    layer: LayerLayout | None = None
+    state: int = ROOT
+    transition: int | None = None
+    time: str = "0"
+    progress: str = "0.0"
+    # Whether signals are the layer's own copies in `work`, and not the row's.
+    owns_signals: bool = False
+
+    @property
+    def seconds(self) -> str:
+        return f"{self.time} / {FLICKS_PER_SECOND}"
+
+
+class Lowering:
+    def __init__(self, layout: Layout, native: bool, traced: bool) -> None:
+        self.layout = layout
+        self.native = native
+        self.traced = traced
+        self.frame = OperationFrame(layout, rank_all=traced)
+        self.workspace = Workspace(layout, self.frame)
+        self.symbols = Symbols()
+        self.functions: list[Function] = []
+        self.sites: list[Site] = []
+        self._ranks_per_layer = max((layer.depth for layer in layout.layers), default=0) + 1
+
+    def define(self, name: str, parameters: str, body: Block) -> str:
+        self.functions.append(Function(name, parameters, body))
+        return name
+
+    def table(self, label: str, values: Sequence[int]) -> str:
+        return self.symbols.tabulator.name(label, values)
+
+    def signal_cell(self, name: str) -> Cell:
+        """The running layer's own copy of a signal."""
+        return self.workspace.scratch(self.layout.cells[name].name, BOOL)
+
+    def variable(self, name: str, scope: Scope) -> str:
+        if scope.owns_signals and self.layout.variables[name].role is Role.SIGNAL:
+            return f"work.cells.{self.signal_cell(name).name}"
+        return f"row.{self.layout.cells[name].name}"
+
+    def take_rank(self, scope: Scope) -> Block:
+        """A later layer outranks an earlier one, and a deeper state a shallower one."""
+        assert scope.layer
+        table = scope.layer.table
+        level = 0 if scope.state == ROOT else len(table.states[scope.state].chain)
+        return [Assign("work.rank", hole(1 + table.index * self._ranks_per_layer + level))]
+
+    def observed(self, kind: SiteKind, scope: Scope, value: str, *details: str, **site: Any) -> str:
+        """The expression `value`, which the traced step also reports."""
+        if not self.traced:
+            return value
+        layer = scope.layer.table.index if scope.layer else None
+        self.sites.append(Site(kind, layer, scope.state, scope.transition, **site))
+        return f"observe({', '.join((hole(len(self.sites) - 1), value, *details))})"
+
+    def mark(
+        self, kind: SiteKind, scope: Scope, value: str = "None", *details: str, **site: Any
+    ) -> Block:
+        """Nothing, except in the traced step, which reports that it got here."""
+        return [Do(self.observed(kind, scope, value, *details, **site))] if self.traced else []
+
+
+def in_row(cell: Cell) -> str:
+    return f"row.{cell.name}"
+
+
+def in_work(cell: Cell) -> str:
+    return f"work.cells.{cell.name}"
+
+
+def copy(target: str, source: str, length: int | None) -> Block:
+    """Copy a scalar, or an array of `length`."""
+    if length is None:
+        return [Assign(target, source)]
+    return [For("lane", str(length), [Assign(f"{target}[lane]", f"{source}[lane]")])]

@@ -1,0 +1,121 @@
+"""Runs the layers one after another, each blind to what the others do in the same tick."""
+
+from collections.abc import Callable
+
+from tickwise.catalog.specs import Need
+from tickwise.compiler.tables import ROOT
+from tickwise.engine.cells import Cell
+from tickwise.engine.instructions import Assign, Block, Comment, Do, For, If, Instruction
+from tickwise.engine.layer_layout import LayerLayout, owner_names
+from tickwise.engine.layout import Layout
+from tickwise.engine.lowering import machine, tree
+from tickwise.engine.lowering.context import Lowering, copy, in_row, in_work
+from tickwise.engine.lowering.statements import invoke
+from tickwise.engine.lowering.states import States
+
+
+class Layers:
+    def __init__(self, lowering: Lowering) -> None:
+        self._lowering = lowering
+        self._layers = [States(lowering, layer) for layer in lowering.layout.layers]
+
+    def tick(self) -> Block:
+        return self._independently(self._tick)
+
+    def stop(self) -> Block:
+        """Exit every state that has been entered, and then the evaluators."""
+        return self._independently(self._stop)
+
+    def _independently(self, lower: Callable[[States], Block]) -> Block:
+        """What a later layer reads goes back to its committed value until all layers have run."""
+        block: list[Instruction] = []
+        afterwards: list[Instruction] = []
+        for states in self._layers:
+            hidden = [
+                (
+                    in_row(cell),
+                    in_work(self._lowering.workspace.scratch(f"kept_{cell.name}", cell.type)),
+                    cell,
+                )
+                for cell in _seen_later(self._lowering.layout, states.layer)
+            ]
+            block.append(Comment(f"layer {states.table.index}"))
+            for stored, kept, cell in hidden:
+                block += copy(kept, stored, cell.type.length)
+                afterwards += copy(stored, kept, cell.type.length)
+            block += lower(states)
+            for stored, kept, cell in hidden:
+                block += _swap(stored, kept, cell.type.length)
+        return [*block, *afterwards]
+
+    def _tick(self, states: States) -> Block:
+        lowering, layer = self._lowering, states.layer
+        choose, take = (tree if states.table.kind == "tree" else machine).choose(states)
+        root = states.scope(ROOT)
+        rise: list[Instruction] = []
+        carry: list[Instruction] = []
+        for name in states.signals if states.owns_signals else ():
+            own, up = lowering.variable(name, root), in_row(lowering.layout.cells[name])
+            if carried := layer.carried.get(name):
+                up += f" or {in_row(carried)}"
+                carry.append(Assign(in_row(carried), own))
+            rise.append(Assign(own, up))
+        return [
+            Assign("leaf", in_row(layer.state)),
+            *lowering.mark("layer", root, "leaf"),
+            *rise,
+            *self._start_evaluators(states),
+            *states.advance(root),
+            *self._evaluators(states, "update"),
+            *choose,
+            *self._lower_signals(states),
+            *take,
+            *carry,
+        ]
+
+    def _stop(self, states: States) -> Block:
+        entering, started = in_row(states.layer.entering), states.layer.started
+        deepest = f"{entering} - 2 if {entering} else {states.depth_of('leaf')}"
+        leave = Do(f"{states.leave_function}(row, work, i, leaf, {deepest}, 0, True)")
+        return [
+            Assign("leaf", in_row(states.layer.state)),
+            *self._lower_signals(states),
+            If("leaf >= 0", [leave]),
+            *([If(in_row(started), self._evaluators(states, "exit"))] if started else []),
+        ]
+
+    def _lower_signals(self, states: States) -> Block:
+        owned = states.signals if states.owns_signals else ()
+        return [Assign(in_work(self._lowering.signal_cell(name)), "False") for name in owned]
+
+    def _start_evaluators(self, states: States) -> Block:
+        if states.layer.started is None:
+            return []
+        started = in_row(states.layer.started)
+        return [If(f"not {started}", [Assign(started, "True"), *self._evaluators(states, "enter")])]
+
+    def _evaluators(self, states: States, role: str) -> Block:
+        uses, scope = states.table.evaluators, states.scope(ROOT)
+        given = {Need.EXIT: "exit_reason(True, False)"}
+        return [
+            instruction
+            for use, owner in zip(uses, owner_names(uses), strict=True)
+            for instruction in invoke(self._lowering, scope, use, role, owner, given)
+        ]
+
+
+def _seen_later(layout: Layout, layer: LayerLayout) -> list[Cell]:
+    later = layout.layers[layer.table.index + 1 :]
+    read = set().union(*(other.usage.mentioned for other in later))
+    cells = [layout.cells[name] for name in sorted(layer.usage.produced & read)]
+    written = {wanted.block for wanted in layer.usage.takes(Need.LEASE) if wanted.writes}
+    for lease, parts in layout.leases.items():
+        if lease in written and any(lease in other.usage.blocks(Need.LEASE) for other in later):
+            cells += parts
+    return cells
+
+
+def _swap(one: str, other: str, length: int | None) -> Block:
+    if length is None:
+        return [Assign(f"{one}, {other}", f"{other}, {one}")]
+    return [For("lane", str(length), _swap(f"{one}[lane]", f"{other}[lane]", None))]

@@ -1,0 +1,151 @@
+"""The loops over rows: one for each phase of a tick, and those that run between ticks."""
+
+from collections.abc import Mapping
+
+from tickwise.compiler.tables import Role
+from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.engine.instructions import (
+    Assign,
+    Block,
+    Comment,
+    CopyBytes,
+    Do,
+    For,
+    If,
+    Instruction,
+)
+from tickwise.engine.layout import STEPPING
+from tickwise.engine.library import CURSOR
+from tickwise.engine.lowering.context import Lowering, in_row
+from tickwise.engine.lowering.intents import gather_input
+from tickwise.engine.lowering.layers import Layers
+from tickwise.engine.lowering.operators import Operators
+from tickwise.engine.lowering.statements import post_event
+from tickwise.engine.phases import Part, Phase, plan_phases
+
+DERIVE = "derive"
+STOP = "stop_rows"
+
+
+class Passes:
+    """Each pass is a function `(work, start, stop)`. An exception leaves it at the row at fault."""
+
+    def __init__(self, lowering: Lowering, instances: Mapping[int, object]) -> None:
+        self._lowering = lowering
+        self._layout = lowering.layout
+        self._layers = Layers(lowering)
+        self.names: list[str] = []
+        self._operators = Operators(lowering, instances)
+
+    def define_all(self) -> None:
+        lowering = self._lowering
+        self._define_posters()
+        if lowering.traced:
+            self._define_phase(Phase(0, "fused", ("layers",)), is_last=True)
+            return
+        phases = plan_phases(self._layout)
+        for phase in phases:
+            if phase.kind == "fused" or (phase.kind == "python" and not lowering.native):
+                self._define_phase(phase, is_last=phase is phases[-1])
+        if self._layout.tables.derived:
+            self._define_pass(DERIVE, [], self._operators.derive())
+        if not lowering.native:
+            self._define_pass(STOP, [], [*self._fresh_frame(), *self._layers.stop()])
+            self._operators.define_hooks()
+
+    def _define_posters(self) -> None:
+        for kind, event in enumerate(self._layout.messages.events):
+            if event.cls and event in self._layout.messages.emitted:
+                values = [f"event.{field.name}" for field in event.fields]
+                body = post_event(self._lowering, event, "journal", "to", values)
+                name = self._lowering.define(f"post_{kind}", "event, journal, to", body)
+                self._lowering.symbols.posters[event] = name
+
+    def _define_phase(self, phase: Phase, is_last: bool) -> None:
+        size = self._lowering.frame.size
+        body = [*self._keep_row(phase), self._unusual_row(is_last)]
+        if phase.number == 0:
+            body += self._fresh_frame()
+        elif size:
+            body.append(CopyBytes(self._frame(), self._staged(), size))
+        for part in phase.parts:
+            body += self._part(part)
+        if size and not is_last:
+            body.append(CopyBytes(self._staged(), self._frame(), size))
+        setup = [
+            Assign("flicks", "work.flicks"),
+            Assign("work.tick.dt", f"flicks / {FLICKS_PER_SECOND}"),
+            Assign("careful", "work.held != 0"),
+        ]
+        self._define_pass(phase.function, setup, body)
+
+    def _define_pass(self, name: str, setup: Block, body: Block) -> None:
+        self.names.append(name)
+        native = self._lowering.native
+        each: list[Instruction] = [Assign("row", "rows[i]")]
+        if native:
+            each.append(Assign(f"work.counters[{CURSOR}]", "i"))
+        if self._layout.messages.emitted:
+            each.append(Assign("work.journal.row", "i"))
+        opening = [Assign("work", "on_stack(address)")] if native else []
+        self._lowering.define(
+            name,
+            f"{'address' if native else 'work'}, start, stop",
+            [
+                *opening,
+                Assign("rows", "work.rows"),
+                *setup,
+                For("i", "start, stop", [*each, *body]),
+            ],
+        )
+
+    def _part(self, part: Part) -> Block:
+        match part:
+            case "layers":
+                layers = self._layers.tick()
+                return [*gather_input(self._lowering), *layers, *self._operators.number_one_shots()]
+            case "claims":
+                return self._operators.settle_claims()
+            case "closing":
+                return [*self._operators.derive(), *self._lower_signals()]
+        return [Comment(f"operator {part}"), *self._operators.run(part)]
+
+    def _keep_row(self, phase: Phase) -> list[Instruction]:
+        """Native code copies a row while it is in the cache: into history, or for a traceback."""
+        if not self._lowering.native:
+            return []
+        array, size = self._lowering.workspace.array, self._layout.size
+        kept = (array("before"), f"i * {size}") if phase.number == 0 else (array("spare_row"), "0")
+        return [CopyBytes(kept, (array("live"), f"i * {size}"), size)]
+
+    def _unusual_row(self, is_last: bool) -> Instruction:
+        """Skips a row that stands still, and scales time. `careful` undoes that for the next."""
+        flags = in_row(self._layout.flags)
+        skip = [*(self._lower_signals() if is_last else []), Do("continue")]
+        return If(
+            f"{flags} or careful",
+            [
+                If(f"stands_still({flags} | work.held)", skip),
+                *([Assign(flags, str(0xFF ^ STEPPING), "&=")] if is_last else []),
+                Assign("flicks", f"round(work.flicks * {in_row(self._layout.time_scale)})"),
+                Assign("work.tick.dt", f"flicks / {FLICKS_PER_SECOND}"),
+                Assign("careful", "work.held != 0 or flicks != work.flicks"),
+            ],
+        )
+
+    def _lower_signals(self) -> Block:
+        return [Assign(in_row(cell), "False") for cell in self._layout.named(Role.SIGNAL).values()]
+
+    def _fresh_frame(self) -> Block:
+        size = self._lowering.frame.size
+        if not size:
+            return []
+        return [
+            CopyBytes(self._frame(), (self._lowering.workspace.array("blank_frame"), "0"), size)
+        ]
+
+    def _frame(self) -> tuple[str, str]:
+        return self._lowering.workspace.frame_bytes(), "0"
+
+    def _staged(self) -> tuple[str, str]:
+        return self._lowering.workspace.array("staged"), f"i * {self._lowering.frame.size}"

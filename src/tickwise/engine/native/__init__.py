@@ -1,0 +1,1 @@
+"""Runs the generated step through Numba. Imported only for `engine="native"`."""

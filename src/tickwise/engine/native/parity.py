@@ -1,0 +1,151 @@
+"""Stand-ins that make Numba's arithmetic raise and round as CPython's does."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from tickwise.data.services import Result
+from tickwise.engine import primitives
+from tickwise.engine.primitives import RuleError
+
+_DOUBLE = ir.DoubleType()
+_LARGEST_WHOLE = 2.0**63
+_NUMBERS = (types.Integer, types.Float, types.Boolean, types.IntEnumMember)
+
+
+def _raise_if(context: Any, builder: Any, condition: Any, error: type, message: str) -> None:
+    with cgutils.if_unlikely(builder, condition):
+        context.call_conv.return_user_exc(builder, error, (message,))
+
+
+def _is_below(builder: Any, value: Any, limit: float) -> Any:
+    size = builder.call(builder.module.declare_intrinsic("llvm.fabs", [_DOUBLE]), [value])
+    return builder.fcmp_ordered("<", size, _DOUBLE(limit))
+
+
+def _call_libm(context: Any, builder: Any, name: str, args: Any) -> Any:
+    """Call the C function that CPython calls, and raise where CPython would."""
+    if name == "sqrt":
+        result = builder.call(builder.module.declare_intrinsic("llvm.sqrt", [_DOUBLE]), args)
+    else:
+        kind = ir.FunctionType(_DOUBLE, [_DOUBLE] * len(args))
+        function = cgutils.get_or_insert_function(builder.module, kind, name)
+        # Otherwise LLVM turns pow(x, 3) into products, whose last bit differs.
+        function.attributes.add("nobuiltin")
+        result = builder.call(function, args)
+    with cgutils.if_unlikely(builder, builder.not_(_is_below(builder, result, math.inf))):
+        were_finite = were_numbers = cgutils.true_bit
+        for value in args:
+            were_finite = builder.and_(were_finite, _is_below(builder, value, math.inf))
+            were_numbers = builder.and_(were_numbers, builder.fcmp_ordered("==", value, value))
+        new_nan = builder.and_(were_numbers, builder.fcmp_unordered("!=", result, result))
+        _raise_if(context, builder, builder.or_(new_nan, were_finite), ValueError, "math error")
+    return result
+
+
+def _libm(name: str, arity: int) -> Any:
+    def typed(*given: Any) -> Any:
+        if not all(isinstance(kind, _NUMBERS) for kind in given):
+            return None
+        signature = types.float64(*[types.float64] * arity)
+        return signature, lambda context, builder, _, args: _call_libm(context, builder, name, args)
+
+    if arity == 1:
+        return intrinsic(lambda typing, x: typed(x))
+    return intrinsic(lambda typing, x, y: typed(x, y))
+
+
+def _whole(function: Callable[..., int]) -> Any:
+    """`function`, which makes an int, raising for NaN and for what 64 bits cannot hold."""
+
+    def typed(typing: Any, x: Any) -> Any:
+        signature = typing.resolve_function_type(typing.resolve_value_type(function), (x,), {})
+
+        def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
+            if signature.args[0] == types.float64:
+                too_large = builder.not_(_is_below(builder, args[0], _LARGEST_WHOLE))
+                _raise_if(context, builder, too_large, OverflowError, "the float is not an int64")
+            kind = typing.resolve_value_type(function)
+            return context.get_function(kind, signature)(builder, args)
+
+        return signature, lower
+
+    return intrinsic(typed)
+
+
+_float_power = _libm("pow", 2)
+
+
+def power(base: Any, exponent: Any) -> Any:
+    """Stands for `**`."""
+    return base**exponent
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if not isinstance(base, _NUMBERS) or not isinstance(exponent, _NUMBERS):
+        return power
+    if isinstance(base, types.Float) or isinstance(exponent, types.Float):
+        return lambda base, exponent: _float_power(base, exponent)
+
+    def whole_power(base: Any, exponent: Any) -> Any:
+        if exponent < 0:
+            raise RuleError("an int to a negative power is not an int: write the base as a float")
+        return base**exponent
+
+    return whole_power
+
+
+def _fail(typing: Any, template: Any, values: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # The row runs again in CPython, which writes the real message.
+        _raise_if(context, builder, cgutils.true_bit, RuleError, "a rule of the tick was broken")
+        return context.get_dummy_value()
+
+    return types.none(template, types.StarArgTuple.from_types(values)), lower
+
+
+def _result_code(typing: Any, returned: Any) -> Any:
+    inner = returned.type if isinstance(returned, types.Optional) else returned
+    is_result = isinstance(inner, types.IntEnumMember) and inner.instance_class is Result
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zero = context.get_constant(types.int64, 0)
+        is_given = cgutils.false_bit if returned == types.none else cgutils.true_bit
+        value = args[0]
+        if isinstance(returned, types.Optional):
+            optional = context.make_helper(builder, returned, value)
+            is_given, value = cgutils.as_bool_bit(builder, optional.valid), optional.data
+        if is_result:
+            return builder.select(is_given, value, zero)
+        _raise_if(
+            context, builder, is_given, RuleError, "a task returned a value that is no Result"
+        )
+        return zero
+
+    return types.int64(returned), lower
+
+
+def post(event: Any, journal: Any, to: int) -> None:
+    event._post(journal, to)
+
+
+overload(power, strict=False, jit_options={"forceinline": True})(_power)
+
+_ONE_ARGUMENT = "acos acosh asin atanh cos cosh exp expm1 log log10 log1p log2 sin sinh sqrt tan"
+# By the number of arguments in a call, and the function that it calls.
+STAND_INS: dict[int | None, dict[Any, Any]] = {
+    1: {getattr(math, name): _libm(name, 1) for name in _ONE_ARGUMENT.split()}
+    | {function: _whole(function) for function in (int, round, math.floor, math.ceil, math.trunc)},
+    2: {math.pow: _float_power, math.fmod: _libm("fmod", 2), pow: power},
+    None: {
+        primitives.fail: intrinsic(
+            lambda typing, template, *values: _fail(typing, template, values)
+        ),
+        primitives.result_code: intrinsic(_result_code),
+    },
+}

@@ -1,0 +1,166 @@
+"""Runs the generated step in CPython."""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
+
+from tickwise.data.fields import FieldType, Scalar
+from tickwise.engine.bundles import builder
+from tickwise.engine.cells import allocate
+from tickwise.engine.step import BUILT_IN, Step
+from tickwise.engine.structures import WriteHook, behaviour, ranked_view, structure
+from tickwise.engine.views import Span, View
+from tickwise.engine.worker import Failure, Limits, Worker
+
+
+class _RowsOnDemand:
+    """Stands in for the list of row views when only a few are wanted."""
+
+    def __init__(self, make: Callable[[int, int], list[Any]]) -> None:
+        self._make = make
+
+    def __getitem__(self, index: int) -> Any:
+        return self._make(index, index + 1)[0]
+
+
+class PythonWorker(Worker):
+    """`observe` and `on_write` are for a traced step. `work.actor_at` is the caller's to set."""
+
+    def __init__(
+        self,
+        step: Step,
+        limits: Limits,
+        observe: Callable[..., Any] | None = None,
+        on_write: WriteHook | None = None,
+    ) -> None:
+        super().__init__(step, limits)
+        symbols, workspace = step.symbols, step.workspace
+        self.functions: dict[str, Any] = {
+            **BUILT_IN,
+            **symbols.tabulator.tables,
+            **symbols.constants,
+            **symbols.callbacks,
+            **{name: builder(b.cls, b.fields) for name, b in symbols.bundles.items()},
+            "observe": observe,
+        }
+        exec(step.compiled(), self.functions)
+        self.scratch = allocate(workspace.record.size)
+        self._on_write = on_write
+        self._setters: defaultdict[str, list[Callable[[Any], None]]] = defaultdict(list)
+        self._objects: dict[View, Any] = {}
+        self._row_class = self._class_over_rows(workspace.row, step.layout.size)
+        self._row_parts = {
+            name: self._class_over_rows(view, step.layout.size)
+            for name, view in workspace.row.nested().items()
+        }
+        self._live: Any = None
+        self._rows: list[Any] = []
+        self.work = self._object(workspace.work)
+        self.work.journal.posters = {e.cls: self.functions[f] for e, f in symbols.posters.items()}
+        self._set_up()
+
+    def bind(self, key: str, array: NDArray[Any]) -> None:
+        if key == "rows":
+            self._live, self._rows = array, []
+            self.work.rows = _RowsOnDemand(self._make_rows)
+        for setter in self._setters.get(key, ()):
+            setter(array)
+
+    def put(self, key: str, value: Scalar) -> None:
+        for setter in self._setters.get(key, ()):
+            setter(value)
+
+    def begin(self, flicks: int, number: int, replaying: bool) -> None:
+        work = self.work
+        work.flicks = flicks
+        work.tick.number = number
+        work.tick.replaying = replaying
+
+    def keep_rows(self, count: int) -> None:
+        """Keep a view of each of the first `count` rows, for passes over all of them."""
+        if count > len(self._rows):
+            self._rows += self._make_rows(len(self._rows), count)
+            self.work.rows = self._rows
+
+    def row(self, index: int) -> Any:
+        return (
+            self._rows[index] if index < len(self._rows) else self._make_rows(index, index + 1)[0]
+        )
+
+    def call(self, function: str, start: int, stop: int) -> None:
+        if self._rows and stop > len(self._rows):
+            self.keep_rows(stop)
+        self.functions[function](self.work, start, stop)
+
+    def _failure(self, error: Exception) -> Failure:
+        trace = error.__traceback__
+        while trace and trace.tb_frame.f_globals is not self.functions:
+            trace = trace.tb_next
+        if trace is None:
+            raise error
+        return Failure(trace.tb_frame.f_locals["i"], error.with_traceback(trace))
+
+    def _make_rows(self, start: int, stop: int) -> list[Any]:
+        def views(cls: Any) -> list[Any]:
+            made: list[Any] = (cls * (stop - start)).from_buffer(self._live, offset)[:]
+            return made
+
+        offset = start * self.step.layout.size
+        rows = views(self._row_class)
+        for name, cls in self._row_parts.items():
+            for row, part in zip(rows, views(cls), strict=True):
+                setattr(row, name, part)
+        return rows
+
+    def _class_over_rows(self, view: View, stride: int) -> Any:
+        namespace = {"__slots__": tuple(view.nested()), **behaviour(view)}
+        cls = structure(view.name, view.slots(), stride, namespace)
+        for name, span in view.spans().items():
+            self._follow(span, partial(setattr, cls, name))
+        return cls
+
+    def _object(self, view: View) -> Any:
+        """The one object for a view of the scratch memory."""
+        if view not in self._objects:
+            if view.plain:
+                self._plain_object(view)
+            elif any(slot.rank for slot in view.slots().values()):
+                work = self._objects[self.step.workspace.work]
+                self._objects[view] = ranked_view(view, self.scratch, work, self._on_write)
+            else:
+                cls = structure(view.name, view.slots(), namespace=behaviour(view))
+                self._objects[view] = cls.from_buffer(self.scratch)
+        return self._objects[view]
+
+    def _plain_object(self, view: View) -> None:
+        names = (*view.members, "actor_at", "posters")
+        made = self._objects[view] = type(view.name, (), {"__slots__": names, **behaviour(view)})()
+        for name, slot in view.slots().items():
+            cell, setter = slot.cell, partial(object.__setattr__, made, name)
+            is_bytes = cell.type.length is not None
+            setter(self.scratch[cell.offset : cell.end].data if is_bytes else cell.default)
+            self._setters[cell.name].append(setter)
+        for name, span in view.spans().items():
+            if span.key != "rows":
+                self._follow(span, partial(object.__setattr__, made, name))
+        for name, nested in view.nested().items():
+            object.__setattr__(made, name, self._object(nested))
+
+    def _follow(self, span: Span, setter: Callable[[Any], None]) -> None:
+        """Have `setter` called with each array that is bound to the span, as CPython indexes it."""
+        if isinstance(span.element, FieldType):
+
+            def flat(array: NDArray[Any]) -> memoryview:
+                memory = array.reshape(-1).data
+                return memory if span.writable else memory.toreadonly()
+
+            self._setters[span.key].append(lambda array: setter(flat(array)))
+        else:
+            cls = self._class_over_rows(span.element, span.element.stride)
+            # Unlike ctypes.POINTER, this leaves nothing in a cache when the worker goes.
+            pointer = type("Pointer", (ctypes._Pointer,), {"_type_": cls})
+            self._setters[span.key].append(lambda array: setter(array.ctypes.data_as(pointer)))

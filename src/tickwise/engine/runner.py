@@ -1,0 +1,120 @@
+"""Runs a population's passes on the chosen engine, across threads when that pays."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.data.errors import MissingExtraError
+from tickwise.data.fields import Scalar
+from tickwise.engine.cells import allocate
+from tickwise.engine.layout import Layout
+from tickwise.engine.messages import ROW
+from tickwise.engine.python_worker import PythonWorker
+from tickwise.engine.step import Step
+from tickwise.engine.worker import Failure, Limits, Worker
+
+if TYPE_CHECKING:
+    from tickwise.engine.native.worker import NativeWorker
+
+# Below this many rows each, threads cost more than they save.
+_ROWS_PER_THREAD = 15_000
+
+
+def require_native() -> None:
+    try:
+        found = find_spec("numba")
+    except ImportError:
+        found = None
+    if found is None:
+        raise MissingExtraError.of('engine="native"', "native")
+
+
+class Runner:
+    """`threads` of 0 is the Python engine. Even a native runner has a CPython worker, for
+    operators that need one, for exits between ticks, and for tracebacks.
+    """
+
+    def __init__(
+        self, layout: Layout, instances: Mapping[int, object], limits: Limits, threads: int
+    ) -> None:
+        self.python = PythonWorker(Step(layout, instances), limits)
+        self.natives: list[NativeWorker] = []
+        if threads:
+            from tickwise.engine.native import kernels, worker
+
+            step = Step(layout, instances, native=True)
+            compiled = kernels.kernels_for(step)
+            self.natives = [worker.NativeWorker(step, limits, compiled) for _ in range(threads)]
+        self.workers: list[Worker] = [*self.natives, self.python]
+        self.frame = self.python.step.frame
+        # Each actor's operation frame, kept between the phases of a tick.
+        self.staged = allocate(0, self.frame.size)
+        self._pool = ThreadPoolExecutor(threads - 1, "tickwise") if threads > 1 else None
+
+    def bind(self, key: str, array: NDArray[Any]) -> None:
+        for worker in self.workers:
+            worker.bind(key, array)
+
+    def put(self, key: str, value: Scalar) -> None:
+        for worker in self.workers:
+            worker.put(key, value)
+
+    def attach(self, live: NDArray[np.uint8], staged: bool) -> None:
+        """Run over these rows from now on."""
+        self.bind("rows", live)
+        self.bind("live", live)
+        if staged:
+            self.staged = allocate(len(live), self.frame.size)
+            self.bind("staged", self.staged)
+
+    def run(self, function: str, count: int, fused: bool = True) -> list[Failure]:
+        """Run a pass over the first `count` rows, and return its failures in row order."""
+        if not (fused and self.natives):
+            self.python.keep_rows(count)
+            self.python.sweep(function, 0, count)
+            return self.python.take_failures()
+        if self._pool is None or count < 2 * _ROWS_PER_THREAD:
+            self.natives[0].sweep(function, 0, count)
+            return self.natives[0].take_failures()
+        self._run_on_threads(self._pool, function, count)
+        return [failure for worker in self.natives for failure in worker.take_failures()]
+
+    def _run_on_threads(self, pool: ThreadPoolExecutor, function: str, count: int) -> None:
+        parts = min(len(self.natives), count // _ROWS_PER_THREAD)
+        cuts = [count * part // parts for part in range(parts + 1)]
+        jobs = []
+        try:
+            for worker, start, stop in zip(self.natives[1:], cuts[1:], cuts[2:], strict=False):
+                jobs.append(pool.submit(worker.sweep, function, start, stop))
+            self.natives[0].sweep(function, 0, cuts[1])
+            for job in jobs:
+                job.result()
+        finally:
+            # Nothing may be put back while a thread still writes.
+            wait(jobs)
+
+    def explain(self, function: str, failure: Failure) -> Exception:
+        """The exception of a native failure with a Python traceback, once its row is back as it
+        was. The caller must drop the row's changes and notes again afterwards.
+        """
+        self.python.sweep(function, failure.row, failure.row + 1)
+        self.python.take_dropped()
+        if again := self.python.take_failures():
+            return again[0].error
+        failure.error.add_note("Only the native engine raises this; see the manual on engines.")
+        return failure.error
+
+    def take_notes(self) -> NDArray[np.int64] | None:
+        """All that was written into the journals, in row order."""
+        notes = [table for worker in self.workers for table in worker.notes]
+        if not notes:
+            return None
+        for worker in self.workers:
+            worker.notes = []
+        table = notes[0] if len(notes) == 1 else np.concatenate(notes)
+        rows = table[:, ROW]
+        return table if (rows[1:] >= rows[:-1]).all() else table[np.argsort(rows, kind="stable")]

@@ -1,0 +1,57 @@
+"""The one step generator: tables in, Python source and the meaning of its names out."""
+
+import linecache
+import math
+from collections.abc import Mapping
+from hashlib import blake2b
+from types import CodeType
+from typing import Any
+
+from tickwise.engine import library, primitives
+from tickwise.engine.emitter import Emitter
+from tickwise.engine.layout import Layout
+from tickwise.engine.lowering.context import Lowering
+from tickwise.engine.lowering.passes import Passes
+
+_CALLED = (
+    library.any_written, library.check_inbox, library.check_progress, library.checked_score,
+    library.exit_reason, library.note, library.release, library.reserve, library.shared_depth,
+    library.stands_still, library.take_best, library.take_by_chance, library.tick_at,
+    primitives.fail, primitives.result_code,
+)  # fmt: skip
+# What any generated module may use, whatever its graph.
+BUILT_IN: Mapping[str, Any] = {function.__name__: function for function in _CALLED} | {
+    "power": math.pow,
+    "inf": math.inf,
+    "nan": math.nan,
+}
+
+
+class Step:
+    """Generated code for CPython, for Numba, or for CPython with tracing."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        instances: Mapping[int, object],
+        *,
+        native: bool = False,
+        traced: bool = False,
+    ) -> None:
+        lowering = Lowering(layout, native, traced)
+        passes = Passes(lowering, instances)
+        passes.define_all()
+        lowering.workspace.record.pack()
+        self.layout = layout
+        self.frame = lowering.frame
+        self.workspace = lowering.workspace
+        self.symbols = lowering.symbols
+        self.sites = tuple(lowering.sites)
+        self.passes = tuple(passes.names)
+        self.source = Emitter(self.symbols.tabulator, native).module(lowering.functions)
+
+    def compiled(self) -> CodeType:
+        """The module's code, registered so that tracebacks and pdb show its lines."""
+        name = f"<tickwise step {blake2b(self.source.encode(), digest_size=6).hexdigest()}>"
+        linecache.cache[name] = (len(self.source), None, self.source.splitlines(True), name)
+        return compile(self.source, name, "exec")

@@ -1,0 +1,123 @@
+"""What a piece of a graph reads, writes and asks for, so that only that is paid for."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from tickwise.catalog.specs import BlockSpec, Callback, Need, Requirement
+from tickwise.compiler import terms
+from tickwise.compiler.tables import LayerTable, StateRow, TransitionRow
+from tickwise.compiler.terms import Term, Use
+
+_NAMED_BLOCKS = (Need.INTENT, Need.SIGNALS, Need.CONTEXT)
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    """The expressions directly inside `term`, in the order that they are written."""
+    match term:
+        case terms.Read(index=index):
+            return (index,) if index else ()
+        case terms.Unary(operand=operand):
+            return (operand,)
+        case terms.Binary(left=left, right=right):
+            return (left, right)
+        case (
+            terms.AllOf(parts) | terms.AnyOf(parts) | terms.Builtin(_, parts) | terms.Emit(_, parts)
+        ):
+            return parts
+        case terms.Choice(test, then, otherwise):
+            return (then, test, otherwise)
+        case terms.Ask(use):
+            return tuple(bindings(use))
+        case (
+            terms.SetField(value=value, index=index) | terms.SetOperation(value=value, index=index)
+        ):
+            return (index, value) if index else (value,)
+    return ()
+
+
+def bindings(use: Use) -> Iterator[Term]:
+    return (value.expression for _, value in use.config if isinstance(value, terms.Bound))
+
+
+@dataclass
+class Usage:
+    """The callbacks and the terms, at any depth, of some part of a graph."""
+
+    callbacks: list[Callback] = field(default_factory=list)
+    terms: list[Term] = field(default_factory=list)
+
+    def add_terms(self, added: Iterable[Term | None]) -> "Usage":
+        for term in filter(None, added):
+            self.terms.append(term)
+            if isinstance(term, terms.Ask):
+                self.callbacks += term.use.logic.callbacks
+            self.add_terms(children(term))
+        return self
+
+    def add_uses(self, uses: Iterable[Use], roles: tuple[str, ...] = ()) -> "Usage":
+        """With `roles`, only those callbacks count."""
+        for use in uses:
+            self.callbacks += [c for c in use.logic.callbacks if not roles or c.role in roles]
+            self.add_terms(bindings(use))
+        return self
+
+    def add_state(self, state: StateRow) -> "Usage":
+        self.add_uses(state.uses)
+        return self.add_terms((*state.on_enter, *state.on_update, *state.on_exit))
+
+    def add_transition(self, transition: TransitionRow) -> "Usage":
+        return self.add_terms((transition.condition, *transition.do))
+
+    def add_layer(self, layer: LayerTable) -> "Usage":
+        self.add_uses(layer.evaluators)
+        for state in layer.states:
+            self.add_state(state).add_terms((state.require, state.score))
+        for transition in layer.transitions:
+            if transition.enabled:
+                self.add_transition(transition)
+        return self
+
+    def takes(self, *needs: Need) -> list[Requirement]:
+        return [r for callback in self.callbacks for r in callback.requirements if r.need in needs]
+
+    def blocks(self, need: Need) -> list[BlockSpec]:
+        return list(dict.fromkeys(wanted.block for wanted in self.takes(need) if wanted.block))
+
+    @property
+    def mentioned(self) -> set[str]:
+        """The variables that it can read."""
+        taken = _field_names(self.takes(*_NAMED_BLOCKS))
+        return taken | {term.name for term in self.terms if isinstance(term, terms.Read)}
+
+    @property
+    def produced(self) -> set[str]:
+        """The context fields that it can write."""
+        taken = _field_names(wanted for wanted in self.takes(Need.CONTEXT) if wanted.writes)
+        return taken | {term.name for term in self.terms if isinstance(term, terms.SetField)}
+
+    @property
+    def raised(self) -> set[str]:
+        taken = _field_names(wanted for wanted in self.takes(Need.SIGNALS) if wanted.writes)
+        return taken | {term.name for term in self.terms if isinstance(term, terms.RaiseSignal)}
+
+    @property
+    def operations(self) -> list[BlockSpec]:
+        stated = [term.operation for term in self.terms if isinstance(term, terms.SetOperation)]
+        return list(dict.fromkeys(self.blocks(Need.OPERATION) + stated))
+
+    @property
+    def emitted(self) -> list[BlockSpec]:
+        built = [event for callback in self.callbacks for event in callback.emits]
+        stated = [term.event for term in self.terms if isinstance(term, terms.Emit)]
+        return list(dict.fromkeys(built + stated))
+
+    @property
+    def reads_clock(self) -> bool:
+        """Whether it needs its state's `seconds` or `progress`."""
+        return any(c.reads_seconds and c.takes(Need.TICK) for c in self.callbacks) or any(
+            isinstance(term, terms.Clock) and term.name != "dt" for term in self.terms
+        )
+
+
+def _field_names(requirements: Iterable[Requirement]) -> set[str]:
+    return {field.name for wanted in requirements if wanted.block for field in wanted.block.fields}

@@ -1,0 +1,1 @@
+"""World, Population and Actor, and the tick that drives them."""

@@ -1,0 +1,274 @@
+"""Ticks one population: runs its phases, and drops the rows that fault."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.catalog.specs import BlockSpec
+from tickwise.compiler.tables import Role
+from tickwise.engine.layout import FAULTED, STEPPING, SUSPENDED, Layout
+from tickwise.engine.library import stands_still
+from tickwise.engine.lowering.workspace import shared_key, taken_key
+from tickwise.engine.messages import ROW
+from tickwise.engine.phases import FIRST_PHASE, Phase, plan_phases
+from tickwise.engine.runner import Runner
+from tickwise.engine.worker import Failure, Worker
+from tickwise.runtime.batch import Batch
+from tickwise.runtime.delivery import Delivery
+from tickwise.runtime.names import Names
+from tickwise.runtime.roster import Roster
+from tickwise.runtime.wiring import Wiring
+from tickwise.timeline.faults import Fault
+from tickwise.timeline.history import copy_span
+from tickwise.timeline.inputs import Input
+from tickwise.timeline.snapshot import Common, Standing, shared_value
+
+
+class Outcome(NamedTuple):
+    """What a population did besides changing its rows. `notes` is its journal, in row order."""
+
+    crowd: "Crowd"
+    notes: NDArray[np.int64] | None
+    faults: Mapping[int, Fault]
+    dropped: int = 0
+
+
+class Crowd:
+    """`threads` of 0 is the Python engine; `frames` is the size of the history ring."""
+
+    def __init__(
+        self, name: str, wiring: Wiring, threads: int, frames: int, log: Callable[[Input], None]
+    ) -> None:
+        self.name = name
+        self.wiring = wiring
+        self.layout = layout = wiring.layout
+        self.roster = Roster(name, layout, frames, log)
+        self.runner = Runner(layout, wiring.instances, wiring.limits, threads)
+        self.phases = plan_phases(layout)
+        self.names = Names(layout)
+        self.is_listened_to = False
+        self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
+        # The rows as the running tick found them, or None while nothing has been changed.
+        self.before: NDArray[np.uint8] | None = None
+        self._ring: list[NDArray[np.uint8]] = []
+        self._ring_bytes: list[memoryview] = []
+        self._live_bytes = memoryview(b"")
+        # What the workers and the ring were last set up for.
+        self._attached: object = None
+        self._ring_for: object = None
+        self._listening = False
+        self._standing: Standing | None = None
+        self._shared: object = None
+        self._has_mail = self._has_journal = False
+        self._fed = [
+            layout.cells[r.target]
+            for r in layout.tables.routes
+            if r.target in layout.named(Role.INTENT)
+        ]
+
+    @property
+    def held(self) -> int:
+        """The flags that the population adds to each of its actors'."""
+        return SUSPENDED if self.roster.standing.suspended else 0
+
+    def flags(self, rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        flags: NDArray[np.uint8] = rows[: len(self.roster.standing.ids), self.layout.flags.offset]
+        return flags | self.held if self.held else flags
+
+    def get_ready(self, common: Common, keep_columns: bool = False) -> None:
+        """Settle the rows, and do what else a tick needs after the game has changed something."""
+        roster = self.roster
+        if not roster.is_settled:
+            roster.settle(keep_columns)
+            roster.is_settled, self._standing = not keep_columns, None
+        if (
+            roster.standing is self._standing
+            and common.shared is self._shared
+            and self.is_listened_to is self._listening
+        ):
+            return
+        self.point_workers(common)
+        if self._ring_for is not roster.live:
+            self._ring, self._ring_for = roster.new_ring(), roster.live
+            self._ring_bytes = [rows.reshape(-1).data for rows in self._ring]
+        self._live_bytes = roster.rows.reshape(-1).data
+        self._standing = roster.standing
+        self.runner.put("held", self.held)
+
+    def point_workers(self, common: Common) -> None:
+        """Bind the rows, a journal and the shared data as they now are."""
+        live, runner = self.roster.live, self.runner
+        if self._attached is not live or self.is_listened_to is not self._listening:
+            if self._attached is not live:
+                runner.attach(live, staged=len(self.phases) > 1)
+            for worker in runner.workers:
+                worker.prepare_journal(len(live), self.is_listened_to)
+            self._attached, self._listening = live, self.is_listened_to
+            self._has_journal = self._listening or bool(self.layout.messages.events)
+        if self._shared is not common.shared:
+            for worker in runner.workers:
+                bind_shared(worker, self.layout, common)
+            self._shared = common.shared
+
+    def keep_rows(self, slot: int) -> NDArray[np.uint8]:
+        """Copy the rows into history."""
+        self._ring_bytes[slot][: len(self._live_bytes)] = self._live_bytes
+        return self._ring[slot]
+
+    def hand_in(self, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]) -> None:
+        """Give the next pass its inbox and the slots that are held."""
+        if delivery or self._has_mail or taken:
+            self._has_mail = delivery is not None
+            for worker in self.runner.workers:
+                bind_tick_data(worker, self.layout, delivery, taken)
+
+    def tick(
+        self, slot: int, flicks: int, number: int, replaying: bool, common: Common
+    ) -> Outcome | None:
+        """Run every phase. Afterwards `before` holds the rows as they were."""
+        runner, standing = self.runner, self.roster.standing
+        count = len(standing.ids)
+        flicks = self.scaled(flicks)
+        for worker in runner.workers:
+            worker.begin(flicks, number, replaying)
+        if runner.natives:
+            for native in runner.natives:
+                native.copied = range(0)
+                native.bind("before", self._ring[slot])
+            self.before = self._ring[slot]
+        else:
+            self.before = self.keep_rows(slot)
+        faults: dict[int, Fault] = {}
+        for phase in self.phases:
+            if phase.kind == "batch":
+                failures = self._run_batch(phase, common, flicks, number, replaying)
+            else:
+                failures = runner.run(phase.function, count, phase.kind == "fused")
+            if failures:
+                self._drop(phase, failures, number, faults)
+        if self._has_mail:
+            for cell in self._fed:
+                copy_span(self.roster.rows, self.before[:count], cell.offset, cell.end)
+            self.hand_in(None, {})
+        if not faults and not self._has_journal:
+            return None
+        outcome = self.outcome(faults)
+        return outcome if faults or outcome.dropped or outcome.notes is not None else None
+
+    def outcome(self, faults: Mapping[int, Fault]) -> Outcome:
+        """Collect what the workers have noted, except for the actors that faulted."""
+        dropped = sum(worker.take_dropped() for worker in self.runner.workers)
+        notes = self.runner.take_notes()
+        if faults and notes is not None:
+            notes = notes[~np.isin(self.roster.standing.ids[notes[:, ROW]], list(faults))]
+        return Outcome(self, notes if notes is not None and len(notes) else None, faults, dropped)
+
+    def latch(self, outcome: Outcome) -> None:
+        self.set_faults(outcome.faults)
+        if outcome.dropped:
+            standing = self.roster.standing
+            self.roster.standing = standing._replace(dropped=standing.dropped + outcome.dropped)
+
+    def set_faults(self, changes: Mapping[int, Fault | None]) -> None:
+        """Latch faults by actor, or with None, clear them."""
+        faults = self.roster.standing.faults
+        if any(faults.get(actor) is not fault for actor, fault in changes.items()):
+            latched = {actor: fault for actor, fault in {**faults, **changes}.items() if fault}
+            self.roster.standing = self.roster.standing._replace(faults=latched)
+
+    def scaled(self, flicks: int) -> int:
+        scale = self.roster.standing.time_scale
+        return flicks if scale == 1.0 else round(flicks * scale)
+
+    def roll_back(self) -> None:
+        """Undo a tick that was interrupted."""
+        if self.before is not None:
+            natives, rows = self.runner.natives, self.roster.rows
+            for copied in [native.copied for native in natives] if natives else [range(len(rows))]:
+                rows[copied.start : copied.stop] = self.before[copied.start : copied.stop]
+        for worker in self.runner.workers:
+            worker.discard()
+        self.hand_in(None, {})
+
+    def batch(self, rows: Any, common: Common, flicks: int, number: int, replaying: bool) -> Batch:
+        runner = self.runner
+        population = self.roster.snapshot()
+        return Batch(
+            population, rows, runner.frame, runner.staged, common, flicks, number, replaying
+        )
+
+    def _run_batch(
+        self, phase: Phase, common: Common, flicks: int, number: int, replaying: bool
+    ) -> list[Failure]:
+        (operator,) = phase.parts
+        assert isinstance(operator, int)
+        takes_part = ~stands_still(self.flags(self.roster.rows))
+        if won := self.runner.frame.won.get(operator):
+            takes_part &= self.runner.staged[: len(takes_part), won.offset] != 0
+        rows = np.flatnonzero(takes_part)
+        use = self.layout.operators[operator]
+        callback = use.logic.callback("update")
+        assert callback
+        batch = self.batch(None if takes_part.all() else rows, common, flicks, number, replaying)
+        try:
+            if len(rows):
+                batch.call(use, callback, self.wiring.instances.get(operator))
+        except Exception as error:
+            return [Failure(row, error) for row in rows.tolist()]
+        return []
+
+    def _drop(
+        self, phase: Phase, failures: list[Failure], number: int, faults: dict[int, Fault]
+    ) -> None:
+        """Put the rows back as the tick found them, with their signals spent, and latch faults."""
+        assert self.before is not None
+        rows, layout = self.roster.rows, self.layout
+        is_native = phase.kind == "fused" and bool(self.runner.natives)
+        for failure in failures:
+            row, error, touched = failure.row, failure.error, self._touched(phase, failure.row)
+            if is_native:
+                is_first = phase.function == FIRST_PHASE
+                rows[row] = (
+                    self.before[row]
+                    if is_first
+                    else np.frombuffer(failure.row_before or b"", np.uint8)
+                )
+                error = self.runner.explain(phase.function, failure)
+            faults[int(self.roster.standing.ids[row])] = Fault.of(error, number, touched)
+        dropped = [failure.row for failure in failures]
+        rows[dropped] = self.before[dropped]
+        rows[dropped, layout.intent_size : layout.input_size] = 0
+        rows[dropped, layout.flags.offset] &= 0xFF ^ STEPPING
+        rows[dropped, layout.flags.offset] |= FAULTED
+
+    def _touched(self, failed: Phase, row: int) -> tuple[str, ...]:
+        """The operators outside the step that have run for this row, the failing one included."""
+        won, staged = self.runner.frame.won, self.runner.staged
+        return tuple(
+            self.layout.operators[part].logic.name
+            for phase in self.phases[: failed.number + 1]
+            for part in phase.parts
+            if phase.kind != "fused" and isinstance(part, int)
+            if part not in won or staged[row, won[part].offset]
+        )
+
+
+def bind_shared(worker: Worker, layout: Layout, common: Common) -> None:
+    for block in layout.shared:
+        for field in block.fields:
+            value = shared_value(common, block, field.name)
+            give = worker.put if field.type.length is None else worker.bind
+            give(shared_key(layout, block, field.name), value)
+
+
+def bind_tick_data(
+    worker: Worker, layout: Layout, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]
+) -> None:
+    worker.put("has_mail", delivery is not None)
+    if delivery:
+        worker.bind("inbox", delivery.inbox)
+        worker.bind("mail_starts", delivery.starts)
+    for lease in layout.leases.keys() & taken.keys():
+        worker.bind(taken_key(layout, lease), taken[lease])

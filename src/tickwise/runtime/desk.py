@@ -1,0 +1,215 @@
+"""Stands between the game and the simulation: takes its requests, and tells its listeners."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Protocol
+from weakref import WeakValueDictionary
+
+from tickwise.runtime import commands
+from tickwise.runtime.crowd import Outcome
+from tickwise.runtime.errors import BusyError, TickError
+from tickwise.runtime.listeners import Listener, heard
+from tickwise.runtime.shared import SharedStore
+from tickwise.runtime.simulation import Simulation
+from tickwise.timeline.faults import Fault
+from tickwise.timeline.inputs import Input, Spawn
+
+if TYPE_CHECKING:
+    from tickwise.runtime.actor import Actor
+    from tickwise.runtime.population import Population
+
+# Far below any real id or target, for actors whose spawn waits for the next tick.
+_FIRST_PROVISIONAL_ID = -(1 << 62)
+
+
+class Mode(Enum):
+    IDLE = ""
+    TICKING = "a tick"
+    LISTENING = "a listener"
+    CORRECTING = "a replay's correction"
+    PREVIEWING = "a preview"
+
+
+class Observer(Protocol):
+    """A tool that follows a world, such as a recorder. It is called only between ticks."""
+
+    def before_tick(self) -> None: ...
+
+    def after_tick(self) -> None:
+        """The tick has committed, and listeners have not been called yet."""
+
+    def jumped(self) -> None:
+        """The present was replaced: by a rewind, a replay, a load or a reload."""
+
+
+class Desk:
+    def __init__(self, simulation: Simulation) -> None:
+        self.simulation = simulation
+        self.shared = SharedStore(simulation)
+        self.mode = Mode.IDLE
+        self.populations: dict[str, Population] = {}
+        self.handles: WeakValueDictionary[int, Actor] = WeakValueDictionary()
+        self.observers: list[Observer] = []
+        # What listeners and operators have asked for, each with the actor being operated on.
+        self.requests: list[tuple[Input, int]] = []
+        self.acting = 0
+        self.is_replaying = False
+        self._unheard: list[tuple[Any, Fault]] = []
+        self._errors: list[Exception] = []
+
+    def require_idle(self, action: str) -> None:
+        if self.mode is not Mode.IDLE:
+            raise BusyError(f"cannot {action} inside {self.mode.value}: do it once that is over")
+
+    def require_writable(self) -> None:
+        if self.mode is Mode.TICKING:
+            raise BusyError("cannot set a field inside a tick: take tw.Write[...] instead")
+        if self.mode is Mode.PREVIEWING:
+            raise BusyError("cannot change anything inside a preview: rewind instead")
+
+    @contextmanager
+    def inside(self, mode: Mode) -> Iterator[None]:
+        outer, self.mode = self.mode, mode
+        try:
+            yield
+        finally:
+            self.mode = outer
+
+    @property
+    def is_queueing(self) -> bool:
+        return self.mode in (Mode.TICKING, Mode.LISTENING)
+
+    def next_id(self) -> int:
+        """The id by which to know the next actor that is spawned."""
+        if not self.is_queueing:
+            return self.simulation.common.next_id
+        spawns = (given for given, _ in reversed(self.requests) if isinstance(given, Spawn))
+        return next((spawn.first_id + spawn.count for spawn in spawns), _FIRST_PROVISIONAL_ID)
+
+    def submit(self, *inputs: Input) -> None:
+        """Apply input now, or from a listener or an operator, at the start of the next tick."""
+        if self.is_queueing:
+            if not self.is_replaying:
+                acting = self.acting if self.mode is Mode.TICKING else 0
+                self.requests += [(given, acting) for given in inputs]
+            return
+        self.require_writable()
+        for given in inputs:
+            self._tell_of_stop(commands.apply(self.simulation, given))
+        self.raise_problems()
+
+    def tick(self, flicks: int | None) -> None:
+        if self.mode is not Mode.IDLE:
+            self.require_idle("tick")
+        for observer in self.observers[:] if self.observers else ():
+            observer.before_tick()
+        if self.shared.lent:
+            self.shared.take_back()
+        if self.requests:
+            self._serve_requests()
+        self.mode = Mode.TICKING
+        try:
+            outcomes = self.simulation.tick(flicks)
+        except BaseException:
+            self.requests = []
+            raise
+        finally:
+            self.mode = Mode.IDLE
+        if outcomes and self.requests:
+            faulted = {actor for outcome in outcomes for actor in outcome.faults}
+            self.requests = [request for request in self.requests if request[1] not in faulted]
+        for observer in self.observers[:] if self.observers else ():
+            observer.after_tick()
+        if outcomes:
+            self.tell(outcomes)
+        if self._unheard or self._errors:
+            self.raise_problems()
+
+    def jumped(self) -> None:
+        for observer in self.observers[:]:
+            observer.jumped()
+
+    def tell(self, outcomes: Iterable[Outcome]) -> None:
+        """Call listeners for these outcomes. What goes wrong waits for `raise_problems`."""
+        rounds = [(o, self.populations[o.crowd.name]._listeners.by_topic) for o in outcomes]
+        for (crowd, notes, faults, _), by_topic in rounds:
+            population, ids = self.populations[crowd.name], crowd.roster.standing.ids
+            if notes is not None and by_topic:
+                for listeners, row, detail in heard(by_topic, crowd.layout, notes):
+                    self.call(listeners, population._actor(int(ids[row])), detail)
+            for actor, fault in sorted(faults.items()):
+                if listeners := by_topic.get(("fault", None), ()):
+                    self.call(listeners, population._actor(actor), fault)
+                else:
+                    self._unheard.append((population._actor(actor), fault))
+
+    def call(self, listeners: Iterable[Listener], actor: "Actor", detail: object = None) -> None:
+        outer, self.mode = self.mode, Mode.LISTENING
+        try:
+            for function, takes_detail in listeners:
+                try:
+                    function(actor, detail) if takes_detail else function(actor)
+                except Exception as error:
+                    self._errors.append(error)
+        finally:
+            self.mode = outer
+
+    def raise_problems(self) -> None:
+        """Raise TickError for the faults that nobody heard and the listeners that raised."""
+        unheard, errors, self._unheard, self._errors = self._unheard, self._errors, [], []
+        if unheard or errors:
+            raise TickError(unheard, errors)
+
+    def renumber(self, first: int, stop: int, spawns: Iterable[tuple[int, int, int]]) -> None:
+        """Make the handles of ids from `first` to `stop` stale, unless `spawns` gives new ids."""
+        moved = {actor: handle for actor, handle in self.handles.items() if first <= actor < stop}
+        self.reassign(moved, spawns)
+
+    def reassign(self, moved: dict[int, "Actor"], spawns: Iterable[tuple[int, int, int]]) -> None:
+        for actor, handle in moved.items():
+            if self.handles.get(actor) is handle:
+                del self.handles[actor]
+            handle._become(0)
+        for old, new, count in spawns if moved else ():
+            inside = range(old, old + count)
+            for actor in [a for a in (inside if count < len(moved) else moved) if a in inside]:
+                if handle_moved := moved.get(actor):
+                    handle_moved._become(actor - old + new)
+                    self.handles[actor - old + new] = handle_moved
+
+    def drop_requests(self) -> None:
+        if any(isinstance(given, Spawn) for given, _ in self.requests):
+            self.renumber(_FIRST_PROVISIONAL_ID, 0, ())
+        self.requests = []
+
+    def _serve_requests(self) -> None:
+        requests, self.requests = self.requests, []
+        waiting = {}
+        if any(isinstance(given, Spawn) for given, _ in requests):
+            waiting = {actor: handle for actor, handle in self.handles.items() if actor < 0}
+            self.reassign(waiting, ())
+        renumbering = commands.Renumbering(self.simulation)
+        for given, _ in requests:
+            try:
+                if isinstance(given, Spawn):
+                    self.populations[given.population]._check_key(given.key)
+                self._tell_of_stop(renumbering.apply(given))
+            except (ValueError, MemoryError) as error:
+                self._errors.append(error)
+                continue
+            if isinstance(given, Spawn):
+                spawned = range(given.first_id, given.first_id + given.count)
+                found = {actor: waiting[actor] for actor in spawned if actor in waiting}
+                self.reassign(found, renumbering.spawns[-1:])
+
+    def _tell_of_stop(self, outcome: Outcome | None) -> None:
+        """An exit that raises cannot keep an actor from stopping, so unheard it is a warning."""
+        if outcome is None or self.is_replaying:
+            return
+        known = len(self._unheard)
+        self.tell([outcome])
+        failed, self._unheard = self._unheard[known:], self._unheard[:known]
+        for actor, fault in failed:
+            warnings.warn(f"{actor} stopped, but an exit raised:\n{fault.traceback}", stacklevel=4)

@@ -1,0 +1,42 @@
+"""Layers and states by the names that the game uses, looked up once."""
+
+from typing import NamedTuple
+
+from tickwise.compiler.lookup import find_layer, find_state
+from tickwise.engine.layer_layout import LayerLayout
+from tickwise.engine.layout import Layout
+
+
+class NamedLayer(NamedTuple):
+    layout: LayerLayout
+    # The name of the cell that holds its deepest state.
+    state: str
+    # By that cell's value. The last is None, for -1.
+    paths: tuple[str | None, ...]
+
+
+class Names:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._layers: dict[str | None, NamedLayer] = {}
+        self._states: dict[tuple[str, str | None], tuple[NamedLayer, range]] = {}
+
+    def layer(self, name: str | None) -> NamedLayer:
+        try:
+            return self._layers[name]
+        except KeyError:
+            table = find_layer(self._layout.tables, name)
+        found = self._layout.layers[table.index]
+        paths = (*(state.path for state in table.states), None)
+        return self._layers.setdefault(name, NamedLayer(found, found.state.name, paths))
+
+    def state(self, name: str, layer: str | None) -> tuple[NamedLayer, range]:
+        """Its layer, and the indexes of the state and all below it."""
+        if (name, layer) not in self._states:
+            table, state = find_state(self._layout.tables, name, layer)
+            size = sum(state.index in other.chain for other in table.states)
+            self._states[name, layer] = (
+                self.layer(table.name),
+                range(state.index, state.index + size),
+            )
+        return self._states[name, layer]

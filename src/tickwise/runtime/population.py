@@ -1,0 +1,337 @@
+"""All the actors of one graph in one world."""
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.compiler.graph import Graph
+from tickwise.compiler.tables import Role
+from tickwise.data.blocks import Event
+from tickwise.data.diagnostics import printable
+from tickwise.data.errors import unknown_name
+from tickwise.engine.messages import ENTERED, EXITED, SWITCHED
+from tickwise.runtime import rate
+from tickwise.runtime.access import PopulationFields
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.crowd import Crowd
+from tickwise.runtime.desk import Desk
+from tickwise.runtime.listeners import Listeners
+from tickwise.runtime.sending import block_of
+from tickwise.runtime.values import checked, checked_column
+from tickwise.timeline.inputs import Action, Control, Input, Key, ScaleTime, Spawn, Write
+
+if TYPE_CHECKING:
+    from tickwise.runtime.world import World
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+class Population:
+    """Made by `world.add`. Its actors and its columns are in the order of spawning.
+
+    A listener is called after the tick has committed, with the actor, and if it takes a second
+    argument, with the detail that its decorator names.
+    """
+
+    def __init__(self, world: "World", desk: Desk, crowd: Crowd) -> None:
+        self._world = world
+        self._desk = desk
+        self._listeners = Listeners()
+        self._adopt(crowd)
+
+    @property
+    def name(self) -> str:
+        return self._crowd.name
+
+    @property
+    def world(self) -> "World":
+        return self._world
+
+    @property
+    def graph(self) -> Graph:
+        return self._crowd.wiring.graph
+
+    @property
+    def row_size(self) -> int:
+        """The bytes that one actor takes, in the present and in each tick of history."""
+        return self._crowd.layout.size
+
+    @property
+    def dropped(self) -> int:
+        """How many events were lost: lossy ones, and any that reached a faulted or stopped actor."""
+        return self._crowd.roster.standing.dropped
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """The actors' ids, as a column."""
+        self._crowd.roster.compact()
+        ids = self._crowd.roster.standing.ids.view()
+        ids.flags.writeable = False
+        return ids
+
+    @property
+    def intents(self) -> Any:
+        return PopulationFields(self, Role.INTENT)
+
+    @property
+    def signals(self) -> Any:
+        return PopulationFields(self, Role.SIGNAL)
+
+    @property
+    def context(self) -> Any:
+        return PopulationFields(self, Role.CONTEXT)
+
+    @property
+    def parameters(self) -> Any:
+        return PopulationFields(self, Role.PARAMETER)
+
+    def spawn(self, key: Key | None = None, owner: object = None, **fields: Any) -> Actor:
+        """Add an actor. `fields` set its parameters, context and intents. No callback runs."""
+        self._check_key(key)
+        values = {name: checked(name, kind, fields[name]) for name, kind in self._settable(fields)}
+        actor = self._desk.next_id()
+        self._desk.submit(Spawn(self.name, actor, 1, values, key, owner))
+        return self._actor(actor)
+
+    def spawn_many(self, count: int, /, **fields: Any) -> Sequence[Actor]:
+        """Add `count` actors. Each of `fields` is one value for all, or has one for each."""
+        count = rate.whole_number("count", count, 0)
+        self._crowd.roster.check_room(len(self) + count)
+        values = {
+            name: checked_column(name, kind, fields[name], count)
+            for name, kind in self._settable(fields)
+        }
+        first = self._desk.next_id()
+        self._desk.submit(Spawn(self.name, first, count, values))
+        return _Spawned(self, range(first, first + count))
+
+    def is_in(self, state: str, layer: str | None = None) -> NDArray[np.bool_]:
+        """For each actor, whether the state is active."""
+        found, members = self._crowd.names.state(state, layer)
+        self._crowd.roster.compact()
+        column = self._crowd.roster.column(found.layout.state)
+        inside: NDArray[np.bool_] = (column >= members.start) & (column < members.stop)
+        return inside
+
+    def count(self, state: str, layer: str | None = None) -> int:
+        """How many actors are in the state, or in one below it."""
+        return int(np.count_nonzero(self.is_in(state, layer)))
+
+    def counts(self, layer: str | None = None) -> dict[str, int]:
+        """How many actors have each state as their deepest, leaving out those that none has."""
+        found = self._crowd.names.layer(layer)
+        self._crowd.roster.compact()
+        column = self._crowd.roster.column(found.layout.state)
+        totals = np.bincount(column[column >= 0]).tolist()
+        return {
+            path: total for path, total in zip(found.paths, totals, strict=False) if path and total
+        }
+
+    @property
+    def time_scale(self) -> float:
+        """Multiplies the length of every actor's ticks, on top of the actor's own."""
+        return self._crowd.roster.standing.time_scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        self._desk.submit(ScaleTime(self.name, None, rate.time_scale(scale)))
+
+    @property
+    def suspended(self) -> bool:
+        return self._crowd.roster.standing.suspended
+
+    def suspend(self) -> None:
+        """Hold every actor still, later ones too, while other populations go on."""
+        self._desk.submit(Control(self.name, None, "suspend"))
+
+    def resume(self) -> None:
+        """Undo `suspend`. An actor that was suspended by itself stays so."""
+        self._desk.submit(Control(self.name, None, "resume"))
+
+    def step(self) -> None:
+        """Let every suspended actor take part in the world's next tick and no other."""
+        self._desk.submit(Control(self.name, None, "step"))
+
+    def stop(self) -> None:
+        """Stop every actor."""
+        self._desk.submit(*self._stopping(None, "stop"))
+
+    def restart(self) -> None:
+        """Restart every actor."""
+        self._desk.submit(*self._stopping(None, "restart"))
+
+    def on_enter(
+        self, state: str | None = None, layer: str | None = None
+    ) -> Callable[[_Function], _Function]:
+        """Listen for entries into a state, or with no name, any. The detail is the state's path."""
+        return self._listen((ENTERED, self._state_id(state, layer)))
+
+    def on_exit(
+        self, state: str | None = None, layer: str | None = None
+    ) -> Callable[[_Function], _Function]:
+        """Listen for exits from a state, or with no name, any. The detail is the state's path."""
+        return self._listen((EXITED, self._state_id(state, layer)))
+
+    def on_event(self, event: type[Event] | str | None = None) -> Callable[[_Function], _Function]:
+        """Listen for an event that these actors emit, or with no name, any. The detail is it."""
+        if event is None:
+            return self._listen(("event", None))
+        emitted, where = self._crowd.layout.messages.emitted, f"the events that {self.name} emits"
+        return self._listen(("event", block_of(event, emitted, "event", where).name))
+
+    def on_transition(self, listener: _Function) -> _Function:
+        """Listen for every change of state. The detail has `layer`, `source` and `target`."""
+        return self._listen((SWITCHED, None))(listener)
+
+    def on_fault(self, listener: _Function) -> _Function:
+        """Listen for faults, so that `tick` does not raise them. The detail is the fault."""
+        return self._listen(("fault", None))(listener)
+
+    def on_restore(self, listener: _Function) -> _Function:
+        """Listen for actors that a load creates, or that a rewind brings back."""
+        return self._listen(("restore", None), has_detail=False)(listener)
+
+    def remove_listener(self, listener: Callable[..., object]) -> None:
+        self._listeners.remove(listener)
+        self._crowd.is_listened_to = self._listeners.need_notes
+
+    def __len__(self) -> int:
+        return len(self._crowd.roster)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator[Actor]:
+        """Goes over the actors as they are now, so the loop may spawn and despawn."""
+        return map(self._actor, self.ids.tolist())
+
+    def __contains__(self, actor: object) -> bool:
+        return isinstance(actor, Actor) and actor.population is self and actor.alive
+
+    @overload
+    def __getitem__(self, index: int) -> Actor: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Actor]: ...
+    def __getitem__(self, index: int | slice) -> Actor | list[Actor]:
+        if isinstance(index, slice):
+            return [self._actor(actor) for actor in self.ids[index].tolist()]
+        return self._actor(self._crowd.roster.id_at(operator.index(index)))
+
+    def __repr__(self) -> str:
+        first = self.graph.tables.layers[0].name
+        busiest = sorted(self.counts(first).items(), key=lambda item: -item[1])
+        parts = [f"{len(self):,} actor{'s' * (len(self) != 1)}"]
+        parts += [", ".join(f"{total:,} in {path}" for path, total in busiest[:4])] * bool(busiest)
+        parts += (
+            [f"{faulted:,} faulted"] if (faulted := len(self._crowd.roster.standing.faults)) else []
+        )
+        return printable(
+            f"<Population {self.name}: {'; '.join(parts + ['suspended'] * self.suspended)}>"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self._world).population, (self._world, self.name)
+
+    def _adopt(self, crowd: Crowd) -> None:
+        self._crowd = crowd
+        crowd.is_listened_to = self._listeners.need_notes
+        crowd.runner.python.work.actor_at = self._actor_at
+        self._by_row: tuple[object, list[Actor]] = (None, [])
+
+    def _actor(self, actor: int) -> Actor:
+        handles = self._desk.handles
+        handle = handles.get(actor)
+        if handle is None or handle._population is not self:
+            handle = handles[actor] = Actor(self, actor)
+        return handle
+
+    def _actor_at(self, row: int) -> Actor:
+        """For operators, which ask for every row in every tick."""
+        ids = self._crowd.roster.standing.ids
+        if self._by_row[0] is not ids:
+            self._by_row = (ids, [None] * len(ids))  # type: ignore[list-item]
+        actor = self._by_row[1][row]
+        if actor is None or actor._id <= 0:
+            actor = self._by_row[1][row] = self._actor(int(ids[row]))
+        self._desk.acting = actor._id
+        return actor
+
+    def _tell_restored(self, ids: Iterable[int]) -> None:
+        if listeners := self._listeners.by_topic.get(("restore", None)):
+            for actor in ids:
+                self._desk.call(listeners, self._actor(int(actor)))
+
+    def _check_key(self, key: object) -> None:
+        if key is None:
+            return
+        if isinstance(key, bool) or not isinstance(key, str | int):
+            raise TypeError(f"a key is a str or an int, so that it can be saved, not {key!r}")
+        simulation = self._desk.simulation
+        is_taken = any(simulation.find(actor) for actor in simulation.directory.holders(key))
+        if is_taken and not self._desk.is_queueing:
+            raise ValueError(f"another actor has the key {key!r}: despawn it, or choose another")
+
+    def _settable(self, fields: dict[str, Any]) -> list[tuple[str, Any]]:
+        """The type of each of `fields`, once their names are known to be right and complete."""
+        variables = self._crowd.layout.variables
+        for name in fields:
+            if name not in variables or variables[name].role is Role.SIGNAL:
+                known = (v.name for v in variables.values() if v.role is not Role.SIGNAL)
+                raise unknown_name("parameter, context field or intent", name, self.name, known)
+        if missing := [v.name for v in variables.values() if v.required and v.name not in fields]:
+            wanted = ", ".join(f"{name}=..." for name in missing)
+            raise TypeError(f"{self.name} has parameters with no default: spawn it with {wanted}")
+        return [(name, variables[name].type) for name in fields]
+
+    def _stopping(self, actor: Actor | None, action: Action) -> list[Input]:
+        """The input that stops, restarts or despawns an actor, or all of them."""
+        actor_id, crowd = actor and actor._known_id(), self._crowd
+        inputs: list[Input] = []
+        if actor and actor.alive and crowd.has_exit_logic and not self._desk.is_queueing:
+            # Exits read intents, and a replay only sets those once the actor has gone.
+            self._desk.shared.record()
+            row = actor._current_row()
+            for name, cell in crowd.layout.named(Role.INTENT).items():
+                inputs.append(
+                    Write(self.name, actor._id, name, cell.type.coerce(getattr(row, cell.name)))
+                )
+        if action == "despawn" and (crowd.has_exit_logic or crowd.is_listened_to):
+            inputs.append(Control(self.name, actor_id, "stop"))
+        return [*inputs, Control(self.name, actor_id, action)]
+
+    def _state_id(self, state: str | None, layer: str | None) -> str | None:
+        if state is None:
+            return None
+        if not isinstance(state, str):
+            raise TypeError('name the state, as in @population.on_enter("Idle"), or write ()')
+        found, members = self._crowd.names.state(state, layer)
+        return found.layout.table.states[members.start].id
+
+    def _listen(self, topic: Hashable, has_detail: bool = True) -> Callable[[_Function], _Function]:
+        def register(listener: _Function) -> _Function:
+            self._listeners.add(topic, listener, has_detail)
+            self._crowd.is_listened_to = self._listeners.need_notes
+            return listener
+
+        return register
+
+
+class _Spawned(Sequence[Actor]):
+    """The actors of one `spawn_many`, whose handles are made only when they are asked for."""
+
+    def __init__(self, population: Population, ids: range) -> None:
+        self._population, self._ids = population, ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return _Spawned(self._population, self._ids[index])
+        return self._population._actor(self._ids[index])
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} actors of {printable(self._population.name)}>"

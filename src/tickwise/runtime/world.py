@@ -1,0 +1,245 @@
+"""The world: populations that tick together."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from types import MappingProxyType
+from typing import Any, Literal, TypeVar, cast
+
+from tickwise.compiler.graph import Graph
+from tickwise.data.blocks import Event, Lease, Shared
+from tickwise.data.diagnostics import printable
+from tickwise.data.errors import unknown_name
+from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.engine.messages import TO_EVERYONE
+from tickwise.engine.runner import require_native
+from tickwise.engine.worker import Limits
+from tickwise.runtime import copying, travel
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.desk import Desk, Mode
+from tickwise.runtime.leases import Leases
+from tickwise.runtime.population import Population
+from tickwise.runtime.rate import Rate, real_number, tick_length, whole_number
+from tickwise.runtime.sending import block_of, send_input
+from tickwise.runtime.shared import SharedFields
+from tickwise.runtime.simulation import Simulation
+from tickwise.runtime.wiring import check_shared_names, wire
+from tickwise.timeline.checksum import checksum_of
+from tickwise.timeline.inputs import Key
+
+_Shared = TypeVar("_Shared", bound=Shared)
+_ENGINES = ("python", "native")
+_MOST = {"history": 10_000_000, "threads": 1024, "inbox": 65_536, "outbox": 65_536}
+
+
+class World:
+    """Ticks at `hz`, and can go back `history` ticks. Only the native engine uses `threads`.
+
+    The same graphs, `seed` and input always give the same state.
+    """
+
+    def __init__(
+        self,
+        hz: float = 60,
+        history: int = 120,
+        engine: Literal["python", "native"] = "python",
+        seed: int = 0,
+        threads: int = 1,
+    ) -> None:
+        if engine not in _ENGINES:
+            raise unknown_name("engine", engine, "Tickwise", _ENGINES)
+        self._threads = _limited("threads", threads, 1)
+        seed = whole_number("seed", seed, -(1 << 63))
+        if engine == "native":
+            require_native()
+        native_threads = self._threads if engine == "native" else 0
+        self._simulation = Simulation(
+            Rate(hz), _limited("history", history, 0), seed, native_threads
+        )
+        self._desk = Desk(self._simulation)
+        # Real time that `advance` has not yet ticked, in FLICKS_PER_SECOND parts of a tick.
+        self._owed = 0
+
+    @property
+    def hz(self) -> float:
+        return self._simulation.rate.hz
+
+    @property
+    def history(self) -> int:
+        return self._simulation.history.length
+
+    @property
+    def engine(self) -> Literal["python", "native"]:
+        return "native" if self._simulation.threads else "python"
+
+    @property
+    def seed(self) -> int:
+        return self._simulation.seed
+
+    @property
+    def threads(self) -> int:
+        return self._threads
+
+    @property
+    def ticks(self) -> int:
+        """How many ticks have been committed. The first is number 1."""
+        return self._simulation.ticks
+
+    @property
+    def oldest_tick(self) -> int:
+        """The earliest tick that history holds."""
+        return self._simulation.history.oldest
+
+    @property
+    def populations(self) -> Mapping[str, Population]:
+        """By name, in the order that they tick."""
+        return MappingProxyType(self._desk.populations)
+
+    def add(
+        self,
+        graph: Graph,
+        operators: Iterable[object] = (),
+        *,
+        name: str | None = None,
+        allow_unconsumed: bool = False,
+        inbox: int = 16,
+        outbox: int = 32,
+    ) -> Population:
+        """Add a graph and its operators, as an empty population.
+
+        `inbox` and `outbox` are how many events an actor may receive and emit in one tick. Raises
+        CompileError if they do not fit together, or if the native engine cannot run the logic.
+        """
+        self._desk.require_idle("add a graph")
+        limits = Limits(_limited("inbox", inbox, 1), _limited("outbox", outbox, 1))
+        wiring = wire(graph, operators, limits, allow_unconsumed)
+        name = graph.name if name is None else name
+        if not isinstance(name, str):
+            raise TypeError(f"a population's name is a str, not {name!r}")
+        if name in self._desk.populations:
+            raise ValueError(f'this world already has a population "{name}": pass another name=')
+        check_shared_names(wiring, (crowd.wiring for crowd in self._simulation.crowds.values()))
+        crowd = self._simulation.new_crowd(name, wiring)
+        self._simulation.adopt(crowd)
+        population = self._desk.populations[name] = Population(self, self._desk, crowd)
+        return population
+
+    def population(self, name: str) -> Population:
+        if name not in self._desk.populations:
+            raise unknown_name("population", name, "this world", self._desk.populations)
+        return self._desk.populations[name]
+
+    def actor(self, key: Key) -> Actor:
+        """The actor that has this key, or failing that, this id."""
+        simulation = self._simulation
+        by_id = [] if isinstance(key, str) else [whole_number("an id", key, -(1 << 63))]
+        for actor in (*simulation.directory.holders(key), *by_id):
+            if crowd := simulation.find(actor):
+                return self._desk.populations[crowd.name]._actor(actor)
+        keys = (str(k) for a, k in simulation.directory.keys.items() if simulation.find(a))
+        raise unknown_name("actor", key, "this world", keys)
+
+    def shared(self, block: type[_Shared]) -> _Shared:
+        """The world's one copy of a shared block, to read and to set between ticks."""
+        known = (each for crowd in self._simulation.crowds.values() for each in crowd.layout.shared)
+        spec, desk = block_of(block, known, "shared block", "this world's graphs"), self._desk
+
+        def can_write() -> bool:
+            return desk.mode not in (Mode.TICKING, Mode.PREVIEWING)
+
+        return cast("_Shared", SharedFields(desk.shared, spec, can_write, desk.require_writable))
+
+    def leases(self, lease: type[Lease] | str) -> Leases:
+        """Who holds the slots of a kind of lease."""
+        spec = block_of(lease, self._simulation.leases, "lease", "this world's graphs")
+        return Leases(self._desk, spec)
+
+    def broadcast(self, event: Event | str) -> None:
+        """Deliver an event, in the next tick, to every actor whose graph lists it."""
+        layouts = [crowd.layout for crowd in self._simulation.crowds.values()]
+        self._desk.submit(send_input(layouts, event, TO_EVERYONE))
+
+    def tick(self, dt: float | None = None) -> None:
+        """Run one tick of `1 / hz` seconds, or of `dt`, and then call listeners.
+
+        Raises TickError, after the tick has counted, for a fault that no listener heard or a
+        listener that raised.
+        """
+        self._desk.tick(None if dt is None else tick_length(dt))
+
+    def advance(self, elapsed: float, max_ticks: int | None = None) -> int:
+        """Run as many whole ticks as `elapsed` seconds complete, and return how many.
+
+        What is left over counts next time. Time beyond `max_ticks` is forgotten, so that one slow
+        frame does not make the next one slower.
+        """
+        self._desk.require_idle("advance")
+        if real_number("elapsed", elapsed) < 0:
+            raise ValueError(f"elapsed must be 0 or more seconds, not {elapsed!r}")
+        most = None if max_ticks is None else whole_number("max_ticks", max_ticks, 0)
+        self._owed += round(float(elapsed) * self.hz * FLICKS_PER_SECOND)
+        due, part = divmod(self._owed, FLICKS_PER_SECOND)
+        if most is not None and due > most:
+            due, self._owed = most, most * FLICKS_PER_SECOND + part
+        for _ in range(due):
+            self._owed -= FLICKS_PER_SECOND
+            self._desk.tick(None)
+        return due
+
+    def checksum(self, tick: int | None = None) -> str:
+        """A digest of the present, or of the state after `tick`. Equal on either engine."""
+        self._desk.shared.record()
+        if tick is None:
+            return checksum_of(self._simulation.snapshot())
+        if self._desk.mode in (Mode.TICKING, Mode.PREVIEWING):
+            self._desk.require_idle("look at another tick")
+        return checksum_of(self._simulation.snapshot_after(tick))
+
+    def preview(self, tick: int) -> AbstractContextManager[None]:
+        """Within a `with` block, show the state after `tick`. Nothing can be changed there."""
+        return travel.preview(self._desk, tick)
+
+    def rewind(self, tick: int) -> None:
+        """Go back to the state after `tick`, and forget all that came later."""
+        travel.rewind(self._desk, tick)
+
+    def resimulate(self, after: int, correct: Callable[[int], object] | None = None) -> None:
+        """Rewind to `after`, and replay the recorded input up to the present.
+
+        `correct(tick)` is called before each tick, with its input in place, and may change it.
+        """
+        travel.resimulate(self._desk, after, correct)
+
+    def fork(self) -> "World":
+        """An independent world in the same state, with no listeners and no history.
+
+        It has the same owners and operator objects. `copy.deepcopy` copies those too.
+        """
+        make, arguments, owners = self.__reduce__()
+        world: World = make(*arguments)
+        world.__setstate__(owners)
+        return world
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._desk.shared.record()
+        if self._desk.mode is Mode.TICKING:
+            self._desk.require_idle("copy the world")
+        settings = (self.hz, self.history, self.engine, self.seed, self.threads)
+        return (
+            copying.rebuild,
+            (World, settings, copying.take(self._desk)),
+            copying.owners(self._desk),
+        )
+
+    def __setstate__(self, owners: tuple[dict[int, object]]) -> None:
+        self._simulation.directory.owners.update(owners[0])
+
+    def __repr__(self) -> str:
+        parts = [f"{name}: {len(population):,}" for name, population in self.populations.items()]
+        listed = ", ".join(parts) or "no populations"
+        return printable(f"<World at tick {self.ticks:,}, {self.hz:g} Hz, {self.engine}: {listed}>")
+
+
+def _limited(name: str, value: int, least: int) -> int:
+    if whole_number(name, value, least) > _MOST[name]:
+        raise ValueError(f"{name} can be at most {_MOST[name]:,}, not {value:,}")
+    return int(value)

@@ -1,0 +1,1 @@
+"""A world at rest: snapshots, history, checksums, saves and recordings."""

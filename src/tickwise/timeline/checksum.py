@@ -1,0 +1,75 @@
+"""A digest of a world's state that is the same on either engine."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+
+from tickwise.engine.layout import Layout
+from tickwise.engine.messages import KIND, TARGET
+from tickwise.timeline.mail import Mail
+from tickwise.timeline.snapshot import Common, PopulationSnapshot, Snapshot, shared_value
+
+
+def checksum_of(snapshot: Snapshot) -> str:
+    """32 hex digits. It goes field by field, since padding and the signs of NaNs may differ."""
+    digest = blake2b(digest_size=16)
+    parts = [_common(snapshot.ticks, snapshot.common)]
+    parts += [
+        _population(p) for p in snapshot.populations.values() if len(p.rows) or p.standing.suspended
+    ]
+    for values in (values for part in parts for values in part):
+        array = np.ascontiguousarray(values)
+        if array.dtype.kind == "f" and np.isnan(array).any():
+            array = np.where(np.isnan(array), array.dtype.type("nan"), array)
+        digest.update(array.size.to_bytes(8, "little"))
+        digest.update(array.reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()
+
+
+def unchecked_cells(layout: Layout) -> set[str]:
+    """Context that opts out of rewinds or saves, and all that may be derived from it."""
+    variables = layout.variables.values()
+    names = {variable.name for variable in variables if not (variable.rewind and variable.save)}
+    for use in layout.tables.derived:
+        taken = [wanted for callback in use.logic.callbacks for wanted in callback.requirements]
+        fields = [(w.writes, f.name) for w in taken if w.block for f in w.block.fields]
+        if any(name in names for writes, name in fields if not writes):
+            names.update(name for writes, name in fields if writes)
+    return {layout.cells[name].name for name in names}
+
+
+def _common(ticks: int, common: Common) -> Iterator[Any]:
+    counters = (common.remainder, common.next_id, common.next_token, common.next_sequence)
+    yield np.array([ticks, *counters], np.int64)
+    yield from _mail(common.mail)
+    for block in sorted(common.shared, key=lambda block: block.name):
+        for field in block.fields:
+            value = np.asarray(shared_value(common, block, field.name), field.type.dtype)
+            if not np.array_equal(value, np.asarray(field.default, field.type.dtype)):
+                yield from (_text(f"{block.name}.{field.name}"), value)
+    for lease in sorted(common.slots, key=lambda lease: lease.name):
+        if common.slots[lease] != lease.slots:
+            yield _text(f"{lease.name} {common.slots[lease]}")
+
+
+def _mail(mail: Mail) -> Iterator[Any]:
+    for kind, event in sorted(enumerate(mail.events), key=lambda pair: pair[1].name):
+        places = np.flatnonzero(mail.table[:, KIND] == kind)
+        if len(places):
+            records = mail.payloads(kind)[places]
+            yield from (_text(event.name), places.astype(np.int64), mail.table[places, TARGET])
+            yield from (records[name] for name in records.dtype.names or ())
+
+
+def _population(population: PopulationSnapshot) -> Iterator[Any]:
+    standing, records = population.standing, population.records
+    yield standing.ids
+    yield np.array([standing.suspended, standing.time_scale], np.float64)
+    skipped = unchecked_cells(population.layout)
+    yield from (records[name] for name in population.layout.record.cells if name not in skipped)
+
+
+def _text(text: str) -> Any:
+    return np.frombuffer(text.encode(), np.uint8)

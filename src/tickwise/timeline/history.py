@@ -1,0 +1,120 @@
+"""The last few ticks, each as the rows that it started from and the input that led to them.
+
+Those rows are what a fault falls back to and what an explanation runs again. The state after a
+tick is the start of the next one with its input undone.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.data.errors import TickwiseError
+from tickwise.engine.layout import Layout
+from tickwise.timeline.inputs import Input
+from tickwise.timeline.snapshot import Common, PopulationSnapshot, Standing, locate
+
+
+class HistoryError(TickwiseError, ValueError):
+    """A tick is not in history."""
+
+
+class Undo(NamedTuple):
+    """What the game overwrote: one cell of these actors, or with no cell, their whole rows."""
+
+    actors: Any
+    cell: str | None
+    values: Any
+
+
+class Frame(NamedTuple):
+    """A population as a tick began. `rows` may be longer than `standing.ids`."""
+
+    standing: Standing
+    rows: NDArray[np.uint8]
+    # How it stood after the tick before, and what to undo, last first, to get those rows.
+    previous: Standing
+    undo: Sequence[Undo]
+
+
+class TickRecord(NamedTuple):
+    """`flicks` is 0 for the state that history starts from, which no tick led to."""
+
+    flicks: int
+    is_fixed: bool
+    common: Common
+    previous: Common
+    inputs: Sequence[Input]
+    # In the order that the populations were added. Later ones may have none.
+    frames: Sequence[Frame]
+
+
+class History:
+    """Holds `length` + 1 records, so that the world can go back `length` ticks."""
+
+    def __init__(self, length: int) -> None:
+        self.length = length
+        self.records: list[TickRecord | None] = [None] * (length + 1)
+        self.oldest = 0
+
+    def restart(self, tick: int, record: TickRecord) -> None:
+        self.records = [None] * len(self.records)
+        self.records[tick % len(self.records)] = record
+        self.oldest = tick
+
+    def check(self, tick: object, now: int) -> int:
+        """`tick`, if it is a number that history still holds."""
+        if isinstance(tick, bool) or not isinstance(tick, int | np.integer):
+            raise TypeError(f"a tick is a whole number, not {tick!r}")
+        if tick > now:
+            raise HistoryError(f"tick {tick} has not happened: the last one is {now}")
+        if tick < self.oldest:
+            raise HistoryError(
+                f"tick {tick} is not in history, which holds ticks {self.oldest} to {now}; "
+                f"World(history=...) keeps more than {self.length}"
+            )
+        return int(tick)
+
+    def record(self, tick: int) -> TickRecord:
+        found = self.records[tick % len(self.records)]
+        assert found
+        return found
+
+    def drop_after(self, tick: int, now: int) -> None:
+        for later in range(tick + 1, now + 1):
+            self.records[later % len(self.records)] = None
+
+
+def state_after(
+    layout: Layout, during: Frame | None, following: Frame | None
+) -> PopulationSnapshot:
+    """A population after the tick that began as `during`, from the frame of the next tick."""
+    if during is None or following is None:
+        return PopulationSnapshot(layout, Standing(), np.zeros((0, layout.size), np.uint8))
+    standing, later_ids = following.previous, following.standing.ids
+    if standing.ids is later_ids:
+        rows = following.rows[: len(later_ids)].copy()
+    else:
+        rows = np.zeros((len(standing.ids), layout.size), np.uint8)
+        places, stayed = locate(later_ids, standing.ids)
+        rows[stayed] = following.rows[places[stayed]]
+    snapshot = PopulationSnapshot(layout, standing, rows)
+    for actors, cell, values in reversed(following.undo):
+        places, present = locate(standing.ids, np.atleast_1d(actors))
+        target = rows if cell is None else snapshot.records[cell]
+        target[places[present]] = np.asarray(values).reshape(-1, *target.shape[1:])[present]
+    copy_span(rows, during.rows[: len(rows)], 0, layout.intent_size)
+    copy_span(rows, None, layout.intent_size, layout.input_size)
+    return snapshot
+
+
+def copy_span(
+    rows: NDArray[np.uint8], source: NDArray[np.uint8] | None, start: int, stop: int
+) -> None:
+    """Copy bytes `start` to `stop` of each row, or zero them. NumPy is quickest in whole words."""
+    while start < stop:
+        width = next(w for w in (8, 4, 2, 1) if start % w == 0 and start + w <= stop)
+        kind, column = f"u{width}", start // width
+        rows.view(kind)[:, column] = 0 if source is None else source.view(kind)[:, column]
+        start += width
