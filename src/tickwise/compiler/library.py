@@ -58,6 +58,10 @@ class Library:
             hint = "no logic was given: pass its module as logic=, or with --logic"
         raise site.failure("unknown-logic", f'no {wanted} "{name}"', hint)
 
+    def can_finish(self, task: Logic) -> bool:
+        """Whether a task may return a result. One that never does can also serve as state logic."""
+        return builtin_tasks.is_builtin(task) or self.get("state", task.name) is None
+
     def enum_type(self, name: str, site: Site) -> FieldType:
         """The type of the enum called `name`, which is one of `enums`."""
         enum, *others = self.enums[name]

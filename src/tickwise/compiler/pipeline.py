@@ -11,6 +11,7 @@ from tickwise.compiler.declarations import declare_asset
 from tickwise.compiler.layers import CompiledLayer, compile_layer
 from tickwise.compiler.library import Library
 from tickwise.compiler.links import Linker
+from tickwise.compiler.lint import lint_layer, warn_of_unused_signals
 from tickwise.compiler.membership import admit_the_rest
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Expander, Outline
@@ -63,6 +64,7 @@ def build(asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog) -> Build
     for tree in trees:
         if tree not in expander.mounted:
             spare += _compile([tree], host, expander, Namespace(library, problems))
+    warn_of_unused_signals(host, layers + spare, namespace)
 
     return Build(None if problems.errors else tables, problems.in_order(asset.file), linker)
 
@@ -82,7 +84,10 @@ def _compile(
         for statement in _statements(outline):
             if match := _PLAIN_EMIT.fullmatch(str(statement)):
                 namespace.add_plain_event(match[1])
-    return [compile_layer(at, outline, trees, namespace) for at, outline in enumerate(outlines)]
+    layers = [compile_layer(at, outline, trees, namespace) for at, outline in enumerate(outlines)]
+    for layer in layers:
+        lint_layer(layer, namespace)
+    return layers
 
 
 def _origins(host: Origin, outlines: list[Outline]) -> dict[Origin, set[str]]:

@@ -48,6 +48,7 @@ class Problems:
     def __init__(self) -> None:
         # Counts repeats too, so that a stage can tell whether it met any error.
         self.errors = 0
+        self.codes: set[str] = set()
         self.faulty_layers: set[str | None] = set()
         self._found: dict[object, Diagnostic] = {}
         self._hint_budget = _HINT_BUDGET
@@ -56,6 +57,7 @@ class Problems:
         where = diagnostic.location
         if diagnostic.severity == "error":
             self.errors += 1
+            self.codes.add(diagnostic.code)
             self.faulty_layers.add(where.layer)
         # A subtree that is mounted twice has its mistakes twice, under different ids.
         place = (where.file, where.line, where.column) if where.line else where

@@ -1,0 +1,27 @@
+"""Warnings: what is valid but unlikely to be meant. They never change the tables."""
+
+from tickwise.compiler.layers import CompiledLayer
+from tickwise.compiler.lint import flow, reachability, sharing, tasks
+from tickwise.compiler.lint.sharing import warn_of_unused_signals
+from tickwise.compiler.namespace import Namespace
+from tickwise.compiler.tables import Role
+
+__all__ = ["lint_layer", "warn_of_unused_signals"]
+
+
+def lint_layer(layer: CompiledLayer, namespace: Namespace) -> None:
+    """A layer with errors is left alone: whatever is missing from it would raise false alarms."""
+    if not layer.is_whole:
+        return
+    outcomes = tasks.Outcomes(layer.table, namespace.library)
+    selectable = reachability.always_selectable(layer.table)
+    dead = flow.warn_of_dead_transitions(layer, outcomes, selectable)
+    reachability.warn_of_unreachable_states(layer, dead, selectable)
+    sharing.warn_of_overlaps(layer)
+    sharing.warn_of_evaluator_order(layer)
+    if layer.table.kind == "tree":
+        signals = {name for name, it in namespace.variables.items() if it.role is Role.SIGNAL}
+        flow.warn_of_reselection(layer, dead, selectable, signals)
+        reachability.warn_of_idle_scores(layer)
+        tasks.warn_of_sibling_tasks(layer, outcomes)
+        tasks.warn_of_restarts(layer, outcomes)

@@ -1,0 +1,95 @@
+"""Warns of tasks that end each other, and of results that start a tree again."""
+
+from tickwise.catalog.specs import Logic
+from tickwise.compiler import walk
+from tickwise.compiler.layers import CompiledLayer
+from tickwise.compiler.library import Library
+from tickwise.compiler.tables import ROOT, LayerTable, StateRow
+from tickwise.data.services import Result
+
+_BOTH = frozenset({Result.SUCCEEDED, Result.FAILED})
+_NEITHER: frozenset[Result] = frozenset()
+
+
+class Outcomes:
+    """How the states of a layer can complete."""
+
+    def __init__(self, table: LayerTable, library: Library) -> None:
+        self._library = library
+        self._of_links: dict[int, set[Result]] = {}
+        for row in table.transitions:
+            if row.enabled and row.ends is not None:
+                self._of_links.setdefault(row.target, set()).add(row.ends)
+        self._possible: dict[int, set[Result]] = {}
+        for state in reversed(table.states if table.kind == "tree" else ()):
+            possible = self._possible.setdefault(state.index, set())
+            possible |= self.likely(state)
+            # A task may return a result that it does not spell out.
+            if any(self.of_logic(task.use.logic) for task in state.tasks):
+                possible |= _BOTH
+            self._possible.setdefault(state.parent, set()).update(possible)
+
+    def of_logic(self, logic: Logic) -> frozenset[Result]:
+        """The results that a task names, or both if it returns something without naming any."""
+        if not self._library.can_finish(logic):
+            return _NEITHER
+        names = {name for each in logic.callbacks for name in each.function.__code__.co_names}
+        return frozenset(result for result in _BOTH if result.name in names) or _BOTH
+
+    def likely(self, state: StateRow) -> set[Result]:
+        results = set(self._of_links.get(state.index, ()))
+        if state.duration is not None:
+            results.add(Result.SUCCEEDED)
+        for task in state.tasks:
+            counted = {Result.FAILED} if task.background else _BOTH
+            results |= self.of_logic(task.use.logic) & counted
+        return results
+
+    def at_or_below(self, state: int) -> set[Result]:
+        """Every result that could reach the transitions of `state`."""
+        return self._possible.get(state, set())
+
+
+def warn_of_sibling_tasks(layer: CompiledLayer, outcomes: Outcomes) -> None:
+    for state, node in zip(layer.table.states, layer.outline.nodes, strict=True):
+        finishing = [
+            task.use.logic.name
+            for task in state.tasks
+            if not task.background and Result.SUCCEEDED in outcomes.of_logic(task.use.logic)
+        ]
+        if len(finishing) > 1 and node.state.complete is None:
+            message = (
+                f"{' and '.join(finishing)} run at the same time, "
+                f"and the first to finish ends {state.path}"
+            )
+            hint = (
+                'for a sequence, use child states and "to: next"; or set "complete" to any or all'
+            )
+            node.site.key("tasks").warn("sibling-tasks", message, hint)
+
+
+def warn_of_restarts(layer: CompiledLayer, outcomes: Outcomes) -> None:
+    table = layer.table
+    # Whatever mounts a subtree may handle its results.
+    by_root = _BOTH if layer.outline.tree.is_subtree else _NEITHER
+    handled = {ROOT: by_root | _handled_by(table.root_transitions, table)}
+    for state, node in zip(table.states, layer.outline.nodes, strict=True):
+        handled[state.index] = handled[state.parent] | _handled_by(state.transitions, table)
+        loose = sorted(outcomes.likely(state) - handled[state.index])
+        if loose and not _leaves_by_its_clock(state, table):
+            verbs = " or ".join("succeeds" if it is Result.SUCCEEDED else "fails" for it in loose)
+            word = "completed" if len(loose) > 1 else loose[0].name.lower()
+            message = f"when {state.name} {verbs}, no transition is taken and the tree starts again"
+            hint = f'add a transition "on: {word}", from it or from a state above it'
+            node.site.warn("unhandled-result", message, hint)
+
+
+def _handled_by(leaving: tuple[int, ...], table: LayerTable) -> frozenset[Result]:
+    return frozenset(result for at in leaving for result in table.transitions[at].on_results)
+
+
+def _leaves_by_its_clock(state: StateRow, table: LayerTable) -> bool:
+    """Whether only its duration completes it, and a transition is timed to leave it anyway."""
+    rows = (table.transitions[at] for at in state.transitions)
+    timed = (row.windows or walk.reads_clock(row.condition) for row in rows if not row.on)
+    return not state.tasks and not state.is_link and any(timed)
