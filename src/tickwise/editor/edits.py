@@ -1,0 +1,171 @@
+"""The edits that the page may ask for, as `Edit` in `protocol.ts` lists them.
+
+Each is a few calls to the document, which holds every rule. It gives the ids of what it made.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+from tickwise.asset import Document, InitialStateError, LayerInfo, StateInfo
+from tickwise.editor.channel import RefusalError, call
+from tickwise.editor.values import from_text
+
+Ref = str | None
+
+# How far a pasted state lies from the one that was copied.
+_PASTE_OFFSET = (36, 36)
+
+
+def apply(document: Document, edits: Sequence[Sequence[Any]]) -> list[str]:
+    """Makes all of `edits` as one undo step, or none of them."""
+    made: list[str] = []
+    with document.step():
+        for edit in edits:
+            match edit:
+                case [str(name), *args] if name in _EDITS:
+                    result = call(_EDITS[name], name, document, *args) or ()
+                    made += [result] if isinstance(result, str) else result
+                case _:
+                    raise RefusalError("the editor has no such edit")
+    return made
+
+
+def _set_yaml(document: Document, ref: Ref, key: str, text: str) -> None:
+    document.set(ref, key, from_text(text))
+
+
+def _set_config(document: Document, ref: Ref, holder: str, name: str, text: str) -> None:
+    """A dotted name is nested, unless the file already has it as one key."""
+    config = f"{holder}config".split(".")
+    steps = [name] if name in (document.get(ref, config) or ()) else name.split(".")
+    document.set(ref, [*config, *steps], from_text(text))
+
+
+def _items(document: Document, ref: Ref, key: str) -> list[Any]:
+    value = document.get(ref, key)
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _append(document: Document, ref: Ref, key: str, value: Any) -> None:
+    document.set(ref, (key, len(_items(document, ref, key))), value)
+
+
+def _remove(document: Document, ref: Ref, key: str, index: int) -> None:
+    """The last item takes its key along, since `rules: []` would stop a transition for good."""
+    document.set(ref, key if len(_items(document, ref, key)) == 1 else (key, index), None)
+
+
+def _shift(document: Document, ref: Ref, key: str, index: int, to: int) -> None:
+    items = _items(document, ref, key)
+    items[to:to] = [items.pop(index)]
+    document.set(ref, key, items)
+
+
+def _add_layer(document: Document, name: str, kind: str) -> str:
+    if kind == "subtree":
+        return document.add_subtree(name)
+    return document.add_layer(name, kind=None if kind == "machine" else kind)
+
+
+def _add_state(
+    document: Document, parent: str, name: str, position: list[float] | None, source: Ref
+) -> list[str]:
+    """With a `source`, a transition from there to the new state is added too."""
+    state = document.add_state(parent, name, position=position)
+    if source is None:
+        return [state]
+    layers = (*document.layers, *document.subtrees)
+    layer = next(each for each in layers if any(held.id == state for held in each.states))
+    return [state, document.add_transition(layer.id, source, state)]
+
+
+def _group(
+    document: Document,
+    states: list[str],
+    parent: str,
+    index: int,
+    name: str,
+    position: list[float],
+    inside: dict[str, list[float]],
+) -> str:
+    """If one of the states was initial, the graph still starts there."""
+    layers = (*document.layers, *document.subtrees)
+    parents: list[LayerInfo | StateInfo] = [
+        *layers,
+        *(state for layer in layers for state in layer.states),
+    ]
+    initial = next((each.initial for each in parents if each.id == parent), None)
+    group = document.add_state(parent, name, index, position)
+    for state in states:
+        document.move(state, group, successor=group if state == initial else None)
+    if initial in states[1:]:
+        document.set(group, "initial", initial)
+    document.place(inside)
+    return group
+
+
+def _delete(document: Document, refs: list[str], successors: list[str], allow_draft: bool) -> None:
+    try:
+        document.delete(*refs, successors=successors, allow_draft=allow_draft)
+    except InitialStateError as error:
+        raise RefusalError(str(error), state=error.state, candidates=error.candidates) from error
+
+
+def _declare(document: Document, section: str, name: str, layer: Ref) -> None:
+    if name in _declared(document, section, layer):
+        raise RefusalError(f'"{name}" is already declared in {section}')
+    document.declare(section, name, None if section == "signals" else 0.0, layer)
+
+
+def _declared(document: Document, section: str, layer: Ref) -> Any:
+    return (
+        _items(document, layer, section)
+        if section == "signals"
+        else document.get(layer, section) or {}
+    )
+
+
+def _set_declared(
+    document: Document, section: str, name: str, key: str, text: str, layer: Ref
+) -> None:
+    old = _declared(document, section, layer).get(name)
+    spec = (old if isinstance(old, dict) else {"default": old}) | {key: from_text(text)}
+    document.declare(section, name, layer=layer, **spec)
+
+
+def _preset(document: Document, name: str) -> None:
+    document.set_text(Document.preset(name, document.name).text)
+
+
+def _place(document: Document, positions: dict[str, list[float] | None]) -> None:
+    if positions:
+        document.place(positions)
+
+
+_EDITS: Mapping[str, Callable[..., str | Sequence[str] | None]] = MappingProxyType(
+    {
+        "set": Document.set,
+        "set_yaml": _set_yaml,
+        "set_config": _set_config,
+        "append": _append,
+        "remove": _remove,
+        "shift": _shift,
+        "add_layer": _add_layer,
+        "add_state": _add_state,
+        "add_transition": Document.add_transition,
+        "rename": Document.rename,
+        "reorder": Document.reorder,
+        "move": Document.move,
+        "group": _group,
+        "delete": _delete,
+        "duplicate": lambda document, refs: document.duplicate(*refs),
+        "paste": lambda document, text, parent: document.paste(text, parent, _PASTE_OFFSET),
+        "place": _place,
+        "declare": _declare,
+        "set_declared": _set_declared,
+        "rename_field": Document.rename_field,
+        "undeclare": Document.undeclare,
+        "preset": _preset,
+    }
+)

@@ -1,0 +1,110 @@
+"""What the inspector offers: logic with its config, and the words that complete a name."""
+
+from collections.abc import Iterator
+
+from tickwise.asset.names import SPECIAL_TARGETS
+from tickwise.catalog import Catalog
+from tickwise.catalog.specs import ConfigField, Logic, LogicKind, Need
+from tickwise.compiler import builtin_tasks
+from tickwise.editor.values import to_text
+from tickwise.editor.view import Json
+
+_CHOSEN_KINDS: tuple[LogicKind, ...] = ("state", "task", "evaluator")
+_FIELD_KINDS = {Need.INTENT: "intent", Need.SIGNALS: "signal", Need.CONTEXT: "context"}
+_BUILT_IN = (
+    ("seconds", "builtin", "time in the state"),
+    ("progress", "builtin", "from 0 to 1"),
+    ("dt", "builtin", "length of the tick"),
+    *((word, "builtin", "function") for word in ("abs", "min", "max")),
+    *((word, "builtin", "word") for word in ("and", "or", "not", "if", "else", "true", "false")),
+    ("signal", "statement", "signal(name)"),
+    ("emit", "statement", "emit(event)"),
+    *((word, "result", "") for word in ("succeeded", "failed", "completed")),
+)
+
+
+def choices(catalog: Catalog) -> dict[str, list[str]]:
+    """The values that each key with a fixed set of them may have."""
+    return {
+        "kind": ["machine", "tree"],
+        "switch": ["next_tick", "same_tick"],
+        "select": ["first", "last", "random", "utility", "weighted", "self"],
+        "complete": ["any", "all"],
+        "window": ["progress", "seconds"],
+        "to": sorted(SPECIAL_TARGETS),
+        "type": ["bool", "int", "float", "ActorId"],
+        "reduce": ["last", "sum", "min", "max", *catalog.names("reducer")],
+    }
+
+
+def logic_views(catalog: Catalog) -> list[Json]:
+    """An entry for each logic and each kind that it can serve as."""
+    usable = [
+        (kind, each) for kind in _CHOSEN_KINDS for each in catalog if catalog.find(each.name, kind)
+    ]
+    usable += [
+        ("task", each) for each in builtin_tasks.specs().values() if each.name not in catalog
+    ]
+    return [
+        {
+            "name": logic.name,
+            "kind": kind,
+            "aliases": logic.aliases,
+            "doc": logic.doc,
+            "config": [_config(field, logic) for field in logic.config],
+        }
+        for kind, logic in usable
+    ]
+
+
+def _config(field: ConfigField, logic: Logic) -> Json:
+    # A built-in task's flag is written as a condition or a signal, not as true or false.
+    is_flag = field.type is not None and field.type.is_bool
+    is_computed = is_flag and builtin_tasks.is_builtin(logic)
+    enum = field.type.enum if field.type else None
+    element = str(field.type or "str")
+    options = [*enum.__members__] if enum else ["true", "false"] if is_flag else []
+    default = (
+        field.type.present(field.default)
+        if enum and field.type and not field.is_tuple
+        else field.default
+    )
+    return {
+        "name": field.name,
+        "type": "expression"
+        if is_computed
+        else f"list of {element}"
+        if field.is_tuple
+        else element,
+        "default": to_text(default),
+        "required": field.required,
+        "doc": field.doc,
+        "choices": options,
+    }
+
+
+def terms(graph: Json, catalog: Catalog) -> list[Json]:
+    """`graph` is a `graph_view`. A name is listed once for each kind of thing that it is."""
+    details = {(name, kind): detail for name, kind, detail in _names(graph, catalog)}
+    return [{"name": name, "kind": kind, "detail": text} for (name, kind), text in details.items()]
+
+
+def _names(graph: Json, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
+    for section in ("intents", "context", "parameters"):
+        yield from ((each["name"], section.removesuffix("s"), "") for each in graph[section])
+    yield from ((name, "signal", "") for name in graph["signals"])
+    for block in catalog.blocks:
+        if block.kind is Need.EVENT:
+            yield block.name, "event", ""
+        for field in block.fields:
+            if block.kind in _FIELD_KINDS:
+                yield field.name, _FIELD_KINDS[block.kind], ""
+            elif block.kind is Need.OPERATION:
+                yield f"{block.name}.{field.name}", "operation", ""
+            if enum := field.type.enum:
+                yield from ((f"{enum.__name__}.{name}", "member", "") for name in enum.__members__)
+    for logic in catalog.of_kind("condition"):
+        keywords = ", ".join(f"{field.name}=" for field in logic.config)
+        yield f"{logic.name}()", "condition", keywords
+    yield from ((name, "adapter", "") for name in catalog.names("adapter"))
+    yield from _BUILT_IN

@@ -1,0 +1,53 @@
+import { getViewportForBounds, useReactFlow, useReactFlowStoreApi } from "@xyflow/react";
+import { useMemo } from "react";
+import { bottom, centre, contains, grow, right, type Box } from "../layout/geometry";
+import type { Scene } from "../layout/scene";
+import type { CanvasHandle } from "./contract";
+
+export const MIN_ZOOM = 0.04;
+/** Below this, text is too small to read. */
+export const READABLE_ZOOM = 0.4;
+const GLIDE_MS = 180;
+
+export function framing(box: Box, width: number, height: number) {
+  const padding = { top: "64px", bottom: "56px", x: "40px" } as const;
+  return getViewportForBounds(grow(box, 8), width, height, MIN_ZOOM, 1.15, padding);
+}
+
+export function useCamera(scene: Scene): CanvasHandle {
+  const flow = useReactFlow();
+  const { viewportStore } = useReactFlowStoreApi();
+  return useMemo(() => {
+    const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const glide = { duration: isCalm ? 0 : GLIDE_MS };
+    const frame = (box: Box) => {
+      const { width, height } = viewportStore.getState();
+      void flow.setViewport(framing(box, width, height), glide);
+    };
+    const visible = (): Box => {
+      const { width, height } = viewportStore.getState();
+      const { x, y, zoom } = flow.getViewport();
+      return { x: -x / zoom, y: -y / zoom, width: width / zoom, height: height / zoom };
+    };
+    const boxOf = (id: string) =>
+      scene.placed.get(id)?.box ?? scene.wires.find(({ of }) => of.transition.id === id)?.label;
+    const reveal = (what: string | Box) => {
+      const box = typeof what === "string" ? boxOf(what) : what;
+      if (!box) return;
+      const { width, height } = viewportStore.getState();
+      const [seen, zoom] = [visible(), flow.getZoom()];
+      const isSeen = contains(seen, box) && contains(seen, { x: right(box), y: bottom(box) });
+      if (isSeen && zoom >= READABLE_ZOOM) return;
+      const wanted = zoom < READABLE_ZOOM ? 1 : zoom;
+      if (box.width * wanted > width || box.height * wanted > height) frame(box);
+      else void flow.setCenter(centre(box).x, centre(box).y, { zoom: wanted, ...glide });
+    };
+    return {
+      scene,
+      reveal,
+      middle: () => centre(visible()),
+      fit: () => frame(scene.extent),
+      zoom: (direction) => void (direction > 0 ? flow.zoomIn(glide) : flow.zoomOut(glide)),
+    };
+  }, [scene, flow, viewportStore]);
+}

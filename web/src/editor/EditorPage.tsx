@@ -1,0 +1,97 @@
+import { useEffect, type ReactNode } from "react";
+import { Inspector } from "../inspector/Inspector";
+import { Banner } from "../panels/Banner";
+import { DataPanel } from "../panels/DataPanel";
+import { Manifests } from "../panels/Manifests";
+import { Presets } from "../panels/Presets";
+import { Problems } from "../panels/Problems";
+import { TopBar } from "../panels/TopBar";
+import { Overlays } from "../ui/overlays";
+import { useShortcuts } from "./commands";
+import { connect, hasUnsavedWork } from "./document";
+import { editor, layerOf, update, useEditor, type Side } from "./store";
+import { LayerOutline, Workspace } from "./Workspace";
+import "./editor.css";
+
+const SIDES: Side[] = ["Outline", "Data", "Manifests"];
+
+function SideBar() {
+  const side = useEditor((state) => state.side);
+  const layer = useEditor(layerOf);
+  return (
+    <aside className="side left" aria-label="Graph">
+      <div className="segments" role="tablist">
+        {SIDES.map((name) => (
+          <button
+            key={name}
+            role="tab"
+            aria-selected={name === side}
+            onClick={() => update({ side: name })}
+          >
+            {name}
+          </button>
+        ))}
+      </div>
+      <div className="scroll">
+        {side === "Outline" && layer && <LayerOutline layer={layer} />}
+        {side === "Data" && <DataPanel />}
+        {side === "Manifests" && <Manifests />}
+      </div>
+    </aside>
+  );
+}
+
+function NoLayers() {
+  return (
+    <div className="canvas">
+      <div className="welcome">
+        <h2>This graph has no layers</h2>
+        <button className="primary" onClick={() => update({ draftLayer: "machine" })}>
+          Add a layer
+        </button>
+        <Presets />
+      </div>
+    </div>
+  );
+}
+
+function warnOfUnsavedWork(event: BeforeUnloadEvent): void {
+  if (hasUnsavedWork() || editor().preview) event.preventDefault();
+}
+
+/** Apart from the page, so that waiting for the server draws nothing else again. */
+function Frame({ children }: { children: ReactNode }) {
+  const isBusy = useEditor((state) => state.unanswered > 0);
+  return (
+    <div className="page" aria-busy={isBusy}>
+      {children}
+    </div>
+  );
+}
+
+export function EditorPage() {
+  const isOpen = useEditor((state) => state.snapshot !== null);
+  const layer = useEditor(layerOf);
+  useShortcuts();
+  useEffect(() => {
+    connect();
+    window.addEventListener("beforeunload", warnOfUnsavedWork);
+  }, []);
+  return (
+    <Frame>
+      {isOpen && <TopBar />}
+      <Banner />
+      {isOpen && (
+        <div className="columns">
+          <SideBar />
+          <main>
+            {layer ? <Workspace layer={layer} /> : <NoLayers />}
+            <Problems />
+          </main>
+          <Inspector />
+        </div>
+      )}
+      <Overlays />
+    </Frame>
+  );
+}

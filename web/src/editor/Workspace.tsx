@@ -1,0 +1,94 @@
+/** The canvas and the outline of the current layer, joined to the store. */
+
+import { useEffect, useMemo } from "react";
+import { Canvas } from "../canvas/Canvas";
+import type { CanvasHandle } from "../canvas/contract";
+import { Outline } from "../canvas/Outline";
+import type { LayerView } from "../graph/types";
+import { Presets } from "../panels/Presets";
+import { IconButton } from "../ui/IconButton";
+import { COMMANDS, itemOf, openCanvasMenu } from "./commands";
+import { GESTURES } from "./gestures";
+import { marksOf } from "./marks";
+import { editor, goTo, select, toggleFold, update, useEditor, useProblems } from "./store";
+
+function useLook() {
+  const problems = useProblems();
+  const selection = useEditor((state) => state.selection);
+  const folded = useEditor((state) => state.folded);
+  return {
+    marks: useMemo(() => marksOf(problems), [problems]),
+    selection: useMemo(() => new Set(selection), [selection]),
+    folded: useMemo(() => new Set(folded), [folded]),
+    onFold: toggleFold,
+  };
+}
+
+export function LayerOutline({ layer }: { layer: LayerView }) {
+  const onSelect = (ids: string[]) => (ids.length === 1 && ids[0] ? goTo(ids[0]) : select(ids));
+  return <Outline layer={layer} onSelect={onSelect} {...useLook()} />;
+}
+
+function holdCanvas(canvas: CanvasHandle | null): void {
+  update({ canvas });
+}
+
+function useRevealing(): void {
+  const revealing = useEditor((state) => state.revealing);
+  const canvas = useEditor((state) => state.canvas);
+  useEffect(() => {
+    if (!revealing || !canvas) return undefined;
+    // A canvas that has just appeared takes a frame to find its size.
+    const timer = setTimeout(() => {
+      canvas.reveal(revealing);
+      update({ revealing: null });
+    }, 40);
+    return () => clearTimeout(timer);
+  }, [revealing, canvas]);
+}
+
+function Tools() {
+  const tools = [
+    [COMMANDS.addState, "State"],
+    [COMMANDS.connect, "Transition"],
+    [COMMANDS.group, "Group"],
+    [COMMANDS.arrange, "Arrange"],
+  ] as const;
+  return (
+    <div className="floating tools" role="toolbar" aria-label="Tools">
+      {tools.map(([command, text]) => (
+        <IconButton key={text} {...itemOf(command)} text={text} onClick={command.run} />
+      ))}
+    </div>
+  );
+}
+
+export function Workspace({ layer }: { layer: LayerView }) {
+  const renaming = useEditor((state) => state.renaming);
+  const draft = useEditor((state) => state.draft?.corner ?? null);
+  const isOnlyLayer = useEditor((state) => state.snapshot?.graph.layers.length === 1);
+  useRevealing();
+  return (
+    <Canvas
+      ref={holdCanvas}
+      layer={layer}
+      {...useLook()}
+      onSelect={select}
+      onMenu={openCanvasMenu}
+      viewport={editor().viewports[layer.id]}
+      onViewport={(viewport) =>
+        update({ viewports: { ...editor().viewports, [layer.id]: viewport } })
+      }
+      editing={{ ...GESTURES, renaming, draft }}
+    >
+      <Tools />
+      {!layer.states.length && !draft && (
+        <div className="welcome">
+          <h2>Double-click to add a state</h2>
+          <p>Then drag from its edge to connect it to another.</p>
+          {isOnlyLayer && <Presets />}
+        </div>
+      )}
+    </Canvas>
+  );
+}

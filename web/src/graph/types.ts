@@ -1,0 +1,120 @@
+/** The JSON that `tickwise.editor.view` makes of an asset. Ids are those of the compiled graph. */
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+/** Values are YAML text, because JSON cannot tell `2.0` from `2`. */
+export type Config = Record<string, string>;
+export type Duration = string | number;
+export type Condition = string | Condition[] | { [group: string]: Condition[] };
+
+export interface Declaration {
+  name: string;
+  type: string | null;
+  /** As YAML text; empty if there is none. */
+  default: string;
+  reduce: string | null;
+  capacity: number | null;
+}
+
+export interface EventRoute {
+  event: string;
+  signal: string | null;
+  intent: string | null;
+  field: string | null;
+  adapter: string | null;
+}
+
+export interface Task {
+  logic: string;
+  config: Config;
+  background: boolean;
+}
+
+export interface Rule {
+  when: Condition | null;
+  enabled: boolean;
+}
+
+export interface StateView {
+  id: string;
+  name: string;
+  path: string;
+  parent: string | null;
+  children: string[];
+  isInitial: boolean;
+  isDeadEnd: boolean;
+  /** Relative to the parent's position. */
+  position: [number, number] | null;
+  logic: string | null;
+  config: Config;
+  duration: Duration | null;
+  on_enter: string[];
+  on_update: string[];
+  on_exit: string[];
+  require: Condition | null;
+  select: string | null;
+  score: string | null;
+  tasks: Task[];
+  complete: string | null;
+  link: string | null;
+}
+
+/** One end of a transition: its text in the file, and what that names. */
+export interface End {
+  text: string;
+  kind: "state" | "group" | "any" | "next" | "result" | "unknown";
+  state: string | null;
+}
+
+export interface TransitionView {
+  id: string;
+  sources: End[];
+  target: End;
+  on: string[];
+  when: Condition | null;
+  rules: Rule[] | null;
+  after: Duration | null;
+  window: Record<string, Duration[]> | null;
+  priority: number | null;
+  do: string[];
+  enabled: boolean;
+  delay: Duration | null;
+}
+
+export interface LayerView {
+  id: string;
+  name: string;
+  kind: string;
+  isSubtree: boolean;
+  switch: string | null;
+  evaluators: Task[];
+  parameters: Declaration[];
+  /** Parents come before their children. */
+  states: StateView[];
+  transitions: TransitionView[];
+}
+
+export interface GraphView {
+  id: string;
+  name: string;
+  intents: Declaration[];
+  signals: string[];
+  context: Declaration[];
+  parameters: Declaration[];
+  events: EventRoute[];
+  /** The layers, then the subtrees. */
+  layers: LayerView[];
+}
+
+/** How a state or a transition is drawn apart from the rest. Each tone is a colour of the theme. */
+export interface Mark {
+  tone: "error" | "warning" | "muted" | "active" | "taken" | "refused";
+  /** A word or a number, shown on a state's corner. */
+  badge?: string;
+  /** Shown on hover. */
+  note?: string;
+  /** From 0 to 1, shown as a bar along a state's foot. */
+  progress?: number;
+}
+
+/** By the id of a state or a transition. */
+export type Marks = ReadonlyMap<string, Mark>;

@@ -1,0 +1,132 @@
+/** A text input that is checked while it is typed in, and becomes one edit when it is left. */
+
+import { useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { edit, endPreview, preview } from "../editor/document";
+import type { Edit, Term } from "../editor/protocol";
+import { classes } from "../ui/classes";
+import { useLatest } from "../ui/useLatest";
+import { complete } from "./completion";
+import { Notes, useProblemsAt } from "./Subject";
+
+const PREVIEW_MS = 250;
+
+export interface TextFieldProps {
+  label: string;
+  /** The dotted keys of the value, by which its problems find it. */
+  field?: string;
+  value?: string;
+  placeholder?: string;
+  words?: readonly Term[];
+  /** It adds to a list, and is empty again afterwards. */
+  isAdder?: boolean;
+  isCode?: boolean;
+  edits: (text: string) => Edit[];
+}
+
+function useRefusal(typed: string | null, edits: TextFieldProps["edits"]): string | null {
+  const [refusal, setRefusal] = useState<{ typed: string; reason: string | null }>();
+  const latest = useLatest(edits);
+  useEffect(() => {
+    if (typed === null) return undefined;
+    const check = async () =>
+      setRefusal({ typed, reason: await preview(latest.current(typed.trim())) });
+    const timer = setTimeout(() => void check(), PREVIEW_MS);
+    return () => clearTimeout(timer);
+  }, [typed, latest]);
+  return refusal?.typed === typed ? refusal.reason : null;
+}
+
+export function TextField(props: TextFieldProps) {
+  const { label, field, value = "", words = [], isAdder, edits } = props;
+  const [typed, setTyped] = useState<string | null>(null);
+  /** Shown until the server has answered, so that the old value does not flash back. */
+  const [sent, setSent] = useState<string | null>(null);
+  /** Null while no completions are wanted. */
+  const [caret, setCaret] = useState<number | null>(null);
+  const [active, setActive] = useState(-1);
+  const isAbandoned = useRef(false);
+  const refusal = useRefusal(isAdder && !typed?.trim() ? null : typed, edits);
+  const problems = useProblemsAt(field);
+  const text = typed ?? sent ?? value;
+  const { stem, offers, accept } = complete(text, caret ?? 0, caret === null ? [] : words);
+
+  const type = (next: string, at: number | null) => {
+    setTyped(next);
+    setCaret(at);
+    setActive(-1);
+  };
+  const commit = () => {
+    const final = isAbandoned.current ? undefined : typed?.trim();
+    isAbandoned.current = false;
+    setTyped(null);
+    setCaret(null);
+    if (typed !== null) endPreview();
+    if (final === undefined || final === value) return;
+    if (!isAdder) setSent(final);
+    void edit(...edits(final)).then(() => setSent(null));
+  };
+  const onKeyDown = (event: KeyboardEvent<HTMLInputElement>) => {
+    const { key, currentTarget: input } = event;
+    const chosen = offers[key === "Tab" && stem ? Math.max(active, 0) : active];
+    if (event.nativeEvent.isComposing) return;
+    if (key === "ArrowDown") setActive(Math.min(active + 1, offers.length - 1));
+    else if (key === "ArrowUp") setActive(Math.max(active - 1, -1));
+    else if (chosen && typed !== null && key === "Tab") type(accept(chosen), null);
+    else if (chosen && key === "Enter") type(accept(chosen), null);
+    else if (key === "Escape" && offers.length && stem) setCaret(null);
+    else if (key === "Enter" && isAdder) commit();
+    else if (key === "Enter" || key === "Escape") {
+      isAbandoned.current = key === "Escape";
+      input.blur();
+    } else return;
+    event.preventDefault();
+  };
+
+  const severity = refusal ? "error" : problems[0]?.severity;
+  return (
+    <div className="field">
+      <input
+        className={classes(
+          props.isCode && "code",
+          isAdder && "adder",
+          severity && `faulty tone-${severity}`,
+        )}
+        aria-label={label}
+        aria-invalid={severity === "error"}
+        data-field={field}
+        placeholder={props.placeholder ?? (isAdder ? `+ ${label}` : undefined)}
+        value={text}
+        spellCheck={false}
+        autoComplete="off"
+        onChange={({ target }) => type(target.value, target.selectionStart)}
+        onFocus={() => setCaret(text ? null : 0)}
+        onBlur={commit}
+        onKeyDown={onKeyDown}
+      />
+      {offers.length > 0 && (
+        <ul
+          className="options popup"
+          role="listbox"
+          tabIndex={-1}
+          onMouseDown={(event) => event.preventDefault()}
+        >
+          {offers.map((term, index) => (
+            <li
+              key={index}
+              role="option"
+              aria-selected={index === active}
+              ref={(row) => {
+                if (index === active) row?.scrollIntoView({ block: "nearest" });
+              }}
+              onClick={() => type(accept(term), null)}
+            >
+              <code className="text">{term.name}</code>
+              <span className="aside">{term.detail || term.kind}</span>
+            </li>
+          ))}
+        </ul>
+      )}
+      {refusal ? <p className="complaint tone-error">{refusal}</p> : <Notes problems={problems} />}
+    </div>
+  );
+}
