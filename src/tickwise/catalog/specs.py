@@ -1,7 +1,7 @@
 """What the catalog knows about blocks and logic once it has read their signatures."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -108,7 +108,8 @@ class Logic:
 
     name: str
     kind: LogicKind
-    target: Any
+    # The function, the class, or an instance of the class, which need not be hashable.
+    target: Any = field(hash=False)
     callbacks: tuple[Callback, ...]
     config: tuple[ConfigField, ...] = ()
     # The dataclass behind each dotted prefix of `config`.

@@ -1,0 +1,106 @@
+"""Turns annotations, postponed or not, into types."""
+
+import inspect
+import sys
+import typing
+from collections import ChainMap
+from collections.abc import Mapping
+from enum import IntEnum
+from types import SimpleNamespace
+from typing import Annotated, Any, ClassVar, Final, NamedTuple, NewType
+
+import numpy as np
+
+from tickwise.catalog.decorators import mark_of
+from tickwise.catalog.problems import Place
+from tickwise.data.blocks import WRITES
+from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, SCALARS, ActorId, FieldType
+
+Scope = Mapping[str, Any]
+
+
+class Annotation(NamedTuple):
+    """A type without its wrappers, and what they said."""
+
+    type: Any
+    writes: bool = False
+    is_class_variable: bool = False
+
+
+def resolve(annotation: object, scope: Scope, place: Place) -> Annotation:
+    """Evaluate `annotation` in `scope`. Raises CompileError if it names what is not there."""
+    holder = SimpleNamespace(__annotations__={"value": annotation})
+    if isinstance(annotation, str):
+        # As in a class body, where ClassVar and Final are allowed.
+        holder.__annotations__["value"] = typing.ForwardRef(annotation, False, is_class=True)
+    try:
+        hint = typing.get_type_hints(holder, {}, scope, include_extras=True)["value"]
+    except Exception as error:
+        raise place.error(
+            "unresolved-annotation",
+            f"cannot work out the annotation {annotation!r}: {error}",
+            "define or import it before this line, and not under TYPE_CHECKING",
+        ) from None
+    return _unwrap(hint)
+
+
+def _unwrap(hint: Any) -> Annotation:
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin is Annotated:
+        inner = _unwrap(arguments[0])
+        return inner._replace(writes=inner.writes or WRITES in arguments[1:])
+    if origin is ClassVar or hint is ClassVar or hint is Final:
+        return Annotation(hint, is_class_variable=True)
+    if origin is Final:
+        return _unwrap(arguments[0])
+    if type(hint).__name__ == "TypeAliasType":
+        return _unwrap(hint.__value__)
+    if isinstance(hint, NewType) and hint is not ActorId:  # type: ignore[comparison-overlap]
+        return _unwrap(hint.__supertype__)
+    return Annotation(hint)
+
+
+def class_scope(cls: type, outer: Scope) -> Scope:
+    """What an annotation in the body of `cls` can name."""
+    # A field's default must not hide a type of the same name.
+    nested = {name: value for name, value in vars(cls).items() if _may_be_type(value)}
+    mark = mark_of(cls)
+    module = sys.modules.get(cls.__module__)
+    return ChainMap(
+        nested,
+        {cls.__name__: cls},
+        mark.scope if mark else vars(cls).get("_scope", {}),
+        dict(outer),
+        vars(module) if module else {},
+    )
+
+
+def _may_be_type(value: object) -> bool:
+    return isinstance(value, type | NewType) or typing.get_origin(value) is not None
+
+
+def class_annotations(cls: type) -> dict[str, tuple[object, type]]:
+    """Each annotation of a class, parents' first, with the class that has the last word on it."""
+    return {
+        name: (annotation, base)
+        for base in reversed(cls.__mro__)
+        for name, annotation in inspect.get_annotations(base).items()
+    }
+
+
+def scalar_type(hint: Any) -> FieldType | None:
+    """The field type that `hint` stands for, if it is one scalar."""
+    hint = _unwrap(hint).type
+    for plain, field_type in ((bool, BOOL), (int, INT), (float, FLOAT), (ActorId, ACTOR_ID)):
+        if hint is plain:
+            return field_type
+    if not isinstance(hint, type):
+        return None
+    if issubclass(hint, IntEnum):
+        return FieldType("int64", enum=hint) if len(hint) else None
+    return next((FieldType(name) for name in SCALARS if np.dtype(name).type is hint), None)
+
+
+def spell(hint: Any) -> str:
+    """A type as a message names it."""
+    return hint.__name__ if isinstance(hint, type) else str(hint).replace("typing.", "")

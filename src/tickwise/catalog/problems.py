@@ -1,0 +1,72 @@
+"""Diagnostics that point into Python source."""
+
+import linecache
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from tickwise.catalog.codes import WARNINGS
+from tickwise.data.diagnostics import CompileError, Diagnostic, Location
+
+# How far below the first line of a definition one of its names is looked for.
+_SEARCHED_LINES = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where something is written. With `name`, it is the next definition of that name."""
+
+    file: str = ""
+    line: int = 0
+    name: str = ""
+    column: int = 0
+    length: int = 1
+
+    def of(self, name: str) -> "Place":
+        return replace(self, name=name)
+
+    def diagnostic(self, code: str, message: str, hint: str = "") -> Diagnostic:
+        linecache.checkcache(self.file)
+        found = self._find_name() if self.name else self
+        location = Location(found.file, found.line, found.column, found.length)
+        excerpt = linecache.getline(found.file, found.line).rstrip()
+        severity = "warning" if code in WARNINGS else "error"
+        return Diagnostic(severity, code, message, location, hint, excerpt)  # type: ignore[arg-type]
+
+    def error(self, code: str, message: str, hint: str = "") -> CompileError:
+        return CompileError([self.diagnostic(code, message, hint)])
+
+    def _find_name(self) -> "Place":
+        before = r"(?:^|[(,*]|\bdef\b|\bclass\b)\s*"
+        pattern = re.compile(rf"{before}({re.escape(self.name)})\s*(?:[:=,()]|$)")
+        for line in range(self.line, self.line + _SEARCHED_LINES):
+            text = linecache.getline(self.file, line)
+            if not text.lstrip().startswith(("@", "#")) and (match := pattern.search(text)):
+                return Place(self.file, line, "", match.start(1) + 1, len(self.name))
+        return self
+
+
+class Problems:
+    """Gathers errors, so that one mistake does not hide the next."""
+
+    def __init__(self) -> None:
+        self._found: dict[Diagnostic, None] = {}
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return tuple(self._found)
+
+    def add(self, *diagnostics: Diagnostic) -> None:
+        self._found.update(dict.fromkeys(diagnostics))
+
+    @contextmanager
+    def collect(self) -> Iterator[None]:
+        try:
+            yield
+        except CompileError as error:
+            self.add(*error.diagnostics)
+
+    def raise_any(self) -> None:
+        if self._found:
+            raise CompileError(self._found)

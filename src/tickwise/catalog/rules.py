@@ -1,0 +1,98 @@
+"""What each kind of logic may take, and which of it it may change."""
+
+from types import MappingProxyType
+
+from tickwise.catalog.decorators import Mark
+from tickwise.catalog.problems import Place
+from tickwise.catalog.specs import Need
+
+_LIFE = ("enter", "update", "exit")
+ROLES = MappingProxyType(
+    {
+        "state": _LIFE,
+        "task": _LIFE,
+        "evaluator": _LIFE,
+        "operator": ("wants", "update", "check", "restore"),
+    }
+)
+LAYER_KINDS = ("state", "task", "evaluator")
+
+_READING = frozenset(
+    {
+        Need.INTENT, Need.SIGNALS, Need.CONTEXT, Need.SHARED, Need.LEASE, Need.TICK, Need.ME,
+        Need.CONFIG,
+    }
+)  # fmt: skip
+_ALWAYS_CHANGED = frozenset({Need.MEMORY, Need.PROGRESS, Need.RANDOM, Need.OUTBOX})
+_IN_STATE = _READING | _ALWAYS_CHANGED | {Need.OPERATION, Need.EXIT}
+_ALLOWED = MappingProxyType(
+    {
+        "state": _IN_STATE,
+        "task": _IN_STATE,
+        "evaluator": _IN_STATE - {Need.PROGRESS},
+        "condition": _READING,
+        "derived": _READING,
+        "operator": _READING | {Need.OPERATION, Need.RANDOM, Need.OUTBOX, Need.ACTOR},
+        "adapter": frozenset({Need.EVENT, Need.CONFIG}),
+    }
+)
+_WAY_OUT = MappingProxyType(
+    {
+        Need.ACTOR: "only an operator may touch the world: write an operation for one to carry out",
+        Need.EVENT: "only an adapter takes an event: feed an intent or a signal from `events`",
+        Need.MEMORY: "memory is for states, tasks and evaluators: keep this in a tw.Context",
+        Need.OPERATION: "layers write operations and operators read them",
+        Need.PROGRESS: "tw.Progress is for state logic and tasks",
+        Need.EXIT: "tw.Exit is for the `exit` of a state or a task",
+    }
+)
+
+
+def permit(mark: Mark, role: str, need: Need, asks_to_write: bool, place: Place) -> bool:
+    """Whether the parameter at `place` is writable. Raises CompileError if it is not allowed."""
+    subject = f'{mark.kind} {mark.name} cannot take "{place.name}"'
+    changes = need in _ALWAYS_CHANGED
+    if mark.kind == "condition" and (asks_to_write or changes or need is Need.OPERATION):
+        hint = "a condition only reads: make the change in a state or an evaluator"
+        raise place.error("impure-condition", f"{subject}, which it could change", hint)
+    refusal = _refusal(mark, role, need)
+    if refusal:
+        raise place.error("forbidden-parameter", f"{subject} ({need})", refusal)
+    changes |= need is Need.OPERATION and mark.kind in LAYER_KINDS
+    changes |= need is Need.LEASE and mark.kind in ("state", "task")
+    if asks_to_write and not changes:
+        refusal = _write_refusal(mark, role, need)
+        if refusal:
+            raise place.error("forbidden-parameter", f"{subject} as tw.Write", refusal)
+    return changes or asks_to_write
+
+
+def _refusal(mark: Mark, role: str, need: Need) -> str:
+    if need not in _ALLOWED[mark.kind]:
+        if mark.kind == "adapter":
+            return "an adapter takes one event, and config with defaults"
+        return _WAY_OUT.get(need, "this is for states, tasks, evaluators and operators")
+    if need is Need.EXIT and role != "exit":
+        return _WAY_OUT[need]
+    if mark.kind == "operator" and need in _ALWAYS_CHANGED and role != "update":
+        return f"`{role}` may not change the actor: do that in `update`"
+    if mark.batch and (need in _ALWAYS_CHANGED or (need is Need.ACTOR and role in _IN_BATCH)):
+        return "a batch operator gets whole columns, not one actor: drop batch=True"
+    return ""
+
+
+_IN_BATCH = ("wants", "update")
+
+
+def _write_refusal(mark: Mark, role: str, need: Need) -> str:
+    if need is Need.CONTEXT:
+        is_allowed = mark.kind != "operator" or role == "update"
+        return "" if is_allowed else f"`{role}` may not change the actor: do that in `update`"
+    if need is Need.SIGNALS:
+        return "" if mark.kind in LAYER_KINDS else "only logic in a layer raises signals"
+    return {
+        Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
+        Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
+        Need.OPERATION: _WAY_OUT[Need.OPERATION],
+        Need.LEASE: "only states and tasks claim leases",
+    }.get(need, "tw.Write is for tw.Context and tw.Signals blocks")

@@ -1,0 +1,308 @@
+"""Reads a decorated function, class or instance into a `Logic`."""
+
+import dataclasses
+import inspect
+from collections import ChainMap
+from dataclasses import MISSING
+from inspect import Parameter
+from types import FunctionType
+from typing import Any
+
+from tickwise.catalog.blocks import block_spec, is_block
+from tickwise.catalog.config import ConfigReader, attribute_value, type_of_value
+from tickwise.catalog.decorators import Mark, mark_of
+from tickwise.catalog.hints import (
+    Annotation,
+    Scope,
+    class_annotations,
+    class_scope,
+    resolve,
+    scalar_type,
+    spell,
+)
+from tickwise.catalog.problems import Place, Problems
+from tickwise.catalog.reach import Reach
+from tickwise.catalog.rules import ROLES, permit
+from tickwise.catalog.specs import Callback, Logic, Need, Requirement
+from tickwise.data import services
+from tickwise.data.blocks import BASES, Event
+from tickwise.data.diagnostics import CompileError
+from tickwise.data.fields import FieldType
+
+_SERVICES = (
+    (services.Tick, Need.TICK),
+    (services.Progress, Need.PROGRESS),
+    (services.Random, Need.RANDOM),
+    (services.Outbox, Need.OUTBOX),
+    (services.Exit, Need.EXIT),
+    (services.Me, Need.ME),
+)
+_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+
+def logic_spec(target: object) -> Logic:
+    """What a decorated function, class or instance takes and how it is configured.
+
+    An instance's attributes become the defaults of its config. Nothing of it is called.
+    Raises CompileError with all that is wrong with it.
+    """
+    mark = mark_of(target) or mark_of(type(target))
+    if mark is None:
+        name = getattr(target, "__name__", None) or repr(target)[:60]
+        place = _place(target) if isinstance(target, FunctionType) else Place()
+        hint = "mark it with @tw.state, @tw.operator or another of the decorators"
+        if isinstance(target, str):
+            hint = "import the module and pass that, not its name"
+        raise place.error("not-logic", f"{name} is not logic", hint)
+    return _Reader(target, mark).read()
+
+
+def owner_of(target: object) -> type | None:
+    """The class whose methods are the callbacks of `target`, unless it is a function."""
+    if isinstance(target, FunctionType):
+        return None
+    return target if isinstance(target, type) else type(target)
+
+
+def _place(function: FunctionType) -> Place:
+    code = getattr(inspect.unwrap(function), "__code__", function.__code__)
+    return Place(code.co_filename, code.co_firstlineno, code.co_name)
+
+
+class _Reader:
+    def __init__(self, target: Any, mark: Mark) -> None:
+        self.target = target
+        self.mark = mark
+        self.owner = owner_of(target)
+        self.place = Place(mark.file, mark.line, (self.owner or target).__name__)
+        self.config = ConfigReader(mark.name, mark.scope)
+        self.problems = Problems()
+
+    def read(self) -> Logic:
+        callbacks = []
+        for role, member in self._members().items():
+            with self.problems.collect():
+                callbacks.append(self._callback(role, member))
+        mark = self.mark
+        logic = Logic(
+            mark.name,
+            mark.kind,
+            self.target,
+            tuple(callbacks),
+            aliases=mark.aliases,
+            doc=inspect.cleandoc((self.owner or self.target).__doc__ or ""),
+            file=mark.file,
+            line=mark.line,
+            batch=mark.batch,
+            claims=mark.claims,
+            priority=mark.priority,
+        )
+        if self.owner:
+            # An operator that could not be read may be one that is free to hold anything.
+            is_sure = mark.kind != "operator" or logic.callback("update") is not None
+            self._read_attributes(self.owner, strict=is_sure and logic.is_fused)
+        self.problems.raise_any()
+        logic = dataclasses.replace(
+            logic,
+            callbacks=tuple(self._with_reach(each, logic.is_fused) for each in callbacks),
+            config=tuple(self.config.fields),
+            config_groups=tuple(self.config.groups),
+        )
+        _check_whole(logic, self.place)
+        return logic
+
+    def _members(self) -> dict[str, object]:
+        """The function of each role."""
+        cls = self.owner
+        if cls is None:
+            return {"update": self.target}
+        if inspect.isabstract(cls) or vars(cls).get("_is_protocol"):
+            missing = ", ".join(sorted(getattr(cls, "__abstractmethods__", ()))) or "its methods"
+            hint = f"implement {missing}, or decorate a subclass instead"
+            raise self.place.error("abstract-logic", f"{cls.__name__} is abstract", hint)
+        members = {
+            name: value for base in cls.__mro__[-2::-1] for name, value in vars(base).items()
+        }
+        public = [
+            name
+            for name, value in members.items()
+            if isinstance(value, FunctionType | staticmethod) and not name.startswith("_")
+        ]
+        kind = self.mark.kind
+        if kind in ROLES:
+            found = {role: members[role] for role in ROLES[kind] if members.get(role) is not None}
+            is_complete = "update" in found if kind == "operator" else bool(found) or not public
+        else:
+            names = [name for name in ("update", "__call__") if name in members][:1] or public
+            found = {"update": members[names[0]]} if names else {}
+            is_complete = len(names) == 1
+        if not is_complete:
+            wanted = "enter, update or exit" if "enter" in ROLES.get(kind, ()) else "update"
+            message = f"{kind} {self.mark.name} has no method called {wanted}"
+            raise self.place.error("bad-callback", message, "add or rename one")
+        return found
+
+    def _callback(self, role: str, member: object) -> Callback:
+        is_static = isinstance(member, staticmethod)
+        function = member.__func__ if isinstance(member, staticmethod) else member
+        if not isinstance(function, FunctionType) or function.__code__.co_flags & _SUSPENDS:
+            place = _place(function) if isinstance(function, FunctionType) else self.place.of(role)
+            message = f"`{role}` of {self.mark.name} must be a plain function"
+            hint = "a callback runs to its end in each tick: keep its place in a tw.Memory"
+            raise place.error("bad-callback", message, hint)
+        place = _place(function)
+        is_method = self.owner is not None and not is_static
+        signature = inspect.signature(function)
+        parameters = list(signature.parameters.values())
+        if is_method:
+            first = parameters.pop(0) if parameters else None
+            if first is None or (first.name != "self" and first.annotation is not first.empty):
+                message = f"`{role}` of {self.mark.name} is a method, so it takes self first"
+                raise place.error("bad-signature", message)
+        scope = self._scope(function)
+        problems = Problems()
+        requirements, returns = [], None
+        if self.mark.kind in ("adapter", "reducer"):
+            with problems.collect():
+                returns = self._result(signature.return_annotation, scope, place)
+        for parameter in parameters:
+            with problems.collect():
+                where = place.of(parameter.name)
+                hint = self._annotation(parameter, scope, where)
+                requirements.append(self._requirement(role, parameter, hint, returns, where))
+        problems.raise_any()
+        return Callback(role, function, tuple(requirements), is_method, returns=returns)
+
+    def _scope(self, function: FunctionType) -> Scope:
+        written = inspect.unwrap(function)
+        names: list[Any] = [self.mark.scope, getattr(written, "__globals__", {})]
+        if self.owner is None:
+            return ChainMap(*names)
+        bases = self.owner.__mro__[:-1]
+        holder = next(
+            (
+                base
+                for base in bases
+                if any(_is(member, function) for member in vars(base).values())
+            ),
+            self.owner,
+        )
+        if holder is not self.owner:
+            names.reverse()
+        outer = ChainMap(*names)
+        return ChainMap(class_scope(holder, outer), *(dict(vars(base)) for base in bases))  # type: ignore[arg-type]
+
+    def _annotation(self, parameter: Parameter, scope: Scope, place: Place) -> Annotation:
+        if parameter.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
+            message = f'{self.mark.name} cannot take any number of "{parameter.name}"'
+            raise place.error("bad-signature", message, "list each parameter with its type")
+        if parameter.annotation is Parameter.empty:
+            message = f'"{parameter.name}" of {self.mark.name} has no annotation'
+            hint = "its type says what to pass: a block, tw.Tick, or float and the like for config"
+            raise place.error("missing-annotation", message, hint)
+        return resolve(parameter.annotation, scope, place)
+
+    def _requirement(
+        self, role: str, parameter: Parameter, hint: Annotation, returns: Any, place: Place
+    ) -> Requirement:
+        name, keyword_only = parameter.name, parameter.kind is Parameter.KEYWORD_ONLY
+        if self.mark.kind == "reducer":
+            if returns is not None and scalar_type(hint.type) != returns:
+                message = f'"{name}" of reducer {self.mark.name} must be {returns}, like its result'
+                raise place.error("bad-signature", message)
+            return Requirement(name, Need.VALUE, keyword_only=keyword_only)
+        if any(hint.type is base for base in BASES):
+            message = f'"{name}" of {self.mark.name} is a bare tw.{hint.type.__name__}'
+            raise place.error("unsupported-type", message, "subclass it and declare the fields")
+        block = block_spec(hint.type, self.mark.scope) if is_block(hint.type) else None
+        need = block.kind if block else _service(hint.type)
+        writes = permit(self.mark, role, need, hint.writes, place)
+        if need is Need.CONFIG:
+            if self.owner:
+                message = f'a method of {self.mark.name} cannot take "{name}: {spell(hint.type)}"'
+                way_out = "the config of a class is its annotated attributes"
+                raise place.error("unsupported-type", message, way_out)
+            default = MISSING if parameter.default is Parameter.empty else parameter.default
+            self.config.add(name, hint.type, default, place)
+        return Requirement(name, need, block, writes, keyword_only)
+
+    def _result(self, annotation: object, scope: Scope, place: Place) -> FieldType:
+        subject = f"{self.mark.kind} {self.mark.name}"
+        if annotation is Parameter.empty:
+            message = f"{subject} does not say what it returns"
+            raise place.error("missing-annotation", message, "add -> float, or another field type")
+        hint = resolve(annotation, scope, place).type
+        returns = scalar_type(hint)
+        if returns is None:
+            message = f"{subject} cannot return {spell(hint)}"
+            raise place.error("unsupported-type", message, "return one bool, int, float or IntEnum")
+        return returns
+
+    def _read_attributes(self, cls: type, *, strict: bool) -> None:
+        """Read a class's config. Unless `strict`, attributes that cannot be config are let be."""
+        annotations = class_annotations(cls)
+        own = {} if self.target is cls else getattr(self.target, "__dict__", {})
+        for name in annotations | (own if strict else {}):
+            place = self.place.of(name)
+            value = attribute_value(self.target, name)
+            reader = self.config if strict else ConfigReader(self.mark.name, self.mark.scope)
+            try:
+                if name in annotations:
+                    annotation, holder = annotations[name]
+                    hint = resolve(annotation, class_scope(holder, self.mark.scope), place)
+                else:
+                    hint = Annotation(type_of_value(value))
+                if not hint.is_class_variable and hint.type is not dataclasses.KW_ONLY:
+                    reader.add(name, hint.type, value, place)
+            except CompileError as error:
+                if strict:
+                    self.problems.add(*error.diagnostics)
+                continue
+            if not strict:
+                self.config.fields += reader.fields
+                self.config.groups += reader.groups
+
+    def _with_reach(self, callback: Callback, is_fused: bool) -> Callback:
+        has_outbox, has_tick = callback.takes(Need.OUTBOX), callback.takes(Need.TICK)
+        if not has_outbox and not has_tick:
+            return callback
+        reach = Reach([callback.function], self.owner, with_data=is_fused)
+        events = dict.fromkeys(
+            each.value
+            for each in reach.found
+            if has_outbox and is_block(each.value) and issubclass(each.value, Event)
+        )
+        emits = sorted((block_spec(event) for event in events), key=lambda event: event.name)
+        reads_seconds = bool(has_tick) and "seconds" in reach.names
+        return dataclasses.replace(callback, emits=tuple(emits), reads_seconds=reads_seconds)
+
+
+def _is(member: object, function: FunctionType) -> bool:
+    return (member.__func__ if isinstance(member, staticmethod) else member) is function
+
+
+def _service(hint: Any) -> Need:
+    if isinstance(hint, type) and issubclass(hint, services.ActorHandle):
+        return Need.ACTOR
+    return next((need for service, need in _SERVICES if hint is service), Need.CONFIG)
+
+
+def _check_whole(logic: Logic, place: Place) -> None:
+    """Refuse logic whose parameters are each allowed, but do not add up to its kind."""
+    subject = f"{logic.kind} {logic.name}"
+    if logic.kind == "adapter" and len(logic.takes(Need.EVENT)) != 1:
+        raise place.error("bad-signature", f"{subject} must take exactly one event")
+    if logic.kind == "reducer" and len(logic.takes(Need.VALUE)) != 2:
+        raise place.error("bad-signature", f"{subject} must take exactly two values")
+    if logic.kind == "derived" and not any(each.writes for each in logic.takes(Need.CONTEXT)):
+        hint = "take the block that it works out as tw.Write[...]"
+        raise place.error("bad-signature", f"{subject} produces nothing", hint)
+    if logic.kind in ("adapter", "reducer", "derived"):
+        for field in logic.config:
+            if field.required:
+                message = f'"{field.name}" of {subject} needs a default: no asset configures it'
+                raise place.of(field.name).error("bad-signature", message)
+    wants = logic.callback("wants")
+    if wants and logic.is_fused and wants.takes(Need.ACTOR):
+        message = f"`wants` of {subject} takes the actor, and its `update` does not"
+        raise place.of("wants").error("forbidden-parameter", message, "take tw.Actor in both")
