@@ -10,7 +10,6 @@ import pytest
 import tickwise as tw
 from tests.asset.support import GUARD, LIVED_IN
 from tickwise.asset import Document
-from tickwise.compiler import loads
 from tickwise.diagram import Arrow, Box, Chart, chart_of, dot, mermaid, plantuml, svg
 
 DOOR = Document.loads("""
@@ -103,7 +102,7 @@ def test_a_tree_shows_its_words_and_conditions():
 
 @pytest.mark.parametrize("text", [DOOR.text, TREE, Document.preset("combo").text], ids=range(3))
 def test_a_compiled_graph_draws_like_its_asset(text):
-    graph = loads(text)
+    graph = tw.loads(text)
     assert chart_of(graph) == chart_of(Document.loads(text))
     assert graph._repr_svg_() == svg(graph)
 

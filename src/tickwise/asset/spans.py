@@ -82,7 +82,7 @@ class _Scanner:
             name = written if key.data is None else str(key.data)
             entry = Entry(name, key.start, key.end, item, item.end, merges=written == "<<")
             span.entries.append(entry)
-            if key.anchor or key.needs or (span.block and not _COLON.match(self.text, key.end)):
+            if key.needs or (span.block and not _COLON.match(self.text, key.end)):
                 span.regular = False
             if entry.merges:
                 _inherit(tree, data, entry)
