@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from tickwise.asset.model import Declaration
-from tickwise.compiler import config, declarations, values
+from tickwise.compiler import config, declarations
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Mount, Node, Outline
 from tickwise.compiler.problems import AlreadyReportedError, Site
@@ -80,7 +80,7 @@ def _value(parameter: Variable | None, given: config.Given | None, host: Scope) 
     try:
         if config.is_binding(given.value):
             return config.binding(given.value, kind, what, given.site, host)
-        value = values.field_value(given.value, kind, what, given.site, "bad-config")
+        value = config.constant(given.value, kind, what, given.site, host)
     except AlreadyReportedError:
         return None
     return Operand.constant(value, kind)

@@ -13,7 +13,7 @@ from tickwise.compiler.scope import Operand, Scope
 from tickwise.compiler.terms import Bound, Constant, Read, Use
 from tickwise.compiler.typed import Typed, convert, widen
 from tickwise.data.errors import nearest
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import INT, FieldType, Value
 
 _BINDING = re.compile(r"\$([^\[\]]*)(?:\[(\d{1,9})\])?")
 
@@ -111,12 +111,12 @@ def _value(field: ConfigField, entry: Given, scope: Scope) -> Any:
         if is_binding(value):
             raise _unbindable(what, site)
         items = enumerate(values.sequence(value, field.length, what, site, "bad-config"))
-        return tuple(_constant(field, item, site.at(index)) for index, item in items)
+        return tuple(_constant(field, item, site.at(index), scope) for index, item in items)
     if field.type and is_binding(value):
         term = binding(value, field.type, what, site, scope).term
         assert not isinstance(term, tuple)
         return field.type.present(term.value) if isinstance(term, Constant) else Bound(term)
-    return _constant(field, value, site)
+    return _constant(field, value, site, scope)
 
 
 def _from_term(field: ConfigField, value: Typed, site: Site) -> Any:
@@ -128,18 +128,27 @@ def _from_term(field: ConfigField, value: Typed, site: Site) -> Any:
     return field.type.present(term.value) if isinstance(term, Constant) else Bound(term)
 
 
-def _constant(field: ConfigField, value: object, site: Site) -> Any:
+def _constant(field: ConfigField, value: object, site: Site, scope: Scope) -> Any:
     what = f'"{field.name}"'
     if isinstance(value, Typed):
         return _from_term(replace(field, is_tuple=False), value, site)
     if is_binding(value):
         raise _unbindable(what, site)
     if field.type:
-        return field.type.present(values.scalar(value, field.type, what, site, "bad-config"))
+        return field.type.present(constant(value, field.type, what, site, scope))
     if not isinstance(value, str):
         message = f"{what} is text, not {values.spell(value)}"
         raise site.failure("bad-config", message, "put it in quotes")
     return value[1:] if value.startswith("$$") else value
+
+
+def constant(value: object, wanted: FieldType, what: str, site: Site, scope: Scope) -> Value:
+    """A constant of config. `Enum.Member` may stand for an int."""
+    library = scope.namespace.library
+    owner, dot, member = value.partition(".") if isinstance(value, str) else ("", "", "")
+    if dot and owner in library.enums and widen(wanted) == INT:
+        value = values.scalar(member, library.enum_type(owner, site), what, site, "bad-config")
+    return values.field_value(value, wanted, what, site, "bad-config")
 
 
 def _unbindable(what: str, site: Site) -> AlreadyReportedError:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tickwise.asset.model import Transition
-from tickwise.compiler import states, transitions, values, walk
+from tickwise.compiler import states, transitions, values
 from tickwise.compiler.arguments import scopes_of
 from tickwise.compiler.ends import EndResolver
 from tickwise.compiler.namespace import Namespace
@@ -120,8 +120,6 @@ class _LayerCompiler:
             )
             self._rows.append(row)
             self._sites.append(site)
-            if sources == (ROOT,):
-                _refuse_clocks(row, site)
             if row.enabled:
                 for source in sources:
                     self._leaving.setdefault(source, []).append(at)
@@ -153,9 +151,3 @@ def _switches_at_once(tree: Tree) -> bool:
         return not tree.is_machine
     choice = values.one_of(tree.layer.switch, ("next_tick", "same_tick"), tree.site.at("switch"))
     return bool(choice == "same_tick")
-
-
-def _refuse_clocks(row: TransitionRow, site: Site) -> None:
-    if row.windows or walk.reads_clock(row.condition, *row.do):
-        message = 'in a tree, "from: any" belongs to the root, which has no seconds or progress'
-        site.at("from", 0).error("no-clock", message, "name the source state")

@@ -129,7 +129,4 @@ def _delay(written: Transition, site: Site, tree: Tree) -> int | None:
     if tree.is_machine:
         tree.refuse_in_machine('"delay"', site.key("delay"))
         return None
-    if any(name in _RESULTS for name in written.on):
-        message = "a completed state is left at once, so this cannot have a delay"
-        raise site.key("delay").failure("bad-transition", message, "go to a state that waits")
     return values.duration(written.delay, site.at("delay")) or None

@@ -48,7 +48,8 @@ def _why_never(demands: Demands, table: LayerTable, outcomes: Outcomes) -> tuple
     row = demands.row
     if demands.is_impossible:
         return "its conditions can never hold", 'correct them, or write "enabled: false"'
-    if demands.needs_progress and not any(_has_progress(table.states[at]) for at in row.sources):
+    sources = (table.states[at] for at in row.sources if at != ROOT)
+    if demands.needs_progress and not any(map(_has_progress, sources)):
         return "its source's progress stays at 0", 'give the source a "duration"'
     if len(row.windows) == 2:
         after, window = row.windows
