@@ -4,6 +4,7 @@ from types import MappingProxyType
 
 ERRORS = MappingProxyType(
     {
+        "import-failed": "The command line could not import a module of logic.",
         "not-logic": "An object given as logic is not a module, a block or decorated logic.",
         "duplicate-logic": "Two pieces of logic have the same name or alias.",
         "duplicate-block": "Two operations, events, leases or shared blocks have the same name.",

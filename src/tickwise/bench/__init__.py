@@ -1,0 +1,11 @@
+"""Benchmarks, in named suites. `tickwise bench` runs them."""
+
+from types import MappingProxyType
+
+# Each name is a module or package here with `run(quick: bool) -> Iterator[frame.Table]`.
+SUITES = MappingProxyType(
+    {
+        "guard": "The guard on both engines, beside hand-written Python and C and other libraries.",
+        "footprint": "A guard's bytes, memory over many ticks, and the cost of spawning.",
+    }
+)

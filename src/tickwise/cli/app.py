@@ -1,0 +1,69 @@
+"""Puts the commands together, and turns errors into messages and an exit status."""
+
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from tickwise.cli.output import describe_error, tell
+from tickwise.data.errors import TickwiseError
+
+# Each is "module:function" in this package, in the order of the help. A module imports anything
+# heavy inside its function, and raises TickwiseError for status 1 or typer.BadParameter for 2.
+COMMANDS = {
+    "check": "check:check",
+    "run": "run:run",
+    "diagram": "diagram:diagram",
+    "new": "new:new",
+    "demo": "demo:demo",
+    "bench": "bench:bench",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line. It always ends in SystemExit."""
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        _build(arguments[0] if arguments else "")(arguments, prog_name="tickwise")
+    except (TickwiseError, OSError) as error:
+        tell(describe_error(error))
+        sys.exit(1)
+
+
+def _build(wanted: str) -> typer.Typer:
+    """The application, with only the `wanted` command if that is one."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_tickwise)
+    for name in [wanted] if wanted in COMMANDS else COMMANDS:
+        module, function = COMMANDS[name].split(":")
+        app.command(name)(getattr(importlib.import_module(f"tickwise.cli.{module}"), function))
+    return app
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"tickwise {version('tickwise')}")
+        raise typer.Exit
+
+
+def _tickwise(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """State machines for games and simulations: deterministic, rewindable and fast."""

@@ -1,0 +1,153 @@
+"""`tickwise check`: every problem in some assets and their logic."""
+
+import dataclasses
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tickwise import compiler
+from tickwise.cli.logic import load_logic
+from tickwise.cli.options import JsonOption, LogicOption
+from tickwise.cli.output import counted, print_json, stdout_kept_clean, styled, table
+from tickwise.compiler.graph import Graph, Report
+from tickwise.compiler.manifests import Feed, IntentEntry
+from tickwise.data.diagnostics import CompileError, Diagnostic, printable
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GITHUB = "github"
+
+
+def check(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The assets.")],
+    logic: LogicOption = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    manifests: Annotated[
+        bool, typer.Option("--manifests", help="Also print intents, operations and context.")
+    ] = False,
+    style: Annotated[
+        Format, typer.Option("--format", help="github writes annotations for GitHub Actions.")
+    ] = Format.TEXT,
+    as_json: JsonOption = False,
+) -> None:
+    """Find every mistake in assets and their logic."""
+    if as_json and style is Format.GITHUB:
+        raise typer.BadParameter("choose one of --json and --format github")
+    style = Format.JSON if as_json else style
+    with stdout_kept_clean():
+        reports = {file: _report(file, logic) for file in files}
+    # Assets that share their logic share its problems.
+    found = list(dict.fromkeys(each for report in reports.values() for each in report.diagnostics))
+    is_ok = all(report.ok for report in reports.values()) and not (strict and found)
+    if style is Format.JSON:
+        print_json(
+            {
+                "ok": is_ok,
+                "diagnostics": [diagnostic_as_dict(each) for each in found],
+                "files": [_file_as_dict(*each, manifests) for each in reports.items()],
+            }
+        )
+    else:
+        for diagnostic in found:
+            typer.echo(_annotation(diagnostic) if style is Format.GITHUB else styled(diagnostic))
+        for report in reports.values():
+            if manifests and report.graph:
+                typer.echo("\n".join(_manifests(report.graph)))
+        typer.echo(_summary(len(reports), found))
+    raise typer.Exit(0 if is_ok else 1)
+
+
+def diagnostic_as_dict(diagnostic: Diagnostic) -> dict[str, Any]:
+    return dataclasses.asdict(diagnostic)
+
+
+def _report(file: Path, logic: list[str] | None) -> Report:
+    try:
+        return compiler.check(file, load_logic(logic, file))
+    except CompileError as error:
+        return Report(None, error.diagnostics)
+
+
+def _file_as_dict(file: Path, report: Report, with_manifests: bool) -> dict[str, Any]:
+    graph = report.graph
+    described: dict[str, Any] = {
+        "file": str(file),
+        "ok": report.ok,
+        "name": graph and graph.name,
+        "fingerprint": graph and graph.fingerprint,
+    }
+    if with_manifests:
+        described["manifests"] = graph and graph.manifests.as_dict()
+    return described
+
+
+def _summary(files: int, found: list[Diagnostic]) -> str:
+    errors = sum(each.severity == "error" for each in found)
+    counts = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}"
+    return f"Checked {counted(files, 'file')}: {counts if found else 'no problems'}."
+
+
+def _annotation(diagnostic: Diagnostic) -> str:
+    """A workflow command, which GitHub shows beside the line."""
+    where = diagnostic.location
+    file = Path(where.file)
+    file = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+    properties = {
+        "file": where.file and file.as_posix(),
+        "line": where.line,
+        "col": where.column,
+        "endColumn": where.column and where.column + where.length,
+        "title": diagnostic.code,
+    }
+    listed = ",".join(
+        f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for key, value in properties.items()
+        if value
+    )
+    message = "%0A".join(_escaped(part) for part in (diagnostic.message, diagnostic.hint) if part)
+    return f"::{diagnostic.severity} {listed}::{message}"
+
+
+def _escaped(text: str) -> str:
+    return printable(text).replace("%", "%25")
+
+
+def _manifests(graph: Graph) -> Iterator[str]:
+    manifests = graph.manifests
+    sections: dict[str, list[tuple[object, ...]]] = {
+        "intents": [
+            ("name", "role", "type", "default", "fed by"),
+            *((e.name, e.role, e.type, e.default, _feeds(e)) for e in manifests.intents),
+        ],
+        "operations": [("name", "type", "default", "offset", "size")],
+        "context": [("name", "role", "type", "default", "produced by")],
+    }
+    for operation in manifests.operations:
+        kind = "discrete" if operation.discrete else ""
+        sections["operations"] += [
+            (operation.name, kind, "", "", operation.size),
+            *((f"  {f.name}", f.type, f.default, f.offset, f.size) for f in operation.fields),
+        ]
+    for entry in manifests.context:
+        default = "required" if entry.required else entry.default
+        row = entry.name, entry.role, entry.type, default, ", ".join(entry.producers)
+        sections["context"].append(row)
+    yield printable(f"{graph.name} ({graph.file}), fingerprint {graph.fingerprint}")
+    for title, rows in sections.items():
+        yield f"\n{title}\n{table(rows, indent='  ') if len(rows) > 1 else '  none'}"
+    yield ""
+
+
+def _feeds(intent: IntentEntry) -> str:
+    def spelt(feed: Feed) -> str:
+        if feed.adapter:
+            return f"{feed.adapter}({feed.event})"
+        return f"{feed.event}.{feed.field}" if feed.field else feed.event
+
+    listed = ", ".join(map(spelt, intent.adapters))
+    return f"{intent.reduce} of {listed}" if listed and intent.role == "intent" else listed

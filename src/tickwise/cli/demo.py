@@ -1,0 +1,75 @@
+"""`tickwise demo`: starts one of the demos."""
+
+import importlib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tickwise.cli.options import Engine, JsonOption, SeedOption
+from tickwise.cli.output import print_json, stdout_kept_clean, table, tell
+from tickwise.data.diagnostics import printable
+from tickwise.data.errors import suggestion
+from tickwise.demos import DEMOS
+from tickwise.demos.frame import Options, has_display
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".bmp")
+
+
+def demo(
+    name: Annotated[
+        str | None, typer.Argument(help=f"One of {', '.join(DEMOS)}. Leave it out for a list.")
+    ] = None,
+    headless: Annotated[
+        bool, typer.Option("--headless", help="Open no window, and let the demo play itself.")
+    ] = False,
+    ticks: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Stop after this many ticks.")
+    ] = None,
+    seed: SeedOption = 0,
+    screenshot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a picture of the last tick.")
+    ] = None,
+    engine: Annotated[Engine | None, typer.Option(help="By default, the demo chooses.")] = None,
+    actors: Annotated[
+        int | None,
+        typer.Option(min=1, max=10_000_000, metavar="N", help="The size of a demo's crowd."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Watch Tickwise at work."""
+    if name is None:
+        print_json(dict(DEMOS)) if as_json else typer.echo(table(DEMOS.items()))
+        return
+    if name not in DEMOS:
+        raise typer.BadParameter(printable(f'no demo "{name}": {suggestion(name, DEMOS)}'))
+    if screenshot:
+        _check_screenshot(screenshot)
+    if not headless and not has_display():
+        tell("There is no display, so this runs headless.")
+        headless = True
+    options = Options(headless, ticks, seed, screenshot, engine.literal if engine else None, actors)
+    with stdout_kept_clean(as_json):
+        summary = importlib.import_module(f"tickwise.demos.{name}").run(options)
+    summary = {"demo": name, "seed": seed, "headless": headless, **summary}
+    if as_json:
+        print_json(summary)
+    else:
+        typer.echo(table((key.replace("_", " "), _spelt(value)) for key, value in summary.items()))
+
+
+def _check_screenshot(path: Path) -> None:
+    if path.suffix.lower() not in _PICTURES:
+        message = f"the name must end in one of {', '.join(_PICTURES)}"
+        raise typer.BadParameter(message, param_hint="--screenshot")
+    if not path.parent.is_dir():
+        message = printable(f"there is no folder {path.parent}")
+        raise typer.BadParameter(message, param_hint="--screenshot")
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_spelt(item)}" for key, item in value.items())
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)

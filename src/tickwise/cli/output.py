@@ -1,0 +1,129 @@
+"""What commands print. Results go to stdout and all else to stderr; no text is read as markup."""
+
+import json
+import math
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import typer
+
+from tickwise.data.diagnostics import CompileError, Diagnostic, printable
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+# The start of the file names that are no help in a traceback of the user's code.
+_MACHINERY = (str(Path(__file__).parents[1]), "<frozen", "<tickwise")
+_QUIET_SECONDS = 1.0
+
+
+def tell(text: str) -> None:
+    """Say something that is not the result."""
+    typer.echo(text, err=True)
+
+
+def print_json(data: object) -> None:
+    """Print strict JSON: enum members by name, and numbers that are not finite as text."""
+    typer.echo(json.dumps(_plain(data), indent=2, default=str))
+
+
+@contextmanager
+def stdout_kept_clean(is_wanted: bool = True) -> Iterator[None]:
+    """Send whatever the user's code prints to stderr, so that JSON stays JSON."""
+    with redirect_stdout(sys.stderr if is_wanted else sys.stdout):
+        yield
+
+
+def styled(diagnostic: Diagnostic) -> str:
+    """A diagnostic in colours, which `typer.echo` drops unless it writes to a terminal."""
+    label = f"{diagnostic.severity}[{printable(diagnostic.code)}]"
+    coloured = typer.style(label, fg=_COLOURS[diagnostic.severity], bold=True)
+    return str(diagnostic).replace(label, coloured, 1)
+
+
+def describe_error(error: BaseException) -> str:
+    if isinstance(error, CompileError):
+        return "\n".join(map(styled, error.diagnostics))
+    message = str(error)
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        message = f"{error.filename}: {error.strerror}"
+    lines = [*message.splitlines(), *user_frames(error.__cause__)]
+    return typer.style("error: ", fg="red", bold=True) + "\n".join(map(printable, lines))
+
+
+def user_frames(error: BaseException | None) -> list[str]:
+    """The lines of the user's own code that an exception passed through, innermost last."""
+    frames = traceback.extract_tb(error.__traceback__) if error else []
+    lines = [
+        f"  at {frame.filename}:{frame.lineno}, in {frame.name}: {frame.line or ''}".rstrip(": ")
+        for frame in frames
+        if not frame.filename.startswith(_MACHINERY) and "importlib" not in frame.filename
+    ]
+    return lines[-8:]
+
+
+def table(rows: Iterable[Sequence[object]], align: str = "", indent: str = "") -> str:
+    """Rows as columns of text. `align` has a ">" in the place of each that is set to the right."""
+    from rich.cells import cell_len
+
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        padding = " " * (widths[column] - cell_len(cell))
+        return padding + cell if align[column : column + 1] == ">" else cell + padding
+
+    lines = ("  ".join(padded(*each) for each in enumerate(row)) for row in cells)
+    return "\n".join((indent + line).rstrip() for line in lines)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with the count so far. It shows on stderr once the work is long."""
+    from time import monotonic
+
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    console = Console(stderr=True)
+    columns = (BarColumn(), MofNCompleteColumn(), label, TimeRemainingColumn())
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task(label, total=total)
+    due = monotonic() + _QUIET_SECONDS
+
+    def report(done: int) -> None:
+        nonlocal due
+        if monotonic() < due:
+            return
+        if console.is_terminal:
+            bar.start()
+            bar.update(task, completed=done)
+        else:
+            tell(f"{done:,} of {total:,} {label}")
+        due = monotonic() + (0.1 if console.is_terminal else 5.0)
+
+    try:
+        yield report
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def _plain(data: Any) -> Any:
+    if isinstance(data, Enum):
+        return data.value if isinstance(data, str) else data.name
+    if isinstance(data, np.generic | np.ndarray):
+        data = data.tolist()
+    if isinstance(data, Mapping):
+        return {str(key): _plain(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_plain(item) for item in data]
+    return str(data) if isinstance(data, float) and not math.isfinite(data) else data

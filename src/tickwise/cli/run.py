@@ -1,0 +1,177 @@
+"""`tickwise run`: a graph without a game, as a timeline of states."""
+
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from tickwise.cli.options import (
+    ActorsOption,
+    AssetArgument,
+    Engine,
+    EngineOption,
+    HzOption,
+    JsonOption,
+    LogicOption,
+    ScriptOption,
+    SeedOption,
+    SetOption,
+)
+from tickwise.cli.output import (
+    counted,
+    describe_error,
+    print_json,
+    stdout_kept_clean,
+    table,
+    tell,
+)
+from tickwise.cli.session import Session
+from tickwise.compiler.tables import Role
+from tickwise.compiler.variables import merge_operators
+from tickwise.data.diagnostics import printable
+from tickwise.runtime.errors import TickError
+
+# Up to this many actors, a listener hears every transition. Listening to a crowd would cost more
+# than ticking it, so there the followed actor is looked at instead, which misses self-loops.
+_MOST_LISTENED_TO = 1000
+_IDLE_SECONDS = 5
+
+
+class Switch(NamedTuple):
+    """A layer's state after a tick. Tick 0 is the start."""
+
+    tick: int
+    layer: str
+    source: str | None
+    target: str | None
+
+
+def run(
+    file: AssetArgument,
+    ticks: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="By default, until 5 seconds after the script ends."),
+    ] = None,
+    logic: LogicOption = None,
+    script: ScriptOption = None,
+    actors: ActorsOption = 1,
+    follow: Annotated[
+        int, typer.Option(min=0, metavar="INDEX", help="The actor whose timeline is shown.")
+    ] = 0,
+    settings: SetOption = None,
+    engine: EngineOption = Engine.PYTHON,
+    hz: HzOption = 60,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a graph without a game, and print a timeline of its states."""
+    if follow >= actors:
+        raise typer.BadParameter(f"actors count from 0 to {actors - 1}", param_hint="--follow")
+    failure = None
+    with stdout_kept_clean(as_json):
+        session = Session.open(
+            file, logic, script, actors=actors, engine=engine, hz=hz, seed=seed, settings=settings
+        )
+        ticks = session.last_cue + round(_IDLE_SECONDS * hz) if ticks is None else ticks
+        if session.last_cue > ticks:
+            tell(f"note: the script goes on to tick {session.last_cue:,}, after this run ends")
+        timeline = _Timeline(session, follow)
+        try:
+            session.run(ticks, timeline.look)
+        except TickError as error:
+            failure = error
+    result = _result(session, follow, timeline.switches, failure)
+    if as_json:
+        print_json(result)
+    else:
+        typer.echo(_as_text(result))
+    if failure:
+        tell(describe_error(failure))
+        raise typer.Exit(1)
+
+
+class _Timeline:
+    def __init__(self, session: Session, follow: int) -> None:
+        self._world, self._actor = session.world, session.population[follow]
+        layers = session.population.graph.tables.layers
+        self._states = {layer.name: self._actor.state(layer.name) for layer in layers}
+        self.switches = [Switch(0, name, None, at) for name, at in self._states.items() if at]
+        if len(session.population) <= _MOST_LISTENED_TO:
+            session.population.on_transition(self._hear)
+
+    def look(self) -> None:
+        for layer, before in self._states.items():
+            if (now := self._actor.state(layer)) != before:
+                self._note(layer, before, now)
+
+    def _hear(self, actor: Any, change: Any) -> None:
+        if actor is self._actor:
+            self._note(change.layer, change.source, change.target)
+
+    def _note(self, layer: str, source: str | None, target: str | None) -> None:
+        self.switches.append(Switch(self._world.ticks, layer, source, target))
+        self._states[layer] = target
+
+
+def _result(
+    session: Session, follow: int, switches: list[Switch], failure: TickError | None
+) -> dict[str, Any]:
+    world, population = session.world, session.population
+    actor, tables = population[follow], population.graph.tables
+    variables = merge_operators(tables.variables, session.operators)
+    return {
+        "ok": failure is None,
+        "graph": tables.name,
+        "engine": world.engine,
+        "hz": world.hz,
+        "ticks": world.ticks,
+        "actors": len(population),
+        "operators": [each.name for each in session.operators],
+        "follow": follow,
+        "timeline": [
+            {"tick": tick, "seconds": tick / world.hz, "layer": layer, "from": source, "to": target}
+            for tick, layer, source, target in switches
+        ],
+        "states": {layer.name: actor.state(layer.name) for layer in tables.layers},
+        "context": {
+            each.name: getattr(actor.context, each.name)
+            for each in variables
+            if each.role is Role.CONTEXT
+        },
+        "counts": {layer.name: population.counts(layer.name) for layer in tables.layers},
+        "checksum": world.checksum(),
+        "faults": [
+            {"actor": faulted.id, "tick": fault.tick, "message": fault.message}
+            for faulted, fault in (failure.faults if failure else ())
+        ],
+    }
+
+
+def _as_text(result: dict[str, Any]) -> str:
+    is_crowd = result["actors"] > 1
+    operators = f", with {', '.join(result['operators'])}" if result["operators"] else ""
+    heading = (
+        f"{result['graph']}: {counted(result['actors'], 'actor')} at {result['hz']:g} Hz "
+        f"on the {result['engine']} engine{operators}"
+    )
+    rows = [
+        ("tick", "time", "layer", f"state of actor {result['follow']}" if is_crowd else "state")
+    ]
+    for each in result["timeline"]:
+        source = f"{each['from']} -> " if each["from"] else ""
+        change = source + (each["to"] or "(none)")
+        rows.append((each["tick"], f"{each['seconds']:.3f}s", each["layer"], change))
+    ending: list[tuple[str, str]] = []
+    for layer, counts in result["counts"].items():
+        busiest = sorted(counts.items(), key=lambda item: -item[1])
+        listed = ", ".join(f"{path} {total:,}" if is_crowd else path for path, total in busiest)
+        ending.append((layer, listed or "(none)"))
+    ending += [(name, _spelt(value)) for name, value in result["context"].items()]
+    ending.append(("checksum", result["checksum"]))
+    after = f"After {counted(result['ticks'], 'tick')} ({result['ticks'] / result['hz']:.3f}s)"
+    return f"{printable(heading)}\n\n{table(rows, '>>')}\n\n{after}\n{table(ending, indent='  ')}"
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_spelt, value))}]"
+    return f"{value:.6g}" if isinstance(value, float) else str(getattr(value, "name", value))

@@ -1,0 +1,258 @@
+"""Reads a script: the input to give a graph's actors, by tick or by time, as YAML or CSV."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+
+from tickwise.asset import nodes
+from tickwise.asset.model import Mark
+from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence
+from tickwise.asset.shapes import Shapes
+from tickwise.asset.source import Source
+from tickwise.compiler.graph import Graph
+from tickwise.compiler.tables import Role, Variable
+from tickwise.data.blocks import Event
+from tickwise.data.diagnostics import CompileError
+from tickwise.data.errors import suggestion
+from tickwise.data.fields import FieldType, Value
+from tickwise.data.time import FLICKS_PER_SECOND, to_flicks
+
+_TIMES = ("tick", "time")
+_KEYS = (*_TIMES, "actor", "intents", "context", "signals", "events")
+_TRUTHS = {
+    **dict.fromkeys(("true", "yes", "on", "x", "y"), True),
+    **dict.fromkeys(("false", "no", "off", "n"), False),
+}
+_SEPARATORS = re.compile(r"[\s,;|]+")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?\s*(?:m?s)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass
+class Cue:
+    """What to do before one tick, to the actor at index `actor` or else to all."""
+
+    tick: int
+    actor: int | None = None
+    values: list[tuple[Variable, Value]] = field(default_factory=list)
+    events: list[Event | str] = field(default_factory=list)
+
+
+def read_script(
+    path: Path, graph: Graph, variables: list[Variable], hz: float, actors: int
+) -> list[Cue]:
+    """The cues in order of tick. Raises CompileError with every mistake in the file."""
+    source = Source.open(path)
+    reader = _Reader(source, graph, variables, hz, actors)
+    if not source.readable:
+        entries: list[Node] = []
+    elif path.suffix.lower() in (".csv", ".tsv"):
+        entries = list(_csv_entries(source, [*_KEYS, *reader.variables]))
+    else:
+        entries = list(_yaml_entries(source))
+    cues = [cue for entry in entries if (cue := reader.cue(entry))]
+    if source.diagnostics:
+        raise CompileError(dict.fromkeys(source.diagnostics))
+    return sorted(cues, key=lambda cue: cue.tick)
+
+
+def parse_value(kind: FieldType, text: str | list[str]) -> Value:
+    """A value as a person writes it. Raises TypeError or ValueError if it is not of this type."""
+    if kind.length is not None:
+        items = _SEPARATORS.split(text.strip(" []()")) if isinstance(text, str) else text
+        return kind.coerce([parse_value(kind.element, item) for item in items])
+    if not isinstance(text, str):
+        raise TypeError(f"expected {kind}, got a list")
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    value = nodes.resolve(text)
+    if kind.is_bool:
+        value = _TRUTHS.get(text.casefold(), value)
+    if kind.enum and isinstance(value, str):
+        name, members = text.removeprefix(f"{kind.enum.__name__}."), kind.enum.__members__
+        if name not in members:
+            raise ValueError(f'{kind} has no member "{name}": {suggestion(name, members)}')
+        value = members[name]
+    if isinstance(value, float) and not kind.is_float and value.is_integer():
+        value = int(value)
+    return kind.coerce(value)
+
+
+class _Reader:
+    def __init__(
+        self, source: Source, graph: Graph, variables: list[Variable], hz: float, actors: int
+    ) -> None:
+        self.source, self.shapes = source, Shapes(source)
+        self.graph, self.hz, self.actors = graph, hz, actors
+        self.variables = {each.name: each for each in variables if each.name.isidentifier()}
+        self.events = {route.event.name: route.event for route in graph.tables.routes}
+
+    def cue(self, entry: Node) -> Cue | None:
+        pairs = self.shapes.entries(entry, (), "write {tick: 30, distance: 4}")
+        times = [(key, node) for key, node in pairs if key.text in _TIMES]
+        # A graph may have a field called time, which is then set beside a tick.
+        if len(times) == 2 and "time" in self.variables:
+            times = [each for each in times if each[0].text == "tick"]
+        if len(times) != 1:
+            if isinstance(entry, Mapping):
+                self._error('this needs either a "tick" or a "time"', entry)
+            return None
+        cue = Cue(self._tick(*times[0]))
+        for key, node in pairs:
+            if key is not times[0][0]:
+                self._add(cue, key, node)
+        return cue
+
+    def _tick(self, key: Scalar, node: Node) -> int:
+        if key.text == "tick":
+            return self._whole(node, "tick", 1, math.inf, "the first tick is number 1")
+        try:
+            flicks = to_flicks(self.shapes.text(node, ("time",), "a duration") or "0")
+        except ValueError as error:
+            self._error(str(error), node)
+            return 1
+        # The first tick that begins at or after that time, give or take the rounding to flicks.
+        return math.ceil(Fraction(2 * flicks - 1, 2 * FLICKS_PER_SECOND) * Fraction(self.hz)) + 1
+
+    def _whole(self, node: Node, name: str, least: int, most: float, hint: str) -> int:
+        number = self.shapes.integer(node, (name,))
+        if number is not None and not least <= number <= most:
+            self._error(f"there is no {name} {number}", node, hint)
+        return number or 0
+
+    def _add(self, cue: Cue, key: Scalar, node: Node) -> None:
+        if key.text in self.variables or key.text not in _KEYS:
+            self._set(cue, key, node, None)
+        elif key.text == "actor":
+            hint = f"actors count from 0, and --actors is {self.actors}"
+            cue.actor = self._whole(node, "actor", 0, self.actors - 1, hint)
+        elif key.text in ("intents", "context"):
+            role = Role.INTENT if key.text == "intents" else Role.CONTEXT
+            for name, value in self.shapes.entries(node, (key.text,)):
+                self._set(cue, name, value, role)
+        else:
+            for name, value in self._named(node, key.text):
+                if key.text == "events":
+                    self._send(cue, name, value)
+                else:
+                    self._set(cue, name, value or Scalar("true", True, name.mark), Role.SIGNAL)
+
+    def _named(self, node: Node, what: str) -> Iterator[tuple[Scalar, Node | None]]:
+        """The names in a list, each with its value if it was written as a key."""
+        for item in self.shapes.items(node):
+            if isinstance(item, Mapping):
+                yield from item.entries.values()
+            else:
+                words = _SEPARATORS.split(self.shapes.text(item, (what,), "a name") or "")
+                yield from ((Scalar(word, True, item.mark), None) for word in words if word)
+
+    def _set(self, cue: Cue, name: Scalar, node: Node, role: Role | None) -> None:
+        variable = self.variables.get(name.text)
+        if variable is None or role not in (None, variable.role):
+            known = [each.name for each in self.variables.values() if role in (None, each.role)]
+            hint = suggestion(name.text[:100], known if role else [*known, *_KEYS])
+            self._error(f'no {role or "field"} "{name.text}" in {self.graph.name}', name, hint)
+        elif variable.role is Role.PARAMETER:
+            self._error(f'"{name.text}" is a parameter, which never changes', name, "use --set")
+        elif (value := self._value(variable.type, name.text, node)) is not None:
+            cue.values.append((variable, value))
+
+    def _send(self, cue: Cue, name: Scalar, payload: Node | None) -> None:
+        event = self.events.get(name.text)
+        if event is None:
+            hint = suggestion(name.text[:100], self.events)
+            self._error(f'{self.graph.name} receives no event "{name.text}"', name, hint)
+            return
+        types = {each.name: each.type for each in event.fields}
+        given = self.shapes.known_entries(payload, (), types, name.text) if payload else ()
+        values = {key.text: self._value(types[key.text], key.text, node) for key, node in given}
+        is_class = event.cls is not None and issubclass(event.cls, Event)
+        cue.events.append(event.cls(**values) if is_class else event.name)  # type: ignore[misc,arg-type]
+
+    def _value(self, kind: FieldType, name: str, node: Node) -> Value | None:
+        items = node.items if isinstance(node, Sequence) else [node]
+        texts = [self.shapes.text(item, (name,), str(kind)) for item in items]
+        written = [text for text in texts if text is not None]
+        try:
+            if len(written) == len(texts):
+                return parse_value(kind, written if isinstance(node, Sequence) else written[0])
+        except (TypeError, ValueError) as error:
+            self._error(f'bad value for "{name}": {error}', node)
+        return None
+
+    def _error(self, message: str, node: Node, hint: str = "") -> None:
+        self.source.error("bad-script", message, node.mark, hint)
+
+
+def _yaml_entries(source: Source) -> Iterator[Node]:
+    """A list of entries, or a mapping to them from a tick or a duration."""
+    root = nodes.parse(source)
+    if isinstance(root, Mapping) and not root.entries.keys() & _TIMES:
+        for when, node in root.entries.values():
+            key = Scalar("time" if isinstance(when.value, str | float) else "tick", True, when.mark)
+            entry = Mapping(when.mark)
+            entry.entries = {each.text: (each, v) for each, v in Shapes(source).entries(node, ())}
+            entry.entries[""] = (key, when)
+            yield entry
+    elif root is not None:
+        yield from Shapes(source).items(root)
+
+
+def _csv_entries(source: Source, known: list[str]) -> Iterator[Node]:
+    """Each row below the header as an entry, without its empty cells."""
+    by_folded = {name.casefold(): name for name in known}
+    try:
+        found = [(each, *_split(source.text, each)) for each in ",;\t|"]
+    except csv.Error as error:
+        source.error("bad-script", f"this is not CSV: {error}")
+        return
+    delimiter, header, rows = max(found, key=lambda each: len(each[1]))
+    if not header:
+        source.error("bad-script", 'no row has a column called "tick" or "time"', Mark(1, 1))
+    for key in header:
+        key.text = key.text if key.text in known else by_folded.get(key.text.casefold(), key.text)
+    names = [key.text for key in header]
+    for index, key in enumerate(header):
+        if key.text and key.text in names[:index]:
+            source.error("bad-script", f'two columns are called "{key.text}"', key.mark)
+    for row in rows:
+        entry = Mapping(row[0].mark)
+        for index, cell in enumerate(row):
+            if cell.text and (index >= len(header) or not names[index]):
+                hint = f"name its column, or quote a value that has a {delimiter!r} in it"
+                source.error("bad-script", "this value is in no column", cell.mark, hint)
+            elif cell.text:
+                entry.entries[names[index]] = (header[index], _with_decimal_point(cell, source))
+        yield entry
+
+
+def _split(text: str, delimiter: str) -> tuple[list[Scalar], list[list[Scalar]]]:
+    """The header, which is the first row that has a tick or a time, and the rows below it."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    header: list[Scalar] = []
+    rows = []
+    for texts in reader:
+        row, column = [], 1
+        for cell in texts:
+            row.append(Scalar(cell.strip(), True, Mark(reader.line_num, column, len(cell) or 1)))
+            column += len(cell) + 1
+        if not any(cell.text for cell in row) or row[0].text.startswith("#"):
+            continue
+        if header:
+            rows.append(row)
+        elif any(cell.text.casefold() in _TIMES for cell in row):
+            header = row
+    return header, rows
+
+
+def _with_decimal_point(cell: Scalar, source: Source) -> Scalar:
+    if _GROUPED.fullmatch(cell.text):
+        hint = f"write {cell.text.replace(',', '')} or {cell.text.replace(',', '.')}"
+        source.error("bad-script", f"{cell.text} can be read in two ways", cell.mark, hint)
+    if _DECIMAL_COMMA.fullmatch(cell.text):
+        cell.text = cell.text.replace(",", ".")
+    return cell

@@ -1,0 +1,171 @@
+"""A graph in a world of its own, driven by a script: what the commands that run one share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from tickwise import compiler
+from tickwise.catalog import Catalog
+from tickwise.catalog.specs import Logic, Need
+from tickwise.cli.logic import load_logic
+from tickwise.cli.options import Engine
+from tickwise.cli.output import progress, styled, tell
+from tickwise.cli.script import Cue, parse_value, read_script
+from tickwise.compiler.graph import Graph
+from tickwise.compiler.tables import Role, Variable
+from tickwise.compiler.variables import merge_operators
+from tickwise.data.diagnostics import CompileError, printable
+from tickwise.data.errors import suggestion
+from tickwise.runtime.population import Population
+from tickwise.runtime.world import World
+
+_FIELDS = {Role.INTENT: "intents", Role.SIGNAL: "signals", Role.CONTEXT: "context"}
+
+
+@dataclass(frozen=True)
+class Session:
+    world: World
+    population: Population
+    operators: tuple[Logic, ...]
+    # By the number of the tick that they come before.
+    cues: dict[int, list[Cue]]
+
+    @classmethod
+    def open(
+        cls,
+        file: Path,
+        logic: Sequence[str] | None = None,
+        script: Path | None = None,
+        *,
+        actors: int = 1,
+        engine: Engine = Engine.PYTHON,
+        hz: float = 60,
+        seed: int = 0,
+        history: int = 0,
+        settings: Sequence[str] | None = None,
+    ) -> "Session":
+        """Load everything and spawn the actors. Warnings go to stderr.
+
+        `settings` are the NAME=VALUE texts of `--set`.
+        """
+        try:
+            world = World(hz=hz, history=history, engine=engine.literal, seed=seed)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+        catalog = Catalog(load_logic(logic, file))
+        graph = compiler.load(file, catalog)
+        for warning in graph.warnings:
+            tell(styled(warning))
+        operators = fitting_operators(graph, catalog)
+        variables = list(merge_operators(graph.tables.variables, operators))
+        cues: dict[int, list[Cue]] = {}
+        for cue in read_script(script, graph, variables, hz, actors) if script else ():
+            cues.setdefault(cue.tick, []).append(cue)
+        values = _spawn_values(settings or (), variables)
+        population = world.add(graph, [each.target for each in operators], allow_unconsumed=True)
+        try:
+            population.spawn_many(actors, **values)
+        except (ValueError, MemoryError) as error:
+            raise typer.BadParameter(str(error), param_hint="--actors") from None
+        return cls(world, population, operators, cues)
+
+    @property
+    def last_cue(self) -> int:
+        """The last tick that the script has input for, or 0."""
+        return max(self.cues, default=0)
+
+    def feed(self, tick: int) -> None:
+        """Give the actors what the script has for this tick."""
+        for cue in self.cues.get(tick, ()):
+            rows = slice(None) if cue.actor is None else slice(cue.actor, cue.actor + 1)
+            for variable, value in cue.values:
+                columns = getattr(self.population, _FIELDS[variable.role])
+                getattr(columns, variable.name)[rows] = value
+            for event in cue.events:
+                for actor in self.population[rows]:
+                    actor.send(event)
+
+    def step(self) -> None:
+        """Run the next tick with its input."""
+        self.feed(self.world.ticks + 1)
+        self.world.tick()
+
+    def run(self, ticks: int, after_tick: Callable[[], object] | None = None) -> None:
+        """Run `ticks` more ticks, showing progress if that takes long."""
+        with progress("ticks", ticks) as report:
+            for done in range(ticks):
+                self.step()
+                if after_tick:
+                    after_tick()
+                report(done + 1)
+
+
+def fitting_operators(graph: Graph, catalog: Catalog) -> tuple[Logic, ...]:
+    """The catalog's operators that can run with `graph` and no game, in the order written.
+
+    Says on stderr why one that reads the graph's operations is left out.
+    """
+    chosen: list[Logic] = []
+    for operator in sorted(catalog.of_kind("operator"), key=lambda each: (each.file, each.line)):
+        operations = [wanted.block for wanted in operator.takes(Need.OPERATION)]
+        if operations and not any(block in graph.tables.operations for block in operations):
+            continue
+        if reason := _misfit(operator, graph, chosen):
+            tell(printable(f"note: operator {operator.name} is left out: {reason}"))
+        else:
+            chosen.append(operator)
+    return tuple(chosen)
+
+
+def _misfit(operator: Logic, graph: Graph, chosen: list[Logic]) -> str:
+    from tickwise.catalog.reach import Reach
+
+    if required := [field.name for field in operator.config if field.required]:
+        return f'"{required[0]}" has no default'
+    is_class = isinstance(operator.target, type)
+    if is_class and _needs_arguments(operator.target):
+        return "its __init__ takes arguments"
+    if not operator.is_fused:
+        functions = [callback.function for callback in operator.callbacks]
+        if (
+            "owner"
+            in Reach(functions, operator.target if is_class else None, with_data=False).names
+        ):
+            return "it uses actor.owner, which only a game can give"
+    try:
+        merge_operators(graph.tables.variables, [*chosen, operator])
+    except CompileError as error:
+        return error.diagnostics[0].message
+    return ""
+
+
+def _needs_arguments(cls: type) -> bool:
+    import inspect
+
+    try:
+        inspect.signature(cls).bind()
+    except TypeError:
+        return True
+    return False
+
+
+def _spawn_values(settings: Iterable[str], variables: list[Variable]) -> dict[str, Any]:
+    known = {each.name: each for each in variables if each.role is not Role.SIGNAL}
+    values = {}
+    for setting in settings:
+        name, has_value, text = setting.partition("=")
+        try:
+            if not has_value:
+                raise ValueError("write NAME=VALUE")
+            if name not in known:
+                raise ValueError(f"no such field: {suggestion(name, known)}")
+            values[name] = parse_value(known[name].type, text)
+        except (TypeError, ValueError) as error:
+            raise typer.BadParameter(printable(f"{name}: {error}"), param_hint="--set") from None
+    if missing := [each.name for each in variables if each.required and each.name not in values]:
+        wanted = " ".join(f"--set {name}=..." for name in missing)
+        raise typer.BadParameter(f"the graph has parameters with no default: add {wanted}")
+    return values
