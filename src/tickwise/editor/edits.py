@@ -3,11 +3,12 @@
 Each is a few calls to the document, which holds every rule. It gives the ids of what it made.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
 from tickwise.asset import Document, InitialStateError, LayerInfo, StateInfo
+from tickwise.asset.names import GROUP_SUFFIX
 from tickwise.editor.channel import RefusalError, call
 from tickwise.editor.values import from_text
 
@@ -75,9 +76,29 @@ def _add_state(
     state = document.add_state(parent, name, position=position)
     if source is None:
         return [state]
+    layer = next(layer for layer, each in _states(document) if each.id == state)
+    return [state, _add_transition(document, layer.id, source, state)]
+
+
+def _states(document: Document) -> Iterator[tuple[LayerInfo, StateInfo]]:
     layers = (*document.layers, *document.subtrees)
-    layer = next(each for each in layers if any(held.id == state for held in each.states))
-    return [state, document.add_transition(layer.id, source, state)]
+    return ((layer, state) for layer in layers for state in layer.states)
+
+
+def _source(document: Document, ref: str) -> str:
+    """In a machine, a line drawn from a group leaves each state in it."""
+    for layer, state in _states(document):
+        if state.id == ref and state.children and layer.kind == "machine":
+            return state.path + GROUP_SUFFIX
+    return ref
+
+
+def _add_transition(document: Document, layer: str, source: str, target: str) -> str:
+    return document.add_transition(layer, _source(document, source), target)
+
+
+def _reconnect(document: Document, transition: str, end: str, state: str) -> None:
+    document.set(transition, end, _source(document, state) if end == "from" else state)
 
 
 def _group(
@@ -90,12 +111,9 @@ def _group(
     inside: dict[str, list[float]],
 ) -> str:
     """If one of the states was initial, the graph still starts there."""
-    layers = (*document.layers, *document.subtrees)
-    parents: list[LayerInfo | StateInfo] = [
-        *layers,
-        *(state for layer in layers for state in layer.states),
-    ]
-    initial = next((each.initial for each in parents if each.id == parent), None)
+    initials = {layer.id: layer.initial for layer in (*document.layers, *document.subtrees)}
+    initials |= {state.id: state.initial for _, state in _states(document)}
+    initial = initials.get(parent)
     group = document.add_state(parent, name, index, position)
     for state in states:
         document.move(state, group, successor=group if state == initial else None)
@@ -153,7 +171,8 @@ _EDITS: Mapping[str, Callable[..., str | Sequence[str] | None]] = MappingProxyTy
         "shift": _shift,
         "add_layer": _add_layer,
         "add_state": _add_state,
-        "add_transition": Document.add_transition,
+        "add_transition": _add_transition,
+        "reconnect": _reconnect,
         "rename": Document.rename,
         "reorder": Document.reorder,
         "move": Document.move,

@@ -133,7 +133,7 @@ class Session:
             "outside": self._outside,
             "graph": graph,
             "problems": self._problems(report),
-            "logic": vocabulary.logic_views(self._catalog),
+            "logic": vocabulary.logic_views(self._catalog) + vocabulary.subtree_views(graph),
             "terms": vocabulary.terms(graph, self._catalog),
             "choices": vocabulary.choices(self._catalog),
             "presets": PRESETS,

@@ -57,6 +57,32 @@ def logic_views(catalog: Catalog) -> list[Json]:
     ]
 
 
+def subtree_views(graph: Json) -> list[Json]:
+    """The subtrees of a `graph_view`, as logic whose config is their parameters."""
+    return [
+        {
+            "name": layer["name"],
+            "kind": "subtree",
+            "aliases": [],
+            "doc": "",
+            "config": [_parameter(each) for each in layer["parameters"]],
+        }
+        for layer in graph["layers"]
+        if layer["isSubtree"]
+    ]
+
+
+def _parameter(declaration: Json) -> Json:
+    return {
+        "name": declaration["name"],
+        "type": declaration["type"] or "",
+        "default": declaration["default"],
+        "required": not declaration["default"],
+        "doc": "",
+        "choices": [],
+    }
+
+
 def _config(field: ConfigField, logic: Logic) -> Json:
     # A built-in task's flag is written as a condition or a signal, not as true or false.
     is_flag = field.type is not None and field.type.is_bool

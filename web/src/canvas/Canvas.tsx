@@ -12,7 +12,7 @@ import { useLatest } from "../ui/useLatest";
 import type { CanvasProps, Spot } from "./contract";
 import { Navigation } from "./Navigation";
 import { NodeActionsContext, StateNode, type StateNodeType } from "./StateNode";
-import { framing, MIN_ZOOM, READABLE_ZOOM, useCamera } from "./useCamera";
+import { MIN_ZOOM, READABLE_ZOOM, useCamera, wholeScene } from "./useCamera";
 import { useMoving } from "./useMoving";
 import { useNodes } from "./useNodes";
 import { useWiring } from "./useWiring";
@@ -116,7 +116,7 @@ function Flow(props: CanvasProps & { scene: Scene; frame: { current: HTMLElement
   };
   const onInit = () => {
     const { clientWidth = 0, clientHeight = 0 } = props.frame.current ?? {};
-    void flow.setViewport(props.viewport ?? framing(scene.extent, clientWidth, clientHeight));
+    void flow.setViewport(props.viewport ?? wholeScene(scene, clientWidth, clientHeight));
   };
 
   return (

@@ -1,6 +1,6 @@
 import { getViewportForBounds, useReactFlow, useReactFlowStoreApi } from "@xyflow/react";
 import { useMemo } from "react";
-import { bottom, centre, contains, grow, right, type Box } from "../layout/geometry";
+import { bottom, centre, contains, grow, overlap, right, type Box } from "../layout/geometry";
 import type { Scene } from "../layout/scene";
 import type { CanvasHandle } from "./contract";
 
@@ -9,9 +9,39 @@ export const MIN_ZOOM = 0.04;
 export const READABLE_ZOOM = 0.4;
 const GLIDE_MS = 180;
 
-export function framing(box: Box, width: number, height: number) {
-  const padding = { top: "64px", bottom: "56px", x: "40px" } as const;
-  return getViewportForBounds(grow(box, 8), width, height, MIN_ZOOM, 1.15, padding);
+/** The corner that the minimap takes, with its margin. */
+const MAP_CORNER = { width: 184, height: 132 };
+
+/** Shows all of `box`, and none of `clear` behind the minimap. */
+function framing(box: Box, width: number, height: number, clear: readonly Box[] = []) {
+  const padded = (below: number, beside: number) => {
+    const padding = {
+      top: "64px",
+      left: "40px",
+      bottom: `${below}px`,
+      right: `${beside}px`,
+    } as const;
+    return getViewportForBounds(grow(box, 8), width, height, MIN_ZOOM, 1.15, padding);
+  };
+  const usual = padded(56, 40);
+  const corner = {
+    x: (width - MAP_CORNER.width - usual.x) / usual.zoom,
+    y: (height - MAP_CORNER.height - usual.y) / usual.zoom,
+    width: MAP_CORNER.width / usual.zoom,
+    height: MAP_CORNER.height / usual.zoom,
+  };
+  if (!clear.some((part) => overlap(part, corner))) return usual;
+  const [above, beside] = [padded(MAP_CORNER.height, 40), padded(56, MAP_CORNER.width)];
+  return above.zoom >= beside.zoom ? above : beside;
+}
+
+export function wholeScene(scene: Scene, width: number, height: number) {
+  return framing(
+    scene.extent,
+    width,
+    height,
+    [...scene.placed.values()].map(({ footprint }) => footprint),
+  );
 }
 
 export function useCamera(scene: Scene): CanvasHandle {
@@ -20,9 +50,9 @@ export function useCamera(scene: Scene): CanvasHandle {
   return useMemo(() => {
     const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
     const glide = { duration: isCalm ? 0 : GLIDE_MS };
-    const frame = (box: Box) => {
+    const fit = () => {
       const { width, height } = viewportStore.getState();
-      void flow.setViewport(framing(box, width, height), glide);
+      void flow.setViewport(wholeScene(scene, width, height), glide);
     };
     const visible = (): Box => {
       const { width, height } = viewportStore.getState();
@@ -39,14 +69,15 @@ export function useCamera(scene: Scene): CanvasHandle {
       const isSeen = contains(seen, box) && contains(seen, { x: right(box), y: bottom(box) });
       if (isSeen && zoom >= READABLE_ZOOM) return;
       const wanted = zoom < READABLE_ZOOM ? 1 : zoom;
-      if (box.width * wanted > width || box.height * wanted > height) frame(box);
+      if (box.width * wanted > width || box.height * wanted > height)
+        void flow.setViewport(framing(box, width, height), glide);
       else void flow.setCenter(centre(box).x, centre(box).y, { zoom: wanted, ...glide });
     };
     return {
       scene,
       reveal,
       middle: () => centre(visible()),
-      fit: () => frame(scene.extent),
+      fit,
       zoom: (direction) => void (direction > 0 ? flow.zoomIn(glide) : flow.zoomOut(glide)),
     };
   }, [scene, flow, viewportStore]);

@@ -177,5 +177,5 @@ export const GESTURES: Omit<Editing, "renaming" | "draft"> = {
     if (name !== null) void edit(["rename", state, name]);
   },
   connect: (source, target) => void connect(source, target),
-  reconnect: (transition, end, state) => void edit(["set", transition, end, state]),
+  reconnect: (transition, end, state) => void edit(["reconnect", transition, end, state]),
 };

@@ -99,7 +99,16 @@ function Node(props: NodeProps) {
   );
 }
 
-export function ConditionEditor(props: Omit<NodeProps, "replace">) {
+/** `empty` is what to store when there is no condition. A rule with none at all would be dropped. */
+export function ConditionEditor({
+  empty,
+  ...props
+}: Omit<NodeProps, "replace"> & { empty?: true }) {
   const subject = useSubject();
-  return <Node {...props} replace={(condition) => [["set", subject, props.field, condition]]} />;
+  return (
+    <Node
+      {...props}
+      replace={(condition) => [["set", subject, props.field, condition ?? empty ?? null]]}
+    />
+  );
 }

@@ -81,6 +81,7 @@ function TreeKeys({ state }: Pick<Props, "state">) {
             words={words}
             placeholder="none"
             isCode
+            isYaml
           />
         </Row>
         <Row label="Select">

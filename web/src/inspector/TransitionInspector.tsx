@@ -105,7 +105,7 @@ function Window({ transition }: Pick<Props, "transition">) {
 }
 
 function Rules({ transition: { id, rules } }: Pick<Props, "transition">) {
-  const add = () => edit(["append", id, "rules", { when: "true" }]);
+  const add = () => edit(["append", id, "rules", { when: true }]);
   return (
     <Section
       title="Rules"
@@ -132,6 +132,7 @@ function Rules({ transition: { id, rules } }: Pick<Props, "transition">) {
             label={`Rule ${index + 1} condition`}
             field={`rules.${index}.when`}
             condition={when}
+            empty
           />
         </ListItem>
       ))}

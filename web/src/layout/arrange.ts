@@ -82,7 +82,7 @@ async function layered(shapes: readonly Shape[], lifted: readonly Lifted[], dire
       "elk.spacing.edgeNode": "24",
       "elk.spacing.componentComponent": "48",
       "elk.layered.spacing.nodeNodeBetweenLayers": "30",
-      "elk.layered.nodePlacement.bk.fixedAlignment": "LEFTDOWN",
+      "elk.layered.nodePlacement.bk.fixedAlignment": "LEFTUP",
       "elk.layered.considerModelOrder.strategy": shapes.length > 60 ? "NONE" : "NODES_AND_EDGES",
       "elk.layered.thoroughness": shapes.length > 60 ? "1" : "7",
     },

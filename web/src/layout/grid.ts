@@ -6,7 +6,7 @@ import type { Box, Point } from "./geometry";
 import { headerHeight, type Placed } from "./place";
 
 export const SOLID = 1;
-/** Next to a state, where a bend would crowd an arrowhead. */
+/** Next to a state or on a group's header: fine to cross, but no place to linger or turn. */
 export const NEAR = 2;
 export const TEXT = 4;
 export const HORIZONTAL = 8;
@@ -42,6 +42,7 @@ export class Grid {
         const owner = this.groups.push(card) - 1;
         this.each(box, (cell) => (this.owners[cell] = owner));
         this.markOutline(box, BORDER | HORIZONTAL, BORDER | VERTICAL);
+        this.mark({ ...box, height: headerHeight(card) }, NEAR);
         this.mark({ ...box, width: card.width - 2 * CELL, height: headerHeight(card) }, TEXT);
       } else {
         this.mark(grow(box, CELL), NEAR);
