@@ -1,13 +1,24 @@
-"""Sample assets, and the ids in one as the compiler derives them."""
+"""Sample assets, the ids in one as the compiler derives them, and a way to run commands."""
 
+import os
+import subprocess
+import sysconfig
 from pathlib import Path
 
 from tickwise.asset import identity
 from tickwise.asset.names import StateIndex
 from tickwise.asset.reader import read_asset
 
+TICKWISE = Path(sysconfig.get_path("scripts")) / "tickwise"
 GUARD = (Path(__file__).parents[2] / "examples/guard/guard.yaml").read_text(encoding="utf-8")
 LIVED_IN = (Path(__file__).parent / "files/lived_in.yaml").read_text(encoding="utf-8")
+
+
+def run(folder, *command):
+    headless = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+    return subprocess.run(
+        command, cwd=folder, env=os.environ | headless, capture_output=True, encoding="utf-8"
+    )
 
 
 def ids_in(text):

@@ -35,9 +35,7 @@ def diagram(
     file: Annotated[Path, typer.Argument(help="The asset. It needs no logic to be drawn.")],
     language: Annotated[
         Format | None,
-        typer.Option(
-            "--format", "-f", help="By default by the output's suffix, or mermaid."
-        ),
+        typer.Option("--format", "-f", help="By default by the output's suffix, or mermaid."),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write this file, not the terminal.")

@@ -6,7 +6,7 @@ from enum import StrEnum
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,9 +21,11 @@ class Preset(StrEnum):
 
 
 _SCHEMA = "tickwise.schema.json"
-_WALK = {"locomotion/Walk": {"logic": "walk", "config": {"speed": 200.0}}}
+_WALK: dict[str, dict[str, Any]] = {
+    "locomotion/Walk": {"logic": "walk", "config": {"speed": 200.0}}
+}
 # A preset has no logic of its own. These keys join it to the starter's.
-_LOGIC = {
+_LOGIC: dict[Preset, dict[str, dict[str, Any]]] = {
     Preset.SIMPLE: {**_WALK, "locomotion/Jump": {"logic": "leap"}},
     Preset.COMBO: {
         **_WALK,
