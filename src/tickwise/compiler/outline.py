@@ -71,6 +71,11 @@ class Expander:
         self.mounted: set[Tree] = set()
         self._linker = linker
         self._room = MAX_LINKED_ELEMENTS
+        self._sizes: dict[Tree, int] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return self._room < 0
 
     def outline(self, tree: Tree) -> Outline | None:
         """None if the layer is past a limit."""
@@ -124,12 +129,25 @@ class Expander:
             outer = outer.outer
 
     def _spend(self, tree: Tree, site: Site) -> None:
-        if self._room < 0:
+        if self.is_full:
             raise site.consequence()
-        self._room -= len(tree.state_ids) + len(tree.transition_ids)
-        if self._room < 0:
+        if self._size(tree, 0) > self._room:
+            self._room = -1
             message = f"links add more than {MAX_LINKED_ELEMENTS:,} states and transitions"
             raise site.failure("too-complex", message, "each link is a copy: use fewer of them")
+        self._room -= tree.size
+
+    def _size(self, tree: Tree, depth: int) -> int:
+        """What mounting `tree` would add, so that too much is refused before any of it is made."""
+        if tree not in self._sizes:
+            self._sizes[tree] = size = tree.size
+            for own, state in enumerate(tree.index.states):
+                if state.link is not None and depth < MAX_STATE_DEPTH:
+                    with suppress(AlreadyReportedError):
+                        inner = self._linker.find(state.link, tree.state_site(own).at("link"))
+                        size += self._size(inner, depth + 1)
+            self._sizes[tree] = size
+        return self._sizes[tree]
 
 
 def _add_node(outline: Outline, mount: Mount, own: int, parent: int) -> Node:

@@ -62,7 +62,7 @@ def build(asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog) -> Build
     # What nothing mounts is checked too, apart, so that it adds nothing to the graph.
     spare: list[CompiledLayer] = []
     for tree in trees:
-        if tree not in expander.mounted:
+        if tree not in expander.mounted and not expander.is_full:
             spare += _compile([tree], host, expander, Namespace(library, problems))
     warn_of_unused_signals(host, layers + spare, namespace)
 

@@ -27,6 +27,7 @@ class Tree:
         self.transition_ids = identity.transition_ids(
             self.id, layer.transitions, self.index, self.state_ids
         )
+        self.size = len(self.state_ids) + len(self.transition_ids)
         kind = layer.kind if layer.kind in _KINDS else nearest(str(layer.kind), _KINDS)
         self.is_machine = kind == "machine" and not is_subtree
 
