@@ -3,22 +3,26 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from tickwise.catalog.specs import Need
 from tickwise.compiler.tables import ROOT, Route, Window
 from tickwise.compiler.terms import Term, Use
 
 SiteKind = Literal[
     "route",  # An event fed `route`; the value is the target's new one.
     "layer",  # The layer begins; the value is its deepest active state.
+    "end",  # The layer has finished; the value is its deepest active state.
     "enter",  # The state is about to be entered; so with "update" and "exit".
     "update",
     "exit",
     "call",  # The callback `role` of `use` is about to run.
     "result",  # The value is what that task returned, as a number.
     "statement",  # `term` is about to run.
-    "term",  # The value is that of `term`. Inner terms come first.
+    "term",  # The value is that of `term`. Inner terms come first. See `fields_given`.
     "signal",  # The value says whether the transition's signal `name` is up.
     "window",  # Whether `window` is open; the details are the previous and current clock.
     "eligible",  # Whether the transition's signals, windows and condition all held.
+    "rival",  # Another has fired. The value is a function that tests this one all the same.
+    "aim",  # The value is the tree transition whose target is selected next.
     "delay",  # The value is the delay's cell: 0 unarmed, else 1 + the flicks that remain.
     "require",  # Whether the value, a state, may be selected; the detail is the verdict.
     "score",  # The value is the state's score.
@@ -43,3 +47,10 @@ class Site:
     name: str = ""
     window: Window | None = None
     route: Route | None = None
+
+
+def fields_given(use: Use) -> list[str]:
+    """The variables that a condition can read. Their values are the details of its "term"."""
+    needs = (Need.INTENT, Need.SIGNALS, Need.CONTEXT)
+    blocks = (wanted.block for need in needs for wanted in use.logic.takes(need))
+    return list(dict.fromkeys(field.name for block in blocks if block for field in block.fields))

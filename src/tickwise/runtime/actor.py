@@ -18,6 +18,7 @@ from tickwise.timeline.faults import Fault
 from tickwise.timeline.inputs import Action, Control, Key, ScaleTime, Write
 
 if TYPE_CHECKING:
+    from tickwise.runtime.explain import Explanation, Trace
     from tickwise.runtime.population import Population
     from tickwise.runtime.world import World
 
@@ -210,6 +211,26 @@ class Actor(ActorHandle):
         """Put this actor back as it was after `tick`, while the rest of the world goes on."""
         self._current_row()
         travel.rewind_actor(self._population._desk, self._population._crowd, self._id, tick)
+
+    def trace(self, tick: int | None = None) -> "Trace":
+        """All that its layers did in `tick`, by default the last, as data.
+
+        It runs a copy of that tick again, so it changes nothing and calls no operator.
+        """
+        from tickwise.runtime.explain import trace
+
+        return trace(self, tick)
+
+    def why(
+        self, question: str | None = None, tick: int | None = None, layer: str | None = None
+    ) -> "Explanation":
+        """Why a transition ("A -> B") did or did not fire in `tick`, by default the last.
+
+        With a state's name, why it is or is not active; with nothing, what each layer chose.
+        """
+        from tickwise.runtime.explain import why
+
+        return why(self, question, tick, layer)
 
     def __str__(self) -> str:
         name = f"#{self._id}" if self.key is None else repr(self.key)

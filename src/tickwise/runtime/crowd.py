@@ -1,7 +1,7 @@
 """Ticks one population: runs its phases, and drops the rows that fault."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,9 @@ from tickwise.timeline.faults import Fault
 from tickwise.timeline.history import copy_span
 from tickwise.timeline.inputs import Input
 from tickwise.timeline.snapshot import Common, Standing, shared_value
+
+if TYPE_CHECKING:
+    from tickwise.runtime.explain.rerun import Tracer
 
 
 class Outcome(NamedTuple):
@@ -49,6 +52,8 @@ class Crowd:
         self.phases = plan_phases(layout)
         self.names = Names(layout)
         self.is_listened_to = False
+        # The traced step, once something has asked for an explanation.
+        self.tracer: Tracer | None = None
         self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
         # The rows as the running tick found them, or None while nothing has been changed.
         self.before: NDArray[np.uint8] | None = None

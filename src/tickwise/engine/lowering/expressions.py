@@ -9,6 +9,7 @@ from tickwise.compiler.terms import Bound, Use
 from tickwise.engine.bundles import build
 from tickwise.engine.instructions import hole
 from tickwise.engine.lowering.context import Lowering, Scope
+from tickwise.engine.sites import fields_given
 
 
 class Expressions:
@@ -21,7 +22,10 @@ class Expressions:
     def text(self, term: terms.Expression) -> str:
         if isinstance(term, terms.Constant):
             return hole(term.value)
-        return self._lowering.observed("term", self._scope, self._unobserved(term), term=term)
+        lowering, scope = self._lowering, self._scope
+        names = fields_given(term.use) if lowering.traced and isinstance(term, terms.Ask) else []
+        given = (lowering.variable(name, scope) for name in names)
+        return lowering.observed("term", scope, self._unobserved(term), *given, term=term)
 
     def call(
         self, use: Use, callback: Callback, owner: str = "", given: dict[Any, str] | None = None

@@ -71,6 +71,7 @@ class Layers:
             *self._lower_signals(states),
             *take,
             *carry,
+            *lowering.mark("end", root, in_row(layer.state)),
         ]
 
     def _stop(self, states: States) -> Block:

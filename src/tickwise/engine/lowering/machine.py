@@ -10,14 +10,13 @@ from tickwise.engine.instructions import (
     Do,
     For,
     If,
-    Instruction,
     Switch,
     first_of,
     hole,
 )
 from tickwise.engine.lowering.context import in_row
 from tickwise.engine.lowering.states import States
-from tickwise.engine.lowering.transitions import NO_TRANSITION, eligible, switch_function
+from tickwise.engine.lowering.transitions import NO_TRANSITION, as_rival, eligible, switch_function
 from tickwise.engine.usage import Usage
 
 # Code for each leaf runs fastest, but takes Numba too long to compile beyond this many shapes.
@@ -52,6 +51,8 @@ def choose(states: States) -> tuple[Block, Block]:
 
 def _unrolled(states: States, leaves: list[StateRow]) -> Block | None:
     """One case for each leaf, with its whole path and all its transitions, if that is small."""
+    if states.lowering.traced:
+        return None
     size = sum(len(leaf.chain) + len(leaf.transitions) for leaf in leaves)
     if size > _MOST_UNROLLED or any(len(leaf.transitions) > _LONGEST_CHOICE for leaf in leaves):
         return None
@@ -77,9 +78,9 @@ def _tabled(states: States, leaves: list[StateRow]) -> Block:
     # An edge is a transition as one leaf sees it. Most look the same from all their sources.
     edges: dict[tuple[int, int | None], int] = {}
     tests: dict[int, Block] = {}
+    rivals: dict[int, Block] = {}
     uses_source = [
-        lowering.traced or t.windows or Usage().add_terms([t.condition]).reads_clock
-        for t in table.transitions
+        t.windows or Usage().add_terms([t.condition]).reads_clock for t in table.transitions
     ]
     listed = []
     for leaf in leaves:
@@ -89,14 +90,16 @@ def _tabled(states: States, leaves: list[StateRow]) -> Block:
                 edges[key] = len(edges)
                 test = eligible(states, table.transitions[index], leaf.index)
                 tests[edges[key]] = [If(test, [Assign("fired", hole(index)), Do("break")])]
+                if lowering.traced:
+                    rivals[edges[key]] = as_rival(states, table.transitions[index], leaf.index)
             listed.append(edges[key])
     counts = (0 if state.children else len(state.transitions) for state in table.states)
     first = lowering.table("FIRST_EDGES", list(accumulate(counts, initial=0)))
-    try_edge: list[Instruction] = [
-        Assign("edge", f"{lowering.table('EDGES', listed)}[place]"),
-        Switch("edge", tests),
-    ]
+    places = f"{first}[leaf], {first}[leaf + 1]"
+    edge = Assign("edge", f"{lowering.table('EDGES', listed)}[place]")
+    offer = If("fired >= 0", [For("place", places, [edge, Switch("edge", rivals)])])
     return [
         *states.along_path(f"{states.depth_of('leaf')} + 1", [Switch("state", updates)]),
-        For("place", f"{first}[leaf], {first}[leaf + 1]", try_edge),
+        For("place", places, [edge, Switch("edge", tests)]),
+        *([offer] if rivals else []),
     ]

@@ -41,6 +41,12 @@ def eligible(states: States, transition: TransitionRow, source: int) -> str:
     return lowering.observed("eligible", scope, conjunction(tests))
 
 
+def as_rival(states: States, transition: TransitionRow, source: int) -> Block:
+    """For the traced step: offer its test, which the tick itself may never have reached."""
+    scope = states.scope(source, transition.index)
+    return states.lowering.mark("rival", scope, f"lambda: {eligible(states, transition, source)}")
+
+
 def switch_function(states: States) -> str:
     """`(row, work, i, leaf, fired, target, keep)` does step 5.
 

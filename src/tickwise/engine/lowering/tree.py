@@ -20,7 +20,7 @@ from tickwise.engine.instructions import (
 from tickwise.engine.lowering.context import in_row
 from tickwise.engine.lowering.selection import select_function
 from tickwise.engine.lowering.states import States
-from tickwise.engine.lowering.transitions import NO_TRANSITION, eligible, switch_function
+from tickwise.engine.lowering.transitions import NO_TRANSITION, as_rival, eligible, switch_function
 
 
 def choose(states: States) -> tuple[Block, Block]:
@@ -152,7 +152,15 @@ def _compete(states: States, select: str) -> Block:
             "done >= 0 and not switching",
             _each_listed(states, map(upward, table.states), "done", on_result, take),
         ),
+        *(_offer_rivals(states) if states.lowering.traced else []),
     ]
+
+
+def _offer_rivals(states: States) -> Block:
+    table = states.table
+    cases = {t.index: as_rival(states, t, t.sources[0]) for t in table.transitions if t.enabled}
+    lists = ([t.index for t in _leaving(table, leaf)] for leaf in table.states)
+    return [If("switching", _each_listed(states, lists, "leaf", cases))]
 
 
 def _competes_each_tick(transition: TransitionRow) -> bool:
@@ -195,6 +203,7 @@ def _aim(states: States, select: str) -> Block:
         keep = Assign("keep", f"{states.depth_of('target')} + 1 if target >= 0 else 0")
         selects = [If(f"{ends}[fired]", [keep, Assign("switching", "True")], selects)]
     return [
+        *lowering.mark("aim", states.scope(ROOT), "fired"),
         Assign("target", f"{targets}[fired]"),
         *selects,
         If("switching", [Do("break")]),

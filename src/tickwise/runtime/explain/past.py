@@ -1,0 +1,166 @@
+"""One actor's rows in history, and the ticks in which parts of them last changed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tickwise.compiler.tables import Role
+from tickwise.engine.cells import Cell
+from tickwise.engine.layer_layout import LayerLayout
+from tickwise.engine.layout import FAULTED, SUSPENDED
+from tickwise.engine.library import stands_still
+from tickwise.runtime.crowd import Crowd
+from tickwise.runtime.explain.records import Origin
+from tickwise.runtime.simulation import Simulation
+from tickwise.timeline.faults import Fault
+from tickwise.timeline.history import Frame, TickRecord, state_after
+from tickwise.timeline.snapshot import row_of
+
+# However long history is, an explanation looks no further back than this many ticks.
+_FURTHEST = 3600
+
+
+class Past:
+    """A row here is a NumPy record, indexed by the names of the layout's cells."""
+
+    def __init__(self, simulation: Simulation, crowd: Crowd, actor: int) -> None:
+        self.simulation = simulation
+        self.crowd = crowd
+        self.layout = crowd.layout
+        self.actor = actor
+        self._place = list(simulation.crowds).index(crowd.name)
+        self._starts: dict[int, Any] = {}
+
+    def record(self, tick: int) -> TickRecord:
+        return self.simulation.history.record(tick)
+
+    def was_run(self, tick: int) -> bool:
+        """False for the state that history starts from."""
+        return bool(self.record(tick).flicks) or not self.record(tick).is_fixed
+
+    def frame(self, tick: int) -> Frame | None:
+        """The population as `tick` began. For the next tick, that is the present."""
+        if tick > self.simulation.ticks:
+            roster = self.crowd.roster
+            roster.settle(keep_columns=True)
+            return roster.frame(roster.live)
+        frames = self.record(tick).frames
+        return frames[self._place] if self._place < len(frames) else None
+
+    def start(self, tick: int) -> Any:
+        """The row as `tick` began, or None if the actor was not in the world."""
+        if tick not in self._starts:
+            frame = self.frame(tick)
+            row = row_of(frame.standing.ids, self.actor) if frame else None
+            self._starts[tick] = self.as_row(frame.rows[row]) if frame and row is not None else None
+        return self._starts[tick]
+
+    def after(self, tick: int) -> Any:
+        """The row that `tick` committed, for an actor that was in the world then."""
+        during, following = self.frame(tick), self.frame(tick + 1)
+        assert during
+        assert following
+        alone = following.previous._replace(ids=np.array([self.actor]))
+        own = during._replace(rows=during.rows[row_of(during.standing.ids, self.actor) :])
+        return state_after(self.layout, own, following._replace(previous=alone)).records[0]
+
+    def flags(self, tick: int) -> int:
+        """The actor's flags as `tick` began, with its population's."""
+        frame = self.frame(tick)
+        held = SUSPENDED if frame and frame.standing.suspended else 0
+        return int(self.start(tick)[self.layout.flags.name]) | held
+
+    def population_length(self, tick: int) -> int:
+        """The flicks of `tick` after the population's time scale."""
+        frame, flicks = self.frame(tick), self.record(tick).flicks
+        scale = frame.standing.time_scale if frame else 1.0
+        return flicks if scale == 1.0 else round(flicks * scale)
+
+    def length(self, tick: int) -> int:
+        """The flicks of `tick` for this actor."""
+        scale = float(self.start(tick)[self.layout.time_scale.name])
+        return round(self.population_length(tick) * scale)
+
+    def as_row(self, data: Any) -> Any:
+        return data.copy().view(self.layout.dtype)[0]
+
+    def fault_after(self, tick: int) -> Fault | None:
+        following = self.frame(tick + 1)
+        return following.previous.faults.get(self.actor) if following else None
+
+    def entered_in(self, layer: LayerLayout, state: int, tick: int) -> int | None:
+        """The tick that entered a state which `tick` began in."""
+        timer = layer.cell(state, "seconds")
+        for earlier, before, _ in self._back_from(tick):
+            if not is_entered(layer, state, before) or self._restarted(timer, earlier):
+                return earlier if self.was_run(earlier) else None
+        return None
+
+    def switched_in(self, layer: LayerLayout, tick: int) -> int | None:
+        """The last tick before `tick` in which a layer took a transition or selected a path."""
+        for earlier, before, after in self._back_from(tick):
+            leaf = int(after[layer.state.name])
+            timer = layer.cell(leaf, "seconds") if leaf >= 0 else None
+            if before[layer.state.name] != leaf or self._restarted(timer, earlier):
+                return earlier if self.was_run(earlier) else None
+        return None
+
+    def changed_in(self, cell: Cell, tick: int) -> int | None:
+        """The last tick before `tick` that changed a cell which only ticks write."""
+        ticks = self._back_from(tick)
+        return next((t for t, before, after in ticks if differs(cell, before, after)), None)
+
+    def origin(self, name: str, tick: int) -> Origin:
+        """Where the value that a variable had as `tick` began came from."""
+        variable, cell = self.layout.variables[name], self.layout.cells[name]
+        if variable.role is Role.PARAMETER:
+            return Origin(name, None, "spawn", "given at spawn")
+        reached = tick
+        for reached, before, after in self._back_from(tick):
+            following = self.frame(reached + 1)
+            is_context = variable.role is Role.CONTEXT
+            committed = self.after(reached) if following and following.undo else after
+            if differs(cell, committed if is_context else before, after):
+                return Origin(
+                    name, reached + 1, "game", f"set by the game before tick {reached + 1}"
+                )
+            if differs(cell, before, after):
+                by = " or ".join(variable.producers)
+                return Origin(name, reached, by, f"written in tick {reached} by {by}")
+        if reached == 0 or (reached > self._oldest(tick) and self.start(reached - 1) is None):
+            first = max(reached, 1)
+            return Origin(name, first, "game", f"unchanged since its first tick, {first}")
+        return Origin(name, None, None, f"unchanged since tick {reached} or earlier")
+
+    def _oldest(self, tick: int) -> int:
+        return max(self.simulation.history.oldest, tick - _FURTHEST)
+
+    def _back_from(self, tick: int) -> Iterator[tuple[int, Any, Any]]:
+        """Each earlier tick, last first, with the rows that it and the next one began with."""
+        for earlier in range(tick - 1, self._oldest(tick) - 1, -1):
+            if self.start(earlier) is None:
+                return
+            yield earlier, self.start(earlier), self.start(earlier + 1)
+
+    def _restarted(self, timer: Cell | None, tick: int) -> bool:
+        """Whether `tick` set a state's timer back, as leaving it and entering it again does."""
+        before, after = self.start(tick), self.start(tick + 1)
+        if timer is None or after[timer.name] > before[timer.name]:
+            return False
+        if after[timer.name] < before[timer.name]:
+            return True
+        committed = not (stands_still(self.flags(tick)) or self.flags(tick + 1) & FAULTED)
+        return after[timer.name] == 0 and committed and self.length(tick) > 0
+
+
+def is_entered(layer: LayerLayout, state: int, row: Any) -> bool:
+    """Whether a state is active in a row and no longer waits to be entered."""
+    leaf, waiting = int(row[layer.state.name]), int(row[layer.entering.name])
+    is_active = leaf >= 0 and state in layer.table.states[leaf].chain
+    return is_active and (not waiting or layer.table.states[state].depth < waiting - 1)
+
+
+def differs(cell: Cell, one: Any, other: Any) -> bool:
+    """Compares bits, so that NaN equals itself."""
+    return bool(one[cell.name].tobytes() != other[cell.name].tobytes())
