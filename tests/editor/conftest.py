@@ -5,22 +5,15 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.editor.driver import Driver
 from tickwise import TickwiseError
+from tickwise.bench.editor import chromium
+from tickwise.bench.frame import UnavailableError
 from tickwise.editor import Editor
 from tickwise.editor.server import require_bundle
 
 GUARD = Path(__file__).parents[2] / "examples" / "guard"
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def unavailable(reason):
@@ -40,12 +33,11 @@ def bundle():
 # Playwright keeps an event loop running on this thread, which other packages' tests must not meet.
 @pytest.fixture(scope="module")
 def browser(bundle):
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    executable = next(found, None)
-    if executable is None:
-        unavailable("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=QUIET)
+    try:
+        with chromium() as browser:
+            yield browser
+    except UnavailableError as error:
+        unavailable(str(error))
 
 
 @pytest.fixture

@@ -17,6 +17,8 @@ COMMANDS = {
     "check": "check:check",
     "run": "run:run",
     "diagram": "diagram:diagram",
+    "edit": "edit:edit",
+    "import": "import_:import_",
     "new": "new:new",
     "demo": "demo:demo",
     "bench": "bench:bench",

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Self
 
 from tickwise.editor.server import Server
@@ -14,8 +14,8 @@ _POLL_SECONDS = 0.15
 class Editor:
     """Serves the editor for one asset at `url`, in the background, until it is closed.
 
-    `load_logic` gives what `logic=` takes. It is called again when a file of that logic, or one of
-    `logic_files`, changes. Raises CompileError if the asset exists but cannot be read.
+    `load_logic` gives what `logic=` takes. It is called again when a file of that logic changes.
+    Raises CompileError if the asset exists but cannot be read.
     """
 
     def __init__(
@@ -23,10 +23,9 @@ class Editor:
         path: str | os.PathLike[str],
         load_logic: Callable[[], object] = lambda: None,
         *,
-        logic_files: Sequence[str] = (),
         port: int | None = None,
     ) -> None:
-        self._session = Session(path, load_logic, logic_files)
+        self._session = Session(path, load_logic)
         self._server = Server({"editor": self._session.channel}, port)
         self.url = self._server.url
         self._closed = threading.Event()

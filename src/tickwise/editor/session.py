@@ -31,20 +31,18 @@ class Session:
     """The document behind `channel`. A file that does not exist is made by the first save.
 
     `load_logic` gives what `logic=` takes, and is called again when one of its files changes.
-    `logic_files` are watched even while they hold no logic. `on_save` hears of each save.
+    `on_save` hears of each save.
     """
 
     def __init__(
         self,
         path: str | os.PathLike[str],
         load_logic: Callable[[], object] = lambda: None,
-        logic_files: Sequence[str] = (),
         on_save: Callable[[Report], None] = lambda report: None,
     ) -> None:
         self.path = Path(path).absolute()
         self._asset_watch, self._logic_watch, self._link_watch = Watch(), Watch(), Watch()
         self._asset_watch.add([str(self.path)])
-        self._logic_watch.add(logic_files)
         self.document = _open(self.path)
         self._load_logic = load_logic
         self._on_save = on_save
@@ -141,7 +139,11 @@ class Session:
         }
 
     def _adopt_logic(self) -> None:
-        self._catalog = Catalog(self._load_logic())
+        logic = self._load_logic()
+        self._catalog = Catalog(logic)
+        # A module is watched even while it holds no logic yet.
+        modules = logic if isinstance(logic, list | tuple) else [logic]
+        self._logic_watch.add(getattr(module, "__file__", "") for module in modules)
         self._logic_problems: tuple[Diagnostic, ...] = ()
         self._logic_watch.add(each.file for each in self._catalog)
         self._logic_watch.add(each.location.file for each in self._catalog.diagnostics)
@@ -152,8 +154,11 @@ class Session:
             self._adopt_logic()
         except CompileError as error:
             self._logic_problems = error.diagnostics
-        except TickwiseError as error:
-            self._logic_problems = (Diagnostic("error", "unreadable-file", str(error)),)
+            self._logic_watch.add(each.location.file for each in error.diagnostics)
+        except Exception as error:
+            # Importing runs the user's code, which may raise anything.
+            message = f"the logic cannot be loaded: {error}"
+            self._logic_problems = (Diagnostic("error", "import-failed", message),)
 
     def _is_changed_on_disk(self) -> bool:
         is_new = self.document.path is None

@@ -16,6 +16,7 @@ import { MIN_ZOOM, READABLE_ZOOM, useCamera, wholeScene } from "./useCamera";
 import { useMoving } from "./useMoving";
 import { useNodes } from "./useNodes";
 import { useWiring } from "./useWiring";
+import { CROWDED } from "./useNearby";
 import { Wires } from "./Wires";
 
 const NODE_TYPES = { state: StateNode };
@@ -136,6 +137,7 @@ function Flow(props: CanvasProps & { scene: Scene; frame: { current: HTMLElement
         nodesFocusable={false}
         selectNodesOnDrag={false}
         elevateNodesOnSelect={false}
+        onlyRenderVisibleElements={scene.placed.size > CROWDED}
         disableKeyboardA11y
         snapToGrid
         snapGrid={SNAP}

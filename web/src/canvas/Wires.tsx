@@ -4,6 +4,7 @@ import { centre } from "../layout/geometry";
 import { dragWire, type Scene, type Wire } from "../layout/scene";
 import { hueOf, Line, WireShape } from "./shapes";
 import type { Moving } from "./useMoving";
+import { useNearby } from "./useNearby";
 import type { Grip, Wiring } from "./useWiring";
 
 interface WireListProps {
@@ -79,10 +80,11 @@ function Grips({ wire, startWire }: { wire: Wire } & Pick<WiresProps, "startWire
 /** What moves is in a picture of its own, so that a drag does not repaint the rest. */
 export function Wires({ scene, moving, wiring, startWire, marks, selection }: WiresProps) {
   const all = moving?.all;
+  const nearby = useNearby(scene);
   const [still, dragged] = useMemo(() => {
     const isDragged = (wire: Wire) => wire.ends.some((id) => all?.has(id));
-    return [scene.wires.filter((wire) => !isDragged(wire)), scene.wires.filter(isDragged)];
-  }, [scene, all]);
+    return [nearby.filter((wire) => !isDragged(wire)), scene.wires.filter(isDragged)];
+  }, [scene, nearby, all]);
   const gripped =
     startWire && selection.size === 1
       ? still.filter(({ of }) => "source" in of && selection.has(of.transition.id))

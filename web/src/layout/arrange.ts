@@ -173,10 +173,11 @@ export async function arrange(figure: Figure, known: Positions): Promise<Map<str
     // A group among many stacks best when it is wide; one that is most of the drawing need not be.
     const siblings = parent?.parent?.children ?? figure.tops;
     const isOneOfMany = parent && siblings.filter((card) => card.children.length).length > 1;
-    const shapes = await arrangeSiblings(
-      cards.map((card) => shapeOf(card, positions)),
-      lifted.get(parent) ?? [],
-      isOneOfMany ? 3 : ASPECT,
+    const unplaced = cards.map((card) => shapeOf(card, positions));
+    const aspect = isOneOfMany ? 3 : ASPECT;
+    // ELK can run out of stack on a very long chain. Plain rows are better than no picture.
+    const shapes = await arrangeSiblings(unplaced, lifted.get(parent) ?? [], aspect).catch(() =>
+      arrangeSiblings(unplaced, [], aspect),
     );
     const corner = extent(shapes);
     const start = parent ? inset(parent) : ORIGIN;

@@ -16,13 +16,20 @@ export function storedPositions(layer: LayerView): Map<string, Point> {
   );
 }
 
+/** The same object for as long as its content is, since each answer of the server is a new one. */
+function useSame(layer: LayerView): LayerView {
+  const text = useMemo(() => JSON.stringify(layer), [layer]);
+  return useMemo(() => JSON.parse(text) as LayerView, [text]);
+}
+
 /**
  * The scene of `layer`, or null until its first automatic layout is ready.
  *
  * Automatic positions are kept while the component lives, so an edit never shuffles the drawing.
  * Give the component a `key` for each layer.
  */
-export function useScene(layer: LayerView, folded: ReadonlySet<string>): Scene | null {
+export function useScene(given: LayerView, folded: ReadonlySet<string>): Scene | null {
+  const layer = useSame(given);
   const [automatic, setAutomatic] = useState(NONE);
   const last = useRef<Scene>(undefined);
   const figure = useMemo(() => makeFigure(layer, folded), [layer, folded]);

@@ -1,0 +1,85 @@
+"""`tickwise edit`: the visual editor."""
+
+import site
+import sys
+import sysconfig
+import threading
+import time
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tickwise.cli.logic import load_logic
+from tickwise.cli.options import LogicOption
+from tickwise.cli.output import tell
+
+if TYPE_CHECKING:
+    from tickwise.editor import Editor
+
+
+def edit(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The asset. A new one is made by the first save.")
+    ],
+    logic: LogicOption = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="By default 8642, or any that is free."),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Edit an asset in the browser."""
+    import webbrowser
+
+    from tickwise.editor import Editor
+
+    # Bytecode is dated to the second, so it could hide a quick change to the logic.
+    sys.dont_write_bytecode = True
+    fresh = _FreshLogic(logic, file)
+    with Editor(file, fresh.load, port=port) as editor:
+        typer.echo(editor.url)
+        tell(f"Editing {file}{'' if file.exists() else ', a new file'}. Ctrl+C stops the editor.")
+        if browser:
+            # A browser that runs in the terminal would not return.
+            threading.Thread(target=webbrowser.open, args=(editor.url,), daemon=True).start()
+        _wait(editor)
+
+
+class _FreshLogic:
+    """Imports the logic anew each time, with the user's own modules that it imports."""
+
+    def __init__(self, names: list[str] | None, asset: Path) -> None:
+        self._names = names
+        self._asset = asset
+        self._earlier = set(sys.modules)
+        self._libraries = [
+            *site.getsitepackages(),
+            site.getusersitepackages(),
+            sysconfig.get_path("stdlib"),
+            sysconfig.get_path("platstdlib"),
+            Path(__file__).parents[1],
+        ]
+
+    def load(self) -> list[ModuleType]:
+        for name in set(sys.modules) - self._earlier:
+            file = getattr(sys.modules[name], "__file__", None) or ""
+            if file.endswith(".py") and not any(map(Path(file).is_relative_to, self._libraries)):
+                del sys.modules[name]
+        return load_logic(self._names, self._asset)
+
+
+def _wait(editor: "Editor") -> None:
+    _wait_for_interrupt()
+    if editor.has_unsaved_edits:
+        tell("There are unsaved edits. Save them in the page, or press Ctrl+C again to lose them.")
+        _wait_for_interrupt()
+
+
+def _wait_for_interrupt() -> None:
+    try:
+        while True:
+            time.sleep(60)
+    except KeyboardInterrupt:
+        return
