@@ -43,8 +43,10 @@ from tickwise.runtime.errors import BusyError, RestoreError, StaleActorError, Ti
 from tickwise.runtime.listeners import Change
 from tickwise.runtime.population import Population
 from tickwise.runtime.world import World
+from tickwise.timeline.errors import MigrationError, SaveError
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.history import HistoryError
+from tickwise.timeline.migration.report import MigrationReport, SavedActor
 
 __all__ = [
     "FAILED",
@@ -67,6 +69,8 @@ __all__ = [
     "Lease",
     "Me",
     "Memory",
+    "MigrationError",
+    "MigrationReport",
     "Operation",
     "Outbox",
     "Population",
@@ -76,6 +80,8 @@ __all__ = [
     "RestoreError",
     "Result",
     "RuleError",
+    "SaveError",
+    "SavedActor",
     "Shared",
     "Signals",
     "StaleActorError",

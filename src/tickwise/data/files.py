@@ -4,28 +4,32 @@ import contextlib
 import errno
 import os
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def write_atomically(path: str | os.PathLike[str], content: bytes | str) -> None:
+def write_atomically(
+    path: str | os.PathLike[str], content: bytes | str | Iterable[bytes | memoryview]
+) -> None:
     """Replaces the file in one step, once `content` is on the disk. Text is written as UTF-8.
 
-    A symbolic link is followed and permissions are kept. Raises OSError, naming `path`, and
-    then the file is as it was.
+    Large content may come in pieces. A symbolic link is followed and permissions are kept.
+    Raises OSError, naming `path`, and then the file is as it was.
     """
     data = content.encode() if isinstance(content, str) else content
+    pieces = [data] if isinstance(data, bytes) else data
     target = Path(os.path.realpath(path))
     try:
         if target.exists() and not target.is_file():
             # A device or a pipe must not be swapped for a file.
-            target.write_bytes(data)
+            target.write_bytes(b"".join(pieces))
         else:
-            _replace(target, data)
+            _replace(target, pieces)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from error
 
 
-def _replace(target: Path, data: bytes) -> None:
+def _replace(target: Path, pieces: Iterable[bytes | memoryview]) -> None:
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
@@ -33,7 +37,7 @@ def _replace(target: Path, data: bytes) -> None:
         with draft.open("xb") as stream:
             with contextlib.suppress(FileNotFoundError):
                 draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            stream.write(data)
+            stream.writelines(pieces)
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(target)

@@ -45,6 +45,11 @@ def mix(bits: Any) -> Any:
     return bits ^ (bits >> 31)
 
 
+def first_random_state(seed: int, ids: Any) -> Any:
+    """Where the random streams of the actors with these ids begin."""
+    return mix((mix(seed & MASK) + ids * GAMMA) & MASK)
+
+
 def random(self: Any) -> Any:
     state = (self.state + GAMMA) & MASK
     self.state = state

@@ -8,7 +8,7 @@ import numpy as np
 from tickwise.catalog.specs import BlockSpec
 from tickwise.engine.layer_layout import NO_STATE
 from tickwise.engine.layout import FAULTED, SCALED, STEPPING, STOPPED, SUSPENDED
-from tickwise.engine.library import GAMMA, MASK, mix
+from tickwise.engine.library import first_random_state
 from tickwise.engine.lowering.passes import STOP
 from tickwise.engine.messages import SENDER, TARGET
 from tickwise.runtime import leasing
@@ -154,7 +154,7 @@ def _spawn(simulation: Simulation, given: inputs.Spawn) -> None:
         if layout.id:
             records[layout.id.name] = ids
         if layout.random:
-            records[layout.random.name] = mix((mix(simulation.seed & MASK) + ids * GAMMA) & MASK)
+            records[layout.random.name] = first_random_state(simulation.seed, ids)
     simulation.directory.enter(first, given.key, given.owner)
     simulation.common = simulation.common._replace(next_id=first + given.count)
     simulation.log(given if given.first_id == first else replace(given, first_id=first))

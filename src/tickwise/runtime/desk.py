@@ -203,6 +203,9 @@ class Desk:
                 spawned = range(given.first_id, given.first_id + given.count)
                 found = {actor: waiting[actor] for actor in spawned if actor in waiting}
                 self.reassign(found, renumbering.spawns[-1:])
+                if given.is_restored:
+                    _, first, count = renumbering.spawns[-1]
+                    self.populations[given.population]._tell_restored(range(first, first + count))
 
     def _tell_of_stop(self, outcome: Outcome | None) -> None:
         """An exit that raises cannot keep an actor from stopping, so unheard it is a warning."""

@@ -2,16 +2,26 @@
 
 import inspect
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
+from tickwise.compiler.tables import LayerTable
 from tickwise.data.blocks import Event
 from tickwise.engine.layout import Layout
-from tickwise.engine.messages import ENTERED, EXITED, HEADER_WORDS, KIND, SENDER, SWITCHED, TARGET
+from tickwise.engine.messages import (
+    ENTERED,
+    EXITED,
+    HEADER_WORDS,
+    KIND,
+    SENDER,
+    SWITCH_BASE,
+    SWITCHED,
+    TARGET,
+)
 from tickwise.timeline.mail import Mail
 
 
@@ -22,6 +32,8 @@ class Change:
     layer: str
     source: str | None
     target: str | None
+    # The id of the transition that fired, or None if a tree selected again from its top.
+    transition: str | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return f"{self.source} -> {self.target}"
@@ -59,6 +71,13 @@ class Listeners:
             raise TypeError(f"a listener must be a function, not {function!r}")
         listener = Listener(function, has_detail and _takes_two(function))
         self.by_topic = {**self.by_topic, topic: (*self.by_topic.get(topic, ()), listener)}
+
+    def follow(self, state_ids: Mapping[str, str]) -> None:
+        """Go on listening to the states that a reload has given new ids."""
+        moved: dict[Hashable, Hashable] = {
+            (kind, old): (kind, new) for old, new in state_ids.items() for kind in (ENTERED, EXITED)
+        }
+        self.by_topic = {moved.get(topic, topic): each for topic, each in self.by_topic.items()}
 
     def remove(self, function: Callable[..., object]) -> None:
         if all(each.function != function for listed in self.by_topic.values() for each in listed):
@@ -99,19 +118,25 @@ def heard(
             states = layers[layer].states
             detail = states[state].path
             if kind == SWITCHED:
-                detail = Change(
-                    layers[layer].name,
-                    states[state].path,
-                    states[other].path if other >= 0 else None,
-                )
+                detail = _change(layers[layer], state, other)
         yield audiences[inverse[place]], row, detail
+
+
+def _change(layer: LayerTable, source: int, choice: int) -> Change:
+    transition, target = (number - 1 for number in divmod(choice, SWITCH_BASE))
+    return Change(
+        layer.name,
+        layer.states[source].path,
+        layer.states[target].path if target >= 0 else None,
+        layer.transitions[transition].id if transition >= 0 else None,
+    )
 
 
 def event_from(spec: BlockSpec, record: Any) -> Event:
     """An object of the event's class, from a message."""
     cls: Any = spec.cls or PlainEvent
     event: Event = cls.__new__(cls)
-    values = {field.name: field.type.present(record[field.name]) for field in spec.fields}
+    values = {each.name: each.type.present(record[each.name]) for each in spec.fields}
     vars(event).update({} if spec.cls else {"name": spec.name}, **values)
     vars(event).update(sender=int(record["sender"]), sequence=int(record["sequence"]))
     return event

@@ -22,6 +22,7 @@ from tickwise.runtime.listeners import Listeners
 from tickwise.runtime.sending import block_of
 from tickwise.runtime.values import checked, checked_column
 from tickwise.timeline.inputs import Action, Control, Input, Key, ScaleTime, Spawn, Write
+from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
 
 if TYPE_CHECKING:
     from tickwise.runtime.world import World
@@ -162,6 +163,23 @@ class Population:
     def restart(self) -> None:
         """Restart every actor."""
         self._desk.submit(*self._stopping(None, "restart"))
+
+    def reload(
+        self,
+        graph: Graph,
+        operators: Iterable[object] | None = None,
+        *,
+        fallback: Fallback = None,
+        migrate: Migrate = None,
+    ) -> MigrationReport:
+        """Run `graph` from now on, adapting the actors as `world.restore` does, all or nothing.
+
+        Handles, listeners and, unless others are given, operators stay. History starts again.
+        """
+        from tickwise.runtime import reloading
+
+        swaps = {self.name: reloading.Swap(graph, operators)}
+        return reloading.reload(self._world, swaps, fallback, migrate)
 
     def on_enter(
         self, state: str | None = None, layer: str | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
+from os import PathLike
 from types import MappingProxyType
 from typing import Any, Literal, TypeVar, cast
 
@@ -25,6 +26,7 @@ from tickwise.runtime.simulation import Simulation
 from tickwise.runtime.wiring import check_shared_names, wire
 from tickwise.timeline.checksum import checksum_of
 from tickwise.timeline.inputs import Key
+from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
 
 _Shared = TypeVar("_Shared", bound=Shared)
 _ENGINES = ("python", "native")
@@ -208,6 +210,28 @@ class World:
         `correct(tick)` is called before each tick, with its input in place, and may change it.
         """
         travel.resimulate(self._desk, after, correct)
+
+    def save(self, path: str | PathLike[str], *, binary: bool | None = None) -> None:
+        """Write the whole state: as JSON if the name ends in `.json`, or else in binary.
+
+        The file is replaced in one step, so a crash leaves the old save or the new one.
+        """
+        from tickwise.runtime import saving
+
+        saving.save(self, path, binary)
+
+    def restore(
+        self, path: str | PathLike[str], *, fallback: Fallback = None, migrate: Migrate = None
+    ) -> MigrationReport:
+        """Replace the whole state with a save's, and return what had to be adapted.
+
+        Add the graphs first; they may have been edited since. An actor whose state is gone goes
+        to `fallback`: a state, "initial", or a dict of these by old state or layer. `migrate` may
+        change each `SavedActor`. After a SaveError or a RestoreError, nothing has changed.
+        """
+        from tickwise.runtime import saving
+
+        return saving.restore(self, path, fallback, migrate)
 
     def fork(self) -> "World":
         """An independent world in the same state, with no listeners and no history.

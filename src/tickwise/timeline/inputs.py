@@ -32,6 +32,8 @@ class Spawn:
     values: Mapping[str, Any]
     key: Key | None = None
     owner: object = None
+    # It was waiting in a save, so `on_restore` is still to hear of its actors.
+    is_restored: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,107 @@
+"""Swaps the graphs of populations between ticks, all or nothing."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tickwise.catalog import logic_spec
+from tickwise.catalog.decorators import mark_of
+from tickwise.compiler.graph import Graph
+from tickwise.runtime import saving
+from tickwise.runtime.crowd import Crowd
+from tickwise.runtime.desk import Desk
+from tickwise.runtime.wiring import Wiring, check_shared_names, wire
+from tickwise.timeline.inputs import Input, Spawn
+from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport, Notes
+from tickwise.timeline.migration.world import migrate_world
+
+if TYPE_CHECKING:
+    from tickwise.runtime.world import World
+
+
+class Swap(NamedTuple):
+    """With no operators, the population keeps its own, as their modules now define them."""
+
+    graph: Graph
+    operators: Iterable[object] | None = None
+
+
+def reload(
+    world: "World", swaps: Mapping[str, Swap], fallback: Fallback, migrate: Migrate
+) -> MigrationReport:
+    desk, notes = world._desk, Notes()
+    desk.require_idle("reload")
+    saving.check_choices(fallback, migrate)
+    simulation = desk.simulation
+    crowds = _new_crowds(desk, swaps)
+    desk.shared.record()
+    requests = [given for given, _ in desk.requests]
+    saved = saving.capture(world, simulation.snapshot(), requests, whole=True)
+    layouts = {name: crowd.layout for name, crowd in (simulation.crowds | crowds).items()}
+    migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(swaps, migrate), notes)
+    migrated = saving.with_leases_in_range(migrated, notes)
+    report = notes.report(f"reload {', '.join(swaps)}")
+    for name, crowd in crowds.items():
+        crowd.roster.check_room(len(migrated.snapshot.populations[name].rows))
+
+    desk.shared.take_back()
+    # Installing forgets the input so far, and with it who was despawned.
+    simulation.restart_history()
+    for name, crowd in crowds.items():
+        simulation.crowds[name].roster.take_back_columns()
+        simulation.adopt(crowd)
+        desk.populations[name]._listeners.follow(migrated.populations[name].state_ids)
+        desk.populations[name]._adopt(crowd)
+    simulation.install(migrated.snapshot)
+    _keep_requests(desk, migrated.requests)
+    saving.rebuild_derived(desk, migrated)
+    simulation.restart_history()
+    desk.jumped()
+    return report
+
+
+def _new_crowds(desk: Desk, swaps: Mapping[str, Swap]) -> dict[str, Crowd]:
+    simulation = desk.simulation
+    wirings = {name: _rewired(simulation.crowds[name].wiring, swap) for name, swap in swaps.items()}
+    others = [crowd.wiring for name, crowd in simulation.crowds.items() if name not in swaps]
+    for wiring in wirings.values():
+        check_shared_names(wiring, others)
+        others.append(wiring)
+    return {name: simulation.new_crowd(name, wiring) for name, wiring in wirings.items()}
+
+
+def _rewired(old: Wiring, swap: Swap) -> Wiring:
+    if swap.operators is not None:
+        return wire(swap.graph, swap.operators, old.limits, old.allow_unconsumed)
+    wiring = wire(swap.graph, map(_latest, old.operators), old.limits, old.allow_unconsumed)
+    for number, instance in wiring.instances.items():
+        if isinstance(old.operators[number], type) and number in old.instances:
+            # The world made this object, and it keeps what it has gathered.
+            vars(instance).update(vars(old.instances[number]))
+    return wiring
+
+
+def _latest(operator: Any) -> object:
+    """The operator as its module defines it now. An instance shares the old one's attributes."""
+    is_instance = mark_of(operator) is None
+    defined = type(operator) if is_instance else operator
+    latest = logic_spec(operator).callbacks[0].function.__globals__.get(defined.__qualname__)
+    if latest is None or latest is defined or mark_of(latest) is None:
+        return operator
+    if not is_instance or not isinstance(latest, type):
+        return latest
+    renewed: object = object.__new__(latest)
+    object.__setattr__(renewed, "__dict__", vars(operator))
+    return renewed
+
+
+def _keep_requests(desk: Desk, migrated: list[Input | None]) -> None:
+    kept = []
+    for (old, acting), new in zip(desk.requests, migrated, strict=True):
+        if isinstance(old, Spawn) and new is None:
+            desk.renumber(old.first_id, old.first_id + old.count, ())
+        elif isinstance(old, Spawn) and isinstance(new, Spawn):
+            new = replace(new, owner=old.owner, is_restored=old.is_restored)
+        if new:
+            kept.append((new, acting))
+    desk.requests = kept

@@ -1,0 +1,211 @@
+"""Saves a world, and puts a saved one in its place."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.runtime import correction, leasing, travel
+from tickwise.runtime.desk import Desk, Mode
+from tickwise.runtime.directory import Directory
+from tickwise.runtime.errors import TickError
+from tickwise.timeline.input_documents import write_input
+from tickwise.timeline.inputs import Input, Key, Spawn
+from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport, Notes, actors
+from tickwise.timeline.migration.world import Migrated, migrate_world, refuse_strangers
+from tickwise.timeline.save_files import FilePath, read_save, write_save
+from tickwise.timeline.saved import SavedPopulation, SavedWorld, counters_of, mail_of, shared_of
+from tickwise.timeline.snapshot import Snapshot, locate, row_of
+
+if TYPE_CHECKING:
+    from tickwise.runtime.actor import Actor
+    from tickwise.runtime.world import World
+
+
+def save(world: "World", path: FilePath, binary: bool | None) -> None:
+    desk = world._desk
+    if desk.mode is Mode.TICKING:
+        desk.require_idle("save")
+    if binary is None:
+        binary = not os.fspath(path).lower().endswith(".json")
+    desk.shared.record()
+    waiting = [] if desk.mode in (Mode.PREVIEWING, Mode.CORRECTING) else desk.requests
+    requests = [given for given, _ in waiting]
+    write_save(path, capture(world, desk.simulation.snapshot(), requests, whole=False), binary)
+
+
+def capture(
+    world: "World", snapshot: Snapshot, requests: Sequence[Input], whole: bool
+) -> SavedWorld:
+    """It shares the snapshot's rows. With `whole`, it has the context that opts out of saves."""
+    simulation, common = world._simulation, snapshot.common
+    layouts = {name: population.layout for name, population in snapshot.populations.items()}
+    keyed = list(simulation.directory.keys)
+    keys: dict[int, Key] = {}
+    for population in snapshot.populations.values() if keyed else ():
+        is_here = locate(population.standing.ids, keyed)[1]
+        keys |= {a: simulation.directory.keys[a] for a, h in zip(keyed, is_here, strict=True) if h}
+    return SavedWorld(
+        ticks=snapshot.ticks,
+        seed=simulation.seed,
+        hz=float(simulation.rate.hz),
+        owed=world._owed % FLICKS_PER_SECOND,
+        counters=counters_of(common),
+        populations=[
+            SavedPopulation.of(name, each, simulation.crowds[name].wiring.graph.fingerprint, whole)
+            for name, each in snapshot.populations.items()
+        ],
+        keys=keys,
+        mail=list(mail_of(common.mail)),
+        shared=shared_of(common),
+        slots={lease.name: count for lease, count in common.slots.items()},
+        requests=[write_input(given, layouts) for given in requests],
+    )
+
+
+def restore(
+    world: "World", path: FilePath, fallback: Fallback, migrate: Migrate
+) -> MigrationReport:
+    world._desk.require_idle("restore")
+    check_choices(fallback, migrate)
+    return load(world, read_save(path), f"restore {os.fspath(path)}", fallback, migrate)
+
+
+def load(
+    world: "World",
+    saved: SavedWorld,
+    attempt: str,
+    fallback: Fallback = None,
+    migrate: Migrate = None,
+) -> MigrationReport:
+    desk, notes = world._desk, Notes()
+    simulation = desk.simulation
+    layouts = {name: crowd.layout for name, crowd in simulation.crowds.items()}
+    if saved.hz != simulation.rate.hz:
+        notes.add("changed", f"it was saved at {saved.hz:g} Hz, and runs on at {world.hz:g} Hz")
+        saved = replace(saved, counters={**saved.counters, "remainder": 0})
+    refuse_strangers(saved, layouts, notes)
+    migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(layouts, migrate), notes)
+    migrated = with_leases_in_range(migrated, notes)
+    report = notes.report(attempt)
+    for name, crowd in simulation.crowds.items():
+        crowd.roster.check_room(len(migrated.snapshot.populations[name].rows))
+
+    desk.shared.take_back()
+    with _new_identities(desk, saved, migrated):
+        _arrive(desk, migrated)
+    world._owed = saved.owed
+    failures = correction.restore(desk, correction.everyone(desk))
+    correction.latch(failures)
+    simulation.restart_history()
+    desk.jumped()
+    desk.tell(failures)
+    desk.raise_problems()
+    return report
+
+
+def check_choices(fallback: Fallback, migrate: Migrate) -> None:
+    names = [*fallback, *fallback.values()] if isinstance(fallback, Mapping) else [fallback]
+    if fallback is not None and not all(isinstance(name, str) for name in names):
+        raise TypeError(
+            f"fallback is the name of a state, or a dict of new names by old ones, not {fallback!r}"
+        )
+    if migrate is not None and not callable(migrate):
+        raise TypeError(f"migrate is a function that takes a tw.SavedActor, not {migrate!r}")
+
+
+def with_leases_in_range(migrated: Migrated, notes: Notes) -> Migrated:
+    """Take away the slots that a lease's class no longer has."""
+    snapshot, populations = migrated.snapshot, dict(migrated.snapshot.populations)
+    for name, population in snapshot.populations.items():
+        for lease, cells in population.layout.leases.items():
+            count = leasing.slot_count(snapshot.common, lease)
+            if count is not None and (beyond := population.records[cells.slot.name] >= count).any():
+                populations[name] = replace(populations[name], rows=populations[name].rows.copy())
+                leasing.lose(populations[name].records, cells, beyond)
+                notes.add("dropped", f"{actors(beyond.sum())} lost a slot of lease {lease.name}")
+    return migrated._replace(snapshot=replace(snapshot, populations=populations))
+
+
+def rebuild_derived(desk: Desk, migrated: Migrated) -> None:
+    for name, crowd in desk.simulation.crowds.items():
+        if migrated.populations[name].is_changed:
+            correction.rebuild_derived(desk, crowd, range(len(crowd.roster)))
+
+
+def _arrive(desk: Desk, migrated: Migrated) -> None:
+    """The game attaches its owners before any `check` runs, and a refusal undoes it all."""
+    simulation = desk.simulation
+
+    def introduce() -> None:
+        rebuild_derived(desk, migrated)
+        for name, population in desk.populations.items():
+            population._tell_restored(migrated.snapshot.populations[name].standing.ids)
+        desk.shared.take_back()
+
+    if not correction.has_hook(simulation.crowds.values(), "check"):
+        simulation.install(migrated.snapshot)
+        introduce()
+        return
+    with travel.visiting(desk, migrated.snapshot):
+        introduce()
+        correction.check(desk, correction.everyone(desk))
+        passed = simulation.snapshot()
+        copies = {name: replace(p, rows=p.rows.copy()) for name, p in passed.populations.items()}
+    simulation.install(replace(passed, populations=copies))
+
+
+@contextmanager
+def _new_identities(desk: Desk, saved: SavedWorld, migrated: Migrated) -> Iterator[None]:
+    """Swap keys, owners, handles, requests and the seed, and swap them back on an error.
+
+    The same id may mean another actor in the save, so only a key carries a handle or an owner over.
+    """
+    simulation = desk.simulation
+    before = simulation.directory, simulation.seed, desk.handles, desk.requests
+    old_handles = dict(desk.handles)
+    directory, handles = _carried_by_key(desk, saved.keys, migrated.snapshot)
+    _point(old_handles, handles)
+    simulation.directory, simulation.seed = directory, saved.seed
+    desk.handles = WeakValueDictionary(handles)
+    desk.requests = [
+        (replace(given, is_restored=True) if isinstance(given, Spawn) else given, 0)
+        for given in migrated.requests
+        if given
+    ]
+    try:
+        yield
+    except BaseException:
+        _point(dict(desk.handles), old_handles)
+        simulation.directory, simulation.seed, desk.handles, desk.requests = before
+        with suppress(TickError):
+            desk.raise_problems()
+        raise
+
+
+def _carried_by_key(
+    desk: Desk, keys: Mapping[int, Key], snapshot: Snapshot
+) -> "tuple[Directory, dict[int, Actor]]":
+    simulation, directory, handles = desk.simulation, Directory(), {}
+    for actor, key in keys.items():
+        former = max(simulation.directory.holders(key), default=0)
+        handle, crowd = desk.handles.get(former), simulation.find(former)
+        home = handle._population.name if handle else crowd and crowd.name
+        if not home or row_of(snapshot.populations[home].standing.ids, actor) is None:
+            directory.enter(actor, key, None)
+            continue
+        # The owner of an actor that was despawned has probably been disposed of.
+        directory.enter(actor, key, simulation.directory.owners.get(former) if crowd else None)
+        if handle:
+            handles[actor] = handle
+    return directory, handles
+
+
+def _point(old: "Mapping[int, Actor]", new: "Mapping[int, Actor]") -> None:
+    for handle in old.values():
+        handle._become(0)
+    for actor, handle in new.items():
+        handle._become(actor)

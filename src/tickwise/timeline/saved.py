@@ -1,0 +1,110 @@
+"""A world by names alone: what a save holds, and what a migration starts from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.data.fields import INT
+from tickwise.engine.layer_layout import NO_STATE
+from tickwise.engine.messages import KIND, SENDER, SEQUENCE, TARGET
+from tickwise.timeline.inputs import Key
+from tickwise.timeline.kinds import Typed
+from tickwise.timeline.mail import Mail
+from tickwise.timeline.schema import Schema, schema_of
+from tickwise.timeline.schema_documents import Document
+from tickwise.timeline.snapshot import Common, PopulationSnapshot, Standing
+
+COUNTERS = ("remainder", "next_id", "next_token", "next_sequence")
+ADDRESS = {"target": TARGET, "sender": SENDER, "sequence": SEQUENCE}
+
+
+@dataclass(frozen=True)
+class SavedPopulation:
+    name: str
+    schema: Schema
+    standing: Standing
+    rows: NDArray[np.uint8]
+
+    @classmethod
+    def of(
+        cls, name: str, population: PopulationSnapshot, fingerprint: str, whole: bool
+    ) -> "SavedPopulation":
+        """Unless `whole`, context that opts out of saves is left out, bytes and all."""
+        layout, rows = population.layout, population.rows
+        left_out = [] if whole else [v.name for v in layout.variables.values() if not v.save]
+        if left_out:
+            rows = rows.copy()
+            for cell in (layout.cells[each] for each in left_out):
+                rows[:, cell.offset : cell.end] = 0
+        return cls(name, schema_of(layout, fingerprint, left_out), population.standing, rows)
+
+
+@dataclass(frozen=True)
+class SavedWorld:
+    """`mail`, `shared` and `requests` are plain data with `Typed` values."""
+
+    ticks: int
+    seed: int
+    hz: float
+    # What `advance` has left over.
+    owed: int
+    counters: Mapping[str, int]
+    populations: Sequence[SavedPopulation]
+    keys: Mapping[int, Key]
+    mail: Sequence[Document]
+    shared: Mapping[str, Mapping[str, Typed]]
+    slots: Mapping[str, int | None]
+    requests: Sequence[Document]
+
+    def check(self) -> None:
+        """Raise ValueError for what no world could hold."""
+        if min(self.ticks, self.owed, *self.counters.values()) < 0:
+            raise ValueError("a counter is negative")
+        filled = [p.standing.ids for p in self.populations if len(p.rows)]
+        for ids in filled:
+            if ids[0] < 1 or ids[-1] >= self.counters["next_id"] or (ids[1:] <= ids[:-1]).any():
+                raise ValueError('ids must rise, from 1 to below "next_id"')
+        if len(filled) > 1 and not np.diff(np.sort(np.concatenate(filled), kind="stable")).all():
+            raise ValueError("two actors have the same id")
+        if len(set(self.keys.values())) < len(self.keys):
+            raise ValueError("two actors have the same key")
+        for population in self.populations:
+            _check_states(population)
+
+
+def counters_of(common: Common) -> dict[str, int]:
+    return {name: getattr(common, name) for name in COUNTERS}
+
+
+def shared_of(common: Common) -> dict[str, dict[str, Typed]]:
+    return {
+        block.name: {
+            f.name: Typed.of(f.type, values[f.name]) for f in block.fields if f.name in values
+        }
+        for block, values in common.shared.items()
+    }
+
+
+def mail_of(mail: Mail) -> Iterator[Document]:
+    """For each kind of event, its columns. `order` gives their places among all the mail."""
+    for kind, event in enumerate(mail.events):
+        places = np.flatnonzero(mail.table[:, KIND] == kind)
+        if len(places):
+            records = mail.payloads(kind)[places]
+            yield {
+                "event": event.name,
+                "order": Typed.of(INT, places),
+                **{key: Typed.of(INT, mail.table[places, word]) for key, word in ADDRESS.items()},
+                "fields": {f.name: Typed.of(f.type, records[f.name]) for f in event.fields},
+            }
+
+
+def _check_states(population: SavedPopulation) -> None:
+    for layer in population.schema.layers if len(population.rows) else ():
+        for key, place in layer.values.items():
+            if key == "state" or key.startswith("last "):
+                indexes = np.ascontiguousarray(place.column(population.rows))
+                if indexes.min() < NO_STATE or indexes.max() >= len(layer.states):
+                    raise ValueError(f"layer {layer.name} has no such state")

@@ -1,0 +1,102 @@
+"""Logic that uses every kind of state that a save must hold."""
+
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+
+import tickwise as tw
+
+TEXT = Path(__file__).with_suffix(".yaml").read_text()
+
+
+class Mood(IntEnum):
+    EASY = 0
+    WARY = 1
+
+
+class Body(tw.Context):
+    x: float = 0.0
+    trail: tw.Array[np.float32] = tw.array([0.0] * 2)
+
+
+class Ears(tw.Context):
+    heard: float = 0.0
+    mood: Mood = Mood.EASY
+
+
+class Reach(tw.Context):
+    far: float = 0.0
+
+
+class Senses(tw.Intent):
+    damage: float = 0.0
+
+
+class Tripping(tw.Signals):
+    hit: bool
+
+
+class Move(tw.Operation):
+    speed: float = 0.0
+
+
+class Weather(tw.Shared):
+    wind: float = 0.0
+    gusts: tw.Array[float] = tw.array([0.0])
+
+
+class Shout(tw.Event):
+    volume: float = 1.0
+
+
+class Bench(tw.Lease, slots=2):
+    pass
+
+
+@tw.state
+class Wander:
+    class Notes(tw.Memory):
+        heading: float = 1.0
+        steps: int = 0
+
+    def update(self, notes: Notes, move: Move, random: tw.Random, weather: Weather) -> None:
+        notes.steps += 1
+        notes.heading += random.uniform(-0.5, 0.5)
+        move.speed = notes.heading + weather.wind + weather.gusts[len(weather.gusts) - 1]
+
+
+@tw.state
+def explode(signals: Tripping) -> None:
+    if not signals.hit:
+        raise ValueError("broken")
+
+
+@tw.evaluator
+class listen:  # noqa: N801
+    class Tally(tw.Memory):
+        times: int = 0
+
+    def update(self, tally: Tally, senses: Senses, ears: tw.Write[Ears]) -> None:
+        if senses.damage > 0:
+            tally.times += 1
+            ears.heard += senses.damage * tally.times
+            ears.mood = Mood.WARY
+
+
+@tw.task
+class call:  # noqa: N801
+    def enter(self, outbox: tw.Outbox) -> None:
+        outbox.broadcast(Shout(volume=0.5))
+
+
+@tw.derived
+def reach(body: Body, out: tw.Write[Reach]) -> None:
+    out.far = body.x * 2
+
+
+@tw.operator
+def motor(move: Move, body: tw.Write[Body], tick: tw.Tick) -> None:
+    body.trail[1] = body.trail[0]
+    body.trail[0] = body.x
+    body.x += move.speed * tick.dt
