@@ -195,3 +195,18 @@ def test_finding_layers_and_states():
         find_state(tables, "Chace")
     with pytest.raises(KeyError, match="name one: main, arms"):
         find_layer(tables)
+
+
+def test_only_logic_that_the_graph_uses_is_checked_for_purity():
+    @tw.state
+    def cheat(base: Base) -> None:
+        base.mass = 0.0
+
+    assert report(layer("states: {A: }"), cheat).ok
+    (error,) = report(layer("states: {A: {logic: cheat}}"), cheat).errors
+    assert (error.code, error.excerpt.strip()) == ("read-only-write", "base.mass = 0.0")
+
+
+def test_an_enum_that_no_field_has():
+    text = layer("states: {A: {on_enter: n = Mode.Fast}}", head="context: {n: 0}")
+    assert table(text, Mode).states[0].on_enter == (t.SetField("n", t.Constant(1)),)

@@ -30,7 +30,16 @@ class Library:
         for kind in types:
             if kind.enum:
                 self.enums.setdefault(kind.enum.__name__, set()).add(kind.enum)
+        # An enum that a field has wins over another of its name that a module merely holds.
+        for enum in [enum for enum in catalog.enums if enum.__name__ not in self.enums]:
+            self.enums.setdefault(enum.__name__, set()).add(enum)
         self._found: dict[tuple[LogicKind, str], Logic | None] = {}
+
+    @property
+    def named_logic(self) -> list[Logic]:
+        """The catalog's logic that assets have asked for so far."""
+        found = (logic for logic in self._found.values() if logic)
+        return [logic for logic in found if not builtin_tasks.is_builtin(logic)]
 
     def get(self, kind: LogicKind, name: str) -> Logic | None:
         """The logic that can serve as a `kind`: the catalog's, or else a built-in task."""

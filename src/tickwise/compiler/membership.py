@@ -17,19 +17,23 @@ def admit_the_rest(namespace: Namespace) -> tuple[Use, ...]:
     for block in () if catalog.broken else namespace.library.named_blocks:
         if block.cls not in taken:
             namespace.admit(block)
-    for operator in catalog.of_kind("operator"):
-        if _consumes_an_operation(operator, namespace):
-            for wanted, block in named_blocks(operator):
-                if wanted.need is Need.CONTEXT:
-                    namespace.admit(block)
+    for operator in consumers(namespace):
+        for wanted, block in named_blocks(operator):
+            if wanted.need is Need.CONTEXT:
+                namespace.admit(block)
     for name, site in namespace.sites.items():
         namespace.mention(name, site)
     return _in_order(_admit_derived(namespace), namespace)
 
 
-def _consumes_an_operation(operator: Logic, namespace: Namespace) -> bool:
-    blocks = (wanted.block for wanted in operator.takes(Need.OPERATION))
-    return any(block and block.name in namespace.operations for block in blocks)
+def consumers(namespace: Namespace) -> list[Logic]:
+    """The catalog's operators that read one of the graph's operations."""
+
+    def consumes(operator: Logic) -> bool:
+        blocks = (wanted.block for wanted in operator.takes(Need.OPERATION))
+        return any(block and block.name in namespace.operations for block in blocks)
+
+    return list(filter(consumes, namespace.library.catalog.of_kind("operator")))
 
 
 def _admit_derived(namespace: Namespace) -> list[Logic]:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tickwise.asset.model import Asset
-from tickwise.catalog import Catalog
+from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.catalog.specs import Logic, LogicKind
 from tickwise.compiler.declarations import declare_asset
 from tickwise.compiler.layers import CompiledLayer, compile_layer
 from tickwise.compiler.library import Library
 from tickwise.compiler.links import Linker
 from tickwise.compiler.lint import lint_layer, warn_of_unused_signals
-from tickwise.compiler.membership import admit_the_rest
+from tickwise.compiler.membership import admit_the_rest, consumers
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Expander, Outline
 from tickwise.compiler.problems import Origin, Problems, Site
@@ -65,6 +65,9 @@ def build(asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog) -> Build
         if tree not in expander.mounted and not expander.is_full:
             spare += _compile([tree], host, expander, Namespace(library, problems))
     warn_of_unused_signals(host, layers + spare, namespace)
+    for logic in (*library.named_logic, *(use.logic for use in derived), *consumers(namespace)):
+        for diagnostic in purity_diagnostics(logic):
+            problems.add(diagnostic)
 
     return Build(None if problems.errors else tables, problems.in_order(asset.file), linker)
 

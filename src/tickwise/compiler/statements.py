@@ -59,8 +59,9 @@ class _StatementChecker(Checker):
         """The name of a signal or an event, bare or in quotes."""
         if isinstance(node, ast.Name):
             return self.snippet.name(node)
-        if isinstance(node, ast.Constant) and str(node.value).isidentifier():
-            return str(node.value)
+        quoted = node.value if isinstance(node, ast.Constant) else None
+        if isinstance(quoted, str) and quoted.isidentifier():
+            return quoted
         raise self._refuse(node)
 
     def _assignment(self, target: ast.expr, node: ast.Assign | ast.AugAssign) -> Statement:
