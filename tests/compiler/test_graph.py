@@ -137,3 +137,8 @@ def test_an_asset_changed_in_code_compiles_afresh_with_matching_text():
     after = tw.load(model, LOGIC)
     assert before.fingerprint != after.fingerprint == fingerprint(after.text)
     assert before.tables.layers[0].states[1].logic.config == (("speed", 2.0),)
+
+
+def test_the_fingerprint_ignores_how_an_accent_is_encoded():
+    composed, decomposed = (TEXT.replace("Run", name) for name in ("Caf\u00e9", "Cafe\u0301"))
+    assert fingerprint(composed) == fingerprint(decomposed)

@@ -4,6 +4,7 @@ Saves hold these ids, so the way that they are derived must never change.
 """
 
 import re
+import unicodedata
 from hashlib import blake2b
 from typing import Literal
 
@@ -31,6 +32,8 @@ def derive(kind: Kind, parent: str, written: str) -> str:
     """The id of an element whose `id`, or else name, is `written`."""
     if len(written) == 32 and is_literal(written):
         return written.lower()
+    # Some systems save an accent as a character of its own.
+    written = unicodedata.normalize("NFC", written)
     seed = f"{kind}\0{parent}\0{written}".encode("utf-8", "surrogatepass")
     return blake2b(seed, digest_size=16).hexdigest()
 
