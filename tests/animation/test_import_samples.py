@@ -7,7 +7,6 @@ import pytest
 
 from tickwise.animation import AnimationError, Animator, Kind, check_controller
 from tickwise.animation.importing import import_controller
-from tickwise.data.time import to_seconds
 
 
 def table(path):
@@ -37,7 +36,7 @@ def test_clip_lengths_loops_and_events_match(imported, samples):
     for row in rows:
         clip = imported[row["controller"]][1].controller.clips[row["clip"].removesuffix(".anim")]
         length = float(row["stop_s"]) - float(row["start_s"])
-        assert to_seconds(clip.length) == pytest.approx(length, abs=1e-8)
+        assert clip.seconds == pytest.approx(length, abs=1e-8)
         assert (clip.loop, len(clip.markers)) == (row["loop"] == "1", int(row["events"]))
 
 

@@ -2,6 +2,15 @@
 
 from tickwise.animation.animator import Animator
 from tickwise.animation.aseprite import Frame, SpriteClip, SpriteSheet
+from tickwise.animation.blocks import (
+    AnimationEnter,
+    AnimationExit,
+    AnimationMarker,
+    AnimatorParameters,
+    AnimatorTriggers,
+    Trigger,
+)
+from tickwise.animation.bridge import AnimatorBridge
 from tickwise.animation.controller import Controller
 from tickwise.animation.loading import (
     ControllerReport,
@@ -21,9 +30,15 @@ from tickwise.animation.protocol import (
 )
 
 __all__ = [
+    "AnimationEnter",
     "AnimationError",
+    "AnimationExit",
+    "AnimationMarker",
     "Animator",
+    "AnimatorBridge",
     "AnimatorLike",
+    "AnimatorParameters",
+    "AnimatorTriggers",
     "Controller",
     "ControllerReport",
     "CorrectionRequiredError",
@@ -37,6 +52,7 @@ __all__ = [
     "Snapshot",
     "SpriteClip",
     "SpriteSheet",
+    "Trigger",
     "check_controller",
     "load_controller",
     "loads_controller",

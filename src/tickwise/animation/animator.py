@@ -15,9 +15,9 @@ from tickwise.animation.protocol import (
     Snapshot,
     fit,
 )
-from tickwise.animation.snapshots import mismatch, read_layer, write_layer
+from tickwise.animation.snapshots import Buffer, mismatch, pack_layers, read_layer, write_layer
 from tickwise.data.errors import unknown_name
-from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS, to_flicks, to_seconds
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS, to_flicks
 
 _EVERYTHING = -1
 
@@ -28,13 +28,14 @@ class Animator:
     Wherever a layer is named, leaving it out means the first.
     """
 
-    __slots__ = ("__weakref__", "_changed", "_layers", "_step", "controller", "show")
+    __slots__ = ("__weakref__", "_changed", "_layers", "_step", "actor", "controller", "show")
 
     def __init__(self, controller: Controller, show: Callable[[Pose], None] | None = None) -> None:
         if not isinstance(controller, Controller):
             raise TypeError(f"expected a controller from load_controller, got {controller!r}")
         self.controller = controller
         self.show = show
+        self.actor: object = None
         self._step = Step([parameter.default for parameter in controller.parameters])
         self._layers = {layer.name: Playback(layer, self._step) for layer in controller.layers}
         # A bit for each parameter that has changed since the last step.
@@ -135,6 +136,11 @@ class Animator:
         layers = tuple(map(write_layer, self._layers.values()))
         return Snapshot(controller.layout, controller.kinds, tuple(self._step.values), layers)
 
+    def _pack(self, room: Buffer) -> list[float]:
+        """The bridge's short cut: writes a snapshot's layers in place, and lends its values."""
+        pack_layers(self._layers.values(), room)
+        return self._step.values
+
     def check(self, snapshot: Snapshot) -> None:
         """Raise CorrectionRequiredError if `snapshot` has another layout, state or lane kind."""
         self._read(snapshot)
@@ -175,7 +181,7 @@ class Animator:
         if layer.weight_parameter is not None:
             weight *= min(max(self._step.values[layer.weight_parameter], 0.0), 1.0)
         samples = tuple(
-            Sample(clip.name, phase * to_seconds(clip.length), phase, share, clip.loop)
+            Sample(clip.name, phase * clip.seconds, phase, share, clip.loop)
             for clip, phase, share in playback.parts()
         )
         return LayerPose(layer.name, weight, layer.additive, layer.mask, samples)

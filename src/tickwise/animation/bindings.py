@@ -23,6 +23,8 @@ class Bindings:
     ) -> None:
         self.outline = outline
         self.parameters = _bind("parameter lane", parameters, PARAMETER_LANES, self._parameter)
+        self.lane_count = max(self.parameters, default=-1) + 1
+        self.values_format = f"{len(outline.parameters)}d"
         self.triggers = _bind("trigger lane", triggers, TRIGGER_LANES, self._trigger)
         self.states = _bind("state id", states, STATE_IDS, self._state)
         self.state_ids = {place: number for number, place in self.states.items()}

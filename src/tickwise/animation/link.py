@@ -4,6 +4,7 @@ import struct
 from collections.abc import Sequence
 from typing import Any
 
+from tickwise.animation.animator import Animator
 from tickwise.animation.bindings import Bindings
 from tickwise.animation.blocks import (
     MAX_FEEDBACK,
@@ -27,34 +28,46 @@ from tickwise.animation.protocol import (
     Snapshot,
     fit,
 )
+from tickwise.animation.snapshots import LAYER_BYTES, PACK_LAYER
 from tickwise.data.blocks import Event
 
 _LANES = struct.Struct(f"{PARAMETER_LANES}d")
-_LAYER_BYTES = LAYER_SIZE * 8
-# By the count of numbers: writes them, and zeros over the rest of a layer's room.
-_PACK_LAYER = tuple(
-    struct.Struct(f"{count}d{_LAYER_BYTES - count * 8}x").pack_into
-    for count in range(LAYER_SIZE + 1)
-)
 _NOTHING = _LANES.pack(*[UNWRITTEN] * PARAMETER_LANES)
+# By a count of lanes: reads those, and what the rest look like if they are unwritten.
+_FIRST_LANES = tuple(
+    (struct.Struct(f"{count}d").unpack_from, _NOTHING[count * 8 :])
+    for count in range(PARAMETER_LANES + 1)
+)
 
 
 class Link:
     """Besides the animator, it holds only what can be worked out again from the actor's context."""
 
-    __slots__ = ("animator", "bindings", "first", "is_given", "lanes", "playing", "steps", "values")
+    __slots__ = (
+        "animator",
+        "bindings",
+        "first",
+        "is_given",
+        "is_seen",
+        "lanes",
+        "playing",
+        "steps",
+        "values",
+    )
 
     def __init__(self, animator: AnimatorLike, bindings: Bindings, is_given: bool) -> None:
         self.animator = animator
         self.bindings = bindings
+        # Whether the game supplied the animator, and whether it has asked for it.
         self.is_given = is_given
+        self.is_seen = False
         # What the animator goes back to if the actor is rewound to before its first tick.
         self.first = animator.snapshot()
         # The `animator_steps` that the animator stands at, or -1 if that is not known.
         self.steps = -1
         # The parameter lanes that were last applied, and the values that were last sampled.
         self.lanes = _NOTHING
-        self.values: Sequence[float] | None = None
+        self.values: list[float] | None = None
         self.playing: dict[int, tuple[str, str]] = {}
 
     def command(self, lanes: bytes, triggers: AnimatorTriggers) -> None:
@@ -100,19 +113,14 @@ class Link:
 
     def sample(self, saved: Any) -> None:
         """Write the animator's snapshot into an `AnimatorSnapshot`, whose arrays are buffers."""
-        layout, kinds, values, layers = self.animator.snapshot()
+        animator = self.animator
+        if type(animator) is Animator and self.values is not None:
+            values = animator._pack(saved.animator_layers)
+        else:
+            values = self._sample_whole(saved)
         if values != self.values:
-            if self.values is None:
-                saved.animator_layout, saved.animator_layer_count = layout, len(layers)
-                struct.pack_into(f"{len(kinds)}b", saved.animator_kinds, 0, *kinds)
-            struct.pack_into(f"{len(values)}d", saved.animator_values, 0, *values)
-            self.values = tuple(values)
-        room, offset = saved.animator_layers, 0
-        for numbers in layers:
-            if len(numbers) > LAYER_SIZE:
-                raise AnimationError(f"a layer's snapshot has more than {LAYER_SIZE} numbers")
-            _PACK_LAYER[len(numbers)](room, offset, *numbers)
-            offset += _LAYER_BYTES
+            struct.pack_into(self.bindings.values_format, saved.animator_values, 0, *values)
+            self.values = values[:]
 
     def read(self, saved: AnimatorSnapshot) -> Snapshot:
         if not saved.animator_steps:
@@ -137,19 +145,33 @@ class Link:
             if self.animator.time_in(path, layer) is not None
         }
 
+    def _sample_whole(self, saved: Any) -> list[float]:
+        layout, kinds, values, layers = self.animator.snapshot()
+        saved.animator_layout, saved.animator_layer_count = layout, len(layers)
+        struct.pack_into(f"{len(kinds)}b", saved.animator_kinds, 0, *kinds)
+        for number, numbers in enumerate(layers):
+            if len(numbers) > LAYER_SIZE:
+                raise AnimationError(f"a layer's snapshot has more than {LAYER_SIZE} numbers")
+            PACK_LAYER[len(numbers)](saved.animator_layers, number * LAYER_BYTES, *numbers)
+        return list(values)
+
     def _parameter_commands(self, lanes: bytes) -> list[tuple[str, float]]:
-        commands = []
-        for lane, value in enumerate(_LANES.unpack(lanes)):
+        """Lanes past the last bound one are tested all at once, since this runs on most ticks."""
+        bindings, commands = self.bindings, []
+        unpack, rest = _FIRST_LANES[bindings.lane_count]
+        values = unpack(lanes) if lanes.endswith(rest) else _LANES.unpack(lanes)
+        for lane, value in enumerate(values):
             if value != UNWRITTEN:
-                if lane not in self.bindings.parameters:
+                if lane not in bindings.parameters:
                     raise _unbound("parameter", lane)
-                name, kind = self.bindings.parameters[lane]
+                name, kind = bindings.parameters[lane]
                 commands.append((name, fit(name, kind, value)))
         return commands
 
     def _trigger_commands(self, triggers: AnimatorTriggers) -> list[tuple[str, float]]:
         commands: list[tuple[str, float]] = []
-        for lane, command in enumerate(triggers.lanes):
+        lanes: Any = triggers.lanes
+        for lane, command in enumerate(lanes[:]):
             if not command:
                 continue
             if lane not in self.bindings.triggers:

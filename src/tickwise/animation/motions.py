@@ -1,7 +1,8 @@
 """What a state plays: a clip, or a tree that blends clips."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from tickwise.animation import blending
@@ -32,6 +33,10 @@ class Clip:
     length: int
     loop: bool
     markers: tuple[Marker, ...] = ()
+
+    @property
+    def seconds(self) -> float:
+        return self.length / FLICKS_PER_SECOND
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +72,8 @@ class BlendTree:
 Motion: TypeAlias = Clip | BlendTree | None
 
 
-class Leaf(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Leaf:
     """A clip as one state plays it, with its length and markers in that state's time."""
 
     clip: Clip | None
@@ -86,7 +92,7 @@ class Leaf(NamedTuple):
 class Mix:
     """A motion, flattened to its leaves."""
 
-    __slots__ = ("inputs", "is_nested", "leaves", "loop", "motion", "reverse")
+    __slots__ = ("_line", "inputs", "is_nested", "leaves", "loop", "motion", "reverse")
 
     def __init__(
         self,
@@ -99,10 +105,13 @@ class Mix:
         self.reverse = reverse
         self.inputs = frozenset(index for tree in trees(motion) for index in tree.inputs)
         self.is_nested = sum(1 for _ in trees(motion)) > 1
+        self._line = None
+        if isinstance(motion, BlendTree) and motion.thresholds and not self.is_nested:
+            self._line = motion
         leaves = list(_leaves(motion, -1.0 if reverse else 1.0, offset))
         self.loop = any(leaf.clip and leaf.clip.loop for leaf in leaves)
         own = tuple(Marker(at, name, self.loop) for at, name in markers)
-        self.leaves = tuple(leaf._replace(markers=own + leaf.markers) for leaf in leaves)
+        self.leaves = tuple(replace(leaf, markers=own + leaf.markers) for leaf in leaves)
 
     def weights(self, values: Sequence[float]) -> list[float]:
         """The weight of each leaf."""
@@ -113,6 +122,8 @@ class Mix:
 
     def timing(self, values: Sequence[float]) -> tuple[float, tuple[Marker, ...]]:
         """The leaves' weighted mean length, and the markers of the heaviest."""
+        if self._line:
+            return self._timing_on_line(values[self._line.inputs[0]], self._line.thresholds)
         heaviest = self.leaves[0]
         if len(self.leaves) == 1:
             return heaviest.length, heaviest.markers
@@ -125,6 +136,19 @@ class Mix:
                 if weight > most:
                     heaviest, most = leaf, weight
         return length / total if total else heaviest.length, heaviest.markers
+
+    def _timing_on_line(
+        self, value: float, thresholds: Sequence[float]
+    ) -> tuple[float, tuple[Marker, ...]]:
+        """A blend by speed is retimed on most ticks, so it skips the list of weights."""
+        above = bisect_right(thresholds, value)
+        if above == 0 or above == len(thresholds):
+            end = self.leaves[above and -1]
+            return end.length, end.markers
+        low, high, start = self.leaves[above - 1], self.leaves[above], thresholds[above - 1]
+        share = (value - start) / (thresholds[above] - start)
+        length = low.length + (high.length - low.length) * share
+        return length, high.markers if share > 0.5 else low.markers
 
 
 def trees(motion: Motion) -> Iterator[BlendTree]:

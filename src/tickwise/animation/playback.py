@@ -49,7 +49,7 @@ class Step:
 
 
 class Playback:
-    __slots__ = ("current", "fade", "is_settled", "layer", "step", "watches", "weight")
+    __slots__ = ("current", "fade", "is_settled", "is_timed", "layer", "step", "watches", "weight")
 
     def __init__(self, layer: Layer, step: Step) -> None:
         self.layer = layer
@@ -59,7 +59,9 @@ class Playback:
         self.fade: Fade | None = None
         # Whether no transition can open until a watched parameter changes or an exit time comes.
         self.is_settled = False
+        # The parameters that its plays' transitions test, and whether any has an exit time.
         self.watches = 0
+        self.is_timed = False
 
     @property
     def newest(self) -> Play | None:
@@ -74,12 +76,7 @@ class Playback:
             return self._coast_fade(play, self.fade, flicks, changed)
         if changed & play.state.paced_by:
             play.tune(self.step.values)
-        cursor = play.coasts_to(flicks)
-        if cursor is None:
-            return False
-        play.cursor = cursor
-        play.elapsed += flicks
-        return True
+        return play.coast(flicks)
 
     def advance(self, flicks: int, changed: int) -> None:
         """Take a transition that is open now, then run from stop to stop."""
@@ -87,24 +84,18 @@ class Playback:
             return
         for play in self._running():
             self._follow_parameters(play, changed)
-        self.is_settled = True
-        self._choose(at_start=True, late=True)
-        for _ in range(MAX_HOPS):
-            if not flicks:
-                break
-            span = self._next_stop(flicks)
-            flicks -= span
-            self._choose(at_start=False, late=self._run(span))
+        if not self.is_settled or changed & self.watches:
+            self._choose(at_start=True, late=True)
+        hops = 0
         while flicks:
-            span = min(flicks, int(self.fade.length - self.fade.elapsed)) if self.fade else flicks
+            hops += 1
+            span = self._next_stop(flicks, at_exits=hops <= MAX_HOPS)
             flicks -= span
-            self._run(span)
-        self.watches = 0
+            has_faded = self._run(span)
+            if self.is_timed and hops <= MAX_HOPS:
+                self._choose(at_start=False, late=has_faded)
         for play in self._running():
             play.look_ahead()
-            self.watches |= play.state.watches
-        if self.fade and self.current:
-            self.watches |= self.current.state.watches
 
     def begin(self, state: State, time: float, length: float, way: Transition | None) -> None:
         """Fade to a new play of `state` over `length` flicks, interrupting any fade."""
@@ -114,12 +105,20 @@ class Playback:
             self._report_exit(self.fade.play)
         play = Play(state, time, self.step.values)
         self.fade = Fade(play, way, min(length, _LONGEST_FADE), frozen=frozen)
-        self.is_settled = False
+        self.take_stock()
         if not self.layer.source:
             self.step.feedback.append(Feedback("enter", self.layer.name, state.path, play.time))
             self._report_markers(play, play.markers_at_start())
         if not length or self.current is None:
             self._end_fade()
+
+    def take_stock(self) -> None:
+        """Call this when the plays have changed."""
+        self.is_settled, self.watches, self.is_timed = False, 0, False
+        for play in self.current, self.newest:
+            if play:
+                self.watches |= play.state.watches
+                self.is_timed |= bool(play.state.timed)
 
     def seek(self, time: float) -> None:
         if play := self.newest:
@@ -159,15 +158,15 @@ class Playback:
 
     def _coast_fade(self, old: Play, fade: Fade, flicks: int, changed: int) -> bool:
         new = fade.play
-        is_paced = changed & (old.state.paced_by | new.state.paced_by)
-        if is_paced or fade.frozen is not None or fade.elapsed + flicks >= fade.length:
+        if fade.frozen is not None or fade.elapsed + flicks >= fade.length:
             return False
-        old_cursor, new_cursor = old.coasts_to(flicks), new.coasts_to(flicks)
-        if old_cursor is None or new_cursor is None:
+        for play in old, new:
+            if changed & play.state.paced_by:
+                play.tune(self.step.values)
+        before = old.cursor, old.elapsed
+        if not (old.coast(flicks) and new.coast(flicks)):
+            old.cursor, old.elapsed = before
             return False
-        old.cursor, new.cursor = old_cursor, new_cursor
-        old.elapsed += flicks
-        new.elapsed += flicks
         fade.elapsed += flicks
         return True
 
@@ -221,6 +220,7 @@ class Playback:
     def _choose(self, at_start: bool, late: bool) -> None:
         """Take the first open transition. Within a step, only an exit time can open one."""
         values = self.step.values
+        self.is_settled |= at_start
         for way, play in self._candidates():
             if way.exit_time is None:
                 if not at_start:
@@ -251,14 +251,13 @@ class Playback:
                 self.step.values[test.parameter] = False
                 self.step.consumed.append(test.parameter)
 
-    def _next_stop(self, flicks: int) -> int:
+    def _next_stop(self, flicks: int, at_exits: bool) -> int:
         """How much of `flicks` can pass before a fade ends or a transition opens."""
         span: float = min(flicks, self.fade.length - self.fade.elapsed) if self.fade else flicks
-        running = self._running()
-        if any(play.state.timed for play in running):
+        if at_exits and self.is_timed:
             for way, play in self._candidates():
-                is_timed = way.exit_time is not None and play in running
-                if is_timed and way.match(self.step.values) is not None:
+                is_due = way.exit_time is not None and play in self._running()
+                if is_due and way.match(self.step.values) is not None:
                     span = min(span, play.flicks_to_exit(way))
         return int(span)
 
@@ -269,9 +268,12 @@ class Playback:
         crossed = []
         for play in self._running():
             play.since = play.cursor
-            crossed += [(play, crossing) for crossing in play.run(flicks)]
-        # Overlapping plays report in the order in which things happened.
-        for play, crossing in sorted(crossed, key=lambda each: each[0].flicks_to(each[1][0])):
+            for crossing in play.run(flicks):
+                crossed.append((play, crossing))
+        if len(crossed) > 1:
+            # Overlapping plays report in the order in which things happened.
+            crossed.sort(key=lambda each: each[0].flicks_to(each[1][0]))
+        for play, crossing in crossed:
             self._report_markers(play, [crossing])
         fade = self.fade
         if fade is None:
@@ -287,7 +289,7 @@ class Playback:
         if self.current:
             self._report_exit(self.current)
         self.current, self.fade = self.fade.play, None
-        self.is_settled = False
+        self.take_stock()
 
     def _report_exit(self, play: Play) -> None:
         if not self.layer.source:
@@ -296,7 +298,8 @@ class Playback:
     def _report_markers(self, play: Play, crossed: list[tuple[float, str]]) -> None:
         if not self.layer.source:
             layer, state = self.layer.name, play.state.path
-            self.step.feedback += [Feedback("marker", layer, state, *found) for found in crossed]
+            for time, name in crossed:
+                self.step.feedback.append(Feedback("marker", layer, state, time, name))
 
 
 def _heaviest(parts: list[Part]) -> list[Part]:

@@ -67,19 +67,22 @@ class Play:
             period = 0.0 if is_still else math.copysign(max(abs(period), 1.0), period)
         if period == self.period:
             return
-        self.base = time = self.time
+        self.base = time = self.base + self.elapsed / self.period if self.period else self.base
         if not state.mix.loop and (time < 0.0 if period > 0 else period < 0 and time > 1.0):
             # A clip that has been holding at one end sets off from there when it turns round.
             self.base = self.cursor = self.since = min(max(time, 0.0), 1.0)
             self.until = -math.inf
         self.elapsed, self.period = 0.0, period
 
-    def coasts_to(self, flicks: int) -> float | None:
-        """Where the cursor would be after `flicks`, if nothing happens on the way."""
-        if not self.period or not flicks:
-            return self.cursor if self.cursor < self.until else None
-        cursor = self.base + (self.elapsed + flicks + 0.5) / self.period
-        return cursor if self.cursor <= cursor < self.until else None
+    def coast(self, flicks: int) -> bool:
+        """Let `flicks` pass if nothing happens on the way, and say whether that was so."""
+        elapsed, cursor = self.elapsed + flicks, self.cursor
+        if self.period and flicks:
+            cursor = self.base + (elapsed + 0.5) / self.period
+        if self.cursor <= cursor < self.until:
+            self.elapsed, self.cursor = elapsed, cursor
+            return True
+        return False
 
     def run(self, flicks: int) -> list[tuple[float, str]]:
         """Let `flicks` pass. Returns the time and name of each marker crossed, in order."""

@@ -32,6 +32,10 @@ class Kind(IntEnum):
         return self.name.lower()
 
 
+# On Python 3.11, reaching a member through its enum is slow.
+_FLOAT = Kind.FLOAT
+
+
 class Outline(NamedTuple):
     """The names that an animator answers to. `layers` gives the paths of each layer's states."""
 
@@ -67,6 +71,9 @@ class Snapshot(NamedTuple):
 class AnimatorLike(Protocol):
     """What another animator implements to stand in for `Animator` under the bridge."""
 
+    actor: object
+    """None at first. The bridge keeps here the actor that the animator is bound to."""
+
     @property
     def outline(self) -> Outline: ...
 
@@ -91,7 +98,7 @@ class AnimatorLike(Protocol):
 def fit(name: str, kind: Kind, value: float) -> float:
     """`value` as the float, int or bool that a parameter of this kind holds."""
     try:
-        if kind is Kind.FLOAT:
+        if kind is _FLOAT:
             if -LARGEST_FLOAT <= value <= LARGEST_FLOAT:
                 return float(value)
         elif kind is Kind.INT:

@@ -7,7 +7,9 @@ absent is zero or left off.
 """
 
 import math
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 from tickwise.animation.controller import Controller, Layer, State, Transition
 from tickwise.animation.playback import Fade, Part, Playback, Step
@@ -18,6 +20,15 @@ _NEXT = 1 + PLAY_SIZE
 _FADE = _NEXT + PLAY_SIZE
 _FROZEN = _FADE + 4
 
+Buffer: TypeAlias = Any
+LAYER_BYTES = LAYER_SIZE * 8
+# By the count of numbers: writes them, and zeros over the rest of a layer's room.
+PACK_LAYER = tuple(
+    struct.Struct(f"{count}d{LAYER_BYTES - count * 8}x").pack_into
+    for count in range(LAYER_SIZE + 1)
+)
+_pack_plain = PACK_LAYER[_NEXT]
+
 
 def write_layer(playback: Playback) -> tuple[float, ...]:
     play, fade = playback.current, playback.fade
@@ -27,10 +38,33 @@ def write_layer(playback: Playback) -> tuple[float, ...]:
     if fade is None:
         return numbers
     way = fade.way.key if fade.way else 0
-    fading = (*numbers, *fade.play.numbers(), way, fade.length, fade.elapsed)
+    fading = numbers + fade.play.numbers() + (way, fade.length, fade.elapsed)
     if fade.frozen is None:
         return fading
     return (*fading, 1.0, *(n for clip, *rest in fade.frozen for n in (clip.key, *rest)))
+
+
+def pack_layers(playbacks: Iterable[Playback], room: Buffer) -> None:
+    """Write what `write_layer` gives straight into a buffer, 40 floats to a layer."""
+    offset = 0
+    for playback in playbacks:
+        play = playback.current
+        if play is None or playback.fade:
+            numbers = write_layer(playback)
+            PACK_LAYER[len(numbers)](room, offset, *numbers)
+        else:
+            key = play.state.key
+            _pack_plain(
+                room,
+                offset,
+                playback.weight,
+                key,
+                play.cursor,
+                play.base,
+                play.elapsed,
+                play.period,
+            )
+        offset += LAYER_BYTES
 
 
 def read_layer(
@@ -47,6 +81,7 @@ def read_layer(
         playback.current = Play.resume(state, numbers[1:_NEXT], step.values)
         if numbers[_NEXT]:
             playback.fade = _read_fade(controller, layer, numbers, step)
+    playback.take_stock()
     return playback
 
 

@@ -6,5 +6,6 @@ from types import MappingProxyType
 DEMOS = MappingProxyType(
     {
         "guards": "Thousands of guards, coloured by state, react to the mouse.",
+        "brawler": "A sprite fighter whose combo is timed by markers. Hold R to rewind.",
     }
 )

@@ -1,0 +1,67 @@
+"""`tickwise import`: a controller asset from a Unity, Aseprite or glTF file."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tickwise.cli.check import diagnostic_as_dict
+from tickwise.cli.options import JsonOption
+from tickwise.cli.output import counted, print_json, styled, tell
+from tickwise.data.diagnostics import Diagnostic, Location, printable
+from tickwise.data.errors import TickwiseError
+from tickwise.data.files import write_atomically
+
+
+def import_(
+    file: Annotated[
+        Path, typer.Argument(help="A Unity .controller, an Aseprite .json, or a .gltf or .glb.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write this file, not the terminal.")
+    ] = None,
+    assets: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            exists=True,
+            file_okay=False,
+            help="Where to look for Unity's clips. By default, the project around the file.",
+        ),
+    ] = None,
+    fps: Annotated[
+        float | None,
+        typer.Option(min=0.001, max=10_000, help="The frame rate of clips inside Unity's models."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a controller asset from a Unity, Aseprite or glTF file."""
+    from tickwise.animation.importing import import_controller
+
+    if output and output.exists() and file.exists() and output.samefile(file):
+        raise typer.BadParameter("this is the file to import", param_hint="--output")
+    try:
+        result = import_controller(file, assets=assets, fps=fps)
+        if output:
+            write_atomically(output, result.text)
+    except (TickwiseError, OSError) as error:
+        if as_json:
+            failure = Diagnostic("error", "import-failed", str(error), Location(str(file)))
+            print_json({"ok": False, "diagnostics": [diagnostic_as_dict(failure)]})
+        raise
+    counts = result.controller.counts()
+    if as_json:
+        written = {"output": str(output)} if output else {"text": result.text}
+        diagnostics = [diagnostic_as_dict(each) for each in result.diagnostics]
+        name = result.controller.name
+        print_json({"ok": True, "name": name, **counts, **written, "diagnostics": diagnostics})
+        return
+    for diagnostic in result.diagnostics:
+        tell(styled(diagnostic))
+    if output is None:
+        sys.stdout.buffer.write(result.text.encode())
+        return
+    parts = [counted(count, key.replace("_", " ")[:-1]) for key, count in counts.items()]
+    warnings = counted(len(result.diagnostics), "warning")
+    typer.echo(printable(f"Wrote {output}: {', '.join(parts)}; {warnings}."))
