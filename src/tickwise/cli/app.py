@@ -16,6 +16,7 @@ from tickwise.data.errors import TickwiseError
 COMMANDS = {
     "check": "check:check",
     "run": "run:run",
+    "why": "why:why",
     "diagram": "diagram:diagram",
     "edit": "edit:edit",
     "import": "import_:import_",

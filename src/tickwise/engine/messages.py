@@ -18,10 +18,12 @@ TO_SELF = -1
 TO_EVERYONE = -2
 
 # Kinds that are notes for listeners, not events. A note keeps its layer in SENDER and its state
-# in TARGET; a switch keeps there the state that it left, and in SEQUENCE the one that it chose.
+# in TARGET; a switch keeps there the state that it left, and in SEQUENCE the one that it chose
+# and the transition that it took, each -1 for none: (transition + 1) * SWITCH_BASE + state + 1.
 ENTERED = -1
 EXITED = -2
 SWITCHED = -3
+SWITCH_BASE = 1 << 32
 
 
 def payload_record(event: BlockSpec) -> Record:

@@ -11,6 +11,7 @@ from tickwise.runtime import commands
 from tickwise.runtime.crowd import Outcome
 from tickwise.runtime.errors import BusyError, TickError
 from tickwise.runtime.listeners import Listener, heard
+from tickwise.runtime.reselection import Reselections
 from tickwise.runtime.shared import SharedStore
 from tickwise.runtime.simulation import Simulation
 from tickwise.timeline.faults import Fault
@@ -58,6 +59,8 @@ class Desk:
         self.is_replaying = False
         self._unheard: list[tuple[Any, Fault]] = []
         self._errors: list[Exception] = []
+        self._reselections = Reselections(self)
+        self._ticks_to_look = 1
 
     def require_idle(self, action: str) -> None:
         if self.mode is not Mode.IDLE:
@@ -126,6 +129,9 @@ class Desk:
             self.tell(outcomes)
         if self._unheard or self._errors:
             self.raise_problems()
+        self._ticks_to_look -= 1
+        if self._ticks_to_look <= 0:
+            self._ticks_to_look = self._reselections.look()
 
     def jumped(self) -> None:
         for observer in self.observers[:]:

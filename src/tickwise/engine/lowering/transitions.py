@@ -20,7 +20,7 @@ from tickwise.engine.lowering.context import Scope, in_row
 from tickwise.engine.lowering.expressions import Expressions
 from tickwise.engine.lowering.statements import statements
 from tickwise.engine.lowering.states import States
-from tickwise.engine.messages import SWITCHED
+from tickwise.engine.messages import SWITCH_BASE, SWITCHED
 from tickwise.engine.usage import Usage
 
 NO_TRANSITION = -1
@@ -65,7 +65,7 @@ def switch_function(states: States) -> str:
         Do(f"{states.leave_function}(row, work, i, leaf, {states.depth_of('leaf')}, keep, False)"),
         If("fired >= 0", [Switch("fired", actions)]),
         Assign(in_row(layer.state), "target"),
-        states.note(SWITCHED, "leaf", "target"),
+        states.note(SWITCHED, "leaf", f"(fired + 1) * {SWITCH_BASE} + target + 1"),
     ]
     arrive: list[Instruction] = [Assign(in_row(layer.entering), "keep + 1")]
     if table.same_tick:

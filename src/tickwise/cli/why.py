@@ -1,0 +1,92 @@
+"""`tickwise why`: run a script up to a tick, and explain that tick."""
+
+from typing import Annotated
+
+import typer
+
+from tickwise.cli.options import (
+    ActorsOption,
+    AssetArgument,
+    Engine,
+    EngineOption,
+    HzOption,
+    JsonOption,
+    LogicOption,
+    ScriptOption,
+    SeedOption,
+    SetOption,
+)
+from tickwise.cli.output import describe_error, print_json, stdout_kept_clean, tell
+from tickwise.cli.session import Session
+from tickwise.data.diagnostics import printable
+from tickwise.runtime.errors import TickError
+
+# Enough to say when a value was written, while a crowd's history stays small.
+_HISTORY = 600
+_MOST_ROWS = 2_000_000
+
+
+def why(
+    file: AssetArgument,
+    question: Annotated[
+        str | None,
+        typer.Argument(help='A transition, "A -> B", or a state. By default, every layer.'),
+    ] = None,
+    tick: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="By default, the last that the script has input for."
+        ),
+    ] = None,
+    logic: LogicOption = None,
+    script: ScriptOption = None,
+    layer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For names that several layers have.")
+    ] = None,
+    with_trace: Annotated[bool, typer.Option("--trace", help="Print the whole tick too.")] = False,
+    actors: ActorsOption = 1,
+    follow: Annotated[
+        int, typer.Option(min=0, metavar="INDEX", help="The actor to ask about.")
+    ] = 0,
+    settings: SetOption = None,
+    engine: EngineOption = Engine.PYTHON,
+    hz: HzOption = 60,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Say why a transition did or did not fire in a tick of a scripted run."""
+    if follow >= actors:
+        raise typer.BadParameter(f"actors count from 0 to {actors - 1}", param_hint="--follow")
+    failure = None
+    with stdout_kept_clean(as_json):
+        session = Session.open(
+            file,
+            logic,
+            script,
+            actors=actors,
+            engine=engine,
+            hz=hz,
+            seed=seed,
+            history=min(_HISTORY, _MOST_ROWS // actors),
+            settings=settings,
+        )
+        actor = session.population[follow]
+        try:
+            # A wrong question is refused before a long run, not after it.
+            actor.why(question, layer=layer)
+        except ValueError as error:
+            raise typer.BadParameter(printable(str(error)), param_hint="QUESTION") from None
+        try:
+            session.run(tick or max(session.last_cue, 1))
+        except TickError as error:
+            failure = error
+        explanation = actor.why(question, layer=layer)
+        trace = actor.trace() if with_trace else None
+    if as_json:
+        whole = {"trace": trace.as_dict()} if trace else {}
+        print_json({"ok": failure is None, "question": question, **explanation.as_dict(), **whole})
+    else:
+        typer.echo(f"{explanation}\n\n{trace}" if trace else explanation)
+    if failure:
+        tell(describe_error(failure))
+        raise typer.Exit(1)

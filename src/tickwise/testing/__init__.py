@@ -1,0 +1,7 @@
+"""Help for a game's own tests. Failures are AssertionErrors that say why, in any test runner."""
+
+from tickwise.testing.coverage import Coverage
+from tickwise.testing.lifetimes import Lifetimes
+from tickwise.testing.paths import assert_path, assert_state, run_until
+
+__all__ = ["Coverage", "Lifetimes", "assert_path", "assert_state", "run_until"]

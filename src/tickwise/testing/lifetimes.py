@@ -1,0 +1,90 @@
+"""Checks that every entry into a state is followed by exactly one exit."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tickwise.compiler.tables import LayerTable, StateRow
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.population import Population
+from tickwise.testing.failures import failure, quoted
+from tickwise.testing.watching import Watcher
+
+_MOST_LISTED = 10
+
+
+class _Entry(NamedTuple):
+    actor: Actor
+    layer: str
+    state: StateRow
+    text: str
+
+
+class Lifetimes(Watcher):
+    """Follows a population's entries and exits. A state's tasks and leases end with it.
+
+    A rewind, a load and an exit that raises all leave states without their exits.
+    """
+
+    def __init__(self, population: Population) -> None:
+        super().__init__()
+        self._open: dict[tuple[int, str, str], _Entry] = {}
+        self._problems: list[str] = []
+        # States that were active before anyone listened, and so may exit without an entry.
+        self._earlier = {
+            (actor, table.name, table.states[index].path)
+            for table in population.graph.tables.layers
+            for counts in [population.counts(table.name)]
+            for leaf in table.states
+            if leaf.path in counts
+            for actor in population.ids[population.is_in(leaf.path, table.name)].tolist()
+            for index in leaf.chain
+        }
+        self._listen_to_states(population, population.on_enter, self._hear_entry)
+        self._listen_to_states(population, population.on_exit, self._hear_exit)
+
+    def assert_balanced(self) -> None:
+        """Fail unless each state that was entered has exited once, or is active still."""
+        __tracebackhide__ = True
+        self._assert([entry for entry in self._open.values() if not _is_active(entry)])
+
+    def assert_all_exited(self) -> None:
+        """Fail unless each state that was entered has exited once. Stop the actors first."""
+        __tracebackhide__ = True
+        self._assert(list(self._open.values()))
+
+    def _assert(self, unfinished: list[_Entry]) -> None:
+        __tracebackhide__ = True
+        if count := len(self._problems) + len(unfinished):
+            details = self._problems[:_MOST_LISTED]
+            details += [line for entry in unfinished[:_MOST_LISTED] for line in _describe(entry)]
+            raise failure(f"entries and exits do not match ({count:,} in all)", details)
+
+    def _hear_entry(self, table: LayerTable, state: StateRow, actor: Actor) -> None:
+        key, tick = (actor.id, table.name, state.path), actor.world.ticks
+        self._earlier.discard(key)
+        if key in self._open:
+            self._problems.append(f"{self._open[key].text}, and again in tick {tick} with no exit")
+        text = f"{actor} entered {state.path} in tick {tick}"
+        self._open[key] = _Entry(actor, table.name, state, text)
+
+    def _hear_exit(self, table: LayerTable, state: StateRow, actor: Actor) -> None:
+        key, tick = (actor.id, table.name, state.path), actor.world.ticks
+        if self._open.pop(key, None) is None and key not in self._earlier:
+            self._problems.append(f"{actor} exited {state.path} in tick {tick} with no entry")
+        self._earlier.discard(key)
+
+
+def _is_active(entry: _Entry) -> bool:
+    return entry.actor.alive and entry.actor.is_in(entry.state.path, entry.layer)
+
+
+def _describe(entry: _Entry) -> Iterator[str]:
+    actor, state = entry.actor, entry.state
+    owed = [use.logic.name for use in state.uses if use.logic.callback("exit")]
+    unrun = f", so the exit of {', '.join(owed)} has not run" if owed else ""
+    if _is_active(entry):
+        yield f"{entry.text}, and is still in it{unrun}"
+        yield from quoted([actor.why(layer=entry.layer)])
+    else:
+        how = "is gone" if not actor.alive else "has stopped" if actor.stopped else "has left it"
+        yield f"{entry.text}, and {how} with no exit{unrun}"

@@ -1,0 +1,131 @@
+"""Ticking a world until an actor gets somewhere."""
+
+from collections.abc import Callable, Sequence
+
+from tickwise.compiler.lookup import find_layer, find_state
+from tickwise.compiler.tables import LayerTable
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.listeners import Change
+from tickwise.runtime.rate import whole_number
+from tickwise.testing.failures import failure
+
+EachTick = Callable[[int], object]
+
+
+def assert_state(actor: Actor, state: str, layer: str | None = None) -> None:
+    """Fail unless the state is active, itself or through one below it."""
+    __tracebackhide__ = True
+    if not actor.is_in(state, layer):
+        headline = f"{actor} is not in {state} after tick {actor.world.ticks}"
+        raise failure(headline, [str(actor.why(state, layer=layer))])
+
+
+def run_until(
+    actor: Actor,
+    goal: str | Callable[[Actor], object],
+    *,
+    ticks: int = 600,
+    layer: str | None = None,
+    each_tick: EachTick | None = None,
+) -> int:
+    """Tick the actor's world until it is in the state `goal`, or `goal(actor)` is true.
+
+    Returns how many ticks that took, and fails after `ticks`. `each_tick(number)` is called
+    before each one, to give input.
+    """
+    __tracebackhide__ = True
+    is_reached = goal if callable(goal) else lambda actor: actor.is_in(goal, layer)
+    taken = _run(actor, lambda: is_reached(actor), ticks, each_tick)
+    if taken is None:
+        question = None if callable(goal) else goal
+        headline = f"{actor} did not reach {question or 'its goal'} in {ticks:,} ticks"
+        raise failure(headline, [str(actor.why(question, layer=layer))])
+    return taken
+
+
+def assert_path(
+    actor: Actor,
+    states: Sequence[str | None],
+    *,
+    ticks: int = 600,
+    layer: str | None = None,
+    each_tick: EachTick | None = None,
+) -> int:
+    """Tick until the actor has gone through exactly `states`, the first being where it starts.
+
+    A group stands for any one state below it, and None for no state. Returns how many ticks that
+    took. Fails at the first wrong turn, or after `ticks`.
+    """
+    __tracebackhide__ = True
+    if isinstance(states, str) or not states:
+        raise ValueError(f'list the states in order, as in ["Idle", "Walk"], not {states!r}')
+    journey = _Journey(actor, states, layer)
+    actor.population.on_transition(journey.hear)
+    try:
+        taken = _run(actor, journey.is_over, ticks, each_tick)
+    finally:
+        actor.population.remove_listener(journey.hear)
+    if taken is None or journey.matched < len(states):
+        raise journey.failure(ticks)
+    return taken
+
+
+def _run(
+    actor: Actor, is_over: Callable[[], object], ticks: int, each_tick: EachTick | None
+) -> int | None:
+    world, most = actor.world, whole_number("ticks", ticks, 0)
+    for taken in range(most):
+        if is_over():
+            return taken
+        if each_tick:
+            each_tick(world.ticks + 1)
+        world.tick()
+    return most if is_over() else None
+
+
+class _Journey:
+    def __init__(self, actor: Actor, states: Sequence[str | None], layer: str | None) -> None:
+        self._actor = actor
+        self._table = table = _layer_of(actor, states, layer)
+        tables = actor.population.graph.tables
+        self._wanted = [name and find_state(tables, name, table.name)[1].path for name in states]
+        self._visited: list[str | None] = []
+        # Whether a tree has yet to select the state that the path starts with.
+        self._is_waiting = actor.state(table.name) is None and states[0] is not None
+        self.matched = 0
+
+    def hear(self, actor: Actor, change: Change) -> None:
+        if actor is self._actor and change.layer == self._table.name:
+            self._find_in(change.source)
+            self._visit(change.target)
+
+    def is_over(self) -> bool:
+        self._find_in(self._actor.state(self._table.name))
+        return self.matched == len(self._wanted) or self.matched < len(self._visited)
+
+    def failure(self, ticks: int) -> AssertionError:
+        actor, wanted = self._actor, self._wanted[self.matched]
+        so_far = " -> ".join(str(path) for path in self._visited[: self.matched + 1]) or "nowhere"
+        if self.matched < len(self._visited):
+            headline = f"{actor} went {so_far} by tick {actor.world.ticks}, not to {wanted}"
+        else:
+            headline = f"{actor} went {so_far}, but did not reach {wanted} in {ticks:,} ticks"
+        return failure(headline, [str(actor.why(wanted, layer=self._table.name))])
+
+    def _find_in(self, path: str | None) -> None:
+        """No transition leads to where a layer starts, so it is seen by looking."""
+        if self._visited[-1:] != [path] and (path is not None or not self._is_waiting):
+            self._visit(path)
+
+    def _visit(self, path: str | None) -> None:
+        if self.matched == len(self._visited) < len(self._wanted):
+            wanted = self._wanted[self.matched]
+            self.matched += path == wanted or bool(path and path.startswith(f"{wanted}."))
+        self._visited.append(path)
+        self._is_waiting = False
+
+
+def _layer_of(actor: Actor, states: Sequence[str | None], layer: str | None) -> LayerTable:
+    tables = actor.population.graph.tables
+    first = next(filter(None, states), None)
+    return find_layer(tables, layer) if first is None else find_state(tables, first, layer)[0]
