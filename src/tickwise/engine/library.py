@@ -24,7 +24,7 @@ from tickwise.engine.messages import (
     TO_EVERYONE,
     TO_SELF,
 )
-from tickwise.engine.primitives import fail, post
+from tickwise.engine.primitives import fail, multiply_add, post
 
 # Places in a worker's counters.
 CURSOR, NOTED, DROPPED = range(3)
@@ -40,8 +40,8 @@ MAX_SLOT = 1 << 24
 
 def mix(bits: Any) -> Any:
     """Scramble 63 bits. Takes a number or a NumPy array of int64."""
-    bits = ((bits ^ (bits >> 30)) * MIX_1) & MASK
-    bits = ((bits ^ (bits >> 27)) * MIX_2) & MASK
+    bits = multiply_add(bits ^ (bits >> 30), MIX_1, 0) & MASK
+    bits = multiply_add(bits ^ (bits >> 27), MIX_2, 0) & MASK
     return bits ^ (bits >> 31)
 
 
@@ -51,7 +51,7 @@ def first_random_state(seed: int, ids: Any) -> Any:
 
 
 def random(self: Any) -> Any:
-    state = (self.state + GAMMA) & MASK
+    state = multiply_add(self.state, 1, GAMMA) & MASK
     self.state = state
     return (mix(state) >> 10) / TWO_TO_53
 

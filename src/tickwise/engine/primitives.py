@@ -14,6 +14,11 @@ def fail(template: str, *values: object) -> NoReturn:
     raise RuleError(template.format(*values))
 
 
+def multiply_add(value: Any, factor: int, term: int) -> Any:
+    """`value * factor + term`, whose low 64 bits are right on either engine if it overflows."""
+    return value * factor + term
+
+
 def result_code(returned: object) -> int:
     """What a task returned, as a number."""
     if returned is None:

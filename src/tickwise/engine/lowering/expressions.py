@@ -34,7 +34,9 @@ class Expressions:
         given = given or {}
         arguments = []
         if callback.is_method:
-            arguments.append(given.get("self") or self._group(use, "", use.logic.target))
+            target = use.logic.target
+            cls = target if isinstance(target, type) else type(target)
+            arguments.append(given.get("self") or self._group(use, "", cls))
         for wanted in callback.requirements:
             text = given.get(wanted.need) or given.get((wanted.need, wanted.name))
             text = text or self._argument(use, callback, wanted, owner)

@@ -109,6 +109,14 @@ def _fail(typing: Any, template: Any, values: Any) -> Any:
     return types.none(template, types.StarArgTuple.from_types(values)), lower
 
 
+def _multiply_add(typing: Any, value: Any, factor: Any, term: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # Numba's own `*` and `+` promise LLVM not to overflow, and it then drops a later mask.
+        return builder.add(builder.mul(args[0], args[1]), args[2])
+
+    return types.int64(types.int64, types.int64, types.int64), lower
+
+
 def _result_code(typing: Any, returned: Any) -> Any:
     inner = returned.type if isinstance(returned, types.Optional) else returned
     is_result = isinstance(inner, types.IntEnumMember) and inner.instance_class is Result
@@ -146,6 +154,7 @@ STAND_INS: dict[int | None, dict[Any, Any]] = {
         primitives.fail: intrinsic(
             lambda typing, template, *values: _fail(typing, template, values)
         ),
+        primitives.multiply_add: intrinsic(_multiply_add),
         primitives.result_code: intrinsic(_result_code),
     },
 }
