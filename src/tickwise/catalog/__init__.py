@@ -13,6 +13,7 @@ from tickwise.catalog.decorators import (
     task,
 )
 from tickwise.catalog.digest import logic_digest
+from tickwise.catalog.purity import purity_diagnostics
 from tickwise.catalog.signatures import logic_spec
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "logic_digest",
     "logic_spec",
     "operator",
+    "purity_diagnostics",
     "reducer",
     "state",
     "task",

@@ -134,7 +134,7 @@ def _field(cls: type[Block], kind: Need, hint: Any, place: Place) -> Field:
         raise place.error("unsupported-type", message, "a tw.Event can carry a payload")
     given = getattr(cls, place.name, _ABSENT)
     if is_array:
-        length = len(given) if hasattr(given, "__len__") else 0  # type: ignore[arg-type]
+        length = len(given) if hasattr(given, "__len__") else 0
         if not length and kind is not Need.SHARED:
             message = f"{label} needs a default, which fixes its length"
             raise place.error("bad-default", message, "for example = tw.array([0] * 3)")

@@ -1,7 +1,9 @@
 """The frozen set of logic and blocks that an asset is compiled against."""
 
+import dis
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -9,7 +11,7 @@ from tickwise.catalog.blocks import block_spec, is_block, place_of
 from tickwise.catalog.decorators import mark_of
 from tickwise.catalog.digest import describe_spec, hash_texts, logic_digest
 from tickwise.catalog.problems import Place, Problems
-from tickwise.catalog.reach import instructions_of
+from tickwise.catalog.reach import is_library
 from tickwise.catalog.signatures import logic_spec
 from tickwise.catalog.specs import BlockSpec, Callback, Logic, LogicKind, Need
 from tickwise.data.diagnostics import CompileError, Diagnostic
@@ -22,13 +24,15 @@ _NAMED_KINDS = (Need.OPERATION, Need.EVENT, Need.SHARED, Need.LEASE)
 class Catalog:
     """The logic and blocks in `sources`, sorted by name.
 
-    A source is a module, a decorated function, class or instance, a block class, a namespace
+    A source is a module, a decorated function, class or instance, a block, an IntEnum, a namespace
     such as `globals()`, another catalog, or a list of these. Nothing is raised for faulty logic:
     it is left out, and `diagnostics` says why.
     """
 
     logic: tuple[Logic, ...]
     blocks: tuple[BlockSpec, ...]
+    # Those that were given, or that stand in a module, for expressions to name.
+    enums: tuple[type[IntEnum], ...]
     diagnostics: tuple[Diagnostic, ...]
     # The names of what was left out, so that an asset is not also blamed for using them.
     broken: frozenset[str]
@@ -45,6 +49,7 @@ class Catalog:
         vars(self).update(
             logic=tuple(logic),
             blocks=tuple(blocks),
+            enums=tuple(sorted(found.enums, key=lambda enum: enum.__name__)),
             diagnostics=tuple(diagnostics),
             broken=frozenset(found.broken),
             _by_name={name: each for each in reversed(logic) for name in _names(each)},
@@ -81,6 +86,7 @@ class Catalog:
             [
                 *(f"{logic_digest(each)} {each.file} {each.line} {each.doc}" for each in self),
                 *(f"{describe_spec(each)} {_origin(each)}" for each in self.blocks),
+                describe_spec(self.enums),
                 *map(str, self.diagnostics),
             ]
         )
@@ -92,7 +98,7 @@ class Catalog:
         return len(self.logic)
 
     def __bool__(self) -> bool:
-        return bool(self.logic or self.blocks or self.diagnostics)
+        return bool(self.logic or self.blocks or self.enums or self.diagnostics)
 
     def __contains__(self, name: object) -> bool:
         return name in vars(self)["_by_name"]
@@ -107,6 +113,7 @@ class _Gatherer:
     def __init__(self) -> None:
         self.logic: list[Logic] = []
         self.blocks: dict[BlockSpec, None] = {}
+        self.enums: list[type[IntEnum]] = []
         self.broken: set[str] = set()
         self.problems = Problems()
         self._seen: dict[int, object] = {}
@@ -122,10 +129,12 @@ class _Gatherer:
             self.problems.add(*source.diagnostics)
             self.broken |= source.broken
             self.blocks.update(dict.fromkeys(source.blocks))
-            self.add(source.logic)
+            self.add([*source.logic, *source.enums])
         elif isinstance(source, ModuleType | SimpleNamespace | Mapping):
             members = source.values() if isinstance(source, Mapping) else vars(source).values()
-            self.add([each for each in list(members) if mark_of(each) or is_block(each)])
+            self.add([each for each in list(members) if _is_for_catalog(each)])
+        elif _is_enum(source):
+            self.enums.append(source)
         elif _is_list(source):
             for each in source:
                 self.add(each)
@@ -157,6 +166,15 @@ class _Gatherer:
                 if id(block.cls) not in self._seen:
                     self._seen[id(block.cls)] = block.cls
                     self.blocks[block] = None
+
+
+def _is_for_catalog(member: Any) -> bool:
+    is_own_enum = _is_enum(member) and not is_library(member.__module__)
+    return bool(mark_of(member)) or is_block(member) or is_own_enum
+
+
+def _is_enum(value: Any) -> bool:
+    return issubclass(type(value), type) and issubclass(value, IntEnum) and len(value) > 0
 
 
 def _is_list(source: object) -> bool:
@@ -203,7 +221,7 @@ def _serves_as(logic: Logic, kind: LogicKind) -> bool:
 def _may_return(callback: Callback) -> bool:
     """Whether it may return anything but None."""
     previous = None
-    for each in instructions_of(callback.function.__code__):
+    for each in dis.get_instructions(callback.function.__code__):
         if each.opname == "RETURN_CONST" and each.argval is not None:
             return True
         if each.opname == "RETURN_VALUE" and (each.is_jump_target or previous != "None"):

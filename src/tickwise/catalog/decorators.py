@@ -5,14 +5,17 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from types import FrameType, FunctionType
-from typing import Any, TypedDict, TypeVar, Unpack, dataclass_transform, overload
+from typing import Any, Protocol, TypedDict, TypeVar, Unpack, dataclass_transform, overload
 
 from tickwise.catalog.specs import LogicKind
 from tickwise.data.errors import TickwiseError, unknown_name
 
 _Target = TypeVar("_Target", bound=Callable[..., Any])
-_Decorator = Callable[[_Target], _Target]
 _MARK = "__tickwise__"
+
+
+class _Decorator(Protocol):
+    def __call__(self, target: _Target, /) -> _Target: ...
 
 
 class Naming(TypedDict, total=False):
@@ -57,7 +60,7 @@ def mark_of(target: object) -> Mark | None:
 @overload
 def state(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
 @overload
-def state(**options: Unpack[Naming]) -> _Decorator[_Target]: ...
+def state(**options: Unpack[Naming]) -> _Decorator: ...
 @dataclass_transform(kw_only_default=True)
 def state(target: Any = None, /, **options: Any) -> Any:
     """Mark what a state does: a class with `enter`, `update` and `exit`, or an update function."""
@@ -67,7 +70,7 @@ def state(target: Any = None, /, **options: Any) -> Any:
 @overload
 def task(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
 @overload
-def task(**options: Unpack[Naming]) -> _Decorator[_Target]: ...
+def task(**options: Unpack[Naming]) -> _Decorator: ...
 @dataclass_transform(kw_only_default=True)
 def task(target: Any = None, /, **options: Any) -> Any:
     """Mark a tree's task: state logic that finishes by returning `SUCCEEDED` or `FAILED`."""
@@ -77,7 +80,7 @@ def task(target: Any = None, /, **options: Any) -> Any:
 @overload
 def condition(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
 @overload
-def condition(**options: Unpack[Naming]) -> _Decorator[_Target]: ...
+def condition(**options: Unpack[Naming]) -> _Decorator: ...
 @dataclass_transform(kw_only_default=True)
 def condition(target: Any = None, /, **options: Any) -> Any:
     """Mark a test that expressions may call. It can take nothing that it could change."""
@@ -87,7 +90,7 @@ def condition(target: Any = None, /, **options: Any) -> Any:
 @overload
 def evaluator(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
 @overload
-def evaluator(**options: Unpack[Naming]) -> _Decorator[_Target]: ...
+def evaluator(**options: Unpack[Naming]) -> _Decorator: ...
 @dataclass_transform(kw_only_default=True)
 def evaluator(target: Any = None, /, **options: Any) -> Any:
     """Mark logic that runs first in each tick of a layer, whichever state is active."""
@@ -97,7 +100,7 @@ def evaluator(target: Any = None, /, **options: Any) -> Any:
 @overload
 def operator(target: _Target, /, **options: Unpack[OperatorOptions]) -> _Target: ...
 @overload
-def operator(**options: Unpack[OperatorOptions]) -> _Decorator[_Target]: ...
+def operator(**options: Unpack[OperatorOptions]) -> _Decorator: ...
 @dataclass_transform(kw_only_default=True)
 def operator(target: Any = None, /, **options: Any) -> Any:
     """Mark logic that runs after the layers and carries out their operations."""
@@ -107,7 +110,7 @@ def operator(target: Any = None, /, **options: Any) -> Any:
 @overload
 def derived(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
 @overload
-def derived(**options: Unpack[Naming]) -> _Decorator[_Target]: ...
+def derived(**options: Unpack[Naming]) -> _Decorator: ...
 @dataclass_transform(kw_only_default=True)
 def derived(target: Any = None, /, **options: Any) -> Any:
     """Mark logic that works out context fields from other fields."""
@@ -117,7 +120,7 @@ def derived(target: Any = None, /, **options: Any) -> Any:
 @overload
 def adapter(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
 @overload
-def adapter(**options: Unpack[Naming]) -> _Decorator[_Target]: ...
+def adapter(**options: Unpack[Naming]) -> _Decorator: ...
 @dataclass_transform(kw_only_default=True)
 def adapter(target: Any = None, /, **options: Any) -> Any:
     """Mark logic that turns one event into a value for an intent."""
@@ -127,7 +130,7 @@ def adapter(target: Any = None, /, **options: Any) -> Any:
 @overload
 def reducer(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
 @overload
-def reducer(**options: Unpack[Naming]) -> _Decorator[_Target]: ...
+def reducer(**options: Unpack[Naming]) -> _Decorator: ...
 @dataclass_transform(kw_only_default=True)
 def reducer(target: Any = None, /, **options: Any) -> Any:
     """Mark logic that combines two values that events feed to one intent in one tick."""

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from tickwise.catalog.blocks import block_spec, is_block
 from tickwise.catalog.reach import CONTAINERS, SCALARS, Reach, Reached, is_library, stable_key
 from tickwise.catalog.signatures import owner_of
 from tickwise.catalog.specs import BlockSpec, Callback, Logic, Requirement
+from tickwise.data.blocks import Block
 from tickwise.data.diagnostics import CompileError
 
 # Where logic stands, and what it says about itself, changes nothing that it does.
@@ -87,7 +88,7 @@ def _describe(value: Any) -> str:
         return f"{kind.__name__}.{value._name_}"
     for scalar in (int, float, str):
         if isinstance(value, scalar):
-            return f"{kind.__name__} {scalar.__repr__(value)}"  # type: ignore[call-arg]
+            return f"{kind.__name__} {scalar.__repr__(value)}"
     if isinstance(value, CONTAINERS) or not is_library(kind.__module__):
         return kind.__name__
     if hasattr(value, "py_func"):
@@ -108,7 +109,7 @@ def _describe_class(cls: type) -> str:
             (name, stable_key(getattr(cls, name))) for name in dir(cls) if not name.startswith("_")
         )
         try:
-            return f"block {describe_spec(block_spec(cls))} {constants}"
+            return f"block {describe_spec(block_spec(cast('type[Block]', cls)))} {constants}"
         except CompileError:
             return f"broken block {cls.__name__}"
     module = cls.__module__ if is_library(cls.__module__) else ""

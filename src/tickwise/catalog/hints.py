@@ -55,7 +55,7 @@ def _unwrap(hint: Any) -> Annotation:
         return _unwrap(arguments[0])
     if type(hint).__name__ == "TypeAliasType":
         return _unwrap(hint.__value__)
-    if isinstance(hint, NewType) and hint is not ActorId:  # type: ignore[comparison-overlap]
+    if isinstance(hint, NewType) and hint is not ActorId:
         return _unwrap(hint.__supertype__)
     return Annotation(hint)
 

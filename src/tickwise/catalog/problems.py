@@ -1,5 +1,6 @@
 """Diagnostics that point into Python source."""
 
+import dis
 import linecache
 import re
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from tickwise.catalog.codes import WARNINGS
-from tickwise.data.diagnostics import CompileError, Diagnostic, Location
+from tickwise.data.diagnostics import CompileError, Diagnostic, Location, Severity
 
 # How far below the first line of a definition one of its names is looked for.
 _SEARCHED_LINES = 80
@@ -23,6 +24,19 @@ class Place:
     column: int = 0
     length: int = 1
 
+    @classmethod
+    def at(cls, file: str, position: dis.Positions) -> "Place":
+        """The place of an instruction, whose columns count bytes."""
+        line, start, end = position.lineno or 0, position.col_offset, position.end_col_offset
+        if start is None or end is None:
+            return cls(file, line)
+        linecache.checkcache(file)
+        text = linecache.getline(file, line).encode()
+        end = end if position.end_lineno == line else len(text.rstrip())
+        if text:
+            start, end = (len(text[:offset].decode(errors="ignore")) for offset in (start, end))
+        return cls(file, line, "", start + 1, max(end - start, 1))
+
     def of(self, name: str) -> "Place":
         return replace(self, name=name)
 
@@ -31,8 +45,8 @@ class Place:
         found = self._find_name() if self.name else self
         location = Location(found.file, found.line, found.column, found.length)
         excerpt = linecache.getline(found.file, found.line).rstrip()
-        severity = "warning" if code in WARNINGS else "error"
-        return Diagnostic(severity, code, message, location, hint, excerpt)  # type: ignore[arg-type]
+        severity: Severity = "warning" if code in WARNINGS else "error"
+        return Diagnostic(severity, code, message, location, hint, excerpt)
 
     def error(self, code: str, message: str, hint: str = "") -> CompileError:
         return CompileError([self.diagnostic(code, message, hint)])

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
 from types import (
     CodeType,
     FunctionType,
@@ -32,12 +33,13 @@ GAME_ENGINES = frozenset(
 )  # fmt: skip
 _LIBRARIES = GAME_ENGINES | {"numpy", "numba", "llvmlite"}
 _OWN_MACHINERY = ("tickwise.data", "tickwise.catalog", "tickwise.engine", "tickwise.runtime")
+_STANDARD_FOLDERS = (str(Path(os.__file__).parent), str(Path(sys.base_exec_prefix, "DLLs")))
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 _IMPLICIT_METHODS = frozenset({"__init__", "__post_init__", "__call__", "__getitem__"})
 SCALARS = (bool, int, float, complex, str, bytes, type(None), type(Ellipsis))
 CONTAINERS = (tuple, list, deque, set, frozenset, dict, MappingProxyType)
-UNBOUND = Enum("Unbound", "UNBOUND").UNBOUND  # type: ignore[attr-defined]
-"""The value of a name that nothing defines yet."""
+# The value of a name that nothing defines yet.
+UNBOUND = "<unbound>"
 
 How = Literal["root", "variable", "assigned", "import", "attribute", "part"]
 
@@ -132,7 +134,9 @@ class Reach:
             is_users = not is_library(type(value).__module__)
             if is_users or isinstance(value, Enum):
                 yield Reached(type(value).__name__, type(value), "part", step)
-            if (is_users or type(value).__name__.endswith("Namespace")) and not _is_member(value):
+            if (is_users or type(value).__name__.endswith("Namespace")) and not isinstance(
+                value, Enum
+            ):
                 self._namespaces.append((step, set()))
 
     def _enter_function(self, step: Reached) -> Iterator[Reached]:
@@ -157,7 +161,7 @@ def is_library(module: object) -> bool:
     if top in sys.stdlib_module_names:
         # The user's own module may have the name of a standard one that was never imported.
         file = getattr(sys.modules.get(top), "__file__", None)
-        return not file or file.startswith((os.path.dirname(os.__file__), sys.base_prefix))  # noqa: PTH120
+        return not file or file.startswith(_STANDARD_FOLDERS)
     return top in _LIBRARIES or module.startswith(_OWN_MACHINERY)
 
 
@@ -175,14 +179,6 @@ def global_of(function: FunctionType, name: str) -> Any:
     return function.__globals__.get(name, function.__builtins__.get(name, UNBOUND))  # type: ignore[attr-defined]
 
 
-def instructions_of(code: CodeType) -> list[dis.Instruction]:
-    return list(dis.get_instructions(code))
-
-
-def _is_member(value: object) -> bool:
-    return isinstance(value, Enum)
-
-
 def _codes(code: CodeType, cells: dict[str, Any]) -> Iterator[tuple[CodeType, dict[str, Any]]]:
     """`code` and the code nested in it, each with the closure's variables that it can see."""
     yield code, cells
@@ -193,7 +189,7 @@ def _codes(code: CodeType, cells: dict[str, Any]) -> Iterator[tuple[CodeType, di
 
 
 def _names_in(code: CodeType, cells: dict[str, Any], step: Reached) -> Iterator[Reached]:
-    listing = [each for each in instructions_of(code) if each.opname != "EXTENDED_ARG"]
+    listing = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
     for index, instruction in enumerate(listing):
         operation, name = instruction.opname, instruction.argval
         if operation in ("LOAD_GLOBAL", "LOAD_NAME"):

@@ -76,12 +76,11 @@ def _refusal(mark: Mark, role: str, need: Need) -> str:
         return _WAY_OUT[need]
     if mark.kind == "operator" and need in _ALWAYS_CHANGED and role != "update":
         return f"`{role}` may not change the actor: do that in `update`"
-    if mark.batch and (need in _ALWAYS_CHANGED or (need is Need.ACTOR and role in _IN_BATCH)):
+    if mark.batch and (
+        need in _ALWAYS_CHANGED or (need is Need.ACTOR and role in ("wants", "update"))
+    ):
         return "a batch operator gets whole columns, not one actor: drop batch=True"
     return ""
-
-
-_IN_BATCH = ("wants", "update")
 
 
 def _write_refusal(mark: Mark, role: str, need: Need) -> str:

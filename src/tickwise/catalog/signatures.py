@@ -29,7 +29,7 @@ from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.fields import FieldType
 
-_SERVICES = (
+SERVICES = (
     (services.Tick, Need.TICK),
     (services.Progress, Need.PROGRESS),
     (services.Random, Need.RANDOM),
@@ -49,7 +49,7 @@ def logic_spec(target: object) -> Logic:
     mark = mark_of(target) or mark_of(type(target))
     if mark is None:
         name = getattr(target, "__name__", None) or repr(target)[:60]
-        place = _place(target) if isinstance(target, FunctionType) else Place()
+        place = place_of_function(target) if isinstance(target, FunctionType) else Place()
         hint = "mark it with @tw.state, @tw.operator or another of the decorators"
         if isinstance(target, str):
             hint = "import the module and pass that, not its name"
@@ -64,7 +64,7 @@ def owner_of(target: object) -> type | None:
     return target if isinstance(target, type) else type(target)
 
 
-def _place(function: FunctionType) -> Place:
+def place_of_function(function: FunctionType) -> Place:
     code = getattr(inspect.unwrap(function), "__code__", function.__code__)
     return Place(code.co_filename, code.co_firstlineno, code.co_name)
 
@@ -146,11 +146,15 @@ class _Reader:
         is_static = isinstance(member, staticmethod)
         function = member.__func__ if isinstance(member, staticmethod) else member
         if not isinstance(function, FunctionType) or function.__code__.co_flags & _SUSPENDS:
-            place = _place(function) if isinstance(function, FunctionType) else self.place.of(role)
+            place = (
+                place_of_function(function)
+                if isinstance(function, FunctionType)
+                else self.place.of(role)
+            )
             message = f"`{role}` of {self.mark.name} must be a plain function"
             hint = "a callback runs to its end in each tick: keep its place in a tw.Memory"
             raise place.error("bad-callback", message, hint)
-        place = _place(function)
+        place = place_of_function(function)
         is_method = self.owner is not None and not is_static
         signature = inspect.signature(function)
         parameters = list(signature.parameters.values())
@@ -168,8 +172,8 @@ class _Reader:
         for parameter in parameters:
             with problems.collect():
                 where = place.of(parameter.name)
-                hint = self._annotation(parameter, scope, where)
-                requirements.append(self._requirement(role, parameter, hint, returns, where))
+                found = self._annotation(parameter, scope, where)
+                requirements.append(self._requirement(role, parameter, found, returns, where))
         problems.raise_any()
         return Callback(role, function, tuple(requirements), is_method, returns=returns)
 
@@ -284,7 +288,7 @@ def _is(member: object, function: FunctionType) -> bool:
 def _service(hint: Any) -> Need:
     if isinstance(hint, type) and issubclass(hint, services.ActorHandle):
         return Need.ACTOR
-    return next((need for service, need in _SERVICES if hint is service), Need.CONFIG)
+    return next((need for service, need in SERVICES if hint is service), Need.CONFIG)
 
 
 def _check_whole(logic: Logic, place: Place) -> None:

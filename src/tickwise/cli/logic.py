@@ -52,7 +52,7 @@ def configured_logic(asset: Path) -> tuple[Path, list[str]]:
         names = listed if isinstance(listed, list) else [listed]
         if not all(isinstance(name, str) for name in names):
             raise TickwiseError(f"{project}: [tool.tickwise] logic must list files or modules")
-        return project, names
+        return project, [str(name) for name in names]
     return Path(), []
 
 

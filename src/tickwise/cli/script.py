@@ -135,11 +135,11 @@ class _Reader:
             for name, value in self.shapes.entries(node, (key.text,)):
                 self._set(cue, name, value, role)
         else:
-            for name, value in self._named(node, key.text):
+            for name, given in self._named(node, key.text):
                 if key.text == "events":
-                    self._send(cue, name, value)
+                    self._send(cue, name, given)
                 else:
-                    self._set(cue, name, value or Scalar("true", True, name.mark), Role.SIGNAL)
+                    self._set(cue, name, given or Scalar("true", True, name.mark), Role.SIGNAL)
 
     def _named(self, node: Node, what: str) -> Iterator[tuple[Scalar, Node | None]]:
         """The names in a list, each with its value if it was written as a key."""

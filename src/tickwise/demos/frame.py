@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from tickwise.data.errors import MissingExtraError, TickwiseError
 
@@ -103,12 +103,12 @@ def _open_window(scene: Scene) -> "pygame.Surface | None":
         # SDL falls back to this one by itself when it cannot reach a display.
         if pygame.display.get_driver() == "offscreen":
             raise pygame.error("no display answers")
-        window: pygame.Surface = pygame.display.set_mode(scene.size)  # type: ignore[name-defined]
+        window = pygame.display.set_mode(scene.size)
     except pygame.error as error:
         print(f"Cannot open a window ({error}), so this runs headless.", file=sys.stderr)
         return None
     pygame.display.set_caption(scene.title)
-    return window
+    return cast("pygame.Surface", window)
 
 
 def _loop(scene: Scene, window: "pygame.Surface", limit: int | None) -> int:

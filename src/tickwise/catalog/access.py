@@ -1,0 +1,237 @@
+"""Checks what a callback, and each helper that it hands them to, does with its parameters."""
+
+import dis
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import FunctionType, ModuleType
+from typing import Any
+
+from tickwise.catalog.flow import Act, Call, Known, Value, facts_of
+from tickwise.catalog.problems import Place
+from tickwise.catalog.reach import SCALARS, closure_of, global_of, is_library
+from tickwise.catalog.rules import LAYER_KINDS
+from tickwise.catalog.signatures import SERVICES, owner_of
+from tickwise.catalog.specs import Callback, Logic, Need, Requirement
+from tickwise.data.diagnostics import Diagnostic
+from tickwise.data.errors import suggestion
+from tickwise.data.fields import FieldType
+
+_LEASE_CHANGES = ("claim", "release", "heartbeat")
+_LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES)
+_WRITE_HINTS = {
+    Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
+    Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
+    Need.OPERATION: "layers write operations and operators read them",
+    Need.EVENT: "work with a copy of the value in a local variable",
+    Need.LEASE: "states and tasks change a lease, with claim, release and heartbeat",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Given:
+    """A parameter of the callback, or the field of it that has this `name` and `type`."""
+
+    wanted: Requirement
+    name: str = ""
+    type: FieldType | None = None
+
+    @property
+    def label(self) -> str:
+        owner = self.wanted.block.name if self.wanted.block else self.wanted.name
+        return f"{owner}.{self.name}" if self.name else owner
+
+
+@dataclass(frozen=True, slots=True)
+class _Config:
+    """`self`, a config parameter, or a part of either."""
+
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Method:
+    function: FunctionType
+
+
+_SELF = _Config("self")
+
+
+def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]:
+    arguments: dict[str, Value] = {
+        each.name: _Config(each.name) if each.need is Need.CONFIG else _Given(each)
+        for each in callback.requirements
+        if each.need not in (Need.ACTOR, Need.VALUE)
+    }
+    function = inspect.unwrap(callback.function)
+    if not isinstance(function, FunctionType):
+        return
+    if callback.is_method and function.__code__.co_argcount:
+        arguments[function.__code__.co_varnames[0]] = _SELF
+    waiting = [_Visit(logic, function, arguments, (function.__qualname__,))]
+    seen = set()
+    while waiting:
+        visit = waiting.pop(0)
+        key = visit.function, frozenset(visit.arguments.items())
+        if key not in seen:
+            seen.add(key)
+            for fact in visit.facts():
+                if isinstance(fact, Call):
+                    waiting += visit.follow(fact)
+                elif diagnostic := visit.judge(fact):
+                    yield diagnostic
+
+
+@dataclass(frozen=True)
+class _Visit:
+    """One function, as it is called with certain arguments."""
+
+    logic: Logic
+    function: FunctionType
+    arguments: dict[str, Value]
+    chain: tuple[str, ...]
+
+    def facts(self) -> list[Act | Call]:
+        cells = {name: Known(value, name) for name, value in closure_of(self.function).items()}
+        return facts_of(self.function.__code__, {**cells, **self.arguments}, self)
+
+    def global_value(self, name: str) -> Value:
+        return Known(global_of(self.function, name), name)
+
+    def attribute(self, subject: Value, name: str) -> Value:
+        if isinstance(subject, _Given) and subject.wanted.block and not subject.name:
+            types = {each.name: each.type for each in subject.wanted.block.fields}
+            return _Given(subject.wanted, name, types[name]) if name in types else None
+        if subject == _SELF:
+            member = inspect.getattr_static(owner_of(self.logic.target), name, None)
+            if isinstance(member, FunctionType):
+                return _Method(member)
+            if isinstance(member, staticmethod):
+                return Known(member.__func__)
+        # Deeper than any config goes, this is a loop such as `node = node.next`.
+        if isinstance(subject, _Config) and subject.path.count(".") < 8:
+            return _Config(f"{subject.path}.{name}")
+        if isinstance(subject, Known) and isinstance(subject.value, ModuleType | type):
+            member = inspect.getattr_static(subject.value, name, None)
+            found = member.__func__ if isinstance(member, staticmethod) else member
+            return Known(found, f"{subject.name}.{name}")
+        return None
+
+    def item(self, subject: Value) -> Value:
+        if isinstance(subject, _Given) and subject.type and not self.logic.batch:
+            return _Given(subject.wanted, f"{subject.name}[...]", subject.type.element)
+        return None
+
+    def follow(self, call: Call) -> list["_Visit"]:
+        function, values = call.function, call.arguments
+        if isinstance(function, _Method):
+            callee, values = function.function, (_SELF, *values)
+        elif isinstance(function, Known):
+            callee = inspect.getattr_static(function.value, "py_func", function.value)
+        else:
+            return []
+        if not isinstance(callee, FunctionType) or is_library(callee.__globals__.get("__name__")):
+            return []
+        code = callee.__code__
+        named = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        bound = dict(zip(named[: code.co_argcount], values, strict=False))
+        bound |= {name: value for name, value in call.keywords.items() if name in named}
+        kept = {name: value for name, value in bound.items() if _is_worth_following(value)}
+        return [_Visit(self.logic, callee, kept, (*self.chain, callee.__qualname__))]
+
+    def judge(self, act: Act) -> Diagnostic | None:
+        subject, problem = act.subject, None
+        if isinstance(subject, _Given):
+            problem = self._field(subject, act) if subject.name else self._parameter(subject, act)
+        elif isinstance(subject, _Config) and self.logic.is_fused:
+            problem = self._config(subject, act)
+        elif isinstance(subject, Known) and self.logic.is_fused and act.action.startswith("set"):
+            is_flagged_anyway = isinstance(subject.value, list | dict | bytearray)
+            if subject.name and not is_flagged_anyway:
+                hint = "it is not rewound or saved: keep it in a tw.Context or a tw.Memory"
+                problem = "mutable-global", f"changes the global {subject.name}", hint
+        if problem is None:
+            return None
+        code, verdict, hint = problem
+        through = f" (through {' -> '.join(self.chain)})" if len(self.chain) > 1 else ""
+        place = Place.at(self.function.__code__.co_filename, act.position or dis.Positions())
+        return place.diagnostic(
+            code, f"{self.logic.kind} {self.logic.name} {verdict}{through}", hint
+        )
+
+    def _parameter(self, given: _Given, act: Act) -> tuple[str, str, str] | None:
+        wanted, name = given.wanted, act.attribute
+        if act.action == "is" and wanted.need is Need.EXIT:
+            return "enum-identity", f"compares {wanted.name} with `is`", "write == or !="
+        members = _members(wanted)
+        if act.action not in ("get", "set") or members is None or name.startswith("__"):
+            return None
+        if name not in members:
+            verdict = f'uses "{name}", which {given.label} does not declare'
+            return "undeclared-field", verdict, suggestion(name, members)
+        if wanted.need is Need.LEASE and name in _LEASE_CHANGES and not wanted.writes:
+            return self._read_only(wanted, f"calls {given.label}.{name}")
+        field = self.attribute(given, name)
+        if act.action == "set":
+            is_writable = wanted.writes and (field is not None or wanted.need is Need.PROGRESS)
+            return None if is_writable else self._read_only(wanted, f"writes {given.label}.{name}")
+        is_array = isinstance(field, _Given) and field.type and field.type.length is not None
+        return None if is_array else self._operation_read(wanted, f"{given.label}.{name}")
+
+    def _field(self, given: _Given, act: Act) -> tuple[str, str, str] | None:
+        is_array = self.logic.batch or bool(given.type and given.type.length is not None)
+        if is_array and act.action in ("set item", "in place") and not given.wanted.writes:
+            return self._read_only(given.wanted, f"writes to {given.label}")
+        if is_array and act.action in ("get item", "iterate"):
+            return self._operation_read(given.wanted, given.label)
+        if act.action == "is" and given.type and given.type.enum:
+            verdict = f"compares {given.label} with `is`, but it reads as a plain number"
+            return "enum-identity", verdict, "write == or !="
+        return None
+
+    def _config(self, config: _Config, act: Act) -> tuple[str, str, str] | None:
+        if act.action in ("set", "set item"):
+            target = f"{config.path}.{act.attribute}" if act.attribute else config.path
+            keeper = "tw.Memory" if self.logic.kind in LAYER_KINDS else "tw.Context"
+            hint = f"config is frozen, and all actors share it: keep this in a {keeper}"
+            return "config-write", f"assigns to {target}", hint
+        if config != _SELF or act.action != "get":
+            return None
+        known = {each.name.partition(".")[0] for each in self.logic.config}
+        known.update(dir(owner_of(self.logic.target)))
+        if act.attribute in known or "__getattr__" in known:
+            return None
+        hint = suggestion(act.attribute, sorted(name for name in known if name[0] != "_"))
+        return "undeclared-field", f"uses self.{act.attribute}, which it does not declare", hint
+
+    def _read_only(self, wanted: Requirement, deed: str) -> tuple[str, str, str]:
+        hint = _WRITE_HINTS.get(wanted.need, "")
+        if wanted.block and wanted.need in (Need.CONTEXT, Need.SIGNALS):
+            hint = f"declare it as {wanted.name}: tw.Write[{wanted.block.name}]"
+            if self.logic.kind == "condition":
+                hint = "a condition only reads: make the change in a state or an evaluator"
+        return "read-only-write", f"{deed}, which is read-only here", hint
+
+    def _operation_read(self, wanted: Requirement, label: str) -> tuple[str, str, str] | None:
+        if wanted.need is not Need.OPERATION or self.logic.kind not in LAYER_KINDS:
+            return None
+        hint = "layers only write operations: work the value out in a local variable, then assign"
+        return "operation-read", f"reads the operation field {label}", hint
+
+
+def _is_worth_following(value: Value) -> bool:
+    return value is not None and not (isinstance(value, Known) and type(value.value) in SCALARS)
+
+
+def _members(wanted: Requirement) -> tuple[str, ...] | None:
+    """The attributes that a parameter has, if they are known."""
+    if wanted.need is Need.LEASE:
+        return _LEASE_MEMBERS
+    if block := wanted.block:
+        extra = {Need.EVENT: ("sender", "sequence")}.get(block.kind, ("sequence",) * block.discrete)
+        return (*(each.name for each in block.fields), *extra)
+    service: Any = next(cls for cls, need in SERVICES if need is wanted.need)
+    if wanted.need is Need.EXIT:
+        return None
+    names = [*vars(service), *inspect.get_annotations(service)]
+    return tuple(name for name in names if not name.startswith("_"))

@@ -1,0 +1,216 @@
+"""Follows values through a function's bytecode, to see what is done with them.
+
+A value is whatever the `Observer` says it is, or None where that is not certain. Anything that is
+not understood becomes None, so an instruction of a newer Python can hide a fact but not invent one.
+"""
+
+import dis
+import sys
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from types import CodeType
+from typing import Any, Literal, NamedTuple, Protocol
+
+Value = Hashable | None
+Action = Literal["get", "set", "get item", "set item", "in place", "iterate", "is"]
+
+# The slot that a call keeps for `self`, when there is none.
+_NO_SELF = object()
+_ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE")
+_JUMPS_ALWAYS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
+_PUSH_NOTHING = (
+    "POP_", "JUMP_", "STORE_", "DELETE_", "NOP", "RESUME", "EXTENDED_ARG", "MAKE_CELL",
+    "COPY_FREE_VARS", "END_FOR",
+)  # fmt: skip
+_VARIABLE_STEPS = {
+    "LOAD_FAST": ("load",),
+    "LOAD_FAST_CHECK": ("load",),
+    "LOAD_FAST_AND_CLEAR": ("load",),
+    "LOAD_DEREF": ("load",),
+    "STORE_FAST": ("store",),
+    "STORE_DEREF": ("store",),
+    "LOAD_FAST_LOAD_FAST": ("load", "load"),
+    "STORE_FAST_LOAD_FAST": ("store", "load"),
+    "STORE_FAST_STORE_FAST": ("store", "store"),
+}
+# For each: what it does, the values that it takes, and which of them it does that to.
+_ACTIONS: dict[str, tuple[Action, int, int]] = {
+    "STORE_ATTR": ("set", 2, 1),
+    "DELETE_ATTR": ("set", 1, 0),
+    "BINARY_SUBSCR": ("get item", 2, 0),
+    "BINARY_SLICE": ("get item", 3, 0),
+    "STORE_SUBSCR": ("set item", 3, 1),
+    "STORE_SLICE": ("set item", 4, 1),
+    "GET_ITER": ("iterate", 1, 0),
+    "UNPACK_SEQUENCE": ("iterate", 1, 0),
+}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Known:
+    """A constant, or what a global or a closure's variable holds."""
+
+    value: Any
+    name: str = ""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Known) and other.value is self.value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+
+class Act(NamedTuple):
+    action: Action
+    subject: Value
+    attribute: str
+    position: dis.Positions | None
+
+
+class Call(NamedTuple):
+    function: Value
+    arguments: tuple[Value, ...]
+    keywords: dict[str, Value]
+
+
+class Observer(Protocol):
+    def global_value(self, name: str) -> Value: ...
+    def attribute(self, subject: Value, name: str) -> Value: ...
+    def item(self, subject: Value) -> Value: ...
+
+
+@dataclass
+class _State:
+    stack: list[Any]
+    variables: dict[str, Value]
+    keywords: tuple[str, ...] = ()
+    facts: list[Act | Call] = field(default_factory=list)
+
+    def pop(self, count: int) -> list[Any]:
+        taken = [self.stack.pop() if self.stack else None for _ in range(count)]
+        return taken[::-1]
+
+    def agreed_with(self, other: "_State") -> "_State":
+        pairs = zip(self.stack[::-1], other.stack[::-1], strict=False)
+        stack = [mine if mine == theirs else None for mine, theirs in pairs][::-1]
+        variables = {k: v for k, v in self.variables.items() if other.variables.get(k) == v}
+        return _State(stack, variables, self.keywords)
+
+
+def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> list[Act | Call]:
+    """What `code`, and the code nested in it, does when its variables begin as `given`."""
+    bytecode = dis.Bytecode(code)
+    listing = list(bytecode)
+    index_of = {each.offset: index for index, each in enumerate(listing)}
+    reassigned = _reassigned(code)
+    steady = {name: value for name, value in given.items() if name not in reassigned}
+    # A nested function may assign to a cell at any time.
+    initial = {k: v for k, v in given.items() if k in steady or k not in code.co_cellvars}
+    before = {0: _State([], initial)}
+    for handler in getattr(bytecode, "exception_entries", ()):
+        stack = [None] * (handler.depth + handler.lasti + 1)
+        before[index_of[handler.target]] = _State(stack, dict(steady))
+    facts: dict[int, list[Act | Call]] = {}
+    waiting = set(before)
+    while waiting:
+        waiting.remove(index := min(waiting))
+        instruction = listing[index]
+        exits = [] if instruction.opname in (*_ENDS, *_JUMPS_ALWAYS) else [(index + 1, False)]
+        if instruction.opcode in dis.hasjrel:
+            exits.append((index_of[instruction.argval], True))
+        for successor, jumps in exits:
+            old = before[index]
+            state = _State(list(old.stack), dict(old.variables), old.keywords)
+            _execute(instruction, jumps, state, code, observer)
+            facts[index], state.facts = state.facts, []
+            known = before.get(successor)
+            merged = known.agreed_with(state) if known else state
+            if merged != known and successor < len(listing):
+                before[successor] = merged
+                waiting.add(successor)
+    found = [fact for index in sorted(facts) for fact in facts[index]]
+    for nested in code.co_consts:
+        if isinstance(nested, CodeType):
+            free = {name: steady[name] for name in nested.co_freevars if name in steady}
+            found += facts_of(nested, free, observer)
+    return found
+
+
+def _reassigned(code: CodeType) -> set[str]:
+    names = set()
+    for each in dis.get_instructions(code):
+        steps = _VARIABLE_STEPS.get(each.opname, ())
+        names |= {name for step, name in zip(steps, _names(each), strict=False) if step == "store"}
+    for nested in code.co_consts:
+        if isinstance(nested, CodeType):
+            names |= _reassigned(nested) & set(nested.co_freevars)
+    return names
+
+
+def _names(instruction: dis.Instruction) -> tuple[str, ...]:
+    names = instruction.argval
+    return names if isinstance(names, tuple) else (names,)
+
+
+def _execute(
+    instruction: dis.Instruction, jumps: bool, state: _State, code: CodeType, observer: Observer
+) -> None:
+    name, argument, stack = instruction.opname, instruction.arg, state.stack
+    effect = dis.stack_effect(instruction.opcode, argument, jump=jumps)
+    if name in _VARIABLE_STEPS:
+        _move_variables(instruction, state, code)
+    elif name == "LOAD_CONST":
+        stack.append(Known(instruction.argval))
+    elif name == "LOAD_GLOBAL":
+        stack += [observer.global_value(instruction.argval), *[_NO_SELF] * (effect - 1)]
+    elif name == "PUSH_NULL":
+        stack.append(_NO_SELF)
+    elif name in ("LOAD_ATTR", "LOAD_METHOD"):
+        (subject,) = state.pop(1)
+        state.facts.append(Act("get", subject, instruction.argval, instruction.positions))
+        stack += [observer.attribute(subject, instruction.argval), *[_NO_SELF] * effect]
+    elif name in ("COPY", "SWAP") and argument:
+        top = state.pop(argument)
+        stack += [*top, top[0]] if name == "COPY" else [top[-1], *top[1:-1], top[0]]
+    elif name == "KW_NAMES" and argument is not None:
+        state.keywords = code.co_consts[argument]
+    elif name in ("CALL", "CALL_KW"):
+        _call(instruction, state)
+    elif name in _ACTIONS:
+        action, count, place = _ACTIONS[name]
+        subject = state.pop(count)[place]
+        attribute = instruction.argval if action == "set" else ""
+        state.facts.append(Act(action, subject, attribute, instruction.positions))
+        stack += [observer.item(subject) if name == "BINARY_SUBSCR" else None] * (count + effect)
+    elif name == "IS_OP" or (name == "BINARY_OP" and instruction.argrepr.endswith("=")):
+        left, right = state.pop(2)
+        subjects = (left, right) if name == "IS_OP" else (left,)
+        verb: Action = "is" if name == "IS_OP" else "in place"
+        state.facts += [Act(verb, each, "", instruction.positions) for each in subjects]
+        stack.append(None)
+    elif name != "PRECALL":
+        pushed = max(effect, 0) if name.startswith(_PUSH_NOTHING) else max(effect, 0) + 1
+        state.pop(pushed - effect)
+        stack += [None] * pushed
+
+
+def _move_variables(instruction: dis.Instruction, state: _State, code: CodeType) -> None:
+    for step, name in zip(_VARIABLE_STEPS[instruction.opname], _names(instruction), strict=True):
+        if step == "load":
+            state.stack.append(state.variables.get(name))
+        else:
+            (value,) = state.pop(1)
+            state.variables[name] = None if name in code.co_cellvars else value
+
+
+def _call(instruction: dis.Instruction, state: _State) -> None:
+    keywords, state.keywords = state.keywords, ()
+    if sys.version_info >= (3, 13) and instruction.opname == "CALL_KW":
+        (names,) = state.pop(1)
+        keywords = names.value if isinstance(names, Known) else ()
+    taken = state.pop((instruction.arg or 0) + 2)
+    function, *values = [each for each in taken if each is not _NO_SELF] or [None]
+    split = len(values) - len(keywords)
+    named = dict(zip(keywords, values[split:], strict=False))
+    state.facts.append(Call(function, tuple(values[:split]), named))
+    state.stack.append(None)

@@ -1,0 +1,139 @@
+import pytest
+
+import tickwise as tw
+from tickwise.catalog import purity_diagnostics
+
+HELPERS = """
+LOG = []
+TABLE = np.zeros(3)
+COUNT = 0
+class Tally:
+    total = 0
+def push(target, amount=1): target.x += amount
+def relay(*, thing): push(thing)
+def clear(values): values[0] = 0
+def stamp(): return time.time()
+def outer(): return stamp()
+def norm(values): return math.sqrt(sum(each * each for each in values))
+"""
+TAKES = "body: Body, move: Move, senses: Senses, notes: Notes, stops: Map, tick: tw.Tick"
+
+
+@pytest.fixture
+def check(module):
+    def diagnose(source):
+        catalog = tw.Catalog(module(HELPERS + source))
+        assert not catalog.diagnostics
+        return [each for logic in catalog for each in purity_diagnostics(logic)]
+
+    return diagnose
+
+
+def state(body):
+    lines = "".join(f"\n    {line}" for line in body.split("\n"))
+    return f"@tw.state\nclass S:\n  gain: float = 1\n  def update(self, {TAKES}):{lines}"
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "text"),
+    [
+        ("body.x = 1", "read-only-write", "body.x"),
+        ("é = 'é'; senses.distance -= 1", "read-only-write", "senses.distance"),
+        ("body.pos[1] += 2", "read-only-write", "body.pos[1]"),
+        ("p = stops.stops\nfor i in range(3):\n  p[i] = 0", "read-only-write", "p[i]"),
+        ("notes.count, body.x = 1, 2", "read-only-write", "body.x"),
+        ("relay(thing=body)", "read-only-write", "target.x"),
+        ("push(body, 1 if tick.dt else 2)", "read-only-write", "target.x"),
+        ("clear(body.pos)", "read-only-write", "values[0]"),
+        ("def inner(): body.x = 1\ninner()", "read-only-write", "body.x"),
+        ("try: 1 / tick.dt\nexcept Exception: body.x = 0", "read-only-write", "body.x"),
+        ("tick.dt = 0", "read-only-write", "tick.dt"),
+        ("notes.cuont = 1", "undeclared-field", "notes.cuont"),
+        ("move.speed = tick.delta", "undeclared-field", "tick.delta"),
+        ("move.speed = self.gian", "undeclared-field", "self.gian"),
+        ("move.speed = sum([body.y for _ in range(2)])", "undeclared-field", "body.y"),
+        ("move.speed *= 2", "operation-read", "move.speed"),
+        ("notes.count = int(move.aim[0])", "operation-read", "move.aim[0]"),
+        ("self.gain = 2", "config-write", "self.gain"),
+        ("if body.mode is Mode.CALM: return", "enum-identity", "body.mode is Mode.CALM"),
+        ("move.speed = outer()", "reaches-clock", "time"),
+        ("move.speed = datetime.datetime.now().second", "reaches-clock", "datetime"),
+        ("move.speed = random.random()", "reaches-random", "random"),
+        ("move.speed = np.random.rand()", "reaches-random", "np"),
+        ("open('log')", "reaches-io", "open"),
+        ("os.path.exists('log')", "reaches-io", "os"),
+        ("import pygame", "reaches-engine", "import pygame"),
+        ("LOG.append(1)", "mutable-global", "LOG"),
+        ("global COUNT\nCOUNT += 1", "mutable-global", "COUNT"),
+        ("TABLE[0] = 1", "mutable-global", "TABLE[0]"),
+        ("Tally.total += 1", "mutable-global", "Tally.total"),
+    ],
+)
+def test_an_impurity_is_pointed_at(check, pointed, body, code, text):
+    assert pointed(check(state(body))) == [(code, text)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "move.speed = norm(body.pos) * self.gain + TABLE[1] + math.pi + len(os.sep)",
+        "print(body.x, tick.seconds)",
+        "for i in range(len(move.aim)):\n  move.aim[i] = body.pos[i]",
+        "body = notes\nbody.count += 1",
+        "chosen = body if tick.dt else notes\nif not tick.dt: chosen.count = 1",
+        "for body in (notes,):\n  body.count = 1",
+        "move.speed = sum([body.count for body in (notes,)]) + body.x",
+        "move.speed = (lambda body: body.count)(notes)",
+        "def swap():\n  nonlocal body\n  body = notes\nswap()\nbody.count = 1",
+        "x = body.x\nx += 1\nmove.speed = x.real",
+        "copy = list(body.pos)\nclear(copy)",
+        "body, notes = notes, body\nbody.count = int(notes.x)",
+        "if body.mode == Mode.CALM and 0 < body.x < 2: notes.count += 1",
+        "match body.mode:\n  case Mode.CALM: move.speed = 1\n  case _: notes.count = 2",
+        "while notes.count < 3:\n  notes.count += 1\nelse:\n  print(f'{body.x:.1f}')",
+    ],
+)
+def test_valid_code_is_left_alone(check, body):
+    assert check(state(body)) == []
+
+
+def test_a_message_shows_the_chain(check):
+    written, reached = check(state("relay(thing=body)\nouter()"))
+    assert written.message.endswith("(through S.update -> relay -> push)")
+    assert written.hint == "declare it as body: tw.Write[Body]"
+    assert reached.message.endswith("S.update -> outer -> stamp -> time.time")
+    assert (written.severity, reached.severity) == ("error", "warning")
+
+
+def test_operators_outside_the_step_may_touch_the_world_but_not_read_only_blocks(check, pointed):
+    source = """
+@tw.operator
+class Each:
+    def update(self, actor: tw.Actor, move: Move):
+        self.last = stamp() + move.speed
+        LOG.append(actor.owner)
+@tw.operator(batch=True)
+def columns(body: Body):
+    body.x[1:] = random.random()
+@tw.evaluator
+def grab(bench: Bench):
+    if bench.is_free(0): bench.claim(0)
+"""
+    assert pointed(check(source)) == [
+        ("read-only-write", "body.x[1:]"),
+        ("read-only-write", "bench.claim"),
+    ]
+
+
+def test_methods_are_followed_and_a_misspelt_one_is_noticed(check, pointed):
+    source = """
+@tw.state
+class S:
+    def enter(self, body: Body): self.extra(body)
+    def extra(self, given): given.x = 1
+    def udpate(self): ...
+"""
+    assert pointed(check(source)) == [
+        ("read-only-write", "given.x"),
+        ("misspelt-callback", "udpate"),
+    ]
