@@ -33,7 +33,7 @@ def demo(
     engine: Annotated[Engine | None, typer.Option(help="By default, the demo chooses.")] = None,
     actors: Annotated[
         int | None,
-        typer.Option(min=1, max=10_000_000, metavar="N", help="The size of a demo's crowd."),
+        typer.Option(min=1, max=1_000_000, metavar="N", help="The size of a demo's crowd."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

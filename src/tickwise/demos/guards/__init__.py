@@ -1,0 +1,14 @@
+"""Thousands of guards react to the mouse. Their graph is also the one that benchmarks use."""
+
+from pathlib import Path
+from typing import Any
+
+from tickwise.demos.frame import Options, play
+
+ASSET = Path(__file__).with_name("guard.yaml")
+
+
+def run(options: Options) -> dict[str, Any]:
+    from tickwise.demos.guards.yard import Yard
+
+    return play(Yard(options), options)
