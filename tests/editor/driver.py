@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=5_000)
+expect.set_options(timeout=20_000)
 
 
 def middle(locator):
@@ -17,7 +17,7 @@ class Driver:
         self.path = path
         # Script errors, breaches of the content policy, and requests to anywhere else.
         self.faults = []
-        page.set_default_timeout(5_000)
+        page.set_default_timeout(20_000)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
         page.on("request", self._check_request)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.editor.driver import middle
 from tickwise.asset import Document
+from tickwise.bench.editor import layer_text
 
 
 def overlap(a, b):
@@ -103,6 +104,7 @@ def test_the_end_of_a_transition_is_dragged_to_another_state(edit, guard):
     ui = edit(guard)
     ui.label("Stunned -> Search").click()
     ui.drag(middle(ui.page.locator(".grip[data-end=to]")), ui.grip("Calm.Idle"))
+    expect(ui.heading).to_have_text("Stunned → Idle")
     assert "from: Stunned, to: Idle, after: 500ms" in ui.save()
 
 
@@ -213,3 +215,45 @@ def test_pictures_are_exported(edit, guard):
     png = files["Guard-locomotion.png"]
     assert png.startswith(b"\x89PNG")
     assert int.from_bytes(png[16:20]) == 2 * int(float(svg.get("width")))
+
+
+def test_keys_make_a_state_initial_wire_it_from_anywhere_and_cut_it(edit, guard):
+    ui = edit(guard)
+    ui.select("Alert.Search")
+    ui.press("i", "Shift+T")
+    ui.fill("On signal", "attack")
+    ui.select("Stunned")
+    ui.press("ControlOrMeta+X")
+    expect(ui.state("Stunned")).to_have_count(0)
+    text = ui.save()
+    assert "initial: Search" in text
+    assert "{from: any, to: Search, on: attack}" in text
+    assert "Stunned" not in text
+
+
+def test_arrange_brings_back_the_automatic_layout(edit, guard):
+    ui = edit(guard)
+    home = ui.state("Calm.Idle").bounding_box()
+    ui.select("Calm.Idle")
+    ui.press("ArrowUp", "ArrowUp")
+    assert ui.state("Calm.Idle").bounding_box()["y"] < home["y"]
+    ui.press("l")
+    expect(ui.page.get_by_test_id("save-state")).to_have_text("Edited")
+    ui.page.wait_for_timeout(500)
+    ui.settle()
+    assert ui.state("Calm.Idle").bounding_box() == pytest.approx(home, abs=1)
+
+
+def test_a_layer_of_500_states_opens_and_a_state_in_it_is_dragged(edit, tmp_path):
+    path = tmp_path / "large.yaml"
+    path.write_text(layer_text(500))
+    ui = edit(path)
+    expect(ui.page.locator(".state-node")).to_have_count(500)
+    ui.press("/")
+    ui.enter("S31_8")
+    expect(ui.page.locator(".zoom-level")).to_have_text("100%")
+    ui.settle()
+    before = ui.grip("Zone31.S31_8")
+    ui.nudge("Zone31.S31_8", 0, 40)
+    assert ui.grip("Zone31.S31_8") == pytest.approx((before[0], before[1] + 36), abs=1)
+    assert len(ui.states()) < 100

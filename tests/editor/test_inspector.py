@@ -137,3 +137,13 @@ def test_a_stub_pasted_into_the_logic_file_becomes_a_choice(edit, guard):
     ui.fill("seconds", "0.25")
     assert "Stunned: {logic: Dizzy, config: {seconds: 0.25}}" in ui.save()
     assert tw.check(guard, runpy.run_path(str(logic))).diagnostics == ()
+
+
+def test_a_click_on_another_state_keeps_what_was_typed(edit, guard):
+    original = guard.read_text()
+    ui = edit(guard)
+    ui.select("Calm.Idle")
+    ui.input("Duration").fill("2")
+    ui.select("Stunned")
+    expect(ui.input("Duration")).to_have_value("")
+    assert changed_lines(original, ui.save()) == ["Idle: {duration: 2}"]

@@ -14,12 +14,13 @@ interface WireListProps {
 }
 
 export const WireList = memo(function WireList({ wires, marks, selection }: WireListProps) {
+  const ordered = wires.toSorted((a, b) => Number(b.isFaint ?? false) - Number(a.isFaint ?? false));
   const emphasis = (wire: Wire) => {
     if (selection.has(wire.of.transition.id)) return "selected";
     return wire.ends.some((id) => selection.has(id)) ? "related" : undefined;
   };
   return (["line", "label"] as const).map((part) =>
-    wires.map((wire) => (
+    ordered.map((wire) => (
       <WireShape
         key={wire.of.key}
         wire={wire}
@@ -93,6 +94,8 @@ export function Wires({ scene, moving, wiring, startWire, marks, selection }: Wi
     <>
       <svg className="wires">
         <WireList wires={still} marks={marks} selection={selection} />
+      </svg>
+      <svg className="wires front">
         <FarNames scene={scene} />
         {gripped.map((wire) => (
           <Grips key={wire.of.key} wire={wire} startWire={startWire} />

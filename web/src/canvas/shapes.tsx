@@ -174,7 +174,10 @@ export const WireShape = memo(function WireShape({ wire, part, mark, emphasis }:
   const { id, enabled } = wire.of.transition;
   const tone = mark && `marked tone-${mark.tone}`;
   return (
-    <g className={classes("wire", emphasis, tone, !enabled && "disabled")} data-transition={id}>
+    <g
+      className={classes("wire", emphasis, tone, !enabled && "disabled", wire.isFaint && "faint")}
+      data-transition={id}
+    >
       {mark?.note && <title>{mark.note}</title>}
       {part === "line" ? <Line points={wire.points} /> : <LabelShape wire={wire} />}
     </g>

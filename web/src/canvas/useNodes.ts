@@ -5,7 +5,8 @@ import type { Scene } from "../layout/scene";
 import type { StateNodeType } from "./StateNode";
 import type { Moving } from "./useMoving";
 
-/** Above the wires. */
+// Groups lie under the wires and leaves over them. The style sheet has the wires' own levels.
+const LEAF = 1100;
 const LIFTED = 2000;
 
 interface Look {
@@ -29,7 +30,7 @@ export function useNodes(scene: Scene, look: Look): StateNodeType[] {
         width,
         height,
         measured: { width, height },
-        zIndex: card.depth,
+        zIndex: card.children.length ? card.depth : LEAF,
         selected: false,
         ariaLabel: card.state.path,
         data: { card, mark: undefined, isRenaming: false },

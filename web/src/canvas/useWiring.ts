@@ -42,6 +42,13 @@ function wiringTo(scene: Scene, anchor: string, point: Point, grip?: Grip): Wiri
   return { points: grip?.end === "from" ? points.reverse() : points, target };
 }
 
+/** The browser follows the end of a drag with a click, which would select what is under it. */
+function swallowClick(): void {
+  const swallow = (click: Event) => click.stopPropagation();
+  window.addEventListener("click", swallow, { capture: true, once: true });
+  setTimeout(() => window.removeEventListener("click", swallow, { capture: true }));
+}
+
 export function useWiring(scene: Scene, editing: Editing | undefined) {
   const flow = useReactFlow();
   const latest = useLatest({ scene, editing });
@@ -62,6 +69,7 @@ export function useWiring(scene: Scene, editing: Editing | undefined) {
       const drop = (up: PointerEvent) => {
         stop();
         if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < MIN_DRAG) return;
+        swallowClick();
         const { scene, editing } = latest.current;
         const point = pointOf(up);
         const target = targetAt(scene, anchor, point);

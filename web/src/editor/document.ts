@@ -1,7 +1,7 @@
 /** Requests to the server, which holds the document and decides what may be done to it. */
 
 import { Channel, Refusal } from "../connection/channel";
-import { ask, notify } from "../ui/overlays";
+import { ask, forgetRefusal, notify } from "../ui/overlays";
 import type { Edit, Problem, Snapshot } from "./protocol";
 import { editor, receive, update } from "./store";
 
@@ -50,7 +50,11 @@ export function connect(): void {
 }
 
 /** Makes `edits` as one undo step. Rejects with a `Refusal`, and then nothing has changed. */
-export const attempt = (edits: Edit[]) => change("edit", { edits });
+export async function attempt(edits: Edit[]): Promise<string[]> {
+  const made = await change("edit", { edits });
+  forgetRefusal();
+  return made;
+}
 
 /** The same, but a refusal is shown, and resolves to undefined. */
 export const edit = (...edits: Edit[]) => attempt(edits).catch(explain);

@@ -46,7 +46,7 @@ function Identity({ layer, state }: Props) {
       <Row label="Order">
         <div className="line">
           <span className="ordinal">
-            {index + 1} of {siblings.length}
+            {index + 1}/{siblings.length}
           </span>
           <IconButton icon={ArrowUp} label="Move earlier" {...moveTo(index - 1)} />
           <IconButton icon={ArrowDown} label="Move later" {...moveTo(index + 1)} />

@@ -20,7 +20,9 @@ export function complete(text: string, caret: number, words: readonly Term[]): C
   const at = ({ name }: Term) => name.toLowerCase().indexOf(stem.toLowerCase());
   const isFinished = /^\d/.test(stem) || words.some(({ name }) => name === stem);
   const offers = words
-    .filter((term) => !isFinished && (stem ? at(term) >= 0 : !text))
+    .filter(
+      (term) => !isFinished && (stem ? at(term) === 0 || (stem.length > 1 && at(term) > 0) : !text),
+    )
     .sort((a, b) => Math.sign(at(a)) - Math.sign(at(b)));
   return { stem, offers: offers.slice(0, MAX_OFFERS), accept: ({ name }) => before + name + after };
 }

@@ -8,8 +8,14 @@ import { fillRows, inset, shapeOf, type Positions, type Shape } from "./place";
 
 /** The proportions that a drawing should come close to. */
 const ASPECT = 1.35;
-/** ELK takes many seconds on a group with more links than this, so it is given only the first. */
-const MAX_EDGES = 1200;
+/**
+ * In a group with more states than this, only links between near neighbours in the file shape the
+ * layout. ELK makes room for a long link in every column that it passes, which is slow and sparse.
+ */
+const MANY = 30;
+const NEAR_IN_FILE = 6;
+/** A drawing that a window of this height can show is not worth turning or wrapping. */
+const SMALL = 400;
 const BAND_GAP = 96;
 
 type Direction = "RIGHT" | "DOWN";
@@ -45,21 +51,24 @@ function liftLinks(links: readonly Link[]): Map<Card | null, Lifted[]> {
 /** One edge for each pair of siblings, pointing down the file, with room for the pair's labels. */
 function edgesOf(shapes: readonly Shape[], lifted: readonly Lifted[]): ElkExtendedEdge[] {
   const order = new Map(shapes.map((shape, index) => [shape.card, index]));
+  const isNear = ([source, target]: Lifted) =>
+    Math.abs((order.get(source) ?? 0) - (order.get(target) ?? 0)) <= NEAR_IN_FILE;
+  const shaping = shapes.length > MANY ? lifted.filter(isNear) : lifted;
   const widest = new Map<string, { ends: Card[]; width: number }>();
-  for (const [source, target, link] of lifted) {
+  for (const [source, target, link] of shaping) {
     const ends = [source, target].sort((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
     const id = ends.map((card) => card.id).join();
     widest.set(id, { ends, width: Math.max(link.width, widest.get(id)?.width ?? 0) });
   }
   // A state with no links follows the one before it, since in a tree their order has a meaning.
-  const linked = new Set(lifted.flatMap(([source, target]) => [source, target]));
+  const linked = new Set(shaping.flatMap(([source, target]) => [source, target]));
   shapes.forEach(({ card }, index) => {
     const neighbour = shapes[index ? index - 1 : 1]?.card;
     if (!neighbour || linked.has(card)) return;
     const ends = index ? [neighbour, card] : [card, neighbour];
     widest.set(ends.map(({ id }) => id).join(), { ends, width: 1 });
   });
-  return [...widest].slice(0, MAX_EDGES).map(([id, { ends, width }]) => ({
+  return [...widest].map(([id, { ends, width }]) => ({
     id,
     sources: ends.slice(0, 1).map((card) => card.id),
     targets: ends.slice(1).map((card) => card.id),
@@ -76,15 +85,18 @@ async function layered(shapes: readonly Shape[], lifted: readonly Lifted[], dire
     layoutOptions: {
       "elk.algorithm": "layered",
       "elk.direction": direction,
-      "elk.edgeRouting": "POLYLINE",
       "elk.aspectRatio": String(ASPECT),
       "elk.spacing.nodeNode": across ? "48" : "72",
       "elk.spacing.edgeNode": "24",
       "elk.spacing.componentComponent": "48",
-      "elk.layered.spacing.nodeNodeBetweenLayers": "30",
-      "elk.layered.nodePlacement.bk.fixedAlignment": "LEFTUP",
-      "elk.layered.considerModelOrder.strategy": shapes.length > 60 ? "NONE" : "NODES_AND_EDGES",
-      "elk.layered.thoroughness": shapes.length > 60 ? "1" : "7",
+      "elk.layered.spacing.nodeNodeBetweenLayers": shapes.some(({ children }) => children.length)
+        ? "42"
+        : "30",
+      // With one port in the middle of each side, states that are linked line up by their middles.
+      "elk.layered.mergeEdges": "true",
+      "elk.layered.nodePlacement.bk.fixedAlignment": "LEFTDOWN",
+      "elk.layered.considerModelOrder.strategy": shapes.length > MANY ? "NONE" : "NODES_AND_EDGES",
+      "elk.layered.thoroughness": shapes.length > MANY ? "1" : "7",
     },
     children: shapes.map(({ card, footprint: { width, height } }) => ({
       id: card.id,
@@ -146,9 +158,13 @@ async function arrangeSiblings(shapes: Shape[], lifted: readonly Lifted[], aspec
     return shapes;
   }
   const across = await layered(shapes, lifted, "RIGHT");
-  if (shapes.length > 8) return wrap(across);
+  if (shapes.length > MANY) return wrap(across);
+  if (span(across, aspect) <= SMALL) return across;
   const down = await layered(shapes, lifted, "DOWN");
-  return span(across, aspect) <= span(down, aspect) ? across : down;
+  const straight = span(across, aspect) <= span(down, aspect) ? across : down;
+  // Wrapping makes some lines long, so it must save a good deal of room.
+  const wrapped = wrap(across);
+  return 1.5 * span(wrapped, aspect) < span(straight, aspect) ? wrapped : straight;
 }
 
 function isBlank(cards: readonly Card[], positions: Positions): boolean {

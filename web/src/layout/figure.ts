@@ -23,6 +23,8 @@ export interface Card {
   hue: number | null;
   name: string;
   lines: FittedCaption[];
+  /** How far its text reaches from its left edge. */
+  textWidth: number;
   /** The size of a leaf, or of a group's header. */
   width: number;
   height: number;
@@ -75,7 +77,7 @@ function makeCard(state: StateView, parent: Card | null, hue: number | null): Ca
   const lines = captions.map((caption) => fitCaption(caption, MAX_TEXT));
   const name = shorten(state.name, FONTS.name, MAX_TEXT);
   const foldRoom = state.children.length ? 48 : 0;
-  const text = Math.max(textWidth(name, FONTS.name) + foldRoom, ...lines.map((line) => line.width));
+  const text = Math.max(textWidth(name, FONTS.name), ...lines.map((line) => line.width));
   return {
     id: state.id,
     state,
@@ -85,7 +87,8 @@ function makeCard(state: StateView, parent: Card | null, hue: number | null): Ca
     hue,
     name,
     lines,
-    width: Math.max(144, roundUp(text + 2 * CARD_PADDING, 24)),
+    textWidth: CARD_PADDING + text,
+    width: Math.max(144, roundUp(text + foldRoom + 2 * CARD_PADDING, 24)),
     height: Math.max(48, roundUp(31 + lines.length * LINE_HEIGHT + (lines.length > 1 ? 6 : 0))),
     above: [],
     below: [],

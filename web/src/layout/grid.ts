@@ -43,13 +43,13 @@ export class Grid {
         this.each(box, (cell) => (this.owners[cell] = owner));
         this.markOutline(box, BORDER | HORIZONTAL, BORDER | VERTICAL);
         this.mark({ ...box, height: headerHeight(card) }, NEAR);
-        this.mark({ ...box, width: card.width - 2 * CELL, height: headerHeight(card) }, TEXT);
+        this.mark({ ...box, width: card.textWidth + CELL, height: headerHeight(card) }, TEXT);
       } else {
         this.mark(grow(box, CELL), NEAR);
         this.mark(box, SOLID);
       }
       if (card.state.isInitial) {
-        this.mark({ x: box.x - 2 * CELL, y: box.y - CELL, width: CELL, height: CELL }, TEXT);
+        this.mark({ x: box.x - 2 * CELL, y: box.y - CELL, width: CELL, height: 2 * CELL }, TEXT);
       }
     }
   }

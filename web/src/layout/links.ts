@@ -13,6 +13,8 @@ import type { Scene, Wire } from "./scene";
  * and a change keeps the lines that it does not disturb.
  */
 const FEW = 40;
+/** More than a window's width, so that both ends are seldom in sight. */
+const FAR = 1200;
 /** The cost of a line for which no way was found. */
 const GAVE_UP = 10_000;
 
@@ -21,6 +23,7 @@ interface Job extends Pick<Wire, "lane" | "ends"> {
   source: Placed;
   target: Placed;
   span: number;
+  isFar: boolean;
 }
 
 /** Links between one pair of states get the lanes -1 and 1, or -2, 0 and 2, and so on. */
@@ -63,7 +66,7 @@ function routeInOrder(jobs: readonly Job[], scene: Scene, kept: readonly Wire[])
     grid?.mark(grow(bounds([chip.label, ...chip.points.map(boxAt)]), 4), TEXT);
   kept.forEach(occupy);
   let cost = 0;
-  const wires = jobs.map(({ link, lane, ends, source, target }): Wire => {
+  const wires = jobs.map(({ link, lane, ends, source, target, isFar }): Wire => {
     const route = router?.route(source, target, lane);
     const points = route?.points ?? elbow(source.box, target.box, lane);
     const spot = grid && clearestLabel(grid, points, link.width);
@@ -73,6 +76,7 @@ function routeInOrder(jobs: readonly Job[], scene: Scene, kept: readonly Wire[])
       label: spot?.box ?? midwayLabel(points, link.width),
       ends,
       lane,
+      isFaint: isFar || !route,
     };
     cost += (route?.cost ?? GAVE_UP) + (spot?.cost ?? 0);
     occupy(wire);
@@ -94,7 +98,16 @@ export function linkWires(links: readonly Link[], scene: Scene, before?: Scene):
       kept.push({ ...old, of: link });
     } else if (source && target) {
       const [a, b] = [centre(source.box), centre(target.box)];
-      jobs.push({ link, lane, ends, source, target, span: Math.hypot(a.x - b.x, a.y - b.y) });
+      const span = Math.hypot(a.x - b.x, a.y - b.y);
+      jobs.push({
+        link,
+        lane,
+        ends,
+        source,
+        target,
+        span,
+        isFar: links.length > FEW && span > FAR,
+      });
     }
   }
   if (!jobs.length) return kept;

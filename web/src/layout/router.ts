@@ -5,12 +5,21 @@
  */
 
 import { bottom, CELL, centre, right, type Box, type Point } from "./geometry";
-import { HORIZONTAL, NEAR, SOLID, TEXT, VERTICAL, type Grid } from "./grid";
+import { BORDER, HORIZONTAL, NEAR, SOLID, TEXT, VERTICAL, type Grid } from "./grid";
 import { Heap } from "./heap";
 import type { Placed } from "./place";
 
 // In steps of one cell.
-const COST = { bend: 5, near: 2, text: 25, along: 14, beside: 1.2, across: 8, trespass: 3 };
+const COST = {
+  bend: 5,
+  near: 2,
+  text: 25,
+  along: 14,
+  beside: 1.2,
+  across: 16,
+  border: 3,
+  trespass: 3,
+};
 const MAX_VISITS = 30_000;
 const DONE = -1;
 
@@ -117,6 +126,7 @@ export class Router {
     if (here & NEAR) toll += COST.near;
     if (here & TEXT) toll += COST.text;
     if (here & along) toll += COST.along;
+    else if (here & BORDER) toll += COST.border;
     else if (here & (HORIZONTAL | VERTICAL)) toll += COST.across;
     if (((flags[cell - side] ?? 0) | (flags[cell + side] ?? 0)) & along) toll += COST.beside;
     if (!open[owners[cell] ?? 0]) toll += COST.trespass;
@@ -130,7 +140,7 @@ export class Router {
     const [left, top] = [(corner % columns) - 1, Math.floor(corner / columns) - 1];
     const [far, low] = [left + to.width / CELL + 2, top + to.height / CELL + 2];
     const distance = Math.abs(from.x - to.x) + Math.abs(from.y - to.y);
-    const weight = distance > 2400 ? 2.5 : distance > 1200 ? 1.5 : 1;
+    const weight = distance > 2400 ? 6 : distance > 1200 ? 2 : 1;
     return (cell) => {
       const [x, y] = [cell % columns, Math.floor(cell / columns)];
       return weight * (Math.max(left - x, x - far, 0) + Math.max(top - y, y - low, 0));

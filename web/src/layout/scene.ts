@@ -14,6 +14,8 @@ export interface Wire {
   /** The ids of the cards at its ends. A chip has the same at both. */
   ends: [string, string];
   lane: number;
+  /** It is one of many and runs far, or found no clear way. It stands out only when selected. */
+  isFaint?: boolean;
 }
 
 export interface Scene {

@@ -41,6 +41,11 @@ export function notify(text: string, tone: Notice["tone"] = "error"): void {
   useOverlays.setState({ notice: { text, tone } });
 }
 
+/** A refusal is old news once something has worked. */
+export function forgetRefusal(): void {
+  if (useOverlays.getState().notice?.tone === "error") useOverlays.setState({ notice: null });
+}
+
 export function closeDialog(): void {
   const { dialog } = useOverlays.getState();
   useOverlays.setState({ dialog: null });
