@@ -7,7 +7,10 @@ SUITES = MappingProxyType(
     {
         "guard": "The guard on both engines, beside hand-written Python and C and other libraries.",
         "footprint": "A guard's bytes, memory over many ticks, and the cost of spawning.",
+        "timeline": "Rollback beside ordinary ticks, and saves beside numpy.save.",
         "compile": "Checking thousands of states, beside only parsing their YAML.",
         "editor": "Opening, editing and dragging in a layer of 500 states.",
+        "animation": "Guards that each drive an animator, beside plain ones.",
+        "perch": "Flocks of 1,000 to 50,000 that land and leave, at equal density.",
     }
 )

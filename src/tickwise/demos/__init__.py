@@ -7,5 +7,7 @@ DEMOS = MappingProxyType(
     {
         "guards": "Thousands of guards, coloured by state, react to the mouse.",
         "brawler": "A sprite fighter whose combo is timed by markers. Hold R to rewind.",
+        "perch": "Birds land on wires, branches and a boat. Click to scare them; drag the balloon.",
+        "village": "Villagers choose by utility, share benches, and drop it all for a wolf.",
     }
 )

@@ -1,0 +1,121 @@
+"""Draws a bird from its pose, and the boat."""
+
+import math
+from collections.abc import Iterable
+
+import pygame
+
+import tickwise as tw
+from tickwise import perch
+from tickwise.demos.perch.backdrop import INK, Colour
+from tickwise.demos.perch.camera import project
+from tickwise.demos.perch.harbour import BOOM, DECK, MAST, Harbour
+from tickwise.perch.vectors import Vector, along, cross
+
+_BREASTS = ((236, 128, 82), (246, 222, 196), (240, 176, 92))
+_BACK, _WING, _BEAK = (38, 38, 72), (27, 27, 54), (250, 190, 90)
+# A wing's outline, in radii: out from the body, and forward. First spread, then folded.
+_SPREAD = ((0.3, 0.8), (1.7, 1.2), (3.0, 0.5), (4.1, -0.9), (2.3, -0.5), (0.3, -0.7))
+_FOLDED = ((0.5, 0.7), (0.9, 0.4), (0.9, -0.4), (0.3, -2.0), (0.4, -1.0), (0.2, -0.4))
+
+
+def draw_bird(surface: pygame.Surface, flock: perch.Flock, bird: tw.Actor, seconds: float) -> None:
+    it = bird.context
+    position, up, forward, radius = it.position, it.up, it.forward, it.radius
+    fold, upright, side = it.wing_fold, it.leg_reach, cross(up, forward)
+    size = radius * project(position)[2]
+
+    def at(x: float, y: float, z: float) -> Vector:
+        """A point given in radii. A standing bird leans back."""
+        y += 0.5 * upright * z
+        return along(along(along(position, side, x * radius), up, y * radius), forward, z * radius)
+
+    def wing(sign: float) -> None:
+        effort = max(upright, min(1.0, 0.75 + 0.5 * it.velocity[1]), 0.15)
+        lift = 0.2 + 0.85 * effort * math.sin(seconds * (19 + bird.id % 5) + bird.id)
+        outline = []
+        for (out, ahead), (tucked_out, tucked_ahead) in zip(_SPREAD, _FOLDED, strict=True):
+            x, y = out * math.cos(lift), 0.2 + out * math.sin(lift)
+            x, y = x + (tucked_out - x) * fold, y + (0.9 - 1.3 * tucked_out - y) * fold
+            outline.append(at(sign * x, y, ahead + (tucked_ahead - ahead) * fold))
+        _shape(surface, _WING, outline)
+
+    def ball(colour: Colour, y: float, z: float, width: float) -> None:
+        pygame.draw.aacircle(surface, colour, project(at(0, y, z))[:2], max(width * size, 1))
+
+    near = math.copysign(1.0, side[2])
+    wing(-near)
+    if upright > 0:
+        for leg in flock.legs(bird):
+            pygame.draw.aalines(surface, INK, False, [project(joint)[:2] for joint in leg])
+    for x, y in ((0.55, 0.0), (0.0, 0.3)):
+        _shape(
+            surface,
+            _BACK,
+            [at(0, 0.4, -0.5), at(x, y, -2.8), at(0, 0, -2.3), at(-x, -y, -2.7), at(0, -0.5, -0.5)],
+        )
+    plump = 0.7 + 0.3 * upright
+    ball(_BACK, 0.0, -0.7, 0.7 * plump)
+    ball(_BACK, 0.0, -0.1, plump)
+    ball(_BREASTS[bird.id % len(_BREASTS)], -0.3, 0.3, 0.76 * plump)
+    _shape(surface, _BEAK, [at(0, 0.42, 1.2), at(0, 0.25 - 0.35 * upright, 1.9), at(0, 0.02, 1.2)])
+    ball(_BACK, 0.25 + 0.2 * upright, 0.95 - 0.15 * upright, 0.6 * plump)
+    wing(near)
+
+
+def draw_boat(surface: pygame.Surface, harbour: Harbour) -> None:
+    def shape(colour: Colour, points: Iterable[Vector]) -> None:
+        _shape(surface, colour, map(harbour.on_boat, points))
+
+    def rim(y: float, side: float) -> list[Vector]:
+        """The hull's outline at a height, from stern to bow."""
+        long, wide = 1.85 + 0.9 * y, side * (0.4 + 0.35 * y)
+        shares = [step / 6 - 1 for step in range(13)]
+        return [
+            (long * s * (1 if s > 0 else 0.92), y, wide * (1 - max(s, 0.7 * -s) ** 3))
+            for s in shares
+        ]
+
+    _reflection(surface, harbour)
+    shape((150, 104, 92), rim(DECK, -1) + rim(DECK, 1)[::-1])
+    for start, end, radius in (MAST, BOOM):
+        (x0, y0, _), (x1, y1, _) = start, end
+        dx, dy = (radius, 0.0) if x0 == x1 else (0.0, radius)
+        shape(
+            INK,
+            [
+                (x0 - dx, y0 - dy, 0),
+                (x1 - dx, y1 - dy, 0),
+                (x1 + dx, y1 + dy, 0),
+                (x0 + dx, y0 + dy, 0),
+            ],
+        )
+    belly = 0.25 + 0.08 * math.sin(1.7 * harbour.seconds)
+    leech = [(0.52 + belly * math.sin(s * math.pi / 6), 0.95 + 0.4 * s, 0.1) for s in range(7)]
+    shape((255, 232, 208), [*leech, (1.85, 1.2, 0.0)])
+    for corner in ((2.35, DECK, 0.0), BOOM[1]):
+        top, foot = (project(harbour.on_boat(point))[:2] for point in ((0.4, 3.5, 0.0), corner))
+        pygame.draw.aaline(surface, INK, top, foot)
+    for colour, top, bottom in (
+        ((158, 58, 66), DECK, 0.0),
+        ((246, 222, 200), DECK, 0.47),
+        (INK, 0.1, -0.04),
+    ):
+        shape(colour, rim(top, 1) + rim(bottom, 1)[::-1])
+
+
+def _reflection(surface: pygame.Surface, harbour: Harbour) -> None:
+    x, _, z = harbour.boat_frame()[0]
+    middle, top, scale = project((x, 0.0, z + 0.4))
+    shade = pygame.Surface((6 * scale, 60), pygame.SRCALPHA, 32)
+    for step in range(10):
+        wide = (4.3 + 0.3 * math.sin(2.1 * step + harbour.seconds) - 0.12 * step) * scale
+        left = 3 * scale - wide / 2 + 8 * math.sin(2 * harbour.seconds + 1.3 * step)
+        pygame.draw.ellipse(shade, (52, 30, 62, 170 - 15 * step), (left, 5 * step, wide, 6))
+    surface.blit(shade, (middle - 3 * scale, top - 5))
+
+
+def _shape(surface: pygame.Surface, colour: Colour, points: Iterable[Vector]) -> None:
+    pixels = [project(point)[:2] for point in points]
+    pygame.draw.polygon(surface, colour, pixels)
+    pygame.draw.aalines(surface, colour, True, pixels)

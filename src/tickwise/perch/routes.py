@@ -1,0 +1,128 @@
+"""Lays routes, and moves a creature's mark along them at a speed that it can keep to."""
+
+import math
+
+from tickwise.perch.blocks import KNOTS, Body, Route, Seat, Steer, Sweep
+from tickwise.perch.settings import Settings
+from tickwise.perch.spline import Curve, measure, parameter_at, piece_at, point_at, tangent_at
+from tickwise.perch.vectors import (
+    TINY,
+    UP,
+    Vector,
+    across,
+    along,
+    cross,
+    length,
+    minus,
+    read,
+    scaled,
+    unit,
+    write,
+)
+
+SWEEP_EVERY = 0.1
+APPROACHES = 6
+# Ways out, in the order that they are tried: to the side, up, and ahead.
+EXITS = (
+    (0.0, 0.6, 0.8), (0.8, 0.6, 0.0), (-0.8, 0.6, 0.0), (0.0, 0.6, -0.8), (0.0, 1.0, 0.0),
+    (0.0, 0.0, 1.0), (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 0.0, -1.0), (0.0, -0.6, 0.8),
+    (0.0, -0.6, -0.8), (0.0, -1.0, 0.0),
+)  # fmt: skip
+# The share of its acceleration that a route may ask for, in turning and again in changing speed.
+# The rest is for the motor's corrections.
+_EFFORT = 0.4
+
+
+def curve_of(route: Route) -> Curve:
+    start, end = read(route.route_start), read(route.route_end)
+    return start, read(route.route_lead), end, read(route.route_arrival)
+
+
+def hover_point(seat: Seat, settings: Settings) -> Vector:
+    """Where an approach ends and the touchdown begins."""
+    return along(read(seat.seat), read(seat.seat_up), 1.5 * settings.radius)
+
+
+def contact_speed(settings: Settings) -> float:
+    """The speed at which a touchdown sets out from the hover point."""
+    return min(3.0 * settings.radius / settings.touchdown_time, settings.speed)
+
+
+def lay_approach(route: Route, body: Body, seat: Seat, settings: Settings) -> bool:
+    """Later attempts swing wider, and then come in more steeply."""
+    start, velocity, up = read(body.position), read(body.velocity), read(seat.seat_up)
+    end = hover_point(seat, settings)
+    line, speed = minus(end, start), length(velocity)
+    span = length(line) + 2.0 * speed * speed / settings.acceleration
+    lead = scaled(unit(velocity, unit(line, up)), span * (0.8 + route.attempt % 3))
+    glide = 0.7 if route.attempt < 3 else 0.1
+    arrival = along(scaled(across(line, up, read(seat.seat_forward)), glide), up, glide - 1.1)
+    curve = (start, lead, end, scaled(arrival, span))
+    return _lay(route, curve, speed, contact_speed(settings), settings)
+
+
+def lay_exit(
+    route: Route, body: Body, ahead: Vector, up: Vector, far: float, settings: Settings
+) -> bool:
+    """A way out that is `far` long. `ahead` is square to `up`."""
+    start, velocity = read(body.position), read(body.velocity)
+    x, y, z = EXITS[route.attempt % len(EXITS)]
+    way, speed = along(along(scaled(cross(up, ahead), x), up, y), ahead, z), length(velocity)
+    stopping = speed / settings.acceleration
+    lead = scaled(unit(along(velocity, way, 0.5), way), 0.5 * far + 8.0 * speed * stopping)
+    end = along(along(start, velocity, stopping), way, far)
+    return _lay(route, (start, lead, end, scaled(way, far)), speed, settings.speed, settings)
+
+
+def _lay(route: Route, curve: Curve, speed: float, end_speed: float, settings: Settings) -> bool:
+    """Make `curve` the route. Returns whether a creature at `speed` can slow for all its bends."""
+    write(route.route_start, curve[0])
+    write(route.route_lead, curve[1])
+    write(route.route_end, curve[2])
+    write(route.route_arrival, curve[3])
+    write(route.mark, curve[0])
+    route.travelled, route.pace, route.sweep_in = 0.0, speed, 0.0
+    lengths, limits = route.route_lengths, route.route_limits
+    measure(curve, lengths)
+    effort, later = _EFFORT * settings.acceleration, unit(curve[3], UP)
+    limits[KNOTS - 1] = end_speed
+    for knot in range(KNOTS - 2, -1, -1):
+        heading = unit(tangent_at(curve, knot / (KNOTS - 1)), later)
+        piece = lengths[knot + 1] - lengths[knot]
+        in_bend = math.sqrt(effort * piece / max(length(minus(later, heading)), TINY))
+        after = limits[knot + 1] = min(limits[knot + 1], in_bend)
+        limits[knot] = min(in_bend, math.sqrt(after * after + 2.0 * effort * piece))
+        later = heading
+    return limits[0] >= speed
+
+
+def follow(
+    route: Route, steer: Steer, sweep: Sweep, top: float, settings: Settings, dt: float
+) -> bool:
+    """Go on at up to `top`, sweeping what is left now and then. Returns whether it is the end."""
+    lengths, effort = route.route_lengths, _EFFORT * settings.acceleration
+    knot = piece_at(lengths, route.travelled) + 1
+    limit, left = route.route_limits[knot], lengths[knot] - route.travelled
+    wanted = min(top, math.sqrt(limit * limit + 2.0 * effort * left))
+    route.pace = min(max(wanted, route.pace - 1.5 * effort * dt), route.pace + effort * dt)
+    route.travelled = min(route.travelled + route.pace * dt, lengths[KNOTS - 1])
+    curve = curve_of(route)
+    t = parameter_at(curve, lengths, route.travelled)
+    move_mark(route, steer, point_at(curve, t))
+    route.sweep_in -= dt
+    if route.sweep_in <= 0.0:
+        route.sweep_in, sweep.first = SWEEP_EVERY, t
+    return route.travelled + route.pace * dt >= lengths[KNOTS - 1]
+
+
+def move_mark(route: Route, steer: Steer, goal: Vector) -> None:
+    mark = read(route.mark)
+    write(steer.origin, mark)
+    write(steer.step, minus(goal, mark))
+    write(route.mark, goal)
+
+
+def has_strayed(route: Route, body: Body, settings: Settings) -> bool:
+    """Whether the mark has got away from the body, as on a platform that jerks too hard."""
+    slack = 2.0 * settings.radius + 0.5 * settings.speed * settings.speed / settings.acceleration
+    return length(minus(read(route.mark), read(body.position))) > slack
