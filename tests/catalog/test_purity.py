@@ -56,6 +56,8 @@ def state(body):
         ("notes.count = int(move.aim[0])", "operation-read", "move.aim[0]"),
         ("self.gain = 2", "config-write", "self.gain"),
         ("if body.mode is Mode.CALM: return", "enum-identity", "body.mode is Mode.CALM"),
+        ("move.speed = math.hypot(body.x, 1)", "engines-differ", "math.hypot(body.x, 1)"),
+        ("move.speed = round(body.x) + round(body.x, 2)", "engines-differ", "round(body.x, 2)"),
         ("move.speed = outer()", "reaches-clock", "time"),
         ("move.speed = datetime.datetime.now().second", "reaches-clock", "datetime"),
         ("move.speed = random.random()", "reaches-random", "random"),
@@ -123,6 +125,24 @@ def grab(bench: Bench):
         ("read-only-write", "body.x[1:]"),
         ("read-only-write", "bench.claim"),
     ]
+
+
+def test_a_helper_in_another_module_is_followed(module, check, pointed):
+    other = module("def nudge(thing): thing.x += 1").__name__
+    source = f"import {other}\n" + state(f"{other}.nudge(body)")
+    assert pointed(check(source)) == [("read-only-write", "thing.x")]
+
+
+def test_inverting_a_bool_field_is_a_warning(check, pointed):
+    source = "@tw.condition\ndef calm(cues: Cues, body: Body): return ~cues.hit and ~body.mode"
+    assert pointed(check(source)) == [("engines-differ", "~cues.hit")]
+
+
+def test_a_world_refuses_an_operator_that_writes_what_it_may_only_read(module):
+    made = module("@tw.operator\ndef drift(body: Body): body.x += 1")
+    graph = tw.loads("tickwise: 1\nname: Rock\nlayers: {main: {states: {Still: }}}")
+    with pytest.raises(tw.CompileError, match="read-only-write"):
+        tw.World().add(graph, operators=[made.drift])
 
 
 def test_methods_are_followed_and_a_misspelt_one_is_noticed(check, pointed):

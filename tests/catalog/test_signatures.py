@@ -24,7 +24,7 @@ def test_parameters_become_requirements(module, header):
         h: tw.Tick, i: tw.Progress, j: tw.Random, k: tw.Outbox, m: tw.Me, *, n: float = 2,
     ): ...
     @tw.operator(claims="body", priority=2)
-    def motor(move: Move, bench: Bench, actor: tw.Actor): ...
+    def motor(move: Move, bench: Bench, cues: tw.Write[Cues], actor: tw.Actor): ...
     """
     catalog = tw.Catalog(module(source, header))
     assert taken(catalog.find("all_of_it")) == [
@@ -33,7 +33,12 @@ def test_parameters_become_requirements(module, header):
         ("random", True), ("outbox", True), ("me", False), ("config", False),
     ]  # fmt: skip
     motor = catalog.find("motor")
-    assert taken(motor) == [("operation", False), ("lease", False), ("actor", False)]
+    assert taken(motor) == [
+        ("operation", False),
+        ("lease", False),
+        ("signals", True),
+        ("actor", False),
+    ]
     assert (motor.claims, motor.priority, motor.is_fused) == (("body",), 2, False)
 
 

@@ -2,6 +2,7 @@
 
 import dis
 import inspect
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
@@ -55,6 +56,8 @@ class _Method:
 
 
 _SELF = _Config("self")
+# A code, what the logic does, and the way out.
+_Problem = tuple[str, str, str]
 
 
 def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]:
@@ -78,7 +81,7 @@ def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]
             for fact in visit.facts():
                 if isinstance(fact, Call):
                     waiting += visit.follow(fact)
-                elif diagnostic := visit.judge(fact):
+                if diagnostic := visit.judge(fact):
                     yield diagnostic
 
 
@@ -139,7 +142,30 @@ class _Visit:
         kept = {name: value for name, value in bound.items() if _is_worth_following(value)}
         return [_Visit(self.logic, callee, kept, (*self.chain, callee.__qualname__))]
 
-    def judge(self, act: Act) -> Diagnostic | None:
+    def judge(self, fact: Act | Call) -> Diagnostic | None:
+        problem = self._call(fact) if isinstance(fact, Call) else self._act(fact)
+        if problem is None:
+            return None
+        code, verdict, hint = problem
+        through = f" (through {' -> '.join(self.chain)})" if len(self.chain) > 1 else ""
+        place = Place.at(self.function.__code__.co_filename, fact.position or dis.Positions())
+        return place.diagnostic(
+            code, f"{self.logic.kind} {self.logic.name} {verdict}{through}", hint
+        )
+
+    def _call(self, call: Call) -> _Problem | None:
+        if not isinstance(call.function, Known) or not self.logic.is_fused:
+            return None
+        function, name = call.function.value, call.function.name
+        if function is math.hypot or function is math.dist:
+            hint = "write math.sqrt(x * x + y * y)"
+        elif function is round and len(call.arguments) + len(call.keywords) > 1:
+            hint = "write round(x * 100) / 100"
+        else:
+            return None
+        return "engines-differ", f"calls {name}, whose result differs between the engines", hint
+
+    def _act(self, act: Act) -> _Problem | None:
         subject, problem = act.subject, None
         if isinstance(subject, _Given):
             problem = self._field(subject, act) if subject.name else self._parameter(subject, act)
@@ -150,16 +176,9 @@ class _Visit:
             if subject.name and not is_flagged_anyway:
                 hint = "it is not rewound or saved: keep it in a tw.Context or a tw.Memory"
                 problem = "mutable-global", f"changes the global {subject.name}", hint
-        if problem is None:
-            return None
-        code, verdict, hint = problem
-        through = f" (through {' -> '.join(self.chain)})" if len(self.chain) > 1 else ""
-        place = Place.at(self.function.__code__.co_filename, act.position or dis.Positions())
-        return place.diagnostic(
-            code, f"{self.logic.kind} {self.logic.name} {verdict}{through}", hint
-        )
+        return problem
 
-    def _parameter(self, given: _Given, act: Act) -> tuple[str, str, str] | None:
+    def _parameter(self, given: _Given, act: Act) -> _Problem | None:
         wanted, name = given.wanted, act.attribute
         if act.action == "is" and wanted.need is Need.EXIT:
             return "enum-identity", f"compares {wanted.name} with `is`", "write == or !="
@@ -178,18 +197,21 @@ class _Visit:
         is_array = isinstance(field, _Given) and field.type and field.type.length is not None
         return None if is_array else self._operation_read(wanted, f"{given.label}.{name}")
 
-    def _field(self, given: _Given, act: Act) -> tuple[str, str, str] | None:
+    def _field(self, given: _Given, act: Act) -> _Problem | None:
         is_array = self.logic.batch or bool(given.type and given.type.length is not None)
         if is_array and act.action in ("set item", "in place") and not given.wanted.writes:
             return self._read_only(given.wanted, f"writes to {given.label}")
         if is_array and act.action in ("get item", "iterate"):
             return self._operation_read(given.wanted, given.label)
+        if act.action == "invert" and not is_array and given.type and given.type.is_bool:
+            verdict = f"applies ~ to the bool {given.label}, which differs between the engines"
+            return "engines-differ", verdict, "write not"
         if act.action == "is" and given.type and given.type.enum:
             verdict = f"compares {given.label} with `is`, but it reads as a plain number"
             return "enum-identity", verdict, "write == or !="
         return None
 
-    def _config(self, config: _Config, act: Act) -> tuple[str, str, str] | None:
+    def _config(self, config: _Config, act: Act) -> _Problem | None:
         if act.action in ("set", "set item"):
             target = f"{config.path}.{act.attribute}" if act.attribute else config.path
             keeper = "tw.Memory" if self.logic.kind in LAYER_KINDS else "tw.Context"
@@ -204,7 +226,7 @@ class _Visit:
         hint = suggestion(act.attribute, sorted(name for name in known if name[0] != "_"))
         return "undeclared-field", f"uses self.{act.attribute}, which it does not declare", hint
 
-    def _read_only(self, wanted: Requirement, deed: str) -> tuple[str, str, str]:
+    def _read_only(self, wanted: Requirement, deed: str) -> _Problem:
         hint = _WRITE_HINTS.get(wanted.need, "")
         if wanted.block and wanted.need in (Need.CONTEXT, Need.SIGNALS):
             hint = f"declare it as {wanted.name}: tw.Write[{wanted.block.name}]"
@@ -212,7 +234,7 @@ class _Visit:
                 hint = "a condition only reads: make the change in a state or an evaluator"
         return "read-only-write", f"{deed}, which is read-only here", hint
 
-    def _operation_read(self, wanted: Requirement, label: str) -> tuple[str, str, str] | None:
+    def _operation_read(self, wanted: Requirement, label: str) -> _Problem | None:
         if wanted.need is not Need.OPERATION or self.logic.kind not in LAYER_KINDS:
             return None
         hint = "layers only write operations: work the value out in a local variable, then assign"

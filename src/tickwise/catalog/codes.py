@@ -33,6 +33,7 @@ WARNINGS = MappingProxyType(
         "reaches-random": "Pure logic reaches random numbers that do not come from `tw.Random`.",
         "mutable-global": "Pure logic reaches a global or a closure's variable that can change.",
         "enum-identity": "An enum field is compared with `is`, which is never true.",
+        "engines-differ": "Logic uses arithmetic whose result is not the same on both engines.",
         "misspelt-callback": "A method that nothing calls is named almost like a callback.",
     }
 )

@@ -12,7 +12,7 @@ from types import CodeType
 from typing import Any, Literal, NamedTuple, Protocol
 
 Value = Hashable | None
-Action = Literal["get", "set", "get item", "set item", "in place", "iterate", "is"]
+Action = Literal["get", "set", "get item", "set item", "in place", "iterate", "is", "invert"]
 
 # The slot that a call keeps for `self`, when there is none.
 _NO_SELF = object()
@@ -41,6 +41,7 @@ _ACTIONS: dict[str, tuple[Action, int, int]] = {
     "BINARY_SLICE": ("get item", 3, 0),
     "STORE_SUBSCR": ("set item", 3, 1),
     "STORE_SLICE": ("set item", 4, 1),
+    "UNARY_INVERT": ("invert", 1, 0),
     "GET_ITER": ("iterate", 1, 0),
     "UNPACK_SEQUENCE": ("iterate", 1, 0),
 }
@@ -71,6 +72,7 @@ class Call(NamedTuple):
     function: Value
     arguments: tuple[Value, ...]
     keywords: dict[str, Value]
+    position: dis.Positions | None
 
 
 class Observer(Protocol):
@@ -162,7 +164,8 @@ def _execute(
     elif name == "LOAD_CONST":
         stack.append(Known(instruction.argval))
     elif name == "LOAD_GLOBAL":
-        stack += [observer.global_value(instruction.argval), *[_NO_SELF] * (effect - 1)]
+        loaded = [observer.global_value(instruction.argval), *[_NO_SELF] * (effect - 1)]
+        stack += loaded if sys.version_info >= (3, 13) else loaded[::-1]
     elif name == "PUSH_NULL":
         stack.append(_NO_SELF)
     elif name in ("LOAD_ATTR", "LOAD_METHOD"):
@@ -212,5 +215,5 @@ def _call(instruction: dis.Instruction, state: _State) -> None:
     function, *values = [each for each in taken if each is not _NO_SELF] or [None]
     split = len(values) - len(keywords)
     named = dict(zip(keywords, values[split:], strict=False))
-    state.facts.append(Call(function, tuple(values[:split]), named))
+    state.facts.append(Call(function, tuple(values[:split]), named, instruction.positions))
     state.stack.append(None)

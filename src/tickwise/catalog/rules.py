@@ -84,11 +84,11 @@ def _refusal(mark: Mark, role: str, need: Need) -> str:
 
 
 def _write_refusal(mark: Mark, role: str, need: Need) -> str:
-    if need is Need.CONTEXT:
+    if need is Need.SIGNALS and mark.kind == "derived":
+        return "only logic in a layer and operators raise signals"
+    if need in (Need.CONTEXT, Need.SIGNALS):
         is_allowed = mark.kind != "operator" or role == "update"
         return "" if is_allowed else f"`{role}` may not change the actor: do that in `update`"
-    if need is Need.SIGNALS:
-        return "" if mark.kind in LAYER_KINDS else "only logic in a layer raises signals"
     return {
         Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
         Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
