@@ -56,6 +56,10 @@ def read_script(
     else:
         entries = list(_yaml_entries(source))
     cues = [cue for entry in entries if (cue := reader.cue(entry))]
+    if not entries and not source.diagnostics:
+        source.error(
+            "bad-script", "the script is empty", hint="leave --script out to give no input"
+        )
     if source.diagnostics:
         raise CompileError(dict.fromkeys(source.diagnostics))
     return sorted(cues, key=lambda cue: cue.tick)
@@ -240,7 +244,7 @@ def _split(text: str, delimiter: str) -> tuple[list[Scalar], list[list[Scalar]]]
         for cell in texts:
             row.append(Scalar(cell.strip(), True, Mark(reader.line_num, column, len(cell) or 1)))
             column += len(cell) + 1
-        if not any(cell.text for cell in row) or row[0].text.startswith("#"):
+        if not any(cell.text for cell in row) or row[0].text.partition(" ")[0] == "#":
             continue
         if header:
             rows.append(row)

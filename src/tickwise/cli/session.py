@@ -1,5 +1,6 @@
 """A graph in a world of its own, driven by a script: what the commands that run one share."""
 
+import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ import typer
 
 from tickwise import compiler
 from tickwise.catalog import Catalog
+from tickwise.catalog.reach import Reach
 from tickwise.catalog.specs import Logic, Need
 from tickwise.cli.logic import load_logic
 from tickwise.cli.options import Engine
@@ -121,8 +123,6 @@ def fitting_operators(graph: Graph, catalog: Catalog) -> tuple[Logic, ...]:
 
 
 def _misfit(operator: Logic, graph: Graph, chosen: list[Logic]) -> str:
-    from tickwise.catalog.reach import Reach
-
     if required := [field.name for field in operator.config if field.required]:
         return f'"{required[0]}" has no default'
     is_class = isinstance(operator.target, type)
@@ -143,8 +143,6 @@ def _misfit(operator: Logic, graph: Graph, chosen: list[Logic]) -> str:
 
 
 def _needs_arguments(cls: type) -> bool:
-    import inspect
-
     try:
         inspect.signature(cls).bind()
     except TypeError:

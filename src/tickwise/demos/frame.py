@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal
 
 from tickwise.data.errors import MissingExtraError, TickwiseError
 
@@ -97,7 +97,9 @@ def play(scene: Scene, options: Options) -> dict[str, Any]:
 
 
 def _open_window(scene: Scene) -> "pygame.Surface | None":
-    pygame = import_pygame()
+    import_pygame()
+    import pygame
+
     try:
         pygame.display.init()
         # SDL falls back to this one by itself when it cannot reach a display.
@@ -108,7 +110,7 @@ def _open_window(scene: Scene) -> "pygame.Surface | None":
         print(f"Cannot open a window ({error}), so this runs headless.", file=sys.stderr)
         return None
     pygame.display.set_caption(scene.title)
-    return cast("pygame.Surface", window)
+    return window
 
 
 def _loop(scene: Scene, window: "pygame.Surface", limit: int | None) -> int:

@@ -1,0 +1,122 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.cli.support import GUARD, tickwise, write
+
+DOOR = """\
+tickwise: 1
+name: Door
+signals: [push]
+layers:
+  main:
+    states: {Shut: {logic: creak}, Open: }
+    transitions:
+      - {from: Shut, to: Open, on: push}
+"""
+LOGIC = "import tickwise as tw\nprint('loading')\n@tw.state\ndef creak(): ...\n"
+
+
+@pytest.fixture
+def door():
+    return write("door.yaml", DOOR), "--logic", write("door_logic.py", LOGIC)
+
+
+def test_python_dash_m_checks_the_guard():
+    command = [sys.executable, "-m", "tickwise", "check", *GUARD]
+    assert subprocess.check_output(command, text=True) == "Checked 1 file: no problems.\n"
+
+
+def test_an_error_is_shown_at_its_place_and_stays_text(door):
+    write("door.yaml", DOOR.replace("to: Open", 'to: "[red]Opn"'))
+    status, out, _ = tickwise("check", *door)
+    assert status == 1
+    assert out.startswith("door.yaml:8:27: error[unknown-state]")
+    assert out.count("[red]Opn") == 2
+
+
+def test_json_is_alone_on_stdout_and_covers_every_file(door):
+    done = tickwise("check", "gone.yaml", *door, "--json", "--manifests")
+    assert (done.status, done.err, done.json["ok"]) == (1, "loading\n", False)
+    assert [each["code"] for each in done.json["diagnostics"]] == ["unreadable-file"]
+    gone, good = done.json["files"]
+    assert (gone["ok"], good["ok"]) == (False, True)
+    assert good["manifests"]["intents"][0]["name"] == "push"
+
+
+def test_strict_fails_on_a_warning(door):
+    write("door.yaml", DOOR.replace("[push]", "[push, pull]"))
+    assert tickwise("check", *door).status == 0
+    assert tickwise("check", *door, "--strict").status == 1
+
+
+def test_github_annotations_are_escaped(door):
+    write("a,b.yaml", DOOR.replace("to: Open", 'to: "5%\\n::x"'))
+    lines = tickwise("check", "a,b.yaml", *door[1:], "--format", "github").out.splitlines()
+    assert lines[0].startswith("::error file=a%2Cb.yaml,line=8,col=27,")
+    assert "5%25\\n::x" in lines[0]
+    assert len(lines) == 2
+
+
+def test_manifests_are_printed():
+    rows = [line.split() for line in tickwise("check", *GUARD, "--manifests").out.splitlines()]
+    assert ["scale", "float", "1.0", "8", "8"] in rows
+    assert ["distance", "intent", "float", "100.0"] in rows
+
+
+@pytest.mark.parametrize(
+    ("listed", "file"),
+    [
+        ('["code/door_logic.py"]', "code/door_logic.py"),
+        ('"door_logic"', "src/door_logic.py"),
+        ('["my logic.py"]', "my logic.py"),
+        ('["json.py"]', "json.py"),
+    ],
+)
+def test_logic_comes_from_the_project_of_the_asset(listed, file):
+    write("game/pyproject.toml", f"\ufeff[tool.tickwise]\r\nlogic = {listed}\r\n")
+    write(f"game/{file}", LOGIC)
+    assert tickwise("check", write("game/assets/door.yaml", DOOR)).status == 0
+
+
+def test_a_file_in_a_package_is_imported_once_with_its_neighbours(door):
+    write("pack/__init__.py", "")
+    write("pack/first.py", LOGIC)
+    write("pack/second.py", "from .first import creak")
+    done = tickwise("check", "door.yaml", "--logic", "pack/second.py", "--logic", "pack/first.py")
+    assert (done.status, done.err) == (0, "loading\n")
+
+
+@pytest.mark.parametrize(
+    "source", ["\n1 / 0", "\ndef (", "\nimport not_there", "\nraise SystemExit"]
+)
+def test_logic_that_does_not_import_is_an_error_at_its_line(door, source):
+    write("door_logic.py", source)
+    done = tickwise("check", *door, "--json")
+    (problem,) = done.json["diagnostics"]
+    assert (done.status, problem["code"], problem["location"]["line"]) == (1, "import-failed", 2)
+
+
+def test_impure_logic_is_reported_only_if_the_graph_uses_it(door):
+    impure = "@tw.state\ndef {}(tick: tw.Tick):\n    tick.dt = 0\n"
+    write("unused.py", LOGIC + impure.format("spare"))
+    write("used.py", "import tickwise as tw\n" + impure.format("creak"))
+    assert tickwise("check", "door.yaml", "--logic", "unused.py").status == 0
+    assert (
+        "used.py:4:5: error[read-only-write]" in tickwise("check", door[0], "--logic", "used").out
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--logic", "door_logc.py"], 'did you mean "door_logic.py"'),
+        (["--logic", "no.such"], "no module no.such"),
+        (["--format", "xml"], "github"),
+    ],
+)
+def test_a_wrong_call_exits_with_2(door, arguments, words):
+    status, out, err = tickwise("check", "door.yaml", *arguments)
+    assert (status, out) == (2, "")
+    assert words in err
