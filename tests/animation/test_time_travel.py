@@ -123,3 +123,25 @@ def test_a_reload_of_the_graph_leaves_the_animator_playing(expected):
     play(rig, 7)
     rig.actors.reload(tw.loads(RELAY + "\ncontext: {extra: 0}", logic=[relay, logic]))
     assert play(rig)[END][0] == expected[END][0]
+
+
+def test_what_the_game_does_to_an_animator_is_in_the_next_snapshot():
+    rig = Rig()
+    rig.tick(3)
+    rig.animator.play("Hurt")
+    rig.animator.set_weight("base", 0.5)
+    rig.animator.advance(0.05)
+    rig.tick()
+    pose = rig.animator.pose()
+    rig.tick(20)
+    rig.world.rewind(tick=4)
+    assert (rig.animator.state(), rig.animator.pose()) == ("Hurt", pose)
+
+
+def test_a_save_is_corrected_by_starting_its_animator_afresh(tmp_path):
+    first, second = Rig(), Rig(controller=CONTROLLER.replace("Hurt", "Ouch"), states={})
+    play(first, 7)
+    first.bob.context.animator_steps = 0
+    first.world.save(tmp_path / "slot.json")
+    second.world.restore(tmp_path / "slot.json")
+    assert second.animator.snapshot() == Animator(second.controller).snapshot()

@@ -4,6 +4,7 @@ import ast
 import re
 from pathlib import Path
 
+from tickwise.animation.codes import CODES as ANIMATION_CODES
 from tickwise.asset.codes import CODES as ASSET_CODES
 from tickwise.catalog.codes import CODES as CATALOG_CODES
 
@@ -28,7 +29,7 @@ def reported_in(package):
 def test_the_manual_lists_every_code_and_no_other():
     page = (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8")
     listed = re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE)
-    reported = {*ASSET_CODES, *CATALOG_CODES}
+    reported = {*ANIMATION_CODES, *ASSET_CODES, *CATALOG_CODES}
     for package in ("compiler", "engine", "runtime"):
         reported |= reported_in(package)
     assert sorted(listed) == sorted(reported)

@@ -15,11 +15,22 @@ from tickwise.animation.protocol import (
     Snapshot,
     fit,
 )
-from tickwise.animation.snapshots import Buffer, mismatch, pack_layers, read_layer, write_layer
+from tickwise.animation.snapshots import (
+    CLOCK_OFFSET,
+    LAYER_BYTES,
+    Buffer,
+    mismatch,
+    pack_clock,
+    pack_layer,
+    read_layer,
+    write_layer,
+)
 from tickwise.data.errors import unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS, to_flicks
 
 _EVERYTHING = -1
+# Plays count whole flicks in floats, and mixing ints with floats is slow.
+_FLICKS = float(FLICKS_PER_SECOND)
 
 
 class Animator:
@@ -28,7 +39,16 @@ class Animator:
     Wherever a layer is named, leaving it out means the first.
     """
 
-    __slots__ = ("__weakref__", "_changed", "_layers", "_step", "actor", "controller", "show")
+    __slots__ = (
+        "__weakref__",
+        "_changed",
+        "_is_sampled",
+        "_layers",
+        "_step",
+        "actor",
+        "controller",
+        "show",
+    )
 
     def __init__(self, controller: Controller, show: Callable[[Pose], None] | None = None) -> None:
         if not isinstance(controller, Controller):
@@ -40,6 +60,8 @@ class Animator:
         self._layers = {layer.name: Playback(layer, self._step) for layer in controller.layers}
         # A bit for each parameter that has changed since the last step.
         self._changed = _EVERYTHING
+        # Whether the bridge has seen every step, so that it need only write what has moved.
+        self._is_sampled = False
 
     @property
     def outline(self) -> Outline:
@@ -63,19 +85,40 @@ class Animator:
         if not 0 <= weight <= 1:
             raise AnimationError(f"the weight of a layer goes from 0 to 1, not {weight!r}")
         self._playback(layer).weight = float(weight)
+        self._changed = _EVERYTHING
 
     def advance(self, seconds: float) -> Sequence[Feedback]:
         """Let time pass. Returns the entries, markers and exits on the way, layer by layer."""
         if not 0 <= seconds <= MAX_SECONDS:
             raise AnimationError(f"a step takes from 0 seconds to 100 years, not {seconds!r}")
-        flicks = round(seconds * FLICKS_PER_SECOND)
-        step, changed = self._step, self._changed
+        self._is_sampled = False
+        return self._advance(float(seconds), None)
+
+    def _advance(self, seconds: float, room: Buffer | None) -> Sequence[Feedback]:
+        """The bridge's short cut: it also writes the layers of a snapshot into `room`.
+
+        This runs for every actor in every tick, so the usual case, one play with nothing ahead of
+        it, is done in line. It is `Play.coast` and then `write_layer`.
+        """
+        flicks = (seconds * _FLICKS + 0.5) // 1.0
+        step, changed, offset = self._step, self._changed, -LAYER_BYTES
         for playback in self._layers.values():
-            if not playback.coast(flicks, changed):
-                playback.advance(flicks, changed)
-                # Every layer gets to see a trigger that was set when the step began.
-                for index in step.consumed:
-                    step.values[index] = True
+            offset += LAYER_BYTES
+            play = playback.lone_play
+            if play is not None and flicks and not changed:
+                elapsed, base, period = play.elapsed + flicks, play.base, play.period
+                cursor = base + (elapsed + 0.5) / period
+                if play.cursor <= cursor < play.until:
+                    play.elapsed, play.cursor = elapsed, cursor
+                    if room is not None:
+                        pack_clock(room, offset + CLOCK_OFFSET, cursor, base, elapsed)
+                    continue
+            playback.advance(flicks, changed)
+            if room is not None:
+                pack_layer(room, offset, write_layer(playback))
+            # Every layer gets to see a trigger that was set when the step began.
+            for index in step.consumed:
+                step.values[index] = True
         self._changed = 0
         while step.consumed:
             step.values[step.consumed.pop()] = False
@@ -135,11 +178,6 @@ class Animator:
         controller = self.controller
         layers = tuple(map(write_layer, self._layers.values()))
         return Snapshot(controller.layout, controller.kinds, tuple(self._step.values), layers)
-
-    def _pack(self, room: Buffer) -> list[float]:
-        """The bridge's short cut: writes a snapshot's layers in place, and lends its values."""
-        pack_layers(self._layers.values(), room)
-        return self._step.values
 
     def check(self, snapshot: Snapshot) -> None:
         """Raise CorrectionRequiredError if `snapshot` has another layout, state or lane kind."""

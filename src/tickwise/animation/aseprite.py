@@ -4,7 +4,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -102,14 +102,23 @@ class SpriteSheet:
 def _frame(number: int, entry: Any) -> Frame:
     if entry.get("rotated"):
         raise AnimationError(f"frame {number} is rotated: pack the sheet without rotation")
-    x, y, width, height = (int(entry["frame"][key]) for key in "xywh")
+    read = partial(_whole, f"frame {number}")
+    x, y, width, height = (read(entry["frame"], key) for key in "xywh")
     trimmed = entry.get("spriteSourceSize") or {"x": 0, "y": 0}
     whole = entry.get("sourceSize") or {"w": width, "h": height}
-    milliseconds = int(entry["duration"])
+    milliseconds = read(entry, "duration")
     if milliseconds <= 0 or min(x, y, width, height) < 0:
         raise AnimationError(f"frame {number} needs a place on the sheet and a duration above 0")
-    offset, size = (int(trimmed["x"]), int(trimmed["y"])), (int(whole["w"]), int(whole["h"]))
+    offset, size = (read(trimmed, "x"), read(trimmed, "y")), (read(whole, "w"), read(whole, "h"))
     return Frame(number, (x, y, width, height), offset, size, milliseconds)
+
+
+def _whole(holder: str, values: Any, key: str) -> int:
+    value = values[key]
+    try:
+        return int(value)
+    except (TypeError, ValueError, OverflowError):
+        raise AnimationError(f'"{key}" of {holder} must be a number, not {value!r}') from None
 
 
 def _clips(tags: Iterable[Any], frames: tuple[Frame, ...]) -> dict[str, SpriteClip]:
@@ -117,13 +126,15 @@ def _clips(tags: Iterable[Any], frames: tuple[Frame, ...]) -> dict[str, SpriteCl
         raise AnimationError("the sheet has no frames")
     clips: dict[str, SpriteClip] = {}
     for tag in tags:
-        name, first, last = str(tag["name"]), int(tag["from"]), int(tag["to"])
+        name = str(tag["name"])
+        read = partial(_whole, f'tag "{name}"')
+        first, last = read(tag, "from"), read(tag, "to")
         if not 0 <= first <= last < len(frames):
             raise AnimationError(
                 f'tag "{name}" runs from frame {first} to {last}, and the sheet has {len(frames)}: '
                 "export all frames, without Ignore Empty or Split Layers"
             )
-        repeat = int(tag.get("repeat") or 0)
+        repeat = read(tag, "repeat") if tag.get("repeat") else 0
         if not 0 <= repeat * (last - first + 1) <= MAX_CLIP_FRAMES:
             raise AnimationError(f'tag "{name}" must play from 1 to {MAX_CLIP_FRAMES:,} frames')
         order = _order(list(frames[first : last + 1]), tag.get("direction"), repeat)

@@ -123,12 +123,11 @@ class AnimatorBridge:
         lanes = bytes(parameters.lanes)  # type: ignore[arg-type]
         if lanes != link.lanes or triggers.sequence:
             link.command(lanes, triggers)
-        if feedback := link.animator.advance(tick.dt):
+        if feedback := link.advance(tick.dt, saved):
             for event in link.events(feedback, status):
                 outbox.emit(event)
         if link.playing:
             link.sample_status(status)
-        link.sample(saved)
         link.steps = saved.animator_steps = steps + 1
 
     def check(self, actor: Actor, saved: AnimatorSnapshot) -> None:

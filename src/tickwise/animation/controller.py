@@ -85,7 +85,8 @@ class Machine:
 @dataclass(slots=True, eq=False)
 class State:
     path: str
-    key: int
+    # A float, as a snapshot holds it.
+    key: float
     parent: Machine = field(repr=False)
     mix: Mix = field(repr=False)
     # Never negative: a state that plays backwards has a reversed mix.

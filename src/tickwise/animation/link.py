@@ -28,7 +28,7 @@ from tickwise.animation.protocol import (
     Snapshot,
     fit,
 )
-from tickwise.animation.snapshots import LAYER_BYTES, PACK_LAYER
+from tickwise.animation.snapshots import LAYER_BYTES, pack_layer
 from tickwise.data.blocks import Event
 
 _LANES = struct.Struct(f"{PARAMETER_LANES}d")
@@ -102,25 +102,29 @@ class Link:
         return events
 
     def sample_status(self, status: AnimatorStatus) -> None:
-        times = status.animator_times
-        for state, (layer, path) in tuple(self.playing.items()):
+        for state, (layer, path) in self.playing.items():
             time = self.animator.time_in(path, layer)
             if time is None:
-                times[state] = NOT_PLAYING
-                del self.playing[state]
+                status.animator_times[state] = NOT_PLAYING
+                self.playing = {n: place for n, place in self.playing.items() if n != state}
             else:
-                times[state] = time if time > 0.0 else 0.0
+                status.animator_times[state] = time if time > 0.0 else 0.0
 
-    def sample(self, saved: Any) -> None:
-        """Write the animator's snapshot into an `AnimatorSnapshot`, whose arrays are buffers."""
+    def advance(self, seconds: float, saved: Any) -> Sequence[Feedback]:
+        """Step the animator, and sample it into an `AnimatorSnapshot`, whose arrays are buffers."""
         animator = self.animator
-        if type(animator) is Animator and self.values is not None:
-            values = animator._pack(saved.animator_layers)
+        if type(animator) is Animator and animator._is_sampled and self.values is not None:
+            feedback = animator._advance(seconds, saved.animator_layers)
+            values = animator._step.values
         else:
+            feedback = animator.advance(seconds)
             values = self._sample_whole(saved)
+            if type(animator) is Animator:
+                animator._is_sampled = True
         if values != self.values:
             struct.pack_into(self.bindings.values_format, saved.animator_values, 0, *values)
             self.values = values[:]
+        return feedback
 
     def read(self, saved: AnimatorSnapshot) -> Snapshot:
         if not saved.animator_steps:
@@ -152,7 +156,7 @@ class Link:
         for number, numbers in enumerate(layers):
             if len(numbers) > LAYER_SIZE:
                 raise AnimationError(f"a layer's snapshot has more than {LAYER_SIZE} numbers")
-            PACK_LAYER[len(numbers)](saved.animator_layers, number * LAYER_BYTES, *numbers)
+            pack_layer(saved.animator_layers, number * LAYER_BYTES, numbers)
         return list(values)
 
     def _parameter_commands(self, lanes: bytes) -> list[tuple[str, float]]:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from tickwise.animation.controller import Controller
 from tickwise.animation.reading.document import read_controller
@@ -39,6 +40,9 @@ def loads_controller(text: str | bytes) -> Controller:
 
 def is_controller(path: str | os.PathLike[str]) -> bool:
     """Whether the file is meant as a controller rather than a graph."""
+    # A pipe can be read only once, and that is left to the caller.
+    if not Path(path).is_file():
+        return False
     source = Source.open(path)
     if "animator" not in source.text:
         return False

@@ -49,7 +49,17 @@ class Step:
 
 
 class Playback:
-    __slots__ = ("current", "fade", "is_settled", "is_timed", "layer", "step", "watches", "weight")
+    __slots__ = (
+        "current",
+        "fade",
+        "is_settled",
+        "is_timed",
+        "layer",
+        "lone_play",
+        "step",
+        "watches",
+        "weight",
+    )
 
     def __init__(self, layer: Layer, step: Step) -> None:
         self.layer = layer
@@ -62,23 +72,45 @@ class Playback:
         # The parameters that its plays' transitions test, and whether any has an exit time.
         self.watches = 0
         self.is_timed = False
+        # The current play, if it is settled, has no fade and is not standing still.
+        self.lone_play: Play | None = None
 
     @property
     def newest(self) -> Play | None:
         return self.fade.play if self.fade else self.current
 
-    def coast(self, flicks: int, changed: int) -> bool:
+    def advance(self, flicks: float, changed: int) -> None:
+        """Let `flicks` pass. `changed` has a bit for each parameter that is new in this step."""
+        self.lone_play = None
+        if not self._coast(flicks, changed):
+            self._work_through(flicks, changed)
+        if self.is_settled and self.fade is None and self.current and self.current.period:
+            self.lone_play = self.current
+
+    def _coast(self, flicks: float, changed: int) -> bool:
         """Advance if nothing happens on the way, as in most steps, and say whether that was so."""
         play = self.current
-        if not self.is_settled or changed & self.watches or play is None:
+        if not self.is_settled or play is None:
             return False
-        if self.fade:
-            return self._coast_fade(play, self.fade, flicks, changed)
-        if changed & play.state.paced_by:
-            play.tune(self.step.values)
-        return play.coast(flicks)
+        if changed:
+            if changed & self.watches:
+                return False
+            for running in self._running() if self.fade else (play,):
+                if changed & running.state.paced_by:
+                    running.tune(self.step.values)
+        fade = self.fade
+        if fade is None:
+            return play.coast(flicks)
+        if fade.frozen is not None or fade.elapsed + flicks >= fade.length:
+            return False
+        before = play.cursor, play.elapsed
+        if play.coast(flicks) and fade.play.coast(flicks):
+            fade.elapsed += flicks
+            return True
+        play.cursor, play.elapsed = before
+        return False
 
-    def advance(self, flicks: int, changed: int) -> None:
+    def _work_through(self, flicks: float, changed: int) -> None:
         """Take a transition that is open now, then run from stop to stop."""
         if self.current is None and not self._start():
             return
@@ -115,6 +147,7 @@ class Playback:
     def take_stock(self) -> None:
         """Call this when the plays have changed."""
         self.is_settled, self.watches, self.is_timed = False, 0, False
+        self.lone_play = None
         for play in self.current, self.newest:
             if play:
                 self.watches |= play.state.watches
@@ -123,7 +156,7 @@ class Playback:
     def seek(self, time: float) -> None:
         if play := self.newest:
             self._report_markers(play, play.seek(time))
-            self.is_settled = False
+            self.take_stock()
 
     def first_state(self, passed: list[Test]) -> State | None:
         """The state that the layer's entry leads to now."""
@@ -155,20 +188,6 @@ class Playback:
             for leaf, weight in zip(mix.leaves, mix.weights(self.step.values), strict=True)
             if leaf.clip and weight * share
         ]
-
-    def _coast_fade(self, old: Play, fade: Fade, flicks: int, changed: int) -> bool:
-        new = fade.play
-        if fade.frozen is not None or fade.elapsed + flicks >= fade.length:
-            return False
-        for play in old, new:
-            if changed & play.state.paced_by:
-                play.tune(self.step.values)
-        before = old.cursor, old.elapsed
-        if not (old.coast(flicks) and new.coast(flicks)):
-            old.cursor, old.elapsed = before
-            return False
-        fade.elapsed += flicks
-        return True
 
     def _start(self) -> bool:
         passed: list[Test] = []
@@ -251,17 +270,17 @@ class Playback:
                 self.step.values[test.parameter] = False
                 self.step.consumed.append(test.parameter)
 
-    def _next_stop(self, flicks: int, at_exits: bool) -> int:
+    def _next_stop(self, flicks: float, at_exits: bool) -> float:
         """How much of `flicks` can pass before a fade ends or a transition opens."""
-        span: float = min(flicks, self.fade.length - self.fade.elapsed) if self.fade else flicks
+        span = min(flicks, self.fade.length - self.fade.elapsed) if self.fade else flicks
         if at_exits and self.is_timed:
             for way, play in self._candidates():
                 is_due = way.exit_time is not None and play in self._running()
                 if is_due and way.match(self.step.values) is not None:
                     span = min(span, play.flicks_to_exit(way))
-        return int(span)
+        return float(span)
 
-    def _run(self, flicks: int) -> bool:
+    def _run(self, flicks: float) -> bool:
         """Let `flicks` pass, and say whether that ended a fade."""
         assert self.current is not None
         self.current.since = self.current.cursor

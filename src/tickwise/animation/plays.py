@@ -74,17 +74,16 @@ class Play:
             self.until = -math.inf
         self.elapsed, self.period = 0.0, period
 
-    def coast(self, flicks: int) -> bool:
+    def coast(self, flicks: float) -> bool:
         """Let `flicks` pass if nothing happens on the way, and say whether that was so."""
-        elapsed, cursor = self.elapsed + flicks, self.cursor
-        if self.period and flicks:
-            cursor = self.base + (elapsed + 0.5) / self.period
+        elapsed, period = self.elapsed + flicks, self.period
+        cursor = self.base + (elapsed + 0.5) / period if period and flicks else self.cursor
         if self.cursor <= cursor < self.until:
             self.elapsed, self.cursor = elapsed, cursor
             return True
         return False
 
-    def run(self, flicks: int) -> list[tuple[float, str]]:
+    def run(self, flicks: float) -> list[tuple[float, str]]:
         """Let `flicks` pass. Returns the time and name of each marker crossed, in order."""
         self.elapsed += flicks
         if not self.period or not flicks:

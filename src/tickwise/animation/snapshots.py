@@ -8,7 +8,7 @@ absent is zero or left off.
 
 import math
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from tickwise.animation.controller import Controller, Layer, State, Transition
@@ -22,12 +22,13 @@ _FROZEN = _FADE + 4
 
 Buffer: TypeAlias = Any
 LAYER_BYTES = LAYER_SIZE * 8
-# By the count of numbers: writes them, and zeros over the rest of a layer's room.
-PACK_LAYER = tuple(
+_PACKERS = tuple(
     struct.Struct(f"{count}d{LAYER_BYTES - count * 8}x").pack_into
     for count in range(LAYER_SIZE + 1)
 )
-_pack_plain = PACK_LAYER[_NEXT]
+# While a play runs on undisturbed, only its cursor, base and elapsed time need writing.
+CLOCK_OFFSET = 2 * 8
+pack_clock = struct.Struct("3d").pack_into
 
 
 def write_layer(playback: Playback) -> tuple[float, ...]:
@@ -38,33 +39,15 @@ def write_layer(playback: Playback) -> tuple[float, ...]:
     if fade is None:
         return numbers
     way = fade.way.key if fade.way else 0
-    fading = numbers + fade.play.numbers() + (way, fade.length, fade.elapsed)
+    fading = (*numbers, *fade.play.numbers(), way, fade.length, fade.elapsed)
     if fade.frozen is None:
         return fading
     return (*fading, 1.0, *(n for clip, *rest in fade.frozen for n in (clip.key, *rest)))
 
 
-def pack_layers(playbacks: Iterable[Playback], room: Buffer) -> None:
-    """Write what `write_layer` gives straight into a buffer, 40 floats to a layer."""
-    offset = 0
-    for playback in playbacks:
-        play = playback.current
-        if play is None or playback.fade:
-            numbers = write_layer(playback)
-            PACK_LAYER[len(numbers)](room, offset, *numbers)
-        else:
-            key = play.state.key
-            _pack_plain(
-                room,
-                offset,
-                playback.weight,
-                key,
-                play.cursor,
-                play.base,
-                play.elapsed,
-                play.period,
-            )
-        offset += LAYER_BYTES
+def pack_layer(room: Buffer, offset: int, numbers: Sequence[float]) -> None:
+    """Write a layer's numbers into a buffer, and zeros over the rest of its 40 floats."""
+    _PACKERS[len(numbers)](room, offset, *numbers)
 
 
 def read_layer(

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from tickwise import compiler
+from tickwise.animation.loading import ControllerReport, check_controller, is_controller
 from tickwise.cli.logic import load_logic
 from tickwise.cli.options import JsonOption, LogicOption
 from tickwise.cli.output import counted, print_json, stdout_kept_clean, styled, table
@@ -56,7 +57,7 @@ def check(
         for diagnostic in found:
             typer.echo(_annotation(diagnostic) if style is Format.GITHUB else styled(diagnostic))
         for report in reports.values():
-            if manifests and report.graph:
+            if manifests and isinstance(report, Report) and report.graph:
                 typer.echo("\n".join(_manifests(report.graph)))
         typer.echo(_summary(len(reports), found))
     raise typer.Exit(0 if is_ok else 1)
@@ -66,14 +67,21 @@ def diagnostic_as_dict(diagnostic: Diagnostic) -> dict[str, Any]:
     return dataclasses.asdict(diagnostic)
 
 
-def _report(file: Path, logic: list[str] | None) -> Report:
+def _report(file: Path, logic: list[str] | None) -> Report | ControllerReport:
+    if is_controller(file):
+        return check_controller(file)
     try:
         return compiler.check(file, load_logic(logic, file))
     except CompileError as error:
         return Report(None, error.diagnostics)
 
 
-def _file_as_dict(file: Path, report: Report, with_manifests: bool) -> dict[str, Any]:
+def _file_as_dict(
+    file: Path, report: Report | ControllerReport, with_manifests: bool
+) -> dict[str, Any]:
+    if isinstance(report, ControllerReport):
+        name = report.controller and report.controller.name
+        return {"file": str(file), "ok": report.ok, "name": name, "fingerprint": None}
     graph = report.graph
     described: dict[str, Any] = {
         "file": str(file),

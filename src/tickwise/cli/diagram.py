@@ -48,10 +48,7 @@ def diagram(
     language = language or _format_of(output)
     if output and output.exists() and file.exists() and output.samefile(file):
         raise typer.BadParameter("this is the asset itself", param_hint="--output")
-    asset, problems = read_file(file)
-    if problems:
-        raise CompileError(problems)
-    chart = diagrams.chart_of(asset)
+    chart = diagrams.chart_of(_subject(file))
     try:
         chart = chart if layer is None else chart.only(layer)
     except UnknownNameError as error:
@@ -62,6 +59,17 @@ def diagram(
     else:
         # Each of these formats is UTF-8, whatever the terminal's encoding is.
         sys.stdout.buffer.write(text.encode())
+
+
+def _subject(file: Path) -> object:
+    from tickwise.animation.loading import is_controller, load_controller
+
+    if is_controller(file):
+        return load_controller(file)
+    asset, problems = read_file(file)
+    if problems:
+        raise CompileError(problems)
+    return asset
 
 
 def _format_of(output: Path | None) -> Format:

@@ -1,9 +1,12 @@
 """`tickwise run`: a graph without a game, as a timeline of states."""
 
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from tickwise.animation.loading import is_controller
 from tickwise.cli.options import (
     ActorsOption,
     AssetArgument,
@@ -24,6 +27,7 @@ from tickwise.cli.output import (
     table,
     tell,
 )
+from tickwise.cli.run_controller import run_controller
 from tickwise.cli.session import Session
 from tickwise.compiler.tables import Role
 from tickwise.compiler.variables import merge_operators
@@ -61,9 +65,17 @@ def run(
     engine: EngineOption = Engine.PYTHON,
     hz: HzOption = 60,
     seed: SeedOption = 0,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a recording, for tickwise replay.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run a graph without a game, and print a timeline of its states."""
+    """Run a graph or a controller without a game, and print a timeline of its states."""
+    if is_controller(file):
+        if actors != 1 or engine is not Engine.PYTHON or record:
+            raise typer.BadParameter("--actors, --engine and --record are for graphs")
+        run_controller(file, ticks, script, settings or (), hz, as_json)
+        return
     if follow >= actors:
         raise typer.BadParameter(f"actors count from 0 to {actors - 1}", param_hint="--follow")
     failure = None
@@ -76,7 +88,8 @@ def run(
             tell(f"note: the script goes on to tick {session.last_cue:,}, after this run ends")
         timeline = _Timeline(session, follow)
         try:
-            session.run(ticks, timeline.look)
+            with session.world.record(record) if record else nullcontext():
+                session.run(ticks, timeline.look)
         except TickError as error:
             failure = error
     result = _result(session, follow, timeline.switches, failure)

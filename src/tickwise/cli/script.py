@@ -14,6 +14,7 @@ from tickwise.asset.model import Mark
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence
 from tickwise.asset.shapes import Shapes
 from tickwise.asset.source import Source
+from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.blocks import Event
@@ -47,8 +48,22 @@ def read_script(
     path: Path, graph: Graph, variables: list[Variable], hz: float, actors: int
 ) -> list[Cue]:
     """The cues in order of tick. Raises CompileError with every mistake in the file."""
+    events = {route.event.name: route.event for route in graph.tables.routes}
+    named = [each for each in variables if each.name.isidentifier()]
+    return read_cues(path, graph.name, events, named, hz, actors)
+
+
+def read_cues(
+    path: Path,
+    name: str,
+    events: dict[str, BlockSpec],
+    variables: list[Variable],
+    hz: float,
+    actors: int,
+) -> list[Cue]:
+    """Like `read_script`, for anything that has a name, events and fields."""
     source = Source.open(path)
-    reader = _Reader(source, graph, variables, hz, actors)
+    reader = _Reader(source, name, events, variables, hz, actors)
     if not source.readable:
         entries: list[Node] = []
     elif path.suffix.lower() in (".csv", ".tsv"):
@@ -88,12 +103,17 @@ def parse_value(kind: FieldType, text: str | list[str]) -> Value:
 
 class _Reader:
     def __init__(
-        self, source: Source, graph: Graph, variables: list[Variable], hz: float, actors: int
+        self,
+        source: Source,
+        name: str,
+        events: dict[str, BlockSpec],
+        variables: list[Variable],
+        hz: float,
+        actors: int,
     ) -> None:
         self.source, self.shapes = source, Shapes(source)
-        self.graph, self.hz, self.actors = graph, hz, actors
-        self.variables = {each.name: each for each in variables if each.name.isidentifier()}
-        self.events = {route.event.name: route.event for route in graph.tables.routes}
+        self.name, self.events, self.hz, self.actors = name, events, hz, actors
+        self.variables = {each.name: each for each in variables}
 
     def cue(self, entry: Node) -> Cue | None:
         pairs = self.shapes.entries(entry, (), "write {tick: 30, distance: 4}")
@@ -159,7 +179,7 @@ class _Reader:
         if variable is None or role not in (None, variable.role):
             known = [each.name for each in self.variables.values() if role in (None, each.role)]
             hint = suggestion(name.text[:100], known if role else [*known, *_KEYS])
-            self._error(f'no {role or "field"} "{name.text}" in {self.graph.name}', name, hint)
+            self._error(f'no {role or "field"} "{name.text}" in {self.name}', name, hint)
         elif variable.role is Role.PARAMETER:
             self._error(f'"{name.text}" is a parameter, which never changes', name, "use --set")
         elif (value := self._value(variable.type, name.text, node)) is not None:
@@ -169,7 +189,7 @@ class _Reader:
         event = self.events.get(name.text)
         if event is None:
             hint = suggestion(name.text[:100], self.events)
-            self._error(f'{self.graph.name} receives no event "{name.text}"', name, hint)
+            self._error(f'{self.name} receives no event "{name.text}"', name, hint)
             return
         types = {each.name: each.type for each in event.fields}
         given = self.shapes.known_entries(payload, (), types, name.text) if payload else ()

@@ -35,14 +35,15 @@ def import_controller(
     file = Path(path)
     data = file.read_bytes()
     opening = _opening(data)
-    if data.startswith(gltf.MAGIC) or opening.startswith("{"):
+    if opening.startswith("version https://git-lfs"):
+        raise AnimationError(f'{file} is a Git LFS pointer: run "git lfs pull" to get the file')
+    is_named_json = file.suffix.lower() in (".json", ".gltf")
+    if data.startswith(gltf.MAGIC) or opening.startswith("{") or is_named_json:
         document = gltf.read_document(data, file)
         if isinstance(document, dict) and "frames" in document:
             return from_sheet(SpriteSheet.from_data(document, file), file)
         if isinstance(document, dict) and "asset" in document:
             return from_gltf(gltf.clip_lengths(document, file), file)
-    elif opening.startswith("version https://git-lfs"):
-        raise AnimationError(f'{file} is a Git LFS pointer: run "git lfs pull" to get the file')
     elif "!u!" in opening or file.suffix.lower() in (".controller", ".overridecontroller"):
         return from_unity(data, file, None if assets is None else Path(assets), fps)
     way_out = _EXPORTS.get(file.suffix.lower(), "those are the kinds that can be imported")

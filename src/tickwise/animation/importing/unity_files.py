@@ -106,7 +106,7 @@ class UnityFile:
     def __init__(self, data: bytes, path: Path) -> None:
         self.path = path
         text = decode(data)
-        if "\0" in text:
+        if b"\0" in data and "--- !u!" not in text:
             raise AnimationError(
                 f"{path} is in Unity's binary format. In Unity, set Edit > Project Settings > "
                 "Editor > Asset Serialization to Force Text, which re-saves it as text"

@@ -101,7 +101,7 @@ class _MachineReader:
         motion = read_motion(reader, keys, node)
         mix = Mix(motion, speed < 0, reader.real(keys, "offset", 0.0), read_markers(reader, keys))
         speed_by, time_by = (reader.steering(keys.get(key), key) for key in ("speed_by", "time_by"))
-        return State(path, key_of(path), parent, mix, abs(speed), speed_by, time_by)
+        return State(path, float(key_of(path)), parent, mix, abs(speed), speed_by, time_by)
 
     def _read_entry(self, machine: Machine, keys: Keys) -> None:
         reader = self.reader

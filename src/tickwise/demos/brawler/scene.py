@@ -28,6 +28,7 @@ class Brawler(frame.Scene):
 
     def __init__(self, options: frame.Options) -> None:
         self.fight = Fight(options.engine or "python", options.seed)
+        self.world = self.fight.world
         self.is_autoplaying = True
         self.is_rewinding = False
         self._held: set[str] = set()

@@ -1,0 +1,127 @@
+"""`tickwise run` for an animator's controller: a timeline of its states and markers."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import typer
+
+from tickwise.animation import AnimationError, Animator, Controller, Kind, check_controller
+from tickwise.cli.output import counted, print_json, progress, styled, table, tell
+from tickwise.cli.script import Cue, parse_value, read_cues
+from tickwise.compiler.tables import Role, Variable
+from tickwise.data.diagnostics import CompileError, printable
+from tickwise.data.errors import suggestion
+from tickwise.data.fields import BOOL, FLOAT, INT
+from tickwise.data.time import to_seconds
+from tickwise.runtime.rate import Rate
+
+_TYPES = {Kind.FLOAT: FLOAT, Kind.INT: INT, Kind.BOOL: BOOL, Kind.TRIGGER: BOOL}
+_IDLE_SECONDS = 5
+
+
+def run_controller(
+    file: Path,
+    ticks: int | None,
+    script: Path | None,
+    settings: Sequence[str],
+    hz: float,
+    as_json: bool,
+) -> None:
+    """Play one animator. To a script, triggers are signals and other parameters are intents."""
+    try:
+        rate = Rate(hz)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--hz") from None
+    controller = _load(file)
+    variables = [
+        Variable(name, Role.SIGNAL if kind is Kind.TRIGGER else Role.INTENT, _TYPES[kind], default)
+        for name, kind, default in controller.parameters
+    ]
+    cues = read_cues(script, controller.name, {}, variables, hz, 1) if script else []
+    last = max((cue.tick for cue in cues), default=0)
+    ticks = last + round(_IDLE_SECONDS * hz) if ticks is None else ticks
+    if last > ticks:
+        tell(f"note: the script goes on to tick {last:,}, after this run ends")
+    animator = Animator(controller)
+    for setting in settings:
+        _apply(animator, setting)
+    timeline = list(_play(animator, cues, ticks, rate))
+    layers = animator.pose()
+    result = {
+        "ok": True,
+        "animator": controller.name,
+        "hz": hz,
+        "ticks": ticks,
+        "timeline": timeline,
+        "states": {layer.name: animator.state(layer.name) for layer in layers},
+        "parameters": {each.name: animator.get(each.name) for each in variables},
+        "samples": {layer.name: [each._asdict() for each in layer.samples] for layer in layers},
+    }
+    print_json(result) if as_json else typer.echo(_as_text(result))
+
+
+def _load(file: Path) -> Controller:
+    report = check_controller(file)
+    if report.controller is None:
+        raise CompileError(report.diagnostics)
+    for warning in report.diagnostics:
+        tell(styled(warning))
+    return report.controller
+
+
+def _apply(animator: Animator, setting: str) -> None:
+    kinds = animator.outline.parameters
+    name, _, text = setting.rpartition("=")
+    try:
+        if not name:
+            raise ValueError("write NAME=VALUE")
+        if name not in kinds:
+            raise ValueError(f"no such parameter: {suggestion(name, kinds)}")
+        animator.set(name, cast(float, parse_value(_TYPES[kinds[name]], text)))
+    except (TypeError, ValueError) as error:
+        raise typer.BadParameter(printable(f"{setting}: {error}"), param_hint="--set") from None
+
+
+def _play(animator: Animator, cues: list[Cue], ticks: int, rate: Rate) -> Iterator[dict[str, Any]]:
+    waiting, remainder = cues[::-1], 0
+    states: dict[str, str] = {}
+    with progress("ticks", ticks) as report:
+        for tick in range(1, ticks + 1):
+            flicks, remainder = rate.next_tick(remainder)
+            try:
+                while waiting and waiting[-1].tick <= tick:
+                    for variable, value in waiting.pop().values:
+                        animator.set(variable.name, cast(float, value))
+                feedback = animator.advance(to_seconds(flicks))
+            except AnimationError as error:
+                raise AnimationError(f"in tick {tick}: {error}") from None
+            for kind, layer, state, _, marker in feedback:
+                entry = {"tick": tick, "seconds": tick / rate.hz, "layer": layer}
+                if kind == "enter":
+                    yield entry | {"from": states.get(layer), "to": state}
+                    states[layer] = state
+                elif kind == "marker":
+                    yield entry | {"state": state, "marker": marker}
+            report(tick)
+
+
+def _as_text(result: dict[str, Any]) -> str:
+    rows = [("tick", "time", "layer", "state")]
+    for each in result["timeline"]:
+        if "marker" in each:
+            what = f"{each['state']}: marker {each['marker']}"
+        else:
+            what = f"{each['from']} -> {each['to']}" if each["from"] else each["to"]
+        rows.append((each["tick"], f"{each['seconds']:.3f}s", each["layer"], what))
+    ending = [
+        (layer, state or "(none)", ", ".join(map(_spelt, result["samples"][layer])))
+        for layer, state in result["states"].items()
+    ]
+    heading = printable(f"{result['animator']}: an animator at {result['hz']:g} Hz")
+    after = f"After {counted(result['ticks'], 'tick')} ({result['ticks'] / result['hz']:.3f}s)"
+    return f"{heading}\n\n{table(rows, '>>')}\n\n{after}\n{table(ending, indent='  ')}"
+
+
+def _spelt(sample: dict[str, Any]) -> str:
+    return f"{sample['weight']:.0%} {sample['clip']} at {sample['seconds']:.3f}s"
