@@ -1,5 +1,7 @@
 """State machines for games and simulations: deterministic, rewindable and fast."""
 
+from typing import TYPE_CHECKING
+
 from tickwise.catalog import (
     Catalog,
     adapter,
@@ -43,10 +45,13 @@ from tickwise.runtime.errors import BusyError, RestoreError, StaleActorError, Ti
 from tickwise.runtime.listeners import Change
 from tickwise.runtime.population import Population
 from tickwise.runtime.world import World
-from tickwise.timeline.errors import MigrationError, SaveError
+from tickwise.timeline.errors import DesyncError, MigrationError, SaveError
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.history import HistoryError
 from tickwise.timeline.migration.report import MigrationReport, SavedActor
+
+if TYPE_CHECKING:
+    from tickwise.runtime.recording import Recording
 
 __all__ = [
     "FAILED",
@@ -59,6 +64,7 @@ __all__ = [
     "Change",
     "CompileError",
     "Context",
+    "DesyncError",
     "Diagnostic",
     "Event",
     "Exit",
@@ -76,6 +82,7 @@ __all__ = [
     "Population",
     "Progress",
     "Random",
+    "Recording",
     "Report",
     "RestoreError",
     "Result",
@@ -104,3 +111,13 @@ __all__ = [
     "state",
     "task",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        """Import what few programs use only when it is asked for."""
+        if name != "Recording":
+            raise AttributeError(f"module 'tickwise' has no attribute {name!r}")
+        from tickwise.runtime.recording import Recording
+
+        return Recording

@@ -12,5 +12,6 @@ SUITES = MappingProxyType(
         "editor": "Opening, editing and dragging in a layer of 500 states.",
         "animation": "Guards that each drive an animator, beside plain ones.",
         "perch": "Flocks of 1,000 to 50,000 that land and leave, at equal density.",
+        "tree": "A villager as a tree layer on both engines, beside py_trees.",
     }
 )

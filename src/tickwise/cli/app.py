@@ -19,6 +19,8 @@ COMMANDS = {
     "why": "why:why",
     "diagram": "diagram:diagram",
     "edit": "edit:edit",
+    "replay": "replay:replay",
+    "synctest": "synctest:synctest",
     "import": "import_:import_",
     "new": "new:new",
     "demo": "demo:demo",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tickwise.catalog import logic_spec
 from tickwise.catalog.decorators import mark_of
+from tickwise.catalog.specs import Logic
 from tickwise.compiler.graph import Graph
 from tickwise.runtime import saving
 from tickwise.runtime.crowd import Crowd
@@ -83,6 +84,8 @@ def _rewired(old: Wiring, swap: Swap) -> Wiring:
 
 def _latest(operator: Any) -> object:
     """The operator as its module defines it now. An instance shares the old one's attributes."""
+    if isinstance(operator, Logic):
+        return operator
     is_instance = mark_of(operator) is None
     defined = type(operator) if is_instance else operator
     latest = logic_spec(operator).callbacks[0].function.__globals__.get(defined.__qualname__)

@@ -161,6 +161,17 @@ class Simulation:
         }
         return Snapshot(tick, common, populations)
 
+    def snapshot_as_began(self, tick: int) -> Snapshot:
+        """What `tick` started from, its input in place. It shares history's rows."""
+        record = self.history.record(tick)
+        populations = {
+            name: PopulationSnapshot(crowd.layout, standing, rows[: len(standing.ids)])
+            for (name, crowd), (standing, rows, *_) in zip(
+                self.crowds.items(), record.frames, strict=True
+            )
+        }
+        return Snapshot(tick - 1, record.common, populations)
+
     def install(self, snapshot: Snapshot) -> None:
         """Make `snapshot` the present and forget pending input. History is the caller's affair."""
         for name, crowd in self.crowds.items():
@@ -183,6 +194,20 @@ class Simulation:
             frames.append(roster.frame(crowd.keep_rows(slot)))
         self.previous, self.inputs = self.common, []
         self.history.restart(self.ticks, TickRecord(0, True, self.common, self.common, (), frames))
+
+    def lengthen_history(self, length: int) -> None:
+        """Keep `length` ticks from now on, and all that is kept already."""
+        old = self.history
+        if length <= old.length:
+            return
+        for crowd in self.crowds.values():
+            crowd.roster.check_room(len(crowd.roster), length + 1)
+        records: list[TickRecord | None] = [None] * (length + 1)
+        for tick in range(old.oldest, self.ticks + 1):
+            records[tick % len(records)] = old.records[tick % len(old.records)]
+        old.length, old.records = length, records
+        for crowd in self.crowds.values():
+            crowd.resize_ring(len(records))
 
     def find(self, actor: int) -> Crowd | None:
         return next((c for c in self.crowds.values() if c.roster.find(actor) is not None), None)

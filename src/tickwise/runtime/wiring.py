@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from tickwise.catalog import logic_spec
+from tickwise.catalog import logic_spec, purity_diagnostics
 from tickwise.catalog.specs import BlockSpec, Logic, Need
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.terms import Use
@@ -40,7 +40,7 @@ def wire(
     if isinstance(operators, str) or not isinstance(operators, Iterable):
         raise TypeError(f"operators must be a list, such as [motor], not {operators!r}")
     listed = tuple(operators)
-    logics = [logic_spec(operator) for operator in listed]
+    logics = [each if isinstance(each, Logic) else logic_spec(each) for each in listed]
     problems = [problem for logic in logics for problem in _problems_of(logic)]
     if not problems and not allow_unconsumed:
         problems += _unconsumed(graph, logics)
@@ -53,8 +53,8 @@ def wire(
     tables = replace(graph.tables, variables=merge_operators(graph.tables.variables, logics))
     uses = tuple(Use(logic, tuple((f.name, f.default) for f in logic.config)) for logic in logics)
     instances = {
-        number: _instance(operator)
-        for number, (operator, use) in enumerate(zip(listed, uses, strict=True))
+        number: _instance(use.logic.target)
+        for number, use in enumerate(uses)
         if not use.logic.is_fused and any(c.is_method for c in use.logic.callbacks)
     }
     return Wiring(graph, listed, limits, allow_unconsumed, Layout(tables, uses), instances)
@@ -78,7 +78,7 @@ def _problems_of(logic: Logic) -> list[Diagnostic]:
     if logic.kind != "operator":
         message = f"{logic.name} is marked @tw.{logic.kind}, so it cannot be listed as an operator"
         return [Diagnostic("error", "not-operator", message, where, "mark it @tw.operator")]
-    problems: list[Diagnostic] = []
+    problems = [each for each in purity_diagnostics(logic) if each.severity == "error"]
     for field in logic.config:
         if field.required:
             message = f'operator {logic.name} has no value for "{field.name}"'

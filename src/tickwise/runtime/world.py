@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from os import PathLike
 from types import MappingProxyType
-from typing import Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from tickwise.compiler.graph import Graph
 from tickwise.data.blocks import Event, Lease, Shared
@@ -27,6 +27,11 @@ from tickwise.runtime.wiring import check_shared_names, wire
 from tickwise.timeline.checksum import checksum_of
 from tickwise.timeline.inputs import Key
 from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
+
+if TYPE_CHECKING:
+    from tickwise.editor.debugger import Debugger
+    from tickwise.runtime.recorder import Recorder
+    from tickwise.runtime.watching import Watcher
 
 _Shared = TypeVar("_Shared", bound=Shared)
 _ENGINES = ("python", "native")
@@ -60,6 +65,7 @@ class World:
         self._desk = Desk(self._simulation)
         # Real time that `advance` has not yet ticked, in FLICKS_PER_SECOND parts of a tick.
         self._owed = 0
+        self._debugger: Debugger | None = None
 
     @property
     def hz(self) -> float:
@@ -182,7 +188,11 @@ class World:
         due, part = divmod(self._owed, FLICKS_PER_SECOND)
         if most is not None and due > most:
             due, self._owed = most, most * FLICKS_PER_SECOND + part
-        for _ in range(due):
+        for done in range(due):
+            if self._debugger and self._debugger.paused:
+                self._owed = part
+                self._debugger.serve()
+                return done
             self._owed -= FLICKS_PER_SECOND
             self._desk.tick(None)
         return due
@@ -232,6 +242,62 @@ class World:
         from tickwise.runtime import saving
 
         return saving.restore(self, path, fallback, migrate)
+
+    def record(self, path: str | PathLike[str], *, checksum_every: int = 1) -> "Recorder":
+        """Stream the graphs, a save and each tick's input to a file, for `tw.Recording` to play."""
+        from tickwise.runtime.recorder import Recorder
+
+        return Recorder(self, path, checksum_every)
+
+    def watch(
+        self,
+        logic: object = None,
+        *,
+        fallback: Fallback = None,
+        migrate: Migrate = None,
+        report: Callable[[str], object] | None = None,
+    ) -> "Watcher":
+        """Reload populations, at the start of a tick, when their assets or logic files change.
+
+        `logic` is by default the modules that the graphs use. After a broken edit the old graph
+        runs on. What happened goes to `report`, or else to stderr.
+        """
+        from tickwise.runtime.watching import Watcher
+
+        return Watcher(self, logic, fallback, migrate, report)
+
+    def debug(
+        self,
+        logic: object = None,
+        *,
+        history: int | None = None,
+        paused: bool = False,
+        port: int | None = None,
+    ) -> str:
+        """Attach the debugger, unless it is attached, and return the address of its page.
+
+        It answers the page inside `tick` and `advance`, which run no tick while it is paused.
+        `history` lengthens the world's. `logic` is as for `watch`.
+        """
+        from tickwise.editor.debugger import Debugger
+
+        self._desk.require_idle("attach the debugger")
+        if history is not None:
+            self._simulation.lengthen_history(_limited("history", history, 0))
+        debugger = self._debugger or Debugger(self, logic, port)
+        if paused:
+            debugger.pause()
+        return debugger.url
+
+    @property
+    def debugger(self) -> "Debugger | None":
+        """What `debug` attached, until it is closed."""
+        return self._debugger
+
+    @property
+    def paused(self) -> bool:
+        """Whether the debugger holds the world, so that the next `tick` will run none."""
+        return self._debugger is not None and self._debugger.paused
 
     def fork(self) -> "World":
         """An independent world in the same state, with no listeners and no history.

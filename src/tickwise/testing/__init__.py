@@ -3,5 +3,16 @@
 from tickwise.testing.coverage import Coverage
 from tickwise.testing.lifetimes import Lifetimes
 from tickwise.testing.paths import assert_path, assert_state, run_until
+from tickwise.testing.sweep import SweepReport, sweep
+from tickwise.testing.synctest import synctest
 
-__all__ = ["Coverage", "Lifetimes", "assert_path", "assert_state", "run_until"]
+__all__ = [
+    "Coverage",
+    "Lifetimes",
+    "SweepReport",
+    "assert_path",
+    "assert_state",
+    "run_until",
+    "sweep",
+    "synctest",
+]

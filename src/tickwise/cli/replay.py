@@ -1,0 +1,132 @@
+"""`tickwise replay`: runs a recording again, and checks it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tickwise.cli.logic import load_logic
+from tickwise.cli.options import Engine, EngineOption, JsonOption, LogicOption
+from tickwise.cli.output import (
+    counted,
+    describe_error,
+    print_json,
+    progress,
+    stdout_kept_clean,
+    table,
+    tell,
+)
+from tickwise.data.diagnostics import printable
+from tickwise.data.errors import UnknownNameError
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.world import World
+from tickwise.timeline.errors import DesyncError
+from tickwise.timeline.history import HistoryError
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The recording.")],
+    logic: LogicOption = None,
+    tick: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Stop after this tick.")
+    ] = None,
+    why: Annotated[
+        str | None,
+        typer.Option(metavar="QUESTION", help='Explain "A -> B", or a state, in the last tick.'),
+    ] = None,
+    actor: Annotated[
+        str | None, typer.Option(metavar="KEY_OR_ID", help="The actor to explain.")
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the world where it stops.")
+    ] = None,
+    verify: Annotated[bool, typer.Option(help="Stop at a checksum that does not match.")] = True,
+    engine: EngineOption = Engine.PYTHON,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a recording again, and check it against its checksums."""
+    from tickwise.runtime.recording import Recording
+
+    with stdout_kept_clean(as_json):
+        recording = Recording(file, load_logic(logic, file), engine=engine.literal)
+        result: dict[str, Any] = {
+            "ok": True,
+            "first_tick": recording.first_tick,
+            "last_tick": recording.last_tick,
+            "takes": len(recording.takes),
+            "truncated": recording.truncated,
+            "verified": verify,
+            "played": 0,
+        }
+        world, failure = None, None
+        try:
+            with progress("ticks", len(recording)) as report:
+                for world in recording.play(tick, verify=verify):  # noqa: B007
+                    result["played"] += 1
+                    report(result["played"])
+            if world is None or world.ticks != (recording.last_tick if tick is None else tick):
+                world = recording.seek(tick, verify=verify)
+        except HistoryError as error:
+            raise typer.BadParameter(printable(str(error)), param_hint="--tick") from None
+        except DesyncError as error:
+            failure = error
+    if failure:
+        if as_json:
+            print_json(result | {"ok": False, "tick": failure.tick, "message": str(failure)})
+        tell(describe_error(failure))
+        raise typer.Exit(1)
+    assert world
+    result |= _ending(world)
+    if why is not None or actor is not None:
+        result["why"] = _explain(world, actor, why)
+    if save:
+        world.save(save)
+    print_json(result) if as_json else typer.echo(_as_text(file, result))
+
+
+def _ending(world: World) -> dict[str, Any]:
+    counts = {
+        name: {layer.name: each.counts(layer.name) for layer in each.graph.tables.layers}
+        for name, each in world.populations.items()
+    }
+    return {"tick": world.ticks, "checksum": world.checksum(), "counts": counts}
+
+
+def _explain(world: World, key: str | None, question: str | None) -> str:
+    try:
+        return str(_chosen_actor(world, key).why(question))
+    except UnknownNameError as error:
+        raise typer.BadParameter(printable(str(error))) from None
+
+
+def _chosen_actor(world: World, key: str | None) -> Actor:
+    if key is None:
+        for population in world.populations.values():
+            if len(population):
+                return population[0]
+        raise UnknownNameError(f"there is no actor to explain in tick {world.ticks}")
+    try:
+        return world.actor(key)
+    except UnknownNameError:
+        if not key.removeprefix("-").isdecimal() or len(key) > 18:
+            raise
+        return world.actor(int(key))
+
+
+def _as_text(file: Path, result: dict[str, Any]) -> str:
+    takes = f", in {result['takes']:,} takes" if result["takes"] > 1 else ""
+    verdict = "the checksums match" if result["verified"] else "no checksum was looked at"
+    lines = [
+        printable(f"{file}: ticks {result['first_tick']:,} to {result['last_tick']:,}{takes}"),
+        *["It was cut short, and plays up to the cut."] * result["truncated"],
+        f"Played {counted(result['played'], 'tick')}: {verdict}.",
+        "",
+        f"After tick {result['tick']:,}",
+    ]
+    rows = [
+        (f"{name} {layer}", ", ".join(f"{path} {n:,}" for path, n in counts.items()) or "(none)")
+        for name, layers in result["counts"].items()
+        for layer, counts in layers.items()
+    ]
+    lines.append(table([*rows, ("checksum", result["checksum"])], indent="  "))
+    return "\n".join(lines + (["", result["why"]] if "why" in result else []))

@@ -1,0 +1,153 @@
+"""`tickwise synctest`: checks that a graph gives the same state when a tick is run again."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from tickwise.cli.options import (
+    ActorsOption,
+    AssetArgument,
+    Engine,
+    EngineOption,
+    HzOption,
+    JsonOption,
+    LogicOption,
+    ScriptOption,
+    SeedOption,
+    SetOption,
+)
+from tickwise.cli.output import (
+    counted,
+    describe_error,
+    print_json,
+    progress,
+    stdout_kept_clean,
+    tell,
+)
+from tickwise.cli.session import Session
+from tickwise.compiler.tables import Role, Variable
+from tickwise.compiler.terms import Constant
+from tickwise.data.diagnostics import printable
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.population import Population
+from tickwise.timeline.errors import DesyncError
+from tickwise.timeline.faults import Fault
+
+# How often made-up input raises each signal, sends each event and changes each intent.
+_PER_SECOND = 1.5
+
+
+def synctest(
+    file: AssetArgument,
+    ticks: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="By default 600, or to the end of a longer script."),
+    ] = None,
+    rollback: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, metavar="N", help="Ticks to replay each time; by default 8."),
+    ] = None,
+    engines: Annotated[
+        bool, typer.Option("--engines", help="Compare the two engines, instead of rolling back.")
+    ] = False,
+    logic: LogicOption = None,
+    script: ScriptOption = None,
+    actors: ActorsOption = 4,
+    settings: SetOption = None,
+    engine: EngineOption = Engine.PYTHON,
+    hz: HzOption = 60,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Run every tick twice, and name the first difference. With no script, input is made up."""
+    from tickwise import testing
+
+    depth = rollback or (0 if engines else 8)
+    failure, faults = None, []
+    with stdout_kept_clean(as_json):
+        options: dict[str, Any] = {"engine": engine, "hz": hz, "seed": seed, "settings": settings}
+        session = Session.open(file, logic, script, actors=actors, history=depth, **options)
+        ticks = ticks or max(600, session.last_cue)
+        feed = session.feed if script else _made_up_input(session.population, seed)
+        coverage = testing.Coverage(session.population)
+
+        @session.population.on_fault
+        def note(actor: Actor, fault: Fault) -> None:
+            faults.append(f"{actor} faulted in tick {fault.tick}: {fault.message}")
+
+        with progress("ticks", ticks) as report:
+
+            def play(_: object) -> None:
+                report(session.world.ticks)
+                feed(session.world.ticks + 1)
+
+            try:
+                testing.synctest(session.world, ticks, play, rollback=depth, engines=engines)
+            except DesyncError as error:
+                failure = error
+    result = {"ok": not failure, "ticks": session.world.ticks, "actors": actors}
+    result |= {"rollback": depth, "engines": engines}
+    _finish(result, failure, faults, coverage.missed_states, as_json)
+
+
+def _finish(
+    result: dict[str, Any],
+    failure: DesyncError | None,
+    faults: list[str],
+    missed: list[str],
+    as_json: bool,
+) -> None:
+    for fault in faults[:5]:
+        tell(printable(f"note: {fault}"))
+    if as_json:
+        parts = ("tick", "population", "actor", "field", "values")
+        difference = failure and {part: getattr(failure, part) for part in parts}
+        print_json(result | {"difference": difference, "faults": faults, "missed_states": missed})
+    elif not failure:
+        ways = [f"rolled back by {result['rollback']}"] * bool(result["rollback"])
+        ways += ["on both engines"] * result["engines"]
+        size = f"{counted(result['ticks'], 'tick')} of {counted(result['actors'], 'actor')}"
+        typer.echo(f"No difference in {size}, {' and '.join(ways)}.")
+        if missed:
+            typer.echo(printable(f"Never reached, so not tested: {', '.join(missed)}"))
+    if failure:
+        tell(describe_error(failure))
+        raise typer.Exit(1)
+
+
+def _made_up_input(population: Population, seed: int) -> Callable[[int], None]:
+    """Intents take values around the numbers that the asset mentions, so that conditions flip."""
+    layout, random = population._crowd.layout, np.random.default_rng(seed)
+    mentioned = [term.value for term in layout.usage.terms if isinstance(term, Constant)]
+    numbers = sorted({0.0, 1.0, *(float(n) for n in mentioned if isinstance(n, int | float))})
+    intents = [each for each in layout.variables.values() if each.role is Role.INTENT]
+    choices = {intent.name: _choices(intent, numbers) for intent in intents}
+    signals = [name for name in layout.named(Role.SIGNAL) if name.isidentifier()]
+
+    def some_rows() -> Any:
+        return np.flatnonzero(random.random(len(population)) < _PER_SECOND / population.world.hz)
+
+    def feed(tick: int) -> None:
+        for name, values in choices.items():
+            column, rows = getattr(population.intents, name), some_rows()
+            column[rows] = random.choice(values, column[rows].shape)
+        for name in signals:
+            getattr(population.signals, name)[some_rows()] = True
+        for event in layout.messages.received:
+            for row in some_rows():
+                population[row].send(event.name)
+
+    return feed
+
+
+def _choices(intent: Variable, numbers: list[float]) -> list[Any]:
+    kind = intent.type.element
+    if kind.enum or kind.is_bool:
+        return list(kind.enum or (False, True))
+    near = [n + step for n in numbers for step in ((-0.5, 0, 0.5) if kind.is_float else (-1, 0, 1))]
+    if kind.is_float:
+        return [*near, *np.ravel(intent.default)]
+    limits = np.iinfo(kind.dtype)
+    return [int(n) for n in near if limits.min <= n < limits.max] + list(np.ravel(intent.default))

@@ -1,0 +1,123 @@
+"""Plays the chunks of a recording into a world."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from tickwise.catalog import Catalog
+from tickwise.runtime import commands, recipes, saving
+from tickwise.runtime.desk import Mode
+from tickwise.runtime.world import World
+from tickwise.timeline.errors import DesyncError, well_formed
+from tickwise.timeline.input_documents import UnfitError, Vocabulary, read_input
+from tickwise.timeline.inputs import Spawn
+from tickwise.timeline.migration.report import MigrationReport, Notes
+from tickwise.timeline.migration.world import migrate_world
+from tickwise.timeline.save_documents import read_world
+from tickwise.timeline.schema_documents import Document
+from tickwise.timeline.tape import Chunk, Mark, Tape
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What the reader brings to a recording."""
+
+    catalog: Catalog
+    engine: Literal["python", "native"]
+    history: int | None
+    prepare: Callable[[World], object] | None
+
+
+class Player:
+    """`world` is replaced by another wherever the graphs changed."""
+
+    def __init__(self, tape: Tape, stage: Stage, verify: bool) -> None:
+        self._tape, self._stage, self._verify = tape, stage, verify
+        self.world = World()
+        self.checked = 0
+        self._adapted = MigrationReport()
+        self._vocabulary = Vocabulary({})
+
+    def play(self, chunk: Chunk) -> None:
+        with well_formed(self._tape.name):
+            document = self._tape.read(chunk)
+            if chunk.mark is Mark.GRAPHS:
+                self._build(document)
+            elif chunk.mark is not Mark.TICK:
+                attempt = f"play {self._tape.name} with this logic"
+                self._adapted = saving.load(self.world, read_world(document), attempt)
+            else:
+                self._tick(document)
+        if self._verify and "checksum" in document:
+            self._check(chunk.tick, document["checksum"])
+
+    def _build(self, document: Document) -> None:
+        stage = self._stage
+        history = max(document["history"], 1) if stage.history is None else stage.history
+        self.world = world = World(document["hz"], history, stage.engine)
+        for recipe in document["populations"]:
+            graph = recipes.graph_from(recipe, stage.catalog)
+            operators = recipes.operators_from(recipe, stage.catalog, stage.prepare is not None)
+            world.add(
+                graph, operators, name=recipe["name"], allow_unconsumed=True, **recipe["limits"]
+            )
+        crowds = world._simulation.crowds
+        self._vocabulary = Vocabulary({name: crowd.layout for name, crowd in crowds.items()})
+        if stage.prepare:
+            stage.prepare(world)
+
+    def _tick(self, document: Document) -> None:
+        desk, simulation = self.world._desk, self.world._simulation
+        desk.shared.take_back()
+        desk.drop_requests()
+        desk.is_replaying = True
+        try:
+            for written in document["inputs"]:
+                # Input that this logic has no place for shows in the checksum.
+                with suppress(UnfitError):
+                    self._apply(written)
+            for name, columns in document["columns"]:
+                roster = simulation.crowds[name].roster
+                roster.compact()
+                for field in columns.keys() & roster.layout.cells.keys():
+                    cell = roster.layout.cells[field]
+                    roster.column(cell)[:] = columns[field].as_column(cell.type, cell.default)[0]
+            with desk.inside(Mode.TICKING):
+                simulation.tick(document["flicks"], replaying=True)
+        finally:
+            desk.is_replaying = False
+        if "outcome" in document:
+            saved, layouts = read_world(document["outcome"]), self._vocabulary.layouts
+            simulation.install(migrate_world(saved, layouts, None, {}, Notes()).snapshot)
+        desk.raise_problems()
+
+    def _apply(self, written: Document) -> None:
+        simulation, given = self.world._simulation, read_input(written, self._vocabulary)
+        first = simulation.common.next_id
+        commands.apply(simulation, given)
+        if isinstance(given, Spawn):
+            self.world.population(given.population)._tell_restored(
+                range(first, first + given.count)
+            )
+
+    def _check(self, tick: int, recorded: str) -> None:
+        found = self.world.checksum()
+        self.checked += 1
+        if found == recorded:
+            return
+        lines = [
+            f"{self._tape.name} plays differently in tick {tick}: "
+            f"the checksum is {found}, and {recorded} was recorded"
+        ]
+        for population in self.world.populations.values():
+            for actor, fault in list(population._crowd.roster.standing.faults.items())[:3]:
+                lines += [f"{population._actor(actor)} faulted: {fault.message}"] * (
+                    fault.tick == tick
+                )
+        lines += [f"the logic has changed: {change}" for change in self._adapted.changes[:5]]
+        lines.append(
+            "The logic is not what it was, or it depends on something outside the world: "
+            "tickwise synctest finds what."
+        )
+        raise DesyncError("\n".join(lines), tick)

@@ -1,0 +1,145 @@
+"""What a recording says about its graphs and operators, and how they are made again.
+
+Logic is only ever looked up by name in a catalog that the reader gives. Nothing is imported.
+"""
+
+import os
+from dataclasses import replace
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from tickwise.asset.source import Source
+from tickwise.catalog import Catalog
+from tickwise.catalog.specs import Callback, ConfigField, Logic, Need, Requirement
+from tickwise.compiler import Graph, loads
+from tickwise.compiler.links import project_folder
+from tickwise.compiler.terms import Use
+from tickwise.engine.bundles import config_values
+from tickwise.runtime.wiring import Wiring
+from tickwise.timeline.errors import SaveError
+from tickwise.timeline.schema_documents import Document
+
+
+def write_recipe(name: str, wiring: Wiring) -> Document:
+    graph = wiring.graph
+    root = project_folder(graph.file) if graph.links else Path(graph.file).parent
+    own = Path(os.path.realpath(Path(graph.file).parent)) if graph.links else root
+    return {
+        "name": name,
+        "file": (own / Path(graph.file).name).relative_to(root).as_posix() if graph.file else "",
+        "text": graph.text,
+        "links": [[Path(f).relative_to(root).as_posix(), Source.open(f).text] for f in graph.links],
+        "limits": wiring.limits._asdict(),
+        "operators": [_write_operator(use) for use in wiring.layout.operators],
+    }
+
+
+def graph_from(recipe: Document, catalog: Catalog) -> Graph:
+    if not recipe["links"]:
+        return loads(
+            recipe["text"], catalog, file=_inside(recipe["file"]) if recipe["file"] else ""
+        )
+    with TemporaryDirectory() as folder:
+        files = [("pyproject.toml", ""), (recipe["file"], recipe["text"]), *recipe["links"]]
+        for name, text in files:
+            path = Path(folder, _inside(name))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+        graph = loads(recipe["text"], catalog, file=Path(folder, recipe["file"]))
+    return replace(graph, file=recipe["file"], links=())
+
+
+def operators_from(recipe: Document, catalog: Catalog, has_game: bool) -> list[object]:
+    """With no game, nothing is called that is only there to act on the outside world."""
+    operators: list[object] = []
+    for written in recipe["operators"]:
+        logic = catalog.find(written["name"], "operator")
+        if written["only_reads"] and not (has_game and logic):
+            operators.append(_stand_in(written, catalog))
+        elif logic is None:
+            raise SaveError(
+                f'the recording needs the operator "{written["name"]}" for {recipe["name"]}, '
+                "and the logic has none: pass its module as logic=, or with --logic"
+            )
+        else:
+            configured = _configured(logic, written["config"])
+            operators.append(configured if has_game else _without_hooks(configured))
+    return operators
+
+
+def _write_operator(use: Use) -> Document:
+    logic = use.logic
+    wanted = [each for callback in logic.callbacks for each in callback.requirements]
+    has_effect = any(each.need in (Need.OUTBOX, Need.RANDOM) for each in wanted) or any(
+        each.writes for each in wanted if each.block
+    )
+    takes = [(each.need, each.block and each.block.name) for each in wanted]
+    return {
+        "name": logic.name,
+        "config": dict(use.config),
+        "only_reads": not (logic.is_fused or logic.claims or has_effect),
+        "batch": logic.batch,
+        "takes": [each for each in dict.fromkeys(takes) if each[0] is not Need.CONFIG],
+    }
+
+
+def _stand_in(written: Document, catalog: Catalog) -> Logic:
+    """It does nothing, but takes the same blocks, so that rows keep their shape."""
+    wanted = []
+    for number, (need, name) in enumerate(written["takes"]):
+        block = catalog.block(name, Need(need)) if name else None
+        if block or not name:
+            wanted.append(Requirement(f"unused_{number}", Need(need), block))
+    update = Callback("update", _do_nothing, tuple(wanted))
+    return Logic(str(written["name"]), "operator", _do_nothing, (update,), batch=written["batch"])
+
+
+def _configured(logic: Logic, given: Document) -> Logic:
+    """An instance that the reader gave is used as it is."""
+    if logic.is_fused or isinstance(logic.target, type) or not logic.callbacks[0].is_method:
+        config = tuple(
+            _with_value(f, given[f.name]) if f.name in given else f for f in logic.config
+        )
+        logic, usual = replace(logic, config=config), logic
+        if isinstance(logic.target, type) and not logic.is_fused:
+            return replace(logic, target=_instance(logic, is_usual=logic == usual))
+    return logic
+
+
+def _instance(logic: Logic, is_usual: bool) -> object:
+    use = Use(logic, tuple((field.name, field.default) for field in logic.config))
+    try:
+        return logic.target() if is_usual else logic.target(**config_values(use))
+    except TypeError as error:
+        raise SaveError(
+            f"the recording's operator {logic.name} cannot be made again ({error}): "
+            "pass an instance of it in logic="
+        ) from error
+
+
+def _with_value(field: ConfigField, value: Any) -> ConfigField:
+    def one(item: Any) -> Any:
+        return field.type.present(field.type.coerce(item)) if field.type else str(item)
+
+    default = tuple(map(one, value)) if field.is_tuple else one(value)
+    return replace(field, default=default, required=False)
+
+
+def _without_hooks(logic: Logic) -> Logic:
+    callbacks = (
+        replace(each, function=_do_nothing) if each.role in ("check", "restore") else each
+        for each in logic.callbacks
+    )
+    return replace(logic, callbacks=tuple(callbacks))
+
+
+def _do_nothing(*arguments: object, **named: object) -> None:
+    pass
+
+
+def _inside(name: str) -> str:
+    forms = (PurePosixPath(name), PureWindowsPath(name))
+    if any(path.anchor or ".." in path.parts for path in forms):
+        raise SaveError(f"the recording names a file outside its own folder: {name}")
+    return name
