@@ -49,6 +49,10 @@ class BlockSpec:
     # In flicks.
     heartbeat: int | None = None
 
+    def __hash__(self) -> int:
+        # A tick looks blocks up many times, and hashing every field would cost it a millisecond.
+        return hash(self.name)
+
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
