@@ -50,10 +50,14 @@ def _admit_derived(namespace: Namespace) -> list[Logic]:
 
 
 def _is_wanted(derived: Logic, namespace: Namespace) -> bool:
-    """Whether the graph has one of its outputs, or all of its inputs."""
+    """Whether the graph has one of its outputs or inputs, or an operator may bring an input."""
     inputs = [block for wanted, block in named_blocks(derived) if not wanted.writes]
-    return any(name in namespace.variables for name in written_fields(derived)) or (
-        bool(inputs) and all(map(namespace.belongs, inputs))
+    operators = namespace.library.catalog.of_kind("operator")
+    brought = {block for operator in operators for _, block in named_blocks(operator)}
+    return (
+        not inputs
+        or any(name in namespace.variables for name in written_fields(derived))
+        or any(namespace.belongs(block) or block in brought for block in inputs)
     )
 
 

@@ -97,3 +97,14 @@ def allocate(*shape: int) -> NDArray[np.uint8]:
     block = np.zeros(size + 2 * CACHE_LINE, np.uint8)
     start = -block.ctypes.data % CACHE_LINE
     return block[start : start + size].reshape(shape)
+
+
+def copy_span(
+    rows: NDArray[np.uint8], source: NDArray[np.uint8] | None, start: int, stop: int
+) -> None:
+    """Copy bytes `start` to `stop` of each row, or zero them. NumPy is quickest in whole words."""
+    while start < stop:
+        width = next(w for w in (8, 4, 2, 1) if start % w == 0 and start + w <= stop)
+        kind, column = f"u{width}", start // width
+        rows.view(kind)[:, column] = 0 if source is None else source.view(kind)[:, column]
+        start += width

@@ -60,6 +60,8 @@ class Emitter:
             case ins.For(name, bounds, body):
                 lines = self._block(body)
                 return [f"for {name} in range({bounds}):", *_indented(lines)] if lines else []
+            case ins.ForEach(names, iterable, body):
+                return [f"for {names} in {iterable}:", *_indented(self._block(body))]
             case ins.While(test, body):
                 return [f"while {test}:", *_indented(self._block(body))]
             case ins.Switch():

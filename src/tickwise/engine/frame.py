@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler.tables import LayerTable
-from tickwise.data.fields import BOOL, INT, FieldType
+from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
 from tickwise.engine.cells import Cell, Record
 from tickwise.engine.layout import Layout
 from tickwise.engine.usage import Usage
@@ -15,15 +15,26 @@ class OperationFrame:
 
     Most operations are written in order of rank, so the last write is the right one. The others
     keep a rank beside each value, which also says whether it was written at all.
+
+    `loose` operations have no cells. CPython keeps them as ordinary attributes, which are four
+    times as quick, when they are floats and bools that no later phase needs.
     """
 
-    def __init__(self, layout: Layout, rank_all: bool = False) -> None:
+    def __init__(self, layout: Layout, rank_all: bool = False, allow_loose: bool = False) -> None:
         self.record = record = Record()
         self.values: dict[BlockSpec, dict[str, Cell]] = {}
         self.ranks: dict[BlockSpec, dict[str, Cell]] = {}
         self.sequences: dict[BlockSpec, Cell] = {}
         ranked = _needing_ranks(layout)
+        self.loose = [
+            operation
+            for operation in layout.operations
+            if allow_loose and operation not in ranked
+            if all(field.type in (FLOAT, BOOL) for field in operation.fields)
+        ]
         for number, operation in enumerate(layout.operations):
+            if operation in self.loose:
+                continue
             prefix = f"operation_{number}"
             self.values[operation] = {
                 field.name: record.add(f"{prefix}_value_{index}", field.type, field.default)

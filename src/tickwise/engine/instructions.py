@@ -64,6 +64,13 @@ class For:
 
 
 @dataclass(frozen=True, slots=True)
+class ForEach:
+    names: str
+    iterable: str
+    body: "Block"
+
+
+@dataclass(frozen=True, slots=True)
 class While:
     test: str
     body: "Block"
@@ -86,7 +93,7 @@ class CopyBytes:
     size: int
 
 
-Instruction: TypeAlias = Assign | Do | Comment | If | For | While | Switch | CopyBytes
+Instruction: TypeAlias = Assign | Do | Comment | If | For | ForEach | While | Switch | CopyBytes
 Block: TypeAlias = Sequence[Instruction]
 
 

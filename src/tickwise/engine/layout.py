@@ -56,6 +56,7 @@ class Layout:
     def __init__(self, tables: Tables, operators: tuple[Use, ...] = ()) -> None:
         self.tables = tables
         self.operators = operators
+        self.is_one_pass = all(use.logic.is_fused for use in operators)
         self.record = record = Record()
         self.variables = {variable.name: variable for variable in tables.variables}
         self.cells: dict[str, Cell] = {}

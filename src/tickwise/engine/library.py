@@ -215,13 +215,6 @@ def exit_reason(stopping: bool, finished: bool) -> Exit:
     return Exit.COMPLETED if finished else Exit.INTERRUPTED
 
 
-def any_written(ranks: Any) -> bool:
-    total = 0
-    for rank in ranks:
-        total += rank
-    return total > 0
-
-
 def stands_still(flags: Any) -> Any:
     """Takes one row's flags, or a NumPy array of them."""
     return (flags & (FAULTED | STOPPED) != 0) | (flags & (SUSPENDED | STEPPING) == SUSPENDED)

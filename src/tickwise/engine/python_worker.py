@@ -3,14 +3,18 @@
 import ctypes
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.fields import FieldType, Scalar
 from tickwise.engine.bundles import builder
-from tickwise.engine.cells import allocate
+from tickwise.engine.cells import allocate, copy_span
+from tickwise.engine.lowering.passes import SIFTED
+from tickwise.engine.phases import FIRST_PHASE
+from tickwise.engine.sifting import Sieve
 from tickwise.engine.step import BUILT_IN, Step
 from tickwise.engine.structures import WriteHook, behaviour, ranked_view, structure
 from tickwise.engine.views import Span, View
@@ -86,6 +90,23 @@ class PythonWorker(Worker):
             self._rows += self._make_rows(len(self._rows), count)
             self.work.rows = self._rows
 
+    def sweep_sifted(self, count: int) -> None:
+        """Run the first phase over all rows, through the sieve if there are enough of them."""
+        work, sieve = self.work, self._sieve
+        if sieve is None or count < sieve.least_rows or work.held:
+            self.sweep(FIRST_PHASE, 0, count)
+            return
+        has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
+        rows, layout = self._live[:count], self.step.layout
+        work.calm = [iter(each) for each in (self._rows, *sieve.sift(rows, work.flicks, has_mail))]
+        self.sweep(SIFTED, 0, count)
+        if layout.is_one_pass:
+            copy_span(rows, None, layout.intent_size, layout.input_size)
+
+    @cached_property
+    def _sieve(self) -> Sieve | None:
+        return Sieve(self.step.layout) if SIFTED in self.step.passes else None
+
     def row(self, index: int) -> Any:
         return (
             self._rows[index] if index < len(self._rows) else self._make_rows(index, index + 1)[0]
@@ -137,13 +158,14 @@ class PythonWorker(Worker):
         return self._objects[view]
 
     def _plain_object(self, view: View) -> None:
-        names = (*view.members, "actor_at", "posters")
+        names = (*view.members, "actor_at", "posters", "calm")
         made = self._objects[view] = type(view.name, (), {"__slots__": names, **behaviour(view)})()
         for name, slot in view.slots().items():
             cell, setter = slot.cell, partial(object.__setattr__, made, name)
             is_bytes = cell.type.length is not None
             setter(self.scratch[cell.offset : cell.end].data if is_bytes else cell.default)
-            self._setters[cell.name].append(setter)
+            if self.step.workspace.record.cells.get(cell.name) is cell:
+                self._setters[cell.name].append(setter)
         for name, span in view.spans().items():
             if span.key != "rows":
                 self._follow(span, partial(object.__setattr__, made, name))

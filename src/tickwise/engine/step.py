@@ -14,10 +14,10 @@ from tickwise.engine.lowering.context import Lowering
 from tickwise.engine.lowering.passes import Passes
 
 _CALLED = (
-    library.any_written, library.check_inbox, library.check_progress, library.checked_score,
+    library.check_inbox, library.check_progress, library.checked_score,
     library.exit_reason, library.note, library.release, library.reserve, library.shared_depth,
     library.stands_still, library.take_best, library.take_by_chance, library.tick_at,
-    primitives.fail, primitives.result_code,
+    primitives.any_written, primitives.fail, primitives.result_code,
 )  # fmt: skip
 # What any generated module may use, whatever its graph.
 BUILT_IN: Mapping[str, Any] = {function.__name__: function for function in _CALLED} | {

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import Role
+from tickwise.engine.cells import copy_span
 from tickwise.engine.layout import FAULTED, STEPPING, SUSPENDED, Layout
 from tickwise.engine.library import stands_still
 from tickwise.engine.lowering.workspace import shared_key, taken_key
@@ -21,7 +22,6 @@ from tickwise.runtime.names import Names
 from tickwise.runtime.roster import Roster
 from tickwise.runtime.wiring import Wiring
 from tickwise.timeline.faults import Fault
-from tickwise.timeline.history import copy_span
 from tickwise.timeline.inputs import Input
 from tickwise.timeline.snapshot import Common, Standing, shared_value
 
@@ -116,6 +116,11 @@ class Crowd:
             for worker in runner.workers:
                 bind_shared(worker, self.layout, common)
             self._shared = common.shared
+
+    def resize_ring(self, frames: int) -> None:
+        """The next tick makes a new ring. History holds on to what it needs of the old one."""
+        self.roster.frames = frames
+        self._ring_for = self._standing = None
 
     def keep_rows(self, slot: int) -> NDArray[np.uint8]:
         """Copy the rows into history."""

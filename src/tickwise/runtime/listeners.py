@@ -1,7 +1,7 @@
 """A population's listeners, and the calls that a tick's notes turn into."""
 
 import inspect
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -23,6 +23,9 @@ from tickwise.engine.messages import (
     TARGET,
 )
 from tickwise.timeline.mail import Mail
+
+Topic = tuple[int | str, str | None]
+_FEW_NOTES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +63,13 @@ class Listeners:
     """
 
     def __init__(self) -> None:
-        self.by_topic: Mapping[Hashable, tuple[Listener, ...]] = {}
+        self.by_topic: Mapping[Topic, tuple[Listener, ...]] = {}
 
     @property
     def need_notes(self) -> bool:
-        return any(topic[0] in (ENTERED, EXITED, SWITCHED) for topic in self.by_topic)  # type: ignore[index]
+        return any(topic[0] in (ENTERED, EXITED, SWITCHED) for topic in self.by_topic)
 
-    def add(self, topic: Hashable, function: Callable[..., object], has_detail: bool) -> None:
+    def add(self, topic: Topic, function: Callable[..., object], has_detail: bool) -> None:
         if not callable(function):
             raise TypeError(f"a listener must be a function, not {function!r}")
         listener = Listener(function, has_detail and _takes_two(function))
@@ -74,7 +77,7 @@ class Listeners:
 
     def follow(self, state_ids: Mapping[str, str]) -> None:
         """Go on listening to the states that a reload has given new ids."""
-        moved: dict[Hashable, Hashable] = {
+        moved: dict[Topic, Topic] = {
             (kind, old): (kind, new) for old, new in state_ids.items() for kind in (ENTERED, EXITED)
         }
         self.by_topic = {moved.get(topic, topic): each for topic, each in self.by_topic.items()}
@@ -90,36 +93,48 @@ class Listeners:
 
 
 def heard(
-    by_topic: Mapping[Hashable, tuple[Listener, ...]], layout: Layout, notes: NDArray[np.int64]
+    by_topic: Mapping[Topic, tuple[Listener, ...]], layout: Layout, notes: NDArray[np.int64]
 ) -> Iterator[tuple[tuple[Listener, ...], int, object]]:
     """For each note that anyone listens to, in order: the listeners, the row and the detail."""
     layers, events = layout.tables.layers, layout.messages.events
+    audiences: dict[tuple[int, int, int], tuple[Listener, ...]] = {}
+
+    def audience(kind: int, state: int, layer: int) -> tuple[Listener, ...]:
+        key = (kind, state, layer) if kind in (ENTERED, EXITED) else (kind, 0, 0)
+        if key not in audiences:
+            topics: list[Topic] = [(kind, None)]
+            if kind >= 0:
+                topics = [("event", events[kind].name), ("event", None)]
+            elif kind != SWITCHED:
+                topics.insert(0, (kind, layers[layer].states[state].id))
+            audiences[key] = tuple(each for topic in topics for each in by_topic.get(topic, ()))
+        return audiences[key]
+
+    if len(notes) > _FEW_NOTES:
+        notes = _with_audience(notes, len(layers), audience)
     mail = Mail(events, notes)
-    # Notes that nobody hears are passed over in bulk: a crowd may have thousands in a tick.
-    kinds, is_state = notes[:, KIND], np.isin(notes[:, KIND], (ENTERED, EXITED))
-    codes = kinds + (np.where(is_state, notes[:, TARGET] * len(layers) + notes[:, SENDER], 0) << 32)
-    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    audiences = []
-    for kind, _, state, layer, _ in notes[firsts, :HEADER_WORDS].tolist():
+    for place, (kind, row, state, layer, other) in enumerate(notes[:, :HEADER_WORDS].tolist()):
+        if not (listeners := audience(kind, state, layer)):
+            continue
         if kind >= 0:
-            topics: list[Hashable] = [("event", events[kind].name), ("event", None)]
+            yield listeners, row, event_from(events[kind], mail.payloads(kind)[place])
         elif kind == SWITCHED:
-            topics = [(kind, None)]
+            yield listeners, row, _change(layers[layer], state, other)
         else:
-            topics = [(kind, layers[layer].states[state].id), (kind, None)]
-        audiences.append(tuple(each for topic in topics for each in by_topic.get(topic, ())))
-    places = np.flatnonzero(np.array([bool(audience) for audience in audiences])[inverse])
-    headers = notes[places, :HEADER_WORDS].tolist()
-    for place, (kind, row, state, layer, other) in zip(places.tolist(), headers, strict=True):
-        detail: object
-        if kind >= 0:
-            detail = event_from(events[kind], mail.payloads(kind)[place])
-        else:
-            states = layers[layer].states
-            detail = states[state].path
-            if kind == SWITCHED:
-                detail = _change(layers[layer], state, other)
-        yield audiences[inverse[place]], row, detail
+            yield listeners, row, layers[layer].states[state].path
+
+
+def _with_audience(
+    notes: NDArray[np.int64], layers: int, audience: Callable[[int, int, int], object]
+) -> NDArray[np.int64]:
+    """Leaves out in bulk the notes that nobody hears: a crowd has thousands in a tick."""
+    kinds = notes[:, KIND]
+    is_state = (kinds == ENTERED) | (kinds == EXITED)
+    codes = kinds + (np.where(is_state, notes[:, TARGET] * layers + notes[:, SENDER], 0) << 32)
+    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    samples = notes[firsts][:, [KIND, TARGET, SENDER]].tolist()
+    heard_notes: NDArray[np.int64] = notes[np.array([bool(audience(*s)) for s in samples])[inverse]]
+    return heard_notes
 
 
 def _change(layer: LayerTable, source: int, choice: int) -> Change:

@@ -1,7 +1,7 @@
 """All the actors of one graph in one world."""
 
 import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
@@ -18,7 +18,7 @@ from tickwise.runtime.access import PopulationFields
 from tickwise.runtime.actor import Actor
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.desk import Desk
-from tickwise.runtime.listeners import Listeners
+from tickwise.runtime.listeners import Listeners, Topic
 from tickwise.runtime.sending import block_of
 from tickwise.runtime.values import checked, checked_column
 from tickwise.timeline.inputs import Action, Control, Input, Key, ScaleTime, Spawn, Write
@@ -328,7 +328,7 @@ class Population:
         found, members = self._crowd.names.state(state, layer)
         return found.layout.table.states[members.start].id
 
-    def _listen(self, topic: Hashable, has_detail: bool = True) -> Callable[[_Function], _Function]:
+    def _listen(self, topic: Topic, has_detail: bool = True) -> Callable[[_Function], _Function]:
         def register(listener: _Function) -> _Function:
             self._listeners.add(topic, listener, has_detail)
             self._crowd.is_listened_to = self._listeners.need_notes

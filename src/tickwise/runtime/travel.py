@@ -8,11 +8,12 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.engine.cells import copy_span
 from tickwise.engine.messages import TARGET
 from tickwise.runtime import commands, correction
 from tickwise.runtime.crowd import Crowd, Outcome
 from tickwise.runtime.desk import Desk, Mode
-from tickwise.timeline.history import Frame, HistoryError, copy_span
+from tickwise.timeline.history import Frame, HistoryError
 from tickwise.timeline.inputs import Input, PutBack, Spawn
 from tickwise.timeline.snapshot import Snapshot, locate, row_of
 

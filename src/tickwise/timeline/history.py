@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.errors import TickwiseError
+from tickwise.engine.cells import copy_span
 from tickwise.engine.layout import Layout
 from tickwise.timeline.inputs import Input
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Standing, locate
@@ -107,14 +108,3 @@ def state_after(
     copy_span(rows, during.rows[: len(rows)], 0, layout.intent_size)
     copy_span(rows, None, layout.intent_size, layout.input_size)
     return snapshot
-
-
-def copy_span(
-    rows: NDArray[np.uint8], source: NDArray[np.uint8] | None, start: int, stop: int
-) -> None:
-    """Copy bytes `start` to `stop` of each row, or zero them. NumPy is quickest in whole words."""
-    while start < stop:
-        width = next(w for w in (8, 4, 2, 1) if start % w == 0 and start + w <= stop)
-        kind, column = f"u{width}", start // width
-        rows.view(kind)[:, column] = 0 if source is None else source.view(kind)[:, column]
-        start += width

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,17 @@ class Mail:
 
     def payloads(self, kind: int) -> NDArray[Any]:
         """Every message as a record of one event's fields, which only means much for that kind."""
-        return self.table.view(payload_dtype(self.events[kind], self.table.shape[1]))[:, 0]
+        if kind not in self._payloads:
+            dtype = payload_dtype(self.events[kind], self.table.shape[1])
+            self._payloads[kind] = self.table.view(dtype)[:, 0]
+        return self._payloads[kind]
+
+    @cached_property
+    def _payloads(self) -> dict[int, NDArray[Any]]:
+        return {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Mail, (self.events, self.table)
 
     @classmethod
     def of(cls, event: BlockSpec, letters: Sequence[tuple[int, Mapping[str, Value]]]) -> "Mail":

@@ -39,7 +39,9 @@ class Lowering:
         self.layout = layout
         self.native = native
         self.traced = traced
-        self.frame = OperationFrame(layout, rank_all=traced)
+        self.frame = OperationFrame(
+            layout, traced, allow_loose=layout.is_one_pass and not (native or traced)
+        )
         self.workspace = Workspace(layout, self.frame)
         self.symbols = Symbols()
         self.functions: list[Function] = []

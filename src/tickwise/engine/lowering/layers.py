@@ -12,15 +12,21 @@ from tickwise.engine.lowering import machine, tree
 from tickwise.engine.lowering.context import Lowering, copy, in_row, in_work
 from tickwise.engine.lowering.statements import invoke
 from tickwise.engine.lowering.states import States
+from tickwise.engine.sifting import can_sift
 
 
 class Layers:
     def __init__(self, lowering: Lowering) -> None:
         self._lowering = lowering
+        self._choices: dict[States, tuple[Block, Block]] = {}
         self._layers = [States(lowering, layer) for layer in lowering.layout.layers]
 
     def tick(self) -> Block:
         return self._independently(self._tick)
+
+    def sifted_tick(self) -> Block:
+        """As `tick`, but a layer whose `calm_N` is a leaf only runs that leaf's logic."""
+        return self._independently(self._sifted_tick)
 
     def stop(self) -> Block:
         """Exit every state that has been entered, and then the evaluators."""
@@ -49,8 +55,25 @@ class Layers:
         return [*block, *afterwards]
 
     def _tick(self, states: States) -> Block:
+        if states not in self._choices:
+            self._choices[states] = (tree if states.table.kind == "tree" else machine).choose(
+                states
+            )
+        leaf = Assign("leaf", in_row(states.layer.state))
+        return [leaf, *self._around(states, *self._choices[states])]
+
+    def _sifted_tick(self, states: States) -> Block:
+        if not can_sift(states.layer):
+            return self._tick(states)
+        calm = self._around(states, machine.stay(states), [])
+        return [
+            Assign("leaf", f"calm_{states.table.index}"),
+            If("leaf >= 0", calm, self._tick(states)),
+        ]
+
+    def _around(self, states: States, choose: Block, take: Block) -> Block:
+        """What a layer of either kind does before it chooses a transition, and afterwards."""
         lowering, layer = self._lowering, states.layer
-        choose, take = (tree if states.table.kind == "tree" else machine).choose(states)
         root = states.scope(ROOT)
         rise: list[Instruction] = []
         carry: list[Instruction] = []
@@ -61,7 +84,6 @@ class Layers:
                 carry.append(Assign(in_row(carried), own))
             rise.append(Assign(own, up))
         return [
-            Assign("leaf", in_row(layer.state)),
             *lowering.mark("layer", root, "leaf"),
             *rise,
             *self._start_evaluators(states),

@@ -49,6 +49,16 @@ def choose(states: States) -> tuple[Block, Block]:
     return before, [If("fired >= 0", take)]
 
 
+def stay(states: States) -> Block:
+    """The tick of a leaf that takes no transition, and whose time has been advanced already."""
+    table = states.table
+    updates = [states.update(state, running=False) for state in table.states]
+    leaves = (state for state in table.states if not state.children)
+    return [
+        Switch("leaf", {s.index: [i for above in s.chain for i in updates[above]] for s in leaves})
+    ]
+
+
 def _unrolled(states: States, leaves: list[StateRow]) -> Block | None:
     """One case for each leaf, with its whole path and all its transitions, if that is small."""
     if states.lowering.traced:

@@ -26,8 +26,13 @@ class Operators:
         self._uses = lowering.layout.operators
         self._instances = instances
 
-    def number_one_shots(self) -> Block:
-        block = []
+    def close_frame(self) -> Block:
+        """Number the one-shots, and make the bools of loose operations real bools."""
+        block: list[Instruction] = []
+        for operation in self._lowering.frame.loose:
+            view = self._lowering.workspace.operation(operation, True)
+            flags = (f"{view}.{field.name}" for field in operation.fields if field.type.is_bool)
+            block += [Assign(flag, f"True if {flag} else False") for flag in flags]
         for operation, counter in self._lowering.layout.sequences.items():
             shown = in_work(self._lowering.frame.sequences[operation])
             number = [Assign(in_row(counter), "1", "+="), Assign(shown, in_row(counter))]

@@ -11,8 +11,10 @@ from tickwise.engine.instructions import (
     CopyBytes,
     Do,
     For,
+    ForEach,
     If,
     Instruction,
+    hole,
 )
 from tickwise.engine.layout import STEPPING
 from tickwise.engine.library import CURSOR
@@ -22,9 +24,15 @@ from tickwise.engine.lowering.layers import Layers
 from tickwise.engine.lowering.operators import Operators
 from tickwise.engine.lowering.statements import post_event
 from tickwise.engine.phases import Part, Phase, plan_phases
+from tickwise.engine.sifting import UNUSUAL, can_sift
 
 DERIVE = "derive"
 STOP = "stop_rows"
+SIFTED = "sifted_phase_0"
+_SET_CLOCK = (
+    Assign("flicks", "work.flicks"),
+    Assign("work.tick.dt", f"flicks / {FLICKS_PER_SECOND}"),
+)
 
 
 class Passes:
@@ -50,6 +58,7 @@ class Passes:
         if self._layout.tables.derived:
             self._define_pass(DERIVE, [], self._operators.derive())
         if not lowering.native:
+            self._define_sifted(phases[0], is_last=len(phases) == 1)
             self._define_pass(STOP, [], [*self._fresh_frame(), *self._layers.stop()])
             self._operators.define_hooks()
 
@@ -62,22 +71,52 @@ class Passes:
                 self._lowering.symbols.posters[event] = name
 
     def _define_phase(self, phase: Phase, is_last: bool) -> None:
-        size = self._lowering.frame.size
-        body = [*self._keep_row(phase), self._unusual_row(is_last)]
-        if phase.number == 0:
-            body += self._fresh_frame()
-        elif size:
-            body.append(CopyBytes(self._frame(), self._staged(), size))
-        for part in phase.parts:
-            body += self._part(part)
-        if size and not is_last:
-            body.append(CopyBytes(self._staged(), self._frame(), size))
-        setup = [
-            Assign("flicks", "work.flicks"),
-            Assign("work.tick.dt", f"flicks / {FLICKS_PER_SECOND}"),
-            Assign("careful", "work.held != 0"),
+        parts = [instruction for part in phase.parts for instruction in self._part(part)]
+        body = [
+            *self._keep_row(phase),
+            self._unusual_row(is_last),
+            *self._in_frame(phase, is_last, parts),
+            *(self._lower_signals() if is_last else []),
         ]
-        self._define_pass(phase.function, setup, body)
+        self._define_pass(phase.function, [*_SET_CLOCK, Assign("careful", "work.held != 0")], body)
+
+    def _define_sifted(self, phase: Phase, is_last: bool) -> None:
+        """The first phase again, for rows that have been through the sieve. Signals stay up."""
+        calm = [f"calm_{layer.table.index}" for layer in self._layout.layers if can_sift(layer)]
+        if not calm:
+            return
+        parts = [*self._layers.sifted_tick(), *self._operators.close_frame()]
+        parts += [instruction for part in phase.parts[1:] for instruction in self._part(part)]
+        ordinary = [Do(f"{phase.function}(work, i, i + 1)"), _SET_CLOCK[1], Do("continue")]
+        each = [
+            If(f"{calm[0]} == {UNUSUAL}", ordinary),
+            *self._journal_row(),
+            *self._in_frame(phase, is_last, parts),
+        ]
+        # The iterators outlive an exception, so the loop goes on from the next row.
+        rows = ForEach(f"i, row, {', '.join(calm)}", "zip(range(start, stop), *work.calm)", each)
+        self.names.append(SIFTED)
+        self._lowering.define(SIFTED, "work, start, stop", [*_SET_CLOCK, rows])
+
+    def _journal_row(self) -> Block:
+        return [Assign("work.journal.row", "i")] if self._layout.messages.emitted else []
+
+    def _in_frame(self, phase: Phase, is_last: bool, body: Block) -> Block:
+        """Give `body` the actor's operation frame, and keep that for later phases if it changes."""
+        size = self._lowering.frame.size
+        if phase.parts == ("closing",) or (phase.number and not size):
+            return body
+        opening: Block = (
+            [CopyBytes(self._frame(), self._staged(), size)]
+            if phase.number
+            else self._fresh_frame()
+        )
+        changes = (
+            phase.parts[0] == "layers" or "claims" in phase.parts or self._lowering.frame.posted
+        )
+        if is_last or not changes or not size:
+            return [*opening, *body]
+        return [*opening, *body, CopyBytes(self._staged(), self._frame(), size)]
 
     def _define_pass(self, name: str, setup: Block, body: Block) -> None:
         self.names.append(name)
@@ -85,8 +124,7 @@ class Passes:
         each: list[Instruction] = [Assign("row", "rows[i]")]
         if native:
             each.append(Assign(f"work.counters[{CURSOR}]", "i"))
-        if self._layout.messages.emitted:
-            each.append(Assign("work.journal.row", "i"))
+        each += self._journal_row()
         opening = [Assign("work", "on_stack(address)")] if native else []
         self._lowering.define(
             name,
@@ -103,11 +141,11 @@ class Passes:
         match part:
             case "layers":
                 layers = self._layers.tick()
-                return [*gather_input(self._lowering), *layers, *self._operators.number_one_shots()]
+                return [*gather_input(self._lowering), *layers, *self._operators.close_frame()]
             case "claims":
                 return self._operators.settle_claims()
             case "closing":
-                return [*self._operators.derive(), *self._lower_signals()]
+                return self._operators.derive()
         return [Comment(f"operator {part}"), *self._operators.run(part)]
 
     def _keep_row(self, phase: Phase) -> list[Instruction]:
@@ -137,12 +175,18 @@ class Passes:
         return [Assign(in_row(cell), "False") for cell in self._layout.named(Role.SIGNAL).values()]
 
     def _fresh_frame(self) -> Block:
-        size = self._lowering.frame.size
-        if not size:
-            return []
-        return [
-            CopyBytes(self._frame(), (self._lowering.workspace.array("blank_frame"), "0"), size)
+        workspace, frame = self._lowering.workspace, self._lowering.frame
+        block: list[Instruction] = [
+            Assign(f"{workspace.operation(operation, True)}.{field.name}", hole(field.default))
+            for operation in frame.loose
+            for field in operation.fields
+            if not isinstance(field.default, tuple)
         ]
+        if frame.size:
+            block.append(
+                CopyBytes(self._frame(), (workspace.array("blank_frame"), "0"), frame.size)
+            )
+        return block
 
     def _frame(self) -> tuple[str, str]:
         return self._lowering.workspace.frame_bytes(), "0"

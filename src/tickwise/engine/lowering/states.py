@@ -107,9 +107,14 @@ class States:
         call = f"note(work.journal, {kind}, i, {state}, {self.table.index}, {other})"
         return If("work.listening", [Do(call)])
 
-    def update(self, state: StateRow) -> Block:
-        scope = self.scope(state.index, running=True)
-        block = [*self.advance(scope), *self.lowering.mark("update", scope)]
+    def update(self, state: StateRow, running: bool = True) -> Block:
+        """Steps 2 and 3 for one state. A machine advances its leaf's time itself."""
+        scope = self.scope(state.index, running=running)
+        is_machine_leaf = self.table.kind == "machine" and not state.children
+        block = [
+            *([] if is_machine_leaf else self.advance(scope)),
+            *self.lowering.mark("update", scope),
+        ]
         if previous := self.previous_progress(state.index):
             block.append(Assign(previous, scope.progress))
         for use, owner, result in self._uses(state):

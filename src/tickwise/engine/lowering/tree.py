@@ -176,6 +176,8 @@ def _on_tick(states: States, transition: TransitionRow) -> Block:
 def _on_result(states: States, transition: TransitionRow) -> Block:
     """A delayed transition keeps the completed state waiting until the delay has run out."""
     tests = [f"result == {hole(transition.on_results[0])}"] * (len(transition.on_results) == 1)
+    if transition.from_any and transition.sources[0] != ROOT:
+        tests.append(f"leaf != {hole(transition.sources[0])}")
     if transition.from_any and not transition.ends:
         depth = hole(states.table.states[transition.target].depth)
         tests.append(f"{states.ancestor('leaf', depth)} != {hole(transition.target)}")
@@ -184,7 +186,8 @@ def _on_result(states: States, transition: TransitionRow) -> Block:
     if not delay or not transition.delay:
         return [If(conjunction([*tests, holds]), [Assign("fired", "edge")])]
     wait: list[Instruction] = [Assign("waiting", "True"), Do("break")]
-    arm = [Assign(delay, hole(transition.delay + 1)), *wait]
+    report = states.lowering.mark("delay", states.scope(ROOT, transition.index), delay)
+    arm = [Assign(delay, hole(transition.delay + 1)), *report, *wait]
     waits = first_of([(f"{delay} > 1", wait), (f"{delay} == 0 and {holds}", arm)])
     return [If(conjunction(tests), waits)]
 

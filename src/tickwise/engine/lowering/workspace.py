@@ -37,7 +37,7 @@ class Workspace:
         self.row = View("Row", "row", _slots(layout.record.cells.values()), stride=layout.size)
         self.cells = View("Cells", "work", _slots(frame.record.cells.values()))
         self.work = View("Work", "work", {"cells": self.cells}, plain=True)
-        self._namer = Namer({"cells", "tick", "journal", "rows", "inbox", "frame", "rank"})
+        self._namer = Namer({"cells", "tick", "journal", "rows", "inbox", "frame", "rank", "calm"})
         for name in ("flicks", "held", "has_mail", "listening", "inbox_limit"):
             self.work.members[name] = Slot(self.record.add(name, INT))
         self.work.members["rank"] = Slot(self.record.add("rank", INT32))
@@ -72,6 +72,10 @@ class Workspace:
         return self._path((block, tuple(placed.values()), writes), make)
 
     def operation(self, block: BlockSpec, writes: bool) -> str:
+        if block in self._frame.loose:
+            cells = _slots(Cell(field.name, field.type, field.default) for field in block.fields)
+            return self._path(block, lambda: View(block.name, "work", cells, plain=True))
+
         def make() -> View:
             ranks = self._frame.ranks.get(block, {}) if writes else {}
             view = View(block.name, "work", refusal=_REFUSALS[Need.OPERATION])

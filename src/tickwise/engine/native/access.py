@@ -30,6 +30,7 @@ from tickwise.engine.native.kinds import (
     ViewType,
     pack,
     stored,
+    unaliased,
     widened,
 )
 from tickwise.engine.views import Slot, Span, View
@@ -69,7 +70,7 @@ def _outranks(context: Any, builder: Any, family: Family, work: Any, rank_addres
 
 
 def _member_type(owner: ViewType, name: str) -> Any:
-    family = owner.family
+    family, name = owner.family, unaliased(name)
     match owner.view.members.get(name):
         case Slot(cell) if cell.type.length is None:
             return widened(cell.type)
@@ -92,7 +93,7 @@ class _Members(AttributeTemplate):  # type: ignore[misc]
 
 
 def _get(context: Any, builder: Any, owner: ViewType, value: Any, name: str) -> Any:
-    view = context.make_helper(builder, owner, value)
+    view, name = context.make_helper(builder, owner, value), unaliased(name)
     base, kind = getattr(view, owner.view.area), _member_type(owner, name)
     match owner.view.members.get(name):
         case Slot(cell) if cell.type.length is None:

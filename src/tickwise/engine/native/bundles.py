@@ -11,7 +11,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, lower_getattr_generic
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.engine.native.kinds import BundleType, Family, MethodType, pack
+from tickwise.engine.native.kinds import BundleType, Family, MethodType, pack, unaliased
 
 
 def bundle_builder(
@@ -68,6 +68,7 @@ class _Members(AttributeTemplate):  # type: ignore[misc]
     key = BundleType
 
     def generic_resolve(self, owner: BundleType, name: str) -> Any:
+        name = unaliased(name)
         if name in owner.fields:
             return owner.values[owner.fields.index(name)]
         if name not in owner.members:
@@ -81,6 +82,7 @@ class _Members(AttributeTemplate):  # type: ignore[misc]
 
 
 def _get(context: Any, builder: Any, owner: BundleType, value: Any, name: str) -> Any:
+    name = unaliased(name)
     if name in owner.fields:
         place = owner.fields.index(name)
         item = builder.extract_value(context.make_helper(builder, owner, value).values, place)

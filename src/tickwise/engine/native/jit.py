@@ -1,9 +1,10 @@
 """Compiles plain Python functions, and all the helpers that they reach, with Numba."""
 
+import inspect
 import operator
 from collections.abc import Iterator
 from functools import partial
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from numba import njit, types
@@ -17,7 +18,7 @@ from numba.core.untyped_passes import IRProcessing
 
 from tickwise.engine import library, primitives
 from tickwise.engine.native import parity
-from tickwise.engine.native.kinds import LanesType, ViewType
+from tickwise.engine.native.kinds import VIEW_ALIAS, BundleType, LanesType, ViewType
 from tickwise.engine.views import Slot
 
 _STORABLE = (types.Integer, types.Float, types.Boolean, types.IntEnumMember)
@@ -29,7 +30,10 @@ class Jit:
     def __init__(self, tag: str, namespace: dict[str, Any]) -> None:
         self.failure: tuple[FunctionType, Exception] | None = None
         # Called instead of a key, which may be any object.
-        self.substitutes: dict[Any, Any] = {primitives.post: parity.post}
+        self.substitutes: dict[Any, Any] = {
+            primitives.post: parity.post,
+            primitives.any_written: parity.any_written,
+        }
         self._tag = tag
         self._namespace = namespace
         self._dispatchers: dict[Any, Any] = {}
@@ -67,17 +71,26 @@ class Jit:
 
     def _renamed(self, function: FunctionType) -> FunctionType:
         """LLVM links by name, and cached code of another version may be loaded in this process."""
+        code, defaults = _all_positional(function)
         copy = FunctionType(
-            function.__code__,
-            function.__globals__,
-            function.__name__,
-            function.__defaults__,
-            function.__closure__,
+            code, function.__globals__, function.__name__, defaults, function.__closure__
         )
-        copy.__kwdefaults__ = function.__kwdefaults__
         copy.__module__ = __name__
         copy.__qualname__ = f"{function.__name__}_{self._tag}"
         return copy
+
+
+def _all_positional(function: FunctionType) -> tuple[CodeType, tuple[Any, ...] | None]:
+    """Its code and defaults with no keyword-only parameter, which Numba binds wrongly."""
+    code, given = function.__code__, function.__kwdefaults__ or {}
+    if not code.co_kwonlyargcount or code.co_flags & inspect.CO_VARARGS:
+        return code, function.__defaults__
+    count = code.co_argcount + code.co_kwonlyargcount
+    added = (given.get(name) for name in code.co_varnames[code.co_argcount : count])
+    return code.replace(co_argcount=count, co_kwonlyargcount=0), (
+        *(function.__defaults__ or ()),
+        *added,
+    )
 
 
 class _Pipeline(CompilerBase):  # type: ignore[misc]
@@ -186,7 +199,12 @@ class _CheckStores(FunctionPass):  # type: ignore[misc]
                 problem = _store_problem(kinds[store.target.name], name, kinds[store.value.name])
                 if problem:
                     raise TypingError(problem, loc=store.loc)
-        return False
+            for read in block.find_exprs("getattr"):
+                if read.attr == "view" and isinstance(
+                    kinds[read.value.name], ViewType | BundleType
+                ):
+                    read.attr = VIEW_ALIAS
+        return True
 
 
 def _store_problem(target: Any, name: str, value: Any) -> str | None:

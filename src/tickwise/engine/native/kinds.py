@@ -12,6 +12,8 @@ from tickwise.data.fields import FieldType
 from tickwise.engine.views import View
 
 BYTES = types.CPointer(types.uint8)
+# Numba refuses to read an attribute called "view" from anything but an array.
+VIEW_ALIAS = "view "
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +111,10 @@ class MethodType(types.Callable):  # type: ignore[misc]
 
     def get_impl_key(self, signature: Any) -> Any:
         return self.function.get_impl_key(signature.as_function())
+
+
+def unaliased(name: str) -> str:
+    return "view" if name == VIEW_ALIAS else name
 
 
 def stored(kind: FieldType) -> Any:

@@ -138,6 +138,13 @@ def _result_code(typing: Any, returned: Any) -> Any:
     return types.int64(returned), lower
 
 
+def any_written(ranks: Any) -> bool:
+    total = 0
+    for rank in ranks:
+        total += rank
+    return total > 0
+
+
 def post(event: Any, journal: Any, to: int) -> None:
     event._post(journal, to)
 

@@ -1,0 +1,90 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """
+import tickwise as tw
+import settings
+
+class Body(tw.Context):
+    x: float = 0.0
+
+def helper():
+    return settings.SPEED + {extra}
+
+@tw.state
+def walk(body: tw.Write[Body]) -> None:
+    body.x += helper()
+
+graph = tw.loads("tickwise: 1\\nlayers: {{a: {{states: {{A: {{logic: walk}}}}}}}}", logic=[walk])
+world = tw.World(engine="native")
+bob = world.add(graph).spawn()
+world.tick()
+print(bob.context.x)
+"""
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.cache = folder, folder / "cache"
+
+    def start(self, speed=1.0, extra=0.0):
+        (self.folder / "settings.py").write_text(f"SPEED = {speed}\n")
+        return subprocess.Popen(
+            [sys.executable, "-B", "-c", PROGRAM.format(extra=extra)],
+            cwd=self.folder,
+            env=os.environ | {"TICKWISE_CACHE_DIR": str(self.cache)},
+            stdout=subprocess.PIPE,
+        )
+
+    def run(self, **edits):
+        return float(self.start(**edits).communicate()[0])
+
+    def files(self):
+        return {path: path.stat().st_ino for path in self.cache.iterdir()}
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def test_the_cache_is_reused_and_never_stale(project):
+    assert project.run() == 1.0
+    first = project.files()
+    assert (project.run(), project.files(), len(first)) == (1.0, first, 1)
+    assert project.run(speed=2.0) == 2.0
+    assert project.run(speed=2.0, extra=0.5) == 2.5
+    assert len(project.files()) == 3
+
+
+def test_a_shared_or_damaged_cache_costs_only_a_compile(project):
+    both = [project.start(), project.start()]
+    assert [float(process.communicate()[0]) for process in both] == [1.0, 1.0]
+    (path,) = project.files()
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 2] + b"\xff" * 99 + whole[len(whole) // 2 + 99 :])
+    assert project.run() == 1.0
+    assert b"\xff" * 99 not in path.read_bytes()
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(project):
+    project.cache.write_text("a file is in the way")
+    assert project.run() == 1.0
+
+
+def test_numba_is_only_needed_when_it_is_asked_for():
+    program = """
+import sys
+import tickwise as tw
+world = tw.World()
+world.add(tw.loads("tickwise: 1\\nlayers: {a: {states: {A: }}}")).spawn()
+world.tick()
+assert not {"numba", "typer", "rich"} & set(sys.modules)
+sys.modules["numba"] = None
+tw.World(engine="native")
+"""
+    errors = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    assert 'engine="native" needs the extra "tickwise[native]"' in errors.splitlines()[-1]

@@ -1,0 +1,180 @@
+"""What logic may do, and that it does the same on both engines."""
+
+import math
+import sys
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar
+
+import numpy as np
+import pytest
+
+import tickwise as tw
+from tests.runtime.kit import faults, populate
+
+ONE_STATE = "layers: {main: {states: {A: {logic: %s}}}}"
+this_module = sys.modules[__name__]
+GAIN = 3
+WEIGHTS = (1.0, 2.0, 4.0)
+
+
+class Gait(IntEnum):
+    WALK = 1
+    RUN = 2
+
+
+class Given(tw.Intent):
+    a: float = 0.0
+    which: int = 0
+
+
+class Out(tw.Context):
+    x: float = 0.0
+    n: int = 0
+    gait: Gait = Gait.WALK
+    small: np.uint8 = np.uint8(200)
+    thin: np.float32 = np.float32(0.1)
+    trail: tw.Array[float] = tw.array([1.0, 2.0, 3.0])
+
+
+@dataclass(frozen=True)
+class Aim:
+    spread: float = 0.5
+
+
+def total(values, scale=1.0):
+    return sum(values) * scale
+
+
+def factorial(n):
+    return 1 if n < 2 else n * factorial(n - 1)
+
+
+@tw.state
+class Everything:
+    LIMIT: ClassVar[int] = 7
+    label: str = "plain"
+    gait: Gait = Gait.WALK
+    stops: tuple[float, ...] = (0.0,)
+    aim: Aim = Aim()
+
+    @property
+    def reach(self):
+        return self.aim.spread * 2
+
+    @staticmethod
+    def half(value):
+        return value / 2
+
+    def last_stop(self, offset=0.0):
+        return self.stops[-1] + offset
+
+    def update(self, out: tw.Write[Out], *, given: Given) -> None:
+        first, _, third = out.trail
+        out.x = total(out.trail, scale=self.reach) + self.half(third - first) + self.last_stop(1.0)
+        for index, weight in enumerate(WEIGHTS):
+            out.trail[index - 3] *= weight + given.a
+        out.n = this_module.factorial(GAIN) + self.LIMIT + (100 if self.label == "fancy" else 0)
+        out.n += out.small + out.small
+        out.gait = self.gait if out.gait == Gait.WALK else Gait.WALK
+        out.small += 100
+        out.thin = out.thin * 3
+
+
+def test_the_subset(engine):
+    config = "{label: fancy, gait: RUN, stops: [1, 9], aim: {spread: $a}}"
+    world, actors = populate(ONE_STATE % f"Everything, config: {config}", [Everything], engine)
+    bob = actors.spawn(a=1.0)
+    world.tick()
+    out = bob.context
+    assert (out.x, out.n, out.gait, out.small) == (23.0, 513, Gait.RUN, 44)
+    assert (out.trail, out.thin) == (
+        (2.0, 6.0, 15.0),
+        float(np.float32(float(np.float32(0.1)) * 3)),
+    )
+
+
+@tw.state
+def calculate(given: Given, out: tw.Write[Out]) -> None:
+    a, which = given.a, given.which
+    if which == 0:
+        out.x = a**2 + a**3 + 1.01**out.n + pow(a, 5)
+    elif which == 1:
+        out.x = math.sqrt(a)
+    elif which == 2:
+        out.x = math.log(a) + math.exp(a)
+    elif which == 3:
+        out.n = int(a) + round(a) + math.floor(a)
+    elif which == 4:
+        out.x = 1 / a + 7 % a + 7 // a
+    elif which == 5:
+        out.x = math.sin(a) + math.cos(a) + math.atan2(a, 2) + math.tanh(a)
+    elif which == 6:
+        out.x = math.acos(a)
+    else:
+        out.trail[int(a)] = 0.0
+
+
+def test_arithmetic_gives_the_same_bits_and_the_same_faults():
+    awkward = [0.0, -0.0, -1.0, 2.5, 3.0, -4.0, 1000.0, math.inf, -math.inf, math.nan]
+    values = np.concatenate([awkward, np.random.default_rng(0).uniform(-5, 5, 300)])
+    results = []
+    for engine in ("python", "native"):
+        world, actors = populate(ONE_STATE % "calculate", [calculate], engine)
+        for which in range(8):
+            actors.spawn_many(len(values), a=values, which=which, n=np.arange(len(values)))
+        heard = faults(actors)
+        world.tick()
+        results.append((world.checksum(), [fault.message for fault in heard]))
+    assert results[0] == results[1]
+    kinds = {message.partition(":")[0] for message in results[0][1]}
+    assert kinds == {"IndexError", "OverflowError", "ValueError", "ZeroDivisionError"}
+
+
+LOOKUP = {1: 2}
+
+
+def helper_with_a_dict(key):
+    return LOOKUP[key]  # refused
+
+
+@tw.state
+def uses_a_dict(out: tw.Write[Out]) -> None:
+    out.n = helper_with_a_dict(1)
+
+
+@tw.state
+def truncates(out: tw.Write[Out]) -> None:
+    out.x = 1.0
+    out.n = out.x / 2  # refused
+
+
+@tw.state
+def slices(out: tw.Write[Out]) -> None:
+    out.x = out.trail[1:][0]  # refused
+
+
+@tw.state
+def imports(out: tw.Write[Out]) -> None:
+    import decimal  # refused
+
+    out.x = float(decimal.Decimal(1))
+
+
+@pytest.mark.parametrize(
+    ("logic", "words"),
+    [
+        (uses_a_dict, 'helper_with_a_dict cannot run natively: "LOOKUP" is not a number'),
+        (truncates, "Out.n holds int, and this is a float: use int() or round()"),
+        (slices, "getitem cannot take these arguments"),
+        (imports, "imports cannot run natively"),
+    ],
+)
+def test_what_numba_cannot_compile_is_refused_at_its_line(logic, words):
+    with pytest.raises(tw.CompileError) as caught:
+        populate(ONE_STATE % logic.__name__, [logic], "native")
+    (found,) = caught.value.diagnostics
+    assert (found.code, found.location.file) == ("not-native", __file__)
+    assert found.excerpt.endswith("# refused")
+    assert words in found.message
+    assert 'engine="python"' in found.hint

@@ -1,0 +1,197 @@
+import sys
+
+import pytest
+
+import tickwise as tw
+from tests.runtime.kit import faults, graph_of, populate, run
+
+LOGIC = sys.modules[__name__]
+
+
+class Damage(tw.Event):
+    amount: int = 0
+    direction: tw.Array[float] = tw.array([0.0, 0.0])
+
+
+class Noise(tw.Event, lossy=True):
+    pass
+
+
+class Orders(tw.Intent):
+    target: tw.ActorId = tw.ActorId(0)
+    shots: int = 0
+    noises: int = 0
+    shouts: int = 0
+
+
+@tw.state
+def shoot(orders: Orders, outbox: tw.Outbox, me: tw.Me) -> None:
+    for shot in range(orders.shots):
+        outbox.send(orders.target, Damage(amount=10 * me.id + shot, direction=(1.0, -1.0)))
+    for _ in range(orders.noises):
+        outbox.send(orders.target, Noise())
+    for _ in range(orders.shouts):
+        outbox.broadcast(Damage(1))
+
+
+@tw.adapter
+def sideways(event: Damage) -> float:
+    return event.direction[1] * event.sender
+
+
+@tw.adapter
+def one(event: Noise) -> int:
+    return 1
+
+
+@tw.reducer
+def digits(so_far: int, given: int) -> int:
+    return so_far * 100 + given
+
+
+FIGHTER = """
+    intents:
+      damage: {type: int, default: 0, reduce: sum}
+      order: {type: int, default: 0, reduce: digits}
+      least: {type: int, default: -1, reduce: min}
+      push: 0.0
+      din: {type: int, default: 0, reduce: sum}
+    signals: [hurt]
+    context: {hp: 1000, hits: 0, last_order: 0, last_least: 0, last_push: 0.0, heard: 0}
+    events:
+      - {event: Damage, intent: damage, field: amount}
+      - {event: Damage, intent: order, field: amount}
+      - {event: Damage, intent: least, field: amount}
+      - {event: Damage, intent: push, adapter: sideways}
+      - {event: Damage, signal: hurt}
+      - {event: Noise, intent: din, adapter: one}
+    layers:
+      main:
+        states:
+          Fight:
+            logic: shoot
+            on_update:
+              - hp -= damage
+              - hits += 1 if hurt else 0
+              - last_order = order % 1000000
+              - last_least = least
+              - last_push = push
+              - heard += din
+"""
+
+
+def test_events_arrive_next_tick_and_meet_in_reducers(engine):
+    world, fighters = populate(FIGHTER, LOGIC, engine)
+    bob = fighters.spawn()
+    ann, cat = fighters.spawn(target=bob.id, shots=2), fighters.spawn(target=bob.id, shots=1)
+    heard = []
+    fighters.on_event(Damage)(lambda actor, e: heard.append((actor, e, e.sender, e.sequence)))
+    world.tick()
+    assert bob.context.hp == 1000
+    assert heard == [
+        (ann, Damage(20, (1.0, -1.0)), 2, 1),
+        (ann, Damage(21, (1.0, -1.0)), 2, 2),
+        (cat, Damage(30, (1.0, -1.0)), 3, 3),
+    ]
+    fighters.intents.shots = 0
+    world.tick()
+    seen = bob.context
+    assert (seen.hp, seen.hits, seen.last_order, seen.last_least) == (929, 1, 202130, 20)
+    assert seen.last_push == -3.0
+    world.tick()
+    assert (seen.hp, seen.hits, seen.last_least, bob.intents.damage) == (929, 1, -1, 0)
+
+
+def test_a_broadcast_reaches_everyone_else_in_every_population(engine):
+    world, fighters = populate(FIGHTER, LOGIC, engine)
+    others = world.add(fighters.graph, name="others")
+    deaf = world.add(graph_of("Deaf", "layers: {main: {states: {A: }}}"))
+    fighters.spawn_many(2, shouts=[1, 0])
+    deaf.spawn()
+    others.spawn_many(2)
+    world.tick()
+    fighters.intents.shouts = 0
+    world.broadcast(Damage(amount=5))
+    world.tick()
+    assert (fighters.context.hp.tolist(), others.context.hp.tolist()) == ([995, 994], [994, 994])
+
+
+def test_a_full_outbox_faults_on_a_reliable_event_and_counts_a_lossy_one(engine):
+    world, fighters = populate(FIGHTER, LOGIC, engine)
+    fighters.spawn_many(3, shots=[32, 33, 30], noises=[0, 0, 5])
+    heard = faults(fighters)
+    world.tick()
+    assert [actor.fault is None for actor in fighters] == [True, False, True]
+    assert "more than 32 events in one tick" in heard[0].message
+    assert fighters.dropped == 3
+
+
+def test_a_full_inbox_drops_lossy_events_first_and_faults_on_reliable_ones(engine):
+    world, fighters = populate(FIGHTER, LOGIC, engine)
+    bob, ann = fighters.spawn_many(2)
+    for event in [Noise()] * 10 + [Damage(1)] * 10:
+        bob.send(event)
+    for _ in range(17):
+        ann.send(Damage(0))
+    with pytest.raises(tw.TickError, match="more than 16 events arrived in one tick"):
+        world.tick()
+    assert (bob.context.hp, bob.context.heard, bob.fault, fighters.dropped) == (990, 6, None, 4)
+
+
+def test_reliable_events_wait_for_a_suspended_actor(engine):
+    world, fighters = populate(FIGHTER, LOGIC, engine)
+    bob = fighters.spawn()
+    bob.suspend()
+    bob.send(Damage(7))
+    bob.send(Noise())
+    run(world, 3)
+    bob.resume()
+    world.tick()
+    assert (bob.context.hp, bob.context.heard, fighters.dropped) == (993, 0, 1)
+
+
+def test_events_keep_their_order_on_any_number_of_threads():
+    sums = []
+    for engine, threads in [("python", 1), ("native", 1), ("native", 3)]:
+        world, fighters = populate(FIGHTER, LOGIC, engine, threads=threads, history=1)
+        fighters.spawn_many(45_000, shots=1)
+        fighters.intents.target = fighters.ids * 7919 % 15_000 + 1
+        run(world, 2)
+        sums.append(world.checksum())
+    assert fighters.context.hits.sum() == 15_000
+    assert len(set(sums)) == 1
+
+
+def test_a_plain_event_needs_no_class(engine):
+    world, actors = populate(
+        """
+        layers:
+          bell: {states: {Ring: {on_enter: emit(ding)}}}
+          dog:
+            states: {Asleep: , Awake: }
+            transitions: [{from: Asleep, to: Awake, on: ding}]
+        """,
+        engine=engine,
+    )
+    bob, heard = actors.spawn(), []
+    actors.on_event("ding")(lambda actor, event: heard.append(event.name))
+    world.tick()
+    assert (heard, bob.state("dog")) == (["ding"], "Asleep")
+    world.tick()
+    assert bob.state("dog") == "Awake"
+
+
+def test_a_wrong_event_is_refused():
+    class Stranger(tw.Event):
+        pass
+
+    world, fighters = populate(FIGHTER, LOGIC)
+    bob = fighters.spawn()
+    before = world.checksum()
+    with pytest.raises(tw.UnknownNameError, match='no event "Stranger" in the events that Test'):
+        bob.send(Stranger())
+    with pytest.raises(TypeError, match=r"cannot set Damage\.amount: expected int, got 1\.5"):
+        bob.send(Damage(amount=1.5))
+    with pytest.raises(tw.UnknownNameError, match='did you mean "amount"'):
+        Damage(amont=1)
+    assert world.checksum() == before

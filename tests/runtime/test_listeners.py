@@ -1,0 +1,103 @@
+import gc
+import tracemalloc
+
+import pytest
+
+import tickwise as tw
+from tests.runtime.kit import moves, populate, run
+
+PING_PONG = """
+    signals: [flip]
+    context: {score: 0}
+    layers:
+      main:
+        switch: same_tick
+        states: {A: , B: }
+        transitions: [{from: A, to: B, on: flip}, {from: B, to: A, on: flip}]
+"""
+
+
+def test_listeners_that_signal_each_other_take_one_step_a_tick():
+    world, actors = populate(PING_PONG, history=8)
+    bob = actors.spawn()
+    for state in "AB":
+        actors.on_enter(state)(lambda actor: actor.signal("flip"))
+    assert [world.tick() or bob.state() for _ in range(5)] == ["A", "B", "A", "B", "A"]
+    tracemalloc.start()
+    run(world, 200)
+    gc.collect()
+    settled = tracemalloc.get_traced_memory()[0]
+    run(world, 2000)
+    gc.collect()
+    grown = tracemalloc.get_traced_memory()[0] - settled
+    tracemalloc.stop()
+    assert grown < 20_000
+
+
+def test_requests_wait_for_the_next_tick_in_order():
+    world, actors = populate(PING_PONG)
+    bob, made = actors.spawn("bob"), []
+
+    @actors.on_enter("A")
+    def split(actor):
+        if actor is bob:
+            actor.despawn()
+            made.append(actors.spawn("bob", score=3))
+            made[0].signal("flip")
+            made[0].context.score = 4
+
+    world.tick()
+    assert (list(actors), made[0].alive) == ([bob], False)
+    with pytest.raises(tw.StaleActorError, match="it arrives next tick"):
+        made[0].state()
+    ann = actors.spawn()
+    world.tick()
+    assert (list(actors), world.actor("bob")) == ([ann, made[0]], made[0])
+    assert (made[0].id, made[0].state(), made[0].context.score) == (3, "B", 4)
+
+
+def test_the_list_of_listeners_is_frozen_for_a_tick():
+    world, actors = populate(PING_PONG)
+    actors.spawn_many(2)
+    calls = []
+
+    @actors.on_enter("A")
+    def first(actor):
+        calls.append("first")
+        if len(calls) == 1:
+            actors.remove_listener(first)
+            actors.on_enter()(lambda actor: calls.append("second"))
+
+    world.tick()
+    actors[0].signal("flip")
+    world.tick()
+    assert calls == ["first", "first", "second"]
+
+
+def test_a_listener_that_raises_stops_no_other():
+    world, actors = populate(PING_PONG)
+    actors.spawn_many(2)
+    actors.on_enter("A")(lambda actor: 1 / 0)
+    heard = moves(actors)
+    with pytest.raises(tw.TickError, match="a listener raised ZeroDivisionError") as caught:
+        world.tick()
+    assert (heard, world.ticks, len(caught.value.listener_errors)) == (["+A", "+A"], 1, 2)
+    world.tick()
+
+
+@pytest.mark.parametrize("action", ["tick", "rewind", "resimulate", "advance"])
+def test_time_cannot_be_moved_from_a_listener(action):
+    world, actors = populate(PING_PONG)
+    actors.spawn()
+    actors.on_enter("A")(lambda actor: getattr(world, action)(1))
+    with pytest.raises(tw.TickError) as caught:
+        world.tick()
+    assert str(caught.value.__cause__).startswith(f"cannot {action} inside a listener")
+
+
+def test_a_misspelt_listener_is_refused():
+    _, actors = populate(PING_PONG)
+    with pytest.raises(tw.UnknownNameError, match='no state "C"'):
+        actors.on_enter("C")
+    with pytest.raises(TypeError, match="name the state"):
+        actors.on_exit(print)
