@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tickwise.cli.options import Engine, JsonOption, SeedOption
+from tickwise.cli.options import DebugOption, Engine, JsonOption, SeedOption
 from tickwise.cli.output import print_json, stdout_kept_clean, table, tell
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import suggestion
@@ -35,6 +35,8 @@ def demo(
         int | None,
         typer.Option(min=1, max=1_000_000, metavar="N", help="The size of a demo's crowd."),
     ] = None,
+    debug: DebugOption = False,
+    solo: Annotated[bool, typer.Option("--solo", help="Play the duel with no network.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Watch Tickwise at work."""
@@ -48,7 +50,8 @@ def demo(
     if not headless and not has_display():
         tell("There is no display, so this runs headless.")
         headless = True
-    options = Options(headless, ticks, seed, screenshot, engine.literal if engine else None, actors)
+    chosen = engine.literal if engine else None
+    options = Options(headless, ticks, seed, screenshot, chosen, actors, debug)
     with stdout_kept_clean(as_json):
         summary = importlib.import_module(f"tickwise.demos.{name}").run(options)
     summary = {"demo": name, "seed": seed, "headless": headless, **summary}

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -12,6 +13,9 @@ from tickwise.data.errors import MissingExtraError, TickwiseError
 
 if TYPE_CHECKING:
     import pygame
+
+    from tickwise.editor.debugger import Debugger
+    from tickwise.runtime.world import World
 
 # After a slow frame, time beyond this many ticks is dropped rather than caught up.
 _MOST_TICKS_A_FRAME = 4
@@ -27,6 +31,8 @@ class Options:
     screenshot: Path | None = None
     engine: Literal["python", "native"] | None = None
     actors: int | None = None
+    solo: bool = False
+    debug: bool = False
 
     @property
     def fastest_engine(self) -> Literal["python", "native"]:
@@ -42,6 +48,8 @@ class Scene:
     hz = 60
     # How long a headless run is, unless it is told.
     default_ticks = 600
+    # What `--debug` attaches to.
+    world: "World"
 
     def handle(self, event: "pygame.event.Event") -> None:
         """Take a key or mouse event. Until the first, and when headless, the demo plays itself."""
@@ -82,18 +90,38 @@ def play(scene: Scene, options: Options) -> dict[str, Any]:
     if options.screenshot:
         import_pygame()
     window = None if options.headless else _open_window(scene)
-    if window is None:
-        ticks = scene.default_ticks if options.ticks is None else options.ticks
-        for _ in range(ticks):
-            scene.tick()
-    else:
-        try:
-            ticks = _loop(scene, window, options.ticks)
-        finally:
-            import_pygame().display.quit()
+    with _attach(scene) if options.debug else nullcontext() as debugger:
+        if window is None:
+            ticks = _run_headless(scene, options.ticks, debugger)
+        else:
+            try:
+                ticks = _loop(scene, window, options.ticks, debugger)
+            finally:
+                import_pygame().display.quit()
     if options.screenshot:
         _save_screenshot(scene, options.screenshot)
     return {"headless": window is None, "ticks": ticks, **scene.summary()}
+
+
+def _attach(scene: Scene) -> "Debugger":
+    from tickwise.editor.debugger import attach
+
+    return attach(scene.world)
+
+
+def _run_headless(scene: Scene, limit: int | None, debugger: "Debugger | None") -> int:
+    """As fast as it can, or for someone who watches in the debugger, in real time."""
+    if debugger:
+        from tickwise.editor.debugger import run_in_real_time
+
+        def is_over() -> bool:
+            return limit is not None and scene.world.ticks >= limit
+
+        return run_in_real_time(debugger, scene.hz, scene.tick, is_over)
+    ticks = scene.default_ticks if limit is None else limit
+    for _ in range(ticks):
+        scene.tick()
+    return ticks
 
 
 def _open_window(scene: Scene) -> "pygame.Surface | None":
@@ -113,7 +141,9 @@ def _open_window(scene: Scene) -> "pygame.Surface | None":
     return window
 
 
-def _loop(scene: Scene, window: "pygame.Surface", limit: int | None) -> int:
+def _loop(
+    scene: Scene, window: "pygame.Surface", limit: int | None, debugger: "Debugger | None"
+) -> int:
     """Play in real time until the window is closed or `limit` ticks have run."""
     pygame = import_pygame()
     clock, owed, ticks = pygame.time.Clock(), 0.0, 0
@@ -124,7 +154,12 @@ def _loop(scene: Scene, window: "pygame.Surface", limit: int | None) -> int:
                 return ticks
             scene.handle(event)
         owed = min(owed + clock.tick(scene.hz) / 1000 * scene.hz, _MOST_TICKS_A_FRAME)
+        if debugger:
+            debugger.serve()
         while owed >= 1 and ticks != limit:
+            if debugger and debugger.paused:
+                owed = 0.0
+                break
             scene.tick()
             owed, ticks = owed - 1, ticks + 1
         scene.draw(window)
