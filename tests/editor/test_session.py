@@ -108,7 +108,8 @@ def test_a_new_file_does_not_overwrite_one_that_appeared(tmp_path):
     assert session.document.text == session.path.read_text() == theirs
 
 
-def test_a_save_is_reported_with_its_graph(tmp_path):
+def test_a_blank_file_is_filled_and_the_save_is_reported_with_its_graph(tmp_path):
+    (tmp_path / "new.yaml").write_text("\n")
     reports = []
     session = Session(tmp_path / "new.yaml", on_save=reports.append)
     session.edit([["preset", "simple"]])

@@ -54,7 +54,7 @@ class _FreshLogic:
         self._names = names
         self._asset = asset
         self._earlier = set(sys.modules)
-        self._libraries = [
+        self._libraries: list[str | Path] = [
             *site.getsitepackages(),
             site.getusersitepackages(),
             sysconfig.get_path("stdlib"),

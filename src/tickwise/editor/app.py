@@ -1,5 +1,6 @@
 """The editor as a whole: a session, its server, and the thread that watches its files."""
 
+import logging
 import os
 import threading
 from collections.abc import Callable
@@ -50,4 +51,8 @@ class Editor:
 
     def _watch(self) -> None:
         while not self._closed.wait(_POLL_SECONDS):
-            self._session.poll()
+            try:
+                self._session.poll()
+            except Exception:
+                # The next change on disk must still be noticed.
+                logging.getLogger("tickwise.editor").exception("a change on disk could not be read")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tickwise.asset import PRESETS, ChangedOnDiskError, Document
+from tickwise.asset.source import Source
 from tickwise.catalog import Catalog
 from tickwise.compiler import Report, check_text
 from tickwise.data.diagnostics import CompileError, Diagnostic
@@ -28,7 +29,7 @@ class _PreviewOverError(Exception):
 
 
 class Session:
-    """The document behind `channel`. A file that does not exist is made by the first save.
+    """The document behind `channel`. A missing or blank file starts with one empty layer.
 
     `load_logic` gives what `logic=` takes, and is called again when one of its files changes.
     `on_save` hears of each save.
@@ -162,7 +163,7 @@ class Session:
 
     def _is_changed_on_disk(self) -> bool:
         is_new = self.document.path is None
-        return self.path.exists() if is_new else self.document.changed_on_disk()
+        return _has_content(self.path) if is_new else self.document.changed_on_disk()
 
     def _notice_outside_change(self) -> bool:
         """Whether the page has anything to hear."""
@@ -196,7 +197,7 @@ class Session:
         with _refusing_failed_saves():
             if self.document.path is not None:
                 self.document.save(overwrite=overwrite)
-            elif self.path.exists() and not overwrite:
+            elif _has_content(self.path) and not overwrite:
                 raise ChangedOnDiskError(f"{self.path} was made by something else")
             else:
                 self.document.save(self.path)
@@ -215,8 +216,13 @@ def _refusing_failed_saves() -> Iterator[None]:
         raise RefusalError(message) from error
 
 
+def _has_content(path: Path) -> bool:
+    source = Source.open(path)
+    return bool(source.text.strip()) if source.readable else path.exists()
+
+
 def _open(path: Path) -> Document:
-    if path.exists():
+    if _has_content(path):
         return Document.open(path)
     if not path.parent.is_dir():
         raise TickwiseError(f"cannot make {path.name}: there is no folder {path.parent}")
