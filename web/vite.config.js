@@ -36,7 +36,8 @@ export default defineConfig({
   plugins: [notices()],
   build: {
     outDir: "../src/tickwise/editor/static",
-    emptyOutDir: true,
+    // The names are fixed, and emptying the folder would break a page that loads meanwhile.
+    emptyOutDir: false,
     assetsInlineLimit: () => true,
     chunkSizeWarningLimit: 4000,
     modulePreload: false,
