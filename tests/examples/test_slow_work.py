@@ -80,6 +80,15 @@ def test_a_rewind_into_the_wait_asks_again(errand):
     assert (errand.courier.context.cell, errand.searches) == (25, [25, 25])
 
 
+def test_an_exception_in_the_thread_faults_the_actor(errand):
+    errand.planner.search = lambda *_: 1 / 0
+    errand.courier.restart()
+    run_until(errand.courier, lambda _: errand.planner.jobs)
+    errand.planner.jobs[errand.courier.id].future.exception(timeout=10)
+    with pytest.raises(tw.TickError, match="ZeroDivisionError"):
+        errand.world.tick()
+
+
 def test_the_script_delivers(example, capsys):
     example("slow_work", "courier").main()
     assert capsys.readouterr().out.splitlines() == [

@@ -96,7 +96,7 @@ class Reselections:
         actor = self._desk.populations[crowd.name]._actor(int(suspects.ids[0]))
         seen = actor.trace().layers[layer]
         if seen.switch is None:
-            # Ticks of no length leave timers at 0 too.
+            # A tick that rounds to no time at all leaves timers at 0 too.
             return
         del self._timers[crowd][layer]
         way_out = (

@@ -89,7 +89,7 @@ def _is_left_out(transition: TransitionRow, leaf: StateRow) -> bool:
 
 def _delay(states: States, transition: TransitionRow) -> str | None:
     cell = states.layer.cell(transition.sources[0], f"delay {transition.id}")
-    return cell and in_row(cell)
+    return in_row(cell) if cell else None
 
 
 def _each_listed(

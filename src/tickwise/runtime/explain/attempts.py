@@ -37,6 +37,10 @@ def leaves(table: LayerTable, transition: TransitionRow, state: int) -> bool:
     return any(source in above for source in transition.sources)
 
 
+def already_active(target: str) -> str:
+    return f'{target} was active already, and "any" leaves that out'
+
+
 class Attempts:
     def __init__(
         self, table: LayerTable, variables: Mapping[str, Variable], contest: Contest
@@ -88,7 +92,10 @@ class Attempts:
         if (cell := contest.delays.get(index, 0)) > 1:
             left = f"{spell(to_seconds(cell - 1))}s"
             if ending:
-                return "delayed", f"{self._held(checks)}, so its delay of {left} was armed"
+                return (
+                    "delayed",
+                    f"{self._held(transition, checks)}, so its delay of {left} was armed",
+                )
             return "delayed", f"its delay was armed, and had {left} to run"
         if selection := contest.selections.get(index):
             target, grounds = (
@@ -97,6 +104,8 @@ class Attempts:
             )
             refused = f"{target.path} could not be selected: {refusals(selection)}"
             return "not selectable", f"{grounds}, but {refused}"
+        if contest.fired < 0 and transition.on_results and (waiting := self._waiting()):
+            return "beaten", f"{self.completion()}, but {waiting.label} waits to take that up"
         if contest.fired < 0:
             return "not reached", "the tick ended in a fault before it was decided"
         return self._overtaken(transition)
@@ -108,11 +117,10 @@ class Attempts:
         if not transition.enabled:
             return "disabled", "it is disabled"
         if transition.from_any and not transition.ends and transition.target in leaf.chain:
-            target = table.states[transition.target].path
-            return "target active", f'{target} was active already, and "any" leaves that out'
+            return "target active", already_active(table.states[transition.target].path)
         if transition.from_any and transition.sources[0] == leaf.index:
             return "not reached", f"the subtree of {leaf.path} had ended"
-        if not transition.on_results:
+        if not transition.on_results or contest.delays.get(transition.index):
             return None
         wanted = listed((_VERBS[result] for result in transition.on_results), "or")
         if contest.done is None:
@@ -122,6 +130,13 @@ class Attempts:
         if contest.done[1] not in transition.on_results:
             return "not completed", f"it waits for a state to {wanted}, but {self.completion()}"
         return None
+
+    def _waiting(self) -> TransitionRow | None:
+        """A transition on a result whose delay is running."""
+        delayed = (
+            self._table.transitions[i] for i, cell in self._contest.delays.items() if cell > 1
+        )
+        return next((transition for transition in delayed if transition.on_results), None)
 
     def _overtaken(self, transition: TransitionRow) -> tuple[Outcome, str]:
         contest = self._contest
@@ -134,7 +149,7 @@ class Attempts:
             return "beaten", beat
         checks = self._checks(transition, reports)
         if ending.value:
-            return "beaten", f"{self._grounds(transition, checks)}, but {beat}"
+            return "beaten", f"{self._held(transition, checks)}, but {beat}"
         return _failure(checks), f"{summary(checks)}; besides, {winner.label} fired first"
 
     def _precedence(self, winner: TransitionRow, loser: TransitionRow) -> str:
@@ -149,12 +164,11 @@ class Attempts:
         """Why it was eligible."""
         if transition.delay:
             return f"its delay of {format_duration(transition.delay)} had run out"
-        if transition.on_results:
-            return listed([self.completion(), *([summary(checks)] if checks else [])])
-        return self._held(checks)
+        return self._held(transition, checks)
 
-    def _held(self, checks: Sequence[Check]) -> str:
-        return summary(checks) or "it has no condition"
+    def _held(self, transition: TransitionRow, checks: Sequence[Check]) -> str:
+        grounds = [self.completion()] if transition.on_results else []
+        return listed([*grounds, *filter(None, [summary(checks)])] or ["it has no condition"])
 
 
 def _ending(reports: Sequence[Report]) -> Report | None:

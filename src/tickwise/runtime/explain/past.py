@@ -8,10 +8,11 @@ import numpy as np
 from tickwise.compiler.tables import Role
 from tickwise.engine.cells import Cell
 from tickwise.engine.layer_layout import LayerLayout
-from tickwise.engine.layout import FAULTED, SUSPENDED
+from tickwise.engine.layout import SUSPENDED
 from tickwise.engine.library import stands_still
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.explain.records import Origin
+from tickwise.runtime.explain.rerun import rerun
 from tickwise.runtime.simulation import Simulation
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.history import Frame, TickRecord, state_after
@@ -91,9 +92,8 @@ class Past:
 
     def entered_in(self, layer: LayerLayout, state: int, tick: int) -> int | None:
         """The tick that entered a state which `tick` began in."""
-        timer = layer.cell(state, "seconds")
         for earlier, before, _ in self._back_from(tick):
-            if not is_entered(layer, state, before) or self._restarted(timer, earlier):
+            if not is_entered(layer, state, before) or self._restarted(layer, state, earlier):
                 return earlier if self.was_run(earlier) else None
         return None
 
@@ -101,8 +101,7 @@ class Past:
         """The last tick before `tick` in which a layer took a transition or selected a path."""
         for earlier, before, after in self._back_from(tick):
             leaf = int(after[layer.state.name])
-            timer = layer.cell(leaf, "seconds") if leaf >= 0 else None
-            if before[layer.state.name] != leaf or self._restarted(timer, earlier):
+            if before[layer.state.name] != leaf or self._restarted(layer, leaf, earlier):
                 return earlier if self.was_run(earlier) else None
         return None
 
@@ -143,15 +142,21 @@ class Past:
                 return
             yield earlier, self.start(earlier), self.start(earlier + 1)
 
-    def _restarted(self, timer: Cell | None, tick: int) -> bool:
-        """Whether `tick` set a state's timer back, as leaving it and entering it again does."""
-        before, after = self.start(tick), self.start(tick + 1)
-        if timer is None or after[timer.name] > before[timer.name]:
+    def _restarted(self, layer: LayerLayout, state: int, tick: int) -> bool:
+        """Whether `tick` left a state and made it active again, which sets its timer back."""
+        if state < 0 or (timer := layer.cell(state, "seconds")) is None:
             return False
-        if after[timer.name] < before[timer.name]:
+        before, after = (int(self.start(each)[timer.name]) for each in (tick, tick + 1))
+        if before or after:
+            return after < before
+        if not self.was_run(tick) or stands_still(self.flags(tick)) or self.fault_after(tick):
+            return False
+        if self.length(tick):
             return True
-        committed = not (stands_still(self.flags(tick)) or self.flags(tick + 1) & FAULTED)
-        return after[timer.name] == 0 and committed and self.length(tick) > 0
+        # No time passed, so only running the tick again can tell.
+        wanted = ("exit", layer.table.index, state)
+        sites = (report.site for report in rerun(self, tick).reports)
+        return any((site.kind, site.layer, site.state) == wanted for site in sites)
 
 
 def is_entered(layer: LayerLayout, state: int, row: Any) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tickwise.compiler.lookup import find_state
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow
 from tickwise.runtime.explain.assembly import chosen_tick, past_of, trace_of
+from tickwise.runtime.explain.attempts import already_active
 from tickwise.runtime.explain.listing import attempt_line, selection_lines
 from tickwise.runtime.explain.past import Past
 from tickwise.runtime.explain.records import Attempt, Explanation, LayerTrace, Selection, Trace
@@ -92,7 +93,10 @@ class _Witness:
 
     def _elsewhere(self, subject: Subject, seen: LayerTrace) -> str:
         """Says that the actor was not where the transition starts."""
-        table, source, _, rows = subject
+        table, source, target, rows = subject
+        is_any = all(row.label.startswith(f"any {ARROW}") for row in rows)
+        if is_any and not source and target and seen.active[-1:] == (target.path,):
+            return already_active(target.path)
         starts = [source.path] if source and source.path not in seen.active else []
         sources = sorted({index for row in rows for index in row.sources if index != ROOT})
         starts = starts or [table.states[index].path for index in sources]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,12 @@ from tickwise.engine.views import View
 from tickwise.runtime import leasing
 from tickwise.runtime.crowd import Crowd, bind_shared, bind_tick_data
 from tickwise.runtime.delivery import deliver
-from tickwise.runtime.explain.past import Past
 from tickwise.runtime.listeners import event_from
 from tickwise.timeline.mail import Mail
 from tickwise.timeline.snapshot import PopulationSnapshot
+
+if TYPE_CHECKING:
+    from tickwise.runtime.explain.past import Past
 
 # The sites at which the row is kept, to tell what each callback changed.
 _WITH_ROW = frozenset({"layer", "end", "enter", "update", "exit", "call", "statement"})
@@ -70,7 +72,7 @@ class Tracer:
         self._worker.bind("rows", self._rows)
         self._worker.prepare_journal(1, listening=False)
 
-    def run(self, past: Past, tick: int) -> Rerun:
+    def run(self, past: "Past", tick: int) -> Rerun:
         worker, frame = self._worker, self._step.frame
         self._rows[0] = np.frombuffer(past.start(tick).tobytes(), np.uint8)
         self._reports, self._tested = [], set()
@@ -82,7 +84,7 @@ class Tracer:
         row = past.as_row(self._rows[0])
         return Rerun(self._reports, error, row, operations, self._step, self._emitted())
 
-    def _hand_in(self, past: Past, tick: int) -> None:
+    def _hand_in(self, past: "Past", tick: int) -> None:
         worker, layout, record = self._worker, self._step.layout, past.record(tick)
         common, flags = record.common, np.array([past.flags(tick)], np.uint8)
         delivery = None
@@ -143,7 +145,7 @@ def _kept(value: Any) -> Any:
     return tuple(value) if hasattr(value, "__len__") else value
 
 
-def rerun(past: Past, tick: int) -> Rerun:
+def rerun(past: "Past", tick: int) -> Rerun:
     crowd = past.crowd
     if crowd.tracer is None:
         crowd.tracer = Tracer(crowd)
