@@ -7,6 +7,7 @@ SUITES = MappingProxyType(
     {
         "guard": "The guard on both engines, beside hand-written Python and C and other libraries.",
         "footprint": "A guard's bytes, memory over many ticks, and the cost of spawning.",
+        "events": "The cost of an event, from 1,000 to 100,000 actors.",
         "timeline": "Rollback beside ordinary ticks, and saves beside numpy.save.",
         "compile": "Checking thousands of states, beside only parsing their YAML.",
         "editor": "Opening, editing and dragging in a layer of 500 states.",

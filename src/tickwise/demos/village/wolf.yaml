@@ -1,0 +1,27 @@
+tickwise: 1
+name: Wolf
+
+signals: [called, struck]
+events:
+  - {event: Blow, signal: struck}
+context:
+  wounds: 0
+
+layers:
+  mind:
+    switch: same_tick
+    states:
+      Away: {on_enter: wounds = 0}
+      Raid:
+        logic: raid
+        states:
+          Hunt: {logic: hunt}
+          Snap: {logic: Snap, duration: 900ms}
+      Retreat: {logic: retreat}
+    transitions:
+      - {from: Away, to: Hunt, when: {any: [called, seconds >= 14]}}
+      - {from: Raid.*, to: Retreat, when: {any: [wounds >= 5, prey == 0]}}
+      - {from: Hunt, to: Snap, when: prey_is_near}
+      - {from: Hunt, to: Retreat, after: 10s}
+      - {from: Snap, to: Hunt, when: progress >= 1}
+      - {from: Retreat, to: Away, when: x >= 1400}
