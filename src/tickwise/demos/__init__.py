@@ -9,5 +9,7 @@ DEMOS = MappingProxyType(
         "brawler": "A sprite fighter whose combo is timed by markers. Hold R to rewind.",
         "perch": "Birds land on wires, branches and a boat. Click to scare them; drag the balloon.",
         "village": "Villagers choose by utility, share benches, and drop it all for a wolf.",
+        "duel": "Two processes fight over a bad network, predicting and rolling back.",
+        "runner": "An endless runner whose screens are one graph. Save it, load it, rewind it.",
     }
 )

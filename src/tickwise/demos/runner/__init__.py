@@ -1,0 +1,10 @@
+"""An endless runner whose screens are one graph and whose hero is another, in one world."""
+
+from typing import Any
+
+from tickwise.demos import frame
+from tickwise.demos.runner.scene import RunnerScene
+
+
+def run(options: frame.Options) -> dict[str, Any]:
+    return frame.play(RunnerScene(options), options)
