@@ -51,7 +51,7 @@ def demo(
         tell("There is no display, so this runs headless.")
         headless = True
     chosen = engine.literal if engine else None
-    options = Options(headless, ticks, seed, screenshot, chosen, actors, debug)
+    options = Options(headless, ticks, seed, screenshot, chosen, actors, solo=solo, debug=debug)
     with stdout_kept_clean(as_json):
         summary = importlib.import_module(f"tickwise.demos.{name}").run(options)
     summary = {"demo": name, "seed": seed, "headless": headless, **summary}

@@ -27,6 +27,9 @@ LogicOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON, for programs.")]
+DebugOption = Annotated[
+    bool, typer.Option("--debug", help="Show it in the debugger, whose address is printed.")
+]
 EngineOption = Annotated[Engine, typer.Option("--engine", help="native needs Numba.")]
 SeedOption = Annotated[
     int, typer.Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Seeds random numbers.")

@@ -1,12 +1,15 @@
 """`tickwise replay`: runs a recording again, and checks it."""
 
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import Engine, EngineOption, JsonOption, LogicOption
+from tickwise.cli.options import DebugOption, Engine, EngineOption, JsonOption, LogicOption
 from tickwise.cli.output import (
     counted,
     describe_error,
@@ -23,6 +26,9 @@ from tickwise.runtime.world import World
 from tickwise.timeline.errors import DesyncError
 from tickwise.timeline.history import HistoryError
 
+if TYPE_CHECKING:
+    from tickwise.runtime.recording import Recording
+
 
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The recording.")],
@@ -35,20 +41,30 @@ def replay(
         typer.Option(metavar="QUESTION", help='Explain "A -> B", or a state, in the last tick.'),
     ] = None,
     actor: Annotated[
-        str | None, typer.Option(metavar="KEY_OR_ID", help="The actor to explain.")
+        str | None, typer.Option(metavar="KEY_OR_ID", help="The actor to explain or to show.")
     ] = None,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the world where it stops.")
     ] = None,
     verify: Annotated[bool, typer.Option(help="Stop at a checksum that does not match.")] = True,
     engine: EngineOption = Engine.PYTHON,
+    debug: DebugOption = False,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the actor's run as one page that needs nothing."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a recording again, and check it against its checksums."""
     from tickwise.runtime.recording import Recording
 
     with stdout_kept_clean(as_json):
-        recording = Recording(file, load_logic(logic, file), engine=engine.literal)
+        modules = load_logic(logic, file)
+
+        def opened(history: int | None = None) -> Recording:
+            return Recording(file, modules, engine=engine.literal, history=history)
+
+        recording = opened()
         result: dict[str, Any] = {
             "ok": True,
             "first_tick": recording.first_tick,
@@ -77,11 +93,46 @@ def replay(
         raise typer.Exit(1)
     assert world
     result |= _ending(world)
-    if why is not None or actor is not None:
+    if why is not None or (actor is not None and not (html or debug)):
         result["why"] = _explain(world, actor, why)
     if save:
         world.save(save)
+    if html:
+        with stdout_kept_clean(as_json):
+            _write_page(opened, world, actor, html)
+        result["html"] = str(html)
     print_json(result) if as_json else typer.echo(_as_text(file, result))
+    if debug:
+        _show(opened, world, actor)
+
+
+def _write_page(
+    opened: Callable[[int], "Recording"], world: World, key: str | None, path: Path
+) -> None:
+    from tickwise.editor.debugger import affordable_history, write_report
+
+    with_history = opened(affordable_history(world)).seek(world.ticks, verify=False)
+    actor = _actor_to_show(with_history, key)
+    ticks = write_report(actor, path)
+    tell(printable(f"Wrote {path}: {actor}, ticks {ticks[0]:,} to {ticks[-1]:,}."))
+
+
+def _show(opened: Callable[[int], "Recording"], world: World, key: str | None) -> None:
+    from tickwise.editor.debugger import ReplayViewer, announce
+
+    actor = None if key is None else _actor_to_show(world, key)
+    viewer = ReplayViewer(opened, world.ticks, actor, verify=False)
+    with viewer, suppress(KeyboardInterrupt):
+        announce(viewer.url)
+        while True:
+            time.sleep(60)
+
+
+def _actor_to_show(world: World, key: str | None) -> Actor:
+    try:
+        return _chosen_actor(world, key)
+    except UnknownNameError as error:
+        raise typer.BadParameter(printable(str(error)), param_hint="--actor") from None
 
 
 def _ending(world: World) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from tickwise.animation.loading import is_controller
 from tickwise.cli.options import (
     ActorsOption,
     AssetArgument,
+    DebugOption,
     Engine,
     EngineOption,
     HzOption,
@@ -68,12 +69,13 @@ def run(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a recording, for tickwise replay.")
     ] = None,
+    debug: DebugOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run a graph or a controller without a game, and print a timeline of its states."""
     if is_controller(file):
-        if actors != 1 or engine is not Engine.PYTHON or record:
-            raise typer.BadParameter("--actors, --engine and --record are for graphs")
+        if actors != 1 or engine is not Engine.PYTHON or record or debug:
+            raise typer.BadParameter("--actors, --engine, --record and --debug are for graphs")
         run_controller(file, ticks, script, settings or (), hz, as_json)
         return
     if follow >= actors:
@@ -83,13 +85,17 @@ def run(
         session = Session.open(
             file, logic, script, actors=actors, engine=engine, hz=hz, seed=seed, settings=settings
         )
-        ticks = session.last_cue + round(_IDLE_SECONDS * hz) if ticks is None else ticks
-        if session.last_cue > ticks:
+        if ticks is None and not debug:
+            ticks = session.last_cue + round(_IDLE_SECONDS * hz)
+        if ticks is not None and session.last_cue > ticks:
             tell(f"note: the script goes on to tick {session.last_cue:,}, after this run ends")
         timeline = _Timeline(session, follow)
         try:
             with session.world.record(record) if record else nullcontext():
-                session.run(ticks, timeline.look)
+                if debug or ticks is None:
+                    _run_debugged(session, ticks, timeline)
+                else:
+                    session.run(ticks, timeline.look)
         except TickError as error:
             failure = error
     result = _result(session, follow, timeline.switches, failure)
@@ -116,6 +122,13 @@ class _Timeline:
             if (now := self._actor.state(layer)) != before:
                 self._note(layer, before, now)
 
+    def catch_up(self) -> None:
+        """Forget what a rewind has undone, and follow a reload to other layers."""
+        while self.switches and self.switches[-1].tick > self._world.ticks:
+            self.switches.pop()
+        layers = self._actor.population.graph.tables.layers
+        self._states = {layer.name: self._actor.state(layer.name) for layer in layers}
+
     def _hear(self, actor: Any, change: Any) -> None:
         if actor is self._actor:
             self._note(change.layer, change.source, change.target)
@@ -123,6 +136,37 @@ class _Timeline:
     def _note(self, layer: str, source: str | None, target: str | None) -> None:
         self.switches.append(Switch(self._world.ticks, layer, source, target))
         self._states[layer] = target
+
+
+def _run_debugged(session: Session, ticks: int | None, timeline: _Timeline) -> None:
+    """In real time. A fault ends the run, but not before the page has been closed."""
+    from tickwise.editor.debugger import attach, run_in_real_time
+
+    world = session.world
+    failures: list[tuple[int, TickError]] = []
+
+    def has_failed() -> bool:
+        failures[:] = [(tick, error) for tick, error in failures if tick <= world.ticks]
+        return bool(failures)
+
+    def step() -> None:
+        timeline.catch_up()
+        graph = session.population.graph
+        try:
+            session.step()
+        except TickError as error:
+            failures.append((world.ticks, error))
+        if session.population.graph is graph:
+            timeline.look()
+
+    def is_over() -> bool:
+        return has_failed() or (ticks is not None and world.ticks >= ticks)
+
+    with attach(world) as debugger:
+        run_in_real_time(debugger, world.hz, step, is_over)
+    timeline.catch_up()
+    if has_failed():
+        raise failures[0][1]
 
 
 def _result(

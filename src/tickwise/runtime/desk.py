@@ -1,7 +1,7 @@
 """Stands between the game and the simulation: takes its requests, and tells its listeners."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Protocol
@@ -33,6 +33,10 @@ class Mode(Enum):
     PREVIEWING = "a preview"
 
 
+# Naming an enum's member through its class is slow, and every frame needs these.
+IDLE, TICKING = Mode.IDLE, Mode.TICKING
+
+
 class Observer(Protocol):
     """A tool that follows a world, such as a recorder. It is called only between ticks."""
 
@@ -53,6 +57,8 @@ class Desk:
         self.populations: dict[str, Population] = {}
         self.handles: WeakValueDictionary[int, Actor] = WeakValueDictionary()
         self.observers: list[Observer] = []
+        # What the world calls to tick. A debugger puts itself here, so it costs nothing until then.
+        self.tick: Callable[[int | None], None] = self.run_tick
         # What listeners and operators have asked for, each with the actor being operated on.
         self.requests: list[tuple[Input, int]] = []
         self.acting = 0
@@ -103,28 +109,30 @@ class Desk:
             self._tell_of_stop(commands.apply(self.simulation, given))
         self.raise_problems()
 
-    def tick(self, flicks: int | None) -> None:
-        if self.mode is not Mode.IDLE:
+    def run_tick(self, flicks: int | None) -> None:
+        if self.mode is not IDLE:
             self.require_idle("tick")
-        for observer in self.observers[:] if self.observers else ():
-            observer.before_tick()
+        if self.observers:
+            for observer in self.observers[:]:
+                observer.before_tick()
         if self.shared.lent:
             self.shared.take_back()
         if self.requests:
             self._serve_requests()
-        self.mode = Mode.TICKING
+        self.mode = TICKING
         try:
             outcomes = self.simulation.tick(flicks)
         except BaseException:
             self.requests = []
             raise
         finally:
-            self.mode = Mode.IDLE
+            self.mode = IDLE
         if outcomes and self.requests:
             faulted = {actor for outcome in outcomes for actor in outcome.faults}
             self.requests = [request for request in self.requests if request[1] not in faulted]
-        for observer in self.observers[:] if self.observers else ():
-            observer.after_tick()
+        if self.observers:
+            for observer in self.observers[:]:
+                observer.after_tick()
         if outcomes:
             self.tell(outcomes)
         if self._unheard or self._errors:

@@ -35,7 +35,7 @@ class Roster:
         self.undo: list[Undo] = []
         self.version = object()
         self.is_settled = True
-        self._frames = frames
+        self.frames = frames
         self._log = log
         self._gone: set[int] = set()
         # The buffer that `standing.ids` begins, while nothing else has used the rest of it.
@@ -110,7 +110,7 @@ class Roster:
         """Note how these rows are, or one cell of them, before they are changed."""
         self._record_lent()
         kept = (self.rows if cell is None else self.column(cell))[rows].copy()
-        self.undo.append(Undo(self.standing.ids[rows].copy(), cell and cell.name, kept))
+        self.undo.append(Undo(self.standing.ids[rows].copy(), cell.name if cell else None, kept))
 
     def accept_changes(self) -> None:
         """After `keep`: what has changed in lent columns since was not the game's doing."""
@@ -155,7 +155,8 @@ class Roster:
         self.compact()
 
     def frame(self, rows: NDArray[np.uint8]) -> Frame:
-        return Frame(self.standing, rows, self.previous, self.undo)
+        # Twice as quick as calling the class, and every tick makes one.
+        return tuple.__new__(Frame, (self.standing, rows, self.previous, self.undo))
 
     def snapshot(self) -> PopulationSnapshot:
         """Shares the live rows."""
@@ -172,7 +173,7 @@ class Roster:
 
     def new_ring(self) -> list[NDArray[np.uint8]]:
         """Room for the rows of every tick in history."""
-        ring = allocate(self._frames, *self.live.shape)
+        ring = allocate(self.frames, *self.live.shape)
         if ring.size <= _PAGED_IN:
             ring.reshape(-1)[::4096] = 0
         return list(ring)
@@ -188,12 +189,13 @@ class Roster:
                 self._log(WriteColumn(self.name, actors, name, column[rows]))
                 known[rows] = column[rows]
 
-    def check_room(self, count: int) -> None:
+    def check_room(self, count: int, frames: int | None = None) -> None:
         """Refuse a number of rows whose history would not fit in this machine's memory."""
-        needed, total = count * self.layout.size * (self._frames + 1), _physical_memory()
+        frames = frames or self.frames
+        needed, total = count * self.layout.size * (frames + 1), _physical_memory()
         if total and needed > total:
             raise MemoryError(
-                f"{count:,} actors of {self.name} with history={self._frames - 1} need "
+                f"{count:,} actors of {self.name} with history={frames - 1} need "
                 f"{needed / 2**30:,.1f} GiB, and this machine has {total / 2**30:,.1f} GiB: "
                 "lower World(history=...) or spawn fewer"
             )

@@ -22,7 +22,7 @@ export const StateNode = memo(function StateNode(props: NodeProps<StateNodeType>
   const actions = use(NodeActionsContext);
   const isFolded = card.children.length === 0;
   return (
-    <div className="state-node" data-state={card.state.path}>
+    <div className="state-node" data-state={card.state.path} data-id={id}>
       <svg width={width} height={height}>
         <StateShape card={card} width={width} height={height} mark={mark} />
       </svg>

@@ -41,6 +41,7 @@ export class Channel {
   open(listener: Listener): void {
     const address = new URL(this.name, location.href);
     address.protocol = "ws:";
+    address.search = location.search;
     const socket = (this.socket = new WebSocket(address));
     socket.onopen = () => listener.onStatus(true);
     socket.onmessage = ({ data }: MessageEvent<string>) => {

@@ -1,0 +1,178 @@
+"""Breakpoints. Each is exact to the tick, and none runs a row again."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.editor.channel import RefusalError
+from tickwise.editor.debugger.predicates import Predicate
+from tickwise.editor.view import Json
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.crowd import Crowd
+from tickwise.runtime.listeners import Change
+from tickwise.runtime.population import Population
+from tickwise.runtime.world import World
+from tickwise.timeline.snapshot import row_of
+
+MOST_BREAKPOINTS = 100
+_NOBODY: NDArray[np.int64] = np.zeros(0, np.int64)
+
+
+class Wish(NamedTuple):
+    """`subject` is the id of a state or a transition, or an expression. No `actor` means any."""
+
+    kind: str
+    subject: str
+    task: str | None
+    actor: int | None
+
+
+@dataclass(eq=False)
+class Breakpoint:
+    number: int
+    population: Population
+    wish: Wish
+    label: str = ""
+    enabled: bool = True
+    hits: int = 0
+    # Why it cannot stop the game, since a reload.
+    problem: str = ""
+    crowd: Crowd | None = None
+    listener: Callable[..., object] | None = None
+    predicate: Predicate | None = None
+    # The actors for which the expression held in the tick before.
+    held_for: NDArray[np.int64] | None = None
+
+    def view(self) -> Json:
+        about = ("number", "label", "enabled", "hits", "problem")
+        named = {name: getattr(self, name) for name in about}
+        return named | self.wish._asdict() | {"population": self.population.name}
+
+
+class Breakpoints:
+    """Calls `stop(breakpoint, actor id)` after the tick in which one is met."""
+
+    def __init__(self, world: World, stop: Callable[[Breakpoint, int], None]) -> None:
+        self._world = world
+        self._stop = stop
+        self._all: dict[int, Breakpoint] = {}
+        self._numbers = count(1)
+        self._is_active = True
+        # Those that must be tested after each tick. The others are listeners.
+        self.tested: list[Breakpoint] = []
+
+    def __iter__(self) -> Iterator[Breakpoint]:
+        return iter(self._all.values())
+
+    def add(self, population: Population, wish: Wish) -> None:
+        if any(each.population is population and each.wish == wish for each in self):
+            return
+        if len(self._all) >= MOST_BREAKPOINTS:
+            raise RefusalError(f"there can be {MOST_BREAKPOINTS} breakpoints: remove one first")
+        added = Breakpoint(next(self._numbers), population, wish)
+        self._arm(added)
+        self._all[added.number] = added
+
+    def remove(self, number: int) -> None:
+        if removed := self._all.pop(number, None):
+            self._disarm(removed)
+
+    def enable(self, number: int, enabled: bool) -> None:
+        if found := self._all.get(number):
+            found.enabled = enabled
+            self._renew(found)
+
+    def activate(self, is_active: bool) -> None:
+        """While they are not active, they are kept, but cost nothing and stop nothing."""
+        self._is_active = is_active
+        for each in self:
+            self._renew(each)
+
+    def follow_jump(self) -> None:
+        """Find them again by id after a reload. An expression that holds must fall first."""
+        for each in self:
+            if each.crowd is not each.population._crowd:
+                self._renew(each)
+            if each.predicate:
+                rows = each.population._crowd.roster.snapshot().records
+                each.held_for = self._holders(each, rows, rows)
+
+    def test(self) -> None:
+        """Look for an expression that has become true in the tick that has just committed."""
+        for each in self.tested:
+            crowd = each.population._crowd
+            assert crowd.before is not None
+            committed = crowd.roster.snapshot().records
+            began = crowd.before[: len(committed)].view(crowd.layout.dtype)[:, 0]
+            before, each.held_for = each.held_for, self._holders(each, began, committed)
+            if len(each.held_for):
+                fresh = np.setdiff1d(each.held_for, _NOBODY if before is None else before, True)
+                if len(fresh):
+                    self._stop(each, int(fresh[0]))
+
+    def _holders(self, each: Breakpoint, began: Any, committed: Any) -> NDArray[np.int64]:
+        assert each.predicate
+        ids, rows = each.population._crowd.roster.standing.ids, slice(None)
+        if each.wish.actor is not None:
+            row = row_of(ids, each.wish.actor)
+            if row is None:
+                return _NOBODY
+            rows = slice(row, row + 1)
+        return ids[rows][each.predicate.holds(began[rows], committed[rows])]
+
+    def _renew(self, each: Breakpoint) -> None:
+        self._disarm(each)
+        try:
+            self._arm(each)
+        except RefusalError as error:
+            each.problem = str(error)
+
+    def _arm(self, each: Breakpoint) -> None:
+        population, wish = each.population, each.wish
+        each.crowd, each.problem = population._crowd, ""
+        is_wanted = each.enabled and self._is_active
+        if wish.kind == "expression":
+            each.label, predicate = wish.subject, Predicate(wish.subject, each.crowd.layout)
+            if is_wanted:
+                each.predicate = predicate
+                self.tested = [*self.tested, each]
+            return
+        each.label, register = _topic(population, wish)
+
+        def hear(actor: Actor, detail: object) -> None:
+            is_other = isinstance(detail, Change) and detail.transition != wish.subject
+            if not is_other and wish.actor in (None, actor._id):
+                self._stop(each, actor._id)
+
+        if is_wanted:
+            each.listener = register(hear)
+
+    def _disarm(self, each: Breakpoint) -> None:
+        if each.listener:
+            each.population.remove_listener(each.listener)
+        each.listener = each.predicate = each.held_for = None
+        self.tested = [other for other in self.tested if other is not each]
+
+
+def _topic(population: Population, wish: Wish) -> tuple[str, Callable[..., Any]]:
+    """A breakpoint's label, and what registers its listener."""
+    if wish.kind == "fault":
+        return "a fault", population.on_fault
+    for layer in population.graph.tables.layers:
+        if wish.kind == "transition":
+            for transition in layer.transitions:
+                if transition.id == wish.subject:
+                    return transition.label, population.on_transition
+        elif wish.kind in ("enter", "exit"):
+            for state in layer.states:
+                tasks = [None, *(task.use.logic.name for task in state.tasks)]
+                if state.id == wish.subject and wish.task in tasks:
+                    # A task enters and exits with its state.
+                    what = f"{wish.task} in {state.path}" if wish.task else state.path
+                    listen = population.on_enter if wish.kind == "enter" else population.on_exit
+                    return f"{wish.kind} {what}", listen(state.path, layer.name)
+    raise RefusalError(f"that is not in {population.name} any more")

@@ -1,0 +1,84 @@
+"""A population after one tick: how many are in each state, and which actors fit a search."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.editor.view import Json
+from tickwise.engine.layout import Layout
+from tickwise.runtime.explain.past import Past
+from tickwise.timeline.history import state_after
+from tickwise.timeline.inputs import Key
+from tickwise.timeline.snapshot import PopulationSnapshot
+
+_MOST_LISTED = 40
+
+
+class Search(NamedTuple):
+    """`text` is part of a key, or an id. `state` is a state's id."""
+
+    text: str = ""
+    state: str | None = None
+    faulted: bool = False
+
+
+def census_view(past: Past, tick: int, search: Search) -> Json:
+    crowd, keys = population_after(past, tick), past.simulation.directory.keys
+    ids, faults, layers = crowd.standing.ids, crowd.standing.faults, past.layout.layers
+    leaves = [crowd.records[layer.state.name] for layer in layers]
+    found = np.flatnonzero(_fitting(crowd, keys, search)) if any(search) else range(len(ids))
+    listed = found[:_MOST_LISTED]
+    return {
+        "size": len(ids),
+        "faulted": len(faults),
+        "counts": [
+            np.bincount(column[column >= 0], minlength=len(layer.table.states)).tolist()
+            for layer, column in zip(layers, leaves, strict=True)
+        ],
+        "found": len(found),
+        "actors": [
+            {"id": actor, "name": name_of(actor, keys), "leaves": own, "faulted": actor in faults}
+            for actor, *own in zip(*(each[listed].tolist() for each in (ids, *leaves)), strict=True)
+        ],
+    }
+
+
+def name_of(actor: int, keys: dict[int, Key]) -> str:
+    return str(keys[actor]) if actor in keys else f"#{actor}"
+
+
+def population_after(past: Past, tick: int) -> PopulationSnapshot:
+    """Its states and faults are the committed ones. Its input may be the next tick's."""
+    during, following = past.frame(tick), past.frame(tick + 1)
+    if during and following and following.standing.ids is following.previous.ids:
+        states = {None, *(layer.state.name for layer in past.layout.layers)}
+        if not any(undo.cell in states for undo in following.undo):
+            rows = following.rows[: len(following.previous.ids)]
+            return PopulationSnapshot(past.layout, following.previous, rows)
+    return state_after(past.layout, during, following)
+
+
+def _fitting(crowd: PopulationSnapshot, keys: dict[int, Key], search: Search) -> NDArray[np.bool_]:
+    ids = crowd.standing.ids
+    fits = np.ones(len(ids), np.bool_)
+    if text := search.text.strip().casefold():
+        named = [actor for actor, key in keys.items() if text in str(key).casefold()]
+        number = text.removeprefix("#")
+        is_id = number.isdecimal() and len(number) < 19
+        fits &= np.isin(ids, [*named, int(number)] if is_id else named)
+    if search.faulted:
+        fits &= np.isin(ids, list(crowd.standing.faults))
+    if search.state:
+        fits &= _inside(crowd.layout, crowd.records, search.state)
+    return fits
+
+
+def _inside(layout: Layout, records: NDArray[Any], state_id: str) -> NDArray[np.bool_]:
+    for layer in layout.layers:
+        states = layer.table.states
+        for state in states:
+            if state.id == state_id:
+                below = [other.index for other in states if state.index in other.chain]
+                return np.isin(records[layer.state.name], below)
+    return np.zeros(len(records), np.bool_)

@@ -1,0 +1,56 @@
+"""The editor, for the assets that a game is running."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.websockets import WebSocket
+
+from tickwise.data.errors import TickwiseError
+from tickwise.editor.channel import Channel
+from tickwise.editor.session import Session
+
+_POLL_SECONDS = 0.15
+_REFUSED = 1008
+
+
+class Editors(Channel):
+    """Hands each page to the session of the population that its address names.
+
+    `locate(name)` gives that population's file and logic, so a page never names a file itself.
+    """
+
+    def __init__(
+        self, locate: Callable[[str], tuple[Path, object]], on_save: Callable[[], None]
+    ) -> None:
+        super().__init__({})
+        self._locate = locate
+        self._on_save = on_save
+        self._sessions: dict[Path, Session] = {}
+        self._lock = threading.Lock()
+
+    async def serve(self, socket: WebSocket) -> None:
+        try:
+            session = await asyncio.to_thread(self._open, socket.query_params.get("edit", ""))
+        except TickwiseError:
+            await socket.close(_REFUSED)
+            return
+        watching = asyncio.create_task(_watch(session))
+        try:
+            await session.channel.serve(socket)
+        finally:
+            watching.cancel()
+
+    def _open(self, population: str) -> Session:
+        path, logic = self._locate(population)
+        with self._lock:
+            if path not in self._sessions:
+                self._sessions[path] = Session(path, lambda: logic, lambda _: self._on_save())
+            return self._sessions[path]
+
+
+async def _watch(session: Session) -> None:
+    while True:
+        await asyncio.to_thread(session.poll)
+        await asyncio.sleep(_POLL_SECONDS)

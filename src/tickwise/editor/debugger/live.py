@@ -1,0 +1,269 @@
+"""The debugger of a running game."""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from time import monotonic
+from typing import Any, Self, TypeVar
+
+from tickwise.editor.channel import Channel, RefusalError
+from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints, Wish
+from tickwise.editor.debugger.editors import Editors
+from tickwise.editor.debugger.errands import Errands
+from tickwise.editor.debugger.overrides import Overrides
+from tickwise.editor.debugger.viewer import Viewer, whole
+from tickwise.editor.server import Server
+from tickwise.editor.view import Json
+from tickwise.runtime import logic_files
+from tickwise.runtime.actor import Actor
+from tickwise.runtime.watching import Watcher
+from tickwise.runtime.world import World
+
+_Result = TypeVar("_Result")
+
+# Long enough for a page to be loaded again.
+_ABSENCE_SECONDS = 3.0
+
+
+class Debugger:
+    """Made by `world.debug`. Its methods are for the game's thread, between ticks."""
+
+    def __init__(self, world: World, logic: object = None, port: int | None = None) -> None:
+        self._world = world
+        self._session = session = _LiveSession(world, logic)
+        editors = Editors(session.locate, session.note_save)
+        try:
+            self._server = Server({"debugger": session.channel, "editor": editors}, port)
+        except BaseException:
+            session.close()
+            raise
+        self.url = f"{self._server.url}?debug"
+        world._debugger = self
+
+    @property
+    def paused(self) -> bool:
+        """Whether the next `world.tick()` will only serve the page."""
+        return self._session.is_held
+
+    @property
+    def pages(self) -> int:
+        """How many browser pages show it."""
+        return self._session.channel.pages
+
+    def pause(self) -> None:
+        self._session.pause()
+
+    def resume(self) -> None:
+        self._session.resume()
+
+    def step(self) -> None:
+        """Let one tick run, and then pause."""
+        self._session.step()
+
+    def serve(self) -> None:
+        """Answer the page without ticking. A game that stops calling `tick` calls this instead."""
+        self._world._desk.require_idle("serve the debugger")
+        self._session.serve()
+
+    def close(self) -> None:
+        """Detach. The world runs on, as if it had never been debugged."""
+        if self._world._debugger is self:
+            self._world._debugger = None
+            self._session.close()
+            self._server.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class _LiveSession:
+    """Stands in for the world's tick. Requests are served after a tick and its listeners, so
+    whether the next one will run is known before the game prepares its input.
+    """
+
+    def __init__(self, world: World, logic: object) -> None:
+        self._world, self._desk, self._logic = world, world._desk, logic
+        self.is_held = False
+        # The ticks left before it pauses again, or 0 if it is to run on.
+        self._steps = 0
+        self._errands, self._overrides = Errands(), Overrides()
+        self._breakpoints, self._viewer = Breakpoints(world, self._stop_at), Viewer(self)
+        self._hit: Json | None = None
+        self._notice: Json | None = None
+        self._stops = self._jumps = self._notices = 0
+        self._is_saved = False
+        # When a page was last known to be there. None until one has come, and once it has left.
+        self._attended: float | None = None
+        commands = (
+            self.pause, self.resume, self.step, self.rewind, self.signal, self.hold, self.release,
+            self.add_breakpoint, self.remove_breakpoint, self.enable_breakpoint,
+        )  # fmt: skip
+        self.channel = Channel(
+            self._viewer.methods | {each.__name__: self._as_errand(each) for each in commands}
+        )
+        found = next((each for each in self._desk.observers if isinstance(each, Watcher)), None)
+        self._watcher = found or world.watch(logic, fallback="initial", report=self._tell)
+        self._owns_watcher = found is None
+        self._desk.observers.append(self)
+        self._desk.tick = self._tick
+
+    def close(self) -> None:
+        self._desk.tick = self._desk.run_tick
+        self._desk.observers.remove(self)
+        self._breakpoints.activate(False)
+        self.is_held = False
+        if self._owns_watcher:
+            self._watcher.close()
+
+    def serve(self) -> None:
+        if self._errands.waiting:
+            if self._attended is None:
+                self._breakpoints.activate(True)
+            self._attended = monotonic()
+            self._errands.serve()
+        elif self._attended is not None and not self.channel.pages:
+            self._notice_absence(self._attended)
+        if self._is_saved:
+            self._is_saved = False
+            self._watcher.poll()
+        elif self.is_held:
+            self._watcher.before_tick()
+
+    def visit(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
+        return self._errands.ask(lambda: job(self._world))
+
+    def status(self) -> Json:
+        world = self._world
+        return {
+            "mode": "live",
+            "hz": float(world.hz),
+            "oldest": world.oldest_tick,
+            "newest": world.ticks,
+            "epoch": self._jumps,
+            "paused": self.is_held,
+            "hit": self._hit,
+            "notice": self._notice,
+            "breakpoints": [each.view() for each in self._breakpoints],
+            "overrides": self._overrides.view(),
+            "editable": [name for name, each in world.populations.items() if each.graph.file],
+            # Before the first tick, setting up is all that there is to see.
+            "setup": 0 if world.ticks else world._simulation.common.next_id,
+        }
+
+    def locate(self, name: str) -> tuple[Path, object]:
+        def find(world: World) -> tuple[Path, object]:
+            population = world.population(name or next(iter(world.populations), ""))
+            path = Path(population.graph.file).absolute()
+            if not path.is_file():
+                raise RefusalError(f"{population.name} was not loaded from a file")
+            if self._logic is not None:
+                return path, self._logic
+            return path, logic_files.sources_of(population._crowd.layout)
+
+        return self.visit(find)
+
+    def note_save(self) -> None:
+        self._is_saved = True
+
+    def pause(self) -> None:
+        self.is_held, self._steps = True, 0
+
+    def resume(self) -> None:
+        self.is_held, self._steps, self._hit = False, 0, None
+
+    def step(self) -> None:
+        self.is_held, self._steps, self._hit = False, self._steps + 1, None
+
+    def rewind(self, tick: int) -> None:
+        self._world.rewind(whole(tick, "tick"))
+        self.pause()
+        self._hit = None
+
+    def signal(self, actor: int, name: str) -> None:
+        self._overrides.raise_signal(self._actor(actor), str(name))
+
+    def hold(self, actor: int, name: str, value: str) -> None:
+        self._overrides.hold(self._actor(actor), str(name), str(value))
+
+    def release(self, actor: int, name: str) -> None:
+        self._overrides.release(self._actor(actor), str(name))
+
+    def add_breakpoint(
+        self,
+        population: str,
+        kind: str,
+        subject: str = "",
+        task: str | None = None,
+        actor: int | None = None,
+    ) -> None:
+        wish = Wish(kind, str(subject), task, None if actor is None else whole(actor, "actor"))
+        self._breakpoints.add(self._world.population(population), wish)
+
+    def remove_breakpoint(self, number: int) -> None:
+        self._breakpoints.remove(whole(number, "number"))
+
+    def enable_breakpoint(self, number: int, enabled: bool) -> None:
+        self._breakpoints.enable(whole(number, "number"), bool(enabled))
+
+    def before_tick(self) -> None:
+        if self._overrides.given:
+            self._overrides.apply()
+
+    def after_tick(self) -> None:
+        if self._steps:
+            self._steps -= 1
+            self.is_held = not self._steps
+        if self._breakpoints.tested:
+            self._breakpoints.test()
+
+    def jumped(self) -> None:
+        self._jumps += 1
+        self._viewer.forget()
+        self._breakpoints.follow_jump()
+
+    def _tick(self, flicks: int | None) -> None:
+        if self.is_held:
+            self._desk.require_idle("tick")
+        else:
+            self._desk.run_tick(flicks)
+        self.serve()
+
+    def _as_errand(self, command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def ask(**arguments: Any) -> None:
+            self._errands.ask(lambda: command(**arguments))
+
+        return ask
+
+    def _actor(self, actor: int) -> Actor:
+        crowd = self._world._simulation.find(whole(actor, "actor"))
+        if crowd is None:
+            raise RefusalError(f"actor #{actor} is not in the world any more")
+        return self._world.population(crowd.name)._actor(actor)
+
+    def _stop_at(self, met: Breakpoint, actor: int) -> None:
+        met.hits += 1
+        self.pause()
+        if self._hit is None:
+            self._stops += 1
+            self._hit = met.view() | {"actor": actor, "tick": self._world.ticks}
+            self._hit["serial"] = self._stops
+
+    def _notice_absence(self, since: float) -> None:
+        """Nobody is left to resume the game or to let go of its intents."""
+        if monotonic() - since > _ABSENCE_SECONDS:
+            self._attended = None
+            self._breakpoints.activate(False)
+            self._overrides.given.clear()
+            self._viewer.forget()
+            self.resume()
+
+    def _tell(self, text: str) -> None:
+        print(text, file=sys.stderr)
+        self._notices += 1
+        is_failure = text.endswith("The old graph runs on.")
+        self._notice = {"serial": self._notices, "text": text, "failed": is_failure}

@@ -1,0 +1,125 @@
+"""One actor's rows over a stretch of history. They are copies, so any thread may read them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.engine.cells import Cell
+from tickwise.engine.layout import Layout
+from tickwise.runtime.crowd import Crowd
+from tickwise.runtime.explain.past import Past
+from tickwise.runtime.simulation import Simulation
+from tickwise.timeline.faults import Fault
+from tickwise.timeline.history import Frame
+from tickwise.timeline.snapshot import row_of
+
+# The most ticks that a timeline shows at once.
+WINDOW = 3600
+
+
+class _Step(NamedTuple):
+    """The row as a tick began and as it committed. Both are empty if the actor was absent."""
+
+    began: bytes = b""
+    committed: bytes = b""
+    fault: Fault | None = None
+
+
+@dataclass(frozen=True)
+class Track:
+    """Position 0 of each array is tick `first`."""
+
+    layout: Layout
+    first: int
+    steps: list[_Step]
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.steps) - 1
+
+    @cached_property
+    def present(self) -> NDArray[np.bool_]:
+        return np.array([bool(step.began) for step in self.steps])
+
+    @cached_property
+    def began(self) -> NDArray[Any]:
+        return self._records([step.began for step in self.steps])
+
+    @cached_property
+    def committed(self) -> NDArray[Any]:
+        return self._records([step.committed for step in self.steps])
+
+    @cached_property
+    def faults(self) -> Mapping[int, Fault]:
+        """By the tick that each dropped, in order."""
+        return {step.fault.tick: step.fault for step in self.steps if step.fault}
+
+    def last_write(self, cell: Cell, tick: int) -> tuple[int, bool] | None:
+        """When a cell last changed, up to `tick`, and whether the game did that before the tick."""
+        stop = tick - self.first + 1
+        began, committed = self.began[cell.name][:stop], self.committed[cell.name][:stop]
+        by_tick, by_game = _differ(began, committed), np.zeros(stop, np.bool_)
+        by_game[1:] = _differ(committed[:-1], began[1:]) & self.present[: stop - 1]
+        changes = np.flatnonzero(by_tick | by_game)
+        return (self.first + int(changes[-1]), not by_tick[changes[-1]]) if len(changes) else None
+
+    def _records(self, rows: list[bytes]) -> NDArray[Any]:
+        blank = bytes(self.layout.size)
+        return np.frombuffer(b"".join([row or blank for row in rows]), self.layout.dtype)
+
+
+class Tracker:
+    """Reads each tick out of history once. It holds no more than one window."""
+
+    def __init__(self, simulation: Simulation, crowd: Crowd, actor: int) -> None:
+        self._subject = (simulation, crowd, actor)
+        self._first = 0
+        self._steps: list[_Step] = []
+        self._place: tuple[object, int | None] = (None, None)
+
+    def around(self, tick: int) -> Track:
+        """The latest window that has `tick` in it. Windows overlap by half."""
+        past = Past(*self._subject)
+        now, half = past.simulation.ticks, WINDOW // 2
+        last = now - max(0, (now - tick - WINDOW + half) // half) * half
+        first = max(past.simulation.history.oldest, last - WINDOW + 1)
+        kept = self._steps[first - self._first : last - self._first + 1] * (first >= self._first)
+        fresh = [self._read(past, each) for each in range(first + len(kept), last + 1)]
+        self._first, self._steps = first, kept + fresh
+        return Track(past.layout, first, self._steps)
+
+    def _read(self, past: Past, tick: int) -> _Step:
+        during, following = past.frame(tick), past.frame(tick + 1)
+        began = self._row(during, past.actor)
+        if not began or following is None:
+            return _Step()
+        later = b"" if _is_touched(following, past.actor) else self._row(following, past.actor)
+        if later:
+            intents, inputs = past.layout.intent_size, past.layout.input_size
+            committed = began[:intents] + bytes(inputs - intents) + later[inputs:]
+        else:
+            committed = past.after(tick).tobytes()
+        return _Step(began, committed, following.previous.faults.get(past.actor))
+
+    def _row(self, frame: Frame | None, actor: int) -> bytes:
+        if frame is None:
+            return b""
+        if self._place[0] is not frame.standing.ids:
+            self._place = (frame.standing.ids, row_of(frame.standing.ids, actor))
+        return b"" if self._place[1] is None else frame.rows[self._place[1]].tobytes()
+
+
+def _is_touched(frame: Frame, actor: int) -> bool:
+    """Whether the game changed the actor's row, beyond its input, before this frame's tick."""
+    return any(np.any(undo.actors == actor) for undo in frame.undo) if frame.undo else False
+
+
+def _differ(one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_]:
+    """Compares bits, so that NaN equals itself."""
+    bits = f"u{one.itemsize}"
+    unequal: NDArray[np.bool_] = one.view(bits) != other.view(bits)
+    return unequal.any(axis=1) if unequal.ndim > 1 else unequal  # type: ignore[return-value]

@@ -1,0 +1,84 @@
+import { X } from "lucide-react";
+import { useState } from "react";
+import { Section } from "../inspector/Section";
+import { classes } from "../ui/classes";
+import { IconButton } from "../ui/IconButton";
+import { addBreakpoint, breakpointFor, command, toggleBreakpoint } from "./actions";
+import type { Breakpoint, Look } from "./protocol";
+import { update, useDebugger } from "./store";
+import { withArrow } from "./text";
+
+function Item({ breakpoint, look }: { breakpoint: Breakpoint; look: Look }) {
+  const { number, label, enabled, hits, problem, actor, population } = breakpoint;
+  const isShown = actor === look.actor?.id;
+  const who = actor === null ? `any ${population}` : isShown ? look.actor?.name : `#${actor}`;
+  return (
+    <li className={classes(look.status.hit?.number === number && "hit")}>
+      <input
+        type="checkbox"
+        aria-label={`Stop at ${label}`}
+        checked={enabled}
+        onChange={() => void command("enable_breakpoint", { number, enabled: !enabled })}
+      />
+      <div>
+        <p>{withArrow(label)}</p>
+        <p className={classes("help", problem && "alarming")}>
+          {problem || `${who ?? ""} · ${hits} ${hits === 1 ? "hit" : "hits"}`}
+        </p>
+      </div>
+      <IconButton
+        icon={X}
+        label={`Remove ${label}`}
+        onClick={() => command("remove_breakpoint", { number })}
+      />
+    </li>
+  );
+}
+
+export function Breakpoints({ look }: { look: Look }) {
+  const breaksOnAny = useDebugger((state) => state.breaksOnAny);
+  const [text, setText] = useState("");
+  const listed = look.status.breakpoints;
+  const add = async () => {
+    if (await addBreakpoint({ kind: "expression", subject: text.trim() })) setText("");
+  };
+  return (
+    <Section
+      title="Breakpoints"
+      help={listed.length ? undefined : "Right-click a state or a transition."}
+      actions={
+        <button
+          className="quiet"
+          title="Stop when any actor of this population faults"
+          aria-pressed={!!breakpointFor({ kind: "fault" })}
+          onClick={() => toggleBreakpoint({ kind: "fault" })}
+        >
+          On a fault
+        </button>
+      }
+    >
+      <ul className="breakpoints">
+        {listed.map((one) => (
+          <Item key={one.number} breakpoint={one} look={look} />
+        ))}
+      </ul>
+      <input
+        className="code"
+        aria-label="Break when"
+        placeholder="Break when this becomes true"
+        spellCheck={false}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+        onKeyDown={({ key }) => key === "Enter" && text.trim() && void add()}
+      />
+      <label className="choice">
+        <input
+          type="checkbox"
+          checked={breaksOnAny}
+          onChange={() => update({ breaksOnAny: !breaksOnAny })}
+        />
+        New ones are for any actor
+      </label>
+    </Section>
+  );
+}

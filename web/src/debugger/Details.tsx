@@ -1,0 +1,81 @@
+/** The right-hand column: all about one actor in one tick. */
+
+import { CircleUserRound } from "lucide-react";
+import type { LayerView } from "../graph/types";
+import { Section } from "../inspector/Section";
+import { useStored } from "../ui/stored";
+import { Decisions } from "./Decisions";
+import type { Chart, Look, Moment } from "./protocol";
+import { useDebugger } from "./store";
+import { countText } from "./text";
+import { Tasks, Values } from "./Values";
+import { Why } from "./Why";
+
+const SIDES = ["Decisions", "Data"] as const;
+
+function Fault({ fault }: { fault: NonNullable<Moment["fault"]> }) {
+  return (
+    <Section title={`Fault in tick ${countText(fault.tick)}`}>
+      <p className="alarming">{fault.message}</p>
+      <pre className="traceback">{fault.traceback}</pre>
+    </Section>
+  );
+}
+
+export function Details({ look, chart, layer }: { look: Look; chart: Chart; layer: LayerView }) {
+  const [side, setSide] = useStored<(typeof SIDES)[number]>("debugger side", "Decisions");
+  const came = useDebugger((state) => state.arrivals[layer.id]);
+  const { actor, moment } = look;
+  if (!actor || !moment) {
+    return (
+      <aside className="side right" aria-label="Actor">
+        <p className="note">{chart.population} has no actor in this tick.</p>
+      </aside>
+    );
+  }
+  const place = chart.layers.indexOf(layer);
+  const [now, then] = [moment.layers[place], came?.layers[place]];
+  const leaf = layer.states[now?.path.at(-1)?.state ?? -1];
+  return (
+    <aside className="side right" aria-label="Actor">
+      <div className="heading">
+        <span className="emblem">
+          <CircleUserRound size={17} />
+        </span>
+        <div className="text">
+          <p className="aside">
+            {chart.population} {actor.name} after tick {countText(moment.tick)}
+          </p>
+          <h2 className="text" data-testid="state">
+            {leaf?.path ?? (now?.ended ? `Ended: ${now.ended}` : "No state")}
+          </h2>
+        </div>
+      </div>
+      <div className="segments" role="tablist">
+        {SIDES.map((name) => (
+          <button key={name} role="tab" aria-selected={name === side} onClick={() => setSide(name)}>
+            {name}
+          </button>
+        ))}
+      </div>
+      <div className="scroll">
+        {moment.note && side === "Data" && <p className="note">{moment.note}</p>}
+        {moment.fault && <Fault fault={moment.fault} />}
+        {side === "Data" ? (
+          <Values moment={moment} fields={chart.fields} />
+        ) : (
+          <>
+            <Why look={look} layer={layer} />
+            {now && <Tasks tasks={now.tasks} layer={layer} />}
+            {now && (
+              <Decisions
+                now={now}
+                arrival={came && then && came.tick < moment.tick ? [came.tick, then] : undefined}
+              />
+            )}
+          </>
+        )}
+      </div>
+    </aside>
+  );
+}

@@ -1,0 +1,82 @@
+/** The canvas, coloured by the tick that is shown. */
+
+import { CircleDot, CircleOff, Eye, EyeOff, Users } from "lucide-react";
+import { useMemo } from "react";
+import { Canvas } from "../canvas/Canvas";
+import type { LayerView, Marks } from "../graph/types";
+import type { Point } from "../layout/geometry";
+import { IconButton } from "../ui/IconButton";
+import { openMenu } from "../ui/overlays";
+import { breakpointFor, toggleBreakpoint, toggleMarks } from "./actions";
+import { breakpointStyle, crowdMarks, decisionMarks, pathMarks } from "./marks";
+import type { Wish } from "./protocol";
+import { current, isLive, toggled, update, useDebugger } from "./store";
+
+/** The breakpoints that a state or a transition can have. */
+export function wishesFor(layer: LayerView, subject: string): [label: string, wish: Wish][] {
+  const state = layer.states.find(({ id }) => id === subject);
+  if (!state) return [["it fires", { kind: "transition", subject }]];
+  const tasks = [...new Set(state.tasks.map(({ logic }) => logic))];
+  return [null, ...tasks].flatMap((task): [string, Wish][] => [
+    [task ? `${task} enters` : "it is entered", { kind: "enter", subject, task }],
+    [task ? `${task} exits` : "it is exited", { kind: "exit", subject, task }],
+  ]);
+}
+
+function openBreakMenu(layer: LayerView, at: Point, id: string | null): void {
+  if (!id || !isLive(current())) return;
+  const items = wishesFor(layer, id).map(([text, wish]) => ({
+    label: `${breakpointFor(wish) ? "Do not break" : "Break"} when ${text}`,
+    icon: breakpointFor(wish) ? CircleOff : CircleDot,
+    run: () => toggleBreakpoint(wish),
+  }));
+  openMenu(at, items);
+}
+
+function useMarks(layer: LayerView): Marks {
+  const { look, chart, arrivals, showsMarks, showsCrowd } = useDebugger();
+  return useMemo(() => {
+    const place = chart?.layers.indexOf(layer) ?? 0;
+    const [moment, census] = [look?.moment?.layers[place], look?.census];
+    if (showsCrowd && census) return crowdMarks(layer, census.counts[place] ?? [], census.size);
+    if (!moment) return new Map();
+    const decisions = showsMarks ? decisionMarks(moment, arrivals[layer.id]?.layers[place]) : [];
+    return new Map([...pathMarks(layer, moment), ...decisions]);
+  }, [layer, look, chart, arrivals, showsMarks, showsCrowd]);
+}
+
+export function Stage({ layer }: { layer: LayerView }) {
+  const { look, selected, folded, showsMarks, showsCrowd } = useDebugger();
+  return (
+    <Canvas
+      layer={layer}
+      marks={useMarks(layer)}
+      selection={useMemo(() => new Set(selected ? [selected] : []), [selected])}
+      onSelect={(ids) => update({ selected: ids.at(-1) ?? null })}
+      folded={useMemo(() => new Set(folded), [folded])}
+      onFold={(state) => update({ folded: toggled(folded, state) })}
+      onMenu={(at, id) => openBreakMenu(layer, at, id)}
+    >
+      <style>{breakpointStyle(look?.status.breakpoints ?? [], look?.population)}</style>
+      <div className="floating tools" role="toolbar" aria-label="View">
+        <IconButton
+          icon={showsMarks ? Eye : EyeOff}
+          label="Marks"
+          text="Marks"
+          keys="M"
+          pressed={showsMarks}
+          onClick={toggleMarks}
+        />
+        {look?.census && (
+          <IconButton
+            icon={Users}
+            label="Count the crowd"
+            text="Crowd"
+            pressed={showsCrowd}
+            onClick={() => update({ showsCrowd: !showsCrowd })}
+          />
+        )}
+      </div>
+    </Canvas>
+  );
+}

@@ -1,0 +1,208 @@
+/** An actor's data after a tick. */
+
+import { ChartLine, PinOff, Zap } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import type { LayerView } from "../graph/types";
+import { Section } from "../inspector/Section";
+import { classes } from "../ui/classes";
+import { IconButton } from "../ui/IconButton";
+import { command, togglePlot } from "./actions";
+import { BreakButton } from "./Decisions";
+import type { Field, Moment, TaskRun, Write } from "./protocol";
+import { isLive, useDebugger } from "./store";
+import { countText, secondsText, valueText } from "./text";
+
+interface ValueRowProps {
+  name: string;
+  notes?: ReactNode[];
+  title?: string;
+  children: ReactNode;
+}
+
+function ValueRow({ name, notes = [], title, children }: ValueRowProps) {
+  return (
+    <div className="value-row" data-name={name}>
+      <span className="text" title={title ?? name}>
+        {name}
+      </span>
+      {children}
+      {notes.map((note, place) => note && <p key={place} className="help" children={note} />)}
+    </div>
+  );
+}
+
+function Group({ title, children }: { title: string; children: ReactNode[] }) {
+  return children.flat().length ? <Section title={title}>{children}</Section> : null;
+}
+
+function useOverride(name: string) {
+  const look = useDebugger((state) => state.look);
+  const actor = look?.actor?.id;
+  const given = look?.status.overrides.find((one) => one.actor === actor && one.name === name);
+  return { actor, given };
+}
+
+function IntentInput({ field: { name, type, members }, value }: { field: Field; value: string }) {
+  const { actor, given } = useOverride(name);
+  const [draft, setDraft] = useState<string | null>(null);
+  const hold = (text: string) => command("hold", { actor, name, value: text });
+  const choices = type === "bool" ? ["false", "true"] : type.endsWith("]") ? [] : members;
+  const shared = { className: classes("code", given && "held"), "aria-label": `Set ${name}` };
+  return (
+    <>
+      {given && (
+        <IconButton
+          icon={PinOff}
+          label={`Release ${name}`}
+          onClick={() => command("release", { actor, name })}
+        />
+      )}
+      {choices.length ? (
+        <select
+          {...shared}
+          value={given?.value ?? value}
+          onChange={(e) => void hold(e.target.value)}
+        >
+          {choices.map((choice) => (
+            <option key={choice}>{choice}</option>
+          ))}
+        </select>
+      ) : (
+        <input
+          {...shared}
+          spellCheck={false}
+          value={draft ?? given?.value ?? value}
+          onFocus={({ target }) => {
+            setDraft(target.value);
+            target.select();
+          }}
+          onChange={({ target }) => setDraft(target.value)}
+          onBlur={() => setDraft(null)}
+          onKeyDown={({ key, currentTarget: input }) => {
+            if (key === "Enter") void hold(input.value).then((isHeld) => isHeld && input.blur());
+            if (key === "Escape") input.blur();
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+function FieldRow({ field, seen }: { field: Field; seen: Moment["fields"][number] }) {
+  const { name, role, type, series } = field;
+  const state = useDebugger();
+  const { actor, given } = useOverride(name);
+  const isSettable = isLive(state) && state.wanted.tick === null;
+  const notes = [
+    seen.tick !== undefined && `${seen.by ?? ""}, tick ${countText(seen.tick)}`,
+    given && (role === "signal" ? "raised for the next tick" : `held by hand; was ${seen.value}`),
+  ];
+  return (
+    <ValueRow name={name} title={`${name}: ${type}`} notes={notes}>
+      {role === "intent" && isSettable ? (
+        <IntentInput field={field} value={seen.value} />
+      ) : role === "signal" ? (
+        <code className={classes("value", seen.value === "true" ? "up" : "down")}>
+          {seen.value === "true" ? "up" : "down"}
+        </code>
+      ) : (
+        <code className="value">{seen.value}</code>
+      )}
+      {role === "signal" && isSettable && (
+        <IconButton
+          icon={Zap}
+          label={`Raise ${name}`}
+          pressed={!!given}
+          onClick={() => command("signal", { actor, name })}
+        />
+      )}
+      <IconButton
+        icon={ChartLine}
+        label={`Plot ${name}`}
+        pressed={series.some((one) => state.wanted.plotted.includes(one))}
+        onClick={() => togglePlot(series)}
+      />
+    </ValueRow>
+  );
+}
+
+function writerText({ by, state, layer }: Write): string {
+  return `${by} in ${state ?? layer}`;
+}
+
+function lifetimeText({ state, started, finished, seconds, exit, background }: TaskRun): string {
+  const parts = [
+    background ? `${state}, background` : state,
+    started === null ? null : `from tick ${countText(started)}`,
+    finished === null ? null : `done in ${countText(finished)}`,
+    secondsText(seconds),
+    exit && `exited: ${exit}`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function Tasks({ tasks, layer }: { tasks: TaskRun[]; layer: LayerView }) {
+  return (
+    <Group title="Tasks">
+      {tasks.map((task, place) => {
+        const subject = layer.states.find(({ path }) => path === task.state)?.id ?? "";
+        const wish = { kind: "exit", subject, task: task.name.split("#")[0] ?? "" } as const;
+        return (
+          <ValueRow key={place} name={task.name} notes={[lifetimeText(task)]}>
+            <span className={`outcome ${task.result}`}>{task.result}</span>
+            <BreakButton wish={wish} label={`Break when ${task.name} exits`} />
+          </ValueRow>
+        );
+      })}
+    </Group>
+  );
+}
+
+export function Values({ moment, fields }: { moment: Moment; fields: Field[] }) {
+  const seen = new Map(moment.fields.map((one) => [one.name, one]));
+  const rows = (role: Field["role"]) =>
+    fields.flatMap((field) => {
+      const own = field.role === role && seen.get(field.name);
+      return own ? [<FieldRow key={field.name} field={field} seen={own} />] : [];
+    });
+  const plain = (key: number, name: string, value: string, ...notes: ReactNode[]) => (
+    <ValueRow key={key} name={name} notes={notes}>
+      <code className="value">{value}</code>
+    </ValueRow>
+  );
+  return (
+    <>
+      <Group title="Intents">{rows("intent")}</Group>
+      <Group title="Signals">{rows("signal")}</Group>
+      <Group title="Operations">
+        {moment.operations.map(({ name, value, winner, overruled }, key) =>
+          plain(
+            key,
+            name,
+            valueText(value),
+            winner ? writerText(winner) : "its default",
+            ...overruled.map(
+              (lost) => `overruled: ${valueText(lost.value)} by ${writerText(lost)}`,
+            ),
+          ),
+        )}
+      </Group>
+      <Group title="Context">{rows("context")}</Group>
+      <Group title="Memory">
+        {moment.memory.map(({ name, value, by }, key) => plain(key, name, value, by))}
+      </Group>
+      <Group title="Leases">
+        {moment.leases.map(({ name, held, slot, refused }, key) =>
+          plain(key, name, held ? `slot ${slot}` : refused ? "refused" : "not held"),
+        )}
+      </Group>
+      <Group title="Parameters">{rows("parameter")}</Group>
+      <Group title="Events">
+        {moment.received.map(({ event, target, value }, key) =>
+          plain(key, event, "received", `${target} = ${valueText(value)}`),
+        )}
+        {moment.emitted.map((event, key) => plain(key, event, "emitted"))}
+      </Group>
+    </>
+  );
+}

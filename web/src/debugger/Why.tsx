@@ -1,0 +1,71 @@
+/** The answer to `why`, about what is selected or typed. It is asked only of a tick that stays. */
+
+import { useEffect, useState } from "react";
+import { Refusal } from "../connection/channel";
+import { transitionTitle } from "../graph/describe";
+import type { LayerView } from "../graph/types";
+import { Section } from "../inspector/Section";
+import { BreakButton } from "./Decisions";
+import { request } from "./following";
+import type { Look } from "./protocol";
+import { wishesFor } from "./Stage";
+import { useDebugger } from "./store";
+
+export function Why({ look, layer }: { look: Look; layer: LayerView }) {
+  const selected = useDebugger((state) => state.selected);
+  const isMoving = useDebugger((state) => state.isPlaying) || !look.status.paused;
+  const [typed, setTyped] = useState({ text: "", about: selected });
+  const [answer, setAnswer] = useState("");
+  const state = layer.states.find(({ id }) => id === selected);
+  const transition = layer.transitions.find(({ id }) => id === selected);
+  const own = typed.about === selected ? typed.text : "";
+  const question = own || (state?.path ?? transition?.id);
+  const { population, tick, status } = look;
+  const [actor, within] = [look.actor?.id, own ? undefined : layer.name];
+
+  useEffect(() => {
+    if (isMoving) return undefined;
+    let isCurrent = true;
+    void request<string>("why", { population, actor, tick, question, layer: within })
+      .catch((error: unknown) => (error instanceof Refusal ? error.message : String(error)))
+      .then((text) => isCurrent && setAnswer(text));
+    return () => {
+      isCurrent = false;
+    };
+  }, [isMoving, population, actor, tick, question, within, status.epoch]);
+
+  const subject = state?.path ?? (transition && transitionTitle(transition));
+  return (
+    <Section title="Why">
+      {status.mode !== "report" && (
+        <input
+          key={selected}
+          className="code"
+          aria-label="Ask why"
+          placeholder={subject ?? "Click the chart, or ask: A -> B"}
+          spellCheck={false}
+          onKeyDown={({ key, currentTarget: { value } }) =>
+            key === "Enter" && setTyped({ text: value.replace("→", "->"), about: selected })
+          }
+        />
+      )}
+      {isMoving ? (
+        <p className="help">Pause, or pick a tick below, to read the answer.</p>
+      ) : (
+        <p className="answer" data-testid="why">
+          {answer}
+        </p>
+      )}
+      {state && status.mode === "live" && (
+        <div className="wishes">
+          {wishesFor(layer, state.id).map(([text, wish]) => (
+            <label key={text}>
+              <BreakButton wish={wish} label={`Break when ${text}`} />
+              when {text}
+            </label>
+          ))}
+        </div>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,146 @@
+/** Keeps the store up to date. One look is on its way at a time, so a slow page only sees fewer. */
+
+import { Refusal } from "../connection/channel";
+import { notify } from "../ui/overlays";
+import type { Chart, Look, Moment, Status, Wanted } from "./protocol";
+import type { Source } from "./source";
+import { current, update, useDebugger, want } from "./store";
+
+const PAUSED_MS = 150;
+const HIDDEN_MS = 1000;
+
+let source: Source;
+let wake: (() => void) | undefined;
+let isWanted = false;
+/** The request that the store's look answers. */
+let answered: Wanted | undefined;
+
+export function request<T>(method: string, params?: object): Promise<T> {
+  return source.request<T>(method, params);
+}
+
+export function refresh(): void {
+  isWanted = true;
+  wake?.();
+}
+
+async function chartFor(look: Look): Promise<Chart | null> {
+  const { chart } = current();
+  if (look.population === undefined) return null;
+  if (chart?.population === look.population && chart.version === look.version) return chart;
+  return request<Chart>("chart", { population: look.population, tick: look.tick });
+}
+
+/** The game may have switched between two looks, so those ticks are asked for by number. */
+async function arrivalsFor(look: Look): Promise<Record<string, Moment>> {
+  const { population, actor, moment, timeline } = look;
+  const before = current().look;
+  const isSame = before?.actor?.id === actor?.id && before?.status.epoch === look.status.epoch;
+  const known = [moment, ...(isSame ? Object.values(current().arrivals) : [])];
+  const arrivals: Record<string, Moment> = {};
+  for (const { id, spans } of moment && timeline ? timeline.layers : []) {
+    const tick = spans.findLast(([start]) => start <= (moment?.tick ?? 0))?.[0];
+    if (tick === undefined) continue;
+    const earlier = isSame ? current().arrivals[id] : undefined;
+    // The span began before history does, but this page saw it begin.
+    const isKept = earlier && tick === timeline?.first && isStillIn(earlier, look, id);
+    const found = isKept ? earlier : known.find((one) => one?.tick === tick);
+    const arrival =
+      found ??
+      (tick > (timeline?.first ?? 0)
+        ? await request<Moment>("moment", { population, actor: actor?.id, tick }).catch(ignore)
+        : undefined);
+    if (arrival) known.push((arrivals[id] = arrival));
+  }
+  return arrivals;
+}
+
+function isStillIn(arrival: Moment, { moment, timeline }: Look, layer: string): boolean {
+  const leafOf = (one?: Moment) => one?.layers.find(({ id }) => id === layer)?.path.at(-1)?.state;
+  const seen = current().look?.timeline?.last ?? -1;
+  const first = timeline?.first ?? 0;
+  return arrival.tick <= first && seen >= first && leafOf(arrival) === leafOf(moment);
+}
+
+function ignore(error: unknown): undefined {
+  if (!(error instanceof Refusal)) throw error;
+}
+
+function react(status: Status, before: Status | undefined, chart: Chart | null): void {
+  const { hit, notice } = status;
+  if (before && notice && notice.serial !== before.notice?.serial && !notice.failed)
+    notify(notice.text, "taken");
+  if (hit && hit.serial !== before?.hit?.serial) {
+    want({ population: hit.population, actor: hit.actor, tick: null });
+    const home = chart?.layers.find(({ states, transitions }) =>
+      [...states, ...transitions].some(({ id }) => id === hit.subject),
+    );
+    if (home) update({ layer: home.id });
+  }
+}
+
+async function lookOnce(): Promise<void> {
+  const { wanted, look: before } = current();
+  const known = wanted === answered ? before?.status : undefined;
+  const look = await request<Look | Record<string, never>>("look", { ...wanted, known });
+  update({ link: "open" });
+  if (!isLook(look)) return;
+  const chart = await chartFor(look);
+  // It was reloaded in between.
+  if (chart && chart.version !== look.version) return;
+  update({ look, chart, arrivals: await arrivalsFor(look) });
+  answered = wanted;
+  if (current().wanted === wanted) {
+    // Keep to what the server picked, and to the ticks that it still has.
+    const tick = wanted.tick === null ? null : (look.tick ?? null);
+    const picked = { population: look.population ?? null, actor: look.actor?.id ?? null, tick };
+    if (JSON.stringify({ ...wanted, ...picked }) !== JSON.stringify(wanted))
+      update({ wanted: (answered = { ...wanted, ...picked }) });
+  }
+  react(look.status, before?.status, chart);
+}
+
+function isLook(answer: object): answer is Look {
+  return "status" in answer;
+}
+
+/** Undefined if nothing changes unless the page asks. */
+function restMs(): number | undefined {
+  const { look, link } = current();
+  if (link === "closed" || (look && look.status.mode !== "live")) return undefined;
+  if (document.hidden) return HIDDEN_MS;
+  return look && !look.status.paused ? look.rest * 1000 : PAUSED_MS;
+}
+
+async function follow(): Promise<void> {
+  for (;;) {
+    if (!isWanted) {
+      await new Promise<void>((resolve) => {
+        const ms = current().link === "connecting" ? undefined : restMs();
+        const timer = ms === undefined ? undefined : setTimeout(resolve, ms);
+        wake = () => {
+          clearTimeout(timer);
+          resolve();
+        };
+      });
+    }
+    isWanted = false;
+    await lookOnce().catch((error: unknown) => {
+      if (!(error instanceof Refusal)) reportError(error);
+      else if (error.details.stalled) update({ link: "stalled" });
+      else if (current().link !== "closed") notify(error.message);
+    });
+  }
+}
+
+export function connect(given: Source): void {
+  source = given;
+  useDebugger.subscribe(({ wanted }, before) => {
+    if (wanted !== before.wanted && wanted !== answered) refresh();
+  });
+  void follow();
+  source.open((isOpen) => {
+    update({ link: isOpen ? "open" : "closed" });
+    if (isOpen) refresh();
+  });
+}

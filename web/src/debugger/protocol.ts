@@ -1,0 +1,177 @@
+/** The JSON that `tickwise.editor.debugger` sends. A number for a state is its place in its layer. */
+
+import type { Json, LayerView } from "../graph/types";
+
+export type Verdict = "true" | "false" | "not reached";
+export type Result = "running" | "succeeded" | "failed";
+
+export interface Check {
+  kind: "signal" | "window" | "all" | "any" | "not" | "test";
+  text: string;
+  verdict: Verdict;
+  reason: string;
+  values: [name: string, value: Json][];
+  parts: Check[];
+}
+
+export interface Attempt {
+  id: string;
+  index: number;
+  label: string;
+  outcome: string;
+  reason: string;
+  checks: Check[];
+}
+
+export interface Selection {
+  cause: string;
+  selected: string | null;
+  candidates: {
+    state: string;
+    outcome: string;
+    reason: string;
+    require: Check | null;
+    score: number | null;
+  }[];
+}
+
+export interface TaskRun {
+  state: string;
+  name: string;
+  background: boolean;
+  result: Result;
+  started: number | null;
+  finished: number | null;
+  seconds: number;
+  exit: string | null;
+}
+
+export interface LayerMoment {
+  id: string;
+  /** The active states after the tick, root first. */
+  path: { state: number; seconds: number | null; progress: number | null }[];
+  ended: string | null;
+  switch: { source: string | null; target: string | null; transition: string | null } | null;
+  transitions: Attempt[];
+  selections: Selection[];
+  tasks: TaskRun[];
+}
+
+export interface Write {
+  layer: string;
+  state: string | null;
+  by: string;
+  value: Json;
+}
+
+/** One actor after one tick. */
+export interface Moment {
+  tick: number;
+  status: "ran" | "dropped" | "suspended" | "stopped" | "faulted" | "absent";
+  note: string;
+  fault: { tick: number; message: string; traceback: string } | null;
+  layers: LayerMoment[];
+  fields: { name: string; value: string; by?: string; tick?: number }[];
+  memory: { name: string; value: string; by: string }[];
+  operations: { name: string; value: Json; winner: Write | null; overruled: Write[] }[];
+  received: { event: string; target: string; value: Json }[];
+  emitted: string[];
+  leases: { name: string; held: boolean; slot: number; refused: boolean }[];
+}
+
+/** From its first tick to the one after its last. */
+export type Span<T> = [start: number, stop: number, what: T];
+
+export interface Timeline {
+  first: number;
+  last: number;
+  layers: { id: string; spans: Span<number>[] }[];
+  tasks: { layer: string; state: number; name: string; spans: Span<Result>[] }[];
+  faults: number[];
+  series: Record<string, (number | null)[]>;
+}
+
+export interface Field {
+  name: string;
+  role: "intent" | "signal" | "context" | "parameter";
+  type: string;
+  members: string[];
+  /** The names by which it, or its first elements, can be plotted. */
+  series: string[];
+}
+
+export interface Chart {
+  population: string;
+  version: string;
+  layers: LayerView[];
+  fields: Field[];
+}
+
+export interface Wish {
+  kind: "enter" | "exit" | "transition" | "expression" | "fault";
+  subject?: string;
+  task?: string | null;
+}
+
+export interface Breakpoint extends Required<Wish> {
+  number: number;
+  population: string;
+  actor: number | null;
+  label: string;
+  enabled: boolean;
+  hits: number;
+  problem: string;
+}
+
+export interface Status {
+  mode: "live" | "recording" | "report";
+  hz: number;
+  oldest: number;
+  newest: number;
+  /** Counts the times that history was replaced. */
+  epoch: number;
+  paused: boolean;
+  hit: (Breakpoint & { actor: number; tick: number; serial: number }) | null;
+  notice: { serial: number; text: string; failed: boolean } | null;
+  breakpoints: Breakpoint[];
+  overrides: { actor: number; name: string; value: string }[];
+  editable: string[];
+}
+
+export interface Search {
+  text: string;
+  state: string | null;
+  faulted: boolean;
+}
+
+export interface Census {
+  size: number;
+  faulted: number;
+  /** For each layer and state, how many have it as their deepest. */
+  counts: number[][];
+  found: number;
+  actors: { id: number; name: string; leaves: number[]; faulted: boolean }[];
+}
+
+/** What is left null, the server picks. */
+export interface Wanted {
+  population: string | null;
+  actor: number | null;
+  tick: number | null;
+  plotted: string[];
+  search: Search;
+}
+
+export interface Look {
+  status: Status;
+  /** Seconds to wait before looking at a running game again. */
+  rest: number;
+  populations: [name: string, size: number][];
+  population?: string;
+  version?: string;
+  tick?: number;
+  census?: Census;
+  actor?: { id: number; name: string };
+  moment?: Moment;
+  timeline?: Timeline;
+}

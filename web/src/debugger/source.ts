@@ -1,0 +1,61 @@
+/** Where answers come from: a server, or a run that is written into the page itself. */
+
+import { Channel, Refusal } from "../connection/channel";
+import type { Chart, Look, Moment, Status, Timeline, Wanted } from "./protocol";
+
+export interface Source {
+  open: (onStatus: (isOpen: boolean) => void) => void;
+  request: <T>(method: string, params?: object) => Promise<T>;
+}
+
+interface Run {
+  status: Status;
+  actor: { id: number; name: string };
+  chart: Chart;
+  timeline: Timeline;
+  moments: Moment[];
+  answers: string[];
+}
+
+type Params = Wanted & { question?: string };
+
+export function servedSource(): Source {
+  const channel = new Channel("debugger");
+  return {
+    open: (onStatus) => channel.open({ onStatus, onNews: () => undefined }),
+    request: (method, params) => channel.request(method, params),
+  };
+}
+
+async function unpack(text: string): Promise<Run> {
+  const bytes = Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return (await new Response(stream).json()) as Run;
+}
+
+function answer(run: Run, method: string, params: Params): unknown {
+  const { status, actor, chart, timeline } = run;
+  const tick = Math.min(Math.max(params.tick ?? timeline.last, timeline.first), timeline.last);
+  const moment = run.moments[tick - timeline.first];
+  if (method === "chart") return chart;
+  if (method === "moment") return moment;
+  if (method === "why") {
+    const attempts = moment?.layers.flatMap((layer) => layer.transitions);
+    const attempt = attempts?.find(({ id }) => id === params.question);
+    return attempt ? `${attempt.label}: ${attempt.reason}` : run.answers[tick - timeline.first];
+  }
+  if (method !== "look") throw new Refusal("This page is a record, so nothing can be changed.");
+  const { population, version } = chart;
+  const look: Look = { status, rest: 0, populations: [], population, version, tick, actor };
+  return { ...look, moment, timeline };
+}
+
+/** `text` is what `tickwise replay --html` wrote. */
+export function embeddedSource(text: string): Source {
+  const run = unpack(text);
+  return {
+    open: (onStatus) => onStatus(true),
+    request: async <T>(method: string, params = {}) =>
+      answer(await run, method, params as Params) as T,
+  };
+}

@@ -1,0 +1,75 @@
+/** What the page wants to see, and what it has last been told. */
+
+import { create } from "zustand";
+import type { LayerView } from "../graph/types";
+import { recall } from "../ui/stored";
+import type { Chart, Look, Moment, Wanted } from "./protocol";
+
+export interface DebuggerState {
+  link: "connecting" | "open" | "stalled" | "closed";
+  wanted: Wanted;
+  look: Look | null;
+  /** The chart that `look` refers to. */
+  chart: Chart | null;
+  /** By layer, the tick in which it last changed state. */
+  arrivals: Record<string, Moment>;
+  layer: string | null;
+  /** A state or a transition. */
+  selected: string | null;
+  folded: string[];
+  showsMarks: boolean;
+  showsCrowd: boolean;
+  /** Whether a new breakpoint is for any actor. */
+  breaksOnAny: boolean;
+  /** Whether the cursor moves through a recording by itself. */
+  isPlaying: boolean;
+}
+
+const query = new URLSearchParams(location.search);
+const numberIn = (name: string) =>
+  /^\d+$/.test(query.get(name) ?? "") ? Number(query.get(name)) : null;
+
+export const useDebugger = create<DebuggerState>(() => ({
+  link: "connecting",
+  wanted: {
+    population: query.get("population"),
+    actor: numberIn("actor"),
+    tick: numberIn("tick"),
+    plotted: [],
+    search: { text: "", state: null, faulted: false },
+  },
+  look: null,
+  chart: null,
+  arrivals: {},
+  layer: null,
+  selected: null,
+  folded: [],
+  showsMarks: recall("marks", true),
+  showsCrowd: false,
+  breaksOnAny: false,
+  isPlaying: false,
+}));
+
+export const current = useDebugger.getState;
+export const update = useDebugger.setState;
+
+export function want(change: Partial<Wanted>): void {
+  update({ wanted: { ...current().wanted, ...change } });
+}
+
+export function layerOf({ chart, layer }: DebuggerState): LayerView | undefined {
+  return chart?.layers.find(({ id }) => id === layer) ?? chart?.layers[0];
+}
+
+export function isLive({ look }: DebuggerState): boolean {
+  return look?.status.mode === "live";
+}
+
+/** The tick that is shown, or is about to be. */
+export function cursorOf({ wanted, look }: DebuggerState): number {
+  return wanted.tick ?? look?.tick ?? 0;
+}
+
+export function toggled<T>(list: readonly T[], item: T): T[] {
+  return list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
+}
