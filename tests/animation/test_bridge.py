@@ -179,10 +179,11 @@ def test_a_combo_window_follows_the_length_of_the_clip(length, ticks):
     controller = CONTROLLER.replace("once: {length: 1s}", f"once: {{length: {length}}}")
     rig, accepted = Rig(FOLLOWER, controller=controller), []
     for tick in range(1, 30):
-        fork = rig.world.fork()
-        fork.actor("bob").signal("attack")
-        fork.tick()
-        accepted += [tick] if fork.actor("bob").is_in("Chain") else []
+        rig.bob.signal("attack")
+        rig.tick()
+        accepted += [tick] if rig.bob.is_in("Chain") else []
+        rig.world.rewind(tick=tick - 1)
+        rig.bob.signals.attack = False
         rig.tick()
     assert accepted == list(ticks)
 

@@ -49,6 +49,17 @@ def test_an_animator_restored_before_every_step_runs_exactly_like_one_left_alone
     assert fades > 500
 
 
+def test_looking_at_an_animator_does_not_change_its_course():
+    watched, unwatched = one_layer(BUSY), one_layer(BUSY)
+    for animator in watched, unwatched:
+        animator.set("go")
+        animator.set("y", 0.7)
+    for _ in range(500):
+        assert watched.advance(1 / 165) == unwatched.advance(1 / 165)
+        assert watched.time() == unwatched.time_in(watched.state())
+        assert watched.snapshot() == unwatched.snapshot()
+
+
 def test_many_interruptions_still_fit_a_snapshot():
     animator = one_layer(BUSY)
     for _ in range(30):

@@ -1,10 +1,13 @@
 import copy
 import pickle
+import random
 
 import pytest
 
 import tickwise as tw
+from tests.animation.making import text_of
 from tests.animation.rig import CONTROLLER, RELAY, Rig, relay
+from tests.animation.test_snapshots import BUSY
 from tickwise.animation import Animator, CorrectionRequiredError, logic
 
 # A fade begins in tick 4, and another interrupts it in tick 6.
@@ -141,7 +144,40 @@ def test_what_the_game_does_to_an_animator_is_in_the_next_snapshot():
 def test_a_save_is_corrected_by_starting_its_animator_afresh(tmp_path):
     first, second = Rig(), Rig(controller=CONTROLLER.replace("Hurt", "Ouch"), states={})
     play(first, 7)
-    first.bob.context.animator_steps = 0
+    first.bob.context.animator_layout = 0
     first.world.save(tmp_path / "slot.json")
     second.world.restore(tmp_path / "slot.json")
     assert second.animator.snapshot() == Animator(second.controller).snapshot()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_play_has_the_same_checksums_whether_or_not_it_is_rolled_back_or_watched(seed):
+    bindings = {"states": {0: "A", 1: "B", 2: "C", 3: "E"}, "markers": {0: "left", 1: "m"}}
+    bindings["parameters"] = {0: "x", 1: "n", 2: "y", 3: "up"}
+    steady, shaken = (Rig(controller=text_of(BUSY), **bindings) for _ in range(2))
+    chance = random.Random(seed)
+    for tick in range(1, 300):
+        choices = [
+            {"trigger": chance.choice([0, 0, 7])},
+            {"lane": chance.choice([0, 2]), "value": chance.uniform(-0.5, 1.5)},
+            {"lane": 1, "value": chance.randrange(3)},
+            {"lane": 3, "value": chance.randrange(2)},
+        ]
+        orders = chance.choice(choices) if chance.random() < 0.2 else {}
+        steady.tick(**orders)
+        shaken.tick(**orders)
+        shaken.animator.pose()
+        shaken.world.resimulate(after=max(tick - chance.randint(1, 3), 0))
+        assert shaken.world.checksum() == steady.world.checksum()
+    assert shaken.animator.pose() == steady.animator.pose()
+    assert shaken.heard == steady.heard != []
+
+
+def test_a_fork_shares_the_bridge_but_not_the_animators():
+    rig = Rig()
+    play(rig, 7)
+    pose, fork = rig.animator.pose(), rig.world.fork()
+    fork.tick()
+    assert rig.animator.pose() == pose
+    rig.tick()
+    assert rig.bridge.animator(fork.actor("bob")).pose() == rig.animator.pose() != pose

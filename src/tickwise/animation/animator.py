@@ -16,11 +16,9 @@ from tickwise.animation.protocol import (
     fit,
 )
 from tickwise.animation.snapshots import (
-    CLOCK_OFFSET,
     LAYER_BYTES,
     Buffer,
     mismatch,
-    pack_clock,
     pack_layer,
     read_layer,
     write_layer,
@@ -29,8 +27,6 @@ from tickwise.data.errors import unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS, to_flicks
 
 _EVERYTHING = -1
-# Plays count whole flicks in floats, and mixing ints with floats is slow.
-_FLICKS = float(FLICKS_PER_SECOND)
 
 
 class Animator:
@@ -39,29 +35,18 @@ class Animator:
     Wherever a layer is named, leaving it out means the first.
     """
 
-    __slots__ = (
-        "__weakref__",
-        "_changed",
-        "_is_sampled",
-        "_layers",
-        "_step",
-        "actor",
-        "controller",
-        "show",
-    )
+    __slots__ = ("__weakref__", "_changed", "_layers", "_show", "_step", "actor", "controller")
 
     def __init__(self, controller: Controller, show: Callable[[Pose], None] | None = None) -> None:
         if not isinstance(controller, Controller):
             raise TypeError(f"expected a controller from load_controller, got {controller!r}")
         self.controller = controller
-        self.show = show
+        self._show = show
         self.actor: object = None
         self._step = Step([parameter.default for parameter in controller.parameters])
         self._layers = {layer.name: Playback(layer, self._step) for layer in controller.layers}
         # A bit for each parameter that has changed since the last step.
         self._changed = _EVERYTHING
-        # Whether the bridge has seen every step, so that it need only write what has moved.
-        self._is_sampled = False
 
     @property
     def outline(self) -> Outline:
@@ -79,55 +64,53 @@ class Animator:
         if values[index] != value:
             values[index] = value
             self._changed |= 1 << index
+            self._step.due = self._step.sampled_until = 0.0
 
     def set_weight(self, layer: str, weight: float) -> None:
         """Set a layer's weight, from 0 to 1. A parameter that weighs it multiplies this."""
         if not 0 <= weight <= 1:
             raise AnimationError(f"the weight of a layer goes from 0 to 1, not {weight!r}")
-        self._playback(layer).weight = float(weight)
-        self._changed = _EVERYTHING
+        self._disturb(self._playback(layer)).weight = float(weight)
 
     def advance(self, seconds: float) -> Sequence[Feedback]:
         """Let time pass. Returns the entries, markers and exits on the way, layer by layer."""
         if not 0 <= seconds <= MAX_SECONDS:
             raise AnimationError(f"a step takes from 0 seconds to 100 years, not {seconds!r}")
-        self._is_sampled = False
-        return self._advance(float(seconds), None)
+        return self._advance((float(seconds) * FLICKS_PER_SECOND + 0.5) // 1.0, None)
 
-    def _advance(self, seconds: float, room: Buffer | None) -> Sequence[Feedback]:
-        """The bridge's short cut: it also writes the layers of a snapshot into `room`.
-
-        This runs for every actor in every tick, so the usual case, one play with nothing ahead of
-        it, is done in line. It is `Play.coast` and then `write_layer`.
-        """
-        flicks = (seconds * _FLICKS + 0.5) // 1.0
-        step, changed, offset = self._step, self._changed, -LAYER_BYTES
-        for playback in self._layers.values():
-            offset += LAYER_BYTES
-            play = playback.lone_play
-            if play is not None and flicks and not changed:
-                elapsed, base, period = play.elapsed + flicks, play.base, play.period
-                cursor = base + (elapsed + 0.5) / period
-                if play.cursor <= cursor < play.until:
-                    play.elapsed, play.cursor = elapsed, cursor
-                    if room is not None:
-                        pack_clock(room, offset + CLOCK_OFFSET, cursor, base, elapsed)
-                    continue
-            playback.advance(flicks, changed)
-            if room is not None:
-                pack_layer(room, offset, write_layer(playback))
-            # Every layer gets to see a trigger that was set when the step began.
-            for index in step.consumed:
-                step.values[index] = True
-        self._changed = 0
-        while step.consumed:
-            step.values[step.consumed.pop()] = False
-        if self.show:
-            self.show(self.pose())
+    def _advance(self, flicks: float, room: Buffer | None) -> Sequence[Feedback]:
+        """For the bridge, each layer that changes also writes its numbers into `room`."""
+        step = self._step
+        clock = step.clock + flicks
+        if clock >= step.due:
+            self._step_layers(flicks, room)
+        step.clock = clock
+        if self._show:
+            self._show(self.pose())
         if not step.feedback:
             return ()
         feedback, step.feedback = step.feedback, []
         return feedback
+
+    def _step_layers(self, flicks: float, room: Buffer | None) -> None:
+        step, changed = self._step, self._changed
+        clock, due, offset = step.clock + flicks, math.inf, 0
+        step.sampled_until = 0.0
+        for playback in self._layers.values():
+            if clock >= playback.due or changed & (playback.watches | playback.paced_by):
+                playback.advance(flicks, changed)
+                if room is not None:
+                    pack_layer(room, offset, write_layer(playback))
+                # Every layer gets to see a trigger that was set when the step began.
+                for index in step.consumed:
+                    step.values[index] = True
+            if playback.due < due:
+                due = playback.due
+            offset += LAYER_BYTES
+        while step.consumed:
+            step.values[step.consumed.pop()] = False
+        self._changed, step.due = 0, due
+        step.is_sampled &= room is not None
 
     def play(
         self, state: str, layer: str | None = None, *, time: float = 0.0, fade: float | str = 0.0
@@ -138,12 +121,12 @@ class Animator:
         target = leader.states[find_path(state, leader.states, f"layer {leader.name}")]
         start, length = _normalised(time), float(to_flicks(fade))
         for playback in playbacks:
-            playback.begin(target, start, length, None)
+            self._disturb(playback).begin(target, start, length, None)
 
     def seek(self, time: float, layer: str | None = None) -> None:
         """Move the newest play. Forward, the next step reports the markers passed; back, none."""
         for playback in self._in_step_with(layer):
-            playback.seek(_normalised(time))
+            self._disturb(playback).seek(_normalised(time))
 
     def state(self, layer: str | None = None) -> str | None:
         """The path of the state that a layer is in or is fading to; None if it has no states."""
@@ -163,11 +146,23 @@ class Animator:
 
     def time_in(self, state: str, layer: str | None = None) -> float | None:
         """The normalised time of the newest play of the state with this whole path, if any."""
-        playback = self._playback(layer)
-        if playback.fade and playback.fade.play.state.path == state:
-            return playback.fade.play.time
-        play = playback.current
-        return play.time if play and play.state.path == state else None
+        course = self._course(state, layer)
+        if course is None:
+            return None
+        base, start, period = course
+        return base + (self._step.clock - start) / period
+
+    def _course(self, state: str, layer: str | None) -> tuple[float, float, float] | None:
+        """That play's time, as a base, the clock's reading at that base, and flicks a cycle."""
+        playback = self._layers[layer] if layer in self._layers else self._playback(layer)
+        play, fade = playback.current, playback.fade
+        if fade and fade.play.state.path == state:
+            play = fade.play
+        elif play is None or play.state.path != state:
+            return None
+        if not play.period or (fade and fade.frozen is not None and play is not fade.play):
+            return play.time, 0.0, math.inf
+        return play.base, playback.clock - play.elapsed, play.period
 
     def pose(self) -> Pose:
         """The weighted clip samples of every layer, lowest first."""
@@ -177,7 +172,9 @@ class Animator:
         """All that `restore` needs to resume from here exactly."""
         controller = self.controller
         layers = tuple(map(write_layer, self._layers.values()))
-        return Snapshot(controller.layout, controller.kinds, tuple(self._step.values), layers)
+        return Snapshot(
+            controller.layout, controller.kinds, tuple(self._step.values), layers, self._step.clock
+        )
 
     def check(self, snapshot: Snapshot) -> None:
         """Raise CorrectionRequiredError if `snapshot` has another layout, state or lane kind."""
@@ -185,10 +182,12 @@ class Animator:
 
     def restore(self, snapshot: Snapshot) -> None:
         """Resume from `snapshot` and show its pose. If it does not fit, nothing changes."""
-        self._step, self._layers = self._read(snapshot)
+        step, layers = self._read(snapshot)
+        self._step.sampled_until = 0.0
+        self._step, self._layers = step, layers
         self._changed = _EVERYTHING
-        if self.show:
-            self.show(self.pose())
+        if self._show:
+            self._show(self.pose())
 
     def __repr__(self) -> str:
         states = ", ".join(f"{name}: {self.state(name)}" for name in self._layers)
@@ -200,7 +199,9 @@ class Animator:
         expected = (len(controller.layers), len(controller.kinds), len(controller.kinds))
         if snapshot.layout != controller.layout or sizes != expected:
             raise mismatch(controller, "it has other layers or parameters")
-        step = Step([])
+        if not 0 <= snapshot.clock < math.inf:
+            raise mismatch(controller, "its clock is damaged")
+        step = Step([], float(snapshot.clock))
         lanes = zip(controller.parameters, snapshot.kinds, snapshot.values, strict=True)
         for (name, kind, _), saved_kind, value in lanes:
             if saved_kind != kind:
@@ -215,6 +216,7 @@ class Animator:
         }
 
     def _pose_of(self, playback: Playback) -> LayerPose:
+        playback.catch_up()
         layer, weight = playback.layer, playback.weight
         if layer.weight_parameter is not None:
             weight *= min(max(self._step.values[layer.weight_parameter], 0.0), 1.0)
@@ -233,10 +235,18 @@ class Animator:
 
     def _playback(self, layer: str | None) -> Playback:
         try:
-            return self._layers[self.controller.layers[0].name if layer is None else layer]
+            playback = self._layers[self.controller.layers[0].name if layer is None else layer]
         except KeyError:
             where = f"animator {self.controller.name}"
             raise unknown_name("layer", layer, where, self._layers) from None
+        playback.catch_up()
+        return playback
+
+    def _disturb(self, playback: Playback) -> Playback:
+        """Wake a layer that is about to be changed from outside a step."""
+        playback.catch_up()
+        playback.due = self._step.due = self._step.sampled_until = 0.0
+        return playback
 
     def _in_step_with(self, layer: str | None) -> list[Playback]:
         """A layer and all that share its machine."""

@@ -74,9 +74,9 @@ class AnimatorStatus(Context):
 
 
 class AnimatorSnapshot(Context):
-    """The animator as of the last tick. `animator_steps` is 0 before the first."""
+    """The animator as of the last tick. `animator_layout` is 0 before the first."""
 
-    animator_steps: int = 0
+    animator_clock: float = 0.0
     animator_layout: int = 0
     animator_layer_count: int = 0
     animator_kinds: Array[np.int8] = array([np.int8(0)] * SNAPSHOT_LANES)

@@ -22,11 +22,13 @@ from tickwise.animation.protocol import AnimationError, AnimatorLike
 from tickwise.catalog.decorators import operator
 from tickwise.data.blocks import WRITES, Write
 from tickwise.data.services import Outbox, Tick
+from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.runtime.actor import Actor
 
 MAX_LAYERS = 256
 MAX_LANES = 4096
 _FIRST_SWEEP = 64
+_FLICKS = float(FLICKS_PER_SECOND)
 
 
 @operator
@@ -78,7 +80,7 @@ class AnimatorBridge:
         """The actor's animator, to read a pose from. One is made for it if none was bound."""
         link = self._link(actor)
         link.is_seen = True
-        if link.steps < 0 and actor.alive:
+        if not link.is_synced and actor.alive:
             link.restore(actor.context)
         return link.animator
 
@@ -114,21 +116,30 @@ class AnimatorBridge:
         outbox: Outbox,
         tick: Tick,
     ) -> None:
-        link, steps = self._links.get(actor), saved.animator_steps
-        if link is None or link.steps != steps:
+        link = self._links.get(actor)
+        lanes = bytes(parameters.lanes)  # type: ignore[arg-type]
+        if link is None or not link.is_synced:
             link = self._link(actor)
             link.restore(saved)
-        # Until this tick is through, the animator matches no snapshot.
-        link.steps = -1
-        lanes = bytes(parameters.lanes)  # type: ignore[arg-type]
         if lanes != link.lanes or triggers.sequence:
             link.command(lanes, triggers)
+        step = link.step
+        clock = step.clock + (tick.dt * _FLICKS + 0.5) // 1.0
+        if clock < step.sampled_until:
+            # In most ticks nothing happens, and only the clock moves.
+            step.clock = saved.animator_clock = clock
+            for state, base, start, period in link.courses:
+                time = base + (clock - start) / period
+                status.animator_times[state] = time if time > 0.0 else 0.0
+            return
+        # Should this fault, the animator matches no snapshot.
+        link.is_synced = False
         if feedback := link.advance(tick.dt, saved):
             for event in link.events(feedback, status):
                 outbox.emit(event)
         if link.playing:
             link.sample_status(status)
-        link.steps = saved.animator_steps = steps + 1
+        link.is_synced = True
 
     def check(self, actor: Actor, saved: AnimatorSnapshot) -> None:
         link = self._links.get(actor) or Link(self._make(), self._bindings, is_given=False)

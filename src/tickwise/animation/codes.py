@@ -12,7 +12,7 @@ CODES = MappingProxyType(
         "animator-wrong-type": "A controller's parameter is of a type that does not fit its use.",
         "animator-uneven-blend": "A blend tree has no children, or two in one place (warning).",
         "unknown-clip-length": "A clip has no length, so it counts as one second (warning).",
-        "import-failed": "`tickwise import` could not convert the file.",
+        "not-importable": "`tickwise import` could not convert the file.",
         "not-imported": "Something in an imported file could not be carried over (warning).",
     }
 )

@@ -19,6 +19,7 @@ from tickwise.animation.blocks import (
     AnimatorTriggers,
     Trigger,
 )
+from tickwise.animation.playback import Step
 from tickwise.animation.protocol import (
     LAYER_SIZE,
     AnimationError,
@@ -30,6 +31,7 @@ from tickwise.animation.protocol import (
 )
 from tickwise.animation.snapshots import LAYER_BYTES, pack_layer
 from tickwise.data.blocks import Event
+from tickwise.data.time import FLICKS_PER_SECOND
 
 _LANES = struct.Struct(f"{PARAMETER_LANES}d")
 _NOTHING = _LANES.pack(*[UNWRITTEN] * PARAMETER_LANES)
@@ -46,12 +48,14 @@ class Link:
     __slots__ = (
         "animator",
         "bindings",
+        "courses",
         "first",
         "is_given",
         "is_seen",
+        "is_synced",
         "lanes",
         "playing",
-        "steps",
+        "step",
         "values",
     )
 
@@ -63,12 +67,16 @@ class Link:
         self.is_seen = False
         # What the animator goes back to if the actor is rewound to before its first tick.
         self.first = animator.snapshot()
-        # The `animator_steps` that the animator stands at, or -1 if that is not known.
-        self.steps = -1
+        # Whether the animator is as the actor's snapshot says.
+        self.is_synced = False
         # The parameter lanes that were last applied, and the values that were last sampled.
         self.lanes = _NOTHING
         self.values: list[float] | None = None
+        # The clock of the project's own animator. A stand-in gets one that never lets it sleep.
+        self.step = Step([])
+        # The bound states that are playing, and how each one's time follows from the clock.
         self.playing: dict[int, tuple[str, str]] = {}
+        self.courses: tuple[tuple[int, float, float, float], ...] = ()
 
     def command(self, lanes: bytes, triggers: AnimatorTriggers) -> None:
         """Write the commands to the animator, unless any of them is wrong."""
@@ -102,32 +110,36 @@ class Link:
         return events
 
     def sample_status(self, status: AnimatorStatus) -> None:
-        for state, (layer, path) in self.playing.items():
-            time = self.animator.time_in(path, layer)
+        animator, self.courses = self.animator, ()
+        for state, (layer, path) in tuple(self.playing.items()):
+            time = animator.time_in(path, layer)
+            status.animator_times[state] = NOT_PLAYING if time is None else max(time, 0.0)
             if time is None:
-                status.animator_times[state] = NOT_PLAYING
-                self.playing = {n: place for n, place in self.playing.items() if n != state}
-            else:
-                status.animator_times[state] = time if time > 0.0 else 0.0
+                del self.playing[state]
+            elif type(animator) is Animator and (course := animator._course(path, layer)):
+                self.courses += ((state, *course),)
 
     def advance(self, seconds: float, saved: Any) -> Sequence[Feedback]:
         """Step the animator, and sample it into an `AnimatorSnapshot`, whose arrays are buffers."""
         animator = self.animator
-        if type(animator) is Animator and animator._is_sampled and self.values is not None:
-            feedback = animator._advance(seconds, saved.animator_layers)
-            values = animator._step.values
+        if type(animator) is Animator and animator._step.is_sampled and self.values is not None:
+            feedback = animator._advance(
+                (seconds * FLICKS_PER_SECOND + 0.5) // 1.0, saved.animator_layers
+            )
+            values, saved.animator_clock = animator._step.values, animator._step.clock
         else:
             feedback = animator.advance(seconds)
             values = self._sample_whole(saved)
-            if type(animator) is Animator:
-                animator._is_sampled = True
         if values != self.values:
             struct.pack_into(self.bindings.values_format, saved.animator_values, 0, *values)
             self.values = values[:]
+        if type(animator) is Animator:
+            step = self.step = animator._step
+            step.is_sampled, step.sampled_until = True, 0.0 if animator._show else step.due
         return feedback
 
     def read(self, saved: AnimatorSnapshot) -> Snapshot:
-        if not saved.animator_steps:
+        if not saved.animator_layout:
             return self.first
         kinds = [int(kind) for kind in saved.animator_kinds if kind]
         numbers = list(map(float, saved.animator_layers))
@@ -138,11 +150,12 @@ class Link:
         starts = range(0, saved.animator_layer_count * LAYER_SIZE, LAYER_SIZE)
         values = list(map(float, saved.animator_values))[: len(kinds)]
         layers = [numbers[start : start + LAYER_SIZE] for start in starts]
-        return Snapshot(saved.animator_layout, kinds, values, layers)
+        return Snapshot(saved.animator_layout, kinds, values, layers, saved.animator_clock)
 
     def restore(self, saved: AnimatorSnapshot) -> None:
         self.animator.restore(self.read(saved))
-        self.steps, self.lanes, self.values = saved.animator_steps, _NOTHING, None
+        self.is_synced, self.lanes, self.values = True, _NOTHING, None
+        self.courses = ()
         self.playing = {
             state: (layer, path)
             for state, (layer, path) in self.bindings.states.items()
@@ -150,7 +163,7 @@ class Link:
         }
 
     def _sample_whole(self, saved: Any) -> list[float]:
-        layout, kinds, values, layers = self.animator.snapshot()
+        layout, kinds, values, layers, saved.animator_clock = self.animator.snapshot()
         saved.animator_layout, saved.animator_layer_count = layout, len(layers)
         struct.pack_into(f"{len(kinds)}b", saved.animator_kinds, 0, *kinds)
         for number, numbers in enumerate(layers):

@@ -1,5 +1,6 @@
 """One layer of one animator as it runs: its plays, its cross-fade and its transitions."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -38,24 +39,33 @@ class Fade:
 
 
 class Step:
-    """What an animator's layers share: its parameters, and what this step has done so far."""
+    """What an animator's layers share: its parameters, its clock, and this step's results."""
 
-    __slots__ = ("consumed", "feedback", "values")
+    __slots__ = ("clock", "consumed", "due", "feedback", "is_sampled", "sampled_until", "values")
 
-    def __init__(self, values: list[float]) -> None:
+    def __init__(self, values: list[float], clock: float = 0.0) -> None:
         self.values = values
         self.feedback: list[Feedback] = []
         self.consumed: list[int] = []
+        # In flicks. Until `due`, only the clock moves, and layers catch up when they are looked at.
+        self.clock = clock
+        self.due = 0.0
+        # Whether the bridge has seen every change to the layers, and until when it can sleep too.
+        self.is_sampled = False
+        self.sampled_until = 0.0
 
 
 class Playback:
     __slots__ = (
+        "candidates",
+        "clock",
         "current",
+        "due",
         "fade",
         "is_settled",
         "is_timed",
         "layer",
-        "lone_play",
+        "paced_by",
         "step",
         "watches",
         "weight",
@@ -67,48 +77,63 @@ class Playback:
         self.weight = layer.weight
         self.current: Play | None = None
         self.fade: Fade | None = None
+        # The time that its plays have been brought up to, and when it next needs attention.
+        self.clock = step.clock
+        self.due = 0.0
         # Whether no transition can open until a watched parameter changes or an exit time comes.
         self.is_settled = False
-        # The parameters that its plays' transitions test, and whether any has an exit time.
-        self.watches = 0
+        # The parameters that its plays' transitions test, and those that set their pace.
+        self.watches = self.paced_by = 0
+        # Whether any of those transitions has an exit time.
         self.is_timed = False
-        # The current play, if it is settled, has no fade and is not standing still.
-        self.lone_play: Play | None = None
+        # The transitions that may be taken, by priority, each with the play that times it.
+        self.candidates: tuple[tuple[Transition, Play], ...] = ()
 
     @property
     def newest(self) -> Play | None:
         return self.fade.play if self.fade else self.current
 
+    def catch_up(self) -> None:
+        """Let the time pass that the layer has slept through, in which nothing happened."""
+        flicks, self.clock = self.step.clock - self.clock, self.step.clock
+        if flicks and self.current:
+            for play in self._running():
+                play.coast(flicks)
+            if self.fade:
+                self.fade.elapsed += flicks
+
     def advance(self, flicks: float, changed: int) -> None:
         """Let `flicks` pass. `changed` has a bit for each parameter that is new in this step."""
-        self.lone_play = None
-        if not self._coast(flicks, changed):
-            self._work_through(flicks, changed)
-        if self.is_settled and self.fade is None and self.current and self.current.period:
-            self.lone_play = self.current
-
-    def _coast(self, flicks: float, changed: int) -> bool:
-        """Advance if nothing happens on the way, as in most steps, and say whether that was so."""
+        if self.clock != self.step.clock:
+            self.catch_up()
         play = self.current
-        if not self.is_settled or play is None:
-            return False
-        if changed:
-            if changed & self.watches:
-                return False
-            for running in self._running() if self.fade else (play,):
-                if changed & running.state.paced_by:
-                    running.tune(self.step.values)
-        fade = self.fade
-        if fade is None:
-            return play.coast(flicks)
-        if fade.frozen is not None or fade.elapsed + flicks >= fade.length:
-            return False
-        before = play.cursor, play.elapsed
-        if play.coast(flicks) and fade.play.coast(flicks):
-            fade.elapsed += flicks
-            return True
-        play.cursor, play.elapsed = before
-        return False
+        if play is None or not self.is_settled or self.fade or changed & self.watches:
+            self._work_through(flicks, changed)
+        else:
+            self._play_on(play, flicks, changed)
+        self.clock += flicks
+        self.due = self.clock + self._calm_for()
+
+    def _play_on(self, play: Play, flicks: float, changed: int) -> None:
+        """With one play and no condition to test again, only an exit time needs the long way."""
+        if changed & self.paced_by:
+            play.tune(self.step.values)
+        if play.coast(flicks):
+            return
+        if self.is_timed:
+            self._work_through(flicks, 0)
+        else:
+            self._report_markers(play, play.run(flicks))
+            play.look_ahead()
+
+    def _calm_for(self) -> float:
+        if self.current is None:
+            return math.inf
+        if not self.is_settled:
+            return 0.0
+        if self.fade is None:
+            return self.current.calm_for()
+        return min(self.fade.length - self.fade.elapsed, *map(Play.calm_for, self._running()))
 
     def _work_through(self, flicks: float, changed: int) -> None:
         """Take a transition that is open now, then run from stop to stop."""
@@ -128,6 +153,7 @@ class Playback:
                 self._choose(at_start=False, late=has_faded)
         for play in self._running():
             play.look_ahead()
+        self.is_settled = self.is_settled or not self._has_open_transition()
 
     def begin(self, state: State, time: float, length: float, way: Transition | None) -> None:
         """Fade to a new play of `state` over `length` flicks, interrupting any fade."""
@@ -137,20 +163,23 @@ class Playback:
             self._report_exit(self.fade.play)
         play = Play(state, time, self.step.values)
         self.fade = Fade(play, way, min(length, _LONGEST_FADE), frozen=frozen)
-        self.take_stock()
         if not self.layer.source:
             self.step.feedback.append(Feedback("enter", self.layer.name, state.path, play.time))
             self._report_markers(play, play.markers_at_start())
         if not length or self.current is None:
             self._end_fade()
+        else:
+            self.take_stock()
 
     def take_stock(self) -> None:
         """Call this when the plays have changed."""
-        self.is_settled, self.watches, self.is_timed = False, 0, False
-        self.lone_play = None
+        self.is_settled = self.is_timed = False
+        self.watches = self.paced_by = 0
+        self.candidates = tuple(self._list_candidates()) if self.current else ()
         for play in self.current, self.newest:
             if play:
                 self.watches |= play.state.watches
+                self.paced_by |= play.state.paced_by
                 self.is_timed |= bool(play.state.timed)
 
     def seek(self, time: float) -> None:
@@ -213,8 +242,7 @@ class Playback:
         if state.time_parameter is not None:
             self._report_markers(play, play.seek(self.step.values[state.time_parameter]))
 
-    def _candidates(self) -> Iterator[tuple[Transition, Play]]:
-        """The transitions that may be taken, by priority, each with the play that times it."""
+    def _list_candidates(self) -> Iterator[tuple[Transition, Play]]:
         current, fade = self.current, self.fade
         assert current is not None
         if fade is None:
@@ -236,11 +264,18 @@ class Playback:
                 elif running.ordered:
                     break
 
+    def _has_open_transition(self) -> bool:
+        for way, play in self.candidates:
+            is_due = way.exit_time is None or play.cursor >= play.open_from(way)
+            if is_due and way.match(self.step.values) is not None:
+                return True
+        return False
+
     def _choose(self, at_start: bool, late: bool) -> None:
         """Take the first open transition. Within a step, only an exit time can open one."""
         values = self.step.values
         self.is_settled |= at_start
-        for way, play in self._candidates():
+        for way, play in self.candidates:
             if way.exit_time is None:
                 if not at_start:
                     continue
@@ -274,7 +309,7 @@ class Playback:
         """How much of `flicks` can pass before a fade ends or a transition opens."""
         span = min(flicks, self.fade.length - self.fade.elapsed) if self.fade else flicks
         if at_exits and self.is_timed:
-            for way, play in self._candidates():
+            for way, play in self.candidates:
                 is_due = way.exit_time is not None and play in self._running()
                 if is_due and way.match(self.step.values) is not None:
                     span = min(span, play.flicks_to_exit(way))

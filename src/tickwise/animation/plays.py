@@ -6,6 +6,7 @@ Nothing is rounded from step to step, so it does not matter how time is sliced.
 
 import math
 from collections.abc import Sequence
+from operator import itemgetter
 
 from tickwise.animation.controller import State, Transition
 from tickwise.animation.motions import Marker
@@ -39,13 +40,20 @@ class Play:
         self.tune(values)
 
     @classmethod
-    def resume(cls, state: State, numbers: Sequence[float], values: Sequence[float]) -> "Play":
+    def resume(
+        cls, state: State, numbers: Sequence[float], values: Sequence[float], clock: float
+    ) -> "Play":
         play = cls(state, 0.0, values)
-        _, play.cursor, play.base, play.elapsed, play.period = numbers
+        _, play.cursor, play.base, start, play.period = numbers
+        play.elapsed = clock - start
+        if play.period > 0.0 and play.elapsed:
+            play.cursor = max(play.cursor, play.base + (play.elapsed + 0.5) / play.period)
         return play
 
-    def numbers(self) -> tuple[float, ...]:
-        return self.state.key, self.cursor, self.base, self.elapsed, self.period
+    def numbers(self, clock: float) -> tuple[float, ...]:
+        """Its state relative to `clock`, which stays the same for as long as the play is calm."""
+        cursor = self.base if self._is_on_course() else self.cursor
+        return self.state.key, cursor, self.base, clock - self.elapsed, self.period
 
     @property
     def time(self) -> float:
@@ -83,6 +91,12 @@ class Play:
             return True
         return False
 
+    def calm_for(self) -> float:
+        """How many flicks may pass unwatched. It errs on the short side."""
+        if self._is_on_course():
+            return (self.until - self.base) * self.period - self.elapsed - 2.0
+        return math.inf if not self.period and self.cursor < self.until else 0.0
+
     def run(self, flicks: float) -> list[tuple[float, str]]:
         """Let `flicks` pass. Returns the time and name of each marker crossed, in order."""
         self.elapsed += flicks
@@ -110,7 +124,7 @@ class Play:
         """Whether the exit time of `way` was just crossed, or with `late`, is still open."""
         if self._next_exit(way, self.since) <= self.cursor:
             return True
-        return late and self.cursor >= self._open_from(way)
+        return late and self.cursor >= self.open_from(way)
 
     def flicks_to_exit(self, way: Transition) -> float:
         """How long until the exit time of `way` is next crossed; infinity if never."""
@@ -135,6 +149,13 @@ class Play:
             until = min(until, self._next_exit(way, cursor))
         self.until = until
 
+    def _is_on_course(self) -> bool:
+        """Whether the cursor follows from the time, as it does once the play has run forward."""
+        period, elapsed = self.period, self.elapsed
+        return (
+            period > 0.0 and elapsed > 0.0 and self.cursor == self.base + (elapsed + 0.5) / period
+        )
+
     def _move(self, cursor: float) -> list[tuple[float, str]]:
         start, self.cursor = self.cursor, cursor
         if cursor < start:
@@ -147,7 +168,8 @@ class Play:
             for marker in self.markers
             for time in self._crossings(marker, start, cursor)
         ]
-        return sorted(crossed, key=lambda crossing: crossing[0])
+        crossed.sort(key=itemgetter(0))
+        return crossed
 
     def _crossings(self, marker: Marker, start: float, end: float) -> list[float]:
         if not marker.repeats:
@@ -164,11 +186,11 @@ class Play:
         assert way.exit_time is not None
         repeats = self.state.mix.loop and way.exit_time <= 1.0
         time = _next_after(after, way.exit_time, repeats)
-        if time == math.inf and after < self._open_from(way):
-            return self._open_from(way)
+        if time == math.inf and after < self.open_from(way):
+            return self.open_from(way)
         return time
 
-    def _open_from(self, way: Transition) -> float:
+    def open_from(self, way: Transition) -> float:
         """From when an exit time that cannot come round again stays open, lest the state stick."""
         assert way.exit_time is not None
         loop = self.state.mix.loop

@@ -59,13 +59,15 @@ class Snapshot(NamedTuple):
     """All that an animator needs to resume.
 
     `layout` stands for its layers and parameters, and is never 0. Each of `layers` is at most
-    40 numbers, whose meaning is the animator's; they may come back padded with zeros.
+    40 numbers, which may come back padded with zeros. What they and `clock` mean is up to the
+    animator.
     """
 
     layout: int
     kinds: Sequence[int]
     values: Sequence[float]
     layers: Sequence[Sequence[float]]
+    clock: float = 0.0
 
 
 class AnimatorLike(Protocol):

@@ -1,9 +1,10 @@
 """A layer's playback as plain numbers, and back.
 
 In order: the weight; the current play; the play that is fading in; the fade's transition, length
-and time so far, and whether it starts from a still pose; then that pose. States, transitions and
+and start, and whether it starts from a still pose; then that pose. States, transitions and
 clips go by the keys of their names, so a save outlives additions to the controller. Whatever is
-absent is zero or left off.
+absent is zero or left off. Times are kept as the clock's reading when they began, so the numbers
+do not change while nothing happens.
 """
 
 import math
@@ -26,23 +27,25 @@ _PACKERS = tuple(
     struct.Struct(f"{count}d{LAYER_BYTES - count * 8}x").pack_into
     for count in range(LAYER_SIZE + 1)
 )
-# While a play runs on undisturbed, only its cursor, base and elapsed time need writing.
-CLOCK_OFFSET = 2 * 8
-pack_clock = struct.Struct("3d").pack_into
 
 
 def write_layer(playback: Playback) -> tuple[float, ...]:
-    play, fade = playback.current, playback.fade
+    play, fade, clock = playback.current, playback.fade, playback.clock
     if play is None:
         return (playback.weight,)
-    numbers = (playback.weight, play.state.key, play.cursor, play.base, play.elapsed, play.period)
     if fade is None:
-        return numbers
-    way = fade.way.key if fade.way else 0
-    fading = (*numbers, *fade.play.numbers(), way, fade.length, fade.elapsed)
+        return (playback.weight, *play.numbers(clock))
+    fading = (
+        *fade.play.numbers(clock),
+        fade.way.key if fade.way else 0,
+        fade.length,
+        clock - fade.elapsed,
+    )
     if fade.frozen is None:
-        return fading
-    return (*fading, 1.0, *(n for clip, *rest in fade.frozen for n in (clip.key, *rest)))
+        return (playback.weight, *play.numbers(clock), *fading)
+    still = (n for clip, *rest in fade.frozen for n in (clip.key, *rest))
+    # The clock of a frozen play has stopped.
+    return (playback.weight, *play.numbers(0.0), *fading, 1.0, *still)
 
 
 def pack_layer(room: Buffer, offset: int, numbers: Sequence[float]) -> None:
@@ -61,7 +64,8 @@ def read_layer(
     playback.weight = numbers[0]
     if numbers[1]:
         state = _state(controller, layer, numbers[1])
-        playback.current = Play.resume(state, numbers[1:_NEXT], step.values)
+        clock = 0.0 if numbers[_FROZEN - 1] else step.clock
+        playback.current = Play.resume(state, numbers[1:_NEXT], step.values, clock)
         if numbers[_NEXT]:
             playback.fade = _read_fade(controller, layer, numbers, step)
     playback.take_stock()
@@ -77,11 +81,12 @@ def mismatch(controller: Controller, reason: str) -> CorrectionRequiredError:
 
 def _read_fade(controller: Controller, layer: Layer, numbers: list[float], step: Step) -> Fade:
     state = _state(controller, layer, numbers[_NEXT])
-    way, length, elapsed, is_frozen = numbers[_FADE:_FROZEN]
+    way, length, start, is_frozen = numbers[_FADE:_FROZEN]
+    elapsed = step.clock - start
     if not 0 <= elapsed <= length - 1 or length % 1 or elapsed % 1:
         raise mismatch(controller, f"its cross-fade in layer {layer.name} is damaged")
     return Fade(
-        Play.resume(state, numbers[_NEXT:_FADE], step.values),
+        Play.resume(state, numbers[_NEXT:_FADE], step.values, step.clock),
         _transition(controller, layer, way) if way else None,
         length,
         elapsed,

@@ -1,7 +1,8 @@
-"""Guards that each drive an animator, beside plain guards, on the Python engine.
+"""Actors that each drive an animator, beside plain guards, on the Python engine.
 
-An animated guard runs the whole guard graph and one more layer. Its animator has two layers, a
-blend tree, cross-fades, and markers that come back as events.
+They get the guards' input. The animator has two layers, a blend tree, cross-fades, and markers
+that come back as events. An animated actor has a graph of one layer that drives it; an animated
+guard runs the whole guard graph as well.
 """
 
 from collections.abc import Iterator
@@ -77,21 +78,21 @@ def drive(
 
 
 def run(quick: bool) -> Iterator[Table]:
-    ticks = 60 if quick else 200
+    ticks = 120 if quick else 200
     contenders = [
         Contender("guards", partial(workload.on_tickwise, "python", 1, COUNT, ticks)),
-        Contender("animated guards", partial(_animated, _GAITS, ticks)),
-        Contender(
-            "animated guards, new blend in every tick", partial(_animated, _EVERY_TICK, ticks)
-        ),
+        Contender("animated actors", partial(_animated, ticks)),
+        Contender("animated actors, new blend each tick", partial(_animated, ticks, _EVERY_TICK)),
+        Contender("animated guards", partial(_animated, ticks, is_guard=True)),
     ]
     title = f"{COUNT:,} actors on the Python engine, for one actor and tick"
     yield race(title, contenders, rounds=1 if quick else 3)
 
 
-def _animated(grain: float, ticks: int) -> Trial:
+def _animated(ticks: int, grain: float = _GAITS, is_guard: bool = False) -> Trial:
     layer = f"  animation: {{states: {{Driving: {{logic: drive, config: {{grain: {grain}}}}}}}}}\n"
-    graph = tw.loads(ASSET.read_text("utf-8") + layer, logic=[guard_logic, drive])
+    head = ASSET.read_text("utf-8") if is_guard else "tickwise: 1\nlayers:\n"
+    graph = tw.loads(head + layer, logic=[guard_logic, drive])
     controller = loads_controller(CONTROLLER)
     bridge = AnimatorBridge(
         controller,
@@ -101,11 +102,12 @@ def _animated(grain: float, ticks: int) -> Trial:
         markers={0: "step", 1: "strike"},
     )
     world = tw.World(hz=60, history=workload.HISTORY)
-    guards = world.add(graph, operators=[guard_logic.motor, bridge])
+    guards = world.add(graph, operators=[guard_logic.motor, bridge] if is_guard else [bridge])
     guards.spawn_many(COUNT)
 
     def verify() -> None:
-        workload.verify(guards.context.x, COUNT, ticks)
+        if is_guard:
+            workload.verify(guards.context.x, COUNT, ticks)
         for index in range(0, COUNT, 97):
             alone = _played_alone(Animator(controller), index, grain, ticks)
             expect(

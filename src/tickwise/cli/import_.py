@@ -47,7 +47,7 @@ def import_(
             write_atomically(output, result.text)
     except (TickwiseError, OSError) as error:
         if as_json:
-            failure = Diagnostic("error", "import-failed", str(error), Location(str(file)))
+            failure = Diagnostic("error", "not-importable", str(error), Location(str(file)))
             print_json({"ok": False, "diagnostics": [diagnostic_as_dict(failure)]})
         raise
     counts = result.controller.counts()
