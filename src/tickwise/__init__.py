@@ -44,6 +44,7 @@ from tickwise.runtime.actor import Actor
 from tickwise.runtime.errors import BusyError, RestoreError, StaleActorError, TickError
 from tickwise.runtime.listeners import Change
 from tickwise.runtime.population import Population
+from tickwise.runtime.reselection import ReselectionWarning
 from tickwise.runtime.world import World
 from tickwise.timeline.errors import DesyncError, MigrationError, SaveError
 from tickwise.timeline.faults import Fault
@@ -84,6 +85,7 @@ __all__ = [
     "Random",
     "Recording",
     "Report",
+    "ReselectionWarning",
     "RestoreError",
     "Result",
     "RuleError",

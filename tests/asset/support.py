@@ -8,9 +8,10 @@ from pathlib import Path
 from tickwise.asset import identity
 from tickwise.asset.names import StateIndex
 from tickwise.asset.reader import read_asset
+from tickwise.demos.guards import ASSET
 
 TICKWISE = Path(sysconfig.get_path("scripts")) / "tickwise"
-GUARD = (Path(__file__).parents[2] / "examples/guard/guard.yaml").read_text(encoding="utf-8")
+GUARD = ASSET.read_text(encoding="utf-8")
 LIVED_IN = (Path(__file__).parent / "files/lived_in.yaml").read_text(encoding="utf-8")
 
 

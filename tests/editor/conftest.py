@@ -13,7 +13,7 @@ from tickwise.bench.frame import UnavailableError
 from tickwise.editor import Editor
 from tickwise.editor.server import require_bundle
 
-GUARD = Path(__file__).parents[2] / "examples" / "guard"
+GUARD = Path(__file__).parents[2] / "src/tickwise/demos/guards"
 
 
 def unavailable(reason):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import tickwise as tw
 
-GUARD = Path(__file__).parents[2] / "examples/guard"
+GUARD = Path(__file__).parents[2] / "src/tickwise/demos/guards"
 
 
 def spawn(text, logic=(), operators=(), fields=None, **settings):

@@ -49,7 +49,7 @@ class Fields:
 
 
 class Writer:
-    """Logs every write to an operation with its rank. They are composed when the layers are done."""
+    """Logs every write to an operation with its rank. They are composed after the layers."""
 
     def __init__(self, writes, rank, spec, array=None):
         vars(self).update(writes=writes, rank=rank, spec=spec, array=array)

@@ -102,7 +102,13 @@ def allocate(*shape: int) -> NDArray[np.uint8]:
 def copy_span(
     rows: NDArray[np.uint8], source: NDArray[np.uint8] | None, start: int, stop: int
 ) -> None:
-    """Copy bytes `start` to `stop` of each row, or zero them. NumPy is quickest in whole words."""
+    """Copy bytes `start` to `stop` of each row, or zero them. NumPy is quickest in whole words,
+    but one pass over the rows beats several.
+    """
+    size = stop - start
+    if source is not None and size > 0 and (size not in (1, 2, 4, 8) or start % size):
+        rows[:, start:stop].view(f"V{size}")[:, 0] = source[:, start:stop].view(f"V{size}")[:, 0]
+        return
     while start < stop:
         width = next(w for w in (8, 4, 2, 1) if start % w == 0 and start + w <= stop)
         kind, column = f"u{width}", start // width

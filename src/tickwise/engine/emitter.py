@@ -71,6 +71,7 @@ class Emitter:
                     return [f"copy_bytes({target}, {to}, {source}, {start}, {size})"]
                 into, out_of = _slice(target, to, size), _slice(source, start, size)
                 return [f"{target + '[:]' if into == target else into} = {out_of}"]
+        raise AssertionError(instruction)
 
     def _switch(self, switch: ins.Switch) -> list[str]:
         """Cases of one shape become one, reading the numbers in which they differ from tables."""

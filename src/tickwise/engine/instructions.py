@@ -28,73 +28,76 @@ def disjunction(tests: Sequence[str]) -> str:
     return f"({' or '.join(tests)})" if len(tests) > 1 else tests[0] if tests else "False"
 
 
+class Instruction:
+    __slots__ = ()
+
+
+Block: TypeAlias = Sequence[Instruction]
+
+
 @dataclass(frozen=True, slots=True)
-class Assign:
+class Assign(Instruction):
     target: str
     value: str
     operator: str = "="
 
 
 @dataclass(frozen=True, slots=True)
-class Do:
+class Do(Instruction):
     """A call, `break`, `continue` or `return`."""
 
     text: str
 
 
 @dataclass(frozen=True, slots=True)
-class Comment:
+class Comment(Instruction):
     text: str
 
 
 @dataclass(frozen=True, slots=True)
-class If:
+class If(Instruction):
     test: str
-    then: "Block"
-    otherwise: "Block" = ()
+    then: Block
+    otherwise: Block = ()
 
 
 @dataclass(frozen=True, slots=True)
-class For:
+class For(Instruction):
     """`bounds` are the arguments of `range`."""
 
     name: str
     bounds: str
-    body: "Block"
+    body: Block
 
 
 @dataclass(frozen=True, slots=True)
-class ForEach:
+class ForEach(Instruction):
     names: str
     iterable: str
-    body: "Block"
+    body: Block
 
 
 @dataclass(frozen=True, slots=True)
-class While:
+class While(Instruction):
     test: str
-    body: "Block"
+    body: Block
 
 
 @dataclass(frozen=True, slots=True)
-class Switch:
+class Switch(Instruction):
     """Runs the case that the local `selector` names. Every value that it can have needs one."""
 
     selector: str
-    cases: Mapping[int, "Block"]
+    cases: Mapping[int, Block]
 
 
 @dataclass(frozen=True, slots=True)
-class CopyBytes:
+class CopyBytes(Instruction):
     """Copies `size` bytes between two byte arrays, each with its starting place."""
 
     target: tuple[str, str]
     source: tuple[str, str]
     size: int
-
-
-Instruction: TypeAlias = Assign | Do | Comment | If | For | ForEach | While | Switch | CopyBytes
-Block: TypeAlias = Sequence[Instruction]
 
 
 @dataclass(frozen=True, slots=True)

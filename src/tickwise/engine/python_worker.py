@@ -84,17 +84,14 @@ class PythonWorker(Worker):
         work.tick.number = number
         work.tick.replaying = replaying
 
-    def keep_rows(self, count: int) -> None:
-        """Keep a view of each of the first `count` rows, for passes over all of them."""
+    def sweep_all(self, function: str, count: int) -> None:
+        """Run a pass over the first `count` rows: the first phase through the sieve, if it pays."""
+        work, sieve = self.work, self._sieve
         if count > len(self._rows):
             self._rows += self._make_rows(len(self._rows), count)
-            self.work.rows = self._rows
-
-    def sweep_sifted(self, count: int) -> None:
-        """Run the first phase over all rows, through the sieve if there are enough of them."""
-        work, sieve = self.work, self._sieve
-        if sieve is None or count < sieve.least_rows or work.held:
-            self.sweep(FIRST_PHASE, 0, count)
+            work.rows = self._rows
+        if sieve is None or count < sieve.least_rows or work.held or function != FIRST_PHASE:
+            self.sweep(function, 0, count)
             return
         has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
         rows, layout = self._live[:count], self.step.layout
@@ -113,8 +110,8 @@ class PythonWorker(Worker):
         )
 
     def call(self, function: str, start: int, stop: int) -> None:
-        if self._rows and stop > len(self._rows):
-            self.keep_rows(stop)
+        if 0 < len(self._rows) < stop:
+            self._rows += self._make_rows(len(self._rows), stop)
         self.functions[function](self.work, start, stop)
 
     def _failure(self, error: Exception) -> Failure:

@@ -13,7 +13,6 @@ from tickwise.data.fields import Scalar
 from tickwise.engine.cells import allocate
 from tickwise.engine.layout import Layout
 from tickwise.engine.messages import ROW
-from tickwise.engine.phases import FIRST_PHASE
 from tickwise.engine.python_worker import PythonWorker
 from tickwise.engine.step import Step
 from tickwise.engine.worker import Failure, Limits, Worker
@@ -75,11 +74,7 @@ class Runner:
     def run(self, function: str, count: int, fused: bool = True) -> list[Failure]:
         """Run a pass over the first `count` rows, and return its failures in row order."""
         if not (fused and self.natives):
-            self.python.keep_rows(count)
-            if function == FIRST_PHASE:
-                self.python.sweep_sifted(count)
-            else:
-                self.python.sweep(function, 0, count)
+            self.python.sweep_all(function, count)
             return self.python.take_failures()
         if self._pool is None or count < 2 * _ROWS_PER_THREAD:
             self.natives[0].sweep(function, 0, count)

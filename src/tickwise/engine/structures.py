@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -39,7 +39,7 @@ def behaviour(view: View) -> dict[str, Any]:
     names = list(view.slots())
 
     def describe(self: object) -> str:
-        values = ((name, getattr(self, name, None)) for name in names)
+        values = ((name, getattr(self, name)) for name in names)
         shown = (f"{n}={tuple(v) if hasattr(v, '__iter__') else v!r}" for n, v in values)
         return f"{view.name}({', '.join(shown)})"
 
@@ -71,10 +71,7 @@ def ranked_view(view: View, scratch: Any, work: Any, hook: WriteHook | None) -> 
         return property(lambda _: getattr(values, name), write)
 
     def lanes(name: str) -> property:
-        def report(index: int, value: object, lands: bool) -> None:
-            if hook:
-                hook(view, name, index, value, lands)
-
+        report = hook and partial(hook, view, name)
         array = _RankedArray(getattr(values, name), getattr(ranks, name), work, report)
         return property(lambda _: array, lambda _, given: array.assign(given))
 
@@ -86,7 +83,7 @@ class _RankedArray:
     __slots__ = ("_ranks", "_report", "_values", "_work")
 
     def __init__(
-        self, values: Any, ranks: Any, work: Any, report: Callable[[int, object, bool], None]
+        self, values: Any, ranks: Any, work: Any, report: Callable[[int, Any, bool], None] | None
     ) -> None:
         self._values, self._ranks, self._work, self._report = values, ranks, work, report
 
@@ -94,7 +91,7 @@ class _RankedArray:
         return len(self._values)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._values)
+        yield from self._values
 
     def __getitem__(self, index: int) -> Any:
         return self._values[index]
@@ -105,7 +102,8 @@ class _RankedArray:
         if lands:
             self._values[index] = value
             self._ranks[index] = rank
-        self._report(index % len(self._values), value, lands)
+        if self._report:
+            self._report(index % len(self._values), value, lands)
 
     def assign(self, values: Any) -> None:
         for index, value in enumerate(values):

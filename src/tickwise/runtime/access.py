@@ -1,5 +1,6 @@
 """`actor.context.x` and `population.context.x`: fields by name, for one actor or as columns."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from tickwise.compiler.tables import Role
@@ -7,7 +8,7 @@ from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.engine.cells import Cell
 from tickwise.engine.layout import Layout
 from tickwise.runtime import commands
-from tickwise.runtime.desk import Mode
+from tickwise.runtime.desk import IDLE, Mode
 from tickwise.runtime.values import checked, checked_column
 from tickwise.timeline.inputs import Write
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from tickwise.runtime.actor import Actor
     from tickwise.runtime.population import Population
 
+_INTENT = Role.INTENT
 _NOUNS = {Role.CONTEXT: "context field"}
 _HOMES = {Role.CONTEXT: "context"}
 
@@ -33,48 +35,55 @@ def _refuse_parameter(name: str) -> AttributeError:
     return AttributeError(f'cannot set the parameter "{name}": it is fixed when an actor spawns')
 
 
+_OWN = frozenset((*dir(object), "_of"))
+
+
 class ActorFields:
     """One actor's intents, signals, context or parameters."""
 
-    __slots__ = ("_actor", "_role")
-    _actor: "Actor"
-    _role: Role
+    __slots__ = ("_of",)
+    _of: "tuple[Actor, Role]"
 
     def __init__(self, actor: "Actor", role: Role) -> None:
-        object.__setattr__(self, "_actor", actor)
-        object.__setattr__(self, "_role", role)
+        object.__setattr__(self, "_of", (actor, role))
 
-    def __getattr__(self, name: str) -> Any:
-        actor = self._actor
-        cell = find_cell(actor._population._crowd.layout, self._role, name)
+    def __getattribute__(self, name: str) -> Any:
+        # Quicker than __getattr__, which only runs once an AttributeError has been made.
+        if name in _OWN:
+            return object.__getattribute__(self, name)
+        actor, role = _parts(self)
+        crowd = actor._population._crowd
+        cell = crowd.names.cells[role].get(name) or find_cell(crowd.layout, role, name)
         value = getattr(actor._current_row(), cell.name)
         return cell.type.present(value) if cell.type.enum or cell.type.length else value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        actor, role = self._actor, self._role
+        actor, role = _parts(self)
         population = actor._population
-        cell = find_cell(population._crowd.layout, role, name)
-        if population._desk.mode is not Mode.IDLE:
-            population._desk.require_writable()
-        if type(value) is not float or type(cell.default) is not float:
+        crowd, desk = population._crowd, population._desk
+        cell = crowd.names.cells[role].get(name) or find_cell(crowd.layout, role, name)
+        if desk.mode is not IDLE:
+            desk.require_writable()
+        if type(value) is not type(cell.default) or type(value) not in (float, bool):
             value = checked(f"{role} {name}", cell.type, value)
-        if role is Role.PARAMETER:
-            raise _refuse_parameter(name)
-        if actor._id < 0:
-            population._desk.submit(Write(population.name, actor._id, name, value))
-        elif role is Role.CONTEXT:
-            actor._current_row()
-            commands.apply(
-                population._desk.simulation, Write(population.name, actor._id, name, value)
-            )
-        else:
+        if role is _INTENT and actor._id >= 0:
             setattr(actor._current_row(), cell.name, value)
+        elif role is Role.PARAMETER:
+            raise _refuse_parameter(name)
+        elif actor._id < 0 or (role is Role.SIGNAL and desk.is_queueing):
+            desk.submit(Write(population.name, actor._known_id(), name, value))
+        else:
+            commands.apply(desk.simulation, Write(population.name, actor._known_id(), name, value))
 
     def __dir__(self) -> list[str]:
-        return list(self._actor._population._crowd.layout.named(self._role))
+        actor, role = self._of
+        return list(actor._population._crowd.layout.named(role))
 
     def __repr__(self) -> str:
-        return f"{self._role}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
+        return f"{self._of[1]}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
+
+
+_parts: "Callable[[ActorFields], tuple[Actor, Role]]" = vars(ActorFields)["_of"].__get__
 
 
 class PopulationFields:

@@ -29,11 +29,12 @@ class Actor(ActorHandle):
     Once the actor is gone, the handle raises StaleActorError, until a rewind brings it back.
     """
 
-    __slots__ = ("__weakref__", "_id", "_intents", "_population", "_row", "_version")
+    __slots__ = ("__weakref__", "_context", "_id", "_intents", "_population", "_row", "_version")
 
     def __init__(self, population: "Population", actor: int) -> None:
         self._population = population
         self._intents: ActorFields | None = None
+        self._context: ActorFields | None = None
         self._row: Any = None
         self._become(actor)
 
@@ -88,7 +89,9 @@ class Actor(ActorHandle):
     @property
     def context(self) -> Any:
         """Its context fields by name. The game may set them between ticks."""
-        return ActorFields(self, Role.CONTEXT)
+        if self._context is None:
+            self._context = ActorFields(self, Role.CONTEXT)
+        return self._context
 
     @property
     def parameters(self) -> Any:
@@ -198,7 +201,7 @@ class Actor(ActorHandle):
         self._population._desk.submit(*self._population._stopping(self, "despawn"))
 
     def recover(self) -> None:
-        """Clear the fault, after calling `restore` on the operators that the dropped tick reached."""
+        """Clear the fault, after calling `restore` on the operators that its tick had reached."""
         fault, desk, crowd = self.fault, self._population._desk, self._population._crowd
         if fault is not None:
             if fault.touched:

@@ -41,7 +41,7 @@ def restore(desk: Desk, parts: Iterable[Part], only: Sequence[str] | None = None
     """Call every `restore`, or those of the named operators. One that raises faults its actors."""
     outcomes = []
     for crowd, rows in parts:
-        faults = {}
+        faults: dict[int, Fault] = {}
         for name, failed, error in _call_hooks(desk, crowd, rows, "restore", only):
             if isinstance(error, Exception):
                 fault = Fault.of(error, desk.simulation.ticks, (name,))

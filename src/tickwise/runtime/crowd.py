@@ -80,7 +80,7 @@ class Crowd:
 
     def flags(self, rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
         flags: NDArray[np.uint8] = rows[: len(self.roster.standing.ids), self.layout.flags.offset]
-        return flags | self.held if self.held else flags
+        return flags | np.uint8(self.held) if self.held else flags
 
     def get_ready(self, common: Common, keep_columns: bool = False) -> None:
         """Settle the rows, and do what else a tick needs after the game has changed something."""
@@ -140,7 +140,8 @@ class Crowd:
         """Run every phase. Afterwards `before` holds the rows as they were."""
         runner, standing = self.runner, self.roster.standing
         count = len(standing.ids)
-        flicks = self.scaled(flicks)
+        if standing.time_scale != 1.0:
+            flicks = self.scaled(flicks)
         for worker in runner.workers:
             worker.begin(flicks, number, replaying)
         if runner.natives:
@@ -189,8 +190,7 @@ class Crowd:
             self.roster.standing = self.roster.standing._replace(faults=latched)
 
     def scaled(self, flicks: int) -> int:
-        scale = self.roster.standing.time_scale
-        return flicks if scale == 1.0 else round(flicks * scale)
+        return round(flicks * self.roster.standing.time_scale)
 
     def roll_back(self) -> None:
         """Undo a tick that was interrupted."""

@@ -101,7 +101,7 @@ def _rows_of(ids: NDArray[np.int64], targets: NDArray[np.int64]) -> tuple[Any, A
 
 def _place_in_row(rows: NDArray[np.intp], counted: NDArray[np.bool_]) -> NDArray[np.int64]:
     """For each letter, how many counted ones come before it in its row. `rows` are sorted."""
-    before = np.cumsum(counted) - counted
+    before: NDArray[np.int64] = np.cumsum(counted) - counted
     place: NDArray[np.int64] = before - before[rows.searchsorted(rows)]
     return place
 

@@ -1,4 +1,4 @@
-"""Keys and owners by actor id. They outlive an actor for as long as a rewind could bring it back."""
+"""Keys and owners by actor id. They outlive an actor while a rewind could bring it back."""
 
 from collections.abc import Iterable
 

@@ -47,7 +47,7 @@ def lose(records: NDArray[Any], cells: LeaseCells, rows: Any) -> None:
 def expire(
     lease: BlockSpec, population: PopulationSnapshot, flags_before: NDArray[np.uint8], flicks: int
 ) -> None:
-    """Age the leases by each holder's own time. A faulted holder's ages too, a suspended one's not."""
+    """Age leases by their holders' own time: a faulted holder's too, but not a suspended one's."""
     cells, records = population.layout.leases[lease], population.records
     is_running = flags_before & (SUSPENDED | STEPPING) != SUSPENDED
     rows = np.flatnonzero(records[cells.held.name] & is_running)

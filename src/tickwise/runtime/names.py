@@ -1,8 +1,9 @@
-"""Layers and states by the names that the game uses, looked up once."""
+"""Layers, states and fields by the names that the game uses, looked up once."""
 
 from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_layer, find_state
+from tickwise.compiler.tables import Role
 from tickwise.engine.layer_layout import LayerLayout
 from tickwise.engine.layout import Layout
 
@@ -18,6 +19,7 @@ class NamedLayer(NamedTuple):
 class Names:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self.cells = {role: layout.named(role) for role in Role}
         self._layers: dict[str | None, NamedLayer] = {}
         self._states: dict[tuple[str, str | None], tuple[NamedLayer, range]] = {}
 

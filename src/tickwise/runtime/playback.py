@@ -35,7 +35,6 @@ class Player:
     def __init__(self, tape: Tape, stage: Stage, verify: bool) -> None:
         self._tape, self._stage, self._verify = tape, stage, verify
         self.world = World()
-        self.checked = 0
         self._adapted = MigrationReport()
         self._vocabulary = Vocabulary({})
 
@@ -49,6 +48,8 @@ class Player:
                 self._adapted = saving.load(self.world, read_world(document), attempt)
             else:
                 self._tick(document)
+        if chunk.mark is Mark.GRAPHS and self._stage.prepare:
+            self._stage.prepare(self.world)
         if self._verify and "checksum" in document:
             self._check(chunk.tick, document["checksum"])
 
@@ -64,8 +65,6 @@ class Player:
             )
         crowds = world._simulation.crowds
         self._vocabulary = Vocabulary({name: crowd.layout for name, crowd in crowds.items()})
-        if stage.prepare:
-            stage.prepare(world)
 
     def _tick(self, document: Document) -> None:
         desk, simulation = self.world._desk, self.world._simulation
@@ -103,7 +102,6 @@ class Player:
 
     def _check(self, tick: int, recorded: str) -> None:
         found = self.world.checksum()
-        self.checked += 1
         if found == recorded:
             return
         lines = [

@@ -62,7 +62,7 @@ class Population:
 
     @property
     def dropped(self) -> int:
-        """How many events were lost: lossy ones, and any that reached a faulted or stopped actor."""
+        """How many events were lost: lossy ones, and any for a faulted or stopped actor."""
         return self._crowd.roster.standing.dropped
 
     @property
@@ -306,7 +306,7 @@ class Population:
 
     def _stopping(self, actor: Actor | None, action: Action) -> list[Input]:
         """The input that stops, restarts or despawns an actor, or all of them."""
-        actor_id, crowd = actor and actor._known_id(), self._crowd
+        actor_id, crowd = actor._known_id() if actor else None, self._crowd
         inputs: list[Input] = []
         if actor and actor.alive and crowd.has_exit_logic and not self._desk.is_queueing:
             # Exits read intents, and a replay only sets those once the actor has gone.

@@ -1,6 +1,7 @@
 """Swaps the graphs of populations between ticks, all or nothing."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -75,11 +76,21 @@ def _rewired(old: Wiring, swap: Swap) -> Wiring:
     if swap.operators is not None:
         return wire(swap.graph, swap.operators, old.limits, old.allow_unconsumed)
     wiring = wire(swap.graph, map(_latest, old.operators), old.limits, old.allow_unconsumed)
-    for number, instance in wiring.instances.items():
-        if isinstance(old.operators[number], type) and number in old.instances:
-            # The world made this object, and it keeps what it has gathered.
-            vars(instance).update(vars(old.instances[number]))
-    return wiring
+    instances = dict(wiring.instances)
+    for number in instances.keys() & old.instances.keys():
+        if type(instances[number]) is type(old.instances[number]):
+            instances[number] = old.instances[number]
+        elif isinstance(old.operators[number], type):
+            _copy_attributes(old.instances[number], instances[number])
+    return replace(wiring, instances=instances)
+
+
+def _copy_attributes(source: object, target: object) -> None:
+    state: Any = object.__getstate__(source)
+    for attributes in state if isinstance(state, tuple) else [state]:
+        for name, value in (attributes or {}).items():
+            with suppress(AttributeError):
+                object.__setattr__(target, name, value)
 
 
 def _latest(operator: Any) -> object:
@@ -94,7 +105,10 @@ def _latest(operator: Any) -> object:
     if not is_instance or not isinstance(latest, type):
         return latest
     renewed: object = object.__new__(latest)
-    object.__setattr__(renewed, "__dict__", vars(operator))
+    _copy_attributes(operator, renewed)
+    with suppress(AttributeError, TypeError):
+        # The game may still set attributes on the object that it has.
+        object.__setattr__(renewed, "__dict__", vars(operator))
     return renewed
 
 

@@ -53,7 +53,7 @@ class Simulation:
         self.inputs.append(given)
 
     def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
-        """Commit one tick, of the fixed length if `flicks` is None. An interrupt changes nothing."""
+        """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
         if self.sends:
             self.post_sends()
         if self.ticks == 0:
@@ -88,9 +88,8 @@ class Simulation:
             for crowd in crowds:
                 crowd.roll_back()
             raise
-        history.records[slot] = TickRecord(
-            flicks, is_fixed, common, self.previous, self.inputs, frames
-        )
+        record = (flicks, is_fixed, common, self.previous, self.inputs, frames)
+        history.records[slot] = tuple.__new__(TickRecord, record)
         for outcome in outcomes:
             outcome.crowd.latch(outcome)
         self.ticks = number

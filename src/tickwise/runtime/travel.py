@@ -108,7 +108,7 @@ def rewind_actor(desk: Desk, crowd: Crowd, actor: int, tick: int) -> None:
 
 
 def resimulate(desk: Desk, after: int, correct: Callable[[int], object] | None) -> None:
-    """If `correct` raises, the replay goes on to the present without it, and then that is raised."""
+    """If `correct` raises, the replay reaches the present without it, and then that is raised."""
     desk.require_idle("resimulate")
     simulation, history = desk.simulation, desk.simulation.history
     desk.shared.take_back()

@@ -72,13 +72,14 @@ def post_event(
 
 def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> Block:
     text = Expressions(lowering, scope).text
+    before: Block = ()
     match statement:
         case terms.RaiseSignal(name):
             return [Assign(lowering.variable(name, scope), "True")]
         case terms.Emit(event, values):
             return post_event(lowering, event, "work.journal", str(TO_SELF), [*map(text, values)])
         case terms.SetField(name):
-            target, before = lowering.variable(name, scope), ()
+            target = lowering.variable(name, scope)
         case terms.SetOperation(operation, name):
             target = f"{lowering.workspace.operation(operation, writes=True)}.{name}"
             before = lowering.take_rank(scope) if operation in lowering.frame.ranks else ()

@@ -62,7 +62,9 @@ class States:
     def previous_progress(self, state: int) -> str | None:
         """What the state's logic had made its progress before this tick's update."""
         cell = self.layer.cell(state, "progress")
-        return cell and in_work(self.lowering.workspace.scratch(f"previous_{cell.name}", FLOAT))
+        if cell is None:
+            return None
+        return in_work(self.lowering.workspace.scratch(f"previous_{cell.name}", FLOAT))
 
     def depth_of(self, state: str) -> str:
         return f"{self.lowering.table('DEPTHS', [s.depth for s in self.table.states])}[{state}]"
@@ -185,7 +187,7 @@ class States:
         """Each use with its name, and for a task the cell that holds its result."""
         for use, owner in zip(state.uses, owner_names(state.uses), strict=True):
             result = self.layer.cell(state.index, f"task {owner}")
-            yield use, owner, result and in_row(result)
+            yield use, owner, in_row(result) if result else None
 
     def _is_leaf(self, state: int) -> bool:
         return state != ROOT and not self.table.states[state].children

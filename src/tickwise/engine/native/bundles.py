@@ -11,7 +11,14 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, lower_getattr_generic
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.engine.native.kinds import BundleType, Family, MethodType, pack, unaliased
+from tickwise.engine.native.kinds import (
+    BundleType,
+    Family,
+    MethodType,
+    pack,
+    unaliased,
+    without_literals,
+)
 
 
 def bundle_builder(
@@ -21,7 +28,7 @@ def bundle_builder(
     members = {name: inspect.getattr_static(cls, name) for name in dir(cls)} | extra
 
     def build(typing: Any, values: Any) -> Any:
-        kind = BundleType(cls.__name__, fields, _plain(values), members, family)
+        kind = BundleType(cls.__name__, fields, without_literals(values), members, family)
 
         def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             return impl_ret_borrowed(
@@ -43,13 +50,6 @@ def event_factory(event: BlockSpec, family: Family, poster: Callable[..., Any] |
     exec(f"def make_event({listed}):\n    return _build(({listed}))", namespace)
     namespace["make_event"].__defaults__ = tuple(field.default for field in event.fields)
     return namespace["make_event"]
-
-
-def _plain(kind: Any) -> Any:
-    """`kind` without literal types, so that code is not compiled again for each value."""
-    if isinstance(kind, types.BaseTuple):
-        return types.BaseTuple.from_types([_plain(item) for item in kind])
-    return types.unliteral(kind)
 
 
 def _member(members: Mapping[str, Any], name: str, family: Family) -> Any:

@@ -16,9 +16,16 @@ from numba.core.ir_utils import build_definitions
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import IRProcessing
 
+from tickwise.data.fields import FieldType
 from tickwise.engine import library, primitives
 from tickwise.engine.native import parity
-from tickwise.engine.native.kinds import VIEW_ALIAS, BundleType, LanesType, ViewType
+from tickwise.engine.native.kinds import (
+    VIEW_ALIAS,
+    BundleType,
+    LanesType,
+    ViewType,
+    without_literals,
+)
 from tickwise.engine.views import Slot
 
 _STORABLE = (types.Integer, types.Float, types.Boolean, types.IntEnumMember)
@@ -52,6 +59,7 @@ class Jit:
                 no_cpython_wrapper=not entry,
                 no_cfunc_wrapper=True,
             )
+            _ignore_literals(self._dispatchers[function])
         return self._dispatchers[function]
 
     def is_users(self, function: FunctionType) -> bool:
@@ -78,6 +86,14 @@ class Jit:
         copy.__module__ = __name__
         copy.__qualname__ = f"{function.__name__}_{self._tag}"
         return copy
+
+
+def _ignore_literals(dispatcher: Any) -> None:
+    """Numba would compile a function again for each constant that it is called with."""
+    template_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, named: template_for(
+        tuple(map(without_literals, args)), {n: without_literals(k) for n, k in dict(named).items()}
+    )
 
 
 def _all_positional(function: FunctionType) -> tuple[CodeType, tuple[Any, ...] | None]:
@@ -114,7 +130,8 @@ class _Pipeline(CompilerBase):  # type: ignore[misc]
                 jit.failure = (self.state.original, error)
             raise
         # Numba tries some calls with one set of types and then with another.
-        jit.failure = None
+        if jit.failure and jit.failure[0] is self.state.original:
+            jit.failure = None
         return result
 
 
@@ -139,7 +156,7 @@ class _Substitute(FunctionPass):  # type: ignore[misc]
 
 
 def _rewritten(state: Any, block: Any, statement: Any) -> Iterator[Any]:
-    value = statement.value if isinstance(statement, ir.Assign) else None
+    value: Any = statement.value if isinstance(statement, ir.Assign) else None
     operation, where = getattr(value, "op", None), statement.loc
     stand_in, arguments = None, []
     if operation in ("binop", "inplace_binop") and value.fn in (operator.pow, operator.ipow):
@@ -161,7 +178,7 @@ def _rewritten(state: Any, block: Any, statement: Any) -> Iterator[Any]:
     if replacement is None:
         yield statement
     else:
-        name = getattr(value, "name", None) or value.attr
+        name = value.attr if isinstance(value, ir.Expr) else value.name
         yield ir.Assign(ir.Global(name, replacement, where), statement.target, where)
 
 
@@ -215,7 +232,7 @@ def _store_problem(target: Any, name: str, value: Any) -> str | None:
         if not slot.writable:
             return f"cannot set {what}: {target.view.refusal}"
         field = slot.cell.type
-    elif isinstance(target, LanesType):
+    elif isinstance(target, LanesType) and isinstance(target.element, FieldType):
         if not target.writable:
             return "cannot change an array of a read-only block"
         field, what = target.element, "this array"

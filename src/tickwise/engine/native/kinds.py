@@ -57,6 +57,9 @@ class LanesType(types.IterableType):  # type: ignore[misc]
             return ViewType(self.element, self.family)
         return widened(self.element)
 
+    # The name by which Numba's `sum` asks for it.
+    dtype = item
+
     @property
     def iterator_type(self) -> "LanesIteratorType":
         return LanesIteratorType(self)
@@ -115,6 +118,13 @@ class MethodType(types.Callable):  # type: ignore[misc]
 
 def unaliased(name: str) -> str:
     return "view" if name == VIEW_ALIAS else name
+
+
+def without_literals(kind: Any) -> Any:
+    if type(kind) in (types.Tuple, types.UniTuple):
+        return types.BaseTuple.from_types([without_literals(item) for item in kind])
+    is_scalar = isinstance(kind, types.IntegerLiteral | types.BooleanLiteral | types.StringLiteral)
+    return types.unliteral(kind) if is_scalar else kind
 
 
 def stored(kind: FieldType) -> Any:
