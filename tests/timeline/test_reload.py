@@ -36,6 +36,17 @@ class Motor:
 
     def update(self, move: Move, body: tw.Write[Body]) -> None:
         body.x += move.speed * self.gear
+
+@tw.operator(name="slotted")
+class Slotted:
+    __slots__ = ("total",)
+
+    def __init__(self):
+        self.total = 0
+
+    def update(self, actor: tw.Actor, move: Move, body: tw.Write[Body]) -> None:
+        self.total += 1
+        body.x = float(self.total)
 """
 
 
@@ -162,6 +173,13 @@ def test_logic_and_operators_are_reloaded(project, engine):
     assert project.stride() == 11
 
 
+def test_an_operator_with_slots_keeps_its_attributes_when_its_class_changes(project):
+    project.start(operator=project.logic.Slotted)
+    project.world.tick()
+    project.edit(project.module, "self.total += 1", "self.total += 10")
+    assert project.stride() == 10
+
+
 def test_a_changed_block_is_migrated(project):
     project.start()
     report = project.edit(project.module, "    x: float", "    y: int = 2\n    x: float")
@@ -175,7 +193,7 @@ def test_a_changed_block_is_migrated(project):
         ("asset", "logic: walk", "logic: wlak", 'did you mean "walk"'),
         ("asset", "Walk:", "Run:", "Walk of layer main no longer exists"),
         ("module", "def walk(", "def walk((", "SyntaxError"),
-        ("module", "@tw.operator", "1 / 0\n@tw.operator", "ZeroDivisionError"),
+        ("module", "class Motor", "class Motor(1 / 0)", "ZeroDivisionError"),
         ("module", "def walk", "def stroll", 'no state logic "walk"'),
     ],
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -14,19 +15,20 @@ from tickwise.bench.guard import workload
 
 _DEPTH = 8
 # Enough ticks for the guards to have spread over their states.
-_WARM_UP = 100
+_WARM_UP = 30
 
 
 def run(quick: bool) -> Iterator[Table]:
     engines: tuple[workload.Engine, ...] = ("native", "python")
     for engine in engines:
         count = 1_000 if quick else 10_000
-        steps = 200 if engine == "native" and not quick else 10
+        steps = 200 if engine == "native" and not quick else 3
         contenders = [
             Contender("one tick", partial(_ticking, engine, count, steps)),
+            Contender("one tick and its input", partial(_feeding, engine, count, steps)),
             Contender(f"a rollback of {_DEPTH}", partial(_rolling_back, engine, count, steps)),
         ]
-        yield race(f"Rollback of {count:,} guards, {engine}", contenders, 2 if quick else 5)
+        yield race(f"Rollback of {count:,} guards, {engine}", contenders, 1 if quick else 3)
     with TemporaryDirectory() as folder:
         yield _saves(Path(folder), 50_000 if quick else 1_000_000, 2 if quick else 7)
 
@@ -49,6 +51,21 @@ def _ticking(engine: workload.Engine, count: int, steps: int) -> Trial:
     )
 
 
+def _feeding(engine: workload.Engine, count: int, steps: int) -> Trial:
+    """A replayed tick also puts its input in place, so this is the closer comparison."""
+    guards = _guards(engine, count, _WARM_UP)
+    given: list[Any] = []
+
+    def prepare(_: int) -> None:
+        given[:] = workload.inputs(count, guards.world.ticks)
+
+    def step(_: int) -> None:
+        guards.intents.distance[:], guards.signals.hit[:], guards.signals.attack[:] = given
+        guards.world.tick()
+
+    return Trial(step, steps, prepare=prepare)
+
+
 def _rolling_back(engine: workload.Engine, count: int, steps: int) -> Trial:
     guards = _guards(engine, count, _WARM_UP)
     world = guards.world
@@ -66,7 +83,8 @@ def _rolling_back(engine: workload.Engine, count: int, steps: int) -> Trial:
 
 def _saves(folder: Path, count: int, rounds: int) -> Table:
     """Only Tickwise's save waits for the disk, so NumPy is also shown doing that."""
-    world = _guards("python", count, 1).world
+    world = _guards("python", count, 0).world
+    workload.feed(world.population("Guard"), 0)
     checksum, save, plain = world.checksum(), folder / "world.sav", folder / "plain.npy"
     world.save(save)
     same_bytes = np.fromfile(save, np.uint8)

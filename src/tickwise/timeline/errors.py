@@ -27,6 +27,8 @@ def well_formed(where: str) -> Iterator[None]:
         raise
     except KeyError as error:
         raise SaveError(f"{where} is malformed: {error} is missing or unknown") from error
+    except RecursionError:
+        raise SaveError(f"{where} is malformed: it is nested too deep") from None
     except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
         raise SaveError(f"{where} is malformed: {error}") from error
 

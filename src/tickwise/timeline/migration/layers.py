@@ -55,6 +55,8 @@ class LayerMigration:
         lost: defaultdict[int, int] = defaultdict(int)
         for group, name in self._groups(chosen):
             if name is not None:
+                if self.new.status:
+                    self._records[self.new.status.name][group.rows] = 0
                 target = self._named(name, "the migration function chose")
                 text = f"the migration function put {actors(len(group.rows))} in {name}"
                 self._notes.add("changed", f"{text} (layer {self._schema.name})")
@@ -130,8 +132,6 @@ class LayerMigration:
         depth = max((table.states[i].depth + 1 for i in state.chain if i in kept), default=0)
         self._records[self.new.state.name][rows] = state.index
         self._records[self.new.entering.name][rows] = 0 if depth > state.depth else depth + 1
-        if self.new.status:
-            self._records[self.new.status.name][rows] = 0
         time: Any = 0
         for index in reversed(state.chain[:depth]):
             origin = self._origins[index] if index in kept else None
