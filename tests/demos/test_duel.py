@@ -47,9 +47,13 @@ def keyboard(monkeypatch):
 
 
 def test_two_processes_end_where_a_game_with_no_network_does(engine):
-    summary = run(frame.Options(headless=True, ticks=333, seed=5, engine=engine))
-    right = straight_run(333, seed=5)
+    # It ends on an attack, so that the host's very last guess is wrong.
+    bot = Match(seed=5).bot
+    ticks = next(tick for tick in range(300, 900) if bot(1, tick) == Buttons.ATTACK)
+    summary = run(frame.Options(headless=True, ticks=ticks, seed=5, engine=engine))
+    right = straight_run(ticks, seed=5)
     assert summary["checksums"] == {"host": right, "guest": right}
+    assert summary["checksum"] == right
     assert summary["in_sync"] is True
     assert sum(summary["rollbacks"].values()) > 0
     assert 0 < summary["packets"]["lost"] < summary["packets"]["sent"]

@@ -113,6 +113,8 @@ class Peer:
     def _roll_back(self, after: int) -> None:
         depth = self.match.world.ticks - after
         self.match.world.resimulate(after=after, correct=self._press)
+        # A correction holds for its own tick only, so the wrong guess is back in the intents.
+        self._press(self.match.world.ticks)
         self.rollbacks, self.replayed = self.rollbacks + 1, self.replayed + depth
         self.deepest, self.recent[-1] = max(self.deepest, depth), depth
 

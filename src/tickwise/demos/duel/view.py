@@ -40,7 +40,7 @@ class View:
         if is_rewinding:
             paint.rewinding(surface)
         elif any(fighter.is_in("Down") for fighter in fighters):
-            text(surface, "K.O.", 170, GOLD, depth=6, center=(640, 240))
+            text(surface, "K.O.", 170, GOLD, depth=6, center=(640, 172))
         _health(surface, fighters[0], 0, "AUTOPILOT" if is_autoplaying else "YOU")
         _health(surface, fighters[1], 1, "OTHER PROCESS" if peer else "BOT")
         paint.panel(surface, (578, 26, 124, 60))
