@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import closing
 
 import pygame
 import pytest
@@ -170,8 +172,12 @@ def test_an_edit_to_the_countdown_reaches_the_running_game(tmp_path, monkeypatch
     monkeypatch.setattr(game_module, "FLOW", path)
     game = reach(Game(), "Countdown")
     wait(game, 59)
-    path.write_text(path.read_text().replace("duration: 3.0", "duration: 9.0"))
-    game.flow.population.reload(tw.load(path, flow_logic))
+    reports, deadline = [], time.monotonic() + 30
+    with closing(game.world.watch(report=reports.append)) as watcher:
+        path.write_text(path.read_text().replace("duration: 3.0", "duration: 9.0"))
+        while not reports and time.monotonic() < deadline:
+            time.sleep(0.02)
+            watcher.poll()
     assert (wait(game), game.flow.context.remaining) == ("Countdown", 8.0)
 
 

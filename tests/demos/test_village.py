@@ -26,6 +26,10 @@ class Trouble(tw.Intent):
     crash: bool = False
 
 
+class Left(tw.Event):
+    pass
+
+
 @tw.task
 class Probe:
     """Counts its own entries and exits, and goes wrong when it is told to."""
@@ -38,8 +42,11 @@ class Probe:
             raise ValueError("told to")
         return tw.FAILED if trouble.fail else None
 
-    def exit(self, tally: tw.Write[Tally]) -> None:
+    def exit(self, tally: tw.Write[Tally], outbox: tw.Outbox, why: tw.Exit) -> None:
         tally.exited += 1
+        # A despawn takes the tally with it.
+        if why == tw.Exit.STOPPED:
+            outbox.emit(Left())
 
 
 @pytest.fixture(scope="module")
@@ -101,8 +108,13 @@ def crash(village):
 
 
 def despawn(village):
-    for villager in village.villagers:
+    folk, exits = village.villagers, []
+    owed = (folk.context.entered - folk.context.exited).sum()
+    listener = folk.on_event(Left)(lambda actor, event: exits.append(event))
+    for villager in folk:
         villager.despawn()
+    folk.remove_listener(listener)
+    assert len(exits) == owed > 0
     assert village.world.leases(Bench).holders() == {}
 
 

@@ -109,7 +109,7 @@ def sights(count: int) -> NDArray[np.float64]:
     """How far off each villager's wolf is in each tick. It comes and goes, nearer to some."""
     day = np.arange(count) % DAYS
     phase = (np.arange(TICKS)[:, None] + day * 37) % 360
-    return np.abs(phase - 180) / 4 + day % 5
+    return np.asarray(np.abs(phase - 180) / 4 + day % 5, np.float64)
 
 
 def run(quick: bool) -> Iterator[frame.Table]:

@@ -85,7 +85,7 @@ def _sky(dice: random.Random) -> Surface:
         disc(sky, mix(sky.get_at((x, y)), "white", dice.uniform(0.2, 0.8)), (x, y), 1)
     paint.glow(sky, "#7a4030", (1060, 310), 320)
     disc(sky, "#ffe0a3", (1060, 310), 105)
-    for x, y, length in ((120, 230, 170), (210, 252, 150), (800, 120, 130), (1090, 170, 150)):
+    for x, y, length in ((120, 230, 170), (210, 252, 150), (900, 110, 130), (1090, 170, 150)):
         limb(sky, mix(sky.get_at((0, y)), "#ffc7c0", 0.25), 18, (x, y), (x + length, y))
     return sky
 

@@ -66,7 +66,7 @@ def _countdown(surface: Surface, flow: tw.Actor) -> None:
     for mark in range(24):
         way = Vector2(0, -1).rotate(mark * 15)
         colour = MINT if mark < left * 24 else "#45415e"
-        limb(surface, colour, 7, centre + way * 92, centre + way * 104)
+        disc(surface, colour, centre + way * 98, 7)
     text(surface, str(number), 140 + 4 * round(left * 10), center=centre + Vector2(0, 8))
     paint.keys(surface, _PLAYING, _KEYS_Y)
 

@@ -206,7 +206,7 @@ def charge(body: Body, threat: Threat, move: Move, me: tw.Me) -> tw.Result | Non
 class Strike:
     """Winds up, and lands a blow unless it is interrupted first."""
 
-    seconds: float = 0.8
+    seconds: float = 0.6
 
     def update(
         self, body: Body, threat: Threat, move: Move, outbox: tw.Outbox, tick: tw.Tick

@@ -58,7 +58,7 @@ class Village:
             y=random.uniform(300, 610, count),
             home_x=homes[:, 0],
             home_y=homes[:, 1],
-            brave=np.arange(count) % 4 == 1,
+            brave=np.arange(count) % 3 == 1,
             tiredness=random.uniform(0, 0.9, count),
             restlessness=random.uniform(0, 0.8, count),
         )

@@ -16,11 +16,11 @@ layers:
         logic: raid
         states:
           Hunt: {logic: hunt}
-          Snap: {logic: Snap, duration: 900ms}
+          Snap: {logic: Snap, duration: 1.1s}
       Retreat: {logic: retreat}
     transitions:
       - {from: Away, to: Hunt, when: {any: [called, seconds >= 14]}}
-      - {from: Raid.*, to: Retreat, when: {any: [wounds >= 5, prey == 0]}}
+      - {from: Raid.*, to: Retreat, when: {any: [wounds >= 6, prey == 0]}}
       - {from: Hunt, to: Snap, when: prey_is_near}
       - {from: Hunt, to: Retreat, after: 10s}
       - {from: Snap, to: Hunt, when: progress >= 1}
