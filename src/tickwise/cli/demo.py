@@ -51,6 +51,8 @@ def demo(
         tell("There is no display, so this runs headless.")
         headless = True
     chosen = engine.literal if engine else None
+    # A pause or a rewind on one side would put a networked game out of step.
+    solo = solo or debug
     options = Options(headless, ticks, seed, screenshot, chosen, actors, solo=solo, debug=debug)
     with stdout_kept_clean(as_json):
         summary = importlib.import_module(f"tickwise.demos.{name}").run(options)

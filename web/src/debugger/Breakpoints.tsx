@@ -3,7 +3,8 @@ import { useState } from "react";
 import { Section } from "../inspector/Section";
 import { classes } from "../ui/classes";
 import { IconButton } from "../ui/IconButton";
-import { addBreakpoint, breakpointFor, command, toggleBreakpoint } from "./actions";
+import { addBreakpoint, command } from "./actions";
+import { BreakButton } from "./Decisions";
 import type { Breakpoint, Look } from "./protocol";
 import { update, useDebugger } from "./store";
 import { withArrow } from "./text";
@@ -47,14 +48,10 @@ export function Breakpoints({ look }: { look: Look }) {
       title="Breakpoints"
       help={listed.length ? undefined : "Right-click a state or a transition."}
       actions={
-        <button
-          className="quiet"
-          title="Stop when any actor of this population faults"
-          aria-pressed={!!breakpointFor({ kind: "fault" })}
-          onClick={() => toggleBreakpoint({ kind: "fault" })}
-        >
-          On a fault
-        </button>
+        <label className="choice">
+          on a fault
+          <BreakButton wish={{ kind: "fault" }} label="Break when any actor faults" />
+        </label>
       }
     >
       <ul className="breakpoints">

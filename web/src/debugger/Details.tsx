@@ -44,7 +44,7 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
         </span>
         <div className="text">
           <p className="aside">
-            {chart.population} {actor.name} after tick {countText(moment.tick)}
+            {actor.name} · after tick {countText(moment.tick)}
           </p>
           <h2 className="text" data-testid="state">
             {leaf?.path ?? (now?.ended ? `Ended: ${now.ended}` : "No state")}

@@ -26,7 +26,7 @@ function inView<T>(axis: Axis, spans: Span<T>[]) {
     const [from, to] = [Math.max(start, axis.first), Math.min(stop, axis.first + axis.count)];
     const style = { left: percent(axis, from), width: percent(axis, axis.first + to - from) };
     const ticks = `ticks ${countText(start)} to ${countText(stop - 1)}`;
-    return from < to ? [{ key: stop - start > 0 ? start : stop, what, style, ticks }] : [];
+    return from < to ? [{ key: start, what, style, ticks }] : [];
   });
 }
 
@@ -47,11 +47,13 @@ export function Ruler({ axis, faults }: { axis: Axis; faults: number[] }) {
   const ticks = Array.from({ length: RULER_MARKS + 1 }, (_, n) => start + n * step);
   return (
     <Lane kind="ruler" name="ticks" label={null}>
-      {ticks.filter(isInView).map((tick) => (
-        <span key={tick} style={{ left: percent(axis, tick + 0.5) }}>
-          {countText(tick)}
-        </span>
-      ))}
+      {ticks
+        .filter((tick) => tick < axis.first + 0.95 * axis.count)
+        .map((tick) => (
+          <span key={tick} style={{ left: percent(axis, tick + 0.5) }}>
+            {countText(tick)}
+          </span>
+        ))}
       {faults.filter(isInView).map((tick) => (
         <b
           key={tick}

@@ -1,12 +1,14 @@
 /** The canvas, coloured by the tick that is shown. */
 
-import { CircleDot, CircleOff, Eye, EyeOff, Users } from "lucide-react";
-import { useMemo } from "react";
+import { CircleDot, CircleOff, Eye, EyeOff, LocateFixed, Users } from "lucide-react";
+import { useEffect, useMemo, useState } from "react";
 import { Canvas } from "../canvas/Canvas";
+import type { CanvasHandle } from "../canvas/contract";
 import type { LayerView, Marks } from "../graph/types";
 import type { Point } from "../layout/geometry";
 import { IconButton } from "../ui/IconButton";
 import { openMenu } from "../ui/overlays";
+import { useStored } from "../ui/stored";
 import { breakpointFor, toggleBreakpoint, toggleMarks } from "./actions";
 import { breakpointStyle, crowdMarks, decisionMarks, pathMarks } from "./marks";
 import type { Wish } from "./protocol";
@@ -45,10 +47,27 @@ function useMarks(layer: LayerView): Marks {
   }, [layer, look, chart, arrivals, showsMarks, showsCrowd]);
 }
 
+/** Brings each new active state into view. Returns what takes hold of the canvas. */
+function useFollowing(layer: LayerView, isFollowing: boolean) {
+  const [canvas, setCanvas] = useState<CanvasHandle | null>(null);
+  const leaf = useDebugger(
+    ({ look }) => look?.moment?.layers.find(({ id }) => id === layer.id)?.path.at(-1)?.state,
+  );
+  const active = isFollowing ? layer.states[leaf ?? -1]?.id : undefined;
+  useEffect(() => {
+    // A canvas that has just appeared takes a frame to find its size.
+    const timer = setTimeout(() => active && canvas?.reveal(active), 40);
+    return () => clearTimeout(timer);
+  }, [active, canvas]);
+  return setCanvas;
+}
+
 export function Stage({ layer }: { layer: LayerView }) {
   const { look, selected, folded, showsMarks, showsCrowd } = useDebugger();
+  const [isFollowing, setFollowing] = useStored("follow", true);
   return (
     <Canvas
+      ref={useFollowing(layer, isFollowing && !showsCrowd)}
       layer={layer}
       marks={useMarks(layer)}
       selection={useMemo(() => new Set(selected ? [selected] : []), [selected])}
@@ -66,6 +85,13 @@ export function Stage({ layer }: { layer: LayerView }) {
           keys="M"
           pressed={showsMarks}
           onClick={toggleMarks}
+        />
+        <IconButton
+          icon={LocateFixed}
+          label="Follow the active state"
+          text="Follow"
+          pressed={isFollowing}
+          onClick={() => setFollowing(!isFollowing)}
         />
         {look?.census && (
           <IconButton

@@ -119,6 +119,7 @@ function FieldRow({ field, seen }: { field: Field; seen: Moment["fields"][number
       <IconButton
         icon={ChartLine}
         label={`Plot ${name}`}
+        disabled={!series.length}
         pressed={series.some((one) => state.wanted.plotted.includes(one))}
         onClick={() => togglePlot(series)}
       />

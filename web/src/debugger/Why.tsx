@@ -52,9 +52,13 @@ export function Why({ look, layer }: { look: Look; layer: LayerView }) {
       {isMoving ? (
         <p className="help">Pause, or pick a tick below, to read the answer.</p>
       ) : (
-        <p className="answer" data-testid="why">
-          {answer}
-        </p>
+        <div className="answer" data-testid="why">
+          {answer.split("\n").map((line, place) => (
+            <p key={place} style={{ marginLeft: 5 * Math.max(0, line.search(/\S/)) }}>
+              {line.trim()}
+            </p>
+          ))}
+        </div>
       )}
       {state && status.mode === "live" && (
         <div className="wishes">

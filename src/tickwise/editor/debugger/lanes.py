@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.compiler.tables import Role, StateRow
-from tickwise.editor.debugger.tracks import Track
+from tickwise.editor.debugger.tracks import Track, passing_fields
 from tickwise.editor.view import Json
 from tickwise.engine.layer_layout import NO_STATE, LayerLayout, owner_names
 from tickwise.engine.layout import Layout
@@ -39,7 +39,10 @@ def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
 def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:
     """The field and the element behind each name that can be plotted, such as "at[1]"."""
     names: dict[str, tuple[str, int | None]] = {}
+    passing = passing_fields(layout)
     for name, variable in layout.variables.items():
+        if name in passing:
+            continue
         if variable.type.length is None:
             names[name] = (name, None)
         else:

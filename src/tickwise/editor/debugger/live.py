@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from time import monotonic
+from time import monotonic, perf_counter
 from typing import Any, Self, TypeVar
 
 from tickwise.editor.channel import Channel, RefusalError
@@ -12,6 +12,7 @@ from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints, Wish
 from tickwise.editor.debugger.editors import Editors
 from tickwise.editor.debugger.errands import Errands
 from tickwise.editor.debugger.overrides import Overrides
+from tickwise.editor.debugger.throttle import Throttle
 from tickwise.editor.debugger.viewer import Viewer, whole
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
@@ -90,7 +91,7 @@ class _LiveSession:
         self.is_held = False
         # The ticks left before it pauses again, or 0 if it is to run on.
         self._steps = 0
-        self._errands, self._overrides = Errands(), Overrides()
+        self._errands, self._overrides, self._throttle = Errands(), Overrides(), Throttle()
         self._breakpoints, self._viewer = Breakpoints(world, self._stop_at), Viewer(self)
         self._hit: Json | None = None
         self._notice: Json | None = None
@@ -153,6 +154,9 @@ class _LiveSession:
             # Before the first tick, setting up is all that there is to see.
             "setup": 0 if world.ticks else world._simulation.common.next_id,
         }
+
+    def rest(self, work: float) -> float:
+        return self._throttle.rest(work)
 
     def locate(self, name: str) -> tuple[Path, object]:
         def find(world: World) -> tuple[Path, object]:
@@ -229,7 +233,9 @@ class _LiveSession:
         if self.is_held:
             self._desk.require_idle("tick")
         else:
+            began = perf_counter()
             self._desk.run_tick(flicks)
+            self._throttle.ticking += perf_counter() - began
         self.serve()
 
     def _as_errand(self, command: Callable[..., None]) -> Callable[..., None]:

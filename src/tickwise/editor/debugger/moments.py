@@ -1,6 +1,6 @@
 """One actor after one tick, as the page shows it. Nothing that a fault dropped is in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any
 
@@ -10,7 +10,7 @@ from tickwise.editor.debugger.charts import is_nameable
 from tickwise.editor.debugger.tracks import Track
 from tickwise.editor.view import Json
 from tickwise.engine.layer_layout import LayerLayout
-from tickwise.runtime.explain.records import LayerTrace, Trace
+from tickwise.runtime.explain.records import Check, LayerTrace, Trace
 
 _MOST_ELEMENTS = 32
 _DECISIONS = ("transitions", "selections", "tasks")
@@ -91,10 +91,13 @@ def _fields(trace: Trace, track: Track) -> Iterator[Json]:
     row = track.committed[trace.tick - track.first]
     calls = (call for layer in trace.layers for call in layer.calls)
     writers = {name: call.name for call in calls for name, _ in call.changes}
+    attempts = (attempt for layer in trace.layers for attempt in layer.transitions)
+    raised = {*trace.signals, *_seen_true(check for each in attempts for check in each.checks)}
+    fed = {feed.target: feed.value for feed in trace.received}
     for name, variable in track.layout.variables.items():
         cell, role = track.layout.cells[name], variable.role
-        value = name in trace.signals if role is Role.SIGNAL else cell.type.present(row[cell.name])
-        view: Json = {"name": name, "value": spelt(value)}
+        value = name in raised if role is Role.SIGNAL else cell.type.present(row[cell.name])
+        view: Json = {"name": name, "value": spelt(fed.get(name, value))}
         if role is Role.CONTEXT and (write := track.last_write(cell, trace.tick)):
             tick, by_game = write
             by = writers.get(name) if tick == trace.tick else None
@@ -102,6 +105,15 @@ def _fields(trace: Trace, track: Track) -> Iterator[Json]:
             view["tick"] = tick
         if is_nameable(name, role):
             yield view
+
+
+def _seen_true(checks: Iterable[Check]) -> Iterator[str]:
+    """A signal that a layer raises for itself shows only where a transition tested it."""
+    for check in checks:
+        if check.kind == "signal" and check.verdict == "true":
+            yield check.text
+        yield from (name for name, value in check.values if value is True)
+        yield from _seen_true(check.parts)
 
 
 def _memory(layer: LayerLayout, row: Any) -> Iterator[Json]:

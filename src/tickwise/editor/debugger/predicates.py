@@ -16,6 +16,7 @@ from tickwise.compiler.problems import AlreadyReportedError, Origin, Problems
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.tables import Role
 from tickwise.editor.channel import RefusalError
+from tickwise.editor.debugger.tracks import passing_fields
 from tickwise.engine.layout import Layout
 
 Records = NDArray[Any]
@@ -72,6 +73,11 @@ class Predicate:
         return _applied(lambda *values: reduce(function, values), *map(self._lower, parts))
 
     def _field(self, name: str) -> _Column:
+        if name in passing_fields(self._layout):
+            raise RefusalError(
+                f'"{name}" is set inside a tick, and gone after it: '
+                "break on a transition that tests it instead"
+            )
         cell, raised = self._layout.cells[name], self._layout.raised.get(name)
         if self._layout.variables[name].role is Role.SIGNAL:
             other = (raised or cell).name

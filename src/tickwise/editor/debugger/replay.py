@@ -48,6 +48,9 @@ class Reel:
     def status(self) -> Json:
         return recorded_status("recording", self._recording.hz, self.ticks)
 
+    def rest(self, work: float) -> float:
+        return 0.0
+
     def _explains(self, world: World, tick: int) -> bool:
         return world.oldest_tick < tick <= world.ticks or tick == world.oldest_tick == self.ticks[0]
 

@@ -21,6 +21,12 @@ from tickwise.timeline.snapshot import row_of
 WINDOW = 3600
 
 
+def passing_fields(layout: Layout) -> set[str]:
+    """Those that events feed or that layers raise. Only a trace sees them: no row keeps them."""
+    fed = {route.target for route in layout.tables.routes}
+    return fed.union(*(layer.usage.raised for layer in layout.layers))
+
+
 class _Step(NamedTuple):
     """The row as a tick began and as it committed. Both are empty if the actor was absent."""
 

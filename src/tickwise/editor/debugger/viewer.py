@@ -21,10 +21,6 @@ _Result = TypeVar("_Result")
 
 _MOST_TRACKED = 4
 _MOST_PLOTTED = 8
-# A page that follows a running game waits this many times as long as its last look took the
-# game's thread, within these bounds. About as much again is spent on the server's threads.
-_REST_PER_WORK = 60
-_REST_SECONDS = (0.1, 1.0)
 
 
 class Host(Protocol):
@@ -35,6 +31,9 @@ class Host(Protocol):
 
     def status(self) -> Json:
         """Called inside `visit`. Equal answers mean that nothing has changed."""
+
+    def rest(self, work: float) -> float:
+        """The seconds that a page should wait after a look that took `work` inside `visit`."""
 
 
 class Viewer:
@@ -67,6 +66,9 @@ class Viewer:
         If the status is still `known`, the answer is empty. `rest` is how long to wait, in
         seconds, before looking at a running game again.
         """
+        _require(population, str, "population")
+        _require(plotted, list, "plotted")
+        _require(search, dict, "search")
         wanted = _search(search or {})
 
         def gather(world: World) -> tuple[Json, tuple[Trace, Track] | None]:
@@ -74,9 +76,7 @@ class Viewer:
             if status == known:
                 return {}, None
             view, seen = self._gather(world, population, actor, tick, wanted)
-            least, most = _REST_SECONDS
-            rest = min(max((perf_counter() - began) * _REST_PER_WORK, least), most)
-            return view | {"status": status, "rest": rest}, seen
+            return view | {"status": status, "rest": self._host.rest(perf_counter() - began)}, seen
 
         view, seen = self._host.visit(gather, _tick(tick))
         if seen:
@@ -172,6 +172,11 @@ def whole(value: Any, name: str) -> int:
     if type(value) is not int or not 0 <= value < 1 << 62:
         raise RefusalError(f"{name} must be a whole number, 0 or more, not {value!r:.40}")
     return value
+
+
+def _require(value: object, kind: type, name: str) -> None:
+    if value is not None and not isinstance(value, kind):
+        raise RefusalError(f"{name} must be a {kind.__name__}, not {value!r:.40}")
 
 
 def _tick(tick: Any) -> int | None:

@@ -1,0 +1,25 @@
+"""How often a page may look at a running game."""
+
+from time import perf_counter
+
+_REST_SECONDS = (0.1, 0.5)
+# Beside a world that ticks in no time, a page waits this many times as long as its look took.
+_REST_PER_WORK = 50
+# It waits as long again for each such share of real time that the world spends ticking.
+_LOAD_STEP = 0.01
+
+
+class Throttle:
+    """A look runs a row again with tracing, so the busier the game is, the fewer there are."""
+
+    def __init__(self) -> None:
+        # Seconds spent in ticks since the last look. The game's thread adds to it.
+        self.ticking = 0.0
+        self._since = perf_counter()
+
+    def rest(self, work: float) -> float:
+        now = perf_counter()
+        load = self.ticking / max(now - self._since, 1e-9)
+        self.ticking, self._since = 0.0, now
+        least, most = _REST_SECONDS
+        return min(max(work * _REST_PER_WORK * (1 + load / _LOAD_STEP), least), most)

@@ -1,0 +1,213 @@
+"""What the page is told about an actor, its past and its crowd."""
+
+import pytest
+
+import tickwise as tw
+from tests.debugger.kit import RefusedError, fields, run
+from tickwise.editor.debugger.tracks import WINDOW
+
+
+class Seat(tw.Lease):
+    pass
+
+
+class Damage(tw.Event):
+    amount: float = 0.0
+
+
+@tw.state
+def sit(seat: Seat) -> None:
+    if not seat.held:
+        seat.claim(3)
+
+
+SITTER = """
+tickwise: 1
+name: Sitter
+intents: {damage: 0.0}
+events: [{event: Damage, intent: damage, field: amount}]
+layers:
+  main:
+    states:
+      Sit: {logic: sit}
+    transitions:
+      - {from: Sit, to: Sit, when: damage > 0, do: emit(ouch)}
+"""
+
+
+def test_a_moment_has_the_data_and_who_wrote_it(attach, guards):
+    world, ann = guards.world, guards[0]
+    client = attach(world)
+    run(world, 69)
+    ann.signal("attack")
+    run(world, 2)
+    moment = client.ask("look")["moment"]
+    assert moment["fields"] == [
+        {"name": "attack", "value": "false"},
+        {"name": "distance", "value": "100.0"},
+        {"name": "hit", "value": "false"},
+        {"name": "x", "value": "0.25625", "by": "operator motor", "tick": 71},
+    ]
+    assert [
+        (each["name"], each["value"], each["winner"]["by"]) for each in moment["operations"]
+    ] == [
+        ("Move.speed", 1.5, "Patrol"),
+        ("Move.scale", 0.25, "slow"),
+    ]
+    assert moment["memory"] == [
+        {"name": "Leg.sign", "value": "1.0", "by": "Patrol"},
+        {"name": "Leg.walked", "value": "0.275", "by": "Patrol"},
+    ]
+    assert fields(client.ask("moment", population="Guard", actor=1, tick=70))["attack"] == "true"
+
+
+def test_what_the_game_has_set_for_the_next_tick_is_not_shown_until_it_commits(attach, guards):
+    world, ann = guards.world, guards[0]
+    client = attach(world)
+    run(world, 3)
+    ann.intents.distance, ann.context.x = 30.0, 7.0
+    ann.signal("attack")
+    guards[1].despawn()
+    guards.spawn(key="new")
+    look = client.ask("look")
+    committed = {"attack": "false", "distance": "100.0", "hit": "false", "x": "0.0"}
+    assert fields(look["moment"]) == committed
+    assert [each["name"] for each in look["census"]["actors"]] == ["ann", "bob"]
+    world.tick()
+    written = client.ask("look")["moment"]["fields"][-1]
+    assert written == {"name": "x", "value": "7.0", "by": "the game", "tick": 4}
+    assert fields(client.ask("look", tick=3)["moment"]) == committed
+    assert client.ask("look", population="Guard", actor=2)["moment"]["status"] == "absent"
+
+
+def test_looking_changes_nothing(attach, guards):
+    world, twin = guards.world, guards.world.fork()
+    client = attach(world)
+    for tick in range(40):
+        for each in (world, twin):
+            each.population("Guard").intents.distance[:] = 25.0 - tick
+            each.population("Guard").context.x[0] += 1
+        client.ask("look", tick=tick // 2, plotted=["x"])
+        world.tick()
+        twin.tick()
+    assert world.checksum() == twin.checksum()
+
+
+def test_events_leases_and_self_loops_are_shown(attach, engine):
+    world = tw.World(engine=engine)
+    actor = world.add(tw.loads(SITTER, [sit, Damage])).spawn()
+    client = attach(world)
+    run(world, 4)
+    assert client.ask("look")["moment"]["leases"] == [
+        {"name": "Seat", "held": True, "slot": 3, "refused": False}
+    ]
+    actor.send(Damage(amount=2.5))
+    run(world, 3)
+    look = client.ask("look", tick=5)
+    assert look["moment"]["received"] == [{"event": "Damage", "target": "damage", "value": 2.5}]
+    assert fields(look["moment"])["damage"] == "2.5"
+    assert look["moment"]["emitted"] == ["ouch()"]
+    assert look["timeline"]["layers"][0]["spans"] == [[0, 5, 0], [5, 8, 0]]
+    with pytest.raises(RefusedError, match="break on a transition that tests it"):
+        client.ask("add_breakpoint", population="Sitter", kind="expression", subject="damage > 0")
+
+
+def test_the_crowd_is_counted_and_searched_at_any_tick(attach, guards):
+    world = guards.world
+    guards.spawn_many(98)
+    client = attach(world)
+    run(world, 2)
+    guards.intents.distance[1:61] = 15.0
+    run(world, 1)
+
+    def census(tick=None, **search):
+        return client.ask("look", tick=tick, search=search)["census"]
+
+    assert census()["counts"][0] == [0, 40, 0, 0, 60, 0, 0, 0, 0, 0]
+    assert census(tick=2)["counts"][0] == [0, 100, 0, 0, 0, 0, 0, 0, 0, 0]
+    alert = census(state=client.id_of("Guard", "Alert"))
+    assert (alert["found"], len(alert["actors"]), alert["actors"][0]["name"]) == (60, 40, "bob")
+    assert [each["id"] for each in census(text="BO")["actors"]] == [2]
+    assert [each["id"] for each in census(text="#77")["actors"]] == [77]
+
+
+def test_a_linked_tree_is_drawn_in_its_place_and_its_tasks_have_lanes(attach, villager, logic):
+    world = tw.World(history=400)
+    world.add(tw.load(villager, logic), operators=[logic["motor"]]).spawn()
+    client = attach(world)
+    run(world, 250)
+    (layer,) = client.ask("chart", population="Villager")["layers"]
+    states = {each["path"]: each for each in layer["states"]}
+    assert states["Live.Shop"]["children"] == [
+        states[f"Live.Shop.{n}"]["id"] for n in ("Go", "Pay")
+    ]
+    look = client.ask("look", tick=240)
+    (lane,) = look["timeline"]["tasks"]
+    assert (lane["name"], lane["spans"]) == ("wait", [[120, 240, "running"]])
+    (task,) = look["moment"]["layers"][0]["tasks"]
+    assert (task["started"], task["finished"], task["exit"]) == (120, 240, "completed")
+    drawn = {each["id"] for each in layer["transitions"]}
+    assert {each["id"] for each in look["moment"]["layers"][0]["transitions"]} <= drawn
+
+
+def test_any_tick_of_a_long_history_is_in_some_window(attach, guard, logic):
+    world = tw.World(history=3 * WINDOW)
+    ann = world.add(tw.load(guard, logic), operators=[logic["motor"]]).spawn()
+    client = attach(world)
+    for tick in range(1, 2 * WINDOW + 1):
+        ann.intents.distance = 100.0 + tick
+        world.tick()
+    for tick in (2 * WINDOW, WINDOW + 1, WINDOW, 1, WINDOW // 2, 2 * WINDOW - 1):
+        timeline = client.ask("look", tick=tick, plotted=["distance"])["timeline"]
+        assert timeline["last"] - timeline["first"] < WINDOW
+        assert timeline["series"]["distance"][tick - timeline["first"]] == 100.0 + tick
+
+
+def test_values_that_json_cannot_hold_are_shown(attach, guards):
+    client = attach(guards.world)
+    guards[0].intents.distance = float("nan")
+    guards.world.tick()
+    look = client.ask("look", plotted=["distance"])
+    assert (fields(look["moment"])["distance"], look["timeline"]["series"]["distance"][-1]) == (
+        "nan",
+        None,
+    )
+
+
+def test_a_world_can_be_debugged_before_it_has_anything(attach, guard, logic):
+    world = tw.World(history=0)
+    client = attach(world)
+    assert client.ask("look")["populations"] == []
+    guards = world.add(tw.load(guard, logic), operators=[logic["motor"]])
+    assert "actor" not in client.ask("look")
+    run(world, 2)
+    guards.spawn(key="late")
+    run(world, 2)
+    assert client.ask("look")["actor"] == {"id": 1, "name": "late"}
+
+
+@pytest.mark.parametrize(
+    ("method", "params", "refusal"),
+    [
+        ("look", {"tick": "soon"}, "tick must be a whole number"),
+        ("look", {"search": 3}, "search"),
+        ("look", {"plotted": 3}, "plotted"),
+        ("look", {"population": []}, "population"),
+        ("chart", {"population": "Gard"}, 'did you mean "Guard"'),
+        ("why", {"population": "Guard", "actor": 1, "tick": 1, "question": "Idel"}, '"Idle"'),
+        ("why", {"population": "Guard", "actor": 1, "tick": 1, "question": "->"}, "one transition"),
+        ("moment", {"population": "Guard", "actor": 1, "tick": 9}, "has not happened"),
+        ("signal", {"actor": 9, "name": "hit"}, "not in the world"),
+        ("signal", {"actor": 1, "name": "hti"}, 'no signal "hti"'),
+        ("add_breakpoint", {"population": "Guard", "kind": "enter"}, "not in Guard"),
+        ("pause", {"hard": True}, "unexpected"),
+    ],
+)
+@pytest.mark.parametrize("engine", ["python"])
+def test_a_bad_request_is_refused_and_the_game_runs_on(attach, guards, method, params, refusal):
+    client = attach(guards.world)
+    guards.world.tick()
+    with pytest.raises(RefusedError, match=refusal):
+        client.ask(method, **params)
+    guards.world.tick()
+    assert guards.world.ticks == 2
