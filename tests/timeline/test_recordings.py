@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -232,6 +233,26 @@ def test_a_game_can_watch_a_replay(path):
 
     assert tw.Recording(path, [Drift, draw], prepare=prepare).verify() == 2
     assert sprites == {"a": ["restored", 1.0, 2.0], "b": [1.0]}
+
+
+def test_graphs_whose_modules_clash_each_get_their_own(path):
+    world, modules = tw.World(), []
+    for name, base in (("first", "Intent"), ("second", "Context")):
+        source = f"""
+import tickwise as tw
+class Data(tw.{base}):
+    speed: float = 1.0
+@tw.state
+def look(data: Data) -> None:
+    pass
+"""
+        modules.append(module := ModuleType(name))
+        exec(source, vars(module))
+        text = f"tickwise: 1\nname: {name}\n" + IDLE.replace("Idle: ", "Idle: {logic: look}")
+        world.add(tw.loads(text, module)).spawn()
+    with world.record(path):
+        run(world, 2)
+    assert tw.Recording(path, modules).verify() == 2
 
 
 def test_linked_files_travel_with_it(path, tmp_path):

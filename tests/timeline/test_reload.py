@@ -207,6 +207,7 @@ def test_a_broken_edit_is_told_once_and_the_old_graph_runs_on(project, file, old
     assert said.endswith("The old graph runs on.")
     assert vars(project.logic) == before
     project.edit(path, new, old)
+    assert project.said[-1] == "The files are back to what is running."
     project.edit(project.asset, "1.0", "3.0")
     assert project.stride() == 6
 

@@ -23,7 +23,7 @@ from tickwise.timeline.tape import Chunk, Mark, Tape
 class Stage:
     """What the reader brings to a recording."""
 
-    catalog: Catalog
+    logic: object
     engine: Literal["python", "native"]
     history: int | None
     prepare: Callable[[World], object] | None
@@ -58,8 +58,9 @@ class Player:
         history = max(document["history"], 1) if stage.history is None else stage.history
         self.world = world = World(document["hz"], history, stage.engine)
         for recipe in document["populations"]:
-            graph = recipes.graph_from(recipe, stage.catalog)
-            operators = recipes.operators_from(recipe, stage.catalog, stage.prepare is not None)
+            graph, own = recipes.graph_from(recipe, stage.logic)
+            catalogs = (own, Catalog(stage.logic))
+            operators = recipes.operators_from(recipe, catalogs, stage.prepare is not None)
             world.add(
                 graph, operators, name=recipe["name"], allow_unconsumed=True, **recipe["limits"]
             )

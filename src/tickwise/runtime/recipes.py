@@ -4,9 +4,12 @@ Logic is only ever looked up by name in a catalog that the reader gives. Nothing
 """
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any
 
 from tickwise.asset.source import Source
@@ -15,7 +18,9 @@ from tickwise.catalog.specs import Callback, ConfigField, Logic, Need, Requireme
 from tickwise.compiler import Graph, loads
 from tickwise.compiler.links import project_folder
 from tickwise.compiler.terms import Use
+from tickwise.data.diagnostics import CompileError
 from tickwise.engine.bundles import config_values
+from tickwise.runtime.logic_files import Namespace, namespaces_in, sources_of
 from tickwise.runtime.wiring import Wiring
 from tickwise.timeline.errors import SaveError
 from tickwise.timeline.schema_documents import Document
@@ -29,13 +34,35 @@ def write_recipe(name: str, wiring: Wiring) -> Document:
         "name": name,
         "file": (own / Path(graph.file).name).relative_to(root).as_posix() if graph.file else "",
         "text": graph.text,
+        "fingerprint": graph.fingerprint,
+        "modules": sorted(map(_short_name, namespaces_in(sources_of(wiring.layout)))),
         "links": [[Path(f).relative_to(root).as_posix(), Source.open(f).text] for f in graph.links],
         "limits": wiring.limits._asdict(),
         "operators": [_write_operator(use) for use in wiring.layout.operators],
     }
 
 
-def graph_from(recipe: Document, catalog: Catalog) -> Graph:
+def graph_from(recipe: Document, logic: object) -> tuple[Graph, Catalog]:
+    """Graphs that each had their own modules may not compile against all of them together."""
+    sources = logic if isinstance(logic, list | tuple) else [logic]
+    own = [
+        source
+        for source in sources
+        if not isinstance(source, ModuleType) or _short_name(vars(source)) in recipe["modules"]
+    ]
+    if len(own) < len(sources):
+        with suppress(CompileError):
+            graph = _compiled(recipe, catalog := Catalog(own))
+            if graph.fingerprint == recipe["fingerprint"]:
+                return graph, catalog
+    return _compiled(recipe, catalog := Catalog(logic)), catalog
+
+
+def _short_name(namespace: Namespace) -> str:
+    return str(namespace.get("__name__")).rpartition(".")[2]
+
+
+def _compiled(recipe: Document, catalog: Catalog) -> Graph:
     if not recipe["links"]:
         return loads(
             recipe["text"], catalog, file=_inside(recipe["file"]) if recipe["file"] else ""
@@ -50,13 +77,16 @@ def graph_from(recipe: Document, catalog: Catalog) -> Graph:
     return replace(graph, file=recipe["file"], links=())
 
 
-def operators_from(recipe: Document, catalog: Catalog, has_game: bool) -> list[object]:
-    """With no game, nothing is called that is only there to act on the outside world."""
+def operators_from(recipe: Document, catalogs: Sequence[Catalog], has_game: bool) -> list[object]:
+    """Each comes from the first catalog that has it.
+
+    With no game, nothing is called that is only there to act on the outside world.
+    """
     operators: list[object] = []
     for written in recipe["operators"]:
-        logic = catalog.find(written["name"], "operator")
+        logic = next(filter(None, (c.find(written["name"], "operator") for c in catalogs)), None)
         if written["only_reads"] and not (has_game and logic):
-            operators.append(_stand_in(written, catalog))
+            operators.append(_stand_in(written, catalogs))
         elif logic is None:
             raise SaveError(
                 f'the recording needs the operator "{written["name"]}" for {recipe["name"]}, '
@@ -84,11 +114,11 @@ def _write_operator(use: Use) -> Document:
     }
 
 
-def _stand_in(written: Document, catalog: Catalog) -> Logic:
+def _stand_in(written: Document, catalogs: Sequence[Catalog]) -> Logic:
     """It does nothing, but takes the same blocks, so that rows keep their shape."""
     wanted = []
     for number, (need, name) in enumerate(written["takes"]):
-        block = catalog.block(name, Need(need)) if name else None
+        block = next(filter(None, (each.block(name, Need(need)) for each in catalogs)), None)
         if block or not name:
             wanted.append(Requirement(f"unused_{number}", Need(need), block))
     update = Callback("update", _do_nothing, tuple(wanted))

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from tickwise.catalog import Catalog
 from tickwise.data.diagnostics import printable
 from tickwise.runtime.playback import Player, Stage
 from tickwise.runtime.rate import whole_number
@@ -34,8 +33,7 @@ class Recording:
     ) -> None:
         # The reader's own mistakes are reported as such, and not as damage to the file.
         World(history=history or 0, engine=engine)
-        catalog = logic if isinstance(logic, Catalog) else Catalog(logic)
-        self._stage = Stage(catalog, engine, history, prepare)
+        self._stage = Stage(logic, engine, history, prepare)
         with well_formed(str(path)):
             self._tape = tape = Tape(path)
             self._graphs = [n for n, chunk in enumerate(tape.chunks) if chunk.mark is Mark.GRAPHS]

@@ -63,8 +63,11 @@ class Watcher:
             return None
         self._tried = now
         changed = {file for file, content in now.items() if content != self._running[file]}
+        if not changed:
+            self._report("The files are back to what is running.")
+            return None
         try:
-            return self._reload(changed) if changed else None
+            return self._reload(changed)
         except TickwiseError as error:
             self._note_files(error)
             self._report(f"{error}\nThe old graph runs on.")
