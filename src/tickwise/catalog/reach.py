@@ -31,7 +31,8 @@ GAME_ENGINES = frozenset(
         "pybullet", "pygame", "pyglet", "pymunk", "pyray", "pyxel", "raylib", "sdl2", "ursina",
     }
 )  # fmt: skip
-_LIBRARIES = GAME_ENGINES | {"numpy", "numba", "llvmlite"}
+# pytest rewrites an `assert` to call into itself, and from there the walk would take minutes.
+_LIBRARIES = GAME_ENGINES | {"numpy", "numba", "llvmlite", "pytest", "_pytest"}
 _OWN_MACHINERY = ("tickwise.data", "tickwise.catalog", "tickwise.engine", "tickwise.runtime")
 _STANDARD_FOLDERS = (str(Path(os.__file__).parent), str(Path(sys.base_exec_prefix, "DLLs")))
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
