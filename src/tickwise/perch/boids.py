@@ -27,7 +27,7 @@ from tickwise.perch.vectors import (
     write,
 )
 
-_HOMING = 5.0
+_HOMING = 4.0
 _LOOK_EVERY = 4
 _LOOK_SECONDS = 0.6
 # Steps that never repeat, by which the grid of neighbours shifts so that its walls leave no mark.
@@ -43,7 +43,7 @@ class Boids:
     sight: float = 5.0
     spacing: float = 1.0
     cohesion: float = 1.5
-    alignment: float = 1.5
+    alignment: float = 3.0
     separation: float = 10.0
 
     def __post_init__(self) -> None:
@@ -85,8 +85,9 @@ class Flocking:
         pull += boids.alignment * _to_mean(flock, velocity)
         crowding = _to_mean(_cells(position / boids.spacing + shift), position)
         pull -= boids.separation * crowding / (np.sqrt((crowding * crowding).sum(axis=0)) + 1e-6)
-        inside = np.clip(position, np.array(boids.low)[:, None], np.array(boids.high)[:, None])
-        urge.urge = (pull + _HOMING * (inside - position)).T
+        ahead = position + _LOOK_SECONDS * velocity
+        inside = np.clip(ahead, np.array(boids.low)[:, None], np.array(boids.high)[:, None])
+        urge.urge = (pull + _HOMING * (inside - ahead)).T
 
 
 def _columns(body: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

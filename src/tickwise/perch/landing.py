@@ -24,7 +24,7 @@ from tickwise.perch.blocks import (
     Sweep,
     Trip,
 )
-from tickwise.perch.routes import contact_speed, follow, has_strayed, hover_point, move_mark
+from tickwise.perch.routes import HOVER, contact_speed, follow, has_strayed, hover_point, move_mark
 from tickwise.perch.seeking import slot_exists
 from tickwise.perch.settings import Settings
 from tickwise.perch.vectors import ZERO, along, dot, length, minus, read, read_at, write
@@ -165,9 +165,10 @@ class TouchDown:
         settings: Settings,
         tick: tw.Tick,
     ) -> None:
-        left = max(1.0 - tick.seconds / settings.touchdown_time, 0.0)
+        duration = 2.0 * HOVER * settings.radius / contact_speed(settings)
+        left = max(1.0 - tick.seconds / duration, 0.0)
         error = length(minus(read(body.position), read(route.mark)))
-        is_late = tick.seconds > settings.touchdown_time + _SETTLING_SECONDS
+        is_late = tick.seconds > duration + _SETTLING_SECONDS
         if not cues.lost and (is_late or has_strayed(route, body, settings)):
             trip.reason, cues.thwarted = Reason.SHAKEN, True
         move_mark(route, steer, along(read(seat.seat), read(drop.offset), left * left))

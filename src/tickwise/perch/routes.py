@@ -22,6 +22,8 @@ from tickwise.perch.vectors import (
 
 SWEEP_EVERY = 0.1
 APPROACHES = 6
+# How many radii above its seat an approach ends.
+HOVER = 1.5
 # Ways out, in the order that they are tried: to the side, up, and ahead.
 EXITS = (
     (0.0, 0.6, 0.8), (0.8, 0.6, 0.0), (-0.8, 0.6, 0.0), (0.0, 0.6, -0.8), (0.0, 1.0, 0.0),
@@ -40,12 +42,14 @@ def curve_of(route: Route) -> Curve:
 
 def hover_point(seat: Seat, settings: Settings) -> Vector:
     """Where an approach ends and the touchdown begins."""
-    return along(read(seat.seat), read(seat.seat_up), 1.5 * settings.radius)
+    return along(read(seat.seat), read(seat.seat_up), HOVER * settings.radius)
 
 
 def contact_speed(settings: Settings) -> float:
     """The speed at which a touchdown sets out from the hover point."""
-    return min(3.0 * settings.radius / settings.touchdown_time, settings.speed)
+    height = HOVER * settings.radius
+    can_stop_from = math.sqrt(2.0 * _EFFORT * settings.acceleration * height)
+    return min(2.0 * height / settings.touchdown_time, can_stop_from, settings.speed)
 
 
 def lay_approach(route: Route, body: Body, seat: Seat, settings: Settings) -> bool:
@@ -53,8 +57,11 @@ def lay_approach(route: Route, body: Body, seat: Seat, settings: Settings) -> bo
     start, velocity, up = read(body.position), read(body.velocity), read(seat.seat_up)
     end = hover_point(seat, settings)
     line, speed = minus(end, start), length(velocity)
-    span = length(line) + 2.0 * speed * speed / settings.acceleration
-    lead = scaled(unit(velocity, unit(line, up)), span * (0.8 + route.attempt % 3))
+    turning, swing = speed * speed / settings.acceleration, route.attempt % 3
+    span = length(line) + turning
+    # A curve that doubles back runs out for a seventh of its lead, and must brake within that.
+    run_out = span * (0.8 + swing) + turning * (1.0 + 3.0 * swing * swing)
+    lead = scaled(unit(velocity, unit(line, up)), run_out)
     glide = 0.7 if route.attempt < 3 else 0.1
     arrival = along(scaled(across(line, up, read(seat.seat_forward)), glide), up, glide - 1.1)
     curve = (start, lead, end, scaled(arrival, span))
@@ -89,7 +96,9 @@ def _lay(route: Route, curve: Curve, speed: float, end_speed: float, settings: S
     for knot in range(KNOTS - 2, -1, -1):
         heading = unit(tangent_at(curve, knot / (KNOTS - 1)), later)
         piece = lengths[knot + 1] - lengths[knot]
-        in_bend = math.sqrt(effort * piece / max(length(minus(later, heading)), TINY))
+        turn = max(length(minus(later, heading)), TINY)
+        # The more a piece turns, the more of that is crowded into a small part of it.
+        in_bend = math.sqrt(effort * piece / turn) / (1.0 + turn)
         after = limits[knot + 1] = min(limits[knot + 1], in_bend)
         limits[knot] = min(in_bend, math.sqrt(after * after + 2.0 * effort * piece))
         later = heading

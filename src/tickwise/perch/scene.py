@@ -98,8 +98,8 @@ class Scene:
     def remove_slot(self, slot: int) -> None:
         """Whoever is on it, or on the way to it, leaves. No later slot gets its id."""
         row = self._slots.row_of(slot)
-        self._world.leases(Claim).revoke(row)
         self._slots.remove(row)
+        self._world.leases(Claim).revoke(row)
 
     def slot(self, slot: int) -> Slot:
         values = self._slots.rows[self._slots.row_of(slot)].tolist()

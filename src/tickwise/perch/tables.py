@@ -49,6 +49,7 @@ class Table:
         return row
 
     def add(self, values: Sequence[float]) -> int:
+        self._require_writable()
         row = self._free_row()
         self.rows[row] = values
         ids = self.ids
@@ -57,6 +58,7 @@ class Table:
         return int(ids[row])
 
     def change(self, row: int, values: Sequence[float]) -> None:
+        self._require_writable()
         rows = self.rows
         before, after = self._cells(rows[row].tolist()), self._cells(values)
         rows[row] = values
@@ -65,6 +67,7 @@ class Table:
             self._link(row, after)
 
     def remove(self, row: int) -> None:
+        self._require_writable()
         self._unlink(row, self._cells(self.rows[row].tolist()))
         self.rows[row] = 0.0
         self.ids[row] = ~(self.ids[row] + ROWS)
@@ -81,6 +84,10 @@ class Table:
         self._set("heads", np.zeros(_BUCKETS_PER_LINK * room, np.int64))
         for row, cells in zip(rows, regions, strict=True):
             self._link(row, cells)
+
+    def _require_writable(self) -> None:
+        """In a tick or a preview the world refuses this, and says why."""
+        self._set("ids", self.ids)
 
     def _free_row(self) -> int:
         ids = self.ids

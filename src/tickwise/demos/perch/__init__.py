@@ -30,6 +30,7 @@ class PerchDemo(frame.Scene):
         self.harbour = Harbour(
             "python" if is_small else options.fastest_engine, options.seed, birds
         )
+        self.world = self.harbour.world
         self._audit = Audit(self.harbour.flock)
         self._script = Script(self.harbour, options.seed)
         self._painter: Painter | None = None
@@ -62,7 +63,7 @@ class PerchDemo(frame.Scene):
         self._painter.draw(surface)
 
     def summary(self) -> dict[str, Any]:
-        world = self.harbour.world
+        world = self.world
         about = {"engine": world.engine, "birds": len(self.harbour.flock.population)}
         return about | self._audit.summary() | {"checksum": world.checksum()}
 

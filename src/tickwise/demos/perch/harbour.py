@@ -46,7 +46,7 @@ DECK = 0.6
 _BIRD = perch.Settings(
     radius=0.15, leg_length=0.13, speed=5.0, roam_min=3, roam_max=11, dwell_min=6, dwell_max=16
 )
-_SKY = perch.Boids(low=(-7.0, 3.0, -4.0), high=(8.0, 9.5, 3.0), spacing=1.3, cohesion=1.0)
+_SKY = perch.Boids(low=(-8.0, 2.5, -6.0), high=(10.0, 10.5, 4.0), spacing=1.3, cohesion=1.0)
 _HELD_SECONDS = 1.5
 
 
@@ -63,7 +63,7 @@ def wire_point(first: Vector, last: Vector, drop: float, share: float) -> Vector
 
 class Harbour:
     def __init__(self, engine: Literal["python", "native"], seed: int, birds: int) -> None:
-        self.world = tw.World(hz=HZ, history=0, engine=engine, seed=seed)
+        self.world = tw.World(hz=HZ, history=120, engine=engine, seed=seed)
         self.flock = perch.Flock(self.world, _BIRD, flight=_SKY)
         self.scene = scene = self.flock.scene
         scene.cell = 2.0
