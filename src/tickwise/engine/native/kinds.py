@@ -57,9 +57,6 @@ class LanesType(types.IterableType):  # type: ignore[misc]
             return ViewType(self.element, self.family)
         return widened(self.element)
 
-    # The name by which Numba's `sum` asks for it.
-    dtype = item
-
     @property
     def iterator_type(self) -> "LanesIteratorType":
         return LanesIteratorType(self)
