@@ -230,3 +230,34 @@ def test_a_copied_owner_points_at_the_copied_actor():
     bob.owner["actor"] = bob
     twin = copy.deepcopy(world).actor("bob")
     assert twin.owner["actor"] is twin is not bob
+
+
+class Weather(tw.Shared):
+    wind: tw.Array[float] = tw.array([0.0])
+
+
+@tw.state
+class Drift:
+    def exit(self, body: tw.Write[Body], told: Told, weather: Weather) -> None:
+        body.x = told.speed + weather.wind[0]
+
+
+@pytest.mark.parametrize("action", ["stop", "restart"])
+@pytest.mark.parametrize("asker", ["actor", "population", "listener"])
+def test_a_replayed_stop_sees_the_intents_and_shared_data_that_it_first_saw(asker, action):
+    world, actors = populate("layers: {main: {states: {A: {logic: Drift}}}}", [Drift])
+    bob = actors.spawn()
+    if asker == "listener":
+        actors.on_enter("A")(lambda actor: getattr(actor, action)())
+    world.tick()
+    bob.intents.speed = 5.0
+    world.shared(Weather).wind[0] = 0.5
+    if asker != "listener":
+        getattr(bob if asker == "actor" else actors, action)()
+        bob.intents.speed = 9.0
+    world.tick()
+    assert bob.context.x == 5.5
+    first = world.checksum()
+    for _ in range(2):
+        world.resimulate(after=1)
+        assert (bob.context.x, world.checksum()) == (5.5, first)

@@ -15,7 +15,7 @@ from tickwise.runtime.reselection import Reselections
 from tickwise.runtime.shared import SharedStore
 from tickwise.runtime.simulation import Simulation
 from tickwise.timeline.faults import Fault
-from tickwise.timeline.inputs import Input, Spawn
+from tickwise.timeline.inputs import Control, Input, Spawn
 
 if TYPE_CHECKING:
     from tickwise.runtime.actor import Actor
@@ -106,6 +106,7 @@ class Desk:
             return
         self.require_writable()
         for given in inputs:
+            self._prepare_exits(given)
             self._tell_of_stop(commands.apply(self.simulation, given))
         self.raise_problems()
 
@@ -209,6 +210,7 @@ class Desk:
             try:
                 if isinstance(given, Spawn):
                     self.populations[given.population]._check_key(given.key)
+                self._prepare_exits(given)
                 self._tell_of_stop(renumbering.apply(given))
             except (ValueError, MemoryError) as error:
                 self._errors.append(error)
@@ -220,6 +222,14 @@ class Desk:
                 if given.is_restored:
                     _, first, count = renumbering.spawns[-1]
                     self.populations[given.population]._tell_restored(range(first, first + count))
+
+    def _prepare_exits(self, given: Input) -> None:
+        """Before a stop, log what its exits can read, which a replay would only set later."""
+        if isinstance(given, Control) and given.action in ("stop", "restart"):
+            crowd = self.simulation.crowds[given.population]
+            if crowd.has_exit_logic:
+                self.shared.record()
+                crowd.roster.log_intents(given.actor)
 
     def _tell_of_stop(self, outcome: Outcome | None) -> None:
         """An exit that raises cannot keep an actor from stopping, so unheard it is a warning."""

@@ -21,7 +21,7 @@ from tickwise.runtime.desk import Desk
 from tickwise.runtime.listeners import Listeners, Topic
 from tickwise.runtime.sending import block_of
 from tickwise.runtime.values import checked, checked_column
-from tickwise.timeline.inputs import Action, Control, Input, Key, ScaleTime, Spawn, Write
+from tickwise.timeline.inputs import Action, Control, Input, Key, ScaleTime, Spawn
 from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
 
 if TYPE_CHECKING:
@@ -308,14 +308,6 @@ class Population:
         """The input that stops, restarts or despawns an actor, or all of them."""
         actor_id, crowd = actor._known_id() if actor else None, self._crowd
         inputs: list[Input] = []
-        if actor and actor.alive and crowd.has_exit_logic and not self._desk.is_queueing:
-            # Exits read intents, and a replay only sets those once the actor has gone.
-            self._desk.shared.record()
-            row = actor._current_row()
-            for name, cell in crowd.layout.named(Role.INTENT).items():
-                inputs.append(
-                    Write(self.name, actor._id, name, cell.type.coerce(getattr(row, cell.name)))
-                )
         if action == "despawn" and (crowd.has_exit_logic or crowd.is_listened_to):
             inputs.append(Control(self.name, actor_id, "stop"))
         return [*inputs, Control(self.name, actor_id, action)]

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.compiler.tables import Role
 from tickwise.engine.cells import Cell, allocate
 from tickwise.engine.layout import Layout
 from tickwise.engine.structures import structure
 from tickwise.engine.views import Slot
 from tickwise.timeline.history import Frame, Undo
-from tickwise.timeline.inputs import Input, WriteColumn
+from tickwise.timeline.inputs import Input, Write, WriteColumn
 from tickwise.timeline.snapshot import PopulationSnapshot, Standing, row_of
 
 # A ring up to this size is paged in when it is made, so that no frame pays for that.
@@ -105,6 +106,18 @@ class Roster:
             self.undo.append(Undo(self.standing.ids[row], cell.name, kept))
         setattr(view, cell.name, value)
         return name not in self._lent
+
+    def log_intents(self, actor: int | None) -> None:
+        """Log the intents of one actor, or of all, as if the game had just set them."""
+        if actor is None:
+            self.compact()
+        for name, cell in self.layout.named(Role.INTENT).items():
+            if actor is None:
+                values = self.column(cell).copy()
+                self._log(WriteColumn(self.name, self.standing.ids, name, values))
+            elif (row := self.find(actor)) is not None:
+                value = cell.type.coerce(getattr(self.view(row), cell.name))
+                self._log(Write(self.name, actor, name, value))
 
     def keep(self, rows: Any, cell: Cell | None = None) -> None:
         """Note how these rows are, or one cell of them, before they are changed."""
