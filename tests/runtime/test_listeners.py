@@ -101,3 +101,49 @@ def test_a_misspelt_listener_is_refused():
         actors.on_enter("C")
     with pytest.raises(TypeError, match="name the state"):
         actors.on_exit(print)
+
+
+def test_the_actors_of_a_listeners_spawn_many_can_be_reached_once_they_arrive():
+    world, actors = populate(PING_PONG)
+    actors.spawn()
+    made = []
+    actors.on_enter("A")(lambda _: made or made.append(actors.spawn_many(2, score=[3, 4])))
+    run(world, 2)
+    assert [(actor.id, actor.context.score) for actor in made[0]] == [(2, 3), (3, 4)]
+
+
+def test_the_handle_of_a_spawn_that_a_fault_dropped_never_stands_for_another_actor():
+    made = []
+
+    @tw.operator
+    def breed(actor: tw.Actor) -> None:
+        if not made:
+            made.append(actor.population.spawn(score=1))
+            raise ValueError("no")
+
+    world, actors = populate(PING_PONG, operators=[breed])
+    actors.spawn()
+    actors.on_fault(lambda _: made.append(actors.spawn(score=2)))
+    run(world, 2)
+    assert [actor.alive for actor in made] == [False, True]
+    assert actors.context.score.tolist() == [0, 2]
+
+
+def test_an_interrupt_keeps_what_listeners_asked_for_before_the_tick():
+    interrupts = []
+
+    @tw.operator
+    def impatient(actor: tw.Actor) -> None:
+        if interrupts:
+            raise interrupts.pop()
+
+    world, actors = populate(PING_PONG, operators=[impatient])
+    bob, _ = actors.spawn_many(2)
+    actors.on_enter("A")(lambda actor: actor is bob and actor.despawn())
+    actors.on_exit("A")(lambda _: actors.spawn(score=7))
+    world.tick()
+    interrupts.append(KeyboardInterrupt())
+    with pytest.raises(KeyboardInterrupt):
+        world.tick()
+    world.tick()
+    assert actors.context.score.tolist() == [0, 7]

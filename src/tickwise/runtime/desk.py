@@ -1,7 +1,7 @@
 """Stands between the game and the simulation: takes its requests, and tells its listeners."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Protocol
@@ -120,17 +120,18 @@ class Desk:
             self.shared.take_back()
         if self.requests:
             self._serve_requests()
-        self.mode = TICKING
+        self.mode, asked_before = TICKING, len(self.requests)
         try:
             outcomes = self.simulation.tick(flicks)
         except BaseException:
-            self.requests = []
+            self.drop_requests(self.requests[:asked_before])
             raise
         finally:
             self.mode = IDLE
         if outcomes and self.requests:
             faulted = {actor for outcome in outcomes for actor in outcome.faults}
-            self.requests = [request for request in self.requests if request[1] not in faulted]
+            if faulted:
+                self.drop_requests([each for each in self.requests if each[1] not in faulted])
         if self.observers:
             for observer in self.observers[:]:
                 observer.after_tick()
@@ -194,10 +195,12 @@ class Desk:
                     handle_moved._become(actor - old + new)
                     self.handles[actor - old + new] = handle_moved
 
-    def drop_requests(self) -> None:
+    def drop_requests(self, kept: Sequence[tuple[Input, int]] = ()) -> None:
+        """Forget all requests but `kept`. The handles of the forgotten spawns go stale."""
         if any(isinstance(given, Spawn) for given, _ in self.requests):
-            self.renumber(_FIRST_PROVISIONAL_ID, 0, ())
-        self.requests = []
+            spawns = [(s.first_id, s.first_id, s.count) for s, _ in kept if isinstance(s, Spawn)]
+            self.renumber(_FIRST_PROVISIONAL_ID, 0, spawns)
+        self.requests = list(kept)
 
     def _serve_requests(self) -> None:
         requests, self.requests = self.requests, []

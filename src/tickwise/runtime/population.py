@@ -107,7 +107,9 @@ class Population:
         }
         first = self._desk.next_id()
         self._desk.submit(Spawn(self.name, first, count, values))
-        return _Spawned(self, range(first, first + count))
+        spawned = _Spawned(self, range(first, first + count))
+        # The ids of a spawn that waits will change, and only handles follow that.
+        return tuple(spawned) if self._desk.is_queueing else spawned
 
     def is_in(self, state: str, layer: str | None = None) -> NDArray[np.bool_]:
         """For each actor, whether the state is active."""
