@@ -5,7 +5,7 @@ from tickwise.bench.tree_rival import Crowd
 
 
 def test_py_trees_and_tickwise_agree_at_every_tick(engine):
-    count = 12
+    count = tree.DAYS
     script, rival = tree.sights(count), Crowd(count)
     crowd, seen = tree.villagers(engine, count, 0), set()
     for tick in range(tree.TICKS):

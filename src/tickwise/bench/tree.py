@@ -15,8 +15,9 @@ import tickwise as tw
 from tickwise.bench import frame
 
 TICKS = 400
-# How many different days there are. A larger crowd repeats them.
-DAYS = 50
+# How many different days there are; a larger crowd repeats them. Crowds are sized so that every
+# contender's tick is about as long, and so as likely to be interrupted on a busy machine.
+DAYS = 10
 BITE, NEAR, SEEN = 1.0, 5.0, 15.0
 Answer = list[tuple[float, int, int]]
 
@@ -122,7 +123,7 @@ def run(quick: bool) -> Iterator[frame.Table]:
     yield frame.race("One tick of one villager", contenders, 1 if quick else 5)
 
 
-_CROWDS: tuple[tuple[Literal["python", "native"], int], ...] = (("python", 200), ("native", 10_000))
+_CROWDS: tuple[tuple[Literal["python", "native"], int], ...] = (("python", 200), ("native", 20_000))
 
 
 def villagers(engine: Literal["python", "native"], count: int, history: int) -> tw.Population:
