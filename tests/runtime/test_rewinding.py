@@ -261,3 +261,42 @@ def test_a_replayed_stop_sees_the_intents_and_shared_data_that_it_first_saw(aske
     for _ in range(2):
         world.resimulate(after=1)
         assert (bob.context.x, world.checksum()) == (5.5, first)
+
+
+def test_history_and_forks_keep_the_faults_that_are_cleared_later():
+    text = (
+        "intents: {n: 0}\ncontext: {x: 0}\nlayers: {main: {states: {A: {on_update: x = 1 // n}}}}"
+    )
+    world, actors = populate(text)
+    actors.on_fault(lambda _: None)
+    crew = actors.spawn_many(3, n=1)
+    actors.intents.n = 0
+    world.tick()
+    actors.intents.n = 1
+    crew[0].recover()
+    fork = world.fork()
+    crew[1].recover()
+    world.tick()
+    crew[2].recover()
+
+    def faulted(population):
+        return [actor.fault is not None for actor in population]
+
+    assert faulted(actors) == [False, False, False]
+    assert faulted(fork.population("Test")) == [False, True, True]
+    for tick, expected in ((2, [False, False, True]), (1, [True, True, True])):
+        world.rewind(tick)
+        assert faulted(actors) == expected
+
+
+def test_a_replay_that_moves_many_spawns_gives_each_its_own_input():
+    text = "intents: {n: 0}\ncontext: {x: 0}\nlayers: {main: {states: {A: {on_update: x += n}}}}"
+    world, actors = populate(text)
+    actors.spawn(n=1)
+    run(world, 2)
+    for n in (10, 20, 30):
+        actors.spawn(n=n).context.x = n // 10
+        actors.context.x[:] += 100
+    world.tick()
+    world.resimulate(after=1, correct=lambda tick: tick == 2 and actors.spawn_many(2))
+    assert actors.context.x.tolist() == [303, 0, 0, 311, 222, 133]

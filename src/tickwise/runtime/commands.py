@@ -1,6 +1,8 @@
 """Applies input to a simulation and logs it. The input has been checked already."""
 
+from bisect import bisect_right
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -35,6 +37,7 @@ class Renumbering:
         self._simulation = simulation
         # Of each spawn: the first id as the input knows it, the first id now, and how many.
         self.spawns: list[tuple[int, int, int]] = []
+        # Those whose ids differ. Spawns come in order of id, so this is sorted.
         self._moved: list[tuple[int, int, int]] = []
 
     def apply(self, given: inputs.Input) -> Outcome | None:
@@ -64,17 +67,18 @@ class Renumbering:
         return given
 
     def current_id(self, actor: int) -> int:
-        for old, new, count in self._moved:
-            if old <= actor < old + count:
+        if place := bisect_right(self._moved, actor, key=itemgetter(0)):
+            old, new, count = self._moved[place - 1]
+            if actor < old + count:
                 return actor - old + new
         return actor
 
     def current_ids(self, actors: Any) -> Any:
-        renumbered = actors
-        for old, new, count in self._moved:
-            is_in = (actors >= old) & (actors < old + count)
-            renumbered = np.where(is_in, actors - old + new, renumbered)
-        return renumbered
+        if not self._moved:
+            return actors
+        moved = np.array(self._moved, np.int64)
+        old, new, count = moved[moved[:, 0].searchsorted(actors, "right") - 1].T
+        return np.where((actors >= old) & (actors < old + count), actors - old + new, actors)
 
 
 def apply(simulation: Simulation, given: inputs.Input) -> Outcome | None:
@@ -128,7 +132,8 @@ def _for_population(
         if not roster.write(row, given.name, given.value):
             return None
     elif isinstance(given, inputs.ScaleTime):
-        roster.keep(slice(row, row + 1))
+        for cell in (crowd.layout.time_scale, crowd.layout.flags):
+            roster.keep(slice(row, row + 1), cell)
         view = roster.view(row)
         view.time_scale = given.scale
         view.flags = view.flags & ~SCALED | (SCALED if given.scale != 1.0 else 0)
@@ -136,7 +141,7 @@ def _for_population(
         _put_back(simulation, crowd, row, given)
     elif given.action == "despawn":
         roster.remove(row)
-        crowd.set_faults({given.actor: None})
+        roster.clear_faults([given.actor])
     else:
         outcome = _control(simulation, crowd, slice(row, row + 1), given.action)
     simulation.log(given)
@@ -168,7 +173,7 @@ def _control(simulation: Simulation, crowd: Crowd, rows: slice, action: str) -> 
         roster.keep(rows, layout.flags)
         flags[rows] = flags[rows] & (0xFF ^ down) | up
         if action == "recover":
-            crowd.set_faults(dict.fromkeys(roster.standing.ids[rows].tolist()))
+            roster.clear_faults(roster.standing.ids[rows].tolist())
         return None
     roster.keep(rows)
     outcome = _run_exits(simulation, crowd, rows)
@@ -186,7 +191,7 @@ def _control(simulation: Simulation, crowd: Crowd, rows: slice, action: str) -> 
             roster.column(layer.entering)[rows] = 0
     else:
         flags[rows] &= 0xFF ^ (STOPPED | FAULTED)
-        crowd.set_faults(dict.fromkeys(roster.standing.ids[rows].tolist()))
+        roster.clear_faults(roster.standing.ids[rows].tolist())
     roster.accept_changes()
     return outcome
 
@@ -197,7 +202,8 @@ def _run_exits(simulation: Simulation, crowd: Crowd, rows: slice) -> Outcome:
         simulation.post_sends()
     roster, worker = crowd.roster, crowd.runner.python
     crowd.point_workers(simulation.common)
-    crowd.hand_in(None, simulation.taken_slots())
+    if crowd.exits_take_leases:
+        crowd.hand_in(None, simulation.taken_slots())
     worker.begin(0, simulation.ticks, False)
     worker.work.tick.dt = 0.0
     before = roster.rows[rows].copy()
@@ -238,7 +244,9 @@ def _put_back(simulation: Simulation, crowd: Crowd, row: int, given: inputs.PutB
         if records[cells.held.name][row] and taken[lease][slot]:
             leasing.lose(records, cells, row)
     roster.accept_changes()
-    crowd.set_faults({given.actor: given.fault})
+    roster.clear_faults([given.actor])
+    if given.fault:
+        roster.add_faults({given.actor: given.fault})
     mail = simulation.common.mail
     others = (mail.table[:, TARGET] != given.actor) & (mail.table[:, SENDER] != given.actor)
     simulation.common = simulation.common._replace(

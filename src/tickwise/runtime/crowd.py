@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.catalog.specs import BlockSpec
+from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler.tables import Role
 from tickwise.engine.cells import copy_span
 from tickwise.engine.layout import FAULTED, STEPPING, SUSPENDED, Layout
@@ -55,6 +55,9 @@ class Crowd:
         # The traced step, once something has asked for an explanation.
         self.tracer: Tracer | None = None
         self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
+        self.exits_take_leases = any(
+            each.role == "exit" and each.takes(Need.LEASE) for each in layout.usage.callbacks
+        )
         # The rows as the running tick found them, or None while nothing has been changed.
         self.before: NDArray[np.uint8] | None = None
         self._ring: list[NDArray[np.uint8]] = []
@@ -177,17 +180,11 @@ class Crowd:
         return Outcome(self, notes if notes is not None and len(notes) else None, faults, dropped)
 
     def latch(self, outcome: Outcome) -> None:
-        self.set_faults(outcome.faults)
+        if outcome.faults:
+            self.roster.add_faults(outcome.faults)
         if outcome.dropped:
             standing = self.roster.standing
             self.roster.standing = standing._replace(dropped=standing.dropped + outcome.dropped)
-
-    def set_faults(self, changes: Mapping[int, Fault | None]) -> None:
-        """Latch faults by actor, or with None, clear them."""
-        faults = self.roster.standing.faults
-        if any(faults.get(actor) is not fault for actor, fault in changes.items()):
-            latched = {actor: fault for actor, fault in {**faults, **changes}.items() if fault}
-            self.roster.standing = self.roster.standing._replace(faults=latched)
 
     def scaled(self, flicks: int) -> int:
         return round(flicks * self.roster.standing.time_scale)

@@ -1,7 +1,7 @@
 """A population's live rows, and the log of what the game does to them between ticks."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from tickwise.engine.cells import Cell, allocate
 from tickwise.engine.layout import Layout
 from tickwise.engine.structures import structure
 from tickwise.engine.views import Slot
+from tickwise.timeline.faults import Fault
 from tickwise.timeline.history import Frame, Undo
 from tickwise.timeline.inputs import Input, Write, WriteColumn
 from tickwise.timeline.snapshot import PopulationSnapshot, Standing, row_of
@@ -39,6 +40,7 @@ class Roster:
         self.frames = frames
         self._log = log
         self._gone: set[int] = set()
+        self._own_faults: dict[int, Fault] = {}
         # The buffer that `standing.ids` begins, while nothing else has used the rest of it.
         self._id_room: NDArray[np.int64] | None = None
         # Context columns that the game holds, each with a copy of how it was.
@@ -96,6 +98,19 @@ class Roster:
         self.version = object()
         self.is_settled = False
 
+    def add_faults(self, faults: Mapping[int, Fault]) -> None:
+        self.standing = self.standing._replace(faults={**self.standing.faults, **faults})
+
+    def clear_faults(self, actors: Iterable[int]) -> None:
+        """History shares the faults, so they are copied, but only once until the next `settle`."""
+        for actor in actors:
+            if actor in self.standing.faults:
+                if self._own_faults is not self.standing.faults:
+                    self._own_faults = dict(self.standing.faults)
+                    self.standing = self.standing._replace(faults=self._own_faults)
+                    self.is_settled = False
+                del self._own_faults[actor]
+
     def write(self, row: int, name: str, value: Any) -> bool:
         """Set a variable. False means that its column is lent, and will record the change."""
         cell = self.layout.cells[name]
@@ -120,8 +135,9 @@ class Roster:
                 self._log(Write(self.name, actor, name, value))
 
     def keep(self, rows: Any, cell: Cell | None = None) -> None:
-        """Note how these rows are, or one cell of them, before they are changed."""
-        self._record_lent()
+        """Note how these rows are, or one cell that is not context, before they are changed."""
+        if cell is None:
+            self._record_lent()
         kept = (self.rows if cell is None else self.column(cell))[rows].copy()
         self.undo.append(Undo(self.standing.ids[rows].copy(), cell.name if cell else None, kept))
 
@@ -166,6 +182,7 @@ class Roster:
         else:
             self.take_back_columns()
         self.compact()
+        self._own_faults = {}
 
     def frame(self, rows: NDArray[np.uint8]) -> Frame:
         # Twice as quick as calling the class, and every tick makes one.
