@@ -12,6 +12,8 @@ from tickwise.demos.perch.camera import project
 from tickwise.demos.perch.harbour import BOOM, DECK, MAST, Harbour
 from tickwise.perch.vectors import Vector, along, cross
 
+Pixel = tuple[float, float]
+
 _BREASTS = ((236, 128, 82), (246, 222, 196), (240, 176, 92))
 _BACK, _WING, _BEAK = (38, 38, 72), (27, 27, 54), (250, 190, 90)
 # A wing's outline, in radii: out from the body, and forward. First spread, then folded.
@@ -23,16 +25,19 @@ def draw_bird(surface: pygame.Surface, flock: perch.Flock, bird: tw.Actor, secon
     it = bird.context
     position, up, forward, radius = it.position, it.up, it.forward, it.radius
     fold, upright, side = it.wing_fold, it.leg_reach, cross(up, forward)
-    size = radius * project(position)[2]
+    (left, top, scale), number = project(position), bird.id
+    size, lean = radius * scale, 0.5 * upright
+    # A bird is small enough to leave out the perspective within it.
+    (ax, ay), (bx, by), (cx, cy) = ((v[0] * size, -v[1] * size) for v in (side, up, forward))
+    effort = max(upright, min(1.0, 0.75 + 0.5 * it.velocity[1]), 0.15)
+    lift = 0.2 + 0.85 * effort * math.sin(seconds * (19 + number % 5) + number)
 
-    def at(x: float, y: float, z: float) -> Vector:
-        """A point given in radii. A standing bird leans back."""
-        y += 0.5 * upright * z
-        return along(along(along(position, side, x * radius), up, y * radius), forward, z * radius)
+    def at(x: float, y: float, z: float) -> Pixel:
+        """The pixel of a point that is given in radii. A standing bird leans back."""
+        y += lean * z
+        return left + ax * x + bx * y + cx * z, top + ay * x + by * y + cy * z
 
     def wing(sign: float) -> None:
-        effort = max(upright, min(1.0, 0.75 + 0.5 * it.velocity[1]), 0.15)
-        lift = 0.2 + 0.85 * effort * math.sin(seconds * (19 + bird.id % 5) + bird.id)
         outline = []
         for (out, ahead), (tucked_out, tucked_ahead) in zip(_SPREAD, _FOLDED, strict=True):
             x, y = out * math.cos(lift), 0.2 + out * math.sin(lift)
@@ -41,7 +46,7 @@ def draw_bird(surface: pygame.Surface, flock: perch.Flock, bird: tw.Actor, secon
         _shape(surface, _WING, outline)
 
     def ball(colour: Colour, y: float, z: float, width: float) -> None:
-        pygame.draw.aacircle(surface, colour, project(at(0, y, z))[:2], max(width * size, 1))
+        pygame.draw.aacircle(surface, colour, at(0, y, z), max(width * size, 1))
 
     near = math.copysign(1.0, side[2])
     wing(-near)
@@ -57,15 +62,21 @@ def draw_bird(surface: pygame.Surface, flock: perch.Flock, bird: tw.Actor, secon
     plump = 0.7 + 0.3 * upright
     ball(_BACK, 0.0, -0.7, 0.7 * plump)
     ball(_BACK, 0.0, -0.1, plump)
-    ball(_BREASTS[bird.id % len(_BREASTS)], -0.3, 0.3, 0.76 * plump)
+    ball(_BREASTS[number % len(_BREASTS)], -0.3, 0.3, 0.76 * plump)
     _shape(surface, _BEAK, [at(0, 0.42, 1.2), at(0, 0.25 - 0.35 * upright, 1.9), at(0, 0.02, 1.2)])
     ball(_BACK, 0.25 + 0.2 * upright, 0.95 - 0.15 * upright, 0.6 * plump)
     wing(near)
 
 
 def draw_boat(surface: pygame.Surface, harbour: Harbour) -> None:
+    position, up, forward = harbour.boat_frame()
+    side = cross(up, forward)
+
+    def place(point: Vector) -> Vector:
+        return along(along(along(position, side, point[0]), up, point[1]), forward, point[2])
+
     def shape(colour: Colour, points: Iterable[Vector]) -> None:
-        _shape(surface, colour, map(harbour.on_boat, points))
+        _shape(surface, colour, [project(place(point))[:2] for point in points])
 
     def rim(y: float, side: float) -> list[Vector]:
         """The hull's outline at a height, from stern to bow."""
@@ -94,8 +105,8 @@ def draw_boat(surface: pygame.Surface, harbour: Harbour) -> None:
     leech = [(0.52 + belly * math.sin(s * math.pi / 6), 0.95 + 0.4 * s, 0.1) for s in range(7)]
     shape((255, 232, 208), [*leech, (1.85, 1.2, 0.0)])
     for corner in ((2.35, DECK, 0.0), BOOM[1]):
-        top, foot = (project(harbour.on_boat(point))[:2] for point in ((0.4, 3.5, 0.0), corner))
-        pygame.draw.aaline(surface, INK, top, foot)
+        head, foot = (project(place(point))[:2] for point in ((0.4, 3.5, 0.0), corner))
+        pygame.draw.aaline(surface, INK, head, foot)
     for colour, top, bottom in (
         ((158, 58, 66), DECK, 0.0),
         ((246, 222, 200), DECK, 0.47),
@@ -115,7 +126,6 @@ def _reflection(surface: pygame.Surface, harbour: Harbour) -> None:
     surface.blit(shade, (middle - 3 * scale, top - 5))
 
 
-def _shape(surface: pygame.Surface, colour: Colour, points: Iterable[Vector]) -> None:
-    pixels = [project(point)[:2] for point in points]
+def _shape(surface: pygame.Surface, colour: Colour, pixels: list[Pixel]) -> None:
     pygame.draw.polygon(surface, colour, pixels)
     pygame.draw.aalines(surface, colour, True, pixels)
