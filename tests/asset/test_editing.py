@@ -114,6 +114,20 @@ def test_editing_an_anchored_value_leaves_its_aliases_as_they_were(lived_in):
         assert lived_in.get(f"locomotion/{name}", "config") == {"speed": 1.5}
 
 
+def test_a_key_may_have_an_anchor():
+    text = (
+        "tickwise: 1\nlayers:\n  main:\n    states:\n      &first A:\n      B:\n"
+        "    transitions:\n      - {from: *first , to: B}\n"
+    )
+    document = Document.loads(text)
+    document.update(None, {})
+    assert (document.text, document.can_undo) == (text, False)
+    document.reorder("main/B", 0)
+    document.rename("main/A", "Z")
+    assert arrows(document.layers[0]) == ["Z>B"]
+    assert sorted(ids_in(document.text)) == sorted(ids_in(text))
+
+
 def test_a_merged_key_is_overridden_beside_its_merge(lived_in):
     lived_in.set("locomotion/Search", "logic", "run")
     assert changes(LIVED_IN, lived_in) == ["+logic: run"]

@@ -111,6 +111,9 @@ def test_a_graph_with_no_name_takes_that_of_its_file():
 FAULTS = [
     ("bad-encoding", b"tickwise: 1\nname: Caf\xe9\n", 2, 10, "UTF-8"),
     ("bad-encoding", "tickwise: 1\nname: a\x00\n", 2, 8, "U+0000"),
+    ("bad-encoding", "tickwise: 1\n# a note\u2028name: Orc\n", 2, 9, "U+2028"),
+    ("bad-encoding", 'tickwise: 1\nname: "a\u2029b"\n', 2, 9, "\\u2029 inside"),
+    ("bad-encoding", "tickwise: 1\x85name: Orc\n", 1, 12, "hidden line break"),
     ("yaml-syntax", HEAD + "\tstates:\n", 4, 1, "a tab"),
     ("yaml-syntax", HEAD + "    kind: tree\n    \tstates:\n", 5, 5, "a tab"),
     ("yaml-syntax", HEAD + "    transitions: [{from: *, to: A}]\n", 4, 26, '"any"'),

@@ -9,6 +9,8 @@ from tickwise.asset.model import Mark
 from tickwise.asset.source import Source
 
 _FORBIDDEN = re.compile("[^\t\n\r\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+# The parser ends a line at these, even a comment's, and YAML 1.2 and most editors do not.
+_SEPARATOR = re.compile("[\x85\u2028\u2029]")
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
 _SURROGATES = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 _ESCAPE = re.compile(rf"({_SURROGATES})|\\.")
@@ -22,8 +24,13 @@ def refuse_control_characters(source: Source) -> bool:
     if found:
         message = f"the character U+{ord(found[0]):04X} cannot stand in a text file"
         hint = "remove it, and save the file as UTF-8"
-        source.error("bad-encoding", message, source.mark_at(found.start()), hint)
-    return found is not None
+    elif found := _SEPARATOR.search(source.text):
+        message = f"U+{ord(found[0]):04X} is a hidden line break, which editors read differently"
+        hint = f"remove it, or write \\u{ord(found[0]):04x} inside double quotes"
+    else:
+        return False
+    source.error("bad-encoding", message, source.mark_at(found.start()), hint)
+    return True
 
 
 def join_surrogates(text: str) -> str:
