@@ -8,7 +8,7 @@ from threading import Event
 from typing import NamedTuple
 
 import courier_logic
-from courier_logic import LONGEST, MOVES, PathFound, Place, Search
+from courier_logic import LONGEST, PathFound, Place, Search
 
 import tickwise as tw
 
@@ -18,17 +18,18 @@ MAZE = [
     ".#.##.###",
     "...#....#",
 ]
+MOVES = (-1, 1, -len(MAZE[0]), len(MAZE[0]))
 OPEN = {cell for cell, tile in enumerate("".join(MAZE)) if tile == "."}
 
 
 def find_path(start, goal, cancelled):
-    """The moves of a shortest way to `goal`, or none."""
+    """The cells of a shortest way to `goal`, or none."""
     ways, frontier = {start: []}, deque([start])
     while frontier and goal not in ways and not cancelled.is_set():
         cell = frontier.popleft()
-        for move, offset in enumerate(MOVES):
+        for offset in MOVES:
             if cell + offset in OPEN and cell + offset not in ways:
-                ways[cell + offset] = [*ways[cell], move]
+                ways[cell + offset] = [*ways[cell], cell + offset]
                 frontier.append(cell + offset)
     return ways.get(goal, [])
 
@@ -52,8 +53,7 @@ class Planner:
         if job and job.ticket == search.ticket:
             if job.future.done():
                 way = self.jobs.pop(actor.id).future.result()[:LONGEST]
-                moves = sum(move * 4**place for place, move in enumerate(way))
-                actor.send(PathFound(job.ticket, len(way), moves))
+                actor.send(PathFound(job.ticket, len(way), way + [0] * (LONGEST - len(way))))
             return
         self.cancel(actor)
         if search.ticket:

@@ -7,7 +7,7 @@ signals: [recall]
 events:
   - {event: PathFound, intent: answered, field: ticket}
   - {event: PathFound, intent: found_length, field: length}
-  - {event: PathFound, intent: found_moves, field: moves}
+  - {event: PathFound, intent: found_cells, field: cells}
 
 layers:
   errand:

@@ -2,10 +2,8 @@
 
 import tickwise as tw
 
-# Cells are numbered row by row. A route is one number, with a base-4 digit for each move.
-WIDTH = 9
-MOVES = (-1, 1, -WIDTH, WIDTH)
-LONGEST = 31
+# Cells are numbered row by row. A path lists the cells to step on.
+LONGEST = 32
 
 
 class Place(tw.Context):
@@ -14,7 +12,8 @@ class Place(tw.Context):
 
 class Route(tw.Context):
     length: int = 0
-    moves: int = 0
+    walked: int = 0
+    cells: tw.Array[int] = tw.array([0] * LONGEST)
 
 
 class Search(tw.Operation):
@@ -29,13 +28,13 @@ class PathFound(tw.Event):
 
     ticket: int
     length: int
-    moves: int
+    cells: tw.Array[int] = tw.array([0] * LONGEST)
 
 
 class Answer(tw.Intent):
     answered: int
     found_length: int
-    found_moves: int
+    found_cells: tw.Array[int] = tw.array([0] * LONGEST)
 
 
 @tw.task
@@ -55,12 +54,14 @@ class FindPath:
         if answer.answered != asked.ticket:
             search.ticket, search.goal = asked.ticket, self.to
             return None
-        route.length, route.moves = answer.found_length, answer.found_moves
+        route.length, route.walked = answer.found_length, 0
+        for step in range(route.length):
+            route.cells[step] = answer.found_cells[step]
         return tw.SUCCEEDED if route.length > 0 else tw.FAILED
 
 
 @tw.task
 def follow_path(route: tw.Write[Route], place: tw.Write[Place]) -> tw.Result | None:
-    place.cell += MOVES[route.moves % 4]
-    route.length, route.moves = route.length - 1, route.moves // 4
-    return tw.SUCCEEDED if route.length == 0 else None
+    place.cell = route.cells[route.walked]
+    route.walked += 1
+    return tw.SUCCEEDED if route.walked == route.length else None

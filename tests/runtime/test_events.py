@@ -195,3 +195,39 @@ def test_a_wrong_event_is_refused():
     with pytest.raises(tw.UnknownNameError, match='did you mean "amount"'):
         Damage(amont=1)
     assert world.checksum() == before
+
+
+AIMED = """
+    intents:
+      aim: [9.0, 9.0]
+      shove: {type: "float[2]", reduce: sum}
+    context: {aim_y: 0.0, shove_x: 0.0, shove_y: 0.0}
+    events:
+      - {event: Damage, intent: aim, field: direction}
+      - {event: Damage, intent: shove, field: direction}
+    layers:
+      main:
+        states:
+          Idle: {on_update: ["aim_y = aim[1]", "shove_x = shove[0]", "shove_y = shove[1]"]}
+"""
+
+
+def test_an_array_feeds_an_array_intent_element_by_element(engine):
+    world, population = populate(AIMED, [Damage], engine)
+    actor = population.spawn()
+    actor.send(Damage(direction=(1.0, 2.0)))
+    actor.send(Damage(direction=(10.0, 20.0)))
+    seen = []
+    for _ in range(2):
+        world.tick()
+        seen.append((actor.context.aim_y, actor.context.shove_x, actor.context.shove_y))
+    assert seen == [(20.0, 11.0, 22.0), (9.0, 0.0, 0.0)]
+    before = world.checksum()
+    world.resimulate(after=0)
+    assert world.checksum() == before
+
+
+@pytest.mark.parametrize("intent", ["[0.0, 0.0, 0.0]", "[0, 0]"])
+def test_an_array_of_another_length_or_type_feeds_nothing(intent):
+    with pytest.raises(tw.CompileError, match=r"bad-type.*Damage\.direction is float\[2\], but"):
+        populate(AIMED.replace("[9.0, 9.0]", intent), [Damage])

@@ -90,10 +90,7 @@ def _from_adapter(
 
 
 def _check_type(what: str, given: FieldType, intent: Variable, site: Site) -> None:
-    if given.length is not None or intent.type.length is not None:
-        message = f'{what} is {given} and "{intent.name}" is {intent.type}: events feed no arrays'
-        raise site.failure("bad-type", message, "feed one intent for each value")
-    if not fits(given, intent.type):
+    if given.length != intent.type.length or not fits(given.element, intent.type.element):
         message = f'{what} is {given}, but "{intent.name}" is {intent.type}'
         raise site.failure("bad-type", message, "change the intent's type, or use an adapter")
 
