@@ -98,6 +98,21 @@ def test_logic_that_does_not_import_is_an_error_at_its_line(door, source):
     assert (done.status, problem["code"], problem["location"]["line"]) == (1, "import-failed", 2)
 
 
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        ("print(time.time())", 0, "8:11: warning[reaches-clock]: operator wind"),
+        ("tick.dt = 0", 1, "8:5: error[read-only-write]"),
+    ],
+)
+def test_an_operator_is_checked_though_no_asset_names_it(door, body, status, words):
+    operator = f"import time\n@tw.operator\ndef wind(tick: tw.Tick):\n    {body}\n"
+    write("door_logic.py", LOGIC + operator)
+    done = tickwise("check", *door)
+    assert (done.status, done.out.count(f"door_logic.py:{words}")) == (status, 1)
+    assert tickwise("check", *door, "--strict").status == 1
+
+
 def test_impure_logic_is_reported_only_if_the_graph_uses_it(door):
     impure = "@tw.state\ndef {}(tick: tw.Tick):\n    tick.dt = 0\n"
     write("unused.py", LOGIC + impure.format("spare"))

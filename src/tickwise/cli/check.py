@@ -10,6 +10,7 @@ import typer
 
 from tickwise import compiler
 from tickwise.animation.loading import ControllerReport, check_controller, is_controller
+from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.cli.logic import load_logic
 from tickwise.cli.options import JsonOption, LogicOption
 from tickwise.cli.output import counted, print_json, stdout_kept_clean, styled, table
@@ -71,9 +72,15 @@ def _report(file: Path, logic: list[str] | None) -> Report | ControllerReport:
     if is_controller(file):
         return check_controller(file)
     try:
-        return compiler.check(file, load_logic(logic, file))
+        catalog = Catalog(load_logic(logic, file))
     except CompileError as error:
         return Report(None, error.diagnostics)
+    report = compiler.check(file, catalog)
+    # No asset names an operator, so the game may add any of them.
+    of_operators = (each for op in catalog.of_kind("operator") for each in purity_diagnostics(op))
+    found = tuple(dict.fromkeys((*report.diagnostics, *of_operators)))
+    has_error = any(each.severity == "error" for each in found)
+    return Report(None if has_error else report.graph, found, report.links)
 
 
 def _file_as_dict(
