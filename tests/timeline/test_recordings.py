@@ -273,6 +273,36 @@ def test_linked_files_travel_with_it(path, tmp_path):
     assert tw.Recording(path).seek().actor(1).state() == "L.Inner"
 
 
+@pytest.mark.parametrize("since", ["edited", "deleted", "another folder", "symbolic link"])
+def test_linked_files_are_recorded_as_they_were_compiled(path, tmp_path, monkeypatch, since):
+    (tmp_path / "game/parts").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "game")
+    tree = "tickwise: 1\nlayers: {m: {kind: tree, states: {%s}}}"
+    Path("a.yaml").write_text(tree % "A: {link: lib/b.yaml}")
+    Path("parts/b.yaml").write_text(tree % "B: {link: ../c.yaml}")
+    Path("c.yaml").write_text(tree % "C: ")
+    if since != "symbolic link":
+        Path("parts").rename("lib")
+    elif os.name == "posix":
+        Path("lib").symlink_to("parts")
+    else:
+        pytest.skip("it needs symbolic links")
+    world = tw.World()
+    world.add(tw.load("a.yaml")).spawn()
+    if since == "edited":
+        Path("c.yaml").write_text(tree % "Other: ")
+    elif since == "deleted":
+        Path("c.yaml").unlink()
+    elif since == "another folder":
+        monkeypatch.chdir(tmp_path / "game/lib")
+    # The second time, it is the replayed world that is recorded.
+    for _ in range(2):
+        with world.record(path):
+            world.tick()
+        world = tw.Recording(path).seek()
+        assert world.actor(1).state() == "A.B.C"
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs a named pipe")
 def test_a_write_that_fails_stops_the_recording_and_not_the_game(path):
     os.mkfifo(path)

@@ -101,7 +101,7 @@ def _compile(
     if tables is not None:
         text = _text_of(asset) if is_model else text
         summary = manifests_of(tables), fingerprint_of(tables)
-        graph = Graph(tables, *summary, asset.file, text, links, diagnostics)
+        graph = Graph(tables, *summary, asset.file, text, links, diagnostics, linker.bundle(text))
     lookups = tuple(linker.lookups.values())
     size = len(text) + sum(len(lookup.target.text or "") for lookup in lookups)
     return Entry(Report(graph, diagnostics, links), catalog, size, lookups)

@@ -22,6 +22,8 @@ class Graph:
     links: tuple[str, ...] = ()
     """The other files whose trees it mounts."""
     warnings: tuple[Diagnostic, ...] = ()
+    bundle: tuple[tuple[str, str], ...] = ()
+    """If it links to files: each one's path in the project and text as compiled, its own first."""
 
     @property
     def name(self) -> str:

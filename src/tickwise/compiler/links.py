@@ -42,6 +42,7 @@ class Linker:
     def __init__(self, host: Origin) -> None:
         self.host = host
         self.lookups: dict[str, Lookup] = {}
+        self._found: list[tuple[Path, Target]] = []
         self._trees = {host: _by_title(trees_of(host))}
         self._by_path: dict[str, Origin | None] = {}
         if host.asset.file and "\0" not in host.asset.file:
@@ -53,6 +54,18 @@ class Linker:
         targets = (lookup.target for lookup in self.lookups.values())
         inside = (path for project, path, _ in targets if Path(path).is_relative_to(project))
         return tuple(sorted({path for path in inside if self._by_path.get(path) is not self.host}))
+
+    def bundle(self, own_text: str) -> tuple[tuple[str, str], ...]:
+        """Paths and texts from which a compile without errors can be done again in any folder."""
+        if not self.lookups:
+            return ()
+        project, own = project_folder(self.host.asset.file), _as_written(self.host.asset.file)
+        texts = {own: own_text}
+        for place, target in self._found:
+            for path in (place, Path(target.path)):
+                if target.text is not None and path.is_relative_to(project):
+                    texts.setdefault(path, target.text)
+        return tuple((path.relative_to(project).as_posix(), text) for path, text in texts.items())
 
     def trees(self, origin: Origin) -> list[Tree]:
         return list(self._trees[origin].values())
@@ -86,10 +99,12 @@ class Linker:
             raise site.failure("bad-link", message, "save it, and load it by its path")
         if "\0" in written:
             raise site.failure("bad-link", "this is not the name of a file")
-        file = str(Path(site.origin.asset.file).parent / written.replace("\\", "/"))
+        relative = written.replace("\\", "/")
+        file = str(Path(site.origin.asset.file).parent / relative)
         if file not in self.lookups:
             target, source = _look_up(self.host.asset.file, file)
             self.lookups[file] = Lookup(self.host.asset.file, file, target)
+            self._found.append((_as_written(site.origin.asset.file, relative), target))
             if source and target.path not in self._by_path:
                 self._by_path[target.path] = self._read(source)
         project, path, _ = self.lookups[file].target
@@ -113,6 +128,12 @@ class Linker:
         origin = Origin(asset, diagnostics, self.host.problems)
         self._trees[origin] = _by_title(trees_of(origin))
         return origin
+
+
+def _as_written(file: str, link: str = "") -> Path:
+    """Where `file` or a link of it is, if no symbolic link is followed after its folder."""
+    folder = os.path.realpath(Path(file).parent)
+    return Path(os.path.normpath(Path(folder, link or Path(file).name)))
 
 
 def _by_title(trees: list[Tree]) -> dict[str, Tree]:

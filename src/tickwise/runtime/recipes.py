@@ -3,7 +3,6 @@
 Logic is only ever looked up by name in a catalog that the reader gives. Nothing is imported.
 """
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,11 +11,9 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
-from tickwise.asset.source import Source
 from tickwise.catalog import Catalog
 from tickwise.catalog.specs import Callback, ConfigField, Logic, Need, Requirement
 from tickwise.compiler import Graph, loads
-from tickwise.compiler.links import project_folder
 from tickwise.compiler.terms import Use
 from tickwise.data.diagnostics import CompileError
 from tickwise.engine.bundles import config_values
@@ -28,15 +25,13 @@ from tickwise.timeline.schema_documents import Document
 
 def write_recipe(name: str, wiring: Wiring) -> Document:
     graph = wiring.graph
-    root = project_folder(graph.file) if graph.links else Path(graph.file).parent
-    own = Path(os.path.realpath(Path(graph.file).parent)) if graph.links else root
     return {
         "name": name,
-        "file": (own / Path(graph.file).name).relative_to(root).as_posix() if graph.file else "",
+        "file": graph.bundle[0][0] if graph.bundle else Path(graph.file).name,
         "text": graph.text,
         "fingerprint": graph.fingerprint,
         "modules": sorted(map(_short_name, namespaces_in(sources_of(wiring.layout)))),
-        "links": [[Path(f).relative_to(root).as_posix(), Source.open(f).text] for f in graph.links],
+        "links": [list(each) for each in graph.bundle[1:]],
         "limits": wiring.limits._asdict(),
         "operators": [_write_operator(use) for use in wiring.layout.operators],
     }
