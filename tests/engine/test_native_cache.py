@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+import tickwise as tw
+from tests.runtime.kit import populate
+
 PROGRAM = """
 import tickwise as tw
 import settings
@@ -24,6 +27,10 @@ bob = world.add(graph).spawn()
 world.tick()
 print(bob.context.x)
 """
+
+
+class Harm(tw.Context):
+    done: float = 0.0
 
 
 class Project:
@@ -88,3 +95,24 @@ tw.World(engine="native")
 """
     errors = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     assert 'engine="native" needs the extra "tickwise[native]"' in errors.splitlines()[-1]
+
+
+def test_an_edit_to_a_method_of_an_event_is_compiled_again():
+    def struck(factor):
+        class Blow(tw.Event):
+            power: float = 0.0
+
+            def scaled(self):
+                return self.power * factor
+
+        @tw.state
+        def strike(harm: tw.Write[Harm], outbox: tw.Outbox) -> None:
+            harm.done = Blow(1.5).scaled()
+
+        text = "layers: {a: {states: {A: {logic: strike}}}}"
+        world, actors = populate(text, [strike], "native")
+        bob = actors.spawn()
+        world.tick()
+        return bob.context.done
+
+    assert (struck(2.0), struck(4.0)) == (3.0, 6.0)

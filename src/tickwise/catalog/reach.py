@@ -23,7 +23,7 @@ from types import (
 )
 from typing import Any, Literal
 
-from tickwise.data.blocks import Block
+from tickwise.data.blocks import Block, Event
 
 GAME_ENGINES = frozenset(
     {
@@ -126,7 +126,9 @@ class Reach:
             if not is_library(value.__name__):
                 self._namespaces.append((step, set()))
         elif isinstance(value, type):
-            if not is_library(value.__module__) and not issubclass(value, Block):
+            if issubclass(value, Event):
+                yield from _methods(step)
+            elif not is_library(value.__module__) and not issubclass(value, Block):
                 self._namespaces.append((step, set()))
         else:
             for name, part in _parts(value):
@@ -234,6 +236,13 @@ def _attributes(holder: Reached, names: list[str]) -> Iterator[Reached]:
         for name in names:
             if name in space and name not in ("__doc__", "__dict__", "__tickwise__"):
                 yield Reached(f"{holder.name}.{name}", space[name], "attribute", holder)
+
+
+def _methods(holder: Reached) -> Iterator[Reached]:
+    """Logic builds events as real objects, so unlike other blocks', their methods can run."""
+    names = [name for name in dir(holder.value) if not name.startswith("__")]
+    kinds = (FunctionType, property, staticmethod)
+    return (step for step in _attributes(holder, names) if isinstance(step.value, kinds))
 
 
 def _own_attributes(value: object) -> dict[str, Any]:
