@@ -182,3 +182,15 @@ def test_a_required_parameter_must_be_given():
     with pytest.raises(TypeError, match=r"spawn it with home=\.\.\."):
         actors.spawn()
     assert actors.spawn(home=2).parameters.home == 2.0
+
+
+def test_a_step_that_a_stopped_actor_could_not_take_is_not_saved_up():
+    world, actors = populate(CLOCK)
+    bob = actors.spawn()
+    actors.suspend()
+    bob.stop()
+    actors.step()
+    world.tick()
+    bob.restart()
+    world.tick()
+    assert bob.context.ticks == 0

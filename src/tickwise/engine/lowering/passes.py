@@ -25,6 +25,7 @@ from tickwise.engine.lowering.operators import Operators
 from tickwise.engine.lowering.statements import post_event
 from tickwise.engine.phases import Part, Phase, plan_phases
 from tickwise.engine.sifting import UNUSUAL, can_sift
+from tickwise.engine.usage import Usage
 
 DERIVE = "derive"
 STOP = "stop_rows"
@@ -111,10 +112,9 @@ class Passes:
             if phase.number
             else self._fresh_frame()
         )
-        changes = (
-            phase.parts[0] == "layers" or "claims" in phase.parts or self._lowering.frame.posted
-        )
-        if is_last or not changes or not size:
+        last = max((part for part in phase.parts if isinstance(part, int)), default=-1)
+        emits_later = Usage().add_uses(self._layout.operators[last + 1 :]).emitted
+        if is_last or not size or not (phase.number == 0 or "claims" in phase.parts or emits_later):
             return [*opening, *body]
         return [*opening, *body, CopyBytes(self._staged(), self._frame(), size)]
 
@@ -159,12 +159,13 @@ class Passes:
     def _unusual_row(self, is_last: bool) -> Instruction:
         """Skips a row that stands still, and scales time. `careful` undoes that for the next."""
         flags = in_row(self._layout.flags)
-        skip = [*(self._lower_signals() if is_last else []), Do("continue")]
+        end_step = [Assign(flags, str(0xFF ^ STEPPING), "&=")] if is_last else []
+        skip = [*(self._lower_signals() if is_last else []), *end_step, Do("continue")]
         return If(
             f"{flags} or careful",
             [
                 If(f"stands_still({flags} | work.held)", skip),
-                *([Assign(flags, str(0xFF ^ STEPPING), "&=")] if is_last else []),
+                *end_step,
                 Assign("flicks", f"round(work.flicks * {in_row(self._layout.time_scale)})"),
                 Assign("work.tick.dt", f"flicks / {FLICKS_PER_SECOND}"),
                 Assign("careful", "work.held != 0 or flicks != work.flicks"),
@@ -172,7 +173,13 @@ class Passes:
         )
 
     def _lower_signals(self) -> Block:
-        return [Assign(in_row(cell), "False") for cell in self._layout.named(Role.SIGNAL).values()]
+        """In a replay, native code puts the next tick's input in place while it has the row."""
+        layout, array = self._layout, self._lowering.workspace.array
+        lower = [Assign(in_row(cell), "False") for cell in layout.named(Role.SIGNAL).values()]
+        if not self._lowering.native or not layout.input_size:
+            return lower
+        row, given = ((array(key), f"i * {layout.size}") for key in ("live", "next_input"))
+        return [If("work.feeding", [CopyBytes(row, given, layout.input_size)], lower)]
 
     def _fresh_frame(self) -> Block:
         workspace, frame = self._lowering.workspace, self._lowering.frame
