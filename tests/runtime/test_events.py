@@ -231,3 +231,21 @@ def test_an_array_feeds_an_array_intent_element_by_element(engine):
 def test_an_array_of_another_length_or_type_feeds_nothing(intent):
     with pytest.raises(tw.CompileError, match=r"bad-type.*Damage\.direction is float\[2\], but"):
         populate(AIMED.replace("[9.0, 9.0]", intent), [Damage])
+
+
+def test_an_actor_that_is_rewound_alone_gets_back_a_broadcast_that_was_on_its_way():
+    text = """
+        intents: {harm: 0}
+        context: {hurt: 0}
+        events: [{event: Damage, intent: harm, field: amount}]
+        layers: {main: {states: {A: {logic: shoot, on_update: hurt += harm}}}}
+    """
+    world, actors = populate(text, LOGIC)
+    crier, bob, _ = actors.spawn_many(3, shouts=[1, 0, 0])
+    world.tick()
+    crier.intents.shouts = 0
+    run(world, 2)
+    bob.rewind(tick=1)
+    assert actors.context.hurt.tolist() == [0, 0, 1]
+    world.tick()
+    assert actors.context.hurt.tolist() == [0, 1, 1]

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.engine.cells import copy_span
-from tickwise.engine.messages import TARGET
+from tickwise.engine.messages import SENDER, TARGET, TO_EVERYONE
 from tickwise.runtime import commands, correction
 from tickwise.runtime.crowd import Crowd, Outcome
 from tickwise.runtime.desk import Desk, Mode
 from tickwise.timeline.history import Frame, HistoryError
 from tickwise.timeline.inputs import Input, PutBack, Spawn
+from tickwise.timeline.mail import Mail
 from tickwise.timeline.snapshot import Snapshot, locate, row_of
 
 _Value = TypeVar("_Value")
@@ -94,9 +95,8 @@ def rewind_actor(desk: Desk, crowd: Crowd, actor: int, tick: int) -> None:
             _reset_opted_out(desk, crowd, range(then, then + 1))
             correction.check(desk, [(crowd, [then])])
             population.rows[then] = crowd.roster.rows[then]
-    mail = target.common.mail
     fault = population.standing.faults.get(actor)
-    its_mail = mail.where(mail.table[:, TARGET] == actor)
+    its_mail = _on_its_way(target.common.mail, actor)
     desk.requests = [r for r in desk.requests if getattr(r[0], "actor", None) != actor]
     commands.apply(
         simulation, PutBack(crowd.name, actor, population.rows[then].tobytes(), fault, its_mail)
@@ -107,20 +107,35 @@ def rewind_actor(desk: Desk, crowd: Crowd, actor: int, tick: int) -> None:
     desk.raise_problems()
 
 
+def _on_its_way(mail: Mail, actor: int) -> Mail:
+    """The mail for one actor, with the broadcasts of others addressed to it alone."""
+    targets, senders = mail.table[:, TARGET], mail.table[:, SENDER]
+    found = mail.where((targets == actor) | ((targets == TO_EVERYONE) & (senders != actor)))
+    found.table[:, TARGET] = actor
+    return found
+
+
 def resimulate(desk: Desk, after: int, correct: Callable[[int], object] | None) -> None:
     """If `correct` raises, the replay reaches the present without it, and then that is raised."""
     desk.require_idle("resimulate")
     simulation, history = desk.simulation, desk.simulation.history
     desk.shared.take_back()
-    target = simulation.snapshot_after(after)
+    crowds = simulation.crowds.values()
+    # Unless something looks at the state gone back to, it can have the next tick's input at once.
+    is_unseen = not any(map(_has_opted_out, crowds)) and not any(
+        correction.has_hook(crowds, role) for role in ("check", "restore")
+    )
+    target = simulation.snapshot_after(after, next_input=is_unseen)
     records = [history.record(tick) for tick in range(target.ticks + 1, simulation.ticks + 1)]
     pending = simulation.inputs
-    present = [c.roster.frame(c.roster.rows.copy()) for c in simulation.crowds.values()]
-    replay = _Replay(desk, target.common.next_id)
+    present = [c.roster.frame(c.roster.rows.copy()) for c in crowds]
+    replay = _Replay(desk, target.common.next_id, fed=list(crowds) if is_unseen else [])
     _go_back(desk, target)
     errors: list[Exception] = []
     with replay.running():
-        for record in records:
+        for record, following in zip(
+            records, [*(r.frames for r in records[1:]), present], strict=False
+        ):
             replay.give(record.inputs, record.frames)
             if correct and not errors:
                 try:
@@ -129,8 +144,7 @@ def resimulate(desk: Desk, after: int, correct: Callable[[int], object] | None) 
                 except Exception as error:
                     errors.append(error)
                 desk.shared.take_back()
-            with desk.inside(Mode.TICKING):
-                simulation.tick(None if record.is_fixed else record.flicks, replaying=True)
+            replay.tick(None if record.is_fixed else record.flicks, following)
         replay.give(pending, present)
     desk.jumped()
     if errors:
@@ -142,12 +156,14 @@ def resimulate(desk: Desk, after: int, correct: Callable[[int], object] | None) 
 class _Replay:
     """Gives recorded input again. A correction that spawns moves the ids of later spawns."""
 
-    def __init__(self, desk: Desk, first_new_id: int) -> None:
+    def __init__(self, desk: Desk, first_new_id: int, fed: list[Crowd]) -> None:
         self._desk = desk
         self._simulation = simulation = desk.simulation
         self._renumbering = commands.Renumbering(simulation)
         self._first = first_new_id
         self._has_spawns = first_new_id < simulation.common.next_id
+        # The crowds whose rows already have the next tick's intents and signals.
+        self._fed = fed
         self._handles = {}
         self._owners = {}
         if self._has_spawns:
@@ -177,9 +193,24 @@ class _Replay:
             if isinstance(given, Spawn):
                 self._revive(*self._renumbering.spawns[-1])
         for crowd, frame in zip(self._simulation.crowds.values(), frames, strict=False):
-            crowd.roster.compact()
-            ids = self._renumbering.current_ids(frame.standing.ids)
-            copy_input(crowd, ids, frame.rows[: len(ids)])
+            if inputs or crowd not in self._fed:
+                crowd.roster.compact()
+                ids = self._renumbering.current_ids(frame.standing.ids)
+                copy_input(crowd, ids, frame.rows[: len(ids)])
+
+    def tick(self, flicks: int | None, following: Sequence[Frame]) -> None:
+        crowds = self._simulation.crowds.values()
+        for crowd, frame in zip(crowds, following, strict=False):
+            if frame.standing.ids is crowd.roster.standing.ids and crowd.roster.is_compact:
+                crowd.next_input = frame.rows
+        self._desk.mode = Mode.TICKING
+        try:
+            self._simulation.tick(flicks, replaying=True)
+            self._fed = [crowd for crowd in crowds if crowd.next_input is not None]
+        finally:
+            self._desk.mode = Mode.IDLE
+            for crowd in crowds:
+                crowd.next_input = None
 
     def new_faults(self, present: Sequence[Frame]) -> list[Outcome]:
         """The faults that the replay led to and that the abandoned present did not have."""
