@@ -43,14 +43,14 @@ def run(quick: bool) -> Iterator[Table]:
     if not all(map(find_spec, ("starlette", "uvicorn", "websockets", "watchfiles"))):
         yield Table("The debugger", [Row("all", note="skipped: tickwise[editor] is not installed")])
         return
-    seconds, rounds = (0.25, 1) if quick else (2.0, 5)
+    seconds, rounds = (0.25, 1) if quick else (1.5, 3)
     engines: list[workload.Engine] = ["python", "native"] if find_spec("numba") else ["python"]
     for engine in engines[: 1 if quick else 2]:
         title = f"A tick of {_GUARDS:,} guards, {engine} engine"
         yield _race(f"{title}, flat out", _SETUPS, engine, seconds, rounds, rest=0.0)
         paced = (_SETUPS[0], _SETUPS[3])
         yield _race(f"{title}, at 60 Hz", paced, engine, seconds, rounds, rest=1 / 60)
-    yield _memory(200 if quick else 5000)
+    yield _memory(60 if quick else 400)
 
 
 def _race(
@@ -71,7 +71,7 @@ def _race(
     found = {name: statistics.median(each) for name, each in means.items()}
     baseline = setups[0].name
     rows = [Row(name, mean, ratio=mean / found[baseline]) for name, mean in found.items()]
-    return Table(f"{title}: the mean of world.tick()", rows, baseline)
+    return Table(f"{title}: mean CPU time in world.tick()", rows, baseline)
 
 
 def _guards(engine: workload.Engine, size: int = _GUARDS) -> tw.Population:
@@ -90,9 +90,9 @@ def _mean_tick(guards: tw.Population, seconds: float, rest: float) -> float:
     first, end = world.ticks, time.perf_counter() + seconds
     while time.perf_counter() < end:
         workload.feed(guards, world.ticks)
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.thread_time()
         world.tick()
-        spent += time.perf_counter() - began
+        spent += time.thread_time() - used
         if rest:
             time.sleep(max(0.0, began + rest - time.perf_counter()))
     if world.paused:
@@ -178,6 +178,9 @@ def _memory(looks: int) -> Table:
     tracemalloc.start()
     try:
         with _set_up(world, _Setup("")), _page(world, ("x > 1e9",), lambda _: 0.0) as done:
+            # What history held before tracing began must have gone round.
+            for _ in range(2 * _HISTORY):
+                world.tick()
             for target in (looks // 2, looks):
                 while done[0] < target:
                     workload.feed(guards, world.ticks)

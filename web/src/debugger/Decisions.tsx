@@ -25,7 +25,8 @@ function CheckRow({ check }: { check: Check }) {
   const showsMarks = useDebugger((state) => state.showsMarks);
   const { icon: Icon, tone, word } = VERDICTS[check.verdict];
   const group = check.parts.length ? GROUPS[check.kind] : undefined;
-  const values = check.values.map(([name, value]) =>
+  const shown = check.values.filter(([name]) => check.kind !== "window" || name !== "previous");
+  const values = shown.map(([name, value]) =>
     name === check.text ? valueText(value) : `${name} = ${valueText(value)}`,
   );
   return (

@@ -103,7 +103,7 @@ class Tracker:
         began = self._row(during, past.actor)
         if not began or following is None:
             return _Step()
-        later = b"" if _is_touched(following, past.actor) else self._row(following, past.actor)
+        later = b"" if past.overwritten(following) else self._row(following, past.actor)
         if later:
             intents, inputs = past.layout.intent_size, past.layout.input_size
             committed = began[:intents] + bytes(inputs - intents) + later[inputs:]
@@ -117,11 +117,6 @@ class Tracker:
         if self._place[0] is not frame.standing.ids:
             self._place = (frame.standing.ids, row_of(frame.standing.ids, actor))
         return b"" if self._place[1] is None else frame.rows[self._place[1]].tobytes()
-
-
-def _is_touched(frame: Frame, actor: int) -> bool:
-    """Whether the game changed the actor's row, beyond its input, before this frame's tick."""
-    return any(np.any(undo.actors == actor) for undo in frame.undo) if frame.undo else False
 
 
 def _differ(one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_]:

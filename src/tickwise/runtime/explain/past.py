@@ -15,7 +15,7 @@ from tickwise.runtime.explain.records import Origin
 from tickwise.runtime.explain.rerun import rerun
 from tickwise.runtime.simulation import Simulation
 from tickwise.timeline.faults import Fault
-from tickwise.timeline.history import Frame, TickRecord, state_after
+from tickwise.timeline.history import Frame, TickRecord, Undo, state_after
 from tickwise.timeline.snapshot import row_of
 
 # However long history is, an explanation looks no further back than this many ticks.
@@ -64,7 +64,16 @@ class Past:
         assert following
         alone = following.previous._replace(ids=np.array([self.actor]))
         own = during._replace(rows=during.rows[row_of(during.standing.ids, self.actor) :])
-        return state_after(self.layout, own, following._replace(previous=alone)).records[0]
+        following = following._replace(previous=alone, undo=self.overwritten(following))
+        return state_after(self.layout, own, following).records[0]
+
+    def overwritten(self, frame: Frame) -> list[Undo]:
+        """What the game changed before a frame's tick, leaving out what only others had."""
+        return [
+            undo
+            for undo in frame.undo
+            if (self.actor in undo.actors if undo.actors.ndim else self.actor == undo.actors)
+        ]
 
     def flags(self, tick: int) -> int:
         """The actor's flags as `tick` began, with its population's."""
