@@ -91,6 +91,7 @@ def test_a_rewind_and_the_same_input_give_the_same_future(engine, back_to):
     heard = moves(actors)
     world.rewind(back_to)
     assert (world.ticks, world.checksum(), heard) == (back_to, sums[back_to], [])
+    assert set(actors.intents.speed.tolist()) == {back_to % 4}
     for tick in range(back_to + 1, 21):
         play(world, actors, tick)
     assert world.checksum() == sums[20]

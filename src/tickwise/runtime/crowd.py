@@ -60,6 +60,8 @@ class Crowd:
         )
         # The rows as the running tick found them, or None while nothing has been changed.
         self.before: NDArray[np.uint8] | None = None
+        # Rows whose input a replayed tick may leave in place. It sets this to None if it does not.
+        self.next_input: NDArray[np.uint8] | None = None
         self._ring: list[NDArray[np.uint8]] = []
         self._ring_bytes: list[memoryview] = []
         self._live_bytes = memoryview(b"")
@@ -149,8 +151,7 @@ class Crowd:
             worker.begin(flicks, number, replaying)
         if runner.natives:
             for native in runner.natives:
-                native.copied = range(0)
-                native.bind("before", self._ring[slot])
+                native.aim(self._ring[slot], self.next_input)
             self.before = self._ring[slot]
         else:
             self.before = self.keep_rows(slot)
@@ -162,6 +163,8 @@ class Crowd:
                 failures = runner.run(phase.function, count, phase.kind == "fused")
             if failures:
                 self._drop(phase, failures, number, faults)
+        if faults or self._has_mail or not runner.natives:
+            self.next_input = None
         if self._has_mail:
             for cell in self._fed:
                 copy_span(self.roster.rows, self.before[:count], cell.offset, cell.end)

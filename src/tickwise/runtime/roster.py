@@ -52,6 +52,10 @@ class Roster:
         return len(self.standing.ids) - len(self._gone)
 
     @property
+    def is_compact(self) -> bool:
+        return not self._gone
+
+    @property
     def rows(self) -> NDArray[np.uint8]:
         return self.live[: len(self.standing.ids)]
 

@@ -140,7 +140,7 @@ class Simulation:
         populations = {name: crowd.roster.snapshot() for name, crowd in self.crowds.items()}
         return Snapshot(self.ticks, self.common, populations)
 
-    def snapshot_after(self, tick: int) -> Snapshot:
+    def snapshot_after(self, tick: int, next_input: bool = False) -> Snapshot:
         """A copy of the state after `tick`. Tick 0 is the world as it was set up."""
         history = self.history
         tick = history.check(tick, self.ticks)
@@ -155,7 +155,7 @@ class Simulation:
             common, following = history.record(tick + 1).previous, history.record(tick + 1).frames
         during = history.record(tick).frames
         populations = {
-            name: state_after(crowd.layout, _at(during, number), _at(following, number))
+            name: state_after(crowd.layout, _at(during, number), _at(following, number), next_input)
             for number, (name, crowd) in enumerate(self.crowds.items())
         }
         return Snapshot(tick, common, populations)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tickwise.compiler.tables import Role
 from tickwise.engine.layout import Layout
 from tickwise.engine.messages import KIND, TARGET
 from tickwise.timeline.mail import Mail
@@ -29,7 +30,7 @@ def checksum_of(snapshot: Snapshot) -> str:
 
 
 def unchecked_cells(layout: Layout) -> set[str]:
-    """Context that opts out of rewinds or saves, and all that may be derived from it."""
+    """Input, context that opts out of rewinds or saves, and all that may be derived from that."""
     variables = layout.variables.values()
     names = {variable.name for variable in variables if not (variable.rewind and variable.save)}
     for use in layout.tables.derived:
@@ -37,6 +38,7 @@ def unchecked_cells(layout: Layout) -> set[str]:
         fields = [(w.writes, f.name) for w in taken if w.block for f in w.block.fields]
         if any(name in names for writes, name in fields if not writes):
             names.update(name for writes, name in fields if writes)
+    names.update(layout.named(Role.INTENT), layout.named(Role.SIGNAL))
     return {layout.cells[name].name for name in names}
 
 

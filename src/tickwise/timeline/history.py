@@ -88,9 +88,12 @@ class History:
 
 
 def state_after(
-    layout: Layout, during: Frame | None, following: Frame | None
+    layout: Layout, during: Frame | None, following: Frame | None, next_input: bool = False
 ) -> PopulationSnapshot:
-    """A population after the tick that began as `during`, from the frame of the next tick."""
+    """A population after the tick that began as `during`, from the frame of the next tick.
+
+    With `next_input`, it keeps the intents and signals of that next tick.
+    """
     if during is None or following is None:
         return PopulationSnapshot(layout, Standing(), np.zeros((0, layout.size), np.uint8))
     standing, later_ids = following.previous, following.standing.ids
@@ -105,6 +108,7 @@ def state_after(
         places, present = locate(standing.ids, np.atleast_1d(actors))
         target = rows if cell is None else snapshot.records[cell]
         target[places[present]] = np.asarray(values).reshape(-1, *target.shape[1:])[present]
-    copy_span(rows, during.rows[: len(rows)], 0, layout.intent_size)
-    copy_span(rows, None, layout.intent_size, layout.input_size)
+    if not next_input:
+        copy_span(rows, during.rows[: len(rows)], 0, layout.intent_size)
+        copy_span(rows, None, layout.intent_size, layout.input_size)
     return snapshot

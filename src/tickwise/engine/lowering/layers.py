@@ -90,7 +90,7 @@ class Layers:
             *states.advance(root),
             *self._evaluators(states, "update"),
             *choose,
-            *self._lower_signals(states),
+            *(self._lower_signals(states) if take or carry else []),
             *take,
             *carry,
             *lowering.mark("end", root, in_row(layer.state)),

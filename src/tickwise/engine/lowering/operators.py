@@ -64,12 +64,12 @@ class Operators:
             block += invoke(self._lowering, Scope(), use, "update")
         return block
 
-    def define_hooks(self) -> None:
+    def define_hooks(self, opening: Block) -> None:
         """`check_N(row, work, i)` and `restore_N(row, work, i)`, for operators that have them."""
         for number, use in enumerate(self._uses):
             for role in ("check", "restore"):
                 if not use.logic.batch and use.logic.callback(role):
-                    body = [Do(f"return {self._call(number, role)}")]
+                    body = [*opening, Do(f"return {self._call(number, role)}")]
                     self._lowering.define(f"{role}_{number}", "row, work, i", body)
 
     def _wants(self, number: int) -> str:

@@ -61,7 +61,7 @@ class Passes:
         if not lowering.native:
             self._define_sifted(phases[0], is_last=len(phases) == 1)
             self._define_pass(STOP, [], [*self._fresh_frame(), *self._layers.stop()])
-            self._operators.define_hooks()
+            self._operators.define_hooks(self._fresh_frame())
 
     def _define_posters(self) -> None:
         for kind, event in enumerate(self._layout.messages.events):

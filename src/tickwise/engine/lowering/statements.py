@@ -37,6 +37,9 @@ def invoke(
     block = list(lowering.mark("call", scope, use=use, role=role, name=owner))
     if any(w.writes and w.block in lowering.frame.ranks for w in callback.takes(Need.OPERATION)):
         block += lowering.take_rank(scope)
+    if callback.reads_seconds and callback.takes(Need.TICK):
+        block.append(Assign("work.tick.seconds", scope.seconds))
+        given = {**(given or {}), Need.TICK: "work.tick"}
     call = Expressions(lowering, scope).call(use, callback, owner, given)
     if callback.takes(Need.PROGRESS):
         block.append(Assign("progress_before", scope.progress))

@@ -38,7 +38,7 @@ class Workspace:
         self.cells = View("Cells", "work", _slots(frame.record.cells.values()))
         self.work = View("Work", "work", {"cells": self.cells}, plain=True)
         self._namer = Namer({"cells", "tick", "journal", "rows", "inbox", "frame", "rank", "calm"})
-        for name in ("flicks", "held", "has_mail", "listening", "inbox_limit"):
+        for name in ("flicks", "held", "has_mail", "listening", "inbox_limit", "feeding"):
             self.work.members[name] = Slot(self.record.add(name, INT))
         self.work.members["rank"] = Slot(self.record.add("rank", INT32))
         self.work.members["tick"] = self._tick()

@@ -44,6 +44,14 @@ class NativeWorker(Worker):
         cells.tick_number = number
         cells.tick_replaying = replaying
 
+    def aim(self, before: NDArray[Any], next_input: NDArray[Any] | None) -> None:
+        """Set where a tick copies the rows, and any rows whose input it should leave in them."""
+        self.copied = range(0)
+        self.bind("before", before)
+        self._cells.feeding = next_input is not None
+        if next_input is not None:
+            self.bind("next_input", next_input)
+
     def sweep(self, function: str, start: int, stop: int) -> None:
         if function != FIRST_PHASE:
             super().sweep(function, start, stop)
