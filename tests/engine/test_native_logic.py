@@ -2,6 +2,7 @@
 
 import math
 import sys
+import threading
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
@@ -178,3 +179,76 @@ def test_what_numba_cannot_compile_is_refused_at_its_line(logic, words):
     assert found.excerpt.endswith("# refused")
     assert words in found.message
     assert 'engine="python"' in found.hint
+
+
+@tw.condition
+def is_positive(given: Given) -> bool:
+    if given.a != 0:
+        return given.a > 0
+    return None
+
+
+def test_a_condition_that_returns_nothing_is_false(engine):
+    text = "layers: {a: {states: {A: , B: }, transitions: [{from: A, to: B, when: is_positive()}]}}"
+    world, actors = populate(text, [is_positive], engine)
+    actors.spawn_many(3, a=[1.0, 0.0, -1.0])
+    world.tick()
+    assert [actor.state() for actor in actors] == ["B", "A", "A"]
+
+
+class Blow(tw.Event):
+    power: int = 0
+
+
+@tw.adapter
+def halved(event: Blow) -> int:
+    return event.power / 2
+
+
+@tw.condition
+def has_trail(out: Out) -> bool:
+    return out.trail
+
+
+@pytest.mark.parametrize(
+    ("logic", "text"),
+    [
+        (halved, "intents: {n: 0}\nevents: [{event: Blow, intent: n, adapter: halved}]\n"
+                 "layers: {a: {states: {A: }}}"),
+        (has_trail, "layers: {a: {states: {A: }, "
+                    "transitions: [{from: A, to: A, when: has_trail()}]}}"),
+    ],
+)  # fmt: skip
+def test_a_result_of_the_wrong_type_is_refused_at_its_function(logic, text):
+    with pytest.raises(tw.CompileError) as caught:
+        populate(text, [Blow, logic], "native")
+    (found,) = caught.value.diagnostics
+    assert (found.code, found.location.file) == ("not-native", __file__)
+    assert f"{logic.__name__} cannot run natively: it returns a type" in found.message
+
+
+class Paint(tw.Operation):
+    pixels: tw.Array[float] = tw.array([0.0] * 100_000)
+
+
+@tw.state
+def dab(paint: Paint, given: Given) -> None:
+    paint.pixels[given.which] = 2.0
+
+
+@tw.operator
+def dry(paint: Paint, out: tw.Write[Out]) -> None:
+    out.x = sum(paint.pixels)
+
+
+def test_an_operation_may_be_larger_than_the_stack():
+    world, actors = populate(ONE_STATE % "dab", [dab], "native", [dry], history=0)
+    actors.spawn_many(2, which=[0, -1])
+    usual = threading.stack_size(1 << 18)
+    try:
+        thread = threading.Thread(target=world.tick)
+        thread.start()
+        thread.join()
+    finally:
+        threading.stack_size(usual)
+    assert actors.context.x.tolist() == [2.0, 2.0]

@@ -38,6 +38,8 @@ from tickwise.engine.views import Slot, Span, View
 
 _BYTE = ir.IntType(8)
 _WORD = ir.IntType(64)
+# Scratch memory with large arrays in it stays where it is: a thread's stack may be small.
+_MOST_ON_STACK = 1 << 16
 _INDEXES = (types.Integer, types.IntEnumMember, types.Boolean)
 
 
@@ -241,9 +243,11 @@ def on_stack(work: ViewType, size: int) -> Any:
 
     def copy(typing: Any, address: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            source = builder.inttoptr(args[0], _BYTE.as_pointer())
+            if size > _MOST_ON_STACK:
+                return pack(context, builder, work, work=source)
             room = cgutils.alloca_once(builder, ir.ArrayType(_WORD, size // WORD))
             local = builder.bitcast(room, _BYTE.as_pointer())
-            source = builder.inttoptr(args[0], _BYTE.as_pointer())
             cgutils.raw_memcpy(builder, local, source, _WORD(size), 1, align=WORD)
             return pack(context, builder, work, work=local)
 

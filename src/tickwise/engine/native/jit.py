@@ -70,6 +70,8 @@ class Jit:
 
     def replacement(self, value: object) -> Any:
         """What native code should use in place of a global's value, or None for the value."""
+        if value is parity.truth:
+            return None
         if isinstance(value, FunctionType | type):
             value = self.substitutes.get(value, value)
         is_plain = isinstance(value, FunctionType) and value not in parity.STAND_INS[None]

@@ -9,11 +9,11 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 
 from tickwise.data.diagnostics import CompileError
-from tickwise.engine.native import access, cache
+from tickwise.engine.native import access, cache, parity
 from tickwise.engine.native.bundles import bundle_builder, event_factory
 from tickwise.engine.native.jit import Jit
 from tickwise.engine.native.kinds import Family, ViewType
-from tickwise.engine.native.refusals import refusal
+from tickwise.engine.native.refusals import refusal, refused_result
 from tickwise.engine.step import BUILT_IN, Step
 
 _SIGNATURE = (types.int64, types.int64, types.int64)
@@ -46,10 +46,11 @@ def _compile(step: Step, digest: str) -> dict[str, Any]:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", NumbaWarning)
                 dispatcher.compile(_SIGNATURE)
-        except Exception:
-            if jit.failure is None:
+        except Exception as error:
+            found = refusal(*jit.failure) if jit.failure else refused_result(step, error)
+            if found is None:
                 raise
-            raise CompileError([refusal(*jit.failure)]) from None
+            raise CompileError([found]) from None
         kernels[name] = dispatcher.overloads[_SIGNATURE]
     return kernels
 
@@ -60,6 +61,7 @@ def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> No
     namespace |= {name: np.array(table) for name, table in symbols.tabulator.tables.items()}
     namespace |= {name: jit(f, inline=True) for name, f in symbols.callbacks.items()}
     namespace |= {n: bundle_builder(b.cls, b.fields, family) for n, b in symbols.bundles.items()}
+    namespace["bool"] = parity.truth
     namespace["copy_bytes"] = access.copy_bytes
     namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
     exec(step.compiled(), namespace)

@@ -138,6 +138,17 @@ def _result_code(typing: Any, returned: Any) -> Any:
     return types.int64(returned), lower
 
 
+def truth(value: Any) -> bool:
+    """Stands for `bool` around a condition, which may return nothing on some of its paths."""
+    return bool(value)
+
+
+def _truth(value: Any) -> Any:
+    if isinstance(value, types.Optional):
+        return lambda value: value is not None and bool(value)
+    return truth
+
+
 def any_written(ranks: Any) -> bool:
     total = 0
     for rank in ranks:
@@ -150,6 +161,7 @@ def post(event: Any, journal: Any, to: int) -> None:
 
 
 overload(power, strict=False, jit_options={"forceinline": True})(_power)
+overload(truth, strict=False, jit_options={"forceinline": True})(_truth)
 
 _ONE_ARGUMENT = "acos acosh asin atanh cos cosh exp expm1 log log10 log1p log2 sin sinh sqrt tan"
 # By the number of arguments in a call, and the function that it calls.

@@ -4,7 +4,10 @@ import linecache
 import re
 from types import FunctionType
 
+from numba.core.errors import TypingError
+
 from tickwise.data.diagnostics import Diagnostic, Location
+from tickwise.engine.step import Step
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|During:|File \"|Pass |Raised from")
@@ -39,6 +42,20 @@ def refusal(function: FunctionType, error: Exception) -> Diagnostic:
         _WAY_OUT,
         excerpt,
     )
+
+
+def refused_result(step: Step, error: Exception) -> Diagnostic | None:
+    """For generated code that cannot use a result: blames the last callback before that line."""
+    lines = re.findall(r'"<tickwise step \w+>", line (\d+)', _COLOUR.sub("", str(error)))
+    if not isinstance(error, TypingError) or not lines:
+        return None
+    before = "\n".join(step.source.splitlines()[: int(lines[0])])
+    callbacks = step.symbols.callbacks
+    called = [name for name in re.findall(r"(\w+)\(", before) if name in callbacks]
+    if not called:
+        return None
+    reason = "it returns a type that cannot be used here, such as a float for an int"
+    return refusal(callbacks[called[-1]], TypeError(reason))
 
 
 def _line_of(error: Exception, text: str, file: str) -> int | None:
