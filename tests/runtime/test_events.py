@@ -249,3 +249,21 @@ def test_an_actor_that_is_rewound_alone_gets_back_a_broadcast_that_was_on_its_wa
     assert actors.context.hurt.tolist() == [0, 0, 1]
     world.tick()
     assert actors.context.hurt.tolist() == [0, 1, 1]
+
+
+def test_events_keep_their_order_across_operators_of_different_kinds(engine):
+    @tw.operator
+    def outside(actor: tw.Actor, outbox: tw.Outbox) -> None:
+        outbox.emit(Damage(2))
+
+    @tw.operator
+    def inside(outbox: tw.Outbox) -> None:
+        outbox.emit(Damage(3))
+
+    text = "layers: {main: {states: {A: {logic: shoot}}}}"
+    world, actors = populate(text, [shoot], engine, [outside, inside])
+    actors.spawn_many(2, shouts=1)
+    heard = []
+    actors.on_event(Damage)(lambda actor, event: heard.append((actor.id, event.amount)))
+    world.tick()
+    assert heard == [(1, 1), (1, 2), (1, 3), (2, 1), (2, 2), (2, 3)]

@@ -223,3 +223,51 @@ def test_add_checks_everything_first():
     world.add(graph, allow_unconsumed=True)
     with pytest.raises(ValueError, match='already has a population "Walker": pass another name='):
         world.add(graph, allow_unconsumed=True)
+
+
+ROLLING = "layers: {main: {states: {A: {on_update: Move.speed = 2.0}}}}"
+
+
+@pytest.mark.parametrize("verdict", [lambda x: (x < 1).all(), lambda x: x < 1])
+def test_a_batch_check_can_refuse_with_numpys_bools(verdict):
+    @tw.operator(batch=True)
+    class Physics:
+        def update(self, move: Move) -> None:
+            pass
+
+        def check(self, body: Body):
+            return verdict(body.x)
+
+    world, actors = populate(ROLLING, [Move], operators=[Physics])
+    actors.spawn_many(2)
+    world.tick()
+    actors[1].context.x = 5.0
+    run(world, 2)
+    with pytest.raises(tw.RestoreError, match="its check returned False"):
+        world.rewind(2)
+    world.rewind(1)
+    assert world.ticks == 1
+
+
+def test_restore_sees_operations_at_their_defaults():
+    seen = []
+
+    @tw.operator
+    class Each:
+        def update(self, actor: tw.Actor, move: Move) -> None:
+            seen.append(move.speed)
+
+        restore = update
+
+    @tw.operator(batch=True)
+    class All:
+        def update(self, move: Move) -> None:
+            seen.extend(move.speed.tolist())
+
+        restore = update
+
+    world, actors = populate(ROLLING, [Move], operators=[Each, All])
+    actors.spawn()
+    world.tick()
+    world.rewind(0)
+    assert seen == [2.0, 2.0, 0.0, 0.0]

@@ -1,6 +1,6 @@
 """Runs a population's passes on the chosen engine, across threads when that pays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -71,9 +71,16 @@ class Runner:
             self.staged = allocate(len(live), self.frame.size)
             self.bind("staged", self.staged)
 
+    def clear_operations(self, rows: Sequence[int]) -> None:
+        """Between ticks nothing is asked for, so these rows' operations go back to defaults."""
+        self.staged[np.asarray(rows)] = np.frombuffer(self.frame.record.blank, np.uint8)
+
     def run(self, function: str, count: int, fused: bool = True) -> list[Failure]:
         """Run a pass over the first `count` rows, and return its failures in row order."""
         if not (fused and self.natives):
+            for native in self.natives:
+                self.python.notes += native.notes
+                native.notes = []
             self.python.sweep_all(function, count)
             return self.python.take_failures()
         if self._pool is None or count < 2 * _ROWS_PER_THREAD:
@@ -108,8 +115,9 @@ class Runner:
         return failure.error
 
     def take_notes(self) -> NDArray[np.int64] | None:
-        """All that was written into the journals, in row order."""
-        notes = [table for worker in self.workers for table in worker.notes]
+        """All that was written into the journals, by row and then in the order written."""
+        # CPython's come first, since it has taken over all that came before its last pass.
+        notes = [table for worker in (self.python, *self.natives) for table in worker.notes]
         if not notes:
             return None
         for worker in self.workers:

@@ -27,6 +27,8 @@ def check(desk: Desk, parts: Iterable[Part]) -> None:
     """Raise RestoreError if any `check` raises, or returns False or a reason."""
     for crowd, rows in parts:
         for name, failed, verdict in _call_hooks(desk, crowd, rows, "check"):
+            if isinstance(verdict, np.bool_ | np.ndarray):
+                verdict = bool(verdict.all())
             if isinstance(verdict, Exception | str) or verdict is False:
                 actor = desk.populations[crowd.name]._actor(
                     int(crowd.roster.standing.ids[failed[0]])
@@ -102,6 +104,7 @@ def _call_hooks(
             try:
                 with desk.inside(Mode.PREVIEWING):
                     if use.logic.batch:
+                        crowd.runner.clear_operations(called)
                         batch = crowd.batch(
                             np.array(called), simulation.common, 0, simulation.ticks, False
                         )
