@@ -242,9 +242,20 @@ def test_renaming_a_field_changes_only_its_uses(guard):
         "do": "emit(distance)",
     }
     assert (guard.get(None, "intents"), guard.get(None, "signals")) == (
-        {"gap": 100.0},
+        {"gap": {"default": 100.0, "aliases": ["distance"]}},
         ["hit", "swing"],
     )
+
+
+def test_a_field_keeps_its_old_names_and_no_other_is_renamed_to_one(guard):
+    guard.rename_field("distance", "gap")
+    guard.declare("intents", "gap", 5.0)
+    assert guard.get(None, "intents.gap") == {"default": 5.0, "aliases": ["distance"]}
+    guard.declare("context", "hp", 3)
+    with pytest.raises(EditError, match='old saves know "gap" as "distance"'):
+        guard.rename_field("hp", "distance")
+    guard.rename_field("gap", "distance")
+    assert guard.get(None, "intents.distance.aliases") == ["gap"]
 
 
 def test_renaming_a_field_reaches_into_tasks(lived_in):

@@ -111,7 +111,10 @@ def test_declarations_and_events_reach_the_file_and_the_manifests(edit, guard):
     assert "when: range < 20" in ui.save()
     document = Document.open(guard)
     assert {key: document.get(None, key) for key in ("intents", "context", "events")} == {
-        "intents": {"range": 100.0, "damage": {"default": 0.0, "reduce": "sum"}},
+        "intents": {
+            "range": {"default": 100.0, "aliases": ["distance"]},
+            "damage": {"default": 0.0, "reduce": "sum"},
+        },
         "context": {"lives": 3},
         "events": [{"event": "Damage", "intent": "damage"}],
     }

@@ -8,6 +8,7 @@ import pytest
 import tickwise as tw
 from tests.timeline import town
 from tests.timeline.kit import busy_town, empty_town, run, world_of
+from tickwise.asset import Document
 
 OLD = """
 context: {hp: 3}
@@ -172,6 +173,54 @@ def test_fields_and_layers_come_and_go(carry):
     actor = world.actor("a")
     assert (repr(actor.context.hp), actor.context.mana) == ("7.0", 5)
     assert (ticks_until(world, "Done"), actor.context.mana) == (30, 6)
+
+
+FIELDS = "intents: {fear: 0.0}\nparameters: {rank: {type: int}}" + OLD
+
+
+def test_renamed_fields_keep_their_values(carry):
+    world = wandering(FIELDS, hp=7, rank=2)
+    world.actor("a").intents.fear = 0.5
+    document = Document.loads("tickwise: 1\nname: Test\n" + FIELDS)
+    for old, new in [("hp", "life"), ("life", "health"), ("rank", "grade"), ("fear", "dread")]:
+        document.rename_field(old, new)
+    world, report = carry(world, document.text)
+    assert messages(report) == [
+        "intent fear is now dread",
+        "parameter rank is now grade",
+        "context hp is now health",
+    ]
+    actor = world.actor("a")
+    assert (actor.intents.dread, actor.parameters.grade, actor.context.health) == (0.5, 2, 7)
+    assert ticks_until(world, "Done") == 30
+
+
+def test_a_waiting_request_follows_a_renamed_field(carry):
+    world = wandering(ticks=1)
+    (population,) = world.populations.values()
+
+    @population.on_enter("Wander")
+    def ask(actor):
+        if actor.key == "a":
+            actor.context.hp = 8
+            population.spawn(key="b", hp=9)
+
+    world.tick()
+    world, report = carry(world, OLD.replace("hp: 3", "life: {default: 3, aliases: [hp]}"))
+    world.tick()
+    assert messages(report) == ["context hp is now life"]
+    assert [world.actor(key).context.life for key in "ab"] == [8, 9]
+
+
+def test_a_field_that_is_saved_under_its_own_name_ignores_its_aliases(carry):
+    text = OLD.replace("hp: 3", "hp: 3, life: {default: 1, aliases: [hp]}")
+    world = wandering(text, ticks=1, hp=7, life=5)
+    (population,) = world.populations.values()
+    population.on_enter("Wander")(lambda actor: population.spawn(key="b", hp=9))
+    world.tick()
+    world, report = carry(world, text)
+    world.tick()
+    assert (messages(report), [world.actor(key).context.life for key in "ab"]) == ([], [5, 1])
 
 
 def test_a_new_required_parameter_needs_a_value(carry):

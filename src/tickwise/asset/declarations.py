@@ -5,7 +5,7 @@ from typing import Any
 
 from tickwise.asset.draft import Draft
 from tickwise.asset.errors import EditError
-from tickwise.asset.keys import DECLARATIONS, set_key
+from tickwise.asset.keys import DECLARATIONS, get_key, set_key
 from tickwise.asset.names import field_name_problem
 from tickwise.asset.parts import Part
 from tickwise.asset.structure import linking_to
@@ -36,7 +36,9 @@ def declare(draft: Draft, owner: Part, section: str, name: str, spec: dict[str, 
     if section != "signals":
         if not spec:
             raise EditError(f'"{name}" needs a default or a type')
-        set_key(draft, owner, (section, name), spec["default"] if [*spec] == ["default"] else spec)
+        if aliases := _aliases(owner, section, name):
+            spec.setdefault("aliases", aliases)
+        _write(draft, owner, section, name, spec)
     elif spec:
         raise EditError("a signal has only a name")
     elif now is None:
@@ -58,6 +60,9 @@ def rename_field(draft: Draft, owner: Part, old: str, new: str) -> None:
     if section == "signals":
         renamer.names(owner.data, "signals")
     else:
+        # A subtree's parameters are bound by its links, and are in no save.
+        if owner.kind == "graph":
+            _keep_old_name(draft, owner, section, old, new)
         rename_key(owner.data[section], old, new)
     if owner.kind == "subtree":
         layers = [owner]
@@ -72,6 +77,26 @@ def rename_field(draft: Draft, owner: Part, old: str, new: str) -> None:
     for layer in layers:
         for part in (layer, *layer.below(), *layer.transitions):
             renamer.part(part.data)
+
+
+def _keep_old_name(draft: Draft, graph: Part, section: str, old: str, new: str) -> None:
+    for name, its_section in declared(graph).items():
+        if name != old and new in _aliases(graph, its_section, name):
+            message = f'old saves know "{name}" as "{new}", and "{old}" would get its value'
+            raise EditError(f'{message}: choose another name, or remove it from "aliases"')
+    written = get_key(graph, (section, old))
+    spec = written if isinstance(written, dict) else {"default": written}
+    aliases = [name for name in _aliases(graph, section, old) if name not in (old, new)]
+    _write(draft, graph, section, old, spec | {"aliases": [*aliases, old]})
+
+
+def _aliases(owner: Part, section: str, name: str) -> list[str]:
+    written = get_key(owner, (section, name, "aliases"))
+    return [str(each) for each in (written if isinstance(written, list) else [written]) if each]
+
+
+def _write(draft: Draft, owner: Part, section: str, name: str, spec: dict[str, Any]) -> None:
+    set_key(draft, owner, (section, name), spec["default"] if [*spec] == ["default"] else spec)
 
 
 def _section_of(owner: Part, name: str) -> str:

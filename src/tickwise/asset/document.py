@@ -243,7 +243,7 @@ class Document(History):
             declarations.declare(draft, draft.find(layer, "graph", "subtree"), section, name, spec)
 
     def rename_field(self, old: str, new: str, layer: str | None = None) -> None:
-        """Renames a declaration and its uses in this asset. Logic and saves know it by name."""
+        """Renames a declaration and its uses in this asset. Saves follow, and logic does not."""
         with self._editing() as draft:
             declarations.rename_field(draft, draft.find(layer, "graph", "subtree"), old, new)
 

@@ -43,6 +43,8 @@ class Declaration(Element):
     # For intents that events feed.
     reduce: str | None = None
     capacity: int | None = None
+    # Its earlier names, oldest first, by which saves may know it.
+    aliases: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -337,7 +337,8 @@ def _layers(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[La
 ATTRIBUTES = {"from": "sources", "to": "target"}
 
 DECLARATION = Format(
-    "a field", {"type": _text, "default": _data, "reduce": _text, "capacity": _integer}
+    "a field",
+    {"type": _text, "default": _data, "reduce": _text, "capacity": _integer, "aliases": _texts},
 )
 ROUTE = Format(
     "an event's entry",

@@ -57,7 +57,7 @@ def variable(written: Declaration, role: Role, site: Site, library: Library) -> 
         what = f'"{written.name}"'
         default = values.field_value(written.default, kind, what, site.at("default"), "bad-default")
     required = role is Role.PARAMETER and written.default is None
-    declared = Variable(written.name, role, kind, default, required)
+    declared = Variable(written.name, role, kind, default, required, aliases=tuple(written.aliases))
     if written.reduce is None and written.capacity is None:
         return declared
     if role is not Role.INTENT:
@@ -110,7 +110,8 @@ def _type_of_value(default: Any, site: Site, library: Library) -> FieldType:
         return FLOAT if any(isinstance(item, float) for item in items) else INT
     if isinstance(first, str) and (enum := first.partition(".")[0]) in library.enums:
         return library.enum_type(enum, site)
-    hint = "a default is a number, true or false, Enum.Member, or a list of those"
+    usual = "a default is a number, true or false, Enum.Member, or a list of those"
+    hint = values.unquoting(first) or usual
     if isinstance(first, str) and first in _TYPES:
         hint = f"write {{type: {first}}}"
     raise site.failure("bad-default", f"a field cannot hold {values.spell(first)}", hint)

@@ -16,7 +16,7 @@ _NO_MEANING: dict[type, frozenset[str]] = {
     LayerTable: frozenset({"name"}),
     StateRow: frozenset({"name", "path"}),
     TransitionRow: frozenset({"label"}),
-    Variable: frozenset({"producers"}),
+    Variable: frozenset({"producers", "aliases"}),
     Logic: frozenset({"target", "config", "config_groups", "aliases", "doc", "file", "line"}),
     Callback: frozenset({"function", "is_method", "reads_seconds"}),
     Requirement: frozenset({"name", "keyword_only"}),

@@ -59,6 +59,9 @@ class Namespace:
             self.broken.add(name)
         elif has_default and name not in self._stated_defaults and not old.required:
             self.variables[name] = replace(old, default=variable.default)
+        if old is not variable and variable.aliases:
+            aliases = (*variable.aliases, *old.aliases)
+            self.variables[name] = replace(self.variables[name], aliases=aliases)
         if has_default:
             self._stated_defaults.add(name)
 

@@ -39,6 +39,8 @@ class Variable:
     # How the events that feed an intent meet, and how many may in one tick.
     reduce: "Literal['last', 'sum', 'min', 'max'] | Logic" = "last"
     capacity: int | None = None
+    # The names that older saves may have for it, oldest first.
+    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import math
 from enum import IntEnum
 from typing import Any
 
+from tickwise.asset.nodes import resolve
 from tickwise.compiler.problems import Site
 from tickwise.compiler.syntax import shorten
 from tickwise.data.fields import FieldType, Scalar, Value
@@ -81,11 +82,19 @@ def spell(value: object) -> str:
     )
 
 
+def unquoting(value: object) -> str:
+    """The way out for a number or a bool that quotes have made text, and otherwise ""."""
+    is_quoted = isinstance(value, str) and isinstance(resolve(value), int | float)
+    return "remove the quotes, which make it text" if is_quoted else ""
+
+
 def _mismatch(value: object, kind: FieldType, what: str) -> str:
     return f"{what} is {kind}, not {spell(value)}"
 
 
 def _way_out(value: object, kind: FieldType) -> str:
+    if hint := unquoting(value):
+        return hint
     if kind.is_bool:
         return "write true or false"
     if kind.enum:

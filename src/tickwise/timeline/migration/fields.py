@@ -1,6 +1,8 @@
 """Carries intents, signals, context and parameters over by name."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +10,47 @@ from numpy.typing import NDArray
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import FieldType, Value
+from tickwise.engine.layout import Layout
 from tickwise.timeline.migration.edits import Edits
 from tickwise.timeline.migration.report import Notes, actors
 from tickwise.timeline.saved import SavedPopulation
+from tickwise.timeline.schema import Schema
+from tickwise.timeline.schema_documents import Document
 from tickwise.timeline.snapshot import PopulationSnapshot
+
+Item = TypeVar("Item")
+
+
+class Renames:
+    """The fields that a population was saved with only under an alias. The latest alias counts."""
+
+    def __init__(self, saved: Schema, layout: Layout) -> None:
+        self._old_names = {
+            variable.name: alias
+            for variable in layout.variables.values()
+            for alias in variable.aliases
+            if variable.save and alias in saved.fields and variable.name not in saved.fields
+        }
+        # An old name that is still a field's, as one in logic may be, keeps its value too.
+        self._gone = {o: n for n, o in self._old_names.items() if o not in layout.variables}
+
+    def population(self, old: SavedPopulation, notes: Notes) -> SavedPopulation:
+        schema = old.schema
+        for new, alias in self._old_names.items():
+            notes.add("renamed", f"{schema.roles[alias]} {alias} is now {new}")
+        roles, fields = self._rekeyed(schema.roles), self._rekeyed(schema.fields)
+        return replace(old, schema=replace(schema, roles=roles, fields=fields))
+
+    def request(self, request: Document) -> Document:
+        if "fields" in request:
+            return request | {"fields": self._rekeyed(request["fields"])}
+        if request.get("field") in self._gone:
+            return request | {"field": self._gone[request["field"]]}
+        return request
+
+    def _rekeyed(self, saved: Mapping[str, Item]) -> dict[str, Item]:
+        kept = {name: item for name, item in saved.items() if name not in self._gone}
+        return kept | {new: saved[old] for new, old in self._old_names.items() if old in saved}
 
 
 def carry_fields(old: SavedPopulation, new: PopulationSnapshot, edits: Edits, notes: Notes) -> None:

@@ -18,6 +18,7 @@ from tickwise.timeline.input_documents import (
 from tickwise.timeline.inputs import Input
 from tickwise.timeline.mail import Mail
 from tickwise.timeline.migration.edits import Edits
+from tickwise.timeline.migration.fields import Renames
 from tickwise.timeline.migration.matching import pair
 from tickwise.timeline.migration.populations import (
     Carried,
@@ -48,10 +49,12 @@ def migrate_world(
 ) -> Migrated:
     """Changes nothing. The result is only good if `notes` has no refusal afterwards."""
     sources = _sources(saved, layouts, notes)
+    renames = {name: Renames(old.schema, layouts[name]) for name, old in sources.items()}
     carried = {}
     for name, layout in layouts.items():
         notes.population = name
         if old := sources.get(name):
+            old = renames[name].population(old, notes)
             choices = Choices(saved.seed, fallback, Edits(old, saved.keys, migrations.get(name)))
             carried[name] = carry_population(old, layout, choices, notes)
         else:
@@ -69,7 +72,7 @@ def migrate_world(
             slots={b: saved.slots[n] for n, b in vocabulary.leases.items() if n in saved.slots},
         )
         names = {old.name: name for name, old in sources.items()}
-        requests = [_request(each, names, vocabulary, notes) for each in saved.requests]
+        requests = [_request(each, names, renames, vocabulary, notes) for each in saved.requests]
     populations = {name: each.population for name, each in carried.items()}
     return Migrated(Snapshot(saved.ticks, common, populations), carried, requests)
 
@@ -148,10 +151,15 @@ def _shared(
 
 
 def _request(
-    request: Document, names: Mapping[str, str], vocabulary: Vocabulary, notes: Notes
+    request: Document,
+    names: Mapping[str, str],
+    renames: Mapping[str, Renames],
+    vocabulary: Vocabulary,
+    notes: Notes,
 ) -> Input | None:
     if request.get("population") in names:
-        request = request | {"population": names[request["population"]]}
+        population = names[request["population"]]
+        request = renames[population].request(request) | {"population": population}
     try:
         return read_input(request, vocabulary)
     except UnfitError as error:
