@@ -178,6 +178,20 @@ def test_one_error_at_its_place(text, code, culprit):
     assert report(text).graph is None
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        state("logic: walk, config: {speed: '0.25'}"),
+        moving("window: {progress: ['0.25', 1]}"),
+        moving("on: hit").replace("100.0", "'0.25'"),
+        moving("on: hit").replace("100.0", "{type: float, default: '0.25'}"),
+    ],
+)
+def test_a_quoted_number_is_told_to_lose_its_quotes(text):
+    assert [culprit for _, culprit in errors(text)] == ["0.25"]
+    assert report(text).errors[0].hint == "remove the quotes, which make it text"
+
+
 def test_an_error_reads_as_where_what_and_the_way_out():
     text = layer("states: {Idle: , Chase: }\ntransitions:\n  - {from: Idle, to: Chace}", head="")
     with pytest.raises(tw.CompileError) as caught:

@@ -106,7 +106,8 @@ def _window(clock: str, span: list[Any], site: Site) -> Window:
 def _progress(value: object, site: Site) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
         message = f"progress runs from 0 to 1, and this is {values.spell(value)}"
-        raise site.failure("bad-window", message, "for a time, write {seconds: [start, end]}")
+        hint = values.unquoting(value) or "for a time, write {seconds: [start, end]}"
+        raise site.failure("bad-window", message, hint)
     return math.fabs(value)
 
 
