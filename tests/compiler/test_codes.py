@@ -35,6 +35,13 @@ def test_the_manual_lists_every_code_and_no_other():
     assert sorted(listed) == sorted(reported)
 
 
+def test_every_code_of_the_catalog_has_a_test_of_its_place():
+    """These files compare a code together with its line, or with the text under its carets."""
+    names = ("catalog/test_signatures.py", "catalog/test_purity.py", "cli/test_check.py")
+    tests = "".join((ROOT / "tests" / name).read_text(encoding="utf-8") for name in names)
+    assert {code for code in CATALOG_CODES if not re.search(rf'"{code}", \S', tests)} == set()
+
+
 def test_every_code_of_the_compiler_has_a_test():
     tests = "".join(path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("*.py"))
     assert {code for code in reported_in("compiler") if f'"{code}"' not in tests} == set()

@@ -13,7 +13,8 @@ import pytest
 import tickwise as tw
 from tests.compiler.kit import LOGIC, layer, tree
 from tickwise.asset.reader import read_asset
-from tickwise.compiler.cache import MAX_ENTRIES
+from tickwise.compiler.cache import MAX_ENTRIES, Cache, Entry
+from tickwise.compiler.graph import Report
 
 TEXT = layer("""
     states:
@@ -104,6 +105,40 @@ def test_the_cache_gives_the_same_object_and_never_stale_lines():
             tw.loads(text, LOGIC)
         lines.append(caught.value.diagnostics[0].location.line)
     assert lines == [14, 14, 15]
+
+
+def test_the_cache_keeps_a_failure_but_not_an_exception():
+    def interrupted():
+        raise KeyboardInterrupt
+
+    cache, failure = Cache(), Entry(Report(None, ()), LOGIC, 0)
+    with pytest.raises(KeyboardInterrupt):
+        cache.report("text", LOGIC, interrupted)
+    assert cache.report("text", LOGIC, lambda: failure) is failure.report
+    assert cache.report("text", LOGIC, lambda: pytest.fail("compiled again")) is failure.report
+
+
+def test_compiling_calls_no_logic():
+    calls = []
+
+    @tw.state
+    class Rest:
+        depth: int = 1
+
+        def __post_init__(self):
+            calls.append("made")
+
+        def update(self) -> None:
+            calls.append("update")
+
+    @tw.condition
+    def tired(above: int = 0) -> bool:
+        calls.append("tired")
+        return True
+
+    states = "states: {A: {logic: Rest, config: {depth: 2}}}"
+    tw.loads(layer(states + "\ntransitions: [{from: A, to: A, when: tired()}]"), [Rest, tired])
+    assert calls == []
 
 
 def test_the_cache_tells_equal_logic_apart():
