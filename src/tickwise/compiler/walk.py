@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tickwise.compiler import terms
-from tickwise.compiler.tables import LayerTable, StateRow, Tables
+from tickwise.compiler.tables import LayerTable, StateRow
 from tickwise.compiler.terms import Ask, Bound, Clock, Read, Term, Use
 
 Part = Term | Use | None
@@ -56,13 +56,6 @@ def parts_of_layer(layer: LayerTable) -> Iterator[Term | Use]:
     for row in layer.transitions:
         parts += (row.condition, *row.do)
     return descend(*parts)
-
-
-def parts_of(tables: Tables) -> Iterator[Term | Use]:
-    """Every term and every use of logic in a graph, adapters and derived functions included."""
-    for layer in tables.layers:
-        yield from parts_of_layer(layer)
-    yield from descend(*(route.adapter for route in tables.routes), *tables.derived)
 
 
 def reads_clock(*parts: Part) -> bool:
