@@ -145,9 +145,8 @@ def test_after_tab_holding_r_runs_time_backwards(keyboard):
 def test_solo_play_takes_keys_and_rewinds_to_the_start(keyboard, engine):
     scene = DuelScene(frame.Options(solo=True, engine=engine))
     key(scene, pygame.KEYDOWN, pygame.K_a)
-    scene.tick()
     start, player = scene.world.checksum(), scene.match.fighters[0]
-    for _ in range(12):
+    for _ in range(13):
         scene.tick()
     assert player.context.x == pytest.approx(440 - 250 * 12 / 60)
     key(scene, pygame.KEYDOWN, pygame.K_SPACE)
@@ -156,4 +155,4 @@ def test_solo_play_takes_keys_and_rewinds_to_the_start(keyboard, engine):
     key(scene, pygame.KEYDOWN, pygame.K_r)
     for _ in range(10):
         scene.tick()
-    assert (scene.world.ticks, scene.world.checksum()) == (1, start)
+    assert (scene.world.ticks, scene.world.checksum()) == (0, start)

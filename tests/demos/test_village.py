@@ -197,8 +197,8 @@ def test_both_engines_live_through_the_same_raid():
 def test_keys_call_the_wolf_and_rewind_it_away():
     frame.import_pygame()
     scene = VillageScene(frame.Options())
-    scene.tick()
     before = scene.world.checksum()
+    scene.tick()
     scene.handle(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_SPACE))
     for _ in range(200):
         scene.tick()
@@ -207,4 +207,4 @@ def test_keys_call_the_wolf_and_rewind_it_away():
     for _ in range(120):
         scene.tick()
     scene.draw(pygame.Surface(scene.size))
-    assert (scene.world.ticks, scene.world.checksum()) == (1, before)
+    assert (scene.world.ticks, scene.world.checksum()) == (0, before)

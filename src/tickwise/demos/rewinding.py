@@ -6,7 +6,6 @@ TICKS_A_STEP = 2
 
 
 def step_back(world: tw.World) -> None:
-    """Stops at tick 1, because the spawns are that tick's input and go with it."""
-    target = max(world.ticks - TICKS_A_STEP, world.oldest_tick, 1)
+    target = max(world.ticks - TICKS_A_STEP, world.oldest_tick)
     if target < world.ticks:
         world.rewind(target)

@@ -23,7 +23,7 @@ from tickwise.runtime.roster import Roster
 from tickwise.runtime.wiring import Wiring
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.inputs import Input
-from tickwise.timeline.snapshot import Common, Standing, shared_value
+from tickwise.timeline.snapshot import Common, SharedValues, Standing, shared_value
 
 if TYPE_CHECKING:
     from tickwise.runtime.explain.rerun import Tracer
@@ -51,7 +51,7 @@ class Crowd:
         self.runner = Runner(layout, wiring.instances, wiring.limits, threads)
         self.phases = plan_phases(layout)
         self.names = Names(layout)
-        self.is_listened_to = False
+        self.is_listened_to = self.is_in_batch = False
         # The traced step, once something has asked for an explanation.
         self.tracer: Tracer | None = None
         self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
@@ -70,7 +70,7 @@ class Crowd:
         self._ring_for: object = None
         self._listening = False
         self._standing: Standing | None = None
-        self._shared: object = None
+        self._shared: SharedValues | None = None
         self._has_mail = self._has_journal = False
         self._fed = [
             layout.cells[r.target]
@@ -119,7 +119,7 @@ class Crowd:
             self._has_journal = self._listening or bool(self.layout.messages.events)
         if self._shared is not common.shared:
             for worker in runner.workers:
-                bind_shared(worker, self.layout, common)
+                bind_shared(worker, self.layout, common, self._shared)
             self._shared = common.shared
 
     def resize_ring(self, frames: int) -> None:
@@ -223,10 +223,13 @@ class Crowd:
         assert callback
         batch = self.batch(None if takes_part.all() else rows, common, flicks, number, replaying)
         try:
+            self.is_in_batch = True
             if len(rows):
                 batch.call(use, callback, self.wiring.instances.get(operator))
         except Exception as error:
             return [Failure(row, error) for row in rows.tolist()]
+        finally:
+            self.is_in_batch = False
         return []
 
     def _drop(
@@ -265,12 +268,16 @@ class Crowd:
         )
 
 
-def bind_shared(worker: Worker, layout: Layout, common: Common) -> None:
+def bind_shared(
+    worker: Worker, layout: Layout, common: Common, known: SharedValues | None = None
+) -> None:
+    """`known` is what the worker was given last. Only what has changed since is bound again."""
     for block in layout.shared:
+        now, then = common.shared.get(block, {}), (known or {}).get(block, {})
         for field in block.fields:
-            value = shared_value(common, block, field.name)
-            give = worker.put if field.type.length is None else worker.bind
-            give(shared_key(layout, block, field.name), value)
+            if known is None or now.get(field.name) is not then.get(field.name):
+                give = worker.put if field.type.length is None else worker.bind
+                give(shared_key(layout, block, field.name), shared_value(common, block, field.name))
 
 
 def bind_tick_data(

@@ -15,6 +15,8 @@ from tickwise.engine.layout import Layout
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.mail import NO_MAIL, Mail
 
+SharedValues = Mapping[BlockSpec, Mapping[str, Any]]
+
 
 class Common(NamedTuple):
     """What belongs to no one population."""
@@ -26,7 +28,7 @@ class Common(NamedTuple):
     next_sequence: int = 1
     mail: Mail = NO_MAIL
     # Only the fields that the game has set.
-    shared: Mapping[BlockSpec, Mapping[str, Any]] = {}
+    shared: SharedValues = {}
     # Only the leases that the game has resized.
     slots: Mapping[BlockSpec, int | None] = {}
 
