@@ -197,8 +197,8 @@ def test_both_engines_live_through_the_same_raid():
 def test_keys_call_the_wolf_and_rewind_it_away():
     frame.import_pygame()
     scene = VillageScene(frame.Options())
-    before = scene.world.checksum()
     scene.tick()
+    before = scene.world.checksum(tick=0)
     scene.handle(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_SPACE))
     for _ in range(200):
         scene.tick()
