@@ -301,3 +301,20 @@ def test_a_replay_that_moves_many_spawns_gives_each_its_own_input():
     world.tick()
     world.resimulate(after=1, correct=lambda tick: tick == 2 and actors.spawn_many(2))
     assert actors.context.x.tolist() == [303, 0, 0, 311, 222, 133]
+
+
+def test_an_interrupted_replay_drops_what_was_queued_in_the_present():
+    text = "layers: {main: {states: {A: , B: }, transitions: [{from: A, to: B, after: 50ms}]}}"
+    world, actors = populate(text)
+    bob = actors.spawn()
+    actors.on_transition(lambda actor: actor.despawn())
+    run(world, 3)
+
+    def interrupt(tick):
+        if tick == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        world.resimulate(after=0, correct=interrupt)
+    world.tick()
+    assert (world.ticks, bob.state()) == (2, "A")

@@ -181,6 +181,11 @@ class _Replay:
         desk.is_replaying = True
         try:
             yield
+        except BaseException:
+            # The world stays where the replay had got to, as if it had been rewound there.
+            desk.drop_requests()
+            desk.jumped()
+            raise
         finally:
             desk.is_replaying = False
         desk.requests = [
