@@ -271,3 +271,24 @@ def test_restore_sees_operations_at_their_defaults():
     world.tick()
     world.rewind(0)
     assert seen == [2.0, 2.0, 0.0, 0.0]
+
+
+def test_what_a_batch_operator_asks_for_outlives_the_fault_of_one_actor():
+    @tw.operator
+    def first(actor: tw.Actor, move: Move) -> None:
+        pass
+
+    @tw.operator(batch=True)
+    def hatch(tick: tw.Tick) -> None:
+        if tick.number == 1:
+            actors.spawn()
+
+    @tw.operator
+    def last(me: tw.Me) -> None:
+        assert me.id != 2
+
+    world, actors = populate(ROLLING, [Move], operators=[first, hatch, last])
+    heard = faults(actors)
+    actors.spawn_many(2)
+    run(world, 2)
+    assert (len(heard), actors.ids.tolist()) == (1, [1, 2, 3])

@@ -101,7 +101,8 @@ class Desk:
         """Apply input now, or from a listener or an operator, at the start of the next tick."""
         if self.is_queueing:
             if not self.is_replaying:
-                acting = self.acting if self.mode is Mode.TICKING else 0
+                is_batch = any(crowd.is_in_batch for crowd in self.simulation.crowds.values())
+                acting = self.acting if self.mode is Mode.TICKING and not is_batch else 0
                 self.requests += [(given, acting) for given in inputs]
             return
         self.require_writable()
