@@ -99,8 +99,21 @@ def test_a_misspelt_listener_is_refused():
     _, actors = populate(PING_PONG)
     with pytest.raises(tw.UnknownNameError, match='no state "C"'):
         actors.on_enter("C")
-    with pytest.raises(TypeError, match="name the state"):
-        actors.on_exit(print)
+    with pytest.raises(TypeError, match="a listener must be a function, not 'A -> B'"):
+        actors.on_transition("A -> B")
+
+
+@pytest.mark.parametrize("name", ["on_enter", "on_exit", "on_transition", "on_event"])
+def test_brackets_may_be_left_out(name):
+    world, actors = populate("""
+        layers:
+          main: {states: {A: {on_enter: emit(hi)}, B: }, transitions: [{from: A, to: B}]}
+    """)
+    bob, bare, bracketed = actors.spawn(), [], []
+    getattr(actors, name)(bare.append)
+    getattr(actors, name)()(bracketed.append)
+    world.tick()
+    assert bare == bracketed == [bob]
 
 
 def test_the_actors_of_a_listeners_spawn_many_can_be_reached_once_they_arrive():

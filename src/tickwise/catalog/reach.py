@@ -178,8 +178,8 @@ def closure_of(function: FunctionType) -> dict[str, Any]:
     return cells
 
 
-def global_of(function: FunctionType, name: str) -> Any:
-    return function.__globals__.get(name, function.__builtins__.get(name, UNBOUND))  # type: ignore[attr-defined]
+def global_of(function: Any, name: str) -> Any:
+    return function.__globals__.get(name, function.__builtins__.get(name, UNBOUND))
 
 
 def _codes(code: CodeType, cells: dict[str, Any]) -> Iterator[tuple[CodeType, dict[str, Any]]]:

@@ -1,25 +1,23 @@
 """All the actors of one graph in one world."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role
-from tickwise.data.blocks import Event
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import unknown_name
-from tickwise.engine.messages import ENTERED, EXITED, SWITCHED
 from tickwise.runtime import rate
 from tickwise.runtime.access import PopulationFields
 from tickwise.runtime.actor import Actor
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.desk import Desk
-from tickwise.runtime.listeners import Listeners, Topic
-from tickwise.runtime.sending import block_of
+from tickwise.runtime.listeners import Listeners
+from tickwise.runtime.listening import Listening
 from tickwise.runtime.values import checked, checked_column
 from tickwise.timeline.inputs import Action, Control, Input, Key, ScaleTime, Spawn
 from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
@@ -27,15 +25,9 @@ from tickwise.timeline.migration.report import Fallback, Migrate, MigrationRepor
 if TYPE_CHECKING:
     from tickwise.runtime.world import World
 
-_Function = TypeVar("_Function", bound=Callable[..., object])
 
-
-class Population:
-    """Made by `world.add`. Its actors and its columns are in the order of spawning.
-
-    A listener is called after the tick has committed, with the actor, and if it takes a second
-    argument, with the detail that its decorator names.
-    """
+class Population(Listening):
+    """Made by `world.add`. Its actors and its columns are in the order of spawning."""
 
     def __init__(self, world: "World", desk: Desk, crowd: Crowd) -> None:
         self._world = world
@@ -183,41 +175,6 @@ class Population:
         swaps = {self.name: reloading.Swap(graph, operators)}
         return reloading.reload(self._world, swaps, fallback, migrate)
 
-    def on_enter(
-        self, state: str | None = None, layer: str | None = None
-    ) -> Callable[[_Function], _Function]:
-        """Listen for entries into a state, or with no name, any. The detail is the state's path."""
-        return self._listen((ENTERED, self._state_id(state, layer)))
-
-    def on_exit(
-        self, state: str | None = None, layer: str | None = None
-    ) -> Callable[[_Function], _Function]:
-        """Listen for exits from a state, or with no name, any. The detail is the state's path."""
-        return self._listen((EXITED, self._state_id(state, layer)))
-
-    def on_event(self, event: type[Event] | str | None = None) -> Callable[[_Function], _Function]:
-        """Listen for an event that these actors emit, or with no name, any. The detail is it."""
-        if event is None:
-            return self._listen(("event", None))
-        emitted, where = self._crowd.layout.messages.emitted, f"the events that {self.name} emits"
-        return self._listen(("event", block_of(event, emitted, "event", where).name))
-
-    def on_transition(self, listener: _Function) -> _Function:
-        """Listen for every change of state. The detail has `layer`, `source` and `target`."""
-        return self._listen((SWITCHED, None))(listener)
-
-    def on_fault(self, listener: _Function) -> _Function:
-        """Listen for faults, so that `tick` does not raise them. The detail is the fault."""
-        return self._listen(("fault", None))(listener)
-
-    def on_restore(self, listener: _Function) -> _Function:
-        """Listen for actors that a load creates, or that a rewind brings back."""
-        return self._listen(("restore", None), has_detail=False)(listener)
-
-    def remove_listener(self, listener: Callable[..., object]) -> None:
-        self._listeners.remove(listener)
-        self._crowd.is_listened_to = self._listeners.need_notes
-
     def __len__(self) -> int:
         return len(self._crowd.roster)
 
@@ -313,22 +270,6 @@ class Population:
         if action == "despawn" and (crowd.has_exit_logic or crowd.is_listened_to):
             inputs.append(Control(self.name, actor_id, "stop"))
         return [*inputs, Control(self.name, actor_id, action)]
-
-    def _state_id(self, state: str | None, layer: str | None) -> str | None:
-        if state is None:
-            return None
-        if not isinstance(state, str):
-            raise TypeError('name the state, as in @population.on_enter("Idle"), or write ()')
-        found, members = self._crowd.names.state(state, layer)
-        return found.layout.table.states[members.start].id
-
-    def _listen(self, topic: Topic, has_detail: bool = True) -> Callable[[_Function], _Function]:
-        def register(listener: _Function) -> _Function:
-            self._listeners.add(topic, listener, has_detail)
-            self._crowd.is_listened_to = self._listeners.need_notes
-            return listener
-
-        return register
 
 
 class _Spawned(Sequence[Actor]):

@@ -3,6 +3,7 @@
 import linecache
 import re
 from types import FunctionType
+from typing import cast
 
 from numba.core.errors import TypingError
 
@@ -55,7 +56,7 @@ def refused_result(step: Step, error: Exception) -> Diagnostic | None:
     if not called:
         return None
     reason = "it returns a type that cannot be used here, such as a float for an int"
-    return refusal(callbacks[called[-1]], TypeError(reason))
+    return refusal(cast("FunctionType", callbacks[called[-1]]), TypeError(reason))
 
 
 def _line_of(error: Exception, text: str, file: str) -> int | None:
