@@ -78,12 +78,15 @@ class Hold:
     def enter(self, lease: AnyLease) -> None:
         lease.claim(self.slot, self.priority)
 
-    def update(self, lease: AnyLease, tenure: Tenure) -> Result | None:
+    def update(self, lease: AnyLease, tenure: Tenure, tick: Tick) -> Result | None:
         if lease.refused or (tenure.granted and not lease.held):
             return FAILED
         if lease.held:
             tenure.granted = True
             lease.heartbeat()
+        elif tick.seconds > tick.dt:
+            # No answer came: a load or a reload put this task in a running state, with no `enter`.
+            lease.claim(self.slot, self.priority)
         return None
 
 

@@ -13,7 +13,7 @@ from tickwise.compiler.terms import Use
 from tickwise.data.errors import UnknownNameError
 from tickwise.engine.layer_layout import NO_STATE, LayerLayout, owner_names
 from tickwise.engine.layout import STOPPED
-from tickwise.timeline.migration.matching import pair
+from tickwise.timeline.migration.matching import pair, pair_parents
 from tickwise.timeline.migration.report import Fallback, Notes, actors
 from tickwise.timeline.saved import SavedPopulation
 from tickwise.timeline.schema import Group, LayerSchema, Place, memory_types
@@ -45,6 +45,8 @@ class LayerMigration:
             lambda state: state.path,
             lambda state: state.path.rpartition(".")[2],
         )
+        old_parents = [state.parent for state in old.states] if old else []
+        pair_parents(old_parents, [state.parent for state in schema.states], self.pairs)
         self._origins = {new_index: old_index for old_index, new_index in self.pairs.items()}
 
     def run(self, fallback: Fallback, chosen: Mapping[int, str | None]) -> None:

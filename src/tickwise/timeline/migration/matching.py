@@ -19,6 +19,28 @@ def pair(
     return pairs
 
 
+def pair_parents(old: Sequence[int], new: Sequence[int], pairs: dict[int, int]) -> None:
+    """Add to `pairs` the leftovers whose paired children are the same: they were renamed.
+
+    `old` and `new` give the place of each part's parent, which comes before it, or is below 0.
+    """
+    homes: defaultdict[int, set[int]] = defaultdict(set)
+    origins: defaultdict[int, set[int]] = defaultdict(set)
+    for before, after in pairs.items():
+        homes[old[before]].add(new[after])
+        origins[new[after]].add(old[before])
+    taken = set(pairs.values())
+    for before in reversed(range(len(old))):
+        if before in pairs or len(homes[before]) != 1:
+            continue
+        (after,) = homes[before]
+        if after >= 0 and after not in taken and origins[after] == {before}:
+            pairs[before] = after
+            taken.add(after)
+            homes[old[before]].add(new[after])
+            origins[new[after]].add(old[before])
+
+
 def _unique(
     parts: Sequence[_Part], taken: Iterable[int], mark: Callable[[_Part], Hashable]
 ) -> dict[Hashable, int]:

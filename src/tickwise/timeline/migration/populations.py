@@ -56,7 +56,13 @@ def carry_population(
 
 
 def pair_layers(old: Schema, new: Schema) -> dict[int, int]:
-    return pair(old.layers, new.layers, lambda layer: layer.id, lambda layer: layer.name)
+    return pair(
+        old.layers,
+        new.layers,
+        lambda layer: layer.id,
+        lambda layer: layer.name,
+        lambda layer: (layer.kind, frozenset(state.path for state in layer.states)),
+    )
 
 
 def _carry_runtime(old: SavedPopulation, new: PopulationSnapshot, seed: int) -> None:
