@@ -313,3 +313,21 @@ def test_a_cycle_in_a_model_built_in_code():
 @pytest.mark.parametrize("given", ["missing.yaml", ".", "a\0b", None, 3, "tickwise: 1\nlayers:"])
 def test_check_never_raises(given):
     assert [each.code for each in tw.check(given).diagnostics] == ["unreadable-file"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "meant"),
+    [
+        ("if: hit", "when"),
+        ("trigger: hit", "on"),
+        ("on: success", "succeeded"),
+        ("on: failure", "failed"),
+        ("when: mode == Fast", "Mode.Fast"),
+    ],
+)
+def test_a_likely_guess_is_told_the_right_word(keys, meant):
+    assert [each.hint for each in report(moving(keys, tree)).errors] == [f'did you mean "{meant}"?']
+
+
+def test_a_signal_may_be_named_almost_like_a_result():
+    assert errors(moving("on: done", lambda body: tree(body, "signals: [done]"))) == []

@@ -7,6 +7,17 @@ from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null
 from tickwise.asset.source import Source
 from tickwise.data.errors import suggestion
 
+# What other tools call a key. No spelling check would find these.
+_MEANT = {
+    **dict.fromkeys(("if", "cond", "condition", "conditions", "guard"), "when"),
+    **dict.fromkeys(("trigger", "signal", "event"), "on"),
+    **dict.fromkeys(("action", "actions", "effect"), "do"),
+    **dict.fromkeys(("target", "dest"), "to"),
+    "source": "from",
+    "timeout": "after",
+    "children": "states",
+}
+
 
 class Shapes:
     """Each method reports a wrong value to the source, and gives None or nothing in its place.
@@ -42,7 +53,8 @@ class Shapes:
                 self.unknown_key(key, path, known, what)
 
     def unknown_key(self, key: Scalar, path: KeyPath, known: Collection[str], what: str) -> None:
-        hint = suggestion(key.text[:100], known)
+        meant = _MEANT.get(key.text, "")
+        hint = suggestion(meant if meant in known else key.text[:100], known)
         if ":" in key.text:
             hint = "put a space after the colon"
         message = f'{what} has no key "{key.text}"'

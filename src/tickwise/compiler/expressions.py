@@ -200,6 +200,9 @@ class Checker:
         namespace = self.scope.namespace
         conditions = namespace.library.conditions
         hint = site.suggest(name, Names(self.scope.arguments, namespace.names, conditions, CLOCKS))
+        for title, enums in namespace.library.enums.items():
+            if any(name in enum.__members__ for enum in enums):
+                hint = f'did you mean "{title}.{name}"?'
         if namespace.event(name):
             hint = 'an event goes in "on", or feeds a field through "events"'
         return namespace.missing(site, "unknown-name", "field or signal", name, hint)

@@ -21,6 +21,11 @@ _RESULTS = {
     "failed": (Result.FAILED,),
     "completed": (Result.SUCCEEDED, Result.FAILED),
 }
+_NEAR_RESULTS = {
+    **dict.fromkeys(("success", "succeed", "succeded"), "succeeded"),
+    **dict.fromkeys(("failure", "fail"), "failed"),
+    **dict.fromkeys(("complete", "done", "finished"), "completed"),
+}
 
 
 def label(transition: Transition) -> str:
@@ -58,6 +63,8 @@ def _triggers(
     for position, name in enumerate(names):
         if name not in _RESULTS:
             with suppress(AlreadyReportedError):
+                if not tree.is_machine:
+                    _refuse_near_result(name, site.at(position), scope)
                 signals.add(trigger(name, site.at(position), scope))
         elif tree.is_machine:
             tree.refuse_in_machine(f'"on: {name}"', site.at(position))
@@ -67,6 +74,14 @@ def _triggers(
         message = '"on" lists either signals and events, or results'
         site.error("bad-transition", message, "write two transitions")
     return tuple(sorted(signals)), tuple(sorted(results))
+
+
+def _refuse_near_result(name: str, site: Site, scope: Scope) -> None:
+    namespace, meant = scope.namespace, _NEAR_RESULTS.get(name)
+    if meant and not (
+        name in scope.arguments or namespace.find(name, site) or namespace.event(name)
+    ):
+        raise namespace.missing(site, "unknown-signal", "signal", name, f'did you mean "{meant}"?')
 
 
 def trigger(name: str, site: Site, scope: Scope) -> str:

@@ -17,7 +17,10 @@ _NOUNS = {
     Role.PARAMETER: "a parameter",
 }
 CONFLICT_HINT = "declare it the same way in both places, or rename one"
-PRODUCER_HINT = "let one of them write it, and give the other a field or an operation of its own"
+PRODUCER_HINT = (
+    "let one of them write it, and give the other a field or an operation of its own; "
+    "tw.Write[Block] counts as writing every field of the block"
+)
 
 
 def noun(role: Role) -> str:
