@@ -160,3 +160,11 @@ def test_an_interrupt_keeps_what_listeners_asked_for_before_the_tick():
         world.tick()
     world.tick()
     assert actors.context.score.tolist() == [0, 7]
+
+
+def test_a_listener_that_cannot_take_the_actor_is_refused_at_once():
+    world, actors = populate(PING_PONG)
+    actors.spawn()
+    with pytest.raises(TypeError, match="called with the actor, and <lambda> takes no argument"):
+        actors.on_enter("A")(lambda: None)
+    world.tick()

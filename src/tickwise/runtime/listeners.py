@@ -72,6 +72,9 @@ class Listeners:
     def add(self, topic: Topic, function: Callable[..., object], has_detail: bool) -> None:
         if not callable(function):
             raise TypeError(f"a listener must be a function, not {function!r}")
+        if _takes_nothing(function):
+            name = getattr(function, "__name__", function)
+            raise TypeError(f"a listener is called with the actor, and {name} takes no argument")
         listener = Listener(function, has_detail and _takes_two(function))
         self.by_topic = {**self.by_topic, topic: (*self.by_topic.get(topic, ()), listener)}
 
@@ -155,6 +158,14 @@ def event_from(spec: BlockSpec, record: Any) -> Event:
     vars(event).update({} if spec.cls else {"name": spec.name}, **values)
     vars(event).update(sender=int(record["sender"]), sequence=int(record["sequence"]))
     return event
+
+
+def _takes_nothing(function: Callable[..., object]) -> bool:
+    try:
+        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+    except (TypeError, ValueError):
+        return False
+    return all(p.kind > p.VAR_POSITIONAL for p in parameters)
 
 
 def _takes_two(function: Callable[..., object]) -> bool:
