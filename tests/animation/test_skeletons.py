@@ -1,6 +1,10 @@
+import base64
+import json
+import struct
+
 import pytest
 from direct.actor.Actor import Actor
-from panda3d.core import Filename, TransformState
+from panda3d.core import Filename, PNMImage, TransformState
 
 from tests.animation.models import write_arm
 from tickwise.animation import AnimationError, LayerPose, Sample
@@ -83,3 +87,34 @@ def test_a_damaged_binary_model_is_refused(tmp_path):
     (tmp_path / "cut.glb").write_bytes(b"glTF\2\0\0\0\xff\0\0\0\xf0\0\0\0JSON{")
     with pytest.raises(AnimationError, match="cut short"):
         import_controller(tmp_path / "cut.glb")
+
+
+def test_a_binary_model_that_is_cut_after_its_json_is_refused(tmp_path):
+    text = write_arm(tmp_path / "arm.gltf").read_bytes()
+    header = struct.pack("<4sIII4s", b"glTF", 2, len(text) + 1000, len(text), b"JSON")
+    (tmp_path / "cut.glb").write_bytes(header + text)
+    with pytest.raises(AnimationError, match="cut short"):
+        Skeleton(tmp_path / "cut.glb")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_model_in_several_files_loads_whatever_their_names_and_its_encoding(tmp_path, encoding):
+    path = write_arm(tmp_path / "my arm.gltf")
+    document = json.loads(path.read_text())
+    (buffer,) = document["buffers"]
+    (tmp_path / "my arm.bin").write_bytes(base64.b64decode(buffer["uri"].partition(",")[2]))
+    buffer["uri"] = "my%20arm.bin"
+    PNMImage(4, 2).write(Filename.from_os_specific(str(tmp_path / "my skin.png")))
+    document["images"], document["textures"] = [{"uri": "my%20skin.png"}], [{"source": 0}]
+    document["materials"] = [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]
+    document["meshes"][0]["primitives"][0]["material"] = 0
+    path.write_text(json.dumps(document), encoding)
+    arm = Skeleton(path)
+    assert angles(arm, layer(("bend", 0, 1))) == [40, 40]
+    assert (4, 2) in [(each.x_size, each.y_size) for each in arm.actor.find_all_textures()]
+
+
+def test_whole_numbers_may_be_written_with_a_point(tmp_path):
+    path = write_arm(tmp_path / "arm.gltf")
+    path.write_text(json.dumps(json.loads(path.read_text(), parse_int=float)))
+    assert angles(Skeleton(path), layer(("bend", 0, 1))) == [40, 40]

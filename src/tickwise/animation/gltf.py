@@ -18,10 +18,10 @@ def read_document(data: bytes, file: Path) -> Any:
     if not data.startswith(MAGIC):
         return read_json(data, file)
     if len(data) >= _HEADER.size:
-        _, version, _, length, kind = _HEADER.unpack_from(data)
+        _, version, size, length, kind = _HEADER.unpack_from(data)
         if version != 2:
             raise AnimationError(f"{file} is glTF version {version}: export it as glTF 2.0")
-        if kind == b"JSON" and _HEADER.size + length <= len(data):
+        if kind == b"JSON" and _HEADER.size + length <= size <= len(data):
             return read_json(data[_HEADER.size : _HEADER.size + length], file)
     raise AnimationError(f"{file} is cut short or damaged: export it again")
 

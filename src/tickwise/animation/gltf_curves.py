@@ -5,13 +5,15 @@ takes only its meshes and joints from there.
 """
 
 import base64
+import copy
+import json
 import math
 import struct
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +42,7 @@ class Curves:
         self._data = file.read_bytes()
         self.document = gltf.read_document(self._data, file)
         self.lengths = gltf.clip_lengths(self.document, file)
+        self.is_binary = self._data.startswith(gltf.MAGIC)
         self._buffers: dict[int, bytes] = {}
 
     def of(self, clip: str) -> list[Curve]:
@@ -61,6 +64,20 @@ class Curves:
         mesh = self.document["nodes"][node]["mesh"]
         extras = self.document["meshes"][mesh].get("extras")
         return f"mesh{mesh}", extras.get("targetNames", []) if isinstance(extras, dict) else []
+
+    def portable_text(self) -> str:
+        """A .gltf file in plain ASCII that loads from any folder."""
+        try:
+            document = copy.deepcopy(self.document)
+            for index, buffer in enumerate(document.get("buffers", ())):
+                encoded = base64.b64encode(self._read_buffer(index)).decode()
+                buffer["uri"] = f"data:application/octet-stream;base64,{encoded}"
+            for image in document.get("images", ()):
+                if not image.get("uri", "data:").startswith("data:"):
+                    image["uri"] = quote(str(self.file.parent / unquote(image["uri"])))
+        except (TypeError, ValueError, AttributeError):
+            raise AnimationError(f"{self.file} is damaged: export it again") from None
+        return json.dumps(document)
 
     @cached_property
     def _parents(self) -> dict[int, int]:

@@ -7,6 +7,7 @@ here and the joints are driven directly.
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -159,12 +160,21 @@ def _load(model: Any) -> tuple[Any, Curves | None]:
     if not isinstance(model, str | os.PathLike):
         return model, None
     path = Path(model).resolve(strict=True)
-    file = core.Filename.from_os_specific(str(path))
     if path.suffix.lower() not in (".gltf", ".glb"):
-        return Actor(file), None
+        return Actor(core.Filename.from_os_specific(str(path))), None
     curves = Curves(path)
-    scene = core.NodePath(gltf.load_model(file, gltf.GltfSettings(skip_animations=True)))
-    return Actor(scene), curves
+    if curves.is_binary:
+        return _gltf_actor(path), curves
+    # panda3d-gltf takes no byte order mark, and finds no buffer with an escape such as %20.
+    with TemporaryDirectory() as folder:
+        portable = Path(folder, path.name)
+        portable.write_text(curves.portable_text(), "ascii")
+        return _gltf_actor(portable), curves
+
+
+def _gltf_actor(path: Path) -> Any:
+    file = core.Filename.from_os_specific(str(path))
+    return Actor(core.NodePath(gltf.load_model(file, gltf.GltfSettings(skip_animations=True))))
 
 
 def _moving_parts(group: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
