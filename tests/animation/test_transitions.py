@@ -239,6 +239,12 @@ def test_a_value_of_the_wrong_type_is_refused(name, value):
         three().set(name, value)
 
 
+@pytest.mark.parametrize("name", ["x", "n", "up"])
+def test_only_a_trigger_is_set_without_a_value(name):
+    with pytest.raises(AnimationError, match=f'"{name}" is no trigger: give a value'):
+        three().set(name)
+
+
 def test_wrong_names_and_steps_are_refused():
     with pytest.raises(KeyError, match='did you mean "hit"'):
         three().set("hitt")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from tickwise.animation.controller import Controller
 from tickwise.animation.names import find_path
@@ -11,6 +12,7 @@ from tickwise.animation.protocol import (
     LARGEST_FLOAT,
     AnimationError,
     Feedback,
+    Kind,
     Outline,
     Snapshot,
     fit,
@@ -27,6 +29,7 @@ from tickwise.data.errors import unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS, to_flicks
 
 _EVERYTHING = -1
+_NO_VALUE: Any = object()
 
 
 class Animator:
@@ -56,9 +59,13 @@ class Animator:
         """The value of a parameter. A trigger is True until a transition consumes it."""
         return self._step.values[self._index(name)]
 
-    def set(self, name: str, value: float = True) -> None:
+    def set(self, name: str, value: float = _NO_VALUE) -> None:
         """Set a parameter, or with no value, a trigger. False resets a trigger."""
         index = self._index(name)
+        if value is _NO_VALUE:
+            if (kind := self.controller.kinds[index]) is not Kind.TRIGGER:
+                raise AnimationError(f'the {kind} parameter "{name}" is no trigger: give a value')
+            value = True
         value = fit(name, self.controller.kinds[index], value)
         values = self._step.values
         if values[index] != value:
