@@ -53,8 +53,8 @@ def test_the_script_interrupts_a_cross_fade(expected):
     assert [s.clip for s in expected[7][0][0].samples] == ["steps", "b", "once", "once"]
 
 
-def test_a_rollback_changes_nothing_and_is_not_heard(expected):
-    rig = Rig()
+def test_a_rollback_changes_nothing_and_is_not_heard(engine, expected):
+    rig = Rig(engine=engine)
     play(rig)
     heard = list(rig.heard)
     rig.world.resimulate(after=5)
@@ -97,8 +97,8 @@ def test_a_copy_of_the_world_runs_on_by_itself(clone, room):
     assert twin.checksum() == rig.world.checksum()
 
 
-def test_a_save_in_the_middle_of_a_cross_fade_resumes_exactly(tmp_path, expected):
-    first, second = Rig(), Rig()
+def test_a_save_in_the_middle_of_a_cross_fade_resumes_exactly(engine, tmp_path, expected):
+    first, second = Rig(), Rig(engine=engine)
     play(first, 7)
     first.world.save(tmp_path / "slot.json")
     second.world.restore(tmp_path / "slot.json")
@@ -121,8 +121,8 @@ def test_a_save_that_does_not_fit_asks_for_correction_and_writes_nothing(tmp_pat
     assert (second.animator.snapshot(), second.world.checksum()) == before
 
 
-def test_a_reload_of_the_graph_leaves_the_animator_playing(expected):
-    rig = Rig()
+def test_a_reload_of_the_graph_leaves_the_animator_playing(engine, expected):
+    rig = Rig(engine=engine)
     play(rig, 7)
     rig.actors.reload(tw.loads(RELAY + "\ncontext: {extra: 0}", logic=[relay, logic]))
     assert play(rig)[END][0] == expected[END][0]
