@@ -257,3 +257,16 @@ def test_a_layer_of_500_states_opens_and_a_state_in_it_is_dragged(edit, tmp_path
     ui.nudge("Zone31.S31_8", 0, 40)
     assert ui.grip("Zone31.S31_8") == pytest.approx((before[0], before[1] + 36), abs=1)
     assert len(ui.states()) < 100
+
+
+def test_the_wheel_zooms_and_a_click_on_the_minimap_goes_there(edit, guard):
+    ui = edit(guard)
+    level = ui.page.locator(".zoom-level")
+    before = level.inner_text()
+    ui.page.mouse.move(*ui.spot(20, 200))
+    ui.page.mouse.wheel(0, 200)
+    expect(level).not_to_have_text(before)
+    ui.page.mouse.click(*middle(ui.page.locator(".react-flow__minimap-node.leaf").first))
+    ui.settle()
+    centre = pytest.approx(middle(ui.page.locator(".canvas")), abs=20)
+    assert [path for path in ui.states() if middle(ui.state(path)) == centre] == ["Calm.Idle"]

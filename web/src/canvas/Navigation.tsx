@@ -1,4 +1,4 @@
-import { MiniMap, Panel, useViewportStore } from "@xyflow/react";
+import { MiniMap, Panel, useReactFlow, useViewportStore } from "@xyflow/react";
 import { Map as MapIcon, Maximize, Minus, Plus } from "lucide-react";
 import { memo } from "react";
 import { IconButton } from "../ui/IconButton";
@@ -23,6 +23,7 @@ function ZoomLevel() {
 /** The zoom buttons and the minimap. */
 export const Navigation = memo(function Navigation({ camera }: { camera: CanvasHandle }) {
   const [hasMap, setHasMap] = useStored("minimap", true);
+  const flow = useReactFlow();
   return (
     <>
       <Panel position="bottom-left" className="floating">
@@ -38,7 +39,14 @@ export const Navigation = memo(function Navigation({ camera }: { camera: CanvasH
         />
       </Panel>
       {hasMap && camera.scene.placed.size > 0 && (
-        <MiniMap pannable zoomable {...MAP_SIZE} nodeClassName={mapClass} nodeBorderRadius={10} />
+        <MiniMap
+          pannable
+          zoomable
+          {...MAP_SIZE}
+          nodeClassName={mapClass}
+          nodeBorderRadius={10}
+          onClick={(_, { x, y }) => void flow.setCenter(x, y, { zoom: flow.getZoom() })}
+        />
       )}
     </>
   );
