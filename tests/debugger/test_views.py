@@ -4,7 +4,7 @@ import pytest
 
 import tickwise as tw
 from tests.debugger.kit import RefusedError, fields, run
-from tickwise.editor.debugger.tracks import WINDOW
+from tickwise.editor.debugger.tracks import MOST_GLIMPSES, WINDOW
 
 
 class Seat(tw.Lease):
@@ -110,6 +110,50 @@ def test_events_leases_and_self_loops_are_shown(attach, engine):
     assert look["timeline"]["layers"][0]["spans"] == [[0, 5, 0], [5, 8, 0]]
     with pytest.raises(RefusedError, match="break on a transition that tests it"):
         client.ask("add_breakpoint", population="Sitter", kind="expression", subject="damage > 0")
+
+
+def test_a_field_that_events_feed_is_plotted_from_the_cursor_outwards(attach, engine):
+    world = tw.World(engine=engine, history=200)
+    actor = world.add(tw.loads(SITTER, [sit, Damage])).spawn()
+    client = attach(world)
+    run(world, 1)
+    for amount in range(MOST_GLIMPSES + 2):
+        actor.send(Damage(amount=amount + 0.5))
+        world.tick()
+    run(world, 1)
+    fed = [amount + 0.5 for amount in range(MOST_GLIMPSES + 2)]
+
+    def series():
+        return client.ask("look", plotted=["damage"])["timeline"]["series"]["damage"]
+
+    assert series() == [0.0, 0.0, None, None, *fed[2:], 0.0]
+    assert series() == [0.0, 0.0, *fed, 0.0]
+
+
+@tw.task
+def blink() -> tw.Result:
+    return tw.Result.SUCCEEDED
+
+
+BLINKER = """
+tickwise: 1
+layers:
+  main:
+    kind: tree
+    switch: SWITCH
+    states: {Blink: {tasks: [blink]}, Rest: }
+    transitions: [{from: Blink, to: Rest, on: succeeded}]
+"""
+
+
+@pytest.mark.parametrize("switch", ["same_tick", "next_tick"])
+def test_a_task_that_enters_and_exits_in_one_tick_has_a_bar(attach, engine, switch):
+    world = tw.World(engine=engine)
+    world.add(tw.loads(BLINKER.replace("SWITCH", switch), [blink])).spawn()
+    client = attach(world)
+    run(world, 4)
+    (lane,) = client.ask("look")["timeline"]["tasks"]
+    assert (lane["name"], lane["spans"]) == ("blink", [[1, 2, "succeeded"]])
 
 
 def test_the_crowd_is_counted_and_searched_at_any_tick(attach, guards):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.compiler.tables import Role, StateRow
-from tickwise.editor.debugger.tracks import Track, passing_fields
+from tickwise.editor.debugger.tracks import Track, fed_fields, raised_fields
 from tickwise.editor.view import Json
 from tickwise.engine.layer_layout import NO_STATE, LayerLayout, owner_names
 from tickwise.engine.layout import Layout
@@ -39,9 +39,9 @@ def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
 def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:
     """The field and the element behind each name that can be plotted, such as "at[1]"."""
     names: dict[str, tuple[str, int | None]] = {}
-    passing = passing_fields(layout)
+    raised = raised_fields(layout)
     for name, variable in layout.variables.items():
-        if name in passing:
+        if name in raised:
             continue
         if variable.type.length is None:
             names[name] = (name, None)
@@ -53,7 +53,15 @@ def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:
 def _series(track: Track, name: str, element: int | None) -> list[float | None]:
     is_signal = track.layout.variables[name].role is Role.SIGNAL
     column = (track.began if is_signal else track.committed)[track.layout.cells[name].name]
-    values = np.where(track.present, column if element is None else column[:, element], np.nan)
+    is_known = track.present
+    if name in fed_fields(track.layout):
+        column, is_known = column.copy(), is_known.copy()
+        for place, step in enumerate(track.steps):
+            if step.inside is None:
+                is_known[place] &= not step.has_mail
+            elif name in step.inside.fed:
+                column[place] = step.inside.fed[name]
+    values = np.where(is_known, column if element is None else column[:, element], np.nan)
     return [value if math.isfinite(value) else None for value in values.tolist()]
 
 
@@ -73,7 +81,9 @@ def _task_lanes(track: Track, layer: LayerLayout, leaves: NDArray[Any]) -> Itera
         return
     states, seen = layer.table.states, set(leaves.tolist()) - {NO_STATE, _ABSENT}
     waiting = track.committed[layer.entering.name].astype(int)
-    for index in sorted({index for leaf in seen for index in states[leaf].chain}):
+    exits = {key for inside in track.insides for key in inside.exits}
+    left = {state.index for state in states if (layer.table.index, state.index) in exits}
+    for index in sorted(left.union(*(states[leaf].chain for leaf in seen))):
         if (state := states[index]).tasks:
             below = [leaf for leaf in seen if index in states[leaf].chain]
             is_entered = np.isin(leaves, below) & ((waiting == 0) | (state.depth < waiting - 1))
@@ -84,6 +94,13 @@ def _lanes_of_state(
     track: Track, layer: LayerLayout, state: StateRow, is_entered: NDArray[np.bool_]
 ) -> Iterator[Json]:
     cuts = (is_entered[1:] != is_entered[:-1]) | _restarts(track, layer, state.index)
+    key = (layer.table.index, state.index)
+    # The ticks that both entered and left it, with the row as it exited.
+    brief = {
+        place: inside.exits[key]
+        for place, inside in enumerate(track.insides)
+        if place and key in inside.exits and not is_entered[place - 1 : place + 1].any()
+    }
     for name in owner_names(state.uses)[-len(state.tasks) :]:
         cell = layer.cell(state.index, f"task {name}")
         assert cell
@@ -93,6 +110,11 @@ def _lanes_of_state(
             for start, stop in _runs(cuts | (codes[1:] != codes[:-1]))
             if is_entered[start]
         ]
+        spans += [
+            [track.first + place, track.first + place + 1, result_name(row[cell.name])]
+            for place, row in brief.items()
+        ]
+        spans.sort()
         yield {"layer": layer.table.id, "state": state.index, "name": name, "spans": spans}
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.editor.debugger.glimpses import NOTHING, Glimpse, glimpse, has_mail, may_select
 from tickwise.engine.cells import Cell
 from tickwise.engine.layout import Layout
 from tickwise.runtime.crowd import Crowd
@@ -19,12 +20,21 @@ from tickwise.timeline.snapshot import row_of
 
 # The most ticks that a timeline shows at once.
 WINDOW = 3600
+# The most ticks that one look runs again for the timeline, since a game waits for that.
+MOST_GLIMPSES = 100
 
 
 def passing_fields(layout: Layout) -> set[str]:
     """Those that events feed or that layers raise. Only a trace sees them: no row keeps them."""
-    fed = {route.target for route in layout.tables.routes}
-    return fed.union(*(layer.usage.raised for layer in layout.layers))
+    return fed_fields(layout) | raised_fields(layout)
+
+
+def fed_fields(layout: Layout) -> set[str]:
+    return {route.target for route in layout.tables.routes}
+
+
+def raised_fields(layout: Layout) -> set[str]:
+    return {name for layer in layout.layers for name in layer.usage.raised}
 
 
 class _Step(NamedTuple):
@@ -33,6 +43,10 @@ class _Step(NamedTuple):
     began: bytes = b""
     committed: bytes = b""
     fault: Fault | None = None
+    may_select: bool = False
+    has_mail: bool = False
+    # None until the tick has been run again.
+    inside: Glimpse | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,10 @@ class Track:
         """By the tick that each dropped, in order."""
         return {step.fault.tick: step.fault for step in self.steps if step.fault}
 
+    @cached_property
+    def insides(self) -> list[Glimpse]:
+        return [step.inside or NOTHING for step in self.steps]
+
     def last_write(self, cell: Cell, tick: int) -> tuple[int, bool] | None:
         """When a cell last changed, up to `tick`, and whether the game did that before the tick."""
         stop = tick - self.first + 1
@@ -87,8 +105,11 @@ class Tracker:
         self._steps: list[_Step] = []
         self._place: tuple[object, int | None] = (None, None)
 
-    def around(self, tick: int) -> Track:
-        """The latest window that has `tick` in it. Windows overlap by half."""
+    def around(self, tick: int, with_events: bool = False, most: int = MOST_GLIMPSES) -> Track:
+        """The latest window that has `tick` in it. Windows overlap by half.
+
+        It looks inside the `most` nearest ticks that need it and that it has not yet seen.
+        """
         past = Past(*self._subject)
         now, half = past.simulation.ticks, WINDOW // 2
         last = now - max(0, (now - tick - WINDOW + half) // half) * half
@@ -96,6 +117,14 @@ class Tracker:
         kept = self._steps[first - self._first : last - self._first + 1] * (first >= self._first)
         fresh = [self._read(past, each) for each in range(first + len(kept), last + 1)]
         self._first, self._steps = first, kept + fresh
+        unseen = [
+            each
+            for each, step in enumerate(self._steps, first)
+            if step.inside is None and (step.may_select or (with_events and step.has_mail))
+        ]
+        for each in sorted(unseen, key=lambda each: abs(each - tick))[:most]:
+            step = self._steps[each - first]
+            self._steps[each - first] = step._replace(inside=glimpse(past, each))
         return Track(past.layout, first, self._steps)
 
     def _read(self, past: Past, tick: int) -> _Step:
@@ -109,7 +138,9 @@ class Tracker:
             committed = began[:intents] + bytes(inputs - intents) + later[inputs:]
         else:
             committed = past.after(tick).tobytes()
-        return _Step(began, committed, following.previous.faults.get(past.actor))
+        fault = following.previous.faults.get(past.actor)
+        is_fed = bool(past.layout.tables.routes) and has_mail(past, tick)
+        return _Step(began, committed, fault, may_select(past, began, committed), is_fed)
 
     def _row(self, frame: Frame | None, actor: int) -> bytes:
         if frame is None:

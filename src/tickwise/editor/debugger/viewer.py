@@ -1,6 +1,6 @@
 """The questions that a page asks of a world, whether that is a game's or a recording's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import Any, Protocol, TypeVar
 
@@ -9,7 +9,7 @@ from tickwise.editor.debugger.census import Search, census_view, name_of, popula
 from tickwise.editor.debugger.charts import is_nameable, layer_views
 from tickwise.editor.debugger.lanes import plottable, timeline_view
 from tickwise.editor.debugger.moments import moment_view
-from tickwise.editor.debugger.tracks import Track, Tracker
+from tickwise.editor.debugger.tracks import Track, Tracker, fed_fields
 from tickwise.editor.view import Json
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.explain.past import Past
@@ -69,19 +69,19 @@ class Viewer:
         _require(population, str, "population")
         _require(plotted, list, "plotted")
         _require(search, dict, "search")
-        wanted = _search(search or {})
+        wanted, names = _search(search or {}), list(map(str, (plotted or [])[:_MOST_PLOTTED]))
 
         def gather(world: World) -> tuple[Json, tuple[Trace, Track] | None]:
             began, status = perf_counter(), self._host.status()
             if status == known:
                 return {}, None
-            view, seen = self._gather(world, population, actor, tick, wanted)
+            view, seen = self._gather(world, population, actor, tick, wanted, names)
             return view | {"status": status, "rest": self._host.rest(perf_counter() - began)}, seen
 
         view, seen = self._host.visit(gather, _tick(tick))
         if seen:
             view["moment"] = moment_view(*seen)
-            view["timeline"] = timeline_view(seen[1], map(str, (plotted or [])[:_MOST_PLOTTED]))
+            view["timeline"] = timeline_view(seen[1], names)
         return view
 
     def moment(self, population: str, actor: int, tick: int) -> Json:
@@ -107,16 +107,25 @@ class Viewer:
 
         return self._host.visit(ask, whole(tick, "tick"))
 
-    def seen(self, population: Population, actor: int, tick: int) -> tuple[Trace, Track]:
+    def seen(
+        self, population: Population, actor: int, tick: int, plotted: Iterable[str] = ()
+    ) -> tuple[Trace, Track]:
         key = (population._crowd, actor)
         simulation = population._desk.simulation
         trace = population._actor(actor).trace(tick)
         tracker = self._trackers.pop(key, None) or Tracker(simulation, *key)
         self._trackers = dict([*self._trackers.items(), (key, tracker)][-_MOST_TRACKED:])
-        return trace, tracker.around(tick)
+        fed = fed_fields(population._crowd.layout)
+        return trace, tracker.around(tick, any(name.partition("[")[0] in fed for name in plotted))
 
     def _gather(
-        self, world: World, name: str | None, actor: int | None, tick: int | None, search: Search
+        self,
+        world: World,
+        name: str | None,
+        actor: int | None,
+        tick: int | None,
+        search: Search,
+        plotted: list[str],
     ) -> tuple[Json, tuple[Trace, Track] | None]:
         simulation, populations = world._simulation, world.populations
         view: Json = {"populations": [[each.name, len(each)] for each in populations.values()]}
@@ -138,7 +147,7 @@ class Viewer:
         if actor is None:
             return view, None
         view["actor"] = {"id": actor, "name": name_of(actor, simulation.directory.keys)}
-        return view, self.seen(population, whole(actor, "actor"), tick)
+        return view, self.seen(population, whole(actor, "actor"), tick, plotted)
 
 
 def chart_view(crowd: Crowd) -> Json:

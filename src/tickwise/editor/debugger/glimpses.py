@@ -1,0 +1,56 @@
+"""What came and went inside one tick. No row keeps it, so the tick is run again to see it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tickwise.engine.layer_layout import NO_STATE
+from tickwise.engine.library import stands_still
+from tickwise.engine.messages import KIND, TARGET, TO_EVERYONE
+from tickwise.runtime.explain.past import Past
+from tickwise.runtime.explain.rerun import rerun
+
+
+class Glimpse(NamedTuple):
+    # The value that events gave each field.
+    fed: Mapping[str, Any]
+    # The row as each state exited, by its layer's index and its own.
+    exits: Mapping[tuple[int | None, int | None], Any]
+
+
+NOTHING = Glimpse({}, {})
+
+
+def may_select(past: Past, began: bytes, committed: bytes) -> bool:
+    """Whether a tree may have entered a state, in a tick with these rows."""
+    trees = [layer for layer in past.layout.layers if layer.table.kind == "tree"]
+    if not trees:
+        return False
+    before, after = np.frombuffer(began + committed, past.layout.dtype)
+    return any(
+        (before[tree.entering.name] or before[tree.state.name] == NO_STATE)
+        or before[tree.state.name] != after[tree.state.name]
+        for tree in trees
+    )
+
+
+def has_mail(past: Past, tick: int) -> bool:
+    mail = past.record(tick).common.mail
+    if not len(mail):
+        return False
+    routed = {event.name for event in past.layout.messages.received}
+    is_routed = np.array([event.name in routed for event in mail.events])
+    targets = mail.table[is_routed[mail.table[:, KIND]], TARGET]
+    return bool(((targets == past.actor) | (targets == TO_EVERYONE)).any())
+
+
+def glimpse(past: Past, tick: int) -> Glimpse:
+    """Of an actor that was in the world. A tick that committed nothing shows nothing."""
+    if not past.was_run(tick) or stands_still(past.flags(tick)) or past.fault_after(tick):
+        return NOTHING
+    reports = rerun(past, tick).reports
+    return Glimpse(
+        {route.target: each.value for each in reports if (route := each.site.route)},
+        {(e.site.layer, e.site.state): e.row for e in reports if e.site.kind == "exit"},
+    )
