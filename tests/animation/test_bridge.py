@@ -107,6 +107,12 @@ def test_an_enum_binds_its_members_names_whatever_their_case():
     assert (rig.animator.get("x"), rig.heard) == (1, [(1, "AnimationEnter", 4)])
 
 
+def test_a_controller_is_not_bound_in_place_of_an_animator():
+    rig = Rig()
+    with pytest.raises(TypeError, match=r"such as Animator\(controller\)"):
+        rig.bridge.bind(rig.bob, rig.controller)
+
+
 def test_an_animator_serves_one_actor():
     rig, other = Rig(), Rig()
     animator, ann = Animator(rig.controller), rig.actors.spawn(key="ann")

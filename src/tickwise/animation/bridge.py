@@ -86,6 +86,8 @@ class AnimatorBridge:
 
     def bind(self, actor: Actor, animator: AnimatorLike) -> None:
         """Give `actor` this animator, which takes up where the actor's last one was."""
+        if not hasattr(animator, "actor"):
+            raise TypeError(f"expected an animator, such as Animator(controller), not {animator!r}")
         holder = animator.actor
         if isinstance(holder, Actor) and holder is not actor and holder.alive:
             raise AnimationError(f"the animator is bound to {holder}: make another for {actor}")
