@@ -25,6 +25,16 @@ def test_both_engines_weather_a_storm_to_the_bit():
         assert storms[0].world.checksum() == storms[1].world.checksum()
 
 
+def test_threads_change_nothing_in_a_storm(monkeypatch):
+    monkeypatch.setattr("tickwise.engine.runner._ROWS_PER_THREAD", 4)
+    storms = [Storm("native", 7, threads=threads) for threads in (1, 3)]
+    for _ in range(4):
+        for storm in storms:
+            storm.run(50)
+        assert storms[0].world.checksum() == storms[1].world.checksum()
+    assert storms[1].flock.population.count("Perched") > 0
+
+
 def test_a_rewind_in_mid_approach_replays_to_the_bit(engine):
     yard = Yard(engine, history=300).reach("Approaching")
     yard.run(30)
