@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.animation.making import one_layer, trace
@@ -100,6 +100,7 @@ def test_a_step_with_millions_of_crossings_is_refused():
     fade=st.sampled_from([0, 0.1, 0.25, 0.7]),
     offset=st.floats(0, 1),
 )
+@example(cuts=[670320000], at=0.0, speed=5.0, exit_time=0.25, fade=0.1, offset=0.0)
 def test_markers_are_the_same_however_time_is_sliced(cuts, at, speed, exit_time, fade, offset):
     layer = f"""
         states:

@@ -335,6 +335,7 @@ class Playback:
         fade.elapsed += flicks
         if fade.elapsed < fade.length:
             return False
+        fade.play.forget_passed_exits()
         self._end_fade()
         return True
 

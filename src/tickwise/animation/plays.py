@@ -126,6 +126,11 @@ class Play:
             return True
         return late and self.cursor >= self.open_from(way)
 
+    def forget_passed_exits(self) -> None:
+        """Let only an exit time crossed in the last flick count, however long the step was."""
+        if self.period > 0.0:
+            self.since = max(self.since, self.base + (self.elapsed - 0.5) / self.period)
+
     def flicks_to_exit(self, way: Transition) -> float:
         """How long until the exit time of `way` is next crossed; infinity if never."""
         time = self._next_exit(way, self.cursor)
