@@ -3,11 +3,15 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Hypothesis also draws on constants in whichever modules are loaded, so that a seeded test's
+# examples would depend on the tests that ran before it.
+providers._get_local_constants = lambda: providers._local_constants
 
 # Kernels go in a folder of the tests' own, never in the user's cache.
 os.environ.setdefault(

@@ -124,15 +124,17 @@ def test_shared_data_is_set_between_ticks_and_rewinds(engine):
         level.scale = "big"
 
 
-def test_recovering_puts_the_outside_world_right(engine):
+@pytest.mark.parametrize("way", ["bob.recover", "bob.restart", "population.restart"])
+def test_recovering_puts_the_outside_world_right(engine, way):
     world, population, (bob,) = walkers(engine)
     world.tick()
     bob.owner.is_broken = True
     heard = faults(population)
     world.tick()
     assert (bob.context.pixel, bob.owner.x, heard[0].touched) == (10.5, 20.5, ("project", "Follow"))
-    bob.recover()
-    assert bob.owner.x == 10.5
+    whose, _, method = way.partition(".")
+    getattr(bob if whose == "bob" else population, method)()
+    assert (bob.owner.x, bob.fault) == (10.5, None)
 
 
 def test_every_check_passes_before_any_restore_runs(engine):

@@ -225,6 +225,12 @@ def test_a_copy_is_independent_and_runs_on(engine, duplicate):
     assert world.checksum() == twin.checksum()
 
 
+def test_a_fork_keeps_the_time_that_advance_has_left_over():
+    world = tw.World(hz=10)
+    world.advance(0.06)
+    assert world.fork().advance(0.06) == 1
+
+
 def test_a_copied_owner_points_at_the_copied_actor():
     world, actors = populate(WANDERER, LOGIC)
     bob = actors.spawn("bob", owner={})

@@ -168,6 +168,13 @@ def test_another_rate_is_reported(slot):
     assert str(report) == "world: it was saved at 165 Hz, and runs on at 60 Hz"
 
 
+def _parsed(data):
+    try:
+        return json.loads(data)
+    except ValueError:
+        return {}
+
+
 def test_every_truncation_and_changed_byte_is_refused(slot):
     busy_town()[0].save(slot)
     data = slot.read_bytes().rstrip(b"\n") if slot.suffix == ".json" else slot.read_bytes()
@@ -176,7 +183,9 @@ def test_every_truncation_and_changed_byte_is_refused(slot):
     before = world.checksum()
     for place in [*range(30), *range(30, len(data), 41), len(data) - 1]:
         changed = data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
-        for content in (data[:place], changed):
+        # The last digit of a float can change and leave it the same float.
+        is_same = data[place : place + 1].isdigit() and _parsed(changed) == _parsed(data) != {}
+        for content in (data[:place], *([] if is_same else [changed])):
             slot.write_bytes(content)
             with pytest.raises(tw.SaveError, match=slot.name):
                 world.restore(slot)

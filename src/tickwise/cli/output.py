@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -61,9 +62,13 @@ def user_frames(error: BaseException | None) -> list[str]:
     lines = [
         f"  at {frame.filename}:{frame.lineno}, in {frame.name}: {frame.line or ''}".rstrip(": ")
         for frame in frames
-        if not frame.filename.startswith(_MACHINERY) and "importlib" not in frame.filename
+        if not frame.filename.startswith(_MACHINERY) and not _is_standard(frame.filename)
     ]
     return lines[-8:]
+
+
+def _is_standard(file: str) -> bool:
+    return file.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in file
 
 
 def table(rows: Iterable[Sequence[object]], align: str = "", indent: str = "") -> str:

@@ -193,7 +193,9 @@ class Actor(ActorHandle):
         self._population._desk.submit(*self._population._stopping(self, "stop"))
 
     def restart(self) -> None:
-        """Stop, clear any fault, and begin again in the next tick. Context is kept."""
+        """Recover from any fault, stop, and begin again in the next tick. Context is kept."""
+        if self.alive:
+            self.recover()
         self._population._desk.submit(*self._population._stopping(self, "restart"))
 
     def despawn(self) -> None:

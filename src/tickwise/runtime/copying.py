@@ -55,10 +55,10 @@ def take(desk: Desk) -> Contents:
     return Contents(snapshot.ticks, snapshot.common, populations, keys, list(desk.requests))
 
 
-def owners(desk: Desk) -> tuple[dict[int, object]]:
+def owners(desk: Desk) -> dict[int, object]:
     """Set after the rest, since an owner often refers back to its actor."""
     simulation = desk.simulation
-    return ({a: owner for a, owner in simulation.directory.owners.items() if simulation.find(a)},)
+    return {a: owner for a, owner in simulation.directory.owners.items() if simulation.find(a)}
 
 
 def rebuild(make: Callable[..., "World"], settings: tuple[Any, ...], contents: Contents) -> "World":

@@ -156,6 +156,8 @@ class Population(Listening):
 
     def restart(self) -> None:
         """Restart every actor."""
+        for actor in list(self._crowd.roster.standing.faults):
+            self._actor(actor).recover()
         self._desk.submit(*self._stopping(None, "restart"))
 
     def reload(

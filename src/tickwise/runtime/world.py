@@ -304,9 +304,9 @@ class World:
 
         It has the same owners and operator objects. `copy.deepcopy` copies those too.
         """
-        make, arguments, owners = self.__reduce__()
+        make, arguments, state = self.__reduce__()
         world: World = make(*arguments)
-        world.__setstate__(owners)
+        world.__setstate__(state)
         return world
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -317,11 +317,12 @@ class World:
         return (
             copying.rebuild,
             (World, settings, copying.take(self._desk)),
-            copying.owners(self._desk),
+            (copying.owners(self._desk), self._owed),
         )
 
-    def __setstate__(self, owners: tuple[dict[int, object]]) -> None:
-        self._simulation.directory.owners.update(owners[0])
+    def __setstate__(self, state: tuple[dict[int, object], int]) -> None:
+        owners, self._owed = state
+        self._simulation.directory.owners.update(owners)
 
     def __repr__(self) -> str:
         parts = [f"{name}: {len(population):,}" for name, population in self.populations.items()]

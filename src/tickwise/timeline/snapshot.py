@@ -28,7 +28,7 @@ class Common(NamedTuple):
     next_sequence: int = 1
     mail: Mail = NO_MAIL
     # Only the fields that the game has set.
-    shared: SharedValues = {}
+    shared: SharedValues = {}  # noqa: RUF012 (never changed in place)
     # Only the leases that the game has resized.
     slots: Mapping[BlockSpec, int | None] = {}
 
