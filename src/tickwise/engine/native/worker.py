@@ -23,6 +23,11 @@ class NativeWorker(Worker):
         self._address = self._scratch.ctypes.data
         slots = {name: Slot(cell) for name, cell in record.cells.items()}
         self._cells = structure("Work", slots).from_buffer(self._scratch)
+        self._spans = {
+            name.removeprefix("span_"): getattr(self._cells, name)
+            for name in record.cells
+            if name.startswith("span_")
+        }
         self._bound: dict[str, NDArray[Any]] = {}
         # The rows that the first phase copied into history before it changed them.
         self.copied = range(0)
@@ -31,7 +36,7 @@ class NativeWorker(Worker):
 
     def bind(self, key: str, array: NDArray[Any]) -> None:
         self._bound[key] = array
-        if (span := getattr(self._cells, f"span_{key}", None)) is not None:
+        if (span := self._spans.get(key)) is not None:
             span[:] = array.ctypes.data, array.size
 
     def put(self, key: str, value: Scalar) -> None:
