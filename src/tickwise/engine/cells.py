@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.fields import FieldType, Value
-
-Rows: TypeAlias = NDArray[Any]
 
 INT8 = FieldType("int8")
 UINT8 = FieldType("uint8")

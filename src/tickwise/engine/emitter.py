@@ -12,7 +12,7 @@ _LONGEST_CHAIN = {False: 3, True: 32}
 
 
 class Tabulator:
-    """Names the constant tables that generated code indexes. Equal tables share a name."""
+    """Names the constant tables that generated code indexes. Equal tables of one kind share a name."""
 
     def __init__(self) -> None:
         self.tables: dict[str, tuple[Scalar, ...]] = {}
@@ -20,7 +20,7 @@ class Tabulator:
 
     def name(self, label: str, values: Iterable[Scalar]) -> str:
         table = tuple(values) or (0,)
-        key = repr(table)
+        key = f"{label}{table!r}"
         if key not in self._names:
             self._names[key] = f"{label}_{len(self.tables)}"
             self.tables[self._names[key]] = table
