@@ -12,7 +12,7 @@ _LONGEST_CHAIN = {False: 3, True: 32}
 
 
 class Tabulator:
-    """Names the constant tables that generated code indexes. Equal tables of one kind share a name."""
+    """Names the constant tables that generated code indexes. Equal ones of a kind share."""
 
     def __init__(self) -> None:
         self.tables: dict[str, tuple[Scalar, ...]] = {}
