@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow
-from tickwise.compiler.terms import Ask, Bound, Clock, Read, Term, Use
+from tickwise.compiler.terms import Ask, Clock, Term, Use
 
 Part = Term | Use | None
 
@@ -19,28 +19,37 @@ def descend(*parts: Part) -> Iterator[Term | Use]:
 
 
 def _inside(part: Term | Use) -> tuple[Part, ...]:
-    match part:
-        case Read():
-            return (part.index,)
-        case terms.Binary():
-            return (part.left, part.right)
-        case Use():
-            return tuple(value.expression for _, value in part.config if isinstance(value, Bound))
-        case terms.Unary():
-            return (part.operand,)
-        case terms.AllOf() | terms.AnyOf():
-            return part.parts
-        case terms.Choice():
-            return (part.test, part.then, part.otherwise)
-        case terms.Builtin():
-            return part.arguments
-        case Ask():
-            return (part.use,)
-        case terms.SetField() | terms.SetOperation():
-            return (part.index, part.value)
-        case terms.Emit():
-            return part.values
+    if isinstance(part, Use):
+        return tuple(bindings(part))
+    return (part.use,) if isinstance(part, Ask) else children(part)
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    """The expressions directly inside `term`, in the order that they are written."""
+    match term:
+        case terms.Read(index=index):
+            return (index,) if index else ()
+        case terms.Unary(operand=operand):
+            return (operand,)
+        case terms.Binary(left=left, right=right):
+            return (left, right)
+        case (
+            terms.AllOf(parts) | terms.AnyOf(parts) | terms.Builtin(_, parts) | terms.Emit(_, parts)
+        ):
+            return parts
+        case terms.Choice(test, then, otherwise):
+            return (then, test, otherwise)
+        case terms.Ask(use):
+            return tuple(bindings(use))
+        case (
+            terms.SetField(value=value, index=index) | terms.SetOperation(value=value, index=index)
+        ):
+            return (index, value) if index else (value,)
     return ()
+
+
+def bindings(use: Use) -> Iterator[Term]:
+    return (value.expression for _, value in use.config if isinstance(value, terms.Bound))
 
 
 def actions_of(state: StateRow) -> tuple[Part, ...]:

@@ -14,10 +14,10 @@ import numpy as np
 
 from tickwise.compiler import terms
 from tickwise.compiler.tables import StateRow, TransitionRow
+from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.engine.layer_layout import LayerLayout
 from tickwise.engine.layout import Layout
-from tickwise.engine.usage import children
 
 # In place of a calm row's leaf: this layer needs the ordinary step, or the whole row does.
 BUSY = -1

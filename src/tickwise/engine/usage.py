@@ -1,42 +1,15 @@
 """What a piece of a graph reads, writes and asks for, so that only that is paid for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tickwise.catalog.specs import BlockSpec, Callback, Need, Requirement
 from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow, TransitionRow
 from tickwise.compiler.terms import Term, Use
+from tickwise.compiler.walk import bindings, children
 
 _NAMED_BLOCKS = (Need.INTENT, Need.SIGNALS, Need.CONTEXT)
-
-
-def children(term: Term) -> tuple[Term, ...]:
-    """The expressions directly inside `term`, in the order that they are written."""
-    match term:
-        case terms.Read(index=index):
-            return (index,) if index else ()
-        case terms.Unary(operand=operand):
-            return (operand,)
-        case terms.Binary(left=left, right=right):
-            return (left, right)
-        case (
-            terms.AllOf(parts) | terms.AnyOf(parts) | terms.Builtin(_, parts) | terms.Emit(_, parts)
-        ):
-            return parts
-        case terms.Choice(test, then, otherwise):
-            return (then, test, otherwise)
-        case terms.Ask(use):
-            return tuple(bindings(use))
-        case (
-            terms.SetField(value=value, index=index) | terms.SetOperation(value=value, index=index)
-        ):
-            return (index, value) if index else (value,)
-    return ()
-
-
-def bindings(use: Use) -> Iterator[Term]:
-    return (value.expression for _, value in use.config if isinstance(value, terms.Bound))
 
 
 @dataclass
