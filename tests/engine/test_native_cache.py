@@ -94,7 +94,7 @@ sys.modules["numba"] = None
 tw.World(engine="native")
 """
     errors = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    assert 'engine="native" needs the extra "tickwise[native]"' in errors.splitlines()[-1]
+    assert 'needs the extra "native": run pip install "numba' in errors.splitlines()[-1]
 
 
 def test_an_edit_to_a_method_of_an_event_is_compiled_again():

@@ -1,6 +1,5 @@
 """The root of every error that Tickwise raises, and the hint for a misspelt name."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -23,14 +22,16 @@ class MissingExtraError(TickwiseError, ImportError):
 
     @classmethod
     def of(cls, feature: str, extra: str) -> "MissingExtraError":
-        return cls(
-            f'{feature} needs the extra "tickwise[{extra}]": in a clone of Tickwise, '
-            f'run pip install ".[{extra}]"'
-        )
+        """Names the extra's own packages, which is right wherever Tickwise itself came from."""
+        packages = " ".join(f'"{package}"' for package in _packages_of(extra))
+        way_out = f"run pip install {packages}" if packages else "install Tickwise with it"
+        return cls(f'{feature} needs the extra "{extra}": {way_out}')
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """The known name that `name` most likely misspells, if any is close."""
+    import difflib
+
     by_folded = {candidate.casefold(): candidate for candidate in known}
     matches = difflib.get_close_matches(name.casefold(), by_folded, n=1)
     return by_folded[matches[0]] if matches else None
@@ -50,3 +51,15 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 def unknown_name(what: str, name: object, where: str, known: Iterable[str]) -> UnknownNameError:
     """The error for a `what` called `name` that is not in `where`."""
     return UnknownNameError(f'no {what} "{name}" in {where}: {suggestion(str(name), known)}')
+
+
+def _packages_of(extra: str) -> list[str]:
+    """Empty for a copy of Tickwise that was not installed, such as one in a frozen game."""
+    from importlib import metadata
+
+    try:
+        requirements = metadata.requires("tickwise") or []
+    except metadata.PackageNotFoundError:
+        return []
+    parts = (requirement.replace('"', "'").partition(";") for requirement in requirements)
+    return [package.strip() for package, _, marker in parts if f"extra == '{extra}'" in marker]
