@@ -139,7 +139,7 @@ def test_all_that_is_lost_is_listed(hero):
 
 
 def test_a_clip_that_is_not_found_is_a_warning(hero):
-    found = import_controller(hero, assets=hero.parent).diagnostics
+    found = import_controller(hero, clips=hero.parent).diagnostics
     assert [each.code for each in found].count("unknown-clip-length") == 2
     assert {each.severity for each in found} == {"warning"}
 

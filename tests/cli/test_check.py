@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,36 @@ def test_an_error_is_shown_at_its_place_and_stays_text(door):
     assert status == 1
     assert out.startswith("door.yaml:8:27: error[unknown-state]")
     assert out.count("[red]Opn") == 2
+
+
+@pytest.mark.parametrize("arguments", [(), (".",)])
+def test_a_folder_stands_for_the_assets_below_it(arguments):
+    lamp = "tickwise: 1\nlayers: {main: {states: {Lit: }}}\n"
+    assets = {
+        "a/lamp.YML": lamp.replace("\n", "\r\n").encode("utf-16"),
+        "a/lamp.json": '{"tickwise": 1, "layers": {"main": {"states": {"Lit": null}}}}',
+        "broken.yaml": lamp + "signals: [",
+        "unversioned.yaml": lamp.partition("\n")[2],
+    }
+    others = {
+        ".venv/lamp.yaml": lamp,
+        "env/Lib/site-packages/lamp.yaml": lamp,
+        "schema.json": '{"properties": {"tickwise": {"const": 1}}}',
+        "script.yaml": "- {tick: 1}",
+        "versions.json": '{"tickwise": "0.1.0"}',
+    }
+    for name, content in (assets | others).items():
+        write(name, content)
+    files = tickwise("check", *arguments, "--json").json["files"]
+    assert {Path(each["file"]).as_posix(): each["ok"] for each in files} == {
+        name: name.startswith("a/") for name in assets
+    }
+
+
+def test_a_folder_with_no_asset_does_not_pass():
+    status, _, err = tickwise("check", ".")
+    assert status == 2
+    assert "there is no asset in ." in err
 
 
 def test_json_is_alone_on_stdout_and_covers_every_file(door):

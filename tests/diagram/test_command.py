@@ -1,8 +1,10 @@
 import pytest
 
+import tickwise as tw
 from tests.asset.support import GUARD, TICKWISE, run
 from tickwise import diagram
 from tickwise.asset import Document
+from tickwise.demos.guards import guard_logic
 
 CHART = diagram.chart_of(Document.loads(GUARD))
 
@@ -17,6 +19,12 @@ def folder(tmp_path):
 def test_it_prints_mermaid_with_no_logic(folder):
     done = run(folder, TICKWISE, "diagram", "guard.yaml")
     assert (done.returncode, done.stdout) == (0, diagram.mermaid(CHART))
+
+
+def test_with_logic_it_draws_the_compiled_graph(folder):
+    done = run(folder, TICKWISE, "diagram", "guard.yaml", "--logic", guard_logic.__name__)
+    graph = tw.load(folder / "guard.yaml", guard_logic)
+    assert (done.returncode, done.stdout) == (0, diagram.mermaid(graph))
 
 
 def test_the_suffix_of_the_output_picks_the_format(folder):

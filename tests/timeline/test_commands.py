@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+import tickwise as tw
 from tickwise.cli import main
 
 ASSET = """\
@@ -63,6 +64,24 @@ def test_a_run_is_recorded_and_replayed(tickwise):
         f"After tick 90\n  Door main  Open 1\n  checksum   {checksum}\n",
         "",
     )
+
+
+def test_each_population_that_knows_a_question_answers_it(tickwise):
+    world = tw.World()
+    for name, states in [("Lamp", "Lit: , Idle: "), ("Cat", "Idle: , Nap: ")]:
+        asset = f"{{tickwise: 1, name: {name}, layers: {{main: {{states: {{{states}}}}}}}}}"
+        world.add(tw.loads(asset)).spawn(key=name.lower())
+    with world.record("room.rec"):
+        world.tick()
+
+    def answer(question):
+        return json.loads(tickwise("replay", "room.rec", "--json", "--why", question)[1])["why"]
+
+    lamp, cat = world.actor("lamp"), world.actor("cat")
+    assert answer("Nap") == f"{cat}: {cat.why('Nap')}"
+    assert answer("Idle") == f"{lamp}: {lamp.why('Idle')}\n\n{cat}: {cat.why('Idle')}"
+    for wrong in (["--why", "Nop"], ["--why", "A -> B -> C"], ["--save", "room.rec"]):
+        assert tickwise("replay", "room.rec", *wrong)[0] == 2
 
 
 def test_a_replay_stops_at_a_tick_explains_it_and_saves_it(tickwise, tmp_path):

@@ -12,7 +12,7 @@ from tickwise.cli.output import describe_error, tell
 from tickwise.data.errors import TickwiseError
 
 # Each is "module:function" in this package, in the order of the help. A module imports anything
-# heavy inside its function, and raises TickwiseError for status 1 or typer.BadParameter for 2.
+# heavy inside its function, and raises TickwiseError for status 1 or `wrong_call` for 2.
 COMMANDS = {
     "check": "check:check",
     "run": "run:run",
@@ -30,12 +30,13 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line. It always ends in SystemExit."""
-    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    given = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        _build(arguments[0] if arguments else "")(arguments, prog_name="tickwise")
+        # Only when it reads `sys.argv` itself does Typer expand `*.yaml`, as no Windows shell does.
+        _build(given[0] if given else "")(arguments, prog_name="tickwise")
     except (TickwiseError, OSError) as error:
         tell(describe_error(error))
         sys.exit(1)

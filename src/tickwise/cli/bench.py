@@ -11,9 +11,8 @@ import typer
 
 from tickwise.bench import SUITES
 from tickwise.bench.frame import Row, Table
-from tickwise.cli.options import JsonOption
+from tickwise.cli.options import JsonOption, wrong_call
 from tickwise.cli.output import print_json, stdout_kept_clean, table, tell
-from tickwise.data.diagnostics import printable
 from tickwise.data.errors import suggestion
 
 _PACKAGES = (
@@ -25,7 +24,7 @@ _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns"))
 def bench(
     suites: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SUITE]...", help=f"Any of {', '.join(SUITES)}. By default, all."),
+        typer.Argument(metavar="SUITE", help=f"Any of {', '.join(SUITES)}. By default, all."),
     ] = None,
     quick: Annotated[
         bool, typer.Option("--quick", help="Fewer rounds and smaller sizes, so rougher figures.")
@@ -39,7 +38,7 @@ def bench(
         return
     for name in suites or ():
         if name not in SUITES:
-            raise typer.BadParameter(printable(f'no suite "{name}": {suggestion(name, SUITES)}'))
+            raise wrong_call(f'no suite "{name}": {suggestion(name, SUITES)}')
     machine = _machine()
     if not as_json:
         typer.echo(", ".join(f"{key} {value}" for key, value in machine.items()))

@@ -1,7 +1,7 @@
 """`tickwise check`: every problem in some assets and their logic."""
 
-import dataclasses
 from collections.abc import Iterator
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,8 +11,9 @@ import typer
 from tickwise import compiler
 from tickwise.animation.loading import ControllerReport, check_controller, is_controller
 from tickwise.catalog import Catalog, purity_diagnostics
+from tickwise.cli.folders import assets_at
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import JsonOption, LogicOption
+from tickwise.cli.options import JsonOption, LogicOption, wrong_call
 from tickwise.cli.output import counted, print_json, stdout_kept_clean, styled, table
 from tickwise.compiler.graph import Graph, Report
 from tickwise.compiler.manifests import Feed, IntentEntry
@@ -21,12 +22,16 @@ from tickwise.data.diagnostics import CompileError, Diagnostic, printable
 
 class Format(StrEnum):
     TEXT = "text"
-    JSON = "json"
     GITHUB = "github"
 
 
 def check(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The assets.")],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="PATH", help="Assets, or folders to search. By default, this folder."
+        ),
+    ] = None,
     logic: LogicOption = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     manifests: Annotated[
@@ -39,18 +44,17 @@ def check(
 ) -> None:
     """Find every mistake in assets and their logic."""
     if as_json and style is Format.GITHUB:
-        raise typer.BadParameter("choose one of --json and --format github")
-    style = Format.JSON if as_json else style
+        raise wrong_call("choose one of --json and --format github")
     with stdout_kept_clean():
-        reports = {file: _report(file, logic) for file in files}
+        reports = {file: _report(file, logic) for file in assets_at(files or [Path()])}
     # Assets that share their logic share its problems.
     found = list(dict.fromkeys(each for report in reports.values() for each in report.diagnostics))
     is_ok = all(report.ok for report in reports.values()) and not (strict and found)
-    if style is Format.JSON:
+    if as_json:
         print_json(
             {
                 "ok": is_ok,
-                "diagnostics": [diagnostic_as_dict(each) for each in found],
+                "diagnostics": [asdict(each) for each in found],
                 "files": [_file_as_dict(*each, manifests) for each in reports.items()],
             }
         )
@@ -62,10 +66,6 @@ def check(
                 typer.echo("\n".join(_manifests(report.graph)))
         typer.echo(_summary(len(reports), found))
     raise typer.Exit(0 if is_ok else 1)
-
-
-def diagnostic_as_dict(diagnostic: Diagnostic) -> dict[str, Any]:
-    return dataclasses.asdict(diagnostic)
 
 
 def _report(file: Path, logic: list[str] | None) -> Report | ControllerReport:

@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from tickwise.cli.options import DebugOption, Engine, JsonOption, SeedOption
+from tickwise.cli.options import DebugOption, Engine, JsonOption, SeedOption, wrong_call
 from tickwise.cli.output import print_json, stdout_kept_clean, table, tell
-from tickwise.data.diagnostics import printable
 from tickwise.data.errors import suggestion
 from tickwise.demos import DEMOS
 from tickwise.demos.frame import Options, has_display
@@ -18,7 +17,8 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".bmp")
 
 def demo(
     name: Annotated[
-        str | None, typer.Argument(help=f"One of {', '.join(DEMOS)}. Leave it out for a list.")
+        str | None,
+        typer.Argument(metavar="NAME", help=f"One of {', '.join(DEMOS)}. Leave it out for a list."),
     ] = None,
     headless: Annotated[
         bool, typer.Option("--headless", help="Open no window, and let the demo play itself.")
@@ -44,7 +44,7 @@ def demo(
         print_json(dict(DEMOS)) if as_json else typer.echo(table(DEMOS.items()))
         return
     if name not in DEMOS:
-        raise typer.BadParameter(printable(f'no demo "{name}": {suggestion(name, DEMOS)}'))
+        raise wrong_call(f'no demo "{name}": {suggestion(name, DEMOS)}')
     if screenshot:
         _check_screenshot(screenshot)
     if not headless and not has_display():
@@ -66,10 +66,10 @@ def demo(
 def _check_screenshot(path: Path) -> None:
     if path.suffix.lower() not in _PICTURES:
         message = f"the name must end in one of {', '.join(_PICTURES)}"
-        raise typer.BadParameter(message, param_hint="--screenshot")
+        raise wrong_call(message, "--screenshot")
     if not path.parent.is_dir():
-        message = printable(f"there is no folder {path.parent}")
-        raise typer.BadParameter(message, param_hint="--screenshot")
+        message = f"there is no folder {path.parent}"
+        raise wrong_call(message, "--screenshot")
 
 
 def _spelt(value: Any) -> str:

@@ -1,13 +1,16 @@
 """`tickwise diagram`: an asset as a picture."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tickwise import compiler
 from tickwise.asset.reader import read_file
+from tickwise.cli.logic import load_logic
+from tickwise.cli.options import AssetArgument, OutputOption, check_output, wrong_call
+from tickwise.cli.output import print_file, stdout_kept_clean
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import UnknownNameError
 from tickwise.data.files import write_atomically
@@ -32,40 +35,46 @@ _SUFFIXES = {
 
 
 def diagram(
-    file: Annotated[Path, typer.Argument(help="The asset. It needs no logic to be drawn.")],
+    file: AssetArgument,
     language: Annotated[
         Format | None,
         typer.Option("--format", "-f", help="By default by the output's suffix, or mermaid."),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write this file, not the terminal.")
+    output: OutputOption = None,
+    layer: Annotated[str | None, typer.Option(metavar="NAME", help="Draw only this layer.")] = None,
+    logic: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE_OR_MODULE",
+            help="Compile with this logic, and draw linked trees in place. None is needed.",
+        ),
     ] = None,
-    layer: Annotated[str | None, typer.Option(help="Draw only this layer.")] = None,
 ) -> None:
     """Draw an asset as Mermaid, DOT, PlantUML or SVG."""
     from tickwise import diagram as diagrams
 
     language = language or _format_of(output)
-    if output and output.exists() and file.exists() and output.samefile(file):
-        raise typer.BadParameter("this is the asset itself", param_hint="--output")
-    chart = diagrams.chart_of(_subject(file))
+    check_output(output, file)
+    chart = diagrams.chart_of(_subject(file, logic))
     try:
         chart = chart if layer is None else chart.only(layer)
     except UnknownNameError as error:
-        raise typer.BadParameter(str(error), param_hint="--layer") from error
+        raise wrong_call(error, "--layer") from error
     text: str = getattr(diagrams, language)(chart)
     if output:
         write_atomically(output, text)
     else:
-        # Each of these formats is UTF-8, whatever the terminal's encoding is.
-        sys.stdout.buffer.write(text.encode())
+        print_file(text)
 
 
-def _subject(file: Path) -> object:
+def _subject(file: Path, logic: list[str] | None) -> object:
     from tickwise.animation.loading import is_controller, load_controller
 
     if is_controller(file):
         return load_controller(file)
+    if logic:
+        with stdout_kept_clean():
+            return compiler.load(file, load_logic(logic, file))
     asset, problems = read_file(file)
     if problems:
         raise CompileError(problems)
@@ -77,5 +86,5 @@ def _format_of(output: Path | None) -> Format:
         return Format.MERMAID
     if output.suffix.lower() not in _SUFFIXES:
         message = f"give --format, or a file that ends in one of {', '.join(_SUFFIXES)}"
-        raise typer.BadParameter(message, param_hint="--output")
+        raise wrong_call(message, "--output")
     return _SUFFIXES[output.suffix.lower()]

@@ -1,14 +1,13 @@
 """`tickwise import`: a controller asset from a Unity, Aseprite or glTF file."""
 
-import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tickwise.cli.check import diagnostic_as_dict
-from tickwise.cli.options import JsonOption
-from tickwise.cli.output import counted, print_json, styled, tell
+from tickwise.cli.options import JsonOption, OutputOption, check_output
+from tickwise.cli.output import counted, print_file, print_json, styled, tell
 from tickwise.data.diagnostics import Diagnostic, Location, printable
 from tickwise.data.errors import TickwiseError
 from tickwise.data.files import write_atomically
@@ -16,12 +15,13 @@ from tickwise.data.files import write_atomically
 
 def import_(
     file: Annotated[
-        Path, typer.Argument(help="A Unity .controller, an Aseprite .json, or a .gltf or .glb.")
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A Unity .controller, an Aseprite .json, or a .gltf or .glb."
+        ),
     ],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write this file, not the terminal.")
-    ] = None,
-    assets: Annotated[
+    output: OutputOption = None,
+    clips: Annotated[
         Path | None,
         typer.Option(
             metavar="FOLDER",
@@ -32,35 +32,39 @@ def import_(
     ] = None,
     fps: Annotated[
         float | None,
-        typer.Option(min=0.001, max=10_000, help="The frame rate of clips inside Unity's models."),
+        typer.Option(
+            min=0.001,
+            max=10_000,
+            metavar="N",
+            help="The frame rate of clips inside Unity's models.",
+        ),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make a controller asset from a Unity, Aseprite or glTF file."""
     from tickwise.animation.importing import import_controller
 
-    if output and output.exists() and file.exists() and output.samefile(file):
-        raise typer.BadParameter("this is the file to import", param_hint="--output")
+    check_output(output, file)
     try:
-        result = import_controller(file, assets=assets, fps=fps)
+        result = import_controller(file, clips=clips, fps=fps)
         if output:
             write_atomically(output, result.text)
     except (TickwiseError, OSError) as error:
         if as_json:
             failure = Diagnostic("error", "not-importable", str(error), Location(str(file)))
-            print_json({"ok": False, "diagnostics": [diagnostic_as_dict(failure)]})
+            print_json({"ok": False, "diagnostics": [asdict(failure)]})
         raise
     counts = result.controller.counts()
     if as_json:
         written = {"output": str(output)} if output else {"text": result.text}
-        diagnostics = [diagnostic_as_dict(each) for each in result.diagnostics]
+        diagnostics = [asdict(each) for each in result.diagnostics]
         name = result.controller.name
         print_json({"ok": True, "name": name, **counts, **written, "diagnostics": diagnostics})
         return
     for diagnostic in result.diagnostics:
         tell(styled(diagnostic))
     if output is None:
-        sys.stdout.buffer.write(result.text.encode())
+        print_file(result.text)
         return
     parts = [counted(count, key.replace("_", " ")[:-1]) for key, count in counts.items()]
     warnings = counted(len(result.diagnostics), "warning")

@@ -10,10 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
-import typer
-
 from tickwise.asset.source import Source
 from tickwise.catalog.problems import Place
+from tickwise.cli.options import wrong_call
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import TickwiseError, suggestion
 
@@ -27,7 +26,7 @@ def load_logic(given: Sequence[str] | None, asset: Path) -> list[ModuleType]:
         try:
             return [_import(name, Path.cwd()) for name in given]
         except _NotFoundError as error:
-            raise typer.BadParameter(str(error), param_hint="--logic") from None
+            raise wrong_call(error, "--logic") from None
     project, names = configured_logic(asset)
     try:
         return [_import(name, project.parent) for name in names]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from enum import StrEnum
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 from typing import Annotated, Any
@@ -20,6 +21,7 @@ class Preset(StrEnum):
     COMBO = "combo"
 
 
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _SCHEMA = "tickwise.schema.json"
 _WALK: dict[str, dict[str, Any]] = {
     "locomotion/Walk": {"logic": "walk", "config": {"speed": 200.0}}
@@ -39,7 +41,9 @@ _LOGIC: dict[Preset, dict[str, dict[str, Any]]] = {
 
 
 def new(
-    folder: Annotated[Path, typer.Argument(help="Where to put it. The graph is named after it.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="Where to put it. The graph is named after it.")
+    ],
     preset: Annotated[
         Preset, typer.Option(help="simple walks and jumps; combo chains four attacks.")
     ] = Preset.SIMPLE,
@@ -54,17 +58,21 @@ def new(
         write_atomically(folder / file, text)
     typer.echo(
         f"Made {', '.join(contents)} in {printable(str(folder))}. There, try:\n"
-        f"  python main.py    (needs pygame-ce)\n"
-        f"  pytest\n"
+        f"  python main.py{_needing('pygame', 'pygame-ce')}\n"
+        f"  pytest{_needing('pytest', 'pytest')}\n"
         f"  tickwise edit {name}.yaml"
     )
 
 
+def _needing(module: str, package: str) -> str:
+    return "" if find_spec(module) else f"    (after pip install {package})"
+
+
 def _module_name(folder: Path) -> str:
-    """The folder's name, as Python can import it."""
+    """The folder's name, as Python can import it and every system can name a file."""
     words = unicodedata.normalize("NFKC", folder.resolve().name).lower()
     name = re.sub(r"\W+", "_", words).strip("_")
-    if name.isidentifier():
+    if name.isidentifier() and not _WINDOWS_DEVICE.fullmatch(name):
         return name
     return f"game_{name}" if name and f"_{name}".isidentifier() else "game"
 

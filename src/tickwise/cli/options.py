@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from tickwise.data.diagnostics import printable
+
 
 class Engine(StrEnum):
     PYTHON = "python"
@@ -34,9 +36,19 @@ EngineOption = Annotated[Engine, typer.Option("--engine", help="native needs Num
 SeedOption = Annotated[
     int, typer.Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Seeds random numbers.")
 ]
-HzOption = Annotated[float, typer.Option("--hz", help="Ticks in a second.")]
+HzOption = Annotated[float, typer.Option("--hz", metavar="N", help="Ticks in a second.")]
 ActorsOption = Annotated[
     int, typer.Option("--actors", min=1, metavar="N", help="How many actors to spawn.")
+]
+FollowOption = Annotated[
+    int, typer.Option("--follow", min=0, metavar="INDEX", help="The actor to report on.")
+]
+LayerOption = Annotated[
+    str | None, typer.Option("--layer", metavar="NAME", help="For names that several layers have.")
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write this file, not the terminal."),
 ]
 ScriptOption = Annotated[
     Path | None,
@@ -50,3 +62,19 @@ SetOption = Annotated[
         help="A parameter, context field or intent to spawn with; may be repeated.",
     ),
 ]
+
+
+def wrong_call(problem: object, option: str | None = None) -> typer.BadParameter:
+    """The error that ends a command with status 2."""
+    return typer.BadParameter(printable(str(problem)), param_hint=option)
+
+
+def check_follow(follow: int, actors: int) -> None:
+    if follow >= actors:
+        raise wrong_call(f"actors count from 0 to {actors - 1}", "--follow")
+
+
+def check_output(output: Path | None, read: Path, option: str = "--output") -> None:
+    """Refuses to write over the file that is being read."""
+    if output and output.exists() and read.exists() and output.samefile(read):
+        raise wrong_call(f"this is {read} itself", option)

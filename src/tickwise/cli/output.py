@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from enum import Enum
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,11 @@ def tell(text: str) -> None:
 def print_json(data: object) -> None:
     """Print strict JSON: enum members by name, and numbers that are not finite as text."""
     typer.echo(json.dumps(_plain(data), indent=2, default=str))
+
+
+def print_file(text: str) -> None:
+    """Print what may be redirected to a file: UTF-8, whatever the terminal's encoding is."""
+    sys.stdout.buffer.write(text.encode())
 
 
 @contextmanager
@@ -93,8 +99,6 @@ def counted(number: int, noun: str) -> str:
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with the count so far. It shows on stderr once the work is long."""
-    from time import monotonic
-
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 

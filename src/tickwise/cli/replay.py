@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import DebugOption, Engine, EngineOption, JsonOption, LogicOption
+from tickwise.cli.options import (
+    DebugOption,
+    Engine,
+    EngineOption,
+    JsonOption,
+    LayerOption,
+    LogicOption,
+    check_output,
+    wrong_call,
+)
 from tickwise.cli.output import (
     counted,
     describe_error,
@@ -40,6 +49,7 @@ def replay(
         str | None,
         typer.Option(metavar="QUESTION", help='Explain "A -> B", or a state, in the last tick.'),
     ] = None,
+    layer: LayerOption = None,
     actor: Annotated[
         str | None, typer.Option(metavar="KEY_OR_ID", help="The actor to explain or to show.")
     ] = None,
@@ -58,6 +68,8 @@ def replay(
     """Run a recording again, and check it against its checksums."""
     from tickwise.runtime.recording import Recording
 
+    check_output(save, file, "--save")
+    check_output(html, file, "--html")
     with stdout_kept_clean(as_json):
         modules = load_logic(logic, file)
 
@@ -83,7 +95,7 @@ def replay(
             if world is None or world.ticks != (recording.last_tick if tick is None else tick):
                 world = recording.seek(tick, verify=verify)
         except HistoryError as error:
-            raise typer.BadParameter(printable(str(error)), param_hint="--tick") from None
+            raise wrong_call(error, "--tick") from None
         except DesyncError as error:
             failure = error
     if failure:
@@ -94,7 +106,7 @@ def replay(
     assert world
     result |= _ending(world)
     if why is not None or (actor is not None and not (html or debug)):
-        result["why"] = _explain(world, actor, why)
+        result["why"] = _explain(world, actor, why, layer)
     if save:
         world.save(save)
     if html:
@@ -112,7 +124,7 @@ def _write_page(
     from tickwise.editor.debugger import affordable_history, write_report
 
     with_history = opened(affordable_history(world)).seek(world.ticks, verify=False)
-    actor = _actor_to_show(with_history, key)
+    actor = _chosen_actors(with_history, key)[0]
     ticks = write_report(actor, path)
     tell(printable(f"Wrote {path}: {actor}, ticks {ticks[0]:,} to {ticks[-1]:,}."))
 
@@ -120,19 +132,12 @@ def _write_page(
 def _show(opened: Callable[[int], "Recording"], world: World, key: str | None) -> None:
     from tickwise.editor.debugger import ReplayViewer, announce
 
-    actor = None if key is None else _actor_to_show(world, key)
+    actor = None if key is None else _chosen_actors(world, key)[0]
     viewer = ReplayViewer(opened, world.ticks, actor, verify=False)
     with viewer, suppress(KeyboardInterrupt):
         announce(viewer.url)
         while True:
             time.sleep(60)
-
-
-def _actor_to_show(world: World, key: str | None) -> Actor:
-    try:
-        return _chosen_actor(world, key)
-    except UnknownNameError as error:
-        raise typer.BadParameter(printable(str(error)), param_hint="--actor") from None
 
 
 def _ending(world: World) -> dict[str, Any]:
@@ -143,25 +148,36 @@ def _ending(world: World) -> dict[str, Any]:
     return {"tick": world.ticks, "checksum": world.checksum(), "counts": counts}
 
 
-def _explain(world: World, key: str | None, question: str | None) -> str:
-    try:
-        return str(_chosen_actor(world, key).why(question))
-    except UnknownNameError as error:
-        raise typer.BadParameter(printable(str(error))) from None
+def _explain(world: World, key: str | None, question: str | None, layer: str | None) -> str:
+    """With no key, each population that knows the question's names answers by its first actor."""
+    actors = _chosen_actors(world, key)
+    answers, refusals = [], []
+    for actor in actors:
+        heading = f"{actor}: " if len(actors) > 1 else ""
+        try:
+            answers.append(f"{heading}{actor.why(question, layer=layer)}")
+        except ValueError as error:
+            refusals.append(f"{heading}{error}")
+    if not answers:
+        raise wrong_call("; ".join(refusals), "--why")
+    return "\n\n".join(answers)
 
 
-def _chosen_actor(world: World, key: str | None) -> Actor:
+def _chosen_actors(world: World, key: str | None) -> list[Actor]:
+    """The actor with this key or id, or else the first of each population. Never none."""
     if key is None:
-        for population in world.populations.values():
-            if len(population):
-                return population[0]
-        raise UnknownNameError(f"there is no actor to explain in tick {world.ticks}")
-    try:
-        return world.actor(key)
-    except UnknownNameError:
-        if not key.removeprefix("-").isdecimal() or len(key) > 18:
-            raise
-        return world.actor(int(key))
+        if firsts := [each[0] for each in world.populations.values() if len(each)]:
+            return firsts
+        raise wrong_call(f"there is no actor in tick {world.ticks}", "--tick")
+    names: list[str | int] = [key]
+    if key.removeprefix("-").isdecimal() and len(key) <= 18:
+        names.append(int(key))
+    for name in names:
+        try:
+            return [world.actor(name)]
+        except UnknownNameError as error:
+            refusal = wrong_call(error, "--actor")
+    raise refusal
 
 
 def _as_text(file: Path, result: dict[str, Any]) -> str:

@@ -13,32 +13,34 @@ from tickwise.cli.options import (
     DebugOption,
     Engine,
     EngineOption,
+    FollowOption,
     HzOption,
     JsonOption,
     LogicOption,
     ScriptOption,
     SeedOption,
     SetOption,
+    check_follow,
+    check_output,
+    wrong_call,
 )
 from tickwise.cli.output import (
     counted,
     describe_error,
     print_json,
     stdout_kept_clean,
-    table,
     tell,
 )
 from tickwise.cli.run_controller import run_controller
 from tickwise.cli.session import Session
+from tickwise.cli.timeline import length_of_run, timeline_text
 from tickwise.compiler.tables import Role
 from tickwise.compiler.variables import merge_operators
-from tickwise.data.diagnostics import printable
 from tickwise.runtime.errors import TickError
 
 # Up to this many actors, a listener hears every transition. Listening to a crowd would cost more
 # than ticking it, so there the followed actor is looked at instead, which misses self-loops.
 _MOST_LISTENED_TO = 1000
-_IDLE_SECONDS = 5
 
 
 class Switch(NamedTuple):
@@ -59,9 +61,7 @@ def run(
     logic: LogicOption = None,
     script: ScriptOption = None,
     actors: ActorsOption = 1,
-    follow: Annotated[
-        int, typer.Option(min=0, metavar="INDEX", help="The actor whose timeline is shown.")
-    ] = 0,
+    follow: FollowOption = 0,
     settings: SetOption = None,
     engine: EngineOption = Engine.PYTHON,
     hz: HzOption = 60,
@@ -75,20 +75,18 @@ def run(
     """Run a graph or a controller without a game, and print a timeline of its states."""
     if is_controller(file):
         if actors != 1 or engine is not Engine.PYTHON or record or debug:
-            raise typer.BadParameter("--actors, --engine, --record and --debug are for graphs")
+            raise wrong_call("--actors, --engine, --record and --debug are for graphs")
         run_controller(file, ticks, script, settings or (), hz, as_json)
         return
-    if follow >= actors:
-        raise typer.BadParameter(f"actors count from 0 to {actors - 1}", param_hint="--follow")
+    check_follow(follow, actors)
+    check_output(record, file, "--record")
     failure = None
     with stdout_kept_clean(as_json):
         session = Session.open(
             file, logic, script, actors=actors, engine=engine, hz=hz, seed=seed, settings=settings
         )
-        if ticks is None and not debug:
-            ticks = session.last_cue + round(_IDLE_SECONDS * hz)
-        if ticks is not None and session.last_cue > ticks:
-            tell(f"note: the script goes on to tick {session.last_cue:,}, after this run ends")
+        if ticks is not None or not debug:
+            ticks = length_of_run(ticks, session.last_cue, hz)
         timeline = _Timeline(session, follow)
         try:
             with session.world.record(record) if record else nullcontext():
@@ -210,13 +208,6 @@ def _as_text(result: dict[str, Any]) -> str:
         f"{result['graph']}: {counted(result['actors'], 'actor')} at {result['hz']:g} Hz "
         f"on the {result['engine']} engine{operators}"
     )
-    rows = [
-        ("tick", "time", "layer", f"state of actor {result['follow']}" if is_crowd else "state")
-    ]
-    for each in result["timeline"]:
-        source = f"{each['from']} -> " if each["from"] else ""
-        change = source + (each["to"] or "(none)")
-        rows.append((each["tick"], f"{each['seconds']:.3f}s", each["layer"], change))
     ending: list[tuple[str, str]] = []
     for layer, counts in result["counts"].items():
         busiest = sorted(counts.items(), key=lambda item: -item[1])
@@ -224,8 +215,8 @@ def _as_text(result: dict[str, Any]) -> str:
         ending.append((layer, listed or "(none)"))
     ending += [(name, _spelt(value)) for name, value in result["context"].items()]
     ending.append(("checksum", result["checksum"]))
-    after = f"After {counted(result['ticks'], 'tick')} ({result['ticks'] / result['hz']:.3f}s)"
-    return f"{printable(heading)}\n\n{table(rows, '>>')}\n\n{after}\n{table(ending, indent='  ')}"
+    column = f"state of actor {result['follow']}" if is_crowd else "state"
+    return timeline_text(heading, result, ending, column)
 
 
 def _spelt(value: Any) -> str:

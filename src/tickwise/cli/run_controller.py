@@ -7,17 +7,18 @@ from typing import Any, cast
 import typer
 
 from tickwise.animation import AnimationError, Animator, Controller, Kind, check_controller
-from tickwise.cli.output import counted, print_json, progress, styled, table, tell
+from tickwise.cli.options import wrong_call
+from tickwise.cli.output import print_json, progress, styled, tell
 from tickwise.cli.script import Cue, parse_value, read_cues
+from tickwise.cli.timeline import length_of_run, timeline_text
 from tickwise.compiler.tables import Role, Variable
-from tickwise.data.diagnostics import CompileError, printable
+from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.data.time import to_seconds
 from tickwise.runtime.rate import Rate
 
 _TYPES = {Kind.FLOAT: FLOAT, Kind.INT: INT, Kind.BOOL: BOOL, Kind.TRIGGER: BOOL}
-_IDLE_SECONDS = 5
 
 
 def run_controller(
@@ -32,17 +33,14 @@ def run_controller(
     try:
         rate = Rate(hz)
     except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--hz") from None
+        raise wrong_call(error, "--hz") from None
     controller = _load(file)
     variables = [
         Variable(name, Role.SIGNAL if kind is Kind.TRIGGER else Role.INTENT, _TYPES[kind], default)
         for name, kind, default in controller.parameters
     ]
     cues = read_cues(script, controller.name, {}, variables, hz, 1) if script else []
-    last = max((cue.tick for cue in cues), default=0)
-    ticks = last + round(_IDLE_SECONDS * hz) if ticks is None else ticks
-    if last > ticks:
-        tell(f"note: the script goes on to tick {last:,}, after this run ends")
+    ticks = length_of_run(ticks, max((cue.tick for cue in cues), default=0), hz)
     animator = Animator(controller)
     for setting in settings:
         _apply(animator, setting)
@@ -80,7 +78,7 @@ def _apply(animator: Animator, setting: str) -> None:
             raise ValueError(f"no such parameter: {suggestion(name, kinds)}")
         animator.set(name, cast(float, parse_value(_TYPES[kinds[name]], text)))
     except (TypeError, ValueError) as error:
-        raise typer.BadParameter(printable(f"{setting}: {error}"), param_hint="--set") from None
+        raise wrong_call(f"{setting}: {error}", "--set") from None
 
 
 def _play(animator: Animator, cues: list[Cue], ticks: int, rate: Rate) -> Iterator[dict[str, Any]]:
@@ -107,20 +105,13 @@ def _play(animator: Animator, cues: list[Cue], ticks: int, rate: Rate) -> Iterat
 
 
 def _as_text(result: dict[str, Any]) -> str:
-    rows = [("tick", "time", "layer", "state")]
-    for each in result["timeline"]:
-        if "marker" in each:
-            what = f"{each['state']}: marker {each['marker']}"
-        else:
-            what = f"{each['from']} -> {each['to']}" if each["from"] else each["to"]
-        rows.append((each["tick"], f"{each['seconds']:.3f}s", each["layer"], what))
     ending = [
         (layer, state or "(none)", ", ".join(map(_spelt, result["samples"][layer])))
         for layer, state in result["states"].items()
     ]
-    heading = printable(f"{result['animator']}: an animator at {result['hz']:g} Hz")
-    after = f"After {counted(result['ticks'], 'tick')} ({result['ticks'] / result['hz']:.3f}s)"
-    return f"{heading}\n\n{table(rows, '>>')}\n\n{after}\n{table(ending, indent='  ')}"
+    return timeline_text(
+        f"{result['animator']}: an animator at {result['hz']:g} Hz", result, ending
+    )
 
 
 def _spelt(sample: dict[str, Any]) -> str:

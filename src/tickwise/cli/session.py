@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from tickwise import compiler
 from tickwise.catalog import Catalog
 from tickwise.catalog.reach import Reach
 from tickwise.catalog.specs import Logic, Need
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import Engine
+from tickwise.cli.options import Engine, wrong_call
 from tickwise.cli.output import progress, styled, tell
 from tickwise.cli.script import Cue, parse_value, read_script
 from tickwise.compiler.graph import Graph
@@ -56,7 +54,7 @@ class Session:
         try:
             world = World(hz=hz, history=history, engine=engine.literal, seed=seed)
         except ValueError as error:
-            raise typer.BadParameter(str(error)) from None
+            raise wrong_call(error) from None
         catalog = Catalog(load_logic(logic, file))
         graph = compiler.load(file, catalog)
         for warning in graph.warnings:
@@ -71,7 +69,7 @@ class Session:
         try:
             population.spawn_many(actors, **values)
         except (ValueError, MemoryError) as error:
-            raise typer.BadParameter(str(error), param_hint="--actors") from None
+            raise wrong_call(error, "--actors") from None
         return cls(world, population, operators, cues)
 
     @property
@@ -162,8 +160,8 @@ def _spawn_values(settings: Iterable[str], variables: list[Variable]) -> dict[st
                 raise ValueError(f"no such field: {suggestion(name, known)}")
             values[name] = parse_value(known[name].type, text)
         except (TypeError, ValueError) as error:
-            raise typer.BadParameter(printable(f"{name}: {error}"), param_hint="--set") from None
+            raise wrong_call(f"{name}: {error}", "--set") from None
     if missing := [each.name for each in variables if each.required and each.name not in values]:
         wanted = " ".join(f"--set {name}=..." for name in missing)
-        raise typer.BadParameter(f"the graph has parameters with no default: add {wanted}")
+        raise wrong_call(f"the graph has parameters with no default: add {wanted}")
     return values

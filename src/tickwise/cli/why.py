@@ -9,16 +9,19 @@ from tickwise.cli.options import (
     AssetArgument,
     Engine,
     EngineOption,
+    FollowOption,
     HzOption,
     JsonOption,
+    LayerOption,
     LogicOption,
     ScriptOption,
     SeedOption,
     SetOption,
+    check_follow,
+    wrong_call,
 )
 from tickwise.cli.output import describe_error, print_json, stdout_kept_clean, tell
 from tickwise.cli.session import Session
-from tickwise.data.diagnostics import printable
 from tickwise.runtime.errors import TickError
 
 # Enough to say when a value was written, while a crowd's history stays small.
@@ -30,7 +33,9 @@ def why(
     file: AssetArgument,
     question: Annotated[
         str | None,
-        typer.Argument(help='A transition, "A -> B", or a state. By default, every layer.'),
+        typer.Argument(
+            metavar="QUESTION", help='A transition, "A -> B", or a state. By default, every layer.'
+        ),
     ] = None,
     tick: Annotated[
         int | None,
@@ -40,14 +45,10 @@ def why(
     ] = None,
     logic: LogicOption = None,
     script: ScriptOption = None,
-    layer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For names that several layers have.")
-    ] = None,
+    layer: LayerOption = None,
     with_trace: Annotated[bool, typer.Option("--trace", help="Print the whole tick too.")] = False,
     actors: ActorsOption = 1,
-    follow: Annotated[
-        int, typer.Option(min=0, metavar="INDEX", help="The actor to ask about.")
-    ] = 0,
+    follow: FollowOption = 0,
     settings: SetOption = None,
     engine: EngineOption = Engine.PYTHON,
     hz: HzOption = 60,
@@ -55,8 +56,7 @@ def why(
     as_json: JsonOption = False,
 ) -> None:
     """Say why a transition did or did not fire in a tick of a scripted run."""
-    if follow >= actors:
-        raise typer.BadParameter(f"actors count from 0 to {actors - 1}", param_hint="--follow")
+    check_follow(follow, actors)
     failure = None
     with stdout_kept_clean(as_json):
         session = Session.open(
@@ -75,7 +75,7 @@ def why(
             # A wrong question is refused before a long run, not after it.
             actor.why(question, layer=layer)
         except ValueError as error:
-            raise typer.BadParameter(printable(str(error)), param_hint="QUESTION") from None
+            raise wrong_call(error, "QUESTION") from None
         try:
             session.run(tick or max(session.last_cue, 1))
         except TickError as error:

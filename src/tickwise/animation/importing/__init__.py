@@ -24,12 +24,12 @@ _EXPORTS |= {".aseprite": _EXPORTS[".ase"], ".blend": "export the model as glTF"
 def import_controller(
     path: str | os.PathLike[str],
     *,
-    assets: str | os.PathLike[str] | None = None,
+    clips: str | os.PathLike[str] | None = None,
     fps: float | None = None,
 ) -> Imported:
     """Convert a file, which is known by its content. Raises AnimationError or OSError.
 
-    For Unity, `assets` is the folder to search for clips, by default the project around the
+    For Unity, `clips` is where to look for its clips, by default the project around the
     file, and `fps` is the frame rate of clips inside models, which Unity does not record.
     """
     file = Path(path)
@@ -45,7 +45,7 @@ def import_controller(
         if isinstance(document, dict) and "asset" in document:
             return from_gltf(gltf.clip_lengths(document, file), file)
     elif "!u!" in opening or file.suffix.lower() in (".controller", ".overridecontroller"):
-        return from_unity(data, file, None if assets is None else Path(assets), fps)
+        return from_unity(data, file, None if clips is None else Path(clips), fps)
     way_out = _EXPORTS.get(file.suffix.lower(), "those are the kinds that can be imported")
     raise AnimationError(
         f"{file} is not a Unity .controller, Aseprite JSON or a glTF model: {way_out}"

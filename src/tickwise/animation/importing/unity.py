@@ -23,14 +23,14 @@ _FLOAT, _INT, _BOOL, _TRIGGER = 1, 3, 4, 9
 _UNITY_4_CLASSES = ("State", "StateMachine", "Transition")
 
 
-def from_unity(data: bytes, path: Path, assets: Path | None, fps: float | None) -> Imported:
+def from_unity(data: bytes, path: Path, clips: Path | None, fps: float | None) -> Imported:
     if fps is not None and not 0 < fps < 1e6:
         raise AnimationError(f"a frame rate must be above 0 and below a million, not {fps}")
     controller = _controller_in(UnityFile(data, path))
     draft = Draft(controller.name or path.stem, path)
     for parameter in controller.children("m_AnimatorParameters"):
         _add_parameter(draft, parameter)
-    _Layers(controller, Motions(draft, Project(path, assets), fps)).add_all()
+    _Layers(controller, Motions(draft, Project(path, clips), fps)).add_all()
     return draft.finish()
 
 

@@ -68,7 +68,7 @@ class Motions:
         name = self._add(label, Inline())
         if reference.id == _BLEND_TREE_ASSET:
             self.draft.lose(f'the blend tree of "{label}" is now a clip: {reason}')
-        self.draft.lack_length(name, reason, f"point --assets at the project, or {_SET_LENGTH}")
+        self.draft.lack_length(name, reason, f"point --clips at the project, or {_SET_LENGTH}")
         return name
 
     def _add(self, name: str, clip: Inline) -> str:

@@ -1,0 +1,38 @@
+"""Finds the assets in a folder, among whatever else a project keeps as YAML and JSON."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from tickwise.asset.source import Source
+from tickwise.cli.options import wrong_call
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+_FOREIGN_FOLDERS = ("node_modules", "site-packages")
+# Text is searched, not parsed, so that an asset with broken syntax is still found.
+_VERSION = re.compile(r"""(?:^|[\r{,]) *["']?tickwise["']? *: *["']?\d+(?:\.0)?(?![\w.])""", re.M)
+_STATES = re.compile(r"^layers:.*?\bstates:", re.M | re.S)
+
+
+def assets_at(paths: Iterable[Path]) -> Iterator[Path]:
+    """Each file as it is, and in place of each folder the assets below it, in order of name."""
+    for path in paths:
+        found = sorted(_assets_below(path)) if path.is_dir() else [path]
+        if not found:
+            wanted = 'no YAML or JSON file there has the key "tickwise: 1"'
+            raise wrong_call(f"there is no asset in {path}: {wanted}")
+        yield from found
+
+
+def _assets_below(top: Path) -> Iterator[Path]:
+    for folder, inner, names in os.walk(top):
+        inner[:] = [name for name in inner if not (name[0] == "." or name in _FOREIGN_FOLDERS)]
+        for file in (Path(folder, name) for name in names if name[0] != "."):
+            if file.suffix.lower() in _SUFFIXES and file.is_file() and _is_meant_as_asset(file):
+                yield file
+
+
+def _is_meant_as_asset(file: Path) -> bool:
+    text = Source.open(file).text
+    return bool(_VERSION.search(text) or _STATES.search(text))
