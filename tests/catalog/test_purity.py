@@ -17,6 +17,7 @@ def outer(): return stamp()
 def norm(values): return math.sqrt(sum(each * each for each in values))
 """
 TAKES = "body: Body, move: Move, senses: Senses, notes: Notes, stops: Map, tick: tw.Tick"
+TAKES += ", out: tw.Outbox, dice: tw.Random, bench: Bench"
 
 
 @pytest.fixture
@@ -69,6 +70,17 @@ def state(body):
         ("global COUNT\nCOUNT += 1", "mutable-global", "COUNT"),
         ("TABLE[0] = 1", "mutable-global", "TABLE[0]"),
         ("Tally.total += 1", "mutable-global", "Tally.total"),
+        ("return 1 + tick.dt", "ignored-return", "return 1 + tick.dt"),
+        ("return tw.SUCCESS", "unknown-attribute", "tw.SUCCESS"),
+        ("if body.mode == Mode.ANGY: return", "unknown-attribute", "Mode.ANGY"),
+        ("print(tw.Exit.DONE)", "unknown-attribute", "tw.Exit.DONE"),
+        ("out.emit(Damage(amuont=1))", "undeclared-field", "Damage(amuont=1)"),
+        ("out.emit(Damage(1, 2))", "bad-call", "Damage(1, 2)"),
+        ("out.send(Damage(1))", "bad-call", "out.send(Damage(1))"),
+        ("out.emit(Damage)", "bad-call", "out.emit(Damage)"),
+        ("out.broadcast('alarm')", "bad-call", "out.broadcast('alarm')"),
+        ("notes.count = dice.randint(6)", "bad-call", "dice.randint(6)"),
+        ("bench.claim(place=1)", "bad-call", "bench.claim(place=1)"),
     ],
 )
 def test_an_impurity_is_pointed_at(check, pointed, body, code, text):
@@ -80,6 +92,11 @@ def test_an_impurity_is_pointed_at(check, pointed, body, code, text):
     [
         "move.speed = norm(body.pos) * self.gain + TABLE[1] + math.pi + len(os.sep)",
         "print(body.x, tick.seconds)",
+        "return tw.Result.RUNNING if tw.Exit.STOPPED in tw.Exit.__members__ else tw.FAILED",
+        "out.send(to=1, event=Damage(amount=dice.uniform()))\nbench.claim(priority=2)",
+        "out.emit(Damage(*[1]))\nout.emit([Damage(k) for k in (1, 2)][0])",
+        "out.emit([Damage(1), *[]][0])\nnotes.count = dice.randint([1, 2, 3][0], len({}))",
+        "out.emit((lambda: Damage(body.x))())",
         "for i in range(len(move.aim)):\n  move.aim[i] = body.pos[i]",
         "body = notes\nbody.count += 1",
         "chosen = body if tick.dt else notes\nif not tick.dt: chosen.count = 1",
@@ -157,3 +174,75 @@ class S:
         ("read-only-write", "given.x"),
         ("misspelt-callback", "udpate"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "code"),
+    [
+        ("task", "return True", "bad-return"),
+        ("task", "if body.x: return 'success'", "bad-return"),
+        ("task", "return body.x > 1", "bad-return"),
+        ("task", "return not body.x", "bad-return"),
+        ("task", "return tw.Exit.COMPLETED", "bad-return"),
+        ("derived", "return body.x * 2", "bad-return"),
+        ("derived", "return body.x", "bad-return"),
+        ("state", "return 'Chase'", "ignored-return"),
+        ("evaluator", "return tw.SUCCEEDED", "ignored-return"),
+        ("operator", "return body.x + 1", "ignored-return"),
+    ],
+)
+def test_a_wrong_return_is_pointed_at(check, kind, body, code):
+    (found,) = check(f"@tw.{kind}\ndef f(body: tw.Write[Body]):\n  print()\n  {body}")
+    assert (found.code, found.excerpt.strip()) == (code, body)
+
+
+def test_a_condition_that_forgets_to_return_is_an_error(check, pointed):
+    source = "@tw.condition\ndef far(body: Body): body.x > 1"
+    assert pointed(check(source)) == [("bad-return", "far")]
+
+
+def test_only_an_exit_may_not_return_a_result(check):
+    methods = "".join(f"\n  def {role}(self): return tw.FAILED" for role in ("enter", "exit"))
+    (found,) = check(f"@tw.task\nclass T:{methods}")
+    assert (found.code, found.severity) == ("ignored-return", "warning")
+    assert "`exit`" in found.message
+
+
+def test_right_returns_are_left_alone(check):
+    source = """
+def verdict(is_done): return tw.SUCCEEDED if is_done else None
+def as_result(function):
+    @functools.wraps(function)
+    def wrapper(body): return verdict(function(body))
+    return wrapper
+@tw.task
+def helped(body: Body): return verdict(body.x > 1)
+@tw.task
+def chosen(body: Body): return (tw.FAILED, tw.Result.SUCCEEDED)[body.x > 1]
+@tw.task
+def nested(body: Body):
+    def is_far(): return body.x > 1
+    if is_far(): return tw.SUCCEEDED
+@tw.task
+@as_result
+def wrapped(body: Body): return body.x > 1
+@tw.condition
+def unwritten(body: Body): raise NotImplementedError
+@tw.condition
+def sometimes(body: Body):
+    if body.x: return True
+@tw.operator
+class Motor:
+    def wants(self, body: Body): return body.x > 1
+    def update(self): return
+    def check(self): return "no"
+"""
+    assert check(source) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [("SUCCESS", 'did you mean "SUCCEEDED"?'), ("RUNNING", "a task returns nothing while it runs")],
+)
+def test_a_result_from_another_library_gets_a_hint(check, name, hint):
+    assert [each.hint for each in check(f"@tw.task\ndef f(): return tw.{name}")] == [hint]

@@ -1,6 +1,7 @@
 import dataclasses
 import pickle
 from enum import IntEnum
+from pathlib import Path
 
 import pytest
 
@@ -247,3 +248,32 @@ def test_all_problems_are_collected_and_the_rest_is_kept(module, pointed):
 def test_a_misused_decorator_says_so(misuse, words):
     with pytest.raises(tw.TickwiseError, match=words):
         misuse()
+
+
+@pytest.mark.parametrize(
+    ("state", "kind"),
+    [
+        ("{logic: rest}", "state"),
+        ("{tasks: [rest]}", "task"),
+        ("{require: rest}", "condition"),
+        ("{require: rest()}", "condition"),
+    ],
+)
+def test_a_forgotten_decorator_is_named(module, state, kind):
+    text = f"tickwise: 1\nlayers: {{main: {{kind: tree, states: {{A: {state}}}}}}}"
+    with pytest.raises(tw.CompileError) as caught:
+        tw.loads(text, logic=module("def rest(body: Body): ..."))
+    (found,) = caught.value.diagnostics
+    assert found.hint == f"rest is in the logic, but has no decorator: put @tw.{kind} above it"
+
+
+@pytest.mark.parametrize("name", ["guard_logic", "game/guard_logic.py", Path("guard_logic.py")])
+def test_a_name_given_as_logic_is_the_only_error(name):
+    text = "tickwise: 1\nlayers: {main: {states: {A: {logic: rest, on_enter: x = 1}}}}"
+    with pytest.raises(tw.CompileError) as caught:
+        tw.loads(text, logic=name)
+    (found,) = caught.value.diagnostics
+    assert (found.code, found.hint) == (
+        "not-logic",
+        "import guard_logic, and pass the module itself",
+    )

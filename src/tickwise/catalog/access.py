@@ -1,19 +1,31 @@
-"""Checks what a callback, and each helper that it hands them to, does with its parameters."""
+"""Follows a callback's parameters through it and its helpers, and checks what is done with them."""
 
 import dis
 import inspect
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum
 from types import FunctionType, ModuleType
-from typing import Any
 
-from tickwise.catalog.flow import Act, Call, Known, Value, facts_of
-from tickwise.catalog.problems import Place
+from tickwise.catalog.calls import attribute_problem, call_problem, engine_problem, is_tickwise
+from tickwise.catalog.flow import (
+    COMPUTED,
+    Act,
+    Call,
+    Fact,
+    Known,
+    Observer,
+    Return,
+    Value,
+    facts_of,
+)
+from tickwise.catalog.problems import Place, Problem
 from tickwise.catalog.reach import SCALARS, closure_of, global_of, is_library
+from tickwise.catalog.returns import return_problem
 from tickwise.catalog.rules import LAYER_KINDS
 from tickwise.catalog.signatures import SERVICES, owner_of
 from tickwise.catalog.specs import Callback, Logic, Need, Requirement
+from tickwise.data.blocks import Lease
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import FieldType
@@ -56,8 +68,6 @@ class _Method:
 
 
 _SELF = _Config("self")
-# A code, what the logic does, and the way out.
-_Problem = tuple[str, str, str]
 
 
 def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]:
@@ -71,7 +81,9 @@ def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]
         return
     if callback.is_method and function.__code__.co_argcount:
         arguments[function.__code__.co_varnames[0]] = _SELF
-    waiting = [_Visit(logic, function, arguments, (function.__qualname__,))]
+    # A wrapper may turn what the function returns into something else.
+    role = callback.role if function is callback.function else ""
+    waiting = [_Visit(logic, function, arguments, (function.__qualname__,), role)]
     seen = set()
     while waiting:
         visit = waiting.pop(0)
@@ -86,15 +98,17 @@ def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]
 
 
 @dataclass(frozen=True)
-class _Visit:
+class _Visit(Observer):
     """One function, as it is called with certain arguments."""
 
     logic: Logic
     function: FunctionType
     arguments: dict[str, Value]
     chain: tuple[str, ...]
+    # The callback's role, if what this function returns is what the callback does.
+    role: str = ""
 
-    def facts(self) -> list[Act | Call]:
+    def facts(self) -> list[Fact]:
         cells = {name: Known(value, name) for name, value in closure_of(self.function).items()}
         return facts_of(self.function.__code__, {**cells, **self.arguments}, self)
 
@@ -102,9 +116,8 @@ class _Visit:
         return Known(global_of(self.function, name), name)
 
     def attribute(self, subject: Value, name: str) -> Value:
-        if isinstance(subject, _Given) and subject.wanted.block and not subject.name:
-            types = {each.name: each.type for each in subject.wanted.block.fields}
-            return _Given(subject.wanted, name, types[name]) if name in types else None
+        if isinstance(subject, _Given) and not subject.name:
+            return _part_of(subject.wanted, name)
         if subject == _SELF:
             member = inspect.getattr_static(owner_of(self.logic.target), name, None)
             if isinstance(member, FunctionType):
@@ -115,9 +128,11 @@ class _Visit:
         if isinstance(subject, _Config) and subject.path.count(".") < 8:
             return _Config(f"{subject.path}.{name}")
         if isinstance(subject, Known) and isinstance(subject.value, ModuleType | type):
-            member = inspect.getattr_static(subject.value, name, None)
+            # Tickwise's names and an enum's members are only found by asking for them.
+            is_lazy = is_tickwise(subject.value) or isinstance(subject.value, type(Enum))
+            member = (getattr if is_lazy else inspect.getattr_static)(subject.value, name, None)
             found = member.__func__ if isinstance(member, staticmethod) else member
-            return Known(found, f"{subject.name}.{name}")
+            return None if found is None else Known(found, f"{subject.name}.{name}")
         return None
 
     def item(self, subject: Value) -> Value:
@@ -142,81 +157,85 @@ class _Visit:
         kept = {name: value for name, value in bound.items() if _is_worth_following(value)}
         return [_Visit(self.logic, callee, kept, (*self.chain, callee.__qualname__))]
 
-    def judge(self, fact: Act | Call) -> Diagnostic | None:
-        problem = self._call(fact) if isinstance(fact, Call) else self._act(fact)
+    def judge(self, fact: Fact) -> Diagnostic | None:
+        if isinstance(fact, Return):
+            problem = self._return(fact.value)
+        else:
+            problem = self._call(fact) if isinstance(fact, Call) else self._act(fact)
         if problem is None:
             return None
-        code, verdict, hint = problem
+        code, deed, hint = problem
         through = f" (through {' -> '.join(self.chain)})" if len(self.chain) > 1 else ""
         place = Place.at(self.function.__code__.co_filename, fact.position or dis.Positions())
-        return place.diagnostic(
-            code, f"{self.logic.kind} {self.logic.name} {verdict}{through}", hint
-        )
+        return place.diagnostic(code, f"{self.logic.kind} {self.logic.name} {deed}{through}", hint)
 
-    def _call(self, call: Call) -> _Problem | None:
-        if not isinstance(call.function, Known) or not self.logic.is_fused:
-            return None
-        function, name = call.function.value, call.function.name
-        if function is math.hypot or function is math.dist:
-            hint = "write math.sqrt(x * x + y * y)"
-        elif function is round and len(call.arguments) + len(call.keywords) > 1:
-            hint = "write round(x * 100) / 100"
-        else:
-            return None
-        return "engines-differ", f"calls {name}, whose result differs between the engines", hint
+    def _return(self, value: Value) -> Problem | None:
+        is_field = isinstance(value, _Given) and value.type is not None
+        returned = COMPUTED if is_field else value
+        return return_problem(self.logic, self.role, returned) if self.role else None
 
-    def _act(self, act: Act) -> _Problem | None:
+    def _call(self, call: Call) -> Problem | None:
+        if not isinstance(call.function, Known):
+            return None
+        differs = engine_problem(call.function, call) if self.logic.is_fused else None
+        return differs or call_problem(call.function, call)
+
+    def _act(self, act: Act) -> Problem | None:
         subject, problem = act.subject, None
         if isinstance(subject, _Given):
             problem = self._field(subject, act) if subject.name else self._parameter(subject, act)
         elif isinstance(subject, _Config) and self.logic.is_fused:
             problem = self._config(subject, act)
+        elif isinstance(subject, Known) and act.action == "get":
+            problem = attribute_problem(subject, act.attribute)
         elif isinstance(subject, Known) and self.logic.is_fused and act.action.startswith("set"):
             is_flagged_anyway = isinstance(subject.value, list | dict | bytearray)
             if subject.name and not is_flagged_anyway:
                 hint = "it is not rewound or saved: keep it in a tw.Context or a tw.Memory"
-                problem = "mutable-global", f"changes the global {subject.name}", hint
+                problem = Problem("mutable-global", f"changes the global {subject.name}", hint)
         return problem
 
-    def _parameter(self, given: _Given, act: Act) -> _Problem | None:
+    def _parameter(self, given: _Given, act: Act) -> Problem | None:
         wanted, name = given.wanted, act.attribute
         if act.action == "is" and wanted.need is Need.EXIT:
-            return "enum-identity", f"compares {wanted.name} with `is`", "write == or !="
+            return Problem("enum-identity", f"compares {wanted.name} with `is`", "write == or !=")
         members = _members(wanted)
         if act.action not in ("get", "set") or members is None or name.startswith("__"):
             return None
         if name not in members:
-            verdict = f'uses "{name}", which {given.label} does not declare'
-            return "undeclared-field", verdict, suggestion(name, members)
+            deed = f'uses "{name}", which {given.label} does not declare'
+            return Problem("undeclared-field", deed, suggestion(name, members))
         if wanted.need is Need.LEASE and name in _LEASE_CHANGES and not wanted.writes:
             return self._read_only(wanted, f"calls {given.label}.{name}")
         field = self.attribute(given, name)
         if act.action == "set":
-            is_writable = wanted.writes and (field is not None or wanted.need is Need.PROGRESS)
+            is_writable = wanted.writes and (
+                isinstance(field, _Given) or wanted.need is Need.PROGRESS
+            )
             return None if is_writable else self._read_only(wanted, f"writes {given.label}.{name}")
         is_array = isinstance(field, _Given) and field.type and field.type.length is not None
         return None if is_array else self._operation_read(wanted, f"{given.label}.{name}")
 
-    def _field(self, given: _Given, act: Act) -> _Problem | None:
+    def _field(self, given: _Given, act: Act) -> Problem | None:
         is_array = self.logic.batch or bool(given.type and given.type.length is not None)
         if is_array and act.action in ("set item", "in place") and not given.wanted.writes:
             return self._read_only(given.wanted, f"writes to {given.label}")
         if is_array and act.action in ("get item", "iterate"):
             return self._operation_read(given.wanted, given.label)
         if act.action == "invert" and not is_array and given.type and given.type.is_bool:
-            verdict = f"applies ~ to the bool {given.label}, which differs between the engines"
-            return "engines-differ", verdict, "write not"
+            deed = f"applies ~ to the bool {given.label}, which differs between the engines"
+            return Problem("engines-differ", deed, "write not")
         if act.action == "is" and given.type and given.type.enum:
-            verdict = f"compares {given.label} with `is`, but it reads as a plain number"
-            return "enum-identity", verdict, "write == or !="
+            deed = f"compares {given.label} with `is`, but it reads as a plain number"
+            return Problem("enum-identity", deed, "write == or !=")
         return None
 
-    def _config(self, config: _Config, act: Act) -> _Problem | None:
+    def _config(self, config: _Config, act: Act) -> Problem | None:
         if act.action in ("set", "set item"):
             target = f"{config.path}.{act.attribute}" if act.attribute else config.path
             keeper = "tw.Memory" if self.logic.kind in LAYER_KINDS else "tw.Context"
             hint = f"config is frozen, and all actors share it: keep this in a {keeper}"
-            return "config-write", f"assigns to {target}", hint
+            return Problem("config-write", f"assigns to {target}", hint)
         if config != _SELF or act.action != "get":
             return None
         known = {each.name.partition(".")[0] for each in self.logic.config}
@@ -224,25 +243,37 @@ class _Visit:
         if act.attribute in known or "__getattr__" in known:
             return None
         hint = suggestion(act.attribute, sorted(name for name in known if name[0] != "_"))
-        return "undeclared-field", f"uses self.{act.attribute}, which it does not declare", hint
+        return Problem(
+            "undeclared-field", f"uses self.{act.attribute}, which it does not declare", hint
+        )
 
-    def _read_only(self, wanted: Requirement, deed: str) -> _Problem:
+    def _read_only(self, wanted: Requirement, deed: str) -> Problem:
         hint = _WRITE_HINTS.get(wanted.need, "")
         if wanted.block and wanted.need in (Need.CONTEXT, Need.SIGNALS):
             hint = f"declare it as {wanted.name}: tw.Write[{wanted.block.name}]"
             if self.logic.kind == "condition":
                 hint = "a condition only reads: make the change in a state or an evaluator"
-        return "read-only-write", f"{deed}, which is read-only here", hint
+        return Problem("read-only-write", f"{deed}, which is read-only here", hint)
 
-    def _operation_read(self, wanted: Requirement, label: str) -> _Problem | None:
+    def _operation_read(self, wanted: Requirement, label: str) -> Problem | None:
         if wanted.need is not Need.OPERATION or self.logic.kind not in LAYER_KINDS:
             return None
         hint = "layers only write operations: work the value out in a local variable, then assign"
-        return "operation-read", f"reads the operation field {label}", hint
+        return Problem("operation-read", f"reads the operation field {label}", hint)
 
 
 def _is_worth_following(value: Value) -> bool:
-    return value is not None and not (isinstance(value, Known) and type(value.value) in SCALARS)
+    is_scalar = isinstance(value, Known) and type(value.value) in SCALARS
+    return value is not None and value is not COMPUTED and not is_scalar
+
+
+def _part_of(wanted: Requirement, name: str) -> Value:
+    """A parameter's field or method."""
+    if wanted.block and wanted.need is not Need.LEASE:
+        types = {each.name: each.type for each in wanted.block.fields}
+        return _Given(wanted, name, types[name]) if name in types else None
+    method = vars(Lease if wanted.block else SERVICES[wanted.need]).get(name)
+    return Known(method, f"{wanted.name}.{name}") if isinstance(method, FunctionType) else None
 
 
 def _members(wanted: Requirement) -> tuple[str, ...] | None:
@@ -252,8 +283,8 @@ def _members(wanted: Requirement) -> tuple[str, ...] | None:
     if block := wanted.block:
         extra = {Need.EVENT: ("sender", "sequence")}.get(block.kind, ("sequence",) * block.discrete)
         return (*(each.name for each in block.fields), *extra)
-    service: Any = next(cls for cls, need in SERVICES if need is wanted.need)
     if wanted.need is Need.EXIT:
         return None
+    service = SERVICES[wanted.need]
     names = [*vars(service), *inspect.get_annotations(service)]
     return tuple(name for name in names if not name.startswith("_"))

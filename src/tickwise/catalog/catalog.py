@@ -1,10 +1,9 @@
 """The frozen set of logic and blocks that an asset is compiled against."""
 
-import dis
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from types import ModuleType, SimpleNamespace
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from tickwise.catalog.blocks import block_spec, is_block, place_of
@@ -12,8 +11,9 @@ from tickwise.catalog.decorators import mark_of
 from tickwise.catalog.digest import describe_spec, hash_texts, logic_digest
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.reach import is_library
+from tickwise.catalog.returns import may_return
 from tickwise.catalog.signatures import logic_spec
-from tickwise.catalog.specs import BlockSpec, Callback, Logic, LogicKind, Need
+from tickwise.catalog.specs import BlockSpec, Logic, LogicKind, Need
 from tickwise.data.diagnostics import CompileError, Diagnostic
 
 # Assets, saves and worlds know these by name. Other blocks are only lists of fields.
@@ -36,6 +36,8 @@ class Catalog:
     diagnostics: tuple[Diagnostic, ...]
     # The names of what was left out, so that an asset is not also blamed for using them.
     broken: frozenset[str]
+    # The names of the user's functions and classes that have no decorator, for a hint.
+    unmarked: frozenset[str]
 
     def __init__(self, *sources: object) -> None:
         found = _Gatherer()
@@ -52,6 +54,7 @@ class Catalog:
             enums=tuple(sorted(found.enums, key=lambda enum: enum.__name__)),
             diagnostics=tuple(diagnostics),
             broken=frozenset(found.broken),
+            unmarked=frozenset(found.unmarked),
             _by_name={name: each for each in reversed(logic) for name in _names(each)},
         )
 
@@ -88,6 +91,7 @@ class Catalog:
                 *(f"{describe_spec(each)} {_origin(each)}" for each in self.blocks),
                 describe_spec(self.enums),
                 *map(str, self.diagnostics),
+                *sorted(self.unmarked),
             ]
         )
 
@@ -115,6 +119,7 @@ class _Gatherer:
         self.blocks: dict[BlockSpec, None] = {}
         self.enums: list[type[IntEnum]] = []
         self.broken: set[str] = set()
+        self.unmarked: set[str] = set()
         self.problems = Problems()
         self._seen: dict[int, object] = {}
 
@@ -128,11 +133,15 @@ class _Gatherer:
         if isinstance(source, Catalog):
             self.problems.add(*source.diagnostics)
             self.broken |= source.broken
+            self.unmarked |= source.unmarked
             self.blocks.update(dict.fromkeys(source.blocks))
             self.add([*source.logic, *source.enums])
         elif isinstance(source, ModuleType | SimpleNamespace | Mapping):
-            members = source.values() if isinstance(source, Mapping) else vars(source).values()
-            self.add([each for each in list(members) if _is_for_catalog(each)])
+            members = list(
+                source.values() if isinstance(source, Mapping) else vars(source).values()
+            )
+            self.add([each for each in members if _is_for_catalog(each)])
+            self.unmarked.update(each.__name__ for each in members if _is_unmarked(each))
         elif _is_enum(source):
             self.enums.append(source)
         elif _is_list(source):
@@ -171,6 +180,11 @@ class _Gatherer:
 def _is_for_catalog(member: Any) -> bool:
     is_own_enum = _is_enum(member) and not is_library(member.__module__)
     return bool(mark_of(member)) or is_block(member) or is_own_enum
+
+
+def _is_unmarked(member: Any) -> bool:
+    is_code = issubclass(type(member), FunctionType | type)
+    return is_code and not _is_for_catalog(member) and not is_library(member.__module__)
 
 
 def _is_enum(value: Any) -> bool:
@@ -214,17 +228,5 @@ def _duplicate_blocks(blocks: list[BlockSpec]) -> Iterator[Diagnostic]:
 
 def _serves_as(logic: Logic, kind: LogicKind) -> bool:
     if (logic.kind, kind) == ("task", "state"):
-        return not any(_may_return(each) for each in logic.callbacks if each.role != "exit")
+        return not any(may_return(each) for each in logic.callbacks if each.role != "exit")
     return logic.kind == kind or (logic.kind, kind) == ("state", "task")
-
-
-def _may_return(callback: Callback) -> bool:
-    """Whether it may return anything but None."""
-    previous = None
-    for each in dis.get_instructions(callback.function.__code__):
-        if each.opname == "RETURN_CONST" and each.argval is not None:
-            return True
-        if each.opname == "RETURN_VALUE" and (each.is_jump_target or previous != "None"):
-            return True
-        previous = each.argrepr if each.opname == "LOAD_CONST" else None
-    return False

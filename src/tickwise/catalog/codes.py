@@ -22,6 +22,9 @@ ERRORS = MappingProxyType(
         "undeclared-field": "A callback uses a field that its block does not declare.",
         "operation-read": "Logic in a layer reads an operation, which only operators may do.",
         "config-write": "A callback assigns to `self` or to its config, which is frozen.",
+        "unknown-attribute": "A callback names something that Tickwise or an enum does not have.",
+        "bad-call": "A callback gives an event, or a parameter's method, the wrong arguments.",
+        "bad-return": "A callback does not return what its kind of logic must.",
     }
 )
 
@@ -35,6 +38,7 @@ WARNINGS = MappingProxyType(
         "enum-identity": "An enum field is compared with `is`, which is never true.",
         "engines-differ": "Logic uses arithmetic whose result is not the same on both engines.",
         "misspelt-callback": "A method that nothing calls is named almost like a callback.",
+        "ignored-return": "A callback returns a value that nothing uses.",
     }
 )
 

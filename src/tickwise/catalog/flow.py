@@ -9,19 +9,23 @@ import sys
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from types import CodeType
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 Value = Hashable | None
 Action = Literal["get", "set", "get item", "set item", "in place", "iterate", "is", "invert"]
 
+# The result of arithmetic, a comparison or `not`.
+COMPUTED = object()
 # The slot that a call keeps for `self`, when there is none.
 _NO_SELF = object()
-_ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE")
+_RETURNS = ("RETURN_VALUE", "RETURN_CONST")
+_ENDS = (*_RETURNS, "RAISE_VARARGS", "RERAISE")
 _JUMPS_ALWAYS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
 _PUSH_NOTHING = (
     "POP_", "JUMP_", "STORE_", "DELETE_", "NOP", "RESUME", "EXTENDED_ARG", "MAKE_CELL",
     "COPY_FREE_VARS", "END_FOR",
 )  # fmt: skip
+_COMPUTES = ("BINARY_OP", "COMPARE_OP", "CONTAINS_OP", "UNARY_NOT", "UNARY_NEGATIVE")
 _VARIABLE_STEPS = {
     "LOAD_FAST": ("load",),
     "LOAD_FAST_CHECK": ("load",),
@@ -75,10 +79,25 @@ class Call(NamedTuple):
     position: dis.Positions | None
 
 
-class Observer(Protocol):
-    def global_value(self, name: str) -> Value: ...
-    def attribute(self, subject: Value, name: str) -> Value: ...
-    def item(self, subject: Value) -> Value: ...
+class Return(NamedTuple):
+    value: Value
+    position: dis.Positions | None
+
+
+Fact = Act | Call | Return
+
+
+class Observer:
+    """Says what a global, an attribute or an item is. This one knows none."""
+
+    def global_value(self, name: str) -> Value:
+        return None
+
+    def attribute(self, subject: Value, name: str) -> Value:
+        return None
+
+    def item(self, subject: Value) -> Value:
+        return None
 
 
 @dataclass
@@ -86,7 +105,7 @@ class _State:
     stack: list[Any]
     variables: dict[str, Value]
     keywords: tuple[str, ...] = ()
-    facts: list[Act | Call] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
 
     def pop(self, count: int) -> list[Any]:
         taken = [self.stack.pop() if self.stack else None for _ in range(count)]
@@ -99,8 +118,11 @@ class _State:
         return _State(stack, variables, self.keywords)
 
 
-def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> list[Act | Call]:
-    """What `code`, and the code nested in it, does when its variables begin as `given`."""
+def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> list[Fact]:
+    """What `code`, and the code nested in it, does when its variables begin as `given`.
+
+    The returns are only those of `code` itself.
+    """
     bytecode = dis.Bytecode(code)
     listing = list(bytecode)
     index_of = {each.offset: index for index, each in enumerate(listing)}
@@ -112,11 +134,13 @@ def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> 
     for handler in getattr(bytecode, "exception_entries", ()):
         stack = [None] * (handler.depth + handler.lasti + 1)
         before[index_of[handler.target]] = _State(stack, dict(steady))
-    facts: dict[int, list[Act | Call]] = {}
+    facts: dict[int, list[Fact]] = {}
     waiting = set(before)
     while waiting:
         waiting.remove(index := min(waiting))
         instruction = listing[index]
+        if instruction.opname in _RETURNS:
+            facts[index] = [_returned(instruction, before[index])]
         exits = [] if instruction.opname in (*_ENDS, *_JUMPS_ALWAYS) else [(index + 1, False)]
         if instruction.opcode in dis.hasjrel:
             exits.append((index_of[instruction.argval], True))
@@ -134,8 +158,15 @@ def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> 
     for nested in code.co_consts:
         if isinstance(nested, CodeType):
             free = {name: steady[name] for name in nested.co_freevars if name in steady}
-            found += facts_of(nested, free, observer)
+            inner = facts_of(nested, free, observer)
+            found += [fact for fact in inner if not isinstance(fact, Return)]
     return found
+
+
+def _returned(instruction: dis.Instruction, state: _State) -> Return:
+    if instruction.opname == "RETURN_CONST":
+        return Return(Known(instruction.argval), instruction.positions)
+    return Return(state.stack[-1] if state.stack else None, instruction.positions)
 
 
 def _reassigned(code: CodeType) -> set[str]:
@@ -190,6 +221,12 @@ def _execute(
         subjects = (left, right) if name == "IS_OP" else (left,)
         verb: Action = "is" if name == "IS_OP" else "in place"
         state.facts += [Act(verb, each, "", instruction.positions) for each in subjects]
+        stack.append(COMPUTED)
+    elif name in _COMPUTES and instruction.argrepr != "[]":
+        state.pop(1 - effect)
+        stack.append(COMPUTED)
+    elif name.startswith("BUILD_"):
+        state.pop(1 - effect)
         stack.append(None)
     elif name != "PRECALL":
         pushed = max(effect, 0) if name.startswith(_PUSH_NOTHING) else max(effect, 0) + 1
@@ -213,6 +250,9 @@ def _call(instruction: dis.Instruction, state: _State) -> None:
         keywords = names.value if isinstance(names, Known) else ()
     taken = state.pop((instruction.arg or 0) + 2)
     function, *values = [each for each in taken if each is not _NO_SELF] or [None]
+    # Without the empty slot in sight, the arguments cannot be counted.
+    if not any(each is _NO_SELF for each in taken[:2]):
+        function = None
     split = len(values) - len(keywords)
     named = dict(zip(keywords, values[split:], strict=False))
     state.facts.append(Call(function, tuple(values[:split]), named, instruction.positions))

@@ -6,12 +6,21 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from tickwise.catalog.codes import WARNINGS
 from tickwise.data.diagnostics import CompileError, Diagnostic, Location, Severity
 
 # How far below the first line of a definition one of its names is looked for.
 _SEARCHED_LINES = 80
+
+
+class Problem(NamedTuple):
+    """A mistake in a callback's body. `deed` goes on from the logic's name: "writes Body.x"."""
+
+    code: str
+    deed: str
+    hint: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from types import FunctionType, ModuleType, SimpleNamespace
 from tickwise.catalog.access import access_diagnostics
 from tickwise.catalog.problems import Place
 from tickwise.catalog.reach import GAME_ENGINES, Reach, Reached, is_library
+from tickwise.catalog.returns import lacks_answer
 from tickwise.catalog.rules import ROLES
 from tickwise.catalog.signatures import owner_of, place_of_function
 from tickwise.catalog.specs import Logic
@@ -53,6 +54,7 @@ def purity_diagnostics(logic: Logic) -> tuple[Diagnostic, ...]:
     if logic.is_fused:
         found += _impurities(logic, reach)
     found += _misspelt_callbacks(logic, reach)
+    found += _missing_returns(logic)
     return tuple(dict.fromkeys(found))
 
 
@@ -122,6 +124,14 @@ def _is_mutable(value: object) -> bool:
     if callable(value) or isinstance(value, tuple | Block) or is_library(type(value).__module__):
         return False
     return not getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
+
+
+def _missing_returns(logic: Logic) -> Iterator[Diagnostic]:
+    for callback in logic.callbacks:
+        if lacks_answer(logic, callback):
+            message = f"{logic.kind} {logic.name} never returns a value"
+            place = place_of_function(callback.function)
+            yield place.diagnostic("bad-return", message, "add a `return` with the answer")
 
 
 def _misspelt_callbacks(logic: Logic, reach: Reach) -> Iterator[Diagnostic]:

@@ -3,9 +3,11 @@
 import dataclasses
 import inspect
 from collections import ChainMap
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING
 from inspect import Parameter
-from types import FunctionType
+from pathlib import Path
+from types import FunctionType, MappingProxyType
 from typing import Any
 
 from tickwise.catalog.blocks import block_spec, is_block
@@ -29,13 +31,15 @@ from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.fields import FieldType
 
-SERVICES = (
-    (services.Tick, Need.TICK),
-    (services.Progress, Need.PROGRESS),
-    (services.Random, Need.RANDOM),
-    (services.Outbox, Need.OUTBOX),
-    (services.Exit, Need.EXIT),
-    (services.Me, Need.ME),
+SERVICES: Mapping[Need, type] = MappingProxyType(
+    {
+        Need.TICK: services.Tick,
+        Need.PROGRESS: services.Progress,
+        Need.RANDOM: services.Random,
+        Need.OUTBOX: services.Outbox,
+        Need.EXIT: services.Exit,
+        Need.ME: services.Me,
+    }
 )
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
@@ -48,12 +52,7 @@ def logic_spec(target: object) -> Logic:
     """
     mark = mark_of(target) or mark_of(type(target))
     if mark is None:
-        name = getattr(target, "__name__", None) or repr(target)[:60]
-        place = place_of_function(target) if isinstance(target, FunctionType) else Place()
-        hint = "mark it with @tw.state, @tw.operator or another of the decorators"
-        if isinstance(target, str):
-            hint = "import the module and pass that, not its name"
-        raise place.error("not-logic", f"{name} is not logic", hint)
+        raise _not_logic(target)
     return _Reader(target, mark).read()
 
 
@@ -64,9 +63,20 @@ def owner_of(target: object) -> type | None:
     return target if isinstance(target, type) else type(target)
 
 
-def place_of_function(function: FunctionType) -> Place:
+def place_of_function(function: Callable[..., Any]) -> Place:
     code = getattr(inspect.unwrap(function), "__code__", function.__code__)
     return Place(code.co_filename, code.co_firstlineno, code.co_name)
+
+
+def _not_logic(target: object) -> CompileError:
+    if isinstance(target, str | Path):
+        module = Path(target).stem if str(target).endswith(".py") else target
+        message = f'"{target}" is a name, not logic'
+        return Place().error("not-logic", message, f"import {module}, and pass the module itself")
+    name = getattr(target, "__name__", None) or repr(target)[:60]
+    place = place_of_function(target) if isinstance(target, FunctionType) else Place()
+    hint = "mark it with @tw.state, @tw.operator or another of the decorators"
+    return place.error("not-logic", f"{name} is not logic", hint)
 
 
 class _Reader:
@@ -288,7 +298,7 @@ def _is(member: object, function: FunctionType) -> bool:
 def _service(hint: Any) -> Need:
     if isinstance(hint, type) and issubclass(hint, services.ActorHandle):
         return Need.ACTOR
-    return next((need for service, need in SERVICES if hint is service), Need.CONFIG)
+    return next((need for need, service in SERVICES.items() if hint is service), Need.CONFIG)
 
 
 def _check_whole(logic: Logic, place: Place) -> None:

@@ -96,6 +96,9 @@ def _place(file: str) -> tuple[str, str]:
 def _compile(
     asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog, *, is_model: bool = False
 ) -> Entry:
+    if any(each.code == "not-logic" for each in catalog.diagnostics):
+        # Whatever the asset names may be in the logic that was meant.
+        return Entry(Report(None, (*unread, *catalog.diagnostics)), catalog, len(asset.text))
     tables, diagnostics, linker = build(asset, unread, catalog)
     graph, links, text = None, linker.files, asset.text
     if tables is not None:

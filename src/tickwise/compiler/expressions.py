@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from tickwise.catalog.specs import Logic
 from tickwise.compiler import arithmetic, config, values
+from tickwise.compiler.library import missing_decorator
 from tickwise.compiler.problems import AlreadyReportedError, Names, Site
 from tickwise.compiler.scope import Operand, Scope
 from tickwise.compiler.syntax import MAX_DEPTH, Snippet, shorten, too_deep
@@ -203,6 +204,8 @@ class Checker:
         for title, enums in namespace.library.enums.items():
             if any(name in enum.__members__ for enum in enums):
                 hint = f'did you mean "{title}.{name}"?'
+        if name in namespace.library.catalog.unmarked:
+            hint = missing_decorator("condition", name)
         if namespace.event(name):
             hint = 'an event goes in "on", or feeds a field through "events"'
         return namespace.missing(site, "unknown-name", "field or signal", name, hint)

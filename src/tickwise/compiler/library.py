@@ -11,6 +11,11 @@ from tickwise.compiler.variables import ROLES
 from tickwise.data.fields import FieldType
 
 
+def missing_decorator(kind: LogicKind, name: str) -> str:
+    """The hint for a name in `Catalog.unmarked`."""
+    return f"{name} is in the logic, but has no decorator: put @tw.{kind} above it"
+
+
 class Library:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
@@ -63,7 +68,9 @@ class Library:
             raise site.failure("unknown-logic", message, hint or f"name a @tw.{kind}")
         builtins = builtin_tasks.specs() if kind == "task" else ()
         hint = site.suggest(name, Names(self.catalog.names(kind), builtins, also))
-        if not self.catalog and not hint.startswith("did you"):
+        if name in self.catalog.unmarked:
+            hint = missing_decorator(kind, name)
+        elif not self.catalog and not hint.startswith("did you"):
             hint = "no logic was given: pass its module as logic=, or with --logic"
         raise site.failure("unknown-logic", f'no {wanted} "{name}"', hint)
 

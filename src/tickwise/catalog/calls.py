@@ -1,0 +1,94 @@
+"""Checks a callback's use of what it finds by name: Tickwise, enums, events and `math`."""
+
+import inspect
+import math
+from enum import Enum
+from types import FunctionType, ModuleType
+
+from tickwise.catalog.blocks import is_block
+from tickwise.catalog.flow import Call, Known
+from tickwise.catalog.problems import Problem
+from tickwise.data.blocks import Event, Lease, field_names
+from tickwise.data.errors import suggestion
+from tickwise.data.services import Outbox, Random
+
+# Those of the parameters that have methods. An engine supplies objects with the same signatures.
+_METHODS = frozenset(
+    member
+    for cls in (Outbox, Random, Lease)
+    for name, member in vars(cls).items()
+    if isinstance(member, FunctionType) and not name.startswith("_")
+)
+
+
+def is_tickwise(value: object) -> bool:
+    return isinstance(value, ModuleType) and value.__name__ == "tickwise"
+
+
+def attribute_problem(holder: Known, name: str) -> Problem | None:
+    """Only Tickwise and enums are judged: anything else may gain the attribute later."""
+    value = holder.value
+    if is_tickwise(value):
+        known = value.__all__
+    elif isinstance(value, type) and issubclass(value, Enum):
+        known = value.__members__
+    else:
+        return None
+    if hasattr(value, name):
+        return None
+    is_running = is_tickwise(value) and name == "RUNNING"
+    hint = "a task returns nothing while it runs" if is_running else suggestion(name, known)
+    return Problem("unknown-attribute", f"uses {holder.name}.{name}, which does not exist", hint)
+
+
+def call_problem(callee: Known, call: Call) -> Problem | None:
+    """What is wrong with the arguments of an event, or of a parameter's method."""
+    if _is_event(callee.value) and callee.value.__init__ is Event.__init__:
+        return _event_problem(callee.value, call)
+    if isinstance(callee.value, FunctionType) and callee.value in _METHODS:
+        return _method_problem(callee, call)
+    return None
+
+
+def engine_problem(callee: Known, call: Call) -> Problem | None:
+    if callee.value is math.hypot or callee.value is math.dist:
+        hint = "write math.sqrt(x * x + y * y)"
+    elif callee.value is round and len(call.arguments) + len(call.keywords) > 1:
+        hint = "write round(x * 100) / 100"
+    else:
+        return None
+    deed = f"calls {callee.name}, whose result differs between the engines"
+    return Problem("engines-differ", deed, hint)
+
+
+def _is_event(value: type) -> bool:
+    return is_block(value) and issubclass(value, Event)
+
+
+def _event_problem(event: type[Event], call: Call) -> Problem | None:
+    names = field_names(event)
+    for name in call.keywords:
+        if name not in names:
+            deed = f'uses "{name}", which {event.__name__} does not declare'
+            return Problem("undeclared-field", deed, suggestion(name, names))
+    if len(call.arguments) <= len(names):
+        return None
+    deed = f"gives {event.__name__} more values than it has fields"
+    return Problem("bad-call", deed, f"it is {event.__name__}({', '.join(names)})")
+
+
+def _method_problem(method: Known, call: Call) -> Problem | None:
+    signature = inspect.signature(method.value)
+    try:
+        given = signature.bind(None, *call.arguments, **call.keywords).arguments
+    except TypeError as error:
+        hint = f"it is {method.name}({', '.join(list(signature.parameters)[1:])})"
+        return Problem("bad-call", f"calls {method.name} wrongly: {error}", hint)
+    event = given.get("event")
+    if isinstance(event, Known) and _is_event(event.value):
+        deed = f"gives {method.name} a class, not an event"
+        return Problem("bad-call", deed, f"write {event.name}()")
+    if isinstance(event, Known) and isinstance(event.value, str):
+        hint = "declare a subclass of tw.Event, and pass an instance of it"
+        return Problem("bad-call", f"gives {method.name} a name, not an event", hint)
+    return None
