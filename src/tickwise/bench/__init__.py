@@ -9,6 +9,8 @@ SUITES = MappingProxyType(
         "footprint": "A guard's bytes, memory over many ticks, and the cost of spawning.",
         "events": "The cost of an event, from 1,000 to 100,000 actors.",
         "scale": "1,000 states beside 12, a deep hierarchy, and the time to import.",
+        "soak": "A million eventful ticks on each engine: memory, and late ticks beside early.",
+        "growth": "Ten times the states, layers, actors, history and events.",
         "timeline": "Rollback beside ordinary ticks, and saves beside numpy.save.",
         "compile": "Checking thousands of states, beside only parsing their YAML.",
         "editor": "Opening, editing and dragging in a layer of 500 states.",
