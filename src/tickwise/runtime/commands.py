@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import replace
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -167,30 +168,27 @@ def _spawn(simulation: Simulation, given: inputs.Spawn) -> None:
 
 def _control(simulation: Simulation, crowd: Crowd, rows: slice, action: str) -> Outcome | None:
     roster, layout = crowd.roster, crowd.layout
-    flags = roster.column(layout.flags)
+    records = roster.snapshot().records[rows]
+    flags = records[layout.flags.name]
     if action in _FLAGS:
         up, down = _FLAGS[action]
         roster.keep(rows, layout.flags)
-        flags[rows] = flags[rows] & (0xFF ^ down) | up
+        flags[:] = flags & (0xFF ^ down) | up
         if action == "recover":
             roster.clear_faults(roster.standing.ids[rows].tolist())
         return None
     roster.keep(rows)
     outcome = _run_exits(simulation, crowd, rows)
-    owned = [cell for layer in layout.layers for cell in layer.cells]
-    for cell in (
-        *owned,
-        *layout.raised.values(),
-        *(c for cs in layout.leases.values() for c in cs),
-    ):
-        roster.column(cell)[rows] = cell.default
+    layers = (layer.cells for layer in layout.layers)
+    for cell in chain(*layers, layout.raised.values(), *layout.leases.values()):
+        records[cell.name] = cell.default
     if action == "stop":
-        flags[rows] |= STOPPED
+        flags |= STOPPED
         for layer in layout.layers:
-            roster.column(layer.state)[rows] = NO_STATE
-            roster.column(layer.entering)[rows] = 0
+            records[layer.state.name] = NO_STATE
+            records[layer.entering.name] = 0
     else:
-        flags[rows] &= 0xFF ^ (STOPPED | FAULTED)
+        flags &= 0xFF ^ (STOPPED | FAULTED)
         roster.clear_faults(roster.standing.ids[rows].tolist())
     roster.accept_changes()
     return outcome

@@ -1,5 +1,6 @@
 """The game's side of leases."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -44,18 +45,10 @@ class Leases:
 
     def holders(self) -> "dict[int, Actor]":
         """The actor that holds each slot that is held."""
-        found = {}
-        for population in self._desk.populations.values():
-            roster = population._crowd.roster
-            if cells := roster.layout.leases.get(self._lease):
-                roster.compact()
-                slots = roster.column(cells.slot)
-                for row in np.flatnonzero(roster.column(cells.held)):
-                    found[int(slots[row])] = population._actor(int(roster.standing.ids[row]))
-        return dict(sorted(found.items()))
+        return dict(sorted(self._held(None)))
 
     def holder(self, slot: int) -> "Actor | None":
-        return self.holders().get(slot)
+        return next((actor for _, actor in self._held(whole_number("slot", slot, -1))), None)
 
     def revoke(self, slot: int) -> None:
         """Take a slot from its holder, if it has one, who then sees `refused`."""
@@ -64,3 +57,13 @@ class Leases:
     def __repr__(self) -> str:
         limit = "" if self.slots is None else f" of {self.slots}"
         return f"<Leases {self._lease.name}: {len(self.holders())}{limit} held>"
+
+    def _held(self, slot: int | None) -> "Iterator[tuple[int, Actor]]":
+        """This slot and its holder, or with None, every one."""
+        for population in self._desk.populations.values():
+            roster = population._crowd.roster
+            if cells := roster.layout.leases.get(self._lease):
+                roster.compact()
+                slots, held = roster.column(cells.slot), roster.column(cells.held)
+                for row in np.flatnonzero(held if slot is None else held & (slots == slot)):
+                    yield int(slots[row]), population._actor(int(roster.standing.ids[row]))

@@ -63,7 +63,7 @@ def settle(
     claims = []
     for number, population in enumerate(populations):
         cells, records = population.layout.leases[lease], population.records
-        rows = np.flatnonzero(records[cells.wanted.name] != NO_CLAIM)
+        rows = (records[cells.wanted.name] != NO_CLAIM).nonzero()[0]
         if len(rows):
             columns = (records[cell.name][rows] for cell in (cells.wanted, cells.priority))
             owners = np.full(len(rows), number)
