@@ -123,7 +123,7 @@ def test_a_full_outbox_faults_on_a_reliable_event_and_counts_a_lossy_one(engine)
     world.tick()
     assert [actor.fault is None for actor in fighters] == [True, False, True]
     assert "more than 32 events in one tick" in heard[0].message
-    assert fighters.dropped == 3
+    assert fighters.dropped_events == 3
 
 
 def test_a_full_inbox_drops_lossy_events_first_and_faults_on_reliable_ones(engine):
@@ -135,7 +135,12 @@ def test_a_full_inbox_drops_lossy_events_first_and_faults_on_reliable_ones(engin
         ann.send(Damage(0))
     with pytest.raises(tw.TickError, match="more than 16 events arrived in one tick"):
         world.tick()
-    assert (bob.context.hp, bob.context.heard, bob.fault, fighters.dropped) == (990, 6, None, 4)
+    assert (bob.context.hp, bob.context.heard, bob.fault, fighters.dropped_events) == (
+        990,
+        6,
+        None,
+        4,
+    )
 
 
 def test_reliable_events_wait_for_a_suspended_actor(engine):
@@ -147,7 +152,7 @@ def test_reliable_events_wait_for_a_suspended_actor(engine):
     run(world, 3)
     bob.resume()
     world.tick()
-    assert (bob.context.hp, bob.context.heard, fighters.dropped) == (993, 0, 1)
+    assert (bob.context.hp, bob.context.heard, fighters.dropped_events) == (993, 0, 1)
 
 
 def test_events_keep_their_order_on_any_number_of_threads():

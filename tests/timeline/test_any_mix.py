@@ -128,7 +128,7 @@ class AnyMix(RuleBasedStateMachine):
         assert [(a.key, a.fault and a.fault.tick) for a in self.people] == [
             (a.key, a.fault and a.fault.tick) for a in people
         ]
-        assert self.people.dropped == people.dropped
+        assert self.people.dropped_events == people.dropped_events
 
     def teardown(self):
         with self.temporary:

@@ -128,7 +128,7 @@ class Project:
         self.world = tw.World(engine=engine)
         graph = tw.load(self.asset, self.logic)
         self.actor = self.world.add(graph, [operator or self.logic.Motor(gear=2.0)]).spawn()
-        self.watcher = self.world.watch(report=self.said.append)
+        self.watcher = self.world.watch(on_message=self.said.append)
 
     def edit(self, path, old, new):
         assert old in path.read_text()

@@ -49,7 +49,7 @@ def test_a_restored_world_is_the_saved_one_and_runs_on_alike(slot, engine):
     assert not other.restore(slot)
 
     assert (other.checksum(), other.ticks, other.seed) == (world.checksum(), 22, 7)
-    assert others.dropped == people.dropped > 0
+    assert others.dropped_events == people.dropped_events > 0
     assert others[4].fault.message == "ValueError: broken"
     assert "in explode" in others[4].fault.traceback
     assert other.actor(9).id == 2

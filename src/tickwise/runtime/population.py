@@ -53,7 +53,7 @@ class Population(Listening):
         return self._crowd.layout.size
 
     @property
-    def dropped(self) -> int:
+    def dropped_events(self) -> int:
         """How many events were lost: lossy ones, and any for a faulted or stopped actor."""
         return self._crowd.roster.standing.dropped
 

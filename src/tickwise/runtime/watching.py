@@ -33,12 +33,12 @@ class Watcher:
         logic: object,
         fallback: Fallback,
         migrate: Migrate,
-        report: Callable[[str], object] | None,
+        on_message: Callable[[str], object] | None,
     ) -> None:
         world._desk.require_idle("start watching")
         saving.check_choices(fallback, migrate)
         self._world, self._logic, self._choices = world, logic, (fallback, migrate)
-        self._report = report or (lambda text: print(text, file=sys.stderr))
+        self._on_message = on_message or (lambda text: print(text, file=sys.stderr))
         self._subjects: dict[str, _Subject] = {}
         # Each file's content: as the world runs it, and as it was when last tried.
         self._running: dict[Path, bytes | None] = {}
@@ -64,15 +64,15 @@ class Watcher:
         self._tried = now
         changed = {file for file, content in now.items() if content != self._running[file]}
         if not changed:
-            self._report("The files are back to what is running.")
+            self._on_message("The files are back to what is running.")
             return None
         try:
             return self._reload(changed)
         except TickwiseError as error:
             self._note_files(error)
-            self._report(f"{error}\nThe old graph runs on.")
+            self._on_message(f"{error}\nThe old graph runs on.")
         except (Exception, SystemExit) as error:
-            self._report(f"{_user_traceback(error)}\nThe old graph runs on.")
+            self._on_message(f"{_user_traceback(error)}\nThe old graph runs on.")
         return None
 
     def close(self) -> None:
@@ -115,7 +115,7 @@ class Watcher:
         self._survey()
         warnings = [str(each) for swap in swaps.values() for each in swap.graph.warnings]
         heading = printable(f"Reloaded {', '.join(swaps)}.")
-        self._report("\n".join([*warnings, heading, *map(str, result)]))
+        self._on_message("\n".join([*warnings, heading, *map(str, result)]))
         return result
 
     def _modules_after(self, changed: set[Path]) -> dict[Path, Namespace]:

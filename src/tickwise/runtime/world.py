@@ -136,7 +136,7 @@ class World:
             raise unknown_name("population", name, "this world", self._desk.populations)
         return self._desk.populations[name]
 
-    def actor(self, key: Key) -> Actor:
+    def actor(self, key: Key, /) -> Actor:
         """The actor that has this key, or failing that, this id."""
         simulation = self._simulation
         by_id = [] if isinstance(key, str) else [whole_number("an id", key, -(1 << 63))]
@@ -255,16 +255,16 @@ class World:
         *,
         fallback: Fallback = None,
         migrate: Migrate = None,
-        report: Callable[[str], object] | None = None,
+        on_message: Callable[[str], object] | None = None,
     ) -> "Watcher":
         """Reload populations, at the start of a tick, when their assets or logic files change.
 
         `logic` is by default the modules that the graphs use. After a broken edit the old graph
-        runs on. What happened goes to `report`, or else to stderr.
+        runs on. What happened goes to `on_message`, or else to stderr.
         """
         from tickwise.runtime.watching import Watcher
 
-        return Watcher(self, logic, fallback, migrate, report)
+        return Watcher(self, logic, fallback, migrate, on_message)
 
     def debug(
         self,

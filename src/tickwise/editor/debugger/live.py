@@ -107,7 +107,7 @@ class _LiveSession:
             self._viewer.methods | {each.__name__: self._as_errand(each) for each in commands}
         )
         found = next((each for each in self._desk.observers if isinstance(each, Watcher)), None)
-        self._watcher = found or world.watch(logic, fallback="initial", report=self._tell)
+        self._watcher = found or world.watch(logic, fallback="initial", on_message=self._tell)
         self._owns_watcher = found is None
         self._desk.observers.append(self)
         self._desk.tick = self._tick
