@@ -303,6 +303,22 @@ def test_linked_files_are_recorded_as_they_were_compiled(path, tmp_path, monkeyp
         assert world.actor(1).state() == "A.B.C"
 
 
+@pytest.mark.parametrize("link", ["{game}/b.yaml", "../game/b.yaml"])
+def test_a_link_that_leaves_the_project_and_comes_back_replays(path, tmp_path, link):
+    game = tmp_path / "game"
+    game.mkdir()
+    tree = "tickwise: 1\nlayers: {m: {kind: tree, states: {%s}}}\n"
+    own = "subtrees: {t: {states: {C: }}}"
+    (game / "a.yaml").write_text(tree % f"A: {{link: '{link.format(game=game)}'}}" + own)
+    (game / "b.yaml").write_text(tree % "B: {link: 'a.yaml#t'}")
+    world = tw.World()
+    world.add(tw.load(game / "a.yaml")).spawn()
+    with world.record(path):
+        world.tick()
+    (game / "b.yaml").write_text(tree % "Other: ")
+    assert tw.Recording(path).seek().actor(1).state() == "A.B.C"
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs a named pipe")
 def test_a_write_that_fails_stops_the_recording_and_not_the_game(path):
     os.mkfifo(path)

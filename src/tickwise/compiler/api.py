@@ -7,14 +7,14 @@ from tickwise.asset.model import Asset
 from tickwise.asset.reader import read_source
 from tickwise.asset.source import Source
 from tickwise.catalog import Catalog
+from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.cache import Cache, Entry
 from tickwise.compiler.fingerprint import fingerprint_of
 from tickwise.compiler.graph import Graph, Report
 from tickwise.compiler.manifests import manifests_of
 from tickwise.compiler.pipeline import build
 from tickwise.data.diagnostics import CompileError, Diagnostic
-
-FilePath = str | os.PathLike[str]
+from tickwise.data.files import FilePath
 
 _CACHE = Cache()
 
@@ -28,7 +28,11 @@ def load(asset: FilePath | Asset, logic: object = None) -> Graph:
 
 
 def loads(text: str | bytes, logic: object = None, *, file: FilePath = "") -> Graph:
-    """Like `load`, for the text of an asset. See `check_text` for `file`."""
+    """Like `load`, for the text of an asset.
+
+    `file` is where the text would be saved, and is neither read nor written. Diagnostics name it,
+    and links start from its folder.
+    """
     return _graph_of(check_text(text, logic, file=file))
 
 
@@ -54,6 +58,11 @@ def check_text(text: str | bytes, logic: object = None, *, file: FilePath = "") 
     return _check_source(Source(text, os.fspath(file)), _catalog_of(logic))
 
 
+def load_bundled(text: str, catalog: Catalog, file: str, bundle: Bundle) -> Graph:
+    """Compile a graph again from its `text`, `file` and `bundle`, opening no file."""
+    return _graph_of(_check_source(Source(text, file), catalog, bundle))
+
+
 def _graph_of(report: Report) -> Graph:
     if report.graph is None:
         raise CompileError(report.diagnostics)
@@ -64,21 +73,22 @@ def _catalog_of(logic: object) -> Catalog:
     return logic if isinstance(logic, Catalog) else Catalog(logic)
 
 
-def _check_source(source: Source, catalog: Catalog) -> Report:
+def _check_source(source: Source, catalog: Catalog, bundle: Bundle | None = None) -> Report:
     def compile_source() -> Entry:
         asset, unread = read_source(source)
         if asset is None:
             return Entry(Report(None, (*unread, *catalog.diagnostics)), catalog, len(source.text))
-        return _compile(asset, unread, catalog)
+        return _compile(asset, unread, catalog, bundle)
 
     if not source.readable:
         return compile_source().report
-    return _CACHE.report((*_place(source.file), source.text), catalog, compile_source)
+    place = _place(source.file) if bundle is None else (source.file, bundle)
+    return _CACHE.report((*place, source.text), catalog, compile_source)
 
 
 def _check_model(asset: Asset, catalog: Catalog) -> Report:
     def compile_model() -> Entry:
-        return _compile(asset, (), catalog, is_model=True)
+        return _compile(asset, (), catalog, None, is_model=True)
 
     try:
         content = (*_place(asset.file), asset.text, repr(asset))
@@ -94,19 +104,24 @@ def _place(file: str) -> tuple[str, str]:
 
 
 def _compile(
-    asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog, *, is_model: bool = False
+    asset: Asset,
+    unread: Iterable[Diagnostic],
+    catalog: Catalog,
+    bundle: Bundle | None,
+    *,
+    is_model: bool = False,
 ) -> Entry:
     if any(each.code == "not-logic" for each in catalog.diagnostics):
         # Whatever the asset names may be in the logic that was meant.
         return Entry(Report(None, (*unread, *catalog.diagnostics)), catalog, len(asset.text))
-    tables, diagnostics, linker = build(asset, unread, catalog)
+    tables, diagnostics, linker = build(asset, unread, catalog, bundle)
     graph, links, text = None, linker.files, asset.text
     if tables is not None:
         text = _text_of(asset) if is_model else text
         summary = manifests_of(tables), fingerprint_of(tables)
-        graph = Graph(tables, *summary, asset.file, text, links, diagnostics, linker.bundle(text))
+        graph = Graph(tables, *summary, asset.file, text, links, diagnostics, linker.bundle)
     lookups = tuple(linker.lookups.values())
-    size = len(text) + sum(len(lookup.target.text or "") for lookup in lookups)
+    size = len(text) + sum(len(file.text) for file in linker.bundle)
     return Entry(Report(graph, diagnostics, links), catalog, size, lookups)
 
 

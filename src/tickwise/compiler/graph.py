@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.manifests import Manifests
 from tickwise.compiler.tables import Tables
 from tickwise.data.diagnostics import Diagnostic
@@ -22,8 +23,8 @@ class Graph:
     links: tuple[str, ...] = ()
     """The other files whose trees it mounts."""
     warnings: tuple[Diagnostic, ...] = ()
-    bundle: tuple[tuple[str, str], ...] = ()
-    """If it links to files: each one's path in the project and text as compiled, its own first."""
+    bundle: Bundle = ()
+    """The texts of those files, as they were compiled."""
 
     @property
     def name(self) -> str:

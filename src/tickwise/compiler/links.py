@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tickwise.asset.reader import read_source
 from tickwise.asset.source import Source
+from tickwise.compiler.bundle import OWN_FILE, Bundle, LinkedFile
 from tickwise.compiler.problems import Origin, Site
 from tickwise.compiler.trees import Tree, trees_of
 
@@ -37,15 +38,19 @@ def project_folder(file: str) -> Path:
 
 
 class Linker:
-    """The assets of one compile, each read once."""
+    """The assets of one compile, each read once. If a bundle is `given`, no file is opened."""
 
-    def __init__(self, host: Origin) -> None:
+    def __init__(self, host: Origin, given: Bundle | None = None) -> None:
         self.host = host
         self.lookups: dict[str, Lookup] = {}
-        self._found: list[tuple[Path, Target]] = []
+        self._given = None if given is None else {(f.holder, f.link): f for f in given}
+        self._followed: dict[LinkedFile, None] = {}
+        self._bundled_as = {host: OWN_FILE}
         self._trees = {host: _by_title(trees_of(host))}
         self._by_path: dict[str, Origin | None] = {}
-        if host.asset.file and "\0" not in host.asset.file:
+        if given is not None:
+            self._by_path[OWN_FILE] = host
+        elif host.asset.file and "\0" not in host.asset.file:
             self._by_path[os.path.realpath(host.asset.file)] = host
 
     @property
@@ -55,17 +60,9 @@ class Linker:
         inside = (path for project, path, _ in targets if Path(path).is_relative_to(project))
         return tuple(sorted({path for path in inside if self._by_path.get(path) is not self.host}))
 
-    def bundle(self, own_text: str) -> tuple[tuple[str, str], ...]:
-        """Paths and texts from which a compile without errors can be done again in any folder."""
-        if not self.lookups:
-            return ()
-        project, own = project_folder(self.host.asset.file), _as_written(self.host.asset.file)
-        texts = {own: own_text}
-        for place, target in self._found:
-            for path in (place, Path(target.path)):
-                if target.text is not None and path.is_relative_to(project):
-                    texts.setdefault(path, target.text)
-        return tuple((path.relative_to(project).as_posix(), text) for path, text in texts.items())
+    @property
+    def bundle(self) -> Bundle:
+        return tuple(self._followed)
 
     def trees(self, origin: Origin) -> list[Tree]:
         return list(self._trees[origin].values())
@@ -94,17 +91,33 @@ class Linker:
         raise site.failure("bad-link", message, site.suggest(name, mountable))
 
     def _open(self, written: str, site: Site) -> Origin:
+        holder = self._bundled_as[site.origin]
+        if self._given is None:
+            path, origin = self._from_disk(written, site)
+        elif file := self._given.get((holder, written)):
+            if (path := file.path) not in self._by_path:
+                self._by_path[path] = self._read(Source(file.text, path))
+            origin = self._by_path[path]
+        else:
+            raise site.failure("bad-link", f"{written} was not recorded with this graph")
+        if origin is None:
+            raise site.consequence()
+        path = self._bundled_as.setdefault(origin, path)
+        text = "" if origin is self.host else origin.asset.text
+        self._followed[LinkedFile(holder, written, path, text)] = None
+        return origin
+
+    def _from_disk(self, written: str, site: Site) -> tuple[str, Origin | None]:
+        """The file's path in the project, and its asset if that can be read."""
         if not self.host.asset.file:
             message = "this asset is not in a file, so it cannot link to another"
             raise site.failure("bad-link", message, "save it, and load it by its path")
         if "\0" in written:
             raise site.failure("bad-link", "this is not the name of a file")
-        relative = written.replace("\\", "/")
-        file = str(Path(site.origin.asset.file).parent / relative)
+        file = str(Path(site.origin.asset.file).parent / written.replace("\\", "/"))
         if file not in self.lookups:
             target, source = _look_up(self.host.asset.file, file)
             self.lookups[file] = Lookup(self.host.asset.file, file, target)
-            self._found.append((_as_written(site.origin.asset.file, relative), target))
             if source and target.path not in self._by_path:
                 self._by_path[target.path] = self._read(source)
         project, path, _ = self.lookups[file].target
@@ -115,9 +128,7 @@ class Linker:
         if path not in self._by_path:
             hint = "the path is relative to the asset that has the link"
             raise site.failure("bad-link", f"there is no file {written}", hint)
-        if origin := self._by_path[path]:
-            return origin
-        raise site.consequence()
+        return Path(path).relative_to(project).as_posix(), self._by_path[path]
 
     def _read(self, source: Source) -> Origin | None:
         asset, diagnostics = read_source(source)
@@ -128,12 +139,6 @@ class Linker:
         origin = Origin(asset, diagnostics, self.host.problems)
         self._trees[origin] = _by_title(trees_of(origin))
         return origin
-
-
-def _as_written(file: str, link: str = "") -> Path:
-    """Where `file` or a link of it is, if no symbolic link is followed after its folder."""
-    folder = os.path.realpath(Path(file).parent)
-    return Path(os.path.normpath(Path(folder, link or Path(file).name)))
 
 
 def _by_title(trees: list[Tree]) -> dict[str, Tree]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tickwise.asset.model import Asset
 from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.catalog.specs import Logic, LogicKind
+from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.declarations import declare_asset
 from tickwise.compiler.layers import CompiledLayer, compile_layer
 from tickwise.compiler.library import Library
@@ -32,7 +33,9 @@ class Build(NamedTuple):
     linker: Linker
 
 
-def build(asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog) -> Build:
+def build(
+    asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog, bundle: Bundle | None
+) -> Build:
     """`unread` are the reader's diagnostics for what it left out of `asset`."""
     problems = Problems()
     for diagnostic in catalog.diagnostics:
@@ -40,7 +43,7 @@ def build(asset: Asset, unread: Iterable[Diagnostic], catalog: Catalog) -> Build
     host = Origin(asset, unread, problems)
     if not (asset.layers or asset.subtrees or host.damaged):
         host.site().at("layers").error("empty", "the graph has no layers", 'add one under "layers"')
-    linker, library = Linker(host), Library(catalog)
+    linker, library = Linker(host, bundle), Library(catalog)
     expander = Expander(linker)
     trees = linker.trees(host)
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from tickwise.asset import names
 from tickwise.catalog.specs import BlockSpec, Logic
 from tickwise.compiler.terms import Expression, Statement, Use
 from tickwise.data.fields import FieldType, Value
 from tickwise.data.services import Result
 
 # The parent of a layer's top states, and the source of a tree's `from: any`.
-ROOT = -1
+ROOT = names.ROOT
 
 
 class Role(StrEnum):

@@ -4,8 +4,13 @@ import contextlib
 import errno
 import os
 import stat
+import time
 from collections.abc import Iterable
 from pathlib import Path
+
+FilePath = str | os.PathLike[str]
+
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
 def write_atomically(
@@ -40,11 +45,22 @@ def _replace(target: Path, pieces: Iterable[bytes | memoryview]) -> None:
             stream.writelines(pieces)
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(target)
+        _rename(draft, target)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
     _sync_folder(target.parent)
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows refuses while either file is open, as it briefly is in a scanner or a watcher."""
+    for pause in _PAUSES:
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    draft.replace(target)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -8,6 +8,7 @@ from fractions import Fraction
 FLICKS_PER_SECOND = 705_600_000
 # A century. Three of them still fit in the 64 bits of a timer.
 MAX_SECONDS = 100 * 365 * 24 * 3600
+MAX_TIME_SCALE = 1_000_000.0
 
 _DURATION = re.compile(
     r"\s*([+-]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][+-]?\d{1,2})?)\s*(ms|s)?\s*"

@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tickwise.catalog import Catalog
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.runtime import commands, recipes, saving
 from tickwise.runtime.desk import Mode
 from tickwise.runtime.world import World
+from tickwise.timeline.documents import Document, whole
 from tickwise.timeline.errors import DesyncError, well_formed
 from tickwise.timeline.input_documents import UnfitError, Vocabulary, read_input
 from tickwise.timeline.inputs import Spawn
 from tickwise.timeline.migration.report import MigrationReport, Notes
 from tickwise.timeline.migration.world import migrate_world
 from tickwise.timeline.save_documents import read_world
-from tickwise.timeline.schema_documents import Document
 from tickwise.timeline.tape import Chunk, Mark, Tape
+
+_LONGEST_TICK = MAX_SECONDS * FLICKS_PER_SECOND
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Player:
                 self._adapted = saving.load(self.world, read_world(document), attempt)
             else:
                 self._tick(document)
+            if chunk.mark is not Mark.GRAPHS and self.world.ticks != chunk.tick:
+                raise ValueError(f"tick {chunk.tick:,} holds the state of another")
         if chunk.mark is Mark.GRAPHS and self._stage.prepare:
             self._stage.prepare(self.world)
         if self._verify and "checksum" in document:
@@ -69,6 +74,7 @@ class Player:
 
     def _tick(self, document: Document) -> None:
         desk, simulation = self.world._desk, self.world._simulation
+        flicks = None if document["flicks"] is None else whole(document, "flicks", 1, _LONGEST_TICK)
         desk.shared.take_back()
         desk.drop_requests()
         desk.is_replaying = True
@@ -84,7 +90,7 @@ class Player:
                     cell = roster.layout.cells[field]
                     roster.column(cell)[:] = columns[field].as_column(cell.type, cell.default)[0]
             with desk.inside(Mode.TICKING):
-                simulation.tick(document["flicks"], replaying=True)
+                simulation.tick(flicks, replaying=True)
         finally:
             desk.is_replaying = False
         if "outcome" in document:
@@ -114,7 +120,7 @@ class Player:
                 lines += [f"{population._actor(actor)} faulted: {fault.message}"] * (
                     fault.tick == tick
                 )
-        lines += [f"the logic has changed: {change}" for change in self._adapted.changes[:5]]
+        lines += [f"the logic has changed: {change}" for change in self._adapted.adaptations[:5]]
         lines.append(
             "The logic is not what it was, or it depends on something outside the world: "
             "tickwise synctest finds what."

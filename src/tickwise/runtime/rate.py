@@ -4,9 +4,7 @@ import math
 import numbers
 from fractions import Fraction
 
-from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
-
-_MAX_TIME_SCALE = 1_000_000.0
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS, MAX_TIME_SCALE
 
 
 class Rate:
@@ -40,8 +38,8 @@ def tick_length(dt: float) -> int:
 
 
 def time_scale(scale: float) -> float:
-    if not 0 <= real_number("time_scale", scale) <= _MAX_TIME_SCALE:
-        raise ValueError(f"time_scale must be from 0 to {_MAX_TIME_SCALE:,.0f}, not {scale!r}")
+    if not 0 <= real_number("time_scale", scale) <= MAX_TIME_SCALE:
+        raise ValueError(f"time_scale must be from 0 to {MAX_TIME_SCALE:,.0f}, not {scale!r}")
     return float(scale) + 0.0
 
 

@@ -1,37 +1,39 @@
 """What a recording says about its graphs and operators, and how they are made again.
 
-Logic is only ever looked up by name in a catalog that the reader gives. Nothing is imported.
+Logic is only ever looked up by name in a catalog that the reader gives. Nothing is imported,
+and no other file is opened.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PurePosixPath, PureWindowsPath
-from tempfile import TemporaryDirectory
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from tickwise.catalog import Catalog
 from tickwise.catalog.specs import Callback, ConfigField, Logic, Need, Requirement
-from tickwise.compiler import Graph, loads
+from tickwise.compiler import Graph
+from tickwise.compiler.api import load_bundled
+from tickwise.compiler.bundle import LinkedFile
 from tickwise.compiler.terms import Use
 from tickwise.data.diagnostics import CompileError
 from tickwise.engine.bundles import config_values
 from tickwise.runtime.logic_files import Namespace, namespaces_in, sources_of
 from tickwise.runtime.wiring import Wiring
+from tickwise.timeline.documents import Document, text
 from tickwise.timeline.errors import SaveError
-from tickwise.timeline.schema_documents import Document
 
 
 def write_recipe(name: str, wiring: Wiring) -> Document:
     graph = wiring.graph
     return {
         "name": name,
-        "file": graph.bundle[0][0] if graph.bundle else Path(graph.file).name,
+        "file": Path(graph.file).name,
         "text": graph.text,
         "fingerprint": graph.fingerprint,
         "modules": sorted(map(_short_name, namespaces_in(sources_of(wiring.layout)))),
-        "links": [list(each) for each in graph.bundle[1:]],
+        "links": [each._asdict() for each in graph.bundle],
         "limits": wiring.limits._asdict(),
         "operators": [_write_operator(use) for use in wiring.layout.operators],
     }
@@ -58,18 +60,8 @@ def _short_name(namespace: Namespace) -> str:
 
 
 def _compiled(recipe: Document, catalog: Catalog) -> Graph:
-    if not recipe["links"]:
-        return loads(
-            recipe["text"], catalog, file=_inside(recipe["file"]) if recipe["file"] else ""
-        )
-    with TemporaryDirectory() as folder:
-        files = [("pyproject.toml", ""), (recipe["file"], recipe["text"]), *recipe["links"]]
-        for name, text in files:
-            path = Path(folder, _inside(name))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.encode())
-        graph = loads(recipe["text"], catalog, file=Path(folder, recipe["file"]))
-    return replace(graph, file=recipe["file"], links=())
+    files = (LinkedFile(*(text(f, key) for key in LinkedFile._fields)) for f in recipe["links"])
+    return load_bundled(text(recipe, "text"), catalog, text(recipe, "file"), tuple(files))
 
 
 def operators_from(recipe: Document, catalogs: Sequence[Catalog], has_game: bool) -> list[object]:
@@ -161,10 +153,3 @@ def _without_hooks(logic: Logic) -> Logic:
 
 def _do_nothing(*arguments: object, **named: object) -> None:
     pass
-
-
-def _inside(name: str) -> str:
-    forms = (PurePosixPath(name), PureWindowsPath(name))
-    if any(path.anchor or ".." in path.parts for path in forms):
-        raise SaveError(f"the recording names a file outside its own folder: {name}")
-    return name

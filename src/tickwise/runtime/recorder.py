@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from tickwise.compiler.tables import Role
+from tickwise.data.files import FilePath
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.rate import whole_number
 from tickwise.runtime.recipes import write_recipe
 from tickwise.runtime.saving import capture
 from tickwise.timeline.checksum import checksum_of
+from tickwise.timeline.documents import Document
 from tickwise.timeline.input_documents import write_input
 from tickwise.timeline.inputs import PutBack
 from tickwise.timeline.kinds import Typed
 from tickwise.timeline.save_documents import write_world
-from tickwise.timeline.save_files import FilePath
-from tickwise.timeline.schema_documents import Document
 from tickwise.timeline.snapshot import PopulationSnapshot, Snapshot
 from tickwise.timeline.tape import Mark, TapeWriter
 

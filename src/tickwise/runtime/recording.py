@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from tickwise.data.diagnostics import printable
+from tickwise.data.files import FilePath
 from tickwise.runtime.playback import Player, Stage
 from tickwise.runtime.rate import whole_number
 from tickwise.runtime.world import World
 from tickwise.timeline.errors import SaveError, well_formed
 from tickwise.timeline.history import HistoryError
-from tickwise.timeline.save_files import FilePath
 from tickwise.timeline.tape import Chunk, Mark, Tape
 
 
@@ -69,7 +69,9 @@ class Recording:
         """Where the world was when the recording ended."""
         return self.takes[-1][-1]
 
-    def seek(self, tick: int | None = None, take: int | None = None, verify: bool = True) -> World:
+    def seek(
+        self, tick: int | None = None, *, take: int | None = None, verify: bool = True
+    ) -> World:
         """A new world, as the recorded one was after `tick`, with its history for `why`.
 
         Of several takes that ran the tick, it is the last, unless `take` says which. Raises
@@ -92,7 +94,7 @@ class Recording:
         return player.world
 
     def play(
-        self, tick: int | None = None, take: int | None = None, verify: bool = True
+        self, tick: int | None = None, *, take: int | None = None, verify: bool = True
     ) -> Iterator[World]:
         """Play every take from the start up to where `seek` would go, giving the world after each
         tick. Only look at it. It is another object from wherever the graphs changed.

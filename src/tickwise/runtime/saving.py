@@ -7,16 +7,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+from tickwise.data.files import FilePath
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.runtime import correction, leasing, travel
 from tickwise.runtime.desk import Desk, Mode
 from tickwise.runtime.directory import Directory
 from tickwise.runtime.errors import TickError
+from tickwise.runtime.simulation import Simulation
+from tickwise.timeline.errors import well_formed
 from tickwise.timeline.input_documents import write_input
 from tickwise.timeline.inputs import Input, Key, Spawn
 from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport, Notes, actors
 from tickwise.timeline.migration.world import Migrated, migrate_world, refuse_strangers
-from tickwise.timeline.save_files import FilePath, read_save, write_save
+from tickwise.timeline.save_files import read_save, write_save
 from tickwise.timeline.saved import SavedPopulation, SavedWorld, counters_of, mail_of, shared_of
 from tickwise.timeline.snapshot import Snapshot, locate, row_of
 
@@ -91,8 +94,7 @@ def load(
     migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(layouts, migrate), notes)
     migrated = with_leases_in_range(migrated, notes)
     report = notes.report(attempt)
-    for name, crowd in simulation.crowds.items():
-        crowd.roster.check_room(len(migrated.snapshot.populations[name].rows))
+    _check_fit(simulation, migrated)
 
     desk.shared.take_back()
     with _new_identities(desk, saved, migrated):
@@ -134,6 +136,17 @@ def rebuild_derived(desk: Desk, migrated: Migrated) -> None:
     for name, crowd in desk.simulation.crowds.items():
         if migrated.populations[name].is_changed:
             correction.rebuild_derived(desk, crowd, range(len(crowd.roster)))
+
+
+def _check_fit(simulation: Simulation, migrated: Migrated) -> None:
+    """What only the world that loads a save can judge."""
+    spawns = [given for given in migrated.requests if isinstance(given, Spawn)]
+    with well_formed("the save"):
+        if migrated.snapshot.common.remainder >= simulation.rate.parts:
+            raise ValueError('"remainder" is more than a tick at this rate can leave')
+        for name, crowd in simulation.crowds.items():
+            waiting = sum(spawn.count for spawn in spawns if spawn.population == name)
+            crowd.roster.check_room(len(migrated.snapshot.populations[name].rows) + waiting)
 
 
 def _arrive(desk: Desk, migrated: Migrated) -> None:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from tickwise.compiler.tables import Role
 from tickwise.engine.layer_layout import NO_STATE
+from tickwise.timeline.documents import Document
 from tickwise.timeline.schema import LayerSchema, Place, Schema
-from tickwise.timeline.schema_documents import Document
 
 _SECTIONS = {
     Role.INTENT: "intents",
@@ -87,8 +87,8 @@ def _fill(
     for key, place in places.items() if objects else ():
         try:
             values = place.kind.parse([each[key] for each in objects])
-            if values.shape[1:] != np.shape(place.type.zero):
+            if values.shape[1:] != (() if place.length is None else (place.length,)):
                 raise ValueError(f"expected {place.type}")
-        except (OverflowError, TypeError, ValueError) as error:
+        except (ArithmeticError, TypeError, ValueError) as error:
             raise ValueError(f'"{key}": {error}') from None
         place.column(rows)[chosen] = values

@@ -29,6 +29,8 @@ def well_formed(where: str) -> Iterator[None]:
         raise SaveError(f"{where} is malformed: {error} is missing or unknown") from error
     except RecursionError:
         raise SaveError(f"{where} is malformed: it is nested too deep") from None
+    except MemoryError as error:
+        raise SaveError(f"{where} does not fit in memory: {error}") from error
     except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
         raise SaveError(f"{where} is malformed: {error}") from error
 

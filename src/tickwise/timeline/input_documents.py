@@ -9,8 +9,15 @@ from tickwise.catalog.specs import BlockSpec
 from tickwise.data.fields import INT, Field, FieldType
 from tickwise.engine.layout import Layout
 from tickwise.timeline import inputs
+from tickwise.timeline.documents import (
+    MAX_COUNT,
+    Document,
+    actor_key,
+    slot_count,
+    time_scale,
+    whole,
+)
 from tickwise.timeline.kinds import Typed
-from tickwise.timeline.schema_documents import Document
 
 
 class UnfitError(Exception):
@@ -72,17 +79,17 @@ def read_input(document: Document, vocabulary: Vocabulary) -> inputs.Input:
             event = _named(vocabulary.events, "event", document["event"])
             given = document["fields"]
             values = {f.name: one_value(given[f.name], f) for f in event.fields if f.name in given}
-            return inputs.Send(int(document["actor"]), event, values)
+            return inputs.Send(_id(document, "actor"), event, values)
         case "share":
             block = _named(vocabulary.shared, "shared block", document["block"])
             field = _field(block, document["field"])
             return inputs.SetShared(block, field.name, shared_value(document["value"], field))
         case "slots":
             lease = _named(vocabulary.leases, "lease", document["lease"])
-            return inputs.SetSlots(lease, document["slots"])
+            return inputs.SetSlots(lease, slot_count(document, "slots"))
         case "revoke":
             lease = _named(vocabulary.leases, "lease", document["lease"])
-            return inputs.Revoke(lease, int(document["slot"]))
+            return inputs.Revoke(lease, whole(document, "slot"))
     name = document["population"]
     return _for_population(document, name, _named(vocabulary.layouts, "population", name))
 
@@ -121,26 +128,44 @@ def _for_population(document: Document, population: str, layout: Layout) -> inpu
             for variable in layout.variables.values():
                 if variable.required and variable.name not in given:
                     raise UnfitError(f"it gives no {variable.name}")
-            values = {name: _one_or_each(typed, field(name)) for name, typed in given.items()}
-            first_id, count = int(document["first_id"]), int(document["count"])
-            return inputs.Spawn(population, first_id, count, values, document["key"])
+            count, key = whole(document, "count"), document["key"]
+            values = {name: _one_or_each(each, field(name), count) for name, each in given.items()}
+            key = None if key is None else actor_key(key)
+            return inputs.Spawn(population, _id(document, "first_id"), count, values, key)
         case "scale":
-            return inputs.ScaleTime(population, document["actor"], float(document["scale"]))
+            return inputs.ScaleTime(population, _addressee(document), time_scale(document, "scale"))
         case "set":
             value = one_value(document["value"], field(document["field"]))
-            return inputs.Write(population, int(document["actor"]), document["field"], value)
+            return inputs.Write(population, _id(document, "actor"), document["field"], value)
         case "set many":
-            column = whole_column(document["values"], field(document["field"]))
-            actors = document["actors"].values.astype(np.int64)
+            actors = document["actors"].values.astype(np.int64, casting="safe").reshape(-1)
+            column = _one_for_each(document["values"], field(document["field"]), len(actors))
             return inputs.WriteColumn(population, actors, document["field"], column)
-        case "suspend" | "resume" | "step" | "stop" | "restart" | "recover" | "despawn":
-            return inputs.Control(population, document["actor"], action)
+        case "despawn":
+            return inputs.Control(population, _id(document, "actor"), action)
+        case "suspend" | "resume" | "step" | "stop" | "restart" | "recover":
+            return inputs.Control(population, _addressee(document), action)
     raise ValueError(f"{action!r} is not a kind of input")
 
 
-def _one_or_each(typed: Typed, field: Field) -> Any:
+def _id(document: Document, key: str) -> int:
+    """It is negative for an actor whose spawn is still waiting."""
+    return whole(document, key, -MAX_COUNT)
+
+
+def _addressee(document: Document) -> int | None:
+    return None if document["actor"] is None else _id(document, "actor")
+
+
+def _one_or_each(typed: Typed, field: Field, count: int) -> Any:
     is_column = typed.values.ndim > np.ndim(field.default)
-    return whole_column(typed, field) if is_column else one_value(typed, field)
+    return _one_for_each(typed, field, count) if is_column else one_value(typed, field)
+
+
+def _one_for_each(typed: Typed, field: Field, count: int) -> Any:
+    if len(typed.values) != count:
+        raise ValueError(f'"{field.name}" has {len(typed.values):,} values for {count:,} actors')
+    return whole_column(typed, field)
 
 
 def _field(block: BlockSpec, name: str) -> Field:

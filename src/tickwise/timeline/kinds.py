@@ -59,7 +59,8 @@ class Kind(NamedTuple):
                 listed[place], nans[place] = 0.0, int(item[4:], 16)
             else:
                 listed[place] = element.coerce(item)
-        values[:] = listed
+        with np.errstate(over="raise"):
+            values[:] = listed
         values.view(f"u{values.itemsize}")[list(nans)] = list(nans.values())
         return values.reshape(items.shape)
 

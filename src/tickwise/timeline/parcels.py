@@ -1,6 +1,7 @@
 """Documents that hold arrays, as JSON alone or as JSON followed by the arrays' bytes."""
 
 import json
+import math
 import struct
 import sys
 from collections.abc import Callable
@@ -9,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from tickwise.engine.cells import WORD, round_up
+from tickwise.timeline.documents import Document
 from tickwise.timeline.kinds import Kind, Typed
-from tickwise.timeline.schema_documents import Document
 
 _TAG = "$type"
 _LENGTH = struct.Struct("<Q")
@@ -57,18 +58,22 @@ def unpack(parcel: memoryview) -> Document:
     _require_little_endian()
     start = _LENGTH.size + int.from_bytes(parcel[: _LENGTH.size], "little")
     document: Document = json.loads(
-        bytes(parcel[_LENGTH.size : start]), object_hook=_fetcher(parcel[start:])
+        bytes(parcel[_LENGTH.size : start]), object_hook=_fetcher(parcel[start:], len(parcel))
     )
     return document
 
 
-def _fetcher(data: memoryview) -> Callable[[Document], Any]:
+def _fetcher(data: memoryview, longest: int) -> Callable[[Document], Any]:
     def fetch(plain: Document) -> Any:
         if not isinstance(plain.get(_TAG), str):
             return plain
         kind, shape = Kind.read(plain[_TAG], plain.get("enum")), plain["shape"]
-        values = np.frombuffer(data, kind.scalar, int(np.prod(shape)), plain["at"])
-        return Typed(kind, values.reshape(shape))
+        values = np.frombuffer(data, kind.scalar, math.prod(map(int, shape)), plain["at"])
+        values = values.reshape(shape)
+        # Lines of no width take no bytes, so nothing else bounds their number.
+        if values.ndim > 2 or (values.ndim and len(values) > longest):
+            raise ValueError(f"an array cannot have the shape {shape}")
+        return Typed(kind, values)
 
     return fetch
 

@@ -1,16 +1,25 @@
 """A saved world as plain data, with its actors either spelt out or as raw rows."""
 
-from typing import Any
-
 import numpy as np
 
-from tickwise.data.fields import FLOAT, INT
+from tickwise.data.fields import INT
+from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.timeline.actor_documents import read_actors, write_actors
+from tickwise.timeline.documents import (
+    Document,
+    actor_key,
+    real,
+    slot_count,
+    text,
+    time_scale,
+    whole,
+)
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.inputs import Key
 from tickwise.timeline.kinds import Kind, Typed
+from tickwise.timeline.save_checks import check_world
 from tickwise.timeline.saved import COUNTERS, SavedPopulation, SavedWorld
-from tickwise.timeline.schema_documents import Document, read_schema, write_schema
+from tickwise.timeline.schema_documents import read_schema, write_schema
 from tickwise.timeline.snapshot import Standing, locate
 
 
@@ -32,19 +41,19 @@ def read_world(document: Document) -> SavedWorld:
     keys: dict[int, Key] = {}
     counters, slots = document["counters"], document["slots"]
     saved = SavedWorld(
-        ticks=_whole(document["ticks"]),
+        ticks=whole(document, "ticks"),
         seed=int(document["seed"]),
-        hz=_real(document["hz"]),
-        owed=_whole(counters["owed"]),
-        counters={name: _whole(counters[name]) for name in COUNTERS},
+        hz=real(document, "hz", FLICKS_PER_SECOND),
+        owed=whole(counters, "owed", 0, FLICKS_PER_SECOND - 1),
+        counters={name: whole(counters, name, int(name.startswith("next"))) for name in COUNTERS},
         populations=[_read_population(each, keys) for each in document["populations"]],
         keys=keys,
         mail=document["mail"],
         shared=document["shared"],
-        slots={name: None if count is None else _whole(count) for name, count in slots.items()},
+        slots={name: slot_count(slots, name) for name in slots},
         requests=document["requests"],
     )
-    saved.check()
+    check_world(saved)
     return saved
 
 
@@ -78,25 +87,22 @@ def _read_population(document: Document, keys: dict[int, Key]) -> SavedPopulatio
     schema = read_schema(document)
     if "rows" in document:
         # A copy, so that the ids do not keep the whole file in memory.
-        ids = document["ids"].values.astype(np.int64)
-        rows, keyed = document["rows"].values.reshape(len(ids), schema.size), document["keys"]
+        ids = document["ids"].values.astype(np.int64, casting="safe").reshape(-1)
+        rows = document["rows"].values.view(np.uint8).reshape(len(ids), schema.size)
+        keyed = [{"id": actor, "key": key} for actor, key in document["keys"]]
     else:
         actors = document["actors"]
-        ids = np.array([_whole(actor["id"]) for actor in actors], np.int64)
-        rows = read_actors(schema, actors)
-        keyed = [(actor["id"], actor["key"]) for actor in actors if "key" in actor]
-    for actor, key in keyed:
-        if type(key) not in (str, int):
-            raise TypeError(f"a key is text or a whole number, not {key!r}")
-        keys[actor] = key
+        ids = np.array([whole(actor, "id") for actor in actors], np.int64)
+        rows, keyed = read_actors(schema, actors), [actor for actor in actors if "key" in actor]
+    keys.update((whole(actor, "id"), actor_key(actor["key"])) for actor in keyed)
     standing = Standing(
         ids,
         bool(document["suspended"]),
-        _real(document["time_scale"]),
-        _whole(document["dropped"]),
-        {_whole(each["actor"]): _read_fault(each) for each in document["faults"]},
+        time_scale(document, "time_scale"),
+        whole(document, "dropped"),
+        {whole(each, "actor"): _read_fault(each) for each in document["faults"]},
     )
-    return SavedPopulation(str(document["name"]), schema, standing, rows)
+    return SavedPopulation(text(document, "name"), schema, standing, rows)
 
 
 def _write_fault(actor: int, fault: Fault) -> Document:
@@ -105,15 +111,5 @@ def _write_fault(actor: int, fault: Fault) -> Document:
 
 
 def _read_fault(document: Document) -> Fault:
-    message, traceback = str(document["message"]), str(document["traceback"])
-    return Fault(_whole(document["tick"]), message, traceback, tuple(document["touched"]))
-
-
-def _whole(value: Any) -> int:
-    INT.coerce(value)
-    return int(value)
-
-
-def _real(value: Any) -> float:
-    FLOAT.coerce(value)
-    return float(value)
+    message, traceback = text(document, "message"), text(document, "traceback")
+    return Fault(whole(document, "tick"), message, traceback, tuple(map(str, document["touched"])))

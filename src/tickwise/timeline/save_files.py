@@ -12,12 +12,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from tickwise.data.files import write_atomically
+from tickwise.data.files import FilePath, write_atomically
 from tickwise.timeline import parcels
+from tickwise.timeline.documents import Document
 from tickwise.timeline.errors import SaveError, well_formed
 from tickwise.timeline.save_documents import read_world, write_world
 from tickwise.timeline.saved import SavedWorld
-from tickwise.timeline.schema_documents import Document
 
 FORMAT = "tickwise-save"
 VERSION = 1
@@ -30,8 +30,6 @@ _HEAD = struct.Struct("<8sQQ")
 _CRC = struct.Struct("<I")
 _BLOCK = 1 << 22
 _WIDTH = 100
-
-FilePath = str | os.PathLike[str]
 
 
 def write_save(path: FilePath, saved: SavedWorld, binary: bool) -> None:

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.fields import INT
-from tickwise.engine.layer_layout import NO_STATE
 from tickwise.engine.messages import KIND, SENDER, SEQUENCE, TARGET
+from tickwise.timeline.documents import Document
 from tickwise.timeline.inputs import Key
 from tickwise.timeline.kinds import Typed
 from tickwise.timeline.mail import Mail
 from tickwise.timeline.schema import Schema, schema_of
-from tickwise.timeline.schema_documents import Document
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Standing
 
 COUNTERS = ("remainder", "next_id", "next_token", "next_sequence")
@@ -58,21 +57,6 @@ class SavedWorld:
     slots: Mapping[str, int | None]
     requests: Sequence[Document]
 
-    def check(self) -> None:
-        """Raise ValueError for what no world could hold."""
-        if min(self.ticks, self.owed, *self.counters.values()) < 0:
-            raise ValueError("a counter is negative")
-        filled = [p.standing.ids for p in self.populations if len(p.rows)]
-        for ids in filled:
-            if ids[0] < 1 or ids[-1] >= self.counters["next_id"] or (ids[1:] <= ids[:-1]).any():
-                raise ValueError('ids must rise, from 1 to below "next_id"')
-        if len(filled) > 1 and not np.diff(np.sort(np.concatenate(filled), kind="stable")).all():
-            raise ValueError("two actors have the same id")
-        if len(set(self.keys.values())) < len(self.keys):
-            raise ValueError("two actors have the same key")
-        for population in self.populations:
-            _check_states(population)
-
 
 def counters_of(common: Common) -> dict[str, int]:
     return {name: getattr(common, name) for name in COUNTERS}
@@ -99,12 +83,3 @@ def mail_of(mail: Mail) -> Iterator[Document]:
                 **{key: Typed.of(INT, mail.table[places, word]) for key, word in ADDRESS.items()},
                 "fields": {f.name: Typed.of(f.type, records[f.name]) for f in event.fields},
             }
-
-
-def _check_states(population: SavedPopulation) -> None:
-    for layer in population.schema.layers if len(population.rows) else ():
-        for key, place in layer.values.items():
-            if key == "state" or key.startswith("last "):
-                indexes = np.ascontiguousarray(place.column(population.rows))
-                if indexes.min() < NO_STATE or indexes.max() >= len(layer.states):
-                    raise ValueError(f"layer {layer.name} has no such state")

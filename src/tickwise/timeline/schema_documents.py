@@ -1,14 +1,19 @@
 """A schema as plain data. The binary form states offsets; for JSON the reader makes them up."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from tickwise.compiler.tables import ROOT, Role
 from tickwise.engine.cells import WORD, round_up
+from tickwise.timeline.documents import Document, text, whole
 from tickwise.timeline.kinds import Kind
 from tickwise.timeline.schema import LayerSchema, Place, Schema, StateSchema
 
-Document = dict[str, Any]
+# NumPy's kinds of the engine's values, by the first word of the key. The rest are integers.
+_KINDS = {
+    **dict.fromkeys(("time_scale", "progress"), "f"),
+    **dict.fromkeys(("started", "carried", "raised"), "b"),
+    "lease": "bi",
+}
 
 
 def write_schema(schema: Schema, with_offsets: bool) -> Document:
@@ -32,12 +37,13 @@ def write_schema(schema: Schema, with_offsets: bool) -> Document:
 
 
 def read_schema(document: Document) -> Schema:
-    placer = _Placer(document.get("row_size"))
-    fields, runtime = placer.places(document["fields"]), placer.places(document["runtime"])
+    placer = _Placer(whole(document, "row_size") if "row_size" in document else None)
+    fields, runtime = placer.places(document["fields"]), _read_own(document["runtime"], placer)
     layers = [_read_layer(layer, placer) for layer in document["layers"]]
     roles = {name: Role(field["role"]) for name, field in document["fields"].items()}
-    graph = (str(document["graph"][key]) for key in ("name", "id", "fingerprint"))
-    name, graph_id, fingerprint = graph
+    name, graph_id, fingerprint = (
+        text(document["graph"], k) for k in ("name", "id", "fingerprint")
+    )
     _require(runtime, "flags", "time_scale")
     return Schema(name, graph_id, fingerprint, placer.size, roles, fields, runtime, layers)
 
@@ -52,25 +58,38 @@ def _write_place(place: Place, with_offset: bool) -> Document:
 
 
 def _read_layer(document: Document, placer: "_Placer") -> LayerSchema:
-    values = placer.places(document["values"])
+    values = _read_own(document["values"], placer)
     _require(values, "state", "entering")
     states: list[StateSchema] = []
     # States that are never active together overlap: each begins where its parent ends.
     ends = {ROOT: placer.next}
     for each in document["states"]:
-        placer.next = ends[each["parent"]]
-        places = placer.places(each["values"])
+        parent = whole(each, "parent", ROOT, len(states) - 1)
+        placer.next = ends[parent]
+        places = _read_own(each["values"], placer)
         ends[len(states)] = placer.next
-        states.append(StateSchema(str(each["id"]), str(each["path"]), int(each["parent"]), places))
+        states.append(StateSchema(text(each, "id"), text(each, "path"), parent, places))
     placer.next = max(ends.values())
-    layer_id, name, kind = (str(document[key]) for key in ("id", "name", "kind"))
+    layer_id, name, kind = (text(document, key) for key in ("id", "name", "kind"))
     return LayerSchema(layer_id, name, kind, values, states, list(map(str, document["leases"])))
+
+
+def _read_own(by_key: Document, placer: "_Placer") -> dict[str, Place]:
+    """The values that the engine keeps. Only a state's memory may be of any type."""
+    places = placer.places(by_key)
+    for key, place in places.items():
+        if key.startswith("memory "):
+            continue
+        kinds = _KINDS.get(key.partition(" ")[0], "iu")
+        if place.length is not None or place.kind.members or place.type.dtype.kind not in kinds:
+            raise ValueError(f'"{key}" cannot be of this type')
+    return places
 
 
 def _require(places: Mapping[str, Place], *keys: str) -> None:
     for key in keys:
-        if places[key].length is not None:
-            raise ValueError(f'"{key}" cannot be an array')
+        if key not in places:
+            raise KeyError(key)
 
 
 class _Placer:
@@ -86,10 +105,10 @@ class _Placer:
         return {key: self._place(each) for key, each in by_key.items()}
 
     def _place(self, document: Document) -> Place:
-        offset = self.next if self._stated_size is None else document["offset"]
+        offset = self.next if self._stated_size is None else whole(document, "offset")
         kind = Kind.read(document["type"], document.get("enum"))
-        place = Place(kind, document.get("length"), offset)
+        place = Place(kind, whole(document, "length") if "length" in document else None, offset)
         self.next += round_up(place.type.size, WORD)
-        if not 0 <= offset <= offset + place.type.size <= self.size:
+        if offset + place.type.size > self.size:
             raise ValueError("a value lies outside its row")
         return place

@@ -9,10 +9,11 @@ from enum import Enum
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from tickwise.data.files import FilePath
 from tickwise.timeline import parcels
+from tickwise.timeline.documents import MAX_COUNT, Document
 from tickwise.timeline.errors import SaveError
-from tickwise.timeline.save_files import RECORDING_MAGIC, SAVE_MAGIC, FilePath, check_version
-from tickwise.timeline.schema_documents import Document
+from tickwise.timeline.save_files import RECORDING_MAGIC, SAVE_MAGIC, check_version
 
 VERSION = 1
 _HEAD = struct.Struct("<8sQ")
@@ -96,6 +97,7 @@ class Tape:
         if not found and not self.is_cut:
             after = f" after tick {self.chunks[-1].tick:,}" if self.chunks else ""
             raise SaveError(f"{self.name} is damaged or was altered{after}")
+        self._check_order()
 
     def read(self, chunk: Chunk) -> Document:
         with self._path.open("rb") as stream:
@@ -116,6 +118,23 @@ class Tape:
         data = stream.read(min(length, self._size))
         is_whole = stream.read(_CRC.size) == _CRC.pack(zlib.crc32(data, zlib.crc32(head)))
         return (Chunk(Mark(mark), tick, offset), data) if is_whole else None
+
+    def _check_order(self) -> None:
+        """Graphs come first, a save follows them, and only a start may jump to another tick."""
+        before, now = None, None
+        for mark, tick, _ in self.chunks:
+            if before is None:
+                is_due = mark is Mark.GRAPHS
+            elif mark is Mark.START:
+                is_due = 0 <= tick <= MAX_COUNT
+            elif mark is Mark.CHANGE:
+                is_due = tick == now
+            else:
+                follows = mark is Mark.GRAPHS or tick - (mark is Mark.TICK) == now
+                is_due = follows and before is not Mark.GRAPHS
+            if not is_due:
+                raise SaveError(f"{self.name} is malformed: tick {tick:,} is out of order")
+            before, now = mark, now if mark is Mark.GRAPHS else tick
 
     def _check_head(self, head: bytes) -> None:
         if head.startswith((SAVE_MAGIC, b"{")):

@@ -58,7 +58,7 @@ class Reel:
         return self._played_to(min(tick + self._length // 2, self.ticks[-1]))
 
     def _played_to(self, tick: int) -> World:
-        return self._recording.seek(tick, self._take, self._verify)
+        return self._recording.seek(tick, take=self._take, verify=self._verify)
 
 
 class ReplayViewer:

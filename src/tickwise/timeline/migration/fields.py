@@ -11,11 +11,11 @@ from tickwise.compiler.tables import Role, Variable
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import FieldType, Value
 from tickwise.engine.layout import Layout
+from tickwise.timeline.documents import Document
 from tickwise.timeline.migration.edits import Edits
 from tickwise.timeline.migration.report import Notes, actors
 from tickwise.timeline.saved import SavedPopulation
 from tickwise.timeline.schema import Schema
-from tickwise.timeline.schema_documents import Document
 from tickwise.timeline.snapshot import PopulationSnapshot
 
 Item = TypeVar("Item")

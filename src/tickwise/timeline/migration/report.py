@@ -48,16 +48,16 @@ class Adaptation(NamedTuple):
 class MigrationReport:
     """What a load or a reload adapted. It is false when everything carried over as it was."""
 
-    changes: tuple[Adaptation, ...] = ()
+    adaptations: tuple[Adaptation, ...] = ()
 
     def __iter__(self) -> Iterator[Adaptation]:
-        return iter(self.changes)
+        return iter(self.adaptations)
 
     def __len__(self) -> int:
-        return len(self.changes)
+        return len(self.adaptations)
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.changes)) or "nothing was adapted"
+        return "\n".join(map(str, self.adaptations)) or "nothing was adapted"
 
 
 class Notes:
@@ -65,15 +65,15 @@ class Notes:
 
     def __init__(self) -> None:
         self.population = ""
-        self._changes: dict[Adaptation, None] = {}
+        self._adaptations: dict[Adaptation, None] = {}
         self._problems: dict[str, None] = {}
 
     @property
     def count(self) -> int:
-        return len(self._changes)
+        return len(self._adaptations)
 
     def add(self, kind: Verb, message: str) -> None:
-        self._changes[Adaptation(kind, self.population, message)] = None
+        self._adaptations[Adaptation(kind, self.population, message)] = None
 
     def refuse(self, problem: str) -> None:
         self._problems[f"{self.population}: {problem}" if self.population else problem] = None
@@ -84,8 +84,8 @@ class Notes:
             if len(problems) > _MOST_LISTED:
                 problems[_MOST_LISTED:] = [f"and {len(problems) - _MOST_LISTED} more"]
             raise MigrationError("\n  ".join([f"cannot {attempt}; nothing was changed", *problems]))
-        return MigrationReport(tuple(self._changes))
+        return MigrationReport(tuple(self._adaptations))
 
 
 def actors(count: int) -> str:
-    return f"{count:,} actor{'s' * (count != 1)}"
+    return f"{count:,} actor{'' if count == 1 else 's'}"

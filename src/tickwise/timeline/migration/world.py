@@ -7,6 +7,7 @@ import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.engine.layout import Layout
+from tickwise.timeline.documents import Document
 from tickwise.timeline.errors import well_formed
 from tickwise.timeline.input_documents import (
     UnfitError,
@@ -29,7 +30,6 @@ from tickwise.timeline.migration.populations import (
 from tickwise.timeline.migration.report import Fallback, Migrate, Notes, actors
 from tickwise.timeline.saved import ADDRESS, SavedPopulation, SavedWorld
 from tickwise.timeline.schema import schema_of
-from tickwise.timeline.schema_documents import Document
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Snapshot, Standing
 
 
