@@ -173,7 +173,7 @@ def test_an_edit_to_the_countdown_reaches_the_running_game(tmp_path, monkeypatch
     game = reach(Game(), "Countdown")
     wait(game, 59)
     reports, deadline = [], time.monotonic() + 30
-    with closing(game.world.watch(report=reports.append)) as watcher:
+    with closing(game.world.watch(on_message=reports.append)) as watcher:
         path.write_text(path.read_text().replace("duration: 3.0", "duration: 9.0"))
         while not reports and time.monotonic() < deadline:
             time.sleep(0.02)
