@@ -1,6 +1,7 @@
 """Writes instructions out as Python source."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from tickwise.data.fields import Scalar
 from tickwise.engine import instructions as ins
@@ -39,9 +40,13 @@ class Emitter:
         ]
         return HOLE.sub(r"\1", "\n\n\n".join(texts)) + "\n"
 
-    def shapes(self, cases: Iterable[Block]) -> int:
-        """How many pieces of code a `Switch` over these cases would need."""
-        return len({_shape("\n".join(self._block(case))) for case in cases})
+    def grouped(self, cases: Mapping[int, Block]) -> list[dict[int, str]]:
+        """The text of each case, with those that differ only in numbers together."""
+        groups: dict[str, dict[int, str]] = {}
+        for value, case in sorted(cases.items()):
+            text = "\n".join(self._block(case))
+            groups.setdefault(_shape(text), {})[value] = text
+        return list(groups.values())
 
     def _block(self, block: Block) -> list[str]:
         return [line for instruction in block for line in self._instruction(instruction)]
@@ -54,7 +59,8 @@ class Emitter:
                 return [text]
             case ins.Comment(text):
                 return [f"# {text}"]
-            case ins.If(test, then, otherwise):
+            case ins.If(test, then, otherwise, is_rare):
+                test = f"rarely({test})" if is_rare and self._native else test
                 is_chain = len(otherwise) == 1 and isinstance(otherwise[0], ins.If)
                 return _branch(test, self._block(then), self._block(otherwise), is_chain)
             case ins.For(name, bounds, body):
@@ -75,14 +81,11 @@ class Emitter:
 
     def _switch(self, switch: ins.Switch) -> list[str]:
         """Cases of one shape become one, reading the numbers in which they differ from tables."""
-        groups: dict[str, dict[int, str]] = {}
-        for value, case in sorted(switch.cases.items()):
-            text = "\n".join(self._block(case))
-            groups.setdefault(_shape(text), {})[value] = text
-        bodies = [self._merged(switch.selector, group) for group in groups.values()]
+        groups = self.grouped(switch.cases)
+        bodies = [self._merged(switch.selector, group) for group in groups]
         if len(bodies) <= 1:
             return bodies[0] if bodies else []
-        members = [list(group) for group in groups.values()]
+        members = [list(group) for group in groups]
         bodies = [
             [f"# {switch.selector} {_listing(values)}", *body] if body else []
             for values, body in zip(members, bodies, strict=True)
@@ -91,6 +94,8 @@ class Emitter:
         if all(len(values) == 1 for values, _ in busy):
             branches = [(values[0], body[1:]) for values, body in busy]
             return self._dispatch(switch.selector, branches, complete=len(busy) == len(bodies))
+        if all(low[-1] < high[0] for low, high in pairwise(members)):
+            return _by_range(switch.selector, [values[0] for values in members], bodies)
         case_of = {value: case for case, values in enumerate(members) for value in values}
         table = self._tabulator.name("CASES", (case_of.get(v, 0) for v in range(max(case_of) + 1)))
         local = f"{switch.selector}_case"
@@ -129,6 +134,21 @@ class Emitter:
             head = "else" if is_last else f"{'elif' if number else 'if'} {local} == {value}"
             lines += [f"{head}:", *_indented(body)]
         return lines
+
+
+def by_shape(cases: Mapping[int, Block]) -> list[list[int]]:
+    """The values that would share each piece of code in a `Switch` over these cases."""
+    return [list(group) for group in Emitter(Tabulator(), native=False).grouped(cases)]
+
+
+def _by_range(local: str, firsts: list[int], bodies: list[list[str]]) -> list[str]:
+    """Runs the body whose first value is the highest that `local` reaches."""
+    if len(bodies) == 1:
+        return bodies[0]
+    cut = len(bodies) - 1 if len(bodies) <= _LONGEST_CHAIN[False] else len(bodies) // 2
+    low = _by_range(local, firsts[:cut], bodies[:cut])
+    high = _by_range(local, firsts[cut:], bodies[cut:])
+    return _branch(f"{local} >= {firsts[cut]}", high, low, is_chain=cut > 1)
 
 
 def _branch(test: str, then: list[str], otherwise: list[str], is_chain: bool) -> list[str]:

@@ -56,9 +56,12 @@ class Comment(Instruction):
 
 @dataclass(frozen=True, slots=True)
 class If(Instruction):
+    """`is_rare` tells the native compiler to keep `then` out of the way."""
+
     test: str
     then: Block
     otherwise: Block = ()
+    is_rare: bool = False
 
 
 @dataclass(frozen=True, slots=True)

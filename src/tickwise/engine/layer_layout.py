@@ -71,6 +71,11 @@ class LayerLayout:
         return max(len(state.chain) for state in self.table.states)
 
     @property
+    def leaf_time(self) -> Cell:
+        """The one cell that times whichever leaf of a machine is active."""
+        return self._record.cells[f"layer_{self.table.index}_leaf_time_0"]
+
+    @property
     def has_exit_logic(self) -> bool:
         return any(callback.role == "exit" for callback in self.usage.callbacks) or any(
             state.on_exit for state in self.table.states

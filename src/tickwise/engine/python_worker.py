@@ -51,7 +51,7 @@ class PythonWorker(Worker):
             **{name: builder(b.cls, b.fields) for name, b in symbols.bundles.items()},
             "observe": observe,
         }
-        exec(step.compiled(), self.functions)
+        step.run_in(self.functions)
         self.scratch = allocate(workspace.record.size)
         self._on_write = on_write
         self._setters: defaultdict[str, list[Callable[[Any], None]]] = defaultdict(list)
@@ -102,7 +102,8 @@ class PythonWorker(Worker):
 
     @cached_property
     def _sieve(self) -> Sieve | None:
-        return Sieve(self.step.layout) if SIFTED in self.step.passes else None
+        step = self.step
+        return Sieve(step.layout, step.calm_numbers) if step.calm_numbers else None
 
     def row(self, index: int) -> Any:
         return (

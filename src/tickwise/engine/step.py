@@ -2,6 +2,7 @@
 
 import linecache
 import math
+import weakref
 from collections.abc import Mapping
 from hashlib import blake2b
 from types import CodeType
@@ -25,6 +26,8 @@ BUILT_IN: Mapping[str, Any] = {function.__name__: function for function in _CALL
     "inf": math.inf,
     "nan": math.nan,
 }
+# The generated modules whose lines are in `linecache`.
+_listed: dict[str, weakref.ref[CodeType]] = {}
 
 
 class Step:
@@ -47,11 +50,19 @@ class Step:
         self.workspace = lowering.workspace
         self.symbols = lowering.symbols
         self.sites = tuple(lowering.sites)
+        self.calm_numbers = lowering.calm_numbers
         self.passes = tuple(passes.names)
         self.source = Emitter(self.symbols.tabulator, native).module(lowering.functions)
 
-    def compiled(self) -> CodeType:
-        """The module's code, registered so that tracebacks and pdb show its lines."""
+    def run_in(self, namespace: dict[str, Any]) -> None:
+        """Define the passes there. While it lasts, tracebacks and pdb show their lines."""
+        for name, module in list(_listed.items()):
+            if module() is None:
+                _listed.pop(name, None)
+                linecache.cache.pop(name, None)
         name = f"<tickwise step {blake2b(self.source.encode(), digest_size=6).hexdigest()}>"
+        known = _listed.get(name)
+        code = (known and known()) or compile(self.source, name, "exec")
+        namespace["__code__"], _listed[name] = code, weakref.ref(code)
         linecache.cache[name] = (len(self.source), None, self.source.splitlines(True), name)
-        return compile(self.source, name, "exec")
+        exec(code, namespace)

@@ -8,6 +8,7 @@ from tickwise.compiler.tables import ROOT, Role
 from tickwise.data.fields import BOOL
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.engine.cells import Cell
+from tickwise.engine.emitter import by_shape
 from tickwise.engine.frame import OperationFrame
 from tickwise.engine.instructions import Assign, Block, Do, For, Function, hole
 from tickwise.engine.layer_layout import LayerLayout
@@ -15,6 +16,9 @@ from tickwise.engine.layout import Layout
 from tickwise.engine.lowering.symbols import Symbols
 from tickwise.engine.lowering.workspace import Workspace
 from tickwise.engine.sites import Site, SiteKind
+
+_MOST_UNROLLED = 20_000
+_MOST_NATIVE_SHAPES = 16
 
 
 @dataclass(frozen=True)
@@ -46,14 +50,24 @@ class Lowering:
         self.symbols = Symbols()
         self.functions: list[Function] = []
         self.sites: list[Site] = []
+        # For the sieve: what the sifted step calls each state of a layer.
+        self.calm_numbers: dict[LayerLayout, list[int]] = {}
         self._ranks_per_layer = max((layer.depth for layer in layout.layers), default=0) + 1
 
     def define(self, name: str, parameters: str, body: Block) -> str:
         self.functions.append(Function(name, parameters, body))
         return name
 
-    def table(self, label: str, values: Sequence[int]) -> str:
+    def table(self, label: str, values: Sequence[float]) -> str:
         return self.symbols.tabulator.name(label, values)
+
+    def may_unroll(self, size: int) -> bool:
+        """Whether to write `size` steps out, state by state, instead of looping over tables."""
+        return not self.traced and size <= _MOST_UNROLLED
+
+    def if_compact(self, cases: dict[int, Block]) -> dict[int, Block] | None:
+        """The cases, unless they are too varied for Numba to compile quickly."""
+        return None if self.native and len(by_shape(cases)) > _MOST_NATIVE_SHAPES else cases
 
     def signal_cell(self, name: str) -> Cell:
         """The running layer's own copy of a signal."""

@@ -27,6 +27,11 @@ class Expressions:
         given = (lowering.variable(name, scope) for name in names)
         return lowering.observed("term", scope, self._unobserved(term), *given, term=term)
 
+    def operand(self, term: terms.Expression) -> str:
+        """Text that can stand beside any operator."""
+        text = self.text(term)
+        return f"({text})" if isinstance(term, terms.Unary | terms.Binary) else text
+
     def call(
         self, use: Use, callback: Callback, owner: str = "", given: dict[Any, str] | None = None
     ) -> str:
@@ -54,11 +59,11 @@ class Expressions:
             case terms.Clock(name):
                 return f"({self._scope.seconds})" if name == "seconds" else self._scope.progress
             case terms.Unary(operator, operand):
-                return f"{'not ' if operator == 'not' else '-'}{self._operand(operand)}"
+                return f"{'not ' if operator == 'not' else '-'}{self.operand(operand)}"
             case terms.Binary("**", left, right):
                 return f"power({self.text(left)}, {self.text(right)})"
             case terms.Binary(operator, left, right):
-                return f"{self._operand(left)} {operator} {self._operand(right)}"
+                return f"{self.operand(left)} {operator} {self.operand(right)}"
             case terms.AllOf(parts):
                 return f"({' and '.join(map(self.text, parts))})" if parts else "True"
             case terms.AnyOf(parts):
@@ -70,10 +75,6 @@ class Expressions:
             case terms.Ask(use):
                 return f"bool({self.call(use, use.logic.callbacks[0])})"
         raise AssertionError(term)
-
-    def _operand(self, term: terms.Expression) -> str:
-        text = self.text(term)
-        return f"({text})" if isinstance(term, terms.Unary | terms.Binary) else text
 
     def _argument(self, use: Use, callback: Callback, wanted: Requirement, owner: str) -> str:
         workspace, scope = self._lowering.workspace, self._scope

@@ -25,7 +25,7 @@ class Layers:
         return self._independently(self._tick)
 
     def sifted_tick(self) -> Block:
-        """As `tick`, but a layer whose `calm_N` is a leaf only runs that leaf's logic."""
+        """As `tick`, but a layer whose `calm_N` numbers a leaf only runs its logic."""
         return self._independently(self._sifted_tick)
 
     def stop(self) -> Block:
@@ -59,17 +59,17 @@ class Layers:
             self._choices[states] = (tree if states.table.kind == "tree" else machine).choose(
                 states
             )
-        leaf = Assign("leaf", in_row(states.layer.state))
+        state = in_row(states.layer.state)
+        is_unsigned = self._lowering.native and states.table.kind == "machine"
+        leaf = Assign("leaf", f"never_negative({state})" if is_unsigned else state)
         return [leaf, *self._around(states, *self._choices[states])]
 
     def _sifted_tick(self, states: States) -> Block:
         if not can_sift(states.layer):
             return self._tick(states)
-        calm = self._around(states, machine.stay(states), [])
-        return [
-            Assign("leaf", f"calm_{states.table.index}"),
-            If("leaf >= 0", calm, self._tick(states)),
-        ]
+        number = f"calm_{states.table.index}"
+        calm = self._around(states, machine.stay(states, number), [])
+        return [If(f"{number} >= 0", calm, self._tick(states))]
 
     def _around(self, states: States, choose: Block, take: Block) -> Block:
         """What a layer of either kind does before it chooses a transition, and afterwards."""

@@ -3,7 +3,8 @@
 from itertools import accumulate
 
 from tickwise.compiler.tables import StateRow
-from tickwise.engine.emitter import Emitter, Tabulator
+from tickwise.engine.emitter import by_shape
+from tickwise.engine.gates import Check, always_open, plan_gates
 from tickwise.engine.instructions import (
     Assign,
     Block,
@@ -14,79 +15,115 @@ from tickwise.engine.instructions import (
     first_of,
     hole,
 )
+from tickwise.engine.library import shared_depth
 from tickwise.engine.lowering.context import in_row
+from tickwise.engine.lowering.expressions import Expressions
 from tickwise.engine.lowering.states import States
 from tickwise.engine.lowering.transitions import NO_TRANSITION, as_rival, eligible, switch_function
 from tickwise.engine.usage import Usage
 
-# Code for each leaf runs fastest, but takes Numba too long to compile beyond this many shapes.
-_MOST_NATIVE_SHAPES = 16
-_MOST_UNROLLED = 20_000
 _LONGEST_CHOICE = 24
+# More checks than this cost native code more than the branches that they spare it.
+_MOST_CHECKS = 20
 
 
 def choose(states: States) -> tuple[Block, Block]:
     """The steps up to the choice of a transition, and then the step that takes it."""
     layer, table = states.layer, states.table
     leaves = [state for state in table.states if not state.children]
-    timer = layer.cell(leaves[0].index, "seconds")
-    assert timer
+    timer, enter = in_row(layer.leaf_time), Do(f"{states.enter_function}(row, work, i, leaf)")
     before = [
-        If(in_row(layer.entering), [Do(f"{states.enter_function}(row, work, i, leaf)")]),
-        Assign("time", f"{in_row(timer)} + flicks"),
-        Assign(in_row(timer), "time"),
+        If(in_row(layer.entering), [enter], is_rare=True),
+        Assign("time", f"{timer} + flicks"),
+        Assign(timer, "time"),
         Assign("fired", str(NO_TRANSITION)),
-        *(_unrolled(states, leaves) or _tabled(states, leaves)),
+        *_update_and_choose(states, leaves),
     ]
     if not any(leaf.transitions for leaf in leaves):
         return before, []
     targets = states.lowering.table("TARGETS", [t.target for t in table.transitions])
-    keep = f"shared_depth({states.chains}, {layer.depth}, leaf, target)" if layer.depth > 1 else "0"
-    take = [
-        Assign("target", f"{targets}[fired]"),
-        Do(f"{switch_function(states)}(row, work, i, leaf, fired, target, {keep})"),
-    ]
-    return before, [If("fired >= 0", take)]
+    keep = "keep" if layer.depth > 1 else "0"
+    take = Do(f"{switch_function(states)}(row, work, i, leaf, fired, {targets}[fired], {keep})")
+    declare = [Assign("keep", "0")] if states.lowering.native else []
+    return [*declare, *before], [If("fired >= 0", [take], is_rare=True)]
 
 
-def stay(states: States) -> Block:
-    """The tick of a leaf that takes no transition, and whose time has been advanced already."""
+def stay(states: States, selector: str) -> Block:
+    """The tick of a leaf that takes no transition, and whose time has been advanced already.
+
+    Leaves with like code get neighbouring numbers, so that a comparison or two finds their case.
+    """
     table = states.table
     updates = [states.update(state, running=False) for state in table.states]
     leaves = (state for state in table.states if not state.children)
-    return [
-        Switch("leaf", {s.index: [i for above in s.chain for i in updates[above]] for s in leaves})
-    ]
+    cases = {leaf.index: [step for each in leaf.chain for step in updates[each]] for leaf in leaves}
+    groups = sorted(by_shape(cases), key=lambda group: (bool(cases[group[0]]), len(group)))
+    order = {leaf: number for number, leaf in enumerate(leaf for each in groups for leaf in each)}
+    states.lowering.calm_numbers[states.layer] = [order.get(s.index, 0) for s in table.states]
+    return [Switch(selector, {number: cases[leaf] for leaf, number in order.items()})]
 
 
-def _unrolled(states: States, leaves: list[StateRow]) -> Block | None:
-    """One case for each leaf, with its whole path and all its transitions, if that is small."""
-    if states.lowering.traced:
+def _update_and_choose(states: States, leaves: list[StateRow]) -> Block:
+    """CPython is quickest with one case for all that a leaf does, and native code with a gate."""
+    updates = {state.index: states.update(state) for state in states.table.states}
+    paths, choices = states.paths(leaves, updates), _choices(states, leaves)
+    if paths and choices and not states.lowering.native:
+        return [Switch("leaf", {leaf: [*paths[leaf], *choices[leaf]] for leaf in paths})]
+    update: Block = [Switch("leaf", paths)] if paths else states.down_the_path(updates)
+    choice: Block = [Switch("leaf", choices)] if choices else _tabled(states, leaves)
+    gate = _gate(states, leaves) if states.lowering.native else None
+    return [*update, If(gate, choice, is_rare=True)] if gate else [*update, *choice]
+
+
+def _gate(states: States, leaves: list[StateRow]) -> str | None:
+    """A test that is false when no transition can fire, unless it would seldom be."""
+    lowering = states.lowering
+    gates = plan_gates(lowering.layout, states.layer, _MOST_CHECKS)
+    if 2 * always_open(gates) > len(leaves):
         return None
-    size = sum(len(leaf.chain) + len(leaf.transitions) for leaf in leaves)
-    if size > _MOST_UNROLLED or any(len(leaf.transitions) > _LONGEST_CHOICE for leaf in leaves):
+    expressions = Expressions(lowering, states.scope(leaves[0].index, running=True))
+
+    def text(check: Check, bounds: list[float]) -> str:
+        subject = expressions.operand(check.subject) if check.subject else "time"
+        is_uniform = len(set(bounds)) == 1
+        bound = hole(bounds[0]) if is_uniform else f"{lowering.table('BOUNDS', bounds)}[leaf]"
+        return f"({subject} {'>=' if check.at_least else '<='} {bound})"
+
+    return " | ".join(" & ".join(map(text, gate, gate.values())) for gate in gates)
+
+
+def _fire(states: States, leaf: StateRow, index: int) -> Block:
+    keep = [Assign("keep", hole(_keep(states, leaf, index)))] if states.layer.depth > 1 else []
+    return [Assign("fired", hole(index)), *keep]
+
+
+def _keep(states: States, leaf: StateRow, index: int) -> int:
+    """How many states stay active when the transition leaves this leaf."""
+    target = states.table.transitions[index].target
+    return shared_depth(states.padded_paths, states.layer.depth, leaf.index, target)
+
+
+def _choices(states: States, leaves: list[StateRow]) -> dict[int, Block] | None:
+    """An if/elif chain for each leaf, if that is small."""
+    counts = [len(leaf.transitions) for leaf in leaves]
+    if max(counts) > _LONGEST_CHOICE or not states.lowering.may_unroll(sum(counts)):
         return None
-    table = states.table
-    updates = [states.update(state) for state in table.states]
-    cases: dict[int, Block] = {}
-    for leaf in leaves:
-        choice = first_of(
-            (eligible(states, table.transitions[index], leaf.index), [Assign("fired", hole(index))])
+    transitions = states.table.transitions
+    cases = {
+        leaf.index: first_of(
+            (eligible(states, transitions[index], leaf.index), _fire(states, leaf, index))
             for index in leaf.transitions
         )
-        cases[leaf.index] = [*(step for index in leaf.chain for step in updates[index]), *choice]
-    native = states.lowering.native
-    if native and Emitter(Tabulator(), native).shapes(cases.values()) > _MOST_NATIVE_SHAPES:
-        return None
-    return [Switch("leaf", cases)]
+        for leaf in leaves
+    }
+    return states.lowering.if_compact(cases)
 
 
 def _tabled(states: States, leaves: list[StateRow]) -> Block:
-    """Loops over the path and the transitions, with one case for each shape of either."""
+    """A loop over the leaf's transitions, with one case for each shape of them."""
     table, lowering = states.table, states.lowering
-    updates = {state.index: states.update(state) for state in table.states}
     # An edge is a transition as one leaf sees it. Most look the same from all their sources.
-    edges: dict[tuple[int, int | None], int] = {}
+    edges: dict[tuple[int, int, int | None], int] = {}
     tests: dict[int, Block] = {}
     rivals: dict[int, Block] = {}
     uses_source = [
@@ -95,11 +132,11 @@ def _tabled(states: States, leaves: list[StateRow]) -> Block:
     listed = []
     for leaf in leaves:
         for index in leaf.transitions:
-            key = (index, leaf.index if uses_source[index] else None)
+            key = (index, _keep(states, leaf, index), leaf.index if uses_source[index] else None)
             if key not in edges:
                 edges[key] = len(edges)
                 test = eligible(states, table.transitions[index], leaf.index)
-                tests[edges[key]] = [If(test, [Assign("fired", hole(index)), Do("break")])]
+                tests[edges[key]] = [If(test, [*_fire(states, leaf, index), Do("break")])]
                 if lowering.traced:
                     rivals[edges[key]] = as_rival(states, table.transitions[index], leaf.index)
             listed.append(edges[key])
@@ -108,8 +145,4 @@ def _tabled(states: States, leaves: list[StateRow]) -> Block:
     places = f"{first}[leaf], {first}[leaf + 1]"
     edge = Assign("edge", f"{lowering.table('EDGES', listed)}[place]")
     offer = If("fired >= 0", [For("place", places, [edge, Switch("edge", rivals)])])
-    return [
-        *states.along_path(f"{states.depth_of('leaf')} + 1", [Switch("state", updates)]),
-        For("place", places, [edge, Switch("edge", tests)]),
-        *([offer] if rivals else []),
-    ]
+    return [For("place", places, [edge, Switch("edge", tests)]), *([offer] if rivals else [])]

@@ -170,6 +170,7 @@ class Passes:
                 Assign("work.tick.dt", f"flicks / {FLICKS_PER_SECOND}"),
                 Assign("careful", "work.held != 0 or flicks != work.flicks"),
             ],
+            is_rare=True,
         )
 
     def _lower_signals(self) -> Block:
@@ -179,7 +180,7 @@ class Passes:
         if not self._lowering.native or not layout.input_size:
             return lower
         row, given = ((array(key), f"i * {layout.size}") for key in ("live", "next_input"))
-        return [If("work.feeding", [CopyBytes(row, given, layout.input_size)], lower)]
+        return [If("work.feeding", [CopyBytes(row, given, layout.input_size)], lower, True)]
 
     def _fresh_frame(self) -> Block:
         workspace, frame = self._lowering.workspace, self._lowering.frame

@@ -1,6 +1,6 @@
 """Entering, updating and leaving the states of a layer of either kind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from tickwise.catalog.specs import Need
@@ -74,23 +74,41 @@ class States:
         return f"{self.chains}[{state} * {self.layer.depth} + {depth}]"
 
     @cached_property
-    def chains(self) -> str:
+    def padded_paths(self) -> list[int]:
         width = self.layer.depth
         padded = (state.chain + (-1,) * (width - len(state.chain)) for state in self.table.states)
-        return self.lowering.table("PATHS", [index for chain in padded for index in chain])
+        return [index for chain in padded for index in chain]
 
-    def along_path(self, bounds: str, body: Block) -> Block:
-        """Run `body` with `state` set to each of these depths on the path to `leaf`."""
-        return [For("depth", bounds, [Assign("state", self.ancestor("leaf", "depth")), *body])]
+    @cached_property
+    def chains(self) -> str:
+        return self.lowering.table("PATHS", self.padded_paths)
+
+    def paths(
+        self, ends: Sequence[StateRow], steps: Mapping[int, Block], upward: bool = False
+    ) -> dict[int, Block] | None:
+        """For each of `ends`, the steps of the states on its path, if that is little code."""
+        if not self.lowering.may_unroll(sum(len(end.chain) for end in ends)):
+            return None
+        order = -1 if upward else 1
+        cases: dict[int, Block] = {
+            end.index: [step for state in end.chain[::order] for step in steps[state]]
+            for end in ends
+        }
+        return self.lowering.if_compact(cases)
+
+    def down_the_path(self, steps: Mapping[int, Block]) -> Block:
+        """A loop over the steps of each `state` on the path to `leaf`."""
+        return self._loop(f"{self.depth_of('leaf')} + 1", [Switch("state", steps)])
 
     @cached_property
     def enter_function(self) -> str:
         """`(row, work, i, leaf)` enters the states that are waiting, parent first."""
         entering = in_row(self.layer.entering)
         cases = {state.index: self._enter(state) for state in self.table.states}
-        bounds = f"{entering} - 1, {self.depth_of('leaf')} + 1"
+        bounds = f"first, {self.depth_of('leaf')} + 1"
         body = [
-            *self.along_path(bounds, [Switch("state", cases), self.note(ENTERED, "state")]),
+            Assign("first", f"{entering} - 1"),
+            *self._visit(cases, ENTERED, "first <= {}", bounds),
             Assign(entering, "0"),
         ]
         return self.lowering.define(f"enter_{self.table.index}", "row, work, i, leaf", body)
@@ -99,15 +117,13 @@ class States:
     def leave_function(self) -> str:
         """`(row, work, i, leaf, deepest, keep, stopping)` exits from one depth up to another."""
         cases = {state.index: self._exit(state) for state in self.table.states}
-        body = self.along_path(
-            "deepest, keep - 1, -1", [Switch("state", cases), self.note(EXITED, "state")]
-        )
+        body = self._visit(cases, EXITED, "keep <= {} <= deepest", "deepest, keep - 1, -1")
         parameters = "row, work, i, leaf, deepest, keep, stopping"
         return self.lowering.define(f"leave_{self.table.index}", parameters, body)
 
     def note(self, kind: int, state: str, other: str = "0") -> Instruction:
         call = f"note(work.journal, {kind}, i, {state}, {self.table.index}, {other})"
-        return If("work.listening", [Do(call)])
+        return If("work.listening", [Do(call)], is_rare=True)
 
     def update(self, state: StateRow, running: bool = True) -> Block:
         """Steps 2 and 3 for one state. A machine advances its leaf's time itself."""
@@ -142,6 +158,29 @@ class States:
             disjunction([f"{result} == {Result.FAILED:d}" for result in results]),
             conjunction(successes) if needs_all else disjunction(successes),
         )
+
+    def _loop(self, bounds: str, body: Block) -> Block:
+        return [For("depth", bounds, [Assign("state", self.ancestor("leaf", "depth")), *body])]
+
+    def _visit(self, cases: dict[int, Block], kind: int, within: str, bounds: str) -> Block:
+        """Run and note a part of `leaf`'s path: the depths in `bounds`, for which `within` holds.
+
+        A loop costs CPython more than most entries and exits do, and Numba less to compile.
+        """
+        if self.table.kind == "machine" and not self.lowering.native:
+            steps = {
+                state.index: [
+                    If(
+                        within.format(state.depth),
+                        [*cases[state.index], self.note(kind, hole(state.index))],
+                    )
+                ]
+                for state in self.table.states
+            }
+            leaves = [state for state in self.table.states if not state.children]
+            if paths := self.paths(leaves, steps, upward=kind == EXITED):
+                return [Switch("leaf", paths)]
+        return self._loop(bounds, [Switch("state", cases), self.note(kind, "state")])
 
     def _enter(self, state: StateRow) -> Block:
         scope = self.scope(state.index)

@@ -1,10 +1,9 @@
 """Whether a transition is eligible, and what happens when one is taken."""
 
-import bisect
-import math
 from dataclasses import replace
 
 from tickwise.compiler.tables import ROOT, TransitionRow, Window
+from tickwise.engine.gates import reached_at
 from tickwise.engine.instructions import (
     Assign,
     Block,
@@ -118,7 +117,7 @@ def _window(states: States, scope: Scope, window: Window) -> str:
     if window.clock == "seconds":
         start, end = int(start), None if end is None else int(end)
     elif duration := states.duration(scope.state):
-        start, end = _reached_at(start, duration), end and _reached_at(end, duration)
+        start, end = reached_at(start, duration), end and reached_at(end, duration)
         shown = (f"min(({previous}) / {hole(duration)}, 1.0)", scope.progress)
     else:
         current, previous = scope.progress, states.previous_progress(scope.state) or "0.0"
@@ -127,11 +126,3 @@ def _window(states: States, scope: Scope, window: Window) -> str:
     if end is not None:
         tests.append(f"{previous} < {hole(end)}")
     return states.lowering.observed("window", scope, conjunction(tests), *shown, window=window)
-
-
-def _reached_at(progress: float, duration: int) -> int:
-    """The first time at which `time / duration` is at least `progress`, to spare the division."""
-    guess = math.ceil(progress * duration)
-    slack = 2 + (duration >> 50)
-    near = range(max(0, guess - slack), guess + slack)
-    return near[bisect.bisect_left(near, progress, key=lambda time: time / duration)]

@@ -44,7 +44,7 @@ def choose(states: States) -> tuple[Block, Block]:
         If(in_row(layer.entering), [Do(f"{states.enter_function}(row, work, i, leaf)")]),
         Assign("done", "-1"),
         Assign("result", "0"),
-        *states.along_path(f"{states.depth_of('leaf')} + 1", [Switch("state", updates)]),
+        *states.down_the_path(updates),
         *_count_down(states),
         *_compete(states, select),
         If("done >= 0 and not switching and not waiting", reselect),

@@ -11,6 +11,7 @@ from numba.core.errors import NumbaWarning
 from tickwise.data.diagnostics import CompileError
 from tickwise.engine.native import access, cache, parity
 from tickwise.engine.native.bundles import bundle_builder, event_factory
+from tickwise.engine.native.hints import HINTS
 from tickwise.engine.native.jit import Jit
 from tickwise.engine.native.kinds import Family, ViewType
 from tickwise.engine.native.refusals import refusal, refused_result
@@ -57,13 +58,13 @@ def _compile(step: Step, digest: str) -> dict[str, Any]:
 
 def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> None:
     symbols, workspace = step.symbols, step.workspace
-    namespace |= {**BUILT_IN, **symbols.constants}
+    namespace |= {**BUILT_IN, **HINTS, **symbols.constants}
     namespace |= {name: np.array(table) for name, table in symbols.tabulator.tables.items()}
     namespace |= {name: jit(f, inline=True) for name, f in symbols.callbacks.items()}
     namespace |= {n: bundle_builder(b.cls, b.fields, family) for n, b in symbols.bundles.items()}
     namespace["bool"] = parity.truth
     namespace["copy_bytes"] = access.copy_bytes
     namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
-    exec(step.compiled(), namespace)
+    step.run_in(namespace)
     for event, poster in symbols.posters.items():
         jit.substitutes[event.cls] = event_factory(event, family, namespace[poster])
