@@ -72,4 +72,5 @@ def rebuild(make: Callable[..., "World"], settings: tuple[Any, ...], contents: C
     for actor, key in contents.keys.items():
         desk.simulation.directory.enter(actor, key, None)
     desk.requests = list(contents.requests)
+    desk.note_requests()
     return world

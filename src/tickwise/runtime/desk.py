@@ -61,6 +61,8 @@ class Desk:
         self.tick: Callable[[int | None], None] = self.run_tick
         # What listeners and operators have asked for, each with the actor being operated on.
         self.requests: list[tuple[Input, int]] = []
+        # The requests as they stood after each tick in history that had any, for a rewind.
+        self.past_requests: dict[int, list[tuple[Input, int]]] = {}
         self.acting = 0
         self.is_replaying = False
         self._unheard: list[tuple[Any, Fault]] = []
@@ -129,22 +131,44 @@ class Desk:
             raise
         finally:
             self.mode = IDLE
-        if outcomes and self.requests:
+        if self.requests:
             faulted = {actor for outcome in outcomes for actor in outcome.faults}
             if faulted:
                 self.drop_requests([each for each in self.requests if each[1] not in faulted])
+            self.note_requests()
         if self.observers:
             for observer in self.observers[:]:
                 observer.after_tick()
         if outcomes:
             self.tell(outcomes)
+            self.note_requests()
         if self._unheard or self._errors:
             self.raise_problems()
         self._ticks_to_look -= 1
         if self._ticks_to_look <= 0:
             self._ticks_to_look = self._reselections.look()
+            self._expire_requests()
+
+    def note_requests(self) -> None:
+        """Make the waiting requests part of the state after the present tick."""
+        if self.requests:
+            self.past_requests[self.simulation.ticks] = self.requests[:]
+        else:
+            self.past_requests.pop(self.simulation.ticks, None)
+
+    def _expire_requests(self) -> None:
+        past, oldest = self.past_requests, self.simulation.history.oldest
+        while past and (tick := next(iter(past))) < oldest:
+            del past[tick]
 
     def jumped(self) -> None:
+        past, ticks = self.past_requests, self.simulation.ticks
+        while past and next(reversed(past)) > ticks:
+            past.popitem()
+        # After a load or a reload, history starts here.
+        if ticks == self.simulation.history.oldest:
+            past.clear()
+            self.note_requests()
         for observer in self.observers[:]:
             observer.jumped()
 

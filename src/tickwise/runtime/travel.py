@@ -68,7 +68,7 @@ def rewind(desk: Desk, tick: int) -> None:
     before = {name: crowd.roster.standing.ids for name, crowd in simulation.crowds.items()}
     next_id = simulation.common.next_id
     failures = _go_back(desk, target)
-    desk.drop_requests()
+    _ask_again(desk)
     if target.common.next_id < next_id:
         simulation.directory.forget_from(target.common.next_id)
         desk.renumber(target.common.next_id, next_id, ())
@@ -79,6 +79,23 @@ def rewind(desk: Desk, tick: int) -> None:
             population._tell_restored(ids[~locate(before[name], ids)[1]])
     desk.tell(failures)
     desk.raise_problems()
+
+
+def _ask_again(desk: Desk) -> None:
+    """Queue what was waiting after the present tick, and nothing else.
+
+    A spawn that has been served since has lost its handles, so it arrives as after a load.
+    """
+    asked = desk.past_requests.get(desk.simulation.ticks, [])
+    waiting = {id(given) for given, _ in desk.requests}
+    desk.drop_requests([each for each in asked if id(each[0]) in waiting])
+    desk.requests = [
+        (replace(given, is_restored=True), acting)
+        if isinstance(given, Spawn) and id(given) not in waiting
+        else (given, acting)
+        for given, acting in asked
+    ]
+    desk.note_requests()
 
 
 def rewind_actor(desk: Desk, crowd: Crowd, actor: int, tick: int) -> None:
@@ -183,14 +200,21 @@ class _Replay:
             yield
         except BaseException:
             # The world stays where the replay had got to, as if it had been rewound there.
-            desk.drop_requests()
+            self._renumber_requests()
+            if self._simulation.inputs:
+                # The next tick's input is in place, and it has what had been asked for.
+                desk.drop_requests()
+            else:
+                _ask_again(desk)
             desk.jumped()
             raise
         finally:
             desk.is_replaying = False
-        desk.requests = [
-            (self._renumbering.current(given), acting) for given, acting in desk.requests
-        ]
+        self._renumber_requests()
+
+    def _renumber_requests(self) -> None:
+        for requests in (self._desk.requests, *self._desk.past_requests.values()):
+            requests[:] = [(self._renumbering.current(given), acting) for given, acting in requests]
 
     def give(self, inputs: Sequence[Input], frames: Sequence[Frame]) -> None:
         for given in inputs:
