@@ -1,0 +1,82 @@
+"""A tower defence in pygame-ce. Click to build, hold R to rewind, S saves and L loads."""
+
+from pathlib import Path
+
+import defence_logic as logic
+import pygame
+
+import tickwise as tw
+
+PRICE = 50
+SAVE = Path("defence_save.json")
+
+
+class Game:
+    def __init__(self, engine="python"):
+        self.world = tw.World(hz=60, history=600, engine=engine)
+        matches, self.creeps, self.towers = (
+            self.world.add(tw.load(Path(__file__).with_name(name), logic=logic))
+            for name in ("match.yaml", "creep.yaml", "tower.yaml")
+        )
+        # With a key, the handle still works after a load.
+        self.match = matches.spawn(key="match")
+        matches.on_event(logic.Release)(lambda match, event: self.creeps.spawn(hp=event.hp))
+        self.creeps.on_event(logic.Gone)(lambda creep: creep.despawn())
+
+    def build(self, x, y):
+        if self.match.context.gold >= PRICE and self.match.is_in("Playing"):
+            self.match.context.gold -= PRICE
+            self.towers.spawn(x=x, y=y)
+
+    def tick(self):
+        seen, creeps = self.world.shared(logic.Creeps), self.creeps
+        seen.ids, seen.x, seen.y = creeps.ids, creeps.context.x, creeps.context.y
+        self.match.intents.creeps = len(creeps)
+        self.world.tick()
+
+    def handle(self, event):
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self.build(*event.pos)
+        elif event.type == pygame.KEYDOWN and event.key == pygame.K_s:
+            self.world.save(SAVE)
+        elif event.type == pygame.KEYDOWN and event.key == pygame.K_l and SAVE.exists():
+            self.world.restore(SAVE)
+
+    def draw(self, screen, font):
+        screen.fill("gray10")
+        pygame.draw.lines(screen, "gray30", False, logic.ROAD, 24)
+        for creep in self.creeps:
+            body = creep.context
+            pygame.draw.circle(screen, "tomato", (body.x, body.y), 5 + min(body.hp, 10))
+        for tower in self.towers:
+            body = tower.context
+            pygame.draw.circle(screen, "gray25", (body.x, body.y), tower.parameters.reach, 1)
+            pygame.draw.circle(screen, "skyblue", (body.x, body.y), 12)
+            if tower.is_in("Fire"):
+                pygame.draw.line(screen, "yellow", (body.x, body.y), (body.aim_x, body.aim_y), 3)
+        score = self.match.context
+        words = f"wave {score.wave}    gold {score.gold}    lives {score.lives}    "
+        words += "game over: hold R" if self.match.is_in("GameOver") else f"a tower costs {PRICE}"
+        screen.blit(font.render(words, True, "white"), (16, 16))
+
+
+def main():
+    pygame.init()
+    screen, font = pygame.display.set_mode((800, 450)), pygame.Font(None, 28)
+    clock, game = pygame.time.Clock(), Game()
+    while True:
+        for event in pygame.event.get():
+            if event.type == pygame.QUIT:
+                return
+            game.handle(event)
+        if pygame.key.get_pressed()[pygame.K_r]:
+            game.world.rewind(tick=max(game.world.ticks - 2, game.world.oldest_tick))
+        elif game.match.is_in("Playing"):
+            game.tick()
+        game.draw(screen, font)
+        pygame.display.flip()
+        clock.tick(60)
+
+
+if __name__ == "__main__":
+    main()
