@@ -1,4 +1,5 @@
 import gc
+import linecache
 import weakref
 
 from tickwise.bench.camp import Camp, camp_graph
@@ -49,3 +50,17 @@ def test_nothing_keeps_a_world_that_is_dropped(engine):
     del camp
     gc.collect()
     assert (world(), owner()) == (None, None)
+
+
+def test_the_generated_source_goes_with_the_last_graph_that_runs_it():
+    def listed():
+        gc.collect()
+        camp.campers.reload(camp_graph(0))
+        return {name for name in linecache.cache if name.startswith("<tickwise step")}
+
+    camp = Camp("python")
+    before, other = listed(), Camp("python")
+    other.campers.reload(camp_graph(77))
+    (added,) = listed() - before
+    del other
+    assert added not in listed()

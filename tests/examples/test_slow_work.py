@@ -42,7 +42,7 @@ def test_the_world_ticks_on_until_the_answer_comes(errand):
     for _ in range(50):
         errand.world.tick()
     assert_state(errand.courier, "Plan")
-    assert assert_path(errand.courier, ["Plan", "Walk", "Idle"], each_tick=errand.finish) == 15
+    assert assert_path(errand.courier, ["Plan", "Walk", "Idle"], play=errand.finish) == 15
     assert (errand.courier.context.cell, errand.searches) == (25, [25])
 
 
@@ -62,11 +62,11 @@ def test_a_late_answer_is_ignored_and_no_way_is_a_failure(errand, example):
     errand.courier.intents.goal = 7
     assert_path(errand.courier, ["Plan", "Idle", "Plan"])
     errand.courier.send(example("slow_work", "courier").PathFound(errand.job.ticket, 1))
-    assert_path(errand.courier, ["Plan", "Lost"], each_tick=errand.finish)
+    assert_path(errand.courier, ["Plan", "Lost"], play=errand.finish)
 
 
 def test_a_replay_gets_the_same_answer_without_searching(errand):
-    run_until(errand.courier, "Walk", each_tick=errand.finish)
+    run_until(errand.courier, "Walk", play=errand.finish)
     before = errand.world.checksum()
     errand.world.resimulate(after=0)
     assert (errand.world.checksum(), errand.searches) == (before, [25])
@@ -74,9 +74,9 @@ def test_a_replay_gets_the_same_answer_without_searching(errand):
 
 def test_a_rewind_into_the_wait_asks_again(errand):
     waiting = errand.world.ticks
-    run_until(errand.courier, "Walk", each_tick=errand.finish)
+    run_until(errand.courier, "Walk", play=errand.finish)
     errand.world.rewind(waiting)
-    assert_path(errand.courier, ["Plan", "Walk", "Idle"], each_tick=errand.finish)
+    assert_path(errand.courier, ["Plan", "Walk", "Idle"], play=errand.finish)
     assert (errand.courier.context.cell, errand.searches) == (25, [25, 25])
 
 

@@ -141,7 +141,7 @@ def test_the_index_agrees_with_every_sphere_tried_in_turn(scene):
             scene.remove_obstacle(gone := chance.choice(list(spheres)))
             del spheres[gone]
         if step % 200 == 199:
-            scene.cell = chance.choice([0.9, 7.0])
+            scene.cell_size = chance.choice([0.9, 7.0])
         start, move = point(), point() * chance.choice([0.2, 1])
         if (expected := first_touch(start, move)) != "inside":
             assert scene.sweep(start, start + move, 0.3) == expected

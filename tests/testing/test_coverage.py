@@ -58,15 +58,15 @@ def test_a_failure_says_why_each_transition_did_not_fire():
 
 def test_it_adds_up_over_worlds_until_it_is_closed():
     with Coverage() as coverage:
-        with pytest.raises(ValueError, match="watched nothing"):
+        with pytest.raises(ValueError, match="follows nothing"):
             coverage.assert_complete()
         for signal in ("push", "kick"):
             bob = spawn(TWINS)
-            coverage.watch(bob.population)
-            coverage.watch(bob.population)
+            coverage.add(bob.population)
+            coverage.add(bob.population)
             tick(tick(bob, signal), heat=10)
         with pytest.raises(ValueError, match="another graph"):
-            coverage.watch(spawn("layers: {main: {states: {A: }}}").population)
+            coverage.add(spawn("layers: {main: {states: {A: }}}").population)
     tick(bob, "kick")
     coverage.assert_complete()
     assert list(coverage.transitions.values()) == [1, 1, 2, 1]

@@ -35,10 +35,10 @@ def test_run_until_counts_ticks_and_gives_input(bob):
     assert run_until(bob, "Patrol", ticks=3) == 3
     assert run_until(bob, "Calm") == 0
 
-    def approach(number):
-        bob.intents.distance = 15 - number
+    def approach(world):
+        bob.intents.distance = 14 - world.ticks
 
-    assert run_until(bob, lambda actor: actor.is_in("Chase"), each_tick=approach) == 3
+    assert run_until(bob, lambda actor: actor.is_in("Chase"), play=approach) == 3
     assert_state(bob, "Chase")
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal
 
 import tickwise as tw
 from tickwise.bench.frame import Contender, Table, Trial, expect, race
+from tickwise.bench.guard.workload import Engine
 
 _TICKS = 20
 _ASSET = """
@@ -37,7 +37,7 @@ def throw(aim: Aim, outbox: tw.Outbox) -> None:
 
 
 def run(quick: bool) -> Iterator[Table]:
-    engines: tuple[Literal["python", "native"], ...] = ("python", "native")
+    engines: tuple[Engine, ...] = ("python", "native")
     for engine in engines:
         sizes = (1_000, 10_000) if quick else (1_000, 10_000, 100_000)
         yield race(
@@ -47,7 +47,7 @@ def run(quick: bool) -> Iterator[Table]:
         )
 
 
-def _pelt(engine: Literal["python", "native"], count: int) -> Trial:
+def _pelt(engine: Engine, count: int) -> Trial:
     world = tw.World(history=8, engine=engine)
     crowd = world.add(tw.loads(_ASSET, logic=[throw]))
     crowd.spawn_many(count)

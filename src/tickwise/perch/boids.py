@@ -140,7 +140,6 @@ def _avoidance(scenery: Scenery, position: Vector, velocity: Vector, settings: S
     touch, at = cast(scenery, position, ahead, 2.5 * settings.radius)
     if touch == MISS:
         return ZERO
-    way_out = surface(scenery.obstacle_rows, at, along(position, velocity, touch * _LOOK_SECONDS))[
-        1
-    ]
+    contact = along(position, velocity, touch * _LOOK_SECONDS)
+    way_out = surface(scenery.obstacle_rows, at, contact)[1]
     return scaled(way_out, settings.acceleration * (1.3 - touch))

@@ -65,13 +65,13 @@ class Scene:
         return self._obstacles.listed()
 
     @property
-    def cell(self) -> float:
+    def cell_size(self) -> float:
         """The width of the spatial index's cells."""
         return self._scenery.cell
 
-    @cell.setter
-    def cell(self, width: float) -> None:
-        self._scenery.cell = checks.size("cell", width)
+    @cell_size.setter
+    def cell_size(self, width: float) -> None:
+        self._scenery.cell = checks.size("cell_size", width)
         self._slots.reindex()
         self._obstacles.reindex()
 
@@ -118,9 +118,9 @@ class Scene:
         """Take the slot's lease from its holder, who leaves."""
         self._world.leases(Claim).revoke(self._slots.row_of(slot))
 
-    def add_sphere(self, centre: Point, radius: float, *, platform: int | None = None) -> int:
+    def add_sphere(self, position: Point, radius: float, *, platform: int | None = None) -> int:
         own = (*ZERO, checks.size("radius", radius), 0.0)
-        return self._add(self._obstacles, centre, None, None, platform, own)
+        return self._add(self._obstacles, position, None, None, platform, own)
 
     def add_capsule(
         self, start: Point, end: Point, radius: float, *, platform: int | None = None
@@ -135,7 +135,7 @@ class Scene:
 
     def add_box(
         self,
-        centre: Point,
+        position: Point,
         size: Point,
         *,
         forward: Point | None = None,
@@ -144,7 +144,7 @@ class Scene:
     ) -> int:
         """`size` is its whole width, height and depth."""
         half = [0.5 * checks.size("each of size", side) for side in checks.vector("size", size)]
-        return self._add(self._obstacles, centre, up, forward, platform, (*half, 0.0, 0.0))
+        return self._add(self._obstacles, position, up, forward, platform, (*half, 0.0, 0.0))
 
     def add_ground(self, height: float = 0.0, *, up: Point | None = None) -> int:
         """Add a plane through (0, height, 0). All that is beneath it is solid."""

@@ -36,9 +36,8 @@ class Names:
         """Its layer, and the indexes of the state and all below it."""
         if (name, layer) not in self._states:
             table, state = find_state(self._layout.tables, name, layer)
-            size = sum(state.index in other.chain for other in table.states)
-            self._states[name, layer] = (
-                self.layer(table.name),
-                range(state.index, state.index + size),
-            )
+            last = state
+            while last.children:
+                last = table.states[max(last.children)]
+            self._states[name, layer] = self.layer(table.name), range(state.index, last.index + 1)
         return self._states[name, layer]

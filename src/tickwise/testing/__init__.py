@@ -3,13 +3,15 @@
 from tickwise.testing.coverage import Coverage
 from tickwise.testing.lifetimes import Lifetimes
 from tickwise.testing.paths import assert_path, assert_state, run_until
-from tickwise.testing.sweep import SweepReport, sweep
+from tickwise.testing.sweep import SweepFault, SweepReport, Tally, sweep
 from tickwise.testing.synctest import synctest
 
 __all__ = [
     "Coverage",
     "Lifetimes",
+    "SweepFault",
     "SweepReport",
+    "Tally",
     "assert_path",
     "assert_state",
     "run_until",

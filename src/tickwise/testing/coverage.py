@@ -10,12 +10,12 @@ from tickwise.runtime.actor import Actor
 from tickwise.runtime.listeners import Change
 from tickwise.runtime.population import Population
 from tickwise.testing.failures import failure, quoted
-from tickwise.testing.watching import Watcher
+from tickwise.testing.following import Follower
 
 _MOST_EXPLAINED = 10
 
 
-class Coverage(Watcher):
+class Coverage(Follower):
     """Follows populations of one graph, in any number of worlds and on either engine.
 
     A state goes by its path and a transition by its ends as the asset wrote them, each after
@@ -33,9 +33,9 @@ class Coverage(Watcher):
         # For each state, who last left it and when: a moment at which to ask why.
         self._left: dict[tuple[str, str], tuple[Actor, int]] = {}
         for population in populations:
-            self.watch(population)
+            self.add(population)
 
-    def watch(self, population: Population) -> None:
+    def add(self, population: Population) -> None:
         """Count what this population does from now on, and the states that it is in."""
         tables = population.graph.tables
         if self._graph is None:
@@ -74,7 +74,7 @@ class Coverage(Watcher):
         """Fail unless all was reached and fired, but for the names in `ignore`."""
         __tracebackhide__ = True
         if self._graph is None:
-            raise ValueError("this Coverage has watched nothing: give it a population")
+            raise ValueError("this Coverage follows nothing: give it a population")
         ignored = {ignore} if isinstance(ignore, str) else set(ignore)
         known = [*self.states, *self.transitions]
         for name in ignored.difference(known):

@@ -7,7 +7,7 @@ from tickwise.compiler.tables import LayerTable, StateRow
 from tickwise.runtime.actor import Actor
 from tickwise.runtime.population import Population
 from tickwise.testing.failures import failure, quoted
-from tickwise.testing.watching import Watcher
+from tickwise.testing.following import Follower
 
 _MOST_LISTED = 10
 
@@ -19,7 +19,7 @@ class _Entry(NamedTuple):
     text: str
 
 
-class Lifetimes(Watcher):
+class Lifetimes(Follower):
     """Follows a population's entries and exits. A state's tasks and leases end with it.
 
     A rewind, a load and an exit that raises all leave states without their exits.

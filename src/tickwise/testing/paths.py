@@ -7,9 +7,10 @@ from tickwise.compiler.tables import LayerTable
 from tickwise.runtime.actor import Actor
 from tickwise.runtime.listeners import Change
 from tickwise.runtime.rate import whole_number
+from tickwise.runtime.world import World
 from tickwise.testing.failures import failure
 
-EachTick = Callable[[int], object]
+Play = Callable[[World], object]
 
 
 def assert_state(actor: Actor, state: str, layer: str | None = None) -> None:
@@ -26,16 +27,16 @@ def run_until(
     *,
     ticks: int = 600,
     layer: str | None = None,
-    each_tick: EachTick | None = None,
+    play: Play | None = None,
 ) -> int:
     """Tick the actor's world until it is in the state `goal`, or `goal(actor)` is true.
 
-    Returns how many ticks that took, and fails after `ticks`. `each_tick(number)` is called
+    Returns how many ticks that took, and fails after `ticks`. `play(world)` is called
     before each one, to give input.
     """
     __tracebackhide__ = True
     is_reached = goal if callable(goal) else lambda actor: actor.is_in(goal, layer)
-    taken = _run(actor, lambda: is_reached(actor), ticks, each_tick)
+    taken = _run(actor, lambda: is_reached(actor), ticks, play)
     if taken is None:
         question = None if callable(goal) else goal
         headline = f"{actor} did not reach {question or 'its goal'} in {ticks:,} ticks"
@@ -49,7 +50,7 @@ def assert_path(
     *,
     ticks: int = 600,
     layer: str | None = None,
-    each_tick: EachTick | None = None,
+    play: Play | None = None,
 ) -> int:
     """Tick until the actor has gone through exactly `states`, the first being where it starts.
 
@@ -62,7 +63,7 @@ def assert_path(
     journey = _Journey(actor, states, layer)
     actor.population.on_transition(journey.hear)
     try:
-        taken = _run(actor, journey.is_over, ticks, each_tick)
+        taken = _run(actor, journey.is_over, ticks, play)
     finally:
         actor.population.remove_listener(journey.hear)
     if taken is None or journey.matched < len(states):
@@ -70,15 +71,13 @@ def assert_path(
     return taken
 
 
-def _run(
-    actor: Actor, is_over: Callable[[], object], ticks: int, each_tick: EachTick | None
-) -> int | None:
+def _run(actor: Actor, is_over: Callable[[], object], ticks: int, play: Play | None) -> int | None:
     world, most = actor.world, whole_number("ticks", ticks, 0)
     for taken in range(most):
         if is_over():
             return taken
-        if each_tick:
-            each_tick(world.ticks + 1)
+        if play:
+            play(world)
         world.tick()
     return most if is_over() else None
 

@@ -66,7 +66,7 @@ class Harbour:
         self.world = tw.World(hz=HZ, history=120, engine=engine, seed=seed)
         self.flock = perch.Flock(self.world, _BIRD, flight=_SKY)
         self.scene = scene = self.flock.scene
-        scene.cell = 2.0
+        scene.cell_size = 2.0
         scene.add_ground()
         self._build_shore()
         self._boat = scene.add_platform()

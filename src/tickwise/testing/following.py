@@ -12,7 +12,7 @@ from tickwise.runtime.population import Population
 Hear = Callable[[LayerTable, StateRow, Actor], None]
 
 
-class Watcher:
+class Follower:
     """Its listeners stay until `close`, or the end of a `with` block."""
 
     def __init__(self) -> None:
