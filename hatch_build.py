@@ -7,10 +7,15 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+_PAGE = "src/tickwise/editor/static/page.js"
+
 
 class BuildPage(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         web = Path(self.root, "web")
+        # An sdist comes with the page that was built for it.
+        if Path(self.root, "PKG-INFO").exists() and Path(self.root, _PAGE).exists():
+            return
         npm = shutil.which("npm")
         if npm is None:
             self._go_without("npm is not on the PATH")

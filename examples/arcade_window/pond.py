@@ -21,7 +21,7 @@ class Swim(tw.Operation):
 class Fins:
     """Takes `actor`, so it may move the actor's sprite."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.mouse = (-1000.0, -1000.0)
 
     def update(self, actor: tw.Actor, swim: Swim, tick: tw.Tick) -> None:
@@ -33,10 +33,11 @@ class Fins:
 
 
 class Pond(arcade.Window):
-    def __init__(self, count=200):
+    def __init__(self, count: int = 200) -> None:
         super().__init__(WIDTH, HEIGHT, "Pond")
         graph = tw.load(Path(__file__).with_name("fish.yaml"), logic=[Swim])
-        self.world, self.fins, self.sprites = tw.World(), Fins(), arcade.SpriteList()
+        self.world, self.fins = tw.World(), Fins()
+        self.sprites = arcade.SpriteList[arcade.Sprite]()
         self.school = self.world.add(graph, operators=[self.fins])
         for _ in range(count):
             fish = arcade.SpriteSolidColor(6, 16, angle=random.uniform(0, 360))
@@ -45,17 +46,17 @@ class Pond(arcade.Window):
             self.school.spawn(owner=fish)
 
         @self.school.on_enter()
-        def tint(actor, state):
+        def tint(actor: tw.Actor, state: str) -> None:
             actor.owner.color = COLOURS[state]
 
-    def on_mouse_motion(self, x, y, dx, dy):
+    def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
         self.fins.mouse = (x, y)
 
-    def on_update(self, delta_time):
+    def on_update(self, delta_time: float) -> None:
         self.school.intents.danger = [math.dist(f.position, self.fins.mouse) for f in self.sprites]
         self.world.advance(delta_time, max_ticks=5)
 
-    def on_draw(self):
+    def on_draw(self) -> None:
         self.clear(arcade.color.DARK_MIDNIGHT_BLUE)
         self.sprites.draw()
 

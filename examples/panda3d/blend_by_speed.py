@@ -6,6 +6,7 @@ python blend_by_speed.py Fox.glb [--clips Survey Walk Run]
 import argparse
 import json
 import sys
+from typing import Any
 
 from direct.gui.OnscreenText import OnscreenText
 from direct.showbase.ShowBase import ShowBase
@@ -21,7 +22,7 @@ from panda3d.core import (
 )
 
 import tickwise as tw
-from tickwise.animation import Animator, AnimatorBridge, loads_controller, logic
+from tickwise.animation import Animator, AnimatorBridge, Controller, loads_controller, logic
 from tickwise.animation.importing import import_controller
 from tickwise.animation.panda import Skeleton
 
@@ -37,7 +38,7 @@ layers:
 GAITS = ("idle", "stand", "survey", "walk", "jog", "run", "sprint")
 
 
-def blend_controller(path, names=None):
+def blend_controller(path: str, names: list[str] | None = None) -> tuple[Controller, int]:
     """One state, with the clips at speeds 0, 1, 2... By default, those named like gaits."""
     starter = import_controller(path).controller
     gaits = [name for gait in GAITS for name in starter.clips if name.lower().endswith(gait)]
@@ -58,7 +59,7 @@ def blend_controller(path, names=None):
 class Walker:
     """The model, and the world that drives it."""
 
-    def __init__(self, path, names=None):
+    def __init__(self, path: str, names: list[str] | None = None) -> None:
         controller, self.top_speed = blend_controller(path, names)
         bridge = AnimatorBridge(controller, parameters={0: "speed"})
         self.world = tw.World(hz=60, history=600)
@@ -67,19 +68,21 @@ class Walker:
         self.animator = Animator(controller, show=self.skeleton.show)
         bridge.bind(self.actor, self.animator)
 
-    def accelerate(self, change):
+    def accelerate(self, change: float) -> None:
         self.actor.intents.speed = min(max(self.actor.intents.speed + change, 0), self.top_speed)
 
-    def rewind(self, ticks):
+    def rewind(self, ticks: int) -> None:
         self.world.rewind(tick=max(self.world.ticks - ticks, self.world.oldest_tick))
 
-    def caption(self):
+    def caption(self) -> str:
         mix = ", ".join(f"{s.clip} {s.weight:.0%}" for s in self.animator.pose()[0].samples)
         return f"speed {self.actor.intents.speed:.2f}: {mix}"
 
 
-class Viewer(ShowBase):
-    def __init__(self, walker):
+# ShowBase has no types, and its camera and window are None until it has started.
+# pyright: reportOptionalMemberAccess=false
+class Viewer(ShowBase):  # type: ignore[misc]
+    def __init__(self, walker: Walker) -> None:
         super().__init__()
         self.walker = walker
         region = self.camNode.get_display_region(0)
@@ -91,7 +94,7 @@ class Viewer(ShowBase):
         self.label = OnscreenText(parent=self.a2dTopLeft, pos=(0.05, -0.1), **style)
         self.accept("escape", sys.exit)
 
-    def frame(self, task):
+    def frame(self, task: Any) -> Any:
         walker, is_down = self.walker, self.mouseWatcherNode.is_button_down
         elapsed = min(ClockObject.get_global_clock().dt, 0.1)
         if is_down("r"):
@@ -102,13 +105,13 @@ class Viewer(ShowBase):
         self.label.text = f"{walker.caption()}\nUp, Down: speed    Hold R: rewind"
         return task.cont
 
-    def photograph(self, path):
+    def photograph(self, path: str) -> None:
         self.label.text = self.walker.caption()
         self.graphicsEngine.render_frame()
         if not self.win.save_screenshot(Filename.from_os_specific(str(path))):
             sys.exit(f"cannot write {path}")
 
-    def _stage(self, model):
+    def _stage(self, model: Any) -> None:
         model.reparent_to(self.render)
         # Without a shader pipeline, sRGB textures draw dark, or in software not at all.
         for texture in model.find_all_textures():
@@ -124,8 +127,8 @@ class Viewer(ShowBase):
             self.render.set_light(self.camera.attach_new_node(light))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def main() -> None:
+    parser = argparse.ArgumentParser(description=str(__doc__).splitlines()[0])
     parser.add_argument("model", help="a .glb or .gltf file with a skin and animations")
     parser.add_argument("--clips", nargs="+", metavar="NAME", help="from slowest to fastest")
     parser.add_argument("--speed", type=float, default=0.5, help="0 is the first clip")

@@ -1,6 +1,7 @@
 """A platformer in pygame-ce. Arrows run, space jumps, and W prints why the player did that."""
 
 from pathlib import Path
+from typing import Literal
 
 import player_logic
 import pygame
@@ -8,22 +9,23 @@ import pygame
 import tickwise as tw
 
 SIZE = (800, 450)
-START = {"x": 100.0, "y": 380.0}
+START_X, START_Y = 100.0, 380.0
 # Left, right and top.
 LEDGES = [(0, 300, 380), (400, 560, 330), (620, 800, 260), (250, 480, 180)]
 COLOURS = {"Stand": "white", "Run": "white", "Coyote": "orange", "Jump": "green", "Fall": "skyblue"}
 
 
 class Game:
-    def __init__(self, engine="python"):
+    def __init__(self, engine: Literal["python", "native"] = "python") -> None:
         graph = tw.load(Path(__file__).with_name("player.yaml"), logic=player_logic)
         self.world = tw.World(hz=60, engine=engine)
-        self.player = self.world.add(graph, operators=[player_logic.physics]).spawn(**START)
+        players = self.world.add(graph, operators=[player_logic.physics])
+        self.player = players.spawn(x=START_X, y=START_Y)
         ledges = self.world.shared(player_logic.Ledges)
-        ledges.left, ledges.right, ledges.top = zip(*LEDGES, strict=True)
-        self.held = set()
+        ledges.left, ledges.right, ledges.top = map(tw.array, zip(*LEDGES, strict=True))
+        self.held: set[int] = set()
 
-    def handle(self, event):
+    def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.KEYUP:
             self.held.discard(event.key)
         elif event.type == pygame.KEYDOWN:
@@ -33,22 +35,22 @@ class Game:
             elif event.key == pygame.K_w:
                 print(self.player.why())
 
-    def update(self, elapsed):
+    def update(self, elapsed: float) -> None:
         self.player.intents.steer = (pygame.K_RIGHT in self.held) - (pygame.K_LEFT in self.held)
         self.world.advance(elapsed, max_ticks=5)
         body = self.player.context
         if body.y > SIZE[1] + 100:
-            body.x, body.y, body.rise = START["x"], 0.0, 0.0
+            body.x, body.y, body.rise = START_X, 0.0, 0.0
 
-    def draw(self, screen):
+    def draw(self, screen: pygame.Surface) -> None:
         screen.fill("gray10")
         for left, right, top in LEDGES:
             pygame.draw.rect(screen, "gray50", (left, top, right - left, 12))
-        body, state = self.player.context, self.player.state().rpartition(".")[2]
+        body, state = self.player.context, str(self.player.state()).rpartition(".")[2]
         pygame.draw.rect(screen, COLOURS[state], (body.x - 10, body.y - 30, 20, 30))
 
 
-def main():
+def main() -> None:
     pygame.init()
     screen, clock, game = pygame.display.set_mode(SIZE), pygame.time.Clock(), Game()
     while True:

@@ -2,7 +2,8 @@
 
 import time
 from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
@@ -22,9 +23,10 @@ MOVES = (-1, 1, -len(MAZE[0]), len(MAZE[0]))
 OPEN = {cell for cell, tile in enumerate("".join(MAZE)) if tile == "."}
 
 
-def find_path(start, goal, cancelled):
+def find_path(start: int, goal: int, cancelled: Event) -> list[int]:
     """The cells of a shortest way to `goal`, or none."""
-    ways, frontier = {start: []}, deque([start])
+    ways: dict[int, list[int]] = {start: []}
+    frontier = deque([start])
     while frontier and goal not in ways and not cancelled.is_set():
         cell = frontier.popleft()
         for offset in MOVES:
@@ -36,14 +38,17 @@ def find_path(start, goal, cancelled):
 
 class Job(NamedTuple):
     ticket: int
-    future: Future
+    future: Future[list[int]]
     cancelled: Event
 
 
 @tw.operator
 class Planner:
-    def __init__(self, pool, search=find_path):
-        self.pool, self.search, self.jobs = pool, search, {}
+    def __init__(
+        self, pool: Executor, search: Callable[[int, int, Event], list[int]] = find_path
+    ) -> None:
+        self.pool, self.search = pool, search
+        self.jobs: dict[tw.ActorId, Job] = {}
 
     def update(self, actor: tw.Actor, search: Search, place: Place, tick: tw.Tick) -> None:
         if tick.replaying:
@@ -53,7 +58,8 @@ class Planner:
         if job and job.ticket == search.ticket:
             if job.future.done():
                 way = self.jobs.pop(actor.id).future.result()[:LONGEST]
-                actor.send(PathFound(job.ticket, len(way), way + [0] * (LONGEST - len(way))))
+                cells = tw.array(way + [0] * (LONGEST - len(way)))
+                actor.send(PathFound(job.ticket, len(way), cells))
             return
         self.cancel(actor)
         if search.ticket:
@@ -61,13 +67,13 @@ class Planner:
             future = self.pool.submit(self.search, place.cell, search.goal, cancelled)
             self.jobs[actor.id] = Job(search.ticket, future, cancelled)
 
-    def cancel(self, actor):
+    def cancel(self, actor: tw.Actor) -> None:
         if job := self.jobs.pop(actor.id, None):
             job.cancelled.set()
             job.future.cancel()
 
 
-def add_couriers(world, planner):
+def add_couriers(world: tw.World, planner: Planner) -> tw.Population:
     graph = tw.load(Path(__file__).with_name("courier.yaml"), logic=courier_logic)
     couriers = world.add(graph, operators=[planner])
     # No operator runs for an actor that is stopped or despawned, but its exits are heard.
@@ -75,7 +81,7 @@ def add_couriers(world, planner):
     return couriers
 
 
-def main():
+def main() -> None:
     with ThreadPoolExecutor() as pool:
         world = tw.World()
         couriers = add_couriers(world, Planner(pool))
