@@ -22,14 +22,15 @@ class Host:
     def __init__(self, match: Match, tick_seconds: float, patience: float = 20.0) -> None:
         self.peer = Peer(match, 0, Link(tick_seconds, f"host {match.world.seed}"))
         self.patience = patience
-        # -P keeps files in the working folder from being imported. In a session of its own,
-        # the guest does not get the terminal's Ctrl+C: it ends when its input closes.
+        # -P keeps files in the working folder from being imported. In a session or, on Windows,
+        # a group of its own, the guest gets no Ctrl+C: it ends when its input closes.
         self.guest = subprocess.Popen(
             [sys.executable, "-P", "-m", "tickwise.demos.duel.guest"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            text=True,
+            encoding="utf-8",
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         try:
             self._shake_hands()
@@ -63,7 +64,8 @@ class Host:
 
     def close(self) -> None:
         self.guest.kill()
-        with suppress(BrokenPipeError), self.guest:
+        # Closing the pipe to a dead process is EPIPE, or on Windows EINVAL.
+        with suppress(OSError), self.guest:
             self.peer.link.close()
 
     def _shake_hands(self) -> None:
