@@ -246,3 +246,8 @@ class Motor:
 )
 def test_a_result_from_another_library_gets_a_hint(check, name, hint):
     assert [each.hint for each in check(f"@tw.task\ndef f(): return tw.{name}")] == [hint]
+
+
+def test_a_random_choice_gets_the_way_to_write_it(check):
+    (found,) = check(state("notes.count = dice.choice((1, 2))"))
+    assert found.hint == "write options[dice.randint(0, len(options) - 1)]"

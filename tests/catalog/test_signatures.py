@@ -277,3 +277,17 @@ def test_a_name_given_as_logic_is_the_only_error(name):
         "not-logic",
         "import guard_logic, and pass the module itself",
     )
+
+
+@pytest.mark.parametrize(
+    ("field", "words"),
+    [
+        ("aim: tuple[float, float]", "tw.array([0.0, 0.0])"),
+        ("cards: list", "tw.array([0.0, 0.0])"),
+        ("line: str", "use an IntEnum"),
+        ("target: tw.ActorId = None", "0 is nobody"),
+    ],
+)
+def test_a_usual_guess_at_a_field_gets_the_way_to_write_it(module, field, words):
+    (found,) = tw.Catalog(module(f"class Guess(tw.Context):\n  {field}")).diagnostics
+    assert words in found.hint

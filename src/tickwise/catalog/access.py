@@ -20,9 +20,9 @@ from tickwise.catalog.flow import (
     facts_of,
 )
 from tickwise.catalog.problems import Place, Problem
-from tickwise.catalog.reach import SCALARS, closure_of, global_of, is_library
+from tickwise.catalog.reach import PLAIN_TYPES, closure_of, global_of, is_library
 from tickwise.catalog.returns import return_problem
-from tickwise.catalog.rules import LAYER_KINDS
+from tickwise.catalog.rules import CONDITION_HINT, LAYER_KINDS, READ_ONLY_HINTS
 from tickwise.catalog.signatures import SERVICES, owner_of
 from tickwise.catalog.specs import Callback, Logic, Need, Requirement
 from tickwise.data.blocks import Lease
@@ -32,13 +32,6 @@ from tickwise.data.fields import FieldType
 
 _LEASE_CHANGES = ("claim", "release", "heartbeat")
 _LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES)
-_WRITE_HINTS = {
-    Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
-    Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
-    Need.OPERATION: "layers write operations and operators read them",
-    Need.EVENT: "work with a copy of the value in a local variable",
-    Need.LEASE: "states and tasks change a lease, with claim, release and heartbeat",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,7 +197,10 @@ class _Visit(Observer):
             return None
         if name not in members:
             deed = f'uses "{name}", which {given.label} does not declare'
-            return Problem("undeclared-field", deed, suggestion(name, members))
+            hint = suggestion(name, members)
+            if wanted.need is Need.RANDOM and name == "choice":
+                hint = f"write options[{wanted.name}.randint(0, len(options) - 1)]"
+            return Problem("undeclared-field", deed, hint)
         if wanted.need is Need.LEASE and name in _LEASE_CHANGES and not wanted.writes:
             return self._read_only(wanted, f"calls {given.label}.{name}")
         field = self.attribute(given, name)
@@ -248,11 +244,11 @@ class _Visit(Observer):
         )
 
     def _read_only(self, wanted: Requirement, deed: str) -> Problem:
-        hint = _WRITE_HINTS.get(wanted.need, "")
+        hint = READ_ONLY_HINTS.get(wanted.need, "")
         if wanted.block and wanted.need in (Need.CONTEXT, Need.SIGNALS):
             hint = f"declare it as {wanted.name}: tw.Write[{wanted.block.name}]"
             if self.logic.kind == "condition":
-                hint = "a condition only reads: make the change in a state or an evaluator"
+                hint = CONDITION_HINT
         return Problem("read-only-write", f"{deed}, which is read-only here", hint)
 
     def _operation_read(self, wanted: Requirement, label: str) -> Problem | None:
@@ -263,7 +259,7 @@ class _Visit(Observer):
 
 
 def _is_worth_following(value: Value) -> bool:
-    is_scalar = isinstance(value, Known) and type(value.value) in SCALARS
+    is_scalar = isinstance(value, Known) and type(value.value) in PLAIN_TYPES
     return value is not None and value is not COMPUTED and not is_scalar
 
 

@@ -4,7 +4,7 @@ import typing
 from types import MappingProxyType
 from typing import Any
 
-from tickwise.catalog.hints import (
+from tickwise.catalog.annotations import (
     Scope,
     class_annotations,
     class_scope,
@@ -64,30 +64,26 @@ def block_spec(cls: type[Block], scope: Scope = MappingProxyType({})) -> BlockSp
     problems = Problems()
     fields, options = [], {}
     declared = {
-        name: found for name, found in class_annotations(cls).items() if _is_own(found[1])
-    }  # fmt: skip
+        name: (annotation, owner)
+        for name, (annotation, owner) in class_annotations(cls).items()
+        if owner not in (Block, *BASES)
+    }
     for name, (annotation, owner) in declared.items():
         place = (place_of(owner) if is_block(owner) else place_of(cls)).of(name)
         with problems.collect():
-            hint = resolve(annotation, class_scope(owner, scope), place)
-            if not hint.is_class_variable:
+            annotated = resolve(annotation, class_scope(owner, scope), place)
+            if not annotated.is_class_variable:
                 _check_name(cls, kind, place)
-                fields.append(_field(cls, kind, hint.type, place))
+                fields.append(_field(cls, kind, annotated.type, place))
     for name, value in vars(cls).items():
         if name not in declared and _looks_like_field(name, value):
             message = f'"{name}" in {cls.__name__} has no annotation, so it is not a field'
-            hint_text = f"write {name}: {type(value).__name__} = ..."
-            problems.add(
-                place_of(cls).of(name).diagnostic("missing-annotation", message, hint_text)
-            )
+            hint = f"write {name}: {type(value).__name__} = ..."
+            problems.add(place_of(cls).of(name).diagnostic("missing-annotation", message, hint))
     with problems.collect():
         options = _options(cls, kind)
     problems.raise_any()
     return BlockSpec(cls.__name__, kind, tuple(fields), cls, **options)
-
-
-def _is_own(owner: type) -> bool:
-    return owner not in (Block, *BASES)
 
 
 def _looks_like_field(name: str, value: object) -> bool:
@@ -122,13 +118,13 @@ def _check_name(cls: type[Block], kind: Need, place: Place) -> None:
         raise place.error("bad-block", message, "rename this field")
 
 
-def _field(cls: type[Block], kind: Need, hint: Any, place: Place) -> Field:
+def _field(cls: type[Block], kind: Need, annotated: Any, place: Place) -> Field:
     label = f"{cls.__name__}.{place.name}"
-    is_array = typing.get_origin(hint) is Array
-    field_type = scalar_type(typing.get_args(hint)[0] if is_array else hint)
+    is_array = typing.get_origin(annotated) is Array
+    field_type = scalar_type(typing.get_args(annotated)[0] if is_array else annotated)
     if field_type is None:
-        message = f"{label} cannot be of type {spell(hint)}"
-        raise place.error("unsupported-type", message, _FIELD_TYPES)
+        message = f"{label} cannot be of type {spell(annotated)}"
+        raise place.error("unsupported-type", message, _instead_of(annotated))
     if kind is Need.SIGNALS and (is_array or field_type != BOOL):
         message = f"{label} is a signal, so it must be a bool"
         raise place.error("unsupported-type", message, "a tw.Event can carry a payload")
@@ -142,11 +138,20 @@ def _field(cls: type[Block], kind: Need, hint: Any, place: Place) -> Field:
     try:
         default = _zero(field_type) if given is _ABSENT else field_type.coerce(given)
     except (TypeError, ValueError) as error:
-        raise place.error("bad-default", f"bad default for {label}: {error}") from None
+        hint = "leave the default out: 0 is nobody" if field_type.is_actor and not is_array else ""
+        raise place.error("bad-default", f"bad default for {label}: {error}", hint) from None
     if kind is Need.SIGNALS and default:
         message = f"{label} is a signal, which is down unless it is raised"
         raise place.error("bad-default", message, "leave the default out")
     return Field(place.name, field_type, default)
+
+
+def _instead_of(annotated: Any) -> str:
+    if (typing.get_origin(annotated) or annotated) in (tuple, list):
+        return "use an array of a fixed length, as in tw.Array[float] = tw.array([0.0, 0.0])"
+    if annotated is str:
+        return "a field cannot hold text: use an IntEnum, and look the text up in the game"
+    return _FIELD_TYPES
 
 
 def _zero(field_type: FieldType) -> Value:

@@ -7,7 +7,7 @@ from dataclasses import MISSING
 from types import MemberDescriptorType
 from typing import Any
 
-from tickwise.catalog.hints import (
+from tickwise.catalog.annotations import (
     Scope,
     class_annotations,
     class_scope,
@@ -34,11 +34,11 @@ class ConfigReader:
         self.fields: list[ConfigField] = []
         self.groups: list[tuple[str, type]] = []
 
-    def add(self, name: str, hint: Any, default: object, place: Place) -> None:
-        if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-            self._add_group(name, hint, default, place)
+    def add(self, name: str, annotated: Any, default: object, place: Place) -> None:
+        if isinstance(annotated, type) and dataclasses.is_dataclass(annotated):
+            self._add_group(name, annotated, default, place)
             return
-        field = self._declare(name, hint, place)
+        field = self._declare(name, annotated, place)
         if default is MISSING:
             self.fields.append(dataclasses.replace(field, required=True))
             return
@@ -61,21 +61,21 @@ class ConfigReader:
         for member in dataclasses.fields(cls):
             annotation, owner = annotations[member.name]
             with problems.collect():
-                hint = resolve(annotation, class_scope(owner, self._scope), place)
+                annotated = resolve(annotation, class_scope(owner, self._scope), place)
                 value = attribute_value(cls if default is MISSING else default, member.name)
-                self.add(f"{name}.{member.name}", hint.type, value, place)
+                self.add(f"{name}.{member.name}", annotated.type, value, place)
         problems.raise_any()
 
-    def _declare(self, name: str, hint: Any, place: Place) -> ConfigField:
-        is_tuple = typing.get_origin(hint) is tuple
-        arguments = typing.get_args(hint) if is_tuple else (hint,)
+    def _declare(self, name: str, annotated: Any, place: Place) -> ConfigField:
+        is_tuple = typing.get_origin(annotated) is tuple
+        arguments = typing.get_args(annotated) if is_tuple else (annotated,)
         elements = [argument for argument in arguments if argument is not Ellipsis]
         if elements and all(element == elements[0] for element in elements):
             field_type = scalar_type(elements[0])
             if field_type or elements[0] is str:
                 length = len(arguments) if is_tuple and Ellipsis not in arguments else None
                 return ConfigField(name, field_type, is_tuple=is_tuple, length=length)
-        message = f'"{name}" of {self._logic_name} cannot be of type {spell(hint)}'
+        message = f'"{name}" of {self._logic_name} cannot be of type {spell(annotated)}'
         raise place.error("unsupported-type", message, _CONFIG_TYPES)
 
 

@@ -12,7 +12,7 @@ from typing import Any, cast
 import numpy as np
 
 from tickwise.catalog.blocks import block_spec, is_block
-from tickwise.catalog.reach import CONTAINERS, SCALARS, Reach, Reached, is_library, stable_key
+from tickwise.catalog.reach import CONTAINERS, PLAIN_TYPES, Reach, Reached, is_library, stable_key
 from tickwise.catalog.signatures import owner_of
 from tickwise.catalog.specs import BlockSpec, Callback, Logic, Requirement
 from tickwise.data.blocks import Block
@@ -58,7 +58,7 @@ def _steps(found: list[Reached]) -> Iterator[str]:
     numbers = {id(step): number for number, step in enumerate(found)}
     first_seen: dict[int, int] = {}
     for number, step in enumerate(found):
-        is_shared = not isinstance(step.value, (*SCALARS, tuple, frozenset, np.generic))
+        is_shared = not isinstance(step.value, (*PLAIN_TYPES, tuple, frozenset, np.generic))
         first = first_seen.setdefault(id(step.value), number) if is_shared else number
         value = _describe(step.value) if first == number else f"as {first}"
         yield f"{numbers.get(id(step.parent))} {step.name} = {value}"
@@ -69,7 +69,7 @@ def _describe(value: Any) -> str:
     kind = type(value)
     if kind is int:
         return hex(value)
-    if kind in SCALARS:
+    if kind in PLAIN_TYPES:
         return repr(value)
     if isinstance(value, FunctionType) and not is_library(value.__globals__.get("__name__")):
         return _describe_code(value.__code__)

@@ -37,7 +37,7 @@ _OWN_MACHINERY = ("tickwise.data", "tickwise.catalog", "tickwise.engine", "tickw
 _STANDARD_FOLDERS = (str(Path(os.__file__).parent), str(Path(sys.base_exec_prefix, "DLLs")))
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 _IMPLICIT_METHODS = frozenset({"__init__", "__post_init__", "__call__", "__getitem__"})
-SCALARS = (bool, int, float, complex, str, bytes, type(None), type(Ellipsis))
+PLAIN_TYPES = (bool, int, float, complex, str, bytes, type(None), type(Ellipsis))
 CONTAINERS = (tuple, list, deque, set, frozenset, dict, MappingProxyType)
 # The value of a name that nothing defines yet.
 UNBOUND = "<unbound>"
@@ -108,7 +108,7 @@ class Reach:
             step = self._waiting.popleft()
             self.found.append(step)
             value = step.value
-            if type(value) in SCALARS or id(value) in self._entered:
+            if type(value) in PLAIN_TYPES or id(value) in self._entered:
                 continue
             # Whether equal tuples are one object is an accident, which must not show.
             if type(value) not in (tuple, frozenset):
@@ -285,6 +285,6 @@ def stable_key(value: object) -> str:
     if isinstance(value, tuple | frozenset):
         keys = [stable_key(item) for item in value]
         return repr(keys if isinstance(value, tuple) else sorted(keys))
-    if type(value) in SCALARS or isinstance(value, Enum):
+    if type(value) in PLAIN_TYPES or isinstance(value, Enum):
         return repr(value)
     return str(getattr(value, "__qualname__", type(value).__qualname__))

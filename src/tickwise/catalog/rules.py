@@ -46,6 +46,17 @@ _WAY_OUT = MappingProxyType(
         Need.EXIT: "tw.Exit is for the `exit` of a state or a task",
     }
 )
+READ_ONLY_HINTS = MappingProxyType(
+    {
+        Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
+        Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
+        Need.OPERATION: _WAY_OUT[Need.OPERATION],
+        Need.EVENT: "work with a copy of the value in a local variable",
+        Need.LEASE: "only states and tasks change a lease, with claim, release and heartbeat",
+    }
+)
+CONDITION_HINT = "a condition only reads: make the change in a state or an evaluator"
+_ONLY_IN_UPDATE = "`{}` may not change the actor: do that in `update`"
 
 
 def permit(mark: Mark, role: str, need: Need, asks_to_write: bool, place: Place) -> bool:
@@ -53,8 +64,7 @@ def permit(mark: Mark, role: str, need: Need, asks_to_write: bool, place: Place)
     subject = f'{mark.kind} {mark.name} cannot take "{place.name}"'
     changes = need in _ALWAYS_CHANGED
     if mark.kind == "condition" and (asks_to_write or changes or need is Need.OPERATION):
-        hint = "a condition only reads: make the change in a state or an evaluator"
-        raise place.error("impure-condition", f"{subject}, which it could change", hint)
+        raise place.error("impure-condition", f"{subject}, which it could change", CONDITION_HINT)
     refusal = _refusal(mark, role, need)
     if refusal:
         raise place.error("forbidden-parameter", f"{subject} ({need})", refusal)
@@ -75,7 +85,7 @@ def _refusal(mark: Mark, role: str, need: Need) -> str:
     if need is Need.EXIT and role != "exit":
         return _WAY_OUT[need]
     if mark.kind == "operator" and need in _ALWAYS_CHANGED and role != "update":
-        return f"`{role}` may not change the actor: do that in `update`"
+        return _ONLY_IN_UPDATE.format(role)
     if mark.batch and (
         need in _ALWAYS_CHANGED or (need is Need.ACTOR and role in ("wants", "update"))
     ):
@@ -88,10 +98,5 @@ def _write_refusal(mark: Mark, role: str, need: Need) -> str:
         return "only logic in a layer and operators raise signals"
     if need in (Need.CONTEXT, Need.SIGNALS):
         is_allowed = mark.kind != "operator" or role == "update"
-        return "" if is_allowed else f"`{role}` may not change the actor: do that in `update`"
-    return {
-        Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
-        Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
-        Need.OPERATION: _WAY_OUT[Need.OPERATION],
-        Need.LEASE: "only states and tasks claim leases",
-    }.get(need, "tw.Write is for tw.Context and tw.Signals blocks")
+        return "" if is_allowed else _ONLY_IN_UPDATE.format(role)
+    return READ_ONLY_HINTS.get(need, "tw.Write is for tw.Context and tw.Signals blocks")

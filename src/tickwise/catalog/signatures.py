@@ -10,10 +10,7 @@ from pathlib import Path
 from types import FunctionType, MappingProxyType
 from typing import Any
 
-from tickwise.catalog.blocks import block_spec, is_block
-from tickwise.catalog.config import ConfigReader, attribute_value, type_of_value
-from tickwise.catalog.decorators import Mark, mark_of
-from tickwise.catalog.hints import (
+from tickwise.catalog.annotations import (
     Annotation,
     Scope,
     class_annotations,
@@ -22,6 +19,9 @@ from tickwise.catalog.hints import (
     scalar_type,
     spell,
 )
+from tickwise.catalog.blocks import block_spec, is_block
+from tickwise.catalog.config import ConfigReader, attribute_value, type_of_value
+from tickwise.catalog.decorators import Mark, mark_of
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.reach import Reach
 from tickwise.catalog.rules import ROLES, permit
@@ -217,27 +217,29 @@ class _Reader:
         return resolve(parameter.annotation, scope, place)
 
     def _requirement(
-        self, role: str, parameter: Parameter, hint: Annotation, returns: Any, place: Place
+        self, role: str, parameter: Parameter, annotated: Annotation, returns: Any, place: Place
     ) -> Requirement:
         name, keyword_only = parameter.name, parameter.kind is Parameter.KEYWORD_ONLY
         if self.mark.kind == "reducer":
-            if returns is not None and scalar_type(hint.type) != returns:
+            if returns is not None and scalar_type(annotated.type) != returns:
                 message = f'"{name}" of reducer {self.mark.name} must be {returns}, like its result'
                 raise place.error("bad-signature", message)
             return Requirement(name, Need.VALUE, keyword_only=keyword_only)
-        if any(hint.type is base for base in BASES):
-            message = f'"{name}" of {self.mark.name} is a bare tw.{hint.type.__name__}'
+        if any(annotated.type is base for base in BASES):
+            message = f'"{name}" of {self.mark.name} is a bare tw.{annotated.type.__name__}'
             raise place.error("unsupported-type", message, "subclass it and declare the fields")
-        block = block_spec(hint.type, self.mark.scope) if is_block(hint.type) else None
-        need = block.kind if block else _service(hint.type)
-        writes = permit(self.mark, role, need, hint.writes, place)
+        block = block_spec(annotated.type, self.mark.scope) if is_block(annotated.type) else None
+        need = block.kind if block else _service(annotated.type)
+        writes = permit(self.mark, role, need, annotated.writes, place)
         if need is Need.CONFIG:
             if self.owner:
-                message = f'a method of {self.mark.name} cannot take "{name}: {spell(hint.type)}"'
-                way_out = "the config of a class is its annotated attributes"
-                raise place.error("unsupported-type", message, way_out)
+                message = (
+                    f'a method of {self.mark.name} cannot take "{name}: {spell(annotated.type)}"'
+                )
+                hint = "the config of a class is its annotated attributes"
+                raise place.error("unsupported-type", message, hint)
             default = MISSING if parameter.default is Parameter.empty else parameter.default
-            self.config.add(name, hint.type, default, place)
+            self.config.add(name, annotated.type, default, place)
         return Requirement(name, need, block, writes, keyword_only)
 
     def _result(self, annotation: object, scope: Scope, place: Place) -> FieldType:
@@ -245,10 +247,10 @@ class _Reader:
         if annotation is Parameter.empty:
             message = f"{subject} does not say what it returns"
             raise place.error("missing-annotation", message, "add -> float, or another field type")
-        hint = resolve(annotation, scope, place).type
-        returns = scalar_type(hint)
+        annotated = resolve(annotation, scope, place).type
+        returns = scalar_type(annotated)
         if returns is None:
-            message = f"{subject} cannot return {spell(hint)}"
+            message = f"{subject} cannot return {spell(annotated)}"
             raise place.error("unsupported-type", message, "return one bool, int, float or IntEnum")
         return returns
 
@@ -263,11 +265,11 @@ class _Reader:
             try:
                 if name in annotations:
                     annotation, holder = annotations[name]
-                    hint = resolve(annotation, class_scope(holder, self.mark.scope), place)
+                    annotated = resolve(annotation, class_scope(holder, self.mark.scope), place)
                 else:
-                    hint = Annotation(type_of_value(value))
-                if not hint.is_class_variable and hint.type is not dataclasses.KW_ONLY:
-                    reader.add(name, hint.type, value, place)
+                    annotated = Annotation(type_of_value(value))
+                if not annotated.is_class_variable and annotated.type is not dataclasses.KW_ONLY:
+                    reader.add(name, annotated.type, value, place)
             except CompileError as error:
                 if strict:
                     self.problems.add(*error.diagnostics)
@@ -295,10 +297,10 @@ def _is(member: object, function: FunctionType) -> bool:
     return (member.__func__ if isinstance(member, staticmethod) else member) is function
 
 
-def _service(hint: Any) -> Need:
-    if isinstance(hint, type) and issubclass(hint, services.ActorHandle):
+def _service(annotated: Any) -> Need:
+    if isinstance(annotated, type) and issubclass(annotated, services.ActorHandle):
         return Need.ACTOR
-    return next((need for need, service in SERVICES.items() if hint is service), Need.CONFIG)
+    return next((need for need, service in SERVICES.items() if annotated is service), Need.CONFIG)
 
 
 def _check_whole(logic: Logic, place: Place) -> None:

@@ -34,30 +34,30 @@ def resolve(annotation: object, scope: Scope, place: Place) -> Annotation:
         # As in a class body, where ClassVar and Final are allowed.
         holder.__annotations__["value"] = typing.ForwardRef(annotation, False, is_class=True)
     try:
-        hint = typing.get_type_hints(holder, {}, scope, include_extras=True)["value"]
+        annotated = typing.get_type_hints(holder, {}, scope, include_extras=True)["value"]
     except Exception as error:
         raise place.error(
             "unresolved-annotation",
             f"cannot work out the annotation {annotation!r}: {error}",
             "define or import it before this line, and not under TYPE_CHECKING",
         ) from None
-    return _unwrap(hint)
+    return _unwrap(annotated)
 
 
-def _unwrap(hint: Any) -> Annotation:
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+def _unwrap(annotated: Any) -> Annotation:
+    origin, arguments = typing.get_origin(annotated), typing.get_args(annotated)
     if origin is Annotated:
         inner = _unwrap(arguments[0])
         return inner._replace(writes=inner.writes or WRITES in arguments[1:])
-    if origin is ClassVar or hint is ClassVar or hint is Final:
-        return Annotation(hint, is_class_variable=True)
+    if origin is ClassVar or annotated is ClassVar or annotated is Final:
+        return Annotation(annotated, is_class_variable=True)
     if origin is Final:
         return _unwrap(arguments[0])
-    if type(hint).__name__ == "TypeAliasType":
-        return _unwrap(hint.__value__)
-    if isinstance(hint, NewType) and hint is not ActorId:
-        return _unwrap(hint.__supertype__)
-    return Annotation(hint)
+    if type(annotated).__name__ == "TypeAliasType":
+        return _unwrap(annotated.__value__)
+    if isinstance(annotated, NewType) and annotated is not ActorId:
+        return _unwrap(annotated.__supertype__)
+    return Annotation(annotated)
 
 
 def class_scope(cls: type, outer: Scope) -> Scope:
@@ -88,19 +88,21 @@ def class_annotations(cls: type) -> dict[str, tuple[object, type]]:
     }
 
 
-def scalar_type(hint: Any) -> FieldType | None:
-    """The field type that `hint` stands for, if it is one scalar."""
-    hint = _unwrap(hint).type
+def scalar_type(annotated: Any) -> FieldType | None:
+    """The field type that `annotated` stands for, if it is one scalar."""
+    annotated = _unwrap(annotated).type
     for plain, field_type in ((bool, BOOL), (int, INT), (float, FLOAT), (ActorId, ACTOR_ID)):
-        if hint is plain:
+        if annotated is plain:
             return field_type
-    if not isinstance(hint, type):
+    if not isinstance(annotated, type):
         return None
-    if issubclass(hint, IntEnum):
-        return FieldType("int64", enum=hint) if len(hint) else None
-    return next((FieldType(name) for name in SCALARS if np.dtype(name).type is hint), None)
+    if issubclass(annotated, IntEnum):
+        return FieldType("int64", enum=annotated) if len(annotated) else None
+    return next((FieldType(name) for name in SCALARS if np.dtype(name).type is annotated), None)
 
 
-def spell(hint: Any) -> str:
+def spell(annotated: Any) -> str:
     """A type as a message names it."""
-    return hint.__name__ if isinstance(hint, type) else str(hint).replace("typing.", "")
+    return (
+        annotated.__name__ if isinstance(annotated, type) else str(annotated).replace("typing.", "")
+    )
