@@ -33,7 +33,7 @@ def read(data: bytes) -> None:
     if report.graph:
         outcomes.run_graph(report.graph)
     try:
-        document = Document.open(file)
+        document = Document.load(file)
     except tw.CompileError as error:
         outcomes.check_report(False, error.diagnostics)
     else:
@@ -52,7 +52,7 @@ def _edit(document: Document, data: bytes) -> None:
                 document.duplicate(state.id)
                 document.delete(state.id, successors=added)
         document.save()
-        assert Document.open("asset.yaml").layers[0].id == layer.id
+        assert Document.load("asset.yaml").layers[0].id == layer.id
     while document.undo():
         pass
     assert document.to_bytes() == data

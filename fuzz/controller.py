@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fuzz import mutations, outcomes, sources
 from tests.animation.making import HEAD
-from tickwise.animation import AnimationError, Animator, Controller, Kind, check_controller
+from tickwise.animation import AnimationError, Animator, Controller, ParameterKind, check_controller
 
 _LAYERS = """\
 layers:
@@ -58,7 +58,10 @@ def play(controller: Controller) -> None:
     for number, value in enumerate((0, 0, 0.75, -2, 1, 1e-30, 3e38, 0.25)):
         for name, kind, _ in controller.parameters if number else ():
             with suppress(AnimationError):
-                animator.set(name, number == 4 if kind in (Kind.BOOL, Kind.TRIGGER) else value)
+                animator.set(
+                    name,
+                    number == 4 if kind in (ParameterKind.BOOL, ParameterKind.TRIGGER) else value,
+                )
         try:
             animator.advance(0.4)
         except AnimationError:

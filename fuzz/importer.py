@@ -8,8 +8,10 @@ import struct
 from pathlib import Path
 
 from fuzz import controller, mutations
+from tests.animation.models import write_arm
 from tests.animation.test_import_unity import CONTROLLER, FILES
 from tickwise.animation import AnimationError
+from tickwise.animation.gltf_curves import Curves
 from tickwise.animation.importing import import_controller
 
 _FRAME = {
@@ -24,11 +26,6 @@ _TAGS = [
     {"name": "idle", "from": 1, "to": 1, "direction": "reverse"},
 ]
 _SHEET = {"frames": [_FRAME] * 3, "meta": {"image": "art/sheet.png", "frameTags": _TAGS}}
-_MODEL = {
-    "asset": {"version": "2.0"},
-    "accessors": [{"max": [1.5]}, {}],
-    "animations": [{"name": "Run", "samplers": [{"input": 0}]}, {"samplers": [{"input": 1}]}],
-}
 _TREE = """\
 --- !u!206 &6
 BlendTree:
@@ -39,6 +36,7 @@ BlendTree:
   - {m_Motion: {fileID: 77, guid: 22222222222222222222222222222222}, m_TimeScale: 2}
   - {m_Motion: {fileID: 6}, m_Threshold: 1, m_Position: {x: 1, y: 0}, m_CycleOffset: 0.5}
 """
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 _of_json, _of_text = mutations.of_json(), mutations.of_text()
 
 
@@ -49,9 +47,20 @@ def mutate(data: bytes, most: int, seed: int) -> bytes:
 def seeds() -> list[bytes]:
     blended = CONTROLLER.replace("m_Mirror: 1\n  m_Motion:", "m_Motion: {fileID: 6}\n  m_Was:")
     projects = ["\f".join([text, *FILES.values()]) for text in (CONTROLLER, blended + _TREE)]
-    model = json.dumps(_MODEL).encode()
+    write_arm(Path("arm.gltf"))
+    model = Path("arm.gltf").read_bytes()
     binary = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(model), len(model), b"JSON") + model
     return [*map(str.encode, projects), json.dumps(_SHEET).encode(), model, binary]
+
+
+def _sample_curves() -> None:
+    """All that a skeleton asks of a model, apart from what Panda3D reads."""
+    curves = Curves(Path("input"))
+    curves.portable_text()
+    for clip in curves.lengths:
+        for node, path, values in curves.of(clip):
+            curves.targets(node) if path == "weights" else curves.lineage(node)
+            assert values.shape[1] == _WIDTHS.get(path, values.shape[1])
 
 
 def read(data: bytes) -> None:
@@ -61,6 +70,8 @@ def read(data: bytes) -> None:
     Path("input").write_bytes(own)
     try:
         imported = import_controller("input", fps=30)
+        if b'"accessors"' in own:
+            _sample_curves()
     except AnimationError as error:
         str(error).encode()
     else:

@@ -30,17 +30,18 @@ def run_graph(graph: tw.Graph, operators: Iterable[object] = ()) -> None:
         population.spawn_many(2, **required)
         for signal in (each.name for each in variables if each.role == "signal"):
             population[0].signal(signal)
-    assert run_world(world)
+    # An expression may index an array by a field.
+    assert run_world(world, also_ordinary=IndexError)
 
 
-def run_world(world: tw.World) -> bool:
+def run_world(world: tw.World, also_ordinary: type[Exception] = ArithmeticError) -> bool:
     """It can be looked at, run, rewound and saved. Returns whether the save keeps its checksum.
 
     It need not if the world came from a save with noise in the cells that no state is using.
     """
     for dt in (None, None, 1.5, None):
         _look_at(world)
-        _tick(world, dt)
+        _tick(world, dt, (*_ORDINARY, also_ordinary))
     if world.history:
         world.rewind(world.ticks - 1)
     world.save("again.json")
@@ -49,7 +50,7 @@ def run_world(world: tw.World) -> bool:
     return world.checksum() == before
 
 
-def _tick(world: tw.World, dt: float | None) -> None:
+def _tick(world: tw.World, dt: float | None, ordinary: tuple[type[Exception], ...]) -> None:
     try:
         world.tick(dt)
     except tw.TickError as error:
@@ -57,7 +58,7 @@ def _tick(world: tw.World, dt: float | None) -> None:
     for population in world.populations.values():
         for actor in population:
             error = actor.fault and actor.fault.error
-            if error and not isinstance(error, _ORDINARY) and str(error) not in _ORDINARY_MESSAGES:
+            if error and not isinstance(error, ordinary) and str(error) not in _ORDINARY_MESSAGES:
                 raise AssertionError(f"an unusual fault: {error!r}") from error
 
 

@@ -10,8 +10,8 @@ from tickwise.animation import (
     AnimationError,
     Animator,
     Feedback,
-    Kind,
     Outline,
+    ParameterKind,
     Snapshot,
     Trigger,
     loads_controller,
@@ -160,7 +160,7 @@ FOLLOWER = """
         transitions:
           - {from: Waiting, to: Begun, when: entered_animation(state=1)}
           - {from: Begun, to: Struck, when: passed_marker(marker=62)}
-          - {from: Struck, to: Over, when: left_animation(state=1)}
+          - {from: Struck, to: Over, when: exited_animation(state=1)}
       arm:
         states:
           Swing: {logic: FollowAnimation, config: {state: 1, trigger: 0}}
@@ -249,7 +249,7 @@ def test_a_larger_snapshot_is_there_on_request():
 class Metronome:
     """The least that can stand in for an animator."""
 
-    outline = Outline("Metronome", {"rate": Kind.FLOAT}, {"base": ["Tick"]}, ["beat"])
+    outline = Outline("Metronome", {"rate": ParameterKind.FLOAT}, {"base": ["Tick"]}, ["beat"])
 
     def __init__(self):
         self.actor, self.rate, self.time = None, 1.0, 0.0
@@ -266,7 +266,7 @@ class Metronome:
         return self.time
 
     def snapshot(self):
-        return Snapshot(1, [Kind.FLOAT], [self.rate], [[self.time]])
+        return Snapshot(1, [ParameterKind.FLOAT], [self.rate], [[self.time]])
 
     def check(self, snapshot):
         assert snapshot.layout == 1

@@ -85,6 +85,12 @@ def test_a_missing_file_is_a_diagnostic(tmp_path):
     assert check_controller(tmp_path / "none.yaml").diagnostics[0].code == "unreadable-file"
 
 
+def test_a_report_with_errors_is_false_as_a_graph_s_is(tmp_path):
+    report = check_controller(tmp_path / "gone.yaml")
+    assert (bool(report), report.errors, report.warnings) == (False, report.diagnostics, ())
+    assert str(report) == str(report.errors[0])
+
+
 def test_json_and_other_encodings_load_alike(tmp_path):
     path = tmp_path / "test.json"
     path.write_text(json.dumps(yaml.safe_load(GOOD), indent=1), "utf-16", newline="\r\n")

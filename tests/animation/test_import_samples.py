@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tickwise.animation import AnimationError, Animator, Kind, check_controller
+from tickwise.animation import AnimationError, Animator, ParameterKind, check_controller
 from tickwise.animation.importing import import_controller
 
 
@@ -43,10 +43,12 @@ def test_clip_lengths_loops_and_events_match(imported, samples):
 def test_each_runs_ten_thousand_ticks_of_random_parameters(imported):
     chance = random.Random(1)
     values = {
-        Kind.FLOAT: lambda: chance.choice([chance.uniform(-2, 2), chance.uniform(-200, 200)]),
-        Kind.INT: lambda: chance.randint(-1, 4),
-        Kind.BOOL: lambda: chance.random() < 0.5,
-        Kind.TRIGGER: lambda: True,
+        ParameterKind.FLOAT: lambda: chance.choice(
+            [chance.uniform(-2, 2), chance.uniform(-200, 200)]
+        ),
+        ParameterKind.INT: lambda: chance.randint(-1, 4),
+        ParameterKind.BOOL: lambda: chance.random() < 0.5,
+        ParameterKind.TRIGGER: lambda: True,
     }
     for name, (_, result) in imported.items():
         animator = Animator(result.controller)

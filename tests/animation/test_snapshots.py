@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.animation.making import one_layer, shown, text_of
-from tickwise.animation import Animator, CorrectionRequiredError, Kind, loads_controller
+from tickwise.animation import Animator, CorrectionRequiredError, ParameterKind, loads_controller
 
 BUSY = """
     states:
@@ -114,7 +114,12 @@ def test_a_mismatch_asks_for_correction_and_writes_nothing(old, new, reason):
 
 
 def test_a_snapshot_gives_each_lane_its_kind():
-    assert mid_fade().snapshot().kinds[1:5] == (Kind.TRIGGER, Kind.BOOL, Kind.INT, Kind.FLOAT)
+    assert mid_fade().snapshot().kinds[1:5] == (
+        ParameterKind.TRIGGER,
+        ParameterKind.BOOL,
+        ParameterKind.INT,
+        ParameterKind.FLOAT,
+    )
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])

@@ -16,7 +16,7 @@ def file(tmp_path):
 
 
 def test_an_edit_reaches_the_file_only_when_saved(file):
-    document = Document.open(file)
+    document = Document.load(file)
     document.set("weapon/Step1", "duration", "1s")
     assert (document.dirty, file.read_text()) == (True, GUARD)
     document.save()
@@ -28,14 +28,14 @@ def test_an_edit_reaches_the_file_only_when_saved(file):
 def test_mixed_line_ends_and_the_encoding_are_kept(file):
     mixed = GUARD.replace("\n", "\r\n", 20).rstrip()
     file.write_bytes(mixed.encode("utf-16"))
-    document = Document.open(file)
+    document = Document.load(file)
     document.set("weapon/Step1", "duration", "1s")
     document.save()
     assert file.read_bytes() == mixed.replace("0.5s", "1s").encode("utf-16")
 
 
 def test_a_change_from_outside_is_not_overwritten_unasked(file):
-    document = Document.open(file)
+    document = Document.load(file)
     document.delete("weapon")
     mine = document.text
     file.write_text(GUARD + "# theirs\n")
@@ -50,17 +50,17 @@ def test_a_change_from_outside_is_not_overwritten_unasked(file):
 
 def test_a_graph_named_by_its_file_keeps_its_ids_under_another(file):
     file.write_text(GUARD.replace("name: Guard\n", ""))
-    document = Document.open(file)
+    document = Document.load(file)
     layers = document.layers
     document.save(file.with_name("other.yaml"))
-    assert Document.open(file.with_name("other.yaml")).layers == layers == document.layers
+    assert Document.load(file.with_name("other.yaml")).layers == layers == document.layers
 
 
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(file, monkeypatch):
     def disk_full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    document = Document.open(file)
+    document = Document.load(file)
     document.delete("weapon")
     monkeypatch.setattr(os, "fsync", disk_full)
     with pytest.raises(OSError, match=r"guard\.yaml"):

@@ -331,3 +331,18 @@ def test_a_likely_guess_is_told_the_right_word(keys, meant):
 
 def test_a_signal_may_be_named_almost_like_a_result():
     assert errors(moving("on: done", lambda body: tree(body, "signals: [done]"))) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "hint"),
+    [
+        ("after: $reach", 'a duration is constant: write "when: seconds >= reach"'),
+        ("do: broadcast(Alarm())", "only logic can address others: take tw.Outbox"),
+        ("do: despawn()", "emit an event, and do it in an on_event listener"),
+        ("when: x > LENGTH", "an asset cannot see Python's constants: declare it under parameters"),
+        ("when: friend", "write friend != 0, since 0 is nobody"),
+    ],
+)
+def test_a_natural_guess_is_told_the_way_out(keys, hint):
+    text = layer(f"states: {{A: , B: }}\ntransitions: [{{from: A, to: B, {keys}}}]")
+    assert [each.hint for each in report(text).errors] == [hint]

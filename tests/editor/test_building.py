@@ -143,7 +143,7 @@ def test_a_tree_gets_requirements_selection_tasks_and_links(edit, guard):
     ui.fill("pause", "0.5")
     ui.save()
 
-    document = Document.open(path)
+    document = Document.load(path)
     assert document.get("main/Live") == {"select": "utility"}
     assert document.get("main/Roam") == {
         "require": "x < 5",

@@ -27,7 +27,7 @@ def holds(outer, inner):
 
 def paths(ui, layer=0):
     ui.save()
-    return [state.path for state in Document.open(ui.path).layers[layer].states]
+    return [state.path for state in Document.load(ui.path).layers[layer].states]
 
 
 def test_the_automatic_layout_nests_states_and_keeps_labels_clear(edit, guard):
@@ -126,7 +126,7 @@ def test_a_rubber_band_selects_states_that_move_and_copy_together(edit, guard):
     ui.tab("weapon")
     ui.press("ControlOrMeta+V")
     assert paths(ui, 1)[-2:] == ["Chase", "Attack"]
-    pasted = Document.open(guard).layers[1].transitions[5:]
+    pasted = Document.load(guard).layers[1].transitions[5:]
     assert [(each.sources[0].text, each.target.text) for each in pasted] == [
         ("Chase", "Attack"),
         ("Attack", "Chase"),
@@ -160,7 +160,7 @@ def test_layers_are_duplicated_renamed_reordered_and_deleted(edit, guard):
     ui.tab("locomotion")
     ui.menu("Layer menu", "Delete")
     ui.save()
-    assert [layer.name for layer in Document.open(guard).layers] == ["legs", "weapon"]
+    assert [layer.name for layer in Document.load(guard).layers] == ["legs", "weapon"]
 
 
 def test_selection_folds_viewport_and_theme_live_in_the_browser(edit, guard):

@@ -58,7 +58,7 @@ def test_rules_and_nested_conditions_are_written_with_completion(edit, guard):
     ui.input("Rule 2").click()
     ui.fill("Add statement: Do", "Move.scale = 2")
     ui.save()
-    assert Document.open(guard).get("locomotion/Chase -> Attack") == {
+    assert Document.load(guard).get("locomotion/Chase -> Attack") == {
         "from": "Chase",
         "to": "Attack",
         "when": {"all": ["distance < 2", {"any": ["seconds > 1", "x > 3"]}]},
@@ -109,7 +109,7 @@ def test_declarations_and_events_reach_the_file_and_the_manifests(edit, guard):
     ui.choose("What it does", "intent")
     ui.fill("Its intent", "damage")
     assert "when: range < 20" in ui.save()
-    document = Document.open(guard)
+    document = Document.load(guard)
     assert {key: document.get(None, key) for key in ("intents", "context", "events")} == {
         "intents": {
             "range": {"default": 100.0, "aliases": ["distance"]},

@@ -46,7 +46,7 @@ def test_deleting_an_initial_state_asks_for_its_successor(edit, guard):
     ui.press("Delete")
     ui.click("Combat")
     text = ui.save()
-    assert Document.open(guard).get("locomotion", "initial") == "Combat"
+    assert Document.load(guard).get("locomotion", "initial") == "Combat"
     assert "Patrol" not in text
 
 

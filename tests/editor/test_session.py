@@ -35,7 +35,7 @@ def test_text_that_looks_like_yaml_stays_text(text):
 
 def test_the_view_has_the_ids_of_the_compiled_graph(guard):
     graph = tw.load(guard, runpy.run_path(str(guard.with_name("guard_logic.py"))))
-    view = graph_view(Document.open(guard))
+    view = graph_view(Document.load(guard))
     for layer, table in zip(view["layers"], graph.tables.layers, strict=True):
         assert layer["id"] == table.id
         assert [state["id"] for state in layer["states"]] == [row.id for row in table.states]

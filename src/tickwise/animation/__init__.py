@@ -1,7 +1,7 @@
 """An animator that graphs drive, that answers back, and that rewinds exactly."""
 
 from tickwise.animation.animator import Animator
-from tickwise.animation.aseprite import Frame, SpriteClip, SpriteSheet
+from tickwise.animation.aseprite import SpriteClip, SpriteFrame, SpriteSheet
 from tickwise.animation.blocks import (
     AnimationEnter,
     AnimationExit,
@@ -24,8 +24,8 @@ from tickwise.animation.protocol import (
     AnimatorLike,
     CorrectionRequiredError,
     Feedback,
-    Kind,
     Outline,
+    ParameterKind,
     Snapshot,
 )
 
@@ -43,14 +43,14 @@ __all__ = [
     "ControllerReport",
     "CorrectionRequiredError",
     "Feedback",
-    "Frame",
-    "Kind",
     "LayerPose",
     "Outline",
+    "ParameterKind",
     "Pose",
     "Sample",
     "Snapshot",
     "SpriteClip",
+    "SpriteFrame",
     "SpriteSheet",
     "Trigger",
     "check_controller",

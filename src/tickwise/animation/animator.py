@@ -12,8 +12,8 @@ from tickwise.animation.protocol import (
     LARGEST_FLOAT,
     AnimationError,
     Feedback,
-    Kind,
     Outline,
+    ParameterKind,
     Snapshot,
     fit,
 )
@@ -63,7 +63,7 @@ class Animator:
         """Set a parameter, or with no value, a trigger. False resets a trigger."""
         index = self._index(name)
         if value is _NO_VALUE:
-            if (kind := self.controller.kinds[index]) is not Kind.TRIGGER:
+            if (kind := self.controller.kinds[index]) is not ParameterKind.TRIGGER:
                 raise AnimationError(f'the {kind} parameter "{name}" is no trigger: give a value')
             value = True
         value = fit(name, self.controller.kinds[index], value)

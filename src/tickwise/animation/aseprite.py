@@ -21,7 +21,7 @@ MAX_CLIP_FRAMES = 1_000_000
 _SLACK_MILLISECONDS = 1e-6
 
 
-class Frame(NamedTuple):
+class SpriteFrame(NamedTuple):
     """A picture: its `rect` on the sheet, its `offset` within the untrimmed `size`, its time."""
 
     number: int
@@ -36,14 +36,14 @@ class SpriteClip:
     """A tag's frames in the order that they play. One without a repeat count loops."""
 
     name: str
-    frames: tuple[Frame, ...]
+    frames: tuple[SpriteFrame, ...]
     loop: bool
 
     @property
     def milliseconds(self) -> int:
         return self._ends[-1]
 
-    def at(self, phase: float) -> Frame:
+    def at(self, phase: float) -> SpriteFrame:
         """The frame that shows at a phase from 0 to 1."""
         index = bisect_right(self._ends, phase * self.milliseconds + _SLACK_MILLISECONDS)
         if index == len(self.frames):
@@ -60,7 +60,7 @@ class SpriteSheet:
     """An export in either the hash or the array form. With no tags, it has one clip, "all"."""
 
     image: Path
-    frames: tuple[Frame, ...]
+    frames: tuple[SpriteFrame, ...]
     clips: dict[str, SpriteClip]
 
     @classmethod
@@ -89,7 +89,7 @@ class SpriteSheet:
                 "File > Export Sprite Sheet, and tick JSON Data and Tags"
             ) from None
 
-    def frame(self, samples: Iterable[Sample]) -> Frame | None:
+    def frame(self, samples: Iterable[Sample]) -> SpriteFrame | None:
         """The frame of the heaviest of a layer's samples, since sprites do not blend."""
         sample = max(reversed(list(samples)), key=lambda each: each.weight, default=None)
         if sample is None:
@@ -99,7 +99,7 @@ class SpriteSheet:
         return self.clips[sample.clip].at(sample.phase)
 
 
-def _frame(number: int, entry: Any) -> Frame:
+def _frame(number: int, entry: Any) -> SpriteFrame:
     if entry.get("rotated"):
         raise AnimationError(f"frame {number} is rotated: pack the sheet without rotation")
     read = partial(_whole, f"frame {number}")
@@ -110,7 +110,7 @@ def _frame(number: int, entry: Any) -> Frame:
     if milliseconds <= 0 or min(x, y, width, height) < 0:
         raise AnimationError(f"frame {number} needs a place on the sheet and a duration above 0")
     offset, size = (read(trimmed, "x"), read(trimmed, "y")), (read(whole, "w"), read(whole, "h"))
-    return Frame(number, (x, y, width, height), offset, size, milliseconds)
+    return SpriteFrame(number, (x, y, width, height), offset, size, milliseconds)
 
 
 def _whole(holder: str, values: Any, key: str) -> int:
@@ -121,7 +121,7 @@ def _whole(holder: str, values: Any, key: str) -> int:
         raise AnimationError(f'"{key}" of {holder} must be a number, not {value!r}') from None
 
 
-def _clips(tags: Iterable[Any], frames: tuple[Frame, ...]) -> dict[str, SpriteClip]:
+def _clips(tags: Iterable[Any], frames: tuple[SpriteFrame, ...]) -> dict[str, SpriteClip]:
     if not frames:
         raise AnimationError("the sheet has no frames")
     clips: dict[str, SpriteClip] = {}
@@ -143,7 +143,7 @@ def _clips(tags: Iterable[Any], frames: tuple[Frame, ...]) -> dict[str, SpriteCl
     return clips or {UNTAGGED: SpriteClip(UNTAGGED, frames, loop=True)}
 
 
-def _order(frames: list[Frame], direction: object, repeat: int) -> list[Frame]:
+def _order(frames: list[SpriteFrame], direction: object, repeat: int) -> list[SpriteFrame]:
     if direction in ("reverse", "pingpong_reverse"):
         frames.reverse()
     if direction not in ("pingpong", "pingpong_reverse") or len(frames) == 1:

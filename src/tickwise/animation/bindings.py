@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar
 
 from tickwise.animation.blocks import MARKER_IDS, PARAMETER_LANES, STATE_IDS, TRIGGER_LANES
 from tickwise.animation.names import paths_ending
-from tickwise.animation.protocol import AnimationError, Kind, Outline
+from tickwise.animation.protocol import AnimationError, Outline, ParameterKind
 from tickwise.data.errors import suggestion
 
 Ids: TypeAlias = type[IntEnum] | Mapping[int, str] | Iterable[tuple[int, str]]
@@ -31,15 +31,15 @@ class Bindings:
         bound_markers = _bind("marker id", markers, MARKER_IDS, self._marker)
         self.marker_ids = {name: number for number, name in bound_markers.items()}
 
-    def _parameter(self, written: str) -> tuple[str, Kind]:
+    def _parameter(self, written: str) -> tuple[str, ParameterKind]:
         """`speed`, or to have its type checked, `speed: float`."""
         name, expected = written, None
         stem, _, suffix = (part.strip() for part in written.rpartition(":"))
-        if written not in self.outline.parameters and suffix in map(str, Kind) and stem:
+        if written not in self.outline.parameters and suffix in map(str, ParameterKind) and stem:
             name, expected = stem, suffix
         name = self._known("parameter", name, self.outline.parameters)
         kind = self.outline.parameters[name]
-        if kind is Kind.TRIGGER:
+        if kind is ParameterKind.TRIGGER:
             raise AnimationError(f'"{name}" is a trigger: bind it under triggers=')
         if expected not in (None, str(kind)):
             raise AnimationError(
@@ -50,7 +50,7 @@ class Bindings:
     def _trigger(self, written: str) -> str:
         name = self._known("parameter", written, self.outline.parameters)
         kind = self.outline.parameters[name]
-        if kind is not Kind.TRIGGER:
+        if kind is not ParameterKind.TRIGGER:
             raise AnimationError(f'"{name}" is {kind}, not a trigger: bind it under parameters=')
         return name
 

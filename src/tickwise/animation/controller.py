@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from tickwise.animation.motions import Clip, Mix, trees
-from tickwise.animation.protocol import Kind, Outline
+from tickwise.animation.protocol import Outline, ParameterKind
 
 if TYPE_CHECKING:
     from tickwise.diagram import Chart
@@ -27,7 +27,7 @@ def bits(parameters: Iterable[int | None]) -> int:
 
 class Parameter(NamedTuple):
     name: str
-    kind: Kind
+    kind: ParameterKind
     default: float
 
 

@@ -6,21 +6,18 @@ from pathlib import Path
 
 from tickwise.animation.controller import Controller
 from tickwise.animation.reading.document import read_controller
+from tickwise.asset.findings import Findings
 from tickwise.asset.nodes import Mapping, parse
 from tickwise.asset.source import Source
 from tickwise.data.diagnostics import CompileError, Diagnostic
 
 
-@dataclass(frozen=True, slots=True)
-class ControllerReport:
+@dataclass(frozen=True, slots=True, repr=False)
+class ControllerReport(Findings):
     """What checking found. `controller` is None if there are errors."""
 
     controller: Controller | None
     diagnostics: tuple[Diagnostic, ...]
-
-    @property
-    def ok(self) -> bool:
-        return self.controller is not None
 
 
 def check_controller(path: str | os.PathLike[str]) -> ControllerReport:

@@ -22,7 +22,7 @@ __all__ = [
     "SetTrigger",
     "all_flags",
     "entered_animation",
-    "left_animation",
+    "exited_animation",
     "passed_marker",
     "set_parameter",
 ]
@@ -115,7 +115,7 @@ def entered_animation(heard: _Entries, state: int) -> bool:
 
 
 @decorators.condition
-def left_animation(heard: _Exits, state: int) -> bool:
+def exited_animation(heard: _Exits, state: int) -> bool:
     """Whether the intent `exited` has this state's flag."""
     return (heard.exited >> state) & 1 == 1
 

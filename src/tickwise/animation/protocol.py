@@ -20,7 +20,7 @@ class CorrectionRequiredError(AnimationError):
     """A snapshot does not fit the animator, which has been left as it was."""
 
 
-class Kind(IntEnum):
+class ParameterKind(IntEnum):
     """The type of a parameter."""
 
     FLOAT = 1
@@ -33,14 +33,14 @@ class Kind(IntEnum):
 
 
 # On Python 3.11, reaching a member through its enum is slow.
-_FLOAT = Kind.FLOAT
+_FLOAT = ParameterKind.FLOAT
 
 
 class Outline(NamedTuple):
     """The names that an animator answers to. `layers` gives the paths of each layer's states."""
 
     name: str
-    parameters: Mapping[str, Kind]
+    parameters: Mapping[str, ParameterKind]
     layers: Mapping[str, Sequence[str]]
     markers: Sequence[str]
 
@@ -97,13 +97,13 @@ class AnimatorLike(Protocol):
         """Resume from `snapshot`, and show its pose without letting time pass."""
 
 
-def fit(name: str, kind: Kind, value: float) -> float:
+def fit(name: str, kind: ParameterKind, value: float) -> float:
     """`value` as the float, int or bool that a parameter of this kind holds."""
     try:
         if kind is _FLOAT:
             if -LARGEST_FLOAT <= value <= LARGEST_FLOAT:
                 return float(value)
-        elif kind is Kind.INT:
+        elif kind is ParameterKind.INT:
             if INT_RANGE.start <= value < INT_RANGE.stop and value == int(value):
                 return int(value)
         elif value in (0, 1):
@@ -111,7 +111,7 @@ def fit(name: str, kind: Kind, value: float) -> float:
     except TypeError:
         pass
     wanted = {
-        Kind.FLOAT: f"a finite number within {LARGEST_FLOAT} of 0",
-        Kind.INT: "a whole number that fits 32 bits",
+        ParameterKind.FLOAT: f"a finite number within {LARGEST_FLOAT} of 0",
+        ParameterKind.INT: "a whole number that fits 32 bits",
     }.get(kind, "true or false")
     raise AnimationError(f'the {kind} parameter "{name}" takes {wanted}, not {value!r}')

@@ -2,7 +2,7 @@
 
 import os
 
-from tickwise.animation.aseprite import Frame, SpriteSheet
+from tickwise.animation.aseprite import SpriteFrame, SpriteSheet
 from tickwise.animation.pose import Pose
 from tickwise.animation.protocol import AnimationError
 from tickwise.data.errors import MissingExtraError
@@ -33,7 +33,7 @@ class Sprites:
                     "export the image and its JSON together"
                 )
 
-    def picture(self, frame: Frame, flip: bool = False) -> pygame.Surface:
+    def picture(self, frame: SpriteFrame, flip: bool = False) -> pygame.Surface:
         """A frame at its untrimmed size, so that all frames line up. Do not draw on it."""
         key = frame.number, flip
         if key not in self._pictures:
@@ -50,7 +50,7 @@ class Sprites:
         An override layer replaces those below it from a weight of one half; an additive layer,
         or one with a mask, is drawn over them.
         """
-        frames: list[Frame] = []
+        frames: list[SpriteFrame] = []
         for layer in pose:
             frame = self.sheet.frame(layer.samples) if layer.weight >= 0.5 else None
             if frame:

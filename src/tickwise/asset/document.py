@@ -38,7 +38,7 @@ class Document(History):
     """
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: str | os.PathLike[str]) -> Self:
         """Raises CompileError if the file cannot be read. It need not compile."""
         return cls(Source.open(path), Path(path).absolute())
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import typer
 
-from tickwise.animation import AnimationError, Animator, Controller, Kind, check_controller
+from tickwise.animation import AnimationError, Animator, Controller, ParameterKind, check_controller
 from tickwise.cli.options import wrong_call
 from tickwise.cli.output import print_json, progress, styled, tell
 from tickwise.cli.script import Cue, parse_value, read_cues
@@ -18,7 +18,12 @@ from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.data.time import to_seconds
 from tickwise.runtime.rate import Rate
 
-_TYPES = {Kind.FLOAT: FLOAT, Kind.INT: INT, Kind.BOOL: BOOL, Kind.TRIGGER: BOOL}
+_TYPES = {
+    ParameterKind.FLOAT: FLOAT,
+    ParameterKind.INT: INT,
+    ParameterKind.BOOL: BOOL,
+    ParameterKind.TRIGGER: BOOL,
+}
 
 
 def run_controller(
@@ -36,7 +41,12 @@ def run_controller(
         raise wrong_call(error, "--hz") from None
     controller = _load(file)
     variables = [
-        Variable(name, Role.SIGNAL if kind is Kind.TRIGGER else Role.INTENT, _TYPES[kind], default)
+        Variable(
+            name,
+            Role.SIGNAL if kind is ParameterKind.TRIGGER else Role.INTENT,
+            _TYPES[kind],
+            default,
+        )
         for name, kind, default in controller.parameters
     ]
     cues = read_cues(script, controller.name, {}, variables, hz, 1) if script else []

@@ -201,6 +201,8 @@ class Checker:
         namespace = self.scope.namespace
         conditions = namespace.library.conditions
         hint = site.suggest(name, Names(self.scope.arguments, namespace.names, conditions, CLOCKS))
+        if name.isupper() and not hint.startswith("did you"):
+            hint = "an asset cannot see Python's constants: declare it under parameters"
         for title, enums in namespace.library.enums.items():
             if any(name in enum.__members__ for enum in enums):
                 hint = f'did you mean "{title}.{name}"?'

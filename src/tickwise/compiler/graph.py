@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from tickwise.asset.findings import Findings
 from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.manifests import Manifests
 from tickwise.compiler.tables import Tables
-from tickwise.data.diagnostics import Diagnostic
+from tickwise.data.diagnostics import Diagnostic, counted
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -50,44 +51,18 @@ class Graph:
 
     def __repr__(self) -> str:
         parts = [
-            f"{layer.kind} {layer.name} ({_count(len(layer.states), 'state')})"
+            f"{layer.kind} {layer.name} ({counted(len(layer.states), 'state')})"
             for layer in self.tables.layers
         ]
-        warned = f"; {_count(len(self.warnings), 'warning')}" if self.warnings else ""
+        warned = f"; {counted(len(self.warnings), 'warning')}" if self.warnings else ""
         return f"<Graph {self.name} {self.fingerprint[:8]}: {', '.join(parts) or 'empty'}{warned}>"
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Report:
+class Report(Findings):
     """What a check found. There is a graph unless one of the diagnostics is an error."""
 
     graph: Graph | None
     diagnostics: tuple[Diagnostic, ...]
     links: tuple[str, ...] = ()
     """The other files that the asset links to, even if they are missing: those worth watching."""
-
-    @property
-    def ok(self) -> bool:
-        return self.graph is not None
-
-    @property
-    def errors(self) -> tuple[Diagnostic, ...]:
-        return tuple(each for each in self.diagnostics if each.severity == "error")
-
-    @property
-    def warnings(self) -> tuple[Diagnostic, ...]:
-        return tuple(each for each in self.diagnostics if each.severity == "warning")
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-    def __str__(self) -> str:
-        return "\n".join(map(str, self.diagnostics)) or "no problems"
-
-    def __repr__(self) -> str:
-        counts = _count(len(self.errors), "error"), _count(len(self.warnings), "warning")
-        return f"<Report: {', '.join(counts)}>"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

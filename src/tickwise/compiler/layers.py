@@ -15,6 +15,8 @@ from tickwise.compiler.terms import Use
 from tickwise.compiler.trees import Tree
 
 MAX_SOURCES = 2_000_000
+# A row of a tree costs as much as this many sources of a machine's row.
+TREE_ROW_COST = 20
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,7 @@ class _LayerCompiler:
             raise site.consequence()
         parts = transitions.transition_parts(written, site, tree, self._scopes[mount])
         rows = self._ends.resolve(written, mount, site)
-        # A row of a tree costs far more than one more source of a machine's row.
-        self._room -= len(rows[0].sources) if tree.is_machine else 20 * len(rows)
+        self._room -= len(rows[0].sources) if tree.is_machine else TREE_ROW_COST * len(rows)
         if self._room < 0:
             message = "the wildcards of this layer expand to too many transitions"
             raise site.at("from").failure("too-complex", message, "split the layer")

@@ -24,6 +24,10 @@ from tickwise.compiler.variables import noun
 from tickwise.data.fields import Field, FieldType
 
 _FORMS = "write field = ..., Operation.field = ..., signal(name) or emit(name)"
+_INSTEAD = {
+    **dict.fromkeys(("send", "broadcast"), "only logic can address others: take tw.Outbox"),
+    **dict.fromkeys(("spawn", "despawn"), "emit an event, and do it in an on_event listener"),
+}
 
 
 def statements(written: list[str], site: Site, scope: Scope) -> tuple[Statement, ...]:
@@ -49,6 +53,8 @@ class _StatementChecker(Checker):
                 return RaiseSignal(name, text=self.snippet.written)
             case ast.Expr(ast.Call(ast.Name("emit"), [argument], [])):
                 return self._emit(argument)
+            case ast.Expr(ast.Call(ast.Name(function))) if function in _INSTEAD:
+                raise self._refuse(node, _INSTEAD[function])
         raise self._refuse(node, "use =, +=, -= or *=" if isinstance(node, ast.AugAssign) else "")
 
     def _refuse(self, node: ast.stmt | ast.expr, hint: str = "") -> AlreadyReportedError:

@@ -61,6 +61,8 @@ def _way_out(value: Typed, wanted: FieldType) -> str:
     text = value.term.text
     if wanted.enum:
         return f"use a member, such as {wanted}.{next(iter(wanted.enum.__members__), '')}"
+    if wanted.is_bool and value.type.is_actor:
+        return f"write {text} != 0, since 0 is nobody"
     if wanted.is_bool:
         return f"compare it, as in {text} > 0" if is_number(value.type) else "compare it with =="
     if value.type.is_bool:

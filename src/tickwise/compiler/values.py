@@ -57,7 +57,9 @@ def duration(value: object, site: Site, code: str = "bad-duration") -> int:
     try:
         return to_flicks(value)
     except ValueError as error:
-        raise site.failure(code, str(error)) from None
+        name = value.removeprefix("$") if isinstance(value, str) else ""
+        hint = f'a duration is constant: write "when: seconds >= {name}"'
+        raise site.failure(code, str(error), hint if name.isidentifier() else "") from None
 
 
 def one_of(value: str, allowed: tuple[str, ...], site: Site) -> Any:

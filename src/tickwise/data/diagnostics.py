@@ -70,6 +70,10 @@ class CompileError(TickwiseError):
         return "\n".join(str(diagnostic) for diagnostic in self.diagnostics)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def printable(text: str) -> str:
     """`text` with control characters spelt out, so that a terminal shows them."""
     if text.isprintable():

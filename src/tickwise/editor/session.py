@@ -172,7 +172,7 @@ class Session:
         if not self._is_changed_on_disk():
             return before is not None
         try:
-            Document.open(self.path)
+            Document.load(self.path)
             if self.document.dirty:
                 self._outside = {"error": None}
             else:
@@ -188,7 +188,7 @@ class Session:
 
     def _reload(self) -> None:
         if self.document.path is None:
-            self.document = Document.open(self.path)
+            self.document = Document.load(self.path)
         else:
             self.document.reload()
         self._outside = None
@@ -223,7 +223,7 @@ def _has_content(path: Path) -> bool:
 
 def _open(path: Path) -> Document:
     if _has_content(path):
-        return Document.open(path)
+        return Document.load(path)
     if not path.parent.is_dir():
         raise TickwiseError(f"cannot make {path.name}: there is no folder {path.parent}")
     document = Document.new(path.stem)

@@ -38,11 +38,7 @@ class Motions:
         key = reference, None if reference.guid else holder.file
         if key not in self._clips:
             try:
-                if (
-                    settings := self.project.model_settings(reference.guid)
-                    if reference.guid
-                    else None
-                ):
+                if settings := self.project.model_settings(reference.guid):
                     self._clips[key] = self._model_clip(reference, settings)
                 else:
                     found = self.project.resolve(reference, holder.file)

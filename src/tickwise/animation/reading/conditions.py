@@ -8,7 +8,7 @@ import operator
 import re
 
 from tickwise.animation.controller import Test
-from tickwise.animation.protocol import Kind
+from tickwise.animation.protocol import ParameterKind
 from tickwise.animation.reading.values import Reader
 from tickwise.asset.nodes import Node
 from tickwise.data.errors import suggestion
@@ -88,17 +88,17 @@ def _test(reader: Reader, node: Node, match: re.Match[str]) -> Test | None:
     kind = reader.parameters[index].kind
     negated, comparison, operand = match["negated"], match["comparison"], match["operand"]
     is_truth = bool(operand) and operand.isalpha()
-    if kind in (Kind.FLOAT, Kind.INT):
+    if kind in (ParameterKind.FLOAT, ParameterKind.INT):
         if comparison and not negated and not is_truth:
             return Test(index, _COMPARISONS[comparison], float(operand))
         hint = f"compare it with a number: {spell(name)} > 0"
-    elif not comparison and not (negated and kind is Kind.TRIGGER):
-        return Test(index, operator.eq, not negated, kind is Kind.TRIGGER)
-    elif kind is Kind.BOOL and is_truth and comparison in ("==", "!=") and not negated:
+    elif not comparison and not (negated and kind is ParameterKind.TRIGGER):
+        return Test(index, operator.eq, not negated, kind is ParameterKind.TRIGGER)
+    elif kind is ParameterKind.BOOL and is_truth and comparison in ("==", "!=") and not negated:
         return Test(index, _COMPARISONS[comparison], operand.lower() == "true")
     else:
         hint = f"write {spell(name)}" + (
-            f" or not {spell(name)}" if kind is Kind.BOOL else " alone"
+            f" or not {spell(name)}" if kind is ParameterKind.BOOL else " alone"
         )
     reader.error("animator-wrong-type", f'the {kind} "{name}" cannot be tested so', node, hint)
     return None

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from tickwise.animation.controller import Controller, Layer, Machine, Parameter
 from tickwise.animation.motions import Mix
-from tickwise.animation.protocol import AnimationError, Kind, fit
+from tickwise.animation.protocol import AnimationError, ParameterKind, fit
 from tickwise.animation.reading.machines import MACHINE_KEYS, Places, read_machine
 from tickwise.animation.reading.motions import MOTION_KEYS, read_clip, read_motion
 from tickwise.animation.reading.values import Keys, Reader
@@ -14,8 +14,8 @@ from tickwise.asset.source import Source
 
 _TOP_KEYS = ("tickwise", "animator", "parameters", "clips", "layers", "layout")
 _LAYER_KEYS = ("weight", "weight_by", "mode", "mask", *MACHINE_KEYS, "transitions")
-_KINDS = {str(kind): kind for kind in Kind}
-_KIND_OF_DEFAULT = {float: Kind.FLOAT, int: Kind.INT, bool: Kind.BOOL}
+_KINDS = {str(kind): kind for kind in ParameterKind}
+_KIND_OF_DEFAULT = {float: ParameterKind.FLOAT, int: ParameterKind.INT, bool: ParameterKind.BOOL}
 
 
 def read_controller(source: Source) -> Controller | None:

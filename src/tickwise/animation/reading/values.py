@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from tickwise.animation.controller import Parameter
 from tickwise.animation.motions import Clip
-from tickwise.animation.protocol import LARGEST_FLOAT, Kind
+from tickwise.animation.protocol import LARGEST_FLOAT, ParameterKind
 from tickwise.asset.nodes import Mapping, Node, Scalar, is_null
 from tickwise.asset.shapes import Shapes
 from tickwise.asset.source import Source
@@ -104,7 +104,7 @@ class Reader(Shapes):
             self.unknown("parameter", name, node, self.indices)
             return None
         kind = self.parameters[self.indices[name]].kind
-        if kind not in (Kind.FLOAT, Kind.INT):
+        if kind not in (ParameterKind.FLOAT, ParameterKind.INT):
             message = f'"{key}" needs a float or an int, and "{name}" is a {kind}'
             self.error("animator-wrong-type", message, node)
         return self.indices[name]

@@ -69,4 +69,4 @@ layers:
       - {from: Kick, to: Uppercut, when: queued and passed_marker(marker=Marker.LINK)}
       - {from: Kick, to: Uppercut, on: attack, window: {progress: [0.6, 0.95]}}
       - {from: [Jab, Cross, Kick, Uppercut, Hurt], to: Free, when: progress >= 1}
-      - {from: Down, to: Free, when: left_animation(state=Move.RISE)}
+      - {from: Down, to: Free, when: exited_animation(state=Move.RISE)}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from tickwise.data.diagnostics import printable
+from tickwise.data.diagnostics import counted, printable
 from tickwise.timeline.errors import MigrationError
 from tickwise.timeline.inputs import Key
 
@@ -88,4 +88,4 @@ class Notes:
 
 
 def actors(count: int) -> str:
-    return f"{count:,} actor{'' if count == 1 else 's'}"
+    return counted(count, "actor")
