@@ -252,3 +252,17 @@ def test_an_operation_may_be_larger_than_the_stack():
     finally:
         threading.stack_size(usual)
     assert actors.context.x.tolist() == [2.0, 2.0]
+
+
+def test_an_id_may_be_written_as_type_checkers_ask(engine):
+    class Quarry(tw.Context):
+        target: tw.ActorId
+
+    @tw.state
+    def pick(quarry: tw.Write[Quarry], given: Given) -> None:
+        quarry.target = tw.ActorId(given.which + 1)
+
+    world, actors = populate(ONE_STATE % "pick", pick, engine)
+    bob = actors.spawn(which=6)
+    world.tick()
+    assert bob.context.target == 7

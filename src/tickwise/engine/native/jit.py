@@ -16,7 +16,7 @@ from numba.core.ir_utils import build_definitions
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import IRProcessing
 
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import ActorId, FieldType
 from tickwise.engine import library, primitives
 from tickwise.engine.native import parity
 from tickwise.engine.native.kinds import (
@@ -72,6 +72,8 @@ class Jit:
         """What native code should use in place of a global's value, or None for the value."""
         if value is parity.truth:
             return None
+        if value is ActorId:
+            return int
         if isinstance(value, FunctionType | type):
             value = self.substitutes.get(value, value)
         is_plain = isinstance(value, FunctionType) and value not in parity.STAND_INS[None]
