@@ -53,7 +53,7 @@ def test_a_plain_game_imports_no_tool_and_no_file_format():
     unused = {
         "difflib", "importlib.metadata", "numba", "rich", "typer",
         "tickwise.asset.document", "tickwise.diagram", "tickwise.runtime.explain",
-        "tickwise.runtime.recording", "tickwise.runtime.saving",
+        "tickwise.runtime.recording", "tickwise.runtime.saving", "tickwise.timeline.migration",
     }  # fmt: skip
     loaded = modules_after(FIRST_TICK)
     assert "tickwise.runtime.world" in loaded

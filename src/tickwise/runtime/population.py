@@ -20,10 +20,10 @@ from tickwise.runtime.listeners import Listeners
 from tickwise.runtime.listening import Listening
 from tickwise.runtime.values import checked, checked_column
 from tickwise.timeline.inputs import Action, Control, Input, Key, ScaleTime, Spawn
-from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
 
 if TYPE_CHECKING:
     from tickwise.runtime.world import World
+    from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
 
 
 class Population(Listening):
@@ -165,9 +165,9 @@ class Population(Listening):
         graph: Graph,
         operators: Iterable[object] | None = None,
         *,
-        fallback: Fallback = None,
-        migrate: Migrate = None,
-    ) -> MigrationReport:
+        fallback: "Fallback" = None,
+        migrate: "Migrate" = None,
+    ) -> "MigrationReport":
         """Run `graph` from now on, adapting the actors as `world.restore` does, all or nothing.
 
         Handles, listeners and, unless others are given, operators stay. History starts again.

@@ -26,12 +26,12 @@ from tickwise.runtime.simulation import Simulation
 from tickwise.runtime.wiring import check_shared_names, wire
 from tickwise.timeline.checksum import checksum_of
 from tickwise.timeline.inputs import Key
-from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
 
 if TYPE_CHECKING:
     from tickwise.editor.debugger import Debugger
     from tickwise.runtime.recorder import Recorder
     from tickwise.runtime.watching import Watcher
+    from tickwise.timeline.migration.report import Fallback, Migrate, MigrationReport
 
 _Shared = TypeVar("_Shared", bound=Shared)
 _ENGINES = ("python", "native")
@@ -231,8 +231,8 @@ class World:
         saving.save(self, path, binary)
 
     def restore(
-        self, path: str | PathLike[str], *, fallback: Fallback = None, migrate: Migrate = None
-    ) -> MigrationReport:
+        self, path: str | PathLike[str], *, fallback: "Fallback" = None, migrate: "Migrate" = None
+    ) -> "MigrationReport":
         """Replace the whole state with a save's, and return what had to be adapted.
 
         Add the graphs first; they may have been edited since. An actor whose state is gone goes
@@ -253,8 +253,8 @@ class World:
         self,
         logic: object = None,
         *,
-        fallback: Fallback = None,
-        migrate: Migrate = None,
+        fallback: "Fallback" = None,
+        migrate: "Migrate" = None,
         on_message: Callable[[str], object] | None = None,
     ) -> "Watcher":
         """Reload populations, at the start of a tick, when their assets or logic files change.
