@@ -1,6 +1,7 @@
 """A tower defence in pygame-ce. Click to build, hold R to rewind, S saves and L loads."""
 
 from pathlib import Path
+from typing import Literal
 
 import defence_logic as logic
 import pygame
@@ -12,7 +13,7 @@ SAVE = Path("defence_save.json")
 
 
 class Game:
-    def __init__(self, engine="python"):
+    def __init__(self, engine: Literal["python", "native"] = "python") -> None:
         self.world = tw.World(hz=60, history=600, engine=engine)
         matches, self.creeps, self.towers = (
             self.world.add(tw.load(Path(__file__).with_name(name), logic=logic))
@@ -23,18 +24,18 @@ class Game:
         matches.on_event(logic.Release)(lambda match, event: self.creeps.spawn(hp=event.hp))
         self.creeps.on_event(logic.Gone)(lambda creep: creep.despawn())
 
-    def build(self, x, y):
+    def build(self, x: float, y: float) -> None:
         if self.match.context.gold >= PRICE and self.match.is_in("Playing"):
             self.match.context.gold -= PRICE
             self.towers.spawn(x=x, y=y)
 
-    def tick(self):
+    def tick(self) -> None:
         seen, creeps = self.world.shared(logic.Creeps), self.creeps
         seen.ids, seen.x, seen.y = creeps.ids, creeps.context.x, creeps.context.y
         self.match.intents.creeps = len(creeps)
         self.world.tick()
 
-    def handle(self, event):
+    def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self.build(*event.pos)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_s:
@@ -42,7 +43,7 @@ class Game:
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_l and SAVE.exists():
             self.world.restore(SAVE)
 
-    def draw(self, screen, font):
+    def draw(self, screen: pygame.Surface, font: pygame.Font) -> None:
         screen.fill("gray10")
         pygame.draw.lines(screen, "gray30", False, logic.ROAD, 24)
         for creep in self.creeps:
@@ -60,7 +61,7 @@ class Game:
         screen.blit(font.render(words, True, "white"), (16, 16))
 
 
-def main():
+def main() -> None:
     pygame.init()
     screen, font = pygame.display.set_mode((800, 450)), pygame.Font(None, 28)
     clock, game = pygame.time.Clock(), Game()
