@@ -4,7 +4,7 @@ import pytest
 from tickwise.demos import frame
 from tickwise.demos.brawler import figure
 from tickwise.demos.brawler.fight import Fight
-from tickwise.demos.brawler.scene import Brawler
+from tickwise.demos.brawler.scene import BrawlerScene
 
 
 def close_in():
@@ -52,7 +52,7 @@ def test_the_art_and_the_controller_agree_on_every_clip():
 
 def test_keys_fight_and_the_rewind_key_brings_back_the_same_picture():
     frame.import_pygame().display.init()
-    scene = Brawler(frame.Options())
+    scene = BrawlerScene(frame.Options())
 
     def hold(key, ticks):
         scene.handle(pygame.event.Event(pygame.KEYDOWN, key=key))
@@ -80,7 +80,7 @@ def test_keys_fight_and_the_rewind_key_brings_back_the_same_picture():
 
 def test_it_plays_itself_alike_on_both_engines():
     first, second = (
-        frame.play(Brawler(frame.Options(engine=engine)), frame.Options(True, 300))
+        frame.play(BrawlerScene(frame.Options(engine=engine)), frame.Options(True, 300))
         for engine in ("python", "native")
     )
     assert (first["best_combo"], first["ticks_rewound"]) == (4, 110)

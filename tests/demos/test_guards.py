@@ -3,7 +3,7 @@ import pytest
 
 from tests.cli.support import tickwise
 from tickwise.demos.frame import Options, import_pygame, play
-from tickwise.demos.guards.yard import PIXELS, Yard
+from tickwise.demos.guards.scene import PIXELS, GuardsScene
 
 pygame = import_pygame()
 SMALL = ("demo", "guards", "--actors", 150, "--json")
@@ -15,7 +15,7 @@ def no_display(monkeypatch):
 
 
 def test_with_no_display_it_says_so_and_still_draws(tmp_path):
-    from tickwise.demos.guards.picture import COLOURS
+    from tickwise.demos.guards.view import COLOURS
 
     done = tickwise(
         *SMALL, "--ticks", 200, "--engine", "python", "--screenshot", tmp_path / "a.png"
@@ -38,7 +38,7 @@ def test_the_seed_decides_the_run_and_the_engine_does_not():
 
 def test_a_click_in_the_window_stuns_the_guards_around_it():
     options = Options(ticks=2, engine="python", actors=400)
-    yard = Yard(options)
+    yard = GuardsScene(options)
     near = np.hypot(yard.guards.context.x - 20, yard.guards.context.y - 30) < 13
     pygame.display.init()
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=(20 * PIXELS, 30 * PIXELS)))

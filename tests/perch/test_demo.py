@@ -7,9 +7,9 @@ import pytest
 from tests.perch.kit import Yard
 from tickwise import perch
 from tickwise.demos import frame
-from tickwise.demos.perch import PerchDemo
 from tickwise.demos.perch.audit import Audit
 from tickwise.demos.perch.camera import project
+from tickwise.demos.perch.scene import PerchScene
 
 pygame = frame.import_pygame()
 
@@ -43,7 +43,7 @@ def test_the_audit_notices_a_double_booking_and_a_leak():
 
 @pytest.fixture
 def demo():
-    demo = PerchDemo(frame.Options(engine="native"))
+    demo = PerchScene(frame.Options(engine="native"))
     play(demo, 800)
     return demo
 

@@ -14,10 +14,10 @@ from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.cli.folders import assets_at
 from tickwise.cli.logic import load_logic
 from tickwise.cli.options import JsonOption, LogicOption, wrong_call
-from tickwise.cli.output import counted, print_json, stdout_kept_clean, styled, table
+from tickwise.cli.output import print_json, stdout_kept_clean, styled, table
 from tickwise.compiler.graph import Graph, Report
 from tickwise.compiler.manifests import Feed, IntentEntry
-from tickwise.data.diagnostics import CompileError, Diagnostic, printable
+from tickwise.data.diagnostics import CompileError, Diagnostic, counted, printable
 
 
 class Format(StrEnum):

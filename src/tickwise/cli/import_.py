@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from tickwise.cli.options import JsonOption, OutputOption, check_output
-from tickwise.cli.output import counted, print_file, print_json, styled, tell
-from tickwise.data.diagnostics import Diagnostic, Location, printable
+from tickwise.cli.output import print_file, print_json, styled, tell
+from tickwise.data.diagnostics import Diagnostic, Location, counted, printable
 from tickwise.data.errors import TickwiseError
 from tickwise.data.files import write_atomically
 

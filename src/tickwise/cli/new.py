@@ -54,8 +54,14 @@ def new(
     if taken := [file for file in contents if (folder / file).exists()]:
         raise TickwiseError(f"{folder} already has {', '.join(taken)}: choose another folder")
     folder.mkdir(parents=True, exist_ok=True)
-    for file, text in contents.items():
-        write_atomically(folder / file, text)
+    try:
+        for file, text in contents.items():
+            write_atomically(folder / file, text)
+    except BaseException:
+        # Half a starter would stand in the way of the next try.
+        for file in contents:
+            (folder / file).unlink(missing_ok=True)
+        raise
     typer.echo(
         f"Made {', '.join(contents)} in {printable(str(folder))}. There, try:\n"
         f"  python main.py{_needing('pygame', 'pygame-ce')}\n"

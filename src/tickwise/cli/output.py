@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import typer
 
-from tickwise.data.diagnostics import CompileError, Diagnostic, printable
+from tickwise.data.diagnostics import CompileError, Diagnostic, columns, printable
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 # The start of the file names that are no help in a traceback of the user's code.
@@ -79,21 +79,15 @@ def _is_standard(file: str) -> bool:
 
 def table(rows: Iterable[Sequence[object]], align: str = "", indent: str = "") -> str:
     """Rows as columns of text. `align` has a ">" in the place of each that is set to the right."""
-    from rich.cells import cell_len
-
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
 
     def padded(column: int, cell: str) -> str:
-        padding = " " * (widths[column] - cell_len(cell))
+        padding = " " * (widths[column] - columns(cell))
         return padding + cell if align[column : column + 1] == ">" else cell + padding
 
     lines = ("  ".join(padded(*each) for each in enumerate(row)) for row in cells)
     return "\n".join((indent + line).rstrip() for line in lines)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @contextmanager
@@ -103,8 +97,8 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     console = Console(stderr=True)
-    columns = (BarColumn(), MofNCompleteColumn(), label, TimeRemainingColumn())
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    parts = (BarColumn(), MofNCompleteColumn(), label, TimeRemainingColumn())
+    bar = Progress(*parts, console=console, transient=True, redirect_stdout=False)
     task = bar.add_task(label, total=total)
     due = monotonic() + _QUIET_SECONDS
 

@@ -20,7 +20,6 @@ from tickwise.cli.options import (
     wrong_call,
 )
 from tickwise.cli.output import (
-    counted,
     describe_error,
     print_json,
     progress,
@@ -28,7 +27,7 @@ from tickwise.cli.output import (
     table,
     tell,
 )
-from tickwise.data.diagnostics import printable
+from tickwise.data.diagnostics import counted, printable
 from tickwise.data.errors import UnknownNameError
 from tickwise.runtime.actor import Actor
 from tickwise.runtime.world import World

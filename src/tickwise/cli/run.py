@@ -25,7 +25,6 @@ from tickwise.cli.options import (
     wrong_call,
 )
 from tickwise.cli.output import (
-    counted,
     describe_error,
     print_json,
     stdout_kept_clean,
@@ -36,6 +35,7 @@ from tickwise.cli.session import Session
 from tickwise.cli.timeline import length_of_run, timeline_text
 from tickwise.compiler.tables import Role
 from tickwise.compiler.variables import merge_operators
+from tickwise.data.diagnostics import counted
 from tickwise.runtime.errors import TickError
 
 # Up to this many actors, a listener hears every transition. Listening to a crowd would cost more
@@ -80,7 +80,7 @@ def run(
         return
     check_follow(follow, actors)
     check_output(record, file, "--record")
-    failure = None
+    failure = recorder = None
     with stdout_kept_clean(as_json):
         session = Session.open(
             file, logic, script, actors=actors, engine=engine, hz=hz, seed=seed, settings=settings
@@ -89,13 +89,15 @@ def run(
             ticks = length_of_run(ticks, session.last_cue, hz)
         timeline = _Timeline(session, follow)
         try:
-            with session.world.record(record) if record else nullcontext():
+            with session.world.record(record) if record else nullcontext() as recorder:
                 if debug or ticks is None:
                     _run_debugged(session, ticks, timeline)
                 else:
                     session.run(ticks, timeline.look)
         except TickError as error:
             failure = error
+    if recorder and recorder.error:
+        raise recorder.error
     result = _result(session, follow, timeline.switches, failure)
     if as_json:
         print_json(result)

@@ -19,7 +19,6 @@ from tickwise.cli.options import (
     SetOption,
 )
 from tickwise.cli.output import (
-    counted,
     describe_error,
     print_json,
     progress,
@@ -29,7 +28,7 @@ from tickwise.cli.output import (
 from tickwise.cli.session import Session
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.terms import Constant
-from tickwise.data.diagnostics import printable
+from tickwise.data.diagnostics import counted, printable
 from tickwise.runtime.actor import Actor
 from tickwise.runtime.population import Population
 from tickwise.timeline.errors import DesyncError

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tickwise.cli.output import counted, table, tell
-from tickwise.data.diagnostics import printable
+from tickwise.cli.output import table, tell
+from tickwise.data.diagnostics import counted, printable
 
 _IDLE_SECONDS = 5
 

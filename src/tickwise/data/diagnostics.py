@@ -51,8 +51,8 @@ class Diagnostic:
         if self.excerpt and self.location.column:
             lines.append(f"   | {self.excerpt}")
             start = self.location.column - 1
-            indent = " " * _width(self.excerpt[:start])
-            carets = "^" * max(1, _width(self.excerpt[start : start + self.location.length]))
+            indent = " " * columns(self.excerpt[:start])
+            carets = "^" * max(1, columns(self.excerpt[start : start + self.location.length]))
             lines.append(f"   | {indent}{carets} {self.hint}".rstrip())
         elif self.hint:
             lines.append(f"   | {self.hint}")
@@ -81,8 +81,8 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def _width(text: str) -> int:
-    """The terminal columns that `text` takes once it is printable."""
+def columns(text: str) -> int:
+    """How many columns of a terminal `text` takes once it is printable."""
     return sum(
         0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
         for char in printable(text)

@@ -1,6 +1,7 @@
 """What every demo shares: its options, and a pygame loop that also runs without a window."""
 
 import importlib.util
+import io
 import os
 import sys
 from contextlib import nullcontext
@@ -9,7 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
-from tickwise.data.errors import MissingExtraError, TickwiseError
+from tickwise.data.errors import MissingExtraError
+from tickwise.data.files import write_atomically
 
 if TYPE_CHECKING:
     import pygame
@@ -171,7 +173,6 @@ def _save_screenshot(scene: Scene, path: Path) -> None:
     pygame = import_pygame()
     surface = pygame.Surface(scene.size, depth=32)
     scene.draw(surface)
-    try:
-        pygame.image.save(surface, path)
-    except pygame.error as error:
-        raise TickwiseError(f"cannot write {path}: {error}") from None
+    picture = io.BytesIO()
+    pygame.image.save(surface, picture, path.name)
+    write_atomically(path, picture.getvalue())

@@ -5,10 +5,9 @@ those that lead up on the left. Each end has a row of its own, and the label is 
 """
 
 import textwrap
-import unicodedata
 from dataclasses import dataclass, field
 
-from tickwise.data.diagnostics import printable
+from tickwise.data.diagnostics import columns, printable
 from tickwise.diagram.chart import Arrow, Box, Chart
 
 FONT = 13
@@ -52,7 +51,7 @@ class Route:
 
     @property
     def width(self) -> float:
-        return max((width_of(line, SMALL_FONT) for line in self.lines), default=0)
+        return max((_width_of(line, SMALL_FONT) for line in self.lines), default=0)
 
 
 class Ladder:
@@ -132,15 +131,14 @@ class Ladder:
         return frame.bottom
 
 
-def width_of(text: str, size: int) -> float:
+def _width_of(text: str, size: int) -> float:
     """The width of text in a monospaced font."""
-    cells = sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in printable(text))
-    return cells * size * 0.61
+    return columns(text) * size * 0.61
 
 
 def _width_needed(frame: Frame) -> float:
-    notes = (width_of(note, SMALL_FONT) for note in frame.box.notes)
-    return max([width_of(frame.box.label, FONT), *notes]) + 2 * INSET * max(frame.depth, 1) + _GAP
+    notes = (_width_of(note, SMALL_FONT) for note in frame.box.notes)
+    return max([_width_of(frame.box.label, FONT), *notes]) + 2 * INSET * max(frame.depth, 1) + _GAP
 
 
 def _row_height(port: tuple[Route, bool]) -> float:

@@ -1,7 +1,7 @@
 """Charts as Mermaid, DOT and PlantUML. Boxes get names of our own; users' text is only shown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tickwise.data.diagnostics import printable
@@ -42,11 +42,8 @@ def mermaid(subject: Any) -> str:
         yield "}"
 
     # Arrows stand outside every group, since Mermaid moves a state into a group that names it.
-    body = [line for box in chart.boxes for line in declare(box)]
-    for arrow in chart.arrows:
-        label = f" : {shown(arrow.label)}" if arrow.label else ""
-        body.append(f"{names[arrow.source]} --> {names[arrow.target]}{label}")
-    return _text("stateDiagram-v2", *_indented(iter(body)))
+    body = [line for box in chart.boxes for line in declare(box)] + _arrows(chart, shown)
+    return _text("stateDiagram-v2", *_indented(body))
 
 
 def plantuml(subject: Any) -> str:
@@ -67,10 +64,7 @@ def plantuml(subject: Any) -> str:
             yield "}"
         yield from (f"{name} : {shown(note)}" for note in box.notes)
 
-    body = [line for box in chart.boxes for line in declare(box)]
-    for arrow in chart.arrows:
-        label = f" : {shown(arrow.label)}" if arrow.label else ""
-        body.append(f"{names[arrow.source]} --> {names[arrow.target]}{label}")
+    body = [line for box in chart.boxes for line in declare(box)] + _arrows(chart, shown)
     return _text(
         "@startuml", f"title {shown(chart.name)}", "hide empty description", *body, "@enduml"
     )
@@ -116,14 +110,23 @@ def dot(subject: Any) -> str:
         *(line for box in chart.boxes for line in declare(box)),
         *(edge(arrow.source, arrow.target, arrow.label) for arrow in chart.arrows),
     ]
-    return _text(f"digraph {quoted(chart.name)} {{", *_indented(iter(body)), "}")
+    return _text(f"digraph {quoted(chart.name)} {{", *_indented(body), "}")
 
 
 def _names(chart: Chart) -> dict[str, str]:
     return {box.key: f"s{number}" for number, box in enumerate(chart.walk())}
 
 
-def _indented(lines: Iterator[str]) -> Iterator[str]:
+def _arrows(chart: Chart, shown: Callable[[str], str]) -> list[str]:
+    """As Mermaid and PlantUML both write them."""
+    names, lines = _names(chart), []
+    for arrow in chart.arrows:
+        label = f" : {shown(arrow.label)}" if arrow.label else ""
+        lines.append(f"{names[arrow.source]} --> {names[arrow.target]}{label}")
+    return lines
+
+
+def _indented(lines: Iterable[str]) -> Iterator[str]:
     return ("    " + line for line in lines)
 
 

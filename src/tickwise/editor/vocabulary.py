@@ -89,6 +89,7 @@ def _config(field: ConfigField, logic: Logic) -> Json:
     is_computed = is_flag and builtin_tasks.is_builtin(logic)
     enum = field.type.enum if field.type else None
     element = str(field.type or "str")
+    kind = f"list of {element}" if field.is_tuple else element
     options = [*enum.__members__] if enum else ["true", "false"] if is_flag else []
     default = (
         field.type.present(field.default)
@@ -97,11 +98,7 @@ def _config(field: ConfigField, logic: Logic) -> Json:
     )
     return {
         "name": field.name,
-        "type": "expression"
-        if is_computed
-        else f"list of {element}"
-        if field.is_tuple
-        else element,
+        "type": "expression" if is_computed else kind,
         "default": to_text(default),
         "required": field.required,
         "doc": field.doc,

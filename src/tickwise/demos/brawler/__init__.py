@@ -3,8 +3,8 @@
 from typing import Any
 
 from tickwise.demos import frame
-from tickwise.demos.brawler.scene import Brawler
+from tickwise.demos.brawler.scene import BrawlerScene
 
 
 def run(options: frame.Options) -> dict[str, Any]:
-    return frame.play(Brawler(options), options)
+    return frame.play(BrawlerScene(options), options)

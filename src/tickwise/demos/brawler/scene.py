@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from tickwise.demos import frame
 from tickwise.demos.brawler.fight import HZ, Fight
 from tickwise.demos.brawler.logic import REACH
+from tickwise.demos.rewinding import TICKS_A_STEP
 
 if TYPE_CHECKING:
     import pygame
 
     from tickwise.demos.brawler.view import View
 
-REWIND_SPEED = 2
 _KEYS = {
     "left": "back", "a": "back", "right": "forward", "d": "forward",
     "space": "attack", "j": "attack", "r": "rewind", "backspace": "rewind",
@@ -21,7 +21,7 @@ _KEYS = {
 _ROUND, _SHOWN_REWIND = 720, range(160, 215)
 
 
-class Brawler(frame.Scene):
+class BrawlerScene(frame.Scene):
     title = "Tickwise: brawler"
     size = (1278, 720)
     hz = HZ
@@ -53,8 +53,8 @@ class Brawler(frame.Scene):
         orders = self._own_orders() if self.is_autoplaying else self._players_orders()
         self.is_rewinding = "rewind" in orders
         if self.is_rewinding:
-            self._rewound += min(REWIND_SPEED, fight.past)
-            fight.rewind(REWIND_SPEED)
+            self._rewound += min(TICKS_A_STEP, fight.past)
+            fight.rewind(TICKS_A_STEP)
         else:
             fight.step(float(("forward" in orders) - ("back" in orders)), "attack" in orders)
         self._best_combo = max(self._best_combo, fight.rival.context.streak)

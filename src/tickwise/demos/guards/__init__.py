@@ -9,6 +9,6 @@ ASSET = Path(__file__).with_name("guard.yaml")
 
 
 def run(options: Options) -> dict[str, Any]:
-    from tickwise.demos.guards.yard import Yard
+    from tickwise.demos.guards.scene import GuardsScene
 
-    return play(Yard(options), options)
+    return play(GuardsScene(options), options)

@@ -1,6 +1,7 @@
 """The game: it tells the guards what they sense, and ticks them."""
 
 import math
+from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from tickwise.demos.guards import ASSET, guard_logic, steering
 if TYPE_CHECKING:
     import pygame
 
-    from tickwise.demos.guards.picture import Picture
+    from tickwise.demos.guards.view import View
 
 WIDTH, HEIGHT = 160.0, 82.0
 PIXELS = 8
@@ -23,7 +24,7 @@ _STRIKING_DISTANCE = 2.5
 _TICKS_BETWEEN_BLASTS = 190
 
 
-class Yard(Scene):
+class GuardsScene(Scene):
     title = "Tickwise: guards"
 
     def __init__(self, options: Options) -> None:
@@ -44,7 +45,6 @@ class Yard(Scene):
         self.tick_seconds = 0.0
         self._mouse: tuple[float, float] | None = None
         self._is_clicked = False
-        self._picture: Picture | None = None
 
     def handle(self, event: "pygame.event.Event") -> None:
         pygame = import_pygame()
@@ -71,11 +71,7 @@ class Yard(Scene):
         self.tick_seconds = perf_counter() - began
 
     def draw(self, surface: "pygame.Surface") -> None:
-        if self._picture is None:
-            from tickwise.demos.guards.picture import Picture
-
-            self._picture = Picture(self)
-        self._picture.draw(surface)
+        self._view.draw(surface)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -84,6 +80,12 @@ class Yard(Scene):
             "states": self.guards.counts("locomotion"),
             "checksum": self.world.checksum(),
         }
+
+    @cached_property
+    def _view(self) -> "View":
+        from tickwise.demos.guards.view import View
+
+        return View(self)
 
 
 def _stroll(seconds: float) -> tuple[float, float]:

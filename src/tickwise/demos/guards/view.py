@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pygame
 
+from tickwise.demos.guards.scene import BLAST_RADIUS, HEIGHT, PIXELS, WIDTH
 from tickwise.demos.guards.steering import SIGHT
-from tickwise.demos.guards.yard import BLAST_RADIUS, HEIGHT, PIXELS, WIDTH
 
 if TYPE_CHECKING:
-    from tickwise.demos.guards.yard import Yard
+    from tickwise.demos.guards.scene import GuardsScene
 
 COLOURS = {
     "Idle": (70, 92, 130),
@@ -29,9 +29,9 @@ _BLAST_TICKS = 30
 _MARGIN = 20
 
 
-class Picture:
-    def __init__(self, yard: "Yard") -> None:
-        self._yard = yard
+class View:
+    def __init__(self, scene: "GuardsScene") -> None:
+        self._scene = scene
         self._font = pygame.font.Font(None, 22)
         self._ground = _ground()
         self._lantern = _lantern()
@@ -41,7 +41,7 @@ class Picture:
         ]
 
     def draw(self, surface: pygame.Surface) -> None:
-        x, y = (each * PIXELS for each in self._yard.intruder)
+        x, y = (each * PIXELS for each in self._scene.intruder)
         surface.blit(self._ground, (0, 0))
         surface.blit(self._lantern, self._lantern.get_rect(center=(round(x), round(y))))
         self._draw_guards(surface)
@@ -51,7 +51,7 @@ class Picture:
         self._draw_panel(surface)
 
     def _draw_guards(self, surface: pygame.Surface) -> None:
-        guards = self._yard.guards
+        guards = self._scene.guards
         corners = np.stack([guards.context.x, guards.context.y], axis=1) * PIXELS - _SPRITE / 2
         turns = np.rint(guards.context.heading / math.tau * _HEADINGS).astype(int) % _HEADINGS
         for state, sprites in zip(COLOURS, self._sprites, strict=True):
@@ -60,22 +60,22 @@ class Picture:
             surface.fblits(zip(turned, corners[chosen].tolist(), strict=True))
 
     def _draw_blast(self, surface: pygame.Surface) -> None:
-        if self._yard.blast is None:
+        if self._scene.blast is None:
             return
-        x, y, tick = self._yard.blast
-        age = (self._yard.world.ticks - tick) / _BLAST_TICKS
+        x, y, tick = self._scene.blast
+        age = (self._scene.world.ticks - tick) / _BLAST_TICKS
         if age < 1:
             colour = pygame.Color(COLOURS["Stunned"]).lerp(_NIGHT, age**2)
             radius = BLAST_RADIUS * PIXELS * (1 - (1 - age) ** 3) + 3
             pygame.draw.aacircle(surface, colour, (x * PIXELS, y * PIXELS), radius, 3)
 
     def _draw_panel(self, surface: pygame.Surface) -> None:
-        yard, top, width = self._yard, round(HEIGHT * PIXELS), surface.get_width()
+        scene, top, width = self._scene, round(HEIGHT * PIXELS), surface.get_width()
         surface.fill(_PANEL, (0, top, width, surface.get_height() - top))
         filled = 0.0
         for index, (state, colour) in enumerate(COLOURS.items()):
-            count = yard.guards.count(state)
-            share = width * count / len(yard.guards)
+            count = scene.guards.count(state)
+            share = width * count / len(scene.guards)
             surface.fill(colour, (round(filled), top, math.ceil(share), 4))
             filled += share
             left = _MARGIN + index * 178
@@ -83,8 +83,8 @@ class Picture:
             end = self._write(surface, state, _TEXT, left + 17, top + 15)
             self._write(surface, f"{count:,}", _DIM, end + 8, top + 15)
         facts = (
-            f"{len(yard.guards):,} guards on the {yard.world.engine} engine, "
-            f"{yard.tick_seconds * 1000:.2f} ms a tick"
+            f"{len(scene.guards):,} guards on the {scene.world.engine} engine, "
+            f"{scene.tick_seconds * 1000:.2f} ms a tick"
         )
         self._write(surface, facts, _DIM, _MARGIN, top + 40)
         keys = "Move the mouse to be seen. Click to stun. Esc quits."

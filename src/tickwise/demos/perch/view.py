@@ -19,7 +19,7 @@ _HINT = "Click to scare the birds.   Drag the balloon into their way."
 _SHORE_DEPTH, _BOAT_DEPTH = 0.3, 2.2
 
 
-class Painter:
+class View:
     def __init__(self, harbour: Harbour) -> None:
         self._harbour = harbour
         self._far, self._shore = backdrop.far_layer(), backdrop.shore_layer()
