@@ -31,12 +31,13 @@ _SHORTCUT_EVERY = 600
 class Recorder:
     """Made by `world.record`. Close it, or use it in a `with` block.
 
-    If the disk fails, it warns and stops, and the game goes on.
+    If the disk fails, it warns, keeps the `error` and stops, and the game goes on.
     """
 
     def __init__(self, world: "World", path: FilePath, checksum_every: int) -> None:
         world._desk.require_idle("start a recording")
         self.path = os.fspath(path)
+        self.error: OSError | None = None
         self._every = whole_number("checksum_every", checksum_every, 1)
         self._world, self._simulation = world, world._simulation
         self._tape: TapeWriter | None = TapeWriter(path)
@@ -89,7 +90,8 @@ class Recorder:
     def _write_tick(self, tape: TapeWriter, tick: int, after: Snapshot) -> None:
         simulation = self._simulation
         record, began = simulation.history.record(tick), simulation.snapshot_as_began(tick)
-        self._known[tick % len(self._known)] = record
+        records = simulation.history.records
+        self._known[tick % len(self._known)] = records[tick % len(records)]
         is_saved = True
         if self._reached != tick - 1:
             self._write_save(tape, Mark.START, began)
@@ -134,6 +136,7 @@ class Recorder:
         try:
             yield self._tape
         except OSError as error:
+            self.error = error
             self._tape.abandon()
             self._detach()
             warnings.warn(f"the recording to {self.path} has stopped: {error}", stacklevel=2)

@@ -25,6 +25,7 @@ from tickwise.engine.views import Slot, Span, View
 
 _DIGEST_SIZE = 20
 _MOST_FILES = 512
+_DRAFTS = f".{'[0-9a-f]' * 2 * _DIGEST_SIZE}.*.tmp"
 
 
 def digest_of(step: Step) -> str:
@@ -59,7 +60,7 @@ def load(digest: str) -> dict[str, Any] | None:
     if seal != _seal(digest, payload):
         return None
     with contextlib.suppress(OSError):
-        path.touch()
+        os.utime(path)
     context = cpu_target.target_context
     context.refresh()
     return {name: CompileResult._rebuild(context, *p) for name, p in pickle.loads(payload).items()}
@@ -70,12 +71,21 @@ def store(digest: str, kernels: dict[str, Any]) -> None:
     if any(kernel.library.has_dynamic_globals for kernel in kernels.values()):
         return
     payload = serialize.dumps({name: kernel._reduce() for name, kernel in kernels.items()})
-    with contextlib.suppress(Exception):
+    with contextlib.suppress(OSError):
         folder = _folder()
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         write_atomically(folder / f"{digest}.kernel", _seal(digest, payload) + payload)
-        by_age = sorted(folder.glob("*.kernel"), key=lambda path: path.stat().st_mtime)
-        for path in by_age[:-_MOST_FILES]:
+        _prune(folder)
+
+
+def _prune(folder: Path) -> None:
+    """Another process may be pruning too, and one that was killed may have left a draft."""
+    used = {}
+    for path in (*folder.glob("*.kernel"), *folder.glob(_DRAFTS)):
+        with contextlib.suppress(OSError):
+            used[path] = path.stat().st_mtime
+    for path in sorted(used, key=used.__getitem__)[:-_MOST_FILES]:
+        with contextlib.suppress(OSError):
             path.unlink()
 
 
