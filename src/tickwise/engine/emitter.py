@@ -1,5 +1,6 @@
 """Writes instructions out as Python source."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from tickwise.engine import instructions as ins
 from tickwise.engine.instructions import HOLE, Block
 
 _INDENT = "    "
+_MEMBER = re.compile(r"(?<![.\w])work\.(\w+)")
 # The most cases tested one after another. LLVM turns such a chain into a jump table.
 _LONGEST_CHAIN = {False: 3, True: 32}
 
@@ -34,11 +36,7 @@ class Emitter:
         self._native = native
 
     def module(self, functions: Iterable[ins.Function]) -> str:
-        texts = [
-            "\n".join([f"def {f.name}({f.parameters}):", *_indented(self._block(f.body))])
-            for f in functions
-        ]
-        return HOLE.sub(r"\1", "\n\n\n".join(texts)) + "\n"
+        return HOLE.sub(r"\1", "\n\n\n".join(map(self._function, functions))) + "\n"
 
     def grouped(self, cases: Mapping[int, Block]) -> list[dict[int, str]]:
         """The text of each case, with those that differ only in numbers together."""
@@ -47,6 +45,20 @@ class Emitter:
             text = "\n".join(self._block(case))
             groups.setdefault(_shape(text), {})[value] = text
         return list(groups.values())
+
+    def _function(self, function: ins.Function) -> str:
+        """CPython reads a local quicker than an attribute, so `work.move` becomes `the_move`."""
+        used: dict[str, None] = {}
+
+        def local(match: re.Match[str]) -> str:
+            if self._native or match[1] not in function.hoisted:
+                return match[0]
+            used[match[1]] = None
+            return f"the_{match[1]}"
+
+        body = _MEMBER.sub(local, "\n".join(_indented(self._block(function.body))))
+        opening = [f"{_INDENT}the_{name} = work.{name}" for name in used]
+        return "\n".join([f"def {function.name}({function.parameters}):", *opening, body])
 
     def _block(self, block: Block) -> list[str]:
         return [line for instruction in block for line in self._instruction(instruction)]

@@ -5,7 +5,7 @@ written as a `hole`, so that the cases of a `Switch` that differ only in numbers
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -105,9 +105,12 @@ class CopyBytes(Instruction):
 
 @dataclass(frozen=True, slots=True)
 class Function:
+    """`hoisted` are members of `work` that stay the same objects while it runs."""
+
     name: str
     parameters: str
     body: Block
+    hoisted: Container[str] = ()
 
 
 def first_of(branches: Iterable[tuple[str, Block]]) -> Block:

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,12 +13,11 @@ from tickwise.data.fields import FieldType, Scalar
 from tickwise.engine.bundles import builder
 from tickwise.engine.cells import allocate, copy_span
 from tickwise.engine.lowering.passes import SIFTED
-from tickwise.engine.phases import FIRST_PHASE
-from tickwise.engine.sifting import Sieve
+from tickwise.engine.sifting import FEWEST_ROWS, Sieve
 from tickwise.engine.step import BUILT_IN, Step
 from tickwise.engine.structures import WriteHook, behaviour, ranked_view, structure
 from tickwise.engine.views import Span, View
-from tickwise.engine.worker import Failure, Limits, Worker
+from tickwise.engine.worker import Failure, Limits, Sweep, Worker
 
 
 class _RowsOnDemand:
@@ -43,7 +42,7 @@ class PythonWorker(Worker):
     ) -> None:
         super().__init__(step, limits)
         symbols, workspace = step.symbols, step.workspace
-        self.functions: dict[str, Any] = {
+        self.functions = {
             **BUILT_IN,
             **symbols.tabulator.tables,
             **symbols.constants,
@@ -64,6 +63,7 @@ class PythonWorker(Worker):
         self._live: Any = None
         self._rows: list[Any] = []
         self.work = self._object(workspace.work)
+        self._tick = self.work.tick
         self.work.journal.posters = {e.cls: self.functions[f] for e, f in symbols.posters.items()}
         self._set_up()
 
@@ -79,41 +79,46 @@ class PythonWorker(Worker):
             setter(value)
 
     def begin(self, flicks: int, number: int, replaying: bool) -> None:
-        work = self.work
-        work.flicks = flicks
-        work.tick.number = number
-        work.tick.replaying = replaying
+        tick = self._tick
+        self.work.flicks = flicks
+        tick.number = number
+        tick.replaying = replaying
 
-    def sweep_all(self, function: str, count: int) -> None:
-        """Run a pass over the first `count` rows: the first phase through the sieve, if it pays."""
-        work, sieve = self.work, self._sieve
+    def list_rows(self, count: int) -> None:
+        """Keep a view of each of the first `count` rows, for passes that visit them all."""
         if count > len(self._rows):
             self._rows += self._make_rows(len(self._rows), count)
-            work.rows = self._rows
-        if sieve is None or count < sieve.least_rows or work.held or function != FIRST_PHASE:
-            self.sweep(function, 0, count)
-            return
-        has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
-        rows, layout = self._live[:count], self.step.layout
-        work.calm = [iter(each) for each in (self._rows, *sieve.sift(rows, work.flicks, has_mail))]
-        self.sweep(SIFTED, 0, count)
-        if layout.is_one_pass:
-            copy_span(rows, None, layout.intent_size, layout.input_size)
+            self.work.rows = self._rows
 
-    @cached_property
-    def _sieve(self) -> Sieve | None:
-        step = self.step
-        return Sieve(step.layout, step.calm_numbers) if step.calm_numbers else None
+    def keep_up(self, count: int) -> None:
+        """After spawning: if it keeps views, add the new rows'."""
+        if self._rows:
+            self.list_rows(count)
+
+    def first_sweep(self, count: int) -> Sweep:
+        """How to run the first phase over `count` rows: through the sieve, if that pays."""
+        if count < FEWEST_ROWS or self.work.held or not self.step.sifted:
+            return self.sweep
+        return self._sweep_sifted if count >= self._sieve.least_rows else self.sweep
 
     def row(self, index: int) -> Any:
         return (
             self._rows[index] if index < len(self._rows) else self._make_rows(index, index + 1)[0]
         )
 
-    def call(self, function: str, start: int, stop: int) -> None:
-        if 0 < len(self._rows) < stop:
-            self._rows += self._make_rows(len(self._rows), stop)
-        self.functions[function](self.work, start, stop)
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(self.step.layout, self.step.sifted)
+
+    def _sweep_sifted(self, _: str, start: int, stop: int) -> Sequence[Failure]:
+        work, rows, layout = self.work, self._live[:stop], self.step.layout
+        has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
+        calm = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
+        work.calm = [iter(each) for each in (self._rows, *calm)]
+        failures = self.sweep(SIFTED, start, stop)
+        if layout.is_one_pass:
+            copy_span(rows, None, layout.intent_size, layout.input_size)
+        return failures
 
     def _failure(self, error: Exception) -> Failure:
         trace = error.__traceback__

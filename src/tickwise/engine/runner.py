@@ -1,7 +1,7 @@
 """Runs a population's passes on the chosen engine, across threads when that pays."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,14 @@ from tickwise.data.fields import Scalar
 from tickwise.engine.cells import allocate
 from tickwise.engine.layout import Layout
 from tickwise.engine.messages import ROW
+from tickwise.engine.phases import Phase
 from tickwise.engine.python_worker import PythonWorker
 from tickwise.engine.step import Step
-from tickwise.engine.worker import Failure, Limits, Worker
+from tickwise.engine.worker import Failure, Limits, Sweep, Worker
 
 if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
     from tickwise.engine.native.worker import NativeWorker
 
 # Below this many rows each, threads cost more than they save.
@@ -53,7 +56,6 @@ class Runner:
         self.frame = self.python.step.frame
         # Each actor's operation frame, kept between the phases of a tick.
         self.staged = allocate(0, self.frame.size)
-        self._pool = ThreadPoolExecutor(threads - 1, "tickwise") if threads > 1 else None
 
     def bind(self, key: str, array: NDArray[Any]) -> None:
         for worker in self.workers:
@@ -75,30 +77,40 @@ class Runner:
         """Between ticks nothing is asked for, so these rows' operations go back to defaults."""
         self.staged[np.asarray(rows)] = np.frombuffer(self.frame.record.blank, np.uint8)
 
-    def run(self, function: str, count: int, fused: bool = True) -> list[Failure]:
-        """Run a pass over the first `count` rows, and return its failures in row order."""
-        if not (fused and self.natives):
-            for native in self.natives:
-                self.python.notes += native.notes
-                native.notes = []
-            self.python.sweep_all(function, count)
-            return self.python.take_failures()
-        if self._pool is None or count < 2 * _ROWS_PER_THREAD:
-            self.natives[0].sweep(function, 0, count)
-            return self.natives[0].take_failures()
-        self._run_on_threads(self._pool, function, count)
-        return [failure for worker in self.natives for failure in worker.take_failures()]
+    def sweep_for(self, phase: Phase, count: int) -> Sweep:
+        """The quickest way to run a phase over the first `count` rows, as things stand."""
+        if phase.kind == "fused" and self.natives:
+            is_many = len(self.natives) > 1 and count >= 2 * _ROWS_PER_THREAD
+            return self._sweep_on_threads if is_many else self.natives[0].sweep
+        self.python.list_rows(count)
+        if self.natives:
+            return self._sweep_after_natives
+        return self.python.sweep if phase.number else self.python.first_sweep(count)
 
-    def _run_on_threads(self, pool: ThreadPoolExecutor, function: str, count: int) -> None:
+    def _sweep_after_natives(self, function: str, start: int, stop: int) -> Sequence[Failure]:
+        for native in self.natives:
+            self.python.notes += native.notes
+            native.notes = []
+        return self.python.sweep(function, start, stop)
+
+    @cached_property
+    def _pool(self) -> "ThreadPoolExecutor":
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(len(self.natives) - 1, "tickwise")
+
+    def _sweep_on_threads(self, function: str, _: int, count: int) -> Sequence[Failure]:
+        from concurrent.futures import wait
+
         parts = min(len(self.natives), count // _ROWS_PER_THREAD)
         cuts = [count * part // parts for part in range(parts + 1)]
         jobs = []
         try:
             for worker, start, stop in zip(self.natives[1:], cuts[1:], cuts[2:], strict=False):
-                jobs.append(pool.submit(worker.sweep, function, start, stop))
-            self.natives[0].sweep(function, 0, cuts[1])
-            for job in jobs:
-                job.result()
+                worker.first_row = start
+                jobs.append(self._pool.submit(worker.sweep, function, start, stop))
+            first = self.natives[0].sweep(function, 0, cuts[1])
+            return [*first, *(failure for job in jobs for failure in job.result())]
         finally:
             # Nothing may be put back while a thread still writes.
             wait(jobs)
@@ -107,9 +119,9 @@ class Runner:
         """The exception of a native failure with a Python traceback, once its row is back as it
         was. The caller must drop the row's changes and notes again afterwards.
         """
-        self.python.sweep(function, failure.row, failure.row + 1)
+        again = self.python.sweep(function, failure.row, failure.row + 1)
         self.python.take_dropped()
-        if again := self.python.take_failures():
+        if again:
             return again[0].error
         failure.error.add_note("Only the native engine raises this; see the manual on engines.")
         return failure.error

@@ -7,7 +7,7 @@ errs one way: a row that is not certainly calm takes the ordinary step.
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,10 +27,19 @@ _MOST_CHECKS = 64
 _WIDE = {"b": np.bool_, "f": np.float64, "i": np.int64, "u": np.int64}
 # A check costs about as much as the calm step saves on this many rows.
 _ROWS_PER_CHECK = 8
+# No sieve pays for fewer rows, so a few actors never wait for one to be planned.
+FEWEST_ROWS = 4 * _ROWS_PER_CHECK
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "==": operator.eq, "!=": operator.ne,
 }  # fmt: skip
+
+
+class CalmLeaves(NamedTuple):
+    """By state: what the sifted step calls it, and whether entering it takes any code."""
+
+    numbers: Sequence[int]
+    has_entry: Sequence[bool]
 
 
 def can_sift(layer: LayerLayout) -> bool:
@@ -38,26 +47,24 @@ def can_sift(layer: LayerLayout) -> bool:
 
 
 class Sieve:
-    """`numbers` has, for each layer that can be sifted, what the step calls each calm leaf."""
-
-    def __init__(self, layout: Layout, numbers: Mapping[LayerLayout, Sequence[int]]) -> None:
+    def __init__(self, layout: Layout, layers: Mapping[LayerLayout, CalmLeaves]) -> None:
         self._dtype = layout.dtype
-        self._layers = [_LayerSieve(layout, layer, each) for layer, each in numbers.items()]
+        self._layers = [_LayerSieve(layout, layer, calm) for layer, calm in layers.items()]
         self._alarms = [cell.offset for cell in (layout.flags, *layout.raised.values())]
         # Fewer rows than this are quicker without it.
         self.least_rows = _ROWS_PER_CHECK * sum(4 + layer.checks for layer in self._layers)
 
-    def sift(self, rows: Any, flicks: int, has_mail: Any) -> list[list[int]]:
+    def sift(self, rows: Any, flicks: int, has_mail: Any, is_listening: bool) -> list[list[int]]:
         """For each layer that can be sifted, the number of each row's leaf, BUSY or UNUSUAL.
 
-        The leaves that are calm have had `flicks` added to their time.
+        The leaves that are calm have been entered, and have had `flicks` added to their time.
         """
         is_unusual = has_mail
         for offset in self._alarms:
             if np.count_nonzero(alarm := rows[:, offset]):
                 is_unusual = alarm != 0 if is_unusual is None else np.logical_or(is_unusual, alarm)
         columns = _Columns(rows.view(self._dtype)[:, 0])
-        return [layer.sift(columns, flicks, is_unusual) for layer in self._layers]
+        return [layer.sift(columns, flicks, is_unusual, is_listening) for layer in self._layers]
 
 
 class _Columns(dict[str, Any]):
@@ -76,9 +83,9 @@ _Test = Callable[[_Columns], Any]
 
 
 class _LayerSieve:
-    def __init__(self, layout: Layout, layer: LayerLayout, numbers: Sequence[int]) -> None:
+    def __init__(self, layout: Layout, layer: LayerLayout, calm: CalmLeaves) -> None:
         self._layout, self._layer = layout, layer
-        self._numbers = np.array(numbers)
+        self._numbers, self._has_entry = map(np.array, calm)
         # The gates are asked before the layer's logic has run.
         changing = layer.usage.produced | layer.usage.raised
         gates = plan_gates(layout, layer, _MOST_CHECKS, unknown=changing)
@@ -88,12 +95,17 @@ class _LayerSieve:
             for gate in gates
         ]
 
-    def sift(self, columns: _Columns, flicks: int, is_unusual: Any) -> list[int]:
+    def sift(
+        self, columns: _Columns, flicks: int, is_unusual: Any, is_listening: bool
+    ) -> list[int]:
         records, layer = columns.records, self._layer
         leaf = columns["leaf"] = records[layer.state.name].astype(np.intp)
         timer = records[layer.leaf_time.name]
         time = columns["time"] = timer + flicks
-        is_busy = records[layer.entering.name].astype(np.bool_)
+        entering = records[layer.entering.name]
+        is_busy = entering.astype(np.bool_)
+        if not is_listening:
+            is_busy &= self._has_entry.take(leaf)
         for gate in self._gates:
             is_busy |= gate(columns)
         numbers = self._numbers.take(leaf)
@@ -104,6 +116,7 @@ class _LayerSieve:
         busy = is_busy.nonzero()
         time[busy] = timer[busy]
         timer[:] = time
+        entering *= is_busy
         listed: list[int] = numbers.tolist()
         return listed
 

@@ -50,7 +50,7 @@ class Step:
         self.workspace = lowering.workspace
         self.symbols = lowering.symbols
         self.sites = tuple(lowering.sites)
-        self.calm_numbers = lowering.calm_numbers
+        self.sifted = lowering.sifted
         self.passes = tuple(passes.names)
         self.source = Emitter(self.symbols.tabulator, native).module(lowering.functions)
 

@@ -1,7 +1,8 @@
 """A worker runs passes over a range of rows, with scratch memory and a journal of its own."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,10 +32,18 @@ class Failure(NamedTuple):
     row_before: bytes | None = None
 
 
+# Runs the named pass over the rows from `start` to `stop`, and returns its failures in row order.
+Sweep: TypeAlias = Callable[[str, int, int], Sequence[Failure]]
+
+
 class Worker(ABC):
+    """A subclass sets `functions`, which has the passes, and `work`, their first argument."""
+
+    functions: dict[str, Any]
+    work: Any
+
     def __init__(self, step: Step, limits: Limits) -> None:
         self.step = step
-        self.failures: list[Failure] = []
         self.notes: list[NDArray[np.int64]] = []
         self._limits = limits
         self._counters = allocate(3 * WORD).view(np.int64)
@@ -67,10 +76,6 @@ class Worker(ABC):
         """Set the clock for a tick."""
 
     @abstractmethod
-    def call(self, function: str, start: int, stop: int) -> None:
-        """Run a pass. An exception ends it."""
-
-    @abstractmethod
     def _failure(self, error: Exception) -> Failure:
         """Find the row that `error` came from."""
 
@@ -87,22 +92,20 @@ class Worker(ABC):
         self._chunk = len(self._journal) // most if most else _EVERY_ROW
         self.put("listening", listening)
 
-    def sweep(self, function: str, start: int, stop: int) -> None:
-        """Run a pass over every row, collecting `failures` and `notes`."""
+    def sweep(self, function: str, start: int, stop: int) -> Sequence[Failure]:
+        """Run a pass over every row, collecting `notes`. An exception only ends its own row."""
+        failures: list[Failure] = []
         while start < stop:
             end = stop if stop - start <= self._chunk else start + self._chunk
             try:
-                self.call(function, start, end)
+                self.functions[function](self.work, start, end)
             except Exception as error:
-                self.failures.append(self._failure(error))
-                end = self.failures[-1].row + 1
+                failures.append(self._failure(error))
+                end = failures[-1].row + 1
             if self._counts[NOTED]:
                 self.notes.append(self._journal[: self._counts[NOTED]].copy())
                 self._counts[NOTED] = 0
             start = end
-
-    def take_failures(self) -> list[Failure]:
-        failures, self.failures = self.failures, []
         return failures
 
     def take_dropped(self) -> int:
@@ -113,5 +116,5 @@ class Worker(ABC):
 
     def discard(self) -> None:
         """Forget what an abandoned pass produced."""
-        self.failures, self.notes = [], []
+        self.notes = []
         self._counts[NOTED] = self._counts[DROPPED] = 0

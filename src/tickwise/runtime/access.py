@@ -49,13 +49,15 @@ class ActorFields:
 
     def __getattribute__(self, name: str) -> Any:
         # Quicker than __getattr__, which only runs once an AttributeError has been made.
-        if name in _OWN:
-            return object.__getattribute__(self, name)
         actor, role = _parts(self)
         crowd = actor._population._crowd
-        cell = crowd.names.cells[role].get(name) or find_cell(crowd.layout, role, name)
-        value = getattr(actor._current_row(), cell.name)
-        return cell.type.present(value) if cell.type.enum or cell.type.length else value
+        plain = crowd.names.plain[role].get(name)
+        if plain and actor._version is crowd.roster.version:
+            return getattr(actor._row, plain)
+        if name in _OWN:
+            return object.__getattribute__(self, name)
+        cell = find_cell(crowd.layout, role, name)
+        return cell.type.present(getattr(actor._current_row(), cell.name))
 
     def __setattr__(self, name: str, value: Any) -> None:
         actor, role = _parts(self)
@@ -64,10 +66,12 @@ class ActorFields:
         cell = crowd.names.cells[role].get(name) or find_cell(crowd.layout, role, name)
         if desk.mode is not IDLE:
             desk.require_writable()
-        if type(value) is not type(cell.default) or type(value) not in (float, bool):
+        kind = type(value)
+        if kind is not type(cell.default) or (kind is not float and kind is not bool):
             value = checked(f"{role} {name}", cell.type, value)
         if role is _INTENT and actor._id >= 0:
-            setattr(actor._current_row(), cell.name, value)
+            row = actor._row if actor._version is crowd.roster.version else actor._current_row()
+            setattr(row, cell.name, value)
         elif role is Role.PARAMETER:
             raise _refuse_parameter(name)
         elif actor._id < 0 or (role is Role.SIGNAL and desk.is_queueing):

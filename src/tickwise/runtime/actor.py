@@ -11,6 +11,7 @@ from tickwise.data.time import to_seconds
 from tickwise.engine.layout import STOPPED, SUSPENDED
 from tickwise.runtime import correction, rate, travel
 from tickwise.runtime.access import ActorFields, find_cell
+from tickwise.runtime.desk import IDLE
 from tickwise.runtime.errors import StaleActorError
 from tickwise.runtime.leases import Holding
 from tickwise.runtime.sending import block_of, send_input
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from tickwise.runtime.explain import Explanation, Trace
     from tickwise.runtime.population import Population
     from tickwise.runtime.world import World
+
+_SIGNAL = Role.SIGNAL
 
 
 class Actor(ActorHandle):
@@ -100,12 +103,14 @@ class Actor(ActorHandle):
     def signal(self, name: str) -> None:
         """Raise a signal for the next tick."""
         population = self._population
-        cell = find_cell(population._crowd.layout, Role.SIGNAL, name)
-        if population._desk.is_queueing:
-            population._desk.submit(Write(population.name, self._known_id(), name, True))
-        else:
-            population._desk.require_writable()
-            setattr(self._current_row(), cell.name, True)
+        crowd, desk = population._crowd, population._desk
+        cell = crowd.names.cells[_SIGNAL].get(name) or find_cell(crowd.layout, _SIGNAL, name)
+        if desk.mode is not IDLE:
+            if desk.is_queueing:
+                desk.submit(Write(population.name, self._known_id(), name, True))
+                return
+            desk.require_writable()
+        setattr(self._current_row(), cell.name, True)
 
     def send(self, event: Event | str) -> None:
         """Deliver an event in the next tick. The graph must list it."""
@@ -114,8 +119,8 @@ class Actor(ActorHandle):
 
     def state(self, layer: str | None = None) -> str | None:
         """The dotted path of the layer's deepest active state, or None."""
-        found = self._population._crowd.names.layer(layer)
-        path: str | None = found.paths[getattr(self._current_row(), found.state)]
+        _, cell, paths = self._population._crowd.names.layer(layer)
+        path: str | None = paths[getattr(self._current_row(), cell)]
         return path
 
     def is_in(self, state: str, layer: str | None = None) -> bool:

@@ -205,9 +205,8 @@ def _run_exits(simulation: Simulation, crowd: Crowd, rows: slice) -> Outcome:
     worker.begin(0, simulation.ticks, False)
     worker.work.tick.dt = 0.0
     before = roster.rows[rows].copy()
-    worker.sweep(STOP, rows.start, rows.stop)
     faults = {}
-    for failure in worker.take_failures():
+    for failure in worker.sweep(STOP, rows.start, rows.stop):
         roster.rows[failure.row] = before[failure.row - rows.start]
         faults[int(roster.standing.ids[failure.row])] = Fault.of(failure.error, simulation.ticks)
     outcome = crowd.outcome(faults)

@@ -1,6 +1,6 @@
 """Ticks one population: runs its phases, and drops the rows that fault."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from tickwise.engine.lowering.workspace import shared_key, taken_key
 from tickwise.engine.messages import ROW
 from tickwise.engine.phases import FIRST_PHASE, Phase, plan_phases
 from tickwise.engine.runner import Runner
-from tickwise.engine.worker import Failure, Worker
+from tickwise.engine.worker import Failure, Sweep, Worker
 from tickwise.runtime.batch import Batch
 from tickwise.runtime.delivery import Delivery
 from tickwise.runtime.names import Names
@@ -65,6 +65,11 @@ class Crowd:
         self._ring: list[NDArray[np.uint8]] = []
         self._ring_bytes: list[memoryview] = []
         self._live_bytes = memoryview(b"")
+        self._live_span = slice(0)
+        self._sweeps: list[tuple[Phase, str, Sweep | None]] = []
+        self._count, self._time_scale = 0, 1.0
+        # Whether the running tick has all the rows in `before`. Native code copies as it goes.
+        self._is_kept = False
         # What the workers and the ring were last set up for.
         self._attached: object = None
         self._ring_for: object = None
@@ -92,20 +97,31 @@ class Crowd:
         roster = self.roster
         if not roster.is_settled:
             roster.settle(keep_columns)
-            roster.is_settled, self._standing = not keep_columns, None
+            roster.is_settled = not keep_columns
         if (
             roster.standing is self._standing
+            and roster.live is self._ring_for
             and common.shared is self._shared
             and self.is_listened_to is self._listening
         ):
             return
         self.point_workers(common)
+        runner = self.runner
         if self._ring_for is not roster.live:
-            self._ring, self._ring_for = roster.new_ring(), roster.live
-            self._ring_bytes = [rows.reshape(-1).data for rows in self._ring]
+            ring = roster.new_ring()
+            self._ring, self._ring_bytes = list(ring), [rows.reshape(-1).data for rows in ring]
+            for native in runner.natives:
+                native.use_ring(ring)
+            self._ring_for = roster.live
         self._live_bytes = roster.rows.reshape(-1).data
+        self._live_span = slice(len(self._live_bytes))
+        self._count, self._time_scale = len(roster.standing.ids), roster.standing.time_scale
+        runner.put("held", self.held)
+        self._sweeps = [
+            (p, p.function, None if p.kind == "batch" else runner.sweep_for(p, self._count))
+            for p in self.phases
+        ]
         self._standing = roster.standing
-        self.runner.put("held", self.held)
 
     def point_workers(self, common: Common) -> None:
         """Bind the rows, a journal and the shared data as they now are."""
@@ -117,6 +133,7 @@ class Crowd:
                 worker.prepare_journal(len(live), self.is_listened_to)
             self._attached, self._listening = live, self.is_listened_to
             self._has_journal = self._listening or bool(self.layout.messages.events)
+        runner.python.keep_up(len(self.roster.standing.ids))
         if self._shared is not common.shared:
             for worker in runner.workers:
                 bind_shared(worker, self.layout, common, self._shared)
@@ -129,7 +146,7 @@ class Crowd:
 
     def keep_rows(self, slot: int) -> NDArray[np.uint8]:
         """Copy the rows into history."""
-        self._ring_bytes[slot][: len(self._live_bytes)] = self._live_bytes
+        self._ring_bytes[slot][self._live_span] = self._live_bytes
         return self._ring[slot]
 
     def hand_in(self, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]) -> None:
@@ -143,31 +160,33 @@ class Crowd:
         self, slot: int, flicks: int, number: int, replaying: bool, common: Common
     ) -> Outcome | None:
         """Run every phase. Afterwards `before` holds the rows as they were."""
-        runner, standing = self.runner, self.roster.standing
-        count = len(standing.ids)
-        if standing.time_scale != 1.0:
+        runner = self.runner
+        if self._time_scale != 1.0:
             flicks = self.scaled(flicks)
-        for worker in runner.workers:
-            worker.begin(flicks, number, replaying)
+        runner.python.begin(flicks, number, replaying)
         if runner.natives:
+            self._is_kept = False
             for native in runner.natives:
-                native.aim(self._ring[slot], self.next_input)
-            self.before = self._ring[slot]
+                native.begin(flicks, number, replaying)
+                native.aim(slot, self.next_input)
         else:
-            self.before = self.keep_rows(slot)
+            self._ring_bytes[slot][self._live_span] = self._live_bytes
+            self._is_kept, self.next_input = True, None
+        self.before = self._ring[slot]
         faults: dict[int, Fault] = {}
-        for phase in self.phases:
-            if phase.kind == "batch":
-                failures = self._run_batch(phase, common, flicks, number, replaying)
+        for phase, function, sweep in self._sweeps:
+            if sweep:
+                failures = sweep(function, 0, self._count)
             else:
-                failures = runner.run(phase.function, count, phase.kind == "fused")
+                failures = self._run_batch(phase, common, flicks, number, replaying)
+            self._is_kept = True
             if failures:
                 self._drop(phase, failures, number, faults)
-        if faults or self._has_mail or not runner.natives:
-            self.next_input = None
+                self.next_input = None
         if self._has_mail:
+            self.next_input = None
             for cell in self._fed:
-                copy_span(self.roster.rows, self.before[:count], cell.offset, cell.end)
+                copy_span(self.roster.rows, self.before[: self._count], cell.offset, cell.end)
             self.hand_in(None, {})
         if not faults and not self._has_journal:
             return None
@@ -196,7 +215,7 @@ class Crowd:
         """Undo a tick that was interrupted."""
         if self.before is not None:
             natives, rows = self.runner.natives, self.roster.rows
-            for copied in [native.copied for native in natives] if natives else [range(len(rows))]:
+            for copied in [range(len(rows))] if self._is_kept else [n.copied for n in natives]:
                 rows[copied.start : copied.stop] = self.before[copied.start : copied.stop]
         for worker in self.runner.workers:
             worker.discard()
@@ -233,7 +252,7 @@ class Crowd:
         return []
 
     def _drop(
-        self, phase: Phase, failures: list[Failure], number: int, faults: dict[int, Fault]
+        self, phase: Phase, failures: Sequence[Failure], number: int, faults: dict[int, Fault]
     ) -> None:
         """Put the rows back as the tick found them, with their signals spent, and latch faults."""
         assert self.before is not None

@@ -20,6 +20,11 @@ class Names:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self.cells = {role: layout.named(role) for role in Role}
+        # The cells whose values the game gets just as they are stored.
+        self.plain = {
+            role: {n: c.name for n, c in cells.items() if not (c.type.enum or c.type.length)}
+            for role, cells in self.cells.items()
+        }
         self._layers: dict[str | None, NamedLayer] = {}
         self._states: dict[tuple[str, str | None], tuple[NamedLayer, range]] = {}
 

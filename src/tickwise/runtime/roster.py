@@ -189,8 +189,7 @@ class Roster:
         self._own_faults = {}
 
     def frame(self, rows: NDArray[np.uint8]) -> Frame:
-        # Twice as quick as calling the class, and every tick makes one.
-        return tuple.__new__(Frame, (self.standing, rows, self.previous, self.undo))
+        return Frame(self.standing, rows, self.previous, self.undo)
 
     def snapshot(self) -> PopulationSnapshot:
         """Shares the live rows."""
@@ -205,12 +204,12 @@ class Roster:
         self.undo, self._gone, self._id_room, self.version = [], set(), None, object()
         self.is_settled = False
 
-    def new_ring(self) -> list[NDArray[np.uint8]]:
+    def new_ring(self) -> NDArray[np.uint8]:
         """Room for the rows of every tick in history."""
         ring = allocate(self.frames, *self.live.shape)
         if ring.size <= _PAGED_IN:
             ring.reshape(-1)[::4096] = 0
-        return list(ring)
+        return ring
 
     def _record_lent(self) -> None:
         for name, (column, known) in self._lent.items():

@@ -14,7 +14,7 @@ from tickwise.runtime.delivery import deliver
 from tickwise.runtime.directory import Directory
 from tickwise.runtime.rate import Rate
 from tickwise.runtime.wiring import Wiring
-from tickwise.timeline.history import Frame, History, TickRecord, state_after
+from tickwise.timeline.history import INPUTS, Frame, History, TickRecord, state_after
 from tickwise.timeline.inputs import Control, Input, Send
 from tickwise.timeline.mail import NO_MAIL, Mail
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Snapshot
@@ -32,6 +32,7 @@ class Simulation:
         self.history = History(history)
         self.directory = Directory()
         self.crowds: dict[str, Crowd] = {}
+        self._in_order: list[Crowd] = []
         self.leases: list[BlockSpec] = []
         self.ticks = 0
         # Now, and just after the last tick.
@@ -47,6 +48,7 @@ class Simulation:
     def adopt(self, crowd: Crowd) -> None:
         """Add a crowd, or replace the one that has its name."""
         self.crowds[crowd.name] = crowd
+        self._in_order = list(self.crowds.values())
         self.leases = list(dict.fromkeys(k for c in self.crowds.values() for k in c.layout.leases))
 
     def log(self, given: Input) -> None:
@@ -56,48 +58,50 @@ class Simulation:
         """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
         if self.sends:
             self.post_sends()
-        if self.ticks == 0:
+        if not self.ticks:
             self.restart_history()
         common, rate, history = self.common, self.rate, self.history
-        is_fixed, remainder = flicks is None, common.remainder
+        is_fixed, after = flicks is None, common
         if flicks is None:
-            flicks, remainder = rate.next_tick(remainder) if rate.part else (rate.whole, 0)
-        number = self.ticks + 1
-        slot = number % len(history.records)
-        crowds = self.crowds.values()
+            flicks = rate.whole
+            if rate.part:
+                flicks, remainder = rate.next_tick(common.remainder)
+                after = common._replace(remainder=remainder)
+        number, records, crowds = self.ticks + 1, history.records, self._in_order
+        slot = number % len(records)
         for crowd in crowds:
             crowd.before = None
             crowd.get_ready(common)
         if number - history.length > history.oldest:
-            self._expire(slot)
+            if (expiring := records[slot]) and expiring[INPUTS]:
+                self._forget_despawned(expiring[INPUTS])
             history.oldest = number - history.length
         outcomes: list[Outcome] = []
-        frames: list[Frame] = []
+        frames, has_changed = [], False
         try:
-            held = self._hand_in(outcomes) if common.mail is not NO_MAIL or self.leases else ()
+            is_shared = self.leases or common.mail is not NO_MAIL
+            held = self._hand_in(outcomes) if is_shared else ()
             for crowd in crowds:
                 if outcome := crowd.tick(slot, flicks, number, replaying, common):
                     outcomes.append(outcome)
-                assert crowd.before is not None
-                frames.append(crowd.roster.frame(crowd.before))
-            after = common
-            if outcomes or self.leases or common.mail is not NO_MAIL or rate.part:
-                after = self.publish(common._replace(remainder=remainder), outcomes, held)
-                after = self._settle_leases(after, flicks)
+                roster = crowd.roster
+                frames.append((roster.standing, crowd.before, roster.previous, roster.undo or ()))
+                if roster.undo or roster.previous is not roster.standing:
+                    has_changed = True
+            if outcomes or is_shared:
+                after = self._settle_leases(self.publish(after, outcomes, held), flicks)
         except BaseException:
             for crowd in crowds:
                 crowd.roll_back()
             raise
-        record = (flicks, is_fixed, common, self.previous, self.inputs, frames)
-        history.records[slot] = tuple.__new__(TickRecord, record)
-        for outcome in outcomes:
-            outcome.crowd.latch(outcome)
-        self.ticks = number
+        records[slot] = (flicks, is_fixed, common, self.previous, self.inputs, frames)
+        self.ticks, self.inputs = number, []
         self.common = self.previous = after
-        self.inputs = []
-        for crowd in crowds:
-            roster = crowd.roster
-            roster.previous, roster.undo = roster.standing, []
+        if outcomes or has_changed:
+            for outcome in outcomes:
+                outcome.crowd.latch(outcome)
+            for crowd in crowds:
+                crowd.roster.previous, crowd.roster.undo = crowd.roster.standing, []
         return outcomes
 
     def publish(
@@ -183,7 +187,7 @@ class Simulation:
         """Make the present, with all input so far, the oldest state that history holds."""
         self.settle()
         for record in self.history.records:
-            self._forget_despawned(record.inputs if record else ())
+            self._forget_despawned(record[INPUTS] if record else ())
         self._forget_despawned(self.inputs)
         slot, frames = self.ticks % len(self.history.records), []
         for crowd in self.crowds.values():
@@ -201,7 +205,7 @@ class Simulation:
             return
         for crowd in self.crowds.values():
             crowd.roster.check_room(len(crowd.roster), length + 1)
-        records: list[TickRecord | None] = [None] * (length + 1)
+        records: list[tuple[Any, ...] | None] = [None] * (length + 1)
         for tick in range(old.oldest, self.ticks + 1):
             records[tick % len(records)] = old.records[tick % len(old.records)]
         old.length, old.records = length, records
@@ -246,11 +250,6 @@ class Simulation:
                         leasing.expire(lease, populations[-1], flags, crowd.scaled(flicks))
             token = leasing.settle(lease, leasing.slot_count(common, lease), populations, token)
         return common if token == common.next_token else common._replace(next_token=token)
-
-    def _expire(self, slot: int) -> None:
-        record = self.history.records[slot]
-        if record and record.inputs:
-            self._forget_despawned(record.inputs)
 
     def _forget_despawned(self, inputs: Iterable[Input]) -> None:
         for given in inputs:

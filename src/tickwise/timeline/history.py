@@ -51,12 +51,18 @@ class TickRecord(NamedTuple):
     frames: Sequence[Frame]
 
 
+INPUTS = TickRecord._fields.index("inputs")
+
+
 class History:
-    """Holds `length` + 1 records, so that the world can go back `length` ticks."""
+    """Holds `length` + 1 records, so that the world can go back `length` ticks.
+
+    Every tick adds one and few are ever read, so `records` may hold them as plain tuples.
+    """
 
     def __init__(self, length: int) -> None:
         self.length = length
-        self.records: list[TickRecord | None] = [None] * (length + 1)
+        self.records: list[tuple[Any, ...] | None] = [None] * (length + 1)
         self.oldest = 0
 
     def restart(self, tick: int, record: TickRecord) -> None:
@@ -80,7 +86,7 @@ class History:
     def record(self, tick: int) -> TickRecord:
         found = self.records[tick % len(self.records)]
         assert found
-        return found
+        return TickRecord._make((*found[:-1], [*map(Frame._make, found[-1])]))
 
     def drop_after(self, tick: int, now: int) -> None:
         for later in range(tick + 1, now + 1):

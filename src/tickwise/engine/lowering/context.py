@@ -15,8 +15,10 @@ from tickwise.engine.layer_layout import LayerLayout
 from tickwise.engine.layout import Layout
 from tickwise.engine.lowering.symbols import Symbols
 from tickwise.engine.lowering.workspace import Workspace
+from tickwise.engine.sifting import CalmLeaves
 from tickwise.engine.sites import Site, SiteKind
 
+_BYTE_ARRAYS = ("frame", "blank_frame", "staged")
 _MOST_UNROLLED = 20_000
 _MOST_NATIVE_SHAPES = 16
 
@@ -50,13 +52,17 @@ class Lowering:
         self.symbols = Symbols()
         self.functions: list[Function] = []
         self.sites: list[Site] = []
-        # For the sieve: what the sifted step calls each state of a layer.
-        self.calm_numbers: dict[LayerLayout, list[int]] = {}
+        self.sifted: dict[LayerLayout, CalmLeaves] = {}
         self._ranks_per_layer = max((layer.depth for layer in layout.layers), default=0) + 1
 
     def define(self, name: str, parameters: str, body: Block) -> str:
         self.functions.append(Function(name, parameters, body))
         return name
+
+    def define_loop(self, name: str, parameters: str, body: Block) -> None:
+        """A function over many rows, which looks up what they share only once."""
+        work = self.workspace.work
+        self.functions.append(Function(name, parameters, body, {*work.nested(), *_BYTE_ARRAYS}))
 
     def table(self, label: str, values: Sequence[float]) -> str:
         return self.symbols.tabulator.name(label, values)

@@ -20,6 +20,7 @@ from tickwise.engine.lowering.context import in_row
 from tickwise.engine.lowering.expressions import Expressions
 from tickwise.engine.lowering.states import States
 from tickwise.engine.lowering.transitions import NO_TRANSITION, as_rival, eligible, switch_function
+from tickwise.engine.sifting import CalmLeaves
 from tickwise.engine.usage import Usage
 
 _LONGEST_CHOICE = 24
@@ -59,7 +60,10 @@ def stay(states: States, selector: str) -> Block:
     cases = {leaf.index: [step for each in leaf.chain for step in updates[each]] for leaf in leaves}
     groups = sorted(by_shape(cases), key=lambda group: (bool(cases[group[0]]), len(group)))
     order = {leaf: number for number, leaf in enumerate(leaf for each in groups for leaf in each)}
-    states.lowering.calm_numbers[states.layer] = [order.get(s.index, 0) for s in table.states]
+    states.lowering.sifted[states.layer] = CalmLeaves(
+        [order.get(state.index, 0) for state in table.states],
+        [any(states.entries[each] for each in state.chain) for state in table.states],
+    )
     return [Switch(selector, {number: cases[leaf] for leaf, number in order.items()})]
 
 

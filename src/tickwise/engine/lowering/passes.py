@@ -97,7 +97,7 @@ class Passes:
         # The iterators outlive an exception, so the loop goes on from the next row.
         rows = ForEach(f"i, row, {', '.join(calm)}", "zip(range(start, stop), *work.calm)", each)
         self.names.append(SIFTED)
-        self._lowering.define(SIFTED, "work, start, stop", [*_SET_CLOCK, rows])
+        self._lowering.define_loop(SIFTED, "work, start, stop", [*_SET_CLOCK, rows])
 
     def _journal_row(self) -> Block:
         return [Assign("work.journal.row", "i")] if self._layout.messages.emitted else []
@@ -126,7 +126,7 @@ class Passes:
             each.append(Assign(f"work.counters[{CURSOR}]", "i"))
         each += self._journal_row()
         opening = [Assign("work", "on_stack(address)")] if native else []
-        self._lowering.define(
+        self._lowering.define_loop(
             name,
             f"{'address' if native else 'work'}, start, stop",
             [

@@ -101,14 +101,18 @@ class States:
         return self._loop(f"{self.depth_of('leaf')} + 1", [Switch("state", steps)])
 
     @cached_property
+    def entries(self) -> dict[int, Block]:
+        """What entering each state does."""
+        return {state.index: self._enter(state) for state in self.table.states}
+
+    @cached_property
     def enter_function(self) -> str:
         """`(row, work, i, leaf)` enters the states that are waiting, parent first."""
         entering = in_row(self.layer.entering)
-        cases = {state.index: self._enter(state) for state in self.table.states}
         bounds = f"first, {self.depth_of('leaf')} + 1"
         body = [
             Assign("first", f"{entering} - 1"),
-            *self._visit(cases, ENTERED, "first <= {}", bounds),
+            *self._visit(self.entries, ENTERED, "first <= {}", bounds),
             Assign(entering, "0"),
         ]
         return self.lowering.define(f"enter_{self.table.index}", "row, work, i, leaf", body)

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.fields import Scalar
 from tickwise.engine.cells import allocate
 from tickwise.engine.library import CURSOR
-from tickwise.engine.phases import FIRST_PHASE
 from tickwise.engine.step import Step
 from tickwise.engine.structures import structure
 from tickwise.engine.views import Slot
@@ -18,9 +18,9 @@ class NativeWorker(Worker):
     def __init__(self, step: Step, limits: Limits, kernels: dict[str, Any]) -> None:
         super().__init__(step, limits)
         record = step.workspace.record
-        self._kernels = kernels
+        self.functions = kernels
         self._scratch = allocate(record.size)
-        self._address = self._scratch.ctypes.data
+        self.work = self._scratch.ctypes.data
         slots = {name: Slot(cell) for name, cell in record.cells.items()}
         self._cells = structure("Work", slots).from_buffer(self._scratch)
         self._spans = {
@@ -29,8 +29,10 @@ class NativeWorker(Worker):
             if name.startswith("span_")
         }
         self._bound: dict[str, NDArray[Any]] = {}
-        # The rows that the first phase copied into history before it changed them.
-        self.copied = range(0)
+        self._ring_start = 0
+        self._before = self._spans["before"]
+        # Where its share of the rows begins.
+        self.first_row = 0
         self._set_up()
         self.bind("spare_row", allocate(step.layout.size))
 
@@ -49,26 +51,24 @@ class NativeWorker(Worker):
         cells.tick_number = number
         cells.tick_replaying = replaying
 
-    def aim(self, before: NDArray[Any], next_input: NDArray[Any] | None) -> None:
+    def use_ring(self, ring: NDArray[np.uint8]) -> None:
+        """Set the ring into whose slots ticks copy the rows."""
+        self.bind("before", ring[0])
+        self._ring_start = ring.ctypes.data
+
+    def aim(self, slot: int, next_input: NDArray[Any] | None) -> None:
         """Set where a tick copies the rows, and any rows whose input it should leave in them."""
-        self.copied = range(0)
-        self.bind("before", before)
+        self._counts[CURSOR] = -1
+        before = self._before
+        before[0] = self._ring_start + slot * before[1]
         self._cells.feeding = next_input is not None
         if next_input is not None:
             self.bind("next_input", next_input)
 
-    def sweep(self, function: str, start: int, stop: int) -> None:
-        if function != FIRST_PHASE:
-            super().sweep(function, start, stop)
-            return
-        self._counts[CURSOR] = start - 1
-        try:
-            super().sweep(function, start, stop)
-        finally:
-            self.copied = range(start, self._counts[CURSOR] + 1)
-
-    def call(self, function: str, start: int, stop: int) -> None:
-        self._kernels[function](self._address, start, stop)
+    @property
+    def copied(self) -> range:
+        """During the first phase: the rows that it has copied into the ring, and may change."""
+        return range(self.first_row, self._counts[CURSOR] + 1)
 
     def _failure(self, error: Exception) -> Failure:
         return Failure(self._counts[CURSOR], error, self._bound["spare_row"].tobytes())
