@@ -59,11 +59,17 @@ CONSTANTS = {
     "characters in an expression": "compiler.syntax:MAX_LENGTH",
     "nesting of an expression": "compiler.syntax:MAX_DEPTH",
     "elements of an array field": "compiler.declarations:MAX_ARRAY_LENGTH",
+    "chained comparisons, such as `a < b < c`, inside one another": (
+        "compiler.expressions:MAX_NESTED_CHAINS"
+    ),
+    "elements of all the arrays that a graph's assets declare": (
+        "compiler.declarations:MAX_ARRAY_ELEMENTS"
+    ),
     "a duration": "data.time:MAX_SECONDS",
     "a transition's priority, above or below 0": "compiler.transitions:MAX_PRIORITY",
     "nesting of blend trees": "animation.reading.motions:MAX_TREE_DEPTH",
     "alternatives in a `when`, multiplied out": "animation.reading.conditions:MAX_ALTERNATIVES",
-    "frames that an Aseprite tag plays": "animation.aseprite:MAX_CLIP_FRAMES",
+    "frames that the tags of an Aseprite sheet play": "animation.aseprite:MAX_CLIP_FRAMES",
     "bound parameters": "animation.blocks:PARAMETER_LANES",
     "bound triggers": "animation.blocks:TRIGGER_LANES",
     "bound states": "animation.blocks:STATE_IDS",

@@ -91,6 +91,15 @@ def test_a_report_with_errors_is_false_as_a_graph_s_is(tmp_path):
     assert str(report) == str(report.errors[0])
 
 
+def test_a_big_broken_controller_gets_a_bounded_number_of_hints():
+    states = "".join(f"  State{n}:\n" for n in range(500))
+    moves = "".join(f"  - {{from: any, to: Stat{n}, when: go}}\n" for n in range(500))
+    with pytest.raises(CompileError) as caught:
+        loads_controller(text_of(f"states:\n{states}transitions:\n{moves}"))
+    hints = [each.hint for each in caught.value.diagnostics]
+    assert (len(hints), hints[0], sum(map(bool, hints))) == (500, 'did you mean "State0"?', 40)
+
+
 def test_json_and_other_encodings_load_alike(tmp_path):
     path = tmp_path / "test.json"
     path.write_text(json.dumps(yaml.safe_load(GOOD), indent=1), "utf-16", newline="\r\n")

@@ -147,3 +147,15 @@ def test_real_sheets_play_the_right_frames(samples, name):
         assert played(path, clip, 5, len(expected)) == expected
     sizes = [sprites.picture(frame).get_size() for frame in sprites.sheet.frames]
     assert sizes == [tuple(frame["sourceSize"].values()) for frame in frames]
+
+
+def test_tags_share_the_limit_on_frames():
+    frame = {"frame": dict.fromkeys("xywh", 1), "duration": 1}
+    tags = [{"name": name, "from": 0, "to": 0, "repeat": 600_000} for name in "ab"]
+    with pytest.raises(AnimationError, match='tag "b" must play from 1 to 1,000,000 frames'):
+        SpriteSheet.from_data({"frames": [frame], "meta": {"frameTags": tags}})
+
+
+def test_an_image_whose_name_no_file_could_have_is_looked_for_beside_the_sheet(tmp_path):
+    export(tmp_path, image="a" * 5000)
+    assert SpriteSheet.load(tmp_path / "sheet.json").image == tmp_path / "sheet.png"

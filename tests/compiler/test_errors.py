@@ -285,6 +285,20 @@ def test_a_big_broken_file_gets_a_bounded_number_of_hints():
     assert sum(bool(each.hint) for each in found) <= 10
 
 
+@pytest.mark.parametrize(
+    ("chains", "codes"), [(4, []), (5, ["too-complex"]), (30, ["too-complex"])]
+)
+def test_chains_that_would_double_the_code_again_and_again_are_refused(chains, codes):
+    when = "0 < (1 if " * chains + "hit" + " else 0) < 3" * chains
+    text = layer(f"states: {{A: , B: }}\ntransitions: [{{from: A, to: B, when: {when}}}]")
+    assert [each.code for each in report(text).errors] == codes
+
+
+def test_a_short_file_cannot_declare_gigabytes_of_arrays():
+    fields = "".join(f"  a{n}: {{type: 'float[65536]'}}\n" for n in range(500))
+    assert errors(layer("states: {A: }", head=f"context:\n{fields}")) == [("too-complex", "a16")]
+
+
 def test_an_expression_is_never_run(tmp_path):
     marker = tmp_path / "ran"
     call = f"__import__('pathlib').Path({marker.as_posix()!r}).touch()"

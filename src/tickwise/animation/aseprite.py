@@ -125,6 +125,7 @@ def _clips(tags: Iterable[Any], frames: tuple[SpriteFrame, ...]) -> dict[str, Sp
     if not frames:
         raise AnimationError("the sheet has no frames")
     clips: dict[str, SpriteClip] = {}
+    room = MAX_CLIP_FRAMES
     for tag in tags:
         name = str(tag["name"])
         read = partial(_whole, f'tag "{name}"')
@@ -135,8 +136,12 @@ def _clips(tags: Iterable[Any], frames: tuple[SpriteFrame, ...]) -> dict[str, Sp
                 "export all frames, without Ignore Empty or Split Layers"
             )
         repeat = read(tag, "repeat") if tag.get("repeat") else 0
-        if not 0 <= repeat * (last - first + 1) <= MAX_CLIP_FRAMES:
-            raise AnimationError(f'tag "{name}" must play from 1 to {MAX_CLIP_FRAMES:,} frames')
+        room -= max(repeat, 1) * (last - first + 1)
+        if repeat < 0 or room < 0:
+            raise AnimationError(
+                f'tag "{name}" must play from 1 to {MAX_CLIP_FRAMES:,} frames, '
+                "those of the tags before it included"
+            )
         order = _order(list(frames[first : last + 1]), tag.get("direction"), repeat)
         name = unused_name(name, clips)
         clips[name] = SpriteClip(name, tuple(order), loop=not repeat)
@@ -161,4 +166,5 @@ def _image(file: Path, written: str | None) -> Path:
     if named.name and not named.anchor:
         candidates.insert(0, file.parent.joinpath(*named.parts))
     fallback = candidates[0] if candidates else file.with_suffix(".png")
-    return next((path for path in candidates if path.is_file()), fallback)
+    # Unlike `Path.is_file`, this does not raise for a name that is too long.
+    return next(filter(os.path.isfile, candidates), fallback)

@@ -65,9 +65,7 @@ def _parameters(
         found[name] = None
         with suppress(AlreadyReportedError):
             site = holder.within(declaration, "parameters", name)
-            found[name] = declarations.variable(
-                declaration, Role.PARAMETER, site, namespace.library
-            )
+            found[name] = declarations.variable(declaration, Role.PARAMETER, site, namespace)
     return found
 
 

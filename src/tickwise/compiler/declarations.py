@@ -15,6 +15,7 @@ from tickwise.compiler.tables import Role, Variable
 from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, SCALARS, FieldType
 
 MAX_ARRAY_LENGTH = 65_536
+MAX_ARRAY_ELEMENTS = 1_048_576
 REDUCERS = ("last", "sum", "min", "max")
 
 _TYPES = {"bool": BOOL, "int": INT, "float": FLOAT, "ActorId": ACTOR_ID} | {
@@ -41,17 +42,18 @@ def declare_asset(origin: Origin, namespace: Namespace, supplied: Collection[str
 def _declare(written: Declaration, role: Role, top: Site, key: str, namespace: Namespace) -> None:
     site = top.within(written, key, written.name)
     try:
-        declared = variable(written, role, site, namespace.library)
+        declared = variable(written, role, site, namespace)
     except AlreadyReportedError:
         namespace.broken.add(written.name)
     else:
         namespace.declare(declared, site, has_default=written.default is not None)
 
 
-def variable(written: Declaration, role: Role, site: Site, library: Library) -> Variable:
+def variable(written: Declaration, role: Role, site: Site, namespace: Namespace) -> Variable:
     if problem := field_name_problem(written.name):
         raise site.failure("bad-name", problem, "rename it")
-    kind = _type_of(written, site, library)
+    kind = _type_of(written, site, namespace.library)
+    _count_elements(kind, site, namespace)
     default = kind.zero
     if written.default is not None:
         what = f'"{written.name}"'
@@ -65,8 +67,20 @@ def variable(written: Declaration, role: Role, site: Site, library: Library) -> 
         raise site.key(key).failure("bad-value", f'only an intent has "{key}"', "remove it")
     if written.capacity is not None and written.capacity < 1:
         raise site.at("capacity").failure("bad-value", "a capacity is at least 1")
-    reducer = _reducer(written.reduce or "last", kind, site.at("reduce"), library)
+    reducer = _reducer(written.reduce or "last", kind, site.at("reduce"), namespace.library)
     return replace(declared, reduce=reducer, capacity=written.capacity)
+
+
+def _count_elements(kind: FieldType, site: Site, namespace: Namespace) -> None:
+    """A short line can declare a long array, so the size of the file does not bound them."""
+    if kind.length is None:
+        return
+    if namespace.array_elements > MAX_ARRAY_ELEMENTS:
+        raise site.consequence()
+    namespace.array_elements += kind.length
+    if namespace.array_elements > MAX_ARRAY_ELEMENTS:
+        message = f"the arrays of this graph have more than {MAX_ARRAY_ELEMENTS:,} elements in all"
+        raise site.failure("too-complex", message, "keep large tables in a tw.Shared block")
 
 
 def _type_of(written: Declaration, site: Site, library: Library) -> FieldType:

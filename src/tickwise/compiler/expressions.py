@@ -31,6 +31,9 @@ from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
+# The middle of `a < b < c` is worked out twice, so each chain inside one doubles the code.
+MAX_NESTED_CHAINS = 4
+
 CLOCKS: dict[str, Literal["dt", "seconds", "progress"]] = {
     "dt": "dt", "seconds": "seconds", "progress": "progress",
 }  # fmt: skip
@@ -105,6 +108,7 @@ class Checker:
         self.scope = scope
         self._active = active
         self._depth = depth
+        self._chains = 0
 
     def check(self, node: ast.expr) -> Typed:
         if self._depth >= MAX_DEPTH:
@@ -245,8 +249,15 @@ class Checker:
 
     def _comparison(self, node: ast.Compare) -> Typed:
         nodes = [node.left, *node.comparators]
-        operands = pairwise(zip(nodes, each(self.check, nodes), strict=True))
-        site = self.snippet.at(node)
+        site, is_chain = self.snippet.at(node), len(nodes) > 2
+        if self._chains + is_chain > MAX_NESTED_CHAINS:
+            message = f"chains of comparisons are nested more than {MAX_NESTED_CHAINS} deep"
+            raise site.failure("too-complex", message, "move it into a @tw.condition")
+        self._chains += is_chain
+        try:
+            operands = pairwise(zip(nodes, each(self.check, nodes), strict=True))
+        finally:
+            self._chains -= is_chain
         parts = tuple(
             arithmetic.compare(operator, left, right, self.snippet.text_between(first, last), site)
             for operator, ((first, left), (last, right)) in zip(node.ops, operands, strict=True)

@@ -29,6 +29,8 @@ class Namespace:
         # Events that have no class, and all those that an `on` waits for.
         self.plain_events: dict[str, BlockSpec] = {}
         self.awaited: dict[str, tuple[BlockSpec, Site]] = {}
+        # In all the arrays that assets declare.
+        self.array_elements = 0
         self._blocks: set[type | None] = set()
         self._supplier: dict[str, BlockSpec] = {}
         self._stated_defaults: set[str] = set()

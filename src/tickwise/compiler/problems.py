@@ -7,16 +7,12 @@ from functools import cached_property
 from itertools import chain, islice
 
 from tickwise.asset import identity
+from tickwise.asset.hints import Hints
 from tickwise.asset.model import KEY, Asset, Element, KeyPath, Mark
 from tickwise.asset.source import excerpt, split_lines
 from tickwise.catalog.specs import BlockSpec, Logic
 from tickwise.data.diagnostics import Diagnostic, Location, Severity
-from tickwise.data.errors import suggestion
 
-# A hint compares a name with every known one. Lists longer than `_SHORT_LIST` share a budget, so
-# that a big file with a mistake on every line is still checked in linear time.
-_SHORT_LIST = 40
-_HINT_BUDGET = 20_000
 _KEY = re.compile(r"\b(\w{1,200}):")
 _TOP_LEVEL_LIST = re.compile(r"^(?:\w+: .*| {0,2}- \w+\s*)$", re.MULTILINE)
 _CONDITION_KEYS = frozenset({"when", "require", "rules"})
@@ -51,7 +47,7 @@ class Problems:
         self.codes: set[str] = set()
         self.faulty_layers: set[str | None] = set()
         self._found: dict[object, Diagnostic] = {}
-        self._hint_budget = _HINT_BUDGET
+        self.hints = Hints()
 
     def add(self, diagnostic: Diagnostic) -> None:
         where = diagnostic.location
@@ -70,14 +66,6 @@ class Problems:
         else:
             file, line = owner.cls._origin if owner.cls else ("", 0)
         self.add(Diagnostic("error", code, message, Location(file, line), hint))
-
-    def suggest(self, name: str, known: Collection[str]) -> str:
-        """The hint for an unknown name, or nothing once the budget is spent."""
-        if len(known) > _SHORT_LIST:
-            if self._hint_budget <= 0:
-                return ""
-            self._hint_budget -= len(known)
-        return suggestion(name, known)
 
     def in_order(self, first_file: str) -> tuple[Diagnostic, ...]:
         """The diagnostics by file and position."""
@@ -183,7 +171,7 @@ class Site:
         return (self.transition or self.state or self.layer) in self.origin.damaged
 
     def suggest(self, name: str, known: Collection[str]) -> str:
-        return self.origin.problems.suggest(name, known)
+        return self.origin.problems.hints.suggest(name, known)
 
     def place(self) -> str:
         """Words for this site in another one's message: " on line 3", or nothing."""

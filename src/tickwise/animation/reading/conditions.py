@@ -11,7 +11,6 @@ from tickwise.animation.controller import Test
 from tickwise.animation.protocol import ParameterKind
 from tickwise.animation.reading.values import Reader
 from tickwise.asset.nodes import Node
-from tickwise.data.errors import suggestion
 
 MAX_ALTERNATIVES = 256
 _COMPARISONS = {
@@ -81,7 +80,7 @@ def _test(reader: Reader, node: Node, match: re.Match[str]) -> Test | None:
         mark = node.mark._replace(
             column=node.mark.column + match.start("name"), length=len(match["name"])
         )
-        hint = suggestion(name[:100], reader.indices)
+        hint = reader.hints.suggest(name, reader.indices)
         reader.source.error("animator-unknown-name", f'no parameter "{name}"', mark, hint)
         return None
     index = reader.indices[name]

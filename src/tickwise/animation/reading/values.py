@@ -7,10 +7,10 @@ from typing import TypeAlias
 from tickwise.animation.controller import Parameter
 from tickwise.animation.motions import Clip
 from tickwise.animation.protocol import LARGEST_FLOAT, ParameterKind
+from tickwise.asset.hints import Hints
 from tickwise.asset.nodes import Mapping, Node, Scalar, is_null
 from tickwise.asset.shapes import Shapes
 from tickwise.asset.source import Source
-from tickwise.data.errors import suggestion
 from tickwise.data.time import to_flicks
 
 Keys: TypeAlias = dict[str, Node]
@@ -24,6 +24,7 @@ class Reader(Shapes):
         self.parameters: list[Parameter] = []
         self.indices: dict[str, int] = {}
         self.clips: dict[str, Clip] = {}
+        self.hints = Hints()
 
     def error(self, code: str, message: str, node: Node, hint: str = "") -> None:
         self.source.error(code, message, node.mark, hint)
@@ -33,8 +34,8 @@ class Reader(Shapes):
         found = self.source.diagnostics
         found[-1] = replace(found[-1], severity="warning")
 
-    def unknown(self, what: str, name: str, node: Node, known: Iterable[str]) -> None:
-        hint = suggestion(name[:100], known)
+    def unknown(self, what: str, name: str, node: Node, known: Collection[str]) -> None:
+        hint = self.hints.suggest(name, known)
         self.error("animator-unknown-name", f'no {what} "{name}"', node, hint)
 
     def keys(self, node: Node, known: Collection[str], what: str) -> Keys:
