@@ -32,7 +32,7 @@ export function KeyField({ value, isYaml, ...rest }: KeyFieldProps) {
   );
 }
 
-export function splitNames(text: string): string[] {
+function splitNames(text: string): string[] {
   return text.split(",").flatMap((name) => name.trim() || []);
 }
 

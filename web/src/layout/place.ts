@@ -72,7 +72,7 @@ export function shapeOf(card: Card, positions: Positions): Shape {
 }
 
 /** The shapes of siblings. Those with no position go in rows under the others. */
-export function shapesOf(cards: readonly Card[], positions: Positions): Shape[] {
+function shapesOf(cards: readonly Card[], positions: Positions): Shape[] {
   const shapes = cards.map((card) => shapeOf(card, positions));
   const placed = shapes.filter((shape) => positions.has(shape.card.id));
   separate(placed);
