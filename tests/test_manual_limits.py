@@ -70,6 +70,8 @@ CONSTANTS = {
     "nesting of blend trees": "animation.reading.motions:MAX_TREE_DEPTH",
     "alternatives in a `when`, multiplied out": "animation.reading.conditions:MAX_ALTERNATIVES",
     "frames that the tags of an Aseprite sheet play": "animation.aseprite:MAX_CLIP_FRAMES",
+    "seconds in a glTF clip that a `Skeleton` plays": "animation.gltf_curves:MAX_CLIP_SECONDS",
+    "keys in one of its curves": "animation.gltf_curves:MAX_KEYS",
     "bound parameters": "animation.blocks:PARAMETER_LANES",
     "bound triggers": "animation.blocks:TRIGGER_LANES",
     "bound states": "animation.blocks:STATE_IDS",

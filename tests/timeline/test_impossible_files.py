@@ -1,6 +1,5 @@
 """Files whose checksums match, and which hold what no world could."""
 
-import json
 import math
 
 import numpy as np
@@ -88,13 +87,6 @@ def test_a_save_is_refused_and_the_world_is_as_it_was(
     with pytest.raises(tw.SaveError, match=message):
         world.restore(path)
     assert (world.checksum(), world.actor("ann")) == (before, ann)
-
-
-def test_counters_may_be_spelt_as_floats(saved, tmp_path):
-    path, (world, _) = tmp_path / "slot.json", empty_town()
-    path.write_text(json.dumps(json.loads(saved) | {"checksum": None, "ticks": 22.0}))
-    world.restore(path)
-    assert world.checksum() == busy_town()[0].checksum()
 
 
 @pytest.mark.parametrize("count", [1, 2])

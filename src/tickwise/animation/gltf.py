@@ -10,6 +10,8 @@ from tickwise.animation.names import unused_name
 from tickwise.animation.protocol import AnimationError
 
 MAGIC = b"glTF"
+# What taking a document apart raises when it is not of the shape that glTF gives it.
+DAMAGE = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 _HEADER = struct.Struct("<4sIII4s")
 
 
@@ -36,6 +38,6 @@ def clip_lengths(document: Any, file: Path) -> dict[str, float | None]:
             # An animation with no name gets the one that Panda3D's loader gives it.
             name = unused_name(str(animation.get("name") or f"anim{number}"), lengths)
             lengths[name] = end if 0 < end < math.inf else None
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+    except DAMAGE:
         raise AnimationError(f"{file} has damaged animations: export it again") from None
     return lengths

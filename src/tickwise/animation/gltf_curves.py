@@ -8,8 +8,10 @@ import base64
 import copy
 import json
 import math
+import os
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -24,8 +26,12 @@ from tickwise.animation.protocol import AnimationError
 Table: TypeAlias = NDArray[np.float64]
 
 RATE = 60
+# A clip is sampled whole, and a few bytes can claim any length or any number of keys.
+MAX_CLIP_SECONDS = 600
+MAX_KEYS = 10_000_000
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+_PATH_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 
 
 class Curve(NamedTuple):
@@ -48,26 +54,35 @@ class Curves:
     def of(self, clip: str) -> list[Curve]:
         animation = self.document["animations"][list(self.lengths).index(clip)]
         length = self.lengths[clip] or 0.0
-        try:
+        if length > MAX_CLIP_SECONDS:
+            raise AnimationError(
+                f'{self.file}: animation "{clip}" lasts over {MAX_CLIP_SECONDS} seconds: split it'
+            )
+        with self._taking_apart(f'animation "{clip}"'), np.errstate(all="ignore"):
             times = np.linspace(0.0, length, math.ceil(length * RATE) + 1)
             return list(self._curves(animation, times))
-        except (LookupError, TypeError, ValueError, struct.error) as error:
-            raise AnimationError(f'{self.file}: animation "{clip}" is damaged ({error})') from None
 
     def lineage(self, node: int) -> tuple[str, ...]:
         """The names from the top of the scene down to `node`, as Panda3D's loader gives them."""
-        name = self.document["nodes"][node].get("name", f"bone{node}")
-        return (*self.lineage(self._parents[node]), name) if node in self._parents else (name,)
+        with self._taking_apart(f"node {node}"):
+            nodes, line = self.document["nodes"], [node]
+            while line[-1] in self._parents:
+                line.append(self._parents[line[-1]])
+                if len(line) > len(nodes):
+                    raise ValueError("its parents form a cycle")
+            return tuple(nodes[each].get("name", f"bone{each}") for each in reversed(line))
 
     def targets(self, node: int) -> tuple[str, list[str]]:
         """The name of the group of a node's morph targets, and the names that they were given."""
-        mesh = self.document["nodes"][node]["mesh"]
-        extras = self.document["meshes"][mesh].get("extras")
-        return f"mesh{mesh}", extras.get("targetNames", []) if isinstance(extras, dict) else []
+        with self._taking_apart(f"node {node}"):
+            mesh = self.document["nodes"][node]["mesh"]
+            extras = self.document["meshes"][mesh].get("extras")
+            names = extras.get("targetNames", []) if isinstance(extras, dict) else []
+            return f"mesh{mesh}", list(names)
 
     def portable_text(self) -> str:
         """A .gltf file in plain ASCII that loads from any folder."""
-        try:
+        with self._taking_apart("a buffer or an image"):
             document = copy.deepcopy(self.document)
             for index, buffer in enumerate(document.get("buffers", ())):
                 encoded = base64.b64encode(self._read_buffer(index)).decode()
@@ -75,9 +90,15 @@ class Curves:
             for image in document.get("images", ()):
                 if not image.get("uri", "data:").startswith("data:"):
                     image["uri"] = quote(str(self.file.parent / unquote(image["uri"])))
-        except (TypeError, ValueError, AttributeError):
-            raise AnimationError(f"{self.file} is damaged: export it again") from None
         return json.dumps(document)
+
+    @contextmanager
+    def _taking_apart(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (*gltf.DAMAGE, struct.error) as error:
+            message = f"{self.file}: {what} is damaged ({error}): export it again"
+            raise AnimationError(message) from None
 
     @cached_property
     def _parents(self) -> dict[int, int]:
@@ -91,17 +112,21 @@ class Curves:
                 keys, values = self._accessor(sampler["input"]), self._accessor(sampler["output"])
                 mode, is_rotation = sampler.get("interpolation"), target["path"] == "rotation"
                 sampled = _sample(keys[:, 0], values, mode, times, is_rotation)
+                if sampled.shape[1] != _PATH_WIDTHS.get(target["path"], sampled.shape[1]):
+                    raise ValueError(f"a {target['path']} has {sampled.shape[1]} numbers")
+                if not np.isfinite(sampled).all():
+                    raise ValueError(f"a {target['path']} has no finite value")
                 yield Curve(target["node"], target["path"], sampled)
 
     def _accessor(self, index: int) -> Table:
         accessor = self.document["accessors"][index]
         kind, width = np.dtype(_COMPONENTS[accessor["componentType"]]), _WIDTHS[accessor["type"]]
-        shape = accessor["count"], width
+        shape = _count(accessor), width
         values = self._view(accessor, kind, shape) if "bufferView" in accessor else np.zeros(shape)
         if sparse := accessor.get("sparse"):
             index_kind = np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
-            rows = self._view(sparse["indices"], index_kind, (sparse["count"], 1))[:, 0].astype(int)
-            values[rows] = self._view(sparse["values"], kind, (sparse["count"], width))
+            rows = self._view(sparse["indices"], index_kind, (_count(sparse), 1))[:, 0].astype(int)
+            values[rows] = self._view(sparse["values"], kind, (_count(sparse), width))
         if accessor.get("normalized"):
             values = np.maximum(values / np.iinfo(kind).max, -1.0)
         return values
@@ -121,7 +146,17 @@ class Curves:
             return self._data[20 + struct.unpack_from("<I", self._data, 12)[0] + 8 :]
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
-        return (self.file.parent / unquote(uri)).read_bytes()
+        path = self.file.parent / unquote(uri)
+        if not os.path.isfile(path):  # noqa: PTH113 (which raises for a name that is too long)
+            raise ValueError(f"there is no file {path}")
+        return path.read_bytes()
+
+
+def _count(holder: Any) -> int:
+    count: int = holder["count"]
+    if not 0 <= count <= MAX_KEYS:
+        raise ValueError(f"a curve has 0 to {MAX_KEYS:,} keys")
+    return count
 
 
 def _sample(keys: Table, values: Table, mode: str | None, times: Table, is_rotation: bool) -> Table:

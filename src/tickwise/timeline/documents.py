@@ -17,9 +17,6 @@ MAX_COUNT = 1 << 62
 
 def whole(document: Document, key: str, least: int = 0, most: int = MAX_COUNT) -> int:
     value = document[key]
-    # Some tools that rewrite JSON spell every number as a float.
-    if type(value) is float and value.is_integer():
-        value = int(value)
     if type(value) is not int:
         raise TypeError(f'"{key}" must be a whole number, not {value!r}')
     _require_within(key, value, least, most)
