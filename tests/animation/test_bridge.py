@@ -284,6 +284,19 @@ def test_another_animator_can_stand_in():
     assert (rig.animator.time, rig.animator.rate) == (0.5, 10)
 
 
+def test_a_lane_is_passed_on_only_when_it_changes():
+    given = []
+
+    class Listener(Metronome):
+        def set(self, name, value):
+            given.append(value)
+
+    rig = Rig(source=Listener, parameters={0: "rate"}, triggers={}, states={}, markers={})
+    for value in (2, 2, 2, 3, 3, 2):
+        rig.tick(lane=0, value=value)
+    assert given == [2, 3, 2]
+
+
 def test_the_animators_of_despawned_actors_do_not_pile_up():
     made = WeakSet()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from tickwise.animation.controller import Controller
 from tickwise.animation.names import find_path
-from tickwise.animation.playback import Playback, Step
+from tickwise.animation.playback import Happening, Playback, Step
 from tickwise.animation.pose import LayerPose, Pose, Sample
 from tickwise.animation.protocol import (
     LARGEST_FLOAT,
@@ -66,12 +66,15 @@ class Animator:
             if (kind := self.controller.kinds[index]) is not ParameterKind.TRIGGER:
                 raise AnimationError(f'the {kind} parameter "{name}" is no trigger: give a value')
             value = True
-        value = fit(name, self.controller.kinds[index], value)
-        values = self._step.values
-        if values[index] != value:
-            values[index] = value
+        self._put(name, fit(name, self.controller.kinds[index], value))
+
+    def _put(self, name: str, value: float) -> None:
+        """`set`, for a value that is known to fit."""
+        step, index = self._step, self.controller.indices[name]
+        if step.values[index] != value:
+            step.values[index] = value
             self._changed |= 1 << index
-            self._step.due = self._step.sampled_until = 0.0
+            step.due = step.sampled_until = 0.0
 
     def set_weight(self, layer: str, weight: float) -> None:
         """Set a layer's weight, from 0 to 1. A parameter that weighs it multiplies this."""
@@ -83,41 +86,40 @@ class Animator:
         """Let time pass. Returns the entries, markers and exits on the way, layer by layer."""
         if not 0 <= seconds <= MAX_SECONDS:
             raise AnimationError(f"a step takes from 0 seconds to 100 years, not {seconds!r}")
-        return self._advance((float(seconds) * FLICKS_PER_SECOND + 0.5) // 1.0, None)
+        feedback = self._advance(nearest_flick(seconds), None)
+        return list(map(Feedback._make, feedback)) if feedback else ()
 
-    def _advance(self, flicks: float, room: Buffer | None) -> Sequence[Feedback]:
+    def _advance(self, flicks: float, room: Buffer | None) -> Sequence[Happening]:
         """For the bridge, each layer that changes also writes its numbers into `room`."""
         step = self._step
         clock = step.clock + flicks
         if clock >= step.due:
-            self._step_layers(flicks, room)
+            changed, due, offset = self._changed, math.inf, 0
+            step.sampled_until = 0.0
+            for playback in self._layers.values():
+                if clock >= playback.due or changed & (playback.watches | playback.paced_by):
+                    playback.advance(flicks, changed)
+                    if room is None:
+                        step.is_sampled = False
+                    else:
+                        pack_layer(room, offset, write_layer(playback))
+                    # Every layer gets to see a trigger that was set when the step began.
+                    for index in step.consumed:
+                        step.values[index] = True
+                if playback.due < due:
+                    due = playback.due
+                offset += LAYER_BYTES
+            while step.consumed:
+                step.values[step.consumed.pop()] = False
+            self._changed, step.due = 0, due
         step.clock = clock
         if self._show:
             self._show(self.pose())
-        if not step.feedback:
+        feedback = step.feedback
+        if not feedback:
             return ()
-        feedback, step.feedback = step.feedback, []
+        step.feedback = []
         return feedback
-
-    def _step_layers(self, flicks: float, room: Buffer | None) -> None:
-        step, changed = self._step, self._changed
-        clock, due, offset = step.clock + flicks, math.inf, 0
-        step.sampled_until = 0.0
-        for playback in self._layers.values():
-            if clock >= playback.due or changed & (playback.watches | playback.paced_by):
-                playback.advance(flicks, changed)
-                if room is not None:
-                    pack_layer(room, offset, write_layer(playback))
-                # Every layer gets to see a trigger that was set when the step began.
-                for index in step.consumed:
-                    step.values[index] = True
-            if playback.due < due:
-                due = playback.due
-            offset += LAYER_BYTES
-        while step.consumed:
-            step.values[step.consumed.pop()] = False
-        self._changed, step.due = 0, due
-        step.is_sampled &= room is not None
 
     def play(
         self, state: str, layer: str | None = None, *, time: float = 0.0, fade: float | str = 0.0
@@ -259,6 +261,11 @@ class Animator:
         """A layer and all that share its machine."""
         root = self._playback(layer).layer.root
         return [playback for playback in self._layers.values() if playback.layer.root is root]
+
+
+def nearest_flick(seconds: float) -> float:
+    """A whole number of flicks, as the float in which an animator counts them."""
+    return (float(seconds) * FLICKS_PER_SECOND + 0.5) // 1.0
 
 
 def _normalised(time: float) -> float:

@@ -5,7 +5,7 @@ from functools import cache, partial
 from types import FunctionType
 from typing import Annotated, Any, Self
 
-from tickwise.animation.animator import Animator
+from tickwise.animation.animator import Animator, nearest_flick
 from tickwise.animation.bindings import Bindings, Ids
 from tickwise.animation.blocks import (
     SNAPSHOT_LANES,
@@ -17,18 +17,17 @@ from tickwise.animation.blocks import (
     snapshot_block,
 )
 from tickwise.animation.controller import Controller
-from tickwise.animation.link import Link
+from tickwise.animation.link import Link, link_to
 from tickwise.animation.protocol import AnimationError, AnimatorLike
 from tickwise.catalog.decorators import operator
 from tickwise.data.blocks import WRITES, Write
 from tickwise.data.services import Outbox, Tick
-from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.runtime.actor import Actor
 
 MAX_LAYERS = 256
 MAX_LANES = 4096
 _FIRST_SWEEP = 64
-_FLICKS = float(FLICKS_PER_SECOND)
+_NO_LANES: tuple[object, Any] = (None, None)
 
 
 @operator
@@ -75,6 +74,8 @@ class AnimatorBridge:
         self._bindings = Bindings(outline, parameters, triggers, states, markers)
         self._links: dict[Actor, Link] = {}
         self._sweep_at = _FIRST_SWEEP
+        # A population's actors all get the same block, and its array is slow to reach.
+        self._lanes = _NO_LANES
 
     def animator(self, actor: Actor) -> Any:
         """The actor's animator, to read a pose from. One is made for it if none was bound."""
@@ -96,7 +97,7 @@ class AnimatorBridge:
                 f"animator {animator.outline.name} has other parameters, states or markers than "
                 f"{self._bindings.outline.name}, for which the bridge was made: give it its own"
             )
-        link = Link(animator, self._bindings, is_given=True)
+        link = link_to(animator, self._bindings, is_given=True)
         if actor.alive:
             link.restore(actor.context)
         self.unbind(actor)
@@ -119,32 +120,34 @@ class AnimatorBridge:
         tick: Tick,
     ) -> None:
         link = self._links.get(actor)
-        lanes = bytes(parameters.lanes)  # type: ignore[arg-type]
         if link is None or not link.is_synced:
             link = self._link(actor)
             link.restore(saved)
-        if lanes != link.lanes or triggers.sequence:
+        block, lanes = self._lanes
+        if block is not parameters:
+            lanes = memoryview(parameters.lanes)  # type: ignore[arg-type]
+            self._lanes = parameters, lanes
+        if link.lanes != lanes or triggers.sequence:
             link.command(lanes, triggers)
+        if link.seconds != tick.dt:
+            link.seconds, link.flicks = tick.dt, nearest_flick(tick.dt)
         step = link.step
-        clock = step.clock + (tick.dt * _FLICKS + 0.5) // 1.0
+        clock = step.clock + link.flicks
         if clock < step.sampled_until:
             # In most ticks nothing happens, and only the clock moves.
             step.clock = saved.animator_clock = clock
+        else:
+            # Should this fault, the animator matches no snapshot.
+            link.is_synced = False
+            link.advance(status, saved, outbox)
+            link.is_synced, clock = True, saved.animator_clock
+        if link.courses:
             for state, base, start, period in link.courses:
                 time = base + (clock - start) / period
-                status.animator_times[state] = time if time > 0.0 else 0.0
-            return
-        # Should this fault, the animator matches no snapshot.
-        link.is_synced = False
-        if feedback := link.advance(tick.dt, saved):
-            for event in link.events(feedback, status):
-                outbox.emit(event)
-        if link.playing:
-            link.sample_status(status)
-        link.is_synced = True
+                status.animator_times[state] = 0.0 if time < 0.0 else time
 
     def check(self, actor: Actor, saved: AnimatorSnapshot) -> None:
-        link = self._links.get(actor) or Link(self._make(), self._bindings, is_given=False)
+        link = self._links.get(actor) or link_to(self._make(), self._bindings, is_given=False)
         link.animator.check(link.read(saved))
 
     def restore(self, actor: Actor, saved: AnimatorSnapshot) -> None:
@@ -152,7 +155,7 @@ class AnimatorBridge:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has no animators, and makes new ones from its actors' snapshots."""
-        state = vars(self) | {"_links": {}, "_sweep_at": _FIRST_SWEEP}
+        state = vars(self) | {"_links": {}, "_sweep_at": _FIRST_SWEEP, "_lanes": _NO_LANES}
         return partial(AnimatorBridge.__new__, AnimatorBridge, **self._room), (), state
 
     def _link(self, actor: Actor) -> Link:
@@ -163,7 +166,7 @@ class AnimatorBridge:
                 raise AnimationError(
                     f"the animator is bound to {animator.actor}: make another for {actor}"
                 )
-            link = Link(animator, self._bindings, is_given=False)
+            link = link_to(animator, self._bindings, is_given=False)
             self._keep(actor, link)
         return link
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from tickwise.animation import blending
 from tickwise.data.time import FLICKS_PER_SECOND
@@ -16,7 +16,8 @@ PLANE_BLENDS = {
 BLEND_TYPES = ("1d", *PLANE_BLENDS, "direct")
 
 
-class Marker(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Marker:
     """A named moment, at a normalised time. One that `repeats` comes round on every loop."""
 
     at: float
@@ -122,33 +123,32 @@ class Mix:
 
     def timing(self, values: Sequence[float]) -> tuple[float, tuple[Marker, ...]]:
         """The leaves' weighted mean length, and the markers of the heaviest."""
-        if self._line:
-            return self._timing_on_line(values[self._line.inputs[0]], self._line.thresholds)
+        leaves, line = self.leaves, self._line
+        if len(leaves) == 1:
+            return leaves[0].length, leaves[0].markers
+        if line is None:
+            return self._mean_timing(values)
+        # A blend by speed is retimed on most ticks, so it skips the list of weights.
+        value, thresholds = values[line.inputs[0]], line.thresholds
+        above = bisect_right(thresholds, value)
+        if above == 0 or above == len(thresholds):
+            end = leaves[above and -1]
+            return end.length, end.markers
+        low, high, start = leaves[above - 1], leaves[above], thresholds[above - 1]
+        share = (value - start) / (thresholds[above] - start)
+        length = low.length + (high.length - low.length) * share
+        return length, high.markers if share > 0.5 else low.markers
+
+    def _mean_timing(self, values: Sequence[float]) -> tuple[float, tuple[Marker, ...]]:
         heaviest = self.leaves[0]
-        if len(self.leaves) == 1:
-            return heaviest.length, heaviest.markers
         length = total = most = 0.0
-        for index, weight in enumerate(self.weights(values)):
+        for leaf, weight in zip(self.leaves, self.weights(values), strict=True):
             if weight:
-                leaf = self.leaves[index]
                 length += weight * leaf.length
                 total += weight
                 if weight > most:
                     heaviest, most = leaf, weight
         return length / total if total else heaviest.length, heaviest.markers
-
-    def _timing_on_line(
-        self, value: float, thresholds: Sequence[float]
-    ) -> tuple[float, tuple[Marker, ...]]:
-        """A blend by speed is retimed on most ticks, so it skips the list of weights."""
-        above = bisect_right(thresholds, value)
-        if above == 0 or above == len(thresholds):
-            end = self.leaves[above and -1]
-            return end.length, end.markers
-        low, high, start = self.leaves[above - 1], self.leaves[above], thresholds[above - 1]
-        share = (value - start) / (thresholds[above] - start)
-        length = low.length + (high.length - low.length) * share
-        return length, high.markers if share > 0.5 else low.markers
 
 
 def trees(motion: Motion) -> Iterator[BlendTree]:
@@ -182,4 +182,4 @@ def _leaves(motion: Motion, speed: float, offset: float) -> Iterator[Leaf]:
 
 def _as_played(marker: Marker, reverse: bool, offset: float) -> Marker:
     at = (marker.at - offset) % 1.0 if marker.repeats and offset else marker.at
-    return marker._replace(at=1.0 - at if reverse else at)
+    return replace(marker, at=1.0 - at if reverse else at)

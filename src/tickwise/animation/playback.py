@@ -1,14 +1,13 @@
 """One layer of one animator as it runs: its plays, its cross-fade and its transitions."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from math import inf
+from typing import Literal, NamedTuple, TypeAlias
 
 from tickwise.animation.controller import Layer, State, Test, Transition
 from tickwise.animation.motions import Clip
-from tickwise.animation.plays import Play
-from tickwise.animation.protocol import Feedback
+from tickwise.animation.plays import Crossing, Play
 from tickwise.animation.routing import route
 
 # A still pose keeps this many samples, the heaviest, so that it fits a snapshot.
@@ -17,6 +16,11 @@ MAX_FROZEN = 8
 MAX_HOPS = 1000
 # As many flicks as a float counts exactly: 147 days.
 _LONGEST_FADE = 2.0**53
+
+# The fields of a `Feedback`, in a plain tuple, which is much quicker to make.
+Happening: TypeAlias = tuple[Literal["enter", "marker", "exit"], str, str, float, str]
+# A transition that may be taken, and the play that times it.
+_Candidate: TypeAlias = tuple[Transition, Play]
 
 
 class Part(NamedTuple):
@@ -45,7 +49,7 @@ class Step:
 
     def __init__(self, values: list[float], clock: float = 0.0) -> None:
         self.values = values
-        self.feedback: list[Feedback] = []
+        self.feedback: list[Happening] = []
         self.consumed: list[int] = []
         # In flicks. Until `due`, only the clock moves, and layers catch up when they are looked at.
         self.clock = clock
@@ -63,10 +67,11 @@ class Playback:
         "due",
         "fade",
         "is_settled",
-        "is_timed",
         "layer",
         "paced_by",
+        "running",
         "step",
+        "timed",
         "watches",
         "weight",
     )
@@ -84,10 +89,11 @@ class Playback:
         self.is_settled = False
         # The parameters that its plays' transitions test, and those that set their pace.
         self.watches = self.paced_by = 0
-        # Whether any of those transitions has an exit time.
-        self.is_timed = False
-        # The transitions that may be taken, by priority, each with the play that times it.
-        self.candidates: tuple[tuple[Transition, Play], ...] = ()
+        # The plays whose clocks run. That of a frozen state does not.
+        self.running: tuple[Play, ...] = ()
+        # The transitions that may be taken, by priority, and those of them with an exit time.
+        self.candidates: list[_Candidate] = []
+        self.timed: list[_Candidate] = []
 
     @property
     def newest(self) -> Play | None:
@@ -96,8 +102,8 @@ class Playback:
     def catch_up(self) -> None:
         """Let the time pass that the layer has slept through, in which nothing happened."""
         flicks, self.clock = self.step.clock - self.clock, self.step.clock
-        if flicks and self.current:
-            for play in self._running():
+        if flicks:
+            for play in self.running:
                 play.coast(flicks)
             if self.fade:
                 self.fade.elapsed += flicks
@@ -108,64 +114,81 @@ class Playback:
             self.catch_up()
         play = self.current
         if play is None or not self.is_settled or self.fade or changed & self.watches:
-            self._work_through(flicks, changed)
+            calm = self._work_through(flicks, changed)
         else:
-            self._play_on(play, flicks, changed)
+            # With one play and no condition to test again, only an exit time needs the long way.
+            if changed & self.paced_by:
+                play.tune(self.step.values)
+            if play.coast(flicks):
+                calm = play.calm_for()
+            elif self.timed:
+                calm = self._work_through(flicks, 0)
+            else:
+                self._report_markers(play, play.run(flicks))
+                play.look_ahead()
+                calm = play.calm_for()
         self.clock += flicks
-        self.due = self.clock + self._calm_for()
+        self.due = self.clock + calm
 
-    def _play_on(self, play: Play, flicks: float, changed: int) -> None:
-        """With one play and no condition to test again, only an exit time needs the long way."""
-        if changed & self.paced_by:
-            play.tune(self.step.values)
-        if play.coast(flicks):
-            return
-        if self.is_timed:
-            self._work_through(flicks, 0)
-        else:
-            self._report_markers(play, play.run(flicks))
-            play.look_ahead()
+    def _work_through(self, flicks: float, changed: int) -> float:
+        """Take a transition that is open now, then run from stop to stop.
 
-    def _calm_for(self) -> float:
-        if self.current is None:
-            return math.inf
-        if not self.is_settled:
-            return 0.0
-        if self.fade is None:
-            return self.current.calm_for()
-        return min(self.fade.length - self.fade.elapsed, *map(Play.calm_for, self._running()))
-
-    def _work_through(self, flicks: float, changed: int) -> None:
-        """Take a transition that is open now, then run from stop to stop."""
+        Returns the flicks that may then pass unwatched.
+        """
         if self.current is None and not self._start():
-            return
-        for play in self._running():
-            self._follow_parameters(play, changed)
+            return inf
+        values = self.step.values
+        for play in self.running:
+            state = play.state
+            play.since = play.cursor
+            if changed & state.paced_by:
+                play.tune(values)
+            if state.time_parameter is not None:
+                self._report_markers(play, play.seek(values[state.time_parameter]))
         if not self.is_settled or changed & self.watches:
-            self._choose(at_start=True, late=True)
+            self.is_settled = True
+            self._choose(self.candidates, late=True)
         hops = 0
         while flicks:
             hops += 1
-            span = self._next_stop(flicks, at_exits=hops <= MAX_HOPS)
+            fade, span = self.fade, flicks
+            if fade and fade.length - fade.elapsed < span:
+                span = fade.length - fade.elapsed
+            if self.timed and hops <= MAX_HOPS:
+                span = self._until_an_exit(span)
             flicks -= span
             has_faded = self._run(span)
-            if self.is_timed and hops <= MAX_HOPS:
-                self._choose(at_start=False, late=has_faded)
-        for play in self._running():
+            if self.timed and hops <= MAX_HOPS:
+                self._choose(self.timed, has_faded)
+        return self._settle()
+
+    def _settle(self) -> float:
+        calm = self.fade.length - self.fade.elapsed if self.fade else inf
+        for play in self.running:
             play.look_ahead()
-        self.is_settled = self.is_settled or not self._has_open_transition()
+            if (own := play.calm_for()) < calm:
+                calm = own
+        if not self.is_settled:
+            for way, play in self.candidates:
+                is_due = way.exit_time is None or play.cursor >= play.open_from(way)
+                if is_due and way.match(self.step.values) is not None:
+                    return 0.0
+            self.is_settled = True
+        return calm
 
     def begin(self, state: State, time: float, length: float, way: Transition | None) -> None:
         """Fade to a new play of `state` over `length` flicks, interrupting any fade."""
         frozen = None
         if self.fade:
             frozen = _heaviest(self.parts())
-            self._report_exit(self.fade.play)
+            self._report("exit", self.fade.play)
         play = Play(state, time, self.step.values)
-        self.fade = Fade(play, way, min(length, _LONGEST_FADE), frozen=frozen)
-        if not self.layer.source:
-            self.step.feedback.append(Feedback("enter", self.layer.name, state.path, play.time))
-            self._report_markers(play, play.markers_at_start())
+        self.fade = Fade(
+            play, way, length if length < _LONGEST_FADE else _LONGEST_FADE, 0.0, frozen
+        )
+        self._report("enter", play)
+        if crossed := play.markers_at_start():
+            self._report_markers(play, crossed)
         if not length or self.current is None:
             self._end_fade()
         else:
@@ -173,14 +196,20 @@ class Playback:
 
     def take_stock(self) -> None:
         """Call this when the plays have changed."""
-        self.is_settled = self.is_timed = False
-        self.watches = self.paced_by = 0
-        self.candidates = tuple(self._list_candidates()) if self.current else ()
-        for play in self.current, self.newest:
-            if play:
-                self.watches |= play.state.watches
-                self.paced_by |= play.state.paced_by
-                self.is_timed |= bool(play.state.timed)
+        current, fade = self.current, self.fade
+        assert current is not None
+        state = current.state
+        self.is_settled, self.watches, self.paced_by = False, state.watches, state.paced_by
+        self.candidates, self.timed = [], []
+        if fade is None:
+            self.running = (current,)
+            for way in state.choices:
+                self._offer(way, current)
+            return
+        self.running = (current, fade.play) if fade.frozen is None else (fade.play,)
+        self.watches |= fade.play.state.watches
+        self.paced_by |= fade.play.state.paced_by
+        self._offer_interruptions(current, fade)
 
     def seek(self, time: float) -> None:
         if play := self.newest:
@@ -226,64 +255,34 @@ class Playback:
             self.begin(state, 0.0, 0, None)
         return state is not None
 
-    def _running(self) -> tuple[Play, ...]:
-        """The plays whose clocks run. That of a frozen state does not."""
-        assert self.current is not None
-        fade = self.fade
-        if fade is None:
-            return (self.current,)
-        return (self.current, fade.play) if fade.frozen is None else (fade.play,)
-
-    def _follow_parameters(self, play: Play, changed: int) -> None:
-        state = play.state
-        play.since = play.cursor
-        if changed & state.paced_by:
-            play.tune(self.step.values)
-        if state.time_parameter is not None:
-            self._report_markers(play, play.seek(self.step.values[state.time_parameter]))
-
-    def _list_candidates(self) -> Iterator[tuple[Transition, Play]]:
-        current, fade = self.current, self.fade
-        assert current is not None
-        if fade is None:
-            for way in current.state.choices:
-                yield way, current
-            return
-        running = fade.way
+    def _offer_interruptions(self, current: Play, fade: Fade) -> None:
+        taken = fade.way
         for way in self.layer.any_state:
-            yield way, fade.play
-            if way is running and running.ordered:
+            self._offer(way, fade.play)
+            if way is taken and taken.ordered:
                 return
-        if running is None or running.interrupt == "none":
+        if taken is None or taken.interrupt == "none":
             return
-        for side in running.interrupt.split("_then_"):
+        for side in taken.interrupt.split("_then_"):
             play = current if side == "current" else fade.play
             for way in play.state.transitions:
-                if way is not running:
-                    yield way, play
-                elif running.ordered:
+                if way is not taken:
+                    self._offer(way, play)
+                elif taken.ordered:
                     break
 
-    def _has_open_transition(self) -> bool:
-        for way, play in self.candidates:
-            is_due = way.exit_time is None or play.cursor >= play.open_from(way)
-            if is_due and way.match(self.step.values) is not None:
-                return True
-        return False
+    def _offer(self, way: Transition, play: Play) -> None:
+        self.candidates.append((way, play))
+        if way.exit_time is not None:
+            self.timed.append((way, play))
 
-    def _choose(self, at_start: bool, late: bool) -> None:
-        """Take the first open transition. Within a step, only an exit time can open one."""
-        values = self.step.values
-        self.is_settled |= at_start
-        for way, play in self.candidates:
-            if way.exit_time is None:
-                if not at_start:
-                    continue
-            elif not play.has_reached(way, late):
-                continue
-            tests = way.match(values)
-            if tests is not None and self._take(way, play, list(tests)):
-                return
+    def _choose(self, candidates: list[_Candidate], late: bool) -> None:
+        """Take the first that is open. Within a step, only an exit time can open one."""
+        for way, play in candidates:
+            if way.exit_time is None or play.has_reached(way, late):
+                tests = way.match(self.step.values)
+                if tests is not None and self._take(way, play, list(tests)):
+                    return
 
     def _take(self, way: Transition, source: Play, passed: list[Test]) -> bool:
         state = route(way.target, source.state.parent, self.step.values, passed)
@@ -305,33 +304,31 @@ class Playback:
                 self.step.values[test.parameter] = False
                 self.step.consumed.append(test.parameter)
 
-    def _next_stop(self, flicks: float, at_exits: bool) -> float:
-        """How much of `flicks` can pass before a fade ends or a transition opens."""
-        span = min(flicks, self.fade.length - self.fade.elapsed) if self.fade else flicks
-        if at_exits and self.is_timed:
-            for way, play in self.candidates:
-                is_due = way.exit_time is not None and play in self._running()
-                if is_due and way.match(self.step.values) is not None:
-                    span = min(span, play.flicks_to_exit(way))
-        return float(span)
+    def _until_an_exit(self, flicks: float) -> float:
+        """How much of `flicks` can pass before an exit time opens a transition."""
+        for way, play in self.timed:
+            if play in self.running and way.match(self.step.values) is not None:
+                own = play.flicks_to_exit(way)
+                if own < flicks:
+                    flicks = own
+        return flicks
 
     def _run(self, flicks: float) -> bool:
         """Let `flicks` pass, and say whether that ended a fade."""
-        assert self.current is not None
-        self.current.since = self.current.cursor
-        crossed = []
-        for play in self._running():
-            play.since = play.cursor
-            for crossing in play.run(flicks):
-                crossed.append((play, crossing))
-        if len(crossed) > 1:
-            # Overlapping plays report in the order in which things happened.
-            crossed.sort(key=lambda each: each[0].flicks_to(each[1][0]))
-        for play, crossing in crossed:
-            self._report_markers(play, [crossing])
-        fade = self.fade
+        current, fade = self.current, self.fade
+        assert current is not None
         if fade is None:
+            if crossed := current.run(flicks):
+                self._report_markers(current, crossed)
             return False
+        current.since = current.cursor
+        old = current.run(flicks) if fade.frozen is None else ()
+        new = fade.play.run(flicks)
+        if old or new:
+            # Overlapping plays report in the order in which things happened.
+            both = [(current, each) for each in old] + [(fade.play, each) for each in new]
+            for play, crossing in sorted(both, key=lambda each: each[0].flicks_to(each[1][0])):
+                self._report_markers(play, [crossing])
         fade.elapsed += flicks
         if fade.elapsed < fade.length:
             return False
@@ -342,19 +339,18 @@ class Playback:
     def _end_fade(self) -> None:
         assert self.fade is not None
         if self.current:
-            self._report_exit(self.current)
+            self._report("exit", self.current)
         self.current, self.fade = self.fade.play, None
         self.take_stock()
 
-    def _report_exit(self, play: Play) -> None:
+    def _report(self, kind: Literal["enter", "exit"], play: Play) -> None:
         if not self.layer.source:
-            self.step.feedback.append(Feedback("exit", self.layer.name, play.state.path, play.time))
+            self.step.feedback.append((kind, self.layer.name, play.state.path, play.time, ""))
 
-    def _report_markers(self, play: Play, crossed: list[tuple[float, str]]) -> None:
+    def _report_markers(self, play: Play, crossed: Sequence[Crossing]) -> None:
         if not self.layer.source:
-            layer, state = self.layer.name, play.state.path
             for time, name in crossed:
-                self.step.feedback.append(Feedback("marker", layer, state, time, name))
+                self.step.feedback.append(("marker", self.layer.name, play.state.path, time, name))
 
 
 def _heaviest(parts: list[Part]) -> list[Part]:

@@ -31,21 +31,17 @@ _PACKERS = tuple(
 
 def write_layer(playback: Playback) -> tuple[float, ...]:
     play, fade, clock = playback.current, playback.fade, playback.clock
+    head = (playback.weight,)
     if play is None:
-        return (playback.weight,)
+        return head
     if fade is None:
-        return (playback.weight, *play.numbers(clock))
-    fading = (
-        *fade.play.numbers(clock),
-        fade.way.key if fade.way else 0,
-        fade.length,
-        clock - fade.elapsed,
-    )
+        return head + play.numbers(clock)
+    fading = (fade.way.key if fade.way else 0, fade.length, clock - fade.elapsed)
     if fade.frozen is None:
-        return (playback.weight, *play.numbers(clock), *fading)
-    still = (n for clip, *rest in fade.frozen for n in (clip.key, *rest))
+        return head + play.numbers(clock) + fade.play.numbers(clock) + fading
+    still = (1.0, *(n for clip, *rest in fade.frozen for n in (clip.key, *rest)))
     # The clock of a frozen play has stopped.
-    return (playback.weight, *play.numbers(0.0), *fading, 1.0, *still)
+    return head + play.numbers(0.0) + fade.play.numbers(clock) + fading + still
 
 
 def pack_layer(room: Buffer, offset: int, numbers: Sequence[float]) -> None:
@@ -68,7 +64,7 @@ def read_layer(
         playback.current = Play.resume(state, numbers[1:_NEXT], step.values, clock)
         if numbers[_NEXT]:
             playback.fade = _read_fade(controller, layer, numbers, step)
-    playback.take_stock()
+        playback.take_stock()
     return playback
 
 

@@ -72,8 +72,9 @@ class Hud:
         samples = self.fight.bridge.animator(self.fight.hero).pose()[0].samples
         sample = max(samples, key=lambda each: each.weight)
         self._meter(window, bar, f"animator: {sample.clip}", sample.phase, "#2b8f7c")
-        for at, name, _ in self.fight.controller.clips[sample.clip].markers:
-            x, colour = bar.left + round(bar.width * at), _RED if name == "hit" else _GOLD
+        for marker in self.fight.controller.clips[sample.clip].markers:
+            x, name = bar.left + round(bar.width * marker.at), marker.name
+            colour = _RED if name == "hit" else _GOLD
             window.fill(colour, (x - 1, bar.top, 3, bar.height))
             self._write(window, name, 22, _TEXT, midleft=(x + 7, bar.centery))
 
