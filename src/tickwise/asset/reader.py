@@ -101,12 +101,7 @@ class _Reader(Shapes):
             message = "the file does not give its version"
             self.source.error("unknown-version", message, root.mark, hint, "tickwise")
             return "layers" in root.entries
-        if isinstance(node, Scalar) and node.text in (f"{SCHEMA_VERSION}", f"{SCHEMA_VERSION}.0"):
-            return True
-        hint = f"this Tickwise reads version {SCHEMA_VERSION}; a later one needs an upgrade"
-        message = f"unknown version {node.text if isinstance(node, Scalar) else ''}".strip()
-        self.source.error("unknown-version", message, node.mark, hint, "tickwise")
-        return False
+        return self.is_known_version(node)
 
     def fill(self, element: AnyElement, node: Node, form: Format, mark: Mark) -> AnyElement:
         """Sets the attributes of `element` from a mapping. An empty value is a key left out."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from tickwise.asset.model import KeyPath
+from tickwise.asset.model import SCHEMA_VERSION, KeyPath
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null
 from tickwise.asset.source import Source
 from tickwise.data.errors import suggestion
@@ -33,6 +33,15 @@ class Shapes:
         subject = f'"{field}"' if field else "this"
         message = f"{subject} must be {expected}, not {_describe(node)}"
         self.source.error("wrong-shape", message, node.mark, hint, field)
+
+    def is_known_version(self, node: Node) -> bool:
+        """Whether `node`, the value of the key "tickwise", is a version that can be read."""
+        if isinstance(node, Scalar) and node.text in (f"{SCHEMA_VERSION}", f"{SCHEMA_VERSION}.0"):
+            return True
+        hint = f"this Tickwise reads version {SCHEMA_VERSION}; a later one needs an upgrade"
+        message = f"unknown version {node.text if isinstance(node, Scalar) else ''}".strip()
+        self.source.error("unknown-version", message, node.mark, hint, "tickwise")
+        return False
 
     def entries(self, node: Node, path: KeyPath, hint: str = "") -> Collection[tuple[Scalar, Node]]:
         """The keys and values of a mapping. Null is an empty one."""

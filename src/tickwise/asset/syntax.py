@@ -15,7 +15,7 @@ _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
 _SURROGATES = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 _ESCAPE = re.compile(rf"({_SURROGATES})|\\.")
 _NO_BREAK_SPACE = re.compile(r"^ *(?:- +)?(?:\w+:?|-)?\xa0", re.MULTILINE)
-_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
+MERGE_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
 def refuse_control_characters(source: Source) -> bool:
@@ -61,7 +61,7 @@ def _cause(error: yaml.MarkedYAMLError, source: Source) -> tuple[str, Mark, str]
     mark, opening = source.mark_at(index), source.mark_at(begun)
     line = source.lines[mark.line - 1]
     indent = line[: len(line) - len(line.lstrip())]
-    if conflict := _CONFLICT.search(text):
+    if conflict := MERGE_CONFLICT.search(text):
         return "a merge conflict is unresolved", source.mark_at(conflict.start(), 7), "resolve it"
     if "alias" in context:
         hint = 'for every state write "any", for a group "Group.*"; quote other text'

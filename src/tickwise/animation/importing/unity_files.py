@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 from tickwise.animation.protocol import AnimationError
 from tickwise.asset.nodes import Node, Scalar, Sequence, parse
 from tickwise.asset.source import Encoding, Source
+from tickwise.asset.syntax import MERGE_CONFLICT
 
 CLIP, CONTROLLER, BLEND_TREE, OVERRIDE_CONTROLLER, MASK = 74, 91, 206, 221, 319
 STATE, MACHINE = 1102, 1107
 
 _HEADER = re.compile(r"^--- !u!(\d{1,10}) &(-?\d{1,20}).*\n(?:[ \t]*(?:#.*)?\n)*(\w+):.*", re.M)
-_CONFLICT = re.compile(r"^<{7} ", re.M)
 # Old versions write a map as the key `data`, again and again.
 _OLD_PAIR = re.compile(r"^( +)data: *\n(?= +first:)", re.M)
 
@@ -111,7 +111,7 @@ class UnityFile:
                 f"{path} is in Unity's binary format. In Unity, set Edit > Project Settings > "
                 "Editor > Asset Serialization to Force Text, which re-saves it as text"
             )
-        if conflict := _CONFLICT.search(text):
+        if conflict := MERGE_CONFLICT.search(text):
             line = text.count("\n", 0, conflict.start()) + 1
             raise AnimationError(f"{path}:{line}: the file has a merge conflict: resolve it first")
         self.objects = dict(self._split(text))

@@ -45,15 +45,12 @@ def _is_readable(reader: Reader, root: Node) -> bool:
         reader.wrong(root, (), "a controller", opening)
         return False
     version = root.get("tickwise")
-    if not isinstance(version, Scalar):
+    if version is None:
         reader.error("unknown-version", "the file does not give its version", root, opening)
-    elif version.text not in (f"{SCHEMA_VERSION}", f"{SCHEMA_VERSION}.0"):
-        hint = f"this Tickwise reads version {SCHEMA_VERSION}; a later one needs an upgrade"
-        reader.error("unknown-version", f"unknown version {version.text}", version, hint)
-    elif root.get("animator") is None:
+    elif reader.is_known_version(version):
+        if root.get("animator") is not None:
+            return True
         reader.error("missing-key", 'the file has no "animator"; is it a graph?', root, opening)
-    else:
-        return True
     return False
 
 
