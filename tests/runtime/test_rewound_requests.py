@@ -159,6 +159,16 @@ def test_the_first_tick_of_a_new_history_keeps_its_requests(start, tmp_path):
     assert world.population("Chick").context.meals.tolist() == [1]
 
 
+def test_a_save_made_in_a_preview_has_that_ticks_requests(tmp_path):
+    world = Farm().world
+    first = checksums(world, 5)
+    with world.preview(3):
+        world.save(tmp_path / "slot")
+    world.restore(tmp_path / "slot")
+    assert checksums(world, 5).items() <= first.items()
+    assert len(world.population("Chick")) == 1
+
+
 def test_a_recording_follows_a_request_that_came_back(tmp_path):
     world = Farm().world
     with world.record(tmp_path / "run.twr"):

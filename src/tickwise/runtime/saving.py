@@ -35,7 +35,9 @@ def save(world: "World", path: FilePath, binary: bool | None) -> None:
     if binary is None:
         binary = not os.fspath(path).lower().endswith(".json")
     desk.shared.record()
-    waiting = [] if desk.mode in (Mode.PREVIEWING, Mode.CORRECTING) else desk.requests
+    waiting = [] if desk.mode is Mode.CORRECTING else desk.requests
+    if desk.mode is Mode.PREVIEWING:
+        waiting = desk.past_requests.get(desk.simulation.ticks, [])
     requests = [given for given, _ in waiting]
     write_save(path, capture(world, desk.simulation.snapshot(), requests, whole=False), binary)
 

@@ -9,7 +9,7 @@ from enum import Enum
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from tickwise.data.files import FilePath
+from tickwise.data.files import FilePath, write_atomically
 from tickwise.timeline import parcels
 from tickwise.timeline.documents import MAX_COUNT, Document
 from tickwise.timeline.errors import SaveError
@@ -52,8 +52,13 @@ _ENDING = _framed(Mark.END, 0, b"")
 
 class TapeWriter:
     def __init__(self, path: FilePath) -> None:
-        self._stream = Path(path).open("wb")  # noqa: SIM115
-        self._stream.write(_HEAD.pack(RECORDING_MAGIC, VERSION))
+        head = _HEAD.pack(RECORDING_MAGIC, VERSION)
+        # An old recording stays if the new one cannot begin. A pipe must be opened only once.
+        if not Path(path).is_fifo():
+            write_atomically(path, head)
+            head = b""
+        self._stream = Path(path).open("ab")  # noqa: SIM115
+        self._stream.write(head)
         self._stream.flush()
         # A program that ends in good order ends its tape, whether or not it says so.
         self._finish = weakref.finalize(self, _finish, self._stream)
