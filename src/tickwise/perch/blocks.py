@@ -11,8 +11,9 @@ NO_REQUEST = -2
 ROWS = 1 << 24
 KNOTS = 13
 
-# The columns of the scenery's tables. Each begins with a pose in the world and on its platform.
-POSITION, UPWARD, FACING, LOCAL, PLATFORM, OWN = 0, 3, 6, 9, 18, 19
+# The columns of the scenery's tables. Each begins with a position, which is part of a pose in
+# the world, and then has its pose on its platform.
+UPWARD, FACING, LOCAL, PLATFORM, OWN = 3, 6, 9, 18, 19
 SIZE, TAGS, APPEAL, SLOT_WIDTH = OWN, OWN + 1, OWN + 2, OWN + 3
 HALF, ROUNDING, IS_GROUND, OBSTACLE_WIDTH = OWN, OWN + 3, OWN + 4, OWN + 5
 # A wave is its origin, and then these. Its step is the distance that it covers in a tick.
