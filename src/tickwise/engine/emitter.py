@@ -12,6 +12,7 @@ _INDENT = "    "
 _MEMBER = re.compile(r"(?<![.\w])work\.(\w+)")
 # The most cases tested one after another. LLVM turns such a chain into a jump table.
 _LONGEST_CHAIN = {False: 3, True: 32}
+_MOST_RANGES = 5
 
 
 class Tabulator:
@@ -148,19 +149,19 @@ class Emitter:
         return lines
 
 
-def by_shape(cases: Mapping[int, Block]) -> list[list[int]]:
-    """The values that would share each piece of code in a `Switch` over these cases."""
-    return [list(group) for group in Emitter(Tabulator(), native=False).grouped(cases)]
+def by_shape(cases: Mapping[int, Block]) -> list[dict[int, str]]:
+    """The cases that would share each piece of code in a `Switch`, with their texts."""
+    return Emitter(Tabulator(), native=False).grouped(cases)
 
 
 def _by_range(local: str, firsts: list[int], bodies: list[list[str]]) -> list[str]:
     """Runs the body whose first value is the highest that `local` reaches."""
     if len(bodies) == 1:
         return bodies[0]
-    cut = len(bodies) - 1 if len(bodies) <= _LONGEST_CHAIN[False] else len(bodies) // 2
+    cut = len(bodies) - 1 if len(bodies) <= _MOST_RANGES else len(bodies) // 2
     low = _by_range(local, firsts[:cut], bodies[:cut])
     high = _by_range(local, firsts[cut:], bodies[cut:])
-    return _branch(f"{local} >= {firsts[cut]}", high, low, is_chain=cut > 1)
+    return _branch(f"{local} >= {firsts[cut]}", high, low, is_chain=cut > 1 and bool(low))
 
 
 def _branch(test: str, then: list[str], otherwise: list[str], is_chain: bool) -> list[str]:

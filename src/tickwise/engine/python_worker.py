@@ -4,6 +4,7 @@ import ctypes
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,7 @@ class PythonWorker(Worker):
             **symbols.constants,
             **symbols.callbacks,
             **{name: builder(b.cls, b.fields) for name, b in symbols.bundles.items()},
+            "islice": islice,
             "observe": observe,
         }
         step.run_in(self.functions)
@@ -55,7 +57,7 @@ class PythonWorker(Worker):
         self._on_write = on_write
         self._setters: defaultdict[str, list[Callable[[Any], None]]] = defaultdict(list)
         self._objects: dict[View, Any] = {}
-        self._row_class = self._class_over_rows(workspace.row, step.layout.size)
+        self._row_class = self._class_over_rows(workspace.row, step.layout.size, "index")
         self._row_parts = {
             name: self._class_over_rows(view, step.layout.size)
             for name, view in workspace.row.nested().items()
@@ -114,7 +116,7 @@ class PythonWorker(Worker):
         work, rows, layout = self.work, self._live[:stop], self.step.layout
         has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
         calm = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
-        work.calm = [iter(each) for each in (self._rows, *calm)]
+        work.calm = zip(self._rows, *calm, strict=False)
         failures = self.sweep(SIFTED, start, stop)
         if layout.is_one_pass:
             copy_span(rows, None, layout.intent_size, layout.input_size)
@@ -135,13 +137,15 @@ class PythonWorker(Worker):
 
         offset = start * self.step.layout.size
         rows = views(self._row_class)
+        for index, row in enumerate(rows, start):
+            row.index = index
         for name, cls in self._row_parts.items():
             for row, part in zip(rows, views(cls), strict=True):
                 setattr(row, name, part)
         return rows
 
-    def _class_over_rows(self, view: View, stride: int) -> Any:
-        namespace = {"__slots__": tuple(view.nested()), **behaviour(view)}
+    def _class_over_rows(self, view: View, stride: int, *attributes: str) -> Any:
+        namespace = {"__slots__": (*view.nested(), *attributes), **behaviour(view)}
         cls = structure(view.name, view.slots(), stride, namespace)
         for name, span in view.spans().items():
             self._follow(span, partial(setattr, cls, name))

@@ -5,7 +5,7 @@ errs one way: a row that is not certainly calm takes the ordinary step.
 """
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -18,9 +18,8 @@ from tickwise.engine.gates import Check, plan_gates
 from tickwise.engine.layer_layout import LayerLayout
 from tickwise.engine.layout import Layout
 
-# In place of a calm leaf's number: this layer needs the ordinary step, or the whole row does.
-BUSY = -1
-UNUSUAL = -2
+# Below the numbers of calm leaves: the whole row needs the ordinary step, or this layer does.
+UNUSUAL, BUSY, FIRST_CALM = range(3)
 
 _MOST_STATES = 2000
 _MOST_CHECKS = 64
@@ -54,7 +53,9 @@ class Sieve:
         # Fewer rows than this are quicker without it.
         self.least_rows = _ROWS_PER_CHECK * sum(4 + layer.checks for layer in self._layers)
 
-    def sift(self, rows: Any, flicks: int, has_mail: Any, is_listening: bool) -> list[list[int]]:
+    def sift(
+        self, rows: Any, flicks: int, has_mail: Any, is_listening: bool
+    ) -> list[Iterable[int]]:
         """For each layer that can be sifted, the number of each row's leaf, BUSY or UNUSUAL.
 
         The leaves that are calm have been entered, and have had `flicks` added to their time.
@@ -85,7 +86,8 @@ _Test = Callable[[_Columns], Any]
 class _LayerSieve:
     def __init__(self, layout: Layout, layer: LayerLayout, calm: CalmLeaves) -> None:
         self._layout, self._layer = layout, layer
-        self._numbers, self._has_entry = map(np.array, calm)
+        self._numbers = np.array(calm.numbers, np.min_scalar_type(max(calm.numbers)))
+        self._has_entry = np.array(calm.has_entry)
         # The gates are asked before the layer's logic has run.
         changing = layer.usage.produced | layer.usage.raised
         gates = plan_gates(layout, layer, _MOST_CHECKS, unknown=changing)
@@ -97,7 +99,7 @@ class _LayerSieve:
 
     def sift(
         self, columns: _Columns, flicks: int, is_unusual: Any, is_listening: bool
-    ) -> list[int]:
+    ) -> Iterable[int]:
         records, layer = columns.records, self._layer
         leaf = columns["leaf"] = records[layer.state.name].astype(np.intp)
         timer = records[layer.leaf_time.name]
@@ -117,7 +119,7 @@ class _LayerSieve:
         time[busy] = timer[busy]
         timer[:] = time
         entering *= is_busy
-        listed: list[int] = numbers.tolist()
+        listed: Iterable[int] = numbers.tobytes() if numbers.itemsize == 1 else numbers.tolist()
         return listed
 
     def _check(self, check: Check, bounds: list[float]) -> _Test:

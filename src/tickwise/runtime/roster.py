@@ -1,6 +1,7 @@
 """A population's live rows, and the log of what the game does to them between ticks."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -242,8 +243,10 @@ class Roster:
 
 
 def _physical_memory() -> int | None:
+    if sys.platform == "win32":
+        # It commits memory as it is allocated, so there NumPy refuses.
+        return None
     try:
         return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    except (AttributeError, OSError, ValueError):
-        # Windows commits memory as it is allocated, so there NumPy refuses.
+    except (OSError, ValueError):
         return None

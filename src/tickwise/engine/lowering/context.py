@@ -20,7 +20,7 @@ from tickwise.engine.sites import Site, SiteKind
 
 _BYTE_ARRAYS = ("frame", "blank_frame", "staged")
 _MOST_UNROLLED = 20_000
-_MOST_NATIVE_SHAPES = 16
+_MOST_NATIVE_LINES = 120
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ class Lowering:
 
     def if_compact(self, cases: dict[int, Block]) -> dict[int, Block] | None:
         """The cases, unless they are too varied for Numba to compile quickly."""
-        return None if self.native and len(by_shape(cases)) > _MOST_NATIVE_SHAPES else cases
+        shapes = (next(iter(group.values())) for group in by_shape(cases)) if self.native else ()
+        return cases if sum(text.count("\n") + 1 for text in shapes) <= _MOST_NATIVE_LINES else None
 
     def signal_cell(self, name: str) -> Cell:
         """The running layer's own copy of a signal."""

@@ -1,32 +1,38 @@
 """Runs the layers one after another, each blind to what the others do in the same tick."""
 
 from collections.abc import Callable
+from functools import partial
 
 from tickwise.catalog.specs import Need
 from tickwise.compiler.tables import ROOT
 from tickwise.engine.cells import Cell
-from tickwise.engine.instructions import Assign, Block, Comment, Do, For, If, Instruction
+from tickwise.engine.instructions import Assign, Block, Comment, Do, For, If, Instruction, Switch
 from tickwise.engine.layer_layout import LayerLayout, owner_names
 from tickwise.engine.layout import Layout
 from tickwise.engine.lowering import machine, tree
 from tickwise.engine.lowering.context import Lowering, copy, in_row, in_work
 from tickwise.engine.lowering.statements import invoke
 from tickwise.engine.lowering.states import States
-from tickwise.engine.sifting import can_sift
+from tickwise.engine.sifting import BUSY, UNUSUAL, can_sift
 
 
 class Layers:
     def __init__(self, lowering: Lowering) -> None:
         self._lowering = lowering
-        self._choices: dict[States, tuple[Block, Block]] = {}
+        self._ticks: dict[States, Block] = {}
         self._layers = [States(lowering, layer) for layer in lowering.layout.layers]
 
     def tick(self) -> Block:
         return self._independently(self._tick)
 
-    def sifted_tick(self) -> Block:
-        """As `tick`, but a layer whose `calm_N` numbers a leaf only runs its logic."""
-        return self._independently(self._sifted_tick)
+    def sifted_tick(self, unusual: Block) -> Block:
+        """As `tick`, but by the sieve's `calm_N`: a calm leaf only runs its logic.
+
+        `unusual` deals with a whole row instead, and must leave the block.
+        """
+        first = next(each.table.index for each in self._layers if can_sift(each.layer))
+        layers = self._independently(partial(self._sifted_tick, unusual))
+        return [If(f"calm_{first} == {UNUSUAL}", unusual), *layers] if first else layers
 
     def stop(self) -> Block:
         """Exit every state that has been entered, and then the evaluators."""
@@ -55,41 +61,54 @@ class Layers:
         return [*block, *afterwards]
 
     def _tick(self, states: States) -> Block:
-        if states not in self._choices:
-            self._choices[states] = (tree if states.table.kind == "tree" else machine).choose(
-                states
-            )
-        state = in_row(states.layer.state)
-        is_unsigned = self._lowering.native and states.table.kind == "machine"
-        leaf = Assign("leaf", f"never_negative({state})" if is_unsigned else state)
-        return [leaf, *self._around(states, *self._choices[states])]
+        if states not in self._ticks:
+            is_tree, state = states.table.kind == "tree", in_row(states.layer.state)
+            choose, take = (tree if is_tree else machine).choose(states)
+            leaf = f"never_negative({state})" if self._lowering.native and not is_tree else state
+            opening, closing = self._opening(states), self._closing(states, take)
+            self._ticks[states] = [Assign("leaf", leaf), *opening, *choose, *closing]
+        return self._ticks[states]
 
-    def _sifted_tick(self, states: States) -> Block:
+    def _sifted_tick(self, unusual: Block, states: States) -> Block:
         if not can_sift(states.layer):
             return self._tick(states)
-        number = f"calm_{states.table.index}"
-        calm = self._around(states, machine.stay(states, number), [])
-        return [If(f"{number} >= 0", calm, self._tick(states))]
+        index, parameters = states.table.index, "row, work, i, flicks"
+        opening, closing = self._opening(states), self._closing(states, [])
+        cases: dict[int, Block] = {
+            number: [*opening, *case, *closing] for number, case in machine.stay(states).items()
+        }
+        # Apart, since CPython runs a short loop quicker.
+        step = self._lowering.define(f"step_{index}", parameters, self._tick(states))
+        cases[BUSY] = [Do(f"{step}({parameters})")]
+        if states is self._layers[0]:
+            cases[UNUSUAL] = unusual
+        return [Switch(f"calm_{index}", cases)]
 
-    def _around(self, states: States, choose: Block, take: Block) -> Block:
-        """What a layer of either kind does before it chooses a transition, and afterwards."""
-        lowering, layer = self._lowering, states.layer
-        root = states.scope(ROOT)
+    def _opening(self, states: States) -> Block:
+        """What a layer of either kind does before it updates its states."""
+        lowering, root = self._lowering, states.scope(ROOT)
         rise: list[Instruction] = []
-        carry: list[Instruction] = []
         for name in states.signals if states.owns_signals else ():
-            own, up = lowering.variable(name, root), in_row(lowering.layout.cells[name])
-            if carried := layer.carried.get(name):
+            up = in_row(lowering.layout.cells[name])
+            if carried := states.layer.carried.get(name):
                 up += f" or {in_row(carried)}"
-                carry.append(Assign(in_row(carried), own))
-            rise.append(Assign(own, up))
+            rise.append(Assign(lowering.variable(name, root), up))
         return [
             *lowering.mark("layer", root, "leaf"),
             *rise,
             *self._start_evaluators(states),
             *states.advance(root),
             *self._evaluators(states, "update"),
-            *choose,
+        ]
+
+    def _closing(self, states: States, take: Block) -> Block:
+        """What it does once it has chosen: `take` the transition, with its signals down."""
+        lowering, layer, root = self._lowering, states.layer, states.scope(ROOT)
+        carry = [
+            Assign(in_row(cell), lowering.variable(name, root))
+            for name, cell in layer.carried.items()
+        ]
+        return [
             *(self._lower_signals(states) if take or carry else []),
             *take,
             *carry,

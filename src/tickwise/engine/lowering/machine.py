@@ -1,6 +1,6 @@
 """Steps 1 to 4 of a machine layer's tick."""
 
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from tickwise.compiler.tables import StateRow
 from tickwise.engine.emitter import by_shape
@@ -20,7 +20,7 @@ from tickwise.engine.lowering.context import in_row
 from tickwise.engine.lowering.expressions import Expressions
 from tickwise.engine.lowering.states import States
 from tickwise.engine.lowering.transitions import NO_TRANSITION, as_rival, eligible, switch_function
-from tickwise.engine.sifting import CalmLeaves
+from tickwise.engine.sifting import BUSY, FIRST_CALM, CalmLeaves
 from tickwise.engine.usage import Usage
 
 _LONGEST_CHOICE = 24
@@ -32,9 +32,9 @@ def choose(states: States) -> tuple[Block, Block]:
     """The steps up to the choice of a transition, and then the step that takes it."""
     layer, table = states.layer, states.table
     leaves = [state for state in table.states if not state.children]
-    timer, enter = in_row(layer.leaf_time), Do(f"{states.enter_function}(row, work, i, leaf)")
+    timer = in_row(layer.leaf_time)
     before = [
-        If(in_row(layer.entering), [enter], is_rare=True),
+        *_enter_waiting(states),
         Assign("time", f"{timer} + flicks"),
         Assign(timer, "time"),
         Assign("fired", str(NO_TRANSITION)),
@@ -49,8 +49,8 @@ def choose(states: States) -> tuple[Block, Block]:
     return [*declare, *before], [If("fired >= 0", [take], is_rare=True)]
 
 
-def stay(states: States, selector: str) -> Block:
-    """The tick of a leaf that takes no transition, and whose time has been advanced already.
+def stay(states: States) -> dict[int, Block]:
+    """The tick of each leaf if it takes no transition, and its time has been advanced already.
 
     Leaves with like code get neighbouring numbers, so that a comparison or two finds their case.
     """
@@ -58,13 +58,24 @@ def stay(states: States, selector: str) -> Block:
     updates = [states.update(state, running=False) for state in table.states]
     leaves = (state for state in table.states if not state.children)
     cases = {leaf.index: [step for each in leaf.chain for step in updates[each]] for leaf in leaves}
-    groups = sorted(by_shape(cases), key=lambda group: (bool(cases[group[0]]), len(group)))
-    order = {leaf: number for number, leaf in enumerate(leaf for each in groups for leaf in each)}
+    groups = sorted(by_shape(cases), key=lambda group: (any(group.values()), len(group)))
+    order = {leaf: number for number, leaf in enumerate(chain(*groups), FIRST_CALM)}
     states.lowering.sifted[states.layer] = CalmLeaves(
-        [order.get(state.index, 0) for state in table.states],
-        [any(states.entries[each] for each in state.chain) for state in table.states],
+        [order.get(state.index, BUSY) for state in table.states],
+        states.has_entry,
     )
-    return [Switch(selector, {number: cases[leaf] for leaf, number in order.items()})]
+    return {number: cases[leaf] for leaf, number in order.items()}
+
+
+def _enter_waiting(states: States) -> Block:
+    """Step 1. A branch that is seldom taken costs native code more than most entries do."""
+    entering = in_row(states.layer.entering)
+    enter = Do(f"{states.enter_function}(row, work, i, leaf)")
+    if not states.lowering.native or states.table.same_tick:
+        return [If(entering, [enter], is_rare=True)]
+    masks = states.lowering.table("ENTRY_MASKS", [-int(each) for each in states.has_entry])
+    mask = f"({masks}[leaf] | -work.listening)" if any(states.has_entry) else "-work.listening"
+    return [If(f"{entering} & {mask}", [enter], is_rare=True), Assign(entering, "0")]
 
 
 def _update_and_choose(states: States, leaves: list[StateRow]) -> Block:

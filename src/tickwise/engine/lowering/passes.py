@@ -24,7 +24,7 @@ from tickwise.engine.lowering.layers import Layers
 from tickwise.engine.lowering.operators import Operators
 from tickwise.engine.lowering.statements import post_event
 from tickwise.engine.phases import Part, Phase, plan_phases
-from tickwise.engine.sifting import UNUSUAL, can_sift
+from tickwise.engine.sifting import can_sift
 from tickwise.engine.usage import Usage
 
 DERIVE = "derive"
@@ -86,16 +86,13 @@ class Passes:
         calm = [f"calm_{layer.table.index}" for layer in self._layout.layers if can_sift(layer)]
         if not calm:
             return
-        parts = [*self._layers.sifted_tick(), *self._operators.close_frame()]
-        parts += [instruction for part in phase.parts[1:] for instruction in self._part(part)]
         ordinary = [Do(f"{phase.function}(work, i, i + 1)"), _SET_CLOCK[1], Do("continue")]
-        each = [
-            If(f"{calm[0]} == {UNUSUAL}", ordinary),
-            *self._journal_row(),
-            *self._in_frame(phase, is_last, parts),
-        ]
-        # The iterators outlive an exception, so the loop goes on from the next row.
-        rows = ForEach(f"i, row, {', '.join(calm)}", "zip(range(start, stop), *work.calm)", each)
+        parts = [*self._layers.sifted_tick(ordinary), *self._operators.close_frame()]
+        parts += [instruction for part in phase.parts[1:] for instruction in self._part(part)]
+        body = self._in_frame(phase, is_last, parts)
+        each = [Assign("i", "row.index"), *self._journal_row(), *body]
+        # The iterator outlives an exception, so the loop goes on from the next row.
+        rows = ForEach(f"row, {', '.join(calm)}", "islice(work.calm, stop - start)", each)
         self.names.append(SIFTED)
         self._lowering.define_loop(SIFTED, "work, start, stop", [*_SET_CLOCK, rows])
 
@@ -191,9 +188,13 @@ class Passes:
             if not isinstance(field.default, tuple)
         ]
         if frame.size:
-            block.append(
-                CopyBytes(self._frame(), (workspace.array("blank_frame"), "0"), frame.size)
+            # LLVM folds a constant table into the code that reads the frame.
+            blank = (
+                self._lowering.table("BLANK_FRAME", memoryview(frame.record.blank).cast("q"))
+                if self._lowering.native
+                else workspace.array("blank_frame")
             )
+            block.append(CopyBytes(self._frame(), (blank, "0"), frame.size))
         return block
 
     def _frame(self) -> tuple[str, str]:

@@ -106,6 +106,11 @@ class States:
         return {state.index: self._enter(state) for state in self.table.states}
 
     @cached_property
+    def has_entry(self) -> list[bool]:
+        """By state: whether entering it, or one above it, takes any code."""
+        return [any(self.entries[each] for each in state.chain) for state in self.table.states]
+
+    @cached_property
     def enter_function(self) -> str:
         """`(row, work, i, leaf)` enters the states that are waiting, parent first."""
         entering = in_row(self.layer.entering)
@@ -125,7 +130,7 @@ class States:
         parameters = "row, work, i, leaf, deepest, keep, stopping"
         return self.lowering.define(f"leave_{self.table.index}", parameters, body)
 
-    def note(self, kind: int, state: str, other: str = "0") -> Instruction:
+    def note(self, kind: int, state: str, other: str = "0") -> If:
         call = f"note(work.journal, {kind}, i, {state}, {self.table.index}, {other})"
         return If("work.listening", [Do(call)], is_rare=True)
 
@@ -169,22 +174,30 @@ class States:
     def _visit(self, cases: dict[int, Block], kind: int, within: str, bounds: str) -> Block:
         """Run and note a part of `leaf`'s path: the depths in `bounds`, for which `within` holds.
 
-        A loop costs CPython more than most entries and exits do, and Numba less to compile.
+        A loop costs more than most entries and exits do, so a machine does without if it can.
         """
-        if self.table.kind == "machine" and not self.lowering.native:
-            steps = {
-                state.index: [
-                    If(
-                        within.format(state.depth),
-                        [*cases[state.index], self.note(kind, hole(state.index))],
-                    )
-                ]
-                for state in self.table.states
-            }
+        note = self.note(kind, "state")
+        if self.table.kind == "machine":
+            # Notes keep their place among events.
+            is_mixed = bool(self.layer.usage.emitted)
+            steps: dict[int, Block] = {}
+            for state in self.table.states:
+                own = [*cases[state.index], *[self.note(kind, hole(state.index))] * is_mixed]
+                is_harmless = kind == ENTERED or (not is_mixed and self._only_clears(state))
+                is_sure = is_harmless and not state.children
+                steps[state.index] = own if is_sure else [If(within.format(state.depth), own)]
             leaves = [state for state in self.table.states if not state.children]
             if paths := self.paths(leaves, steps, upward=kind == EXITED):
-                return [Switch("leaf", paths)]
-        return self._loop(bounds, [Switch("state", cases), self.note(kind, "state")])
+                notes = If("work.listening", self._loop(bounds, note.then), is_rare=True)
+                return [Switch("leaf", paths), *([] if is_mixed else [notes])]
+        return self._loop(bounds, [Switch("state", cases), note])
+
+    def _only_clears(self, state: StateRow) -> bool:
+        """Whether its exit would do nothing to a state that has not been entered."""
+        has_exit = any(
+            use.logic.callback("exit") or use.logic.takes(Need.LEASE) for use in state.uses
+        )
+        return not has_exit and not state.on_exit
 
     def _enter(self, state: StateRow) -> Block:
         scope = self.scope(state.index)

@@ -13,6 +13,11 @@ from tickwise.engine.messages import KIND
 from tickwise.engine.views import Area, Member, Slot, Span, View
 
 _ADDRESS_AND_LENGTH = FieldType("int64", 2)
+# Members that `row` or `work` may get later, and so no block's view may be called.
+_RESERVED = (
+    "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_starts",
+    "next_input", "posters", "spare_row", "staged", "tried", "weights",
+)  # fmt: skip
 _REFUSALS = {
     Need.INTENT: "intents are set by the game",
     Need.SIGNALS: "ask for tw.Write[...] to raise a signal",
@@ -37,7 +42,7 @@ class Workspace:
         self.row = View("Row", "row", _slots(layout.record.cells.values()), stride=layout.size)
         self.cells = View("Cells", "work", _slots(frame.record.cells.values()))
         self.work = View("Work", "work", {"cells": self.cells}, plain=True)
-        self._namer = Namer({"cells", "tick", "journal", "rows", "inbox", "frame", "rank", "calm"})
+        self._namer = Namer(set(_RESERVED))
         for name in ("flicks", "held", "has_mail", "listening", "inbox_limit", "feeding"):
             self.work.members[name] = Slot(self.record.add(name, INT))
         self.work.members["rank"] = Slot(self.record.add("rank", INT32))
