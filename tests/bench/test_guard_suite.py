@@ -7,7 +7,6 @@ from tests.cli.support import tickwise
 from tickwise.bench.frame import Contender, Trial, UnavailableError, WrongAnswerError, race
 from tickwise.bench.guard import peers, workload
 from tickwise.bench.guard.by_hand import Guard, tick_guards
-from tickwise.bench.guard.in_c import in_c
 
 
 def finish(trial):
@@ -23,7 +22,7 @@ def test_python_by_hand_gives_the_known_answer():
 
 def test_c_by_hand_gives_the_known_answer():
     try:
-        assert finish(in_c(1000, 600)).ratio == 1
+        assert finish(workload.in_c(1000, 600)).ratio == 1
     except UnavailableError as error:
         pytest.skip(str(error))
 

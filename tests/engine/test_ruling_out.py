@@ -62,7 +62,8 @@ def test_each_transition_fires_in_the_first_tick_that_its_condition_holds(engine
 def test_a_condition_that_raises_is_not_skipped_for_a_later_one(engine):
     text = """
     intents: {n: 0, far: 0.0}
-    layers: {main: {states: {A: , B: }, transitions: [{from: A, to: B, when: 1 // n > 0 and far > 1}]}}
+    layers:
+      main: {states: {A: , B: }, transitions: [{from: A, to: B, when: 1 // n > 0 and far > 1}]}
     """
     world, crowd = populate(text, engine=engine)
     crowd.spawn_many(200)

@@ -1,4 +1,4 @@
-"""Graphs of other shapes than the guard's: many states, and a deep hierarchy."""
+"""A graph of many states beside one of few, and the time to start."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -17,21 +17,29 @@ from tickwise.bench.frame import Contender, Row, Table, Trial, expect, race
 
 _TICKS = 60
 _SIZES = (12, 1000)
-_DEPTH = 6
+_STARTS = {
+    "import numpy": "import numpy",
+    "import tickwise": "import tickwise",
+    "the same, and a first tick": """
+import tickwise as tw
+world = tw.World()
+world.add(tw.loads("{tickwise: 1, layers: {main: {states: {Idle: }}}}")).spawn()
+world.tick()
+""",
+}
 _TIME_A_COMPILE = """
 import sys, time
-from tickwise.bench.scale import wide_graph, world_of
+from tickwise.bench.scale import native_population, wide_graph
 import tickwise.engine.native.kernels
 graph = wide_graph(int(sys.argv[1]))
 began = time.perf_counter()
-world_of(graph, "native")
+native_population(graph)
 print(time.perf_counter() - began)
 """
 
 
 class Tally(tw.Context):
     total: float = 0.0
-    depth: int = 0
 
 
 @tw.state
@@ -43,18 +51,6 @@ def add(tally: tw.Write[Tally], amount: float = 1.0) -> None:
 def halve(tally: tw.Write[Tally], above: float = 1.0) -> None:
     if tally.total > above:
         tally.total /= 2
-
-
-@tw.state
-class Nest:
-    def enter(self, tally: tw.Write[Tally]) -> None:
-        tally.depth += 1
-
-    def update(self, tally: tw.Write[Tally], tick: tw.Tick) -> None:
-        tally.total += tick.dt
-
-    def exit(self, tally: tw.Write[Tally]) -> None:
-        tally.depth -= 1
 
 
 def wide_graph(size: int) -> tw.Graph:
@@ -71,84 +67,50 @@ def wide_graph(size: int) -> tw.Graph:
         ]
         ways = [*draw.sample(ways, draw.randint(0, 3)), {"after": f"{draw.randint(200, 900)}ms"}]
         transitions += [{"from": f"S{number}", "to": f"S{draw.randrange(size)}", **w} for w in ways]
-    scatter = [
-        {"from": "S0", "to": f"S{number}", "when": f"start == {number}", "priority": number}
-        for number in range(1, size, max(1, size // 11))
-    ]
-    return _graph(states, transitions + scatter)
+    scatter = [{"from": "Start", "to": f"S{n}", "when": f"start == {n}"} for n in range(size)]
+    layer = {
+        "switch": "same_tick",
+        "states": {"Start": {}, **states},
+        "transitions": transitions + scatter,
+    }
+    intents = {"level": 0.5, "start": 0}
+    asset = {"tickwise": 1, "intents": intents, "signals": ["poke"], "layers": {"main": layer}}
+    return tw.loads(json.dumps(asset), logic=[add, halve])
 
 
-def deep_graph() -> tw.Graph:
-    """A binary hierarchy whose every state has enter, update and exit logic."""
-
-    def nest(name: str, depth: int) -> dict[str, Any]:
-        below = {f"{name}{side}": nest(f"{name}{side}", depth - 1) for side in "01" if depth}
-        return {"logic": "Nest", **({"states": below} if below else {})}
-
-    leaves = [f"N{number:0{_DEPTH - 1}b}" for number in range(2 ** (_DEPTH - 1))]
-    transitions = [
-        {"from": leaf, "to": leaves[(number * 7 + 3) % len(leaves)], "when": "level < 0.1"}
-        for number, leaf in enumerate(leaves)
-    ]
-    return _graph({"N": nest("N", _DEPTH - 1)}, transitions)
-
-
-def world_of(graph: tw.Graph, engine: Literal["python", "native"]) -> tw.Population:
-    return tw.World(history=8, engine=engine).add(graph)
+def native_population(graph: tw.Graph) -> tw.Population:
+    return tw.World(history=8, engine="native").add(graph)
 
 
 def run(quick: bool) -> Iterator[Table]:
     rounds, count = (1, 10_000) if quick else (3, 100_000)
     yield race(
         f"{count:,} actors in a flat machine, native: time per actor and tick",
-        [
-            Contender(f"{size:,} states", partial(_trial, wide_graph(size), "native", count))
-            for size in _SIZES
-        ],
+        [Contender(f"{size:,} states", partial(_trial, size, count)) for size in _SIZES],
         rounds,
     )
     yield _cold_compiles()
-    yield race(
-        f"A hierarchy {_DEPTH} deep that switches in one tick of ten: time per actor and tick",
-        [
-            Contender(
-                "python, 1,000 actors", partial(_trial, deep_graph(), "python", 1000, _DEPTH)
-            ),
-            Contender(
-                f"native, {count:,} actors", partial(_trial, deep_graph(), "native", count, _DEPTH)
-            ),
-        ],
-        rounds,
-    )
-    yield race(
-        "Starting Python and importing",
-        [Contender(name, partial(_importing, name)) for name in ("numpy", "tickwise")],
-        3 * rounds,
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        yield race(
+            "A new process",
+            [Contender(name, partial(_starting, code, folder)) for name, code in _STARTS.items()],
+            3 * rounds,
+        )
 
 
-def _graph(states: dict[str, Any], transitions: list[dict[str, Any]]) -> tw.Graph:
-    asset = {
-        "tickwise": 1,
-        "intents": {"level": 0.5, "start": 0},
-        "signals": ["poke"],
-        "layers": {"main": {"switch": "same_tick", "states": states, "transitions": transitions}},
-    }
-    return tw.loads(json.dumps(asset), logic=[add, halve, Nest])
-
-
-def _trial(
-    graph: tw.Graph, engine: Literal["python", "native"], count: int, depth: int = 0
-) -> Trial:
-    actors, draw = world_of(graph, engine), np.random.default_rng(0)
-    actors.spawn_many(count, start=np.arange(count) % len(graph.tables.layers[0].states))
+def _trial(size: int, count: int) -> Trial:
+    """A first tick, which is not timed, spreads the actors evenly over the states."""
+    actors, draw = native_population(wide_graph(size)), np.random.default_rng(0)
+    actors.spawn_many(count, start=draw.integers(size, size=count))
+    actors.world.tick()
 
     def prepare(_: int) -> None:
         actors.intents.level[:] = draw.random(count)
         actors.signals.poke[:] = draw.random(count) < 0.01
 
     def verify() -> None:
-        expect(set(actors.context.depth.tolist()), {depth}, "entries less exits")
+        occupied = sum(actors.count(f"S{number}") > 0 for number in range(size))
+        expect(2 * occupied >= size, True, "whether half the states are in use")
 
     return Trial(lambda _: actors.world.tick(), _TICKS, count, prepare, verify)
 
@@ -172,5 +134,12 @@ def _cold_compiles() -> Table:
     return Table(title, rows, rows[0].name)
 
 
-def _importing(module: str) -> Trial:
-    return Trial(lambda _: subprocess.run([sys.executable, "-c", f"import {module}"], check=True))
+def _starting(code: str, bytecode: str) -> Trial:
+    """An installed package has its bytecode, so a first run that is not timed writes it."""
+    settings = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+
+    def start(_: int) -> None:
+        subprocess.run([sys.executable, "-c", code], env=settings, check=True)
+
+    start(0)
+    return Trial(start, 3)

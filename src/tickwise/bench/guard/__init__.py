@@ -7,14 +7,14 @@ from functools import partial
 from tickwise.bench.frame import Contender, Table, Trial, race
 from tickwise.bench.guard import peers, workload
 from tickwise.bench.guard.by_hand import Guard, tick_guards
-from tickwise.bench.guard.in_c import in_c
 
 _FRAMES_A_STEP = 60
+_FRAME_STEPS = 100
 
 
 def run(quick: bool) -> Iterator[Table]:
     rounds = 1 if quick else 5
-    yield _race(1_000, 600, rounds, _in_plain_python)
+    yield _race(1_000, 600, rounds, _in_plain_python if quick else _beside_the_fastest)
     yield _race(100_000, 200, rounds, _compiled)
     if not quick:
         yield _race(1_000_000, 60, 3, _compiled)
@@ -56,9 +56,14 @@ def _in_plain_python(count: int, ticks: int) -> list[Contender]:
 def _compiled(count: int, ticks: int) -> list[Contender]:
     threads = sorted({1, min(os.cpu_count() or 1, 8)})
     return [
-        Contender("C by hand", partial(in_c, count, ticks)),
+        Contender("C by hand", partial(workload.in_c, count, ticks)),
         *(_tickwise("native", count, ticks, each) for each in threads),
     ]
+
+
+def _beside_the_fastest(count: int, ticks: int) -> list[Contender]:
+    """The other libraries would take minutes over this many guards."""
+    return _beside_libraries(count, ticks)[:4]
 
 
 def _beside_libraries(count: int, ticks: int) -> list[Contender]:
@@ -73,14 +78,14 @@ def _beside_libraries(count: int, ticks: int) -> list[Contender]:
 
 def _frames(frame: Callable[[float, bool, bool], tuple[object, float]]) -> Trial:
     """Frames are timed in batches, because one is not much longer than reading the clock."""
-    ticks, last = 20 * _FRAMES_A_STEP, [0.0]
+    ticks, last = _FRAME_STEPS * _FRAMES_A_STEP, [0.0]
     given = [tuple(each[0] for each in workload.input_lists(1, tick)) for tick in range(ticks)]
 
     def step(number: int) -> None:
         for distance, hit, attack in given[number * _FRAMES_A_STEP : (number + 1) * _FRAMES_A_STEP]:
             _, last[0] = frame(distance, hit, attack)
 
-    return Trial(step, 20, _FRAMES_A_STEP, verify=lambda: workload.verify(last, 1, ticks))
+    return Trial(step, _FRAME_STEPS, _FRAMES_A_STEP, verify=lambda: workload.verify(last, 1, ticks))
 
 
 def _frames_by_hand() -> Trial:

@@ -78,9 +78,9 @@ static inline double swing(Guard *guard, int attack) {
 #ifdef _WIN32
 __declspec(dllexport)
 #endif
-void tick_guards(int64_t count, const Guard *restrict before, Guard *restrict after,
-                 const double *restrict distance, const uint8_t *restrict hit,
-                 const uint8_t *restrict attack) {
+void tick(int64_t count, const Guard *restrict before, Guard *restrict after,
+          const double *restrict distance, const uint8_t *restrict hit,
+          const uint8_t *restrict attack) {
     for (int64_t i = 0; i < count; i++) {
         Guard guard = before[i];
         double speed = walk(&guard, distance[i], hit[i]);

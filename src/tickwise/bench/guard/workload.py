@@ -1,7 +1,8 @@
 """The guard workload: its input, its right answers, and Tickwise running it."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 import tickwise as tw
 from tickwise.bench.frame import Trial, WrongAnswerError
 from tickwise.bench.guard.by_hand import Guard, tick_guards
+from tickwise.bench.in_c import c_trial
 from tickwise.demos.guards import ASSET, guard_logic
 
 Engine = Literal["python", "native"]
@@ -77,6 +79,11 @@ def on_tickwise(engine: Engine, threads: int, count: int, ticks: int) -> Trial:
         lambda tick: feed(guards, tick),
         lambda: verify(guards.context.x, count, ticks),
     )
+
+
+def in_c(count: int, ticks: int) -> Trial:
+    source = Path(__file__).with_name("guard.c")
+    return c_trial(source, count, ticks, partial(inputs, count), lambda x: verify(x, count, ticks))
 
 
 def in_python(guards: list[Any], tick_all: Callable[[Any], None], ticks: int) -> Trial:

@@ -14,7 +14,6 @@ from tickwise.engine.instructions import (
     Do,
     For,
     If,
-    Instruction,
     Switch,
     conjunction,
     disjunction,
