@@ -125,6 +125,8 @@ def play(size: Size, engine: Engine, save: Path) -> dict[str, float]:
             actor.despawn()
         world.tick()
     expect(len(crowd), 0, "the number of actors")
+    # The parts that follow are short, and must not pay for the garbage of those above.
+    gc.collect()
     with timing("rewind"):
         world.rewind(world.oldest_tick)
     expect(len(crowd), size.actors, "the number of actors")
