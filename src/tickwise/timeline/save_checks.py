@@ -18,7 +18,7 @@ from tickwise.timeline.schema import LayerSchema, Place, Schema
 from tickwise.timeline.snapshot import locate
 
 # Rows are checked a few at a time, so that all their columns are read from the cache.
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 22
 _LEASE_RANGES = {"slot": (-1, MAX_SLOT - 1), "wanted": (NO_CLAIM, MAX_SLOT - 1)}
 
 
@@ -80,7 +80,8 @@ class _LayerCheck:
 
     def check(self, rows: NDArray[np.uint8]) -> None:
         layer = self._layer
-        states, entering = self._states("state", rows), layer.values["entering"].column(rows)
+        states = self._states("state", rows)
+        entering = np.ascontiguousarray(layer.values["entering"].column(rows))
         is_wrong = (entering < 0) | (entering > self._most_entering.take(states))
         if layer.kind == "machine" and states.min() == NO_STATE:
             is_wrong |= (states == NO_STATE) & (self._flags.column(rows) & STOPPED == 0)
