@@ -1,5 +1,8 @@
 """What the page is told about an actor, its past and its crowd."""
 
+import json
+import random
+
 import pytest
 
 import tickwise as tw
@@ -91,6 +94,59 @@ def test_looking_changes_nothing(attach, guards):
         world.tick()
         twin.tick()
     assert world.checksum() == twin.checksum()
+
+
+@tw.task
+def strain(tick: tw.Tick, load: float) -> tw.Result:
+    assert load < 9
+    return tw.SUCCEEDED if tick.seconds > 0.1 else tw.Result.RUNNING
+
+
+PORTER = """
+tickwise: 1
+name: Porter
+intents: {damage: 0.0}
+context: {load: 0.0}
+events: [{event: Damage, intent: damage, field: amount}]
+layers:
+  main:
+    kind: tree
+    states:
+      Carry: {tasks: [{logic: strain, config: {load: $load}}], duration: 300ms, complete: all}
+      Rest: {duration: 100ms}
+    transitions:
+      - {from: any, to: Rest, when: damage > 0}
+"""
+
+
+def test_what_a_look_has_copied_is_explained_as_the_game_would_without_its_help(attach):
+    world, chance = tw.World(history=40), random.Random(1)
+    porters = world.add(tw.loads(PORTER, [strain, Damage]))
+    others, bob = [porters.spawn() for _ in range(8)], porters.spawn()
+    porters.on_fault(lambda *_: None)
+    client, statuses = attach(world), set()
+    for other in others:
+        for _ in range(12):
+            if bob.fault and chance.random() < 0.5:
+                bob.recover()
+            if chance.random() < 0.3:
+                bob.context.load = chance.randrange(11)
+            if chance.random() < 0.1:
+                bob.send(Damage(amount=1))
+            world.tick()
+        other.despawn()
+        client.ask("look", population="Porter", actor=bob.id)
+        client.world = None
+        for tick in range(world.ticks - 11, world.ticks + 1):
+            moment = client.ask("moment", population="Porter", actor=bob.id, tick=tick)
+            trace = bob.trace(tick)
+            assert (moment["status"], moment["note"]) == (trace.status, trace.note)
+            statuses.add(trace.status)
+            for part in ("tasks", "transitions", "selections") * (trace.status == "ran"):
+                own = [each.as_dict() for each in getattr(trace.layers[0], part)]
+                assert moment["layers"][0][part] == json.loads(json.dumps(own))
+        client.world = world
+    assert statuses == {"ran", "dropped", "faulted"}
 
 
 def test_events_leases_and_self_loops_are_shown(attach, engine):

@@ -10,7 +10,7 @@ from tickwise.engine.layout import Layout
 from tickwise.runtime.explain.past import Past
 from tickwise.timeline.history import state_after
 from tickwise.timeline.inputs import Key
-from tickwise.timeline.snapshot import PopulationSnapshot
+from tickwise.timeline.snapshot import PopulationSnapshot, Standing
 
 _MOST_LISTED = 40
 
@@ -23,18 +23,34 @@ class Search(NamedTuple):
     faulted: bool = False
 
 
-def census_view(past: Past, tick: int, search: Search) -> Json:
-    crowd, keys = population_after(past, tick), past.simulation.directory.keys
-    ids, faults, layers = crowd.standing.ids, crowd.standing.faults, past.layout.layers
-    leaves = [crowd.records[layer.state.name] for layer in layers]
-    found = np.flatnonzero(_fitting(crowd, keys, search)) if any(search) else range(len(ids))
+class Census(NamedTuple):
+    """`leaves` is a copy of each layer's column of states, so any thread may read it."""
+
+    layout: Layout
+    standing: Standing
+    leaves: list[NDArray[Any]]
+    # The game's own dictionary, which may change: look up in it, or copy it.
+    keys: dict[int, Key]
+
+
+def census_after(past: Past, tick: int) -> Census:
+    crowd = _population_after(past, tick)
+    records = crowd.records
+    leaves = [records[layer.state.name].copy() for layer in past.layout.layers]
+    return Census(past.layout, crowd.standing, leaves, past.simulation.directory.keys)
+
+
+def census_view(census: Census, search: Search) -> Json:
+    layout, standing, leaves, keys = census
+    ids, faults = standing.ids, standing.faults
+    found = np.flatnonzero(_fitting(census, search)) if any(search) else range(len(ids))
     listed = found[:_MOST_LISTED]
     return {
         "size": len(ids),
         "faulted": len(faults),
         "counts": [
             np.bincount(column[column >= 0], minlength=len(layer.table.states)).tolist()
-            for layer, column in zip(layers, leaves, strict=True)
+            for layer, column in zip(layout.layers, leaves, strict=True)
         ],
         "found": len(found),
         "actors": [
@@ -45,10 +61,11 @@ def census_view(past: Past, tick: int, search: Search) -> Json:
 
 
 def name_of(actor: int, keys: dict[int, Key]) -> str:
-    return str(keys[actor]) if actor in keys else f"#{actor}"
+    key = keys.get(actor)
+    return f"#{actor}" if key is None else str(key)
 
 
-def population_after(past: Past, tick: int) -> PopulationSnapshot:
+def _population_after(past: Past, tick: int) -> PopulationSnapshot:
     """Its states and faults are the committed ones. Its input may be the next tick's."""
     during, following = past.frame(tick), past.frame(tick + 1)
     if during and following and following.standing.ids is following.previous.ids:
@@ -59,26 +76,26 @@ def population_after(past: Past, tick: int) -> PopulationSnapshot:
     return state_after(past.layout, during, following)
 
 
-def _fitting(crowd: PopulationSnapshot, keys: dict[int, Key], search: Search) -> NDArray[np.bool_]:
-    ids = crowd.standing.ids
+def _fitting(census: Census, search: Search) -> NDArray[np.bool_]:
+    ids = census.standing.ids
     fits = np.ones(len(ids), np.bool_)
     if text := search.text.strip().casefold():
-        named = [actor for actor, key in keys.items() if text in str(key).casefold()]
+        named = [actor for actor, key in census.keys.copy().items() if text in str(key).casefold()]
         number = text.removeprefix("#")
         is_id = number.isdecimal() and len(number) < 19
         fits &= np.isin(ids, [*named, int(number)] if is_id else named)
     if search.faulted:
-        fits &= np.isin(ids, list(crowd.standing.faults))
+        fits &= np.isin(ids, list(census.standing.faults))
     if search.state:
-        fits &= _inside(crowd.layout, crowd.records, search.state)
+        fits &= _inside(census, search.state)
     return fits
 
 
-def _inside(layout: Layout, records: NDArray[Any], state_id: str) -> NDArray[np.bool_]:
-    for layer in layout.layers:
+def _inside(census: Census, state_id: str) -> NDArray[np.bool_]:
+    for layer, leaves in zip(census.layout.layers, census.leaves, strict=True):
         states = layer.table.states
         for state in states:
             if state.id == state_id:
                 below = [other.index for other in states if state.index in other.chain]
-                return np.isin(records[layer.state.name], below)
-    return np.zeros(len(records), np.bool_)
+                return np.isin(leaves, below)
+    return np.zeros(len(census.standing.ids), np.bool_)

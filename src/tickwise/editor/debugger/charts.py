@@ -7,11 +7,40 @@ from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import ROOT, LayerTable, Role, StateRow, TransitionRow
 from tickwise.compiler.terms import Bound, Term, Use
 from tickwise.data.time import to_seconds
+from tickwise.editor.debugger.lanes import plottable
 from tickwise.editor.values import to_text
 from tickwise.editor.view import Json, graph_view
+from tickwise.runtime.crowd import Crowd
 
 
-def layer_views(graph: Graph) -> list[Json]:
+def chart_view(crowd: Crowd) -> Json:
+    graph, variables = crowd.wiring.graph, crowd.layout.variables.values()
+    series = list(plottable(crowd.layout).items())
+    return {
+        "population": crowd.name,
+        "version": version_of(crowd),
+        "layers": _layer_views(graph),
+        "fields": [
+            {
+                "name": each.name,
+                "role": each.role,
+                "type": str(each.type),
+                "members": list(each.type.enum.__members__) if each.type.enum else [],
+                "series": [name for name, (field, _) in series if field == each.name],
+            }
+            for each in variables
+            if is_nameable(each.name, each.role)
+        ],
+    }
+
+
+def version_of(crowd: Crowd) -> str:
+    """It changes when the drawing would, which a fingerprint does not."""
+    graph = crowd.wiring.graph
+    return f"{graph.fingerprint} {hash(graph.text)} {crowd.layout.size}"
+
+
+def _layer_views(graph: Graph) -> list[Json]:
     """Whatever the asset's own layers hold is as the editor shows it."""
     written = graph_view(Document.loads(graph.text, graph.file))["layers"] if graph.text else []
     by_id = {

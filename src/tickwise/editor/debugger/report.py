@@ -10,14 +10,15 @@ import re
 
 from tickwise.data.files import write_atomically
 from tickwise.editor.debugger.census import name_of
+from tickwise.editor.debugger.charts import chart_view
 from tickwise.editor.debugger.lanes import plottable, timeline_view
 from tickwise.editor.debugger.moments import moment_view
 from tickwise.editor.debugger.replay import recorded_status
 from tickwise.editor.debugger.tracks import WINDOW, Tracker
-from tickwise.editor.debugger.viewer import chart_view
 from tickwise.editor.server import BUNDLE, require_bundle
 from tickwise.editor.view import Json
 from tickwise.runtime.actor import Actor
+from tickwise.runtime.explain.assembly import past_of
 
 _PAGE = """\
 <!doctype html>
@@ -63,9 +64,10 @@ def _run(actor: Actor) -> Json:
     world, crowd = actor.world, actor.population._crowd
     if world.ticks == 0:
         world._simulation.restart_history()
-    track = Tracker(world._simulation, crowd, actor.id).around(
-        world.ticks, with_events=True, most=WINDOW
-    )
+    past = past_of(actor)
+    tracker = Tracker(past)
+    tracker.move(past, world.ticks)
+    track = tracker.track(world.ticks, with_events=True, most=WINDOW)
     ticks = range(track.first, track.last + 1)
     return {
         "status": recorded_status("report", float(world.hz), ticks),

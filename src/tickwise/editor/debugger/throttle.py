@@ -13,13 +13,13 @@ class Throttle:
     """A look runs a row again with tracing, so the busier the game is, the fewer there are."""
 
     def __init__(self) -> None:
-        # Seconds spent in ticks since the last look. The game's thread adds to it.
+        # Seconds spent in ticks. Only the game's thread changes it.
         self.ticking = 0.0
-        self._since = perf_counter()
+        self._last_look = (perf_counter(), 0.0)
 
     def rest(self, work: float) -> float:
-        now = perf_counter()
-        load = self.ticking / max(now - self._since, 1e-9)
-        self.ticking, self._since = 0.0, now
+        then, ticked = self._last_look
+        now, ticking = self._last_look = (perf_counter(), self.ticking)
+        load = (ticking - ticked) / max(now - then, 1e-9)
         least, most = _REST_SECONDS
         return min(max(work * _REST_PER_WORK * (1 + load / _LOAD_STEP), least), most)

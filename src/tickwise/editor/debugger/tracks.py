@@ -8,19 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.editor.debugger.excerpts import Excerpt
 from tickwise.editor.debugger.glimpses import NOTHING, Glimpse, glimpse, has_mail, may_select
 from tickwise.engine.cells import Cell
 from tickwise.engine.layout import Layout
-from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.explain.past import Past
-from tickwise.runtime.simulation import Simulation
 from tickwise.timeline.faults import Fault
-from tickwise.timeline.history import Frame
-from tickwise.timeline.snapshot import row_of
 
 # The most ticks that a timeline shows at once.
 WINDOW = 3600
-# The most ticks that one look runs again for the timeline, since a game waits for that.
+# The most ticks that one look runs again for the timeline, since that slows the game.
 MOST_GLIMPSES = 100
 
 
@@ -99,41 +96,42 @@ class Track:
 class Tracker:
     """Reads each tick out of history once. It holds no more than one window."""
 
-    def __init__(self, simulation: Simulation, crowd: Crowd, actor: int) -> None:
-        self._subject = (simulation, crowd, actor)
-        self._first = 0
+    def __init__(self, past: Past) -> None:
+        self.excerpt = Excerpt(past)
+        self._first = self._unread = 0
         self._steps: list[_Step] = []
-        self._place: tuple[object, int | None] = (None, None)
 
-    def around(self, tick: int, with_events: bool = False, most: int = MOST_GLIMPSES) -> Track:
-        """The latest window that has `tick` in it. Windows overlap by half.
-
-        It looks inside the `most` nearest ticks that need it and that it has not yet seen.
-        """
-        past = Past(*self._subject)
+    def move(self, past: Past, tick: int) -> None:
+        """Copy the latest window that has `tick` in it. Windows overlap by half."""
         now, half = past.simulation.ticks, WINDOW // 2
         last = now - max(0, (now - tick - WINDOW + half) // half) * half
         first = max(past.simulation.history.oldest, last - WINDOW + 1)
-        kept = self._steps[first - self._first : last - self._first + 1] * (first >= self._first)
-        fresh = [self._read(past, each) for each in range(first + len(kept), last + 1)]
-        self._first, self._steps = first, kept + fresh
+        self._unread = min(self._unread, self.excerpt.copy(past, first, last))
+
+    def track(self, tick: int, with_events: bool = False, most: int = MOST_GLIMPSES) -> Track:
+        """The window. It looks inside the `most` unseen ticks that need it, nearest `tick`."""
+        excerpt = self.excerpt
+        excerpt.trim()
+        first, stop = excerpt.first, excerpt.last + 1
+        kept = self._steps[first - self._first :] if first >= self._first else []
+        del kept[max(min(self._unread, stop) - first, 0) :]
+        steps = kept + [self._read(each) for each in range(first + len(kept), stop)]
+        self._first, self._unread, self._steps = first, stop, steps
         unseen = [
             each
-            for each, step in enumerate(self._steps, first)
+            for each, step in enumerate(steps, first)
             if step.inside is None and (step.may_select or (with_events and step.has_mail))
         ]
         for each in sorted(unseen, key=lambda each: abs(each - tick))[:most]:
-            step = self._steps[each - first]
-            self._steps[each - first] = step._replace(inside=glimpse(past, each))
-        return Track(past.layout, first, self._steps)
+            steps[each - first] = steps[each - first]._replace(inside=glimpse(excerpt, each))
+        return Track(excerpt.layout, first, steps)
 
-    def _read(self, past: Past, tick: int) -> _Step:
-        during, following = past.frame(tick), past.frame(tick + 1)
-        began = self._row(during, past.actor)
+    def _read(self, tick: int) -> _Step:
+        past = self.excerpt
+        began, following = past.row(tick), past.frame(tick + 1)
         if not began or following is None:
             return _Step()
-        later = b"" if past.overwritten(following) else self._row(following, past.actor)
-        if later:
+        if not following.undo and (later := past.row(tick + 1)):
             intents, inputs = past.layout.intent_size, past.layout.input_size
             committed = began[:intents] + bytes(inputs - intents) + later[inputs:]
         else:
@@ -141,13 +139,6 @@ class Tracker:
         fault = following.previous.faults.get(past.actor)
         is_fed = bool(past.layout.tables.routes) and has_mail(past, tick)
         return _Step(began, committed, fault, may_select(past, began, committed), is_fed)
-
-    def _row(self, frame: Frame | None, actor: int) -> bytes:
-        if frame is None:
-            return b""
-        if self._place[0] is not frame.standing.ids:
-            self._place = (frame.standing.ids, row_of(frame.standing.ids, actor))
-        return b"" if self._place[1] is None else frame.rows[self._place[1]].tobytes()
 
 
 def _differ(one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_]:

@@ -1,23 +1,28 @@
 """The questions that a page asks of a world, whether that is a game's or a recording's."""
 
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
 from time import perf_counter
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from tickwise.editor.channel import RefusalError
-from tickwise.editor.debugger.census import Search, census_view, name_of, population_after
-from tickwise.editor.debugger.charts import is_nameable, layer_views
-from tickwise.editor.debugger.lanes import plottable, timeline_view
+from tickwise.editor.debugger.census import Census, Search, census_after, census_view, name_of
+from tickwise.editor.debugger.charts import chart_view, version_of
+from tickwise.editor.debugger.lanes import timeline_view
 from tickwise.editor.debugger.moments import moment_view
 from tickwise.editor.debugger.tracks import Track, Tracker, fed_fields
 from tickwise.editor.view import Json
-from tickwise.runtime.crowd import Crowd
+from tickwise.runtime.explain.assembly import chosen_tick, past_of, trace_of
 from tickwise.runtime.explain.past import Past
 from tickwise.runtime.explain.records import Trace
 from tickwise.runtime.population import Population
 from tickwise.runtime.world import World
 
 _Result = TypeVar("_Result")
+
+# Gives an actor's tick and the window around it, without touching the world.
+_Sight: TypeAlias = Callable[[], tuple[Trace, Track]]
 
 _MOST_TRACKED = 4
 _MOST_PLOTTED = 8
@@ -33,13 +38,23 @@ class Host(Protocol):
         """Called inside `visit`. Equal answers mean that nothing has changed."""
 
     def rest(self, work: float) -> float:
-        """The seconds that a page should wait after a look that took `work` inside `visit`."""
+        """The seconds that a page should wait after a look that took `work` seconds."""
+
+
+class _Gathered(NamedTuple):
+    view: Json
+    census: Census | None = None
+    sight: _Sight | None = None
 
 
 class Viewer:
+    """A visit only copies. The rest is done on the asker's thread, while a game runs on."""
+
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._trackers: dict[tuple[Crowd, int], Tracker] = {}
+        # By population and actor, each with the actor's name. Askers take turns with them.
+        self._trackers: dict[tuple[str, int], tuple[Tracker, str]] = {}
+        self._turn = threading.Lock()
         self.methods: dict[str, Callable[..., object]] = {
             each.__name__: each for each in (self.chart, self.look, self.moment, self.why)
         }
@@ -71,24 +86,35 @@ class Viewer:
         _require(search, dict, "search")
         wanted, names = _search(search or {}), list(map(str, (plotted or [])[:_MOST_PLOTTED]))
 
-        def gather(world: World) -> tuple[Json, tuple[Trace, Track] | None]:
+        def gather(world: World) -> tuple[_Gathered, float]:
             began, status = perf_counter(), self._host.status()
             if status == known:
-                return {}, None
-            view, seen = self._gather(world, population, actor, tick, wanted, names)
-            return view | {"status": status, "rest": self._host.rest(perf_counter() - began)}, seen
+                return _Gathered({}), 0.0
+            gathered = self._gather(world, population, actor, tick, names)
+            gathered.view["status"] = status
+            return gathered, perf_counter() - began
 
-        view, seen = self._host.visit(gather, _tick(tick))
-        if seen:
-            view["moment"] = moment_view(*seen)
-            view["timeline"] = timeline_view(seen[1], names)
+        with self._turn:
+            (view, census, sight), work = self._host.visit(gather, _tick(tick))
+            began = perf_counter()
+            if census:
+                view["census"] = census_view(census, wanted)
+            seen = sight() if sight else None
+            if view:
+                view["rest"] = self._host.rest(work + perf_counter() - began)
+            if seen:
+                view["moment"] = moment_view(*seen)
+                view["timeline"] = timeline_view(seen[1], names)
         return view
 
     def moment(self, population: str, actor: int, tick: int) -> Json:
-        def gather(world: World) -> tuple[Trace, Track]:
-            return self.seen(world.population(population), whole(actor, "actor"), tick)
-
-        return moment_view(*self._host.visit(gather, whole(tick, "tick")))
+        _require(population, str, "population")
+        actor, tick = whole(actor, "actor"), whole(tick, "tick")
+        with self._turn:
+            sight = self._known_sight(population, actor, tick) or self._host.visit(
+                lambda world: self._sight(world.population(population), actor, tick, ()), tick
+            )
+            return moment_view(*sight())
 
     def why(
         self,
@@ -107,16 +133,28 @@ class Viewer:
 
         return self._host.visit(ask, whole(tick, "tick"))
 
-    def seen(
-        self, population: Population, actor: int, tick: int, plotted: Iterable[str] = ()
-    ) -> tuple[Trace, Track]:
-        key = (population._crowd, actor)
-        simulation = population._desk.simulation
-        trace = population._actor(actor).trace(tick)
-        tracker = self._trackers.pop(key, None) or Tracker(simulation, *key)
-        self._trackers = dict([*self._trackers.items(), (key, tracker)][-_MOST_TRACKED:])
-        fed = fed_fields(population._crowd.layout)
-        return trace, tracker.around(tick, any(name.partition("[")[0] in fed for name in plotted))
+    def _known_sight(self, population: str, actor: int, tick: int) -> _Sight | None:
+        """Of a tick that an earlier visit has copied."""
+        if known := self._trackers.get((population, actor)):
+            excerpt = known[0].excerpt
+            if excerpt.first < tick <= excerpt.last and not excerpt.needs_world:
+                return partial(_see, *known, tick, ())
+        return None
+
+    def _sight(
+        self, population: Population, actor: int, tick: int, plotted: Sequence[str]
+    ) -> _Sight:
+        handle, key = population._actor(actor), (population.name, actor)
+        past = past_of(handle)
+        tick = chosen_tick(past, tick)
+        is_known = key in self._trackers
+        tracker, name = self._trackers.pop(key) if is_known else (Tracker(past), str(handle))
+        self._trackers = dict([*self._trackers.items(), (key, (tracker, name))][-_MOST_TRACKED:])
+        tracker.move(past, tick)
+        if tracker.excerpt.needs_world:
+            seen = _see(tracker, name, tick, plotted)
+            return lambda: seen
+        return partial(_see, tracker, name, tick, plotted)
 
     def _gather(
         self,
@@ -124,57 +162,34 @@ class Viewer:
         name: str | None,
         actor: int | None,
         tick: int | None,
-        search: Search,
         plotted: list[str],
-    ) -> tuple[Json, tuple[Trace, Track] | None]:
+    ) -> _Gathered:
         simulation, populations = world._simulation, world.populations
         view: Json = {"populations": [[each.name, len(each)] for each in populations.values()]}
         if not populations:
-            return view, None
+            return _Gathered(view)
         if world.ticks == 0:
             simulation.restart_history()
         population = populations.get(name or "") or next(iter(populations.values()))
         tick = world.ticks if tick is None else min(max(tick, world.oldest_tick), world.ticks)
-        past = Past(simulation, population._crowd, 0)
+        census = census_after(Past(simulation, population._crowd, 0), tick)
         view |= {
             "population": population.name,
             "version": version_of(population._crowd),
             "tick": tick,
-            "census": census_view(past, tick, search),
         }
         if actor is None or population.name != name:
-            actor = next(iter(population_after(past, tick).standing.ids[:1].tolist()), None)
+            actor = next(iter(census.standing.ids[:1].tolist()), None)
         if actor is None:
-            return view, None
-        view["actor"] = {"id": actor, "name": name_of(actor, simulation.directory.keys)}
-        return view, self.seen(population, whole(actor, "actor"), tick, plotted)
+            return _Gathered(view, census)
+        view["actor"] = {"id": whole(actor, "actor"), "name": name_of(actor, census.keys)}
+        return _Gathered(view, census, self._sight(population, actor, tick, plotted))
 
 
-def chart_view(crowd: Crowd) -> Json:
-    graph, variables = crowd.wiring.graph, crowd.layout.variables.values()
-    series = list(plottable(crowd.layout).items())
-    return {
-        "population": crowd.name,
-        "version": version_of(crowd),
-        "layers": layer_views(graph),
-        "fields": [
-            {
-                "name": each.name,
-                "role": each.role,
-                "type": str(each.type),
-                "members": list(each.type.enum.__members__) if each.type.enum else [],
-                "series": [name for name, (field, _) in series if field == each.name],
-            }
-            for each in variables
-            if is_nameable(each.name, each.role)
-        ],
-    }
-
-
-def version_of(crowd: Crowd) -> str:
-    """It changes when the drawing would, which a fingerprint does not."""
-    graph = crowd.wiring.graph
-    return f"{graph.fingerprint} {hash(graph.text)} {crowd.layout.size}"
+def _see(tracker: Tracker, name: str, tick: int, plotted: Sequence[str]) -> tuple[Trace, Track]:
+    fed = fed_fields(tracker.excerpt.layout)
+    track = tracker.track(tick, any(each.partition("[")[0] in fed for each in plotted))
+    return trace_of(tracker.excerpt, name, tick), track
 
 
 def whole(value: Any, name: str) -> int:

@@ -1,5 +1,6 @@
 """Runs the traced step over a copy of the row that a tick began with."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -64,6 +65,8 @@ class Tracer:
     def __init__(self, crowd: Crowd) -> None:
         self._step = Step(crowd.layout, {}, traced=True)
         self._limits = crowd.wiring.limits
+        # The debugger runs it from a thread of its own.
+        self.turn = threading.RLock()
         self._rows = allocate(1, crowd.layout.size)
         self._reports: list[Report] = []
         self._call: Report | None = None
@@ -89,11 +92,12 @@ class Tracer:
         delivery = None
         if len(common.mail):
             delivery = deliver(common.mail, layout, self._limits, np.array([past.actor]), flags)
+        bind_shared(worker, layout, common)
+        crowds = past.simulation.crowds.values() if layout.leases else ()
         populations = [
             PopulationSnapshot(crowd.layout, frame.standing, frame.rows[: len(frame.standing.ids)])
-            for crowd, frame in zip(past.simulation.crowds.values(), record.frames, strict=False)
+            for crowd, frame in zip(crowds, record.frames, strict=False)
         ]
-        bind_shared(worker, layout, common)
         taken = leasing.taken_by_lease(layout.leases, common, populations)
         bind_tick_data(worker, layout, delivery, taken)
         worker.put("held", past.flags(tick))
@@ -148,4 +152,6 @@ def rerun(past: "Past", tick: int) -> Rerun:
     crowd = past.crowd
     if crowd.tracer is None:
         crowd.tracer = Tracer(crowd)
-    return crowd.tracer.run(past, tick)
+    tracer = crowd.tracer
+    with tracer.turn:
+        return tracer.run(past, tick)

@@ -1,0 +1,86 @@
+"""One actor's part of history, copied out so that it can be explained while the game runs on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tickwise.runtime.explain.past import Past
+from tickwise.timeline.history import Frame, TickRecord
+from tickwise.timeline.snapshot import row_of
+
+
+class _Copy(NamedTuple):
+    """The present has no record. `row` is empty if the actor was absent."""
+
+    record: TickRecord | None
+    frame: Frame | None
+    row: bytes
+
+
+class Excerpt(Past):
+    """Ticks `first` to `last`. Only `copy` touches the world, and it does as little as it can.
+
+    A graph with leases is the exception: to run its tick again takes every actor's row.
+    """
+
+    def __init__(self, past: Past) -> None:
+        super().__init__(past.simulation, past.crowd, past.actor)
+        self.needs_world = bool(past.layout.leases)
+        self.first = self.last = 0
+        self._copies: dict[int, _Copy] = {}
+        self._fresh: dict[int, _Copy] = {}
+        self._alone = np.array([past.actor])
+        self._found: tuple[object, int | None] = (None, None)
+
+    def copy(self, past: Past, first: int, last: int) -> int:
+        """Move to another stretch, and return its first tick that is new. Then call `trim`."""
+        # Tick 0 goes on changing for as long as the game is being set up.
+        start = self.last + 1 if self.last and self.first <= first <= self.last else first
+        for tick in range(start, last + 2):
+            if tick <= past.simulation.ticks:
+                record = past.record(tick)
+                frame = record.frames[self._place] if self._place < len(record.frames) else None
+            else:
+                record, frame = None, past.frame(tick)
+                frame = frame and frame._replace(undo=[*frame.undo])
+            self._fresh[tick] = _Copy(record, frame, self._row_in(frame))
+        self.first, self.last = first, last
+        return start
+
+    def trim(self) -> None:
+        """Let go of other ticks and other actors."""
+        copies = self._copies | {tick: self._own(each) for tick, each in self._fresh.items()}
+        self._copies = {tick: copies[tick] for tick in range(self.first, self.last + 2)}
+        self._fresh, self._starts = {}, {}
+
+    def row(self, tick: int) -> bytes:
+        return self._copies[tick].row
+
+    def record(self, tick: int) -> TickRecord:
+        record = self._copies[tick].record
+        assert record
+        return record
+
+    def frame(self, tick: int) -> Frame | None:
+        return self._copies[tick].frame
+
+    def _oldest(self, tick: int) -> int:
+        return self.first
+
+    def _row_in(self, frame: Frame | None) -> bytes:
+        if frame is None:
+            return b""
+        if self._found[0] is not frame.standing.ids:
+            self._found = (frame.standing.ids, row_of(frame.standing.ids, self.actor))
+        return b"" if self._found[1] is None else frame.rows[self._found[1]].tobytes()
+
+    def _own(self, copy: _Copy) -> _Copy:
+        record, frame, row = copy
+        if record and not self.needs_world:
+            record = record._replace(inputs=(), frames=())
+        if frame:
+            ids = self._alone if row else self._alone[:0]
+            rows = np.frombuffer(row, np.uint8).reshape(len(ids), self.layout.size)
+            standing, previous = frame.standing._replace(ids=ids), frame.previous._replace(ids=ids)
+            frame = Frame(standing, rows, previous, self.overwritten(frame))
+        return _Copy(record, frame, row)
