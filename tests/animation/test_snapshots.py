@@ -113,6 +113,17 @@ def test_a_mismatch_asks_for_correction_and_writes_nothing(old, new, reason):
     assert (animator.snapshot(), len(poses)) == (before, 1)
 
 
+@pytest.mark.parametrize("place", [5, 10])
+@pytest.mark.parametrize("period", [5e-324, -0.5, 1e30])
+def test_a_pace_that_no_play_can_have_is_refused(place, period):
+    animator = mid_fade()
+    snapshot = animator.snapshot()
+    numbers = list(snapshot.layers[0])
+    numbers[place] = period
+    with pytest.raises(CorrectionRequiredError, match="the pace of its play in layer base"):
+        animator.restore(snapshot._replace(layers=[numbers]))
+
+
 def test_a_snapshot_gives_each_lane_its_kind():
     assert mid_fade().snapshot().kinds[1:5] == (
         ParameterKind.TRIGGER,

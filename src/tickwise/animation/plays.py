@@ -19,7 +19,7 @@ Crossing: TypeAlias = tuple[float, str]
 PLAY_SIZE = 5
 MAX_CROSSINGS = 1_000_000
 # A play that is slower than this many flicks a cycle stands still.
-_SLOWEST = 1e30
+SLOWEST = 1e30
 
 
 class Play:
@@ -74,8 +74,8 @@ class Play:
         if state.speed_parameter is not None:
             speed *= values[state.speed_parameter]
         period = length / speed if speed else 0.0
-        if not 1.0 <= period < _SLOWEST:
-            is_still = not 0 < abs(period) < _SLOWEST
+        if not 1.0 <= period < SLOWEST:
+            is_still = not 0 < abs(period) < SLOWEST
             period = 0.0 if is_still else copysign(max(abs(period), 1.0), period)
         if period == self.period:
             return

@@ -12,9 +12,9 @@ import struct
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from tickwise.animation.controller import Controller, Layer, State, Transition
+from tickwise.animation.controller import Controller, Layer, Transition
 from tickwise.animation.playback import Fade, Part, Playback, Step
-from tickwise.animation.plays import PLAY_SIZE, Play
+from tickwise.animation.plays import PLAY_SIZE, SLOWEST, Play
 from tickwise.animation.protocol import LAYER_SIZE, CorrectionRequiredError
 
 _NEXT = 1 + PLAY_SIZE
@@ -59,9 +59,8 @@ def read_layer(
     playback = Playback(layer, step)
     playback.weight = numbers[0]
     if numbers[1]:
-        state = _state(controller, layer, numbers[1])
         clock = 0.0 if numbers[_FROZEN - 1] else step.clock
-        playback.current = Play.resume(state, numbers[1:_NEXT], step.values, clock)
+        playback.current = _play(controller, layer, numbers[1:_NEXT], step, clock)
         if numbers[_NEXT]:
             playback.fade = _read_fade(controller, layer, numbers, step)
         playback.take_stock()
@@ -76,13 +75,13 @@ def mismatch(controller: Controller, reason: str) -> CorrectionRequiredError:
 
 
 def _read_fade(controller: Controller, layer: Layer, numbers: list[float], step: Step) -> Fade:
-    state = _state(controller, layer, numbers[_NEXT])
+    play = _play(controller, layer, numbers[_NEXT:_FADE], step, step.clock)
     way, length, start, is_frozen = numbers[_FADE:_FROZEN]
     elapsed = step.clock - start
     if not 0 <= elapsed <= length - 1 or length % 1 or elapsed % 1:
         raise mismatch(controller, f"its cross-fade in layer {layer.name} is damaged")
     return Fade(
-        Play.resume(state, numbers[_NEXT:_FADE], step.values, step.clock),
+        play,
         _transition(controller, layer, way) if way else None,
         length,
         elapsed,
@@ -90,10 +89,15 @@ def _read_fade(controller: Controller, layer: Layer, numbers: list[float], step:
     )
 
 
-def _state(controller: Controller, layer: Layer, key: float) -> State:
+def _play(
+    controller: Controller, layer: Layer, numbers: list[float], step: Step, clock: float
+) -> Play:
+    key, period = numbers[0], numbers[-1]
+    if period and not 1.0 <= abs(period) < SLOWEST:
+        raise mismatch(controller, f"the pace of its play in layer {layer.name} is damaged")
     for state in layer.states.values():
         if state.key == key:
-            return state
+            return Play.resume(state, numbers, step.values, clock)
     raise mismatch(controller, f"it is in a state that layer {layer.name} does not have")
 
 
