@@ -99,7 +99,9 @@ def test_a_world_takes_the_stated_limit_and_no_more(what):
 
 def test_every_other_number_is_the_one_in_the_code():
     inbox = inspect.signature(tw.World.add).parameters["inbox"].default
-    tree_sources = constant("compiler.layers:MAX_SOURCES") // 20
+    tree_sources = constant("compiler.layers:MAX_SOURCES") // constant(
+        "compiler.layers:TREE_ROW_COST"
+    )
     exact_days = 2**53 // constant("data.time:FLICKS_PER_SECOND") // (24 * 3600)
     assert {what: most for what, most in STATED.items() if what not in CALLS} == {
         **{what: constant(place) for what, place in CONSTANTS.items()},
