@@ -27,7 +27,7 @@ from tickwise.engine.messages import (
 from tickwise.engine.primitives import fail, multiply_add, post
 
 # Places in a worker's counters.
-CURSOR, NOTED, DROPPED = range(3)
+CURSOR, NOTED, DROPPED, DROPPED_BEFORE_ROW = range(4)
 
 # SplitMix64 cut to 63 bits, where exact integers and wrapping ones agree.
 MASK = (1 << 63) - 1

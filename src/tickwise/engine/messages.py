@@ -44,5 +44,6 @@ class Messages:
         self.received = tuple(dict.fromkeys(received))
         self.emitted = tuple(dict.fromkeys(emitted))
         self.events = tuple(dict.fromkeys(self.received + self.emitted))
+        self.can_drop = any(event.lossy for event in self.events)
         self.payloads = [payload_record(event) for event in self.events]
         self.words = max([HEADER_WORDS, *(record.size // WORD for record in self.payloads)])

@@ -19,10 +19,6 @@ def multiply_add(value: Any, factor: int, term: int) -> Any:
     return value * factor + term
 
 
-def any_written(ranks: Any) -> bool:
-    return bool(bytes(ranks).strip(b"\0"))
-
-
 def result_code(returned: object) -> int:
     """What a task returned, as a number."""
     if returned is None:

@@ -13,12 +13,16 @@ from numpy.typing import NDArray
 from tickwise.data.fields import FieldType, Scalar
 from tickwise.engine.bundles import builder
 from tickwise.engine.cells import allocate, copy_span
+from tickwise.engine.layout import STEPPING
 from tickwise.engine.lowering.passes import SIFTED
+from tickwise.engine.phases import Phase
 from tickwise.engine.sifting import FEWEST_ROWS, Sieve
 from tickwise.engine.step import BUILT_IN, Step
 from tickwise.engine.structures import WriteHook, behaviour, ranked_view, structure
 from tickwise.engine.views import Span, View
 from tickwise.engine.worker import Failure, Limits, Sweep, Worker
+
+_FEWEST_FOR_COLUMNS = 64
 
 
 class _RowsOnDemand:
@@ -57,12 +61,13 @@ class PythonWorker(Worker):
         self._on_write = on_write
         self._setters: defaultdict[str, list[Callable[[Any], None]]] = defaultdict(list)
         self._objects: dict[View, Any] = {}
-        self._row_class = self._class_over_rows(workspace.row, step.layout.size, "index")
+        self._row_class = self._class_over_rows(workspace.row, step.layout.size, "index", "staged")
         self._row_parts = {
             name: self._class_over_rows(view, step.layout.size)
             for name, view in workspace.row.nested().items()
         }
         self._live: Any = None
+        self._staged: NDArray[np.uint8] | None = None
         self._rows: list[Any] = []
         self.work = self._object(workspace.work)
         self._tick = self.work.tick
@@ -73,6 +78,8 @@ class PythonWorker(Worker):
         if key == "rows":
             self._live, self._rows = array, []
             self.work.rows = _RowsOnDemand(self._make_rows)
+        elif key == "staged" and array.size:
+            self._staged = array
         for setter in self._setters.get(key, ()):
             setter(array)
 
@@ -103,6 +110,11 @@ class PythonWorker(Worker):
             return self.sweep
         return self._sweep_sifted if count >= self._sieve.least_rows else self.sweep
 
+    def later_sweep(self, phase: Phase, count: int) -> Sweep:
+        """How to run a later phase. One that only closes the tick goes by columns, if that pays."""
+        is_bare = phase.parts == ("closing",) and not self.step.layout.tables.derived
+        return self._close_columns if is_bare and count >= _FEWEST_FOR_COLUMNS else self.sweep
+
     def row(self, index: int) -> Any:
         return (
             self._rows[index] if index < len(self._rows) else self._make_rows(index, index + 1)[0]
@@ -122,6 +134,12 @@ class PythonWorker(Worker):
             copy_span(rows, None, layout.intent_size, layout.input_size)
         return failures
 
+    def _close_columns(self, _: str, start: int, stop: int) -> Sequence[Failure]:
+        rows, layout = self._live[start:stop], self.step.layout
+        copy_span(rows, None, layout.intent_size, layout.input_size)
+        rows[:, layout.flags.offset] &= 0xFF ^ STEPPING
+        return ()
+
     def _failure(self, error: Exception) -> Failure:
         trace = error.__traceback__
         while trace and trace.tb_frame.f_globals is not self.functions:
@@ -139,6 +157,10 @@ class PythonWorker(Worker):
         rows = views(self._row_class)
         for index, row in enumerate(rows, start):
             row.index = index
+        if self._staged is not None:
+            frames, size = self._staged.reshape(-1).data, self.step.frame.size
+            for index, row in enumerate(rows, start):
+                row.staged = frames[index * size : (index + 1) * size]
         for name, cls in self._row_parts.items():
             for row, part in zip(rows, views(cls), strict=True):
                 setattr(row, name, part)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tickwise.data.errors import MissingExtraError
 from tickwise.data.fields import Scalar
+from tickwise.data.interrupts import uninterrupted
 from tickwise.engine.cells import allocate
 from tickwise.engine.layout import Layout
 from tickwise.engine.messages import ROW
@@ -85,7 +86,9 @@ class Runner:
         self.python.list_rows(count)
         if self.natives:
             return self._sweep_after_natives
-        return self.python.sweep if phase.number else self.python.first_sweep(count)
+        if phase.number:
+            return self.python.later_sweep(phase, count)
+        return self.python.first_sweep(count)
 
     def _sweep_after_natives(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         for native in self.natives:
@@ -99,6 +102,7 @@ class Runner:
 
         return ThreadPoolExecutor(len(self.natives) - 1, "tickwise")
 
+    @uninterrupted
     def _sweep_on_threads(self, function: str, _: int, count: int) -> Sequence[Failure]:
         from concurrent.futures import wait
 
@@ -115,16 +119,12 @@ class Runner:
             # Nothing may be put back while a thread still writes.
             wait(jobs)
 
-    def explain(self, function: str, failure: Failure) -> Exception:
-        """The exception of a native failure with a Python traceback, once its row is back as it
-        was. The caller must drop the row's changes and notes again afterwards.
+    def take_over(self, function: str, row: int) -> Sequence[Failure]:
+        """Run in CPython a row that native code gave up on, once the row is back as it was.
+
+        What happens there stands: a result that 64 bits could not reach, or a real traceback.
         """
-        again = self.python.sweep(function, failure.row, failure.row + 1)
-        self.python.take_dropped()
-        if again:
-            return again[0].error
-        failure.error.add_note("Only the native engine raises this; see the manual on engines.")
-        return failure.error
+        return self._sweep_after_natives(function, row, row + 1)
 
     def take_notes(self) -> NDArray[np.int64] | None:
         """All that was written into the journals, by row and then in the order written."""

@@ -46,7 +46,7 @@ class Worker(ABC):
         self.step = step
         self.notes: list[NDArray[np.int64]] = []
         self._limits = limits
-        self._counters = allocate(3 * WORD).view(np.int64)
+        self._counters = allocate(4 * WORD).view(np.int64)
         self._counts = self._counters.data
         self._journal = np.zeros((0, step.layout.messages.words), np.int64)
         self._chunk = _EVERY_ROW

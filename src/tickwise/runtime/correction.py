@@ -53,6 +53,13 @@ def restore(desk: Desk, parts: Iterable[Part], only: Sequence[str] | None = None
     return outcomes
 
 
+def after_undone_tick(desk: Desk) -> None:
+    desk.simulation.settle()
+    failures = restore(desk, everyone(desk))
+    latch(failures)
+    desk.tell(failures)
+
+
 def raise_first(failures: Iterable[Outcome]) -> None:
     for outcome in failures:
         for fault in outcome.faults.values():
@@ -74,9 +81,12 @@ def rebuild_derived(desk: Desk, crowd: Crowd, rows: range) -> None:
     """Work out derived fields again. One that cannot be keeps its value until the next tick."""
     if crowd.layout.tables.derived and len(rows):
         _get_ready(desk, crowd)
-        worker = crowd.runner.workers[0]
-        worker.sweep(DERIVE, rows.start, rows.stop)
-        worker.discard()
+        runner = crowd.runner
+        failures = runner.workers[0].sweep(DERIVE, rows.start, rows.stop)
+        for failure in failures if runner.natives else ():
+            runner.take_over(DERIVE, failure.row)
+        for worker in runner.workers:
+            worker.discard()
 
 
 def _get_ready(desk: Desk, crowd: Crowd) -> None:

@@ -13,7 +13,7 @@ from tickwise.engine.layout import FAULTED, STEPPING, SUSPENDED, Layout
 from tickwise.engine.library import stands_still
 from tickwise.engine.lowering.workspace import shared_key, taken_key
 from tickwise.engine.messages import ROW
-from tickwise.engine.phases import FIRST_PHASE, Phase, plan_phases
+from tickwise.engine.phases import Phase, plan_phases
 from tickwise.engine.runner import Runner
 from tickwise.engine.worker import Failure, Sweep, Worker
 from tickwise.runtime.batch import Batch
@@ -257,17 +257,15 @@ class Crowd:
         """Put the rows back as the tick found them, with their signals spent, and latch faults."""
         assert self.before is not None
         rows, layout = self.roster.rows, self.layout
-        is_native = phase.kind == "fused" and bool(self.runner.natives)
-        for failure in failures:
-            row, error, touched = failure.row, failure.error, self._touched(phase, failure.row)
-            if is_native:
-                is_first = phase.function == FIRST_PHASE
+        if phase.kind == "fused" and self.runner.natives:
+            given_up, failures = failures, list[Failure]()
+            for row, _, kept in given_up:
                 rows[row] = (
-                    self.before[row]
-                    if is_first
-                    else np.frombuffer(failure.row_before or b"", np.uint8)
+                    np.frombuffer(kept or b"", np.uint8) if phase.number else self.before[row]
                 )
-                error = self.runner.explain(phase.function, failure)
+                failures += self.runner.take_over(phase.function, row)
+        for row, error, _ in failures:
+            touched = self._touched(phase, row)
             faults[int(self.roster.standing.ids[row])] = Fault.of(error, number, touched)
         dropped = [failure.row for failure in failures]
         rows[dropped] = self.before[dropped]

@@ -11,6 +11,9 @@ from tickwise.engine.instructions import hole
 from tickwise.engine.lowering.context import Lowering, Scope
 from tickwise.engine.sites import fields_given
 
+# Native code calls these instead, which raise where 64 bits would give another result.
+_CHECKED = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv"}
+
 
 class Expressions:
     """Writes the expressions of one scope. Each result can be an operand of `and` as it is."""
@@ -62,6 +65,10 @@ class Expressions:
                 return f"{'not ' if operator == 'not' else '-'}{self.operand(operand)}"
             case terms.Binary("**", left, right):
                 return f"power({self.text(left)}, {self.text(right)})"
+            case terms.Binary(operator, left, right) if (
+                self._lowering.native and operator in _CHECKED
+            ):
+                return f"{_CHECKED[operator]}({self.text(left)}, {self.text(right)})"
             case terms.Binary(operator, left, right):
                 return f"{self.operand(left)} {operator} {self.operand(right)}"
             case terms.AllOf(parts):

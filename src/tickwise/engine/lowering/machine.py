@@ -12,18 +12,22 @@ from tickwise.engine.instructions import (
     For,
     If,
     Switch,
-    first_of,
     hole,
 )
 from tickwise.engine.library import shared_depth
 from tickwise.engine.lowering.context import in_row
 from tickwise.engine.lowering.expressions import Expressions
 from tickwise.engine.lowering.states import States
-from tickwise.engine.lowering.transitions import NO_TRANSITION, as_rival, eligible, switch_function
+from tickwise.engine.lowering.transitions import (
+    NO_TRANSITION,
+    as_rival,
+    eligible,
+    first_to_hold,
+    switch_function,
+)
 from tickwise.engine.sifting import BUSY, FIRST_CALM, CalmLeaves
 from tickwise.engine.usage import Usage
 
-_LONGEST_CHOICE = 24
 # More checks than this cost native code more than the branches that they spare it.
 _MOST_CHECKS = 20
 
@@ -31,7 +35,7 @@ _MOST_CHECKS = 20
 def choose(states: States) -> tuple[Block, Block]:
     """The steps up to the choice of a transition, and then the step that takes it."""
     layer, table = states.layer, states.table
-    leaves = [state for state in table.states if not state.children]
+    leaves = states.ends
     timer = in_row(layer.leaf_time)
     before = [
         *_enter_waiting(states),
@@ -56,8 +60,7 @@ def stay(states: States) -> dict[int, Block]:
     """
     table = states.table
     updates = [states.update(state, running=False) for state in table.states]
-    leaves = (state for state in table.states if not state.children)
-    cases = {leaf.index: [step for each in leaf.chain for step in updates[each]] for leaf in leaves}
+    cases = {s.index: [step for each in s.chain for step in updates[each]] for s in states.ends}
     groups = sorted(by_shape(cases), key=lambda group: (any(group.values()), len(group)))
     order = {leaf: number for number, leaf in enumerate(chain(*groups), FIRST_CALM)}
     states.lowering.sifted[states.layer] = CalmLeaves(
@@ -81,7 +84,7 @@ def _enter_waiting(states: States) -> Block:
 def _update_and_choose(states: States, leaves: list[StateRow]) -> Block:
     """CPython is quickest with one case for all that a leaf does, and native code with a gate."""
     updates = {state.index: states.update(state) for state in states.table.states}
-    paths, choices = states.paths(leaves, updates), _choices(states, leaves)
+    paths, choices = states.paths(updates), _choices(states, leaves)
     if paths and choices and not states.lowering.native:
         return [Switch("leaf", {leaf: [*paths[leaf], *choices[leaf]] for leaf in paths})]
     update: Block = [Switch("leaf", paths)] if paths else states.down_the_path(updates)
@@ -119,19 +122,11 @@ def _keep(states: States, leaf: StateRow, index: int) -> int:
 
 
 def _choices(states: States, leaves: list[StateRow]) -> dict[int, Block] | None:
-    """An if/elif chain for each leaf, if that is small."""
-    counts = [len(leaf.transitions) for leaf in leaves]
-    if max(counts) > _LONGEST_CHOICE or not states.lowering.may_unroll(sum(counts)):
-        return None
-    transitions = states.table.transitions
-    cases = {
-        leaf.index: first_of(
-            (eligible(states, transitions[index], leaf.index), _fire(states, leaf, index))
-            for index in leaf.transitions
-        )
-        for leaf in leaves
-    }
-    return states.lowering.if_compact(cases)
+    def branch(leaf: int, _: int, index: int) -> tuple[str, Block]:
+        test = eligible(states, states.table.transitions[index], leaf)
+        return test, _fire(states, states.table.states[leaf], index)
+
+    return first_to_hold(states, {leaf.index: leaf.transitions for leaf in leaves}, branch)
 
 
 def _tabled(states: States, leaves: list[StateRow]) -> Block:

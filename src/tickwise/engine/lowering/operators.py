@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.engine.cells import Cell
 from tickwise.engine.instructions import (
     Assign,
     Block,
@@ -92,9 +93,15 @@ class Operators:
         return {"self": self._lowering.symbols.constant(number, f"OPERATOR_{number}", instance)}
 
     def _written(self, operation: BlockSpec) -> str:
-        return disjunction(
-            [
-                f"any_written({in_work(rank)})" if rank.type.length else f"{in_work(rank)} > 0"
-                for rank in self._lowering.frame.ranks[operation].values()
-            ]
-        )
+        ranks = self._lowering.frame.ranks[operation].values()
+        return disjunction([self._has_rank(rank) for rank in ranks])
+
+    def _has_rank(self, rank: Cell) -> str:
+        lowering, size = self._lowering, rank.end - rank.offset
+        if not rank.type.length:
+            return f"{in_work(rank)} > 0"
+        if lowering.native:
+            return f"any_written({in_work(rank)})"
+        # A bytearray compares itself with a view of bytes in one step.
+        zeros = lowering.symbols.constant((bytearray, size), "ZEROS", bytearray(size))
+        return f"{zeros} != {lowering.workspace.bytes_of(rank)}"

@@ -17,7 +17,7 @@ from tickwise.engine.instructions import (
     hole,
 )
 from tickwise.engine.layout import STEPPING
-from tickwise.engine.library import CURSOR
+from tickwise.engine.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW
 from tickwise.engine.lowering.context import Lowering, in_row
 from tickwise.engine.lowering.intents import gather_input
 from tickwise.engine.lowering.layers import Layers
@@ -121,6 +121,9 @@ class Passes:
         each: list[Instruction] = [Assign("row", "rows[i]")]
         if native:
             each.append(Assign(f"work.counters[{CURSOR}]", "i"))
+            if self._layout.messages.can_drop:
+                known = f"work.counters[{DROPPED_BEFORE_ROW}]"
+                each.append(Assign(known, f"work.counters[{DROPPED}]"))
         each += self._journal_row()
         opening = [Assign("work", "on_stack(address)")] if native else []
         self._lowering.define_loop(
@@ -201,4 +204,6 @@ class Passes:
         return self._lowering.workspace.frame_bytes(), "0"
 
     def _staged(self) -> tuple[str, str]:
+        if not self._lowering.native:
+            return "row.staged", "0"
         return self._lowering.workspace.array("staged"), f"i * {self._lowering.frame.size}"

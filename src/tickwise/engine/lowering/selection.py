@@ -64,6 +64,7 @@ def select_function(states: States) -> str:
         ),
     ]
     body = [
+        *([] if lowering.traced else _foregone(states)),
         *lowering.mark("select", scope, "target"),
         If("target >= 0", [For("depth", f"keep, {states.depth_of('target')} + 1", [required])]),
         Assign("node", "target + 1"),
@@ -71,6 +72,26 @@ def select_function(states: States) -> str:
         While("True", search),
     ]
     return lowering.define(f"select_{table.index}", "row, work, i, target, keep", body)
+
+
+def _foregone(states: States) -> Block:
+    """Return at once for a target whose selection asks nothing and draws nothing."""
+    table = states.table
+    below: dict[int, int] = {}
+    for index in reversed(range(ROOT, len(table.states))):
+        options = _options(table, index)
+        is_fixed = not options or index == ROOT or table.states[index].select == "first"
+        below[index] = -1 if not is_fixed else below[options[0]] if options else index
+    ends = [
+        -1
+        if end < 0 or any(table.states[each].require for each in table.states[end].chain)
+        else end
+        for _, end in sorted(below.items())
+    ]
+    if max(ends) < 0:
+        return []
+    end = Assign("end", f"{states.lowering.table('FOREGONE', ends)}[target + 1]")
+    return [end, If("end >= 0", [Do("return end")])]
 
 
 def _options(table: LayerTable, index: int) -> tuple[int, ...]:

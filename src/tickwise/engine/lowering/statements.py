@@ -45,6 +45,9 @@ def invoke(
         block.append(Assign("progress_before", scope.progress))
     if result is None:
         block.append(Do(call))
+    elif not (lowering.native or lowering.traced):
+        store = Assign(result, "result_code(returned)")
+        block += [Assign("returned", call), If("returned is not None", [store])]
     else:
         code = f"result_code({call})"
         block.append(Assign(result, lowering.observed("result", scope, code, use=use, name=owner)))

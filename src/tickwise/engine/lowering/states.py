@@ -1,6 +1,6 @@
 """Entering, updating and leaving the states of a layer of either kind."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from tickwise.catalog.specs import Need
@@ -82,16 +82,19 @@ class States:
     def chains(self) -> str:
         return self.lowering.table("PATHS", self.padded_paths)
 
-    def paths(
-        self, ends: Sequence[StateRow], steps: Mapping[int, Block], upward: bool = False
-    ) -> dict[int, Block] | None:
+    @cached_property
+    def ends(self) -> list[StateRow]:
+        """The states that can be the deepest active one."""
+        return [s for s in self.table.states if self.table.kind == "tree" or not s.children]
+
+    def paths(self, steps: Mapping[int, Block], upward: bool = False) -> dict[int, Block] | None:
         """For each of `ends`, the steps of the states on its path, if that is little code."""
-        if not self.lowering.may_unroll(sum(len(end.chain) for end in ends)):
+        if not self.lowering.may_unroll(sum(len(end.chain) for end in self.ends)):
             return None
         order = -1 if upward else 1
         cases: dict[int, Block] = {
             end.index: [step for state in end.chain[::order] for step in steps[state]]
-            for end in ends
+            for end in self.ends
         }
         return self.lowering.if_compact(cases)
 
@@ -151,6 +154,11 @@ class States:
     def advance(self, scope: Scope) -> Block:
         return [Assign(scope.time, "flicks", "+=")] if scope.time.startswith("row.") else []
 
+    def may_have_ended(self, state: StateRow) -> list[str]:
+        """A test, if there is one, that is quicker than `outcome` and holds whenever it does."""
+        results = [result for _, _, result in self._uses(state) if result]
+        return [] if state.duration or state.is_link else [disjunction(results)]
+
     def outcome(self, state: StateRow) -> tuple[str, str]:
         """Tests of whether the state has failed, and whether it has succeeded."""
         results = [result for _, _, result in self._uses(state) if result]
@@ -173,30 +181,28 @@ class States:
     def _visit(self, cases: dict[int, Block], kind: int, within: str, bounds: str) -> Block:
         """Run and note a part of `leaf`'s path: the depths in `bounds`, for which `within` holds.
 
-        A loop costs more than most entries and exits do, so a machine does without if it can.
+        A loop costs more than most entries and exits do, so it does without if it can.
         """
         note = self.note(kind, "state")
-        if self.table.kind == "machine":
-            # Notes keep their place among events.
-            is_mixed = bool(self.layer.usage.emitted)
-            steps: dict[int, Block] = {}
-            for state in self.table.states:
-                own = [*cases[state.index], *[self.note(kind, hole(state.index))] * is_mixed]
-                is_harmless = kind == ENTERED or (not is_mixed and self._only_clears(state))
-                is_sure = is_harmless and not state.children
-                steps[state.index] = own if is_sure else [If(within.format(state.depth), own)]
-            leaves = [state for state in self.table.states if not state.children]
-            if paths := self.paths(leaves, steps, upward=kind == EXITED):
-                notes = If("work.listening", self._loop(bounds, note.then), is_rare=True)
-                return [Switch("leaf", paths), *([] if is_mixed else [notes])]
+        # Notes keep their place among events.
+        is_mixed = bool(self.layer.usage.emitted)
+        steps: dict[int, Block] = {}
+        for state in self.table.states:
+            own = [*cases[state.index], *[self.note(kind, hole(state.index))] * is_mixed]
+            is_harmless = kind == ENTERED or (not is_mixed and self._only_clears(state))
+            is_sure = is_harmless and not state.children
+            steps[state.index] = own if is_sure else [If(within.format(state.depth), own)]
+        if paths := self.paths(steps, upward=kind == EXITED):
+            notes = If("work.listening", self._loop(bounds, note.then), is_rare=True)
+            return [Switch("leaf", paths), *([] if is_mixed else [notes])]
         return self._loop(bounds, [Switch("state", cases), note])
 
     def _only_clears(self, state: StateRow) -> bool:
-        """Whether its exit would do nothing to a state that has not been entered."""
+        """Whether a leaf's exit may run at every switch, and even if it has not been entered."""
         has_exit = any(
             use.logic.callback("exit") or use.logic.takes(Need.LEASE) for use in state.uses
         )
-        return not has_exit and not state.on_exit
+        return self.table.kind == "machine" and not has_exit and not state.on_exit
 
     def _enter(self, state: StateRow) -> Block:
         scope = self.scope(state.index)

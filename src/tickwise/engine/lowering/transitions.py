@@ -1,5 +1,6 @@
 """Whether a transition is eligible, and what happens when one is taken."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from tickwise.compiler.tables import ROOT, TransitionRow, Window
@@ -13,6 +14,7 @@ from tickwise.engine.instructions import (
     Switch,
     conjunction,
     disjunction,
+    first_of,
     hole,
 )
 from tickwise.engine.lowering.context import Scope, in_row
@@ -23,6 +25,27 @@ from tickwise.engine.messages import SWITCH_BASE, SWITCHED
 from tickwise.engine.usage import Usage
 
 NO_TRANSITION = -1
+_LONGEST_CHAIN = 24
+
+
+def first_to_hold(
+    states: States,
+    lists: Mapping[int, Sequence[int]],
+    branch: Callable[[int, int, int], tuple[str, Block]],
+) -> dict[int, Block] | None:
+    """For each leaf, an if/elif chain over its list of transitions, if that is little code.
+
+    `branch(leaf, place in the list, transition)` gives a test and what to do if it holds.
+    """
+    counts = [len(listed) for listed in lists.values()]
+    if max(counts) > _LONGEST_CHAIN or not states.lowering.may_unroll(sum(counts)):
+        return None
+    return states.lowering.if_compact(
+        {
+            leaf: first_of(branch(leaf, *each) for each in enumerate(listed))
+            for leaf, listed in lists.items()
+        }
+    )
 
 
 def eligible(states: States, transition: TransitionRow, source: int) -> str:

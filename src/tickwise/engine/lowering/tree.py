@@ -20,7 +20,13 @@ from tickwise.engine.instructions import (
 from tickwise.engine.lowering.context import in_row
 from tickwise.engine.lowering.selection import select_function
 from tickwise.engine.lowering.states import States
-from tickwise.engine.lowering.transitions import NO_TRANSITION, as_rival, eligible, switch_function
+from tickwise.engine.lowering.transitions import (
+    NO_TRANSITION,
+    as_rival,
+    eligible,
+    first_to_hold,
+    switch_function,
+)
 
 
 def choose(states: States) -> tuple[Block, Block]:
@@ -40,24 +46,24 @@ def choose(states: States) -> tuple[Block, Block]:
         Assign("keep", "0"),
         Assign("switching", "True"),
     ]
+    restart = If("not switching and not waiting", reselect)
     run = [
-        If(in_row(layer.entering), [Do(f"{states.enter_function}(row, work, i, leaf)")]),
+        If(in_row(layer.entering), [Do(f"{states.enter_function}(row, work, i, leaf)")], (), True),
         Assign("done", "-1"),
         Assign("result", "0"),
-        *states.down_the_path(updates),
-        *_count_down(states),
-        *_compete(states, select),
-        If("done >= 0 and not switching and not waiting", reselect),
+        *_update_and_compete(states, updates, select),
+        If("done >= 0 and not switching", [*_after_completion(states, select), restart], (), True),
+        *(_offer_rivals(states) if states.lowering.traced else []),
     ]
     is_open = [f"{in_row(layer.status)} == 0"] if layer.status else []
     before = [
         *(Assign(name, "False") for name in ("switching", "waiting")),
         *(Assign(name, str(NO_TRANSITION)) for name in ("fired", "target", "keep")),
-        If(conjunction(["leaf < 0", *is_open]), start),
+        If(conjunction(["leaf < 0", *is_open]), start, is_rare=True),
         If("leaf >= 0", run),
     ]
     take = Do(f"{switch_function(states)}(row, work, i, leaf, fired, target, keep)")
-    return before, [If("switching", [take])]
+    return before, [If("switching", [take], is_rare=True)]
 
 
 def _complete(states: States, state: StateRow) -> Block:
@@ -65,12 +71,13 @@ def _complete(states: States, state: StateRow) -> Block:
     failed, succeeded = states.outcome(state)
     scope = states.scope(state.index)
     branches = [
-        (test, [Assign("done", "state"), Assign("result", f"{result:d}")])
+        (test, [Assign("done", hole(state.index)), Assign("result", f"{result:d}")])
         for test, result in ((failed, Result.FAILED), (succeeded, Result.SUCCEEDED))
         if test != "False"
     ]
     report = states.lowering.mark("completed", scope, "result")
-    return [If("done < 0", first_of((test, [*body, *report]) for test, body in branches))]
+    settle = first_of((test, [*body, *report]) for test, body in branches)
+    return [If(conjunction([*states.may_have_ended(state), "done < 0"]), settle, is_rare=True)]
 
 
 def _leaving(table: LayerTable, state: StateRow) -> list[TransitionRow]:
@@ -93,16 +100,25 @@ def _delay(states: States, transition: TransitionRow) -> str | None:
 
 
 def _each_listed(
-    states: States, lists: Iterable[list[int]], key: str, cases: dict[int, Block], then: Block = ()
+    states: States,
+    lists: Iterable[list[int]],
+    key: str,
+    cases: dict[int, Block],
+    then: Block = (),
+    is_begun: bool = False,
 ) -> Block:
-    """Run the case for each number in the list that belongs to the state called `key`."""
+    """Run the case for each number in the list that belongs to the state called `key`.
+
+    `is_begun` says that the cases have been run up to the place `reached`, which set `fired`.
+    """
     listed = list(lists)
     if not any(listed):
         return []
     first = states.lowering.table("FIRST_EDGES", list(accumulate(map(len, listed), initial=0)))
     edges = states.lowering.table("EDGES", [edge for edges in listed for edge in edges])
-    body = [Assign("edge", f"{edges}[place]"), Switch("edge", cases), *then]
-    return [For("place", f"{first}[{key}], {first}[{key} + 1]", body)]
+    case: Block = [Assign("edge", f"{edges}[place]"), Switch("edge", cases)]
+    start, case = (" + reached", [If("fired < 0", case)]) if is_begun else ("", case)
+    return [For("place", f"{first}[{key}]{start}, {first}[{key} + 1]", [*case, *then])]
 
 
 def _count_down(states: States) -> Block:
@@ -129,31 +145,54 @@ def _count_down(states: States) -> Block:
     return _each_listed(states, lists, "leaf", cases)
 
 
-def _compete(states: States, select: str) -> Block:
-    """Try the transitions best first; only if none fires, those that wait for `done`'s result."""
+def _update_and_compete(states: States, updates: dict[int, Block], select: str) -> Block:
+    """Update the path, and try the transitions best first.
+
+    In most ticks none holds, which a chain of tests for each leaf finds out quicker than a loop.
+    """
     table = states.table
-    enabled = [transition for transition in table.transitions if transition.enabled]
-    on_tick = {t.index: _on_tick(states, t) for t in enabled if _competes_each_tick(t)}
-    on_result = {t.index: _on_result(states, t) for t in enabled if t.on_results}
-    take = [If("fired >= 0", _aim(states, select))]
+    competing = (t for t in table.transitions if t.enabled and _competes_each_tick(t))
+    tests = {transition.index: _on_tick(states, transition) for transition in competing}
 
     def by_priority(leaf: StateRow) -> list[int]:
-        listed = (t for t in _leaving(table, leaf) if t.index in on_tick)
+        listed = (t for t in _leaving(table, leaf) if t.index in tests)
         ranked = sorted(listed, key=lambda transition: -transition.priority)
         return [t.index for t in ranked if not _is_left_out(t, leaf)]
+
+    def branch(_: int, place: int, index: int) -> tuple[str, Block]:
+        return tests[index], [Assign("fired", hole(index)), Assign("reached", hole(place))]
+
+    lists = {leaf.index: by_priority(leaf) for leaf in table.states}
+    paths, chains = states.paths(updates), first_to_hold(states, lists, branch)
+    cases: dict[int, Block] = {
+        n: [If(test, [Assign("fired", "edge")])] for n, test in tests.items()
+    }
+    take = [If("fired >= 0", _aim(states, select))]
+    compete = _each_listed(states, lists.values(), "leaf", cases, take, is_begun=bool(chains))
+    update: Block = [Switch("leaf", paths)] if paths else states.down_the_path(updates)
+    count_down = _count_down(states)
+    if not chains:
+        return [*update, *count_down, *compete]
+    test: Block = [*update, *count_down, Switch("leaf", chains)]
+    if paths and not count_down and not states.lowering.native:
+        test = [Switch("leaf", {leaf: [*paths[leaf], *chains[leaf]] for leaf in paths})]
+    declare = [Assign("reached", "0")] if states.lowering.native else []
+    return [*declare, *test, If("fired >= 0", compete, is_rare=True)]
+
+
+def _after_completion(states: States, select: str) -> Block:
+    """Try the transitions that wait for `done`'s result, on itself and then upward."""
+    table = states.table
+    cases = {
+        t.index: _on_result(states, t) for t in table.transitions if t.enabled and t.on_results
+    }
 
     def upward(done: StateRow) -> list[int]:
         listed = (t for t in _leaving(table, done) if t.on_results)
         return [t.index for t in sorted(listed, key=lambda t: (-t.sources[0], -t.priority))]
 
-    return [
-        *_each_listed(states, map(by_priority, table.states), "leaf", on_tick, take),
-        If(
-            "done >= 0 and not switching",
-            _each_listed(states, map(upward, table.states), "done", on_result, take),
-        ),
-        *(_offer_rivals(states) if states.lowering.traced else []),
-    ]
+    take = [If("fired >= 0", _aim(states, select))]
+    return _each_listed(states, map(upward, table.states), "done", cases, take)
 
 
 def _offer_rivals(states: States) -> Block:
@@ -167,10 +206,9 @@ def _competes_each_tick(transition: TransitionRow) -> bool:
     return not transition.on_results or transition.delay is not None
 
 
-def _on_tick(states: States, transition: TransitionRow) -> Block:
+def _on_tick(states: States, transition: TransitionRow) -> str:
     delay = _delay(states, transition)
-    test = f"{delay} == 1" if delay else eligible(states, transition, transition.sources[0])
-    return [If(test, [Assign("fired", "edge")])]
+    return f"{delay} == 1" if delay else eligible(states, transition, transition.sources[0])
 
 
 def _on_result(states: States, transition: TransitionRow) -> Block:

@@ -63,9 +63,12 @@ class Workspace:
         return f"work.{key}"
 
     def frame_bytes(self) -> str:
-        whole = Cell("frame", FieldType("uint8", self._frame.size), (), offset=0)
-        self.work.members.setdefault("frame", Slot(whole))
-        return "work.frame"
+        return self.bytes_of(Cell("frame", FieldType("uint8", self._frame.size), (), offset=0))
+
+    def bytes_of(self, cell: Cell) -> str:
+        """An array in the frame, which CPython then sees as bytes."""
+        self.work.members.setdefault(cell.name, Slot(cell))
+        return f"work.{cell.name}"
 
     def block(self, block: BlockSpec, area: Area, cells: Iterable[Cell], writes: bool) -> str:
         placed = dict(zip((field.name for field in block.fields), cells, strict=True))

@@ -18,7 +18,6 @@ from numba.extending import (
     lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
-    overload,
 )
 
 from tickwise.data.fields import INT, FieldType
@@ -210,19 +209,6 @@ lower_builtin(operator.getitem, LanesType, types.Integer)(_get_item)
 lower_builtin(operator.setitem, LanesType, types.Integer, types.Any)(_set_item)
 lower_builtin("getiter", LanesType)(_iterate)
 lower_builtin("iternext", LanesIteratorType)(iternext_impl(RefType.UNTRACKED)(_next))
-
-
-def _sum(iterable: Any, start: Any = 0) -> Any:
-    def add_up(iterable: Any, start: Any = 0) -> Any:
-        total = start
-        for value in iterable:
-            total = total + value
-        return total
-
-    return add_up if isinstance(iterable, LanesType) else None
-
-
-overload(sum)(_sum)
 
 
 def _copy_bytes(typing: Any, target: Any, to: Any, source: Any, start: Any, size: Any) -> Any:

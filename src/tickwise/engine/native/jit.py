@@ -4,7 +4,7 @@ import inspect
 import operator
 from collections.abc import Iterator
 from functools import partial
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from numba import njit, types
@@ -13,7 +13,7 @@ from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import ConstantInferenceError, TypingError
 from numba.core.ir_utils import build_definitions
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import IRProcessing
 
 from tickwise.data.fields import ActorId, FieldType
@@ -26,6 +26,7 @@ from tickwise.engine.native.kinds import (
     ViewType,
     without_literals,
 )
+from tickwise.engine.native.overflow import CheckedLowering
 from tickwise.engine.views import Slot
 
 _STORABLE = (types.Integer, types.Float, types.Boolean, types.IntEnumMember)
@@ -37,10 +38,7 @@ class Jit:
     def __init__(self, tag: str, namespace: dict[str, Any]) -> None:
         self.failure: tuple[FunctionType, Exception] | None = None
         # Called instead of a key, which may be any object.
-        self.substitutes: dict[Any, Any] = {
-            primitives.post: parity.post,
-            primitives.any_written: parity.any_written,
-        }
+        self.substitutes: dict[Any, Any] = {primitives.post: parity.post}
         self._tag = tag
         self._namespace = namespace
         self._dispatchers: dict[Any, Any] = {}
@@ -122,6 +120,11 @@ class _Pipeline(CompilerBase):  # type: ignore[misc]
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_Substitute, IRProcessing)
         passes.add_pass_after(_CheckStores, NopythonTypeInference)
+        if self.state.jit.is_users(self.state.original):
+            passes.passes = [
+                (CheckedLowering if each is NativeLowering else each, label)
+                for each, label in passes.passes
+            ]
         passes.finalize()
         return [passes]
 
@@ -175,7 +178,9 @@ def _rewritten(state: Any, block: Any, statement: Any) -> Iterator[Any]:
         yield ir.Assign(ir.Expr.call(name, arguments, (), where), statement.target, where)
         return
     named = _named(state.func_ir, value)
-    if isinstance(named, FunctionType) and named in parity.STAND_INS[None]:
+    if type(named) is int or isinstance(value, ir.Const):
+        _refuse_if_huge(value.value if named is None else named, where)
+    if isinstance(named, FunctionType | BuiltinFunctionType) and named in parity.STAND_INS[None]:
         replacement = parity.STAND_INS[None][named]
     else:
         replacement = state.jit.replacement(named)
@@ -184,6 +189,12 @@ def _rewritten(state: Any, block: Any, statement: Any) -> Iterator[Any]:
     else:
         name = value.attr if isinstance(value, ir.Expr) else value.name
         yield ir.Assign(ir.Global(name, replacement, where), statement.target, where)
+
+
+def _refuse_if_huge(constant: object, where: Any) -> None:
+    """Numba would make it unsigned, and then turn the arithmetic around it into floats."""
+    if type(constant) is int and not -(1 << 63) <= constant < 1 << 63:
+        raise TypingError(f"{constant:#x} needs more than 63 bits and a sign", loc=where)
 
 
 def _named(function: Any, value: Any) -> object:

@@ -14,6 +14,7 @@ from tickwise.engine.native.bundles import bundle_builder, event_factory
 from tickwise.engine.native.hints import HINTS
 from tickwise.engine.native.jit import Jit
 from tickwise.engine.native.kinds import Family, ViewType
+from tickwise.engine.native.overflow import ARITHMETIC
 from tickwise.engine.native.refusals import refusal, refused_result
 from tickwise.engine.step import BUILT_IN, Step
 
@@ -58,10 +59,11 @@ def _compile(step: Step, digest: str) -> dict[str, Any]:
 
 def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> None:
     symbols, workspace = step.symbols, step.workspace
-    namespace |= {**BUILT_IN, **HINTS, **symbols.constants}
+    namespace |= {**BUILT_IN, **HINTS, **ARITHMETIC, **symbols.constants}
     namespace |= {name: np.array(table) for name, table in symbols.tabulator.tables.items()}
     namespace |= {name: jit(f, inline=True) for name, f in symbols.callbacks.items()}
     namespace |= {n: bundle_builder(b.cls, b.fields, family) for n, b in symbols.bundles.items()}
+    namespace["any_written"] = jit(parity.any_written)
     namespace["bool"] = parity.truth
     namespace["copy_bytes"] = access.copy_bytes
     namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)

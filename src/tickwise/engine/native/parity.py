@@ -1,6 +1,7 @@
 """Stand-ins that make Numba's arithmetic raise and round as CPython's does."""
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -15,10 +16,11 @@ from tickwise.engine.primitives import RuleError
 
 _DOUBLE = ir.DoubleType()
 _LARGEST_WHOLE = 2.0**63
+_IS_SUM_COMPENSATED = sys.version_info >= (3, 12)
 _NUMBERS = (types.Integer, types.Float, types.Boolean, types.IntEnumMember)
 
 
-def _raise_if(context: Any, builder: Any, condition: Any, error: type, message: str) -> None:
+def raise_if(context: Any, builder: Any, condition: Any, error: type, message: str) -> None:
     with cgutils.if_unlikely(builder, condition):
         context.call_conv.return_user_exc(builder, error, (message,))
 
@@ -44,7 +46,7 @@ def _call_libm(context: Any, builder: Any, name: str, args: Any) -> Any:
             were_finite = builder.and_(were_finite, _is_below(builder, value, math.inf))
             were_numbers = builder.and_(were_numbers, builder.fcmp_ordered("==", value, value))
         new_nan = builder.and_(were_numbers, builder.fcmp_unordered("!=", result, result))
-        _raise_if(context, builder, builder.or_(new_nan, were_finite), ValueError, "math error")
+        raise_if(context, builder, builder.or_(new_nan, were_finite), ValueError, "math error")
     return result
 
 
@@ -69,7 +71,7 @@ def _whole(function: Callable[..., int]) -> Any:
         def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
             if signature.args[0] == types.float64:
                 too_large = builder.not_(_is_below(builder, args[0], _LARGEST_WHOLE))
-                _raise_if(context, builder, too_large, OverflowError, "the float is not an int64")
+                raise_if(context, builder, too_large, OverflowError, "the float is not an int64")
             kind = typing.resolve_value_type(function)
             return context.get_function(kind, signature)(builder, args)
 
@@ -93,8 +95,8 @@ def _power(base: Any, exponent: Any) -> Any:
         return lambda base, exponent: _float_power(base, exponent)
 
     def whole_power(base: Any, exponent: Any) -> Any:
-        if exponent < 0:
-            raise RuleError("an int to a negative power is not an int: write the base as a float")
+        if exponent < 0 or abs(float(base)) ** exponent >= _LARGEST_WHOLE / 2:
+            raise OverflowError("the power is not an int64")
         return base**exponent
 
     return whole_power
@@ -103,7 +105,7 @@ def _power(base: Any, exponent: Any) -> Any:
 def _fail(typing: Any, template: Any, values: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         # The row runs again in CPython, which writes the real message.
-        _raise_if(context, builder, cgutils.true_bit, RuleError, "a rule of the tick was broken")
+        raise_if(context, builder, cgutils.true_bit, RuleError, "a rule of the tick was broken")
         return context.get_dummy_value()
 
     return types.none(template, types.StarArgTuple.from_types(values)), lower
@@ -130,9 +132,7 @@ def _result_code(typing: Any, returned: Any) -> Any:
             is_given, value = cgutils.as_bool_bit(builder, optional.valid), optional.data
         if is_result:
             return builder.select(is_given, value, zero)
-        _raise_if(
-            context, builder, is_given, RuleError, "a task returned a value that is no Result"
-        )
+        raise_if(context, builder, is_given, RuleError, "a task returned a value that is no Result")
         return zero
 
     return types.int64(returned), lower
@@ -156,11 +156,40 @@ def any_written(ranks: Any) -> bool:
     return total > 0
 
 
+def add_up(values: Any, start: Any = 0) -> Any:
+    """Stands for `sum`."""
+    return sum(values, start)
+
+
+def _add_up(values: Any, start: Any = 0) -> Any:
+    def plainly(values: Any, start: Any = 0) -> Any:
+        total = start
+        for value in values:
+            total = total + value
+        return total
+
+    def making_up_for_rounding(values: Any, start: Any = 0) -> Any:
+        total, lost = float(start), 0.0
+        for value in values:
+            after = total + value
+            is_larger = abs(total) >= abs(value)
+            lost += (total - after) + value if is_larger else (value - after) + total
+            total = after
+        return total + lost if lost and math.isfinite(lost) else total
+
+    # CPython does so for its own floats, and so not for the elements of a NumPy array.
+    is_own = isinstance(values, types.IterableType) and not isinstance(values, types.Array)
+    if _IS_SUM_COMPENSATED and is_own and values.iterator_type.yield_type == types.float64:
+        return making_up_for_rounding
+    return plainly
+
+
 def post(event: Any, journal: Any, to: int) -> None:
     event._post(journal, to)
 
 
 overload(power, strict=False, jit_options={"forceinline": True})(_power)
+overload(add_up, strict=False, jit_options={"forceinline": True})(_add_up)
 overload(truth, strict=False, jit_options={"forceinline": True})(_truth)
 
 _ONE_ARGUMENT = "acos acosh asin atanh cos cosh exp expm1 log log10 log1p log2 sin sinh sqrt tan"
@@ -170,6 +199,7 @@ STAND_INS: dict[int | None, dict[Any, Any]] = {
     | {function: _whole(function) for function in (int, round, math.floor, math.ceil, math.trunc)},
     2: {math.pow: _float_power, math.fmod: _libm("fmod", 2), pow: power},
     None: {
+        sum: add_up,
         primitives.fail: intrinsic(
             lambda typing, template, *values: _fail(typing, template, values)
         ),

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from tickwise.data.fields import Scalar
 from tickwise.engine.cells import allocate
-from tickwise.engine.library import CURSOR
+from tickwise.engine.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW, NOTED
+from tickwise.engine.messages import ROW
 from tickwise.engine.step import Step
 from tickwise.engine.structures import structure
 from tickwise.engine.views import Slot
@@ -71,4 +72,10 @@ class NativeWorker(Worker):
         return range(self.first_row, self._counts[CURSOR] + 1)
 
     def _failure(self, error: Exception) -> Failure:
-        return Failure(self._counts[CURSOR], error, self._bound["spare_row"].tobytes())
+        """CPython will run the row again, so all that it noted and counted here is taken back."""
+        counts = self._counts
+        while counts[NOTED] and self._journal[counts[NOTED] - 1, ROW] == counts[CURSOR]:
+            counts[NOTED] -= 1
+        if self.step.layout.messages.can_drop:
+            counts[DROPPED] = counts[DROPPED_BEFORE_ROW]
+        return Failure(counts[CURSOR], error, self._bound["spare_row"].tobytes())
