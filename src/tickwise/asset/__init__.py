@@ -1,7 +1,6 @@
 """The editable model of a graph, with its reader and writer."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tickwise.asset.errors import ChangedOnDiskError, EditError, InitialStateError
 from tickwise.asset.model import (
@@ -20,6 +19,18 @@ if TYPE_CHECKING:
     from tickwise.asset.document import PRESETS, Document
     from tickwise.asset.outline import End, LayerInfo, StateInfo, TransitionInfo
     from tickwise.asset.schema import json_schema
+else:
+    from tickwise.data.exports import on_first_use
+
+    # A game that only loads graphs does not pay for importing the editing half.
+    __getattr__, __dir__ = on_first_use(
+        __name__,
+        {
+            "document": ["PRESETS", "Document"],
+            "outline": ["End", "LayerInfo", "StateInfo", "TransitionInfo"],
+            "schema": ["json_schema"],
+        },
+    )
 
 __all__ = [
     "PRESETS",
@@ -42,17 +53,3 @@ __all__ = [
     "TransitionInfo",
     "json_schema",
 ]
-
-# A game that only loads graphs does not pay for importing the editing half.
-_LAZY = {
-    "document": ("Document", "PRESETS"),
-    "outline": ("End", "LayerInfo", "StateInfo", "TransitionInfo"),
-    "schema": ("json_schema",),
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _LAZY.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
