@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.engine.layer_layout import NO_STATE
@@ -141,6 +142,7 @@ def _for_population(
     elif isinstance(given, inputs.PutBack):
         _put_back(simulation, crowd, row, given)
     elif given.action == "despawn":
+        _vacate(simulation, crowd, roster.rows[row : row + 1])
         roster.remove(row)
         roster.clear_faults([given.actor])
     else:
@@ -196,12 +198,12 @@ def _control(simulation: Simulation, crowd: Crowd, rows: slice, action: str) -> 
 
 def _run_exits(simulation: Simulation, crowd: Crowd, rows: slice) -> Outcome:
     """An exit that raises is reported and its actor's exits are dropped, but it stops anyway."""
-    if simulation.sends:
-        simulation.post_sends()
     roster, worker = crowd.roster, crowd.runner.python
     crowd.point_workers(simulation.common)
     if crowd.exits_take_leases:
-        crowd.hand_in(None, simulation.taken_slots())
+        if simulation.ticks not in simulation.taken_after:
+            simulation.taken_after = {simulation.ticks: simulation.taken_slots()}
+        crowd.hand_in(None, simulation.taken_after[simulation.ticks])
     worker.begin(0, simulation.ticks, False)
     worker.work.tick.dt = 0.0
     before = roster.rows[rows].copy()
@@ -211,12 +213,23 @@ def _run_exits(simulation: Simulation, crowd: Crowd, rows: slice) -> Outcome:
         faults[int(roster.standing.ids[failure.row])] = Fault.of(failure.error, simulation.ticks)
     outcome = crowd.outcome(faults)
     crowd.latch(outcome._replace(faults={}))
-    simulation.common = simulation.publish(simulation.common, [outcome], [simulation.common.mail])
+    _vacate(simulation, crowd, before)
+    if outcome.notes is not None:
+        published = simulation.publish(simulation.common, [outcome], ())
+        simulation.common = published._replace(mail=simulation.common.mail)
+        simulation.sends.append(published.mail)
     return outcome
+
+
+def _vacate(simulation: Simulation, crowd: Crowd, rows: NDArray[np.uint8]) -> None:
+    """Free these rows' slots in `taken_after`, so that the next exit need not look at every row."""
+    if taken := simulation.taken_after.get(simulation.ticks):
+        leasing.vacate(taken, crowd.layout, rows)
 
 
 def _revoke(simulation: Simulation, lease: BlockSpec, first: int | None, stop: int | None) -> None:
     """Take away the slots from `first` up to `stop`."""
+    simulation.taken_after = {}
     for crowd in simulation.crowds.values():
         if first is not None and (cells := crowd.layout.leases.get(lease)):
             slots = crowd.roster.column(cells.slot)
@@ -228,6 +241,7 @@ def _revoke(simulation: Simulation, lease: BlockSpec, first: int | None, stop: i
 def _put_back(simulation: Simulation, crowd: Crowd, row: int, given: inputs.PutBack) -> None:
     """The others have gone on, so a lease that one of them has taken since is lost."""
     simulation.settle()
+    simulation.taken_after = {}
     roster = crowd.roster
     row = roster.find(given.actor) or 0
     roster.keep(slice(row, row + 1))

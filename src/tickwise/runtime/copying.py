@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tickwise.compiler.graph import Graph
 from tickwise.engine.worker import Limits
-from tickwise.runtime.desk import Desk
+from tickwise.runtime.desk import Desk, Mode
 from tickwise.timeline.inputs import Input, Key
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Snapshot, Standing
 
@@ -52,7 +52,9 @@ def take(desk: Desk) -> Contents:
     keys = {
         actor: key for actor, key in simulation.directory.keys.items() if simulation.find(actor)
     }
-    return Contents(snapshot.ticks, snapshot.common, populations, keys, list(desk.requests))
+    is_past = desk.mode is Mode.PREVIEWING
+    requests = desk.past_requests.get(snapshot.ticks, []) if is_past else desk.requests
+    return Contents(snapshot.ticks, snapshot.common, populations, keys, list(requests))
 
 
 def owners(desk: Desk) -> dict[int, object]:

@@ -7,6 +7,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakValueDictionary
 
+from tickwise.data.interrupts import uninterrupted
 from tickwise.runtime import commands
 from tickwise.runtime.crowd import Outcome
 from tickwise.runtime.errors import BusyError, TickError
@@ -50,8 +51,11 @@ class Observer(Protocol):
 
 
 class Desk:
-    def __init__(self, simulation: Simulation) -> None:
+    """`put_right` is called when a tick was undone, though its operators may have acted."""
+
+    def __init__(self, simulation: Simulation, put_right: Callable[["Desk"], None]) -> None:
         self.simulation = simulation
+        self._put_right = put_right
         self.shared = SharedStore(simulation)
         self.mode = Mode.IDLE
         self.populations: dict[str, Population] = {}
@@ -108,6 +112,10 @@ class Desk:
                 self.requests += [(given, acting) for given in inputs]
             return
         self.require_writable()
+        self._apply(inputs)
+
+    @uninterrupted
+    def _apply(self, inputs: Iterable[Input]) -> None:
         for given in inputs:
             self._prepare_exits(given)
             self._tell_of_stop(commands.apply(self.simulation, given))
@@ -116,38 +124,57 @@ class Desk:
     def run_tick(self, flicks: int | None) -> None:
         if self.mode is not IDLE:
             self.require_idle("tick")
-        if self.observers:
-            for observer in self.observers[:]:
-                observer.before_tick()
-        if self.shared.lent:
-            self.shared.take_back()
-        if self.requests:
-            self._serve_requests()
-        self.mode, asked_before = TICKING, len(self.requests)
+        if self.observers or self.shared.lent or self.requests:
+            self._prepare()
+        outcomes, asked_before = None, len(self.requests)
         try:
+            self.mode = TICKING
             outcomes = self.simulation.tick(flicks)
-        except BaseException:
-            self.drop_requests(self.requests[:asked_before])
-            raise
-        finally:
+            if outcomes or self.requests or self.observers:
+                self._follow_up(outcomes)
             self.mode = IDLE
-        if self.requests:
-            faulted = {actor for outcome in outcomes for actor in outcome.faults}
-            if faulted:
-                self.drop_requests([each for each in self.requests if each[1] not in faulted])
-            self.note_requests()
-        if self.observers:
-            for observer in self.observers[:]:
-                observer.after_tick()
-        if outcomes:
-            self.tell(outcomes)
-            self.note_requests()
+        except BaseException:
+            if outcomes is None:
+                self._abandon(asked_before)
+            elif self.mode is TICKING:
+                self._follow_up(outcomes)
+            raise
         if self._unheard or self._errors:
             self.raise_problems()
         self._ticks_to_look -= 1
         if self._ticks_to_look <= 0:
             self._ticks_to_look = self._reselections.look()
             self._expire_requests()
+
+    @uninterrupted
+    def _prepare(self) -> None:
+        for observer in self.observers[:]:
+            observer.before_tick()
+        if self.shared.lent:
+            self.shared.take_back()
+        if self.requests:
+            self._serve_requests()
+
+    @uninterrupted
+    def _follow_up(self, outcomes: list[Outcome]) -> None:
+        """All that is owed to a tick that has committed."""
+        self.mode = IDLE
+        if self.requests:
+            faulted = {actor for outcome in outcomes for actor in outcome.faults}
+            if faulted:
+                self.drop_requests([each for each in self.requests if each[1] not in faulted])
+            self.note_requests()
+        for observer in self.observers[:]:
+            observer.after_tick()
+        if outcomes:
+            self.tell(outcomes)
+            self.note_requests()
+
+    @uninterrupted
+    def _abandon(self, asked_before: int) -> None:
+        self.mode = IDLE
+        self.drop_requests(self.requests[:asked_before])
+        self._put_right(self)
 
     def note_requests(self) -> None:
         """Make the waiting requests part of the state after the present tick."""
@@ -267,4 +294,4 @@ class Desk:
         self.tell([outcome])
         failed, self._unheard = self._unheard[known:], self._unheard[:known]
         for actor, fault in failed:
-            warnings.warn(f"{actor} stopped, but an exit raised:\n{fault.traceback}", stacklevel=4)
+            warnings.warn(f"{actor} stopped, but an exit raised:\n{fault.traceback}", stacklevel=6)

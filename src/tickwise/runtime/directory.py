@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tickwise.data.interrupts import uninterrupted
 from tickwise.timeline.inputs import Key
 
 
@@ -22,6 +23,7 @@ class Directory:
         """All the actors that have had `key`, of which at most one is in the world."""
         return self._holders.get(key, ())
 
+    @uninterrupted
     def forget(self, actor: int) -> None:
         self.owners.pop(actor, None)
         key = self.keys.pop(actor, None)

@@ -1,13 +1,13 @@
 """Settles the claims on leases after every actor has run, so that order of running is moot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.engine.layout import ANY_SLOT, NO_CLAIM, STEPPING, SUSPENDED, LeaseCells
+from tickwise.engine.layout import ANY_SLOT, NO_CLAIM, STEPPING, SUSPENDED, Layout, LeaseCells
 from tickwise.timeline.snapshot import Common, PopulationSnapshot
 
 
@@ -35,6 +35,15 @@ def _taken(
     taken[numbers[numbers < len(taken)]] = True
     taken[-1] = slots is not None
     return taken
+
+
+def vacate(
+    taken: Mapping[BlockSpec, NDArray[np.bool_]], layout: Layout, rows: NDArray[np.uint8]
+) -> None:
+    """Mark the slots that these rows hold as free."""
+    records = rows.view(layout.dtype)[:, 0]
+    for lease, cells in layout.leases.items():
+        taken[lease][records[cells.slot.name][records[cells.held.name]]] = False
 
 
 def lose(records: NDArray[Any], cells: LeaseCells, rows: Any) -> None:

@@ -9,6 +9,7 @@ from tickwise.catalog import logic_spec
 from tickwise.catalog.decorators import mark_of
 from tickwise.catalog.specs import Logic
 from tickwise.compiler.graph import Graph
+from tickwise.data.interrupts import uninterrupted
 from tickwise.runtime import saving
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.desk import Desk
@@ -31,18 +32,23 @@ class Swap(NamedTuple):
 def reload(
     world: "World", swaps: Mapping[str, Swap], fallback: Fallback, migrate: Migrate
 ) -> MigrationReport:
-    desk, notes = world._desk, Notes()
-    desk.require_idle("reload")
+    world._desk.require_idle("reload")
     saving.check_choices(fallback, migrate)
-    simulation = desk.simulation
-    crowds = _new_crowds(desk, swaps)
+    return _swap_in(world, _new_crowds(world._desk, swaps), fallback, migrate)
+
+
+@uninterrupted
+def _swap_in(
+    world: "World", crowds: dict[str, Crowd], fallback: Fallback, migrate: Migrate
+) -> MigrationReport:
+    desk, simulation, notes = world._desk, world._simulation, Notes()
     desk.shared.record()
     requests = [given for given, _ in desk.requests]
     saved = saving.capture(world, simulation.snapshot(), requests, whole=True)
     layouts = {name: crowd.layout for name, crowd in (simulation.crowds | crowds).items()}
-    migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(swaps, migrate), notes)
+    migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(crowds, migrate), notes)
     migrated = saving.with_leases_in_range(migrated, notes)
-    report = notes.report(f"reload {', '.join(swaps)}")
+    report = notes.report(f"reload {', '.join(crowds)}")
     for name, crowd in crowds.items():
         crowd.roster.check_room(len(migrated.snapshot.populations[name].rows))
 

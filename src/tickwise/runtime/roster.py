@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.compiler.tables import Role
+from tickwise.data.interrupts import uninterrupted
 from tickwise.engine.cells import Cell, allocate
 from tickwise.engine.layout import Layout
 from tickwise.engine.structures import structure
@@ -170,16 +171,21 @@ class Roster:
 
     def compact(self) -> None:
         if self._gone:
-            gone = np.fromiter(self._gone, np.intp, len(self._gone))
-            self.keep(gone)
-            stays = np.ones(len(self.standing.ids), np.bool_)
-            stays[gone] = False
-            first = int(gone.min())
-            whole = self.rows.view(f"V{self.layout.size}")[:, 0]
-            whole[first : len(self)] = whole[first:][stays[first:]]
-            self.standing = self.standing._replace(ids=self.standing.ids[stays])
-            self._gone, self._id_room, self.version = set(), None, object()
+            self._close_gaps()
 
+    @uninterrupted
+    def _close_gaps(self) -> None:
+        gone = np.fromiter(self._gone, np.intp, len(self._gone))
+        self.keep(gone)
+        stays = np.ones(len(self.standing.ids), np.bool_)
+        stays[gone] = False
+        first = int(gone.min())
+        whole = self.rows.view(f"V{self.layout.size}")[:, 0]
+        whole[first : len(self)] = whole[first:][stays[first:]]
+        self.standing = self.standing._replace(ids=self.standing.ids[stays])
+        self._gone, self._id_room, self.version = set(), None, object()
+
+    @uninterrupted
     def settle(self, keep_columns: bool = False) -> None:
         """Bring rows and log up to date, so that `frame` tells the whole truth."""
         if keep_columns:

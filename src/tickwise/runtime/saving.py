@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from tickwise.data.files import FilePath
+from tickwise.data.interrupts import uninterrupted
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.runtime import correction, leasing, travel
 from tickwise.runtime.desk import Desk, Mode
@@ -79,6 +80,7 @@ def restore(
     return load(world, read_save(path), f"restore {os.fspath(path)}", fallback, migrate)
 
 
+@uninterrupted
 def load(
     world: "World",
     saved: SavedWorld,

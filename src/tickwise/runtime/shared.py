@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.errors import unknown_name
 from tickwise.data.fields import Field
+from tickwise.data.interrupts import uninterrupted
 from tickwise.runtime import commands
 from tickwise.runtime.simulation import Simulation
 from tickwise.runtime.values import checked, checked_array
@@ -45,6 +46,7 @@ class SharedStore:
             self.lent.pop((block, field.name)).flags.writeable = False
         commands.apply(self._simulation, given)
 
+    @uninterrupted
     def record(self) -> None:
         """Turn what has changed in the lent arrays into input."""
         for (block, name), array in self.lent.items():

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
+from tickwise.data.interrupts import uninterrupted
 from tickwise.engine.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF
 from tickwise.runtime import leasing
 from tickwise.runtime.crowd import Crowd, Outcome
@@ -39,7 +40,10 @@ class Simulation:
         self.common = self.previous = Common()
         # Since the last tick.
         self.inputs: list[Input] = []
-        self.sends: list[Send] = []
+        # What the game has sent and exits have emitted, which is joined to the mail all at once.
+        self.sends: list[Send | Mail] = []
+        # By the present tick's number, the slots that are held, once an exit has needed them.
+        self.taken_after: dict[int, Mapping[BlockSpec, Any]] = {}
 
     def new_crowd(self, name: str, wiring: Wiring) -> Crowd:
         """A crowd for this simulation, which is not part of it until `adopt`."""
@@ -47,7 +51,7 @@ class Simulation:
 
     def adopt(self, crowd: Crowd) -> None:
         """Add a crowd, or replace the one that has its name."""
-        self.crowds[crowd.name] = crowd
+        self.crowds[crowd.name], self.taken_after = crowd, {}
         self._in_order = list(self.crowds.values())
         self.leases = list(dict.fromkeys(k for c in self.crowds.values() for k in c.layout.leases))
 
@@ -72,13 +76,13 @@ class Simulation:
         for crowd in crowds:
             crowd.before = None
             crowd.get_ready(common)
-        if number - history.length > history.oldest:
-            if (expiring := records[slot]) and expiring[INPUTS]:
-                self._forget_despawned(expiring[INPUTS])
-            history.oldest = number - history.length
-        outcomes: list[Outcome] = []
-        frames, has_changed = [], False
         try:
+            if number - history.length > history.oldest:
+                if (expiring := records[slot]) and expiring[INPUTS]:
+                    self._forget_despawned(expiring[INPUTS])
+                history.oldest = number - history.length
+            outcomes: list[Outcome] = []
+            frames, has_changed = [], False
             is_shared = self.leases or common.mail is not NO_MAIL
             held = self._hand_in(outcomes) if is_shared else ()
             for crowd in crowds:
@@ -90,19 +94,42 @@ class Simulation:
                     has_changed = True
             if outcomes or is_shared:
                 after = self._settle_leases(self.publish(after, outcomes, held), flicks)
+            records[slot] = (flicks, is_fixed, common, self.previous, self.inputs, frames)
+            self.ticks, self.inputs = number, []
+            self.common = self.previous = after
+            if outcomes or has_changed:
+                for outcome in outcomes:
+                    outcome.crowd.latch(outcome)
+                for crowd in crowds:
+                    crowd.roster.previous, crowd.roster.undo = crowd.roster.standing, []
+            return outcomes
         except BaseException:
-            for crowd in crowds:
-                crowd.roll_back()
+            self._undo(number)
             raise
-        records[slot] = (flicks, is_fixed, common, self.previous, self.inputs, frames)
-        self.ticks, self.inputs = number, []
-        self.common = self.previous = after
-        if outcomes or has_changed:
-            for outcome in outcomes:
-                outcome.crowd.latch(outcome)
+
+    @uninterrupted
+    def _undo(self, number: int) -> None:
+        """Take back a tick that was interrupted, even one that had begun to commit."""
+        history, crowds = self.history, self._in_order
+        if self.ticks == number:
+            record = history.record(number)
+            self.ticks, self.inputs = number - 1, list(record.inputs)
+            self.common, self.previous = record.common, record.previous
+            for crowd, (standing, _, previous, undo) in zip(crowds, record.frames, strict=True):
+                roster = crowd.roster
+                roster.standing, roster.previous, roster.undo = standing, previous, list(undo)
+        for crowd in crowds:
+            crowd.roll_back()
+        history.records[number % len(history.records)] = None
+        history.oldest = max(history.oldest, number - history.length)
+        if not history.length:
+            # The tick has used the only rows that history had, so history starts at the present.
+            frames, common = [], self.previous
             for crowd in crowds:
-                crowd.roster.previous, crowd.roster.undo = crowd.roster.standing, []
-        return outcomes
+                now = crowd.roster.frame(crowd.roster.live)
+                after = state_after(crowd.layout, now, now, next_input=True)
+                frames.append(Frame(after.standing, after.rows, after.standing, ()))
+            history.restart(self.ticks, TickRecord(0, True, common, common, (), frames))
 
     def publish(
         self, common: Common, outcomes: Iterable[Outcome], waiting: Sequence[Mail]
@@ -125,11 +152,12 @@ class Simulation:
         return common._replace(mail=Mail.joined(parts), next_sequence=sequence)
 
     def post_sends(self) -> None:
-        """Put what the game has sent into the mail."""
-        runs = groupby(self.sends, key=lambda send: send.event)
-        sent = [Mail.of(event, [(s.actor, s.values) for s in run]) for event, run in runs]
-        self.common = self.common._replace(mail=Mail.joined([self.common.mail, *sent]))
-        self.sends = []
+        """Put `sends` into the mail."""
+        parts = [self.common.mail]
+        for event, group in groupby(self.sends, lambda s: s.event if isinstance(s, Send) else None):
+            run: list[Any] = list(group)
+            parts += [Mail.of(event, [(s.actor, s.values) for s in run])] if event else run
+        self.common, self.sends = self.common._replace(mail=Mail.joined(parts)), []
 
     def settle(self) -> None:
         """Bring rows, mail and the input log up to date with all that the game has done."""
@@ -181,8 +209,9 @@ class Simulation:
             crowd.roster.install(snapshot.populations[name])
         self.ticks = snapshot.ticks
         self.common = self.previous = snapshot.common
-        self.inputs, self.sends = [], []
+        self.inputs, self.sends, self.taken_after = [], [], {}
 
+    @uninterrupted
     def restart_history(self) -> None:
         """Make the present, with all input so far, the oldest state that history holds."""
         self.settle()

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.data.interrupts import uninterrupted
 from tickwise.engine.cells import copy_span
 from tickwise.engine.messages import SENDER, TARGET, TO_EVERYONE
 from tickwise.runtime import commands, correction
@@ -60,6 +61,7 @@ def preview(desk: Desk, tick: int) -> Iterator[None]:
             correction.raise_first(correction.restore(desk, correction.everyone(desk)))
 
 
+@uninterrupted
 def rewind(desk: Desk, tick: int) -> None:
     desk.require_idle("rewind")
     simulation = desk.simulation
@@ -98,6 +100,7 @@ def _ask_again(desk: Desk) -> None:
     desk.note_requests()
 
 
+@uninterrupted
 def rewind_actor(desk: Desk, crowd: Crowd, actor: int, tick: int) -> None:
     desk.require_idle("rewind")
     simulation = desk.simulation
@@ -132,6 +135,7 @@ def _on_its_way(mail: Mail, actor: int) -> Mail:
     return found
 
 
+@uninterrupted
 def resimulate(desk: Desk, after: int, correct: Callable[[int], object] | None) -> None:
     """If `correct` raises, the replay reaches the present without it, and then that is raised."""
     desk.require_idle("resimulate")

@@ -14,7 +14,7 @@ from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.engine.messages import TO_EVERYONE
 from tickwise.engine.runner import require_native
 from tickwise.engine.worker import Limits
-from tickwise.runtime import copying, travel
+from tickwise.runtime import copying, correction, travel
 from tickwise.runtime.actor import Actor
 from tickwise.runtime.desk import Desk, Mode
 from tickwise.runtime.leases import Leases
@@ -62,7 +62,7 @@ class World:
         self._simulation = Simulation(
             Rate(hz), _limited("history", history, 0), seed, native_threads
         )
-        self._desk = Desk(self._simulation)
+        self._desk = Desk(self._simulation, correction.after_undone_tick)
         # Real time that `advance` has not yet ticked, in FLICKS_PER_SECOND parts of a tick.
         self._owed = 0
         self._debugger: Debugger | None = None
