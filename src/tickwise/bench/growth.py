@@ -37,7 +37,7 @@ class Size:
 # What grows, from what size, and whether the graph grows with it.
 _WAYS = (
     ("states", "states in each layer", Size(states=100), True),
-    ("layers", "layers", Size(layers=4), True),
+    ("layers", "layers", Size(layers=2), True),
     ("kinds", "kinds of event", Size(states=100, kinds=10), True),
     ("actors", "actors", Size(actors=2_000), False),
     ("history", "ticks of history", Size(actors=20, history=120), False),
@@ -78,7 +78,7 @@ def run(quick: bool) -> Iterator[Table]:
         save = Path(folder) / "world.sav"
         for engine in engines:
             try:
-                play(Size(), engine, save)
+                play(Size(layers=0), engine, save)
             except ImportError as error:
                 yield Table("Growth", [Row(engine, note=f"skipped: {error}")])
                 continue
