@@ -38,7 +38,7 @@ class Size:
 _WAYS = (
     ("states", "states in each layer", Size(states=100), True),
     ("layers", "layers", Size(layers=2), True),
-    ("kinds", "kinds of event", Size(states=100, kinds=10), True),
+    ("kinds", "kinds of event", Size(states=30, kinds=3), True),
     ("actors", "actors", Size(actors=2_000), False),
     ("history", "ticks of history", Size(actors=20, history=120), False),
     ("events", "events for each actor and tick", Size(events=3), False),
