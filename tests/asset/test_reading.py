@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.asset.support import GUARD, LIVED_IN, ids_in
+from tests.codes import reported_in
 from tickwise.asset import Declaration, Document, State, Task, Transition
-from tickwise.asset.codes import CODES
 from tickwise.asset.model import KEY
 from tickwise.asset.nodes import MAX_DEPTH, parse, to_data
 from tickwise.asset.reader import read_asset, read_file
 from tickwise.asset.source import MAX_SIZE, Source
 
+CODES = reported_in("asset")
 HEAD = "tickwise: 1\nlayers:\n  main:\n"
 
 
@@ -151,7 +152,7 @@ def test_each_fault_is_named_at_its_place(code, text, line, column, words):
 
 
 def test_every_code_has_a_case():
-    assert {case[0] for case in FAULTS} | {"unreadable-file"} == set(CODES)
+    assert {case[0] for case in FAULTS} | {"unreadable-file"} == CODES
 
 
 @pytest.mark.parametrize("name", ["missing.yaml", "."])

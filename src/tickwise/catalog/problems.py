@@ -8,11 +8,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tickwise.catalog.codes import WARNINGS
 from tickwise.data.diagnostics import CompileError, Diagnostic, Location, Severity
 
 # How far below the first line of a definition one of its names is looked for.
 _SEARCHED_LINES = 80
+# Every other code is an error.
+_WARNINGS = (
+    "reaches-engine", "reaches-io", "reaches-clock", "reaches-random", "mutable-global",
+    "enum-identity", "engines-differ", "misspelt-callback", "ignored-return",
+)  # fmt: skip
 
 
 class Problem(NamedTuple):
@@ -54,7 +58,7 @@ class Place:
         found = self._find_name() if self.name else self
         location = Location(found.file, found.line, found.column, found.length)
         excerpt = linecache.getline(found.file, found.line).rstrip()
-        severity: Severity = "warning" if code in WARNINGS else "error"
+        severity: Severity = "warning" if code in _WARNINGS else "error"
         return Diagnostic(severity, code, message, location, hint, excerpt)
 
     def error(self, code: str, message: str, hint: str = "") -> CompileError:
