@@ -15,7 +15,7 @@ from tickwise.asset.nodes import Node, Scalar, Sequence, parse
 from tickwise.asset.source import Encoding, Source
 from tickwise.asset.syntax import MERGE_CONFLICT
 
-CLIP, CONTROLLER, BLEND_TREE, OVERRIDE_CONTROLLER, MASK = 74, 91, 206, 221, 319
+CLIP, CONTROLLER, BLEND_TREE, OVERRIDE_CONTROLLER = 74, 91, 206, 221
 STATE, MACHINE = 1102, 1107
 
 _HEADER = re.compile(r"^--- !u!(\d{1,10}) &(-?\d{1,20}).*\n(?:[ \t]*(?:#.*)?\n)*(\w+):.*", re.M)
