@@ -14,6 +14,7 @@ from tickwise.animation.names import unused_name
 from tickwise.animation.pose import Sample
 from tickwise.animation.protocol import AnimationError
 from tickwise.data.errors import unknown_name
+from tickwise.data.files import FilePath
 
 UNTAGGED = "all"
 MAX_CLIP_FRAMES = 1_000_000
@@ -64,13 +65,13 @@ class SpriteSheet:
     clips: dict[str, SpriteClip]
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "SpriteSheet":
+    def load(cls, path: FilePath) -> "SpriteSheet":
         """Read the JSON file. Raises AnimationError if it is not an export, or OSError."""
         file = Path(path)
         return cls.from_data(read_json(file.read_bytes(), file), file)
 
     @classmethod
-    def from_data(cls, data: Any, path: str | os.PathLike[str] = "sheet.json") -> "SpriteSheet":
+    def from_data(cls, data: Any, path: FilePath = "sheet.json") -> "SpriteSheet":
         """Like `load`, for JSON that is already parsed. The image is looked for beside `path`."""
         file = Path(path)
         try:

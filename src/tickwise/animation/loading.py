@@ -1,6 +1,5 @@
 """Loading and checking controller assets."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from tickwise.asset.findings import Findings
 from tickwise.asset.nodes import Mapping, parse
 from tickwise.asset.source import Source
 from tickwise.data.diagnostics import CompileError, Diagnostic
+from tickwise.data.files import FilePath
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -20,12 +20,12 @@ class ControllerReport(Findings):
     diagnostics: tuple[Diagnostic, ...]
 
 
-def check_controller(path: str | os.PathLike[str]) -> ControllerReport:
+def check_controller(path: FilePath) -> ControllerReport:
     """Read a controller and report all that is wrong with it. Never raises."""
     return check_source(Source.open(path))
 
 
-def load_controller(path: str | os.PathLike[str]) -> Controller:
+def load_controller(path: FilePath) -> Controller:
     """Read a controller from a YAML or JSON file. Raises CompileError."""
     return _accepted(check_controller(path))
 
@@ -35,7 +35,7 @@ def loads_controller(text: str | bytes) -> Controller:
     return _accepted(check_source(Source(text)))
 
 
-def is_controller(path: str | os.PathLike[str]) -> bool:
+def is_controller(path: FilePath) -> bool:
     """Whether the file is meant as a controller rather than a graph."""
     # A pipe can be read only once, and that is left to the caller.
     if not Path(path).is_file():

@@ -1,11 +1,10 @@
 """Draws an animator's pose with pygame-ce."""
 
-import os
-
 from tickwise.animation.aseprite import SpriteFrame, SpriteSheet
 from tickwise.animation.pose import Pose
 from tickwise.animation.protocol import AnimationError
 from tickwise.data.errors import MissingExtraError
+from tickwise.data.files import FilePath
 
 try:
     import pygame
@@ -19,9 +18,7 @@ class Sprites:
     `image` takes the place of the file that the sheet names.
     """
 
-    def __init__(
-        self, sheet: SpriteSheet | str | os.PathLike[str], image: pygame.Surface | None = None
-    ) -> None:
+    def __init__(self, sheet: SpriteSheet | FilePath, image: pygame.Surface | None = None) -> None:
         self.sheet = sheet if isinstance(sheet, SpriteSheet) else SpriteSheet.load(sheet)
         self._image = pygame.image.load(self.sheet.image) if image is None else image
         self._pictures: dict[tuple[int, bool], pygame.Surface] = {}

@@ -23,6 +23,7 @@ from tickwise.asset.source import Source
 from tickwise.asset.tree import Map, assign, from_python
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import suggestion
+from tickwise.data.files import FilePath
 
 PRESETS = ("simple", "combo")
 
@@ -38,7 +39,7 @@ class Document(History):
     """
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: FilePath) -> Self:
         """Raises CompileError if the file cannot be read. It need not compile."""
         return cls(Source.open(path), Path(path).absolute())
 

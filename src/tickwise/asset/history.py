@@ -12,7 +12,7 @@ from tickwise.asset.revision import Revision, require_editable
 from tickwise.asset.settle import settle
 from tickwise.asset.source import Source
 from tickwise.asset.undo import Change
-from tickwise.data.files import write_atomically
+from tickwise.data.files import FilePath, write_atomically
 
 
 class History:
@@ -96,7 +96,7 @@ class History:
         self._adopt(source)
         self._saved, self._encoding = source.text, source.encoding
 
-    def save(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> None:
+    def save(self, path: FilePath | None = None, *, overwrite: bool = False) -> None:
         """Writes the file atomically. With `path`, that becomes the document's file.
 
         Raises ChangedOnDiskError, unless `overwrite`, if its own file was changed from outside.

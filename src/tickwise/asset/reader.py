@@ -1,6 +1,5 @@
 """Reads an asset into the model, reporting every fault of structure in one pass."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
@@ -31,6 +30,7 @@ from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null, parse
 from tickwise.asset.shapes import Shapes
 from tickwise.asset.source import Source
 from tickwise.data.diagnostics import Diagnostic
+from tickwise.data.files import FilePath
 
 Marks: TypeAlias = dict[KeyPath, Mark]
 # Gives the value at a path, or None if it is wrong, and marks whatever is inside it.
@@ -43,7 +43,7 @@ def read_asset(text: str | bytes, file: str = "") -> tuple[Asset | None, list[Di
     return read_source(Source(text, file))
 
 
-def read_file(path: str | os.PathLike[str]) -> tuple[Asset | None, list[Diagnostic]]:
+def read_file(path: FilePath) -> tuple[Asset | None, list[Diagnostic]]:
     """Like `read_asset`, for a file."""
     return read_source(Source.open(path))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tickwise.asset.model import Mark
 from tickwise.data.diagnostics import Diagnostic, Location
+from tickwise.data.files import FilePath
 
 MAX_SIZE = 16 * 1024 * 1024
 
@@ -69,7 +70,7 @@ class Source:
         self.readable = not self.diagnostics
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> "Source":
+    def open(cls, path: FilePath) -> "Source":
         """Reads a file. One that cannot be read gives a diagnostic, not an exception."""
         file = os.fspath(path)
         try:

@@ -13,9 +13,7 @@ FilePath = str | os.PathLike[str]
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
-def write_atomically(
-    path: str | os.PathLike[str], content: bytes | str | Iterable[bytes | memoryview]
-) -> None:
+def write_atomically(path: FilePath, content: bytes | str | Iterable[bytes | memoryview]) -> None:
     """Replaces the file in one step, once `content` is on the disk. Text is written as UTF-8.
 
     Large content may come in pieces. A symbolic link is followed and permissions are kept.

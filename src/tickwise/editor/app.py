@@ -1,11 +1,11 @@
 """The editor as a whole: a session, its server, and the thread that watches its files."""
 
 import logging
-import os
 import threading
 from collections.abc import Callable
 from typing import Self
 
+from tickwise.data.files import FilePath
 from tickwise.editor.server import Server
 from tickwise.editor.session import Session
 
@@ -21,7 +21,7 @@ class Editor:
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        path: FilePath,
         load_logic: Callable[[], object] = lambda: None,
         *,
         port: int | None = None,

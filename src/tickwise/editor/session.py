@@ -1,7 +1,6 @@
 """One asset file that is open in the editor, and the requests that its page makes."""
 
 import contextlib
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from tickwise.catalog import Catalog
 from tickwise.compiler import Report, check_text
 from tickwise.data.diagnostics import CompileError, Diagnostic
 from tickwise.data.errors import TickwiseError
+from tickwise.data.files import FilePath
 from tickwise.editor import vocabulary
 from tickwise.editor.channel import Channel, RefusalError
 from tickwise.editor.edits import apply
@@ -37,7 +37,7 @@ class Session:
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        path: FilePath,
         load_logic: Callable[[], object] = lambda: None,
         on_save: Callable[[Report], None] = lambda report: None,
     ) -> None:

@@ -1,6 +1,5 @@
 """Makes controller assets from Unity controllers, Aseprite sheets and glTF models."""
 
-import os
 from pathlib import Path
 
 from tickwise.animation import gltf
@@ -10,6 +9,7 @@ from tickwise.animation.importing.starters import from_gltf, from_sheet
 from tickwise.animation.importing.unity import from_unity
 from tickwise.animation.protocol import AnimationError
 from tickwise.asset.source import Encoding
+from tickwise.data.files import FilePath
 
 __all__ = ["Imported", "import_controller"]
 
@@ -22,9 +22,9 @@ _EXPORTS |= {".aseprite": _EXPORTS[".ase"], ".blend": "export the model as glTF"
 
 
 def import_controller(
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
-    clips: str | os.PathLike[str] | None = None,
+    clips: FilePath | None = None,
     fps: float | None = None,
 ) -> Imported:
     """Convert a file, which is known by its content. Raises AnimationError or OSError.

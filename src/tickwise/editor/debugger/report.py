@@ -5,10 +5,9 @@ import gzip
 import hashlib
 import html
 import json
-import os
 import re
 
-from tickwise.data.files import write_atomically
+from tickwise.data.files import FilePath, write_atomically
 from tickwise.editor.debugger.census import name_of
 from tickwise.editor.debugger.charts import chart_view
 from tickwise.editor.debugger.lanes import plottable, timeline_view
@@ -39,7 +38,7 @@ worker-src blob:; base-uri 'none'; form-action 'none'">
 """
 
 
-def write_report(actor: Actor, path: str | os.PathLike[str]) -> range:
+def write_report(actor: Actor, path: FilePath) -> range:
     """Write the actor's latest ticks in history, at most 3,600, and return which they were."""
     require_bundle()
     run = _run(actor)
