@@ -7,7 +7,7 @@ from tickwise.catalog.specs import BlockSpec, Logic, Need
 from tickwise.compiler import variables
 from tickwise.compiler.library import Library
 from tickwise.compiler.problems import AlreadyReportedError, Names, Problems, Site
-from tickwise.compiler.tables import Role, Variable
+from tickwise.compiler.tables import EVENT_PREFIX, Role, Variable
 from tickwise.compiler.variables import describe
 from tickwise.data.fields import BOOL
 
@@ -145,7 +145,7 @@ class Namespace:
         """The signal that is up when `name`, a signal or an event, happens."""
         if self.find(name, site) is None:
             if event := self.event(name):
-                signal = f"event {name}"
+                signal = EVENT_PREFIX + name
                 self.variables.setdefault(signal, Variable(signal, Role.SIGNAL, BOOL, False))
                 self.awaited.setdefault(signal, (event, site))
                 return signal

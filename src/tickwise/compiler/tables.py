@@ -12,6 +12,8 @@ from tickwise.data.services import Result
 
 # The parent of a layer's top states, and the source of a tree's `from: any`.
 ROOT = names.ROOT
+# The signal that stands for an event has this before the name of the event.
+EVENT_PREFIX = "event "
 
 
 class Role(StrEnum):

@@ -2,7 +2,7 @@
 
 from tickwise.asset.model import Asset, Duration, Layer, State, Task, Transition
 from tickwise.asset.names import ANY, GROUP_SUFFIX
-from tickwise.compiler.tables import ROOT, LayerTable, StateRow, Tables, TransitionRow
+from tickwise.compiler.tables import EVENT_PREFIX, ROOT, LayerTable, StateRow, Tables, TransitionRow
 from tickwise.compiler.terms import AllOf, AnyOf, Expression
 from tickwise.data.time import format_duration
 
@@ -40,7 +40,7 @@ def _transition(table: LayerTable, row: TransitionRow) -> Transition:
     transition = Transition(
         _sources(table, row),
         row.ends.name.lower() if row.ends else table.states[row.target].path,
-        on=[name.removeprefix("event ") for name in row.on]
+        on=[name.removeprefix(EVENT_PREFIX) for name in row.on]
         + (["completed"] if len(results) > 1 else results),
         when=_text(row.condition) if row.condition else None,
         priority=row.priority,

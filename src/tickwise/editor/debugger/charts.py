@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tickwise.asset import Document
 from tickwise.compiler.graph import Graph
-from tickwise.compiler.tables import ROOT, LayerTable, Role, StateRow, TransitionRow
+from tickwise.compiler.tables import EVENT_PREFIX, ROOT, LayerTable, Role, StateRow, TransitionRow
 from tickwise.compiler.terms import Bound, Term, Use
 from tickwise.data.time import to_seconds
 from tickwise.editor.debugger.lanes import plottable
@@ -54,7 +54,7 @@ def _layer_views(graph: Graph) -> list[Json]:
 
 def is_nameable(name: str, role: Role) -> bool:
     """False for the signal that the compiler makes for `on: SomeEvent`."""
-    return not (role is Role.SIGNAL and name.startswith("event "))
+    return not (role is Role.SIGNAL and name.startswith(EVENT_PREFIX))
 
 
 def _layer(table: LayerTable, written: dict[str, Json]) -> Json:
