@@ -7,9 +7,7 @@ from typing import Self
 
 from tickwise.data.files import FilePath
 from tickwise.editor.server import Server
-from tickwise.editor.session import Session
-
-_POLL_SECONDS = 0.15
+from tickwise.editor.session import POLL_SECONDS, Session
 
 
 class Editor:
@@ -50,7 +48,7 @@ class Editor:
         self.close()
 
     def _watch(self) -> None:
-        while not self._closed.wait(_POLL_SECONDS):
+        while not self._closed.wait(POLL_SECONDS):
             try:
                 self._session.poll()
             except Exception:

@@ -22,6 +22,8 @@ from tickwise.editor.view import Json, graph_view
 from tickwise.editor.watch import Watch
 
 Edits = Sequence[Sequence[Any]]
+# How often whoever serves a session calls its `poll`.
+POLL_SECONDS = 0.15
 
 
 class _PreviewOverError(Exception):

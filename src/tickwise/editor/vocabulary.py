@@ -6,11 +6,12 @@ from tickwise.asset.names import SPECIAL_TARGETS
 from tickwise.catalog import Catalog
 from tickwise.catalog.specs import ConfigField, Logic, LogicKind, Need
 from tickwise.compiler import builtin_tasks
+from tickwise.compiler.declarations import REDUCERS
+from tickwise.compiler.variables import ROLES
 from tickwise.editor.values import to_text
 from tickwise.editor.view import Json
 
 _CHOSEN_KINDS: tuple[LogicKind, ...] = ("state", "task", "evaluator")
-_FIELD_KINDS = {Need.INTENT: "intent", Need.SIGNALS: "signal", Need.CONTEXT: "context"}
 _BUILT_IN = (
     ("seconds", "builtin", "time in the state"),
     ("progress", "builtin", "from 0 to 1"),
@@ -33,7 +34,7 @@ def choices(catalog: Catalog) -> dict[str, list[str]]:
         "window": ["progress", "seconds"],
         "to": sorted(SPECIAL_TARGETS),
         "type": ["bool", "int", "float", "ActorId"],
-        "reduce": ["last", "sum", "min", "max", *catalog.names("reducer")],
+        "reduce": [*REDUCERS, *catalog.names("reducer")],
     }
 
 
@@ -120,8 +121,8 @@ def _names(graph: Json, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
         if block.kind is Need.EVENT:
             yield block.name, "event", ""
         for field in block.fields:
-            if block.kind in _FIELD_KINDS:
-                yield field.name, _FIELD_KINDS[block.kind], ""
+            if block.kind in ROLES:
+                yield field.name, ROLES[block.kind].value, ""
             elif block.kind is Need.OPERATION:
                 yield f"{block.name}.{field.name}", "operation", ""
             if enum := field.type.enum:

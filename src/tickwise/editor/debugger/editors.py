@@ -9,9 +9,8 @@ from starlette.websockets import WebSocket
 
 from tickwise.data.errors import TickwiseError
 from tickwise.editor.channel import Channel
-from tickwise.editor.session import Session
+from tickwise.editor.session import POLL_SECONDS, Session
 
-_POLL_SECONDS = 0.15
 _REFUSED = 1008
 
 
@@ -53,4 +52,4 @@ class Editors(Channel):
 async def _watch(session: Session) -> None:
     while True:
         await asyncio.to_thread(session.poll)
-        await asyncio.sleep(_POLL_SECONDS)
+        await asyncio.sleep(POLL_SECONDS)
