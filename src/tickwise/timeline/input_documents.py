@@ -83,7 +83,7 @@ def read_input(document: Document, vocabulary: Vocabulary) -> inputs.Input:
         case "share":
             block = _named(vocabulary.shared, "shared block", document["block"])
             field = _field(block, document["field"])
-            return inputs.SetShared(block, field.name, shared_value(document["value"], field))
+            return inputs.SetShared(block, field.name, read_shared(document["value"], field))
         case "slots":
             lease = _named(vocabulary.leases, "lease", document["lease"])
             return inputs.SetSlots(lease, slot_count(document, "slots"))
@@ -108,7 +108,7 @@ def whole_column(typed: Typed, field: Field) -> Any:
     return np.array(column)
 
 
-def shared_value(typed: Typed, field: Field) -> Any:
+def read_shared(typed: Typed, field: Field) -> Any:
     """A shared array may have any length."""
     if field.type.length is None or typed.values.ndim != 1:
         value = one_value(typed, field)

@@ -13,7 +13,7 @@ from tickwise.timeline.input_documents import (
     UnfitError,
     Vocabulary,
     read_input,
-    shared_value,
+    read_shared,
     whole_column,
 )
 from tickwise.timeline.inputs import Input
@@ -143,7 +143,7 @@ def _shared(
                 notes.add("removed", f"shared {name}.{key} was removed")
                 continue
             try:
-                values[key] = shared_value(typed, fields[key])
+                values[key] = read_shared(typed, fields[key])
             except UnfitError as error:
                 notes.add("dropped", f"shared {name}.{error}, so it has its default")
         if block:
