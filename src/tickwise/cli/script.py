@@ -1,7 +1,5 @@
 """Reads a script: the input to give a graph's actors, by tick or by time, as YAML or CSV."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Iterator
@@ -10,11 +8,11 @@ from fractions import Fraction
 from pathlib import Path
 
 from tickwise.asset import nodes
-from tickwise.asset.model import Mark
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence
 from tickwise.asset.shapes import Shapes
 from tickwise.asset.source import Source
 from tickwise.catalog.specs import BlockSpec
+from tickwise.cli.spreadsheet import TIMES, csv_entries
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.blocks import Event
@@ -23,15 +21,12 @@ from tickwise.data.errors import suggestion
 from tickwise.data.fields import FieldType, Value
 from tickwise.data.time import FLICKS_PER_SECOND, to_flicks
 
-_TIMES = ("tick", "time")
-_KEYS = (*_TIMES, "actor", "intents", "context", "signals", "events")
+_KEYS = (*TIMES, "actor", "intents", "context", "signals", "events")
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "on", "x", "y"), True),
     **dict.fromkeys(("false", "no", "off", "n"), False),
 }
 _SEPARATORS = re.compile(r"[\s,;|]+")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?\s*(?:m?s)?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 @dataclass
@@ -67,7 +62,7 @@ def read_cues(
     if not source.readable:
         entries: list[Node] = []
     elif path.suffix.lower() in (".csv", ".tsv"):
-        entries = list(_csv_entries(source, [*_KEYS, *reader.variables]))
+        entries = list(csv_entries(source, [*_KEYS, *reader.variables]))
     else:
         entries = list(_yaml_entries(source))
     cues = [cue for entry in entries if (cue := reader.cue(entry))]
@@ -117,7 +112,7 @@ class _Reader:
 
     def cue(self, entry: Node) -> Cue | None:
         pairs = self.shapes.entries(entry, (), "write {tick: 30, distance: 4}")
-        times = [(key, node) for key, node in pairs if key.text in _TIMES]
+        times = [(key, node) for key, node in pairs if key.text in TIMES]
         # A graph may have a field called time, which is then set beside a tick.
         if len(times) == 2 and "time" in self.variables:
             times = [each for each in times if each[0].text == "tick"]
@@ -215,7 +210,7 @@ class _Reader:
 def _yaml_entries(source: Source) -> Iterator[Node]:
     """A list of entries, or a mapping to them from a tick or a duration."""
     root = nodes.parse(source)
-    if isinstance(root, Mapping) and not root.entries.keys() & _TIMES:
+    if isinstance(root, Mapping) and not root.entries.keys() & TIMES:
         for when, node in root.entries.values():
             key = Scalar("time" if isinstance(when.value, str | float) else "tick", True, when.mark)
             entry = Mapping(when.mark)
@@ -224,59 +219,3 @@ def _yaml_entries(source: Source) -> Iterator[Node]:
             yield entry
     elif root is not None:
         yield from Shapes(source).items(root)
-
-
-def _csv_entries(source: Source, known: list[str]) -> Iterator[Node]:
-    """Each row below the header as an entry, without its empty cells."""
-    by_folded = {name.casefold(): name for name in known}
-    try:
-        found = [(each, *_split(source.text, each)) for each in ",;\t|"]
-    except csv.Error as error:
-        source.error("bad-script", f"this is not CSV: {error}")
-        return
-    delimiter, header, rows = max(found, key=lambda each: len(each[1]))
-    if not header:
-        source.error("bad-script", 'no row has a column called "tick" or "time"', Mark(1, 1))
-    for key in header:
-        key.text = key.text if key.text in known else by_folded.get(key.text.casefold(), key.text)
-    names = [key.text for key in header]
-    for index, key in enumerate(header):
-        if key.text and key.text in names[:index]:
-            source.error("bad-script", f'two columns are called "{key.text}"', key.mark)
-    for row in rows:
-        entry = Mapping(row[0].mark)
-        for index, cell in enumerate(row):
-            if cell.text and (index >= len(header) or not names[index]):
-                hint = f"name its column, or quote a value that has a {delimiter!r} in it"
-                source.error("bad-script", "this value is in no column", cell.mark, hint)
-            elif cell.text:
-                entry.entries[names[index]] = (header[index], _with_decimal_point(cell, source))
-        yield entry
-
-
-def _split(text: str, delimiter: str) -> tuple[list[Scalar], list[list[Scalar]]]:
-    """The header, which is the first row that has a tick or a time, and the rows below it."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    header: list[Scalar] = []
-    rows = []
-    for texts in reader:
-        row, column = [], 1
-        for cell in texts:
-            row.append(Scalar(cell.strip(), True, Mark(reader.line_num, column, len(cell) or 1)))
-            column += len(cell) + 1
-        if not any(cell.text for cell in row) or row[0].text.partition(" ")[0] == "#":
-            continue
-        if header:
-            rows.append(row)
-        elif any(cell.text.casefold() in _TIMES for cell in row):
-            header = row
-    return header, rows
-
-
-def _with_decimal_point(cell: Scalar, source: Source) -> Scalar:
-    if _GROUPED.fullmatch(cell.text):
-        hint = f"write {cell.text.replace(',', '')} or {cell.text.replace(',', '.')}"
-        source.error("bad-script", f"{cell.text} can be read in two ways", cell.mark, hint)
-    if _DECIMAL_COMMA.fullmatch(cell.text):
-        cell.text = cell.text.replace(",", ".")
-    return cell
