@@ -294,3 +294,34 @@ def test_what_a_batch_operator_asks_for_outlives_the_fault_of_one_actor():
     actors.spawn_many(2)
     run(world, 2)
     assert (len(heard), actors.ids.tolist()) == (1, [1, 2, 3])
+
+
+@tw.operator
+def tally(actor: tw.Actor, jump: Jump) -> None:
+    if jump.sequence:
+        actor.owner.append(jump.height)
+
+
+def test_a_crowd_with_a_python_operator_spends_its_signals_and_single_steps():
+    graph = tw.loads(
+        """
+        tickwise: 1
+        signals: [go]
+        parameters: {rank: 0.0}
+        layers:
+          main:
+            states: {A: }
+            transitions: [{from: A, to: A, on: go, do: Jump.height = rank}]
+        """,
+        logic=[Jump],
+    )
+    world = tw.World()
+    crowd = world.add(graph, operators=[tally])
+    actors = [crowd.spawn(owner=[], rank=rank) for rank in range(100)]
+    actors[0].suspend()
+    actors[1].suspend()
+    actors[1].step()
+    for _ in range(2):
+        crowd.signals.go[:] = True
+        run(world, 2)
+    assert [actor.owner for actor in actors] == [[], [1], *([rank] * 2 for rank in range(2, 100))]

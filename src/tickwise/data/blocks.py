@@ -82,9 +82,13 @@ class Event(Block):
         names = field_names(kind)
         if len(values) > len(names):
             raise TypeError(f"{kind.__name__} has {len(names)} fields, not {len(values)}")
-        for name in named.keys() - names:
-            raise unknown_name("field", name, kind.__name__, names)
-        self.__dict__.update(zip(names, values, strict=False), **named)
+        fields = self.__dict__
+        for place, value in enumerate(values):
+            fields[names[place]] = value
+        for name in named:
+            if name not in names:
+                raise unknown_name("field", name, kind.__name__, names)
+            fields[name] = named[name]
 
     if not TYPE_CHECKING:
 
