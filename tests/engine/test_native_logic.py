@@ -112,6 +112,12 @@ def calculate(given: Given, out: tw.Write[Out]) -> None:
         out.x = math.sin(a) + math.cos(a) + math.atan2(a, 2) + math.tanh(a)
     elif which == 6:
         out.x = math.acos(a)
+    elif which == 7:
+        out.x = math.fmod(a, 2) + math.fmod(7, a) + math.exp2(a * 2)
+    elif which == 8:
+        out.x = float(a > 0) + float(Gait.RUN) + float(which) + float(a) + 1 / float("inf")
+        out.x += a * Gait.RUN + math.sqrt(Gait.RUN) + (a < Gait.RUN)
+        out.n = int(a > 0) + int(Gait.RUN) + round(a > 0)
     else:
         out.trail[int(a)] = 0.0
 
@@ -122,7 +128,7 @@ def test_arithmetic_gives_the_same_bits_and_the_same_faults():
     results = []
     for engine in ("python", "native"):
         world, actors = populate(ONE_STATE % "calculate", [calculate], engine)
-        for which in range(8):
+        for which in range(10):
             actors.spawn_many(len(values), a=values, which=which, n=np.arange(len(values)))
         heard = faults(actors)
         world.tick()

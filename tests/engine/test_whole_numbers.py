@@ -1,6 +1,7 @@
 """Whole numbers are exact on both engines, however large they grow on the way."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -43,6 +44,12 @@ def calculated(a, b, which):
         return int(3 ** (b % 50 - 4) * 10) % 1000
     if which == 6:
         return (a // (b | 1)) % 1000
+    if which == 7:
+        return (round(a) ^ math.floor(a) ^ math.ceil(b) ^ math.trunc(b) ^ int(a)) % 1000
+    if which == 8:
+        return (((a > 0) << b % 80) + (a << (b > 0)) + ((a > 0) >> b % 80)) % 1000
+    if which == 9:
+        return (a % 3 - 1) ** (b & MASK)
     return int(float(a) * 4.0) % 1000
 
 
@@ -54,7 +61,7 @@ def calculate(given: Given, out: tw.Write[Out]) -> None:
 def test_logic_gives_what_python_does(engine):
     text = "layers: {main: {states: {A: {logic: calculate}}}}"
     world, actors = populate(text, [calculate], engine)
-    cases = list(itertools.product(VALUES, VALUES, range(8)))
+    cases = list(itertools.product(VALUES, VALUES, range(11)))
     a, b, which = map(np.array, zip(*cases, strict=True))
     actors.spawn_many(len(cases), a=a, b=b, which=which)
     world.tick()

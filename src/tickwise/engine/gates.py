@@ -20,7 +20,7 @@ from tickwise.engine.layout import Layout
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 # Below this, ints and floats compare alike on both engines.
-_EXACT = 1 << 53
+EXACT = 1 << 53
 _FAR = (1 << 63) - 1
 
 
@@ -121,7 +121,7 @@ class _Reader:
             case _ if not self._is_known(term):
                 return []
             case terms.Binary(sign, terms.Read(name) as subject, terms.Constant(value)) if (
-                sign != "!=" and abs(value) < _EXACT
+                sign != "!=" and abs(value) < EXACT
             ):
                 is_float = self._layout.cells[name].type.is_float
                 return [
@@ -156,7 +156,7 @@ def _closed(value: float, side: str, is_strict: bool, is_float: bool) -> float:
 def _time_for(clock: str, value: float, leaf: StateRow) -> list[tuple[Check, float]]:
     """The time before which the clock is certainly below `value`, if that can be known."""
     unit = {"seconds": FLICKS_PER_SECOND, "progress": leaf.duration}.get(clock)
-    return [(TIME, reached_at(value, unit))] if unit and 0 < value * unit < _EXACT // 8 else []
+    return [(TIME, reached_at(value, unit))] if unit and 0 < value * unit < EXACT // 8 else []
 
 
 def _cannot_raise(term: terms.Term) -> bool:

@@ -5,7 +5,7 @@ errs one way: a row that is not certainly calm takes the ordinary step.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 from tickwise.compiler import terms
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
-from tickwise.engine.gates import Check, plan_gates
+from tickwise.engine.gates import EXACT, Check, plan_gates
 from tickwise.engine.layer_layout import LayerLayout
 from tickwise.engine.layout import Layout
 
@@ -96,6 +96,9 @@ class _LayerSieve:
             reduce(partial(_combined, operator.and_), map(self._check, gate, gate.values()))
             for gate in gates
         ]
+        subjects = (check.subject for gate in gates for check in gate if check.subject)
+        rounded = {cell for subject in subjects for cell in self._rounded(subject)}
+        self._gates += [partial(_is_beyond_floats, cell) for cell in sorted(rounded)]
 
     def sift(
         self, columns: _Columns, flicks: int, is_unusual: Any, is_listening: bool
@@ -129,6 +132,20 @@ class _LayerSieve:
             return lambda columns: compare(subject(columns), bounds[0])
         return lambda columns: compare(subject(columns), table.take(columns["leaf"]))
 
+    def _rounded(self, term: terms.Term) -> Iterator[str]:
+        """The int64 cells that the term compares with a float, for which NumPy rounds them."""
+        parts = list(children(term))
+        if isinstance(term, terms.Binary) and any(map(self._can_be_large_float, parts)):
+            cells = (self._layout.cells[p.name] for p in parts if isinstance(p, terms.Read))
+            yield from (cell.name for cell in cells if cell.type.scalar == "int64")
+        for part in parts:
+            yield from self._rounded(part)
+
+    def _can_be_large_float(self, term: terms.Term) -> bool:
+        if isinstance(term, terms.Constant):
+            return isinstance(term.value, float) and abs(term.value) >= EXACT
+        return isinstance(term, terms.Read) and self._layout.cells[term.name].type.is_float
+
     def _compiled(self, term: terms.Term) -> _Test:
         parts = [self._compiled(part) for part in children(term)]
         match term:
@@ -145,6 +162,10 @@ class _LayerSieve:
         is_all = isinstance(term, terms.AllOf)
         join = partial(_combined, operator.and_ if is_all else operator.or_)
         return reduce(join, parts) if parts else lambda _: is_all
+
+
+def _is_beyond_floats(cell: str, columns: _Columns) -> Any:
+    return np.abs(columns[cell]) > EXACT
 
 
 def _combined(operation: Callable[[Any, Any], Any], left: _Test, right: _Test) -> _Test:

@@ -38,7 +38,7 @@ def choose(states: States) -> tuple[Block, Block]:
         Assign(in_row(layer.state), "leaf"),
         If("leaf >= 0", [Assign(in_row(layer.entering), "1")]),
     ]
-    updates = {
+    updates: dict[int, Block] = {
         state.index: [*states.update(state), *_complete(states, state)] for state in table.states
     }
     reselect = [

@@ -98,7 +98,11 @@ class _Lower(Lower):  # type: ignore[misc]
         return self.context.cast(self.builder, result, types.int64, kind)
 
     def _is_whole(self, value: Any) -> bool:
-        return bool(_function_of(value)) and self.fndesc.calltypes[value].args == _WHOLE
+        function = _function_of(value)
+        if function in _SHIFTS:
+            # Numba takes a bool in a shift for some other width of int.
+            return bool(self.fndesc.calltypes[value].return_type == types.int64)
+        return bool(function) and self.fndesc.calltypes[value].args == _WHOLE
 
     @cached_property
     def _needed_whole(self) -> set[str]:

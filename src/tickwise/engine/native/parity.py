@@ -8,7 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, lower_cast, overload
 
 from tickwise.data.services import Result
 from tickwise.engine import primitives
@@ -17,7 +17,8 @@ from tickwise.engine.primitives import RuleError
 _DOUBLE = ir.DoubleType()
 _LARGEST_WHOLE = 2.0**63
 _IS_SUM_COMPENSATED = sys.version_info >= (3, 12)
-_NUMBERS = (types.Integer, types.Float, types.Boolean, types.IntEnumMember)
+_LIKE_INTS = (types.Boolean, types.IntEnumMember)
+_NUMBERS = (types.Integer, types.Float, *_LIKE_INTS)
 
 
 def raise_if(context: Any, builder: Any, condition: Any, error: type, message: str) -> None:
@@ -62,10 +63,34 @@ def _libm(name: str, arity: int) -> Any:
     return intrinsic(lambda typing, x, y: typed(x, y))
 
 
+def _cast_to(kind: Any) -> Any:
+    return kind(kind), lambda context, builder, _, args: args[0]
+
+
+def _float(typing: Any, x: Any) -> Any:
+    """Numba's own `float` refuses a bool and an enum's member."""
+    if isinstance(x, _LIKE_INTS):
+        return _cast_to(types.float64)
+    kind = typing.resolve_value_type(float)
+    signature = typing.resolve_function_type(kind, (x,), {})
+
+    def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return context.get_function(kind, signature)(builder, args)
+
+    return signature and (signature, lower)
+
+
+def _member_as_float(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
+    """Numba lets an enum's member stand for a float, and then has no code for it."""
+    return context.cast(builder, value, given.dtype, wanted)
+
+
 def _whole(function: Callable[..., int]) -> Any:
     """`function`, which makes an int, raising for NaN and for what 64 bits cannot hold."""
 
     def typed(typing: Any, x: Any) -> Any:
+        if x == types.int64 or isinstance(x, _LIKE_INTS):
+            return _cast_to(types.int64)
         signature = typing.resolve_function_type(typing.resolve_value_type(function), (x,), {})
 
         def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
@@ -97,7 +122,8 @@ def _power(base: Any, exponent: Any) -> Any:
     def whole_power(base: Any, exponent: Any) -> Any:
         if exponent < 0 or abs(float(base)) ** exponent >= _LARGEST_WHOLE / 2:
             raise OverflowError("the power is not an int64")
-        return base**exponent
+        # Only -1, 0 and 1 get here with a large exponent, which Numba would round to a float.
+        return base ** min(exponent + 0, 64 + exponent % 2)
 
     return whole_power
 
@@ -188,17 +214,22 @@ def post(event: Any, journal: Any, to: int) -> None:
     event._post(journal, to)
 
 
+lower_cast(types.IntEnumMember, types.Float)(_member_as_float)
 overload(power, strict=False, jit_options={"forceinline": True})(_power)
 overload(add_up, strict=False, jit_options={"forceinline": True})(_add_up)
 overload(truth, strict=False, jit_options={"forceinline": True})(_truth)
 
-_ONE_ARGUMENT = "acos acosh asin atanh cos cosh exp expm1 log log10 log1p log2 sin sinh sqrt tan"
+_ONE_ARGUMENT = (
+    "acos acosh asin atanh cos cosh exp exp2 expm1 log log10 log1p log2 sin sinh sqrt tan"
+)
 # By the number of arguments in a call, and the function that it calls.
 STAND_INS: dict[int | None, dict[Any, Any]] = {
     1: {getattr(math, name): _libm(name, 1) for name in _ONE_ARGUMENT.split()}
-    | {function: _whole(function) for function in (int, round, math.floor, math.ceil, math.trunc)},
-    2: {math.pow: _float_power, math.fmod: _libm("fmod", 2), pow: power},
+    | {function: _whole(function) for function in (int, round, math.floor, math.ceil, math.trunc)}
+    | {float: intrinsic(_float)},
+    2: {math.pow: _float_power, pow: power},
     None: {
+        math.fmod: _libm("fmod", 2),
         sum: add_up,
         primitives.fail: intrinsic(
             lambda typing, template, *values: _fail(typing, template, values)
