@@ -50,13 +50,13 @@ def rest() -> None:
 
 
 class Big(tw.Context):
-    n: int = 3_000_000_000
-    half: int = 0
+    n: int = 2**53 + 1
+    above: int = 0
 
 
 @tw.state
-def overflow(big: tw.Write[Big]) -> None:
-    big.half = big.n * big.n * 4 // big.n
+def beyond_floats(big: tw.Write[Big]) -> None:
+    big.above = int(big.n > 2.0**53)
 
 
 def late_world(logic=rest, operators=()):
@@ -96,9 +96,9 @@ def test_a_counter_in_a_global_is_named_with_its_tick_actor_field_and_values(eng
 
 
 def test_arithmetic_on_which_the_engines_differ():
-    synctest(late_world(overflow), 20, go_in_tick_5)
-    with pytest.raises(tw.DesyncError, match="half is 12000000000 on the python engine") as caught:
-        synctest(late_world(overflow), 20, go_in_tick_5, engines=True)
+    synctest(late_world(beyond_floats), 20, go_in_tick_5)
+    with pytest.raises(tw.DesyncError, match="above is 1 on the python engine") as caught:
+        synctest(late_world(beyond_floats), 20, go_in_tick_5, engines=True)
     assert caught.value.tick == 6
 
 

@@ -21,21 +21,22 @@ _PERIOD = 1_000
 def run(quick: bool) -> Iterator[Table]:
     rounds, many = (1, 10_000) if quick else (3, 100_000)
     for shape in (hierarchy, sentries):
-        right = _right_answer(shape)
-        for count, rival, engine in ((_PERIOD, _in_python, "python"), (many, _in_c, "native")):
-            yield race(
-                f"{shape.TITLE}, {count:,} actors: time per actor and tick",
-                [
-                    Contender(
-                        "Python by hand" if rival is _in_python else "C by hand",
-                        partial(rival, shape, count, right),
-                    ),
-                    Contender(
-                        f"Tickwise, {engine}", partial(_tickwise, shape, count, right, engine)
-                    ),
-                ],
-                rounds,
-            )
+        yield compare(shape, "python", _PERIOD, rounds)
+        yield compare(shape, "native", many, rounds)
+
+
+def compare(shape: Any, engine: Engine, count: int, rounds: int) -> Table:
+    """Race an engine against the shape written by hand, in Python or in C."""
+    right = _right_answer(shape)
+    language, rival = ("Python", _in_python) if engine == "python" else ("C", _in_c)
+    return race(
+        f"{shape.TITLE}, {count:,} actors: time per actor and tick",
+        [
+            Contender(f"{language} by hand", partial(rival, shape, count, right)),
+            Contender(f"Tickwise, {engine}", partial(_tickwise, shape, count, right, engine)),
+        ],
+        rounds,
+    )
 
 
 def _inputs(shape: Any, count: int, tick: int) -> tuple[Any, ...]:
