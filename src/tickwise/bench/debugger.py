@@ -2,7 +2,6 @@
 
 import gc
 import json
-import statistics
 import sys
 import threading
 import time
@@ -43,14 +42,14 @@ def run(quick: bool) -> Iterator[Table]:
     if not all(map(find_spec, ("starlette", "uvicorn", "websockets", "watchfiles"))):
         yield Table("The debugger", [Row("all", note="skipped: tickwise[editor] is not installed")])
         return
-    seconds, rounds = (0.25, 1) if quick else (1.5, 3)
+    seconds, rounds = (0.25, 1) if quick else (1.5, 7)
     engines: list[workload.Engine] = ["python", "native"] if find_spec("numba") else ["python"]
     for engine in engines[: 1 if quick else 2]:
         title = f"A tick of {_GUARDS:,} guards, {engine} engine"
         yield _race(f"{title}, flat out", _SETUPS, engine, seconds, rounds, rest=0.0)
         paced = (_SETUPS[0], _SETUPS[3])
         yield _race(f"{title}, at 60 Hz", paced, engine, seconds, rounds, rest=1 / 60)
-    yield _memory(60 if quick else 400)
+    yield _memory(60 if quick else 2000)
 
 
 def _race(
@@ -61,14 +60,17 @@ def _race(
     rounds: int,
     rest: float,
 ) -> Table:
-    """Of means: the debugger's work falls on a few ticks, which a median would hide."""
+    """Of means: the debugger's work falls on a few ticks, which a median would hide.
+
+    The quickest round counts, since a shared machine's load moves a mean by more than that work.
+    """
     means: dict[str, list[float]] = {setup.name: [] for setup in setups}
     for _ in range(rounds):
         for setup in setups:
             guards = _guards(engine)
             with _set_up(guards.world, setup):
                 means[setup.name].append(_mean_tick(guards, seconds, rest))
-    found = {name: statistics.median(each) for name, each in means.items()}
+    found = {name: min(each) for name, each in means.items()}
     baseline = setups[0].name
     rows = [Row(name, mean, ratio=mean / found[baseline]) for name, mean in found.items()]
     return Table(f"{title}: mean CPU time in world.tick()", rows, baseline)
@@ -181,7 +183,7 @@ def _memory(looks: int) -> Table:
             # What history held before tracing began must have gone round.
             for _ in range(2 * _HISTORY):
                 world.tick()
-            for target in (looks // 2, looks):
+            for target in (looks // 4, looks // 2, 3 * looks // 4, looks):
                 while done[0] < target:
                     workload.feed(guards, world.ticks)
                     world.tick()
