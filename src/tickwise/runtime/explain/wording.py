@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any
 
+from tickwise.compiler.tables import EVENT_PREFIX
 from tickwise.data.diagnostics import printable
 
 _MOST_ELEMENTS = 8
@@ -40,7 +41,7 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
 
 def signal_name(name: str) -> str:
     """The signal that stands for an event goes by the event's name."""
-    return name.removeprefix("event ")
+    return name.removeprefix(EVENT_PREFIX)
 
 
 def indented(lines: Iterable[str], depth: int = 1) -> list[str]:
