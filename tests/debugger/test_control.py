@@ -309,7 +309,8 @@ def test_a_long_session_holds_no_more_than_a_short_one(attach):
 
     tracemalloc.start()
     try:
-        short = held_after(30)
+        # Until all of history is past tick 256, CPython's shared small ints make it look smaller.
+        short = held_after(40)
         assert held_after(80) - short < 20_000
     finally:
         tracemalloc.stop()
