@@ -30,6 +30,8 @@ from tickwise.engine.usage import Usage
 DERIVE = "derive"
 STOP = "stop_rows"
 SIFTED = "sifted_phase_0"
+# Far enough for memory to answer before the loop gets there.
+_BYTES_AHEAD = 2048
 _SET_CLOCK = (
     Assign("flicks", "work.flicks"),
     Assign("work.tick.dt", f"flicks / {FLICKS_PER_SECOND}"),
@@ -153,8 +155,11 @@ class Passes:
         if not self._lowering.native:
             return []
         array, size = self._lowering.workspace.array, self._layout.size
-        kept = (array("before"), f"i * {size}") if phase.number == 0 else (array("spare_row"), "0")
-        return [CopyBytes(kept, (array("live"), f"i * {size}"), size)]
+        live, before, place = array("live"), array("before"), f"i * {size}"
+        if phase.number:
+            return [CopyBytes((array("spare_row"), "0"), (live, place), size)]
+        soon = [Do(f"fetch_ahead({rows}, {place} + {_BYTES_AHEAD})") for rows in (before, live)]
+        return [*soon, CopyBytes((before, place), (live, place), size)]
 
     def _unusual_row(self, is_last: bool) -> Instruction:
         """Skips a row that stands still, and scales time. `careful` undoes that for the next."""

@@ -221,7 +221,23 @@ def _copy_bytes(typing: Any, target: Any, to: Any, source: Any, start: Any, size
     return types.none(target, types.int64, source, types.int64, types.int64), lower
 
 
+def _fetch_ahead(typing: Any, array: Any, offset: Any) -> Any:
+    """Asks for memory before it is written. An address past the array's end does no harm."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.gep(context.make_helper(builder, array, args[0]).data, [args[1]])
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_writing, into_every_cache, as_data = flag(1), flag(3), flag(1)
+        builder.call(fetch, [address, for_writing, into_every_cache, as_data])
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), lower
+
+
 copy_bytes = intrinsic(_copy_bytes)
+fetch_ahead = intrinsic(_fetch_ahead)
 
 
 def on_stack(work: ViewType, size: int) -> Any:
