@@ -22,13 +22,14 @@ def run(quick: bool) -> Iterator[Table]:
     engines: tuple[workload.Engine, ...] = ("native", "python")
     for engine in engines:
         count = 1_000 if quick else 10_000
-        steps = 200 if engine == "native" and not quick else 3
+        # A native round is so short that one burst of load can cover it, so there are many.
+        steps, rounds = (200, 25) if engine == "native" and not quick else (3, 1 if quick else 3)
         contenders = [
             Contender("one tick", partial(_ticking, engine, count, steps)),
             Contender("one tick and its input", partial(_feeding, engine, count, steps)),
             Contender(f"a rollback of {_DEPTH}", partial(_rolling_back, engine, count, steps)),
         ]
-        yield race(f"Rollback of {count:,} guards, {engine}", contenders, 1 if quick else 3)
+        yield race(f"Rollback of {count:,} guards, {engine}", contenders, rounds)
     with TemporaryDirectory() as folder:
         yield _saves(Path(folder), 50_000 if quick else 1_000_000, 2 if quick else 7)
 
