@@ -156,10 +156,12 @@ class Passes:
             return []
         array, size = self._lowering.workspace.array, self._layout.size
         live, before, place = array("live"), array("before"), f"i * {size}"
-        if phase.number:
-            return [CopyBytes((array("spare_row"), "0"), (live, place), size)]
-        soon = [Do(f"fetch_ahead({rows}, {place} + {_BYTES_AHEAD})") for rows in (before, live)]
-        return [*soon, CopyBytes((before, place), (live, place), size)]
+        kept = (array("spare_row"), "0") if phase.number else (before, place)
+        soon = [
+            Do(f"fetch_ahead({rows}, {place} + {_BYTES_AHEAD}, {min(size, _BYTES_AHEAD)})")
+            for rows in ([live] if phase.number else [before, live])
+        ]
+        return [*soon, CopyBytes(kept, (live, place), size)]
 
     def _unusual_row(self, is_last: bool) -> Instruction:
         """Skips a row that stands still, and scales time. `careful` undoes that for the next."""
