@@ -27,6 +27,28 @@ def test_config_shows_its_docs_and_defaults_and_changes_one_line(edit, guard):
     assert changed_lines(original, ui.save()) == ["Patrol: {logic: walk, config: {speed: 1.5}}"]
 
 
+def test_the_text_in_an_annotation_is_its_fields_help_and_has_no_meaning(edit, guard):
+    file = guard.with_name("guard_logic.py")
+
+    def fingerprint():
+        return tw.load(guard, runpy.run_path(str(file), run_name="guard_logic")).fingerprint
+
+    before = fingerprint()
+    file.write_text(
+        file.read_text()
+        .replace("import tickwise", "from typing import Annotated\nimport tickwise")
+        .replace("reach: float", 'reach: Annotated[float, "<b>Metres</b> to a turn."]')
+        .replace("Move, speed: float", 'Move, speed: Annotated[float, "Metres a second."]')
+    )
+    assert fingerprint() == before
+    ui = edit(guard)
+    section = ui.page.get_by_role("region", name="Logic section")
+    ui.select("Calm.Patrol")
+    expect(section).to_contain_text("<b>Metres</b> to a turn.")
+    ui.choose("Logic", "walk")
+    expect(section).to_contain_text("Metres a second.")
+
+
 def test_problems_show_while_typing_and_escape_takes_the_text_back(edit, guard):
     ui = edit(guard)
     ui.label("Chase -> Attack").click()

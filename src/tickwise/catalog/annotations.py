@@ -25,6 +25,7 @@ class Annotation(NamedTuple):
     type: Any
     writes: bool = False
     is_class_variable: bool = False
+    doc: str = ""
 
 
 def resolve(annotation: object, scope: Scope, place: Place) -> Annotation:
@@ -48,7 +49,8 @@ def _unwrap(annotated: Any) -> Annotation:
     origin, arguments = typing.get_origin(annotated), typing.get_args(annotated)
     if origin is Annotated:
         inner = _unwrap(arguments[0])
-        return inner._replace(writes=inner.writes or WRITES in arguments[1:])
+        doc = next((each for each in arguments[:0:-1] if isinstance(each, str)), inner.doc)
+        return inner._replace(writes=inner.writes or WRITES in arguments[1:], doc=doc)
     if origin is ClassVar or annotated is ClassVar or annotated is Final:
         return Annotation(annotated, is_class_variable=True)
     if origin is Final:

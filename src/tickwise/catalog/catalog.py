@@ -88,6 +88,7 @@ class Catalog:
         return hash_texts(
             [
                 *(f"{logic_digest(each)} {each.file} {each.line} {each.doc}" for each in self),
+                *(field.doc for each in self for field in each.config),
                 *(f"{describe_spec(each)} {_origin(each)}" for each in self.blocks),
                 describe_spec(self.enums),
                 *map(str, self.diagnostics),

@@ -8,6 +8,7 @@ from types import MemberDescriptorType
 from typing import Any
 
 from tickwise.catalog.annotations import (
+    Annotation,
     Scope,
     class_annotations,
     class_scope,
@@ -34,11 +35,11 @@ class ConfigReader:
         self.fields: list[ConfigField] = []
         self.groups: list[tuple[str, type]] = []
 
-    def add(self, name: str, annotated: Any, default: object, place: Place) -> None:
-        if isinstance(annotated, type) and dataclasses.is_dataclass(annotated):
-            self._add_group(name, annotated, default, place)
+    def add(self, name: str, annotated: Annotation, default: object, place: Place) -> None:
+        if isinstance(annotated.type, type) and dataclasses.is_dataclass(annotated.type):
+            self._add_group(name, annotated.type, default, place)
             return
-        field = self._declare(name, annotated, place)
+        field = dataclasses.replace(self._declare(name, annotated.type, place), doc=annotated.doc)
         if default is MISSING:
             self.fields.append(dataclasses.replace(field, required=True))
             return
@@ -63,7 +64,7 @@ class ConfigReader:
             with problems.collect():
                 annotated = resolve(annotation, class_scope(owner, self._scope), place)
                 value = attribute_value(cls if default is MISSING else default, member.name)
-                self.add(f"{name}.{member.name}", annotated.type, value, place)
+                self.add(f"{name}.{member.name}", annotated, value, place)
         problems.raise_any()
 
     def _declare(self, name: str, annotated: Any, place: Place) -> ConfigField:

@@ -239,7 +239,7 @@ class _Reader:
                 hint = "the config of a class is its annotated attributes"
                 raise place.error("unsupported-type", message, hint)
             default = MISSING if parameter.default is Parameter.empty else parameter.default
-            self.config.add(name, annotated.type, default, place)
+            self.config.add(name, annotated, default, place)
         return Requirement(name, need, block, writes, keyword_only)
 
     def _result(self, annotation: object, scope: Scope, place: Place) -> FieldType:
@@ -269,7 +269,7 @@ class _Reader:
                 else:
                     annotated = Annotation(type_of_value(value))
                 if not annotated.is_class_variable and annotated.type is not dataclasses.KW_ONLY:
-                    reader.add(name, annotated.type, value, place)
+                    reader.add(name, annotated, value, place)
             except CompileError as error:
                 if strict:
                     self.problems.add(*error.diagnostics)
