@@ -73,7 +73,7 @@ def _race(
     found = {name: min(each) for name, each in means.items()}
     baseline = setups[0].name
     rows = [Row(name, mean, ratio=mean / found[baseline]) for name, mean in found.items()]
-    return Table(f"{title}: mean CPU time in world.tick()", rows, baseline)
+    return Table(f"{title}: mean CPU time in world.tick(), quickest round", rows, baseline)
 
 
 def _guards(engine: workload.Engine, size: int = _GUARDS) -> tw.Population:

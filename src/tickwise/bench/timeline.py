@@ -22,8 +22,10 @@ def run(quick: bool) -> Iterator[Table]:
     engines: tuple[workload.Engine, ...] = ("native", "python")
     for engine in engines:
         count = 1_000 if quick else 10_000
-        # A native round is so short that one burst of load can cover it, so there are many.
-        steps, rounds = (200, 25) if engine == "native" and not quick else (3, 1 if quick else 3)
+        steps, rounds = 3, 1 if quick else 3
+        if engine == "native" and not quick:
+            # A native round is so short that one burst of load can cover it, so there are many.
+            steps, rounds = 200, 25
         contenders = [
             Contender("one tick", partial(_ticking, engine, count, steps)),
             Contender("one tick and its input", partial(_feeding, engine, count, steps)),

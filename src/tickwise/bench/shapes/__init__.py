@@ -1,7 +1,7 @@
 """Workloads of other shapes than the guard's, each beside hand-written Python and C."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,7 @@ def _verify(right: list[float], found: Any) -> None:
         raise WrongAnswerError("it differs from the hand-written Python's")
 
 
+@cache
 def _right_answer(shape: Any) -> list[float]:
     actors = shape.by_hand(_PERIOD)
     for tick in range(_TICKS):

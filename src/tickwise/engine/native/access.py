@@ -21,7 +21,7 @@ from numba.extending import (
 )
 
 from tickwise.data.fields import INT, FieldType
-from tickwise.engine.cells import CACHE_LINE, INT32, WORD
+from tickwise.engine.cells import INT32, WORD
 from tickwise.engine.native.kinds import (
     Family,
     LanesIteratorType,
@@ -221,25 +221,7 @@ def _copy_bytes(typing: Any, target: Any, to: Any, source: Any, start: Any, size
     return types.none(target, types.int64, source, types.int64, types.int64), lower
 
 
-def _fetch_ahead(typing: Any, array: Any, start: Any, size: Any) -> Any:
-    """Asks for bytes before they are written. Those past the array's end do no harm."""
-
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.gep(context.make_helper(builder, array, args[0]).data, [args[1]])
-        flag = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [first.type, flag, flag, flag])
-        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_writing, into_every_cache, as_data = flag(1), flag(3), flag(1)
-        with cgutils.for_range_slice(builder, _WORD(0), args[2], _WORD(CACHE_LINE)) as (offset, _):
-            line = builder.gep(first, [offset])
-            builder.call(fetch, [line, for_writing, into_every_cache, as_data])
-        return context.get_dummy_value()
-
-    return types.none(array, types.int64, types.int64), lower
-
-
 copy_bytes = intrinsic(_copy_bytes)
-fetch_ahead = intrinsic(_fetch_ahead)
 
 
 def on_stack(work: ViewType, size: int) -> Any:

@@ -65,7 +65,7 @@ def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> No
     namespace |= {n: bundle_builder(b.cls, b.fields, family) for n, b in symbols.bundles.items()}
     namespace["any_written"] = jit(parity.any_written)
     namespace["bool"] = parity.truth
-    namespace |= {"copy_bytes": access.copy_bytes, "fetch_ahead": access.fetch_ahead}
+    namespace["copy_bytes"] = access.copy_bytes
     namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
     step.run_in(namespace)
     for event, poster in symbols.posters.items():
