@@ -80,6 +80,7 @@ if TYPE_CHECKING:
         state,
         task,
     )
+    from tickwise.codegen.primitives import RuleError
     from tickwise.compiler import Graph, Report, check, load, loads
     from tickwise.data.blocks import (
         Context,
@@ -106,7 +107,6 @@ if TYPE_CHECKING:
         Result,
         Tick,
     )
-    from tickwise.engine.primitives import RuleError
     from tickwise.runtime.actor import Actor
     from tickwise.runtime.errors import BusyError, RestoreError, StaleActorError, TickError
     from tickwise.runtime.explain.records import Explanation, Trace
@@ -140,6 +140,7 @@ else:
                 "task",
             ],
             "compiler": ["Graph", "Report", "check", "load", "loads"],
+            "codegen.primitives": ["RuleError"],
             "data.blocks": [
                 "Context",
                 "Event",
@@ -165,7 +166,6 @@ else:
                 "Result",
                 "Tick",
             ],
-            "engine.primitives": ["RuleError"],
             "runtime.actor": ["Actor"],
             "runtime.errors": ["BusyError", "RestoreError", "StaleActorError", "TickError"],
             "runtime.explain.records": ["Explanation", "Trace"],

@@ -26,7 +26,7 @@ def test_both_engines_weather_a_storm_to_the_bit():
 
 
 def test_threads_change_nothing_in_a_storm(monkeypatch):
-    monkeypatch.setattr("tickwise.engine.runner._ROWS_PER_THREAD", 4)
+    monkeypatch.setattr("tickwise.backends.runner._ROWS_PER_THREAD", 4)
     storms = [Storm("native", 7, threads=threads) for threads in (1, 3)]
     for _ in range(4):
         for storm in storms:

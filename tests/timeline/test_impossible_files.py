@@ -8,7 +8,7 @@ import pytest
 import tickwise as tw
 from tests.timeline import town
 from tests.timeline.kit import busy_town, edit_save, empty_town, run, world_of
-from tickwise.timeline.kinds import Kind, Typed
+from tickwise.layout.kinds import Kind, Typed
 from tickwise.timeline.tape import Mark, Tape, TapeWriter
 
 ANN = "populations/0/actors/0"

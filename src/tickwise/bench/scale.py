@@ -30,7 +30,7 @@ world.tick()
 _TIME_A_COMPILE = """
 import sys, time
 from tickwise.bench.scale import native_population, wide_graph
-import tickwise.engine.native.kernels
+import tickwise.backends.native.kernels
 graph = wide_graph(int(sys.argv[1]))
 began = time.perf_counter()
 native_population(graph)

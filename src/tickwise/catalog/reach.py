@@ -33,7 +33,14 @@ GAME_ENGINES = frozenset(
 )  # fmt: skip
 # pytest rewrites an `assert` to call into itself, and from there the walk would take minutes.
 _LIBRARIES = GAME_ENGINES | {"numpy", "numba", "llvmlite", "pytest", "_pytest"}
-_OWN_MACHINERY = ("tickwise.data", "tickwise.catalog", "tickwise.engine", "tickwise.runtime")
+_OWN_MACHINERY = (
+    "tickwise.data",
+    "tickwise.catalog",
+    "tickwise.layout",
+    "tickwise.codegen",
+    "tickwise.backends",
+    "tickwise.runtime",
+)
 _STANDARD_FOLDERS = (str(Path(os.__file__).parent), str(Path(sys.base_exec_prefix, "DLLs")))
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 _IMPLICIT_METHODS = frozenset({"__init__", "__post_init__", "__call__", "__getitem__"})

@@ -37,7 +37,7 @@ class Graph:
 
     def source(self) -> str:
         """The Python source of the step that is generated for it."""
-        from tickwise.engine.source import source_of
+        from tickwise.backends.source import source_of
 
         return source_of(self.tables)
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from tickwise.compiler.tables import Role
 from tickwise.data.errors import UnknownNameError, unknown_name
-from tickwise.engine.cells import Cell
-from tickwise.engine.layout import Layout
+from tickwise.layout.cells import Cell
+from tickwise.layout.row import Layout
 from tickwise.runtime import commands
 from tickwise.runtime.desk import IDLE, Mode
 from tickwise.runtime.values import checked, checked_column

@@ -8,7 +8,7 @@ from tickwise.data.diagnostics import printable
 from tickwise.data.fields import ActorId
 from tickwise.data.services import ActorHandle, Result
 from tickwise.data.time import to_seconds
-from tickwise.engine.layout import STOPPED, SUSPENDED
+from tickwise.layout.row import STOPPED, SUSPENDED
 from tickwise.runtime import correction, rate, travel
 from tickwise.runtime.access import ActorFields, find_cell
 from tickwise.runtime.desk import IDLE

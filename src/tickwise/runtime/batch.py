@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import Callback, Need, Requirement
+from tickwise.codegen.bundles import config_values
+from tickwise.codegen.primitives import fail
 from tickwise.compiler.terms import Use
 from tickwise.data.errors import unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND
-from tickwise.engine.bundles import config_values
-from tickwise.engine.cells import Cell
-from tickwise.engine.frame import OperationFrame
-from tickwise.engine.primitives import fail
+from tickwise.layout.cells import Cell
+from tickwise.layout.frame import OperationFrame
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, shared_value
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.engine.layer_layout import NO_STATE
-from tickwise.engine.layout import FAULTED, SCALED, STEPPING, STOPPED, SUSPENDED
-from tickwise.engine.library import first_random_state
-from tickwise.engine.lowering.passes import STOP
-from tickwise.engine.messages import SENDER, TARGET
+from tickwise.codegen.library import first_random_state
+from tickwise.codegen.lowering.loops import STOP
+from tickwise.layout.layer import NO_STATE
+from tickwise.layout.messages import SENDER, TARGET
+from tickwise.layout.row import FAULTED, SCALED, STEPPING, STOPPED, SUSPENDED
 from tickwise.runtime import leasing
 from tickwise.runtime.crowd import Crowd, Outcome
 from tickwise.runtime.simulation import Simulation

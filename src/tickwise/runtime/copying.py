@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.backends.worker import Limits
 from tickwise.compiler.graph import Graph
-from tickwise.engine.worker import Limits
 from tickwise.runtime.desk import Desk, Mode
 from tickwise.timeline.inputs import Input, Key
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Snapshot, Standing

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from tickwise.engine.layout import FAULTED
-from tickwise.engine.lowering.passes import DERIVE
+from tickwise.codegen.lowering.loops import DERIVE
+from tickwise.layout.row import FAULTED
 from tickwise.runtime.crowd import Crowd, Outcome
 from tickwise.runtime.desk import Desk, Mode
 from tickwise.runtime.errors import RestoreError

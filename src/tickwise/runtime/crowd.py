@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.backends.runner import Runner
+from tickwise.backends.worker import Failure, Sweep, Worker
 from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.codegen.library import stands_still
+from tickwise.codegen.lowering.workspace import shared_key, taken_key
+from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.compiler.tables import Role
-from tickwise.engine.cells import copy_span
-from tickwise.engine.layout import FAULTED, STEPPING, SUSPENDED, Layout
-from tickwise.engine.library import stands_still
-from tickwise.engine.lowering.workspace import shared_key, taken_key
-from tickwise.engine.messages import ROW
-from tickwise.engine.phases import Phase, plan_phases
-from tickwise.engine.runner import Runner
-from tickwise.engine.worker import Failure, Sweep, Worker
+from tickwise.layout.cells import copy_span
+from tickwise.layout.messages import ROW
+from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED, Layout
 from tickwise.runtime.batch import Batch
 from tickwise.runtime.delivery import Delivery
 from tickwise.runtime.names import Names

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.engine.layout import FAULTED, STOPPED, Layout
-from tickwise.engine.library import stands_still
-from tickwise.engine.messages import KIND, SENDER, TARGET, TO_EVERYONE
-from tickwise.engine.worker import Limits
+from tickwise.backends.worker import Limits
+from tickwise.codegen.library import stands_still
+from tickwise.layout.messages import KIND, SENDER, TARGET, TO_EVERYONE
+from tickwise.layout.row import FAULTED, STOPPED, Layout
 from tickwise.timeline.mail import NO_MAIL, Mail
 from tickwise.timeline.snapshot import locate
 

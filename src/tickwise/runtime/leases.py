@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.engine.library import MAX_SLOT
+from tickwise.codegen.library import MAX_SLOT
 from tickwise.runtime.desk import Desk
 from tickwise.runtime.leasing import slot_count
 from tickwise.runtime.rate import whole_number

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.engine.layout import ANY_SLOT, NO_CLAIM, STEPPING, SUSPENDED, Layout, LeaseCells
+from tickwise.layout.row import ANY_SLOT, NO_CLAIM, STEPPING, SUSPENDED, Layout, LeaseCells
 from tickwise.timeline.snapshot import Common, PopulationSnapshot
 
 

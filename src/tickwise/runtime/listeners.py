@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import LayerTable
 from tickwise.data.blocks import Event
-from tickwise.engine.layout import Layout
-from tickwise.engine.messages import (
+from tickwise.layout.messages import (
     ENTERED,
     EXITED,
     HEADER_WORDS,
@@ -22,6 +21,7 @@ from tickwise.engine.messages import (
     SWITCHED,
     TARGET,
 )
+from tickwise.layout.row import Layout
 from tickwise.timeline.mail import Mail
 
 Topic = tuple[int | str, str | None]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, overload
 
 from tickwise.data.blocks import Event
-from tickwise.engine.messages import ENTERED, EXITED, SWITCHED
+from tickwise.layout.messages import ENTERED, EXITED, SWITCHED
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.listeners import Listeners, Topic
 from tickwise.runtime.sending import block_of

@@ -16,7 +16,7 @@ from tickwise.catalog.specs import Logic
 from tickwise.compiler import terms
 from tickwise.compiler.builtin_tasks import is_builtin
 from tickwise.data.diagnostics import CompileError
-from tickwise.engine.layout import Layout
+from tickwise.layout.row import Layout
 
 # A module's globals. The module itself may not be in `sys.modules`.
 Namespace: TypeAlias = dict[str, Any]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_layer, find_state
 from tickwise.compiler.tables import Role
-from tickwise.engine.layer_layout import LayerLayout
-from tickwise.engine.layout import Layout
+from tickwise.layout.layer import LayerLayout
+from tickwise.layout.row import Layout
 
 
 class NamedLayer(NamedTuple):

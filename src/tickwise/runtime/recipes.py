@@ -13,12 +13,12 @@ from typing import Any
 
 from tickwise.catalog import Catalog
 from tickwise.catalog.specs import Callback, ConfigField, Logic, Need, Requirement
+from tickwise.codegen.bundles import config_values
 from tickwise.compiler import Graph
 from tickwise.compiler.api import load_bundled
 from tickwise.compiler.bundle import LinkedFile
 from tickwise.compiler.terms import Use
 from tickwise.data.diagnostics import CompileError
-from tickwise.engine.bundles import config_values
 from tickwise.runtime.logic_files import Namespace, namespaces_in, sources_of
 from tickwise.runtime.wiring import Wiring
 from tickwise.timeline.documents import Document, text

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from tickwise.compiler.tables import Role
 from tickwise.data.files import FilePath
+from tickwise.layout.kinds import Typed
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.rate import whole_number
 from tickwise.runtime.recipes import write_recipe
@@ -16,7 +17,6 @@ from tickwise.timeline.checksum import checksum_of
 from tickwise.timeline.documents import Document
 from tickwise.timeline.input_documents import write_input
 from tickwise.timeline.inputs import PutBack
-from tickwise.timeline.kinds import Typed
 from tickwise.timeline.save_documents import write_world
 from tickwise.timeline.snapshot import PopulationSnapshot, Snapshot
 from tickwise.timeline.tape import Mark, TapeWriter

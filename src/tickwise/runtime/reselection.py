@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from tickwise.codegen.library import stands_still
 from tickwise.data.diagnostics import printable
-from tickwise.engine.cells import WORD
-from tickwise.engine.library import stands_still
+from tickwise.layout.cells import WORD
 from tickwise.runtime.crowd import Crowd
 from tickwise.timeline.snapshot import locate
 

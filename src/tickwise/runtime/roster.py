@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.backends.cpython.structures import structure
+from tickwise.codegen.views import Slot
 from tickwise.compiler.tables import Role
 from tickwise.data.interrupts import uninterrupted
-from tickwise.engine.cells import Cell, allocate
-from tickwise.engine.layout import Layout
-from tickwise.engine.structures import structure
-from tickwise.engine.views import Slot
+from tickwise.layout.cells import Cell, allocate
+from tickwise.layout.row import Layout
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.history import Frame, Undo
 from tickwise.timeline.inputs import Input, Write, WriteColumn

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.blocks import Event
 from tickwise.data.errors import unknown_name
-from tickwise.engine.layout import Layout
+from tickwise.layout.row import Layout
 from tickwise.runtime.values import checked
 from tickwise.timeline.inputs import Send
 

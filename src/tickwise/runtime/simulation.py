@@ -8,7 +8,7 @@ import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.interrupts import uninterrupted
-from tickwise.engine.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF
+from tickwise.layout.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF
 from tickwise.runtime import leasing
 from tickwise.runtime.crowd import Crowd, Outcome
 from tickwise.runtime.delivery import deliver

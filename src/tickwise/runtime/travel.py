@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.interrupts import uninterrupted
-from tickwise.engine.cells import copy_span
-from tickwise.engine.messages import SENDER, TARGET, TO_EVERYONE
+from tickwise.layout.cells import copy_span
+from tickwise.layout.messages import SENDER, TARGET, TO_EVERYONE
 from tickwise.runtime import commands, correction
 from tickwise.runtime.crowd import Crowd, Outcome
 from tickwise.runtime.desk import Desk, Mode

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from tickwise.backends.worker import Limits
 from tickwise.catalog import logic_spec, purity_diagnostics
 from tickwise.catalog.specs import BlockSpec, Logic, Need
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.terms import Use
 from tickwise.compiler.variables import merge_operators
 from tickwise.data.diagnostics import CompileError, Diagnostic, Location
-from tickwise.engine.layout import Layout
-from tickwise.engine.worker import Limits
+from tickwise.layout.row import Layout
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from os import PathLike
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
+from tickwise.backends.runner import require_native
+from tickwise.backends.worker import Limits
 from tickwise.compiler.graph import Graph
 from tickwise.data.blocks import Event, Lease, Shared
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND
-from tickwise.engine.messages import TO_EVERYONE
-from tickwise.engine.runner import require_native
-from tickwise.engine.worker import Limits
+from tickwise.layout.messages import TO_EVERYONE
 from tickwise.runtime import copying, correction, travel
 from tickwise.runtime.actor import Actor
 from tickwise.runtime.desk import Desk, Mode

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
-from tickwise.engine.runner import require_native
+from tickwise.backends.runner import require_native
 from tickwise.runtime import copying
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.desk import Mode

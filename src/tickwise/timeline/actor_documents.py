@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.compiler.tables import Role
-from tickwise.engine.layer_layout import NO_STATE
+from tickwise.layout.layer import NO_STATE
+from tickwise.layout.schema import LayerSchema, Place, Schema
 from tickwise.timeline.documents import Document
-from tickwise.timeline.schema import LayerSchema, Place, Schema
 
 _SECTIONS = {
     Role.INTENT: "intents",

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tickwise.compiler.tables import Role
-from tickwise.engine.layout import Layout
-from tickwise.engine.messages import KIND, TARGET
+from tickwise.layout.messages import KIND, TARGET
+from tickwise.layout.row import Layout
 from tickwise.timeline.mail import Mail
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Snapshot, shared_value
 

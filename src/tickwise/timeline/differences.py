@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.time import to_seconds
+from tickwise.layout.kinds import Typed
+from tickwise.layout.schema import schema_of
 from tickwise.timeline.actor_documents import write_actors
 from tickwise.timeline.checksum import unchecked_cells
-from tickwise.timeline.kinds import Typed
 from tickwise.timeline.saved import counters_of, mail_of, shared_of
-from tickwise.timeline.schema import schema_of
 from tickwise.timeline.snapshot import PopulationSnapshot, Snapshot
 
 

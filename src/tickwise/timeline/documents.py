@@ -5,8 +5,8 @@ Each function raises TypeError or ValueError, naming the key, for `well_formed` 
 
 from typing import Any
 
+from tickwise.codegen.library import MAX_SLOT
 from tickwise.data.time import MAX_TIME_SCALE
-from tickwise.engine.library import MAX_SLOT
 from tickwise.timeline.inputs import Key
 
 Document = dict[str, Any]

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.errors import TickwiseError
-from tickwise.engine.cells import copy_span
-from tickwise.engine.layout import Layout
+from tickwise.layout.cells import copy_span
+from tickwise.layout.row import Layout
 from tickwise.timeline.inputs import Input
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Standing, locate
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.fields import INT, Field, FieldType
-from tickwise.engine.layout import Layout
+from tickwise.layout.kinds import Typed
+from tickwise.layout.row import Layout
 from tickwise.timeline import inputs
 from tickwise.timeline.documents import (
     MAX_COUNT,
@@ -17,7 +18,6 @@ from tickwise.timeline.documents import (
     time_scale,
     whole,
 )
-from tickwise.timeline.kinds import Typed
 
 
 class UnfitError(Exception):

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.fields import Value
-from tickwise.engine.cells import WORD, dtype_of
-from tickwise.engine.messages import HEADER_WORDS, KIND, TARGET, payload_record
+from tickwise.layout.cells import WORD, dtype_of
+from tickwise.layout.messages import HEADER_WORDS, KIND, TARGET, payload_record
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from tickwise.engine.cells import WORD, round_up
+from tickwise.layout.cells import WORD, round_up
+from tickwise.layout.kinds import Kind, Typed
 from tickwise.timeline.documents import Document
-from tickwise.timeline.kinds import Kind, Typed
 
 _TAG = "$type"
 _LENGTH = struct.Struct("<Q")

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.codegen.library import MAX_SLOT
 from tickwise.compiler.tables import ROOT
 from tickwise.data.time import MAX_TIME_SCALE
-from tickwise.engine.layer_layout import NO_STATE
-from tickwise.engine.layout import NO_CLAIM, STOPPED
-from tickwise.engine.library import MAX_SLOT
+from tickwise.layout.layer import NO_STATE
+from tickwise.layout.row import NO_CLAIM, STOPPED
+from tickwise.layout.schema import LayerSchema, Place, Schema
 from tickwise.timeline.saved import SavedPopulation, SavedWorld
-from tickwise.timeline.schema import LayerSchema, Place, Schema
 from tickwise.timeline.snapshot import locate
 
 # Rows are checked a few at a time, so that all their columns are read from the cache.

@@ -4,6 +4,7 @@ import numpy as np
 
 from tickwise.data.fields import INT
 from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.layout.kinds import Kind, Typed
 from tickwise.timeline.actor_documents import read_actors, write_actors
 from tickwise.timeline.documents import (
     Document,
@@ -16,7 +17,6 @@ from tickwise.timeline.documents import (
 )
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.inputs import Key
-from tickwise.timeline.kinds import Kind, Typed
 from tickwise.timeline.save_checks import check_world
 from tickwise.timeline.saved import COUNTERS, SavedPopulation, SavedWorld
 from tickwise.timeline.schema_documents import read_schema, write_schema

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.fields import INT
-from tickwise.engine.messages import KIND, SENDER, SEQUENCE, TARGET
+from tickwise.layout.kinds import Typed
+from tickwise.layout.messages import KIND, SENDER, SEQUENCE, TARGET
+from tickwise.layout.schema import Schema, schema_of
 from tickwise.timeline.documents import Document
 from tickwise.timeline.inputs import Key
-from tickwise.timeline.kinds import Typed
 from tickwise.timeline.mail import Mail
-from tickwise.timeline.schema import Schema, schema_of
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Standing
 
 COUNTERS = ("remainder", "next_id", "next_token", "next_sequence")

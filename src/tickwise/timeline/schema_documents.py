@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from tickwise.compiler.tables import ROOT, Role
-from tickwise.engine.cells import WORD, round_up
+from tickwise.layout.cells import WORD, round_up
+from tickwise.layout.kinds import Kind
+from tickwise.layout.schema import LayerSchema, Place, Schema, StateSchema
 from tickwise.timeline.documents import Document, text, whole
-from tickwise.timeline.kinds import Kind
-from tickwise.timeline.schema import LayerSchema, Place, Schema, StateSchema
 
 # NumPy's kinds of the engine's values, by the first word of the key. The rest are integers.
 _KINDS = {

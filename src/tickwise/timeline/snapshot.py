@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.engine.layout import Layout
+from tickwise.layout.row import Layout
 from tickwise.timeline.faults import Fault
 from tickwise.timeline.mail import NO_MAIL, Mail
 

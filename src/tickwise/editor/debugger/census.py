@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.editor.view import Json
-from tickwise.engine.layout import Layout
+from tickwise.layout.row import Layout
 from tickwise.runtime.explain.past import Past
 from tickwise.timeline.history import state_after
 from tickwise.timeline.inputs import Key

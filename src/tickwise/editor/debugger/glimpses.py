@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwise.engine.layer_layout import NO_STATE
-from tickwise.engine.library import stands_still
-from tickwise.engine.messages import KIND, TARGET, TO_EVERYONE
+from tickwise.codegen.library import stands_still
+from tickwise.layout.layer import NO_STATE
+from tickwise.layout.messages import KIND, TARGET, TO_EVERYONE
 from tickwise.runtime.explain.past import Past
 from tickwise.runtime.explain.rerun import rerun
 

@@ -9,7 +9,7 @@ from tickwise.data.time import to_seconds
 from tickwise.editor.debugger.charts import is_nameable
 from tickwise.editor.debugger.tracks import Track
 from tickwise.editor.view import Json
-from tickwise.engine.layer_layout import LayerLayout
+from tickwise.layout.layer import LayerLayout
 from tickwise.runtime.explain.records import Check, LayerTrace, Trace
 
 _MOST_ELEMENTS = 32

@@ -17,7 +17,7 @@ from tickwise.compiler.scope import Scope
 from tickwise.compiler.tables import Role
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.tracks import passing_fields
-from tickwise.engine.layout import Layout
+from tickwise.layout.row import Layout
 
 Records = NDArray[Any]
 # From the rows that a tick began with and those that it committed, a value for each.

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from tickwise.editor.debugger.excerpts import Excerpt
 from tickwise.editor.debugger.glimpses import NOTHING, Glimpse, glimpse, has_mail, may_select
-from tickwise.engine.cells import Cell
-from tickwise.engine.layout import Layout
+from tickwise.layout.cells import Cell
+from tickwise.layout.row import Layout
 from tickwise.runtime.explain.past import Past
 from tickwise.timeline.faults import Fault
 

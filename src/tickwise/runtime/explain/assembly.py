@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from tickwise.codegen.library import stands_still
 from tickwise.compiler.tables import Role
 from tickwise.data.time import to_seconds
-from tickwise.engine.layer_layout import LayerLayout
-from tickwise.engine.layout import FAULTED, STOPPED
-from tickwise.engine.library import stands_still
+from tickwise.layout.layer import LayerLayout
+from tickwise.layout.row import FAULTED, STOPPED
 from tickwise.runtime.desk import Mode
 from tickwise.runtime.explain.calls import Calls, result_name
 from tickwise.runtime.explain.choices import Choice

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from tickwise.codegen.sites import fields_given
 from tickwise.compiler import terms
 from tickwise.compiler.tables import Role, TransitionRow, Variable, Window
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
-from tickwise.engine.sites import fields_given
 from tickwise.runtime.explain.records import Check, Verdict
 from tickwise.runtime.explain.rerun import Report
 from tickwise.runtime.explain.wording import listed, signal_name, spell

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from tickwise.codegen.library import stands_still
 from tickwise.compiler.tables import Role
-from tickwise.engine.cells import Cell
-from tickwise.engine.layer_layout import LayerLayout
-from tickwise.engine.layout import SUSPENDED
-from tickwise.engine.library import stands_still
+from tickwise.layout.cells import Cell
+from tickwise.layout.layer import LayerLayout
+from tickwise.layout.row import SUSPENDED
 from tickwise.runtime.crowd import Crowd
 from tickwise.runtime.explain.records import Origin
 from tickwise.runtime.explain.rerun import rerun

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tickwise.engine.cells import allocate
-from tickwise.engine.messages import KIND
-from tickwise.engine.phases import FIRST_PHASE
-from tickwise.engine.python_worker import PythonWorker
-from tickwise.engine.sites import Site
-from tickwise.engine.step import Step
-from tickwise.engine.views import View
+from tickwise.backends.cpython.worker import PythonWorker
+from tickwise.backends.step import Step
+from tickwise.codegen.phases import FIRST_PHASE
+from tickwise.codegen.sites import Site
+from tickwise.codegen.views import View
+from tickwise.layout.cells import allocate
+from tickwise.layout.messages import KIND
 from tickwise.runtime import leasing
 from tickwise.runtime.crowd import Crowd, bind_shared, bind_tick_data
 from tickwise.runtime.delivery import deliver

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tickwise.data.time import to_seconds
-from tickwise.engine.layer_layout import LayerLayout, owner_names
+from tickwise.layout.layer import LayerLayout, owner_names
 from tickwise.runtime.explain.calls import result_name
 from tickwise.runtime.explain.past import Past, is_entered
 from tickwise.runtime.explain.records import Task

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import FieldType, Value
-from tickwise.engine.layout import Layout
+from tickwise.layout.row import Layout
+from tickwise.layout.schema import Schema
 from tickwise.timeline.documents import Document
 from tickwise.timeline.migration.edits import Edits
 from tickwise.timeline.migration.report import Notes, actors
 from tickwise.timeline.saved import SavedPopulation
-from tickwise.timeline.schema import Schema
 from tickwise.timeline.snapshot import PopulationSnapshot
 
 Item = TypeVar("Item")

@@ -11,12 +11,12 @@ from tickwise.compiler.lookup import find_state
 from tickwise.compiler.tables import ROOT, StateRow
 from tickwise.compiler.terms import Use
 from tickwise.data.errors import UnknownNameError
-from tickwise.engine.layer_layout import NO_STATE, LayerLayout, owner_names
-from tickwise.engine.layout import STOPPED
+from tickwise.layout.layer import NO_STATE, LayerLayout, owner_names
+from tickwise.layout.row import STOPPED
+from tickwise.layout.schema import Group, LayerSchema, Place, memory_types
 from tickwise.timeline.migration.matching import pair, pair_parents
 from tickwise.timeline.migration.report import Fallback, Notes, actors
 from tickwise.timeline.saved import SavedPopulation
-from tickwise.timeline.schema import Group, LayerSchema, Place, memory_types
 from tickwise.timeline.snapshot import PopulationSnapshot
 
 INITIAL = "initial"

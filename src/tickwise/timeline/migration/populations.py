@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickwise.codegen.library import first_random_state
 from tickwise.data.errors import suggestion
-from tickwise.engine.layout import NO_OWNER, Layout
-from tickwise.engine.library import first_random_state
+from tickwise.layout.row import NO_OWNER, Layout
+from tickwise.layout.schema import Schema, runtime_cells, schema_of
 from tickwise.timeline.migration.edits import Edits
 from tickwise.timeline.migration.fields import carry_fields
 from tickwise.timeline.migration.layers import LayerMigration, Sides
 from tickwise.timeline.migration.matching import pair
 from tickwise.timeline.migration.report import Fallback, Notes, actors
 from tickwise.timeline.saved import SavedPopulation
-from tickwise.timeline.schema import Schema, runtime_cells, schema_of
 from tickwise.timeline.snapshot import PopulationSnapshot
 
 

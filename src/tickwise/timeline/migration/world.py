@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.engine.layout import Layout
+from tickwise.layout.row import Layout
+from tickwise.layout.schema import schema_of
 from tickwise.timeline.documents import Document
 from tickwise.timeline.errors import well_formed
 from tickwise.timeline.input_documents import (
@@ -29,7 +30,6 @@ from tickwise.timeline.migration.populations import (
 )
 from tickwise.timeline.migration.report import Fallback, Migrate, Notes, actors
 from tickwise.timeline.saved import ADDRESS, SavedPopulation, SavedWorld
-from tickwise.timeline.schema import schema_of
 from tickwise.timeline.snapshot import Common, PopulationSnapshot, Snapshot, Standing
 
 

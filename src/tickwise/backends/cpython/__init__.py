@@ -1,0 +1,1 @@
+"""Runs the generated step in CPython."""

@@ -1,0 +1,217 @@
+"""Runs the generated step in CPython."""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.backends.cpython.structures import WriteHook, behaviour, ranked_view, structure
+from tickwise.backends.numpy.sifting import FEWEST_ROWS, Sieve
+from tickwise.backends.step import BUILT_IN, Step
+from tickwise.backends.worker import Failure, Limits, Sweep, Worker
+from tickwise.codegen.bundles import builder
+from tickwise.codegen.lowering.loops import SIFTED
+from tickwise.codegen.phases import Phase
+from tickwise.codegen.views import Span, View
+from tickwise.data.fields import FieldType, Scalar
+from tickwise.layout.cells import allocate, copy_span
+from tickwise.layout.row import STEPPING
+
+_FEWEST_FOR_COLUMNS = 64
+
+
+class _RowsOnDemand:
+    """Stands in for the list of row views when only a few are wanted."""
+
+    def __init__(self, make: Callable[[int, int], list[Any]]) -> None:
+        self._make = make
+
+    def __getitem__(self, index: int) -> Any:
+        return self._make(index, index + 1)[0]
+
+
+class PythonWorker(Worker):
+    """`observe` and `on_write` are for a traced step. `work.actor_at` is the caller's to set."""
+
+    def __init__(
+        self,
+        step: Step,
+        limits: Limits,
+        observe: Callable[..., Any] | None = None,
+        on_write: WriteHook | None = None,
+    ) -> None:
+        super().__init__(step, limits)
+        symbols, workspace = step.symbols, step.workspace
+        self.functions = {
+            **BUILT_IN,
+            **symbols.tabulator.tables,
+            **symbols.constants,
+            **symbols.callbacks,
+            **{name: builder(b.cls, b.fields) for name, b in symbols.bundles.items()},
+            "islice": islice,
+            "observe": observe,
+        }
+        step.run_in(self.functions)
+        self.scratch = allocate(workspace.record.size)
+        self._on_write = on_write
+        self._setters: defaultdict[str, list[Callable[[Any], None]]] = defaultdict(list)
+        self._objects: dict[View, Any] = {}
+        self._row_class = self._class_over_rows(workspace.row, step.layout.size, "index", "staged")
+        self._row_parts = {
+            name: self._class_over_rows(view, step.layout.size)
+            for name, view in workspace.row.nested().items()
+        }
+        self._live: Any = None
+        self._staged: NDArray[np.uint8] | None = None
+        self._rows: list[Any] = []
+        self.work = self._object(workspace.work)
+        self._tick = self.work.tick
+        self.work.journal.posters = {e.cls: self.functions[f] for e, f in symbols.posters.items()}
+        self._set_up()
+
+    def bind(self, key: str, array: NDArray[Any]) -> None:
+        if key == "rows":
+            self._live, self._rows = array, []
+            self.work.rows = _RowsOnDemand(self._make_rows)
+        elif key == "staged" and array.size:
+            self._staged = array
+        for setter in self._setters.get(key, ()):
+            setter(array)
+
+    def put(self, key: str, value: Scalar) -> None:
+        for setter in self._setters.get(key, ()):
+            setter(value)
+
+    def begin(self, flicks: int, number: int, replaying: bool) -> None:
+        tick = self._tick
+        self.work.flicks = flicks
+        tick.number = number
+        tick.replaying = replaying
+
+    def list_rows(self, count: int) -> None:
+        """Keep a view of each of the first `count` rows, for passes that visit them all."""
+        if count > len(self._rows):
+            self._rows += self._make_rows(len(self._rows), count)
+            self.work.rows = self._rows
+
+    def keep_up(self, count: int) -> None:
+        """After spawning: if it keeps views, add the new rows'."""
+        if self._rows:
+            self.list_rows(count)
+
+    def first_sweep(self, count: int) -> Sweep:
+        """How to run the first phase over `count` rows: through the sieve, if that pays."""
+        if count < FEWEST_ROWS or self.work.held or not self.step.sifted:
+            return self.sweep
+        return self._sweep_sifted if count >= self._sieve.least_rows else self.sweep
+
+    def later_sweep(self, phase: Phase, count: int) -> Sweep:
+        """How to run a later phase. One that only closes the tick goes by columns, if that pays."""
+        is_bare = phase.parts == ("closing",) and not self.step.layout.tables.derived
+        return self._close_columns if is_bare and count >= _FEWEST_FOR_COLUMNS else self.sweep
+
+    def row(self, index: int) -> Any:
+        return (
+            self._rows[index] if index < len(self._rows) else self._make_rows(index, index + 1)[0]
+        )
+
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(self.step.layout, self.step.sifted)
+
+    def _sweep_sifted(self, _: str, start: int, stop: int) -> Sequence[Failure]:
+        work, rows, layout = self.work, self._live[:stop], self.step.layout
+        has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
+        calm = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
+        work.calm = zip(self._rows, *calm, strict=False)
+        failures = self.sweep(SIFTED, start, stop)
+        if layout.is_one_pass:
+            copy_span(rows, None, layout.intent_size, layout.input_size)
+        return failures
+
+    def _close_columns(self, _: str, start: int, stop: int) -> Sequence[Failure]:
+        rows, layout = self._live[start:stop], self.step.layout
+        copy_span(rows, None, layout.intent_size, layout.input_size)
+        rows[:, layout.flags.offset] &= 0xFF ^ STEPPING
+        return ()
+
+    def _failure(self, error: Exception) -> Failure:
+        trace = error.__traceback__
+        while trace and trace.tb_frame.f_globals is not self.functions:
+            trace = trace.tb_next
+        if trace is None:
+            raise error
+        return Failure(trace.tb_frame.f_locals["i"], error.with_traceback(trace))
+
+    def _make_rows(self, start: int, stop: int) -> list[Any]:
+        def views(cls: Any) -> list[Any]:
+            made: list[Any] = (cls * (stop - start)).from_buffer(self._live, offset)[:]
+            return made
+
+        offset = start * self.step.layout.size
+        rows = views(self._row_class)
+        for index, row in enumerate(rows, start):
+            row.index = index
+        if self._staged is not None:
+            frames, size = self._staged.reshape(-1).data, self.step.frame.size
+            for index, row in enumerate(rows, start):
+                row.staged = frames[index * size : (index + 1) * size]
+        for name, cls in self._row_parts.items():
+            for row, part in zip(rows, views(cls), strict=True):
+                setattr(row, name, part)
+        return rows
+
+    def _class_over_rows(self, view: View, stride: int, *attributes: str) -> Any:
+        namespace = {"__slots__": (*view.nested(), *attributes), **behaviour(view)}
+        cls = structure(view.name, view.slots(), stride, namespace)
+        for name, span in view.spans().items():
+            self._follow(span, partial(setattr, cls, name))
+        return cls
+
+    def _object(self, view: View) -> Any:
+        """The one object for a view of the scratch memory."""
+        if view not in self._objects:
+            if view.plain:
+                self._plain_object(view)
+            elif any(slot.rank for slot in view.slots().values()):
+                work = self._objects[self.step.workspace.work]
+                self._objects[view] = ranked_view(view, self.scratch, work, self._on_write)
+            else:
+                cls = structure(view.name, view.slots(), namespace=behaviour(view))
+                self._objects[view] = cls.from_buffer(self.scratch)
+        return self._objects[view]
+
+    def _plain_object(self, view: View) -> None:
+        names = (*view.members, "actor_at", "posters", "calm")
+        made = self._objects[view] = type(view.name, (), {"__slots__": names, **behaviour(view)})()
+        for name, slot in view.slots().items():
+            cell, setter = slot.cell, partial(object.__setattr__, made, name)
+            is_bytes = cell.type.length is not None
+            setter(self.scratch[cell.offset : cell.end].data if is_bytes else cell.default)
+            if self.step.workspace.record.cells.get(cell.name) is cell:
+                self._setters[cell.name].append(setter)
+        for name, span in view.spans().items():
+            if span.key != "rows":
+                self._follow(span, partial(object.__setattr__, made, name))
+        for name, nested in view.nested().items():
+            object.__setattr__(made, name, self._object(nested))
+
+    def _follow(self, span: Span, setter: Callable[[Any], None]) -> None:
+        """Have `setter` called with each array that is bound to the span, as CPython indexes it."""
+        if isinstance(span.element, FieldType):
+
+            def flat(array: NDArray[Any]) -> memoryview:
+                memory = array.reshape(-1).data
+                return memory if span.writable else memory.toreadonly()
+
+            self._setters[span.key].append(lambda array: setter(flat(array)))
+        else:
+            cls = self._class_over_rows(span.element, span.element.stride)
+            # Unlike ctypes.POINTER, this leaves nothing in a cache when the worker goes.
+            pointer = type("Pointer", (ctypes._Pointer,), {"_type_": cls})
+            self._setters[span.key].append(lambda array: setter(array.ctypes.data_as(pointer)))

@@ -1,0 +1,242 @@
+"""Teaches Numba to read and write views and their arrays."""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.core.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    infer_getattr,
+    infer_global,
+)
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+)
+
+from tickwise.backends.native.kinds import (
+    Family,
+    LanesIteratorType,
+    LanesType,
+    MethodType,
+    ViewType,
+    pack,
+    stored,
+    unaliased,
+    widened,
+)
+from tickwise.codegen.views import Slot, Span, View
+from tickwise.data.fields import INT, FieldType
+from tickwise.layout.cells import INT32, WORD
+
+_BYTE = ir.IntType(8)
+_WORD = ir.IntType(64)
+# Scratch memory with large arrays in it stays where it is: a thread's stack may be small.
+_MOST_ON_STACK = 1 << 16
+_INDEXES = (types.Integer, types.IntEnumMember, types.Boolean)
+
+
+def _at(builder: Any, address: Any, offset: Any) -> Any:
+    return builder.gep(
+        address, [_WORD(offset) if isinstance(offset, int) else offset], inbounds=True
+    )
+
+
+def _pointer(context: Any, builder: Any, kind: FieldType, address: Any) -> Any:
+    return builder.bitcast(address, context.get_data_type(stored(kind)).as_pointer())
+
+
+def _load(context: Any, builder: Any, kind: FieldType, address: Any) -> Any:
+    value = context.unpack_value(builder, stored(kind), _pointer(context, builder, kind, address))
+    return context.cast(builder, value, stored(kind), widened(kind))
+
+
+def _store(context: Any, builder: Any, kind: FieldType, address: Any, value: Any) -> None:
+    narrow = context.cast(builder, value, widened(kind), stored(kind))
+    context.pack_value(builder, stored(kind), narrow, _pointer(context, builder, kind, address))
+
+
+def _outranks(context: Any, builder: Any, family: Family, work: Any, rank_address: Any) -> Any:
+    """Whether the running logic may write over the last writer, whose rank it then takes."""
+    mine = _load(context, builder, INT32, _at(builder, work, family.rank_offset))
+    theirs = _load(context, builder, INT32, rank_address)
+    wins = builder.icmp_signed(">=", mine, theirs)
+    _store(context, builder, INT32, rank_address, builder.select(wins, mine, theirs))
+    return wins
+
+
+def _member_type(owner: ViewType, name: str) -> Any:
+    family, name = owner.family, unaliased(name)
+    match owner.view.members.get(name):
+        case Slot(cell) if cell.type.length is None:
+            return widened(cell.type)
+        case Slot(cell, writable, rank):
+            return LanesType(cell.type.element, family, writable, rank is not None)
+        case Span(_, _, element, writable):
+            return LanesType(element, family, writable)
+        case View() as nested:
+            return ViewType(nested, family)
+    method = owner.view.methods.get(name)
+    return method and MethodType(owner, family.jit(method))
+
+
+@infer_getattr
+class _Members(AttributeTemplate):  # type: ignore[misc]
+    key = ViewType
+
+    def generic_resolve(self, owner: ViewType, name: str) -> Any:
+        return _member_type(owner, name)
+
+
+def _get(context: Any, builder: Any, owner: ViewType, value: Any, name: str) -> Any:
+    view, name = context.make_helper(builder, owner, value), unaliased(name)
+    base, kind = getattr(view, owner.view.area), _member_type(owner, name)
+    match owner.view.members.get(name):
+        case Slot(cell) if cell.type.length is None:
+            return _load(context, builder, cell.type, _at(builder, base, cell.offset))
+        case Slot(cell, _, rank):
+            data, length = _at(builder, base, cell.offset), _WORD(cell.type.length)
+            ranks = _at(builder, base, rank.offset if rank else 0)
+            return pack(
+                context, builder, kind, data=data, length=length, ranks=ranks, work=view.work
+            )
+        case Span(_, cell):
+            place = _at(builder, view.work, cell.offset)
+            data = builder.load(builder.bitcast(place, _BYTE.as_pointer().as_pointer()))
+            length = _load(context, builder, INT, _at(builder, place, WORD))
+            return pack(context, builder, kind, data=data, length=length, work=view.work)
+    return value
+
+
+def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    owner = signature.args[0]
+    view, slot = context.make_helper(builder, owner, args[0]), owner.view.members[name]
+    base, lands = getattr(view, owner.view.area), cgutils.true_bit
+    if slot.rank:
+        rank = _at(builder, base, slot.rank.offset)
+        lands = _outranks(context, builder, owner.family, view.work, rank)
+    with builder.if_then(lands):
+        _store(context, builder, slot.cell.type, _at(builder, base, slot.cell.offset), args[1])
+
+
+def _checked_index(context: Any, builder: Any, lanes: Any, index: Any) -> Any:
+    from_end = builder.add(index, lanes.length)
+    index = builder.select(builder.icmp_signed("<", index, _WORD(0)), from_end, index)
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, lanes.length)):
+        context.call_conv.return_user_exc(builder, IndexError, ("invalid index",))
+    return index
+
+
+def _element(context: Any, builder: Any, kind: LanesType, lanes: Any, index: Any) -> Any:
+    element = kind.element
+    if isinstance(element, View):
+        row = _at(builder, lanes.data, builder.mul(index, _WORD(element.stride)))
+        return pack(context, builder, kind.item, row=row, work=lanes.work)
+    address = _at(builder, lanes.data, builder.mul(index, _WORD(element.size)))
+    return _load(context, builder, element, address)
+
+
+def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = signature.args[0]
+    lanes, index = context.make_helper(builder, kind, args[0]), args[1]
+    # Only generated code can reach a span of views, and it stays in range.
+    if not isinstance(kind.element, View):
+        index = _checked_index(context, builder, lanes, index)
+    return _element(context, builder, kind, lanes, index)
+
+
+def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = signature.args[0]
+    lanes, lands = context.make_helper(builder, kind, args[0]), cgutils.true_bit
+    index = _checked_index(context, builder, lanes, args[1])
+    if kind.ranked:
+        rank = _at(builder, lanes.ranks, builder.mul(index, _WORD(INT32.size)))
+        lands = _outranks(context, builder, kind.family, lanes.work, rank)
+    with builder.if_then(lands):
+        address = _at(builder, lanes.data, builder.mul(index, _WORD(kind.element.size)))
+        _store(context, builder, kind.element, address, args[2])
+    return context.get_dummy_value()
+
+
+def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return context.make_helper(builder, signature.args[0], args[0]).length
+
+
+def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    index = cgutils.alloca_once_value(builder, _WORD(0))
+    return pack(context, builder, signature.return_type, lanes=args[0], index=index)
+
+
+def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    kind = signature.args[0]
+    iterator = context.make_helper(builder, kind, args[0])
+    lanes, index = (
+        context.make_helper(builder, kind.lanes, iterator.lanes),
+        builder.load(iterator.index),
+    )
+    has_more = builder.icmp_signed("<", index, lanes.length)
+    result.set_valid(has_more)
+    with builder.if_then(has_more):
+        result.yield_(_element(context, builder, kind.lanes, lanes, index))
+        builder.store(builder.add(index, _WORD(1)), iterator.index)
+
+
+def _declare(function: Any, arity: int, signature_of: Any) -> None:
+    """Type `function` for calls whose first argument is an array, and whose second is an index."""
+
+    def generic(self: Any, args: Any, kws: Any) -> Any:
+        fits = len(args) == arity and isinstance(args[0], LanesType)
+        if fits and (arity == 1 or isinstance(args[1], _INDEXES)):
+            return signature_of(args[0])
+        return None
+
+    infer_global(function)(type("LanesTemplate", (AbstractTemplate,), {"generic": generic}))
+
+
+_declare(len, 1, types.int64)
+_declare(operator.getitem, 2, lambda lanes: lanes.item(lanes, types.int64))
+_declare(operator.setitem, 3, lambda lanes: types.none(lanes, types.int64, lanes.item))
+lower_getattr_generic(ViewType)(_get)
+lower_setattr_generic(ViewType)(_set)
+lower_builtin(len, LanesType)(_length)
+lower_builtin(operator.getitem, LanesType, types.Integer)(_get_item)
+lower_builtin(operator.setitem, LanesType, types.Integer, types.Any)(_set_item)
+lower_builtin("getiter", LanesType)(_iterate)
+lower_builtin("iternext", LanesIteratorType)(iternext_impl(RefType.UNTRACKED)(_next))
+
+
+def _copy_bytes(typing: Any, target: Any, to: Any, source: Any, start: Any, size: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        into = _at(builder, context.make_helper(builder, target, args[0]).data, args[1])
+        out_of = _at(builder, context.make_helper(builder, source, args[2]).data, args[3])
+        cgutils.raw_memcpy(builder, into, out_of, args[4], 1, align=WORD)
+        return context.get_dummy_value()
+
+    return types.none(target, types.int64, source, types.int64, types.int64), lower
+
+
+copy_bytes = intrinsic(_copy_bytes)
+
+
+def on_stack(work: ViewType, size: int) -> Any:
+    """An intrinsic that copies scratch memory to the stack, where LLVM keeps it in registers."""
+
+    def copy(typing: Any, address: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            source = builder.inttoptr(args[0], _BYTE.as_pointer())
+            if size > _MOST_ON_STACK:
+                return pack(context, builder, work, work=source)
+            room = cgutils.alloca_once(builder, ir.ArrayType(_WORD, size // WORD))
+            local = builder.bitcast(room, _BYTE.as_pointer())
+            cgutils.raw_memcpy(builder, local, source, _WORD(size), 1, align=WORD)
+            return pack(context, builder, work, work=local)
+
+        return work(types.int64), lower
+
+    return intrinsic(copy)

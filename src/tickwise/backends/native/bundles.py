@@ -1,0 +1,99 @@
+"""Config objects and events in native code: tuples with names, and their class's methods."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from types import FunctionType
+from typing import Any
+
+from numba import typeof, types
+from numba.core.imputils import impl_ret_borrowed
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import intrinsic, lower_getattr_generic
+
+from tickwise.backends.native.kinds import (
+    BundleType,
+    Family,
+    MethodType,
+    pack,
+    unaliased,
+    without_literals,
+)
+from tickwise.catalog.specs import BlockSpec
+
+
+def bundle_builder(
+    cls: type, fields: tuple[str, ...], family: Family, **extra: Callable[..., Any]
+) -> Any:
+    """An intrinsic that makes a bundle from a tuple of values."""
+    members = {name: inspect.getattr_static(cls, name) for name in dir(cls)} | extra
+
+    def build(typing: Any, values: Any) -> Any:
+        kind = BundleType(cls.__name__, fields, without_literals(values), members, family)
+
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return impl_ret_borrowed(
+                context, builder, kind, pack(context, builder, kind, values=args[0])
+            )
+
+        return kind(kind.values), lower
+
+    return intrinsic(build)
+
+
+def event_factory(event: BlockSpec, family: Family, poster: Callable[..., Any] | None) -> Any:
+    """A function that is called like the event's class."""
+    assert event.cls
+    names = tuple(field.name for field in event.fields)
+    build = bundle_builder(event.cls, names, family, **({"_post": poster} if poster else {}))
+    namespace: dict[str, Any] = {"_build": build}
+    listed = "".join(f"{name}, " for name in names)
+    exec(f"def make_event({listed}):\n    return _build(({listed}))", namespace)
+    namespace["make_event"].__defaults__ = tuple(field.default for field in event.fields)
+    return namespace["make_event"]
+
+
+def _member(members: Mapping[str, Any], name: str, family: Family) -> Any:
+    member = members[name]
+    return family.jit(member.__func__) if isinstance(member, staticmethod) else member
+
+
+def _getter(typing: Any, owner: BundleType, member: property) -> tuple[Any, Any]:
+    assert member.fget
+    function = types.Dispatcher(owner.family.jit(member.fget))
+    return function, function.get_call_type(typing, (owner,), {})
+
+
+@infer_getattr
+class _Members(AttributeTemplate):  # type: ignore[misc]
+    key = BundleType
+
+    def generic_resolve(self, owner: BundleType, name: str) -> Any:
+        name = unaliased(name)
+        if name in owner.fields:
+            return owner.values[owner.fields.index(name)]
+        if name not in owner.members:
+            return None
+        member = _member(owner.members, name, owner.family)
+        if isinstance(member, FunctionType):
+            return MethodType(owner, owner.family.jit(member))
+        if isinstance(member, property):
+            return _getter(self.context, owner, member)[1].return_type
+        return typeof(member)
+
+
+def _get(context: Any, builder: Any, owner: BundleType, value: Any, name: str) -> Any:
+    name = unaliased(name)
+    if name in owner.fields:
+        place = owner.fields.index(name)
+        item = builder.extract_value(context.make_helper(builder, owner, value).values, place)
+        return impl_ret_borrowed(context, builder, owner.values[place], item)
+    member = _member(owner.members, name, owner.family)
+    if isinstance(member, FunctionType):
+        return impl_ret_borrowed(context, builder, owner, value)
+    if isinstance(member, property):
+        function, signature = _getter(context.typing_context, owner, member)
+        return context.get_function(function, signature)(builder, [value])
+    return context.get_constant_generic(builder, typeof(member), member)
+
+
+lower_getattr_generic(BundleType)(_get)

@@ -1,0 +1,127 @@
+"""Compiled kernels on disk, named by a digest of all that went into them."""
+
+import contextlib
+import os
+import pickle
+import platform
+import sys
+from collections.abc import Iterator
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
+
+from tickwise.backends.step import Step
+from tickwise.catalog import logic_digest
+from tickwise.codegen.views import Slot, Span, View
+from tickwise.data.files import write_atomically
+
+_DIGEST_SIZE = 20
+_MOST_FILES = 512
+_DRAFTS = f".{'[0-9a-f]' * 2 * _DIGEST_SIZE}.*.tmp"
+
+
+def digest_of(step: Step) -> str:
+    """Covers the generated source, the layout, the user's code and all it reaches, and ours."""
+    symbols = step.symbols
+    parts = [
+        _toolchain(),
+        step.source,
+        symbols.tabulator.tables,
+        [
+            (name, type(v).__qualname__, v, getattr(v, "value", 0))
+            for name, v in symbols.constants.items()
+        ],
+        [(name, bundle.fields) for name, bundle in symbols.bundles.items()],
+        [(name, function.__qualname__) for name, function in symbols.callbacks.items()],
+        [(event.name, event.fields, name) for event, name in symbols.posters.items()],
+        [logic_digest(logic) for logic in symbols.logic],
+        step.workspace.record.size,
+        list(_shape(step.workspace.work)),
+    ]
+    return blake2b(repr(parts).encode(), digest_size=_DIGEST_SIZE).hexdigest()
+
+
+def load(digest: str) -> dict[str, Any] | None:
+    """The kernels stored under `digest`, or None if they are missing or damaged."""
+    path = _folder() / f"{digest}.kernel"
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    seal, payload = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
+    if seal != _seal(digest, payload):
+        return None
+    with contextlib.suppress(OSError):
+        os.utime(path)
+    context = cpu_target.target_context
+    context.refresh()
+    return {name: CompileResult._rebuild(context, *p) for name, p in pickle.loads(payload).items()}
+
+
+def store(digest: str, kernels: dict[str, Any]) -> None:
+    """Keep the kernels if that can be done. A full or read-only disk only costs a later compile."""
+    if any(kernel.library.has_dynamic_globals for kernel in kernels.values()):
+        return
+    payload = serialize.dumps({name: kernel._reduce() for name, kernel in kernels.items()})
+    with contextlib.suppress(OSError):
+        folder = _folder()
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        write_atomically(folder / f"{digest}.kernel", _seal(digest, payload) + payload)
+        _prune(folder)
+
+
+def _prune(folder: Path) -> None:
+    """Another process may be pruning too, and one that was killed may have left a draft."""
+    used = {}
+    for path in (*folder.glob("*.kernel"), *folder.glob(_DRAFTS)):
+        with contextlib.suppress(OSError):
+            used[path] = path.stat().st_mtime
+    for path in sorted(used, key=used.__getitem__)[:-_MOST_FILES]:
+        with contextlib.suppress(OSError):
+            path.unlink()
+
+
+def _seal(digest: str, payload: bytes) -> bytes:
+    return blake2b(digest.encode() + payload, digest_size=_DIGEST_SIZE).digest()
+
+
+def _folder() -> Path:
+    if chosen := os.environ.get("TICKWISE_CACHE_DIR"):
+        return Path(chosen)
+    base = os.environ.get("LOCALAPPDATA") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(os.path.expanduser(base)) / "tickwise"  # noqa: PTH111 (no home is no error)
+
+
+@cache
+def _toolchain() -> str:
+    package = Path(__file__).parents[2]
+    ours = blake2b()
+    for folder in ("data", "layout", "codegen", "backends"):
+        for path in sorted((package / folder).rglob("*.py")):
+            ours.update(path.read_bytes())
+    versions = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    return repr((ours.hexdigest(), versions, platform.machine(), processor))
+
+
+def _shape(view: View) -> Iterator[object]:
+    yield view.area, view.stride, list(view.methods), len(view.members)
+    for name, member in view.members.items():
+        match member:
+            case Slot(cell, writable, rank):
+                yield name, cell.offset, cell.type.scalar, cell.type.length, writable
+                yield rank and rank.offset
+            case Span(_, cell, View() as element):
+                yield name, cell.offset, list(_shape(element))
+            case Span(_, cell, element, writable):
+                yield name, cell.offset, str(element), writable
+            case View():
+                yield name, list(_shape(member))

@@ -1,0 +1,56 @@
+"""What generated code tells LLVM about itself. None of it changes a result."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from tickwise.layout.cells import CACHE_LINE
+
+_BIT = ir.IntType(1)
+
+
+def _rarely(typing: Any, test: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_BIT, [_BIT, _BIT])
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [context.is_true(builder, test, args[0]), cgutils.false_bit])
+
+    return types.boolean(test), lower
+
+
+def _never_negative(typing: Any, number: Any) -> Any:
+    """Spares each table that the number indexes its test for counting from the end."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.assume(builder.icmp_signed(">=", args[0], args[0].type(0)))
+        return args[0]
+
+    return types.int64(types.int64), lower
+
+
+def _fetch_ahead(typing: Any, array: Any, start: Any, size: Any) -> Any:
+    """Asks for bytes before they are written. Those past the array's end do no harm."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.gep(context.make_helper(builder, array, args[0]).data, [args[1]])
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [first.type, flag, flag, flag])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_writing, into_every_cache, as_data = flag(1), flag(3), flag(1)
+        word = args[2].type
+        with cgutils.for_range_slice(builder, word(0), args[2], word(CACHE_LINE)) as (offset, _):
+            line = builder.gep(first, [offset])
+            builder.call(fetch, [line, for_writing, into_every_cache, as_data])
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64), lower
+
+
+HINTS = {
+    "rarely": intrinsic(_rarely),
+    "never_negative": intrinsic(_never_negative),
+    "fetch_ahead": intrinsic(_fetch_ahead),
+}

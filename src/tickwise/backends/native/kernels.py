@@ -1,0 +1,72 @@
+"""Builds a step's native kernels, or finds them in a cache."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaWarning
+
+from tickwise.backends.native import access, cache, parity
+from tickwise.backends.native.bundles import bundle_builder, event_factory
+from tickwise.backends.native.hints import HINTS
+from tickwise.backends.native.jit import Jit
+from tickwise.backends.native.kinds import Family, ViewType
+from tickwise.backends.native.overflow import ARITHMETIC
+from tickwise.backends.native.refusals import refusal, refused_result
+from tickwise.backends.step import BUILT_IN, Step
+from tickwise.data.diagnostics import CompileError
+
+_SIGNATURE = (types.int64, types.int64, types.int64)
+
+# Machine code is never unloaded, so each digest is loaded at most once in a process.
+_loaded: dict[str, dict[str, Any]] = {}
+
+
+def kernels_for(step: Step) -> dict[str, Any]:
+    """Each pass as a function of `(scratch address, start, stop)`. Raises CompileError."""
+    digest = cache.digest_of(step)
+    with global_compiler_lock:
+        if digest not in _loaded:
+            kernels = cache.load(digest)
+            if kernels is None:
+                kernels = _compile(step, digest)
+                cache.store(digest, kernels)
+            _loaded[digest] = kernels
+        return {name: kernel.entry_point for name, kernel in _loaded[digest].items()}
+
+
+def _compile(step: Step, digest: str) -> dict[str, Any]:
+    namespace: dict[str, Any] = {}
+    jit = Jit(digest[:16], namespace)
+    _fill(namespace, step, jit, Family(digest, step.workspace.record.cells["rank"].offset, jit))
+    kernels = {}
+    for name in step.passes:
+        dispatcher = jit(namespace[name], entry=True)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", NumbaWarning)
+                dispatcher.compile(_SIGNATURE)
+        except Exception as error:
+            found = refusal(*jit.failure) if jit.failure else refused_result(step, error)
+            if found is None:
+                raise
+            raise CompileError([found]) from None
+        kernels[name] = dispatcher.overloads[_SIGNATURE]
+    return kernels
+
+
+def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> None:
+    symbols, workspace = step.symbols, step.workspace
+    namespace |= {**BUILT_IN, **HINTS, **ARITHMETIC, **symbols.constants}
+    namespace |= {name: np.array(table) for name, table in symbols.tabulator.tables.items()}
+    namespace |= {name: jit(f, inline=True) for name, f in symbols.callbacks.items()}
+    namespace |= {n: bundle_builder(b.cls, b.fields, family) for n, b in symbols.bundles.items()}
+    namespace["any_written"] = jit(parity.any_written)
+    namespace["bool"] = parity.truth
+    namespace["copy_bytes"] = access.copy_bytes
+    namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
+    step.run_in(namespace)
+    for event, poster in symbols.posters.items():
+        jit.substitutes[event.cls] = event_factory(event, family, namespace[poster])

@@ -1,0 +1,157 @@
+"""The Numba types of views, arrays and config."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from tickwise.codegen.views import View
+from tickwise.data.fields import FieldType
+
+BYTES = types.CPointer(types.uint8)
+# Numba refuses to read an attribute called "view" from anything but an array.
+VIEW_ALIAS = "view "
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """What the types of one step share. `tag` keeps its symbols apart from every other step's."""
+
+    tag: str
+    rank_offset: int
+    jit: Callable[[Callable[..., Any]], Any]
+
+
+class ViewType(types.Type):  # type: ignore[misc]
+    """Two addresses: of a row or message, and of the worker's scratch memory."""
+
+    def __init__(self, view: View, family: Family) -> None:
+        self.view, self.family = view, family
+        super().__init__(f"{view.name}#{id(view):x}")
+
+    @property
+    def key(self) -> object:
+        return self.view, self.family
+
+
+class LanesType(types.IterableType):  # type: ignore[misc]
+    """An array field or a span. Reads widen to 64 bits, as they do in CPython."""
+
+    def __init__(
+        self, element: FieldType | View, family: Family, writable: bool, ranked: bool = False
+    ) -> None:
+        self.element, self.family, self.writable, self.ranked = element, family, writable, ranked
+        name = f"{element.name}#{id(element):x}" if isinstance(element, View) else element.scalar
+        super().__init__(f"Array[{name}{'' if writable else ', read-only'}{', ranked' * ranked}]")
+
+    @property
+    def key(self) -> object:
+        return self.name, self.family
+
+    @property
+    def item(self) -> Any:
+        if isinstance(self.element, View):
+            return ViewType(self.element, self.family)
+        return widened(self.element)
+
+    @property
+    def iterator_type(self) -> "LanesIteratorType":
+        return LanesIteratorType(self)
+
+
+class LanesIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self, lanes: LanesType) -> None:
+        self.lanes = lanes
+        super().__init__(f"iter({lanes})", lanes.item)
+
+    @property
+    def key(self) -> object:
+        return self.lanes
+
+
+class BundleType(types.Type):  # type: ignore[misc]
+    """Frozen values under names, with the methods and constants of a class: config or an event."""
+
+    def __init__(
+        self,
+        name: str,
+        fields: tuple[str, ...],
+        values: Any,
+        members: Mapping[str, Any],
+        family: Family,
+    ) -> None:
+        self.fields, self.values, self.members, self.family = fields, values, members, family
+        super().__init__(f"{name}#{id(members):x}{values}")
+
+    @property
+    def key(self) -> object:
+        return self.name, self.family
+
+
+class MethodType(types.Callable):  # type: ignore[misc]
+    """A jitted function bound to a view or a bundle, whose value is that object's."""
+
+    def __init__(self, owner: Any, dispatcher: Any) -> None:
+        self.owner, self.function = owner, types.Dispatcher(dispatcher)
+        super().__init__(f"{owner}.{dispatcher.py_func.__name__}")
+
+    @property
+    def key(self) -> object:
+        return self.owner, self.function
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        signature = self.function.get_call_type(context, (self.owner, *args), kws)
+        return signature and signature.as_method()
+
+    def get_call_signatures(self) -> Any:
+        return self.function.get_call_signatures()
+
+    def get_impl_key(self, signature: Any) -> Any:
+        return self.function.get_impl_key(signature.as_function())
+
+
+def unaliased(name: str) -> str:
+    return "view" if name == VIEW_ALIAS else name
+
+
+def without_literals(kind: Any) -> Any:
+    if type(kind) in (types.Tuple, types.UniTuple):
+        return types.BaseTuple.from_types([without_literals(item) for item in kind])
+    is_scalar = isinstance(kind, types.IntegerLiteral | types.BooleanLiteral | types.StringLiteral)
+    return types.unliteral(kind) if is_scalar else kind
+
+
+def stored(kind: FieldType) -> Any:
+    return types.boolean if kind.is_bool else getattr(types, kind.scalar)
+
+
+def widened(kind: FieldType) -> Any:
+    return types.boolean if kind.is_bool else types.float64 if kind.is_float else types.int64
+
+
+def pack(context: Any, builder: Any, kind: Any, **members: Any) -> Any:
+    """A value of a struct type."""
+    made = cgutils.create_struct_proxy(kind)(context, builder)
+    for name, value in members.items():
+        setattr(made, name, value)
+    return made._getvalue()
+
+
+def _struct(cls: type, members: Callable[[Any], list[tuple[str, Any]]]) -> None:
+    register_model(cls)(lambda manager, kind: models.StructModel(manager, kind, members(kind)))
+
+
+_struct(ViewType, lambda _: [("row", BYTES), ("work", BYTES)])
+_struct(
+    LanesType,
+    lambda _: [("data", BYTES), ("length", types.int64), ("ranks", BYTES), ("work", BYTES)],
+)
+_struct(
+    LanesIteratorType,
+    lambda kind: [("lanes", kind.lanes), ("index", types.EphemeralPointer(types.int64))],
+)
+_struct(BundleType, lambda kind: [("values", kind.values)])
+register_model(MethodType)(lambda manager, kind: manager.lookup(kind.owner))

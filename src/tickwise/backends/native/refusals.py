@@ -1,0 +1,67 @@
+"""Turns Numba's failure to compile into a diagnostic at the user's own line."""
+
+import linecache
+import re
+from types import FunctionType
+from typing import cast
+
+from numba.core.errors import TypingError
+
+from tickwise.backends.step import Step
+from tickwise.data.diagnostics import Diagnostic, Location
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_NOISE = re.compile(r"Failed in \w+ mode pipeline|During:|File \"|Pass |Raised from")
+_WAY_OUT = (
+    "keep to numbers, tuples, math and plain helper functions here, move it to an operator that "
+    'takes tw.Actor, or use engine="python"'
+)
+_PLAIN_WORDS = (
+    (r"Untyped global name '(\w+)'.*", r'"\1" is not a number, a tuple or a plain function'),
+    (r"Unknown attribute '(\w+)' of type (\w+).*", r'\2 has no "\1" in native code'),
+    (r"No implementation of function Function\(<.*?(\w+)(?: at 0x\w+)?'?>\).*",
+     r"\1 cannot take these arguments in native code"),
+    (r"#[0-9a-f]+", ""),
+)  # fmt: skip
+
+
+def refusal(function: FunctionType, error: Exception) -> Diagnostic:
+    code = function.__code__
+    text = _COLOUR.sub("", str(error))
+    line = _line_of(error, text, code.co_filename) or code.co_firstlineno
+    excerpt = linecache.getline(code.co_filename, line, function.__globals__).rstrip()
+    column = len(excerpt) - len(excerpt.lstrip()) + 1
+    reasons = (part.strip() for part in text.splitlines())
+    reason = next((r for r in reasons if r and not _NOISE.match(r)), type(error).__name__)
+    for pattern, words in _PLAIN_WORDS:
+        reason = re.sub(pattern, words, reason)
+    return Diagnostic(
+        "error",
+        "not-native",
+        f"{function.__qualname__.rpartition('>.')[2]} cannot run natively: {reason}",
+        Location(code.co_filename, line, column, len(excerpt.strip())),
+        _WAY_OUT,
+        excerpt,
+    )
+
+
+def refused_result(step: Step, error: Exception) -> Diagnostic | None:
+    """For generated code that cannot use a result: blames the last callback before that line."""
+    lines = re.findall(r'"<tickwise step \w+>", line (\d+)', _COLOUR.sub("", str(error)))
+    if not isinstance(error, TypingError) or not lines:
+        return None
+    before = "\n".join(step.source.splitlines()[: int(lines[0])])
+    callbacks = step.symbols.callbacks
+    called = [name for name in re.findall(r"(\w+)\(", before) if name in callbacks]
+    if not called:
+        return None
+    reason = "it returns a type that cannot be used here, such as a float for an int"
+    return refusal(cast("FunctionType", callbacks[called[-1]]), TypeError(reason))
+
+
+def _line_of(error: Exception, text: str, file: str) -> int | None:
+    where = getattr(error, "loc", None)
+    if getattr(where, "filename", None) == file and where and where.line > 0:
+        return int(where.line)
+    found = re.search(rf"{re.escape(file)} \((\d+)\)|\", line (\d+)", text)
+    return int(found[1] or found[2]) if found else None

@@ -1,0 +1,81 @@
+"""Runs the compiled kernels."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.backends.cpython.structures import structure
+from tickwise.backends.step import Step
+from tickwise.backends.worker import Failure, Limits, Worker
+from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW, NOTED
+from tickwise.codegen.views import Slot
+from tickwise.data.fields import Scalar
+from tickwise.layout.cells import allocate
+from tickwise.layout.messages import ROW
+
+
+class NativeWorker(Worker):
+    def __init__(self, step: Step, limits: Limits, kernels: dict[str, Any]) -> None:
+        super().__init__(step, limits)
+        record = step.workspace.record
+        self.functions = kernels
+        self._scratch = allocate(record.size)
+        self.work = self._scratch.ctypes.data
+        slots = {name: Slot(cell) for name, cell in record.cells.items()}
+        self._cells = structure("Work", slots).from_buffer(self._scratch)
+        self._spans = {
+            name.removeprefix("span_"): getattr(self._cells, name)
+            for name in record.cells
+            if name.startswith("span_")
+        }
+        self._bound: dict[str, NDArray[Any]] = {}
+        self._ring_start = 0
+        self._before = self._spans["before"]
+        # Where its share of the rows begins.
+        self.first_row = 0
+        self._set_up()
+        self.bind("spare_row", allocate(step.layout.size))
+
+    def bind(self, key: str, array: NDArray[Any]) -> None:
+        self._bound[key] = array
+        if (span := self._spans.get(key)) is not None:
+            span[:] = array.ctypes.data, array.size
+
+    def put(self, key: str, value: Scalar) -> None:
+        if key in self.step.workspace.record.cells:
+            setattr(self._cells, key, value)
+
+    def begin(self, flicks: int, number: int, replaying: bool) -> None:
+        cells = self._cells
+        cells.flicks = flicks
+        cells.tick_number = number
+        cells.tick_replaying = replaying
+
+    def use_ring(self, ring: NDArray[np.uint8]) -> None:
+        """Set the ring into whose slots ticks copy the rows."""
+        self.bind("before", ring[0])
+        self._ring_start = ring.ctypes.data
+
+    def aim(self, slot: int, next_input: NDArray[Any] | None) -> None:
+        """Set where a tick copies the rows, and any rows whose input it should leave in them."""
+        self._counts[CURSOR] = -1
+        before = self._before
+        before[0] = self._ring_start + slot * before[1]
+        self._cells.feeding = next_input is not None
+        if next_input is not None:
+            self.bind("next_input", next_input)
+
+    @property
+    def copied(self) -> range:
+        """During the first phase: the rows that it has copied into the ring, and may change."""
+        return range(self.first_row, self._counts[CURSOR] + 1)
+
+    def _failure(self, error: Exception) -> Failure:
+        """CPython will run the row again, so all that it noted and counted here is taken back."""
+        counts = self._counts
+        while counts[NOTED] and self._journal[counts[NOTED] - 1, ROW] == counts[CURSOR]:
+            counts[NOTED] -= 1
+        if self.step.layout.messages.can_drop:
+            counts[DROPPED] = counts[DROPPED_BEFORE_ROW]
+        return Failure(counts[CURSOR], error, self._bound["spare_row"].tobytes())

@@ -1,0 +1,1 @@
+"""Works out expressions for many rows at once, a column at a time."""

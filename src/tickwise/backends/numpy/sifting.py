@@ -1,0 +1,172 @@
+"""Finds, a column at a time, the rows in which a machine layer cannot change state in this tick.
+
+For those, CPython only calls the logic, and is spared the timers and the transitions. The test
+errs one way: a row that is not certainly calm takes the ordinary step.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tickwise.codegen.gates import EXACT, Check, plan_gates
+from tickwise.compiler import terms
+from tickwise.compiler.walk import children
+from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.layout.layer import LayerLayout
+from tickwise.layout.row import Layout
+
+# Below the numbers of calm leaves: the whole row needs the ordinary step, or this layer does.
+UNUSUAL, BUSY, FIRST_CALM = range(3)
+
+_MOST_STATES = 2000
+_MOST_CHECKS = 64
+_WIDE = {"b": np.bool_, "f": np.float64, "i": np.int64, "u": np.int64}
+# A check costs about as much as the calm step saves on this many rows.
+_ROWS_PER_CHECK = 8
+# No sieve pays for fewer rows, so a few actors never wait for one to be planned.
+FEWEST_ROWS = 4 * _ROWS_PER_CHECK
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
+
+
+class CalmLeaves(NamedTuple):
+    """By state: what the sifted step calls it, and whether entering it takes any code."""
+
+    numbers: Sequence[int]
+    has_entry: Sequence[bool]
+
+
+def can_sift(layer: LayerLayout) -> bool:
+    return layer.table.kind == "machine" and len(layer.table.states) <= _MOST_STATES
+
+
+class Sieve:
+    def __init__(self, layout: Layout, layers: Mapping[LayerLayout, CalmLeaves]) -> None:
+        self._dtype = layout.dtype
+        self._layers = [_LayerSieve(layout, layer, calm) for layer, calm in layers.items()]
+        self._alarms = [cell.offset for cell in (layout.flags, *layout.raised.values())]
+        # Fewer rows than this are quicker without it.
+        self.least_rows = _ROWS_PER_CHECK * sum(4 + layer.checks for layer in self._layers)
+
+    def sift(
+        self, rows: Any, flicks: int, has_mail: Any, is_listening: bool
+    ) -> list[Iterable[int]]:
+        """For each layer that can be sifted, the number of each row's leaf, BUSY or UNUSUAL.
+
+        The leaves that are calm have been entered, and have had `flicks` added to their time.
+        """
+        is_unusual = has_mail
+        for offset in self._alarms:
+            if np.count_nonzero(alarm := rows[:, offset]):
+                is_unusual = alarm != 0 if is_unusual is None else np.logical_or(is_unusual, alarm)
+        columns = _Columns(rows.view(self._dtype)[:, 0])
+        return [layer.sift(columns, flicks, is_unusual, is_listening) for layer in self._layers]
+
+
+class _Columns(dict[str, Any]):
+    """Contiguous 64-bit copies of cells, each made when it is first wanted."""
+
+    def __init__(self, records: Any) -> None:
+        self.records = records
+
+    def __missing__(self, cell: str) -> Any:
+        column = self.records[cell]
+        self[cell] = wide = column.astype(_WIDE[column.dtype.kind])
+        return wide
+
+
+_Test = Callable[[_Columns], Any]
+
+
+class _LayerSieve:
+    def __init__(self, layout: Layout, layer: LayerLayout, calm: CalmLeaves) -> None:
+        self._layout, self._layer = layout, layer
+        self._numbers = np.array(calm.numbers, np.min_scalar_type(max(calm.numbers)))
+        self._has_entry = np.array(calm.has_entry)
+        # The gates are asked before the layer's logic has run.
+        changing = layer.usage.produced | layer.usage.raised
+        gates = plan_gates(layout, layer, _MOST_CHECKS, unknown=changing)
+        self.checks = sum(map(len, gates))
+        self._gates = [
+            reduce(partial(_combined, operator.and_), map(self._check, gate, gate.values()))
+            for gate in gates
+        ]
+        subjects = (check.subject for gate in gates for check in gate if check.subject)
+        rounded = {cell for subject in subjects for cell in self._rounded(subject)}
+        self._gates += [partial(_is_beyond_floats, cell) for cell in sorted(rounded)]
+
+    def sift(
+        self, columns: _Columns, flicks: int, is_unusual: Any, is_listening: bool
+    ) -> Iterable[int]:
+        records, layer = columns.records, self._layer
+        leaf = columns["leaf"] = records[layer.state.name].astype(np.intp)
+        timer = records[layer.leaf_time.name]
+        time = columns["time"] = timer + flicks
+        entering = records[layer.entering.name]
+        is_busy = entering.astype(np.bool_)
+        if not is_listening:
+            is_busy &= self._has_entry.take(leaf)
+        for gate in self._gates:
+            is_busy |= gate(columns)
+        numbers = self._numbers.take(leaf)
+        np.putmask(numbers, is_busy, BUSY)
+        if is_unusual is not None:
+            is_busy |= is_unusual
+            np.putmask(numbers, is_unusual, UNUSUAL)
+        busy = is_busy.nonzero()
+        time[busy] = timer[busy]
+        timer[:] = time
+        entering *= is_busy
+        listed: Iterable[int] = numbers.tobytes() if numbers.itemsize == 1 else numbers.tolist()
+        return listed
+
+    def _check(self, check: Check, bounds: list[float]) -> _Test:
+        subject = self._compiled(check.subject) if check.subject else operator.itemgetter("time")
+        compare, table = np.greater_equal if check.at_least else np.less_equal, np.array(bounds)
+        if len(set(bounds)) == 1:
+            return lambda columns: compare(subject(columns), bounds[0])
+        return lambda columns: compare(subject(columns), table.take(columns["leaf"]))
+
+    def _rounded(self, term: terms.Term) -> Iterator[str]:
+        """The int64 cells that the term compares with a float, for which NumPy rounds them."""
+        parts = list(children(term))
+        if isinstance(term, terms.Binary) and any(map(self._can_be_large_float, parts)):
+            cells = (self._layout.cells[p.name] for p in parts if isinstance(p, terms.Read))
+            yield from (cell.name for cell in cells if cell.type.scalar == "int64")
+        for part in parts:
+            yield from self._rounded(part)
+
+    def _can_be_large_float(self, term: terms.Term) -> bool:
+        if isinstance(term, terms.Constant):
+            return isinstance(term.value, float) and abs(term.value) >= EXACT
+        return isinstance(term, terms.Read) and self._layout.cells[term.name].type.is_float
+
+    def _compiled(self, term: terms.Term) -> _Test:
+        parts = [self._compiled(part) for part in children(term)]
+        match term:
+            case terms.Constant(value):
+                return lambda _: value
+            case terms.Read(name):
+                return operator.itemgetter(self._layout.cells[name].name)
+            case terms.Clock():
+                return lambda columns: columns["time"] / FLICKS_PER_SECOND
+            case terms.Binary(sign):
+                return _combined(_COMPARISONS[sign], *parts)
+            case terms.Unary():
+                return lambda columns: np.logical_not(parts[0](columns))
+        is_all = isinstance(term, terms.AllOf)
+        join = partial(_combined, operator.and_ if is_all else operator.or_)
+        return reduce(join, parts) if parts else lambda _: is_all
+
+
+def _is_beyond_floats(cell: str, columns: _Columns) -> Any:
+    return np.abs(columns[cell]) > EXACT
+
+
+def _combined(operation: Callable[[Any, Any], Any], left: _Test, right: _Test) -> _Test:
+    return lambda columns: operation(left(columns), right(columns))

@@ -1,0 +1,139 @@
+"""Runs a population's passes on the chosen engine, across threads when that pays."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.backends.cpython.worker import PythonWorker
+from tickwise.backends.step import Step
+from tickwise.backends.worker import Failure, Limits, Sweep, Worker
+from tickwise.codegen.phases import Phase
+from tickwise.data.errors import MissingExtraError
+from tickwise.data.fields import Scalar
+from tickwise.data.interrupts import uninterrupted
+from tickwise.layout.cells import allocate
+from tickwise.layout.messages import ROW
+from tickwise.layout.row import Layout
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from tickwise.backends.native.worker import NativeWorker
+
+# Below this many rows each, threads cost more than they save.
+_ROWS_PER_THREAD = 15_000
+
+
+def require_native() -> None:
+    try:
+        found = find_spec("numba")
+    except ImportError:
+        found = None
+    if found is None:
+        raise MissingExtraError.of('engine="native"', "native")
+
+
+class Runner:
+    """`threads` of 0 is the Python engine. Even a native runner has a CPython worker, for
+    operators that need one, for exits between ticks, and for tracebacks.
+    """
+
+    def __init__(
+        self, layout: Layout, instances: Mapping[int, object], limits: Limits, threads: int
+    ) -> None:
+        self.python = PythonWorker(Step(layout, instances), limits)
+        self.natives: list[NativeWorker] = []
+        if threads:
+            from tickwise.backends.native import kernels, worker
+
+            step = Step(layout, instances, native=True)
+            compiled = kernels.kernels_for(step)
+            self.natives = [worker.NativeWorker(step, limits, compiled) for _ in range(threads)]
+        self.workers: list[Worker] = [*self.natives, self.python]
+        self.frame = self.python.step.frame
+        # Each actor's operation frame, kept between the phases of a tick.
+        self.staged = allocate(0, self.frame.size)
+
+    def bind(self, key: str, array: NDArray[Any]) -> None:
+        for worker in self.workers:
+            worker.bind(key, array)
+
+    def put(self, key: str, value: Scalar) -> None:
+        for worker in self.workers:
+            worker.put(key, value)
+
+    def attach(self, live: NDArray[np.uint8], staged: bool) -> None:
+        """Run over these rows from now on."""
+        self.bind("rows", live)
+        self.bind("live", live)
+        if staged:
+            self.staged = allocate(len(live), self.frame.size)
+            self.bind("staged", self.staged)
+
+    def clear_operations(self, rows: Sequence[int]) -> None:
+        """Between ticks nothing is asked for, so these rows' operations go back to defaults."""
+        self.staged[np.asarray(rows)] = np.frombuffer(self.frame.record.blank, np.uint8)
+
+    def sweep_for(self, phase: Phase, count: int) -> Sweep:
+        """The quickest way to run a phase over the first `count` rows, as things stand."""
+        if phase.kind == "fused" and self.natives:
+            is_many = len(self.natives) > 1 and count >= 2 * _ROWS_PER_THREAD
+            return self._sweep_on_threads if is_many else self.natives[0].sweep
+        self.python.list_rows(count)
+        if self.natives:
+            return self._sweep_after_natives
+        if phase.number:
+            return self.python.later_sweep(phase, count)
+        return self.python.first_sweep(count)
+
+    def _sweep_after_natives(self, function: str, start: int, stop: int) -> Sequence[Failure]:
+        for native in self.natives:
+            self.python.notes += native.notes
+            native.notes = []
+        return self.python.sweep(function, start, stop)
+
+    @cached_property
+    def _pool(self) -> "ThreadPoolExecutor":
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(len(self.natives) - 1, "tickwise")
+
+    @uninterrupted
+    def _sweep_on_threads(self, function: str, _: int, count: int) -> Sequence[Failure]:
+        from concurrent.futures import wait
+
+        parts = min(len(self.natives), count // _ROWS_PER_THREAD)
+        cuts = [count * part // parts for part in range(parts + 1)]
+        jobs = []
+        try:
+            for worker, start, stop in zip(self.natives[1:], cuts[1:], cuts[2:], strict=False):
+                worker.first_row = start
+                jobs.append(self._pool.submit(worker.sweep, function, start, stop))
+            first = self.natives[0].sweep(function, 0, cuts[1])
+            return [*first, *(failure for job in jobs for failure in job.result())]
+        finally:
+            # Nothing may be put back while a thread still writes.
+            wait(jobs)
+
+    def take_over(self, function: str, row: int) -> Sequence[Failure]:
+        """Run in CPython a row that native code gave up on, once the row is back as it was.
+
+        What happens there stands: a result that 64 bits could not reach, or a real traceback.
+        """
+        return self._sweep_after_natives(function, row, row + 1)
+
+    def take_notes(self) -> NDArray[np.int64] | None:
+        """All that was written into the journals, by row and then in the order written."""
+        # CPython's come first, since it has taken over all that came before its last pass.
+        notes = [table for worker in (self.python, *self.natives) for table in worker.notes]
+        if not notes:
+            return None
+        for worker in self.workers:
+            worker.notes = []
+        table = notes[0] if len(notes) == 1 else np.concatenate(notes)
+        rows = table[:, ROW]
+        return table if (rows[1:] >= rows[:-1]).all() else table[np.argsort(rows, kind="stable")]

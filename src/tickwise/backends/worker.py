@@ -1,0 +1,120 @@
+"""A worker runs passes over a range of rows, with scratch memory and a journal of its own."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.backends.step import Step
+from tickwise.codegen.library import DROPPED, NOTED
+from tickwise.data.fields import Scalar
+from tickwise.layout.cells import WORD, allocate
+
+# The journal is emptied whenever this many messages could have been written.
+_JOURNAL_SIZE = 1 << 17
+_EVERY_ROW = 1 << 62
+
+
+class Limits(NamedTuple):
+    """How many events one actor may receive and emit in a tick."""
+
+    inbox: int = 16
+    outbox: int = 32
+
+
+class Failure(NamedTuple):
+    """`row_before` is the row as a later native phase found it."""
+
+    row: int
+    error: Exception
+    row_before: bytes | None = None
+
+
+# Runs the named pass over the rows from `start` to `stop`, and returns its failures in row order.
+Sweep: TypeAlias = Callable[[str, int, int], Sequence[Failure]]
+
+
+class Worker(ABC):
+    """A subclass sets `functions`, which has the passes, and `work`, their first argument."""
+
+    functions: dict[str, Any]
+    work: Any
+
+    def __init__(self, step: Step, limits: Limits) -> None:
+        self.step = step
+        self.notes: list[NDArray[np.int64]] = []
+        self._limits = limits
+        self._counters = allocate(4 * WORD).view(np.int64)
+        self._counts = self._counters.data
+        self._journal = np.zeros((0, step.layout.messages.words), np.int64)
+        self._chunk = _EVERY_ROW
+
+    def _set_up(self) -> None:
+        """Bind what never changes. A subclass calls this once it can take bindings."""
+        layout = self.step.layout
+        states = max((len(layer.table.states) for layer in layout.layers), default=0) + 1
+        self.bind("counters", self._counters)
+        self.bind("blank_frame", np.frombuffer(self.step.frame.record.blank, np.uint8).copy())
+        self.bind("tried", allocate(states * WORD).view(np.int64))
+        self.bind("weights", allocate(states * WORD).view(np.float64))
+        self.put("inbox_limit", self._limits.inbox)
+        self.put("journal_limit", self._limits.outbox)
+        self.put("journal_width", layout.messages.words)
+
+    @abstractmethod
+    def bind(self, key: str, array: NDArray[Any]) -> None:
+        """Point the spans called `key`, if the step has any, at a contiguous array."""
+
+    @abstractmethod
+    def put(self, key: str, value: Scalar) -> None:
+        """Set the scratch cell called `key`, if the step has one."""
+
+    @abstractmethod
+    def begin(self, flicks: int, number: int, replaying: bool) -> None:
+        """Set the clock for a tick."""
+
+    @abstractmethod
+    def _failure(self, error: Exception) -> Failure:
+        """Find the row that `error` came from."""
+
+    def prepare_journal(self, capacity: int, listening: bool) -> None:
+        """Make room for the most that `capacity` rows, or one chunk of them, could write."""
+        layout = self.step.layout
+        most = self._limits.outbox if layout.messages.emitted else 0
+        if listening:
+            most += sum(3 * layer.depth + 1 for layer in layout.layers)
+        size = max(most, min(most * capacity, _JOURNAL_SIZE))
+        if size > len(self._journal):
+            self._journal = np.zeros((size, layout.messages.words), np.int64)
+            self.bind("journal", self._journal)
+        self._chunk = len(self._journal) // most if most else _EVERY_ROW
+        self.put("listening", listening)
+
+    def sweep(self, function: str, start: int, stop: int) -> Sequence[Failure]:
+        """Run a pass over every row, collecting `notes`. An exception only ends its own row."""
+        failures: list[Failure] = []
+        while start < stop:
+            end = stop if stop - start <= self._chunk else start + self._chunk
+            try:
+                self.functions[function](self.work, start, end)
+            except Exception as error:
+                failures.append(self._failure(error))
+                end = failures[-1].row + 1
+            if self._counts[NOTED]:
+                self.notes.append(self._journal[: self._counts[NOTED]].copy())
+                self._counts[NOTED] = 0
+            start = end
+        return failures
+
+    def take_dropped(self) -> int:
+        """How many lossy events did not fit since this was last asked."""
+        dropped: int = self._counts[DROPPED]
+        self._counts[DROPPED] = 0
+        return dropped
+
+    def discard(self) -> None:
+        """Forget what an abandoned pass produced."""
+        self.notes = []
+        self._counts[NOTED] = self._counts[DROPPED] = 0

@@ -1,0 +1,1 @@
+"""The step generator: a typed IR, the lowering of tables to it, and passes over it."""

@@ -1,0 +1,208 @@
+"""Builds the views that generated code reaches through its two arguments, `row` and `work`."""
+
+from collections.abc import Callable, Hashable, Iterable
+
+from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.codegen import library
+from tickwise.codegen.lowering.symbols import Namer
+from tickwise.codegen.views import Area, Member, Slot, Span, View
+from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
+from tickwise.layout.cells import INT32, UINT8, WORD, Cell, Record
+from tickwise.layout.frame import OperationFrame
+from tickwise.layout.messages import KIND
+from tickwise.layout.row import Layout
+
+_ADDRESS_AND_LENGTH = FieldType("int64", 2)
+# Members that `row` or `work` may get later, and so no block's view may be called.
+_RESERVED = (
+    "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_starts",
+    "next_input", "posters", "spare_row", "staged", "tried", "weights",
+)  # fmt: skip
+_REFUSALS = {
+    Need.INTENT: "intents are set by the game",
+    Need.SIGNALS: "ask for tw.Write[...] to raise a signal",
+    Need.CONTEXT: "ask for tw.Write[...] to produce it",
+    Need.OPERATION: "operators only read operations",
+    Need.SHARED: "shared data is set by the game",
+    Need.EVENT: "an event cannot be changed once it is sent",
+}
+
+
+class Workspace:
+    """Each method returns the source text that reaches a view, making it on first use.
+
+    `work` lies over a worker's scratch memory, which begins with the operation frame.
+    """
+
+    def __init__(self, layout: Layout, frame: OperationFrame) -> None:
+        self._layout = layout
+        self._frame = frame
+        self._paths: dict[Hashable, str] = {}
+        self.record = Record(start=frame.size)
+        self.row = View("Row", "row", _slots(layout.record.cells.values()), stride=layout.size)
+        self.cells = View("Cells", "work", _slots(frame.record.cells.values()))
+        self.work = View("Work", "work", {"cells": self.cells}, plain=True)
+        self._namer = Namer(set(_RESERVED))
+        for name in ("flicks", "held", "has_mail", "listening", "inbox_limit", "feeding"):
+            self.work.members[name] = Slot(self.record.add(name, INT))
+        self.work.members["rank"] = Slot(self.record.add("rank", INT32))
+        self.work.members["tick"] = self._tick()
+        self.work.members["journal"] = self.journal = self._journal()
+        self.work.members["rows"] = self._span("rows", self.row)
+        self.work.members["counters"] = self._span("counters", INT, writable=True)
+
+    def scratch(self, name: str, kind: FieldType) -> Cell:
+        """A cell of `work.cells`, which holds nothing from one actor to the next."""
+        cell = self.record.add(name, kind)
+        self.cells.members.setdefault(name, Slot(cell))
+        return cell
+
+    def array(self, key: str, element: FieldType = UINT8) -> str:
+        """An array that the runtime binds to `key`."""
+        self.work.members.setdefault(key, self._span(key, element, writable=True))
+        return f"work.{key}"
+
+    def frame_bytes(self) -> str:
+        return self.bytes_of(Cell("frame", FieldType("uint8", self._frame.size), (), offset=0))
+
+    def bytes_of(self, cell: Cell) -> str:
+        """An array in the frame, which CPython then sees as bytes."""
+        self.work.members.setdefault(cell.name, Slot(cell))
+        return f"work.{cell.name}"
+
+    def block(self, block: BlockSpec, area: Area, cells: Iterable[Cell], writes: bool) -> str:
+        placed = dict(zip((field.name for field in block.fields), cells, strict=True))
+
+        def make() -> View:
+            slots: dict[str, Member] = {name: Slot(cell, writes) for name, cell in placed.items()}
+            return View(block.name, area, slots, refusal=_REFUSALS.get(block.kind, ""))
+
+        return self._path((block, tuple(placed.values()), writes), make)
+
+    def operation(self, block: BlockSpec, writes: bool) -> str:
+        if block in self._frame.loose:
+            cells = _slots(Cell(field.name, field.type, field.default) for field in block.fields)
+            return self._path(block, lambda: View(block.name, "work", cells, plain=True))
+
+        def make() -> View:
+            ranks = self._frame.ranks.get(block, {}) if writes else {}
+            view = View(block.name, "work", refusal=_REFUSALS[Need.OPERATION])
+            for name, cell in self._frame.values[block].items():
+                view.members[name] = Slot(cell, writes, ranks.get(name))
+            if block.discrete and not writes:
+                view.members["sequence"] = Slot(self._frame.sequences[block], False)
+            return view
+
+        return self._path((block, writes), make)
+
+    def shared(self, block: BlockSpec) -> str:
+        def make() -> View:
+            view = View(block.name, "work", plain=True, refusal=_REFUSALS[Need.SHARED])
+            for field in block.fields:
+                key = shared_key(self._layout, block, field.name)
+                view.members[field.name] = (
+                    Slot(self.record.add(key, field.type), False)
+                    if field.type.length is None
+                    else self._span(key, field.type.element)
+                )
+            return view
+
+        return self._path(block, make)
+
+    def lease(self, block: BlockSpec, writes: bool) -> str:
+        def make() -> View:
+            cells = self._layout.leases[block]._asdict()
+            view = View(block.name, "row", {name: Slot(c, writes) for name, c in cells.items()})
+            view.members["taken"] = self._span(taken_key(self._layout, block), BOOL)
+            view.refusal = "only states and tasks can claim or release a lease"
+            changes = (library.claim, library.release, library.heartbeat) if writes else ()
+            view.methods = _methods(library.is_free, *changes)
+            return view
+
+        return self._path((block, writes), make)
+
+    def progress(self, cell: Cell) -> str:
+        return self._path(
+            ("progress", cell), lambda: View("Progress", "row", {"value": Slot(cell)})
+        )
+
+    def me(self) -> str:
+        assert self._layout.id
+        slot = Slot(self._layout.id, False)
+        return self._path("me", lambda: View("Me", "row", {"id": slot}, refusal="ids never change"))
+
+    def random(self) -> str:
+        assert self._layout.random
+        state: dict[str, Member] = {"state": Slot(self._layout.random)}
+        methods = _methods(library.random, library.uniform, library.randint, library.chance)
+        return self._path("random", lambda: View("Stream", "row", state, methods))
+
+    def inbox(self, kind: int | None = None) -> str:
+        """The inbox as events of one kind, or else as headers."""
+        name = "inbox" if kind is None else f"inbox_{kind}"
+        if name not in self.work.members:
+            self.work.members[name] = self._span("inbox", self._message(kind, writes=False))
+        return f"work.{name}"
+
+    def outgoing(self, kind: int) -> str:
+        """The journal's member that holds its messages as events of one kind."""
+        name = f"events_{kind}"
+        if name not in self.journal.members:
+            self.journal.members[name] = self._span("journal", self._message(kind, writes=True))
+        return name
+
+    def _message(self, kind: int | None, writes: bool) -> View:
+        messages = self._layout.messages
+        stride = messages.words * WORD
+        if kind is None:
+            return View(
+                "Message", "row", _slots([Cell("kind", INT, 0, KIND * WORD)]), stride=stride
+            )
+        slots = _slots(messages.payloads[kind].cells.values(), writes)
+        name = messages.events[kind].name
+        return View(name, "row", slots, stride=stride, refusal=_REFUSALS[Need.EVENT])
+
+    def _tick(self) -> View:
+        kinds = {"dt": FLOAT, "number": INT, "seconds": FLOAT, "replaying": BOOL}
+        view = View("Tick", "work", plain=True)
+        for name, kind in kinds.items():
+            view.members[name] = Slot(self.record.add(f"tick_{name}", kind))
+        return view
+
+    def _journal(self) -> View:
+        view = View("Outbox", "work", {"frame": self.cells}, plain=True)
+        for name in ("row", "limit", "width"):
+            view.members[name] = Slot(self.record.add(f"journal_{name}", INT))
+        view.members["words"] = self._span("journal", INT, writable=True)
+        view.members["counters"] = self._span("counters", INT, writable=True)
+        view.methods = _methods(library.emit, library.send, library.broadcast)
+        return view
+
+    def _span(self, key: str, element: FieldType | View, writable: bool = False) -> Span:
+        return Span(key, self.record.add(f"span_{key}", _ADDRESS_AND_LENGTH), element, writable)
+
+    def _path(self, key: Hashable, make: Callable[[], View]) -> str:
+        if key not in self._paths:
+            view = make()
+            parent = self.row if view.area == "row" else self.work
+            name = self._namer.fresh(view.name.lower(), taken=parent.members)
+            parent.members[name] = view
+            self._paths[key] = f"{view.area}.{name}"
+        return self._paths[key]
+
+
+def shared_key(layout: Layout, block: BlockSpec, name: str) -> str:
+    names = [field.name for field in block.fields]
+    return f"shared_{layout.shared.index(block)}_{names.index(name)}"
+
+
+def taken_key(layout: Layout, lease: BlockSpec) -> str:
+    return f"taken_{list(layout.leases).index(lease)}"
+
+
+def _slots(cells: Iterable[Cell], writable: bool = True) -> dict[str, Member]:
+    return {cell.name: Slot(cell, writable) for cell in cells}
+
+
+def _methods(*functions: Callable[..., object]) -> dict[str, Callable[..., object]]:
+    return {function.__name__: function for function in functions}

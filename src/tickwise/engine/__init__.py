@@ -1,1 +1,0 @@
-"""The row layout, the step generator and the two engines that run what it writes."""

@@ -1,0 +1,1 @@
+"""Where each value lies in a row, a message and the operation frame."""

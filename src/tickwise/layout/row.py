@@ -1,0 +1,128 @@
+"""The row: everything that an actor is, as plain data."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.compiler.tables import Role, Tables
+from tickwise.compiler.terms import Use
+from tickwise.compiler.usage import Usage
+from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT
+from tickwise.layout.cells import INT32, UINT8, Cell, Record
+from tickwise.layout.layer import LayerLayout
+from tickwise.layout.messages import Messages
+
+# The bits of a row's `flags`.
+FAULTED = 1
+STOPPED = 2
+SUSPENDED = 4
+STEPPING = 8
+SCALED = 16
+
+# Values of a lease's `wanted` and `owner`.
+ANY_SLOT = -1
+NO_CLAIM = -2
+NO_OWNER = -1
+
+
+class LeaseCells(NamedTuple):
+    """An actor's side of one kind of lease. No other record of who holds what exists."""
+
+    held: Cell
+    slot: Cell
+    token: Cell
+    refused: Cell
+    wanted: Cell
+    priority: Cell
+    # The state whose exit releases it.
+    owner: Cell
+    # Flicks since the last heartbeat.
+    age: Cell
+
+
+_LEASE_CELLS = (
+    (BOOL, False), (INT, -1), (INT, 0), (BOOL, False),
+    (INT, NO_CLAIM), (INT, 0), (INT32, NO_OWNER), (INT, 0),
+)  # fmt: skip
+
+
+class Layout:
+    """Where a graph and its operators keep each value in a row.
+
+    `tables.variables` must already hold the operators' fields.
+    """
+
+    def __init__(self, tables: Tables, operators: tuple[Use, ...] = ()) -> None:
+        self.tables = tables
+        self.operators = operators
+        self.is_one_pass = all(use.logic.is_fused for use in operators)
+        self.record = record = Record()
+        self.variables = {variable.name: variable for variable in tables.variables}
+        self.cells: dict[str, Cell] = {}
+        # Intents and signals come first, so that a tick's input is one run of bytes.
+        self._add_variables(Role.INTENT)
+        record.pack()
+        self.intent_size = record.used
+        self._add_variables(Role.SIGNAL)
+        record.pack()
+        self.input_size = record.used
+
+        self.flags = record.add("flags", UINT8)
+        self.time_scale = record.add("time_scale", FLOAT, 1.0)
+        self._add_variables(Role.CONTEXT)
+        self._add_variables(Role.PARAMETER)
+        self.layers = [LayerLayout(table, record) for table in tables.layers]
+
+        after_layers = Usage().add_uses((*operators, *tables.derived))
+        self.usage = usage = Usage(list(after_layers.callbacks), list(after_layers.terms))
+        for layer in self.layers:
+            usage.callbacks += layer.usage.callbacks
+            usage.terms += layer.usage.terms
+        # Signals that operators raise, which every layer sees in the next tick.
+        self.raised = {
+            name: record.add(f"raised_{number}", BOOL)
+            for number, name in enumerate(sorted(after_layers.raised))
+        }
+        self.id = record.add("id", ACTOR_ID) if usage.takes(Need.ME) else None
+        self.random = record.add("random", INT) if self._draws_numbers() else None
+        self.operations = list(dict.fromkeys((*tables.operations, *usage.operations)))
+        self.sequences = {
+            operation: record.add(f"sequence_{number}", INT)
+            for number, operation in enumerate(self.operations)
+            if operation.discrete
+        }
+        self.leases = {
+            lease: self._add_lease(number) for number, lease in enumerate(usage.blocks(Need.LEASE))
+        }
+        self.shared: list[BlockSpec] = usage.blocks(Need.SHARED)
+        self.messages = Messages([route.event for route in tables.routes], usage.emitted)
+        record.pack(widest_first=False)
+        self.size = record.size
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.record.dtype
+
+    def named(self, role: Role) -> dict[str, Cell]:
+        """The cells of the variables that have `role`, by the variables' names."""
+        return {v.name: self.cells[v.name] for v in self.variables.values() if v.role is role}
+
+    def _add_variables(self, role: Role) -> None:
+        chosen = (variable for variable in self.variables.values() if variable.role is role)
+        for number, variable in enumerate(chosen):
+            cell = self.record.add(f"{role}_{number}", variable.type, variable.default)
+            self.cells[variable.name] = cell
+
+    def _add_lease(self, number: int) -> LeaseCells:
+        parts = zip(LeaseCells._fields, _LEASE_CELLS, strict=True)
+        return LeaseCells(
+            *(self.record.add(f"lease_{number}_{name}", *kind) for name, kind in parts)
+        )
+
+    def _draws_numbers(self) -> bool:
+        return bool(self.usage.takes(Need.RANDOM)) or any(
+            state.select in ("random", "weighted") and state.children
+            for layer in self.tables.layers
+            for state in layer.states
+        )
