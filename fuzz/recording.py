@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import tickwise as tw
-import tickwise.runtime.recording
+import tickwise.api.recording
 from fuzz import mutations, outcomes, sealing
 from tests.timeline import kit, town
 

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 import tickwise as tw
-import tickwise.runtime.saving
+import tickwise.api.saving
 from fuzz import mutations, outcomes, sealing
 from tests.timeline import kit, town
 

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tickwise.timeline.save_files import RECORDING_MAGIC, SAVE_MAGIC
+from tickwise.persist.save_files import RECORDING_MAGIC, SAVE_MAGIC
 
 _CHUNK = struct.Struct("<cqQ")
 

@@ -41,7 +41,7 @@ def test_programs_get_what_type_checkers_are_told():
 
 def test_names_are_listed_before_they_are_imported():
     loaded = modules_after("import tickwise as tw; assert set(tw.__all__) <= set(dir(tw))")
-    assert not loaded & {"numpy", "tickwise.catalog", "tickwise.compiler", "tickwise.runtime"}
+    assert not loaded & {"numpy", "tickwise.catalog", "tickwise.compiler", "tickwise.api"}
 
 
 def test_an_unknown_name_is_an_attribute_error():
@@ -52,9 +52,9 @@ def test_an_unknown_name_is_an_attribute_error():
 def test_a_plain_game_imports_no_tool_and_no_file_format():
     unused = {
         "difflib", "importlib.metadata", "numba", "rich", "typer",
-        "tickwise.asset.document", "tickwise.diagram", "tickwise.runtime.explain",
-        "tickwise.runtime.recording", "tickwise.runtime.saving", "tickwise.timeline.migration",
+        "tickwise.asset.document", "tickwise.diagram", "tickwise.inspect",
+        "tickwise.api.recording", "tickwise.api.saving", "tickwise.persist.migration",
     }  # fmt: skip
     loaded = modules_after(FIRST_TICK)
-    assert "tickwise.runtime.world" in loaded
+    assert "tickwise.api.world" in loaded
     assert not loaded & unused

@@ -83,7 +83,7 @@ CONSTANTS = {
     "feedback for one actor in a tick": "animation.blocks:MAX_FEEDBACK",
     "a coordinate, above or below 0": "perch.checks:LARGEST",
     "bits in `tags`": "perch.checks:_TAG_BITS",
-    "ticks that a trace looks back to date a value or a task": "runtime.explain.past:_FURTHEST",
+    "ticks that a trace looks back to date a value or a task": "inspect.past:_FURTHEST",
     "ticks in the debugger's timeline, or in an HTML report": "editor.debugger.tracks:WINDOW",
     "breakpoints": "editor.debugger.breakpoints:MOST_BREAKPOINTS",
     "a message from the editor's page": "editor.channel:MAX_MESSAGE_BYTES",

@@ -23,10 +23,10 @@ HANDLES = {"tw": "", "world": "World", "population": "Population", "actor": "Act
 # Where the classes under each heading of "What methods return" live.
 HOMES = {
     "Manifests": "tickwise.compiler.manifests",
-    "Leases": "tickwise.runtime.leases",
-    "Migration": "tickwise.timeline.migration.report",
+    "Leases": "tickwise.api.leases",
+    "Migration": "tickwise.persist.migration.report",
     "Debugger": "tickwise.editor.debugger.live",
-    "Parts of a trace": "tickwise.runtime.explain.records",
+    "Parts of a trace": "tickwise.inspect.records",
 }
 # Members with no underscore that only Tickwise's own packages use, by the class that has them.
 INTERNAL = {

@@ -69,6 +69,15 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from tickwise.api.actor import Actor
+    from tickwise.api.errors import BusyError, RestoreError, StaleActorError, TickError
+    from tickwise.api.listeners import Change
+    from tickwise.api.population import Population
+    from tickwise.api.recorder import Recorder
+    from tickwise.api.recording import Recording
+    from tickwise.api.reselection import ReselectionWarning
+    from tickwise.api.watching import Watcher
+    from tickwise.api.world import World
     from tickwise.catalog import (
         Catalog,
         adapter,
@@ -107,20 +116,11 @@ if TYPE_CHECKING:
         Result,
         Tick,
     )
-    from tickwise.runtime.actor import Actor
-    from tickwise.runtime.errors import BusyError, RestoreError, StaleActorError, TickError
-    from tickwise.runtime.explain.records import Explanation, Trace
-    from tickwise.runtime.listeners import Change
-    from tickwise.runtime.population import Population
-    from tickwise.runtime.recorder import Recorder
-    from tickwise.runtime.recording import Recording
-    from tickwise.runtime.reselection import ReselectionWarning
-    from tickwise.runtime.watching import Watcher
-    from tickwise.runtime.world import World
-    from tickwise.timeline.errors import DesyncError, MigrationError, SaveError
-    from tickwise.timeline.faults import Fault
-    from tickwise.timeline.history import HistoryError
-    from tickwise.timeline.migration.report import MigrationReport, SavedActor
+    from tickwise.inspect.records import Explanation, Trace
+    from tickwise.persist.errors import DesyncError, MigrationError, SaveError
+    from tickwise.persist.migration.report import MigrationReport, SavedActor
+    from tickwise.storage.faults import Fault
+    from tickwise.storage.history import HistoryError
 else:
     from tickwise.data.exports import on_first_use
 
@@ -166,19 +166,19 @@ else:
                 "Result",
                 "Tick",
             ],
-            "runtime.actor": ["Actor"],
-            "runtime.errors": ["BusyError", "RestoreError", "StaleActorError", "TickError"],
-            "runtime.explain.records": ["Explanation", "Trace"],
-            "runtime.listeners": ["Change"],
-            "runtime.population": ["Population"],
-            "runtime.recorder": ["Recorder"],
-            "runtime.recording": ["Recording"],
-            "runtime.reselection": ["ReselectionWarning"],
-            "runtime.watching": ["Watcher"],
-            "runtime.world": ["World"],
-            "timeline.errors": ["DesyncError", "MigrationError", "SaveError"],
-            "timeline.faults": ["Fault"],
-            "timeline.history": ["HistoryError"],
-            "timeline.migration.report": ["MigrationReport", "SavedActor"],
+            "api.actor": ["Actor"],
+            "api.errors": ["BusyError", "RestoreError", "StaleActorError", "TickError"],
+            "inspect.records": ["Explanation", "Trace"],
+            "api.listeners": ["Change"],
+            "api.population": ["Population"],
+            "api.recorder": ["Recorder"],
+            "api.recording": ["Recording"],
+            "api.reselection": ["ReselectionWarning"],
+            "api.watching": ["Watcher"],
+            "api.world": ["World"],
+            "persist.errors": ["DesyncError", "MigrationError", "SaveError"],
+            "storage.faults": ["Fault"],
+            "storage.history": ["HistoryError"],
+            "persist.migration.report": ["MigrationReport", "SavedActor"],
         },
     )

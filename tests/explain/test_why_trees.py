@@ -4,7 +4,7 @@ import pytest
 
 import tickwise as tw
 from tests.explain.kit import lines, spawn, tick
-from tickwise.runtime.reselection import ReselectionWarning
+from tickwise.api.reselection import ReselectionWarning
 
 
 def tree(states, *transitions, **settings):

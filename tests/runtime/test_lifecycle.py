@@ -104,7 +104,7 @@ def test_spawning_many_makes_no_object_for_each():
     world, actors = populate(CLOCK, history=1)
     made = actors.spawn_many(100_000)
     assert (len(actors), made[-1].id, actors.count("Idle")) == (100_000, 100_000, 100_000)
-    assert len(world._desk.handles) <= 1
+    assert len(world._driver.handles) <= 1
 
 
 def test_a_context_column_cannot_be_written_after_its_tick():

@@ -9,7 +9,7 @@ import tickwise as tw
 from tests.timeline import town
 from tests.timeline.kit import busy_town, edit_save, empty_town, run, world_of
 from tickwise.layout.kinds import Kind, Typed
-from tickwise.timeline.tape import Mark, Tape, TapeWriter
+from tickwise.persist.recording_files import ChunkReader, ChunkWriter, Mark
 
 ANN = "populations/0/actors/0"
 LAST = "last 0601b25671bee0f9c99fff6545a27a32"
@@ -114,7 +114,7 @@ def chunks(tmp_path_factory):
     path, (world, _) = tmp_path_factory.mktemp("recorded") / "town.rec", busy_town()
     with world.record(path):
         run(world, 2)
-    tape = Tape(path)
+    tape = ChunkReader(path)
     return lambda: [[chunk.mark, chunk.tick, tape.read(chunk)] for chunk in tape.chunks]
 
 
@@ -136,7 +136,7 @@ RECORDINGS = [
 def test_a_recording_is_refused(chunks, tmp_path, where, value, message):
     path, changed = tmp_path / "town.rec", chunks()
     put(changed, where, value)
-    tape = TapeWriter(path)
+    tape = ChunkWriter(path)
     for chunk in changed:
         tape.write(*chunk)
     tape.finish()

@@ -19,10 +19,10 @@ from tickwise.animation.blocks import (
 from tickwise.animation.controller import Controller
 from tickwise.animation.link import Link, link_to
 from tickwise.animation.protocol import AnimationError, AnimatorLike
+from tickwise.api.actor import Actor
 from tickwise.catalog.decorators import operator
 from tickwise.data.blocks import WRITES, Write
 from tickwise.data.services import Outbox, Tick
-from tickwise.runtime.actor import Actor
 
 MAX_LAYERS = 256
 MAX_LANES = 4096

@@ -39,7 +39,10 @@ _OWN_MACHINERY = (
     "tickwise.layout",
     "tickwise.codegen",
     "tickwise.backends",
-    "tickwise.runtime",
+    "tickwise.storage",
+    "tickwise.sim",
+    "tickwise.inspect",
+    "tickwise.api",
 )
 _STANDARD_FOLDERS = (str(Path(os.__file__).parent), str(Path(sys.base_exec_prefix, "DLLs")))
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tickwise.api.actor import Actor
+from tickwise.api.world import World
 from tickwise.cli.logic import load_logic
 from tickwise.cli.options import (
     DebugOption,
@@ -29,13 +31,11 @@ from tickwise.cli.output import (
 )
 from tickwise.data.diagnostics import counted, printable
 from tickwise.data.errors import UnknownNameError
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.world import World
-from tickwise.timeline.errors import DesyncError
-from tickwise.timeline.history import HistoryError
+from tickwise.persist.errors import DesyncError
+from tickwise.storage.history import HistoryError
 
 if TYPE_CHECKING:
-    from tickwise.runtime.recording import Recording
+    from tickwise.api.recording import Recording
 
 
 def replay(
@@ -65,7 +65,7 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Run a recording again, and check it against its checksums."""
-    from tickwise.runtime.recording import Recording
+    from tickwise.api.recording import Recording
 
     check_output(save, file, "--save")
     check_output(html, file, "--html")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from tickwise.animation.loading import is_controller
+from tickwise.api.errors import TickError
 from tickwise.cli.options import (
     ActorsOption,
     AssetArgument,
@@ -36,7 +37,6 @@ from tickwise.cli.timeline import length_of_run, timeline_text
 from tickwise.compiler.tables import Role
 from tickwise.compiler.variables import merge_operators
 from tickwise.data.diagnostics import counted
-from tickwise.runtime.errors import TickError
 
 # Up to this many actors, a listener hears every transition. Listening to a crowd would cost more
 # than ticking it, so there the followed actor is looked at instead, which misses self-loops.

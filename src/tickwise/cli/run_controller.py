@@ -16,7 +16,7 @@ from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.data.time import to_seconds
-from tickwise.runtime.rate import Rate
+from tickwise.sim.rate import Rate
 
 _TYPES = {
     ParameterKind.FLOAT: FLOAT,

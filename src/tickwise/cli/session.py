@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tickwise import compiler
+from tickwise.api.population import Population
+from tickwise.api.world import World
 from tickwise.catalog import Catalog
 from tickwise.catalog.reach import Reach
 from tickwise.catalog.specs import Logic, Need
@@ -19,8 +21,6 @@ from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.variables import merge_operators
 from tickwise.data.diagnostics import CompileError, printable
 from tickwise.data.errors import suggestion
-from tickwise.runtime.population import Population
-from tickwise.runtime.world import World
 
 _FIELDS = {Role.INTENT: "intents", Role.SIGNAL: "signals", Role.CONTEXT: "context"}
 

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
+from tickwise.api.actor import Actor
+from tickwise.api.population import Population
 from tickwise.cli.options import (
     ActorsOption,
     AssetArgument,
@@ -29,10 +31,8 @@ from tickwise.cli.session import Session
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.terms import Constant
 from tickwise.data.diagnostics import counted, printable
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.population import Population
-from tickwise.timeline.errors import DesyncError
-from tickwise.timeline.faults import Fault
+from tickwise.persist.errors import DesyncError
+from tickwise.storage.faults import Fault
 
 # How often made-up input raises each signal, sends each event and changes each intent.
 _PER_SECOND = 1.5
@@ -118,7 +118,7 @@ def _finish(
 
 def _made_up_input(population: Population, seed: int) -> Callable[[int], None]:
     """Intents take values around the numbers that the asset mentions, so that conditions flip."""
-    layout, random = population._crowd.layout, np.random.default_rng(seed)
+    layout, random = population._executor.layout, np.random.default_rng(seed)
     mentioned = [term.value for term in layout.usage.terms if isinstance(term, Constant)]
     numbers = sorted({0.0, 1.0, *(float(n) for n in mentioned if isinstance(n, int | float))})
     intents = [each for each in layout.variables.values() if each.role is Role.INTENT]

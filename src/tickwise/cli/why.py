@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from tickwise.api.errors import TickError
 from tickwise.cli.options import (
     ActorsOption,
     AssetArgument,
@@ -22,7 +23,6 @@ from tickwise.cli.options import (
 )
 from tickwise.cli.output import describe_error, print_json, stdout_kept_clean, tell
 from tickwise.cli.session import Session
-from tickwise.runtime.errors import TickError
 
 # Enough to say when a value was written, while a crowd's history stays small.
 _HISTORY = 600

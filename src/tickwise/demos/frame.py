@@ -16,8 +16,8 @@ from tickwise.data.files import write_atomically
 if TYPE_CHECKING:
     import pygame
 
+    from tickwise.api.world import World
     from tickwise.editor.debugger import Debugger
-    from tickwise.runtime.world import World
 
 # After a slow frame, time beyond this many ticks is dropped rather than caught up.
 _MOST_TICKS_A_FRAME = 4

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from tickwise.api.actor import Actor
+from tickwise.api.listeners import Change
+from tickwise.api.population import Population
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow, Tables, TransitionRow
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import unknown_name
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.listeners import Change
-from tickwise.runtime.population import Population
 from tickwise.testing.failures import failure, quoted
 from tickwise.testing.following import Follower
 

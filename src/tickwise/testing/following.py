@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
+from tickwise.api.actor import Actor
+from tickwise.api.population import Population
 from tickwise.compiler.tables import LayerTable, StateRow
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.population import Population
 
 Hear = Callable[[LayerTable, StateRow, Actor], None]
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tickwise.api.actor import Actor
+from tickwise.api.population import Population
 from tickwise.compiler.tables import LayerTable, StateRow
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.population import Population
 from tickwise.testing.failures import failure, quoted
 from tickwise.testing.following import Follower
 

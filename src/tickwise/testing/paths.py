@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from tickwise.api.actor import Actor
+from tickwise.api.listeners import Change
+from tickwise.api.world import World
 from tickwise.compiler.lookup import find_layer, find_state
 from tickwise.compiler.tables import LayerTable
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.listeners import Change
-from tickwise.runtime.rate import whole_number
-from tickwise.runtime.world import World
+from tickwise.sim.rate import whole_number
 from tickwise.testing.failures import failure
 
 Play = Callable[[World], object]

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from tickwise.api.actor import Actor
+from tickwise.api.population import Population
+from tickwise.api.world import World
 from tickwise.data.diagnostics import printable
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.population import Population
-from tickwise.runtime.rate import whole_number
-from tickwise.runtime.world import World
+from tickwise.sim.rate import whole_number
+from tickwise.storage.faults import Fault
 from tickwise.testing.coverage import Coverage
-from tickwise.timeline.faults import Fault
 
 _MOST_FAULTS_SHOWN = 5
 

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
+from tickwise.api import copying
+from tickwise.api.driver import Mode
+from tickwise.api.errors import TickError
+from tickwise.api.world import World
 from tickwise.backends.runner import require_native
-from tickwise.runtime import copying
-from tickwise.runtime.crowd import Crowd
-from tickwise.runtime.desk import Mode
-from tickwise.runtime.errors import TickError
-from tickwise.runtime.rate import whole_number
-from tickwise.runtime.world import World
-from tickwise.timeline.differences import first_difference
-from tickwise.timeline.errors import DesyncError
-from tickwise.timeline.snapshot import Snapshot
+from tickwise.inspect.differences import first_difference
+from tickwise.persist.errors import DesyncError
+from tickwise.sim.executor import Executor
+from tickwise.sim.rate import whole_number
+from tickwise.storage.snapshot import Snapshot
 
 _ROLLBACK_ADVICE = (
     "Something that a rewind does not bring back has an effect: look for a global, an operator's "
@@ -48,7 +48,7 @@ def synctest(
         )
     twin = _Twin(world) if engines else None
     if twin:
-        world._desk.observers.append(twin)
+        world._driver.observers.append(twin)
     try:
         for _ in range(whole_number("ticks", ticks, 0)):
             if play:
@@ -58,7 +58,7 @@ def synctest(
                 _roll_back(world, rollback)
     finally:
         if twin:
-            world._desk.observers.remove(twin)
+            world._driver.observers.remove(twin)
 
 
 def _roll_back(world: World, depth: int) -> None:
@@ -82,7 +82,7 @@ class _Twin:
         self._engine: Literal["python", "native"] = (
             "python" if world.engine == "native" else "native"
         )
-        self._crowds: list[Crowd] = []
+        self._executors: list[Executor] = []
         self._other = World()
 
     def before_tick(self) -> None:
@@ -90,15 +90,15 @@ class _Twin:
 
     def after_tick(self) -> None:
         world, simulation = self._world, self._world._simulation
-        if self._crowds != list(simulation.crowds.values()):
-            self._crowds = list(simulation.crowds.values())
+        if self._executors != list(simulation.executors.values()):
+            self._executors = list(simulation.executors.values())
             settings = (world.hz, 0, self._engine, world.seed, world.threads)
-            self._other = copying.rebuild(World, settings, copying.take(world._desk))
-            self._other._desk.is_replaying = True
+            self._other = copying.rebuild(World, settings, copying.take(world._driver))
+            self._other._driver.is_replaying = True
         other, record = self._other._simulation, simulation.history.record(world.ticks)
         other.install(simulation.snapshot_as_began(world.ticks))
         other.directory = simulation.directory
-        with self._other._desk.inside(Mode.TICKING):
+        with self._other._driver.inside(Mode.TICKING):
             other.tick(None if record.is_fixed else record.flicks, replaying=True)
         sides = (f"on the {world.engine} engine", f"on the {self._engine} one")
         _compare(world, simulation.snapshot(), other.snapshot(), sides, _ENGINES_ADVICE)

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.api.actor import Actor
+from tickwise.api.listeners import Change
+from tickwise.api.population import Population
+from tickwise.api.world import World
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.predicates import Predicate
 from tickwise.editor.view import Json
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.crowd import Crowd
-from tickwise.runtime.listeners import Change
-from tickwise.runtime.population import Population
-from tickwise.runtime.world import World
-from tickwise.timeline.snapshot import row_of
+from tickwise.sim.executor import Executor
+from tickwise.storage.snapshot import row_of
 
 MOST_BREAKPOINTS = 100
 _NOBODY: NDArray[np.int64] = np.zeros(0, np.int64)
@@ -41,7 +41,7 @@ class Breakpoint:
     hits: int = 0
     # Why it cannot stop the game, since a reload.
     problem: str = ""
-    crowd: Crowd | None = None
+    executor: Executor | None = None
     listener: Callable[..., object] | None = None
     predicate: Predicate | None = None
     # The actors for which the expression held in the tick before.
@@ -95,19 +95,19 @@ class Breakpoints:
     def follow_jump(self) -> None:
         """Find them again by id after a reload. An expression that holds must fall first."""
         for each in self:
-            if each.crowd is not each.population._crowd:
+            if each.executor is not each.population._executor:
                 self._renew(each)
             if each.predicate:
-                rows = each.population._crowd.roster.snapshot().records
+                rows = each.population._executor.store.snapshot().records
                 each.held_for = self._holders(each, rows, rows)
 
     def test(self) -> None:
         """Look for an expression that has become true in the tick that has just committed."""
         for each in self.tested:
-            crowd = each.population._crowd
-            assert crowd.before is not None
-            committed = crowd.roster.snapshot().records
-            began = crowd.before[: len(committed)].view(crowd.layout.dtype)[:, 0]
+            executor = each.population._executor
+            assert executor.before is not None
+            committed = executor.store.snapshot().records
+            began = executor.before[: len(committed)].view(executor.layout.dtype)[:, 0]
             before, each.held_for = each.held_for, self._holders(each, began, committed)
             if len(each.held_for):
                 fresh = np.setdiff1d(each.held_for, _NOBODY if before is None else before, True)
@@ -116,7 +116,7 @@ class Breakpoints:
 
     def _holders(self, each: Breakpoint, began: Any, committed: Any) -> NDArray[np.int64]:
         assert each.predicate
-        ids, rows = each.population._crowd.roster.standing.ids, slice(None)
+        ids, rows = each.population._executor.store.header.ids, slice(None)
         if each.wish.actor is not None:
             row = row_of(ids, each.wish.actor)
             if row is None:
@@ -133,10 +133,10 @@ class Breakpoints:
 
     def _arm(self, each: Breakpoint) -> None:
         population, wish = each.population, each.wish
-        each.crowd, each.problem = population._crowd, ""
+        each.executor, each.problem = population._executor, ""
         is_wanted = each.enabled and self._is_active
         if wish.kind == "expression":
-            each.label, predicate = wish.subject, Predicate(wish.subject, each.crowd.layout)
+            each.label, predicate = wish.subject, Predicate(wish.subject, each.executor.layout)
             if is_wanted:
                 each.predicate = predicate
                 self.tested = [*self.tested, each]

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.editor.view import Json
+from tickwise.inspect.past import Past
 from tickwise.layout.row import Layout
-from tickwise.runtime.explain.past import Past
-from tickwise.timeline.history import state_after
-from tickwise.timeline.inputs import Key
-from tickwise.timeline.snapshot import PopulationSnapshot, Standing
+from tickwise.storage.history import state_after
+from tickwise.storage.inputs import Key
+from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot
 
 _MOST_LISTED = 40
 
@@ -27,22 +27,22 @@ class Census(NamedTuple):
     """`leaves` is a copy of each layer's column of states, so any thread may read it."""
 
     layout: Layout
-    standing: Standing
+    header: PopulationHeader
     leaves: list[NDArray[Any]]
     # The game's own dictionary, which may change: look up in it, or copy it.
     keys: dict[int, Key]
 
 
 def census_after(past: Past, tick: int) -> Census:
-    crowd = _population_after(past, tick)
-    records = crowd.records
+    executor = _population_after(past, tick)
+    records = executor.records
     leaves = [records[layer.state.name].copy() for layer in past.layout.layers]
-    return Census(past.layout, crowd.standing, leaves, past.simulation.directory.keys)
+    return Census(past.layout, executor.header, leaves, past.simulation.directory.keys)
 
 
 def census_view(census: Census, search: Search) -> Json:
-    layout, standing, leaves, keys = census
-    ids, faults = standing.ids, standing.faults
+    layout, header, leaves, keys = census
+    ids, faults = header.ids, header.faults
     found = np.flatnonzero(_fitting(census, search)) if any(search) else range(len(ids))
     listed = found[:_MOST_LISTED]
     return {
@@ -68,7 +68,7 @@ def name_of(actor: int, keys: dict[int, Key]) -> str:
 def _population_after(past: Past, tick: int) -> PopulationSnapshot:
     """Its states and faults are the committed ones. Its input may be the next tick's."""
     during, following = past.frame(tick), past.frame(tick + 1)
-    if during and following and following.standing.ids is following.previous.ids:
+    if during and following and following.header.ids is following.previous.ids:
         states = {None, *(layer.state.name for layer in past.layout.layers)}
         if not any(undo.cell in states for undo in following.undo):
             rows = following.rows[: len(following.previous.ids)]
@@ -77,7 +77,7 @@ def _population_after(past: Past, tick: int) -> PopulationSnapshot:
 
 
 def _fitting(census: Census, search: Search) -> NDArray[np.bool_]:
-    ids = census.standing.ids
+    ids = census.header.ids
     fits = np.ones(len(ids), np.bool_)
     if text := search.text.strip().casefold():
         named = [actor for actor, key in census.keys.copy().items() if text in str(key).casefold()]
@@ -85,7 +85,7 @@ def _fitting(census: Census, search: Search) -> NDArray[np.bool_]:
         is_id = number.isdecimal() and len(number) < 19
         fits &= np.isin(ids, [*named, int(number)] if is_id else named)
     if search.faulted:
-        fits &= np.isin(ids, list(census.standing.faults))
+        fits &= np.isin(ids, list(census.header.faults))
     if search.state:
         fits &= _inside(census, search.state)
     return fits
@@ -98,4 +98,4 @@ def _inside(census: Census, state_id: str) -> NDArray[np.bool_]:
             if state.id == state_id:
                 below = [other.index for other in states if state.index in other.chain]
                 return np.isin(leaves, below)
-    return np.zeros(len(census.standing.ids), np.bool_)
+    return np.zeros(len(census.header.ids), np.bool_)

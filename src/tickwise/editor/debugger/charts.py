@@ -10,15 +10,15 @@ from tickwise.data.time import to_seconds
 from tickwise.editor.debugger.lanes import plottable
 from tickwise.editor.values import to_text
 from tickwise.editor.view import Json, graph_view
-from tickwise.runtime.crowd import Crowd
+from tickwise.sim.executor import Executor
 
 
-def chart_view(crowd: Crowd) -> Json:
-    graph, variables = crowd.wiring.graph, crowd.layout.variables.values()
-    series = list(plottable(crowd.layout).items())
+def chart_view(executor: Executor) -> Json:
+    graph, variables = executor.wiring.graph, executor.layout.variables.values()
+    series = list(plottable(executor.layout).items())
     return {
-        "population": crowd.name,
-        "version": version_of(crowd),
+        "population": executor.name,
+        "version": version_of(executor),
         "layers": _layer_views(graph),
         "fields": [
             {
@@ -34,10 +34,10 @@ def chart_view(crowd: Crowd) -> Json:
     }
 
 
-def version_of(crowd: Crowd) -> str:
+def version_of(executor: Executor) -> str:
     """It changes when the drawing would, which a fingerprint does not."""
-    graph = crowd.wiring.graph
-    return f"{graph.fingerprint} {hash(graph.text)} {crowd.layout.size}"
+    graph = executor.wiring.graph
+    return f"{graph.fingerprint} {hash(graph.text)} {executor.layout.size}"
 
 
 def _layer_views(graph: Graph) -> list[Json]:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickwise.runtime.explain.past import Past
-from tickwise.timeline.history import Frame, TickRecord
-from tickwise.timeline.snapshot import row_of
+from tickwise.inspect.past import Past
+from tickwise.storage.history import Frame, TickRecord
+from tickwise.storage.snapshot import row_of
 
 
 class _Copy(NamedTuple):
@@ -24,7 +24,7 @@ class Excerpt(Past):
     """
 
     def __init__(self, past: Past) -> None:
-        super().__init__(past.simulation, past.crowd, past.actor)
+        super().__init__(past.simulation, past.executor, past.actor)
         self.needs_world = bool(past.layout.leases)
         self.first = self.last = 0
         self._copies: dict[int, _Copy] = {}
@@ -70,8 +70,8 @@ class Excerpt(Past):
     def _row_in(self, frame: Frame | None) -> bytes:
         if frame is None:
             return b""
-        if self._found[0] is not frame.standing.ids:
-            self._found = (frame.standing.ids, row_of(frame.standing.ids, self.actor))
+        if self._found[0] is not frame.header.ids:
+            self._found = (frame.header.ids, row_of(frame.header.ids, self.actor))
         return b"" if self._found[1] is None else frame.rows[self._found[1]].tobytes()
 
     def _own(self, copy: _Copy) -> _Copy:
@@ -81,6 +81,6 @@ class Excerpt(Past):
         if frame:
             ids = self._alone if row else self._alone[:0]
             rows = np.frombuffer(row, np.uint8).reshape(len(ids), self.layout.size)
-            standing, previous = frame.standing._replace(ids=ids), frame.previous._replace(ids=ids)
-            frame = Frame(standing, rows, previous, self.overwritten(frame))
+            header, previous = frame.header._replace(ids=ids), frame.previous._replace(ids=ids)
+            frame = Frame(header, rows, previous, self.overwritten(frame))
         return _Copy(record, frame, row)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwise.codegen.library import stands_still
+from tickwise.inspect.past import Past
+from tickwise.inspect.rerun import rerun
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.messages import KIND, TARGET, TO_EVERYONE
-from tickwise.runtime.explain.past import Past
-from tickwise.runtime.explain.rerun import rerun
 
 
 class Glimpse(NamedTuple):
@@ -36,7 +36,7 @@ def may_select(past: Past, began: bytes, committed: bytes) -> bool:
 
 
 def has_mail(past: Past, tick: int) -> bool:
-    mail = past.record(tick).common.mail
+    mail = past.record(tick).tick_state.mail
     if not len(mail):
         return False
     routed = {event.name for event in past.layout.messages.received}

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from tickwise.compiler.tables import Role, StateRow
 from tickwise.editor.debugger.tracks import Track, fed_fields, raised_fields
 from tickwise.editor.view import Json
+from tickwise.inspect.calls import result_name
 from tickwise.layout.layer import NO_STATE, LayerLayout, owner_names
 from tickwise.layout.row import Layout
-from tickwise.runtime.explain.calls import result_name
 
 _ABSENT = -2
 

@@ -7,6 +7,9 @@ from pathlib import Path
 from time import monotonic, perf_counter
 from typing import Any, Self, TypeVar
 
+from tickwise.api.actor import Actor
+from tickwise.api.watching import Watcher
+from tickwise.api.world import World
 from tickwise.editor.channel import Channel, RefusalError
 from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints, Wish
 from tickwise.editor.debugger.editors import Editors
@@ -16,10 +19,7 @@ from tickwise.editor.debugger.throttle import Throttle
 from tickwise.editor.debugger.viewer import Viewer, whole
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
-from tickwise.runtime import logic_files
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.watching import Watcher
-from tickwise.runtime.world import World
+from tickwise.persist import logic_files
 
 _Result = TypeVar("_Result")
 
@@ -64,7 +64,7 @@ class Debugger:
 
     def serve(self) -> None:
         """Answer the page without ticking. A game that stops calling `tick` calls this instead."""
-        self._world._desk.require_idle("serve the debugger")
+        self._world._driver.require_idle("serve the debugger")
         self._session.serve()
 
     def close(self) -> None:
@@ -87,7 +87,7 @@ class _LiveSession:
     """
 
     def __init__(self, world: World, logic: object) -> None:
-        self._world, self._desk, self._logic = world, world._desk, logic
+        self._world, self._driver, self._logic = world, world._driver, logic
         self.is_held = False
         # The ticks left before it pauses again, or 0 if it is to run on.
         self._steps = 0
@@ -106,15 +106,15 @@ class _LiveSession:
         self.channel = Channel(
             self._viewer.methods | {each.__name__: self._as_errand(each) for each in commands}
         )
-        found = next((each for each in self._desk.observers if isinstance(each, Watcher)), None)
+        found = next((each for each in self._driver.observers if isinstance(each, Watcher)), None)
         self._watcher = found or world.watch(logic, fallback="initial", on_message=self._tell)
         self._owns_watcher = found is None
-        self._desk.observers.append(self)
-        self._desk.tick = self._tick
+        self._driver.observers.append(self)
+        self._driver.tick = self._tick
 
     def close(self) -> None:
-        self._desk.tick = self._desk.run_tick
-        self._desk.observers.remove(self)
+        self._driver.tick = self._driver.run_tick
+        self._driver.observers.remove(self)
         self._breakpoints.activate(False)
         self.is_held = False
         if self._owns_watcher:
@@ -152,7 +152,7 @@ class _LiveSession:
             "overrides": self._overrides.view(),
             "editable": [name for name, each in world.populations.items() if each.graph.file],
             # Before the first tick, setting up is all that there is to see.
-            "setup": 0 if world.ticks else world._simulation.common.next_id,
+            "setup": 0 if world.ticks else world._simulation.tick_state.next_id,
         }
 
     def rest(self, work: float) -> float:
@@ -166,7 +166,7 @@ class _LiveSession:
                 raise RefusalError(f"{population.name} was not loaded from a file")
             if self._logic is not None:
                 return path, self._logic
-            return path, logic_files.sources_of(population._crowd.layout)
+            return path, logic_files.sources_of(population._executor.layout)
 
         return self.visit(find)
 
@@ -231,10 +231,10 @@ class _LiveSession:
 
     def _tick(self, flicks: int | None) -> None:
         if self.is_held:
-            self._desk.require_idle("tick")
+            self._driver.require_idle("tick")
         else:
             began = perf_counter()
-            self._desk.run_tick(flicks)
+            self._driver.run_tick(flicks)
             self._throttle.ticking += perf_counter() - began
         self.serve()
 
@@ -246,10 +246,10 @@ class _LiveSession:
         return ask
 
     def _actor(self, actor: int) -> Actor:
-        crowd = self._world._simulation.find(whole(actor, "actor"))
-        if crowd is None:
+        executor = self._world._simulation.find(whole(actor, "actor"))
+        if executor is None:
             raise RefusalError(f"actor #{actor} is not in the world any more")
-        return self._world.population(crowd.name)._actor(actor)
+        return self._world.population(executor.name)._actor(actor)
 
     def _stop_at(self, met: Breakpoint, actor: int) -> None:
         met.hits += 1

@@ -9,8 +9,8 @@ from tickwise.data.time import to_seconds
 from tickwise.editor.debugger.charts import is_nameable
 from tickwise.editor.debugger.tracks import Track
 from tickwise.editor.view import Json
+from tickwise.inspect.records import Check, LayerTrace, Trace
 from tickwise.layout.layer import LayerLayout
-from tickwise.runtime.explain.records import Check, LayerTrace, Trace
 
 _MOST_ELEMENTS = 32
 _DECISIONS = ("transitions", "selections", "tasks")

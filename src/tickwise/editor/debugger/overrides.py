@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from tickwise.api.actor import Actor
+from tickwise.api.fields import find_cell
 from tickwise.compiler.tables import Role
 from tickwise.data.fields import FieldType, Value
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.moments import spelt
 from tickwise.editor.values import from_text
 from tickwise.editor.view import Json
-from tickwise.runtime.access import find_cell
-from tickwise.runtime.actor import Actor
 
 
 class Overrides:
@@ -19,11 +19,11 @@ class Overrides:
         self.given: dict[tuple[Actor, Role, str], Value] = {}
 
     def raise_signal(self, actor: Actor, name: str) -> None:
-        find_cell(actor.population._crowd.layout, Role.SIGNAL, name)
+        find_cell(actor.population._executor.layout, Role.SIGNAL, name)
         self.given[actor, Role.SIGNAL, name] = True
 
     def hold(self, actor: Actor, name: str, text: str) -> None:
-        kind = find_cell(actor.population._crowd.layout, Role.INTENT, name).type
+        kind = find_cell(actor.population._executor.layout, Role.INTENT, name).type
         try:
             self.given[actor, Role.INTENT, name] = kind.coerce(_parsed(kind, from_text(text)))
         except (TypeError, ValueError) as error:
@@ -60,5 +60,5 @@ def _parsed(kind: FieldType, value: Any) -> Any:
 
 
 def _shown(actor: Actor, name: str, value: Value) -> str:
-    cell = actor.population._crowd.layout.cells.get(name)
+    cell = actor.population._executor.layout.cells.get(name)
     return spelt(cell.type.present(value) if cell and cell.type.length is None else value)

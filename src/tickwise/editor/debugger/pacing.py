@@ -7,9 +7,9 @@ import time
 import webbrowser
 from collections.abc import Callable
 
+from tickwise.api.world import World
 from tickwise.editor.debugger.live import Debugger
 from tickwise.editor.debugger.tracks import WINDOW
-from tickwise.runtime.world import World
 
 _HISTORY_BYTES = 128 << 20
 _NAP_SECONDS = 0.005

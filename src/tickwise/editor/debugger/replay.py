@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Self, TypeVar
 from urllib.parse import urlencode
 
+from tickwise.api.actor import Actor
+from tickwise.api.recording import Recording
+from tickwise.api.world import World
 from tickwise.editor.channel import Channel
 from tickwise.editor.debugger.pacing import affordable_history
 from tickwise.editor.debugger.viewer import Viewer
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.recording import Recording
-from tickwise.runtime.world import World
 
 _Result = TypeVar("_Result")
 # Opens the recording so that its worlds keep this many ticks of history.

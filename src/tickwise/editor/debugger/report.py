@@ -7,6 +7,7 @@ import html
 import json
 import re
 
+from tickwise.api.actor import Actor
 from tickwise.data.files import FilePath, write_atomically
 from tickwise.editor.debugger.census import name_of
 from tickwise.editor.debugger.charts import chart_view
@@ -16,8 +17,7 @@ from tickwise.editor.debugger.replay import recorded_status
 from tickwise.editor.debugger.tracks import WINDOW, Tracker
 from tickwise.editor.server import BUNDLE, require_bundle
 from tickwise.editor.view import Json
-from tickwise.runtime.actor import Actor
-from tickwise.runtime.explain.assembly import past_of
+from tickwise.inspect.assembly import past_of
 
 _PAGE = """\
 <!doctype html>
@@ -60,7 +60,7 @@ def write_report(actor: Actor, path: FilePath) -> range:
 
 
 def _run(actor: Actor) -> Json:
-    world, crowd = actor.world, actor.population._crowd
+    world, executor = actor.world, actor.population._executor
     if world.ticks == 0:
         world._simulation.restart_history()
     past = past_of(actor)
@@ -71,8 +71,8 @@ def _run(actor: Actor) -> Json:
     return {
         "status": recorded_status("report", float(world.hz), ticks),
         "actor": {"id": actor.id, "name": name_of(actor.id, world._simulation.directory.keys)},
-        "chart": chart_view(crowd),
-        "timeline": timeline_view(track, plottable(crowd.layout)),
+        "chart": chart_view(executor),
+        "timeline": timeline_view(track, plottable(executor.layout)),
         "moments": [moment_view(actor.trace(tick), track) for tick in ticks],
         "answers": [actor.why(tick=tick).text for tick in ticks],
     }

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from tickwise.editor.debugger.excerpts import Excerpt
 from tickwise.editor.debugger.glimpses import NOTHING, Glimpse, glimpse, has_mail, may_select
+from tickwise.inspect.past import Past
 from tickwise.layout.cells import Cell
 from tickwise.layout.row import Layout
-from tickwise.runtime.explain.past import Past
-from tickwise.timeline.faults import Fault
+from tickwise.storage.faults import Fault
 
 # The most ticks that a timeline shows at once.
 WINDOW = 3600

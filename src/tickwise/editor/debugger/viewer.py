@@ -6,6 +6,8 @@ from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
+from tickwise.api.population import Population
+from tickwise.api.world import World
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.census import Census, Search, census_after, census_view, name_of
 from tickwise.editor.debugger.charts import chart_view, version_of
@@ -13,11 +15,9 @@ from tickwise.editor.debugger.lanes import timeline_view
 from tickwise.editor.debugger.moments import moment_view
 from tickwise.editor.debugger.tracks import Track, Tracker, fed_fields
 from tickwise.editor.view import Json
-from tickwise.runtime.explain.assembly import chosen_tick, past_of, trace_of
-from tickwise.runtime.explain.past import Past
-from tickwise.runtime.explain.records import Trace
-from tickwise.runtime.population import Population
-from tickwise.runtime.world import World
+from tickwise.inspect.assembly import chosen_tick, past_of, trace_of
+from tickwise.inspect.past import Past
+from tickwise.inspect.records import Trace
 
 _Result = TypeVar("_Result")
 
@@ -64,8 +64,10 @@ class Viewer:
         self._trackers = {}
 
     def chart(self, population: str, tick: int | None = None) -> Json:
-        crowd = self._host.visit(lambda world: world.population(population)._crowd, _tick(tick))
-        return chart_view(crowd)
+        executor = self._host.visit(
+            lambda world: world.population(population)._executor, _tick(tick)
+        )
+        return chart_view(executor)
 
     def look(
         self,
@@ -172,14 +174,14 @@ class Viewer:
             simulation.restart_history()
         population = populations.get(name or "") or next(iter(populations.values()))
         tick = world.ticks if tick is None else min(max(tick, world.oldest_tick), world.ticks)
-        census = census_after(Past(simulation, population._crowd, 0), tick)
+        census = census_after(Past(simulation, population._executor, 0), tick)
         view |= {
             "population": population.name,
-            "version": version_of(population._crowd),
+            "version": version_of(population._executor),
             "tick": tick,
         }
         if actor is None or population.name != name:
-            actor = next(iter(census.standing.ids[:1].tolist()), None)
+            actor = next(iter(census.header.ids[:1].tolist()), None)
         if actor is None:
             return _Gathered(view, census)
         view["actor"] = {"id": whole(actor, "actor"), "name": name_of(actor, census.keys)}

@@ -1,0 +1,101 @@
+"""The decorators by which a game listens to a population."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar, overload
+
+from tickwise.api.listeners import Listeners, Topic
+from tickwise.data.blocks import Event
+from tickwise.layout.messages import ENTERED, EXITED, SWITCHED
+from tickwise.sim.executor import Executor
+from tickwise.sim.sending import block_of
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+class _Decorator(Protocol):
+    def __call__(self, listener: _Function, /) -> _Function: ...
+
+
+class Listening:
+    """Each decorator works with or without brackets. With nothing in them, it hears everything.
+
+    A listener is called after the tick has committed, with the actor, and if it takes a second
+    argument, with the detail that its decorator names.
+    """
+
+    _executor: Executor
+    _listeners: Listeners
+
+    @overload
+    def on_enter(self, state: _Function) -> _Function: ...
+    @overload
+    def on_enter(self, state: str | None = None, layer: str | None = None) -> _Decorator: ...
+    def on_enter(self, state: Any = None, layer: str | None = None) -> Any:
+        """Listen for entries into a state. The detail is the state's path."""
+        return self._listen_to_state(ENTERED, state, layer)
+
+    @overload
+    def on_exit(self, state: _Function) -> _Function: ...
+    @overload
+    def on_exit(self, state: str | None = None, layer: str | None = None) -> _Decorator: ...
+    def on_exit(self, state: Any = None, layer: str | None = None) -> Any:
+        """Listen for exits from a state. The detail is the state's path."""
+        return self._listen_to_state(EXITED, state, layer)
+
+    @overload
+    def on_event(self, event: type[Event] | str | None = None) -> _Decorator: ...
+    @overload
+    def on_event(self, event: _Function) -> _Function: ...
+    def on_event(self, event: Any = None) -> Any:
+        """Listen for an event that these actors emit. The detail is the event."""
+        if not isinstance(event, str | type):
+            return self._listen(("event", None), event)
+        emitted = self._executor.layout.messages.emitted
+        where = f"the events that {self._executor.name} emits"
+        return self._listen(("event", block_of(event, emitted, "event", where).name))
+
+    @overload
+    def on_transition(self, listener: _Function) -> _Function: ...
+    @overload
+    def on_transition(self) -> _Decorator: ...
+    def on_transition(self, listener: Any = None) -> Any:
+        """Listen for every change of state. The detail has `layer`, `source` and `target`."""
+        return self._listen((SWITCHED, None), listener)
+
+    @overload
+    def on_fault(self, listener: _Function) -> _Function: ...
+    @overload
+    def on_fault(self) -> _Decorator: ...
+    def on_fault(self, listener: Any = None) -> Any:
+        """Listen for faults, so that `tick` does not raise them. The detail is the fault."""
+        return self._listen(("fault", None), listener)
+
+    @overload
+    def on_restore(self, listener: _Function) -> _Function: ...
+    @overload
+    def on_restore(self) -> _Decorator: ...
+    def on_restore(self, listener: Any = None) -> Any:
+        """Listen for actors that a load creates, or that a rewind brings back."""
+        return self._listen(("restore", None), listener)
+
+    def remove_listener(self, listener: Callable[..., object]) -> None:
+        self._listeners.remove(listener)
+        self._executor.is_listened_to = self._listeners.need_notes
+
+    def _listen_to_state(self, kind: int, state: object, layer: str | None) -> Any:
+        if not isinstance(state, str):
+            if layer is not None:
+                raise TypeError("name a state too: a layer only says where to look for it")
+            return self._listen((kind, None), state)
+        found, members = self._executor.names.state(state, layer)
+        return self._listen((kind, found.layout.table.states[members.start].id))
+
+    def _listen(self, topic: Topic, listener: Any = None) -> Any:
+        """Add `listener`, or without one, return a decorator that does."""
+
+        def register(function: _Function) -> _Function:
+            self._listeners.add(topic, function, has_detail=topic[0] != "restore")
+            self._executor.is_listened_to = self._listeners.need_notes
+            return function
+
+        return register if listener is None else register(listener)

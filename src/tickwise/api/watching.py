@@ -1,0 +1,231 @@
+"""Reloads populations when their assets or their logic change on disk."""
+
+import contextlib
+import sys
+import threading
+import traceback
+import weakref
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from tickwise.api import reloading, saving
+from tickwise.compiler import check, load, loads
+from tickwise.compiler.graph import Graph
+from tickwise.data.diagnostics import CompileError, printable
+from tickwise.data.errors import MissingExtraError, TickwiseError
+from tickwise.persist import logic_files
+from tickwise.persist.logic_files import Namespace
+from tickwise.persist.migration.report import Fallback, Migrate, MigrationReport
+from tickwise.sim.executor import Executor
+
+if TYPE_CHECKING:
+    from tickwise.api.world import World
+
+_POLL_MS = 100
+
+
+class Watcher:
+    """Made by `world.watch`. A thread only notices changes; the next tick does the reload."""
+
+    def __init__(
+        self,
+        world: "World",
+        logic: object,
+        fallback: Fallback,
+        migrate: Migrate,
+        on_message: Callable[[str], object] | None,
+    ) -> None:
+        world._driver.require_idle("start watching")
+        saving.check_choices(fallback, migrate)
+        self._world, self._logic, self._choices = world, logic, (fallback, migrate)
+        self._on_message = on_message or (lambda text: print(text, file=sys.stderr))
+        self._subjects: dict[str, _Subject] = {}
+        # Each file's content: as the world runs it, and as it was when last tried.
+        self._running: dict[Path, bytes | None] = {}
+        self._tried: dict[Path, bytes | None] = {}
+        self._is_due = threading.Event()
+        self._stop_thread: Callable[[], object] = lambda: None
+        self._folders: set[Path] | None = None
+        self._survey()
+        world._driver.observers.append(self)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(self._tried)
+
+    def poll(self) -> MigrationReport | None:
+        """Look at the files now, as a paused game must. None means that nothing was reloaded."""
+        self._world._driver.require_idle("reload")
+        self._is_due.clear()
+        self._survey()
+        now = {file: _content(file) for file in self._tried}
+        if now == self._tried:
+            return None
+        self._tried = now
+        changed = {file for file, content in now.items() if content != self._running[file]}
+        if not changed:
+            self._on_message("The files are back to what is running.")
+            return None
+        try:
+            return self._reload(changed)
+        except TickwiseError as error:
+            self._note_files(error)
+            self._on_message(f"{error}\nThe old graph runs on.")
+        except (Exception, SystemExit) as error:
+            self._on_message(f"{_user_traceback(error)}\nThe old graph runs on.")
+        return None
+
+    def close(self) -> None:
+        self._stop_thread()
+        if self in self._world._driver.observers:
+            self._world._driver.observers.remove(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return printable(f"<Watcher of {', '.join(file.name for file in self.files) or 'nothing'}>")
+
+    def before_tick(self) -> None:
+        if self._is_due.is_set() or len(self._subjects) < len(self._world._simulation.executors):
+            self.poll()
+
+    def after_tick(self) -> None:
+        pass
+
+    def jumped(self) -> None:
+        executors = self._world._simulation.executors
+        if any(subject.executor is not executors[name] for name, subject in self._subjects.items()):
+            self._is_due.set()
+
+    def _reload(self, changed: set[Path]) -> MigrationReport | None:
+        again = self._modules_after(changed)
+        changed = changed | set(again)
+        affected = {n: s for n, s in self._subjects.items() if not changed.isdisjoint(s.files)}
+        affected = affected or self._subjects
+        with logic_files.running_again((each, self._tried[f] or b"") for f, each in again.items()):
+            swaps = {name: reloading.Swap(subject.compile()) for name, subject in affected.items()}
+            result = reloading.reload(self._world, swaps, *self._choices)
+        self._running = dict(self._tried)
+        for name, subject in affected.items():
+            subject.executor = self._world._simulation.executors[name]
+        self._survey()
+        warnings = [str(each) for swap in swaps.values() for each in swap.graph.warnings]
+        heading = printable(f"Reloaded {', '.join(swaps)}.")
+        self._on_message("\n".join([*warnings, heading, *map(str, result)]))
+        return result
+
+    def _modules_after(self, changed: set[Path]) -> dict[Path, Namespace]:
+        """Each changed module and all that came later, since they may have imported from it."""
+        every = (each for subject in self._subjects.values() for each in subject.modules)
+        again: dict[Path, Namespace] = {}
+        for namespace in logic_files.in_import_order(every):
+            file = logic_files.file_of(namespace)
+            if file and (again or file in changed):
+                if self._tried[file] is None:
+                    raise TickwiseError(f"{file} is gone, or cannot be read")
+                again[file] = namespace
+        return again
+
+    def _survey(self) -> None:
+        for name, executor in self._world._simulation.executors.items():
+            if name not in self._subjects or self._subjects[name].executor is not executor:
+                self._subjects[name] = _Subject(executor, self._logic)
+        self._add(file for subject in self._subjects.values() for file in subject.files)
+
+    def _note_files(self, error: TickwiseError) -> None:
+        """A broken edit may link to a file that no good one has, and the cure may come there."""
+        if isinstance(error, CompileError):
+            self._add(file for each in self._subjects.values() for file in each.wanted_links())
+
+    def _add(self, files: Iterable[Path]) -> None:
+        for file in files:
+            if file not in self._tried:
+                self._running[file] = self._tried[file] = _content(file)
+        folders = {file.resolve().parent for file in self._tried if file.resolve().parent.is_dir()}
+        if folders != self._folders:
+            self._stop_thread()
+            self._folders = folders
+            self._stop_thread = weakref.finalize(self, _start_thread(folders, self._is_due))
+
+
+class _Subject:
+    """A population, and the files that it comes from."""
+
+    def __init__(self, executor: Executor, logic: object) -> None:
+        self.executor = executor
+        self._file = Path(self._graph.file).absolute() if Path(self._graph.file).is_file() else None
+        self._sources = logic_files.sources_of(executor.layout) if logic is None else logic
+        self.modules = logic_files.namespaces_in(
+            [self._sources, logic_files.operator_homes(executor.layout)]
+        )
+
+    @property
+    def files(self) -> list[Path]:
+        files = [self._file, *map(Path, self._graph.links), *map(logic_files.file_of, self.modules)]
+        return [file for file in files if file]
+
+    def compile(self) -> Graph:
+        if self._file is None:
+            return loads(self._graph.text, self._sources, file=self._graph.file)
+        return load(self._file, self._sources)
+
+    def wanted_links(self) -> list[Path]:
+        return list(map(Path, check(self._file, self._sources).links)) if self._file else []
+
+    @property
+    def _graph(self) -> Graph:
+        return self.executor.wiring.graph
+
+
+def _start_thread(folders: set[Path], is_due: threading.Event) -> Callable[[], None]:
+    """Returns what stops it. Folders are watched, since editors save by renaming."""
+    try:
+        import watchfiles
+    except ImportError:
+        raise MissingExtraError.of("world.watch()", "watch") from None
+    must_stop = threading.Event()
+
+    def follow() -> None:
+        changes = watchfiles.watch(
+            *folders,
+            watch_filter=None,
+            recursive=False,
+            stop_event=must_stop,
+            rust_timeout=_POLL_MS,
+            yield_on_timeout=True,
+        )
+        for number, changed in enumerate(changes):
+            # The first look covers the moment before the watch had begun.
+            if changed or number == 0:
+                is_due.set()
+
+    def stop() -> None:
+        must_stop.set()
+        if thread.is_alive() and thread is not threading.current_thread():
+            thread.join()
+
+    thread = threading.Thread(target=follow, name="tickwise watch", daemon=True)
+    if folders:
+        thread.start()
+    return stop
+
+
+def _content(file: Path) -> bytes | None:
+    try:
+        return file.read_bytes()
+    except OSError:
+        return None
+
+
+def _user_traceback(error: BaseException) -> str:
+    own = (str(Path(__file__).parents[1]), contextlib.__file__)
+    frames = [
+        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(own)
+    ]
+    text = "".join([*traceback.format_list(frames), *traceback.format_exception_only(error)])
+    return "\n".join(map(printable, text.splitlines()))

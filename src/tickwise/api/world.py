@@ -1,0 +1,344 @@
+"""The world: populations that tick together."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from os import PathLike
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+
+from tickwise.api import copying, operator_hooks, rewinding
+from tickwise.api.actor import Actor
+from tickwise.api.driver import Driver, Mode
+from tickwise.api.leases import Leases
+from tickwise.api.population import Population
+from tickwise.backends.runner import require_native
+from tickwise.backends.worker import Limits
+from tickwise.compiler.graph import Graph
+from tickwise.data.blocks import Event, Lease, Shared
+from tickwise.data.diagnostics import printable
+from tickwise.data.errors import unknown_name
+from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.layout.messages import TO_EVERYONE
+from tickwise.sim.rate import Rate, real_number, tick_length, whole_number
+from tickwise.sim.sending import block_of, send_input
+from tickwise.sim.shared import SharedFields
+from tickwise.sim.simulation import Simulation
+from tickwise.sim.wiring import check_shared_names, wire
+from tickwise.storage.checksum import checksum_of
+from tickwise.storage.inputs import Key
+
+if TYPE_CHECKING:
+    from tickwise.api.recorder import Recorder
+    from tickwise.api.watching import Watcher
+    from tickwise.editor.debugger import Debugger
+    from tickwise.persist.migration.report import Fallback, Migrate, MigrationReport
+
+_Shared = TypeVar("_Shared", bound=Shared)
+_ENGINES = ("python", "native")
+_MOST = {"history": 10_000_000, "threads": 1024, "inbox": 65_536, "outbox": 65_536}
+
+
+class World:
+    """Ticks at `hz`, and can go back `history` ticks. Only the native engine uses `threads`.
+
+    The same graphs, `seed` and input always give the same state.
+    """
+
+    def __init__(
+        self,
+        hz: float = 60,
+        history: int = 120,
+        engine: Literal["python", "native"] = "python",
+        seed: int = 0,
+        threads: int = 1,
+    ) -> None:
+        if engine not in _ENGINES:
+            raise unknown_name("engine", engine, "Tickwise", _ENGINES)
+        self._threads = _limited("threads", threads, 1)
+        seed = whole_number("seed", seed, -(1 << 63))
+        if engine == "native":
+            require_native()
+        native_threads = self._threads if engine == "native" else 0
+        self._simulation = Simulation(
+            Rate(hz), _limited("history", history, 0), seed, native_threads
+        )
+        self._driver = Driver(self._simulation, operator_hooks.after_undone_tick)
+        # Real time that `advance` has not yet ticked, in FLICKS_PER_SECOND parts of a tick.
+        self._owed = 0
+        self._debugger: Debugger | None = None
+
+    @property
+    def hz(self) -> float:
+        return self._simulation.rate.hz
+
+    @property
+    def history(self) -> int:
+        return self._simulation.history.length
+
+    @property
+    def engine(self) -> Literal["python", "native"]:
+        return "native" if self._simulation.threads else "python"
+
+    @property
+    def seed(self) -> int:
+        return self._simulation.seed
+
+    @property
+    def threads(self) -> int:
+        return self._threads
+
+    @property
+    def ticks(self) -> int:
+        """How many ticks have been committed. The first is number 1."""
+        return self._simulation.ticks
+
+    @property
+    def oldest_tick(self) -> int:
+        """The earliest tick that history holds."""
+        return self._simulation.history.oldest
+
+    @property
+    def populations(self) -> Mapping[str, Population]:
+        """By name, in the order that they tick."""
+        return MappingProxyType(self._driver.populations)
+
+    def add(
+        self,
+        graph: Graph,
+        operators: Iterable[object] = (),
+        *,
+        name: str | None = None,
+        allow_unconsumed: bool = False,
+        inbox: int = 16,
+        outbox: int = 32,
+    ) -> Population:
+        """Add a graph and its operators, as an empty population.
+
+        `inbox` and `outbox` are how many events an actor may receive and emit in one tick. Raises
+        CompileError if they do not fit together, or if the native engine cannot run the logic.
+        """
+        self._driver.require_idle("add a graph")
+        limits = Limits(_limited("inbox", inbox, 1), _limited("outbox", outbox, 1))
+        wiring = wire(graph, operators, limits, allow_unconsumed)
+        name = graph.name if name is None else name
+        if not isinstance(name, str):
+            raise TypeError(f"a population's name is a str, not {name!r}")
+        if name in self._driver.populations:
+            raise ValueError(f'this world already has a population "{name}": pass another name=')
+        check_shared_names(
+            wiring, (executor.wiring for executor in self._simulation.executors.values())
+        )
+        executor = self._simulation.new_executor(name, wiring)
+        self._simulation.adopt(executor)
+        population = self._driver.populations[name] = Population(self, self._driver, executor)
+        return population
+
+    def population(self, name: str) -> Population:
+        if name not in self._driver.populations:
+            raise unknown_name("population", name, "this world", self._driver.populations)
+        return self._driver.populations[name]
+
+    def actor(self, key: Key, /) -> Actor:
+        """The actor that has this key, or failing that, this id."""
+        simulation = self._simulation
+        by_id = [] if isinstance(key, str) else [whole_number("an id", key, -(1 << 63))]
+        for actor in (*simulation.directory.holders(key), *by_id):
+            if executor := simulation.find(actor):
+                return self._driver.populations[executor.name]._actor(actor)
+        keys = (str(k) for a, k in simulation.directory.keys.items() if simulation.find(a))
+        raise unknown_name("actor", key, "this world", keys)
+
+    def shared(self, block: type[_Shared]) -> _Shared:
+        """The world's one copy of a shared block, to read and to set between ticks."""
+        known = (
+            each
+            for executor in self._simulation.executors.values()
+            for each in executor.layout.shared
+        )
+        spec, driver = block_of(block, known, "shared block", "this world's graphs"), self._driver
+
+        def can_write() -> bool:
+            return driver.mode not in (Mode.TICKING, Mode.PREVIEWING)
+
+        return cast(
+            "_Shared", SharedFields(driver.shared, spec, can_write, driver.require_writable)
+        )
+
+    def leases(self, lease: type[Lease] | str) -> Leases:
+        """Who holds the slots of a kind of lease."""
+        spec = block_of(lease, self._simulation.leases, "lease", "this world's graphs")
+        return Leases(self._driver, spec)
+
+    def broadcast(self, event: Event | str) -> None:
+        """Deliver an event, in the next tick, to every actor whose graph lists it."""
+        layouts = [executor.layout for executor in self._simulation.executors.values()]
+        self._driver.submit(send_input(layouts, event, TO_EVERYONE))
+
+    def tick(self, dt: float | None = None) -> None:
+        """Run one tick of `1 / hz` seconds, or of `dt`, and then call listeners.
+
+        Raises TickError, after the tick has counted, for a fault that no listener heard or a
+        listener that raised.
+        """
+        self._driver.tick(None if dt is None else tick_length(dt))
+
+    def advance(self, elapsed: float, max_ticks: int | None = None) -> int:
+        """Run as many whole ticks as `elapsed` seconds complete, and return how many.
+
+        What is left over counts next time. Time beyond `max_ticks` is forgotten, so that one slow
+        frame does not make the next one slower.
+        """
+        self._driver.require_idle("advance")
+        if real_number("elapsed", elapsed) < 0:
+            raise ValueError(f"elapsed must be 0 or more seconds, not {elapsed!r}")
+        most = None if max_ticks is None else whole_number("max_ticks", max_ticks, 0)
+        self._owed += round(float(elapsed) * self.hz * FLICKS_PER_SECOND)
+        due, part = divmod(self._owed, FLICKS_PER_SECOND)
+        if most is not None and due > most:
+            due, self._owed = most, most * FLICKS_PER_SECOND + part
+        for done in range(due):
+            if self._debugger and self._debugger.paused:
+                self._owed = part
+                self._debugger.serve()
+                return done
+            self._owed -= FLICKS_PER_SECOND
+            self._driver.tick(None)
+        return due
+
+    def checksum(self, tick: int | None = None) -> str:
+        """A digest of the present, or of the state after `tick`. Equal on either engine."""
+        self._driver.shared.record()
+        if tick is None:
+            return checksum_of(self._simulation.snapshot())
+        if self._driver.mode in (Mode.TICKING, Mode.PREVIEWING):
+            self._driver.require_idle("look at another tick")
+        return checksum_of(self._simulation.snapshot_after(tick))
+
+    def preview(self, tick: int) -> AbstractContextManager[None]:
+        """Within a `with` block, show the state after `tick`. Nothing can be changed there."""
+        return rewinding.preview(self._driver, tick)
+
+    def rewind(self, tick: int) -> None:
+        """Go back to the state after `tick`, and forget all that came later."""
+        rewinding.rewind(self._driver, tick)
+
+    def resimulate(self, after: int, correct: Callable[[int], object] | None = None) -> None:
+        """Rewind to `after`, and replay the recorded input up to the present.
+
+        `correct(tick)` is called before each tick, with its input in place, and may change it.
+        """
+        rewinding.resimulate(self._driver, after, correct)
+
+    def save(self, path: str | PathLike[str], *, binary: bool | None = None) -> None:
+        """Write the whole state: as JSON if the name ends in `.json`, or else in binary.
+
+        The file is replaced in one step, so a crash leaves the old save or the new one.
+        """
+        from tickwise.api import saving
+
+        saving.save(self, path, binary)
+
+    def restore(
+        self, path: str | PathLike[str], *, fallback: "Fallback" = None, migrate: "Migrate" = None
+    ) -> "MigrationReport":
+        """Replace the whole state with a save's, and return what had to be adapted.
+
+        Add the graphs first; they may have been edited since. An actor whose state is gone goes
+        to `fallback`: a state, "initial", or a dict of these by old state or layer. `migrate` may
+        change each `SavedActor`. After a SaveError or a RestoreError, nothing has changed.
+        """
+        from tickwise.api import saving
+
+        return saving.restore(self, path, fallback, migrate)
+
+    def record(self, path: str | PathLike[str], *, checksum_every: int = 1) -> "Recorder":
+        """Stream the graphs, a save and each tick's input to a file, for `tw.Recording` to play."""
+        from tickwise.api.recorder import Recorder
+
+        return Recorder(self, path, checksum_every)
+
+    def watch(
+        self,
+        logic: object = None,
+        *,
+        fallback: "Fallback" = None,
+        migrate: "Migrate" = None,
+        on_message: Callable[[str], object] | None = None,
+    ) -> "Watcher":
+        """Reload populations, at the start of a tick, when their assets or logic files change.
+
+        `logic` is by default the modules that the graphs use. After a broken edit the old graph
+        runs on. What happened goes to `on_message`, or else to stderr.
+        """
+        from tickwise.api.watching import Watcher
+
+        return Watcher(self, logic, fallback, migrate, on_message)
+
+    def debug(
+        self,
+        logic: object = None,
+        *,
+        history: int | None = None,
+        paused: bool = False,
+        port: int | None = None,
+    ) -> str:
+        """Attach the debugger, unless it is attached, and return the address of its page.
+
+        It answers the page inside `tick` and `advance`, which run no tick while it is paused.
+        `history` lengthens the world's. `logic` is as for `watch`.
+        """
+        from tickwise.editor.debugger import Debugger
+
+        self._driver.require_idle("attach the debugger")
+        if history is not None:
+            self._simulation.lengthen_history(_limited("history", history, 0))
+        debugger = self._debugger or Debugger(self, logic, port)
+        if paused:
+            debugger.pause()
+        return debugger.url
+
+    @property
+    def debugger(self) -> "Debugger | None":
+        """What `debug` attached, until it is closed."""
+        return self._debugger
+
+    @property
+    def paused(self) -> bool:
+        """Whether the debugger holds the world, so that the next `tick` will run none."""
+        return self._debugger is not None and self._debugger.paused
+
+    def fork(self) -> "World":
+        """An independent world in the same state, with no listeners and no history.
+
+        It has the same owners and operator objects. `copy.deepcopy` copies those too.
+        """
+        make, arguments, state = self.__reduce__()
+        world: World = make(*arguments)
+        world.__setstate__(state)
+        return world
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._driver.shared.record()
+        if self._driver.mode is Mode.TICKING:
+            self._driver.require_idle("copy the world")
+        settings = (self.hz, self.history, self.engine, self.seed, self.threads)
+        return (
+            copying.rebuild,
+            (World, settings, copying.take(self._driver)),
+            (copying.owners(self._driver), self._owed),
+        )
+
+    def __setstate__(self, state: tuple[dict[int, object], int]) -> None:
+        owners, self._owed = state
+        self._simulation.directory.owners.update(owners)
+
+    def __repr__(self) -> str:
+        parts = [f"{name}: {len(population):,}" for name, population in self.populations.items()]
+        listed = ", ".join(parts) or "no populations"
+        return printable(f"<World at tick {self.ticks:,}, {self.hz:g} Hz, {self.engine}: {listed}>")
+
+
+def _limited(name: str, value: int, least: int) -> int:
+    if whole_number(name, value, least) > _MOST[name]:
+        raise ValueError(f"{name} can be at most {_MOST[name]:,}, not {value:,}")
+    return int(value)

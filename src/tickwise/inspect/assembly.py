@@ -1,0 +1,161 @@
+"""Puts a trace together from a rerun."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from tickwise.api.driver import Mode
+from tickwise.codegen.library import stands_still
+from tickwise.compiler.tables import Role
+from tickwise.data.time import to_seconds
+from tickwise.inspect.calls import Calls, result_name
+from tickwise.inspect.choices import Choice
+from tickwise.inspect.operations import operation_fields
+from tickwise.inspect.past import Past
+from tickwise.inspect.records import Call, Feed, LayerTrace, Status, Trace
+from tickwise.inspect.rerun import Report, Rerun, Written, rerun
+from tickwise.inspect.tasks import Tasks
+from tickwise.inspect.wording import signal_name
+from tickwise.layout.layer import LayerLayout
+from tickwise.layout.row import FAULTED, STOPPED
+
+if TYPE_CHECKING:
+    from tickwise.api.actor import Actor
+
+_DIVERGED = (
+    "run again, this tick ends differently, so this account may be wrong: "
+    "the logic depends on something outside the actor, such as a global"
+)
+
+
+def trace(actor: "Actor", tick: int | None = None) -> Trace:
+    past = past_of(actor)
+    return trace_of(past, str(actor), chosen_tick(past, tick))
+
+
+def past_of(actor: "Actor") -> Past:
+    driver = actor.population._driver
+    if driver.mode is Mode.TICKING:
+        driver.require_idle("explain a tick")
+    return Past(driver.simulation, actor.population._executor, actor.id)
+
+
+def chosen_tick(past: Past, tick: int | None) -> int:
+    now = past.simulation.ticks
+    return past.simulation.history.check(now if tick is None else tick, now)
+
+
+def trace_of(past: Past, name: str, tick: int) -> Trace:
+    layers = past.layout.layers
+    if absence := _absence(past, name, tick):
+        blank = (LayerTrace(t.name, t.id, t.kind, (), None) for t in past.layout.tables.layers)
+        return Trace(name, tick, "absent", absence, layers=tuple(blank))
+    row, flags = past.start(tick), past.flags(tick)
+    intents, signals = (past.layout.named(role).items() for role in (Role.INTENT, Role.SIGNAL))
+    raised = {name for name, cell in past.layout.raised.items() if row[cell.name]}
+    opening = Trace(
+        name,
+        tick,
+        "ran",
+        intents=tuple((field, cell.type.present(row[cell.name])) for field, cell in intents),
+        signals=tuple(signal_name(s) for s, cell in signals if row[cell.name] or s in raised),
+        layers=tuple(_at_rest(layer, row) for layer in layers),
+    )
+    if stands_still(flags):
+        status, note = _standstill(past, name, tick)
+        return replace(opening, status=status, note=note)
+    return _with_rerun(opening, past, rerun(past, tick))
+
+
+def _absence(past: Past, name: str, tick: int) -> str:
+    if tick == 0:
+        return "no tick had run yet"
+    if not past.was_run(tick):
+        return f"history starts after tick {tick}, at a load or a reload, so that tick is not in it"
+    return f"{name} was not in the world in tick {tick}" if past.start(tick) is None else ""
+
+
+def _standstill(past: Past, name: str, tick: int) -> tuple[Status, str]:
+    flags, frame = past.flags(tick), past.frame(tick)
+    assert frame
+    if flags & FAULTED:
+        fault = frame.header.faults.get(past.actor)
+        since = f" in tick {fault.tick} ({fault.message})" if fault else ""
+        return "faulted", f"{name} faulted{since}, and stands still until recover()"
+    if flags & STOPPED:
+        return "stopped", f"{name} was stopped, and stands still until restart()"
+    how = " with its population" if frame.header.suspended else ""
+    return "suspended", f"{name} was suspended{how}, and stands still until resume()"
+
+
+def _with_rerun(opening: Trace, past: Past, run: Rerun) -> Trace:
+    tick, variables = opening.tick, past.layout.variables
+    fed = tuple(
+        Feed(route.event.name, route.target, variables[route.target].type.present(report.value))
+        for report in run.reports
+        if (route := report.site.route)
+    )
+    layers, writes = list(opening.layers), []
+    for number, layer in enumerate(past.layout.layers):
+        if reports := [report for report in run.reports if report.site.layer == number]:
+            last_row = reports[-1].row if reports[-1].site.kind == "end" else run.row
+            calls = list(Calls(past, tick, layer.table, fed, last_row).read(reports))
+            layers[number] = _layer(past, tick, layer, reports, last_row, calls)
+            writes += [(layer.table.name, call, w) for call, written in calls for w in written]
+    status, note = _ending(past, tick, run)
+    return replace(
+        opening,
+        status=status,
+        note=note,
+        dt=to_seconds(past.length(tick)),
+        received=fed,
+        layers=tuple(layers),
+        operations=tuple(operation_fields(run, writes)),
+        emitted=run.emitted,
+    )
+
+
+def _ending(past: Past, tick: int, run: Rerun) -> tuple[Status, str]:
+    fault = past.fault_after(tick)
+    if fault and fault.tick == tick:
+        where = "" if run.error else " after its layers had run"
+        return "dropped", f"tick {tick} was dropped by a fault{where}: {fault.message}"
+    committed = past.after(tick)
+    cells = [cell for layer in past.layout.layers for cell in (layer.state, layer.entering)]
+    is_same = all(run.row[cell.name] == committed[cell.name] for cell in cells)
+    return "ran", "" if is_same and not run.error else _DIVERGED
+
+
+def _at_rest(layer: LayerLayout, row: Any) -> LayerTrace:
+    table, active = layer.table, _path(layer, int(row[layer.state.name]))
+    code = row[layer.status.name] if layer.status else 0
+    ended = result_name(code) if code else None
+    after = active[-1] if active else None
+    return LayerTrace(table.name, table.id, table.kind, active, after, ended=ended)
+
+
+def _layer(
+    past: Past,
+    tick: int,
+    layer: LayerLayout,
+    reports: list[Report],
+    last_row: Any,
+    calls: list[tuple[Call, list[Written]]],
+) -> LayerTrace:
+    states, choice = layer.table.states, Choice(layer.table, past.layout.variables, reports)
+    return replace(
+        _at_rest(layer, last_row),
+        ran=True,
+        active=_path(layer, choice.leaf),
+        entered=tuple(states[r.site.state].path for r in reports if r.site.kind == "enter"),
+        exited=tuple(states[r.site.state].path for r in reports if r.site.kind == "exit"),
+        calls=tuple(call for call, _ in calls),
+        tasks=tuple(Tasks(past, tick, layer).read(reports, last_row)),
+        transitions=choice.attempts,
+        selections=tuple(choice.selections),
+        switch=choice.switch(),
+    )
+
+
+def _path(layer: LayerLayout, leaf: int) -> tuple[str, ...]:
+    states = layer.table.states
+    return tuple(states[index].path for index in states[leaf].chain) if leaf >= 0 else ()

@@ -1,0 +1,208 @@
+"""Answers `actor.why` from traces."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from tickwise.compiler.lookup import find_state
+from tickwise.compiler.tables import ROOT, LayerTable, StateRow
+from tickwise.inspect.assembly import chosen_tick, past_of, trace_of
+from tickwise.inspect.attempts import already_active
+from tickwise.inspect.listing import attempt_line, selection_lines
+from tickwise.inspect.past import Past
+from tickwise.inspect.records import Attempt, Explanation, LayerTrace, Selection, Trace
+from tickwise.inspect.subjects import (
+    ARROW,
+    Subject,
+    by_ends,
+    by_id,
+    layers_called,
+    leads_to,
+)
+from tickwise.inspect.wording import as_text, indented, listed
+
+if TYPE_CHECKING:
+    from tickwise.api.actor import Actor
+
+_MOST_NAMED = 6
+# How many earlier changes of state are run again to find the one that a question is about.
+_MOST_SWITCHES = 32
+
+
+class _Answer(NamedTuple):
+    lines: list[str]
+    happened: bool = False
+    transitions: Sequence[Attempt] = ()
+    selections: Sequence[Selection] = ()
+
+
+def why(
+    actor: "Actor", question: str | None = None, tick: int | None = None, layer: str | None = None
+) -> Explanation:
+    if question is not None and not isinstance(question, str):
+        raise TypeError(f'ask as in why("Idle -> Walk") or why(tick=12), not why({question!r})')
+    past = past_of(actor)
+    trace = trace_of(past, str(actor), chosen_tick(past, tick))
+    answer = _Witness(past, trace).answer(question, layer)
+    lines = answer.lines
+    if trace.status == "dropped":
+        lines = [trace.note, "until then:", *indented(lines)]
+    elif trace.note:
+        lines = [*lines, trace.note] if trace.status == "ran" else [trace.note]
+    return Explanation(
+        as_text(lines), trace.tick, answer.happened, (*answer.transitions,), (*answer.selections,)
+    )
+
+
+class _Witness:
+    def __init__(self, past: Past, trace: Trace) -> None:
+        self._past = past
+        self._trace = trace
+        self._committed = trace.status == "ran"
+
+    def answer(self, question: str | None, layer: str | None) -> _Answer:
+        tables = self._past.layout.tables
+        if question is None:
+            return self._about_layers(layers_called(tables, layer))
+        if ARROW in question:
+            return self._about_transition(by_ends(tables, question, layer), question)
+        if subject := by_id(tables, question, layer):
+            return self._about_transition(subject, question)
+        return self._about_state(*find_state(tables, question.strip(), layer))
+
+    def _about_transition(self, subject: Subject, question: str) -> _Answer:
+        table, source, _, rows = subject
+        seen = self._trace.layers[table.index]
+        if not rows:
+            return _Answer([f"layer {table.name} has no transition {question.strip()}"])
+        if not seen.ran:
+            return _Answer([f"layer {table.name} had not run"])
+        indexes = {row.index for row in rows}
+        attempts = [attempt for attempt in seen.transitions if attempt.index in indexes]
+        if not attempts or (source and source.path not in seen.active):
+            return _Answer([self._elsewhere(subject, seen)])
+        ids = {attempt.id for attempt in attempts}
+        selections = [each for each in seen.selections if each.transition in ids]
+        fired = [attempt for attempt in attempts if attempt.outcome == "fired"]
+        if fired:
+            lines = [f"it fired: {fired[0].reason}"]
+            if subject.target and not _is_within(seen.after, subject.target.path):
+                lines[0] += f", but {seen.after} was selected"
+        else:
+            lines = [attempts[0].reason] if len(attempts) == 1 else [*map(attempt_line, attempts)]
+        return _Answer(lines, bool(fired) and self._committed, attempts, selections)
+
+    def _elsewhere(self, subject: Subject, seen: LayerTrace) -> str:
+        """Says that the actor was not where the transition starts."""
+        table, source, target, rows = subject
+        is_any = all(row.label.startswith(f"any {ARROW}") for row in rows)
+        if is_any and not source and target and seen.active[-1:] == (target.path,):
+            return already_active(target.path)
+        starts = [source.path] if source and source.path not in seen.active else []
+        sources = sorted({index for row in rows for index in row.sources if index != ROOT})
+        starts = starts or [table.states[index].path for index in sources]
+        where = f"it was in {seen.active[-1]}" if seen.active else _idle(seen)
+        if not starts:
+            return where
+        if len(starts) > _MOST_NAMED:
+            return f"{where}, which this transition does not leave"
+        arrived = any(_is_within(seen.after, path) for path in starts)
+        late = f", and reached {seen.after} only as the tick ended" if arrived else ""
+        off = "; the transition is disabled too" * all(not row.enabled for row in rows)
+        return f"{self._trace.actor} was not in {listed(starts, 'or')}: {where}{late}{off}"
+
+    def _about_state(self, table: LayerTable, state: StateRow) -> _Answer:
+        seen = self._trace.layers[table.index]
+        now = seen.after if self._committed else next(reversed(seen.active), None)
+        if _is_within(now, state.path):
+            lines, selections = self._arrival(table, state)
+            return _Answer([f"{state.path} is active", *indented(lines)], True, (), selections)
+        rows = table.transitions
+        ways = [each for each in seen.transitions if leads_to(table, rows[each.index], state)]
+        lines = [*map(attempt_line, ways)]
+        if seen.active and not ways:
+            lines.append(f"no transition leads to it from {seen.active[-1]}")
+        if seen.switch and seen.switch.source and all(way.outcome != "fired" for way in ways):
+            lines.append(f"in this tick, {seen.switch.cause}")
+        chain = {table.states[index].path for index in state.chain}
+        selected, selections = self._last_selections(
+            table, lambda selection: any(each.state in chain for each in selection.candidates)
+        )
+        where = f"layer {table.name} is in {now}" if now else _idle(seen)
+        head = f"{state.path} is not active: {where}"
+        return _Answer([head, *indented([*lines, *selected])], False, ways, selections)
+
+    def _arrival(self, table: LayerTable, state: StateRow) -> tuple[list[str], Sequence[Selection]]:
+        """What brought the layer into a state that is active."""
+        for tick, seen in self._switches(table):
+            if seen.switch and _arrives(seen, state):
+                last = seen.selections[-1:]
+                candidates = [line for each in last for line in selection_lines(each)[1:]]
+                return [f"in tick {tick}, {seen.switch.cause}", *candidates], last
+        start = self._past.layout.layers[table.index].state.default
+        if isinstance(start, int) and start >= 0 and state.index in table.states[start].chain:
+            return ["the layer starts there, and no transition to it is in recent history"], ()
+        return ["no transition to it is in recent history"], ()
+
+    def _about_layers(self, tables: Sequence[LayerTable]) -> _Answer:
+        lines: list[str] = []
+        attempts: list[Attempt] = []
+        selections: list[Selection] = []
+        for table in tables:
+            seen = self._trace.layers[table.index]
+            selected, made = self._last_selections(table, lambda _: True)
+            lines += [f"{table.name}: {_summary(seen)}"]
+            lines += indented([*map(attempt_line, seen.transitions), *selected])
+            attempts += seen.transitions
+            selections += made
+        switched = any(self._trace.layers[table.index].switch for table in tables)
+        return _Answer(lines, switched and self._committed, attempts, selections)
+
+    def _last_selections(
+        self, table: LayerTable, matters: Callable[[Selection], bool]
+    ) -> tuple[list[str], Sequence[Selection]]:
+        """Those that matter, from the latest tick that has any."""
+        for tick, seen in self._switches(table) if table.kind == "tree" else ():
+            if chosen := [selection for selection in seen.selections if matters(selection)]:
+                when = "" if tick == self._trace.tick else f"in tick {tick}, "
+                blocks = map(selection_lines, chosen)
+                return [line for head, *rest in blocks for line in (when + head, *rest)], chosen
+        return [], ()
+
+    def _switches(self, table: LayerTable) -> Iterator[tuple[int, LayerTrace]]:
+        """This tick, and then the latest ones in which the layer changed state."""
+        past, trace = self._past, self._trace
+        for _ in range(_MOST_SWITCHES):
+            yield trace.tick, trace.layers[table.index]
+            if trace.status == "absent":
+                return
+            if (tick := past.switched_in(past.layout.layers[table.index], trace.tick)) is None:
+                return
+            trace = trace_of(past, trace.actor, tick)
+
+
+def _arrives(seen: LayerTrace, state: StateRow) -> bool:
+    """Whether a switch that ends in or below the state made it active afresh."""
+    is_first = bool(seen.selections) and seen.selections[0].transition is None
+    began = is_first and seen.entered[: len(seen.active)] == seen.active
+    return began or state.path not in seen.active or state.path in seen.exited
+
+
+def _summary(seen: LayerTrace) -> str:
+    if not seen.ran:
+        return "it had not run"
+    if seen.switch is None:
+        return f"stayed in {seen.after}" if seen.after else _idle(seen)
+    if seen.switch.source is None:
+        return f"began in {seen.after}"
+    ended = f", and has {seen.ended}" if seen.ended else ""
+    return f"went from {seen.switch.source} to {seen.after or 'no state'}{ended}"
+
+
+def _idle(seen: LayerTrace) -> str:
+    if seen.ended:
+        return f"the tree has {seen.ended}, and stays ended"
+    return "no state is active, since nothing could be selected"
+
+
+def _is_within(path: str | None, state: str) -> bool:
+    return path is not None and f"{path}.".startswith(f"{state}.")

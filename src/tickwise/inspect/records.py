@@ -1,0 +1,251 @@
+"""What a trace is made of. States are dotted paths, ids are the asset's, and times are seconds."""
+
+import json
+import math
+from dataclasses import dataclass, fields
+from enum import Enum
+from typing import Any, Literal
+
+from tickwise.data.errors import UnknownNameError, unknown_name
+
+Verdict = Literal["true", "false", "not reached"]
+Status = Literal["ran", "dropped", "suspended", "stopped", "faulted", "absent"]
+Outcome = Literal[
+    "fired", "beaten", "signal down", "window closed", "condition false", "disabled", "delayed",
+    "not selectable", "target active", "not completed", "not reached",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class _Record:
+    def as_dict(self) -> dict[str, Any]:
+        """Data that JSON can hold: enum members, NaN and the infinities become text."""
+        return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+
+    def to_json(self, indent: int | None = None) -> str:
+        return json.dumps(self.as_dict(), indent=indent)
+
+
+@dataclass(frozen=True, slots=True)
+class Check(_Record):
+    """A signal, a window, or one node of a condition. `values` are those that it was tested on."""
+
+    kind: Literal["signal", "window", "all", "any", "not", "test"]
+    text: str
+    verdict: Verdict
+    reason: str = ""
+    values: tuple[tuple[str, Any], ...] = ()
+    parts: tuple["Check", ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt(_Record):
+    """A transition that leaves the active path. `verdict` is that of its checks together."""
+
+    id: str
+    # Its row in the layer's compiled table.
+    index: int
+    label: str
+    priority: int
+    verdict: Verdict
+    outcome: Outcome
+    reason: str
+    checks: tuple[Check, ...] = ()
+    # The seconds that an armed delay has still to run.
+    delay: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate(_Record):
+    """A state that a selection came to."""
+
+    state: str
+    outcome: Literal["selected", "refused", "no child", "passed over", "not reached"]
+    reason: str
+    require: Check | None = None
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Selection(_Record):
+    """One search for a path through a tree: from the top, or through a transition's target."""
+
+    cause: str
+    transition: str | None
+    selected: str | None
+    candidates: tuple[Candidate, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Origin(_Record):
+    """When a field last got a new value, and from whom. Both are None beyond history."""
+
+    field: str
+    tick: int | None
+    by: str | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Binding(_Record):
+    """A config value that is worked out at each call, with the origin of each field in it."""
+
+    name: str
+    text: str
+    value: Any
+    origins: tuple[Origin, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Call(_Record):
+    """A callback or a statement that ran. `changes` are the context fields that it changed."""
+
+    state: str | None
+    role: Literal["enter", "update", "exit", "do"]
+    kind: Literal["state", "task", "evaluator", "statement"]
+    name: str
+    result: Literal["running", "succeeded", "failed"] | None = None
+    bindings: tuple[Binding, ...] = ()
+    changes: tuple[tuple[str, Any], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Task(_Record):
+    """One activation of a task. `started` and `finished` are ticks, or None beyond history."""
+
+    state: str
+    name: str
+    background: bool
+    result: Literal["running", "succeeded", "failed"]
+    started: int | None
+    finished: int | None
+    # The time since it started.
+    seconds: float
+    # Why it exited in this tick, if it did.
+    exit: Literal["completed", "interrupted"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Switch(_Record):
+    """A layer's change of state. `transition` is None when a tree selected from its top."""
+
+    source: str | None
+    target: str | None
+    transition: str | None
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class LayerTrace(_Record):
+    """`active` is the path that this tick updated, root first, and `after` the deepest state
+    that it left the layer in.
+    """
+
+    name: str
+    id: str
+    kind: Literal["machine", "tree"]
+    active: tuple[str, ...]
+    after: str | None
+    # Whether the tick came to this layer at all.
+    ran: bool = False
+    # How a tree has ended, if it has.
+    ended: Literal["succeeded", "failed"] | None = None
+    entered: tuple[str, ...] = ()
+    exited: tuple[str, ...] = ()
+    calls: tuple[Call, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    transitions: tuple[Attempt, ...] = ()
+    selections: tuple[Selection, ...] = ()
+    switch: Switch | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Write(_Record):
+    """One write to an operation's field, by a logic's name or a statement's text."""
+
+    layer: str
+    state: str | None
+    role: str
+    by: str
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
+class OperationField(_Record):
+    """`name` is such as "Move.speed" or "Aim.at[1]". With no `winner`, it kept its default."""
+
+    name: str
+    value: Any
+    winner: Write | None
+    overruled: tuple[Write, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Feed(_Record):
+    """An event raised a signal, or brought an intent to `value`."""
+
+    event: str
+    target: str
+    value: Any
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Trace(_Record):
+    """One actor's tick. `note` says why, if it was anything but run and committed."""
+
+    actor: str
+    tick: int
+    status: Status
+    note: str = ""
+    dt: float = 0.0
+    intents: tuple[tuple[str, Any], ...] = ()
+    signals: tuple[str, ...] = ()
+    received: tuple[Feed, ...] = ()
+    layers: tuple[LayerTrace, ...] = ()
+    operations: tuple[OperationField, ...] = ()
+    emitted: tuple[str, ...] = ()
+
+    def layer(self, name: str | None = None) -> LayerTrace:
+        """The layer called `name`, which may be left out if there is only one."""
+        names = [layer.name for layer in self.layers]
+        if name is None and len(names) > 1:
+            raise UnknownNameError(f"name one of the layers: {', '.join(names)}")
+        if name is not None and name not in names:
+            raise unknown_name("layer", name, "this trace", names)
+        return self.layers[0 if name is None else names.index(name)]
+
+    def __repr__(self) -> str:
+        from tickwise.inspect.listing import listing
+
+        return listing(self)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Explanation(_Record):
+    """The answer to `why`. It prints as `text`, and `"words" in explanation` searches that.
+
+    `happened` says whether the transition fired or the state is active; for a question about
+    neither, whether any layer changed state.
+    """
+
+    text: str
+    tick: int
+    happened: bool
+    transitions: tuple[Attempt, ...] = ()
+    selections: tuple[Selection, ...] = ()
+
+    def __contains__(self, words: str) -> bool:
+        return words in self.text
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, _Record):
+        return value.as_dict()
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Enum):
+        return f"{type(value).__name__}.{value.name}"
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

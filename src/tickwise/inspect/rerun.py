@@ -1,0 +1,157 @@
+"""Runs the traced step over a copy of the row that a tick began with."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from tickwise.api.listeners import event_from
+from tickwise.backends.cpython.worker import PythonWorker
+from tickwise.backends.step import Step
+from tickwise.codegen.phases import FIRST_PHASE
+from tickwise.codegen.sites import Site
+from tickwise.codegen.views import View
+from tickwise.layout.cells import allocate
+from tickwise.layout.messages import KIND
+from tickwise.sim.executor import Executor, bind_shared, bind_tick_data
+from tickwise.storage import leases
+from tickwise.storage.delivery import deliver
+from tickwise.storage.mail import Mail
+from tickwise.storage.snapshot import PopulationSnapshot
+
+if TYPE_CHECKING:
+    from tickwise.inspect.past import Past
+
+# The sites at which the row is kept, to tell what each callback changed.
+_WITH_ROW = frozenset({"layer", "end", "enter", "update", "exit", "call", "statement"})
+
+
+class Written(NamedTuple):
+    """A write to an operation. One that did not land was outranked by an earlier one."""
+
+    operation: str
+    field: str
+    element: int | None
+    value: Any
+    landed: bool
+
+
+@dataclass(slots=True)
+class Report:
+    """What the step reported at a site. A "rival" has its own reports as its value."""
+
+    site: Site
+    value: Any
+    details: tuple[Any, ...] = ()
+    row: Any = None
+    writes: list[Written] = field(default_factory=list)
+
+
+class Rerun(NamedTuple):
+    reports: list[Report]
+    error: Exception | None
+    # The row as the step left it, and the operation frame.
+    row: Any
+    operations: Any
+    step: Step
+    emitted: tuple[str, ...]
+
+
+class Tracer:
+    """A population's traced step. It is made on first use and runs one row at a time."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._step = Step(executor.layout, {}, traced=True)
+        self._limits = executor.wiring.limits
+        # The debugger runs it from a thread of its own.
+        self.turn = threading.RLock()
+        self._rows = allocate(1, executor.layout.size)
+        self._reports: list[Report] = []
+        self._call: Report | None = None
+        self._tested: set[tuple[int | None, int | None]] = set()
+        self._worker = PythonWorker(self._step, self._limits, self._observe, self._on_write)
+        self._worker.bind("rows", self._rows)
+        self._worker.prepare_journal(1, listening=False)
+
+    def run(self, past: "Past", tick: int) -> Rerun:
+        worker, frame = self._worker, self._step.frame
+        self._rows[0] = np.frombuffer(past.start(tick).tobytes(), np.uint8)
+        self._reports, self._tested = [], set()
+        self._hand_in(past, tick)
+        worker.discard()
+        error = next((failure.error for failure in worker.sweep(FIRST_PHASE, 0, 1)), None)
+        operations = np.ndarray((), frame.record.dtype, worker.scratch[: frame.size].copy())
+        row = past.as_row(self._rows[0])
+        return Rerun(self._reports, error, row, operations, self._step, self._emitted())
+
+    def _hand_in(self, past: "Past", tick: int) -> None:
+        worker, layout, record = self._worker, self._step.layout, past.record(tick)
+        tick_state, flags = record.tick_state, np.array([past.flags(tick)], np.uint8)
+        delivery = None
+        if len(tick_state.mail):
+            delivery = deliver(tick_state.mail, layout, self._limits, np.array([past.actor]), flags)
+        bind_shared(worker, layout, tick_state)
+        executors = past.simulation.executors.values() if layout.leases else ()
+        populations = [
+            PopulationSnapshot(executor.layout, frame.header, frame.rows[: len(frame.header.ids)])
+            for executor, frame in zip(executors, record.frames, strict=False)
+        ]
+        taken = leases.taken_by_lease(layout.leases, tick_state, populations)
+        bind_tick_data(worker, layout, delivery, taken)
+        worker.put("held", past.flags(tick))
+        worker.begin(past.population_length(tick), tick, replaying=False)
+
+    def _emitted(self) -> tuple[str, ...]:
+        events = self._step.layout.messages.events
+        return tuple(
+            repr(event_from(events[kind], Mail(events, notes).payloads(kind)[place]))
+            for notes in self._worker.notes
+            for place, kind in enumerate(notes[:, KIND].tolist())
+        )
+
+    def _observe(self, number: int, value: Any, *details: Any) -> Any:
+        site = self._step.sites[number]
+        if site.kind == "rival":
+            if (site.layer, site.transition) not in self._tested:
+                self._test_rival(site, value)
+            return None
+        report = Report(site, _kept(value), tuple(map(_kept, details)))
+        if site.kind in _WITH_ROW:
+            report.row = self._rows[0].copy().view(self._step.layout.dtype)[0]
+            self._call = report
+        elif site.kind == "eligible":
+            self._tested.add((site.layer, site.transition))
+        self._reports.append(report)
+        return value
+
+    def _test_rival(self, site: Site, test: Callable[[], object]) -> None:
+        reports, self._reports = self._reports, []
+        try:
+            test()
+        except Exception:
+            # The winner may be what guards this one, as from a division by zero.
+            self._reports = []
+        reports.append(Report(site, self._reports))
+        self._reports = reports
+
+    def _on_write(
+        self, view: View, name: str, element: int | None, value: Any, lands: bool
+    ) -> None:
+        assert self._call
+        self._call.writes.append(Written(view.name, name, element, value, lands))
+
+
+def _kept(value: Any) -> Any:
+    """An array is a view of the row, which goes on changing."""
+    return tuple(value) if hasattr(value, "__len__") else value
+
+
+def rerun(past: "Past", tick: int) -> Rerun:
+    executor = past.executor
+    if executor.tracer is None:
+        executor.tracer = Tracer(executor)
+    tracer = executor.tracer
+    with tracer.turn:
+        return tracer.run(past, tick)

@@ -1,0 +1,1 @@
+"""The file formats of saves and recordings, and migration between graphs."""

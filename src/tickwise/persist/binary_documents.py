@@ -1,0 +1,88 @@
+"""Documents that hold arrays, as JSON alone or as JSON followed by the arrays' bytes."""
+
+import json
+import math
+import struct
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tickwise.layout.cells import WORD, round_up
+from tickwise.layout.kinds import Kind, Typed
+from tickwise.persist.documents import Document
+
+_TAG = "$type"
+_LENGTH = struct.Struct("<Q")
+
+
+def spell(value: object) -> Document:
+    """For `json.dumps(default=)`: an array with its values written out."""
+    assert isinstance(value, Typed)
+    return _label(value) | {"value": value.kind.spell(value.values)}
+
+
+def revive(plain: Any) -> Any:
+    """Undo `spell`, wherever it was used in `plain`."""
+    if isinstance(plain, list):
+        return [revive(item) for item in plain]
+    if not isinstance(plain, dict):
+        return plain
+    if isinstance(plain.get(_TAG), str):
+        kind = Kind.read(plain[_TAG], plain.get("enum"))
+        return Typed(kind, kind.parse(plain["value"]))
+    return {key: item if key == "actors" else revive(item) for key, item in plain.items()}
+
+
+def pack(document: Document) -> list[memoryview]:
+    """The pieces of a parcel, each a whole number of words. They share the arrays' memory."""
+    _require_little_endian()
+    pieces: list[memoryview] = []
+    size = 0
+
+    def set_aside(value: Typed) -> Document:
+        nonlocal size
+        data = np.ascontiguousarray(value.values).reshape(-1).view(np.uint8).data
+        pieces.extend((data, memoryview(bytes(-len(data) % WORD))))
+        at, size = size, size + round_up(len(data), WORD)
+        return _label(value) | {"shape": value.values.shape, "at": at}
+
+    text = json.dumps(document, default=set_aside, separators=(",", ":")).encode()
+    text = text.ljust(round_up(len(text), WORD))
+    return [memoryview(_LENGTH.pack(len(text)) + text), *pieces]
+
+
+def unpack(parcel: memoryview) -> Document:
+    """The arrays in it are views of `parcel`."""
+    _require_little_endian()
+    start = _LENGTH.size + int.from_bytes(parcel[: _LENGTH.size], "little")
+    document: Document = json.loads(
+        bytes(parcel[_LENGTH.size : start]), object_hook=_fetcher(parcel[start:], len(parcel))
+    )
+    return document
+
+
+def _fetcher(data: memoryview, longest: int) -> Callable[[Document], Any]:
+    def fetch(plain: Document) -> Any:
+        if not isinstance(plain.get(_TAG), str):
+            return plain
+        kind, shape = Kind.read(plain[_TAG], plain.get("enum")), plain["shape"]
+        values = np.frombuffer(data, kind.scalar, math.prod(map(int, shape)), plain["at"])
+        values = values.reshape(shape)
+        # Lines of no width take no bytes, so nothing else bounds their number.
+        if values.ndim > 2 or (values.ndim and len(values) > longest):
+            raise ValueError(f"an array cannot have the shape {shape}")
+        return Typed(kind, values)
+
+    return fetch
+
+
+def _label(value: Typed) -> Document:
+    members = {"enum": dict(value.kind.members)} if value.kind.members else {}
+    return {_TAG: value.kind.scalar, **members}
+
+
+def _require_little_endian() -> None:
+    if sys.byteorder != "little":
+        raise NotImplementedError("the binary form is little-endian: on this machine, use JSON")

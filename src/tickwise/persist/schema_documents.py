@@ -1,0 +1,114 @@
+"""A schema as plain data. The binary form states offsets; for JSON the reader makes them up."""
+
+from collections.abc import Mapping
+
+from tickwise.compiler.tables import ROOT, Role
+from tickwise.layout.cells import WORD, round_up
+from tickwise.layout.kinds import Kind
+from tickwise.layout.schema import LayerSchema, Place, Schema, StateSchema
+from tickwise.persist.documents import Document, text, whole
+
+# NumPy's kinds of the engine's values, by the first word of the key. The rest are integers.
+_KINDS = {
+    **dict.fromkeys(("time_scale", "progress"), "f"),
+    **dict.fromkeys(("started", "carried", "raised"), "b"),
+    "lease": "bi",
+}
+
+
+def write_schema(schema: Schema, with_offsets: bool) -> Document:
+    def places(by_key: Mapping[str, Place]) -> Document:
+        return {key: _write_place(place, with_offsets) for key, place in by_key.items()}
+
+    def state(each: StateSchema) -> Document:
+        return each._asdict() | {"values": places(each.values)}
+
+    return {
+        "graph": {"name": schema.graph, "id": schema.graph_id, "fingerprint": schema.fingerprint},
+        **({"row_size": schema.size} if with_offsets else {}),
+        "fields": {n: {"role": schema.roles[n], **p} for n, p in places(schema.fields).items()},
+        "runtime": places(schema.runtime),
+        "layers": [
+            layer._asdict()
+            | {"values": places(layer.values), "states": [state(each) for each in layer.states]}
+            for layer in schema.layers
+        ],
+    }
+
+
+def read_schema(document: Document) -> Schema:
+    placer = _Placer(whole(document, "row_size") if "row_size" in document else None)
+    fields, runtime = placer.places(document["fields"]), _read_own(document["runtime"], placer)
+    layers = [_read_layer(layer, placer) for layer in document["layers"]]
+    roles = {name: Role(field["role"]) for name, field in document["fields"].items()}
+    name, graph_id, fingerprint = (
+        text(document["graph"], k) for k in ("name", "id", "fingerprint")
+    )
+    _require(runtime, "flags", "time_scale")
+    return Schema(name, graph_id, fingerprint, placer.size, roles, fields, runtime, layers)
+
+
+def _write_place(place: Place, with_offset: bool) -> Document:
+    document: Document = {"type": place.kind.scalar}
+    if place.length is not None:
+        document["length"] = place.length
+    if place.kind.members:
+        document["enum"] = dict(place.kind.members)
+    return document | ({"offset": place.offset} if with_offset else {})
+
+
+def _read_layer(document: Document, placer: "_Placer") -> LayerSchema:
+    values = _read_own(document["values"], placer)
+    _require(values, "state", "entering")
+    states: list[StateSchema] = []
+    # States that are never active together overlap: each begins where its parent ends.
+    ends = {ROOT: placer.next}
+    for each in document["states"]:
+        parent = whole(each, "parent", ROOT, len(states) - 1)
+        placer.next = ends[parent]
+        places = _read_own(each["values"], placer)
+        ends[len(states)] = placer.next
+        states.append(StateSchema(text(each, "id"), text(each, "path"), parent, places))
+    placer.next = max(ends.values())
+    layer_id, name, kind = (text(document, key) for key in ("id", "name", "kind"))
+    return LayerSchema(layer_id, name, kind, values, states, list(map(str, document["leases"])))
+
+
+def _read_own(by_key: Document, placer: "_Placer") -> dict[str, Place]:
+    """The values that the engine keeps. Only a state's memory may be of any type."""
+    places = placer.places(by_key)
+    for key, place in places.items():
+        if key.startswith("memory "):
+            continue
+        kinds = _KINDS.get(key.partition(" ")[0], "iu")
+        if place.length is not None or place.kind.members or place.type.dtype.kind not in kinds:
+            raise ValueError(f'"{key}" cannot be of this type')
+    return places
+
+
+def _require(places: Mapping[str, Place], *keys: str) -> None:
+    for key in keys:
+        if key not in places:
+            raise KeyError(key)
+
+
+class _Placer:
+    def __init__(self, stated_size: int | None) -> None:
+        self._stated_size = stated_size
+        self.next = 0
+
+    @property
+    def size(self) -> int:
+        return self.next if self._stated_size is None else self._stated_size
+
+    def places(self, by_key: Document) -> dict[str, Place]:
+        return {key: self._place(each) for key, each in by_key.items()}
+
+    def _place(self, document: Document) -> Place:
+        offset = self.next if self._stated_size is None else whole(document, "offset")
+        kind = Kind.read(document["type"], document.get("enum"))
+        place = Place(kind, whole(document, "length") if "length" in document else None, offset)
+        self.next += round_up(place.type.size, WORD)
+        if offset + place.type.size > self.size:
+            raise ValueError("a value lies outside its row")
+        return place

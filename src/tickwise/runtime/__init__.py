@@ -1,1 +1,0 @@
-"""World, Population and Actor, and the tick that drives them."""

@@ -1,0 +1,1 @@
+"""The tick and its commands, with no handles and no listeners."""

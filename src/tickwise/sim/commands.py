@@ -1,0 +1,266 @@
+"""Applies input to a simulation and logs it. The input has been checked already."""
+
+from bisect import bisect_right
+from dataclasses import replace
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.catalog.specs import BlockSpec
+from tickwise.codegen.library import first_random_state
+from tickwise.codegen.lowering.loops import STOP
+from tickwise.layout.layer import NO_STATE
+from tickwise.layout.messages import SENDER, TARGET
+from tickwise.layout.row import FAULTED, SCALED, STEPPING, STOPPED, SUSPENDED
+from tickwise.sim.executor import Executor, Outcome
+from tickwise.sim.simulation import Simulation
+from tickwise.storage import inputs, leases
+from tickwise.storage.faults import Fault
+from tickwise.storage.mail import Mail
+from tickwise.storage.snapshot import locate
+
+# The flags that each action sets, and those that it clears.
+_FLAGS = {
+    "suspend": (SUSPENDED, 0),
+    "resume": (0, SUSPENDED | STEPPING),
+    "step": (STEPPING, 0),
+    "recover": (0, FAULTED),
+}
+
+
+class Renumbering:
+    """Applies a run of input whose spawns may get other ids than the input knows them by."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        # Of each spawn: the first id as the input knows it, the first id now, and how many.
+        self.spawns: list[tuple[int, int, int]] = []
+        # Those whose ids differ. Spawns come in order of id, so this is sorted.
+        self._moved: list[tuple[int, int, int]] = []
+
+    def apply(self, given: inputs.Input) -> Outcome | None:
+        first = self._simulation.tick_state.next_id
+        outcome = apply(self._simulation, self.current(given))
+        if isinstance(given, inputs.Spawn):
+            self.spawns.append((given.first_id, first, given.count))
+            if given.first_id != first:
+                self._moved.append(self.spawns[-1])
+        return outcome
+
+    def current(self, given: inputs.Input) -> inputs.Input:
+        """`given` with the ids that its actors have now."""
+        if not self._moved:
+            return given
+        match given:
+            case inputs.WriteColumn(actors=actors):
+                return replace(given, actors=self.current_ids(actors))
+            case (
+                inputs.Control()
+                | inputs.ScaleTime()
+                | inputs.Write()
+                | inputs.Send()
+                | inputs.PutBack()
+            ) if given.actor is not None:
+                return replace(given, actor=self.current_id(given.actor))
+        return given
+
+    def current_id(self, actor: int) -> int:
+        if place := bisect_right(self._moved, actor, key=itemgetter(0)):
+            old, new, count = self._moved[place - 1]
+            if actor < old + count:
+                return actor - old + new
+        return actor
+
+    def current_ids(self, actors: Any) -> Any:
+        if not self._moved:
+            return actors
+        moved = np.array(self._moved, np.int64)
+        old, new, count = moved[moved[:, 0].searchsorted(actors, "right") - 1].T
+        return np.where((actors >= old) & (actors < old + count), actors - old + new, actors)
+
+
+def apply(simulation: Simulation, given: inputs.Input) -> Outcome | None:
+    """Input for an actor that is gone is passed over. Only a stop has an outcome."""
+    match given:
+        case inputs.Spawn():
+            _spawn(simulation, given)
+            return None
+        case inputs.Send():
+            simulation.sends.append(given)
+        case inputs.SetShared(block, name, value):
+            shared = simulation.tick_state.shared
+            values = {**shared.get(block, {}), name: value}
+            simulation.tick_state = simulation.tick_state._replace(shared={**shared, block: values})
+        case inputs.SetSlots(lease, slots):
+            _revoke(simulation, lease, slots, None)
+            simulation.tick_state = simulation.tick_state._replace(
+                slots={**simulation.tick_state.slots, lease: slots}
+            )
+        case inputs.Revoke(lease, slot):
+            _revoke(simulation, lease, slot, slot + 1)
+        case inputs.WriteColumn(population, actors, name, values):
+            store = simulation.executors[population].store
+            column = store.lend(name)
+            rows, present = locate(store.header.ids, actors)
+            column[rows[present]] = values[present]
+            store.take_back_columns()
+            return None
+        case _:
+            return _for_population(simulation, given)
+    simulation.log(given)
+    return None
+
+
+def _for_population(
+    simulation: Simulation, given: inputs.Control | inputs.ScaleTime | inputs.Write | inputs.PutBack
+) -> Outcome | None:
+    executor = simulation.executors[given.population]
+    store, outcome = executor.store, None
+    if given.actor is None:
+        if isinstance(given, inputs.ScaleTime):
+            store.header = store.header._replace(time_scale=given.scale)
+        elif isinstance(given, inputs.Control) and given.action in ("suspend", "resume"):
+            store.header = store.header._replace(suspended=given.action == "suspend")
+        elif isinstance(given, inputs.Control):
+            store.compact()
+            outcome = _control(simulation, executor, slice(0, len(store)), given.action)
+    elif (row := store.find(given.actor)) is None:
+        return None
+    elif isinstance(given, inputs.Write):
+        if not store.write(row, given.name, given.value):
+            return None
+    elif isinstance(given, inputs.ScaleTime):
+        for cell in (executor.layout.time_scale, executor.layout.flags):
+            store.keep(slice(row, row + 1), cell)
+        view = store.view(row)
+        view.time_scale = given.scale
+        view.flags = view.flags & ~SCALED | (SCALED if given.scale != 1.0 else 0)
+    elif isinstance(given, inputs.PutBack):
+        _put_back(simulation, executor, row, given)
+    elif given.action == "despawn":
+        _vacate(simulation, executor, store.rows[row : row + 1])
+        store.remove(row)
+        store.clear_faults([given.actor])
+    else:
+        outcome = _control(simulation, executor, slice(row, row + 1), given.action)
+    simulation.log(given)
+    return outcome
+
+
+def _spawn(simulation: Simulation, given: inputs.Spawn) -> None:
+    executor, first = simulation.executors[given.population], simulation.tick_state.next_id
+    layout = executor.layout
+    records = executor.store.append(first, given.count)
+    for name, value in given.values.items():
+        records[layout.cells[name].name] = value
+    if layout.id or layout.random:
+        ids = np.arange(first, first + given.count, dtype=np.int64)
+        if layout.id:
+            records[layout.id.name] = ids
+        if layout.random:
+            records[layout.random.name] = first_random_state(simulation.seed, ids)
+    simulation.directory.enter(first, given.key, given.owner)
+    simulation.tick_state = simulation.tick_state._replace(next_id=first + given.count)
+    simulation.log(given if given.first_id == first else replace(given, first_id=first))
+
+
+def _control(
+    simulation: Simulation, executor: Executor, rows: slice, action: str
+) -> Outcome | None:
+    store, layout = executor.store, executor.layout
+    records = store.snapshot().records[rows]
+    flags = records[layout.flags.name]
+    if action in _FLAGS:
+        up, down = _FLAGS[action]
+        store.keep(rows, layout.flags)
+        flags[:] = flags & (0xFF ^ down) | up
+        if action == "recover":
+            store.clear_faults(store.header.ids[rows].tolist())
+        return None
+    store.keep(rows)
+    outcome = _run_exits(simulation, executor, rows)
+    layers = (layer.cells for layer in layout.layers)
+    for cell in chain(*layers, layout.raised.values(), *layout.leases.values()):
+        records[cell.name] = cell.default
+    if action == "stop":
+        flags |= STOPPED
+        for layer in layout.layers:
+            records[layer.state.name] = NO_STATE
+            records[layer.entering.name] = 0
+    else:
+        flags &= 0xFF ^ (STOPPED | FAULTED)
+        store.clear_faults(store.header.ids[rows].tolist())
+    store.accept_changes()
+    return outcome
+
+
+def _run_exits(simulation: Simulation, executor: Executor, rows: slice) -> Outcome:
+    """An exit that raises is reported and its actor's exits are dropped, but it stops anyway."""
+    store, worker = executor.store, executor.runner.python
+    executor.point_workers(simulation.tick_state)
+    if executor.exits_take_leases:
+        if simulation.ticks not in simulation.taken_after:
+            simulation.taken_after = {simulation.ticks: simulation.taken_slots()}
+        executor.hand_in(None, simulation.taken_after[simulation.ticks])
+    worker.begin(0, simulation.ticks, False)
+    worker.work.tick.dt = 0.0
+    before = store.rows[rows].copy()
+    faults = {}
+    for failure in worker.sweep(STOP, rows.start, rows.stop):
+        store.rows[failure.row] = before[failure.row - rows.start]
+        faults[int(store.header.ids[failure.row])] = Fault.of(failure.error, simulation.ticks)
+    outcome = executor.outcome(faults)
+    executor.latch(outcome._replace(faults={}))
+    _vacate(simulation, executor, before)
+    if outcome.notes is not None:
+        published = simulation.publish(simulation.tick_state, [outcome], ())
+        simulation.tick_state = published._replace(mail=simulation.tick_state.mail)
+        simulation.sends.append(published.mail)
+    return outcome
+
+
+def _vacate(simulation: Simulation, executor: Executor, rows: NDArray[np.uint8]) -> None:
+    """Free these rows' slots in `taken_after`, so that the next exit need not look at every row."""
+    if taken := simulation.taken_after.get(simulation.ticks):
+        leases.vacate(taken, executor.layout, rows)
+
+
+def _revoke(simulation: Simulation, lease: BlockSpec, first: int | None, stop: int | None) -> None:
+    """Take away the slots from `first` up to `stop`."""
+    simulation.taken_after = {}
+    for executor in simulation.executors.values():
+        if first is not None and (cells := executor.layout.leases.get(lease)):
+            slots = executor.store.column(cells.slot)
+            rows = np.flatnonzero((slots >= first) & (stop is None or slots < stop))
+            executor.store.keep(rows)
+            leases.lose(executor.store.snapshot().records, cells, rows)
+
+
+def _put_back(simulation: Simulation, executor: Executor, row: int, given: inputs.PutBack) -> None:
+    """The others have gone on, so a lease that one of them has taken since is lost."""
+    simulation.settle()
+    simulation.taken_after = {}
+    store = executor.store
+    row = store.find(given.actor) or 0
+    store.keep(slice(row, row + 1))
+    for cells in executor.layout.leases.values():
+        store.column(cells.held)[row] = False
+    taken = simulation.taken_slots()
+    store.rows[row] = np.frombuffer(given.row, np.uint8)
+    records = store.snapshot().records
+    for lease, cells in executor.layout.leases.items():
+        slot = min(records[cells.slot.name][row], len(taken[lease]) - 1)
+        if records[cells.held.name][row] and taken[lease][slot]:
+            leases.lose(records, cells, row)
+    store.accept_changes()
+    store.clear_faults([given.actor])
+    if given.fault:
+        store.add_faults({given.actor: given.fault})
+    mail = simulation.tick_state.mail
+    others = (mail.table[:, TARGET] != given.actor) & (mail.table[:, SENDER] != given.actor)
+    simulation.tick_state = simulation.tick_state._replace(
+        mail=Mail.joined([mail.where(others), given.mail])
+    )

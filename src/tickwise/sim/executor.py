@@ -1,0 +1,315 @@
+"""Ticks one population: runs its phases, and drops the rows that fault."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.backends.runner import Runner
+from tickwise.backends.worker import Failure, Sweep, Worker
+from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.codegen.library import stands_still
+from tickwise.codegen.lowering.workspace import shared_key, taken_key
+from tickwise.codegen.phases import Phase, plan_phases
+from tickwise.compiler.tables import Role
+from tickwise.layout.cells import copy_span
+from tickwise.layout.messages import ROW
+from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED, Layout
+from tickwise.sim.batch import Batch
+from tickwise.sim.names import Names
+from tickwise.sim.wiring import Wiring
+from tickwise.storage.delivery import Delivery
+from tickwise.storage.faults import Fault
+from tickwise.storage.inputs import Input
+from tickwise.storage.rows import RowStore
+from tickwise.storage.snapshot import PopulationHeader, SharedValues, TickState, shared_value
+
+if TYPE_CHECKING:
+    from tickwise.inspect.rerun import Tracer
+
+
+class Outcome(NamedTuple):
+    """What a population did besides changing its rows. `notes` is its journal, in row order."""
+
+    executor: "Executor"
+    notes: NDArray[np.int64] | None
+    faults: Mapping[int, Fault]
+    dropped: int = 0
+
+
+class Executor:
+    """`threads` of 0 is the Python engine; `frames` is the size of the history ring."""
+
+    def __init__(
+        self, name: str, wiring: Wiring, threads: int, frames: int, log: Callable[[Input], None]
+    ) -> None:
+        self.name = name
+        self.wiring = wiring
+        self.layout = layout = wiring.layout
+        self.store = RowStore(name, layout, frames, log)
+        self.runner = Runner(layout, wiring.instances, wiring.limits, threads)
+        self.phases = plan_phases(layout)
+        self.names = Names(layout)
+        self.is_listened_to = self.is_in_batch = False
+        # The traced step, once something has asked for an explanation.
+        self.tracer: Tracer | None = None
+        self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
+        self.exits_take_leases = any(
+            each.role == "exit" and each.takes(Need.LEASE) for each in layout.usage.callbacks
+        )
+        # The rows as the running tick found them, or None while nothing has been changed.
+        self.before: NDArray[np.uint8] | None = None
+        # Rows whose input a replayed tick may leave in place. It sets this to None if it does not.
+        self.next_input: NDArray[np.uint8] | None = None
+        self._ring: list[NDArray[np.uint8]] = []
+        self._ring_bytes: list[memoryview] = []
+        self._live_bytes = memoryview(b"")
+        self._live_span = slice(0)
+        self._sweeps: list[tuple[Phase, str, Sweep | None]] = []
+        self._count, self._time_scale = 0, 1.0
+        # Whether the running tick has all the rows in `before`. Native code copies as it goes.
+        self._is_kept = False
+        # What the workers and the ring were last set up for.
+        self._attached: object = None
+        self._ring_for: object = None
+        self._listening = False
+        self._header: PopulationHeader | None = None
+        self._shared: SharedValues | None = None
+        self._has_mail = self._has_journal = False
+        self._fed = [
+            layout.cells[r.target]
+            for r in layout.tables.routes
+            if r.target in layout.named(Role.INTENT)
+        ]
+
+    @property
+    def held(self) -> int:
+        """The flags that the population adds to each of its actors'."""
+        return SUSPENDED if self.store.header.suspended else 0
+
+    def flags(self, rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        flags: NDArray[np.uint8] = rows[: len(self.store.header.ids), self.layout.flags.offset]
+        return flags | np.uint8(self.held) if self.held else flags
+
+    def get_ready(self, tick_state: TickState, keep_columns: bool = False) -> None:
+        """Settle the rows, and do what else a tick needs after the game has changed something."""
+        store = self.store
+        if not store.is_settled:
+            store.settle(keep_columns)
+            store.is_settled = not keep_columns
+        if (
+            store.header is self._header
+            and store.live is self._ring_for
+            and tick_state.shared is self._shared
+            and self.is_listened_to is self._listening
+        ):
+            return
+        self.point_workers(tick_state)
+        runner = self.runner
+        if self._ring_for is not store.live:
+            ring = store.new_ring()
+            self._ring, self._ring_bytes = list(ring), [rows.reshape(-1).data for rows in ring]
+            for native in runner.natives:
+                native.use_ring(ring)
+            self._ring_for = store.live
+        self._live_bytes = store.rows.reshape(-1).data
+        self._live_span = slice(len(self._live_bytes))
+        self._count, self._time_scale = len(store.header.ids), store.header.time_scale
+        runner.put("held", self.held)
+        self._sweeps = [
+            (p, p.function, None if p.kind == "batch" else runner.sweep_for(p, self._count))
+            for p in self.phases
+        ]
+        self._header = store.header
+
+    def point_workers(self, tick_state: TickState) -> None:
+        """Bind the rows, a journal and the shared data as they now are."""
+        live, runner = self.store.live, self.runner
+        if self._attached is not live or self.is_listened_to is not self._listening:
+            if self._attached is not live:
+                runner.attach(live, staged=len(self.phases) > 1)
+            for worker in runner.workers:
+                worker.prepare_journal(len(live), self.is_listened_to)
+            self._attached, self._listening = live, self.is_listened_to
+            self._has_journal = self._listening or bool(self.layout.messages.events)
+        runner.python.keep_up(len(self.store.header.ids))
+        if self._shared is not tick_state.shared:
+            for worker in runner.workers:
+                bind_shared(worker, self.layout, tick_state, self._shared)
+            self._shared = tick_state.shared
+
+    def resize_ring(self, frames: int) -> None:
+        """The next tick makes a new ring. History holds on to what it needs of the old one."""
+        self.store.frames = frames
+        self._ring_for = self._header = None
+
+    def keep_rows(self, slot: int) -> NDArray[np.uint8]:
+        """Copy the rows into history."""
+        self._ring_bytes[slot][self._live_span] = self._live_bytes
+        return self._ring[slot]
+
+    def hand_in(self, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]) -> None:
+        """Give the next pass its inbox and the slots that are held."""
+        if delivery or self._has_mail or taken:
+            self._has_mail = delivery is not None
+            for worker in self.runner.workers:
+                bind_tick_data(worker, self.layout, delivery, taken)
+
+    def tick(
+        self, slot: int, flicks: int, number: int, replaying: bool, tick_state: TickState
+    ) -> Outcome | None:
+        """Run every phase. Afterwards `before` holds the rows as they were."""
+        runner = self.runner
+        if self._time_scale != 1.0:
+            flicks = self.scaled(flicks)
+        runner.python.begin(flicks, number, replaying)
+        if runner.natives:
+            self._is_kept = False
+            for native in runner.natives:
+                native.begin(flicks, number, replaying)
+                native.aim(slot, self.next_input)
+        else:
+            self._ring_bytes[slot][self._live_span] = self._live_bytes
+            self._is_kept, self.next_input = True, None
+        self.before = self._ring[slot]
+        faults: dict[int, Fault] = {}
+        for phase, function, sweep in self._sweeps:
+            if sweep:
+                failures = sweep(function, 0, self._count)
+            else:
+                failures = self._run_batch(phase, tick_state, flicks, number, replaying)
+            self._is_kept = True
+            if failures:
+                self._drop(phase, failures, number, faults)
+                self.next_input = None
+        if self._has_mail:
+            self.next_input = None
+            for cell in self._fed:
+                copy_span(self.store.rows, self.before[: self._count], cell.offset, cell.end)
+            self.hand_in(None, {})
+        if not faults and not self._has_journal:
+            return None
+        outcome = self.outcome(faults)
+        return outcome if faults or outcome.dropped or outcome.notes is not None else None
+
+    def outcome(self, faults: Mapping[int, Fault]) -> Outcome:
+        """Collect what the workers have noted, except for the actors that faulted."""
+        dropped = sum(worker.take_dropped() for worker in self.runner.workers)
+        notes = self.runner.take_notes()
+        if faults and notes is not None:
+            notes = notes[~np.isin(self.store.header.ids[notes[:, ROW]], list(faults))]
+        return Outcome(self, notes if notes is not None and len(notes) else None, faults, dropped)
+
+    def latch(self, outcome: Outcome) -> None:
+        if outcome.faults:
+            self.store.add_faults(outcome.faults)
+        if outcome.dropped:
+            header = self.store.header
+            self.store.header = header._replace(dropped=header.dropped + outcome.dropped)
+
+    def scaled(self, flicks: int) -> int:
+        return round(flicks * self.store.header.time_scale)
+
+    def roll_back(self) -> None:
+        """Undo a tick that was interrupted."""
+        if self.before is not None:
+            natives, rows = self.runner.natives, self.store.rows
+            for copied in [range(len(rows))] if self._is_kept else [n.copied for n in natives]:
+                rows[copied.start : copied.stop] = self.before[copied.start : copied.stop]
+        for worker in self.runner.workers:
+            worker.discard()
+        self.hand_in(None, {})
+
+    def batch(
+        self, rows: Any, tick_state: TickState, flicks: int, number: int, replaying: bool
+    ) -> Batch:
+        runner = self.runner
+        population = self.store.snapshot()
+        return Batch(
+            population, rows, runner.frame, runner.staged, tick_state, flicks, number, replaying
+        )
+
+    def _run_batch(
+        self, phase: Phase, tick_state: TickState, flicks: int, number: int, replaying: bool
+    ) -> list[Failure]:
+        (operator,) = phase.parts
+        assert isinstance(operator, int)
+        takes_part = ~stands_still(self.flags(self.store.rows))
+        if won := self.runner.frame.won.get(operator):
+            takes_part &= self.runner.staged[: len(takes_part), won.offset] != 0
+        rows = np.flatnonzero(takes_part)
+        use = self.layout.operators[operator]
+        callback = use.logic.callback("update")
+        assert callback
+        batch = self.batch(
+            None if takes_part.all() else rows, tick_state, flicks, number, replaying
+        )
+        try:
+            self.is_in_batch = True
+            if len(rows):
+                batch.call(use, callback, self.wiring.instances.get(operator))
+        except Exception as error:
+            return [Failure(row, error) for row in rows.tolist()]
+        finally:
+            self.is_in_batch = False
+        return []
+
+    def _drop(
+        self, phase: Phase, failures: Sequence[Failure], number: int, faults: dict[int, Fault]
+    ) -> None:
+        """Put the rows back as the tick found them, with their signals spent, and latch faults."""
+        assert self.before is not None
+        rows, layout = self.store.rows, self.layout
+        if phase.kind == "fused" and self.runner.natives:
+            given_up, failures = failures, list[Failure]()
+            for row, _, kept in given_up:
+                rows[row] = (
+                    np.frombuffer(kept or b"", np.uint8) if phase.number else self.before[row]
+                )
+                failures += self.runner.take_over(phase.function, row)
+        for row, error, _ in failures:
+            touched = self._touched(phase, row)
+            faults[int(self.store.header.ids[row])] = Fault.of(error, number, touched)
+        dropped = [failure.row for failure in failures]
+        rows[dropped] = self.before[dropped]
+        rows[dropped, layout.intent_size : layout.input_size] = 0
+        rows[dropped, layout.flags.offset] &= 0xFF ^ STEPPING
+        rows[dropped, layout.flags.offset] |= FAULTED
+
+    def _touched(self, failed: Phase, row: int) -> tuple[str, ...]:
+        """The operators outside the step that have run for this row, the failing one included."""
+        won, staged = self.runner.frame.won, self.runner.staged
+        return tuple(
+            self.layout.operators[part].logic.name
+            for phase in self.phases[: failed.number + 1]
+            for part in phase.parts
+            if phase.kind != "fused" and isinstance(part, int)
+            if part not in won or staged[row, won[part].offset]
+        )
+
+
+def bind_shared(
+    worker: Worker, layout: Layout, tick_state: TickState, known: SharedValues | None = None
+) -> None:
+    """`known` is what the worker was given last. Only what has changed since is bound again."""
+    for block in layout.shared:
+        now, then = tick_state.shared.get(block, {}), (known or {}).get(block, {})
+        for field in block.fields:
+            if known is None or now.get(field.name) is not then.get(field.name):
+                give = worker.put if field.type.length is None else worker.bind
+                give(
+                    shared_key(layout, block, field.name),
+                    shared_value(tick_state, block, field.name),
+                )
+
+
+def bind_tick_data(
+    worker: Worker, layout: Layout, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]
+) -> None:
+    worker.put("has_mail", delivery is not None)
+    if delivery:
+        worker.bind("inbox", delivery.inbox)
+        worker.bind("mail_starts", delivery.starts)
+    for lease in layout.leases.keys() & taken.keys():
+        worker.bind(taken_key(layout, lease), taken[lease])

@@ -1,0 +1,304 @@
+"""A world's state and its tick, with no listeners and no handles."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from tickwise.catalog.specs import BlockSpec
+from tickwise.data.interrupts import uninterrupted
+from tickwise.layout.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF
+from tickwise.sim.executor import Executor, Outcome
+from tickwise.sim.rate import Rate
+from tickwise.sim.wiring import Wiring
+from tickwise.storage import leases
+from tickwise.storage.delivery import deliver
+from tickwise.storage.directory import Directory
+from tickwise.storage.history import INPUTS, Frame, History, TickRecord, state_after
+from tickwise.storage.inputs import Control, Input, Send
+from tickwise.storage.mail import NO_MAIL, Mail
+from tickwise.storage.snapshot import PopulationSnapshot, Snapshot, TickState
+
+_NO_SLOTS: Mapping[BlockSpec, Any] = {}
+
+
+class Simulation:
+    """`threads` of 0 is the Python engine."""
+
+    def __init__(self, rate: Rate, history: int, seed: int, threads: int) -> None:
+        self.rate = rate
+        self.seed = seed
+        self.threads = threads
+        self.history = History(history)
+        self.directory = Directory()
+        self.executors: dict[str, Executor] = {}
+        self._in_order: list[Executor] = []
+        self.leases: list[BlockSpec] = []
+        self.ticks = 0
+        # Now, and just after the last tick.
+        self.tick_state = self.previous = TickState()
+        # Since the last tick.
+        self.inputs: list[Input] = []
+        # What the game has sent and exits have emitted, which is joined to the mail all at once.
+        self.sends: list[Send | Mail] = []
+        # By the present tick's number, the slots that are held, once an exit has needed them.
+        self.taken_after: dict[int, Mapping[BlockSpec, Any]] = {}
+
+    def new_executor(self, name: str, wiring: Wiring) -> Executor:
+        """A crowd for this simulation, which is not part of it until `adopt`."""
+        return Executor(name, wiring, self.threads, len(self.history.records), self.log)
+
+    def adopt(self, executor: Executor) -> None:
+        """Add a crowd, or replace the one that has its name."""
+        self.executors[executor.name], self.taken_after = executor, {}
+        self._in_order = list(self.executors.values())
+        self.leases = list(
+            dict.fromkeys(k for c in self.executors.values() for k in c.layout.leases)
+        )
+
+    def log(self, given: Input) -> None:
+        self.inputs.append(given)
+
+    def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
+        """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
+        if self.sends:
+            self.post_sends()
+        if not self.ticks:
+            self.restart_history()
+        tick_state, rate, history = self.tick_state, self.rate, self.history
+        is_fixed, after = flicks is None, tick_state
+        if flicks is None:
+            flicks = rate.whole
+            if rate.part:
+                flicks, remainder = rate.next_tick(tick_state.remainder)
+                after = tick_state._replace(remainder=remainder)
+        number, records, executors = self.ticks + 1, history.records, self._in_order
+        slot = number % len(records)
+        for executor in executors:
+            executor.before = None
+            executor.get_ready(tick_state)
+        try:
+            if number - history.length > history.oldest:
+                if (expiring := records[slot]) and expiring[INPUTS]:
+                    self._forget_despawned(expiring[INPUTS])
+                history.oldest = number - history.length
+            outcomes: list[Outcome] = []
+            frames, has_changed = [], False
+            is_shared = self.leases or tick_state.mail is not NO_MAIL
+            held = self._hand_in(outcomes) if is_shared else ()
+            for executor in executors:
+                if outcome := executor.tick(slot, flicks, number, replaying, tick_state):
+                    outcomes.append(outcome)
+                store = executor.store
+                frames.append((store.header, executor.before, store.previous, store.undo or ()))
+                if store.undo or store.previous is not store.header:
+                    has_changed = True
+            if outcomes or is_shared:
+                after = self._settle_leases(self.publish(after, outcomes, held), flicks)
+            records[slot] = (flicks, is_fixed, tick_state, self.previous, self.inputs, frames)
+            self.ticks, self.inputs = number, []
+            self.tick_state = self.previous = after
+            if outcomes or has_changed:
+                for outcome in outcomes:
+                    outcome.executor.latch(outcome)
+                for executor in executors:
+                    executor.store.previous, executor.store.undo = executor.store.header, []
+            return outcomes
+        except BaseException:
+            self._undo(number)
+            raise
+
+    @uninterrupted
+    def _undo(self, number: int) -> None:
+        """Take back a tick that was interrupted, even one that had begun to commit."""
+        history, executors = self.history, self._in_order
+        if self.ticks == number:
+            record = history.record(number)
+            self.ticks, self.inputs = number - 1, list(record.inputs)
+            self.tick_state, self.previous = record.tick_state, record.previous
+            for executor, (header, _, previous, undo) in zip(executors, record.frames, strict=True):
+                store = executor.store
+                store.header, store.previous, store.undo = header, previous, list(undo)
+        for executor in executors:
+            executor.roll_back()
+        history.records[number % len(history.records)] = None
+        history.oldest = max(history.oldest, number - history.length)
+        if not history.length:
+            # The tick has used the only rows that history had, so history starts at the present.
+            frames, tick_state = [], self.previous
+            for executor in executors:
+                now = executor.store.frame(executor.store.live)
+                after = state_after(executor.layout, now, now, next_input=True)
+                frames.append(Frame(after.header, after.rows, after.header, ()))
+            history.restart(self.ticks, TickRecord(0, True, tick_state, tick_state, (), frames))
+
+    def publish(
+        self, tick_state: TickState, outcomes: Iterable[Outcome], waiting: Sequence[Mail]
+    ) -> TickState:
+        """Number the events in the outcomes' notes, and make them the mail after `waiting`."""
+        parts, sequence = list(waiting), tick_state.next_sequence
+        for executor, notes, _, _ in outcomes:
+            if notes is None or not (is_event := notes[:, KIND] >= 0).any():
+                continue
+            is_all = is_event.all()
+            events = notes if is_all else notes[is_event]
+            senders = executor.store.header.ids[events[:, ROW]]
+            events[:, SENDER] = senders
+            np.copyto(events[:, TARGET], senders, where=events[:, TARGET] == TO_SELF)
+            events[:, SEQUENCE] = np.arange(sequence, sequence + len(events))
+            if not is_all:
+                notes[is_event] = events
+            sequence += len(events)
+            parts.append(Mail(executor.layout.messages.events, events))
+        return tick_state._replace(mail=Mail.joined(parts), next_sequence=sequence)
+
+    def post_sends(self) -> None:
+        """Put `sends` into the mail."""
+        parts = [self.tick_state.mail]
+        for event, group in groupby(self.sends, lambda s: s.event if isinstance(s, Send) else None):
+            run: list[Any] = list(group)
+            parts += [Mail.of(event, [(s.actor, s.values) for s in run])] if event else run
+        self.tick_state, self.sends = self.tick_state._replace(mail=Mail.joined(parts)), []
+
+    def settle(self) -> None:
+        """Bring rows, mail and the input log up to date with all that the game has done."""
+        if self.sends:
+            self.post_sends()
+        for executor in self.executors.values():
+            executor.store.settle(keep_columns=True)
+
+    def snapshot(self) -> Snapshot:
+        """The present, with all input so far. It shares the live rows, so use it at once."""
+        self.settle()
+        populations = {name: executor.store.snapshot() for name, executor in self.executors.items()}
+        return Snapshot(self.ticks, self.tick_state, populations)
+
+    def snapshot_after(self, tick: int, next_input: bool = False) -> Snapshot:
+        """A copy of the state after `tick`. Tick 0 is the world as it was set up."""
+        history = self.history
+        tick = history.check(tick, self.ticks)
+        self.settle()
+        if self.ticks == 0:
+            self.restart_history()
+        following: Sequence[Frame]
+        if tick == self.ticks:
+            tick_state = self.previous
+            following = [
+                executor.store.frame(executor.store.live) for executor in self.executors.values()
+            ]
+        else:
+            tick_state, following = (
+                history.record(tick + 1).previous,
+                history.record(tick + 1).frames,
+            )
+        during = history.record(tick).frames
+        populations = {
+            name: state_after(
+                executor.layout, _at(during, number), _at(following, number), next_input
+            )
+            for number, (name, executor) in enumerate(self.executors.items())
+        }
+        return Snapshot(tick, tick_state, populations)
+
+    def snapshot_as_began(self, tick: int) -> Snapshot:
+        """What `tick` started from, its input in place. It shares history's rows."""
+        record = self.history.record(tick)
+        populations = {
+            name: PopulationSnapshot(executor.layout, header, rows[: len(header.ids)])
+            for (name, executor), (header, rows, *_) in zip(
+                self.executors.items(), record.frames, strict=True
+            )
+        }
+        return Snapshot(tick - 1, record.tick_state, populations)
+
+    def install(self, snapshot: Snapshot) -> None:
+        """Make `snapshot` the present and forget pending input. History is the caller's affair."""
+        for name, executor in self.executors.items():
+            executor.store.install(snapshot.populations[name])
+        self.ticks = snapshot.ticks
+        self.tick_state = self.previous = snapshot.tick_state
+        self.inputs, self.sends, self.taken_after = [], [], {}
+
+    @uninterrupted
+    def restart_history(self) -> None:
+        """Make the present, with all input so far, the oldest state that history holds."""
+        self.settle()
+        for record in self.history.records:
+            self._forget_despawned(record[INPUTS] if record else ())
+        self._forget_despawned(self.inputs)
+        slot, frames = self.ticks % len(self.history.records), []
+        for executor in self.executors.values():
+            store = executor.store
+            store.previous, store.undo = store.header, []
+            executor.get_ready(self.tick_state, keep_columns=True)
+            frames.append(store.frame(executor.keep_rows(slot)))
+        self.previous, self.inputs = self.tick_state, []
+        self.history.restart(
+            self.ticks, TickRecord(0, True, self.tick_state, self.tick_state, (), frames)
+        )
+
+    def lengthen_history(self, length: int) -> None:
+        """Keep `length` ticks from now on, and all that is kept already."""
+        old = self.history
+        if length <= old.length:
+            return
+        for executor in self.executors.values():
+            executor.store.check_room(len(executor.store), length + 1)
+        records: list[tuple[Any, ...] | None] = [None] * (length + 1)
+        for tick in range(old.oldest, self.ticks + 1):
+            records[tick % len(records)] = old.records[tick % len(old.records)]
+        old.length, old.records = length, records
+        for executor in self.executors.values():
+            executor.resize_ring(len(records))
+
+    def find(self, actor: int) -> Executor | None:
+        return next((c for c in self.executors.values() if c.store.find(actor) is not None), None)
+
+    def taken_slots(self) -> Mapping[BlockSpec, Any]:
+        if not self.leases:
+            return _NO_SLOTS
+        populations = [executor.store.snapshot() for executor in self.executors.values()]
+        return leases.taken_by_lease(self.leases, self.tick_state, populations)
+
+    def _hand_in(self, outcomes: list[Outcome]) -> list[Mail]:
+        """Give each crowd its mail and the leases that are held. Returns the mail that waits."""
+        mail, taken, held = self.tick_state.mail, self.taken_slots(), []
+        for executor in self.executors.values():
+            store, delivery = executor.store, None
+            if len(mail):
+                flags = executor.flags(store.rows)
+                delivery = deliver(
+                    mail, executor.layout, executor.wiring.limits, store.header.ids, flags
+                )
+            executor.hand_in(delivery, taken)
+            if delivery:
+                held.append(delivery.held)
+                if delivery.dropped:
+                    outcomes.append(Outcome(executor, None, {}, delivery.dropped))
+        return held
+
+    def _settle_leases(self, tick_state: TickState, flicks: int) -> TickState:
+        token = tick_state.next_token
+        for lease in self.leases:
+            populations: list[PopulationSnapshot] = []
+            for executor in self.executors.values():
+                if lease in executor.layout.leases:
+                    populations.append(executor.store.snapshot())
+                    if lease.heartbeat is not None and executor.before is not None:
+                        flags = executor.flags(executor.before)
+                        leases.expire(lease, populations[-1], flags, executor.scaled(flicks))
+            token = leases.settle(lease, leases.slot_count(tick_state, lease), populations, token)
+        return (
+            tick_state if token == tick_state.next_token else tick_state._replace(next_token=token)
+        )
+
+    def _forget_despawned(self, inputs: Iterable[Input]) -> None:
+        for given in inputs:
+            match given:
+                case Control(_, int(actor), "despawn") if self.find(actor) is None:
+                    self.directory.forget(actor)
+
+
+def _at(frames: Sequence[Frame], number: int) -> Frame | None:
+    return frames[number] if number < len(frames) else None

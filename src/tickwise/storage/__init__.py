@@ -1,0 +1,1 @@
+"""What a world is made of: rows, history, mail, leases and checksums."""

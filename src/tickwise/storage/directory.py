@@ -1,0 +1,37 @@
+"""Keys and owners by actor id. They outlive an actor while a rewind could bring it back."""
+
+from collections.abc import Iterable
+
+from tickwise.data.interrupts import uninterrupted
+from tickwise.storage.inputs import Key
+
+
+class Directory:
+    def __init__(self) -> None:
+        self.keys: dict[int, Key] = {}
+        self.owners: dict[int, object] = {}
+        self._holders: dict[Key, list[int]] = {}
+
+    def enter(self, actor: int, key: Key | None, owner: object) -> None:
+        if key is not None:
+            self.keys[actor] = key
+            self._holders.setdefault(key, []).append(actor)
+        if owner is not None:
+            self.owners[actor] = owner
+
+    def holders(self, key: Key) -> Iterable[int]:
+        """All the actors that have had `key`, of which at most one is in the world."""
+        return self._holders.get(key, ())
+
+    @uninterrupted
+    def forget(self, actor: int) -> None:
+        self.owners.pop(actor, None)
+        key = self.keys.pop(actor, None)
+        if key is not None:
+            self._holders[key].remove(actor)
+            if not self._holders[key]:
+                del self._holders[key]
+
+    def forget_from(self, first: int) -> None:
+        for actor in [actor for actor in {*self.keys, *self.owners} if actor >= first]:
+            self.forget(actor)

@@ -1,0 +1,120 @@
+"""The last few ticks, each as the rows that it started from and the input that led to them.
+
+Those rows are what a fault falls back to and what an explanation runs again. The state after a
+tick is the start of the next one with its input undone.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.data.errors import TickwiseError
+from tickwise.layout.cells import copy_span
+from tickwise.layout.row import Layout
+from tickwise.storage.inputs import Input
+from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, TickState, locate
+
+
+class HistoryError(TickwiseError, ValueError):
+    """A tick is not in history."""
+
+
+class Undo(NamedTuple):
+    """What the game overwrote: one cell of these actors, or with no cell, their whole rows."""
+
+    actors: Any
+    cell: str | None
+    values: Any
+
+
+class Frame(NamedTuple):
+    """A population as a tick began. `rows` may be longer than `standing.ids`."""
+
+    header: PopulationHeader
+    rows: NDArray[np.uint8]
+    # How it stood after the tick before, and what to undo, last first, to get those rows.
+    previous: PopulationHeader
+    undo: Sequence[Undo]
+
+
+class TickRecord(NamedTuple):
+    """`flicks` is 0 for the state that history starts from, which no tick led to."""
+
+    flicks: int
+    is_fixed: bool
+    tick_state: TickState
+    previous: TickState
+    inputs: Sequence[Input]
+    # In the order that the populations were added. Later ones may have none.
+    frames: Sequence[Frame]
+
+
+INPUTS = TickRecord._fields.index("inputs")
+
+
+class History:
+    """Holds `length` + 1 records, so that the world can go back `length` ticks.
+
+    Every tick adds one and few are ever read, so `records` may hold them as plain tuples.
+    """
+
+    def __init__(self, length: int) -> None:
+        self.length = length
+        self.records: list[tuple[Any, ...] | None] = [None] * (length + 1)
+        self.oldest = 0
+
+    def restart(self, tick: int, record: TickRecord) -> None:
+        self.records = [None] * len(self.records)
+        self.records[tick % len(self.records)] = record
+        self.oldest = tick
+
+    def check(self, tick: object, now: int) -> int:
+        """`tick`, if it is a number that history still holds."""
+        if isinstance(tick, bool) or not isinstance(tick, int | np.integer):
+            raise TypeError(f"a tick is a whole number, not {tick!r}")
+        if tick > now:
+            raise HistoryError(f"tick {tick} has not happened: the last one is {now}")
+        if tick < self.oldest:
+            raise HistoryError(
+                f"tick {tick} is not in history, which holds ticks {self.oldest} to {now}; "
+                f"World(history=...) keeps more than {self.length}"
+            )
+        return int(tick)
+
+    def record(self, tick: int) -> TickRecord:
+        found = self.records[tick % len(self.records)]
+        assert found
+        return TickRecord._make((*found[:-1], [*map(Frame._make, found[-1])]))
+
+    def drop_after(self, tick: int, now: int) -> None:
+        for later in range(tick + 1, now + 1):
+            self.records[later % len(self.records)] = None
+
+
+def state_after(
+    layout: Layout, during: Frame | None, following: Frame | None, next_input: bool = False
+) -> PopulationSnapshot:
+    """A population after the tick that began as `during`, from the frame of the next tick.
+
+    With `next_input`, it keeps the intents and signals of that next tick.
+    """
+    if during is None or following is None:
+        return PopulationSnapshot(layout, PopulationHeader(), np.zeros((0, layout.size), np.uint8))
+    header, later_ids = following.previous, following.header.ids
+    if header.ids is later_ids:
+        rows = following.rows[: len(later_ids)].copy()
+    else:
+        rows = np.zeros((len(header.ids), layout.size), np.uint8)
+        places, stayed = locate(later_ids, header.ids)
+        rows[stayed] = following.rows[places[stayed]]
+    snapshot = PopulationSnapshot(layout, header, rows)
+    for actors, cell, values in reversed(following.undo):
+        places, present = locate(header.ids, np.atleast_1d(actors))
+        target = rows if cell is None else snapshot.records[cell]
+        target[places[present]] = np.asarray(values).reshape(-1, *target.shape[1:])[present]
+    if not next_input:
+        copy_span(rows, during.rows[: len(rows)], 0, layout.intent_size)
+        copy_span(rows, None, layout.intent_size, layout.input_size)
+    return snapshot

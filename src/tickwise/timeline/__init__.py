@@ -1,1 +1,0 @@
-"""A world at rest: snapshots, history, checksums, saves and recordings."""
