@@ -141,10 +141,23 @@ class LayerTick:
                 layer.status = transition.ends
             elif transition.ends:
                 layer.path[-1].link = transition.ends
+                if transition.ends == tw.SUCCEEDED:
+                    self.start_sequences_over(transition.target)
         after = self.states[layer.path[-1].index].path if layer.path else None
         self.tick.trace.append(("switch", before, after))
         if self.table.same_tick:
             self.enter()
+
+    def start_sequences_over(self, link):
+        """A state's children are a sequence if a transition leads from one to another."""
+        for transition in self.table.transitions:
+            if transition.enabled and not transition.ends and not transition.from_any:
+                source, target = self.states[transition.sources[0]], self.states[transition.target]
+                for left, reached in zip(source.chain, target.chain, strict=False):
+                    parent = self.states[left].parent
+                    is_step = left != reached and parent == self.states[reached].parent
+                    if is_step and link in self.states[left].chain[:-1]:
+                        self.layer.last.pop(parent, None)
 
     def is_eligible(self, transition, source):
         if transition.on and not any(self.values[name] for name in transition.on):

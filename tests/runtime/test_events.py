@@ -155,6 +155,28 @@ def test_reliable_events_wait_for_a_suspended_actor(engine):
     assert (bob.context.hp, bob.context.heard, fighters.dropped_events) == (993, 0, 1)
 
 
+@pytest.mark.parametrize(
+    ("capacity", "cause"), [("", "more than 16 events"), (", capacity: 4", 'capacity of "hurt"')]
+)
+def test_the_fault_from_events_that_piled_up_names_the_suspension(capacity, cause):
+    world, actors = populate(
+        f"""
+        intents: {{hurt: {{type: int, reduce: sum{capacity}}}}}
+        events: [{{event: Damage, intent: hurt, field: amount}}]
+        layers: {{main: {{states: {{Idle: }}}}}}
+        """,
+        [Damage],
+    )
+    actor = actors.spawn()
+    actor.suspend()
+    for _ in range(10 if capacity else 30):
+        actor.send(Damage(1))
+        world.tick()
+    actor.resume()
+    with pytest.raises(tw.TickError, match=f"{cause}.* waited while the actor was suspended"):
+        world.tick()
+
+
 def test_events_keep_their_order_on_any_number_of_threads():
     sums = []
     for engine, threads in [("python", 1), ("native", 1), ("native", 3)]:

@@ -224,6 +224,7 @@ def check_inbox(count: int, limit: int) -> None:
     if count > limit:
         fail(
             "more than {} events arrived in one tick: send fewer, declare the event with "
-            "lossy=True, or raise world.add(..., inbox=)",
+            "lossy=True, or raise world.add(..., inbox=). Events that waited while the actor "
+            "was suspended all arrive when it resumes",
             limit,
         )

@@ -11,11 +11,12 @@ from tickwise.catalog.specs import BlockSpec, Callback, Logic, Requirement
 from tickwise.compiler.tables import LayerTable, StateRow, Tables, TransitionRow, Variable
 
 # Ids stand for names. Logic counts by its name and signature, whatever its body and its place.
+# `forgets` follows from the rest.
 _NO_MEANING: dict[type, frozenset[str]] = {
     Tables: frozenset({"name"}),
     LayerTable: frozenset({"name"}),
     StateRow: frozenset({"name", "path"}),
-    TransitionRow: frozenset({"label"}),
+    TransitionRow: frozenset({"label", "forgets"}),
     Variable: frozenset({"producers", "aliases"}),
     Logic: frozenset({"target", "config", "config_groups", "aliases", "doc", "file", "line"}),
     Callback: frozenset({"function", "is_method", "reads_seconds"}),

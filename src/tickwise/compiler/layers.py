@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tickwise.asset.model import Transition
-from tickwise.compiler import states, transitions, values
+from tickwise.compiler import sequences, states, transitions, values
 from tickwise.compiler.arguments import scopes_of
 from tickwise.compiler.ends import EndResolver
 from tickwise.compiler.namespace import Namespace
@@ -69,7 +69,7 @@ class _LayerCompiler:
             kind="machine" if tree.is_machine else "tree",
             same_tick=_switches_at_once(tree),
             states=rows,
-            transitions=tuple(self._rows),
+            transitions=sequences.with_restarts(rows, self._rows),
             tops=tuple(outline.tops),
             initial=outline.initial,
             evaluators=tuple(use for use, _ in evaluators),

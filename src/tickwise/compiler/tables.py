@@ -141,6 +141,8 @@ class TransitionRow:
     delay: int | None = None
     # A tree's `from: any`: its source is ROOT, or the link state of the subtree that has it.
     from_any: bool = False
+    # The states whose `select: last` starts over once it has fired.
+    forgets: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -81,7 +81,11 @@ def _feed(lowering: Lowering, route: Route, kind: int) -> Block:
     ]
     if variable.capacity is None:
         return feed
-    template = "more than {} events fed one intent in a tick: send fewer, or raise its capacity"
+    template = (
+        f"more than {{}} events fed one intent in a tick: send fewer {route.event.name} events, "
+        f'or raise the capacity of "{route.target}". Events that waited while the actor was '
+        "suspended all arrive when it resumes"
+    )
     message = lowering.symbols.constant(template, "OVER_CAPACITY", template)
     overflow: Instruction = Do(f"fail({message}, {hole(variable.capacity)})")
     if route.event.lossy:

@@ -22,6 +22,7 @@ from tickwise.codegen.lowering.statements import statements
 from tickwise.codegen.lowering.states import States
 from tickwise.compiler.tables import ROOT, TransitionRow, Window
 from tickwise.compiler.usage import Usage
+from tickwise.layout.layer import NO_STATE
 from tickwise.layout.messages import SWITCH_BASE, SWITCHED
 
 NO_TRANSITION = -1
@@ -130,6 +131,7 @@ def _end(states: States, transition: TransitionRow) -> Block:
         ended = layer.status if transition.target == ROOT else layer.cell(transition.target, "link")
         assert ended
         block.append(Assign(in_row(ended), hole(transition.ends)))
+    block += [Assign(in_row(layer.last_child[at]), str(NO_STATE)) for at in transition.forgets]
     return block
 
 

@@ -1,0 +1,72 @@
+import pytest
+
+from tests.runtime.kit import populate, run
+
+PATTERN = """
+signals: [stun]
+intents: {{armed: true}}
+subtrees:
+  Pattern:
+    kind: tree
+    states: {states}
+    transitions: {transitions}
+layers:
+  mind:
+    kind: tree
+    states: {{Attack: {{link: Pattern, select: last}}, Stunned: {{duration: 1s}}}}
+    transitions:
+      - {{from: Attack, to: Attack, on: completed}}
+      - {{from: Attack, to: Stunned, on: stun}}
+      - {{from: Stunned, to: Attack, on: succeeded}}
+"""
+STEPS = "{Aim: {duration: 1s}, Fire: {duration: 2s}}"
+NESTED = f"{{Volley: {{select: last, states: {STEPS}}}}}"
+
+
+def sequence(ending):
+    return f"[{{from: Aim, to: next, on: succeeded}}, {{from: Fire, to: {ending}, on: succeeded}}]"
+
+
+def start(states, transitions, engine="python"):
+    text = PATTERN.format(states=states, transitions=transitions)
+    world, actors = populate(text, engine=engine, hz=1)
+    entered = []
+    actors.on_enter()(lambda actor, path: entered.append(path.rpartition(".")[2]))
+    return world, actors.spawn(), entered
+
+
+def test_a_sequence_that_succeeded_starts_over(engine):
+    world, _, entered = start(STEPS, sequence("succeeded"), engine)
+    run(world, 7)
+    assert entered == ["Attack", "Aim", "Fire"] * 2
+
+
+def test_so_does_a_sequence_deeper_in_the_subtree():
+    world, _, entered = start(NESTED, sequence("succeeded"))
+    run(world, 7)
+    assert entered == ["Attack", "Volley", "Aim", "Fire"] * 2
+
+
+@pytest.mark.parametrize("ending", ["succeeded", "failed"])
+def test_an_interrupted_sequence_resumes(ending):
+    world, actor, entered = start(STEPS, sequence(ending))
+    world.tick()
+    actor.signal("stun")
+    run(world, 2)
+    assert entered == ["Attack", "Aim", "Fire", "Stunned", "Attack", "Fire"]
+
+
+def test_a_sequence_that_failed_tries_the_same_step_again():
+    world, _, entered = start(STEPS, sequence("failed"))
+    run(world, 4)
+    assert entered == ["Attack", "Aim", "Fire", "Attack", "Fire"]
+
+
+def test_a_choice_among_alternatives_is_remembered():
+    weapons = "{Bow: {require: armed, duration: 1s}, Fists: {duration: 1s}}"
+    world, actor, entered = start(weapons, "[{from: [Bow, Fists], to: succeeded, on: succeeded}]")
+    actor.intents.armed = False
+    world.tick()
+    actor.intents.armed = True
+    world.tick()
+    assert entered == ["Attack", "Fists"] * 2
