@@ -133,3 +133,14 @@ def test_a_controller_is_drawn_with_its_entries_and_exits():
         ("entry", "Sword", ""),
     ]  # fmt: skip
     assert "Sword" in diagram.mermaid(loads_controller(text_of(MACHINES)))
+
+
+@pytest.mark.parametrize(
+    ("name", "arrows"),
+    [("B", [("A", "entry"), ("entry", "A")]), ("entry", [("A", "entry")])],
+)
+def test_entry_is_the_layers_own_unless_a_state_has_that_name(name, arrows):
+    layer = f"states: {{A: , {name}: }}\ntransitions: [{{from: A, to: entry, when: go}}]"
+    chart = loads_controller(text_of(layer)).chart()
+    labels = {box.key: box.label for box in chart.walk()}
+    assert [(labels[a.source], labels[a.target]) for a in chart.arrows] == arrows

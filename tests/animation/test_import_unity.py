@@ -174,3 +174,131 @@ def test_a_file_that_cannot_be_imported_says_why(hero, text, words):
     hero.write_text(text)
     with pytest.raises(AnimationError, match=words):
         import_controller(hero)
+
+
+RUN, BASE, ARMED = "4" * 32, "5" * 32, "6" * 32
+
+
+def clip_text(name, seconds, number=7400000):
+    fields = f"  m_Name: {name}\n  m_AnimationClipSettings: {{m_StopTime: {seconds}}}\n"
+    return f"--- !u!74 &{number}\nAnimationClip:\n{fields}"
+
+
+def write_override(path, base, *pairs):
+    clips = "".join(f"  - {{m_OriginalClip: {old}, m_OverrideClip: {new}}}\n" for old, new in pairs)
+    fields = f"  m_Name: {path.stem}\n  m_Controller: {base}\n  m_Clips:\n{clips}"
+    path.write_text(f"{HEAD}--- !u!221 &22100000\nAnimatorOverrideController:\n{fields}")
+    return path
+
+
+def link(guid, number=7400000):
+    return f"{{fileID: {number}, guid: {guid}}}"
+
+
+@pytest.fixture
+def armed(hero):
+    """The place for an override controller, in a project that also has the clip Run."""
+    for name, guid in [("Hero.controller", BASE), ("Run.anim", RUN), ("Armed.asset", ARMED)]:
+        hero.with_name(f"{name}.meta").write_text(f"guid: {guid}\n")
+    hero.with_name("Run.anim").write_text(HEAD + clip_text("Run", 3))
+    return hero.with_name("Armed.asset")
+
+
+def test_an_override_controller_replaces_clips_and_an_empty_slot_keeps_its_own(hero, armed):
+    pairs = (link(WALK), link(RUN)), (link(MODEL, 77), "{fileID: 0}")
+    result = import_controller(write_override(armed, link(BASE, 9100000), *pairs), fps=30)
+    asset = yaml.safe_load(result.text)
+    assert asset["animator"] == "Armed"
+    assert asset["layers"]["Base"]["states"] == {"Exit": {"clip": "Punch"}, "Walk": {"clip": "Run"}}
+    assert {name: clip["length"] for name, clip in asset["clips"].items()} == {
+        "Punch": 0.5,
+        "Run": 3,
+    }
+    assert {each.location.file for each in result.diagnostics} == {str(hero)}
+
+
+def test_an_override_reaches_a_blend_tree_and_a_clip_inside_the_base_file(hero, armed):
+    tree = "--- !u!206 &6\nBlendTree:\n  m_BlendParameter: Move Speed\n  m_Childs:\n"
+    tree += f"  - {{m_Motion: {{fileID: 8}}}}\n  - {{m_Motion: {link(RUN)}, m_Threshold: 1}}\n"
+    walk = f"{{fileID: 7400000, guid: {WALK}, type: 2}}"
+    hero.write_text(CONTROLLER.replace(walk, "{fileID: 6}") + tree + clip_text("Inner", 1, 8))
+    pairs = (link(BASE, 8), link(RUN)), (link(RUN), link(WALK))
+    samples = (
+        Animator(import_controller(write_override(armed, link(BASE, 9100000), *pairs)).controller)
+        .pose()[0]
+        .samples
+    )
+    assert [(each.clip, each.weight) for each in samples] == [("Run", 0.5), ("Walk", 0.5)]
+
+
+def test_an_override_of_an_override_wins_over_it(armed):
+    pairs = (link(WALK), link(RUN)), (link(MODEL, 77), link(RUN))
+    write_override(armed, link(BASE, 9100000), *pairs)
+    outer = armed.with_name("Elite.overrideController")
+    write_override(outer, link(ARMED, 22100000), (link(MODEL, 77), link(WALK)))
+    states = yaml.safe_load(import_controller(outer).text)["layers"]["Base"]["states"]
+    assert states == {"Exit": {"clip": "Walk"}, "Walk": {"clip": "Run"}}
+
+
+@pytest.mark.parametrize(
+    ("base", "words"),
+    [(link("7" * 32), "point --clips"), (link(ARMED, 22100000), "give it a Controller")],
+)
+def test_an_override_with_no_base_says_why(armed, base, words):
+    with pytest.raises(AnimationError, match=words):
+        import_controller(write_override(armed, base))
+
+
+NESTED = f"""{HEAD}--- !u!91 &9100000
+AnimatorController:
+  m_AnimatorParameters: [{{m_Name: done, m_Type: 9}}, {{m_Name: hurt, m_Type: 4}}]
+  m_AnimatorLayers: [{{m_Name: Base, m_StateMachine: {{fileID: 1}}}}]
+--- !u!1107 &1
+AnimatorStateMachine:
+  m_ChildStates: [{{m_State: {{fileID: 10}}}}, {{m_State: {{fileID: 11}}}}]
+  m_ChildStateMachines: [{{m_StateMachine: {{fileID: 2}}}}]
+  m_EntryTransitions: [{{fileID: 21}}]
+  m_AnyStateTransitions: []
+  m_DefaultState: {{fileID: 10}}
+--- !u!1107 &2
+AnimatorStateMachine:
+  m_Name: Combat
+  m_ChildStateMachines: [{{m_StateMachine: {{fileID: 3}}}}]
+  m_DefaultState: {{fileID: 12}}
+--- !u!1107 &3
+AnimatorStateMachine:
+  m_Name: Melee
+  m_ChildStates: [{{m_State: {{fileID: 12}}}}]
+  m_DefaultState: {{fileID: 12}}
+--- !u!1101 &20
+AnimatorStateTransition:
+  m_Conditions: [{{m_ConditionMode: 1, m_ConditionEvent: done}}]
+  m_DstStateMachine: {{fileID: 1}}
+--- !u!1109 &21
+AnimatorTransition:
+  m_Conditions: [{{m_ConditionMode: 1, m_ConditionEvent: hurt}}]
+  m_DstState: {{fileID: 11}}
+--- !u!1102 &10
+AnimatorState:
+  m_Name: Idle
+--- !u!1102 &11
+AnimatorState:
+  m_Name: Limp
+--- !u!1102 &12
+AnimatorState:
+  m_Name: Slash
+  m_Transitions: []
+"""
+
+
+@pytest.mark.parametrize("holder", ["m_Transitions", "m_AnyStateTransitions"])
+@pytest.mark.parametrize(("hurt", "state"), [(False, "Idle"), (True, "Limp")])
+def test_a_transition_up_to_the_layer_goes_through_its_entry(hero, holder, hurt, state):
+    hero.write_text(NESTED.replace(f"{holder}: []", f"{holder}: [{{fileID: 20}}]"))
+    result = import_controller(hero)
+    animator = Animator(result.controller)
+    animator.play("Slash")
+    animator.set("hurt", hurt)
+    animator.set("done")
+    animator.advance(0.1)
+    assert (animator.state(), result.diagnostics) == (state, ())

@@ -18,6 +18,7 @@ class _LayerChart:
         self.layer: Layer = controller.layers[number]
         self.number = number
         self.arrows: list[Arrow] = []
+        self.is_reentered = False
 
     def box(self) -> Box:
         layer = self.layer
@@ -33,20 +34,18 @@ class _LayerChart:
     def _machine(self, machine: Machine, label: str, notes: tuple[str, ...] = ()) -> Box:
         children = [self._child(child) for child in machine.children]
         ways = {"any": [] if machine.parent else self.layer.any_state, "entry": machine.entry}
+        self._add_arrows(self._key(machine, "any"), ways["any"], machine)
         # A default state may lie deeper than a child, which only an arrow can show.
         is_deep = machine.initial is not None and machine.initial not in machine.children
-        if is_deep:
+        if machine.entry or is_deep or (self.is_reentered and not machine.parent):
             ways["entry"] = [*machine.entry, Transition(0, machine.initial)]
-        for word, listed in ways.items():
-            self._add_arrows(self._key(machine, word), listed, machine)
+        self._add_arrows(self._key(machine, "entry"), ways["entry"], machine)
         words = [word for word, listed in ways.items() if listed]
         if any(way.target is None for child in machine.children for way in child.transitions):
             words.append("exit")
         children += [Box(self._key(machine, word), word, pseudo=True) for word in words]
         initial = self._key(machine.initial) if machine.initial else None
         initial = self._key(machine, "entry") if ways["entry"] else initial
-        if machine.entry and machine.initial and not is_deep:
-            self.arrows.append(Arrow(self._key(machine, "entry"), self._key(machine.initial)))
         return Box(self._key(machine), label, notes, tuple(children), initial)
 
     def _child(self, child: Node) -> Box:
@@ -66,6 +65,9 @@ class _LayerChart:
     def _add_arrows(self, source: str, ways: list[Transition], inside: Machine) -> None:
         for way in ways:
             target = self._key(way.target) if way.target else self._key(inside, "exit")
+            if way.target is self.layer.root:
+                target = self._key(way.target, "entry")
+                self.is_reentered = True
             self.arrows.append(Arrow(source, target, _label(way)))
 
 

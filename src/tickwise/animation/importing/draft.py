@@ -37,12 +37,12 @@ class Draft:
         self.positions: dict[str, dict[str, tuple[float, float]]] = {}
         self._warnings: dict[Diagnostic, None] = {}
 
-    def lose(self, message: str, hint: str = "", line: int = 0) -> None:
-        self._warn("not-imported", message, hint, line)
+    def lose(self, message: str, hint: str = "", at: Location | None = None) -> None:
+        self._warn("not-imported", message, hint, at)
 
     def lack_length(self, clip: str, reason: str, hint: str) -> None:
         message = f'the length of clip "{clip}" is unknown, so it counts as 1s: {reason}'
-        self._warn("unknown-clip-length", message, hint, 0)
+        self._warn("unknown-clip-length", message, hint, None)
 
     def finish(self) -> Imported:
         sections = {
@@ -63,8 +63,8 @@ class Draft:
             )
         return Imported(text, report.controller, tuple(self._warnings))
 
-    def _warn(self, code: str, message: str, hint: str, line: int) -> None:
-        location = Location(str(self.file), line)
+    def _warn(self, code: str, message: str, hint: str, at: Location | None) -> None:
+        location = at or Location(str(self.file), 0)
         self._warnings[Diagnostic("warning", code, message, location, hint)] = None
 
 

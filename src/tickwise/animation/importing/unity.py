@@ -1,4 +1,4 @@
-"""Imports a Unity AnimatorController: its parameters and layers."""
+"""Imports a Unity AnimatorController, or an override of one: its parameters and layers."""
 
 from pathlib import Path
 from typing import Any
@@ -26,28 +26,49 @@ _UNITY_4_CLASSES = ("State", "StateMachine", "Transition")
 def from_unity(data: bytes, path: Path, clips: Path | None, fps: float | None) -> Imported:
     if fps is not None and not 0 < fps < 1e6:
         raise AnimationError(f"a frame rate must be above 0 and below a million, not {fps}")
-    controller = _controller_in(UnityFile(data, path))
-    draft = Draft(controller.name or path.stem, path)
+    project = Project(path, clips)
+    *overrides, controller = chain = _down_to_base(UnityFile(data, path), project)
+    draft = Draft(chain[0].name or path.stem, path)
+    motions = Motions(draft, project, fps)
+    for each in reversed(overrides):
+        motions.override(each)
     for parameter in controller.children("m_AnimatorParameters"):
         _add_parameter(draft, parameter)
-    _Layers(controller, Motions(draft, Project(path, clips), fps)).add_all()
+    _Layers(controller, motions).add_all()
     return draft.finish()
 
 
-def _controller_in(file: UnityFile) -> UnityObject:
+def _down_to_base(file: UnityFile, project: Project) -> list[UnityObject]:
+    """The file's controller and, while that only overrides clips, the one that it is based on."""
+    found = file.first(CONTROLLER) or file.first(OVERRIDE_CONTROLLER)
+    if found is None:
+        raise AnimationError(f"{file.path} holds no AnimatorController: import a .controller file")
+    chain = [found]
+    while found.class_id == OVERRIDE_CONTROLLER:
+        base = found.reference("m_Controller")
+        try:
+            found = project.resolve(base, found.file) if base else found
+        except MissingAssetError as error:
+            raise AnimationError(
+                f"{file.path} only overrides clips, and its controller cannot be read ({error}): "
+                "point --clips at the project that holds it"
+            ) from None
+        if found in chain:
+            raise AnimationError(f"{file.path} only overrides clips: give it a Controller in Unity")
+        chain.append(found)
+    _check_controller(found)
+    return chain
+
+
+def _check_controller(controller: UnityObject) -> None:
+    file = controller.file
     if any(each.kind in _UNITY_4_CLASSES for each in file.objects.values()):
         raise AnimationError(
             f"{file.path} was saved by Unity 4. Open the project in Unity 5 or later, change "
             "anything in the controller, and re-save it with File > Save Project"
         )
-    controller = file.first(CONTROLLER)
-    if controller and controller.children("m_AnimatorLayers"):
-        return controller
-    if controller:
+    if not controller.children("m_AnimatorLayers"):
         raise AnimationError(f"{file.path} has no layers: add one in Unity")
-    if file.first(OVERRIDE_CONTROLLER):
-        raise AnimationError(f"{file.path} only overrides clips: import the controller behind it")
-    raise AnimationError(f"{file.path} holds no AnimatorController: import a .controller file")
 
 
 def _add_parameter(draft: Draft, parameter: Fields) -> None:
@@ -93,7 +114,7 @@ class _Layers:
         for state in self.controller.file.objects.values():
             if state.class_id == STATE and state not in placed:
                 self.draft.lose(
-                    f'state "{state.name}" is in no layer, and is left out', line=state.line
+                    f'state "{state.name}" is in no layer, and is left out', at=state.location
                 )
                 if self.motions.project.path(state.reference("m_Motion").guid):
                     self.motions.read(state.reference("m_Motion"), state, state.name)

@@ -14,6 +14,7 @@ from tickwise.animation.protocol import AnimationError
 from tickwise.asset.nodes import Node, Scalar, Sequence, parse
 from tickwise.asset.source import Encoding, Source
 from tickwise.asset.syntax import MERGE_CONFLICT
+from tickwise.data.diagnostics import Location
 
 CLIP, CONTROLLER, BLEND_TREE, OVERRIDE_CONTROLLER = 74, 91, 206, 221
 STATE, MACHINE = 1102, 1107
@@ -81,7 +82,7 @@ class UnityObject(Fields):
         self.file = file
         self.class_id = class_id
         self.kind = kind
-        self.line = line
+        self.location = Location(str(file.path), line)
         self._body = body
 
     @property

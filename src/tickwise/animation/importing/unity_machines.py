@@ -7,7 +7,7 @@ from tickwise.animation.controller import INTERRUPTIONS
 from tickwise.animation.importing.draft import Inline, state_name
 from tickwise.animation.importing.unity_files import MACHINE, STATE, Fields, Reference, UnityObject
 from tickwise.animation.importing.unity_motions import Motions
-from tickwise.animation.names import unused_name
+from tickwise.animation.names import paths_ending, unused_name
 from tickwise.animation.protocol import AnimationError
 from tickwise.animation.reading.conditions import spell
 
@@ -43,7 +43,7 @@ class LayerMachine:
         return None if reference.guid else self.file.objects.get(reference.id)
 
     def _lose(self, message: str, source: UnityObject) -> None:
-        self.draft.lose(f'layer "{self.layer}": {message}', line=source.line)
+        self.draft.lose(f'layer "{self.layer}": {message}', at=source.location)
 
     def _machine(self, machine: UnityObject) -> dict[str, Any]:
         own = self.paths[machine]
@@ -150,8 +150,12 @@ class LayerMachine:
         for way, is_enabled in self._listed(listed, holder):
             target = self._target(way)
             path = self.paths.get(target) if target else None
-            if way.flag("m_IsExit") or path == "":
+            if way.flag("m_IsExit"):
                 path = None if source == "any" else "exit"
+            elif path == "":
+                path = "entry"
+                if paths_ending(path, self.paths.values()):
+                    self._lose('a transition to the layer goes to "entry": rename that state', way)
             if path is None:
                 self._lose(f'a transition from "{source}" leads nowhere and is left out', way)
                 continue

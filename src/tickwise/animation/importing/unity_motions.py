@@ -27,21 +27,31 @@ class Motions:
         self.draft = draft
         self.project = project
         self.fps = fps
-        self._clips: dict[tuple[Reference, UnityFile | None], str] = {}
+        self._clips: dict[object, str] = {}
+        self._overrides: dict[object, tuple[Reference, UnityFile]] = {}
         self._open_trees: list[UnityObject] = []
         self._children = 0
+
+    def override(self, overrides: UnityObject) -> None:
+        """Play an override controller's clips from now on. An empty slot keeps its clip."""
+        for pair in overrides.children("m_Clips"):
+            if clip := pair.reference("m_OverrideClip"):
+                original = self.project.identity(pair.reference("m_OriginalClip"), overrides.file)
+                self._overrides[original] = clip, overrides.file
 
     def read(self, reference: Reference, holder: UnityObject, label: str) -> dict[str, Any]:
         """The keys that play a motion. `label` names a clip whose own name cannot be found."""
         if not reference:
             return {}
-        key = reference, None if reference.guid else holder.file
+        original = self.project.identity(reference, holder.file)
+        reference, file = self._overrides.get(original, (reference, holder.file))
+        key = self.project.identity(reference, file)
         if key not in self._clips:
             try:
                 if settings := self.project.model_settings(reference.guid):
                     self._clips[key] = self._model_clip(reference, settings)
                 else:
-                    found = self.project.resolve(reference, holder.file)
+                    found = self.project.resolve(reference, file)
                     if found.class_id == BLEND_TREE:
                         return self._tree(found, label)
                     self._clips[key] = self._clip(found)
@@ -57,7 +67,7 @@ class Motions:
         added = unused_name(name or "Blend", parameters)
         parameters[added] = 0.0
         message = f'"{user.name}" uses "{name}", which is not a number parameter: added "{added}"'
-        self.draft.lose(message, line=user.line)
+        self.draft.lose(message, at=user.location)
         return added
 
     def _missing(self, reference: Reference, label: str, reason: str) -> str:
@@ -138,10 +148,12 @@ class Motions:
     def _tree(self, tree: UnityObject, label: str) -> dict[str, Any]:
         number = tree.number("m_BlendType")
         if tree in self._open_trees or len(self._open_trees) == MAX_TREE_DEPTH:
-            self.draft.lose(f'blend tree "{tree.name}" is in itself, or too deep', line=tree.line)
+            self.draft.lose(f'blend tree "{tree.name}" is in itself, or too deep', at=tree.location)
             return {}
         if number not in range(len(_BLEND_TYPES)):
-            self.draft.lose(f'blend tree "{tree.name}" is of unknown type {number}', line=tree.line)
+            self.draft.lose(
+                f'blend tree "{tree.name}" is of unknown type {number}', at=tree.location
+            )
             return {}
         kind = _BLEND_TYPES[int(number)]
         keys: dict[str, Any] = {"blend": kind}
@@ -171,13 +183,13 @@ class Motions:
             keys["at"] = child.number("m_Threshold") if kind == "1d" else child.point("m_Position")
         speed = child.number("m_TimeScale", 1)
         if abs(speed) < SLOWEST_CHILD:
-            self.draft.lose(f'"{label}" has a speed of 0, which is now 1', line=tree.line)
+            self.draft.lose(f'"{label}" has a speed of 0, which is now 1', at=tree.location)
         elif speed != 1:
             keys["speed"] = speed
         if offset := child.number("m_CycleOffset"):
             keys["offset"] = offset
         if child.flag("m_Mirror"):
-            self.draft.lose(f'the mirroring of "{label}" is left out', line=tree.line)
+            self.draft.lose(f'the mirroring of "{label}" is left out', at=tree.location)
         return keys if "blend" in keys else Inline(keys)
 
 

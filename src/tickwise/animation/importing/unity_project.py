@@ -40,6 +40,11 @@ class Project:
             raise MissingAssetError(f"{file.path.name} has no object {reference.id}")
         return file.objects[reference.id]
 
+    def identity(self, reference: Reference, inside: UnityFile) -> tuple[str, Path | str]:
+        """The same for all references to one object, from its own file or from another."""
+        path = self.path(reference.guid) if reference.guid else inside.path
+        return reference.id, path.resolve() if path else reference.guid.lower()
+
     def model_settings(self, guid: str) -> Fields | None:
         """The import settings of a model, or None if `guid` is not one."""
         path = self.path(guid)

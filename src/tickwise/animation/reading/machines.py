@@ -121,8 +121,7 @@ class _MachineReader:
         keys = reader.keys(node, _TRANSITION_KEYS, "a transition")
         reader.require(keys, "from", node, "a transition")
         name = reader.require(keys, "to", node, "a transition")
-        target = None if name is None or _says(name, "exit") else self.places.find(name, "to")
-        template = self._read_timing(keys, Transition(0, target))
+        template = self._read_timing(keys, Transition(0, self._target(name) if name else None))
         template.alternatives, template.when = read_condition(reader, reader.listed(keys, "when"))
         is_enabled = reader.switch(keys, "enabled", True)
         for item in reader.listed(keys, "from"):
@@ -132,6 +131,12 @@ class _MachineReader:
             self._check_source(source, keys, node, is_enabled)
             if is_enabled:
                 self._attach(template, source)
+
+    def _target(self, name: Node) -> Place | None:
+        # "entry" is not reserved, so a state of that name wins.
+        if _says(name, "entry") and not paths_ending("entry", self.places.by_path):
+            return self.layer.root
+        return None if _says(name, "exit") else self.places.find(name, "to")
 
     def _read_timing(self, keys: Keys, way: Transition) -> Transition:
         reader = self.reader
