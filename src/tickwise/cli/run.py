@@ -142,31 +142,18 @@ def _run_debugged(session: Session, ticks: int | None, timeline: _Timeline) -> N
     """In real time. A fault ends the run, but not before the page has been closed."""
     from tickwise.editor.debugger import attach, run_in_real_time
 
-    world = session.world
-    failures: list[tuple[int, TickError]] = []
-
-    def has_failed() -> bool:
-        failures[:] = [(tick, error) for tick, error in failures if tick <= world.ticks]
-        return bool(failures)
-
     def step() -> None:
         timeline.catch_up()
         graph = session.population.graph
-        try:
-            session.step()
-        except TickError as error:
-            failures.append((world.ticks, error))
+        session.step()
         if session.population.graph is graph:
             timeline.look()
 
-    def is_over() -> bool:
-        return has_failed() or (ticks is not None and world.ticks >= ticks)
-
-    with attach(world) as debugger:
-        run_in_real_time(debugger, world.hz, step, is_over)
-    timeline.catch_up()
-    if has_failed():
-        raise failures[0][1]
+    try:
+        with attach(session.world):
+            run_in_real_time(session.world, step, ticks)
+    finally:
+        timeline.catch_up()
 
 
 def _result(

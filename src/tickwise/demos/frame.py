@@ -116,10 +116,7 @@ def _run_headless(scene: Scene, limit: int | None, debugger: "Debugger | None") 
     if debugger:
         from tickwise.editor.debugger import run_in_real_time
 
-        def is_over() -> bool:
-            return limit is not None and scene.world.ticks >= limit
-
-        return run_in_real_time(debugger, scene.hz, scene.tick, is_over)
+        return run_in_real_time(scene.world, scene.tick, limit)
     ticks = scene.default_ticks if limit is None else limit
     for _ in range(ticks):
         scene.tick()

@@ -13,7 +13,7 @@ from tickwise.api.world import World
 from tickwise.editor.channel import Channel, RefusalError
 from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints, Wish
 from tickwise.editor.debugger.editors import Editors
-from tickwise.editor.debugger.errands import Errands
+from tickwise.editor.debugger.jobs import JobQueue
 from tickwise.editor.debugger.overrides import Overrides
 from tickwise.editor.debugger.throttle import Throttle
 from tickwise.editor.debugger.viewer import Viewer, whole
@@ -62,6 +62,10 @@ class Debugger:
         """Let one tick run, and then pause."""
         self._session.step()
 
+    def finish(self, reason: str) -> None:
+        """Pause, and refuse to resume or step until the world goes back. The page says why."""
+        self._session.finish(reason)
+
     def serve(self) -> None:
         """Answer the page without ticking. A game that stops calling `tick` calls this instead."""
         self._world._driver.require_idle("serve the debugger")
@@ -91,10 +95,12 @@ class _LiveSession:
         self.is_held = False
         # The ticks left before it pauses again, or 0 if it is to run on.
         self._steps = 0
-        self._errands, self._overrides, self._throttle = Errands(), Overrides(), Throttle()
+        self._jobs, self._overrides, self._throttle = JobQueue(), Overrides(), Throttle()
         self._breakpoints, self._viewer = Breakpoints(world, self._stop_at), Viewer(self)
         self._hit: Json | None = None
         self._notice: Json | None = None
+        # Why the game cannot go on, and what became of the last stop at a breakpoint.
+        self._ending = self._note = ""
         self._stops = self._jumps = self._notices = 0
         self._is_saved = False
         # When a page was last known to be there. None until one has come, and once it has left.
@@ -104,7 +110,7 @@ class _LiveSession:
             self.add_breakpoint, self.remove_breakpoint, self.enable_breakpoint,
         )  # fmt: skip
         self.channel = Channel(
-            self._viewer.methods | {each.__name__: self._as_errand(each) for each in commands}
+            self._viewer.methods | {each.__name__: self._queued(each) for each in commands}
         )
         found = next((each for each in self._driver.observers if isinstance(each, Watcher)), None)
         self._watcher = found or world.watch(logic, fallback="initial", on_message=self._tell)
@@ -113,6 +119,7 @@ class _LiveSession:
         self._driver.tick = self._tick
 
     def close(self) -> None:
+        self._jobs.close()
         self._driver.tick = self._driver.run_tick
         self._driver.observers.remove(self)
         self._breakpoints.activate(False)
@@ -121,11 +128,11 @@ class _LiveSession:
             self._watcher.close()
 
     def serve(self) -> None:
-        if self._errands.waiting:
+        if self._jobs.pending:
             if self._attended is None:
                 self._breakpoints.activate(True)
             self._attended = monotonic()
-            self._errands.serve()
+            self._jobs.run_pending()
         elif self._attended is not None and not self.channel.pages:
             self._notice_absence(self._attended)
         if self._is_saved:
@@ -135,7 +142,7 @@ class _LiveSession:
             self._watcher.before_tick()
 
     def visit(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
-        return self._errands.ask(lambda: job(self._world))
+        return self._jobs.call(lambda: job(self._world))
 
     def status(self) -> Json:
         world = self._world
@@ -147,6 +154,8 @@ class _LiveSession:
             "epoch": self._jumps,
             "paused": self.is_held,
             "hit": self._hit,
+            "over": bool(self._ending),
+            "note": self._ending or self._note,
             "notice": self._notice,
             "breakpoints": [each.view() for each in self._breakpoints],
             "overrides": self._overrides.view(),
@@ -177,15 +186,19 @@ class _LiveSession:
         self.is_held, self._steps = True, 0
 
     def resume(self) -> None:
-        self.is_held, self._steps, self._hit = False, 0, None
+        self._run(0)
 
     def step(self) -> None:
-        self.is_held, self._steps, self._hit = False, self._steps + 1, None
+        self._run(self._steps + 1)
+
+    def finish(self, reason: str) -> None:
+        self.pause()
+        self._ending = reason
 
     def rewind(self, tick: int) -> None:
         self._world.rewind(whole(tick, "tick"))
         self.pause()
-        self._hit = None
+        self._note = ""
 
     def signal(self, actor: int, name: str) -> None:
         self._overrides.raise_signal(self._actor(actor), str(name))
@@ -228,6 +241,18 @@ class _LiveSession:
         self._jumps += 1
         self._viewer.forget()
         self._breakpoints.follow_jump()
+        self._ending = self._note = ""
+        if hit := self._hit:
+            self._hit = None
+            self._note = (
+                f"It stopped at {hit['label']} in tick {hit['tick']:,}. "
+                "The program has rewound, restored or reloaded since then."
+            )
+
+    def _run(self, steps: int) -> None:
+        if self._ending:
+            raise RefusalError(self._ending)
+        self.is_held, self._steps, self._hit, self._note = False, steps, None, ""
 
     def _tick(self, flicks: int | None) -> None:
         if self.is_held:
@@ -238,10 +263,10 @@ class _LiveSession:
             self._throttle.ticking += perf_counter() - began
         self.serve()
 
-    def _as_errand(self, command: Callable[..., None]) -> Callable[..., None]:
+    def _queued(self, command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def ask(**arguments: Any) -> None:
-            self._errands.ask(lambda: command(**arguments))
+            self._jobs.call(lambda: command(**arguments))
 
         return ask
 
@@ -266,6 +291,7 @@ class _LiveSession:
             self._breakpoints.activate(False)
             self._overrides.given.clear()
             self._viewer.forget()
+            self._ending = ""
             self.resume()
 
     def _tell(self, text: str) -> None:

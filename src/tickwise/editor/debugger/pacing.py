@@ -7,6 +7,7 @@ import time
 import webbrowser
 from collections.abc import Callable
 
+from tickwise.api.errors import TickError
 from tickwise.api.world import World
 from tickwise.editor.debugger.live import Debugger
 from tickwise.editor.debugger.tracks import WINDOW
@@ -36,25 +37,38 @@ def attach(world: World) -> Debugger:
     return world.debugger
 
 
-def run_in_real_time(
-    debugger: Debugger, hz: float, step: Callable[[], object], is_over: Callable[[], bool]
-) -> int:
-    """Call `step` `hz` times a second, unless paused, until Ctrl+C or the run is over.
+def run_in_real_time(world: World, step: Callable[[], object], limit: int | None) -> int:
+    """Call `step` at the world's rate, unless paused, until Ctrl+C, a fault or tick `limit`.
 
-    A run that is over stays, paused, for as long as a page shows it. Returns the steps taken.
+    A run that is over stays for as long as a page shows it, and a rewind lets it go on. Returns
+    the steps taken, or raises the TickError of a fault that no rewind has undone.
     """
-    due, steps = time.monotonic(), 0
+    debugger, due, steps = world.debugger, time.monotonic(), 0
+    assert debugger
+    failure: TickError | None = None
+    failed_in = 0
     with contextlib.suppress(KeyboardInterrupt):
-        while not is_over() or debugger.pages:
-            if is_over():
-                debugger.pause()
+        while True:
+            debugger.serve()
+            if world.ticks < failed_in:
+                failure, failed_in = None, 0
+            if failure or (limit is not None and world.ticks >= limit):
+                if not debugger.pages:
+                    break
+                cause = "a fault ended it" if failure else f"--ticks is {limit}"
+                debugger.finish(f"The run is over: {cause}. Rewind to go on from an earlier tick.")
             now = time.monotonic()
-            if debugger.paused or now < due:
-                debugger.serve()
-                time.sleep(_NAP_SECONDS if debugger.paused else min(_NAP_SECONDS, due - now))
+            if debugger.paused:
+                time.sleep(_NAP_SECONDS)
+            elif now < due:
+                time.sleep(min(_NAP_SECONDS, due - now))
             else:
                 # Time lost in a pause or a slow tick is not made up.
-                due = max(due + 1 / hz, now)
-                step()
-                steps += 1
+                due, steps = max(due + 1 / world.hz, now), steps + 1
+                try:
+                    step()
+                except TickError as error:
+                    failure, failed_in = error, world.ticks
+    if failure:
+        raise failure
     return steps

@@ -100,6 +100,8 @@ def recorded_status(mode: str, hz: float, ticks: range) -> Json:
         "epoch": 0,
         "paused": True,
         "hit": None,
+        "over": False,
+        "note": "",
         "notice": None,
         "breakpoints": [],
         "overrides": [],
