@@ -1,0 +1,74 @@
+"""What release 0.1.0 wrote opens, verifies and goes on as it did there. See `write.py`."""
+
+import pytest
+
+from tests.released import kit
+from tickwise import asset
+
+PLAYABLE = [name for name in kit.GAMES if name not in ("birds", "heroes")]
+
+
+def restored(name, suffix, engine="python"):
+    world = kit.empty_world(kit.GAMES[name], engine)
+    report = world.restore(kit.FILES / f"{name}{suffix}")
+    assert not report, report
+    return world
+
+
+def assert_goes_on_alike(name, world):
+    seen, expected = kit.go_on(kit.GAMES[name], world), kit.read(name)["loaded"]
+    for further, (now, then) in enumerate(zip(seen, expected, strict=True)):
+        assert now["actors"] == then["actors"], f"{further} ticks after the load"
+        assert now["checksum"] == then["checksum"], f"{further} ticks after the load"
+
+
+@pytest.mark.parametrize("suffix", [".json", ".sav"])
+@pytest.mark.parametrize("name", kit.GAMES)
+def test_a_save_goes_on_alike(name, suffix):
+    assert_goes_on_alike(name, restored(name, suffix))
+
+
+@pytest.mark.parametrize("engine", ["native"])
+def test_a_save_goes_on_alike_on_the_other_engine(engine):
+    assert_goes_on_alike("battle", restored("battle", ".sav", engine))
+
+
+@pytest.mark.parametrize("suffix", [".json", ".sav"])
+@pytest.mark.parametrize("name", kit.GAMES)
+def test_a_save_that_is_saved_again_loses_nothing(name, suffix, tmp_path):
+    restored(name, ".sav").save(tmp_path / f"again{suffix}")
+    world = kit.empty_world(kit.GAMES[name])
+    assert not world.restore(tmp_path / f"again{suffix}")
+    assert_goes_on_alike(name, world)
+
+
+@pytest.mark.parametrize("name", kit.GAMES)
+def test_the_same_game_comes_to_the_saved_state(name):
+    world = kit.started(kit.GAMES[name], kit.SAVED_AT)
+    assert world.checksum() == kit.read(name)["loaded"][0]["checksum"]
+
+
+@pytest.mark.parametrize("name", PLAYABLE)
+def test_a_recording_verifies_and_goes_on_alike(name):
+    played, expected = kit.recording(name), kit.read(name)
+    assert not played.truncated
+    assert [[take[0], take[-1]] for take in played.takes] == expected["takes"]
+    assert played.verify() == kit.RECORDED_TICKS
+    assert kit.coast(played.seek()) == expected["coasting"]
+
+
+@pytest.mark.parametrize("name", ["battle", "heroes"])
+def test_a_recording_verifies_when_every_operator_runs(name):
+    """In the battle, they ask again for the spawns and despawns that the file holds as input."""
+    assert kit.recording(name, prepare=lambda world: None).verify() == kit.RECORDED_TICKS
+
+
+@pytest.mark.parametrize("name", ["town.yaml", "flow.yaml"])
+def test_an_asset_keeps_its_ids_and_its_layout(name):
+    assert kit.outline(kit.ASSETS / name) == kit.read("assets")[name]
+    assert asset.Document.load(kit.ASSETS / name).to_bytes() == (kit.ASSETS / name).read_bytes()
+
+
+def test_a_controller_plays_alike():
+    name = "hero_animator.yaml"
+    assert kit.performance(kit.ASSETS / name) == kit.read("assets")[name]
