@@ -21,7 +21,7 @@ class Sprites:
     def __init__(self, sheet: SpriteSheet | FilePath, image: pygame.Surface | None = None) -> None:
         self.sheet = sheet if isinstance(sheet, SpriteSheet) else SpriteSheet.load(sheet)
         self._image = pygame.image.load(self.sheet.image) if image is None else image
-        self._pictures: dict[tuple[int, bool], pygame.Surface] = {}
+        self._pictures: dict[tuple[SpriteFrame, bool], pygame.Surface] = {}
         for frame in self.sheet.frames:
             x, y, width, height = frame.rect
             if x + width > self._image.get_width() or y + height > self._image.get_height():
@@ -32,10 +32,11 @@ class Sprites:
 
     def picture(self, frame: SpriteFrame, flip: bool = False) -> pygame.Surface:
         """A frame at its untrimmed size, so that all frames line up. Do not draw on it."""
-        key = frame.number, flip
+        key = frame, flip
         if key not in self._pictures:
             picture = pygame.Surface(frame.size, pygame.SRCALPHA)
-            picture.blit(self._image, frame.offset, frame.rect)
+            for part in (frame, *frame.overlays):
+                picture.blit(self._image, part.offset, part.rect)
             self._pictures[key] = pygame.transform.flip(picture, flip, False)
         return self._pictures[key]
 

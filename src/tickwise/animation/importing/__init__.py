@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tickwise.animation import gltf
-from tickwise.animation.aseprite import SpriteSheet
+from tickwise.animation.aseprite import read_sheet
 from tickwise.animation.importing.draft import Imported
 from tickwise.animation.importing.starters import from_gltf, from_sheet
 from tickwise.animation.importing.unity import from_unity
@@ -41,7 +41,7 @@ def import_controller(
     if data.startswith(gltf.MAGIC) or opening.startswith("{") or is_named_json:
         document = gltf.read_document(data, file)
         if isinstance(document, dict) and "frames" in document:
-            return from_sheet(SpriteSheet.from_data(document, file), file)
+            return from_sheet(read_sheet(document, file), file)
         if isinstance(document, dict) and "asset" in document:
             return from_gltf(gltf.clip_lengths(document, file), file)
     elif "!u!" in opening or file.suffix.lower() in (".controller", ".overridecontroller"):

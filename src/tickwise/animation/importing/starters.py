@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
-from tickwise.animation.aseprite import SpriteSheet
+from tickwise.animation.aseprite import Export
 from tickwise.animation.importing.draft import Draft, Imported, Inline, state_name
 from tickwise.animation.names import unused_name
 from tickwise.animation.protocol import AnimationError
 
 
-def from_sheet(sheet: SpriteSheet, file: Path) -> Imported:
+def from_sheet(sheet: Export, file: Path) -> Imported:
     draft = Draft(file.name.partition(".")[0] or "Sprite", file)
+    for warning in sheet.warnings:
+        draft.lose(warning)
     for name, clip in sheet.clips.items():
         draft.clips[name] = Inline(length=f"{clip.milliseconds}ms", loop=clip.loop)
     return _finish(draft, {})
