@@ -37,7 +37,8 @@ def require_bundle() -> None:
     cause = "" if shutil.which("npm") else ", and Node.js is not installed (npm is not on the PATH)"
     raise TickwiseError(
         f"this copy of Tickwise was installed without the editor's page{cause}. Building the page "
-        "needs Node.js 20.19 or later. With that, install Tickwise again with --force-reinstall "
+        "needs Node.js 20 (from 20.19), or 22.12 or later. "
+        "With that, install Tickwise again with --force-reinstall "
         '--no-cache-dir, or in an editable clone run "npm ci" and "npm run build" in web/'
     )
 
