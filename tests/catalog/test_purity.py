@@ -55,6 +55,11 @@ def state(body):
         ("move.speed = sum([body.y for _ in range(2)])", "undeclared-field", "body.y"),
         ("move.speed *= 2", "operation-read", "move.speed"),
         ("notes.count = int(move.aim[0])", "operation-read", "move.aim[0]"),
+        ("notes.count = int(move.aim[1:][0])", "operation-read", "move.aim[1:]"),
+        ("body.pos[:2] = 0, -1", "read-only-write", "body.pos[:2]"),
+        ("push(body, -1 if tick.dt and tick.number else 2)", "read-only-write", "target.x"),
+        ("notes.count = dice.randint(True)", "bad-call", "dice.randint(True)"),
+        ("out.emit('')", "bad-call", "out.emit('')"),
         ("self.gain = 2", "config-write", "self.gain"),
         ("if body.mode is Mode.CALM: return", "enum-identity", "body.mode is Mode.CALM"),
         ("move.speed = math.hypot(body.x, 1)", "engines-differ", "math.hypot(body.x, 1)"),
@@ -114,6 +119,14 @@ def test_an_impurity_is_pointed_at(check, pointed, body, code, text):
 )
 def test_valid_code_is_left_alone(check, body):
     assert check(state(body)) == []
+
+
+@pytest.mark.parametrize(
+    "loop",
+    ["sum(x for x in move.aim)", "any(x > body.x for x in move.aim)", "[x for x in move.aim]"],
+)
+def test_a_comprehension_over_an_operation_reads_it(check, loop):
+    assert [each.code for each in check(state(f"print({loop})"))] == ["operation-read"]
 
 
 def test_a_message_shows_the_chain(check):
@@ -180,6 +193,8 @@ class S:
     ("kind", "body", "code"),
     [
         ("task", "return True", "bad-return"),
+        ("task", "return 1", "bad-return"),
+        ("task", "return -1", "bad-return"),
         ("task", "if body.x: return 'success'", "bad-return"),
         ("task", "return body.x > 1", "bad-return"),
         ("task", "return not body.x", "bad-return"),

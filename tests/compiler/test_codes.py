@@ -18,8 +18,8 @@ def test_the_manual_lists_every_code_and_no_other():
 
 def test_every_code_of_the_catalog_has_a_test_of_its_place():
     """These files compare a code together with its line, or with the text under its carets."""
-    names = ("catalog/test_signatures.py", "catalog/test_purity.py", "cli/test_check.py")
-    tests = "".join((ROOT / "tests" / name).read_text(encoding="utf-8") for name in names)
+    files = (*ROOT.glob("tests/catalog/test_*.py"), ROOT / "tests/cli/test_check.py")
+    tests = "".join(file.read_text(encoding="utf-8") for file in files)
     codes = reported_in("catalog") | {"import-failed"}
     assert {code for code in codes if not re.search(rf'"{code}", \S', tests)} == set()
 

@@ -1,12 +1,10 @@
 """Turns annotations, postponed or not, into types."""
 
-import inspect
 import sys
 import typing
 from collections import ChainMap
 from collections.abc import Mapping
 from enum import IntEnum
-from types import SimpleNamespace
 from typing import Annotated, Any, ClassVar, Final, NamedTuple, NewType
 
 import numpy as np
@@ -15,6 +13,7 @@ from tickwise.catalog.decorators import mark_of
 from tickwise.catalog.problems import Place
 from tickwise.data.blocks import WRITES
 from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, SCALARS, ActorId, FieldType
+from tickwise.data.introspection import annotations_of
 
 Scope = Mapping[str, Any]
 
@@ -30,16 +29,15 @@ class Annotation(NamedTuple):
 
 def resolve(annotation: object, scope: Scope, place: Place) -> Annotation:
     """Evaluate `annotation` in `scope`. Raises CompileError if it names what is not there."""
-    holder = SimpleNamespace(__annotations__={"value": annotation})
-    if isinstance(annotation, str):
-        # As in a class body, where ClassVar and Final are allowed.
-        holder.__annotations__["value"] = typing.ForwardRef(annotation, False, is_class=True)
+    # A class, because only there are ClassVar and Final allowed.
+    holder = type("Holder", (), {"__annotations__": {"value": annotation}})
     try:
         annotated = typing.get_type_hints(holder, {}, scope, include_extras=True)["value"]
     except Exception as error:
+        written = getattr(annotation, "__forward_arg__", annotation)
         raise place.error(
             "unresolved-annotation",
-            f"cannot work out the annotation {annotation!r}: {error}",
+            f"cannot work out the annotation {written!r}: {error}",
             "define or import it before this line, and not under TYPE_CHECKING",
         ) from None
     return _unwrap(annotated)
@@ -86,7 +84,7 @@ def class_annotations(cls: type) -> dict[str, tuple[object, type]]:
     return {
         name: (annotation, base)
         for base in reversed(cls.__mro__)
-        for name, annotation in inspect.get_annotations(base).items()
+        for name, annotation in annotations_of(base).items()
     }
 
 

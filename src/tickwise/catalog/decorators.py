@@ -1,7 +1,6 @@
 """The decorators that mark functions and classes as logic."""
 
 import inspect
-import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from types import FrameType, FunctionType
@@ -9,6 +8,7 @@ from typing import Any, Protocol, TypedDict, TypeVar, Unpack, dataclass_transfor
 
 from tickwise.catalog.specs import LogicKind
 from tickwise.data.errors import TickwiseError, unknown_name
+from tickwise.data.introspection import annotations_of, caller_frame
 
 _Target = TypeVar("_Target", bound=Callable[..., Any])
 _MARK = "__tickwise__"
@@ -142,8 +142,8 @@ def _decorate(kind: LogicKind, target: Any, options: dict[str, Any]) -> Any:
     for option in options.keys() - known:
         raise unknown_name("option", option, f"@tw.{kind}", known)
     if target is None:
-        return lambda target: _mark(kind, target, options, sys._getframe(1))
-    return _mark(kind, target, options, sys._getframe(2))
+        return lambda target: _mark(kind, target, options, caller_frame(1))
+    return _mark(kind, target, options, caller_frame(2))
 
 
 def _mark(kind: LogicKind, target: Any, options: dict[str, Any], frame: FrameType) -> Any:
@@ -216,7 +216,7 @@ def _postponed_names(target: Any) -> set[str]:
     names: set[str] = set()
     for owner in (target, *members):
         if isinstance(owner, FunctionType | staticmethod | type):
-            for annotation in getattr(inspect.unwrap(owner), "__annotations__", {}).values():
+            for annotation in annotations_of(inspect.unwrap(owner)).values():
                 spelt = "".join(c if f"_{c}".isidentifier() else " " for c in repr(annotation))
                 names.update(spelt.split())
     return names
@@ -229,7 +229,7 @@ def _has_no_constructor(cls: type) -> bool:
 def _init_from_config(self: object, /, **config: object) -> None:
     """Take config by keyword. What is left out keeps the default of the class."""
     cls = type(self)
-    known = [name for base in reversed(cls.__mro__) for name in inspect.get_annotations(base)]
+    known = [name for base in reversed(cls.__mro__) for name in annotations_of(base)]
     for name, value in config.items():
         if name not in known:
             raise unknown_name("config", name, cls.__name__, known)

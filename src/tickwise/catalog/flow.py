@@ -1,7 +1,8 @@
 """Follows values through a function's bytecode, to see what is done with them.
 
 A value is whatever the `Observer` says it is, or None where that is not certain. Anything that is
-not understood becomes None, so an instruction of a newer Python can hide a fact but not invent one.
+not understood becomes None, so an unknown instruction can hide a fact but not invent one. Each new
+Python brings some, which is why `knows_this_python` lists the versions.
 """
 
 import dis
@@ -14,6 +15,8 @@ from typing import Any, Literal, NamedTuple
 Value = Hashable | None
 Action = Literal["get", "set", "get item", "set item", "in place", "iterate", "is", "invert"]
 
+_KNOWN_PYTHONS = ((3, 11), (3, 12), (3, 13), (3, 14), (3, 15))
+
 # The result of arithmetic, a comparison or `not`.
 COMPUTED = object()
 # The slot that a call keeps for `self`, when there is none.
@@ -23,17 +26,20 @@ _ENDS = (*_RETURNS, "RAISE_VARARGS", "RERAISE")
 _JUMPS_ALWAYS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
 _PUSH_NOTHING = (
     "POP_", "JUMP_", "STORE_", "DELETE_", "NOP", "RESUME", "EXTENDED_ARG", "MAKE_CELL",
-    "COPY_FREE_VARS", "END_FOR",
+    "COPY_FREE_VARS", "END_FOR", "NOT_TAKEN",
 )  # fmt: skip
 _COMPUTES = ("BINARY_OP", "COMPARE_OP", "CONTAINS_OP", "UNARY_NOT", "UNARY_NEGATIVE")
+_CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT")
 _VARIABLE_STEPS = {
     "LOAD_FAST": ("load",),
+    "LOAD_FAST_BORROW": ("load",),
     "LOAD_FAST_CHECK": ("load",),
     "LOAD_FAST_AND_CLEAR": ("load",),
     "LOAD_DEREF": ("load",),
     "STORE_FAST": ("store",),
     "STORE_DEREF": ("store",),
     "LOAD_FAST_LOAD_FAST": ("load", "load"),
+    "LOAD_FAST_BORROW_LOAD_FAST_BORROW": ("load", "load"),
     "STORE_FAST_LOAD_FAST": ("store", "load"),
     "STORE_FAST_STORE_FAST": ("store", "store"),
 }
@@ -118,11 +124,18 @@ class _State:
         return _State(stack, variables, self.keywords)
 
 
+def knows_this_python() -> bool:
+    """Whether `facts_of` can read the bytecode of the Python that is running."""
+    return sys.implementation.name == "cpython" and sys.version_info[:2] in _KNOWN_PYTHONS
+
+
 def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> list[Fact]:
     """What `code`, and the code nested in it, does when its variables begin as `given`.
 
-    The returns are only those of `code` itself.
+    The returns are only those of `code` itself. On an unknown Python nothing is found.
     """
+    if not knows_this_python():
+        return []
     bytecode = dis.Bytecode(code)
     listing = list(bytecode)
     index_of = {each.offset: index for index, each in enumerate(listing)}
@@ -190,9 +203,11 @@ def _execute(
 ) -> None:
     name, argument, stack = instruction.opname, instruction.arg, state.stack
     effect = dis.stack_effect(instruction.opcode, argument, jump=jumps)
+    if name == "BINARY_OP" and instruction.argrepr == "[]":
+        name = "BINARY_SUBSCR"
     if name in _VARIABLE_STEPS:
         _move_variables(instruction, state, code)
-    elif name == "LOAD_CONST":
+    elif name in _CONSTANTS:
         stack.append(Known(instruction.argval))
     elif name == "LOAD_GLOBAL":
         loaded = [observer.global_value(instruction.argval), *[_NO_SELF] * (effect - 1)]
@@ -206,6 +221,9 @@ def _execute(
     elif name in ("COPY", "SWAP") and argument:
         top = state.pop(argument)
         stack += [*top, top[0]] if name == "COPY" else [top[-1], *top[1:-1], top[0]]
+    elif name in ("MAKE_FUNCTION", "SET_FUNCTION_ATTRIBUTE"):
+        *_, made = state.pop(1 - effect)
+        stack.append(made)
     elif name == "KW_NAMES" and argument is not None:
         state.keywords = code.co_consts[argument]
     elif name in ("CALL", "CALL_KW"):
@@ -222,7 +240,7 @@ def _execute(
         verb: Action = "is" if name == "IS_OP" else "in place"
         state.facts += [Act(verb, each, "", instruction.positions) for each in subjects]
         stack.append(COMPUTED)
-    elif name in _COMPUTES and instruction.argrepr != "[]":
+    elif name in _COMPUTES:
         state.pop(1 - effect)
         stack.append(COMPUTED)
     elif name.startswith("BUILD_"):
@@ -250,6 +268,10 @@ def _call(instruction: dis.Instruction, state: _State) -> None:
         keywords = names.value if isinstance(names, Known) else ()
     taken = state.pop((instruction.arg or 0) + 2)
     function, *values = [each for each in taken if each is not _NO_SELF] or [None]
+    # From Python 3.15 a generator expression is handed the iterable itself, not its iterator.
+    made = function.value if isinstance(function, Known) else None
+    if isinstance(made, CodeType) and made.co_name == "<genexpr>":
+        state.facts += [Act("iterate", each, "", instruction.positions) for each in values]
     # Without the empty slot in sight, the arguments cannot be counted.
     if not any(each is _NO_SELF for each in taken[:2]):
         function = None

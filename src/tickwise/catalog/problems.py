@@ -15,7 +15,7 @@ _SEARCHED_LINES = 80
 # Every other code is an error.
 _WARNINGS = (
     "reaches-engine", "reaches-io", "reaches-clock", "reaches-random", "mutable-global",
-    "enum-identity", "engines-differ", "misspelt-callback", "ignored-return",
+    "enum-identity", "engines-differ", "misspelt-callback", "ignored-return", "checks-off",
 )  # fmt: skip
 
 

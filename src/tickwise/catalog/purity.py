@@ -2,12 +2,15 @@
 
 import builtins
 import io
+import platform
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from enum import Enum
 from types import FunctionType, ModuleType, SimpleNamespace
 
 from tickwise.catalog.access import access_diagnostics
+from tickwise.catalog.flow import knows_this_python
 from tickwise.catalog.problems import Place
 from tickwise.catalog.reach import GAME_ENGINES, Reach, Reached, is_library
 from tickwise.catalog.returns import lacks_answer
@@ -48,6 +51,8 @@ def purity_diagnostics(logic: Logic) -> tuple[Diagnostic, ...]:
 
     Per-actor and batch operators may reach the world, so only their use of blocks is checked.
     """
+    if not knows_this_python():
+        return (_checks_are_off(),)
     found = [each for callback in logic.callbacks for each in access_diagnostics(logic, callback)]
     functions = [callback.function for callback in logic.callbacks]
     reach = Reach(functions, owner_of(logic.target), with_data=False)
@@ -56,6 +61,15 @@ def purity_diagnostics(logic: Logic) -> tuple[Diagnostic, ...]:
     found += _misspelt_callbacks(logic, reach)
     found += _missing_returns(logic)
     return tuple(dict.fromkeys(found))
+
+
+def _checks_are_off() -> Diagnostic:
+    """Also a Python warning: these checks raise errors, and a game may never read `warnings`."""
+    python = f"{platform.python_implementation()} {platform.python_version()}"
+    message = f"the checks of logic are off, because Tickwise cannot read the bytecode of {python}"
+    hint = "upgrade Tickwise, or run `tickwise check` with an older CPython"
+    warnings.warn(f"{message}: {hint}", RuntimeWarning, stacklevel=1)
+    return Place("<python>").diagnostic("checks-off", message, hint)
 
 
 def _impurities(logic: Logic, reach: Reach) -> Iterator[Diagnostic]:

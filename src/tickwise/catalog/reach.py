@@ -295,6 +295,9 @@ def stable_key(value: object) -> str:
     if isinstance(value, tuple | frozenset):
         keys = [stable_key(item) for item in value]
         return repr(keys if isinstance(value, tuple) else sorted(keys))
+    # From Python 3.14 the `1:3` of a subscript is one of the code's constants.
+    if isinstance(value, slice):
+        return f"slice{stable_key((value.start, value.stop, value.step))}"
     if type(value) in PLAIN_TYPES or isinstance(value, Enum):
         return repr(value)
     return str(getattr(value, "__qualname__", type(value).__qualname__))

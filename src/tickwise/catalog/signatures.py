@@ -30,6 +30,7 @@ from tickwise.data import services
 from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.fields import FieldType
+from tickwise.data.introspection import signature_of
 
 SERVICES: Mapping[Need, type] = MappingProxyType(
     {
@@ -166,7 +167,7 @@ class _Reader:
             raise place.error("bad-callback", message, hint)
         place = place_of_function(function)
         is_method = self.owner is not None and not is_static
-        signature = inspect.signature(function)
+        signature = signature_of(function)
         parameters = list(signature.parameters.values())
         if is_method:
             first = parameters.pop(0) if parameters else None

@@ -1,6 +1,5 @@
 """A graph in a world of its own, driven by a script: what the commands that run one share."""
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +20,7 @@ from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.variables import merge_operators
 from tickwise.data.diagnostics import CompileError, printable
 from tickwise.data.errors import suggestion
+from tickwise.data.introspection import signature_of
 
 _FIELDS = {Role.INTENT: "intents", Role.SIGNAL: "signals", Role.CONTEXT: "context"}
 
@@ -142,7 +142,7 @@ def _misfit(operator: Logic, graph: Graph, chosen: list[Logic]) -> str:
 
 def _needs_arguments(cls: type) -> bool:
     try:
-        inspect.signature(cls).bind()
+        signature_of(cls).bind()
     except TypeError:
         return True
     return False

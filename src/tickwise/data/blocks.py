@@ -1,10 +1,10 @@
 """The classes that logic subclasses to declare its data."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
 
 from tickwise.data.errors import unknown_name
 from tickwise.data.fields import ActorId
+from tickwise.data.introspection import annotations_of, caller_frame
 
 WRITES = "tickwise.Write"
 _Block = TypeVar("_Block")
@@ -25,7 +25,7 @@ class Block:
         for name in options.keys() - cls._options.keys():
             raise unknown_name("option", name, f"class {cls.__name__}", cls._options)
         cls._options = cls._options | options
-        frame = sys._getframe(1)
+        frame = caller_frame(1)
         cls._origin = (frame.f_code.co_filename, frame.f_lineno)
         is_local = frame.f_locals is not frame.f_globals
         cls._scope = frame.f_globals | dict(frame.f_locals) if is_local else frame.f_globals
@@ -152,7 +152,7 @@ def field_names(block: type[Block]) -> tuple[str, ...]:
     """The names that a block and its parents annotate, parents first."""
     if "_field_names" not in vars(block):
         declared = [cls for cls in reversed(block.__mro__) if cls not in (*BASES, Block, object)]
-        names = dict.fromkeys(name for cls in declared for name in cls.__annotations__)
+        names = dict.fromkeys(name for cls in declared for name in annotations_of(cls))
         type.__setattr__(block, "_field_names", tuple(names))
     found: tuple[str, ...] = vars(block)["_field_names"]
     return found
