@@ -1,6 +1,5 @@
 """A population's listeners, and the calls that a tick's notes turn into."""
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import LayerTable
 from tickwise.data.blocks import Event
+from tickwise.data.introspection import signature_of
 from tickwise.layout.messages import (
     ENTERED,
     EXITED,
@@ -162,7 +162,7 @@ def event_from(spec: BlockSpec, record: Any) -> Event:
 
 def _takes_nothing(function: Callable[..., object]) -> bool:
     try:
-        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        parameters = signature_of(function, follow_wrapped=False).parameters.values()
     except (TypeError, ValueError):
         return False
     return all(p.kind > p.VAR_POSITIONAL for p in parameters)
@@ -171,7 +171,7 @@ def _takes_nothing(function: Callable[..., object]) -> bool:
 def _takes_two(function: Callable[..., object]) -> bool:
     """A second parameter with a default is the listener's own, as in `lambda actor, n=n: ...`."""
     try:
-        parameters = list(inspect.signature(function).parameters.values())
+        parameters = list(signature_of(function).parameters.values())
     except (TypeError, ValueError):
         return True
     required = [p for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]

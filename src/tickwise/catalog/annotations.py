@@ -64,12 +64,12 @@ def class_scope(cls: type, outer: Scope) -> Scope:
     """What an annotation in the body of `cls` can name."""
     # A field's default must not hide a type of the same name.
     nested = {name: value for name, value in vars(cls).items() if _may_be_type(value)}
-    mark = mark_of(cls)
+    written = mark_of(cls) or vars(cls).get("__declaration__")
     module = sys.modules.get(cls.__module__)
     return ChainMap(
         nested,
         {cls.__name__: cls},
-        mark.scope if mark else vars(cls).get("_scope", {}),
+        written.scope if written else {},
         dict(outer),
         vars(module) if module else {},
     )

@@ -48,7 +48,7 @@ def is_block(value: object) -> bool:
 
 
 def place_of(cls: type[Block]) -> Place:
-    return Place(*cls._origin, cls.__name__)
+    return Place(cls.__declaration__.file, cls.__declaration__.line, cls.__name__)
 
 
 def block_spec(cls: type[Block], scope: Scope = MappingProxyType({})) -> BlockSpec:
@@ -108,7 +108,7 @@ def _check_name(cls: type[Block], kind: Need, place: Place) -> None:
     if kind is Need.LEASE:
         message = f'a lease has no fields of its own, and {cls.__name__} declares "{name}"'
         raise place.error("bad-block", message, "keep data about the slots in a tw.Shared block")
-    is_numbered = kind is Need.EVENT or cls._options.get("discrete")
+    is_numbered = kind is Need.EVENT or cls.__declaration__.options.get("discrete")
     is_taken = (name == "sequence" and is_numbered) or (name == "sender" and kind is Need.EVENT)
     if is_taken:
         message = f'Tickwise fills in "{name}" on {cls.__name__} itself'
@@ -162,7 +162,7 @@ def _zero(field_type: FieldType) -> Value:
 
 
 def _options(cls: type[Block], kind: Need) -> dict[str, Any]:
-    options = dict(cls._options)
+    options = dict(cls.__declaration__.options)
     place = place_of(cls)
     for name, value in options.items():
         expected = {"domain": str, "slots": int, "heartbeat": object}.get(name, bool)

@@ -43,7 +43,7 @@ class Catalog:
         found = _Gatherer()
         found.add(sources)
         logic = sorted(found.logic, key=lambda each: (each.name, each.file, each.line))
-        blocks = sorted(found.blocks, key=lambda each: (each.name, each.kind, _origin(each)))
+        blocks = sorted(found.blocks, key=lambda each: (each.name, each.kind, each.origin))
         found.problems.add(*_duplicate_logic(logic), *_duplicate_blocks(blocks))
         diagnostics = sorted(
             found.problems.diagnostics, key=lambda each: (each.location.file, each.location.line)
@@ -89,7 +89,7 @@ class Catalog:
             [
                 *(f"{logic_digest(each)} {each.file} {each.line} {each.doc}" for each in self),
                 *(field.doc for each in self for field in each.config),
-                *(f"{describe_spec(each)} {_origin(each)}" for each in self.blocks),
+                *(f"{describe_spec(each)} {each.origin}" for each in self.blocks),
                 describe_spec(self.enums),
                 *map(str, self.diagnostics),
                 *sorted(self.unmarked),
@@ -201,10 +201,6 @@ def _names(logic: Logic) -> tuple[str, ...]:
     return tuple(dict.fromkeys((logic.name, *logic.aliases)))
 
 
-def _origin(block: BlockSpec) -> tuple[str, int]:
-    return block.cls._origin if block.cls else ("", 0)
-
-
 def _duplicate_logic(logic: list[Logic]) -> Iterator[Diagnostic]:
     owners: dict[str, Logic] = {}
     for each in logic:
@@ -221,7 +217,7 @@ def _duplicate_blocks(blocks: list[BlockSpec]) -> Iterator[Diagnostic]:
     for each in blocks:
         first = owners.setdefault((each.name, each.kind), each)
         if each.kind in _NAMED_KINDS and each.cls and first.cls is not each.cls:
-            file, line = _origin(first)
+            file, line = first.origin
             message = f'"{each.name}" already names the {each.kind} at {file}:{line}'
             hint = "rename one; in a notebook, run the cells that use the older one again"
             yield place_of(each.cls).diagnostic("duplicate-block", message, hint)

@@ -49,6 +49,12 @@ class BlockSpec:
     # In flicks.
     heartbeat: int | None = None
 
+    @property
+    def origin(self) -> tuple[str, int]:
+        """The file and line of its class, or `("", 0)` if it has none."""
+        written = self.cls and self.cls.__declaration__
+        return (written.file, written.line) if written else ("", 0)
+
     def __hash__(self) -> int:
         # A tick looks blocks up many times, and hashing every field would cost it a millisecond.
         return hash(self.name)

@@ -64,7 +64,7 @@ class Problems:
         if isinstance(owner, Logic):
             file, line = owner.file, owner.line
         else:
-            file, line = owner.cls._origin if owner.cls else ("", 0)
+            file, line = owner.origin
         self.add(Diagnostic("error", code, message, Location(file, line), hint))
 
     def in_order(self, first_file: str) -> tuple[Diagnostic, ...]:

@@ -1,5 +1,6 @@
 """The classes that logic subclasses to declare its data."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
 
 from tickwise.data.errors import unknown_name
@@ -13,22 +14,33 @@ Write: TypeAlias = Annotated[_Block, WRITES]
 """`Write[Block]` lets a callback raise a block's signals or produce its context fields."""
 
 
+@dataclass(frozen=True)
+class Declaration:
+    """Where a block class was written, and with which options in its class line."""
+
+    file: str
+    line: int
+    options: dict[str, Any]
+    # What its postponed annotations may name.
+    scope: dict[str, Any]
+
+
 class Block:
     """Annotated attributes are fields. Callbacks get views of them, never instances."""
 
     _options: ClassVar[dict[str, Any]] = {}
-    # Where the class was written, for diagnostics and to resolve postponed annotations.
-    _origin: ClassVar[tuple[str, int]]
-    _scope: ClassVar[dict[str, Any]]
+    __declaration__: ClassVar[Declaration]
 
     def __init_subclass__(cls, **options: Any) -> None:
         for name in options.keys() - cls._options.keys():
             raise unknown_name("option", name, f"class {cls.__name__}", cls._options)
         cls._options = cls._options | options
         frame = caller_frame(1)
-        cls._origin = (frame.f_code.co_filename, frame.f_lineno)
         is_local = frame.f_locals is not frame.f_globals
-        cls._scope = frame.f_globals | dict(frame.f_locals) if is_local else frame.f_globals
+        scope = frame.f_globals | dict(frame.f_locals) if is_local else frame.f_globals
+        cls.__declaration__ = Declaration(
+            frame.f_code.co_filename, frame.f_lineno, cls._options, scope
+        )
 
 
 class Intent(Block):

@@ -36,7 +36,7 @@ def sources_of(layout: Layout) -> list[object]:
         for logic in logics
     ]
     blocks = (*layout.operations, *layout.messages.events, *layout.shared, *layout.leases)
-    found += [(block.cls, block.cls._scope) for block in blocks if block.cls]
+    found += [(block.cls, block.cls.__declaration__.scope) for block in blocks if block.cls]
     found += [(None, home) for home in operator_homes(layout)]
     return _once(home if _is_at_home(each, home) else each for each, home in found)
 

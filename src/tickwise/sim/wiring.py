@@ -69,7 +69,7 @@ def check_shared_names(wiring: Wiring, others: Iterable[Wiring]) -> None:
         if other != block and not is_same_event:
             message = f"this world already has a different {block.kind} called {block.name}"
             hint = "let both graphs use one class, or rename one"
-            where = Location(*block.cls._origin) if block.cls else Location(wiring.graph.file)
+            where = Location(*block.origin) if block.cls else Location(wiring.graph.file)
             raise CompileError([Diagnostic("error", "manifest-conflict", message, where, hint)])
 
 
@@ -94,7 +94,7 @@ def _unconsumed(graph: Graph, logics: list[Logic]) -> list[Diagnostic]:
             "error",
             "unconsumed-operation",
             f"{graph.name} writes the operation {operation.name}, and no operator reads it",
-            Location(*operation.cls._origin) if operation.cls else Location(graph.file),
+            Location(*operation.origin) if operation.cls else Location(graph.file),
             "list one in world.add(graph, operators=[...]), or pass allow_unconsumed=True",
         )
         for operation in graph.tables.operations
