@@ -103,3 +103,21 @@ def test_what_exits_emit_and_the_game_sends_arrives_in_the_order_of_the_calls():
     third.despawn()
     world.tick()
     assert listener.context.heard == 12345
+
+
+def test_an_exit_reads_an_array_intent_in_a_stop_and_in_its_replay():
+    text = """
+    intents: {aim: [0.0, 0.0]}
+    context: {last: 0.0}
+    layers: {main: {states: {A: {on_exit: "last = aim[1]"}}}}
+    """
+    world = tw.World()
+    archer = world.add(graph_of("Archer", text)).spawn()
+    world.tick()
+    archer.intents.aim = [1.0, 2.5]
+    archer.stop()
+    archer.intents.aim = [0.0, 7.0]
+    world.tick()
+    assert archer.context.last == 2.5
+    world.resimulate(after=0)
+    assert archer.context.last == 2.5

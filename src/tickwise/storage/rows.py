@@ -137,7 +137,7 @@ class RowStore:
                 values = self.column(cell).copy()
                 self._log(WriteColumn(self.name, self.header.ids, name, values))
             elif (row := self.find(actor)) is not None:
-                value = cell.type.coerce(getattr(self.view(row), cell.name))
+                value = cell.type.coerce(self.column(cell)[row].tolist())
                 self._log(Write(self.name, actor, name, value))
 
     def keep(self, rows: Any, cell: Cell | None = None) -> None:
