@@ -1,6 +1,9 @@
 import os
+import py_compile
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -116,3 +119,65 @@ def test_an_edit_to_a_method_of_an_event_is_compiled_again():
         return bob.context.done
 
     assert (struck(2.0), struck(4.0)) == (3.0, 6.0)
+
+
+GAME = """
+import numpy as np
+import tickwise as tw
+
+TABLE = np.array([1.0])
+
+class Body(tw.Context):
+    x: float = 0.0
+    place: int = 0
+
+@tw.state
+def roll(body: tw.Write[Body], random: tw.Random) -> None:
+    body.x = TABLE[body.place] * random.random()
+    body.place += 1
+
+for engine in ("python", "native"):
+    world = tw.World(engine=engine)
+    graph = tw.loads("tickwise: 1\\nlayers: {a: {states: {A: {logic: roll}}}}", logic=[roll])
+    bob = world.add(graph).spawn()
+    world.tick()
+    try:
+        world.tick()
+    except tw.TickError:
+        print(bob.context.x)
+"""
+
+
+def roll_in(folder, **settings):
+    """The number that both engines roll before they fault on an index out of range."""
+    env = os.environ | {"TICKWISE_CACHE_DIR": str(folder / "cache")} | settings
+    printed = subprocess.check_output([sys.executable, "-c", GAME], cwd=folder, env=env)
+    python, native = printed.split()
+    assert python == native
+    return native
+
+
+def test_numba_settings_change_no_result_and_are_part_of_the_key(project):
+    switched = roll_in(project.folder, NUMBA_BOUNDSCHECK="0", NUMBA_DISABLE_JIT="1")
+    assert roll_in(project.folder) == switched
+    assert len(project.files()) == 2
+
+
+def test_a_frozen_game_does_not_run_the_kernels_of_its_last_build(project):
+    package = project.folder / "tickwise"
+    unused = shutil.ignore_patterns("__pycache__", "editor", "demos", "bench", "animation", "perch")
+    shutil.copytree(Path(tw.__file__).parent, package, ignore=unused)
+    sources = {path: path.read_text("utf-8") for path in package.rglob("*.py")}
+    (random,) = (path for path, text in sources.items() if "MIX_1 = 0x3" in text)
+
+    def freeze(path, text):
+        path.write_text(text, "utf-8")
+        py_compile.compile(path, path.with_suffix(".pyc"))
+        path.unlink()
+
+    for path, text in sources.items():
+        freeze(path, text)
+    before = roll_in(project.folder)
+    assert (roll_in(project.folder), len(project.files())) == (before, 1)
+    freeze(random, sources[random].replace("MIX_1 = 0x3", "MIX_1 = 0x2"))
+    assert roll_in(project.folder) != before

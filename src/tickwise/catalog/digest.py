@@ -72,7 +72,7 @@ def _describe(value: Any) -> str:
     if kind in PLAIN_TYPES:
         return repr(value)
     if isinstance(value, FunctionType) and not is_library(value.__globals__.get("__name__")):
-        return _describe_code(value.__code__)
+        return code_digest(value.__code__)
     if isinstance(value, type):
         return _describe_class(value)
     if isinstance(value, ModuleType):
@@ -117,9 +117,10 @@ def _describe_class(cls: type) -> str:
     return f"class {module}.{cls.__name__} {stable_key((tuple(shape[0]), tuple(shape[1])))}"
 
 
-def _describe_code(code: CodeType) -> str:
+def code_digest(code: CodeType) -> str:
+    """A hash of what `code` does, whichever file and line it stands at."""
     constants = [
-        _describe_code(constant) if isinstance(constant, CodeType) else stable_key(constant)
+        code_digest(constant) if isinstance(constant, CodeType) else stable_key(constant)
         for constant in code.co_consts
     ]
     counts = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount

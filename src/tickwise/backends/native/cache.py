@@ -3,35 +3,41 @@
 import contextlib
 import os
 import pickle
+import pkgutil
 import platform
 import sys
 from collections.abc import Iterator
 from functools import cache
 from hashlib import blake2b
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import llvmlite
 import numba
 import numpy as np
-from numba.core import serialize
+from numba.core import config, serialize
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 
 from tickwise.backends.step import Step
-from tickwise.catalog import logic_digest
+from tickwise.catalog.digest import code_digest, hash_texts, logic_digest
 from tickwise.codegen.views import Slot, Span, View
 from tickwise.data.files import write_atomically
 
 _DIGEST_SIZE = 20
 _MOST_FILES = 512
 _DRAFTS = f".{'[0-9a-f]' * 2 * _DIGEST_SIZE}.*.tmp"
+# The packages whose code, beside the user's, decides what a kernel does.
+_OUR_PACKAGES = ("data", "layout", "codegen", "backends")
 
 
 def digest_of(step: Step) -> str:
     """Covers the generated source, the layout, the user's code and all it reaches, and ours."""
     symbols = step.symbols
     parts = [
+        _our_code(),
         _toolchain(),
         step.source,
         symbols.tabulator.tables,
@@ -68,7 +74,7 @@ def load(digest: str) -> dict[str, Any] | None:
 
 def store(digest: str, kernels: dict[str, Any]) -> None:
     """Keep the kernels if that can be done. A full or read-only disk only costs a later compile."""
-    if any(kernel.library.has_dynamic_globals for kernel in kernels.values()):
+    if not _our_code() or any(kernel.library.has_dynamic_globals for kernel in kernels.values()):
         return
     payload = serialize.dumps({name: kernel._reduce() for name, kernel in kernels.items()})
     with contextlib.suppress(OSError):
@@ -101,15 +107,27 @@ def _folder() -> Path:
 
 
 @cache
+def _our_code() -> str:
+    """A hash of our bytecode, since a frozen game has no source. Empty if even that is hidden."""
+    digests = {}
+    for package in (import_module(f"tickwise.{name}") for name in _OUR_PACKAGES):
+        inside = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+        for name in (package.__name__, *(module.name for module in inside)):
+            loader = getattr(find_spec(name), "loader", None)
+            code = loader.get_code(name) if loader and hasattr(loader, "get_code") else None
+            if code is None:
+                return ""
+            digests[name] = code_digest(code)
+    return hash_texts(map(repr, sorted(digests.items()))) if __name__ in digests else ""
+
+
 def _toolchain() -> str:
-    package = Path(__file__).parents[2]
-    ours = blake2b()
-    for folder in ("data", "layout", "codegen", "backends"):
-        for path in sorted((package / folder).rglob("*.py")):
-            ours.update(path.read_bytes())
+    """The libraries, the processor, and Numba's settings, many of which change the code."""
+    config.reload_config()
+    settings = {k: v for k, v in vars(config).items() if k.isupper() and "NUM_THREADS" not in k}
     versions = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
     processor = cpu_target.target_context.codegen().magic_tuple()
-    return repr((ours.hexdigest(), versions, platform.machine(), processor))
+    return repr((sorted(settings.items()), versions, platform.machine(), processor))
 
 
 def _shape(view: View) -> Iterator[object]:

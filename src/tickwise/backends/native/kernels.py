@@ -1,10 +1,13 @@
 """Builds a step's native kernels, or finds them in a cache."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 
@@ -19,6 +22,8 @@ from tickwise.backends.step import BUILT_IN, Step
 from tickwise.data.diagnostics import CompileError
 
 _SIGNATURE = (types.int64, types.int64, types.int64)
+# Numba's settings that would overrule our options, with the values that leave those in force.
+_NEUTRAL_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": False}
 
 # Machine code is never unloaded, so each digest is loaded at most once in a process.
 _loaded: dict[str, dict[str, Any]] = {}
@@ -26,8 +31,8 @@ _loaded: dict[str, dict[str, Any]] = {}
 
 def kernels_for(step: Step) -> dict[str, Any]:
     """Each pass as a function of `(scratch address, start, stop)`. Raises CompileError."""
-    digest = cache.digest_of(step)
     with global_compiler_lock:
+        digest = cache.digest_of(step)
         if digest not in _loaded:
             kernels = cache.load(digest)
             if kernels is None:
@@ -37,6 +42,18 @@ def kernels_for(step: Step) -> dict[str, Any]:
         return {name: kernel.entry_point for name, kernel in _loaded[digest].items()}
 
 
+@contextmanager
+def _neutral_settings() -> Iterator[None]:
+    """The settings are global, but Numba compiles nothing else while we hold its lock."""
+    chosen = {name: getattr(config, name) for name in _NEUTRAL_SETTINGS}
+    vars(config).update(_NEUTRAL_SETTINGS)
+    try:
+        yield
+    finally:
+        vars(config).update(chosen)
+
+
+@_neutral_settings()
 def _compile(step: Step, digest: str) -> dict[str, Any]:
     namespace: dict[str, Any] = {}
     jit = Jit(digest[:16], namespace)
