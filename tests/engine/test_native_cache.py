@@ -168,7 +168,7 @@ def test_a_frozen_game_does_not_run_the_kernels_of_its_last_build(project):
     unused = shutil.ignore_patterns("__pycache__", "editor", "demos", "bench", "animation", "perch")
     shutil.copytree(Path(tw.__file__).parent, package, ignore=unused)
     sources = {path: path.read_text("utf-8") for path in package.rglob("*.py")}
-    (random,) = (path for path, text in sources.items() if "MIX_1 = 0x3" in text)
+    (random,) = (path for path, text in sources.items() if "MIX_1 = 0x3F58476D" in text)
 
     def freeze(path, text):
         path.write_text(text, "utf-8")
@@ -179,5 +179,5 @@ def test_a_frozen_game_does_not_run_the_kernels_of_its_last_build(project):
         freeze(path, text)
     before = roll_in(project.folder)
     assert (roll_in(project.folder), len(project.files())) == (before, 1)
-    freeze(random, sources[random].replace("MIX_1 = 0x3", "MIX_1 = 0x2"))
+    freeze(random, sources[random].replace("0x3F58476D", "0x3F584711"))
     assert roll_in(project.folder) != before
