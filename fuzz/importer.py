@@ -11,7 +11,9 @@ from fuzz import controller, mutations
 from tests.animation.models import write_arm
 from tests.animation.test_import_unity import CONTROLLER, FILES
 from tickwise.animation import AnimationError
-from tickwise.animation.gltf_curves import Curves
+from tickwise.animation.gltf.curves import sample_clip
+from tickwise.animation.gltf.document import Model, read_document
+from tickwise.animation.gltf.meshes import FlatModel
 from tickwise.animation.importing import import_controller
 
 _FRAME = {
@@ -55,11 +57,11 @@ def seeds() -> list[bytes]:
 
 def _sample_curves() -> None:
     """All that a skeleton asks of a model, apart from what Panda3D reads."""
-    curves = Curves(Path("input"))
-    curves.portable_text()
-    for clip in curves.lengths:
-        for node, path, values in curves.of(clip):
-            curves.targets(node) if path == "weights" else curves.lineage(node)
+    file = Path("input")
+    model = Model(read_document(file.read_bytes(), file), file.read_bytes(), file)
+    FlatModel(model)
+    for clip in model.lengths:
+        for _, path, values in sample_clip(model, clip)[1]:
             assert values.shape[1] == _WIDTHS.get(path, values.shape[1])
 
 

@@ -129,7 +129,7 @@ class Viewer(ShowBase):  # type: ignore[misc]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=str(__doc__).splitlines()[0])
-    parser.add_argument("model", help="a .glb or .gltf file with a skin and animations")
+    parser.add_argument("model", help="a .glb or .gltf file with animations")
     parser.add_argument("--clips", nargs="+", metavar="NAME", help="from slowest to fastest")
     parser.add_argument("--speed", type=float, default=0.5, help="0 is the first clip")
     parser.add_argument("--screenshot", metavar="FILE", help="save a picture, with no window")

@@ -5,38 +5,35 @@ here and the joints are driven directly.
 """
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.animation.gltf_curves import Curves
+from tickwise.animation.gltf.rig import GltfRig
 from tickwise.animation.pose import LayerPose, Pose, Sample
 from tickwise.animation.protocol import AnimationError
+from tickwise.animation.rigs import (
+    IDENTITY,
+    POSITION,
+    ROTATION,
+    SCALE,
+    Frames,
+    Joints,
+    Rig,
+    RigPart,
+)
 from tickwise.data.errors import MissingExtraError, unknown_name
 
 try:
-    import gltf
     from direct.actor.Actor import Actor
     from panda3d import core
 except ImportError as error:
     raise MissingExtraError.of("Posing a skeleton", "panda3d") from error
 
 __all__ = ["Skeleton"]
-
-# A row for each joint: position, rotation (w, x, y, z) and scale. A morph slider's value is its x.
-Joints: TypeAlias = NDArray[np.float64]
-_POSITION, _ROTATION, _SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
-_IDENTITY = (0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0)
-# Where a glTF property goes in a row, and how its axes turn from Y-up to Panda3D's Z-up.
-_FROM_GLTF = {
-    "translation": (_POSITION, [0, 2, 1], (1, -1, 1)),
-    "rotation": (_ROTATION, [3, 0, 2, 1], (1, 1, -1, 1)),
-    "scale": (_SCALE, [0, 2, 1], (1, 1, 1)),
-}
 
 
 class Skeleton:
@@ -46,15 +43,17 @@ class Skeleton:
     """
 
     def __init__(self, model: Any) -> None:
-        self.actor, self._curves = _load(model)
+        self._rig = _rig_of(model)
+        if not self._rig.parts:
+            raise AnimationError(
+                f"{model} has no skeleton: export it with animations, a skin or morph targets"
+            )
+        self.actor = self._rig.actor
         self._bundles = self.actor.getPartBundles()
-        if not self._bundles:
-            raise AnimationError(f"{model} has no skeleton: export it with a skin or morph targets")
-        found = [each for bundle in self._bundles for each in _moving_parts(bundle, ())]
-        self._paths = [path for path, _ in found]
-        self._rest = np.array([_rest_of(part) for _, part in found])
-        self._movers = [_take_over(part) for _, part in found]
-        self._clips: dict[str, NDArray[np.float64]] = {}
+        self._paths = [each.path for each in self._rig.parts]
+        self._rest = np.array([each.rest for each in self._rig.parts])
+        self._movers = [_take_over(each.part) for each in self._rig.parts]
+        self._clips: dict[str, Frames] = {}
         self._masks: dict[tuple[tuple[str, float], ...], NDArray[np.float64]] = {}
         self.show(())
 
@@ -85,62 +84,35 @@ class Skeleton:
         joints = below.copy()
         for sample in layer.samples:
             share = self._mask(layer.mask) * layer.weight * sample.weight
-            first, now = self._frames(sample.clip)[0], self._sample(sample)
-            change = np.tile(_IDENTITY, (len(joints), 1))
-            change[:, _ROTATION] = _product(
-                first[:, _ROTATION] * (1, -1, -1, -1), now[:, _ROTATION]
-            )
-            turn = _blend([(np.tile(_IDENTITY, (len(joints), 1)), 1.0 - share), (change, share)])
-            rotation = _product(joints[:, _ROTATION], turn[:, _ROTATION])
+            first, now = self._frames(sample.clip).joints[0], self._sample(sample)
+            change = np.tile(IDENTITY, (len(joints), 1))
+            change[:, ROTATION] = _product(first[:, ROTATION] * (1, -1, -1, -1), now[:, ROTATION])
+            turn = _blend([(np.tile(IDENTITY, (len(joints), 1)), 1.0 - share), (change, share)])
+            rotation = _product(joints[:, ROTATION], turn[:, ROTATION])
             joints += (now - first) * share
-            joints[:, _ROTATION] = rotation
+            joints[:, ROTATION] = rotation
         return joints
 
     def _sample(self, sample: Sample) -> Joints:
-        frames = self._frames(sample.clip)
+        frames, phases = self._frames(sample.clip)
         count = len(frames)
-        # A loop of Panda3D's own leaves out its last frame, which is the first again.
-        steps = count if sample.loop and self._curves is None else count - 1
-        index, share = divmod(sample.phase * steps, 1.0)
+        if phases is None:
+            # A loop of Panda3D's own leaves out its last frame, which is the first again.
+            index, share = divmod(sample.phase * (count if sample.loop else count - 1), 1.0)
+        else:
+            index = max(int(phases.searchsorted(sample.phase, "right")) - 1, 0)
+            ends = phases[index : index + 2]
+            share = float(np.interp(sample.phase, ends, range(len(ends))))
         before, after = frames[int(index) % count], frames[int(index + 1) % count]
         return _blend([(before, 1.0 - share), (after, share)])
 
-    def _frames(self, clip: str) -> NDArray[np.float64]:
+    def _frames(self, clip: str) -> Frames:
         if clip not in self._clips:
-            curves = self._curves
-            names = curves.lengths if curves else self.actor.getAnimNames()
-            if clip not in names:
-                raise unknown_name("animation", clip, f"model {self.actor.getName()}", names)
-            self._clips[clip] = self._from_gltf(curves, clip) if curves else self._from_actor(clip)
+            if clip not in self._rig.clips:
+                where = f"model {self.actor.getName()}"
+                raise unknown_name("animation", clip, where, self._rig.clips)
+            self._clips[clip] = self._rig.frames(clip)
         return self._clips[clip]
-
-    def _from_actor(self, clip: str) -> NDArray[np.float64]:
-        animations = [control.get_anim() for control in self.actor.getAnimControls(clip)]
-        channels = dict(each for bundle in animations for each in _moving_parts(bundle, ()))
-        frames = np.tile(self._rest, (max(each.get_num_frames() for each in animations), 1, 1))
-        for joint, path in enumerate(self._paths):
-            if path in channels:
-                frames[:, joint] = [_key(channels[path], n) for n in range(len(frames))]
-        return frames
-
-    def _from_gltf(self, curves: Curves, clip: str) -> NDArray[np.float64]:
-        found = curves.of(clip)
-        frames = np.tile(self._rest, (len(found[0].values) if found else 1, 1, 1))
-        for node, target, values in found:
-            if target == "weights":
-                group, names = curves.targets(node)
-                for column in range(values.shape[1]):
-                    name = names[column] if column < len(names) else str(column)
-                    ends = ("morph", name), (group, name)
-                    sliders = [n for n, path in enumerate(self._paths) if path[-2:] in ends]
-                    frames[:, sliders, 0] = values[:, column, None]
-            elif target in _FROM_GLTF:
-                columns, order, signs = _FROM_GLTF[target]
-                lineage = curves.lineage(node)
-                for joint, path in enumerate(self._paths):
-                    if path[1:] == lineage[1 - len(path) :]:
-                        frames[:, joint, columns] = values[:, order] * signs
-        return frames
 
     def _mask(self, mask: Mapping[str, float] | None) -> NDArray[np.float64]:
         """A column of each joint's weight: its own, or that of its nearest named ancestor."""
@@ -156,25 +128,36 @@ class Skeleton:
         return self._masks[key]
 
 
-def _load(model: Any) -> tuple[Any, Curves | None]:
+class _ActorRig:
+    """An Actor's joints and its own animations."""
+
+    def __init__(self, actor: Any) -> None:
+        self.actor = actor
+        found = (each for bundle in actor.getPartBundles() for each in _moving_parts(bundle, ()))
+        self.parts = [RigPart(part, path, _rest_of(part)) for path, part in found]
+
+    @property
+    def clips(self) -> Collection[str]:
+        return list(self.actor.getAnimNames())
+
+    def frames(self, clip: str) -> Frames:
+        animations = [control.get_anim() for control in self.actor.getAnimControls(clip)]
+        channels = dict(each for bundle in animations for each in _moving_parts(bundle, ()))
+        count = max(each.get_num_frames() for each in animations)
+        frames = np.tile([part.rest for part in self.parts], (count, 1, 1))
+        for joint, part in enumerate(self.parts):
+            if part.path in channels:
+                frames[:, joint] = [_key(channels[part.path], n) for n in range(count)]
+        return Frames(frames)
+
+
+def _rig_of(model: Any) -> Rig:
     if not isinstance(model, str | os.PathLike):
-        return model, None
+        return _ActorRig(model)
     path = Path(model).resolve(strict=True)
-    if path.suffix.lower() not in (".gltf", ".glb"):
-        return Actor(core.Filename.from_os_specific(str(path))), None
-    curves = Curves(path)
-    if curves.is_binary:
-        return _gltf_actor(path), curves
-    # panda3d-gltf takes no byte order mark, and finds no buffer with an escape such as %20.
-    with TemporaryDirectory() as folder:
-        portable = Path(folder, path.name)
-        portable.write_text(curves.portable_text(), "ascii")
-        return _gltf_actor(portable), curves
-
-
-def _gltf_actor(path: Path) -> Any:
-    file = core.Filename.from_os_specific(str(path))
-    return Actor(core.NodePath(gltf.load_model(file, gltf.GltfSettings(skip_animations=True))))
+    if path.suffix.lower() in (".gltf", ".glb"):
+        return GltfRig(path)
+    return _ActorRig(Actor(core.Filename.from_os_specific(str(path))))
 
 
 def _moving_parts(group: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -193,14 +176,14 @@ def _take_over(part: Any) -> Callable[[list[float]], object]:
     handle = core.NodePath(part.name)
     part.apply_control(handle.node())
     return lambda row: handle.set_pos_quat_scale(
-        tuple(row[_POSITION]), core.Quat(*row[_ROTATION]), tuple(row[_SCALE])
+        tuple(row[POSITION]), core.Quat(*row[ROTATION]), tuple(row[SCALE])
     )
 
 
 def _rest_of(part: Any) -> tuple[float, ...]:
     value = part.get_default_value()
     if isinstance(value, float):
-        return (value, *_IDENTITY[1:])
+        return (value, *IDENTITY[1:])
     transform = core.TransformState.make_mat(value)
     return (*transform.get_pos(), *transform.get_norm_quat(), *transform.get_scale())
 
@@ -208,7 +191,7 @@ def _rest_of(part: Any) -> tuple[float, ...]:
 def _key(channel: Any, frame: int) -> tuple[float, ...]:
     if isinstance(channel, core.AnimChannelScalarTable):
         table = channel.get_table()
-        return (table[frame % len(table)] if len(table) else 0.0, *_IDENTITY[1:])
+        return (table[frame % len(table)] if len(table) else 0.0, *IDENTITY[1:])
     position, rotation, scale = core.Vec3(), core.Quat(), core.Vec3()
     channel.get_pos(frame, position)
     channel.get_quat(frame, rotation)
@@ -218,13 +201,13 @@ def _key(channel: Any, frame: int) -> tuple[float, ...]:
 
 def _blend(parts: list[tuple[Joints, Any]]) -> Joints:
     """The weighted sum, with each rotation taken the short way round and then made a unit."""
-    reference = parts[0][0][:, _ROTATION]
+    reference = parts[0][0][:, ROTATION]
     total = np.zeros_like(parts[0][0])
     for joints, weight in parts:
         aligned = joints.copy()
-        aligned[(joints[:, _ROTATION] * reference).sum(axis=1) < 0, _ROTATION] *= -1
+        aligned[(joints[:, ROTATION] * reference).sum(axis=1) < 0, ROTATION] *= -1
         total += aligned * weight
-    total[:, _ROTATION] /= np.linalg.norm(total[:, _ROTATION], axis=1, keepdims=True)
+    total[:, ROTATION] /= np.linalg.norm(total[:, ROTATION], axis=1, keepdims=True)
     return total
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tickwise.animation import gltf
 from tickwise.animation.aseprite import read_sheet
+from tickwise.animation.gltf.document import MAGIC, Model, read_document
 from tickwise.animation.importing.draft import Imported
 from tickwise.animation.importing.starters import from_gltf, from_sheet
 from tickwise.animation.importing.unity import from_unity
@@ -38,12 +38,12 @@ def import_controller(
     if opening.startswith("version https://git-lfs"):
         raise AnimationError(f'{file} is a Git LFS pointer: run "git lfs pull" to get the file')
     is_named_json = file.suffix.lower() in (".json", ".gltf")
-    if data.startswith(gltf.MAGIC) or opening.startswith("{") or is_named_json:
-        document = gltf.read_document(data, file)
+    if data.startswith(MAGIC) or opening.startswith("{") or is_named_json:
+        document = read_document(data, file)
         if isinstance(document, dict) and "frames" in document:
             return from_sheet(read_sheet(document, file), file)
         if isinstance(document, dict) and "asset" in document:
-            return from_gltf(gltf.clip_lengths(document, file), file)
+            return from_gltf(Model(document, data, file))
     elif "!u!" in opening or file.suffix.lower() in (".controller", ".overridecontroller"):
         return from_unity(data, file, None if clips is None else Path(clips), fps)
     way_out = _EXPORTS.get(file.suffix.lower(), "those are the kinds that can be imported")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tickwise.animation.aseprite import Export
+from tickwise.animation.gltf.document import Model
 from tickwise.animation.importing.draft import Draft, Imported, Inline, state_name
 from tickwise.animation.names import unused_name
 from tickwise.animation.protocol import AnimationError
@@ -17,11 +18,13 @@ def from_sheet(sheet: Export, file: Path) -> Imported:
     return _finish(draft, {})
 
 
-def from_gltf(lengths: dict[str, float | None], file: Path) -> Imported:
-    if not lengths:
-        raise AnimationError(f"{file} has no animations: export it with them")
-    draft = Draft(file.stem, file)
-    for name, length in lengths.items():
+def from_gltf(model: Model) -> Imported:
+    if not model.lengths:
+        raise AnimationError(f"{model.file} has no animations: export it with them")
+    draft = Draft(model.file.stem, model.file)
+    for message, _ in model.unsupported():
+        draft.lose(message)
+    for name, length in model.lengths.items():
         # glTF does not say which clips loop.
         draft.clips[name] = Inline(length=round(length, 7), loop=True) if length else Inline()
         if not length:
