@@ -11,7 +11,7 @@ def test_the_manual_lists_every_code_and_no_other():
     listed = re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE)
     # The name of a package to install only looks like a code.
     reported = reported_in("cli") - {"pygame-ce"}
-    for package in ("asset", "catalog", "compiler", "backends", "runtime", "diagram", "animation"):
+    for package in ("asset", "catalog", "compiler", "backends", "sim", "diagram", "animation"):
         reported |= reported_in(package)
     assert sorted(listed) == sorted(reported)
 

@@ -81,7 +81,7 @@ class Population(Listening):
     def parameters(self) -> Any:
         return PopulationFields(self, Role.PARAMETER)
 
-    def spawn(self, key: Key | None = None, owner: object = None, **fields: Any) -> Actor:
+    def spawn(self, /, key: Key | None = None, owner: object = None, **fields: Any) -> Actor:
         """Add an actor. `fields` set its parameters, context and intents. No callback runs."""
         self._check_key(key)
         values = {name: checked(name, kind, fields[name]) for name, kind in self._settable(fields)}

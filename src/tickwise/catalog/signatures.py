@@ -186,7 +186,11 @@ class _Reader:
                 found = self._annotation(parameter, scope, where)
                 requirements.append(self._requirement(role, parameter, found, returns, where))
         problems.raise_any()
-        return Callback(role, function, tuple(requirements), is_method, returns=returns)
+        is_number = signature.return_annotation in (float, int, "float", "int")
+        gives_number = is_number and self.mark.kind == "condition"
+        return Callback(
+            role, function, tuple(requirements), is_method, (), returns, gives_number=gives_number
+        )
 
     def _scope(self, function: FunctionType) -> Scope:
         written = inspect.unwrap(function)

@@ -44,7 +44,7 @@ def read_script(
 ) -> list[Cue]:
     """The cues in order of tick. Raises CompileError with every mistake in the file."""
     events = {route.event.name: route.event for route in graph.tables.routes}
-    named = [each for each in variables if each.name.isidentifier()]
+    named = [each for each in variables if not each.is_internal]
     return read_cues(path, graph.name, events, named, hz, actors)
 
 

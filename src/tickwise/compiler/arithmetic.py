@@ -3,8 +3,8 @@
 import ast
 
 from tickwise.compiler.problems import Site
-from tickwise.compiler.terms import Binary, Constant, Expression
-from tickwise.compiler.typed import Typed, as_float, is_number
+from tickwise.compiler.terms import Binary, Constant, Expression, Read
+from tickwise.compiler.typed import Typed, as_float, is_number, lost_number, operand_text
 from tickwise.data.fields import ACTOR_ID, FLOAT, INT, FieldType
 
 _ARITHMETIC: dict[type, str] = {
@@ -17,10 +17,11 @@ _COMPARISONS: dict[type, str] = {
 _INSTEAD: dict[type, str] = {
     ast.BitAnd: 'write "and"',
     ast.BitOr: 'write "or"',
-    ast.BitXor: "write ** for a power, or != between bools",
+    ast.BitXor: "write != between bools",
     ast.Is: "write ==",
     ast.IsNot: "write !=",
 }
+_BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift, ast.RShift)
 
 
 def number(value: Typed, site: Site) -> Typed:
@@ -28,11 +29,20 @@ def number(value: Typed, site: Site) -> Typed:
     if is_number(value.type):
         return value
     text = value.term.text
-    hint = f"write (1 if {text} else 0)" if value.type.is_bool else "compare it with =="
+    hint = "compare it with =="
+    if value.type.is_bool:
+        hint = lost_number(value.term) or f"write (1 if {operand_text(value.term)} else 0)"
     raise site.failure("bad-type", f"{text} is {value.type}, not a number", hint)
 
 
-def calculate(operator: ast.operator, left: Typed, right: Typed, text: str, site: Site) -> Typed:
+def calculate(
+    operator: ast.operator, left: Typed, right: Typed, text: str, site: Site, in_chain: bool = False
+) -> Typed:
+    """`in_chain` is for the middle of `a > 1 & b > 2`, where & was meant to join comparisons."""
+    is_logical = in_chain or left.type.is_bool or right.type.is_bool
+    if isinstance(operator, _BITWISE) and not is_logical:
+        hint = _without_bits(operator, left.term, right.term)
+        raise site.failure("unsupported-syntax", "expressions have no operators on bits", hint)
     symbol = _symbol(operator, _ARITHMETIC, site)
     operands = (number(left, site), number(right, site))
     if symbol in ("/", "//", "%") and isinstance(right.term, Constant) and not right.term.value:
@@ -69,7 +79,10 @@ def _common(operands: list[Typed], site: Site) -> FieldType:
     other = next(value for value in operands if value.type != first.type)
     message = f"{first.term.text} is {first.type}, but {other.term.text} is {other.type}"
     enum = first.type.enum or other.type.enum
-    hint = "both must be numbers, or both bools"
+    hint = lost_number(first.term) or lost_number(other.term)
+    hint = hint or "both must be numbers, or both bools"
+    if ACTOR_ID in kinds:
+        hint = "an ActorId goes with another, or with a whole number"
     if enum:
         hint = f"use a member, such as {enum.__name__}.{next(iter(enum.__members__), '')}"
     raise site.failure("bad-type", message, hint)
@@ -78,6 +91,18 @@ def _common(operands: list[Typed], site: Site) -> FieldType:
 def _beside(value: Typed, is_float: bool) -> Expression:
     """A whole constant beside a float becomes one, so that `20` and `20.0` mean the same."""
     return as_float(value) if is_float and isinstance(value.term, Constant) else value.term
+
+
+def _without_bits(operator: ast.operator, left: Expression, right: Expression) -> str:
+    """Arithmetic that gives the same value, where there is a short form of it."""
+    value = left.text if isinstance(left, Read) else f"({left.text})"
+    match operator, right:
+        case ast.BitAnd(), Constant(int(mask)) if mask > 0 and mask.bit_count() == 1:
+            return f"write {value} // {mask} % 2 * {mask}" if mask > 1 else f"write {value} % 2"
+        case ast.LShift() | ast.RShift(), Constant(int(places)) if 0 <= places < 63:
+            return f"write {value} {'*' if isinstance(operator, ast.LShift) else '//'} {2**places}"
+    power = "for a power, write **; " * isinstance(operator, ast.BitXor)
+    return f"{power}work with bits in logic, such as a @tw.condition"
 
 
 def _symbol(operator: ast.AST, allowed: dict[type, str], site: Site) -> str:

@@ -63,7 +63,7 @@ def _hold(settings: dict[str, Any], given: dict[str, Given], scope: Scope) -> Lo
     name, slot, site = settings["lease"], settings["slot"], given["lease"].site
     leases = scope.namespace.library.leases
     if name not in leases:
-        hint = site.suggest(name, leases) if leases else "declare a tw.Lease class in the logic"
+        hint = scope.namespace.library.missing_class(name, "tw.Lease", leases, site)
         raise scope.namespace.missing(site, "unknown-name", "lease", name, hint)
     slots = leases[name].slots
     if isinstance(slot, int) and (slot < -1 or (slots is not None and slot >= slots)):

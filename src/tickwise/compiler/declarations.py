@@ -22,6 +22,7 @@ _TYPES = {"bool": BOOL, "int": INT, "float": FLOAT, "ActorId": ACTOR_ID} | {
     name: FieldType(name) for name in SCALARS
 }
 _TYPE = re.compile(r"\s*(?:tw\.)?(.*?)(?:\[(\d{1,9})\])?\s*", re.DOTALL)
+_MEMBER = re.compile(r"[A-Z]\w*\.\w+")
 
 
 def declare_asset(origin: Origin, namespace: Namespace, supplied: Collection[str] = ()) -> None:
@@ -68,7 +69,8 @@ def variable(written: Declaration, role: Role, site: Site, namespace: Namespace)
     if written.capacity is not None and written.capacity < 1:
         raise site.at("capacity").failure("bad-value", "a capacity is at least 1")
     reducer = _reducer(written.reduce or "last", kind, site.at("reduce"), namespace.library)
-    return replace(declared, reduce=reducer, capacity=written.capacity)
+    is_stated = written.reduce is not None
+    return replace(declared, reduce=reducer, capacity=written.capacity, states_reduce=is_stated)
 
 
 def _count_elements(kind: FieldType, site: Site, namespace: Namespace) -> None:
@@ -110,6 +112,8 @@ def _named_type(written: str, site: Site, library: Library) -> FieldType:
         kind = library.enum_type(name, site)
     else:
         hint = site.suggest(name, Names(_TYPES, library.enums))
+        if not hint.startswith("did you") and name[:1].isupper():
+            hint = library.missing_class(name, "IntEnum", library.enums, site)
         raise site.failure("unknown-type", f'no type "{name}"', hint)
     return kind if length is None else replace(kind, length=int(length))
 
@@ -124,6 +128,9 @@ def _type_of_value(default: Any, site: Site, library: Library) -> FieldType:
         return FLOAT if any(isinstance(item, float) for item in items) else INT
     if isinstance(first, str) and (enum := first.partition(".")[0]) in library.enums:
         return library.enum_type(enum, site)
+    if isinstance(first, str) and _MEMBER.fullmatch(first):
+        hint = library.missing_class(enum, "IntEnum", library.enums, site)
+        raise site.failure("bad-default", f'no enum "{enum}"', hint)
     usual = "a default is a number, true or false, Enum.Member, or a list of those"
     hint = values.unquoting(first) or usual
     if isinstance(first, str) and first in _TYPES:

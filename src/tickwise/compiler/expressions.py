@@ -25,7 +25,7 @@ from tickwise.compiler.terms import (
     Read,
     Unary,
 )
-from tickwise.compiler.typed import Typed, convert, widen
+from tickwise.compiler.typed import AN_INDEX, Typed, convert, lost_number, widen
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
 
 _T = TypeVar("_T")
@@ -38,6 +38,8 @@ CLOCKS: dict[str, Literal["dt", "seconds", "progress"]] = {
     "dt": "dt", "seconds": "seconds", "progress": "progress",
 }  # fmt: skip
 _FUNCTIONS: dict[str, Literal["abs", "min", "max"]] = {"abs": "abs", "min": "min", "max": "max"}
+_OF_PYTHON = frozenset({"int", "float", "bool", "len", "round", "sum", "random", *vars(math)})
+_NO_BRACKETS = "that is a field: leave out the brackets"
 _TRUTHS = {"true": True, "false": False, "TRUE": True, "FALSE": False}
 _ALLOWED = "use fields, numbers, arithmetic and comparisons, or a @tw.condition"
 
@@ -121,6 +123,10 @@ class Checker:
 
     def boolean(self, node: ast.expr) -> Expression:
         value = self.check(node)
+        if lost_number(value.term):
+            message = f"{value.term.text} returns a number, and any but 0 counts as true"
+            hint = "compare the number inside the condition, and return a bool"
+            self.snippet.at(node).warn("number-condition", message, hint)
         if value.type.is_bool:
             return value.term
         return convert(value, BOOL, "a condition", self.snippet.at(node), "bad-type")
@@ -128,7 +134,7 @@ class Checker:
     def index(self, node: ast.expr, array: FieldType) -> Expression:
         """The position in an array that `node` gives. A negative constant counts from the end."""
         site = self.snippet.at(node)
-        term = convert(self.check(node), INT, "an index", site, "bad-type")
+        term = convert(self.check(node), INT, AN_INDEX, site, "bad-type")
         if not isinstance(term, Constant):
             return term
         length = array.length or 0
@@ -161,7 +167,8 @@ class Checker:
                 return negative if isinstance(node.op, ast.USub) else operand
             case ast.BinOp():
                 left, right = each(self.check, (node.left, node.right))
-                return arithmetic.calculate(node.op, left, right, text, self.snippet.at(node))
+                site, in_chain = self.snippet.at(node), self.snippet.is_between_comparisons(node)
+                return arithmetic.calculate(node.op, left, right, text, site, in_chain)
             case ast.IfExp():
                 return self._choice(node)
             case ast.Call(func=ast.Name() as function):
@@ -171,7 +178,9 @@ class Checker:
             case ast.Subscript(value=ast.Name() as array):
                 return self._element(node, array)
         message = f'"{shorten(text)}" is not allowed in an expression'
-        raise self.snippet.at(node).failure("unsupported-syntax", message, _ALLOWED)
+        is_inverted = isinstance(node, ast.UnaryOp) and self.check(node.operand).type.is_bool
+        hint = 'write "not"' if is_inverted else _ALLOWED
+        raise self.snippet.at(node).failure("unsupported-syntax", message, hint)
 
     def _number(self, value: float, node: ast.expr) -> Typed:
         kind = BOOL if isinstance(value, bool) else INT if isinstance(value, int) else FLOAT
@@ -238,8 +247,15 @@ class Checker:
             message = f"{name} is an operation, which a layer writes and only an operator reads"
             raise site.failure("write-only", message, "keep the value in a context field too")
         if name not in namespace.library.enums:
-            hint = site.suggest(name, namespace.library.enums)
-            if attribute in namespace.names:
+            if found := self.scope.operand(name, site):
+                hint = f"take an element, as in {name}[0]" if found.type.length else ""
+                raise site.failure(
+                    "unknown-name", f'"{name}" is {found.type}, with no attributes', hint
+                )
+            hint = namespace.library.missing_class(name, "IntEnum", namespace.library.enums, site)
+            if name in namespace.library.events:
+                hint = 'feed an intent with this field through "events", and name that intent'
+            elif attribute in namespace.names:
                 hint = f'a field needs no prefix: write "{attribute}"'
             raise namespace.missing(site, "unknown-name", "enum", name, hint)
         kind = namespace.library.enum_type(name, site)
@@ -253,6 +269,9 @@ class Checker:
         if self._chains + is_chain > MAX_NESTED_CHAINS:
             message = f"chains of comparisons are nested more than {MAX_NESTED_CHAINS} deep"
             raise site.failure("too-complex", message, "move it into a @tw.condition")
+        if any(isinstance(operator, ast.In | ast.NotIn) for operator in node.ops):
+            hint = 'compare with each value, and join the tests with "or" or "and"'
+            raise site.failure("unsupported-syntax", 'expressions have no "in"', hint)
         self._chains += is_chain
         try:
             operands = pairwise(zip(nodes, each(self.check, nodes), strict=True))
@@ -278,7 +297,14 @@ class Checker:
         if name in _FUNCTIONS:
             return self._builtin(node, _FUNCTIONS[name])
         library = self.scope.namespace.library
-        logic = library.find("condition", name, self.snippet.at(function), also=_FUNCTIONS)
+        site = self.snippet.at(function)
+        if not (library.get("condition", name) or name in library.catalog.broken):
+            if name in self.scope.namespace.names:
+                raise site.failure("unknown-logic", f'no condition "{name}"', _NO_BRACKETS)
+            if name in _OF_PYTHON and name not in library.catalog.unmarked:
+                hint = "expressions have abs, min and max: do the rest in logic"
+                raise site.failure("unknown-logic", f'no function "{name}"', hint)
+        logic = library.find("condition", name, site, also=_FUNCTIONS)
         if node.args:
             example = logic.config[0].name if logic.config else "name"
             message = f"{name} takes its config by keyword"

@@ -17,9 +17,9 @@ _NO_MEANING: dict[type, frozenset[str]] = {
     LayerTable: frozenset({"name"}),
     StateRow: frozenset({"name", "path"}),
     TransitionRow: frozenset({"label", "forgets"}),
-    Variable: frozenset({"producers", "aliases"}),
+    Variable: frozenset({"producers", "aliases", "states_reduce"}),
     Logic: frozenset({"target", "config", "config_groups", "aliases", "doc", "file", "line"}),
-    Callback: frozenset({"function", "is_method", "reads_seconds"}),
+    Callback: frozenset({"function", "is_method", "reads_seconds", "gives_number"}),
     Requirement: frozenset({"name", "keyword_only"}),
     BlockSpec: frozenset({"cls"}),
 }

@@ -10,6 +10,9 @@ from tickwise.compiler.problems import Names, Site
 from tickwise.compiler.variables import ROLES
 from tickwise.data.fields import FieldType
 
+_PASS_IT = "pass its module as logic=, or with --logic"
+NO_LOGIC = f"no logic was given: {_PASS_IT}"
+
 
 def missing_decorator(kind: LogicKind, name: str) -> str:
     """The hint for a name in `Catalog.unmarked`."""
@@ -70,9 +73,16 @@ class Library:
         hint = site.suggest(name, Names(self.catalog.names(kind), builtins, also))
         if name in self.catalog.unmarked:
             hint = missing_decorator(kind, name)
-        elif not self.catalog and not hint.startswith("did you"):
-            hint = "no logic was given: pass its module as logic=, or with --logic"
+        elif not (hint.startswith("did you") or self.catalog.names(kind)):
+            hint = f"the logic has no @tw.{kind}: write one, or {_PASS_IT}"
+            hint = hint if self.catalog else NO_LOGIC
         raise site.failure("unknown-logic", f'no {wanted} "{name}"', hint)
+
+    def missing_class(self, name: str, base: str, known: Collection[str], site: Site) -> str:
+        """The hint for a class that is not among those `known` to derive from `base`."""
+        if known:
+            return site.suggest(name, known)
+        return f"the logic has no {base}: write one, or {_PASS_IT}" if self.catalog else NO_LOGIC
 
     def can_finish(self, task: Logic) -> bool:
         """Whether a task may return a result. One that never does can also serve as state logic."""

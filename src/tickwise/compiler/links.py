@@ -88,7 +88,11 @@ class Linker:
             hint = f"name one, as in {file}#{next(iter(mountable))}" if mountable else ""
             raise site.failure("bad-link", f"{file} has {len(mountable)} trees, not one", hint)
         message = f'no tree "{name}" in {file}' if file else f'no subtree "{name}"'
-        raise site.failure("bad-link", message, site.suggest(name, mountable))
+        hint = site.suggest(name, mountable) if mountable else 'write it under "subtrees"'
+        if layer := trees.get(f"layer {name}"):
+            hint = f'{name} is a layer: move it under "subtrees"'
+            hint += ', with "kind: tree"' * layer.is_machine
+        raise site.failure("bad-link", message, hint)
 
     def _open(self, written: str, site: Site) -> Origin:
         holder = self._bundled_as[site.origin]

@@ -1,7 +1,7 @@
 """The three lists of what a graph needs from its game and gives to it."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, Protocol, TypeVar
 
 from tickwise.catalog.specs import BlockSpec, Logic
@@ -21,7 +21,10 @@ class Feed:
 
 @dataclass(frozen=True, slots=True)
 class IntentEntry:
-    """An intent or a signal. `adapters` are the events that feed it, in the order that they run."""
+    """An intent, a signal, or an event that an `on` names.
+
+    `adapters` are the events that feed it, in the order that they run.
+    """
 
     name: str
     role: str
@@ -114,8 +117,9 @@ def manifests_of(tables: Tables) -> Manifests:
         feeds.setdefault(route.target, []).append(route)
     told = [each for each in tables.variables if each.role in (Role.INTENT, Role.SIGNAL)]
     kept = [each for each in tables.variables if each.role in (Role.CONTEXT, Role.PARAMETER)]
+    intents = (_intent(variable, feeds.get(variable.name, ())) for variable in told)
     return Manifests(
-        Manifest(_intent(variable, feeds.get(variable.name, ())) for variable in told),
+        Manifest(sorted(intents, key=lambda entry: entry.name)),
         Manifest(map(_operation, tables.operations)),
         Manifest(map(_context, kept)),
     )
@@ -127,7 +131,8 @@ def _intent(variable: Variable, routes: Iterable[Route]) -> IntentEntry:
         for route in routes
     )
     reduce = variable.reduce.name if isinstance(variable.reduce, Logic) else variable.reduce
-    return IntentEntry(*_common(variable), adapters, reduce, variable.capacity)
+    entry = IntentEntry(*_common(variable), adapters, reduce, variable.capacity)
+    return replace(entry, name=adapters[0].event, role="event") if variable.is_internal else entry
 
 
 def _context(variable: Variable) -> ContextEntry:

@@ -39,7 +39,7 @@ class Namespace:
     @property
     def names(self) -> Collection[str]:
         """Every field that an expression could name."""
-        return Names(self.variables, self.library.blocks_with_field)
+        return Names(self.sites, self._supplier, self.library.blocks_with_field)
 
     def declare(self, variable: Variable, site: Site, has_default: bool) -> None:
         """Add a field of an asset. Assets declare before any class does."""
@@ -95,7 +95,8 @@ class Namespace:
             self.mention(name, site)
         if name in self.broken:
             raise site.consequence()
-        return self.variables.get(name)
+        variable = self.variables.get(name)
+        return None if variable is None or variable.is_internal else variable
 
     def require(self, name: str, role: Role, site: Site) -> Variable:
         """The signal or the intent called `name`."""
@@ -108,6 +109,8 @@ class Namespace:
         hint = site.suggest(name, self.names)
         if not hint.startswith("did you"):
             hint = f'declare it under "{role}s"'
+        if role is Role.SIGNAL and self.event(name):
+            hint = f'that is an event: emit({name}) sends it, and "on: {name}" waits for it'
         if role is Role.SIGNAL:
             raise self.missing(site, "unknown-signal", "signal", name, hint)
         raise self.missing(site, "unknown-name", "intent", name, hint)
@@ -129,7 +132,7 @@ class Namespace:
         """The event called `name`, which is to carry a payload."""
         known = self.library.events
         if name not in known:
-            hint = site.suggest(name, known) if known else "a payload needs a tw.Event class"
+            hint = self.library.missing_class(name, "tw.Event", known, site)
             raise self.missing(site, "unknown-event", "event class", name, hint)
         return known[name]
 

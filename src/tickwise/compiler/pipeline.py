@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from tickwise.asset.model import Asset
@@ -10,9 +11,9 @@ from tickwise.catalog.specs import Logic, LogicKind
 from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.declarations import declare_asset
 from tickwise.compiler.layers import CompiledLayer, compile_layer
-from tickwise.compiler.library import Library
+from tickwise.compiler.library import NO_LOGIC, Library
 from tickwise.compiler.links import Linker
-from tickwise.compiler.lint import lint_layer, warn_of_unused_signals
+from tickwise.compiler.lint import lint_layer, lint_signals, warn_of_unused_signals
 from tickwise.compiler.membership import admit_the_rest, consumers
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Expander, Outline
@@ -20,9 +21,12 @@ from tickwise.compiler.problems import Origin, Problems, Site
 from tickwise.compiler.routes import compile_routes
 from tickwise.compiler.tables import Tables
 from tickwise.compiler.trees import Tree
-from tickwise.data.diagnostics import Diagnostic
+from tickwise.data.diagnostics import Diagnostic, counted
 
 _PLAIN_EMIT = re.compile(r"""\s*emit\s*\(\s*['"]?(\w+)['"]?\s*\)\s*""")
+# The errors for a name that logic could have given. Each quotes that name first.
+_UNKNOWN = frozenset(f"unknown-{each}" for each in ("logic", "name", "signal", "event", "type"))
+_FEW_NAMES = 5
 
 
 class Build(NamedTuple):
@@ -68,11 +72,31 @@ def build(
         if tree not in expander.mounted and not expander.is_full:
             spare += _compile([tree], host, expander, Namespace(library, problems))
     warn_of_unused_signals(host, layers + spare, namespace)
+    lint_signals(layers, routes, namespace)
     for logic in (*library.named_logic, *(use.logic for use in derived), *consumers(namespace)):
         for diagnostic in purity_diagnostics(logic):
             problems.add(diagnostic)
 
-    return Build(None if problems.errors else tables, problems.in_order(asset.file), linker)
+    found = problems.in_order(asset.file)
+    return Build(None if problems.errors else tables, found if catalog else _as_one(found), linker)
+
+
+def _as_one(diagnostics: tuple[Diagnostic, ...]) -> tuple[Diagnostic, ...]:
+    """With no logic at all, one error stands for every name that the logic would have given."""
+    unknown = [each for each in diagnostics if each.code in _UNKNOWN or each.hint == NO_LOGIC]
+    first = next((each for each in unknown if each.hint == NO_LOGIC), None)
+    unexplained = {each.message for each in unknown if not each.hint.startswith("did you")}
+    if first is None and len(unexplained) <= _FEW_NAMES:
+        return diagnostics
+    first = first or unknown[0]
+    quoted = (each.message.split('"')[1] for each in (first, *unknown))
+    _, *others = dict.fromkeys(quoted)
+    listed = ", ".join(others[:_FEW_NAMES]) + ", ..." * (len(others) > _FEW_NAMES)
+    more = f", and {counted(len(others), 'more unknown name')}: {listed}" if others else ""
+    hint = NO_LOGIC + "; or else declare the fields in the asset" * (first.hint != NO_LOGIC)
+    whole = replace(first, message=first.message + more, hint=hint)
+    dropped = set(unknown) - {first}
+    return tuple(whole if each is first else each for each in diagnostics if each not in dropped)
 
 
 def _compile(

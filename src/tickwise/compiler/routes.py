@@ -13,6 +13,8 @@ from tickwise.compiler.tables import Role, Route, Variable
 from tickwise.compiler.typed import fits
 from tickwise.data.fields import FieldType
 
+REDUCE_HINT = 'give the intent a "reduce": sum, min, max or a reducer, or last if that is meant'
+
 
 def compile_routes(origins: list[Origin], namespace: Namespace) -> tuple[Route, ...]:
     """The routes that assets list, in order, and then one for each event that an `on` names."""
@@ -27,6 +29,7 @@ def compile_routes(origins: list[Origin], namespace: Namespace) -> tuple[Route, 
     placed = list(routes.values())
     _check_capacities(placed, namespace)
     _check_domains(placed)
+    _warn_of_overwriting(placed, namespace)
     return tuple(route for route, _ in placed)
 
 
@@ -103,6 +106,19 @@ def _check_capacities(routes: list[tuple[Route, Site]], namespace: Namespace) ->
         if capacity is not None and feeding[route.target] == capacity + 1:
             message = f'more events feed "{route.target}" than its capacity of {capacity} allows'
             site.at("intent").error("over-capacity", message, 'raise its "capacity"')
+
+
+def _warn_of_overwriting(routes: list[tuple[Route, Site]], namespace: Namespace) -> None:
+    first: dict[str, Route] = {}
+    for route, site in routes:
+        intent = namespace.variables[route.target]
+        earlier = first.setdefault(route.target, route)
+        if earlier is not route and intent.keeps_last_by_default:
+            message = (
+                f"when {earlier.event.name} and {route.event.name} arrive in one tick, "
+                f'"{intent.name}" keeps only the last value'
+            )
+            site.at("intent").warn("overwritten-event", message, REDUCE_HINT)
 
 
 def _check_domains(routes: list[tuple[Route, Site]]) -> None:

@@ -55,6 +55,8 @@ class _StatementChecker(Checker):
                 return self._emit(argument)
             case ast.Expr(ast.Call(ast.Name(function))) if function in _INSTEAD:
                 raise self._refuse(node, _INSTEAD[function])
+            case ast.Expr(ast.Compare(ops=[ast.Eq()])):
+                raise self._refuse(node, "write = to assign")
         raise self._refuse(node, "use =, +=, -= or *=" if isinstance(node, ast.AugAssign) else "")
 
     def _refuse(self, node: ast.stmt | ast.expr, hint: str = "") -> AlreadyReportedError:
@@ -74,7 +76,7 @@ class _StatementChecker(Checker):
         place = target.value if isinstance(target, ast.Subscript) else target
         operation = None
         if isinstance(place, ast.Attribute) and isinstance(place.value, ast.Name):
-            operation = self._operation(place.value)
+            operation = self._operation(place.value, place)
             field = self._field_of(operation, self.snippet.name(place), self.snippet.at(place))
         elif isinstance(place, ast.Name):
             field = self._context_field(place)
@@ -115,16 +117,20 @@ class _StatementChecker(Checker):
             raise namespace.missing(site, "unknown-name", "context field", name, hint)
         if variable.role is not Role.CONTEXT:
             is_signal = variable.role is Role.SIGNAL
-            hint = f"write signal({name})" if is_signal else "only a context field can be set"
+            hint = "only a context field can be set"
+            if is_signal:
+                hint = f"signal({name}) raises it, and it goes down by itself"
             raise site.failure("read-only", f'"{name}" is {noun(variable.role)}', hint)
         namespace.produce(name, self.scope.producer, site)
         return Field(name, variable.type, variable.default)
 
-    def _operation(self, node: ast.Name) -> BlockSpec:
+    def _operation(self, node: ast.Name, place: ast.Attribute) -> BlockSpec:
         name, site, namespace = self.snippet.name(node), self.snippet.at(node), self.scope.namespace
         known = namespace.library.operations
         if name not in known:
-            hint = site.suggest(name, known) if known else "pass its class in logic="
+            hint = namespace.library.missing_class(name, "tw.Operation", known, site)
+            if (field := self.snippet.name(place)) in namespace.names and "did you" not in hint:
+                hint = f'a field needs no prefix: write "{field}"'
             raise namespace.missing(site, "unknown-name", "operation", name, hint)
         return namespace.operations.setdefault(name, known[name])
 

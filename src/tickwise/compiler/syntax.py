@@ -10,15 +10,24 @@ MAX_DEPTH = 64
 
 # Spellings that people bring from other languages or from elsewhere in an asset.
 _HABITS = (
+    (re.compile(r"=>"), "write >="),
+    (re.compile(r"=<"), "write <="),
+    (re.compile(r"<>|!=="), "write !="),
+    (re.compile(r"==="), "write =="),
+    (re.compile(r"\b(AND|OR|NOT)\b"), "write it in small letters"),
     (re.compile(r"&&"), 'write "and" for &&'),
     (re.compile(r"\|\|"), 'write "or" for ||'),
     (re.compile(r"!(?!=)"), 'write "not" for !'),
     (re.compile(r"\$\w"), "an expression names a field without the $"),
     (re.compile(r"\b\d[\d.]*\s?m?s\b"), "an expression counts in seconds, with no unit"),
-    (re.compile(r"\+\+|--"), "write += 1 or -= 1"),
     (re.compile(r"\?.*:"), "write a if test else b"),
 )
-_LONE_EQUALS = re.compile(r"(?<![=!<>])=(?!=)")
+_OF_MODE = {
+    "eval": (re.compile(r"(?<![=!<>])=(?!=)"), "write == to compare"),
+    "exec": (re.compile(r"\+\+|--"), "write += 1 or -= 1"),
+}
+# Text in quotes, and a keyword that opens a call, in which a habit's spelling is no mistake.
+_HARMLESS = re.compile(r"""'[^']*'|"[^"]*"|(?<=\w\()\w+=(?![=<>])""")
 
 
 class Snippet:
@@ -58,6 +67,11 @@ class Snippet:
     def text_between(self, first: ast.expr, last: ast.expr) -> str:
         return self._line[self._span(first)[0] : self._span(last)[1]]
 
+    def is_between_comparisons(self, node: ast.expr) -> bool:
+        start, end = self._span(node)
+        before, after = self._line[:start].rstrip(), self._line[end:].lstrip()
+        return before.endswith(("<", ">", "=")) and after.startswith(("<", ">", "=", "!"))
+
     def name(self, node: ast.Name | ast.Attribute | ast.keyword) -> str:
         """An identifier as it was spelt. Python's parser would turn a micro sign into a mu."""
         if isinstance(node, ast.keyword):
@@ -90,15 +104,13 @@ class Snippet:
         return tree
 
     def _unreadable(self, column: int, mode: str) -> AlreadyReportedError:
-        habits = list(_HABITS)
-        if mode == "eval":
-            habits.append((_LONE_EQUALS, "write == to compare"))
+        code = _HARMLESS.sub(lambda part: " " * len(part[0]), self._line)
         hint = "it is written as in Python"
         if mode == "exec" and "\n" in self.written:
             hint = "write a list, with one statement in each item"
         end = column + 1
-        for pattern, advice in habits:
-            if match := pattern.search(self._line):
+        for pattern, advice in (*_HABITS, _OF_MODE[mode]):
+            if match := pattern.search(code):
                 (column, end), hint = match.span(), advice
                 break
         what = "an expression" if mode == "eval" else "a statement"

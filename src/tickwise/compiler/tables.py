@@ -44,6 +44,18 @@ class Variable:
     capacity: int | None = None
     # The names that older saves may have for it, oldest first.
     aliases: tuple[str, ...] = ()
+    # Whether the asset says how events meet in it, so that losing all but the last is meant.
+    states_reduce: bool = False
+
+    @property
+    def is_internal(self) -> bool:
+        """Whether it only stands for an event, so that no asset and no game may name it."""
+        return self.name.startswith(EVENT_PREFIX)
+
+    @property
+    def keeps_last_by_default(self) -> bool:
+        """Whether it is an intent in which one event overwrites another, with nobody's say-so."""
+        return self.role is Role.INTENT and not self.states_reduce and self.capacity != 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from tickwise.compiler.problems import Site
-from tickwise.compiler.terms import Builtin, Constant, Expression
+from tickwise.compiler.terms import Ask, Builtin, Choice, Constant, Expression
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
+
+AN_INDEX = "an index"
 
 
 class Typed(NamedTuple):
@@ -46,7 +48,7 @@ def convert(value: Typed, wanted: FieldType, what: str, site: Site, code: str) -
     """`value` as it is stored in `what`, a scalar of type `wanted`."""
     if not fits(value.type, wanted):
         message = f"{what} is {wanted}, but {value.term.text} is {value.type}"
-        raise site.failure(code, message, _way_out(value, wanted))
+        raise site.failure(code, message, _way_out(value, wanted, what))
     if wanted.is_float:
         return as_float(value)
     if isinstance(value.term, Constant):
@@ -57,16 +59,37 @@ def convert(value: Typed, wanted: FieldType, what: str, site: Site, code: str) -
     return value.term
 
 
-def _way_out(value: Typed, wanted: FieldType) -> str:
+def _way_out(value: Typed, wanted: FieldType, what: str) -> str:
     text = value.term.text
     if wanted.enum:
         return f"use a member, such as {wanted}.{next(iter(wanted.enum.__members__), '')}"
     if wanted.is_bool and value.type.is_actor:
         return f"write {text} != 0, since 0 is nobody"
+    if wanted.is_bool and isinstance(value.term, Constant):
+        return "write true or false"
     if wanted.is_bool:
+        text = operand_text(value.term)
         return f"compare it, as in {text} > 0" if is_number(value.type) else "compare it with =="
+    if wanted.is_actor:
+        return "give another ActorId, or 0 for nobody"
     if value.type.is_bool:
-        return f"write 1 if {text} else 0"
+        return lost_number(value.term) or f"write 1 if {operand_text(value.term)} else 0"
     if value.type.is_float:
-        return "make the field a float, or keep to whole numbers (// divides them)"
+        whole = "keep to whole numbers (// divides them)"
+        return whole if what == AN_INDEX else f"make the field a float, or {whole}"
     return ""
+
+
+def operand_text(term: Expression) -> str:
+    """Its text for a hint to build on: a choice would take in whatever stands beside it."""
+    return f"({term.text})" if isinstance(term, Choice) else term.text
+
+
+def lost_number(term: Expression) -> str:
+    """The hint for a call of a condition that returns a number, or else nothing."""
+    if not (isinstance(term, Ask) and term.use.logic.callbacks[0].gives_number):
+        return ""
+    return (
+        f"a condition is only true or false, so the number that {term.use.logic.name} returns is "
+        "lost: let a @tw.evaluator write it to a context field, and name that field here"
+    )

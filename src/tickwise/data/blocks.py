@@ -89,7 +89,7 @@ class Event(Block):
     sender: ActorId = ActorId(0)
     sequence: int = 0
 
-    def __init__(self, *values: object, **named: object) -> None:
+    def __init__(self, /, *values: object, **named: object) -> None:
         kind = type(self)
         names = field_names(kind)
         if len(values) > len(names):

@@ -57,8 +57,8 @@ def _row(name: str, type_name: str, *notes: str) -> Json:
 def _intent(entry: IntentEntry) -> Json:
     events = ", ".join(feed.event for feed in entry.adapters)
     fed = events and f"fed by {events}"
-    if entry.role == "signal":
-        return _row(entry.name, "signal", fed)
+    if entry.role != "intent":
+        return _row(entry.name, entry.role, fed)
     return _row(entry.name, entry.type, f"default {to_text(entry.default)}", fed)
 
 

@@ -3,10 +3,11 @@
 from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.lint import flow, reachability, sharing, tasks
 from tickwise.compiler.lint.sharing import warn_of_unused_signals
+from tickwise.compiler.lint.signals import lint_signals
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.tables import Role
 
-__all__ = ["lint_layer", "warn_of_unused_signals"]
+__all__ = ["lint_layer", "lint_signals", "warn_of_unused_signals"]
 
 
 def lint_layer(layer: CompiledLayer, namespace: Namespace) -> None:
@@ -25,3 +26,4 @@ def lint_layer(layer: CompiledLayer, namespace: Namespace) -> None:
         reachability.warn_of_idle_scores(layer)
         tasks.warn_of_sibling_tasks(layer, outcomes)
         tasks.warn_of_restarts(layer, outcomes)
+        tasks.warn_of_stuck_sequences(layer, outcomes)

@@ -1,9 +1,12 @@
-"""Warns of tasks that end each other, and of results that start a tree again."""
+"""Warns of tasks that end each other, and of results that start a tree again or never do."""
+
+from itertools import pairwise
 
 from tickwise.catalog.specs import Logic
 from tickwise.compiler import walk
 from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.library import Library
+from tickwise.compiler.sequences import remembered_steps
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow
 from tickwise.data.services import Result
 
@@ -82,6 +85,28 @@ def warn_of_restarts(layer: CompiledLayer, outcomes: Outcomes) -> None:
             message = f"when {state.name} {verbs}, no transition is taken and the tree starts again"
             hint = f'add a transition "on: {word}", from it or from a state above it'
             node.site.warn("unhandled-result", message, hint)
+
+
+def warn_of_stuck_sequences(layer: CompiledLayer, outcomes: Outcomes) -> None:
+    table = layer.table
+    steps = list(remembered_steps(table.states, table.transitions))
+    finals = {reached.index for _, reached in steps} - {left.index for left, _ in steps}
+    rows = [row for row in table.transitions if row.enabled] if finals else []
+    restarted = {state for row in rows for state in row.forgets}
+    for row in rows:
+        chain = () if row.ends else table.states[row.target].chain
+        above = table.states[row.sources[0]].chain[:-1] if row.sources[0] != ROOT else ()
+        # It names an earlier step from outside the sequence.
+        restarted.update(a for a, b in pairwise(chain) if a not in above and b not in finals)
+    targets = {row.target for row in rows if not row.ends}
+    for final in (table.states[index] for index in sorted(finals)):
+        parent = table.states[final.parent]
+        is_repeated = parent.index not in restarted and not targets.isdisjoint(parent.chain)
+        if is_repeated and Result.SUCCEEDED in outcomes.at_or_below(final.index):
+            message = f"once {parent.path} has come to {final.name}, it only ever selects that step"
+            first = table.states[parent.children[0] if parent.initial is None else parent.initial]
+            hint = f'to start over, aim a transition at {first.name}, or remove "select: last"'
+            layer.outline.nodes[parent.index].site.at("select").warn("last-sticks", message, hint)
 
 
 def _handled_by(leaving: tuple[int, ...], table: LayerTable) -> frozenset[Result]:

@@ -1,0 +1,45 @@
+"""The intents and signals that a part of a graph is seen to read, or to raise.
+
+`Usage` counts every field of a block that logic takes, which is safe for generating code. A warning
+or an explanation must be sure instead, so here only what a callback's own code names counts.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from tickwise.catalog.flow import Act, Known, Observer, facts_of
+from tickwise.catalog.specs import Callback, Need
+from tickwise.compiler.terms import RaiseSignal, Read, Term, Use
+
+
+def surely_read(parts: Iterable[Term | Use], role: str | None = None) -> set[str]:
+    """With a `role`, logic's other callbacks do not count."""
+    return _names(parts, Read, "get", role)
+
+
+def surely_raised(parts: Iterable[Term | Use]) -> set[str]:
+    return _names(parts, RaiseSignal, "set", None)
+
+
+def _names(
+    parts: Iterable[Term | Use], kind: type[Read | RaiseSignal], action: str, role: str | None
+) -> set[str]:
+    names = set()
+    for part in parts:
+        if isinstance(part, kind):
+            names.add(part.name)
+        elif isinstance(part, Use):
+            callbacks = (each for each in part.logic.callbacks if role in (None, each.role))
+            acts = (act for callback in callbacks for act in _acts(callback))
+            names.update(act.attribute for act in acts if act.action == action)
+    return names
+
+
+@lru_cache(maxsize=1024)
+def _acts(callback: Callback) -> list[Act]:
+    """What it does with its blocks of intents and signals."""
+    block = Known(callback)
+    taken = (*callback.takes(Need.INTENT), *callback.takes(Need.SIGNALS))
+    given = {each.name: block for each in taken}
+    facts = facts_of(callback.function.__code__, given, Observer()) if given else []
+    return [fact for fact in facts if isinstance(fact, Act) and fact.subject is block]

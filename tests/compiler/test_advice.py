@@ -1,0 +1,148 @@
+"""A hint is right for the mistake at hand, and following it works."""
+
+import sys
+
+import pytest
+
+import tickwise as tw
+from tests.compiler.kit import LOGIC, Senses, asset, bright, layer, report, tree, warnings
+
+
+@tw.condition
+def danger(senses: Senses) -> float:
+    return 1 / (1 + senses.light)
+
+
+WITH_DANGER = [LOGIC, sys.modules[__name__]]
+
+
+def guarded(condition):
+    return layer(f'states: {{A: , B: }}\ntransitions: [{{from: A, to: B, when: "{condition}"}}]')
+
+
+def hint(text, logic=WITH_DANGER):
+    (error,) = report(text, logic).errors
+    return error.hint
+
+
+@pytest.mark.parametrize(
+    ("condition", "advice"),
+    [
+        ("(count & 2) > 0", "write count // 2 % 2 * 2"),
+        ("0 < (count & 1) < 2", "write count % 2"),
+        ("(count | 2) > 0", "work with bits in logic, such as a @tw.condition"),
+        ("(count + 1 >> 3) > 0", "write (count + 1) // 8"),
+        ("count > 1 & hp > 2", 'write "and"'),
+        ("hit | seen", 'write "or"'),
+        ("~hit", 'write "not"'),
+        ("hp => 3", "write >="),
+        ("hp !== 3", "write !="),
+        ("1 if hit else 2", "compare it, as in (1 if hit else 2) > 0"),
+        ("pos.x > 0", "take an element, as in pos[0]"),
+        ("int(x) > 1", "expressions have abs, min and max: do the rest in logic"),
+        ("hit()", "that is a field: leave out the brackets"),
+        ("bright(tag='!') and", "it is written as in Python"),
+        ("pos[x] > 0", "keep to whole numbers (// divides them)"),
+        (
+            "Damage.amount > 0",
+            'feed an intent with this field through "events", and name that intent',
+        ),
+    ],
+)
+def test_the_hint_for_a_condition(condition, advice):
+    assert hint(guarded(condition)) == advice
+
+
+@pytest.mark.parametrize("bits", ["count & 1", "count & 8", "count << 2", "count - 3 >> 1"])
+def test_the_arithmetic_that_is_offered_for_bits_gives_the_same_value(bits):
+    offered = hint(guarded(f"({bits}) > 0")).removeprefix("write ")
+    world = tw.World()
+    actors = world.add(tw.loads(layer(f"states: {{A: {{on_update: hp = {offered}}}}}"), LOGIC))
+    counts = range(-20, 20)
+    actors.spawn_many(len(counts), count=list(counts))
+    world.tick()
+    assert actors.context.hp.tolist() == [eval(bits, {"count": count}) for count in counts]
+
+
+@pytest.mark.parametrize(
+    ("statement", "advice"),
+    [
+        ("seen = 1", "write true or false"),
+        ("hp == 1", "write = to assign"),
+        ("hit = false", "signal(hit) raises it, and it goes down by itself"),
+        ("Body.hp = 1", 'a field needs no prefix: write "hp"'),
+        ("signal(Alarm)", 'that is an event: emit(Alarm) sends it, and "on: Alarm" waits for it'),
+        ("friend = x", "give another ActorId, or 0 for nobody"),
+    ],
+)
+def test_the_hint_for_a_statement(statement, advice):
+    assert hint(layer(f"states: {{A: {{on_enter: {statement}}}}}")) == advice
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        tree("states: {A: {select: utility, states: {B: {score: danger()}}}}"),
+        guarded("danger() > 0.5"),
+        guarded("2 * danger > 1"),
+        layer("states: {A: {on_enter: x = danger()}}"),
+    ],
+)
+def test_no_hint_throws_away_the_number_that_a_condition_returns(text):
+    assert "the number that danger returns is lost: let a @tw.evaluator" in hint(text)
+
+
+def test_a_condition_that_returns_a_number_still_runs_with_a_warning():
+    assert warnings(guarded("not danger()"), WITH_DANGER) == [("number-condition", "danger()")]
+
+
+def test_a_hint_does_not_say_that_there_are_none_of_what_is_there():
+    linked = tree("states: {A: {link: other}}") + "  other: {kind: tree, states: {B: }}\n"
+    assert hint(linked) == 'other is a layer: move it under "subtrees"'
+    assert hint(layer("states: {A: {logic: run}}"), [bright]).startswith(
+        "the logic has no @tw.state"
+    )
+
+
+FORGOTTEN = """
+context: {mode: Mode.Fast}
+events: [{event: Damage, intent: hurt, field: amount}]
+layers:
+  main:
+    states: {A: {logic: walk}, B: {on_update: [Move.speed = light, hp += 1]}}
+    transitions:
+      - {from: A, to: B, on: Alarm, when: bright()}
+      - {from: B, to: Nowhere}
+"""
+
+
+def test_forgetting_the_logic_is_one_error_beside_any_other_mistake():
+    forgotten, other = report(asset(FORGOTTEN), None).errors
+    assert forgotten.message == (
+        'no enum "Mode", and 6 more unknown names: hurt, walk, Move, hp, Alarm, ...'
+    )
+    assert forgotten.hint == "no logic was given: pass its module as logic=, or with --logic"
+    assert other.code == "unknown-state"
+
+
+def test_so_is_forgetting_logic_that_only_declares_fields():
+    (error,) = report(guarded(" + ".join("abcdefg") + " > 0"), None).errors
+    assert error.message == 'no field or signal "a", and 6 more unknown names: b, c, d, e, f, ...'
+    assert error.hint.startswith("no logic was given")
+
+
+def test_a_few_misspelt_fields_are_each_reported_where_no_logic_is_needed():
+    found = report(guarded("distanse + cuont > 0"), None).errors
+    assert [each.hint for each in found] == ['did you mean "distance"?', 'did you mean "count"?']
+
+
+@pytest.mark.parametrize("trigger", ['on: "event Alarm"', "when: event_Alarm"])
+def test_an_asset_cannot_name_the_signal_that_stands_for_an_event(trigger):
+    rows = f"[{{from: A, to: B, on: Alarm}}, {{from: B, to: A, {trigger}}}]"
+    assert "event Alarm" not in hint(layer(f"states: {{A: , B: }}\ntransitions: {rows}"))
+
+
+def test_the_manifest_lists_an_awaited_event_as_an_event():
+    graph = tw.loads(layer("states: {A: , B: }\ntransitions: [{from: A, to: B, on: Alarm}]"), LOGIC)
+    assert graph.manifests.intents["Alarm"].role == "event"
+    assert "event Alarm" not in graph.manifests.intents
