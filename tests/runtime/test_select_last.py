@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+import tickwise as tw
 from tests.runtime.kit import populate, run
 
 PATTERN = """
@@ -70,3 +73,16 @@ def test_a_choice_among_alternatives_is_remembered():
     actor.intents.armed = True
     world.tick()
     assert entered == ["Attack", "Fists"] * 2
+
+
+def test_a_recording_plays_by_the_rule_that_it_was_made_under(tmp_path, engine):
+    """The file is from 0.1.0, in which the sequence came back to Fire."""
+    old = tw.Recording(Path(__file__).parent / "files/stuck-sequence-0.1.0.rec", engine=engine)
+    assert (old.verify(), old.seek(4).actor(1).state()) == (10, "Attack.Fire")
+    world = tw.World(hz=1)
+    graph = old.seek(0).population("Graph").graph
+    world.add(tw.loads(graph.text)).spawn()
+    with world.record(tmp_path / "new.rec"):
+        run(world, 10)
+    new = tw.Recording(tmp_path / "new.rec", engine=engine)
+    assert (new.verify(), new.seek(4).actor(1).state()) == (10, "Attack.Aim")

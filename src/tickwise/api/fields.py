@@ -9,6 +9,7 @@ from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.layout.cells import Cell
 from tickwise.layout.row import Layout
 from tickwise.sim import commands
+from tickwise.sim.names import public_cells
 from tickwise.sim.values import checked, checked_column
 from tickwise.storage.inputs import Write
 
@@ -23,8 +24,11 @@ _HOMES = {Role.CONTEXT: "context"}
 
 def find_cell(layout: Layout, role: Role, name: str) -> Cell:
     variable = layout.variables.get(name)
-    if variable is None:
-        raise unknown_name(_NOUNS.get(role, role), name, layout.tables.name, layout.named(role))
+    if variable is None or variable.is_internal:
+        if any(event.name == name for event in layout.messages.received):
+            raise UnknownNameError(f'"{name}" is an event of {layout.tables.name}: use send()')
+        known = public_cells(layout, role)
+        raise unknown_name(_NOUNS.get(role, role), name, layout.tables.name, known)
     if variable.role is not role:
         home = _HOMES.get(variable.role, f"{variable.role}s")
         raise UnknownNameError(f'"{name}" is among the {home} of {layout.tables.name}: use .{home}')
@@ -83,7 +87,7 @@ class ActorFields:
 
     def __dir__(self) -> list[str]:
         actor, role = self._of
-        return list(actor._population._executor.layout.named(role))
+        return list(actor._population._executor.names.cells[role])
 
     def __repr__(self) -> str:
         return f"{self._of[1]}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
@@ -125,7 +129,7 @@ class PopulationFields:
             column[:] = checked_column(f"{self._role} {name}", kind, values, len(column))
 
     def __dir__(self) -> list[str]:
-        return list(self._population._executor.layout.named(self._role))
+        return list(self._population._executor.names.cells[self._role])
 
     def __repr__(self) -> str:
         return f"<{self._role} columns of {self._population.name}: {', '.join(dir(self))}>"

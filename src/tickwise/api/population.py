@@ -15,7 +15,7 @@ from tickwise.api.listeners import Listeners
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role
 from tickwise.data.diagnostics import printable
-from tickwise.data.errors import unknown_name
+from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.sim import rate
 from tickwise.sim.executor import Executor
 from tickwise.sim.values import checked, checked_column
@@ -257,7 +257,9 @@ class Population(Listening):
         """The type of each of `fields`, once their names are known to be right and complete."""
         variables = self._executor.layout.variables
         for name in fields:
-            if name not in variables or variables[name].role is Role.SIGNAL:
+            if name in self._executor.names.cells[Role.SIGNAL]:
+                raise UnknownNameError(f'"{name}" is a signal of {self.name}: spawn, then signal()')
+            if name not in variables or variables[name].is_internal:
                 known = (v.name for v in variables.values() if v.role is not Role.SIGNAL)
                 raise unknown_name("parameter, context field or intent", name, self.name, known)
         if missing := [v.name for v in variables.values() if v.required and v.name not in fields]:

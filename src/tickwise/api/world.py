@@ -16,7 +16,7 @@ from tickwise.backends.worker import Limits
 from tickwise.compiler.graph import Graph
 from tickwise.data.blocks import Event, Lease, Shared
 from tickwise.data.diagnostics import printable
-from tickwise.data.errors import unknown_name
+from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.messages import TO_EVERYONE
 from tickwise.sim.rate import Rate, real_number, tick_length, whole_number
@@ -145,7 +145,10 @@ class World:
         for actor in (*simulation.directory.holders(key), *by_id):
             if executor := simulation.find(actor):
                 return self._driver.populations[executor.name]._actor(actor)
-        keys = (str(k) for a, k in simulation.directory.keys.items() if simulation.find(a))
+        keys = [str(k) for a, k in simulation.directory.keys.items() if simulation.find(a)]
+        if not keys and any(map(len, self.populations.values())):
+            way_out = "its actors have no keys, and population.ids lists their ids"
+            raise UnknownNameError(f'no actor "{key}" in this world: {way_out}')
         raise unknown_name("actor", key, "this world", keys)
 
     def shared(self, block: type[_Shared]) -> _Shared:

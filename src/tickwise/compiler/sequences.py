@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tickwise.compiler.tables import StateRow, TransitionRow
+from tickwise.compiler.tables import StateRow, Tables, TransitionRow
 from tickwise.data.services import Result
 
 
@@ -35,3 +35,11 @@ def with_restarts(
         else row
         for row in rows
     )
+
+
+def without_restarts(tables: Tables) -> Tables:
+    layers = (
+        replace(layer, transitions=tuple(replace(row, forgets=()) for row in layer.transitions))
+        for layer in tables.layers
+    )
+    return replace(tables, layers=tuple(layers))

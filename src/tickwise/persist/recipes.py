@@ -17,6 +17,7 @@ from tickwise.codegen.bundles import config_values
 from tickwise.compiler import Graph
 from tickwise.compiler.api import load_bundled
 from tickwise.compiler.bundle import LinkedFile
+from tickwise.compiler.sequences import without_restarts
 from tickwise.compiler.terms import Use
 from tickwise.data.diagnostics import CompileError
 from tickwise.persist.documents import Document, text
@@ -34,6 +35,7 @@ def write_recipe(name: str, wiring: Wiring) -> Document:
         "fingerprint": graph.fingerprint,
         "modules": sorted(map(_short_name, namespaces_in(sources_of(wiring.layout)))),
         "links": [each._asdict() for each in graph.bundle],
+        "restarts": any(row.forgets for each in graph.tables.layers for row in each.transitions),
         "limits": wiring.limits._asdict(),
         "operators": [_write_operator(use) for use in wiring.layout.operators],
     }
@@ -61,7 +63,10 @@ def _short_name(namespace: Namespace) -> str:
 
 def _compiled(recipe: Document, catalog: Catalog) -> Graph:
     files = (LinkedFile(*(text(f, key) for key in LinkedFile._fields)) for f in recipe["links"])
-    return load_bundled(text(recipe, "text"), catalog, text(recipe, "file"), tuple(files))
+    graph = load_bundled(text(recipe, "text"), catalog, text(recipe, "file"), tuple(files))
+    # In what 0.1.0 recorded, a sequence with `select: last` never started over.
+    is_current = recipe.get("restarts")
+    return graph if is_current else replace(graph, tables=without_restarts(graph.tables))
 
 
 def operators_from(recipe: Document, catalogs: Sequence[Catalog], has_game: bool) -> list[object]:

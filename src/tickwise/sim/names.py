@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_layer, find_state
 from tickwise.compiler.tables import Role
+from tickwise.layout.cells import Cell
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
@@ -16,10 +17,16 @@ class NamedLayer(NamedTuple):
     paths: tuple[str | None, ...]
 
 
+def public_cells(layout: Layout, role: Role) -> dict[str, Cell]:
+    """The cells that the game may name."""
+    named = layout.named(role).items()
+    return {name: cell for name, cell in named if not layout.variables[name].is_internal}
+
+
 class Names:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self.cells = {role: layout.named(role) for role in Role}
+        self.cells = {role: public_cells(layout, role) for role in Role}
         # The cells whose values the game gets just as they are stored.
         self.plain = {
             role: {n: c.name for n, c in cells.items() if not (c.type.enum or c.type.length)}

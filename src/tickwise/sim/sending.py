@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 from tickwise.catalog.specs import BlockSpec
+from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event
-from tickwise.data.errors import unknown_name
+from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.layout.row import Layout
+from tickwise.sim.names import public_cells
 from tickwise.sim.values import checked
 from tickwise.storage.inputs import Send
 
@@ -26,6 +28,9 @@ def send_input(layouts: list[Layout], event: Event | str, target: int) -> Send:
     if not isinstance(event, Event | str):
         raise TypeError(f"expected an event, such as Damage(amount=3), not {event!r}")
     received = [spec for layout in layouts for spec in layout.messages.received]
+    if isinstance(event, str) and all(spec.name != event for spec in received):
+        for layout in (each for each in layouts if event in public_cells(each, Role.SIGNAL)):
+            raise UnknownNameError(f'"{event}" is a signal of {layout.tables.name}: use signal()')
     where = f"the events that {' or '.join(layout.tables.name for layout in layouts)} receives"
     spec = block_of(event if isinstance(event, str) else type(event), received, "event", where)
     given = {} if isinstance(event, str) else vars(event)

@@ -1,0 +1,57 @@
+"""The names that a game gives, and what it is told about wrong ones."""
+
+import pytest
+
+import tickwise as tw
+from tests.runtime.kit import populate
+
+
+class Pay(tw.Event):
+    self: int = 0
+
+
+TILL = """
+signals: [ring]
+intents: {paid: 0}
+parameters: {self: {type: int}}
+context: {total: 0}
+events: [{event: Pay, intent: paid}]
+layers:
+  main:
+    states: {Shut: , Open: }
+    transitions: [{from: Shut, to: Open, on: [Pay, ring], do: total = self + paid}]
+"""
+
+
+@pytest.fixture
+def till():
+    return populate(TILL, [Pay])[1].spawn(self=1)
+
+
+def test_a_field_may_be_called_self(till):
+    till.send(Pay(self=20))
+    till.world.tick()
+    assert till.context.total == 21
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda a: a.signal("event Pay"), 'no signal "event Pay" in Test: choose from ring'),
+        (lambda a: setattr(a.signals, "event Pay", True), 'no signal "event Pay"'),
+        (lambda a: getattr(a.population.signals, "event Pay"), 'no signal "event Pay"'),
+        (lambda a: a.signal("Pay"), r'"Pay" is an event of Test: use send\(\)'),
+        (lambda a: a.send("ring"), r'"ring" is a signal of Test: use signal\(\)'),
+        (lambda a: a.population.spawn(self=1, ring=True), '"ring" is a signal of Test'),
+        (lambda a: a.world.actor(7), "its actors have no keys, and population.ids lists their ids"),
+    ],
+)
+def test_a_wrong_name_is_refused_with_the_way_out(till, mistake, message):
+    with pytest.raises(tw.UnknownNameError, match=message):
+        mistake(till)
+    till.world.tick()
+    assert till.state() == "Shut"
+
+
+def test_the_signal_that_stands_for_an_event_is_not_listed(till):
+    assert dir(till.signals) == dir(till.population.signals) == ["ring"]
