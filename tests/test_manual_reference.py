@@ -31,7 +31,7 @@ HOMES = {
 # Members with no underscore that only Tickwise's own packages use, by the class that has them.
 INTERNAL = {
     "AnimatorBridge": "update check restore",
-    "Animator": "controller",
+    "Animator": "controller mixer",
     "Attempt": "index",
     "Catalog": "logic blocks enums broken unmarked digest find of_kind block blocks_of",
     "Controller": "parameters clips layers indices kinds layout",

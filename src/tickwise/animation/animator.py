@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tickwise.animation.controller import Controller
+from tickwise.animation.mixer import Mixer
 from tickwise.animation.names import find_path
-from tickwise.animation.playback import Happening, Playback, Step
-from tickwise.animation.pose import LayerPose, Pose, Sample
+from tickwise.animation.playback import Playback, Step
+from tickwise.animation.pose import Pose
 from tickwise.animation.protocol import (
     LARGEST_FLOAT,
     AnimationError,
@@ -17,18 +18,10 @@ from tickwise.animation.protocol import (
     Snapshot,
     fit,
 )
-from tickwise.animation.snapshots import (
-    LAYER_BYTES,
-    Buffer,
-    mismatch,
-    pack_layer,
-    read_layer,
-    write_layer,
-)
+from tickwise.animation.snapshots import mismatch, read_layer, write_layer
 from tickwise.data.errors import unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS, to_flicks
 
-_EVERYTHING = -1
 _NO_VALUE: Any = object()
 
 
@@ -38,18 +31,14 @@ class Animator:
     Wherever a layer is named, leaving it out means the first.
     """
 
-    __slots__ = ("__weakref__", "_changed", "_layers", "_show", "_step", "actor", "controller")
+    __slots__ = ("__weakref__", "actor", "controller", "mixer")
 
     def __init__(self, controller: Controller, show: Callable[[Pose], None] | None = None) -> None:
         if not isinstance(controller, Controller):
             raise TypeError(f"expected a controller from load_controller, got {controller!r}")
         self.controller = controller
-        self._show = show
+        self.mixer = Mixer(controller, show)
         self.actor: object = None
-        self._step = Step([parameter.default for parameter in controller.parameters])
-        self._layers = {layer.name: Playback(layer, self._step) for layer in controller.layers}
-        # A bit for each parameter that has changed since the last step.
-        self._changed = _EVERYTHING
 
     @property
     def outline(self) -> Outline:
@@ -57,7 +46,7 @@ class Animator:
 
     def get(self, name: str) -> float:
         """The value of a parameter. A trigger is True until a transition consumes it."""
-        return self._step.values[self._index(name)]
+        return self.mixer.step.values[self._index(name)]
 
     def set(self, name: str, value: float = _NO_VALUE) -> None:
         """Set a parameter, or with no value, a trigger. False resets a trigger."""
@@ -66,60 +55,20 @@ class Animator:
             if (kind := self.controller.kinds[index]) is not ParameterKind.TRIGGER:
                 raise AnimationError(f'the {kind} parameter "{name}" is no trigger: give a value')
             value = True
-        self._put(name, fit(name, self.controller.kinds[index], value))
-
-    def _put(self, name: str, value: float) -> None:
-        """`set`, for a value that is known to fit."""
-        step, index = self._step, self.controller.indices[name]
-        if step.values[index] != value:
-            step.values[index] = value
-            self._changed |= 1 << index
-            step.due = step.sampled_until = 0.0
+        self.mixer.put(name, fit(name, self.controller.kinds[index], value))
 
     def set_weight(self, layer: str, weight: float) -> None:
         """Set a layer's weight, from 0 to 1. A parameter that weighs it multiplies this."""
         if not 0 <= weight <= 1:
             raise AnimationError(f"the weight of a layer goes from 0 to 1, not {weight!r}")
-        self._disturb(self._playback(layer)).weight = float(weight)
+        self.mixer.wake(self.mixer.playback(layer)).weight = float(weight)
 
     def advance(self, seconds: float) -> Sequence[Feedback]:
         """Let time pass. Returns the entries, markers and exits on the way, layer by layer."""
         if not 0 <= seconds <= MAX_SECONDS:
             raise AnimationError(f"a step takes from 0 seconds to 100 years, not {seconds!r}")
-        feedback = self._advance(nearest_flick(seconds), None)
+        feedback = self.mixer.advance(nearest_flick(seconds), None)
         return list(map(Feedback._make, feedback)) if feedback else ()
-
-    def _advance(self, flicks: float, room: Buffer | None) -> Sequence[Happening]:
-        """For the bridge, each layer that changes also writes its numbers into `room`."""
-        step = self._step
-        clock = step.clock + flicks
-        if clock >= step.due:
-            changed, due, offset = self._changed, math.inf, 0
-            step.sampled_until = 0.0
-            for playback in self._layers.values():
-                if clock >= playback.due or changed & (playback.watches | playback.paced_by):
-                    playback.advance(flicks, changed)
-                    if room is None:
-                        step.is_sampled = False
-                    else:
-                        pack_layer(room, offset, write_layer(playback))
-                    # Every layer gets to see a trigger that was set when the step began.
-                    for index in step.consumed:
-                        step.values[index] = True
-                if playback.due < due:
-                    due = playback.due
-                offset += LAYER_BYTES
-            while step.consumed:
-                step.values[step.consumed.pop()] = False
-            self._changed, step.due = 0, due
-        step.clock = clock
-        if self._show:
-            self._show(self.pose())
-        feedback = step.feedback
-        if not feedback:
-            return ()
-        step.feedback = []
-        return feedback
 
     def play(
         self, state: str, layer: str | None = None, *, time: float = 0.0, fade: float | str = 0.0
@@ -130,59 +79,51 @@ class Animator:
         target = leader.states[find_path(state, leader.states, f"layer {leader.name}")]
         start, length = _normalised(time), float(to_flicks(fade))
         for playback in playbacks:
-            self._disturb(playback).begin(target, start, length, None)
+            self.mixer.wake(playback).begin(target, start, length, None)
 
     def seek(self, time: float, layer: str | None = None) -> None:
         """Move the newest play. Forward, the next step reports the markers passed; back, none."""
         for playback in self._in_step_with(layer):
-            self._disturb(playback).seek(_normalised(time))
+            self.mixer.wake(playback).seek(_normalised(time))
 
     def state(self, layer: str | None = None) -> str | None:
         """The path of the state that a layer is in or is fading to; None if it has no states."""
-        playback = self._playback(layer)
+        playback = self.mixer.playback(layer)
         state = play.state if (play := playback.newest) else playback.first_state([])
         return state.path if state else None
 
     def time(self, layer: str | None = None) -> float:
         """The normalised time of that state: 2.5 is halfway through its third cycle."""
-        play = self._playback(layer).newest
+        play = self.mixer.playback(layer).newest
         return play.time if play else 0.0
 
     def fade(self, layer: str | None = None) -> float | None:
         """How far along a layer's cross-fade is, from 0 to 1, or None if there is none."""
-        fade = self._playback(layer).fade
+        fade = self.mixer.playback(layer).fade
         return fade.elapsed / fade.length if fade else None
 
     def time_in(self, state: str, layer: str | None = None) -> float | None:
         """The normalised time of the newest play of the state with this whole path, if any."""
-        course = self._course(state, layer)
-        if course is None:
+        time_base = self.mixer.time_base(state, layer)
+        if time_base is None:
             return None
-        base, start, period = course
-        return base + (self._step.clock - start) / period
-
-    def _course(self, state: str, layer: str | None) -> tuple[float, float, float] | None:
-        """That play's time, as a base, the clock's reading at that base, and flicks a cycle."""
-        playback = self._layers[layer] if layer in self._layers else self._playback(layer)
-        play, fade = playback.current, playback.fade
-        if fade and fade.play.state.path == state:
-            play = fade.play
-        elif play is None or play.state.path != state:
-            return None
-        if not play.period or (fade and fade.frozen is not None and play is not fade.play):
-            return play.time, 0.0, math.inf
-        return play.base, playback.clock - play.elapsed, play.period
+        base, start, period = time_base
+        return base + (self.mixer.step.clock - start) / period
 
     def pose(self) -> Pose:
         """The weighted clip samples of every layer, lowest first."""
-        return tuple(self._pose_of(playback) for playback in self._layers.values())
+        return self.mixer.pose()
 
     def snapshot(self) -> Snapshot:
         """All that `restore` needs to resume from here exactly."""
         controller = self.controller
-        layers = tuple(map(write_layer, self._layers.values()))
+        layers = tuple(map(write_layer, self.mixer.layers.values()))
         return Snapshot(
-            controller.layout, controller.kinds, tuple(self._step.values), layers, self._step.clock
+            controller.layout,
+            controller.kinds,
+            tuple(self.mixer.step.values),
+            layers,
+            self.mixer.step.clock,
         )
 
     def check(self, snapshot: Snapshot) -> None:
@@ -191,15 +132,10 @@ class Animator:
 
     def restore(self, snapshot: Snapshot) -> None:
         """Resume from `snapshot` and show its pose. If it does not fit, nothing changes."""
-        step, layers = self._read(snapshot)
-        self._step.sampled_until = 0.0
-        self._step, self._layers = step, layers
-        self._changed = _EVERYTHING
-        if self._show:
-            self._show(self.pose())
+        self.mixer.resume(*self._read(snapshot))
 
     def __repr__(self) -> str:
-        states = ", ".join(f"{name}: {self.state(name)}" for name in self._layers)
+        states = ", ".join(f"{name}: {self.state(name)}" for name in self.mixer.layers)
         return f"<Animator {self.controller.name!r} {states}>"
 
     def _read(self, snapshot: Snapshot) -> tuple[Step, dict[str, Playback]]:
@@ -224,17 +160,6 @@ class Animator:
             for layer, numbers in zip(controller.layers, snapshot.layers, strict=True)
         }
 
-    def _pose_of(self, playback: Playback) -> LayerPose:
-        playback.catch_up()
-        layer, weight = playback.layer, playback.weight
-        if layer.weight_parameter is not None:
-            weight *= min(max(self._step.values[layer.weight_parameter], 0.0), 1.0)
-        samples = tuple(
-            Sample(clip.name, phase * clip.seconds, phase, share, clip.loop)
-            for clip, phase, share in playback.parts()
-        )
-        return LayerPose(layer.name, weight, layer.additive, layer.mask, samples)
-
     def _index(self, name: str) -> int:
         try:
             return self.controller.indices[name]
@@ -242,25 +167,10 @@ class Animator:
             where = f"animator {self.controller.name}"
             raise unknown_name("parameter", name, where, self.controller.indices) from None
 
-    def _playback(self, layer: str | None) -> Playback:
-        try:
-            playback = self._layers[self.controller.layers[0].name if layer is None else layer]
-        except KeyError:
-            where = f"animator {self.controller.name}"
-            raise unknown_name("layer", layer, where, self._layers) from None
-        playback.catch_up()
-        return playback
-
-    def _disturb(self, playback: Playback) -> Playback:
-        """Wake a layer that is about to be changed from outside a step."""
-        playback.catch_up()
-        playback.due = self._step.due = self._step.sampled_until = 0.0
-        return playback
-
     def _in_step_with(self, layer: str | None) -> list[Playback]:
         """A layer and all that share its machine."""
-        root = self._playback(layer).layer.root
-        return [playback for playback in self._layers.values() if playback.layer.root is root]
+        root = self.mixer.playback(layer).layer.root
+        return [playback for playback in self.mixer.layers.values() if playback.layer.root is root]
 
 
 def nearest_flick(seconds: float) -> float:

@@ -1,21 +1,23 @@
 """A controller as boxes and arrows."""
 
-from tickwise.animation.controller import Controller, Layer, Machine, Node, State, Transition
+from collections.abc import Sequence
+
+from tickwise.animation.layers import Layer, Machine, Node, Parameter, State, Transition
 from tickwise.animation.motions import BlendTree, Mix
 from tickwise.data.time import format_duration
 from tickwise.diagram import Arrow, Box, Chart
 
 
-def chart_of(controller: Controller) -> Chart:
-    layers = [_LayerChart(controller, number) for number in range(len(controller.layers))]
-    boxes = tuple(layer.box() for layer in layers)
-    return Chart(controller.name, boxes, tuple(arrow for layer in layers for arrow in layer.arrows))
+def chart_of(name: str, layers: Sequence[Layer], parameters: Sequence[Parameter]) -> Chart:
+    charts = [_LayerChart(layer, number, parameters) for number, layer in enumerate(layers)]
+    boxes = tuple(chart.box() for chart in charts)
+    return Chart(name, boxes, tuple(arrow for chart in charts for arrow in chart.arrows))
 
 
 class _LayerChart:
-    def __init__(self, controller: Controller, number: int) -> None:
-        self.controller = controller
-        self.layer: Layer = controller.layers[number]
+    def __init__(self, layer: Layer, number: int, parameters: Sequence[Parameter]) -> None:
+        self.parameters = parameters
+        self.layer = layer
         self.number = number
         self.arrows: list[Arrow] = []
         self.is_reentered = False
@@ -58,7 +60,7 @@ class _LayerChart:
 
     def _motion(self, mix: Mix) -> tuple[str, ...]:
         if isinstance(mix.motion, BlendTree):
-            names = dict.fromkeys(self.controller.parameters[i].name for i in mix.motion.inputs)
+            names = dict.fromkeys(self.parameters[i].name for i in mix.motion.inputs)
             return (f"{mix.motion.type} blend by {', '.join(names) or 'nothing'}",)
         return (f"clip {mix.motion.name}",) if mix.motion else ()
 

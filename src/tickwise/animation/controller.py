@@ -1,134 +1,12 @@
 """A checked controller. Nothing in it changes once it is loaded, so animators share it."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
 
-from tickwise.animation.motions import Clip, Mix, trees
-from tickwise.animation.protocol import Outline, ParameterKind
-
-if TYPE_CHECKING:
-    from tickwise.diagram import Chart
-
-INTERRUPTIONS = ("none", "current", "next", "current_then_next", "next_then_current")
-
-
-def key_of(*names: object) -> int:
-    """A number for a name, by which saves know it. It is never 0, and a float holds it exactly."""
-    digest = hashlib.blake2b(ascii(names).encode(), digest_size=6).digest()
-    return int.from_bytes(digest, "big") + 1
-
-
-def bits(parameters: Iterable[int | None]) -> int:
-    """A set of parameters, as one bit for each."""
-    return sum(1 << index for index in set(parameters) if index is not None)
-
-
-class Parameter(NamedTuple):
-    name: str
-    kind: ParameterKind
-    default: float
-
-
-class Test(NamedTuple):
-    """One comparison of a parameter with a constant."""
-
-    parameter: int
-    compare: Callable[[float, float], bool]
-    operand: float
-    is_trigger: bool = False
-
-
-@dataclass(slots=True, eq=False)
-class Transition:
-    """A `target` of None is the exit of the machine that holds the source."""
-
-    key: int
-    target: "Node | None"
-    # One of these must hold, in all its tests.
-    alternatives: tuple[tuple[Test, ...], ...] = ((),)
-    when: str = ""
-    from_any: bool = False
-    exit_time: float | None = None
-    # In flicks, and as a share of the source's length. At most one is not 0.
-    fade: int = 0
-    fade_share: float = 0.0
-    offset: float = 0.0
-    interrupt: str = "none"
-    ordered: bool = True
-    to_self: bool = False
-
-    def match(self, values: Sequence[float]) -> tuple[Test, ...] | None:
-        """The first alternative that holds."""
-        for tests in self.alternatives:
-            for parameter, compare, operand, _ in tests:
-                if not compare(values[parameter], operand):
-                    break
-            else:
-                return tests
-        return None
-
-
-@dataclass(slots=True, eq=False)
-class Machine:
-    """A layer's root, or a sub-machine. `transitions` are tried when a state takes its exit."""
-
-    path: str
-    parent: "Machine | None" = field(default=None, repr=False)
-    children: list["Node"] = field(default_factory=list, repr=False)
-    initial: "Node | None" = field(default=None, repr=False)
-    entry: list[Transition] = field(default_factory=list, repr=False)
-    transitions: list[Transition] = field(default_factory=list, repr=False)
-
-
-@dataclass(slots=True, eq=False)
-class State:
-    path: str
-    # A float, as a snapshot holds it.
-    key: float
-    parent: Machine = field(repr=False)
-    mix: Mix = field(repr=False)
-    # Never negative: a state that plays backwards has a reversed mix.
-    speed: float = 1.0
-    speed_parameter: int | None = None
-    time_parameter: int | None = None
-    transitions: list[Transition] = field(default_factory=list, repr=False)
-    # The rest is derived by `Layer.seal`: the layer's any-state transitions and then its own,
-    choices: tuple[Transition, ...] = field(default=(), repr=False)
-    # those of them that have an exit time,
-    timed: tuple[Transition, ...] = field(default=(), repr=False)
-    # and the parameters, as bits, that bear on leaving it and on its pace.
-    watches: int = 0
-    paced_by: int = 0
-
-
-Node: TypeAlias = State | Machine
-
-
-@dataclass(slots=True, eq=False)
-class Layer:
-    """A layer with a `source` runs that layer's machine and shows its own `motions`."""
-
-    name: str
-    root: Machine = field(repr=False)
-    states: dict[str, State] = field(default_factory=dict, repr=False)
-    any_state: list[Transition] = field(default_factory=list, repr=False)
-    weight: float = 1.0
-    weight_parameter: int | None = None
-    additive: bool = False
-    mask: Mapping[str, float] | None = None
-    source: str | None = None
-    motions: dict[str, Mix] = field(default_factory=dict, repr=False)
-
-    def seal(self) -> None:
-        """Work out what each state needs at run time, once all transitions are in place."""
-        for state in self.states.values():
-            state.choices = (*self.any_state, *state.transitions)
-            state.timed = tuple(way for way in state.choices if way.exit_time is not None)
-            tested = (t.parameter for way in state.choices for ts in way.alternatives for t in ts)
-            state.watches = bits([*tested, state.time_parameter])
-            state.paced_by = bits([*state.mix.inputs, state.speed_parameter])
+from tickwise.animation.charts import chart_of
+from tickwise.animation.layers import Layer, Parameter, key_of
+from tickwise.animation.motions import Clip, trees
+from tickwise.animation.protocol import Outline
+from tickwise.diagram import Chart
 
 
 class Controller:
@@ -159,11 +37,9 @@ class Controller:
     def __repr__(self) -> str:
         return f"<Controller {self.name!r}>"
 
-    def chart(self) -> "Chart":
+    def chart(self) -> Chart:
         """Its shape, for `tickwise.diagram`."""
-        from tickwise.animation.charts import chart_of
-
-        return chart_of(self)
+        return chart_of(self.name, self.layers, self.parameters)
 
     def counts(self) -> dict[str, int]:
         """How many `layers`, `parameters`, `states` and `blend_trees` it has."""

@@ -19,7 +19,7 @@ from tickwise.animation.blocks import (
     AnimatorTriggers,
     Trigger,
 )
-from tickwise.animation.playback import Happening, Step
+from tickwise.animation.playback import FeedbackTuple, Step
 from tickwise.animation.protocol import (
     LAYER_SIZE,
     AnimationError,
@@ -139,7 +139,9 @@ class Link:
             if self.animator.time_in(path, layer) is not None
         }
 
-    def _send(self, feedback: Sequence[Happening], status: AnimatorStatus, outbox: Outbox) -> None:
+    def _send(
+        self, feedback: Sequence[FeedbackTuple], status: AnimatorStatus, outbox: Outbox
+    ) -> None:
         """Emit the feedback about bound states and markers. Too much of it is refused whole."""
         states, markers = self.bindings.state_ids, self.bindings.marker_ids
         events: list[Event] = []
@@ -195,16 +197,16 @@ class SleepingLink(Link):
 
     def __init__(self, animator: Animator, bindings: Bindings, is_given: bool) -> None:
         super().__init__(animator, bindings, is_given)
-        self.put = animator._put
+        self.put = animator.mixer.put
         # The parameters as they were last sampled.
         self.values: list[float] = []
 
     def advance(self, status: AnimatorStatus, saved: Any, outbox: Outbox) -> None:
         """The times in `status` are left to the caller, by way of `courses`."""
-        animator = self.animator
-        step = self.step = animator._step
+        animator, mixer = self.animator, self.animator.mixer
+        step = self.step = mixer.step
         if step.is_sampled:
-            feedback = animator._advance(self.flicks, saved.animator_layers)
+            feedback = mixer.advance(self.flicks, saved.animator_layers)
             saved.animator_clock = step.clock
             if step.values != self.values:
                 self.values = step.values[:]
@@ -215,13 +217,13 @@ class SleepingLink(Link):
             feedback = animator.advance(self.seconds)
             self._sample_whole(saved)
             step.is_sampled, self.values = True, step.values[:]
-        step.sampled_until = 0.0 if animator._show else step.due
+        step.sampled_until = 0.0 if mixer.show else step.due
         if feedback:
             self._send(feedback, status, outbox)
         if self.playing:
             self.courses = ()
             for state, (layer, path) in tuple(self.playing.items()):
-                if course := animator._course(path, layer):
+                if course := mixer.time_base(path, layer):
                     self.courses += ((state, *course),)
                 else:
                     status.animator_times[state] = NOT_PLAYING

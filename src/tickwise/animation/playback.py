@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
-from tickwise.animation.controller import Layer, State, Test, Transition
+from tickwise.animation.layers import Layer, State, Test, Transition
 from tickwise.animation.motions import Clip
 from tickwise.animation.plays import Crossing, Play
 from tickwise.animation.routing import route
@@ -18,7 +18,7 @@ MAX_HOPS = 1000
 _LONGEST_FADE = 2.0**53
 
 # The fields of a `Feedback`, in a plain tuple, which is much quicker to make.
-Happening: TypeAlias = tuple[Literal["enter", "marker", "exit"], str, str, float, str]
+FeedbackTuple: TypeAlias = tuple[Literal["enter", "marker", "exit"], str, str, float, str]
 # A transition that may be taken, and the play that times it.
 _Candidate: TypeAlias = tuple[Transition, Play]
 
@@ -49,7 +49,7 @@ class Step:
 
     def __init__(self, values: list[float], clock: float = 0.0) -> None:
         self.values = values
-        self.feedback: list[Happening] = []
+        self.feedback: list[FeedbackTuple] = []
         self.consumed: list[int] = []
         # In flicks. Until `due`, only the clock moves, and layers catch up when they are looked at.
         self.clock = clock
@@ -114,23 +114,23 @@ class Playback:
             self.catch_up()
         play = self.current
         if play is None or not self.is_settled or self.fade or changed & self.watches:
-            calm = self._work_through(flicks, changed)
+            idle = self._run_transitions(flicks, changed)
         else:
             # With one play and no condition to test again, only an exit time needs the long way.
             if changed & self.paced_by:
-                play.tune(self.step.values)
+                play.update_speed(self.step.values)
             if play.coast(flicks):
-                calm = play.calm_for()
+                idle = play.idle_flicks()
             elif self.timed:
-                calm = self._work_through(flicks, 0)
+                idle = self._run_transitions(flicks, 0)
             else:
                 self._report_markers(play, play.run(flicks))
                 play.look_ahead()
-                calm = play.calm_for()
+                idle = play.idle_flicks()
         self.clock += flicks
-        self.due = self.clock + calm
+        self.due = self.clock + idle
 
-    def _work_through(self, flicks: float, changed: int) -> float:
+    def _run_transitions(self, flicks: float, changed: int) -> float:
         """Take a transition that is open now, then run from stop to stop.
 
         Returns the flicks that may then pass unwatched.
@@ -142,7 +142,7 @@ class Playback:
             state = play.state
             play.since = play.cursor
             if changed & state.paced_by:
-                play.tune(values)
+                play.update_speed(values)
             if state.time_parameter is not None:
                 self._report_markers(play, play.seek(values[state.time_parameter]))
         if not self.is_settled or changed & self.watches:
@@ -163,18 +163,18 @@ class Playback:
         return self._settle()
 
     def _settle(self) -> float:
-        calm = self.fade.length - self.fade.elapsed if self.fade else inf
+        idle = self.fade.length - self.fade.elapsed if self.fade else inf
         for play in self.running:
             play.look_ahead()
-            if (own := play.calm_for()) < calm:
-                calm = own
+            if (own := play.idle_flicks()) < idle:
+                idle = own
         if not self.is_settled:
             for way, play in self.candidates:
                 is_due = way.exit_time is None or play.cursor >= play.open_from(way)
                 if is_due and way.match(self.step.values) is not None:
                     return 0.0
             self.is_settled = True
-        return calm
+        return idle
 
     def begin(self, state: State, time: float, length: float, way: Transition | None) -> None:
         """Fade to a new play of `state` over `length` flicks, interrupting any fade."""
@@ -192,9 +192,9 @@ class Playback:
         if not length or self.current is None:
             self._end_fade()
         else:
-            self.take_stock()
+            self.refresh_candidates()
 
-    def take_stock(self) -> None:
+    def refresh_candidates(self) -> None:
         """Call this when the plays have changed."""
         current, fade = self.current, self.fade
         assert current is not None
@@ -214,7 +214,7 @@ class Playback:
     def seek(self, time: float) -> None:
         if play := self.newest:
             self._report_markers(play, play.seek(time))
-            self.take_stock()
+            self.refresh_candidates()
 
     def first_state(self, passed: list[Test]) -> State | None:
         """The state that the layer's entry leads to now."""
@@ -341,7 +341,7 @@ class Playback:
         if self.current:
             self._report("exit", self.current)
         self.current, self.fade = self.fade.play, None
-        self.take_stock()
+        self.refresh_candidates()
 
     def _report(self, kind: Literal["enter", "exit"], play: Play) -> None:
         if not self.layer.source:

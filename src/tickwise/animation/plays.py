@@ -9,7 +9,7 @@ from math import ceil, copysign, floor, inf
 from operator import itemgetter
 from typing import TypeAlias
 
-from tickwise.animation.controller import State, Transition
+from tickwise.animation.layers import State, Transition
 from tickwise.animation.motions import Marker
 from tickwise.animation.protocol import AnimationError
 
@@ -41,7 +41,7 @@ class Play:
         # Nothing happens before the cursor gets here.
         self.until = -inf
         self.markers: tuple[Marker, ...] = ()
-        self.tune(values)
+        self.update_speed(values)
 
     @classmethod
     def resume(
@@ -64,7 +64,7 @@ class Play:
         """Cycles played. It goes on past 1, whether or not the motion loops."""
         return self.base + self.elapsed / self.period if self.period else self.base
 
-    def tune(self, values: Sequence[float]) -> None:
+    def update_speed(self, values: Sequence[float]) -> None:
         """Take up the pace and the markers that the parameters now give."""
         state = self.state
         length, markers = state.mix.timing(values)
@@ -95,7 +95,7 @@ class Play:
             return True
         return False
 
-    def calm_for(self) -> float:
+    def idle_flicks(self) -> float:
         """How many flicks may pass unwatched. It errs on the short side."""
         if self._is_on_course():
             return (self.until - self.base) * self.period - self.elapsed - 2.0

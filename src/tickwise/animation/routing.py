@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tickwise.animation.controller import Machine, Node, State, Test, Transition
+from tickwise.animation.layers import Machine, Node, State, Test, Transition
 
 
 def route(

@@ -12,7 +12,8 @@ import struct
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from tickwise.animation.controller import Controller, Layer, Transition
+from tickwise.animation.controller import Controller
+from tickwise.animation.layers import Layer, Transition
 from tickwise.animation.playback import Fade, Part, Playback, Step
 from tickwise.animation.plays import PLAY_SIZE, SLOWEST, Play
 from tickwise.animation.protocol import LAYER_SIZE, CorrectionRequiredError
@@ -63,7 +64,7 @@ def read_layer(
         playback.current = _play(controller, layer, numbers[1:_NEXT], step, clock)
         if numbers[_NEXT]:
             playback.fade = _read_fade(controller, layer, numbers, step)
-        playback.take_stock()
+        playback.refresh_candidates()
     return playback
 
 

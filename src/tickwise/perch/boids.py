@@ -18,7 +18,7 @@ from tickwise.perch.vectors import (
     ZERO,
     Vector,
     along,
-    capped,
+    clamp_length,
     length,
     minus,
     read,
@@ -128,8 +128,8 @@ def boid_flight(
         pull = along(pull, unit(minus(position, read(alarm.threat)), UP), 0.3 * most)
         speed *= 1.3
     pull = along(pull, unit(velocity, FORWARD), 3.0 * (speed - length(velocity)))
-    pull = along(capped(pull, 0.4 * most), UP, -0.8 * velocity[1])
-    velocity = along(velocity, capped(along(pull, read(dodge.dodge), 1.0), most), tick.dt)
+    pull = along(clamp_length(pull, 0.4 * most), UP, -0.8 * velocity[1])
+    velocity = along(velocity, clamp_length(along(pull, read(dodge.dodge), 1.0), most), tick.dt)
     write(body.velocity, velocity)
     write(body.position, along(position, velocity, tick.dt))
 

@@ -3,7 +3,7 @@
 import numbers
 from typing import Any
 
-from tickwise.perch.vectors import FORWARD, UP, ZERO, Vector, across, cross, length, unit
+from tickwise.perch.vectors import FORWARD, UP, ZERO, Vector, cross, length, perpendicular, unit
 
 # Within these, cells fit 64 bits and a float still resolves a small creature's legs.
 LARGEST = 1e7
@@ -54,8 +54,8 @@ def axes(up: Any, forward: Any, usual: tuple[Vector, Vector] = (UP, FORWARD)) ->
     """Up and forward, made unit and square to each other. None stands for the usual one."""
     top = usual[0] if up is None else direction("up", up)
     if forward is None:
-        return top, across(usual[1], top, across(usual[0], top, ZERO))
+        return top, perpendicular(usual[1], top, perpendicular(usual[0], top, ZERO))
     ahead = direction("forward", forward)
     if length(cross(ahead, top)) < 1e-6:
         raise ValueError(f"forward {forward!r} lies along up {top!r}: give two directions")
-    return top, across(ahead, top, ZERO)
+    return top, perpendicular(ahead, top, ZERO)

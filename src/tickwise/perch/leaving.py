@@ -12,17 +12,17 @@ from tickwise.perch.blocks import (
     Steer,
     Sweep,
 )
-from tickwise.perch.routes import EXITS, follow, lay_exit, move_mark
+from tickwise.perch.routes import EXITS, build_exit, follow, move_mark
 from tickwise.perch.settings import Settings
 from tickwise.perch.vectors import (
     FORWARD,
     UP,
     ZERO,
     Vector,
-    across,
     along,
     length,
     minus,
+    perpendicular,
     read,
     write,
 )
@@ -55,11 +55,11 @@ def _search(
     ahead, up, far = frame
     if search.asked:
         search.asked = False
-        if not sight.blocked and lay_exit(route, body, ahead, up, far, settings):
+        if not sight.blocked and build_exit(route, body, ahead, up, far, settings):
             search.launched = search.has_moved = True
             return
         route.attempt += 1
-    if lay_exit(route, body, ahead, up, far, settings):
+    if build_exit(route, body, ahead, up, far, settings):
         search.asked, sweep.first = True, 0.0
     else:
         route.attempt += 1
@@ -86,7 +86,7 @@ def take_off(
     if not search.launched:
         up, ahead = read(seat.seat_up), read(seat.seat_forward)
         if alarm.fright > 0.0:
-            ahead = across(minus(position, read(alarm.threat)), up, ahead)
+            ahead = perpendicular(minus(position, read(alarm.threat)), up, ahead)
         frame = (ahead, up, clear + settings.escape_distance)
         _search(search, route, body, sight, sweep, frame, settings)
     is_clear = length(minus(position, read(seat.seat))) > clear
@@ -117,7 +117,7 @@ def steer_clear(
     if search.launched and sight.blocked:
         search.launched = False
     if not search.launched:
-        frame = (across(read(pose.forward), UP, FORWARD), UP, settings.escape_distance)
+        frame = (perpendicular(read(pose.forward), UP, FORWARD), UP, settings.escape_distance)
         _search(search, route, body, sight, sweep, frame, settings)
     if search.launched:
         cues.done = follow(route, steer, sweep, settings.speed, settings, tick.dt)

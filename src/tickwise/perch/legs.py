@@ -7,10 +7,10 @@ from tickwise.perch.vectors import (
     TINY,
     UP,
     Vector,
-    across,
     along,
     length,
     minus,
+    perpendicular,
     unit,
 )
 
@@ -29,5 +29,5 @@ def solve_leg(
     reach = min(max(length(offset), abs(thigh - shin)), thigh + shin)
     ahead = (thigh * thigh - shin * shin + reach * reach) / (2.0 * reach) if reach > TINY else 0.0
     aside = math.sqrt(max(thigh * thigh - ahead * ahead, 0.0))
-    outward = across(bend, line, across(FORWARD, line, UP))
+    outward = perpendicular(bend, line, perpendicular(FORWARD, line, UP))
     return along(along(hip, line, ahead), outward, aside), along(hip, line, reach)

@@ -16,13 +16,13 @@ from tickwise.perch.sweeps import MISS, cast
 from tickwise.perch.vectors import (
     UP,
     Vector,
-    across,
     along,
-    capped,
+    clamp_length,
     cross,
     dot,
     length,
     minus,
+    perpendicular,
     read,
     scaled,
     unit,
@@ -50,9 +50,11 @@ def motor(steer: Steer, body: tw.Write[Body], settings: Settings, tick: tw.Tick)
     position, velocity = read(body.position), read(body.velocity)
     error = minus(read(steer.origin), position)
     # No faster than it could stop from, or it would swing about the mark.
-    mend = capped(scaled(error, 1.0 / dt), math.sqrt(0.5 * settings.acceleration * length(error)))
+    mend = clamp_length(
+        scaled(error, 1.0 / dt), math.sqrt(0.5 * settings.acceleration * length(error))
+    )
     change = minus(along(mend, read(steer.step), 1.0 / dt), velocity)
-    velocity = along(velocity, capped(change, settings.acceleration * dt), 1.0)
+    velocity = along(velocity, clamp_length(change, settings.acceleration * dt), 1.0)
     write(body.velocity, velocity)
     write(body.position, along(position, velocity, dt))
 
@@ -74,10 +76,10 @@ def poser(
     else:
         x, y, z = read(body.velocity)
         ahead = unit(along((x, 0.5 * y, z), forward, 0.1), forward)
-        top = across(UP, ahead, up)
+        top = perpendicular(UP, ahead, up)
     side, turn = cross(up, forward), _TURN_RATE * tick.dt
-    forward = _turned(forward, ahead, side, turn)
-    up = across(_turned(up, top, side, turn), forward, cross(forward, side))
+    forward = _rotate_towards(forward, ahead, side, turn)
+    up = perpendicular(_rotate_towards(up, top, side, turn), forward, cross(forward, side))
     write(pose.forward, forward)
     write(pose.up, up)
     step, was_out = _LIMB_RATE * tick.dt, pose.leg_reach > 0.0
@@ -92,10 +94,10 @@ def poser(
         write(pose.right_foot, foot)
 
 
-def _turned(now: Vector, wanted: Vector, if_opposite: Vector, angle: float) -> Vector:
+def _rotate_towards(now: Vector, wanted: Vector, if_opposite: Vector, angle: float) -> Vector:
     if length(minus(wanted, now)) <= angle:
         return wanted
-    return unit(along(now, across(wanted, now, if_opposite), angle), now)
+    return unit(along(now, perpendicular(wanted, now, if_opposite), angle), now)
 
 
 def _leg(

@@ -1,4 +1,4 @@
-"""Lays routes, and moves a creature's mark along them at a speed that it can keep to."""
+"""Builds routes, and moves a creature's mark along them at a speed that it can keep to."""
 
 import math
 
@@ -9,11 +9,11 @@ from tickwise.perch.vectors import (
     TINY,
     UP,
     Vector,
-    across,
     along,
     cross,
     length,
     minus,
+    perpendicular,
     read,
     scaled,
     unit,
@@ -52,7 +52,7 @@ def contact_speed(settings: Settings) -> float:
     return min(2.0 * height / settings.touchdown_time, can_stop_from, settings.speed)
 
 
-def lay_approach(route: Route, body: Body, seat: Seat, settings: Settings) -> bool:
+def build_approach(route: Route, body: Body, seat: Seat, settings: Settings) -> bool:
     """Later attempts swing wider, and then come in more steeply."""
     start, velocity, up = read(body.position), read(body.velocity), read(seat.seat_up)
     end = hover_point(seat, settings)
@@ -63,12 +63,14 @@ def lay_approach(route: Route, body: Body, seat: Seat, settings: Settings) -> bo
     run_out = span * (0.8 + swing) + turning * (1.0 + 3.0 * swing * swing)
     lead = scaled(unit(velocity, unit(line, up)), run_out)
     glide = 0.7 if route.attempt < 3 else 0.1
-    arrival = along(scaled(across(line, up, read(seat.seat_forward)), glide), up, glide - 1.1)
+    arrival = along(
+        scaled(perpendicular(line, up, read(seat.seat_forward)), glide), up, glide - 1.1
+    )
     curve = (start, lead, end, scaled(arrival, span))
-    return _lay(route, curve, speed, contact_speed(settings), settings)
+    return _build_route(route, curve, speed, contact_speed(settings), settings)
 
 
-def lay_exit(
+def build_exit(
     route: Route, body: Body, ahead: Vector, up: Vector, far: float, settings: Settings
 ) -> bool:
     """A way out that is `far` long. `ahead` is square to `up`."""
@@ -78,10 +80,14 @@ def lay_exit(
     stopping = speed / settings.acceleration
     lead = scaled(unit(along(velocity, way, 0.5), way), 0.5 * far + 8.0 * speed * stopping)
     end = along(along(start, velocity, stopping), way, far)
-    return _lay(route, (start, lead, end, scaled(way, far)), speed, settings.speed, settings)
+    return _build_route(
+        route, (start, lead, end, scaled(way, far)), speed, settings.speed, settings
+    )
 
 
-def _lay(route: Route, curve: Curve, speed: float, end_speed: float, settings: Settings) -> bool:
+def _build_route(
+    route: Route, curve: Curve, speed: float, end_speed: float, settings: Settings
+) -> bool:
     """Make `curve` the route. Returns whether a creature at `speed` can slow for all its bends."""
     write(route.route_start, curve[0])
     write(route.route_lead, curve[1])

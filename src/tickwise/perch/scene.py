@@ -182,16 +182,16 @@ class Scene:
         self._move(self._platforms, platform, position, up, forward)
         frame = self._frame(platform)
         for table in (self._slots, self._obstacles):
-            for row in _carried(table, platform):
+            for row in _rows_on(table, platform):
                 values = table.rows[row].tolist()
-                table.change(row, [*_placed(frame, values[LOCAL:PLATFORM]), *values[LOCAL:]])
+                table.change(row, [*_to_world(frame, values[LOCAL:PLATFORM]), *values[LOCAL:]])
 
     def remove_platform(self, platform: int) -> None:
         """Remove it and all that it carries."""
         place = self._platforms.row_of(platform)
-        for row in _carried(self._slots, platform):
+        for row in _rows_on(self._slots, platform):
             self.remove_slot(self._slots.ids[row])
-        for row in _carried(self._obstacles, platform):
+        for row in _rows_on(self._obstacles, platform):
             self._obstacles.remove(row)
         self._platforms.remove(place)
 
@@ -246,7 +246,7 @@ class Scene:
         local = [*checks.vector("position", position), *top, *ahead]
         if platform is None:
             return table.add([*local, *local, _NO_PLATFORM, *own])
-        return table.add([*_placed(self._frame(platform), local), *local, platform, *own])
+        return table.add([*_to_world(self._frame(platform), local), *local, platform, *own])
 
     def _move(
         self, table: Table, thing: int, position: Point, up: Point | None, forward: Point | None
@@ -258,11 +258,11 @@ class Scene:
             [*checks.vector("position", position), *top, *ahead],
             int(values[PLATFORM]),
         )
-        placed = local if platform == _NO_PLATFORM else _placed(self._frame(platform), local)
+        placed = local if platform == _NO_PLATFORM else _to_world(self._frame(platform), local)
         table.change(row, [*placed, *local, *values[PLATFORM:]])
 
 
-def _carried(table: Table, platform: int) -> list[int]:
+def _rows_on(table: Table, platform: int) -> list[int]:
     rows: list[int] = np.flatnonzero(
         (table.rows[:, PLATFORM] == platform) & (table.ids >= 0)
     ).tolist()
@@ -275,7 +275,7 @@ def _pose(values: Sequence[float]) -> tuple[Vector, Vector, Vector]:
     return (x, y, z), (ux, uy, uz), (fx, fy, fz)
 
 
-def _placed(frame: tuple[Vector, Vector, Vector], local: Sequence[float]) -> list[float]:
+def _to_world(frame: tuple[Vector, Vector, Vector], local: Sequence[float]) -> list[float]:
     """A pose on a platform, as a pose in the world."""
     origin, up, forward = frame
     side = cross(up, forward)

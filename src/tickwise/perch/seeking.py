@@ -29,7 +29,7 @@ from tickwise.perch.blocks import (
     Trip,
 )
 from tickwise.perch.grid import bucket_at, region
-from tickwise.perch.routes import APPROACHES, lay_approach
+from tickwise.perch.routes import APPROACHES, build_approach
 from tickwise.perch.settings import Settings
 from tickwise.perch.vectors import ZERO, along, dot, length, minus, read, read_at, unit, write
 
@@ -122,7 +122,7 @@ def select_slot(
         trip.slot = request
         if not slot_exists(scenery, request):
             reason = Reason.SLOT_GONE
-        elif not _suits(scenery, request % ROWS, settings):
+        elif not _is_suitable(scenery, request % ROWS, settings):
             reason = Reason.NO_SLOT
         elif not claim.is_free(request % ROWS):
             reason = Reason.TAKEN
@@ -134,7 +134,7 @@ def slot_exists(scenery: Scenery, slot: int) -> bool:
     return slot % ROWS < len(scenery.slot_ids) and scenery.slot_ids[slot % ROWS] == slot
 
 
-def _suits(scenery: Scenery, row: int, settings: Settings) -> bool:
+def _is_suitable(scenery: Scenery, row: int, settings: Settings) -> bool:
     at, needs = row * SLOT_WIDTH, settings.needs_tags
     tags = int(scenery.slot_rows[at + TAGS])
     is_roomy = scenery.slot_rows[at + SIZE] >= settings.radius
@@ -156,7 +156,7 @@ def _best_slot(
             row, link = links[link], links[link + 1]
             line = minus(read_at(rows, row * SLOT_WIDTH), position)
             distance = length(line)
-            if distance > far or not claim.is_free(row) or not _suits(scenery, row, settings):
+            if distance > far or not claim.is_free(row) or not _is_suitable(scenery, row, settings):
                 continue
             score = rows[row * SLOT_WIDTH + APPEAL] - distance / far
             score += 0.5 * dot(unit(line, ZERO), heading) + 0.25 * random.random()
@@ -192,11 +192,11 @@ def plan_approach(
         return
     if memory.asked:
         # The creature has flown on since the sweep, so the route is laid again from here.
-        if not sight.blocked and lay_approach(route, body, seat, settings):
+        if not sight.blocked and build_approach(route, body, seat, settings):
             cues.done = True
             return
         route.attempt += 1
-    while route.attempt < APPROACHES and not lay_approach(route, body, seat, settings):
+    while route.attempt < APPROACHES and not build_approach(route, body, seat, settings):
         route.attempt += 1
     if route.attempt < APPROACHES:
         memory.asked, sweep.first = True, 0.0

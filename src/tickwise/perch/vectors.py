@@ -59,11 +59,11 @@ def unit(a: Vector, fallback: Vector) -> Vector:
     return (a[0] / size, a[1] / size, a[2] / size) if size > TINY else fallback
 
 
-def capped(a: Vector, most: float) -> Vector:
+def clamp_length(a: Vector, most: float) -> Vector:
     size = length(a)
     return scaled(a, most / size) if size > most else a
 
 
-def across(a: Vector, axis: Vector, fallback: Vector) -> Vector:
+def perpendicular(a: Vector, axis: Vector, fallback: Vector) -> Vector:
     """The direction of the part of `a` that is square to the unit vector `axis`."""
     return unit(along(a, axis, -dot(a, axis)), fallback)

@@ -40,7 +40,7 @@ class Draft:
     def lose(self, message: str, hint: str = "", at: Location | None = None) -> None:
         self._warn("not-imported", message, hint, at)
 
-    def lack_length(self, clip: str, reason: str, hint: str) -> None:
+    def warn_of_length(self, clip: str, reason: str, hint: str) -> None:
         message = f'the length of clip "{clip}" is unknown, so it counts as 1s: {reason}'
         self._warn("unknown-clip-length", message, hint, None)
 

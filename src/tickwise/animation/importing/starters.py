@@ -28,7 +28,9 @@ def from_gltf(model: Model) -> Imported:
         # glTF does not say which clips loop.
         draft.clips[name] = Inline(length=round(length, 7), loop=True) if length else Inline()
         if not length:
-            draft.lack_length(name, "it has one key, or no time range", 'add "length" to the clip')
+            draft.warn_of_length(
+                name, "it has one key, or no time range", 'add "length" to the clip'
+            )
     return _finish(draft, {"fade": "200ms"})
 
 

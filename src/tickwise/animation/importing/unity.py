@@ -106,9 +106,9 @@ class _Layers:
                 self._add_machine(index, name, layer)
         for name, layer in synced:
             self._add_synced(name, layer)
-        self._note_strays()
+        self._warn_of_orphans()
 
-    def _note_strays(self) -> None:
+    def _warn_of_orphans(self) -> None:
         """Unity can leave states in the file that no layer holds. Their clips are kept."""
         placed = {each for machine in self.machines.values() for each in machine.paths}
         for state in self.controller.file.objects.values():

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tickwise.animation.controller import INTERRUPTIONS
 from tickwise.animation.importing.draft import Inline, state_name
 from tickwise.animation.importing.unity_files import MACHINE, STATE, Fields, Reference, UnityObject
 from tickwise.animation.importing.unity_motions import Motions
+from tickwise.animation.layers import INTERRUPTIONS
 from tickwise.animation.names import paths_ending, unused_name
 from tickwise.animation.protocol import AnimationError
 from tickwise.animation.reading.conditions import spell
@@ -86,12 +86,14 @@ class LayerMachine:
     def _state(self, state: UnityObject) -> dict[str, Any]:
         keys = self.motions.read(state.reference("m_Motion"), state, state.name)
         if state.flag("m_TimeParameterActive"):
-            keys["time_by"] = self.motions.steering(state.text("m_TimeParameter"), state)
+            keys["time_by"] = self.motions.number_parameter(state.text("m_TimeParameter"), state)
         else:
             if (speed := state.number("m_Speed", 1)) != 1:
                 keys["speed"] = speed
             if state.flag("m_SpeedParameterActive"):
-                keys["speed_by"] = self.motions.steering(state.text("m_SpeedParameter"), state)
+                keys["speed_by"] = self.motions.number_parameter(
+                    state.text("m_SpeedParameter"), state
+                )
         if offset := state.number("m_CycleOffset"):
             keys["offset"] = offset
         extras = [label for key, label in _STATE_EXTRAS.items() if state.flag(key)]

@@ -59,7 +59,7 @@ class Motions:
                 self._clips[key] = self._missing(reference, label, str(error))
         return {"clip": self._clips[key]}
 
-    def steering(self, name: str, user: UnityObject) -> str:
+    def number_parameter(self, name: str, user: UnityObject) -> str:
         """The name of a numeric parameter. Unity reads a missing one as 0, so one is added."""
         parameters = self.draft.parameters
         if type(parameters.get(name)) in (float, int):
@@ -74,7 +74,7 @@ class Motions:
         name = self._add(label, Inline())
         if reference.id == _BLEND_TREE_ASSET:
             self.draft.lose(f'the blend tree of "{label}" is now a clip: {reason}')
-        self.draft.lack_length(name, reason, f"point --clips at the project, or {_SET_LENGTH}")
+        self.draft.warn_of_length(name, reason, f"point --clips at the project, or {_SET_LENGTH}")
         return name
 
     def _add(self, name: str, clip: Inline) -> str:
@@ -108,14 +108,14 @@ class Motions:
         clip = Inline()
         name = self._add(name if name and name != "mixamo.com" else path.stem, clip)
         if settings is None:
-            self.draft.lack_length(name, f"it is only recorded inside {path.name}", _SET_LENGTH)
+            self.draft.warn_of_length(name, f"it is only recorded inside {path.name}", _SET_LENGTH)
             return name
         frames = settings.number("lastFrame") - settings.number("firstFrame")
         if self.fps:
             clip["length"] = round(max(frames, 0) / self.fps, 7) or 1
         else:
             reason = f"it has {frames:g} frames, and the .meta of {path.name} gives no frame rate"
-            self.draft.lack_length(name, reason, "pass --fps")
+            self.draft.warn_of_length(name, reason, "pass --fps")
         clip["loop"] = settings.flag("loopTime")
         self._add_markers(name, settings.children("events"), 0, 1)
         self._note_settings(
@@ -160,9 +160,11 @@ class Motions:
         if kind == "direct":
             keys |= {"normalize": True} if tree.flag("m_NormalizedBlendValues") else {}
         else:
-            x = self.steering(tree.text("m_BlendParameter"), tree)
+            x = self.number_parameter(tree.text("m_BlendParameter"), tree)
             keys["by"] = (
-                x if kind == "1d" else (x, self.steering(tree.text("m_BlendParameterY"), tree))
+                x
+                if kind == "1d"
+                else (x, self.number_parameter(tree.text("m_BlendParameterY"), tree))
             )
         self._open_trees.append(tree)
         keys["children"] = [
@@ -178,7 +180,7 @@ class Motions:
             raise AnimationError(f"{tree.where}: blend trees have over {_MAX_CHILDREN:,} children")
         keys = self.read(child.reference("m_Motion"), tree, label)
         if kind == "direct":
-            keys["weight"] = self.steering(child.text("m_DirectBlendParameter"), tree)
+            keys["weight"] = self.number_parameter(child.text("m_DirectBlendParameter"), tree)
         else:
             keys["at"] = child.number("m_Threshold") if kind == "1d" else child.point("m_Position")
         speed = child.number("m_TimeScale", 1)

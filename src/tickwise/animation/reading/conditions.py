@@ -7,7 +7,7 @@ go between backticks.
 import operator
 import re
 
-from tickwise.animation.controller import Test
+from tickwise.animation.layers import Test
 from tickwise.animation.protocol import ParameterKind
 from tickwise.animation.reading.values import Reader
 from tickwise.asset.nodes import Node

@@ -2,10 +2,11 @@
 
 from pathlib import PurePath
 
-from tickwise.animation.controller import Controller, Layer, Machine, Parameter
+from tickwise.animation.controller import Controller
+from tickwise.animation.layers import Layer, Machine, Parameter
 from tickwise.animation.motions import Mix
 from tickwise.animation.protocol import AnimationError, ParameterKind, fit
-from tickwise.animation.reading.machines import MACHINE_KEYS, Places, read_machine
+from tickwise.animation.reading.machines import MACHINE_KEYS, StateIndex, read_machine
 from tickwise.animation.reading.motions import MOTION_KEYS, read_clip, read_motion
 from tickwise.animation.reading.values import Keys, Reader
 from tickwise.asset.model import SCHEMA_VERSION
@@ -84,7 +85,7 @@ def _read_layers(reader: Reader, top: Keys) -> list[Layer]:
         keys = reader.keys(node, (*_LAYER_KEYS, "sync", "motions"), "a layer")
         layer = layers[name.text] = Layer(name.text, Machine(""))
         layer.weight = reader.real(keys, "weight", 1.0, 0, 1)
-        layer.weight_parameter = reader.steering(keys.get("weight_by"), "weight_by")
+        layer.weight_parameter = reader.number_parameter(keys.get("weight_by"), "weight_by")
         layer.additive = reader.choice(keys, "mode", ("override", "additive")) == "additive"
         layer.mask = _read_mask(reader, keys["mask"]) if "mask" in keys else None
         if "sync" in keys:
@@ -113,7 +114,7 @@ def _read_mask(reader: Reader, node: Node) -> dict[str, float]:
 
 def _follow(reader: Reader, layer: Layer, leader: Layer, keys: Keys) -> None:
     layer.root, layer.states, layer.any_state = leader.root, leader.states, leader.any_state
-    places = Places(reader, leader.states.values())
+    places = StateIndex(reader, leader.states.values())
     for name, node in reader.named(keys, "motions"):
         own = reader.keys(node, (*MOTION_KEYS, "offset"), "a synced motion")
         motion, offset = read_motion(reader, own, node), reader.real(own, "offset", 0.0)

@@ -4,15 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from tickwise.animation.controller import (
-    INTERRUPTIONS,
-    Layer,
-    Machine,
-    State,
-    Transition,
-    key_of,
-)
-from tickwise.animation.controller import Node as Place
+from tickwise.animation.layers import INTERRUPTIONS, Layer, Machine, State, Transition, key_of
+from tickwise.animation.layers import Node as Place
 from tickwise.animation.motions import Mix
 from tickwise.animation.names import paths_ending
 from tickwise.animation.reading.conditions import read_condition
@@ -27,7 +20,7 @@ _TIMING_KEYS = ("exit_time", "fade", "offset", "interrupt", "ordered", "to_self"
 _TRANSITION_KEYS = ("from", "to", "when", *_TIMING_KEYS, "enabled")
 
 
-class Places:
+class StateIndex:
     """A layer's states and sub-machines, by path."""
 
     def __init__(self, reader: Reader, found: Iterable[Place] = ()) -> None:
@@ -61,7 +54,7 @@ class _MachineReader:
     def __init__(self, reader: Reader, layer: Layer) -> None:
         self.reader = reader
         self.layer = layer
-        self.places = Places(reader)
+        self.places = StateIndex(reader)
         self.machines: list[tuple[Machine, Keys]] = []
         self.ordinals: Counter[tuple[str, str]] = Counter()
 
@@ -100,7 +93,9 @@ class _MachineReader:
         speed = reader.real(keys, "speed", 1.0)
         motion = read_motion(reader, keys, node)
         mix = Mix(motion, speed < 0, reader.real(keys, "offset", 0.0), read_markers(reader, keys))
-        speed_by, time_by = (reader.steering(keys.get(key), key) for key in ("speed_by", "time_by"))
+        speed_by, time_by = (
+            reader.number_parameter(keys.get(key), key) for key in ("speed_by", "time_by")
+        )
         return State(path, float(key_of(path)), parent, mix, abs(speed), speed_by, time_by)
 
     def _read_entry(self, machine: Machine, keys: Keys) -> None:
@@ -125,8 +120,8 @@ class _MachineReader:
         template.alternatives, template.when = read_condition(reader, reader.listed(keys, "when"))
         is_enabled = reader.switch(keys, "enabled", True)
         for item in reader.listed(keys, "from"):
-            source = None if _says(item, "any") else self.places.find(item, "from")
-            if source is None and not _says(item, "any"):
+            source = None if _is_word(item, "any") else self.places.find(item, "from")
+            if source is None and not _is_word(item, "any"):
                 continue
             self._check_source(source, keys, node, is_enabled)
             if is_enabled:
@@ -134,9 +129,9 @@ class _MachineReader:
 
     def _target(self, name: Node) -> Place | None:
         # "entry" is not reserved, so a state of that name wins.
-        if _says(name, "entry") and not paths_ending("entry", self.places.by_path):
+        if _is_word(name, "entry") and not paths_ending("entry", self.places.by_path):
             return self.layer.root
-        return None if _says(name, "exit") else self.places.find(name, "to")
+        return None if _is_word(name, "exit") else self.places.find(name, "to")
 
     def _read_timing(self, keys: Keys, way: Transition) -> Transition:
         reader = self.reader
@@ -162,7 +157,7 @@ class _MachineReader:
             return
         if source:
             reader.refuse(keys, ["to_self"], 'is only for transitions from "any"')
-        elif "to" in keys and _says(keys["to"], "exit"):
+        elif "to" in keys and _is_word(keys["to"], "exit"):
             message = 'a transition from "any" cannot go to "exit"'
             reader.error("animator-bad-transition", message, keys["to"], "name a state")
         if is_enabled and "exit_time" not in keys and not reader.listed(keys, "when"):
@@ -176,5 +171,5 @@ class _MachineReader:
         (source.transitions if source else self.layer.any_state).append(way)
 
 
-def _says(node: Node, word: str) -> bool:
+def _is_word(node: Node, word: str) -> bool:
     return isinstance(node, Scalar) and node.text == word

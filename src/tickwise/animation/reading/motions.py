@@ -1,7 +1,7 @@
 """Reads clips, markers and blend trees."""
 
 from tickwise.animation.blending import Point
-from tickwise.animation.controller import key_of
+from tickwise.animation.layers import key_of
 from tickwise.animation.motions import BLEND_TYPES, BlendTree, Child, Clip, Marker, Motion
 from tickwise.animation.reading.values import Keys, Reader
 from tickwise.asset.nodes import Node, Scalar
@@ -73,7 +73,7 @@ def _read_tree(reader: Reader, keys: Keys, node: Node, depth: int) -> BlendTree 
     reader.refuse(keys, ["normalize"], "is only for direct trees")
     size = 1 if kind == "1d" else 2
     by = _read_several(reader, keys, "by", node, size, f"a {kind} tree")
-    inputs = tuple(reader.steering(name, "by") or 0 for name in by)
+    inputs = tuple(reader.number_parameter(name, "by") or 0 for name in by)
     points = _read_places(reader, entries, size)
     if kind != "1d":
         return BlendTree(kind, inputs, children, points=tuple(points))
@@ -94,7 +94,7 @@ def _read_child(reader: Reader, keys: Keys, node: Node, depth: int) -> Child:
 def _read_weight(reader: Reader, keys: Keys, node: Node) -> int:
     reader.refuse(keys, ["at"], "has no use in a direct tree")
     name = reader.require(keys, "weight", node, "a direct tree's child")
-    return reader.steering(name, "weight") or 0
+    return reader.number_parameter(name, "weight") or 0
 
 
 def _read_places(reader: Reader, entries: list[tuple[Keys, Node]], size: int) -> list[Point]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from tickwise.animation.controller import Parameter
+from tickwise.animation.layers import Parameter
 from tickwise.animation.motions import Clip
 from tickwise.animation.protocol import LARGEST_FLOAT, ParameterKind
 from tickwise.asset.hints import Hints
@@ -96,7 +96,7 @@ class Reader(Shapes):
             self.error("animator-bad-value", str(error), node)
             return None
 
-    def steering(self, node: Node | None, key: str) -> int | None:
+    def number_parameter(self, node: Node | None, key: str) -> int | None:
         """The index of the numeric parameter that `node` names."""
         name = None if node is None else self.text(node, (key,), "the name of a parameter")
         if node is None or name is None:

@@ -9,7 +9,7 @@ import numpy as np
 import tickwise as tw
 from tickwise import perch
 from tickwise.demos.perch.camera import unproject
-from tickwise.perch.vectors import UP, Vector, across, along, length, minus, unit
+from tickwise.perch.vectors import UP, Vector, along, length, minus, perpendicular, unit
 
 # Two ends and a radius.
 Limb = tuple[Vector, Vector, float]
@@ -90,7 +90,7 @@ class Harbour:
         t = self.seconds
         position = (3.6 + 0.8 * math.sin(0.21 * t), 0.07 * math.sin(1.3 * t), 3.0)
         up = unit((0.07 * math.sin(1.1 * t), 1.0, 0.09 * math.sin(0.8 * t + 1.0)), UP)
-        return position, up, across((0.35 * math.sin(0.27 * t), 0.0, 1.0), up, UP)
+        return position, up, perpendicular((0.35 * math.sin(0.27 * t), 0.0, 1.0), up, UP)
 
     def scare(self, origin: Vector) -> None:
         self.scene.scare(origin, reach=WAVE_REACH, speed=WAVE_SPEED)
