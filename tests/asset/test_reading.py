@@ -94,6 +94,19 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
     assert document.to_bytes() == (content.encode() if isinstance(content, str) else content)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '\t{\n\t\t"tickwise": 1,\n\t\t"layers": {"m": {"states": {"Idle": null}}}\n\t}\n\t\n',
+        "tickwise: 1\r\n\t\r\nlayers:\r\n\t \t\r\n  m: {states: {Idle: }}\r\n\t",
+    ],
+)
+def test_tabs_may_lay_out_json_and_stand_on_blank_lines(text):
+    source = Source(text)
+    assert to_data(parse(source)) == {"tickwise": 1, "layers": {"m": {"states": {"Idle": None}}}}
+    assert source.diagnostics == []
+
+
 def test_json_may_spell_a_character_as_a_surrogate_pair():
     assert clean(json.dumps({"tickwise": 1, "name": '🦊 "\\ud83e'})).name == '🦊 "\\ud83e'
 
@@ -119,6 +132,13 @@ FAULTS = [
     ("yaml-syntax", HEAD + "    kind: tree\n    \tstates:\n", 5, 5, "a tab"),
     ("yaml-syntax", HEAD + "    transitions: [{from: *, to: A}]\n", 4, 26, '"any"'),
     ("yaml-syntax", HEAD + "    transitions:\n    - from: *\n", 5, 13, 'bare "*"'),
+    ("yaml-syntax", HEAD + "    states: {Idle:, Chase:}\n", 4, 18, "a space after the colon"),
+    ("yaml-syntax", HEAD + "    states: {Idle:{}}\n", 4, 18, "a space after the colon"),
+    ("yaml-syntax", HEAD + "    states: &my.base {Idle: }\n", 4, 16, "name of an anchor"),
+    ("yaml-syntax", HEAD + "    states: &état {Idle: }\n", 4, 14, "name of an anchor"),
+    ("yaml-syntax", HEAD + "    transitions: [{when: !dead}]\n", 4, 26, 'write "not"'),
+    ("yaml-syntax", '{\n"name": "a // b", // why\n"tickwise": 1}', 2, 19, 'with "#"'),
+    ("yaml-syntax", '/* why */\n{"tickwise": 1}', 1, 1, 'with "#"'),
     ("yaml-syntax", "tickwise: 1\nname: 'Orc\n", 2, 7, "never closed"),
     ("yaml-syntax", "tickwise: 1\nsignals: [a, b\nname: x\n", 3, 5, "line 2"),
     ("yaml-syntax", "tickwise: 1\n<<<<<<< ours\nname: x\n", 2, 1, "merge conflict"),

@@ -1,4 +1,4 @@
-"""YAML 1.2 or JSON as a tree of nodes that know where they are.
+"""YAML or JSON as a tree of nodes that know where they are.
 
 The tree is built from the parser's events with a stack of our own, because PyYAML's composer
 recurses in C, so deep nesting would crash the process before any limit could be checked.
@@ -22,7 +22,7 @@ from yaml.events import (
 
 from tickwise.asset.model import Mark
 from tickwise.asset.source import Source
-from tickwise.asset.syntax import explain, join_surrogates, refuse_control_characters
+from tickwise.asset.syntax import TAG_HINT, explain, for_parser, refuse_control_characters
 
 MAX_DEPTH = 200
 # Counted with every alias expanded.
@@ -122,7 +122,7 @@ def to_data(node: Node) -> Any:
 def events_of(text: str) -> Callable[[], Any]:
     """A function that gives the parser's next event, and None after the last."""
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    next_event: Callable[[], Any] = loader(join_surrogates(text)).get_event
+    next_event: Callable[[], Any] = loader(for_parser(text)).get_event
     return next_event
 
 
@@ -301,8 +301,7 @@ def _only(documents: list[Node]) -> Node:
 def _check_tag(event: Any) -> None:
     if event.tag and event.tag not in _TAGS:
         message = f'the tag "{event.tag.replace(_CORE, "!!")}" has no meaning here'
-        hint = 'remove it; in a condition, write "not" for "!"'
-        raise _RefusedError("yaml-syntax", message, _mark_of(event), hint)
+        raise _RefusedError("yaml-syntax", message, _mark_of(event), TAG_HINT)
 
 
 def _mark_of(event: Any) -> Mark:

@@ -15,6 +15,10 @@ _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
 _SURROGATES = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 _ESCAPE = re.compile(rf"({_SURROGATES})|\\.")
 _NO_BREAK_SPACE = re.compile(r"^ *(?:- +)?(?:\w+:?|-)?\xa0", re.MULTILINE)
+_LEADING_BLANKS = re.compile(r"(?<![^\r\n])[ \t]++")
+_BLANK_LINE = re.compile(r"(?<![^\r\n])\t[ \t]*+(?![^\r\n])")
+_C_COMMENT = re.compile(r"(?<!\S)/[/*]")
+TAG_HINT = 'remove it; in a condition, write "not" for "!"'
 MERGE_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
@@ -33,9 +37,16 @@ def refuse_control_characters(source: Source) -> bool:
     return True
 
 
-def join_surrogates(text: str) -> str:
-    """Respells JSON's surrogate pairs, which the parser refuses, moving no other value."""
-    if not text.lstrip().startswith("{") or not re.search(_SURROGATES, text):
+def for_parser(text: str) -> str:
+    """Respells what the parser refuses though it is valid, and moves no value.
+
+    That is a tab which lays out JSON or stands on a blank line, and JSON's surrogate pairs.
+    """
+    is_json = text.lstrip().startswith("{")
+    if "\t" in text:
+        blanks = _LEADING_BLANKS if is_json else _BLANK_LINE
+        text = blanks.sub(lambda found: " " * len(found[0]), text)
+    if not is_json or not re.search(_SURROGATES, text):
         return text
 
     def join(escape: re.Match[str]) -> str:
@@ -66,11 +77,21 @@ def _cause(error: yaml.MarkedYAMLError, source: Source) -> tuple[str, Mark, str]
     if "alias" in context:
         hint = 'for every state write "any", for a group "Group.*"; quote other text'
         return 'a bare "*" begins a YAML alias', opening, hint
+    if "anchor" in context:
+        hint = 'use only the letters A to Z, digits, "-" and "_"; quote text that begins with "&"'
+        return "the name of an anchor cannot have this character", mark, hint
+    if "tag" in context:
+        return 'a "!" begins a YAML tag', opening, TAG_HINT
+    if "unexpected ':'" in problem:
+        message = f'this ":" touches the "{text[index + 1]}" after it'
+        return message, mark, "put a space after the colon"
     if "quoted scalar" in context and "escape" not in problem:
         return "this quote is never closed", opening, "close it"
     if "flow" not in context and ("\t" in indent or text[index : index + 1] == "\t"):
         tab = Mark(mark.line, line.index("\t") + 1)
         return "a tab is used for indentation", tab, "YAML needs spaces here"
+    if comment := _c_comment(source, mark.line):
+        return "YAML and JSON have no comments of this kind", comment, 'begin a comment with "#"'
     if space := _NO_BREAK_SPACE.search(text):
         place = source.mark_at(space.end() - 1)
         return "this is a no-break space, which YAML reads as a letter", place, "use a plain space"
@@ -86,3 +107,14 @@ def _cause(error: yaml.MarkedYAMLError, source: Source) -> tuple[str, Mark, str]
         return 'this key has no ":"', opening, 'write "key: value", with a space after the colon'
     hint = "line it up with the entries above" if "block" in context else ""
     return f"{problem} {context}".strip(), mark, hint
+
+
+def _c_comment(source: Source, line: int) -> Mark | None:
+    """JSON's first `//` or `/*` up to this line. It reads as text, so the error comes later."""
+    if not source.text.lstrip().startswith(("{", "/")):
+        return None
+    for number in range(1, line + 1):
+        bare = _JSON_STRING.sub(lambda string: "_" * len(string[0]), source.lines[number - 1])
+        if found := _C_COMMENT.search(bare):
+            return Mark(number, found.start() + 1, 2)
+    return None
