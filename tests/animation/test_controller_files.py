@@ -6,7 +6,7 @@ import yaml
 from tests.animation.making import text_of
 from tests.animation.test_transitions import MACHINES
 from tickwise import CompileError, diagram
-from tickwise.animation import check_controller, load_controller, loads_controller
+from tickwise.animation import Animator, check_controller, load_controller, loads_controller
 
 GOOD = text_of("""
     states:
@@ -37,6 +37,7 @@ def check(tmp_path, text):
         ("x > 1", "not go", "animator-wrong-type", "write go alone"),
         ("x > 1", "x > y", "animator-bad-condition", "speed > 0.5"),
         ("x > 1", "up and", "animator-bad-condition", "unfinished"),
+        ("x > 1", "up && go", "animator-bad-condition", 'write "and" for &&'),
         ("x > 1", "__import__('os').getcwd()", "animator-bad-condition", "cannot read"),
         ("when: x > 1, ", "", "animator-bad-transition", "exit_time: 1"),
         ("from: A, to: B", "from: any, to: exit", "animator-bad-transition", "name a state"),
@@ -144,3 +145,22 @@ def test_entry_is_the_layers_own_unless_a_state_has_that_name(name, arrows):
     chart = loads_controller(text_of(layer)).chart()
     labels = {box.key: box.label for box in chart.walk()}
     assert [(labels[a.source], labels[a.target]) for a in chart.arrows] == arrows
+
+
+@pytest.mark.parametrize(
+    ("when", "opens"),
+    [
+        ("in and True > 007", True),
+        ("`a ``b`` # c` == true and`in`and größe² <= -1.e0", True),
+        ("not in or\nTrue != +8", False),
+        ("in or in and True < 0", True),
+        ("(in or in) and True < 0", False),
+    ],
+)
+def test_a_condition_takes_any_name_and_any_way_to_write_a_number(when, opens):
+    parameters = {"in": True, "True": 8, "a `b` # c": True, "größe²": -1.0}
+    layer = {"states": {"A": {}, "B": {}}, "transitions": [{"from": "A", "to": "B", "when": when}]}
+    asset = {"tickwise": 1, "animator": "T", "parameters": parameters, "layers": {"base": layer}}
+    animator = Animator(loads_controller(json.dumps(asset)))
+    animator.advance(0.1)
+    assert animator.state() == ("B" if opens else "A")

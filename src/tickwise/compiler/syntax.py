@@ -2,11 +2,17 @@
 
 import ast
 import re
+from abc import ABC, abstractmethod
 
 from tickwise.compiler.problems import AlreadyReportedError, Site
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 64
+_TOO_DEEP = (
+    "too-complex",
+    f"this is nested more than {MAX_DEPTH} deep",
+    "split it up, or move it into a @tw.condition",
+)
 
 # Spellings that people bring from other languages or from elsewhere in an asset.
 _HABITS = (
@@ -21,6 +27,7 @@ _HABITS = (
     (re.compile(r"\$\w"), "an expression names a field without the $"),
     (re.compile(r"\b\d[\d.]*\s?m?s\b"), "an expression counts in seconds, with no unit"),
     (re.compile(r"\?.*:"), "write a if test else b"),
+    (re.compile(r"\b(?:and|or|not)$"), "it is unfinished"),
 )
 _OF_MODE = {
     "eval": (re.compile(r"(?<![=!<>])=(?!=)"), "write == to compare"),
@@ -30,22 +37,21 @@ _OF_MODE = {
 _HARMLESS = re.compile(r"""'[^']*'|"[^"]*"|(?<=\w\()\w+=(?![=<>])""")
 
 
-class Snippet:
-    """One piece of source, which can say where each of its nodes is in the asset."""
+class Parser(ABC):
+    """The syntax of graphs and of animators. `code`, if given, is parsed in place of `written`.
 
-    def __init__(self, written: object, site: Site) -> None:
-        if not isinstance(written, str | int | float):
-            raise site.failure("bad-syntax", "expected the text of an expression")
-        self.written = str(written).strip()
-        self.site = site
-        if len(self.written) > MAX_LENGTH:
-            message = f"this is {len(self.written):,} characters long; the limit is {MAX_LENGTH:,}"
-            raise site.failure("too-complex", message, "move it into a @tw.condition or a state")
-        if "#" in self.written and "\n" in self.written:
-            hint = "put the comment above the key"
-            raise site.failure("bad-syntax", "a comment cannot stand between these lines", hint)
-        self._line = self.written.replace("\n", " ").replace("\r", " ")
-        self._bytes = None if self._line.isascii() else self._line.encode(errors="replace")
+    It has the same length, so that a node's place in one is its place in the other.
+    """
+
+    def __init__(self, written: str, code: str | None = None) -> None:
+        self.written = written
+        self._line = written.replace("\n", " ").replace("\r", " ")
+        self._code = self._line if code is None else code
+        self._bytes = None if self._code.isascii() else self._code.encode(errors="replace")
+
+    @abstractmethod
+    def failure(self, code: str, message: str, hint: str, *span: int) -> AlreadyReportedError:
+        """Report an error in the whole text, or from one character to another."""
 
     def expression(self) -> ast.expr:
         tree = self._parse("eval")
@@ -57,18 +63,18 @@ class Snippet:
         assert isinstance(tree, ast.Module)
         if len(tree.body) != 1:
             hint = "write a list, with one statement in each item"
-            raise self.site.failure("bad-syntax", "expected exactly one statement", hint)
+            raise self.failure("bad-syntax", "expected exactly one statement", hint)
         return tree.body[0]
 
     def text(self, node: ast.expr | ast.stmt | ast.keyword) -> str:
-        start, end = self._span(node)
+        start, end = self.span(node)
         return self._line[start:end]
 
     def text_between(self, first: ast.expr, last: ast.expr) -> str:
-        return self._line[self._span(first)[0] : self._span(last)[1]]
+        return self._line[self.span(first)[0] : self.span(last)[1]]
 
     def is_between_comparisons(self, node: ast.expr) -> bool:
-        start, end = self._span(node)
+        start, end = self.span(node)
         before, after = self._line[:start].rstrip(), self._line[end:].lstrip()
         return before.endswith(("<", ">", "=")) and after.startswith(("<", ">", "=", "!"))
 
@@ -78,10 +84,7 @@ class Snippet:
             return self.text(node).partition("=")[0].strip()
         return self.text(node).rpartition(".")[2].strip()
 
-    def at(self, node: ast.expr | ast.stmt | ast.keyword) -> Site:
-        return self.site.part(self.written, *self._span(node))
-
-    def _span(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
+    def span(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
         start, end = node.col_offset, node.end_col_offset or 0
         if self._bytes is None:
             return start, end
@@ -89,14 +92,14 @@ class Snippet:
 
     def _parse(self, mode: str) -> ast.AST:
         if not self._line:
-            raise self.site.failure("bad-syntax", "this is empty", "fill it in, or remove the key")
+            raise self.failure("bad-syntax", "this is empty", "fill it in, or remove the key")
         try:
-            tree: ast.AST = ast.parse(self._line, "<asset>", mode)
+            tree: ast.AST = ast.parse(self._code, "<asset>", mode)
         except (RecursionError, MemoryError):
-            raise too_deep(self.site) from None
+            raise self.failure(*_TOO_DEEP) from None
         except SyntaxError as error:
             if "too many nested" in error.msg:
-                raise too_deep(self.site) from None
+                raise self.failure(*_TOO_DEEP) from None
             column = min(error.offset or len(self._line), len(self._line)) - 1
             raise self._unreadable(column, mode) from None
         except ValueError:
@@ -104,7 +107,7 @@ class Snippet:
         return tree
 
     def _unreadable(self, column: int, mode: str) -> AlreadyReportedError:
-        code = _HARMLESS.sub(lambda part: " " * len(part[0]), self._line)
+        code = _HARMLESS.sub(lambda part: " " * len(part[0]), self._code)
         hint = "it is written as in Python"
         if mode == "exec" and "\n" in self.written:
             hint = "write a list, with one statement in each item"
@@ -114,13 +117,35 @@ class Snippet:
                 (column, end), hint = match.span(), advice
                 break
         what = "an expression" if mode == "eval" else "a statement"
-        site = self.site.part(self.written, column, end)
-        return site.failure("bad-syntax", f'cannot read "{shorten(self._line)}" as {what}', hint)
+        message = f'cannot read "{shorten(self._line)}" as {what}'
+        return self.failure("bad-syntax", message, hint, column, end)
+
+
+class Snippet(Parser):
+    """One piece of source, which can say where each of its nodes is in the asset."""
+
+    def __init__(self, written: object, site: Site) -> None:
+        if not isinstance(written, str | int | float):
+            raise site.failure("bad-syntax", "expected the text of an expression")
+        super().__init__(str(written).strip())
+        self.site = site
+        if len(self.written) > MAX_LENGTH:
+            message = f"this is {len(self.written):,} characters long; the limit is {MAX_LENGTH:,}"
+            raise site.failure("too-complex", message, "move it into a @tw.condition or a state")
+        if "#" in self.written and "\n" in self.written:
+            hint = "put the comment above the key"
+            raise site.failure("bad-syntax", "a comment cannot stand between these lines", hint)
+
+    def at(self, node: ast.expr | ast.stmt | ast.keyword) -> Site:
+        return self.site.part(self.written, *self.span(node))
+
+    def failure(self, code: str, message: str, hint: str, *span: int) -> AlreadyReportedError:
+        site = self.site.part(self.written, *span) if span else self.site
+        return site.failure(code, message, hint)
 
 
 def too_deep(site: Site) -> AlreadyReportedError:
-    message = f"this is nested more than {MAX_DEPTH} deep"
-    return site.failure("too-complex", message, "split it up, or move it into a @tw.condition")
+    return site.failure(*_TOO_DEEP)
 
 
 def shorten(text: str) -> str:

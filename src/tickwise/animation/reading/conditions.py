@@ -1,29 +1,33 @@
-"""Reads `when`: tests of parameters, joined by `and` and `or`.
+"""Reads `when`: an expression as in a graph, made of tests of parameters with `and` and `or`.
 
-It is not Python's syntax, because imported parameters have names such as `Is Grounded`, which
-go between backticks.
+Imported parameters have names such as `Is Grounded`, which go between backticks.
 """
 
+import ast
 import operator
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain, product
+from math import prod
 
 from tickwise.animation.layers import Test
 from tickwise.animation.protocol import ParameterKind
 from tickwise.animation.reading.values import Reader
 from tickwise.asset.nodes import Node
+from tickwise.compiler.problems import AlreadyReportedError
+from tickwise.compiler.syntax import Parser, shorten
 
 MAX_ALTERNATIVES = 256
-_COMPARISONS = {
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt,
-    "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+_COMPARISONS: dict[type, Callable[[float, float], bool]] = {
+    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt,
+    ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
 }  # fmt: skip
 _WORDS = ("and", "or", "not")
 _PLAIN_NAME = r"[^\W\d]\w*"
-_TEST = re.compile(
-    rf"\s*(?P<negated>not\b\s*)?(?P<name>{_PLAIN_NAME}|`(?:[^`]|``)+`)\s*"
-    r"(?:(?P<comparison>[=!]=|[<>]=?)\s*"
-    r"(?P<operand>[-+]?(?:\d++\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[Tt]rue|[Ff]alse)\s*)?"
-    r"(?:\b(?P<joint>and|or)\b|\Z)"
+_TOKEN = re.compile(
+    r"(?P<digits>(?:\d+|\.)[eE][-+]?\d+|\d+)|(?P<space>\s|(?<=\d)\.(?=and|or))"
+    rf"|`(?P<quoted>(?:[^`]|``)+)`|{_PLAIN_NAME}"
 )
 _FORMS = "write tests such as speed > 0.5, grounded or not grounded, joined by and, or"
 
@@ -42,62 +46,100 @@ def read_condition(reader: Reader, nodes: list[Node]) -> tuple[Alternatives, str
     alternatives: Alternatives = ((),)
     texts = []
     for node in nodes:
-        text = reader.text(node, ("when",), "a condition")
-        found = _parse(reader, node, text) if text is not None else None
-        if found is None:
-            continue
-        if len(found) * len(alternatives) > MAX_ALTERNATIVES:
-            message = f"the condition has more than {MAX_ALTERNATIVES} alternatives"
-            reader.error("too-large", message, node, "split it among several transitions")
-            continue
-        alternatives = tuple(old + new for old in alternatives for new in found)
-        texts.append(f"({text})" if len(found) > 1 and len(nodes) > 1 else f"{text}")
+        if (text := reader.text(node, ("when",), "a condition")) is not None:
+            with suppress(AlreadyReportedError):
+                condition = _Condition(reader, node, text.strip())
+                found = condition.alternatives(condition.expression())
+                alternatives = condition.join(ast.And(), [alternatives, found])
+                texts.append(f"({text})" if len(found) > 1 and len(nodes) > 1 else text)
     return alternatives, " and ".join(texts)
 
 
-def _parse(reader: Reader, node: Node, text: str) -> Alternatives | None:
-    alternatives: list[list[Test]] = [[]]
-    position = 0
-    while match := _TEST.match(text, position):
-        if test := _test(reader, node, match):
-            alternatives[-1].append(test)
-        if match["joint"] is None:
-            return tuple(map(tuple, alternatives))
-        if match["joint"] == "or":
-            alternatives.append([])
-        position = match.end()
-    rest = text[position:].strip()[:40]
-    message = f'cannot read the condition at "{rest}"' if rest else "the condition is unfinished"
-    reader.error("animator-bad-condition", message, node, _FORMS)
-    return None
+def _stand_in(token: re.Match[str]) -> str:
+    """Python's parser would refuse some names and numbers, such as `in` and 007."""
+    if token[0] in _WORDS:
+        return token[0]
+    if token["quoted"]:
+        return f"({'_' * len(token['quoted'])})"
+    return ("1" if token["digits"] else " " if token["space"] else "_") * len(token[0])
 
 
-def _test(reader: Reader, node: Node, match: re.Match[str]) -> Test | None:
-    name = match["name"]
-    if name.startswith("`"):
-        name = name[1:-1].replace("``", "`")
-    if name not in reader.indices:
-        mark = node.mark._replace(
-            column=node.mark.column + match.start("name"), length=len(match["name"])
+class _Condition(Parser):
+    def __init__(self, reader: Reader, node: Node, text: str) -> None:
+        super().__init__(text, _TOKEN.sub(_stand_in, text))
+        self.reader = reader
+        self.node = node
+
+    def failure(self, code: str, message: str, hint: str, *span: int) -> AlreadyReportedError:
+        mark = self.node.mark
+        if span:
+            mark = mark._replace(column=mark.column + span[0], length=span[1] - span[0])
+        if code in ("bad-syntax", "too-complex"):
+            code, hint = "animator-bad-condition", hint if span else _FORMS
+        self.reader.source.error(code, message, mark, hint)
+        return AlreadyReportedError()
+
+    def alternatives(self, node: ast.expr) -> Alternatives:
+        if isinstance(node, ast.BoolOp):
+            return self.join(node.op, [self.alternatives(each) for each in node.values])
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            return (self._test(node.operand, is_negated=True),)
+        return (self._test(node, is_negated=False),)
+
+    def join(self, how: ast.boolop, parts: list[Alternatives]) -> Alternatives:
+        is_and = isinstance(how, ast.And)
+        if (prod if is_and else sum)(map(len, parts)) > MAX_ALTERNATIVES:
+            message = f"the condition has more than {MAX_ALTERNATIVES} alternatives"
+            raise self.failure("too-large", message, "split it among several transitions")
+        return tuple(tuple(chain(*t)) for t in product(*parts)) if is_and else tuple(chain(*parts))
+
+    def _test(self, node: ast.expr, is_negated: bool) -> tuple[Test, ...]:
+        """With a mistake in it, no test: so the rest of the condition is still checked."""
+        operand: float | None = None
+        match node:
+            case ast.Name():
+                subject, compare = node, _COMPARISONS[ast.Eq]
+            case ast.Compare(ast.Name() as subject, [sign], [other]) if type(sign) in _COMPARISONS:
+                compare, operand = _COMPARISONS[type(sign)], self._constant(other)
+            case _:
+                raise self._not_a_test(node)
+        name = self.written[slice(*self.span(subject))].replace("``", "`")
+        if name not in self.reader.indices:
+            hint = self.reader.hints.suggest(name, self.reader.indices)
+            self.failure(
+                "animator-unknown-name", f'no parameter "{name}"', hint, *self.span(subject)
+            )
+            return ()
+        index = self.reader.indices[name]
+        kind = self.reader.parameters[index].kind
+        is_trigger, is_compared = (
+            kind is ParameterKind.TRIGGER,
+            not is_negated and operand is not None,
         )
-        hint = reader.hints.suggest(name, reader.indices)
-        reader.source.error("animator-unknown-name", f'no parameter "{name}"', mark, hint)
-        return None
-    index = reader.indices[name]
-    kind = reader.parameters[index].kind
-    negated, comparison, operand = match["negated"], match["comparison"], match["operand"]
-    is_truth = bool(operand) and operand.isalpha()
-    if kind in (ParameterKind.FLOAT, ParameterKind.INT):
-        if comparison and not negated and not is_truth:
-            return Test(index, _COMPARISONS[comparison], float(operand))
-        hint = f"compare it with a number: {spell(name)} > 0"
-    elif not comparison and not (negated and kind is ParameterKind.TRIGGER):
-        return Test(index, operator.eq, not negated, kind is ParameterKind.TRIGGER)
-    elif kind is ParameterKind.BOOL and is_truth and comparison in ("==", "!=") and not negated:
-        return Test(index, _COMPARISONS[comparison], operand.lower() == "true")
-    else:
-        hint = f"write {spell(name)}" + (
-            f" or not {spell(name)}" if kind is ParameterKind.BOOL else " alone"
-        )
-    reader.error("animator-wrong-type", f'the {kind} "{name}" cannot be tested so', node, hint)
-    return None
+        if kind in (ParameterKind.FLOAT, ParameterKind.INT):
+            if type(operand) is float and is_compared:
+                return (Test(index, compare, operand),)
+            hint = f"compare it with a number: {spell(name)} > 0"
+        elif operand is None and not (is_negated and is_trigger):
+            return (Test(index, compare, not is_negated, is_trigger),)
+        elif is_trigger:
+            hint = f"write {spell(name)} alone"
+        elif type(operand) is bool and is_compared and compare in (operator.eq, operator.ne):
+            return (Test(index, compare, operand),)
+        else:
+            hint = f"write {spell(name)} or not {spell(name)}"
+        self.failure("animator-wrong-type", f'the {kind} "{name}" cannot be tested so', hint)
+        return ()
+
+    def _constant(self, node: ast.expr) -> float:
+        text = self.text(node)
+        if text in ("true", "True", "false", "False"):
+            return text.lower() == "true"
+        if isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant):
+            with suppress(ValueError):
+                return float(text)
+        raise self._not_a_test(node)
+
+    def _not_a_test(self, node: ast.expr) -> AlreadyReportedError:
+        message = f'cannot read the condition at "{shorten(self.text(node))}"'
+        return self.failure("animator-bad-condition", message, _FORMS, *self.span(node))
