@@ -274,6 +274,21 @@ def test_values_that_json_cannot_hold_are_shown(attach, guards):
     )
 
 
+def test_the_page_is_told_of_a_signal_that_nothing_took(attach):
+    graph = tw.loads("""
+    tickwise: 1
+    signals: [jump]
+    layers: {main: {states: {Down: , Up: , Air: }, transitions: [{from: Up, to: Air, on: jump}]}}
+    """)
+    world = tw.World()
+    world.add(graph).spawn().signal("jump")
+    world.tick()
+    assert attach(world).ask("why", population="Graph", actor=1, tick=1).splitlines() == [
+        "main: stayed in Down",
+        "jump was up, but nothing took it: it counts only for Up -> Air",
+    ]
+
+
 def test_a_world_can_be_debugged_before_it_has_anything(attach, guard, logic):
     world = tw.World(history=0)
     client = attach(world)

@@ -1,19 +1,22 @@
 """The intents and signals that a part of a graph is seen to read, or to raise.
 
 `Usage` counts every field of a block that logic takes, which is safe for generating code. A warning
-or an explanation must be sure instead, so here only what a callback's own code names counts.
+or an explanation needs to know more closely, so here the names in the logic's code count too.
 """
 
 from collections.abc import Iterable
 from functools import lru_cache
 
 from tickwise.catalog.flow import Act, Known, Observer, facts_of
-from tickwise.catalog.specs import Callback, Need
+from tickwise.catalog.reach import Reach
+from tickwise.catalog.signatures import owner_of
+from tickwise.catalog.specs import Callback, Logic, Need
 from tickwise.compiler.terms import RaiseSignal, Read, Term, Use
+from tickwise.compiler.variables import named_blocks
 
 
 def surely_read(parts: Iterable[Term | Use], role: str | None = None) -> set[str]:
-    """With a `role`, logic's other callbacks do not count."""
+    """What a callback's own code names. With a `role`, the other callbacks do not count."""
     return _names(parts, Read, "get", role)
 
 
@@ -43,3 +46,22 @@ def _acts(callback: Callback) -> list[Act]:
     given = {each.name: block for each in taken}
     facts = facts_of(callback.function.__code__, given, Observer()) if given else []
     return [fact for fact in facts if isinstance(fact, Act) and fact.subject is block]
+
+
+def possibly_read(parts: Iterable[Term | Use]) -> set[str]:
+    """Also what logic may read through its helpers: a field that is not here was not read."""
+    names: set[str] = set()
+    for part in parts:
+        if isinstance(part, Read):
+            names.add(part.name)
+        elif isinstance(part, Use):
+            names |= _within_reach(part.logic)
+    return names
+
+
+@lru_cache(maxsize=1024)
+def _within_reach(logic: Logic) -> set[str]:
+    taken = {field.name for _, block in named_blocks(logic) for field in block.fields}
+    functions = [callback.function for callback in logic.callbacks]
+    named = Reach(functions, owner_of(logic.target), with_data=False).names
+    return taken if "getattr" in named else taken & named

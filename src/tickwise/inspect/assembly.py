@@ -9,6 +9,7 @@ from tickwise.compiler.tables import Role
 from tickwise.data.time import to_seconds
 from tickwise.inspect.calls import Calls, result_name
 from tickwise.inspect.choices import Choice
+from tickwise.inspect.losses import losses
 from tickwise.inspect.operations import operation_fields
 from tickwise.inspect.past import Past
 from tickwise.inspect.records import Call, Feed, LayerTrace, Status, Trace
@@ -102,7 +103,7 @@ def _with_rerun(opening: Trace, past: Past, run: Rerun) -> Trace:
             layers[number] = _layer(past, tick, layer, reports, last_row, calls)
             writes += [(layer.table.name, call, w) for call, written in calls for w in written]
     status, note = _ending(past, tick, run)
-    return replace(
+    trace = replace(
         opening,
         status=status,
         note=note,
@@ -112,6 +113,9 @@ def _with_rerun(opening: Trace, past: Past, run: Rerun) -> Trace:
         operations=tuple(operation_fields(run, writes)),
         emitted=run.emitted,
     )
+    if status != "ran":
+        return trace
+    return replace(trace, losses=tuple(losses(trace, past.layout.tables, past.layout.operators)))
 
 
 def _ending(past: Past, tick: int, run: Rerun) -> tuple[Status, str]:

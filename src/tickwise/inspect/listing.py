@@ -30,7 +30,7 @@ def listing(trace: Trace) -> str:
         else f"{feed.event} arrived"
         for feed in trace.received
     ]
-    lines += _section("input", given)
+    lines += _section("input", [*given, *(loss.reason for loss in trace.losses)])
     for layer in trace.layers:
         lines += _layer(layer)
     lines += _section("operations", [line for f in trace.operations for line in _operation(f)])

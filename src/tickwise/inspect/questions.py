@@ -8,6 +8,7 @@ from tickwise.compiler.tables import ROOT, LayerTable, StateRow
 from tickwise.inspect.assembly import chosen_tick, past_of, trace_of
 from tickwise.inspect.attempts import already_active
 from tickwise.inspect.listing import attempt_line, selection_lines
+from tickwise.inspect.losses import bearing_on, out_of_sight
 from tickwise.inspect.past import Past
 from tickwise.inspect.records import Attempt, Explanation, LayerTrace, Selection, Trace
 from tickwise.inspect.subjects import (
@@ -60,14 +61,17 @@ class _Witness:
         self._committed = trace.status == "ran"
 
     def answer(self, question: str | None, layer: str | None) -> _Answer:
-        tables = self._past.layout.tables
+        tables, lost = self._past.layout.tables, self._trace.losses
         if question is None:
-            return self._about_layers(layers_called(tables, layer))
-        if ARROW in question:
-            return self._about_transition(by_ends(tables, question, layer), question)
-        if subject := by_id(tables, question, layer):
-            return self._about_transition(subject, question)
-        return self._about_state(*find_state(tables, question.strip(), layer))
+            answer = self._about_layers(layers_called(tables, layer))
+        elif subject := (by_ends if ARROW in question else by_id)(tables, question, layer):
+            answer = self._about_transition(subject, question)
+            lost = bearing_on(subject.transitions, tables, lost)
+        else:
+            answer = self._about_state(*find_state(tables, question.strip(), layer))
+        if question is None or not answer.happened:
+            answer.lines.extend(loss.reason for loss in lost)
+        return answer
 
     def _about_transition(self, subject: Subject, question: str) -> _Answer:
         table, source, _, rows = subject
@@ -89,6 +93,7 @@ class _Witness:
                 lines[0] += f", but {seen.after} was selected"
         else:
             lines = [attempts[0].reason] if len(attempts) == 1 else [*map(attempt_line, attempts)]
+            lines += out_of_sight(self._past.layout.tables, table, attempts)
         return _Answer(lines, bool(fired) and self._committed, attempts, selections)
 
     def _elsewhere(self, subject: Subject, seen: LayerTrace) -> str:
@@ -118,7 +123,7 @@ class _Witness:
             return _Answer([f"{state.path} is active", *indented(lines)], True, (), selections)
         rows = table.transitions
         ways = [each for each in seen.transitions if leads_to(table, rows[each.index], state)]
-        lines = [*map(attempt_line, ways)]
+        lines = self._attempt_lines(table, ways)
         if seen.active and not ways:
             lines.append(f"no transition leads to it from {seen.active[-1]}")
         if seen.switch and seen.switch.source and all(way.outcome != "fired" for way in ways):
@@ -151,11 +156,15 @@ class _Witness:
             seen = self._trace.layers[table.index]
             selected, made = self._last_selections(table, lambda _: True)
             lines += [f"{table.name}: {_summary(seen)}"]
-            lines += indented([*map(attempt_line, seen.transitions), *selected])
+            lines += indented([*self._attempt_lines(table, seen.transitions), *selected])
             attempts += seen.transitions
             selections += made
         switched = any(self._trace.layers[table.index].switch for table in tables)
         return _Answer(lines, switched and self._committed, attempts, selections)
+
+    def _attempt_lines(self, table: LayerTable, attempts: Sequence[Attempt]) -> list[str]:
+        hidden = out_of_sight(self._past.layout.tables, table, attempts)
+        return [*map(attempt_line, attempts), *hidden]
 
     def _last_selections(
         self, table: LayerTable, matters: Callable[[Selection], bool]

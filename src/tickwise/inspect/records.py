@@ -189,6 +189,15 @@ class Feed(_Record):
     value: Any
 
 
+@dataclass(frozen=True, slots=True)
+class Loss(_Record):
+    """A signal or an event that nothing took, or an intent in which events overwrote others."""
+
+    kind: Literal["untaken", "overwritten"]
+    name: str
+    reason: str
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Trace(_Record):
     """One actor's tick. `note` says why, if it was anything but run and committed."""
@@ -204,6 +213,7 @@ class Trace(_Record):
     layers: tuple[LayerTrace, ...] = ()
     operations: tuple[OperationField, ...] = ()
     emitted: tuple[str, ...] = ()
+    losses: tuple[Loss, ...] = ()
 
     def layer(self, name: str | None = None) -> LayerTrace:
         """The layer called `name`, which may be left out if there is only one."""

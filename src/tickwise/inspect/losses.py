@@ -1,0 +1,120 @@
+"""Finds the input that a tick was given and made no use of."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from tickwise.compiler import walk
+from tickwise.compiler.inputs import possibly_read, surely_raised
+from tickwise.compiler.tables import LayerTable, Role, Tables, TransitionRow
+from tickwise.compiler.terms import RaiseSignal, Use
+from tickwise.inspect.records import Attempt, Check, Feed, LayerTrace, Loss, Trace
+from tickwise.inspect.wording import listed, spell
+
+_MOST_NAMED = 4
+# A transition with one of these outcomes says nothing about its signals.
+_UNTESTED = ("disabled", "target active", "not completed", "not reached")
+
+
+def losses(trace: Trace, tables: Tables, operators: Iterable[Use]) -> Iterator[Loss]:
+    """`operators` are those of the population, which see the same input as the layers."""
+    variables = {variable.name: variable for variable in tables.variables}
+    layers = list(zip(tables.layers, trace.layers, strict=True))
+    by_layer = [_used(table, seen) for table, seen in layers]
+    used = possibly_read((*operators, *tables.derived)).union(*by_layer)
+    for name in trace.signals:
+        if name in variables and name not in used:
+            yield _untaken(name, f"{name} was up", [name], tables.layers)
+    targets: dict[str, list[str]] = {}
+    feeds: dict[str, list[Feed]] = {}
+    for feed in trace.received:
+        targets.setdefault(feed.event, []).append(feed.target)
+        feeds.setdefault(feed.target, []).append(feed)
+    for event, fed in targets.items():
+        if used.isdisjoint(fed):
+            intents = [name for name in dict.fromkeys(fed) if variables[name].role is Role.INTENT]
+            yield _untaken(event, f"{event} arrived", fed, tables.layers, intents)
+    for name, (*earlier, last) in feeds.items():
+        intent = variables[name]
+        if earlier and intent.role is Role.INTENT and intent.reduce == "last":
+            lost = _some(f"{spell(feed.value)} from {feed.event}" for feed in earlier)
+            reason = f"{name} kept only the last value, {spell(last.value)} from {last.event}"
+            yield Loss("overwritten", name, f"{reason}, and lost {lost}")
+    for (table, seen), used_here in zip(layers, by_layer, strict=True):
+        updates = (
+            s for state in table.states if state.path in seen.active for s in state.on_update
+        )
+        for name in sorted({s.name for s in updates if isinstance(s, RaiseSignal)} - used_here):
+            opening = f"{name} was raised in layer {table.name}, which alone sees it"
+            yield _untaken(name, opening, [name], [table])
+
+
+def bearing_on(
+    rows: Iterable[TransitionRow], tables: Tables, lost: Iterable[Loss]
+) -> tuple[Loss, ...]:
+    """The losses of what one of these transitions tests."""
+    names = set().union(*map(_tested, rows))
+    names |= {route.event.name for route in tables.routes if route.target in names}
+    return tuple(loss for loss in lost if loss.name in names)
+
+
+def out_of_sight(tables: Tables, table: LayerTable, attempts: Sequence[Attempt]) -> Iterator[str]:
+    """Says which of the signals that were down for `attempts` another layer raises for itself."""
+    checks = (check for attempt in attempts for check in attempt.checks)
+    signals = {variable.name for variable in tables.variables if variable.role is Role.SIGNAL}
+    down = signals.intersection(_false_names(checks))
+    for other in tables.layers if down else ():
+        if other is not table:
+            for name in sorted(down & surely_raised(walk.parts_of_layer(other))):
+                yield f"when layer {other.name} raises {name}, layer {table.name} does not see it"
+
+
+def _false_names(checks: Iterable[Check]) -> Iterator[str]:
+    for check in checks:
+        if check.verdict == "false":
+            yield check.text
+            yield from _false_names(check.parts)
+
+
+def _used(table: LayerTable, seen: LayerTrace) -> set[str]:
+    """The fields that a layer tested, or gave to something that may have read them."""
+    names: set[str] = set()
+    parts: list[walk.Part] = list(table.evaluators)
+    for attempt in (each for each in seen.transitions if each.outcome not in _UNTESTED):
+        row = table.transitions[attempt.index]
+        names |= _tested(row)
+        parts += row.do if attempt.outcome == "fired" else ()
+    running = {*seen.active, *seen.entered}
+    tried = {each.state for selection in seen.selections for each in selection.candidates}
+    for state in table.states:
+        if state.path in running:
+            parts += state.uses
+            parts += state.on_enter if state.path in seen.entered else ()
+            parts += state.on_update if state.path in seen.active else ()
+            parts += state.on_exit if state.path in seen.exited else ()
+        if state.path in tried:
+            parts += (state.require, state.score)
+    return names | possibly_read(walk.descend(*parts))
+
+
+def _untaken(
+    name: str,
+    opening: str,
+    fields: Sequence[str],
+    tables: Iterable[LayerTable],
+    intents: Sequence[str] = (),
+) -> Loss:
+    rows = (row for table in tables for row in table.transitions if row.enabled)
+    labels = dict.fromkeys(row.label for row in rows if not _tested(row).isdisjoint(fields))
+    details = [f"it counts only for {_some(labels)}"] if labels else []
+    details += [f"nothing read {listed(intents, 'or')}"] if intents else []
+    reason = f"{opening}, but nothing took it"
+    return Loss("untaken", name, f"{reason}: {'; '.join(details)}" if details else reason)
+
+
+def _tested(row: TransitionRow) -> set[str]:
+    return possibly_read(walk.descend(row.condition)).union(row.on)
+
+
+def _some(words: Iterable[str]) -> str:
+    named = list(words)
+    rest = len(named) - _MOST_NAMED
+    return listed([*named[:_MOST_NAMED], *[f"{rest} more"] * (rest > 0)])
