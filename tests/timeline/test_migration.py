@@ -7,7 +7,7 @@ import pytest
 
 import tickwise as tw
 from tests.timeline import town
-from tests.timeline.kit import busy_town, empty_town, run, world_of
+from tests.timeline.kit import busy_town, edit_save, empty_town, run, world_of
 from tickwise.asset import Document
 
 OLD = """
@@ -383,3 +383,107 @@ def test_derived_fields_are_rebuilt_only_when_something_was_adapted(carry):
     assert world.actor("a").context.far == 0.0
     world, _ = carry(world, town.TEXT + "context: {extra: 0}", town, [town.motor])
     assert world.actor("a").context.far == 8.0
+
+
+class Steps(tw.Memory):
+    count: int = 0
+
+
+class Walked(tw.Context):
+    steps: int = 0
+
+
+@tw.task
+def pace(steps: Steps, walked: tw.Write[Walked], stride: int, shown: bool = False) -> None:
+    steps.count += stride
+    if shown:
+        walked.steps = steps.count
+
+
+TASKS = """
+layers:
+  m:
+    kind: tree
+    states: {A: {complete: any, tasks: [%s]}, B: }
+    transitions: [{from: A, to: B, on: succeeded}]
+"""
+SHORT = "{logic: wait, config: {seconds: 100ms}, background: true}"
+LONG = "{logic: wait, config: {seconds: 1s}}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ([SHORT, LONG], [LONG]),
+        ([SHORT, LONG], [LONG, SHORT]),
+        ([SHORT, SHORT, LONG], [SHORT, LONG]),
+        ([LONG, SHORT], [SHORT, LONG, SHORT]),
+        ([SHORT, LONG.replace("1s", "9s")], [LONG]),
+    ],
+)
+def test_a_task_never_takes_the_result_of_a_sibling(carry, before, after):
+    world, _ = carry(wandering(TASKS % ", ".join(before), ticks=30), TASKS % ", ".join(after))
+    run(world, 29)
+    assert world.actor("a").state() == "A"
+    run(world, 2)
+    assert world.actor("a").state() == "B"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "steps"),
+    [
+        ([1, 10], [10], 10 * 5),
+        ([10, 1], [1, 10], 10 * 5),
+        ([10], [1, 10], 10 * 5),
+        ([1, 10], [1, 20], 10 * 4 + 20),
+        ([10, 1], [1, 20], 10 * 4 + 20),
+        ([1, 10], [20], 20),
+    ],
+)
+def test_memory_follows_its_task(carry, before, after, steps):
+    def text(strides):
+        task = "{logic: pace, config: {stride: %d, shown: %s}}"
+        return TASKS % ", ".join(task % (stride, stride > 1) for stride in strides)
+
+    world, _ = carry(wandering(text(before), [pace], ticks=4), text(after), [pace])
+    world.tick()
+    assert world.actor("a").context.steps == steps
+
+
+@pytest.mark.parametrize(("after", "state"), [(["calm"], "A"), (["calm", "hit"], "B"), ([], "A")])
+def test_an_armed_delay_follows_its_transition(carry, after, state):
+    def text(signals):
+        arrows = ", ".join(f"{{from: A, to: B, on: {each}, delay: 100ms}}" for each in signals)
+        layer = f"{{kind: tree, states: {{A: , B: }}, transitions: [{arrows}]}}"
+        return f"signals: [hit, calm]\nlayers: {{m: {layer}}}"
+
+    world = wandering(text(["hit", "calm"]), ticks=2)
+    world.actor("a").signal("hit")
+    world.tick()
+    world, _ = carry(world, text(after))
+    run(world, 10)
+    assert world.actor("a").state() == state
+
+
+def test_a_save_that_lists_no_owners_gives_no_result_to_a_task_that_may_be_another(tmp_path):
+    wandering(TASKS % f"{SHORT}, {LONG}", ticks=30).save(tmp_path / "old.json")
+    edit_save(tmp_path / "old.json", lambda save: save["populations"][0].pop("owners"))
+    world, _ = world_of(TASKS % LONG)
+    assert "task wait#2 of state A was removed" in str(world.restore(tmp_path / "old.json"))
+    world.tick()
+    assert world.actor("a").state() == "A"
+
+
+def test_new_logic_does_not_inherit_the_progress_of_the_old(carry):
+    @tw.state
+    def done(progress: tw.Progress) -> None:
+        progress.value = 1.0
+
+    @tw.state
+    def slow(progress: tw.Progress) -> None:
+        progress.value += 0.25
+
+    text = "layers: {m: {states: {A: {logic: %s}}}}"
+    world, _ = carry(wandering(text % "done", [done]), text % "slow", [slow])
+    world.tick()
+    assert world.actor("a").progress() == 0.25

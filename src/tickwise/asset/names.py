@@ -35,6 +35,11 @@ def name_problem(name: object) -> str | None:
     return "a name is made of letters, digits and _, with spaces or hyphens only inside it"
 
 
+def name_hint(name: str) -> str:
+    """The way out for a name that has a problem. To YAML, `{hp:3}` is one name."""
+    return "put a space after the colon, or rename it" if ":" in name else "rename it"
+
+
 def field_name_problem(name: object) -> str | None:
     """Why `name` cannot name an intent, a signal, a context field or a parameter, or None."""
     if not isinstance(name, str) or not name.isidentifier() or name.startswith("_"):

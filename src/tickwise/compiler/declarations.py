@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tickwise.asset.model import Declaration
-from tickwise.asset.names import field_name_problem
+from tickwise.asset.names import field_name_problem, name_hint
 from tickwise.compiler import values
 from tickwise.compiler.library import Library
 from tickwise.compiler.namespace import Namespace
@@ -52,7 +52,7 @@ def _declare(written: Declaration, role: Role, top: Site, key: str, namespace: N
 
 def variable(written: Declaration, role: Role, site: Site, namespace: Namespace) -> Variable:
     if problem := field_name_problem(written.name):
-        raise site.failure("bad-name", problem, "rename it")
+        raise site.failure("bad-name", problem, name_hint(written.name))
     kind = _type_of(written, site, namespace.library)
     _count_elements(kind, site, namespace)
     default = kind.zero

@@ -26,8 +26,8 @@ _NO_MEANING: dict[type, frozenset[str]] = {
 _PLAIN = frozenset({type(None), bool, int, float, str})
 
 
-def fingerprint_of(tables: Tables) -> str:
-    """32 hex digits."""
+def fingerprint_of(tables: Tables | tuple[object, ...]) -> str:
+    """32 hex digits, for a whole graph or for some of its parts."""
     return _hash(_Flattener().flatten(tables))
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from tickwise.asset import identity
 from tickwise.asset.model import Layer, Parent, State, Transition
-from tickwise.asset.names import ROOT, StateIndex, name_problem
+from tickwise.asset.names import ROOT, StateIndex, name_hint, name_problem
 from tickwise.compiler import values
 from tickwise.compiler.problems import Origin, Site
 from tickwise.data.errors import nearest
@@ -138,7 +138,7 @@ def trees_of(origin: Origin) -> list[Tree]:
 
 def _check_name(name: str, site: Site) -> None:
     if problem := name_problem(name):
-        site.error("bad-name", problem, "rename it")
+        site.error("bad-name", problem, name_hint(name))
 
 
 def _check_id(

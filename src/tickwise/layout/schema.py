@@ -1,6 +1,6 @@
 """What each byte of a row means, by ids and names that outlast an edit of the graph."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import Need
-from tickwise.compiler.tables import ROOT, Role
+from tickwise.compiler.fingerprint import fingerprint_of
+from tickwise.compiler.tables import ROOT, LayerTable, Role
 from tickwise.compiler.terms import Use
 from tickwise.data.fields import FieldType
 from tickwise.layout.cells import Cell
@@ -86,9 +87,18 @@ class Group(NamedTuple):
     entered: list[int]
 
 
+class Owner(NamedTuple):
+    """A use of logic or a delayed transition, told from its siblings by more than its position."""
+
+    # The name of the logic, or ">" and the id of the transition's target.
+    family: str
+    # A hash of the logic's config, or of the transition's terms.
+    digest: str
+
+
 @dataclass(frozen=True)
 class Schema:
-    """Rows of equal schemas can be copied as they are."""
+    """Rows of equal schemas with the same `owners` can be copied as they are."""
 
     graph: str = field(compare=False)
     graph_id: str = field(compare=False)
@@ -99,6 +109,9 @@ class Schema:
     # Flags, the time scale, the random stream, leases and the like.
     runtime: Mapping[str, Place]
     layers: Sequence[LayerSchema]
+    # By the id of a state or a layer, and then by the name in the keys of its values.
+    # Saves of 0.1.0 have none.
+    owners: Mapping[str, Mapping[str, Owner]] = field(compare=False)
 
 
 def schema_of(layout: Layout, fingerprint: str, left_out: Iterable[str] = ()) -> Schema:
@@ -112,6 +125,7 @@ def schema_of(layout: Layout, fingerprint: str, left_out: Iterable[str] = ()) ->
         {name: Place.of(layout.cells[name]) for name in names},
         {key: Place.of(cell) for key, cell in runtime_cells(layout).items()},
         [_layer_schema(layer) for layer in layout.layers],
+        {key: found for each in layout.layers for key, found in _owners(each.table) if found},
     )
 
 
@@ -140,6 +154,21 @@ def memory_types(uses: Sequence[Use]) -> dict[str, FieldType]:
         if wanted.block
         for member in wanted.block.fields
     }
+
+
+def _owners(table: LayerTable) -> Iterator[tuple[str, dict[str, Owner]]]:
+    places = [(state.id, state.uses, state.transitions) for state in table.states]
+    for key, uses, leaving in ((table.id, table.evaluators, table.root_transitions), *places):
+        owners = {
+            name: Owner(use.logic.name, fingerprint_of(use.config)[:8])
+            for name, use in zip(owner_names(uses), uses, strict=True)
+        }
+        for row in (table.transitions[index] for index in leaving):
+            if row.delay is not None:
+                target = table.id if row.target == ROOT else table.states[row.target].id
+                terms = row.on, row.on_results, row.windows, row.condition, row.do, row.delay
+                owners[row.id] = Owner(f">{target}", fingerprint_of((row.ends, *terms))[:8])
+        yield key, owners
 
 
 def _layer_schema(layer: LayerLayout) -> LayerSchema:

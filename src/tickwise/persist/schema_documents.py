@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from tickwise.compiler.tables import ROOT, Role
 from tickwise.layout.cells import WORD, round_up
 from tickwise.layout.kinds import Kind
-from tickwise.layout.schema import LayerSchema, Place, Schema, StateSchema
+from tickwise.layout.schema import LayerSchema, Owner, Place, Schema, StateSchema
 from tickwise.persist.documents import Document, text, whole
 
 # NumPy's kinds of the engine's values, by the first word of the key. The rest are integers.
@@ -33,6 +33,10 @@ def write_schema(schema: Schema, with_offsets: bool) -> Document:
             | {"values": places(layer.values), "states": [state(each) for each in layer.states]}
             for layer in schema.layers
         ],
+        "owners": {
+            key: [{"name": name, **owner._asdict()} for name, owner in owners.items()]
+            for key, owners in schema.owners.items()
+        },
     }
 
 
@@ -45,7 +49,11 @@ def read_schema(document: Document) -> Schema:
         text(document["graph"], k) for k in ("name", "id", "fingerprint")
     )
     _require(runtime, "flags", "time_scale")
-    return Schema(name, graph_id, fingerprint, placer.size, roles, fields, runtime, layers)
+    owners = {
+        key: {text(each, "name"): Owner(text(each, "family"), text(each, "digest")) for each in own}
+        for key, own in document.get("owners", {}).items()
+    }
+    return Schema(name, graph_id, fingerprint, placer.size, roles, fields, runtime, layers, owners)
 
 
 def _write_place(place: Place, with_offset: bool) -> Document:

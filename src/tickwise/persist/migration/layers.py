@@ -1,7 +1,7 @@
 """Carries a layer over: its active states, and all that they remember."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from tickwise.compiler.lookup import find_state
 from tickwise.compiler.tables import ROOT, StateRow
-from tickwise.compiler.terms import Use
 from tickwise.data.errors import UnknownNameError
-from tickwise.layout.layer import NO_STATE, LayerLayout, owner_names
+from tickwise.layout.layer import NO_STATE, LayerLayout
 from tickwise.layout.row import STOPPED
-from tickwise.layout.schema import Group, LayerSchema, Place, memory_types
+from tickwise.layout.schema import Group, LayerSchema, Owner, StateSchema, memory_types
 from tickwise.persist.migration.matching import pair, pair_parents
+from tickwise.persist.migration.owners import Locals, former_keys
 from tickwise.persist.migration.report import Fallback, Notes, actors
 from tickwise.persist.saved import SavedPopulation
 from tickwise.storage.snapshot import PopulationSnapshot
@@ -26,6 +26,7 @@ class Sides(NamedTuple):
     old: SavedPopulation
     # Its rows start blank.
     new: PopulationSnapshot
+    new_owners: Mapping[str, Mapping[str, Owner]]
     notes: Notes
 
 
@@ -37,6 +38,7 @@ class LayerMigration:
     ) -> None:
         self._old_rows, self._records, self._notes = sides.old.rows, sides.new.records, sides.notes
         self._layout = sides.new.layout
+        self._old_owners, self._new_owners = sides.old.schema.owners, sides.new_owners
         self.old, self._schema, self.new = old, schema, new
         self.pairs = pair(
             old.states if old else (),
@@ -137,7 +139,7 @@ class LayerMigration:
         time: Any = 0
         for index in reversed(state.chain[:depth]):
             origin = self._origins[index] if index in kept else None
-            saved = self.old.states[origin].values if self.old and origin is not None else {}
+            saved = self.old.states[origin] if self.old and origin is not None else None
             time = self._carry_locals(index, saved, rows, time)
         if (
             self.old
@@ -155,35 +157,42 @@ class LayerMigration:
         return state.select != "self" and not (has_ended and state.is_link)
 
     def _carry_locals(
-        self, state: int, saved: Mapping[str, Place], rows: Any, time_below: Any = 0
+        self, state: int, old: StateSchema | LayerSchema | None, rows: Any, time_below: Any = 0
     ) -> Any:
         """Returns the state's time. One that had no timer takes that of the state below it."""
         table = self.new.table
         uses = table.evaluators if state == ROOT else table.states[state].uses
         where = f"layer {table.name}" if state == ROOT else f"state {table.states[state].path}"
-        declared, former = memory_types(uses), _former_owners(uses)
+        new = table if state == ROOT else table.states[state]
+        declared, saved = memory_types(uses), old.values if old else {}
+        former = former_keys(
+            Locals(saved, self._old_owners.get(old.id, {}) if old else {}),
+            Locals(self.new.locals[state], self._new_owners.get(new.id, {})),
+            uses,
+        )
         for key, (cell, on_entry) in self.new.locals[state].items():
             column = self._records[cell.name]
-            place = next((saved[k] for k in _former_keys(key, former) if k in saved), None)
-            if place is None:
+            if key not in former:
                 column[rows] = time_below if key == "seconds" else on_entry
                 if key.startswith("memory"):
                     self._notes.add("added", f"{key} of {where} was added")
                 continue
-            values, kind = place.typed(self._old_rows, rows), declared.get(key, cell.type)
+            values, kind = (
+                saved[former[key]].typed(self._old_rows, rows),
+                declared.get(key, cell.type),
+            )
             column[rows], fits = values.as_column(kind, on_entry)
             if not values.is_of(kind):
                 reset = "" if fits.all() else ", and what did not fit was reset"
                 change = f"went from {values.spell_type()} to {kind}{reset}"
                 self._notes.add("converted", f"{key} of {where} {change}")
-        known = {k for key in self.new.locals[state] for k in _former_keys(key, former)}
         for key in saved:
-            if key not in known and key.startswith(("memory", "delay", "task")):
+            if key not in former.values() and key.startswith(("memory", "delay", "task")):
                 self._notes.add("removed", f"{key} of {where} was removed")
         return saved["seconds"].column(self._old_rows)[rows] if "seconds" in saved else time_below
 
     def _carry_own_values(self, old: LayerSchema) -> None:
-        self._carry_locals(ROOT, old.values, slice(None))
+        self._carry_locals(ROOT, old, slice(None))
         cells = {"status": self.new.status, "started": self.new.started}
         cells |= {f"carried {name}": cell for name, cell in self.new.carried.items()}
         for key, cell in cells.items():
@@ -228,18 +237,3 @@ class LayerMigration:
                 self._notes.add("moved", text)
             elif was.path.rpartition(".")[2] != now.path.rpartition(".")[2]:
                 self._notes.add("renamed", text)
-
-
-def _former_owners(uses: Sequence[Use]) -> dict[str, list[str]]:
-    """For each use's name, what it would have been under each of its logic's aliases."""
-    return {
-        owner: [alias + owner.removeprefix(use.logic.name) for alias in use.logic.aliases]
-        for owner, use in zip(owner_names(uses), uses, strict=True)
-    }
-
-
-def _former_keys(key: str, former: Mapping[str, list[str]]) -> Iterator[str]:
-    yield key
-    for owner, aliases in former.items():
-        if key == f"task {owner}" or key.startswith(f"memory {owner} "):
-            yield from (key.replace(f" {owner}", f" {alias}", 1) for alias in aliases)

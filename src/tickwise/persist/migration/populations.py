@@ -36,11 +36,12 @@ def carry_population(
     old: SavedPopulation, layout: Layout, choices: Choices, notes: Notes
 ) -> Carried:
     schema = schema_of(layout, "")
-    if old.schema == schema and not choices.edits:
+    is_same = old.schema == schema and old.schema.owners in ({}, schema.owners)
+    if is_same and not choices.edits:
         return Carried(PopulationSnapshot(layout, old.header, old.rows), False, {})
     rows = np.tile(np.frombuffer(layout.record.blank, np.uint8), (len(old.rows), 1))
     new = PopulationSnapshot(layout, old.header, rows)
-    sides, known = Sides(old, new, notes), notes.count
+    sides, known = Sides(old, new, schema.owners, notes), notes.count
     carry_fields(old, new, choices.edits, notes)
     _carry_runtime(old, new, choices.seed)
     layers = _carry_layers(sides, schema, choices)
