@@ -84,7 +84,7 @@ CONSTANTS = {
     "a coordinate, above or below 0": "perch.checks:LARGEST",
     "bits in `tags`": "perch.checks:_TAG_BITS",
     "ticks that a trace looks back to date a value or a task": "inspect.past:_FURTHEST",
-    "ticks in the debugger's timeline, or in an HTML report": "editor.debugger.tracks:WINDOW",
+    "ticks in the debugger's timeline, or in an HTML report": "inspect.track:WINDOW",
     "breakpoints": "editor.debugger.breakpoints:MOST_BREAKPOINTS",
     "a message from the editor's page": "editor.channel:MAX_MESSAGE_BYTES",
 }

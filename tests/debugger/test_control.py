@@ -35,7 +35,7 @@ def counter(engine="python", actors=1):
 
 def hit(client):
     found = client.ask("look")["status"]["hit"]
-    return found and (found["label"], found["actor"], found["tick"])
+    return found and (found["label"], found["actor"]["name"], found["tick"])
 
 
 def test_a_paused_world_returns_at_once_and_owes_no_time(attach, guards):
@@ -78,10 +78,10 @@ def test_a_longer_history_keeps_what_it_had(attach, guards):
 @pytest.mark.parametrize(
     ("kind", "subject", "stop"),
     [
-        ("transition", "Idle -> Patrol", ("Idle -> Patrol", 1, 60)),
-        ("exit", "Calm.Idle", ("exit Calm.Idle", 1, 60)),
-        ("enter", "Calm.Patrol", ("enter Calm.Patrol", 1, 61)),
-        ("expression", "x > 0.51 and not hit", ("x > 0.51 and not hit", 1, 81)),
+        ("transition", "Idle -> Patrol", ("Idle -> Patrol", "ann", 60)),
+        ("exit", "Calm.Idle", ("exit Calm.Idle", "ann", 60)),
+        ("enter", "Calm.Patrol", ("enter Calm.Patrol", "ann", 61)),
+        ("expression", "x > 0.51 and not hit", ("x > 0.51 and not hit", "ann", 81)),
     ],
 )
 def test_a_breakpoint_stops_after_its_very_tick(attach, guards, kind, subject, stop):
@@ -107,7 +107,7 @@ def test_a_breakpoint_for_one_actor_ignores_the_others_and_can_be_switched_off(a
     client.ask("enable_breakpoint", number=1, enabled=True)
     bob.signal("hit")
     run(world, 2)
-    assert (world.ticks, hit(client)) == (5, ("hit", 2, 5))
+    assert (world.ticks, hit(client)) == (5, ("hit", "bob", 5))
 
 
 def test_a_task_stops_the_game_as_it_enters_and_exits(attach, villager, logic):
@@ -119,7 +119,7 @@ def test_a_task_stops_the_game_as_it_enters_and_exits(attach, villager, logic):
         client.ask("add_breakpoint", population="Villager", kind=kind, subject=pay, task="wait")
         client.ask("resume")
         run(world, 300)
-        assert hit(client) == (f"{kind} wait in Live.Shop.Pay", 1, tick)
+        assert hit(client) == (f"{kind} wait in Live.Shop.Pay", "#1", tick)
 
 
 def test_a_fault_stops_the_game_and_nothing_of_its_tick_is_shown(attach, engine):
@@ -130,10 +130,10 @@ def test_a_fault_stops_the_game_and_nothing_of_its_tick_is_shown(attach, engine)
     run(world, 2)
     population[1].intents.divisor = 0
     run(world, 5)
-    assert hit(client) == ("a fault", 2, 3)
+    assert hit(client) == ("a fault", "#2", 3)
     look = client.ask("look", population="Counter", actor=2, search={"faulted": True})
     moment = look["moment"]
-    assert [each["id"] for each in look["census"]["actors"]] == [2]
+    assert [each["name"] for each in look["census"]["actors"]] == ["#2"]
     assert (moment["status"], fields(moment)["total"]) == ("dropped", "20")
     assert moment["fault"]["traceback"].startswith("Traceback")
     assert "ZeroDivisionError" in moment["fault"]["message"]
@@ -232,7 +232,7 @@ def test_a_save_reloads_a_paused_game_and_breakpoints_follow_by_id(attach, guard
         editor.ask("save")
     client.ask("resume")
     run(world, 100)
-    assert hit(client) == ("enter Calm.Roam", 1, 61)
+    assert hit(client) == ("enter Calm.Roam", "ann", 61)
     assert client.ask("look")["status"]["breakpoints"][1]["problem"].startswith("that is not in")
 
 

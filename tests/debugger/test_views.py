@@ -7,7 +7,7 @@ import pytest
 
 import tickwise as tw
 from tests.debugger.kit import RefusedError, fields, run
-from tickwise.editor.debugger.tracks import MOST_GLIMPSES, WINDOW
+from tickwise.inspect.track import MOST_RERUNS, WINDOW
 
 
 class Seat(tw.Lease):
@@ -144,7 +144,13 @@ def test_what_a_look_has_copied_is_explained_as_the_game_would_without_its_help(
             statuses.add(trace.status)
             for part in ("tasks", "transitions", "selections") * (trace.status == "ran"):
                 own = [each.as_dict() for each in getattr(trace.layers[0], part)]
-                assert moment["layers"][0][part] == json.loads(json.dumps(own))
+                for each in own:
+                    if each.get("exit") == "interrupted":
+                        each["result"] = "aborted"
+                shown = moment["layers"][0][part]
+                for each in shown:
+                    each.pop("from", None)
+                assert shown == json.loads(json.dumps(own))
         client.world = world
     assert statuses == {"ran", "dropped", "faulted"}
 
@@ -173,11 +179,11 @@ def test_a_field_that_events_feed_is_plotted_from_the_cursor_outwards(attach, en
     actor = world.add(tw.loads(SITTER, [sit, Damage])).spawn()
     client = attach(world)
     run(world, 1)
-    for amount in range(MOST_GLIMPSES + 2):
+    for amount in range(MOST_RERUNS + 2):
         actor.send(Damage(amount=amount + 0.5))
         world.tick()
     run(world, 1)
-    fed = [amount + 0.5 for amount in range(MOST_GLIMPSES + 2)]
+    fed = [amount + 0.5 for amount in range(MOST_RERUNS + 2)]
 
     def series():
         return client.ask("look", plotted=["damage"])["timeline"]["series"]["damage"]
@@ -209,7 +215,7 @@ def test_a_task_that_enters_and_exits_in_one_tick_has_a_bar(attach, engine, swit
     client = attach(world)
     run(world, 4)
     (lane,) = client.ask("look")["timeline"]["tasks"]
-    assert (lane["name"], lane["spans"]) == ("blink", [[1, 2, "succeeded"]])
+    assert (lane["name"], lane["spans"]) == ("blink", [[1, 2, "succeeded", 1]])
 
 
 def test_the_crowd_is_counted_and_searched_at_any_tick(attach, guards):
@@ -227,8 +233,8 @@ def test_the_crowd_is_counted_and_searched_at_any_tick(attach, guards):
     assert census(tick=2)["counts"][0] == [0, 100, 0, 0, 0, 0, 0, 0, 0, 0]
     alert = census(state=client.id_of("Guard", "Alert"))
     assert (alert["found"], len(alert["actors"]), alert["actors"][0]["name"]) == (60, 40, "bob")
-    assert [each["id"] for each in census(text="BO")["actors"]] == [2]
-    assert [each["id"] for each in census(text="#77")["actors"]] == [77]
+    assert [each["name"] for each in census(text="BO")["actors"]] == ["bob"]
+    assert [each["name"] for each in census(text="#77")["actors"]] == ["#77"]
 
 
 def test_a_linked_tree_is_drawn_in_its_place_and_its_tasks_have_lanes(attach, villager, logic):
@@ -243,7 +249,7 @@ def test_a_linked_tree_is_drawn_in_its_place_and_its_tasks_have_lanes(attach, vi
     ]
     look = client.ask("look", tick=240)
     (lane,) = look["timeline"]["tasks"]
-    assert (lane["name"], lane["spans"]) == ("wait", [[120, 240, "running"]])
+    assert (lane["name"], lane["spans"]) == ("wait", [[120, 240, "succeeded", 240]])
     (task,) = look["moment"]["layers"][0]["tasks"]
     assert (task["started"], task["finished"], task["exit"]) == (120, 240, "completed")
     drawn = {each["id"] for each in layer["transitions"]}
@@ -298,7 +304,7 @@ def test_a_world_can_be_debugged_before_it_has_anything(attach, guard, logic):
     run(world, 2)
     guards.spawn(key="late")
     run(world, 2)
-    assert client.ask("look")["actor"] == {"id": 1, "name": "late"}
+    assert client.ask("look")["actor"] == {"ref": '"late"', "name": "late"}
 
 
 @pytest.mark.parametrize(

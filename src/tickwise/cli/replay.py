@@ -122,9 +122,13 @@ def _write_page(
 ) -> None:
     from tickwise.editor.debugger import affordable_history, write_report
 
-    with_history = opened(affordable_history(world)).seek(world.ticks, verify=False)
-    actor = _chosen_actors(with_history, key)[0]
-    ticks = write_report(actor, path)
+    recording = opened(affordable_history(world))
+    actor = _chosen_actors(recording.seek(world.ticks, verify=False), key)[0]
+    note = (
+        f"The game rewound or restored, so its recording has {len(recording.takes):,} takes. "
+        'This report is of one. "tickwise replay --debug" shows them all.'
+    )
+    ticks = write_report(actor, path, note if len(recording.takes) > 1 else "")
     tell(printable(f"Wrote {path}: {actor}, ticks {ticks[0]:,} to {ticks[-1]:,}."))
 
 

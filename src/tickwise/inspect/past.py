@@ -32,6 +32,7 @@ class Past:
         self.actor = actor
         self._place = list(simulation.executors).index(executor.name)
         self._starts: dict[int, Any] = {}
+        self._switches: dict[tuple[LayerLayout, int], int | None] = {}
 
     def record(self, tick: int) -> TickRecord:
         return self.simulation.history.record(tick)
@@ -108,11 +109,17 @@ class Past:
 
     def switched_in(self, layer: LayerLayout, tick: int) -> int | None:
         """The last tick before `tick` in which a layer took a transition or selected a path."""
+        found = None
         for earlier, before, after in self._back_from(tick):
+            if (layer, earlier + 1) in self._switches:
+                found = self._switches[layer, earlier + 1]
+                break
             leaf = int(after[layer.state.name])
             if before[layer.state.name] != leaf or self._restarted(layer, leaf, earlier):
-                return earlier if self.was_run(earlier) else None
-        return None
+                found = earlier if self.was_run(earlier) else None
+                break
+        self._switches[layer, tick] = found
+        return found
 
     def changed_in(self, cell: Cell, tick: int) -> int | None:
         """The last tick before `tick` that changed a cell which only ticks write."""

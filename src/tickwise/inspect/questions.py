@@ -1,6 +1,7 @@
 """Answers `actor.why` from traces."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from tickwise.compiler.lookup import find_state
@@ -42,22 +43,34 @@ def why(
     if question is not None and not isinstance(question, str):
         raise TypeError(f'ask as in why("Idle -> Walk") or why(tick=12), not why({question!r})')
     past = past_of(actor)
-    trace = trace_of(past, str(actor), chosen_tick(past, tick))
-    answer = _Witness(past, trace).answer(question, layer)
-    lines = answer.lines
-    if trace.status == "dropped":
-        lines = [trace.note, "until then:", *indented(lines)]
-    elif trace.note:
-        lines = [*lines, trace.note] if trace.status == "ran" else [trace.note]
-    return Explanation(
-        as_text(lines), trace.tick, answer.happened, (*answer.transitions,), (*answer.selections,)
-    )
+    return Explainer(past, str(actor)).why(question, chosen_tick(past, tick), layer)
+
+
+class Explainer:
+    """Answers questions about one actor. It runs each tick again only once."""
+
+    def __init__(self, past: Past, name: str) -> None:
+        self._past = past
+        self.trace = cache(partial(trace_of, past, name))
+
+    def why(self, question: str | None, tick: int, layer: str | None) -> Explanation:
+        trace = self.trace(tick)
+        answer = _Witness(self._past, trace, self.trace).answer(question, layer)
+        lines = answer.lines
+        if trace.status == "dropped":
+            lines = [trace.note, "until then:", *indented(lines)]
+        elif trace.note:
+            lines = [*lines, trace.note] if trace.status == "ran" else [trace.note]
+        return Explanation(
+            as_text(lines), tick, answer.happened, (*answer.transitions,), (*answer.selections,)
+        )
 
 
 class _Witness:
-    def __init__(self, past: Past, trace: Trace) -> None:
+    def __init__(self, past: Past, trace: Trace, trace_at: Callable[[int], Trace]) -> None:
         self._past = past
         self._trace = trace
+        self._trace_at = trace_at
         self._committed = trace.status == "ran"
 
     def answer(self, question: str | None, layer: str | None) -> _Answer:
@@ -186,7 +199,7 @@ class _Witness:
                 return
             if (tick := past.switched_in(past.layout.layers[table.index], trace.tick)) is None:
                 return
-            trace = trace_of(past, trace.actor, tick)
+            trace = self._trace_at(tick)
 
 
 def _arrives(seen: LayerTrace, state: StateRow) -> bool:

@@ -19,13 +19,15 @@ export const WireList = memo(function WireList({ wires, marks, selection }: Wire
     if (selection.has(wire.of.transition.id)) return "selected";
     return wire.ends.some((id) => selection.has(id)) ? "related" : undefined;
   };
+  const markOf = ({ of }: Wire) =>
+    [...of.arrows, of.transition.id].map((key) => marks.get(key)).find(Boolean);
   return (["line", "label"] as const).map((part) =>
     ordered.map((wire) => (
       <WireShape
         key={wire.of.key}
         wire={wire}
         part={part}
-        mark={marks.get(wire.of.transition.id)}
+        mark={markOf(wire)}
         emphasis={emphasis(wire)}
       />
     )),

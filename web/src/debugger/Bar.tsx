@@ -40,6 +40,7 @@ function Tabs() {
 function Condition({ look: { status } }: { look: Look }) {
   const link = useDebugger((state) => state.link);
   let [tone, text] = status.paused ? ["warning", "Paused"] : ["taken", "Running"];
+  if (status.over) text = "Ended";
   if (status.hit)
     [tone, text] = ["error", `Stopped at ${withArrow(status.hit.label)}`] as [string, string];
   if (link !== "open") [tone, text] = ["muted", link === "closed" ? "Gone" : "Waiting"];
@@ -93,6 +94,7 @@ export function Bar({ look }: { look: Look }) {
 export function Banners() {
   const link = useDebugger((state) => state.link);
   const notice = useDebugger((state) => state.look?.status.notice);
+  const note = useDebugger((state) => state.look?.status.note);
   return (
     <>
       {link === "closed" && (
@@ -106,6 +108,11 @@ export function Banners() {
             Waiting for the game to call <code>world.tick()</code> or{" "}
             <code>world.debugger.serve()</code>.
           </span>
+        </div>
+      )}
+      {note && link !== "closed" && (
+        <div className="banner tone-warning" role="status" data-testid="note">
+          <span>{withArrow(note)}</span>
         </div>
       )}
       {notice?.failed && (

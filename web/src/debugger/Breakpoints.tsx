@@ -11,8 +11,7 @@ import { withArrow } from "./text";
 
 function Item({ breakpoint, look }: { breakpoint: Breakpoint; look: Look }) {
   const { number, label, enabled, hits, problem, actor, population } = breakpoint;
-  const isShown = actor === look.actor?.id;
-  const who = actor === null ? `any ${population}` : isShown ? look.actor?.name : `#${actor}`;
+  const who = actor?.name ?? `any ${population}`;
   return (
     <li className={classes(look.status.hit?.number === number && "hit")}>
       <input
@@ -24,7 +23,7 @@ function Item({ breakpoint, look }: { breakpoint: Breakpoint; look: Look }) {
       <div>
         <p>{withArrow(label)}</p>
         <p className={classes("help", problem && "alarming")}>
-          {problem || `${who ?? ""} · ${hits} ${hits === 1 ? "hit" : "hits"}`}
+          {problem || `${who} · ${hits} ${hits === 1 ? "hit" : "hits"}`}
         </p>
       </div>
       <IconButton
@@ -40,8 +39,11 @@ export function Breakpoints({ look }: { look: Look }) {
   const breaksOnAny = useDebugger((state) => state.breaksOnAny);
   const [text, setText] = useState("");
   const listed = look.status.breakpoints;
-  const add = async () => {
-    if (await addBreakpoint({ kind: "expression", subject: text.trim() })) setText("");
+  const add = async (input: HTMLInputElement) => {
+    if (!(await addBreakpoint({ kind: "expression", subject: text.trim() }))) return;
+    setText("");
+    // Space is to resume the game now.
+    input.blur();
   };
   return (
     <Section
@@ -50,7 +52,7 @@ export function Breakpoints({ look }: { look: Look }) {
       actions={
         <label className="choice">
           on a fault
-          <BreakButton wish={{ kind: "fault" }} label="Break when any actor faults" />
+          <BreakButton trigger={{ kind: "fault" }} label="Break when any actor faults" />
         </label>
       }
     >
@@ -66,7 +68,7 @@ export function Breakpoints({ look }: { look: Look }) {
         spellCheck={false}
         value={text}
         onChange={({ target }) => setText(target.value)}
-        onKeyDown={({ key }) => key === "Enter" && text.trim() && void add()}
+        onKeyDown={(event) => event.key === "Enter" && text.trim() && void add(event.currentTarget)}
       />
       <label className="choice">
         <input

@@ -5,7 +5,7 @@ import { hasOverlay, Overlays } from "../ui/overlays";
 import { jump, scrubTo, stepGame, toggleMarks, togglePause } from "./actions";
 import { Banners, Bar } from "./Bar";
 import { Breakpoints } from "./Breakpoints";
-import { Crowd } from "./Crowd";
+import { Population } from "./Population";
 import { Details } from "./Details";
 import { connect } from "./following";
 import type { Source } from "./source";
@@ -28,11 +28,23 @@ const KEYS: Record<string, () => unknown> = {
   Escape: () => update({ selected: null }),
 };
 
+/** Whether the keyboard put the focus where it is. `:focus-visible` is true once any key is down. */
+let isTabbing = false;
+
+/** Space works a control that was reached with Tab, and not one that a click left the focus on. */
+function isForControl(event: KeyboardEvent): boolean {
+  const { key, target } = event;
+  if (key !== " " || !(target instanceof Element)) return isTyping(event);
+  return target.matches("button, select, [type=checkbox]") ? isTabbing : isTyping(event);
+}
+
 function onKeyDown(event: KeyboardEvent): void {
+  if (event.key === "Tab") isTabbing = true;
   const run = KEYS[keysOf(event)];
-  const isOnControl = event.target instanceof Element && event.target.matches(":focus-visible");
-  if (!run || isTyping(event) || hasOverlay() || (event.key === " " && isOnControl)) return;
+  if (!run || isForControl(event) || hasOverlay()) return;
   event.preventDefault();
+  // Some browsers would still press it as the key comes up.
+  if (event.key === " " && !isTabbing && event.target instanceof HTMLElement) event.target.blur();
   run();
 }
 
@@ -43,6 +55,7 @@ export function DebuggerPage({ source }: { source: Source }) {
   useEffect(() => {
     connect(source);
     window.addEventListener("keydown", onKeyDown);
+    window.addEventListener("pointerdown", () => (isTabbing = false), { capture: true });
   }, [source]);
   const isMoving = link === "open" && (isPlaying || look?.status.paused === false);
   return (
@@ -55,7 +68,7 @@ export function DebuggerPage({ source }: { source: Source }) {
           {look.census && (
             <aside className="side left" aria-label="Crowd">
               <div className="scroll">
-                <Crowd look={look} layer={layer} />
+                <Population look={look} layer={layer} />
               </div>
               {isLive(state) && <Breakpoints look={look} />}
             </aside>

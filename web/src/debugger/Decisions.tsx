@@ -5,7 +5,7 @@ import { Section } from "../inspector/Section";
 import { classes } from "../ui/classes";
 import { breakpointFor, scrubTo, toggleBreakpoint } from "./actions";
 import { toneOf } from "./marks";
-import type { Attempt, Check, LayerMoment, Selection, Wish } from "./protocol";
+import type { Attempt, Check, LayerMoment, Selection, Trigger } from "./protocol";
 import { isLive, update, useDebugger } from "./store";
 import { countText, numberText, valueText, withArrow } from "./text";
 
@@ -57,7 +57,7 @@ function Checks({ checks }: { checks: Check[] }) {
   );
 }
 
-export function BreakButton({ wish, label }: { wish: Wish; label: string }) {
+export function BreakButton({ trigger, label }: { trigger: Trigger; label: string }) {
   const state = useDebugger();
   if (!isLive(state)) return null;
   return (
@@ -65,8 +65,8 @@ export function BreakButton({ wish, label }: { wish: Wish; label: string }) {
       className="stop"
       title={label}
       aria-label={label}
-      aria-pressed={!!breakpointFor(wish)}
-      onClick={() => toggleBreakpoint(wish)}
+      aria-pressed={!!breakpointFor(trigger)}
+      onClick={() => toggleBreakpoint(trigger)}
     />
   );
 }
@@ -89,7 +89,7 @@ function AttemptCard({ attempt }: { attempt: Attempt }) {
           {withArrow(label)}
         </button>
         {showsMarks && <span className="outcome">{outcome}</span>}
-        <BreakButton wish={{ kind: "transition", subject: id }} label={`Break on ${label}`} />
+        <BreakButton trigger={{ kind: "transition", subject: id }} label={`Break on ${label}`} />
       </header>
       <Checks checks={checks} />
     </div>

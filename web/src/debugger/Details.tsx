@@ -36,6 +36,7 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
   const place = chart.layers.indexOf(layer);
   const [now, then] = [moment.layers[place], came?.layers[place]];
   const leaf = layer.states[now?.path.at(-1)?.state ?? -1];
+  const idle = now?.ended ? `Ended: ${now.ended}` : "No state";
   return (
     <aside className="side right" aria-label="Actor">
       <div className="heading">
@@ -47,7 +48,7 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
             {actor.name} · after tick {countText(moment.tick)}
           </p>
           <h2 className="text" data-testid="state">
-            {leaf?.path ?? (now?.ended ? `Ended: ${now.ended}` : "No state")}
+            {leaf?.path ?? (now ? idle : "Not in the world")}
           </h2>
         </div>
       </div>

@@ -1,12 +1,12 @@
 /** The rows of the timeline. Each tick is as wide as any other, and `Axis` says how wide. */
 
 import { X } from "lucide-react";
-import type { ReactNode } from "react";
+import { useCallback, useState, type ReactNode, type Ref } from "react";
 import type { LayerView } from "../graph/types";
 import { classes } from "../ui/classes";
 import { togglePlot } from "./actions";
 import { huesOf } from "./hues";
-import type { Span, Timeline } from "./protocol";
+import type { Span, TaskSpan, Timeline } from "./protocol";
 import { countText, numberText } from "./text";
 
 /** The ticks in view. */
@@ -15,45 +15,79 @@ export interface Axis {
   count: number;
 }
 
-const RULER_MARKS = 8;
+const MOST_MARKS = 8;
+/** In pixels: a character of the ruler's text, and the room around a number. */
+const DIGIT_WIDTH = 7;
+const MARK_PADDING = 14;
 
 export function percent(axis: Axis, tick: number): string {
   return `${(100 * (tick - axis.first)) / axis.count}%`;
 }
 
-function inView<T>(axis: Axis, spans: Span<T>[]) {
-  return spans.flatMap(([start, stop, what]) => {
-    const [from, to] = [Math.max(start, axis.first), Math.min(stop, axis.first + axis.count)];
+function inView<S extends [...Span<unknown>, ...unknown[]]>(axis: Axis, spans: S[]) {
+  return spans.flatMap((span) => {
+    const [from, to] = [Math.max(span[0], axis.first), Math.min(span[1], axis.first + axis.count)];
     const style = { left: percent(axis, from), width: percent(axis, axis.first + to - from) };
-    const ticks = `ticks ${countText(start)} to ${countText(stop - 1)}`;
-    return from < to ? [{ key: start, what, style, ticks }] : [];
+    return from < to ? [{ span, style }] : [];
   });
 }
 
-function Lane(props: { kind: string; name: string; label: ReactNode; children: ReactNode }) {
+function runText([start, , result, end]: TaskSpan): string {
+  const since = `from tick ${countText(start)}`;
+  return end === null ? `${result}, ${since}` : `${result} in tick ${countText(end)}, ${since}`;
+}
+
+interface LaneProps {
+  kind: string;
+  name: string;
+  label: ReactNode;
+  track?: Ref<HTMLDivElement>;
+  children: ReactNode;
+}
+
+function Lane(props: LaneProps) {
   return (
     <div className={`lane ${props.kind}`} data-lane={props.name}>
       <div className="lane-name">{props.label}</div>
-      <div className="lane-track">{props.children}</div>
+      <div className="lane-track" ref={props.track}>
+        {props.children}
+      </div>
     </div>
   );
 }
 
+function useWidth(): [number, Ref<HTMLDivElement>] {
+  const [width, setWidth] = useState(0);
+  const ref = useCallback((element: HTMLDivElement) => {
+    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return [width, ref];
+}
+
+/** Round ticks, as many as have room for their numbers in `width` pixels. */
+function rulerTicks({ first, count }: Axis, width: number): number[] {
+  const room = countText(first + count).length * DIGIT_WIDTH + MARK_PADDING;
+  const least = Math.max(1, count / Math.max(1, Math.min(MOST_MARKS, width / room)));
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = [1, 2, 5, 10].map((n) => n * power).find((n) => n >= least) ?? least;
+  const start = Math.ceil(first / step) * step;
+  return Array.from({ length: MOST_MARKS + 1 }, (_, n) => start + n * step).filter(
+    (tick) => ((tick + 0.5 - first) / count) * width + room - MARK_PADDING / 2 <= width,
+  );
+}
+
 export function Ruler({ axis, faults }: { axis: Axis; faults: number[] }) {
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, axis.count / RULER_MARKS)));
-  const step = [1, 2, 5, 10].map((n) => n * power).find((n) => axis.count / n <= RULER_MARKS) ?? 1;
-  const start = Math.ceil(axis.first / step) * step;
+  const [width, track] = useWidth();
   const isInView = (tick: number) => tick >= axis.first && tick < axis.first + axis.count;
-  const ticks = Array.from({ length: RULER_MARKS + 1 }, (_, n) => start + n * step);
   return (
-    <Lane kind="ruler" name="ticks" label={null}>
-      {ticks
-        .filter((tick) => tick < axis.first + 0.95 * axis.count)
-        .map((tick) => (
-          <span key={tick} style={{ left: percent(axis, tick + 0.5) }}>
-            {countText(tick)}
-          </span>
-        ))}
+    <Lane kind="ruler" name="ticks" label={null} track={track}>
+      {rulerTicks(axis, width).map((tick) => (
+        <span key={tick} style={{ left: percent(axis, tick + 0.5) }}>
+          {countText(tick)}
+        </span>
+      ))}
       {faults.filter(isInView).map((tick) => (
         <b
           key={tick}
@@ -72,12 +106,12 @@ export function LayerLanes(props: { axis: Axis; layer: LayerView; timeline: Time
   return (
     <>
       <Lane kind="states" name={layer.name} label={<span className="text">{layer.name}</span>}>
-        {inView(axis, spans).map(({ key, what, style, ticks }) => (
+        {inView(axis, spans).map(({ span: [start, stop, what], style }) => (
           <span
-            key={key}
+            key={start}
             className={classes("span", hues[what], what % 2 === 1 && "odd", what < 0 && "none")}
             style={style}
-            title={`${layer.states[what]?.path ?? "No state"}, ${ticks}`}
+            title={`${layer.states[what]?.path ?? "No state"}, ticks ${countText(start)} to ${countText(stop - 1)}`}
           >
             <span>{layer.states[what]?.name}</span>
           </span>
@@ -95,12 +129,12 @@ export function LayerLanes(props: { axis: Axis; layer: LayerView; timeline: Time
           );
           return (
             <Lane key={`${state} ${name}`} kind="task" name={`${name} in ${holder}`} label={label}>
-              {inView(axis, own).map(({ key, what, style, ticks }) => (
+              {inView(axis, own).map(({ span, style }, place) => (
                 <span
-                  key={key}
-                  className={`span ${what}`}
+                  key={place}
+                  className={`span ${span[2]}`}
                   style={style}
-                  title={`${what}, ${ticks}`}
+                  title={runText(span)}
                 />
               ))}
             </Lane>

@@ -10,16 +10,19 @@ import { IconButton } from "../ui/IconButton";
 import { openMenu } from "../ui/overlays";
 import { useStored } from "../ui/stored";
 import { breakpointFor, toggleBreakpoint, toggleMarks } from "./actions";
-import { breakpointStyle, crowdMarks, decisionMarks, pathMarks } from "./marks";
-import type { Wish } from "./protocol";
+import { breakpointStyle, crowdMarks, decisionMarks, markTasks, pathMarks } from "./marks";
+import type { Trigger } from "./protocol";
 import { current, isLive, toggled, update, useDebugger } from "./store";
 
 /** The breakpoints that a state or a transition can have. */
-export function wishesFor(layer: LayerView, subject: string): [label: string, wish: Wish][] {
+export function triggersFor(
+  layer: LayerView,
+  subject: string,
+): [label: string, trigger: Trigger][] {
   const state = layer.states.find(({ id }) => id === subject);
   if (!state) return [["it fires", { kind: "transition", subject }]];
   const tasks = [...new Set(state.tasks.map(({ logic }) => logic))];
-  return [null, ...tasks].flatMap((task): [string, Wish][] => [
+  return [null, ...tasks].flatMap((task): [string, Trigger][] => [
     [task ? `${task} enters` : "it is entered", { kind: "enter", subject, task }],
     [task ? `${task} exits` : "it is exited", { kind: "exit", subject, task }],
   ]);
@@ -27,10 +30,10 @@ export function wishesFor(layer: LayerView, subject: string): [label: string, wi
 
 function openBreakMenu(layer: LayerView, at: Point, id: string | null): void {
   if (!id || !isLive(current())) return;
-  const items = wishesFor(layer, id).map(([text, wish]) => ({
-    label: `${breakpointFor(wish) ? "Do not break" : "Break"} when ${text}`,
-    icon: breakpointFor(wish) ? CircleOff : CircleDot,
-    run: () => toggleBreakpoint(wish),
+  const items = triggersFor(layer, id).map(([text, trigger]) => ({
+    label: `${breakpointFor(trigger) ? "Do not break" : "Break"} when ${text}`,
+    icon: breakpointFor(trigger) ? CircleOff : CircleDot,
+    run: () => toggleBreakpoint(trigger),
   }));
   openMenu(at, items);
 }
@@ -42,8 +45,10 @@ function useMarks(layer: LayerView): Marks {
     const [moment, census] = [look?.moment?.layers[place], look?.census];
     if (showsCrowd && census) return crowdMarks(layer, census.counts[place] ?? [], census.size);
     if (!moment) return new Map();
-    const decisions = showsMarks ? decisionMarks(moment, arrivals[layer.id]?.layers[place]) : [];
-    return new Map([...pathMarks(layer, moment), ...decisions]);
+    const marks = new Map(pathMarks(layer, moment));
+    if (!showsMarks) return marks;
+    markTasks(layer, moment, marks);
+    return new Map([...marks, ...decisionMarks(layer, moment, arrivals[layer.id]?.layers[place])]);
   }, [layer, look, chart, arrivals, showsMarks, showsCrowd]);
 }
 

@@ -1,8 +1,9 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from "lucide-react";
 import { History, ZoomIn, ZoomOut } from "lucide-react";
-import { useState, type PointerEvent } from "react";
+import { useEffect, useState, type PointerEvent } from "react";
 import { IconButton } from "../ui/IconButton";
-import { jump, nextSwitch, rewindHere, scrubTo } from "./actions";
+import { jump, nextSwitch, rewindHere, scrubTo, showTake } from "./actions";
+import { request } from "./following";
 import { LayerLanes, percent, Plot, Ruler, type Axis } from "./Lanes";
 import type { Chart, Look, Timeline } from "./protocol";
 import { cursorOf, useDebugger, want } from "./store";
@@ -43,7 +44,51 @@ function TickInput({ cursor }: { cursor: number }) {
   );
 }
 
+/** A recording has another take wherever the game rewound or restored. */
+function Takes({ take, count }: { take: number; count: number }) {
+  const [takes, setTakes] = useState<[first: number, last: number][]>([]);
+  useEffect(() => void request<typeof takes>("takes").then(setTakes, () => undefined), []);
+  return (
+    <select aria-label="Take" value={take} onChange={(e) => showTake(Number(e.target.value))}>
+      {takes.map(([first, last], place) => (
+        <option key={place} value={place}>
+          {`Take ${countText(place + 1)} of ${countText(count)}: ticks ${countText(first)} to ${countText(last)}`}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** The lanes do not reach across a reload, nor over more than a window of ticks. */
+function Beyond({
+  look: { status },
+  timeline: { first, last },
+}: {
+  look: Look;
+  timeline: Timeline;
+}) {
+  if (first <= status.oldest && last >= status.newest) return null;
+  return (
+    <p className="beyond aside">
+      <span>
+        The lanes show ticks {countText(first)} to {countText(last)}.
+      </span>
+      {first > status.oldest && (
+        <button className="quiet" onClick={() => scrubTo(first - 1)}>
+          Earlier ticks
+        </button>
+      )}
+      {last < status.newest && (
+        <button className="quiet" onClick={() => scrubTo(last + 1)}>
+          Later ticks
+        </button>
+      )}
+    </p>
+  );
+}
+
 function Transport({ look: { status }, cursor }: { look: Look; cursor: number }) {
+  const { take = 0, takes = 1 } = status;
   const behind = status.newest - cursor;
   return (
     <>
@@ -77,9 +122,13 @@ function Transport({ look: { status }, cursor }: { look: Look; cursor: number })
         onClick={() => jump(1)}
       />
       <span className="aside">
-        {status.mode === "live" && behind > 0
-          ? `${countText(behind)} ${behind === 1 ? "tick" : "ticks"} ago`
-          : `Ticks ${countText(status.oldest)} to ${countText(status.newest)}`}
+        {status.mode === "live" && behind > 0 ? (
+          `${countText(behind)} ${behind === 1 ? "tick" : "ticks"} ago`
+        ) : takes > 1 ? (
+          <Takes take={take} count={takes} />
+        ) : (
+          `Ticks ${countText(status.oldest)} to ${countText(status.newest)}`
+        )}
       </span>
       {status.mode === "live" && behind > 0 && (
         <>
@@ -137,6 +186,7 @@ export function TimelinePanel(props: { look: Look; chart: Chart; timeline: Timel
           onClick={() => zoom(1 / 3)}
         />
       </header>
+      <Beyond look={look} timeline={timeline} />
       <div className="lanes-window">
         <div
           className="lanes"

@@ -8,7 +8,7 @@ import { classes } from "../ui/classes";
 import { IconButton } from "../ui/IconButton";
 import { command, togglePlot } from "./actions";
 import { BreakButton } from "./Decisions";
-import type { Field, Moment, TaskRun, Write } from "./protocol";
+import type { Field, Moment, Status, TaskRun, Write } from "./protocol";
 import { isLive, useDebugger } from "./store";
 import { countText, secondsText, valueText } from "./text";
 
@@ -37,8 +37,8 @@ function Group({ title, children }: { title: string; children: ReactNode[] }) {
 
 function useOverride(name: string) {
   const look = useDebugger((state) => state.look);
-  const actor = look?.actor?.id;
-  const given = look?.status.overrides.find((one) => one.actor === actor && one.name === name);
+  const actor = look?.actor?.ref;
+  const given = look?.status.overrides.find((one) => one.ref === actor && one.name === name);
   return { actor, given };
 }
 
@@ -47,10 +47,12 @@ function IntentInput({ field: { name, type, members }, value }: { field: Field; 
   const [draft, setDraft] = useState<string | null>(null);
   const hold = (text: string) => command("hold", { actor, name, value: text });
   const choices = type === "bool" ? ["false", "true"] : type.endsWith("]") ? [] : members;
-  const shared = { className: classes("code", given && "held"), "aria-label": `Set ${name}` };
+  const isHeld = given && given.value !== null;
+  const shown = given?.value ?? given?.game ?? value;
+  const shared = { className: classes("code", isHeld && "held"), "aria-label": `Set ${name}` };
   return (
     <>
-      {given && (
+      {isHeld && (
         <IconButton
           icon={PinOff}
           label={`Release ${name}`}
@@ -58,11 +60,7 @@ function IntentInput({ field: { name, type, members }, value }: { field: Field; 
         />
       )}
       {choices.length ? (
-        <select
-          {...shared}
-          value={given?.value ?? value}
-          onChange={(e) => void hold(e.target.value)}
-        >
+        <select {...shared} value={shown} onChange={(e) => void hold(e.target.value)}>
           {choices.map((choice) => (
             <option key={choice}>{choice}</option>
           ))}
@@ -71,7 +69,7 @@ function IntentInput({ field: { name, type, members }, value }: { field: Field; 
         <input
           {...shared}
           spellCheck={false}
-          value={draft ?? given?.value ?? value}
+          value={draft ?? shown}
           onFocus={({ target }) => {
             setDraft(target.value);
             target.select();
@@ -79,13 +77,19 @@ function IntentInput({ field: { name, type, members }, value }: { field: Field; 
           onChange={({ target }) => setDraft(target.value)}
           onBlur={() => setDraft(null)}
           onKeyDown={({ key, currentTarget: input }) => {
-            if (key === "Enter") void hold(input.value).then((isHeld) => isHeld && input.blur());
+            if (key === "Enter") void hold(input.value).then((isDone) => isDone && input.blur());
             if (key === "Escape") input.blur();
           }}
         />
       )}
     </>
   );
+}
+
+function holdText({ value, game }: Status["overrides"][number]): string {
+  return value === null
+    ? "released; the next tick has the game's value"
+    : `held by hand; the game's value is ${game}`;
 }
 
 function FieldRow({ field, seen }: { field: Field; seen: Moment["fields"][number] }) {
@@ -95,7 +99,7 @@ function FieldRow({ field, seen }: { field: Field; seen: Moment["fields"][number
   const isSettable = isLive(state) && state.wanted.tick === null;
   const notes = [
     seen.tick !== undefined && `${seen.by ?? ""}, tick ${countText(seen.tick)}`,
-    given && (role === "signal" ? "raised for the next tick" : `held by hand; was ${seen.value}`),
+    given && isSettable && (role === "signal" ? "raised for the next tick" : holdText(given)),
   ];
   return (
     <ValueRow name={name} title={`${name}: ${type}`} notes={notes}>
@@ -137,7 +141,7 @@ function lifetimeText({ state, started, finished, seconds, exit, background }: T
     started === null ? null : `from tick ${countText(started)}`,
     finished === null ? null : `done in ${countText(finished)}`,
     secondsText(seconds),
-    exit && `exited: ${exit}`,
+    exit && "exited in this tick",
   ];
   return parts.filter(Boolean).join(" · ");
 }
@@ -147,11 +151,11 @@ export function Tasks({ tasks, layer }: { tasks: TaskRun[]; layer: LayerView }) 
     <Group title="Tasks">
       {tasks.map((task, place) => {
         const subject = layer.states.find(({ path }) => path === task.state)?.id ?? "";
-        const wish = { kind: "exit", subject, task: task.name.split("#")[0] ?? "" } as const;
+        const trigger = { kind: "exit", subject, task: task.name.split("#")[0] ?? "" } as const;
         return (
           <ValueRow key={place} name={task.name} notes={[lifetimeText(task)]}>
             <span className={`outcome ${task.result}`}>{task.result}</span>
-            <BreakButton wish={wish} label={`Break when ${task.name} exits`} />
+            <BreakButton trigger={trigger} label={`Break when ${task.name} exits`} />
           </ValueRow>
         );
       })}

@@ -6,9 +6,9 @@ import { transitionTitle } from "../graph/describe";
 import type { LayerView } from "../graph/types";
 import { Section } from "../inspector/Section";
 import { BreakButton } from "./Decisions";
-import { request } from "./following";
+import { request, timeOf } from "./following";
 import type { Look } from "./protocol";
-import { wishesFor } from "./Stage";
+import { triggersFor } from "./Stage";
 import { useDebugger } from "./store";
 
 export function Why({ look, layer }: { look: Look; layer: LayerView }) {
@@ -19,22 +19,22 @@ export function Why({ look, layer }: { look: Look; layer: LayerView }) {
   const state = layer.states.find(({ id }) => id === selected);
   const transition = layer.transitions.find(({ id }) => id === selected);
   const own = typed.about === selected ? typed.text : "";
-  const question = own || (state?.path ?? transition?.id);
-  const { population, tick, status } = look;
-  const [actor, within] = [look.actor?.id, own ? undefined : layer.name];
+  const subject = (state ?? transition)?.id;
+  const { population, status } = look;
+  const [actor, { tick, take }] = [look.actor?.ref, timeOf(look)];
 
   useEffect(() => {
     if (isMoving) return undefined;
     let isCurrent = true;
-    void request<string>("why", { population, actor, tick, question, layer: within })
+    void request<string>("why", { population, actor, tick, take, question: own, subject })
       .catch((error: unknown) => (error instanceof Refusal ? error.message : String(error)))
       .then((text) => isCurrent && setAnswer(text));
     return () => {
       isCurrent = false;
     };
-  }, [isMoving, population, actor, tick, question, within, status.epoch]);
+  }, [isMoving, population, actor, tick, take, own, subject, status.epoch, look.version]);
 
-  const subject = state?.path ?? (transition && transitionTitle(transition));
+  const title = state?.path ?? (transition && transitionTitle(transition));
   return (
     <Section title="Why">
       {status.mode !== "report" && (
@@ -42,7 +42,7 @@ export function Why({ look, layer }: { look: Look; layer: LayerView }) {
           key={selected}
           className="code"
           aria-label="Ask why"
-          placeholder={subject ?? "Click the chart, or ask: A -> B"}
+          placeholder={title ?? "Click the chart, or ask: A -> B"}
           spellCheck={false}
           onKeyDown={({ key, currentTarget: { value } }) =>
             key === "Enter" && setTyped({ text: value.replace("→", "->"), about: selected })
@@ -61,10 +61,10 @@ export function Why({ look, layer }: { look: Look; layer: LayerView }) {
         </div>
       )}
       {state && status.mode === "live" && (
-        <div className="wishes">
-          {wishesFor(layer, state.id).map(([text, wish]) => (
+        <div className="triggers">
+          {triggersFor(layer, state.id).map(([text, trigger]) => (
             <label key={text}>
-              <BreakButton wish={wish} label={`Break when ${text}`} />
+              <BreakButton trigger={trigger} label={`Break when ${text}`} />
               when {text}
             </label>
           ))}

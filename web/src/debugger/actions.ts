@@ -4,7 +4,7 @@ import { Refusal } from "../connection/channel";
 import { forgetRefusal, notify } from "../ui/overlays";
 import { remember } from "../ui/stored";
 import { refresh, request } from "./following";
-import type { Breakpoint, Wish } from "./protocol";
+import type { Breakpoint, Trigger } from "./protocol";
 import { current, cursorOf, isLive, toggled, update, want } from "./store";
 
 /** Resolves to whether it was done. A refusal is shown. */
@@ -96,30 +96,34 @@ export function togglePlot(names: string[]): void {
   want({ plotted: names.reduce(toggled, current().wanted.plotted).slice(-8) });
 }
 
-export function showPopulation(population: string): void {
-  const search = { text: "", state: null, faulted: false };
-  want({ population, actor: null, plotted: [], search });
-  update({ selected: null });
+/** It opens at the same tick, or at the nearest that the take has. */
+export function showTake(take: number): void {
+  update({ isPlaying: false });
+  want({ take, tick: cursorOf(current()) });
 }
 
 /** The breakpoint that stops the shown actor for this, if there is one. */
-export function breakpointFor({ kind, subject = "", task = null }: Wish): Breakpoint | undefined {
+export function breakpointFor({
+  kind,
+  subject = "",
+  task = null,
+}: Trigger): Breakpoint | undefined {
   const { look } = current();
   return look?.status.breakpoints.find(
     (one) =>
       [one.population, one.kind, one.subject, one.task].join("\n") ===
         [look.population, kind, subject, task].join("\n") &&
-      (one.actor === null || one.actor === look.actor?.id),
+      (one.actor === null || one.actor.ref === look.actor?.ref),
   );
 }
 
-export function addBreakpoint(wish: Wish): Promise<boolean> {
+export function addBreakpoint(trigger: Trigger): Promise<boolean> {
   const { look, breaksOnAny } = current();
-  const actor = breaksOnAny || wish.kind === "fault" ? null : look?.actor?.id;
-  return command("add_breakpoint", { ...wish, population: look?.population, actor });
+  const actor = breaksOnAny || trigger.kind === "fault" ? null : look?.actor?.ref;
+  return command("add_breakpoint", { ...trigger, population: look?.population, actor });
 }
 
-export function toggleBreakpoint(wish: Wish): void {
-  const found = breakpointFor(wish);
-  void (found ? command("remove_breakpoint", { number: found.number }) : addBreakpoint(wish));
+export function toggleBreakpoint(trigger: Trigger): void {
+  const found = breakpointFor(trigger);
+  void (found ? command("remove_breakpoint", { number: found.number }) : addBreakpoint(trigger));
 }

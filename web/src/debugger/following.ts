@@ -1,10 +1,11 @@
 /** Keeps the store up to date. One look is on its way at a time, so a slow page only sees fewer. */
 
 import { Refusal } from "../connection/channel";
+import type { LayerView } from "../graph/types";
 import { notify } from "../ui/overlays";
 import type { Chart, Look, Moment, Status, Wanted } from "./protocol";
 import type { Source } from "./source";
-import { current, update, useDebugger, want } from "./store";
+import { current, showActor, update, useDebugger, want } from "./store";
 
 const PAUSED_MS = 150;
 const HIDDEN_MS = 1000;
@@ -24,18 +25,27 @@ export function refresh(): void {
   wake?.();
 }
 
+/** The tick of a look, and in a recording its take. */
+export function timeOf({ tick, status: { take } }: Look) {
+  return { tick, take };
+}
+
 async function chartFor(look: Look): Promise<Chart | null> {
   const { chart } = current();
   if (look.population === undefined) return null;
   if (chart?.population === look.population && chart.version === look.version) return chart;
-  return request<Chart>("chart", { population: look.population, tick: look.tick });
+  return request<Chart>("chart", { population: look.population, ...timeOf(look) });
 }
 
 /** The game may have switched between two looks, so those ticks are asked for by number. */
 async function arrivalsFor(look: Look): Promise<Record<string, Moment>> {
   const { population, actor, moment, timeline } = look;
   const before = current().look;
-  const isSame = before?.actor?.id === actor?.id && before?.status.epoch === look.status.epoch;
+  const isSame =
+    before?.actor?.ref === actor?.ref &&
+    before?.version === look.version &&
+    before?.status.epoch === look.status.epoch;
+  const about = { population, actor: actor?.ref, ...timeOf(look) };
   const known = [moment, ...(isSame ? Object.values(current().arrivals) : [])];
   const arrivals: Record<string, Moment> = {};
   for (const { id, spans } of moment && timeline ? timeline.layers : []) {
@@ -48,7 +58,7 @@ async function arrivalsFor(look: Look): Promise<Record<string, Moment>> {
     const arrival =
       found ??
       (tick > (timeline?.first ?? 0)
-        ? await request<Moment>("moment", { population, actor: actor?.id, tick }).catch(ignore)
+        ? await request<Moment>("moment", { ...about, tick }).catch(ignore)
         : undefined);
     if (arrival) known.push((arrivals[id] = arrival));
   }
@@ -70,19 +80,27 @@ function react(status: Status, before: Status | undefined, chart: Chart | null):
   const { hit, notice } = status;
   if (before && notice && notice.serial !== before.notice?.serial && !notice.failed)
     notify(notice.text, "taken");
-  if (hit && hit.serial !== before?.hit?.serial) {
-    want({ population: hit.population, actor: hit.actor, tick: null });
-    const home = chart?.layers.find(({ states, transitions }) =>
-      [...states, ...transitions].some(({ id }) => id === hit.subject),
-    );
-    if (home) update({ layer: home.id });
+  // A game that runs again leaves no tick to stay at.
+  if (!status.paused && before?.paused !== false && current().wanted.tick !== null)
+    want({ tick: null });
+  const { search } = current().wanted;
+  const hasState = ({ states }: LayerView) => states.some(({ id }) => id === search.state);
+  if (search.state && chart && !chart.layers.some(hasState)) {
+    want({ search: { ...search, state: null } });
+    notify("The state that narrowed the list of actors is gone, so that filter was cleared.");
+  }
+  if (hit && hit.serial !== current().seenHit) {
+    showActor(hit.population, hit.actor.ref);
+    want({ tick: null });
+    update({ seenHit: hit.serial, layer: hit.layer ?? current().layer });
   }
 }
 
 async function lookOnce(): Promise<void> {
   const { wanted, look: before } = current();
-  const known = wanted === answered ? before?.status : undefined;
-  const look = await request<Look | Record<string, never>>("look", { ...wanted, known });
+  const known = wanted === answered && !before?.timeline?.isPartial ? before?.status : undefined;
+  const params = { ...wanted, take: wanted.take ?? undefined, known };
+  const look = await request<Look | Record<string, never>>("look", params);
   update({ link: "open" });
   if (!isLook(look)) return;
   const chart = await chartFor(look);
@@ -93,7 +111,7 @@ async function lookOnce(): Promise<void> {
   if (current().wanted === wanted) {
     // Keep to what the server picked, and to the ticks that it still has.
     const tick = wanted.tick === null ? null : (look.tick ?? null);
-    const picked = { population: look.population ?? null, actor: look.actor?.id ?? null, tick };
+    const picked = { population: look.population ?? null, actor: look.actor?.ref ?? null, tick };
     if (JSON.stringify({ ...wanted, ...picked }) !== JSON.stringify(wanted))
       update({ wanted: (answered = { ...wanted, ...picked }) });
   }
@@ -107,7 +125,8 @@ function isLook(answer: object): answer is Look {
 /** Undefined if nothing changes unless the page asks. */
 function restMs(): number | undefined {
   const { look, link } = current();
-  if (link === "closed" || (look && look.status.mode !== "live")) return undefined;
+  const isStill = look && look.status.mode !== "live" && !look.timeline?.isPartial;
+  if (link === "closed" || isStill) return undefined;
   if (document.hidden) return HIDDEN_MS;
   return look && !look.status.paused ? look.rest * 1000 : PAUSED_MS;
 }

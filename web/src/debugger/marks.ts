@@ -1,6 +1,7 @@
 /** How a moment, or a crowd, colours a layer. */
 
 import type { LayerView, Mark, Marks } from "../graph/types";
+import { arrowKey } from "../layout/figure";
 import type { Attempt, Breakpoint, LayerMoment } from "./protocol";
 import { countText, secondsText } from "./text";
 
@@ -37,11 +38,47 @@ export function pathMarks(layer: LayerView, moment: LayerMoment): [string, Mark]
   });
 }
 
-/** The transition by which the layer came to its state stays green for as long as it is there. */
-export function decisionMarks(moment: LayerMoment, arrival?: LayerMoment): [string, Mark][] {
+const TASK_TONES = { succeeded: "taken", failed: "refused", aborted: "warning" } as const;
+
+/**
+ * A state whose tasks have ended says how: one that this tick left, and one that is still active.
+ * `marks` are those of the active path.
+ */
+export function markTasks(layer: LayerView, { tasks }: LayerMoment, marks: Map<string, Mark>) {
+  for (const { id, path } of layer.states) {
+    const active = marks.get(id);
+    const own = tasks.filter(({ state, exit }) => state === path && !(active && exit));
+    const results = new Set(own.map(({ result }) => result));
+    const ending = (["failed", "succeeded", "aborted"] as const).find((one) => results.has(one));
+    if (!ending) continue;
+    const note = own.map(({ name, result }) => `${name} ${result}`).join("\n");
+    const said = results.size > 1 ? own.find(({ result }) => result === ending)?.name : undefined;
+    const badge = [active?.badge, [said, ending].filter(Boolean).join(" ")].filter(Boolean);
+    marks.set(id, { tone: TASK_TONES[ending], ...active, badge: badge.join(" · "), note });
+  }
+}
+
+/** The arrow from the nearest source at or above the state from which the transition was tested. */
+function arrowOf(layer: LayerView, { id, from }: Attempt): string {
+  const transition = layer.transitions.find((one) => one.id === id);
+  if (!transition) return id;
+  const nearest = (state: string | null): number => {
+    const place = transition.sources.findIndex((end) => end.state === state);
+    if (place >= 0 || state === null) return place;
+    return nearest(layer.states.find((one) => one.id === state)?.parent ?? null);
+  };
+  return arrowKey(transition, nearest(from));
+}
+
+/** The arrow by which the layer came to its state stays green for as long as it is there. */
+export function decisionMarks(
+  layer: LayerView,
+  moment: LayerMoment,
+  arrival?: LayerMoment,
+): [string, Mark][] {
   const taken = (arrival?.transitions ?? []).filter((attempt) => toneOf(attempt) === "taken");
   const attempts = [...taken, ...moment.transitions].filter((one) => toneOf(one) !== "muted");
-  return attempts.map((one) => [one.id, { tone: toneOf(one), note: one.reason }]);
+  return attempts.map((one) => [arrowOf(layer, one), { tone: toneOf(one), note: one.reason }]);
 }
 
 /** Selectors for the states and transitions that have a breakpoint. Ids are hex digits. */

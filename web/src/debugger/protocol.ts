@@ -3,7 +3,14 @@
 import type { Json, LayerView } from "../graph/types";
 
 export type Verdict = "true" | "false" | "not reached";
-export type Result = "running" | "succeeded" | "failed";
+/** A task that "ended" has left its state, in a tick that has not been run again yet to see how. */
+export type Result = "running" | "succeeded" | "failed" | "aborted" | "ended";
+
+/** `ref` stands for the actor in requests: by its key if it has one, since ids can change. */
+export interface ActorName {
+  ref: string;
+  name: string;
+}
 
 export interface Check {
   kind: "signal" | "window" | "all" | "any" | "not" | "test";
@@ -18,6 +25,8 @@ export interface Attempt {
   id: string;
   index: number;
   label: string;
+  /** The id of the state from which it was tested, or null for a tree's root. */
+  from: string | null;
   outcome: string;
   reason: string;
   checks: Check[];
@@ -82,11 +91,16 @@ export interface Moment {
 /** From its first tick to the one after its last. */
 export type Span<T> = [start: number, stop: number, what: T];
 
+export type TaskSpan = [...Span<Result>, end: number | null];
+
 export interface Timeline {
   first: number;
   last: number;
   layers: { id: string; spans: Span<number>[] }[];
-  tasks: { layer: string; state: number; name: string; spans: Span<Result>[] }[];
+  /** A span is one run of the task, with the tick in which it ended. */
+  tasks: { layer: string; state: number; name: string; spans: TaskSpan[] }[];
+  /** Whether another look would find out more about these ticks. */
+  isPartial: boolean;
   faults: number[];
   series: Record<string, (number | null)[]>;
 }
@@ -107,16 +121,18 @@ export interface Chart {
   fields: Field[];
 }
 
-export interface Wish {
+export interface Trigger {
   kind: "enter" | "exit" | "transition" | "expression" | "fault";
   subject?: string;
   task?: string | null;
 }
 
-export interface Breakpoint extends Required<Wish> {
+export interface Breakpoint extends Required<Trigger> {
   number: number;
   population: string;
-  actor: number | null;
+  actor: ActorName | null;
+  /** The id of the layer that has its state or transition. */
+  layer: string | null;
   label: string;
   enabled: boolean;
   hits: number;
@@ -131,10 +147,17 @@ export interface Status {
   /** Counts the times that history was replaced. */
   epoch: number;
   paused: boolean;
-  hit: (Breakpoint & { actor: number; tick: number; serial: number }) | null;
+  hit: (Breakpoint & { actor: ActorName; tick: number; serial: number }) | null;
+  /** The game cannot go on from here, and `note` says why. */
+  over: boolean;
+  note: string;
+  /** Of a recording: the take that is shown, from 0, and how many there are. */
+  take?: number;
+  takes?: number;
   notice: { serial: number; text: string; failed: boolean } | null;
   breakpoints: Breakpoint[];
-  overrides: { actor: number; name: string; value: string }[];
+  /** `value` is null from a release until the next tick. `game` is what the game has set. */
+  overrides: { ref: string; name: string; value: string | null; game: string }[];
   editable: string[];
 }
 
@@ -150,13 +173,15 @@ export interface Census {
   /** For each layer and state, how many have it as their deepest. */
   counts: number[][];
   found: number;
-  actors: { id: number; name: string; leaves: number[]; faulted: boolean }[];
+  actors: (ActorName & { leaves: number[]; faulted: boolean })[];
 }
 
 /** What is left null, the server picks. */
 export interface Wanted {
   population: string | null;
-  actor: number | null;
+  /** A ref, or the id that an actor has now. */
+  actor: string | number | null;
+  take: number | null;
   tick: number | null;
   plotted: string[];
   search: Search;
@@ -171,7 +196,7 @@ export interface Look {
   version?: string;
   tick?: number;
   census?: Census;
-  actor?: { id: number; name: string };
+  actor?: ActorName;
   moment?: Moment;
   timeline?: Timeline;
 }

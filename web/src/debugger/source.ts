@@ -1,7 +1,7 @@
 /** Where answers come from: a server, or a run that is written into the page itself. */
 
 import { Channel, Refusal } from "../connection/channel";
-import type { Chart, Look, Moment, Status, Timeline, Wanted } from "./protocol";
+import type { ActorName, Chart, Look, Moment, Status, Timeline, Wanted } from "./protocol";
 
 export interface Source {
   open: (onStatus: (isOpen: boolean) => void) => void;
@@ -10,14 +10,15 @@ export interface Source {
 
 interface Run {
   status: Status;
-  actor: { id: number; name: string };
+  actor: ActorName;
   chart: Chart;
   timeline: Timeline;
   moments: Moment[];
-  answers: string[];
+  /** By the id of a state or a transition, or "" for none: each answer, with its first tick. */
+  answers: Record<string, [tick: number, text: string][]>;
 }
 
-type Params = Wanted & { question?: string };
+type Params = Wanted & { subject?: string };
 
 export function servedSource(): Source {
   const channel = new Channel("debugger");
@@ -39,11 +40,8 @@ function answer(run: Run, method: string, params: Params): unknown {
   const moment = run.moments[tick - timeline.first];
   if (method === "chart") return chart;
   if (method === "moment") return moment;
-  if (method === "why") {
-    const attempts = moment?.layers.flatMap((layer) => layer.transitions);
-    const attempt = attempts?.find(({ id }) => id === params.question);
-    return attempt ? `${attempt.label}: ${attempt.reason}` : run.answers[tick - timeline.first];
-  }
+  if (method === "why")
+    return run.answers[params.subject ?? ""]?.findLast(([first]) => first <= tick)?.[1] ?? "";
   if (method !== "look") throw new Refusal("This page is a record, so nothing can be changed.");
   const { population, version } = chart;
   const look: Look = { status, rest: 0, populations: [], population, version, tick, actor };

@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import type { LayerView } from "../graph/types";
-import { recall } from "../ui/stored";
+import { recall, remember } from "../ui/stored";
 import type { Chart, Look, Moment, Wanted } from "./protocol";
 
 export interface DebuggerState {
@@ -23,17 +23,26 @@ export interface DebuggerState {
   breaksOnAny: boolean;
   /** Whether the cursor moves through a recording by itself. */
   isPlaying: boolean;
+  /** The serial of the last stop at a breakpoint that the page has turned to. */
+  seenHit: number | null;
 }
+
+type Place = Pick<DebuggerState, "wanted" | "layer" | "selected" | "seenHit">;
 
 const query = new URLSearchParams(location.search);
 const numberIn = (name: string) =>
   /^\d+$/.test(query.get(name) ?? "") ? Number(query.get(name)) : null;
+
+/** Where the page is outlives a reload. Another tab, or another address, starts afresh. */
+const PLACE = `place ${location.pathname}${location.search}`;
+const inTab = () => sessionStorage;
 
 export const useDebugger = create<DebuggerState>(() => ({
   link: "connecting",
   wanted: {
     population: query.get("population"),
     actor: numberIn("actor"),
+    take: null,
     tick: numberIn("tick"),
     plotted: [],
     search: { text: "", state: null, faulted: false },
@@ -48,13 +57,29 @@ export const useDebugger = create<DebuggerState>(() => ({
   showsCrowd: false,
   breaksOnAny: false,
   isPlaying: false,
+  seenHit: null,
+  ...recall<Partial<Place>>(PLACE, {}, inTab),
 }));
+
+window.addEventListener("pagehide", () => {
+  const { wanted, layer, selected, seenHit, look } = useDebugger.getState();
+  if (look) remember(PLACE, { wanted, layer, selected, seenHit } satisfies Place, inTab);
+});
 
 export const current = useDebugger.getState;
 export const update = useDebugger.setState;
 
 export function want(change: Partial<Wanted>): void {
   update({ wanted: { ...current().wanted, ...change } });
+}
+
+/** Plots and filters belong to one population, so turning to another clears them. */
+export function showActor(population: string, actor: string | null): void {
+  if (population !== current().wanted.population) {
+    want({ plotted: [], search: { text: "", state: null, faulted: false } });
+    update({ selected: null });
+  }
+  want({ population, actor });
 }
 
 export function layerOf({ chart, layer }: DebuggerState): LayerView | undefined {

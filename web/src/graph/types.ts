@@ -116,5 +116,5 @@ export interface Mark {
   progress?: number;
 }
 
-/** By the id of a state or a transition. */
+/** By the id of a state or a transition, or by the key of one of a transition's arrows. */
 export type Marks = ReadonlyMap<string, Mark>;

@@ -34,6 +34,8 @@ export interface Card {
 
 export interface Label {
   transition: TransitionView;
+  /** The keys of the arrows that it stands for: several, if a fold hides their sources. */
+  arrows: string[];
   caption: FittedCaption;
   /** The whole text, for a tooltip. */
   title: string;
@@ -62,6 +64,11 @@ export interface Figure {
   links: Link[];
   /** Transitions with no box at either end. */
   loose: Chip[];
+}
+
+/** A transition has an arrow from each of its sources. */
+export function arrowKey({ id }: TransitionView, source: number): string {
+  return `${id}:${source}`;
 }
 
 export function isWithin(card: Card | null, ancestor: Card): boolean {
@@ -110,15 +117,16 @@ function addTransition(figure: Figure, transition: TransitionView, shown: Map<st
   const whole = transitionCaption(transition);
   const caption = fitCaption(whole, MAX_TEXT - 36);
   const title = `${transitionTitle(transition)}\n${captionText(whole)}`;
-  const label = { transition, caption, title, width: caption.width + 2 * LABEL_PADDING };
+  const width = caption.width + 2 * LABEL_PADDING;
   const to = transition.target;
   const target = shown.get(to.state ?? "");
-  const drawn = new Set<Card>();
+  const drawn = new Map<Card | string, Label>();
   transition.sources.forEach((from, index) => {
-    const key = `${transition.id}:${index}`;
+    const key = arrowKey(transition, index);
     const source = shown.get(from.state ?? "");
-    if (source && drawn.has(source)) return;
-    if (source) drawn.add(source);
+    const label = drawn.get(source ?? key) ?? { transition, arrows: [], caption, title, width };
+    drawn.set(source ?? key, label);
+    if (label.arrows.push(key) > 1) return;
     if (source && source === target) {
       const isHidden = from.state !== source.id || to.state !== source.id;
       if (!isHidden) source.below.push(makeChip(label, key, "loop", ""));

@@ -2,17 +2,20 @@
 
 import { useState } from "react";
 
-export function recall<T>(key: string, fallback: T): T {
+/** A function, since even naming a storage can throw. */
+const lasting = () => localStorage;
+
+export function recall<T>(key: string, fallback: T, storage = lasting): T {
   try {
-    return (JSON.parse(localStorage.getItem(`tickwise:${key}`) ?? "null") as T | null) ?? fallback;
+    return (JSON.parse(storage().getItem(`tickwise:${key}`) ?? "null") as T | null) ?? fallback;
   } catch {
     return fallback;
   }
 }
 
-export function remember(key: string, value: unknown): void {
+export function remember(key: string, value: unknown, storage = lasting): void {
   try {
-    localStorage.setItem(`tickwise:${key}`, JSON.stringify(value));
+    storage().setItem(`tickwise:${key}`, JSON.stringify(value));
   } catch {
     // Storage is full or switched off.
   }

@@ -14,7 +14,10 @@ from tickwise.api.population import Population
 from tickwise.api.world import World
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.predicates import Predicate
+from tickwise.editor.debugger.viewer import find_actor
+from tickwise.editor.debugger.views import actor_view
 from tickwise.editor.view import Json
+from tickwise.inspect.references import ActorRef
 from tickwise.sim.executor import Executor
 from tickwise.storage.snapshot import row_of
 
@@ -22,21 +25,23 @@ MOST_BREAKPOINTS = 100
 _NOBODY: NDArray[np.int64] = np.zeros(0, np.int64)
 
 
-class Wish(NamedTuple):
+class Trigger(NamedTuple):
     """`subject` is the id of a state or a transition, or an expression. No `actor` means any."""
 
     kind: str
     subject: str
     task: str | None
-    actor: int | None
+    actor: ActorRef | None
 
 
 @dataclass(eq=False)
 class Breakpoint:
     number: int
     population: Population
-    wish: Wish
+    trigger: Trigger
     label: str = ""
+    # The id of the layer that has its state or transition.
+    layer: str | None = None
     enabled: bool = True
     hits: int = 0
     # Why it cannot stop the game, since a reload.
@@ -48,9 +53,15 @@ class Breakpoint:
     held_for: NDArray[np.int64] | None = None
 
     def view(self) -> Json:
-        about = ("number", "label", "enabled", "hits", "problem")
+        about = ("number", "label", "layer", "enabled", "hits", "problem")
         named = {name: getattr(self, name) for name in about}
-        return named | self.wish._asdict() | {"population": self.population.name}
+        ref, population = self.trigger.actor, self.population
+        if ref and not self.problem:
+            actor = find_actor(population.world, ref)
+            if actor is None or actor.population is not population:
+                named["problem"] = f"{ref.name} is not in {population.name} now"
+        own = {"population": population.name, "actor": ref and actor_view(ref)}
+        return named | self.trigger._asdict() | own
 
 
 class Breakpoints:
@@ -68,12 +79,12 @@ class Breakpoints:
     def __iter__(self) -> Iterator[Breakpoint]:
         return iter(self._all.values())
 
-    def add(self, population: Population, wish: Wish) -> None:
-        if any(each.population is population and each.wish == wish for each in self):
+    def add(self, population: Population, trigger: Trigger) -> None:
+        if any(each.population is population and each.trigger == trigger for each in self):
             return
         if len(self._all) >= MOST_BREAKPOINTS:
             raise RefusalError(f"there can be {MOST_BREAKPOINTS} breakpoints: remove one first")
-        added = Breakpoint(next(self._numbers), population, wish)
+        added = Breakpoint(next(self._numbers), population, trigger)
         self._arm(added)
         self._all[added.number] = added
 
@@ -117,8 +128,9 @@ class Breakpoints:
     def _holders(self, each: Breakpoint, began: Any, committed: Any) -> NDArray[np.int64]:
         assert each.predicate
         ids, rows = each.population._executor.store.header.ids, slice(None)
-        if each.wish.actor is not None:
-            row = row_of(ids, each.wish.actor)
+        if each.trigger.actor is not None:
+            actor = find_actor(self._world, each.trigger.actor)
+            row = row_of(ids, actor.id) if actor else None
             if row is None:
                 return _NOBODY
             rows = slice(row, row + 1)
@@ -132,21 +144,24 @@ class Breakpoints:
             each.problem = str(error)
 
     def _arm(self, each: Breakpoint) -> None:
-        population, wish = each.population, each.wish
+        population, trigger = each.population, each.trigger
         each.executor, each.problem = population._executor, ""
         is_wanted = each.enabled and self._is_active
-        if wish.kind == "expression":
-            each.label, predicate = wish.subject, Predicate(wish.subject, each.executor.layout)
+        if trigger.kind == "expression":
+            each.label, predicate = (
+                trigger.subject,
+                Predicate(trigger.subject, each.executor.layout),
+            )
             if is_wanted:
                 each.predicate = predicate
                 self.tested = [*self.tested, each]
             return
-        each.label, register = _topic(population, wish)
+        each.label, each.layer, register = _topic(population, trigger)
 
         def hear(actor: Actor, detail: object) -> None:
-            is_other = isinstance(detail, Change) and detail.transition != wish.subject
-            if not is_other and wish.actor in (None, actor._id):
-                self._stop(each, actor._id)
+            is_other = isinstance(detail, Change) and detail.transition != trigger.subject
+            if not is_other and trigger.actor in (None, ActorRef.of(actor.id, actor.key)):
+                self._stop(each, actor.id)
 
         if is_wanted:
             each.listener = register(hear)
@@ -158,21 +173,21 @@ class Breakpoints:
         self.tested = [other for other in self.tested if other is not each]
 
 
-def _topic(population: Population, wish: Wish) -> tuple[str, Callable[..., Any]]:
-    """A breakpoint's label, and what registers its listener."""
-    if wish.kind == "fault":
-        return "a fault", population.on_fault
+def _topic(population: Population, trigger: Trigger) -> tuple[str, str | None, Callable[..., Any]]:
+    """A breakpoint's label, its layer's id, and what registers its listener."""
+    if trigger.kind == "fault":
+        return "a fault", None, population.on_fault
     for layer in population.graph.tables.layers:
-        if wish.kind == "transition":
+        if trigger.kind == "transition":
             for transition in layer.transitions:
-                if transition.id == wish.subject:
-                    return transition.label, population.on_transition
-        elif wish.kind in ("enter", "exit"):
+                if transition.id == trigger.subject:
+                    return transition.label, layer.id, population.on_transition
+        elif trigger.kind in ("enter", "exit"):
             for state in layer.states:
                 tasks = [None, *(task.use.logic.name for task in state.tasks)]
-                if state.id == wish.subject and wish.task in tasks:
+                if state.id == trigger.subject and trigger.task in tasks:
                     # A task enters and exits with its state.
-                    what = f"{wish.task} in {state.path}" if wish.task else state.path
-                    listen = population.on_enter if wish.kind == "enter" else population.on_exit
-                    return f"{wish.kind} {what}", listen(state.path, layer.name)
+                    what = f"{trigger.task} in {state.path}" if trigger.task else state.path
+                    listen = population.on_enter if trigger.kind == "enter" else population.on_exit
+                    return f"{trigger.kind} {what}", layer.id, listen(state.path, layer.name)
     raise RefusalError(f"that is not in {population.name} any more")

@@ -1,160 +1,84 @@
 """A running graph as the page draws it: what was compiled, with linked trees in their places."""
 
-from collections.abc import Iterable
-
 from tickwise.asset import Document
 from tickwise.compiler.graph import Graph
-from tickwise.compiler.tables import EVENT_PREFIX, ROOT, LayerTable, Role, StateRow, TransitionRow
-from tickwise.compiler.terms import Bound, Term, Use
-from tickwise.data.time import to_seconds
-from tickwise.editor.debugger.lanes import plottable
-from tickwise.editor.values import to_text
+from tickwise.compiler.tables import EVENT_PREFIX, Role, Variable
+from tickwise.diagram.tables import asset_of
 from tickwise.editor.view import Json, graph_view
-from tickwise.sim.executor import Executor
+from tickwise.inspect.track import raised_fields
+from tickwise.layout.row import Layout
+
+_MOST_PLOTTED_ELEMENTS = 4
 
 
-def chart_view(executor: Executor) -> Json:
-    graph, variables = executor.wiring.graph, executor.layout.variables.values()
-    series = list(plottable(executor.layout).items())
+def chart_view(population: str, graph: Graph, layout: Layout) -> Json:
+    series = plottable(layout)
     return {
-        "population": executor.name,
-        "version": version_of(executor),
-        "layers": _layer_views(graph),
+        "population": population,
+        "version": version_of(graph, layout),
+        "layers": _layers(graph),
         "fields": [
             {
                 "name": each.name,
                 "role": each.role,
                 "type": str(each.type),
                 "members": list(each.type.enum.__members__) if each.type.enum else [],
-                "series": [name for name, (field, _) in series if field == each.name],
+                "series": [name for name, (field, _) in series.items() if field == each.name],
             }
-            for each in variables
-            if is_nameable(each.name, each.role)
+            for each in layout.variables.values()
+            if is_nameable(each)
         ],
     }
 
 
-def version_of(executor: Executor) -> str:
-    """It changes when the drawing would, which a fingerprint does not."""
-    graph = executor.wiring.graph
-    return f"{graph.fingerprint} {hash(graph.text)} {executor.layout.size}"
+def version_of(graph: Graph, layout: Layout) -> str:
+    """It changes when the drawing would. A fingerprint leaves out names and operators' fields."""
+    fields = tuple((name, str(each.type)) for name, each in layout.variables.items())
+    return f"{graph.fingerprint} {hash((graph.text, graph.bundle, fields))}"
 
 
-def _layer_views(graph: Graph) -> list[Json]:
-    """Whatever the asset's own layers hold is as the editor shows it."""
-    written = graph_view(Document.loads(graph.text, graph.file))["layers"] if graph.text else []
-    by_id = {
-        each["id"]: each
-        for layer in written
-        if not layer["isSubtree"]
-        for each in (layer, *layer["states"], *layer["transitions"])
-    }
-    return [_layer(table, by_id) for table in graph.tables.layers]
-
-
-def is_nameable(name: str, role: Role) -> bool:
+def is_nameable(variable: Variable) -> bool:
     """False for the signal that the compiler makes for `on: SomeEvent`."""
-    return not (role is Role.SIGNAL and name.startswith(EVENT_PREFIX))
+    return not (variable.role is Role.SIGNAL and variable.name.startswith(EVENT_PREFIX))
 
 
-def _layer(table: LayerTable, written: dict[str, Json]) -> Json:
-    # Stored positions leave no room for a linked tree.
-    placing = {"position": None} if any(state.is_link for state in table.states) else {}
-    states = [
-        (written.get(state.id) or _state(table, state))
-        | {"children": [table.states[child].id for child in state.children], **placing}
-        for state in table.states
-    ]
-    rows: dict[str, list[TransitionRow]] = {}
-    for row in table.transitions:
-        rows.setdefault(row.id, []).append(row)
-    return {
-        "id": table.id,
-        "name": table.name,
-        "kind": table.kind,
-        "isSubtree": False,
-        "switch": None,
-        "evaluators": [_task(use) for use in table.evaluators],
-        "parameters": [],
-        "states": states,
-        "transitions": [written.get(key) or _transition(table, own) for key, own in rows.items()],
-    }
+def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:
+    """The field and the element behind each name that can be plotted, such as "at[1]"."""
+    names: dict[str, tuple[str, int | None]] = {}
+    raised = raised_fields(layout)
+    for name, variable in layout.variables.items():
+        if name in raised:
+            continue
+        if variable.type.length is None:
+            names[name] = (name, None)
+        else:
+            elements = range(min(variable.type.length, _MOST_PLOTTED_ELEMENTS))
+            names |= {f"{name}[{n}]": (name, n) for n in elements}
+    return names
 
 
-def _state(table: LayerTable, state: StateRow) -> Json:
-    parent = None if state.parent == ROOT else table.states[state.parent]
-    heeds_initial = parent is None or parent.select in ("first", "last")
-    return {
-        "id": state.id,
-        "name": state.name,
-        "path": state.path,
-        "parent": parent and parent.id,
-        "isInitial": heeds_initial and state.index == (parent or table).initial,
-        "isDeadEnd": False,
-        "position": None,
-        "logic": state.logic and state.logic.logic.name,
-        "config": _task(state.logic)["config"] if state.logic else {},
-        "duration": _seconds(state.duration),
-        "on_enter": _texts(state.on_enter),
-        "on_update": _texts(state.on_update),
-        "on_exit": _texts(state.on_exit),
-        "require": state.require and state.require.text,
-        "select": None if state.select == "first" else state.select,
-        "score": state.score and state.score.text,
-        "tasks": [_task(task.use, task.background) for task in state.tasks],
-        "complete": None,
-        "link": None,
-    }
+def _layers(graph: Graph) -> list[Json]:
+    """As the editor shows the asset. What a link mounts is only in the compiled tables."""
+    written = graph_view(Document.loads(graph.text, graph.file))["layers"] if graph.text else []
+    layers = {layer["id"]: layer for layer in written if not layer["isSubtree"]}
+    tables = graph.tables.layers
+    expanded = {t.id for t in tables if t.id not in layers or any(s.is_link for s in t.states)}
+    if expanded:
+        for layer in graph_view(Document.from_asset(asset_of(graph.tables)))["layers"]:
+            if layer["id"] in expanded:
+                layers[layer["id"]] = _in_own_words(layer, layers.get(layer["id"], layer))
+    return [layers[table.id] for table in tables]
 
 
-def _task(use: Use, background: bool = False) -> Json:
-    usual = {field.name: field.default for field in use.logic.config}
-    config = {
-        name: value.expression.text if isinstance(value, Bound) else to_text(value)
-        for name, value in use.config
-        if value != usual.get(name)
-    }
-    return {"logic": use.logic.name, "config": config, "background": background}
-
-
-def _transition(table: LayerTable, rows: list[TransitionRow]) -> Json:
-    first = rows[0]
-    sources = dict.fromkeys(source for row in rows for source in row.sources)
-    results = [result.name.lower() for result in first.on_results]
-    after = next((w.start for w in first.windows if w.clock == "seconds" and w.end is None), None)
-    windows = {
-        each.clock: [_seconds(end) if each.clock == "seconds" else end for end in ends]
-        for each in first.windows
-        if None not in (ends := (each.start, each.end))
-    }
-    target = _end(table, first.target)
-    if first.ends:
-        target = {"text": first.ends.name.lower(), "kind": "result", "state": None}
-    return {
-        "id": first.id,
-        "sources": [_end(table, source) for source in sources],
-        "target": target,
-        "on": [*first.on, *(["completed"] if len(results) > 1 else results)],
-        "when": first.condition and first.condition.text,
-        "rules": None,
-        "after": _seconds(after),
-        "window": windows or None,
-        "priority": first.priority or None,
-        "do": _texts(first.do),
-        "enabled": first.enabled,
-        "delay": _seconds(first.delay),
-    }
-
-
-def _end(table: LayerTable, index: int) -> Json:
-    if index == ROOT:
-        return {"text": "any", "kind": "any", "state": None}
-    return {"text": table.states[index].name, "kind": "state", "state": table.states[index].id}
-
-
-def _seconds(flicks: float | None) -> float | None:
-    return None if flicks is None else round(to_seconds(int(flicks)), 6)
-
-
-def _texts(statements: Iterable[Term]) -> list[str]:
-    return [statement.text for statement in statements]
+def _in_own_words(compiled: Json, written: Json) -> Json:
+    """The compiled shape with the asset's captions. Its positions leave no room for a link."""
+    own = {each["id"]: each for each in (*written["states"], *written["transitions"])}
+    for state in compiled["states"]:
+        state |= own.get(state["id"], {}) | {"children": state["children"], "position": None}
+    for transition in compiled["transitions"]:
+        as_written = own.get(transition["id"], transition)
+        ends = (*as_written["sources"], as_written["target"])
+        # The asset alone cannot find an end that lies inside a link.
+        if all(end["kind"] != "unknown" for end in ends):
+            transition |= as_written
+    return compiled

@@ -2,21 +2,21 @@
 
 import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from time import monotonic, perf_counter
 from typing import Any, Self, TypeVar
 
-from tickwise.api.actor import Actor
 from tickwise.api.watching import Watcher
 from tickwise.api.world import World
 from tickwise.editor.channel import Channel, RefusalError
-from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints, Wish
+from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints, Trigger
 from tickwise.editor.debugger.editors import Editors
 from tickwise.editor.debugger.jobs import JobQueue
 from tickwise.editor.debugger.overrides import Overrides
 from tickwise.editor.debugger.throttle import Throttle
-from tickwise.editor.debugger.viewer import Viewer, whole
+from tickwise.editor.debugger.viewer import Viewer, find_actor, read_ref, whole
+from tickwise.editor.debugger.views import actor_view
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
 from tickwise.persist import logic_files
@@ -95,7 +95,10 @@ class _LiveSession:
         self.is_held = False
         # The ticks left before it pauses again, or 0 if it is to run on.
         self._steps = 0
-        self._jobs, self._overrides, self._throttle = JobQueue(), Overrides(), Throttle()
+        self._jobs, self._throttle = JobQueue(), Throttle()
+        self._overrides = Overrides(partial(find_actor, world))
+        # The last tick that ran, which tells a rewind from a replay or a reload.
+        self._reached = world.ticks
         self._breakpoints, self._viewer = Breakpoints(world, self._stop_at), Viewer(self)
         self._hit: Json | None = None
         self._notice: Json | None = None
@@ -141,7 +144,7 @@ class _LiveSession:
         elif self.is_held:
             self._watcher.before_tick()
 
-    def visit(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
+    def call(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
         return self._jobs.call(lambda: job(self._world))
 
     def status(self) -> Json:
@@ -177,7 +180,7 @@ class _LiveSession:
                 return path, self._logic
             return path, logic_files.sources_of(population._executor.layout)
 
-        return self.visit(find)
+        return self.call(find)
 
     def note_save(self) -> None:
         self._is_saved = True
@@ -200,14 +203,14 @@ class _LiveSession:
         self.pause()
         self._note = ""
 
-    def signal(self, actor: int, name: str) -> None:
-        self._overrides.raise_signal(self._actor(actor), str(name))
+    def signal(self, actor: str | int, name: str) -> None:
+        self._overrides.raise_signal(read_ref(self._world, actor), str(name))
 
-    def hold(self, actor: int, name: str, value: str) -> None:
-        self._overrides.hold(self._actor(actor), str(name), str(value))
+    def hold(self, actor: str | int, name: str, value: str) -> None:
+        self._overrides.hold(read_ref(self._world, actor), str(name), str(value))
 
-    def release(self, actor: int, name: str) -> None:
-        self._overrides.release(self._actor(actor), str(name))
+    def release(self, actor: str | int, name: str) -> None:
+        self._overrides.release(read_ref(self._world, actor), str(name))
 
     def add_breakpoint(
         self,
@@ -215,10 +218,11 @@ class _LiveSession:
         kind: str,
         subject: str = "",
         task: str | None = None,
-        actor: int | None = None,
+        actor: str | int | None = None,
     ) -> None:
-        wish = Wish(kind, str(subject), task, None if actor is None else whole(actor, "actor"))
-        self._breakpoints.add(self._world.population(population), wish)
+        ref = None if actor is None else read_ref(self._world, actor)
+        trigger = Trigger(kind, str(subject), task, ref)
+        self._breakpoints.add(self._world.population(population), trigger)
 
     def remove_breakpoint(self, number: int) -> None:
         self._breakpoints.remove(whole(number, "number"))
@@ -227,10 +231,10 @@ class _LiveSession:
         self._breakpoints.enable(whole(number, "number"), bool(enabled))
 
     def before_tick(self) -> None:
-        if self._overrides.given:
-            self._overrides.apply()
+        self._overrides.apply()
 
     def after_tick(self) -> None:
+        self._reached = self._world.ticks
         if self._steps:
             self._steps -= 1
             self.is_held = not self._steps
@@ -241,6 +245,9 @@ class _LiveSession:
         self._jumps += 1
         self._viewer.forget()
         self._breakpoints.follow_jump()
+        if self._world.ticks < self._reached:
+            self._overrides.withdraw()
+        self._reached = self._world.ticks
         self._ending = self._note = ""
         if hit := self._hit:
             self._hit = None
@@ -255,11 +262,13 @@ class _LiveSession:
         self.is_held, self._steps, self._hit, self._note = False, steps, None, ""
 
     def _tick(self, flicks: int | None) -> None:
-        if self.is_held:
-            self._driver.require_idle("tick")
-        else:
+        self._driver.require_idle("tick")
+        if not self.is_held:
             began = perf_counter()
-            self._driver.run_tick(flicks)
+            try:
+                self._driver.run_tick(flicks)
+            finally:
+                self._overrides.withdraw()
             self._throttle.ticking += perf_counter() - began
         self.serve()
 
@@ -270,26 +279,20 @@ class _LiveSession:
 
         return ask
 
-    def _actor(self, actor: int) -> Actor:
-        executor = self._world._simulation.find(whole(actor, "actor"))
-        if executor is None:
-            raise RefusalError(f"actor #{actor} is not in the world any more")
-        return self._world.population(executor.name)._actor(actor)
-
     def _stop_at(self, met: Breakpoint, actor: int) -> None:
         met.hits += 1
         self.pause()
         if self._hit is None:
             self._stops += 1
-            self._hit = met.view() | {"actor": actor, "tick": self._world.ticks}
-            self._hit["serial"] = self._stops
+            self._hit = met.view() | {"tick": self._world.ticks, "serial": self._stops}
+            self._hit["actor"] = actor_view(read_ref(self._world, actor))
 
     def _notice_absence(self, since: float) -> None:
         """Nobody is left to resume the game or to let go of its intents."""
         if monotonic() - since > _ABSENCE_SECONDS:
             self._attended = None
             self._breakpoints.activate(False)
-            self._overrides.given.clear()
+            self._overrides.clear()
             self._viewer.forget()
             self._ending = ""
             self.resume()

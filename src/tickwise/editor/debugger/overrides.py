@@ -1,54 +1,107 @@
 """Input given by hand. It goes in just before a tick, so that the game cannot overwrite it."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from tickwise.api.actor import Actor
 from tickwise.api.fields import find_cell
 from tickwise.compiler.tables import Role
-from tickwise.data.fields import FieldType, Value
+from tickwise.data.fields import FieldType
 from tickwise.editor.channel import RefusalError
-from tickwise.editor.debugger.moments import spelt
+from tickwise.editor.debugger.views import value_text
 from tickwise.editor.values import from_text
 from tickwise.editor.view import Json
+from tickwise.inspect.references import ActorRef
+
+
+@dataclass
+class _Hold:
+    # None from its release until the next tick.
+    value: Any
+    # What the game had set when the last tick began.
+    game: Any = None
 
 
 class Overrides:
-    """A signal is raised for one tick. An intent is held until it is released."""
+    """A signal is raised for one tick. An intent is held until it is released.
 
-    def __init__(self) -> None:
-        self.given: dict[tuple[Actor, Role, str], Value] = {}
+    A held value is in place only during a tick. Between ticks the actor has the game's own, so
+    the game's writes are never lost. `find` gives the actor that a ref means now, if there is one.
+    """
 
-    def raise_signal(self, actor: Actor, name: str) -> None:
-        find_cell(actor.population._executor.layout, Role.SIGNAL, name)
-        self.given[actor, Role.SIGNAL, name] = True
+    def __init__(self, find: Callable[[ActorRef], Actor | None]) -> None:
+        self._find = find
+        self._signals: dict[tuple[ActorRef, str], None] = {}
+        self._holds: dict[tuple[ActorRef, str], _Hold] = {}
 
-    def hold(self, actor: Actor, name: str, text: str) -> None:
-        kind = find_cell(actor.population._executor.layout, Role.INTENT, name).type
+    def raise_signal(self, ref: ActorRef, name: str) -> None:
+        self._type(ref, Role.SIGNAL, name)
+        self._signals[ref, name] = None
+
+    def hold(self, ref: ActorRef, name: str, text: str) -> None:
+        kind = self._type(ref, Role.INTENT, name)
         try:
-            self.given[actor, Role.INTENT, name] = kind.coerce(_parsed(kind, from_text(text)))
+            value = kind.present(kind.coerce(_parsed(kind, from_text(text))))
         except (TypeError, ValueError) as error:
             raise RefusalError(f"cannot set {name}: {error}") from None
+        self._holds[ref, name] = _Hold(value)
 
-    def release(self, actor: Actor, name: str) -> None:
-        self.given.pop((actor, Role.INTENT, name), None)
+    def release(self, ref: ActorRef, name: str) -> None:
+        if hold := self._holds.get((ref, name)):
+            hold.value = None
+
+    def clear(self) -> None:
+        self._signals, self._holds = {}, {}
 
     def apply(self) -> None:
-        for key, value in list(self.given.items()):
-            actor, role, name = key
+        """Before a tick. An override goes when a reload takes its field away."""
+        signals, self._signals = self._signals, {}
+        for ref, name in signals:
+            if (actor := self._find(ref)) and name in dir(actor.signals):
+                actor.signal(name)
+        for (ref, name), hold in list(self._holds.items()):
             try:
-                setattr(actor.signals if role is Role.SIGNAL else actor.intents, name, value)
+                if hold.value is None:
+                    del self._holds[ref, name]
+                elif actor := self._find(ref):
+                    hold.game = getattr(actor.intents, name)
+                    setattr(actor.intents, name, hold.value)
+                    # As it was stored, which for a narrow float is another number.
+                    hold.value = getattr(actor.intents, name)
             except (LookupError, TypeError, ValueError):
-                # A despawn or a reload has taken its place away.
-                del self.given[key]
-            else:
-                if role is Role.SIGNAL:
-                    del self.given[key]
+                del self._holds[ref, name]
+
+    def withdraw(self) -> None:
+        """After a tick, or a rewind to one: put back the game's value where the held one is."""
+        for actor, _, name, hold in self._applicable():
+            # NaN equals itself only as text.
+            if hold.game is not None and repr(getattr(actor.intents, name)) == repr(hold.value):
+                setattr(actor.intents, name, hold.game)
 
     def view(self) -> list[Json]:
-        return [
-            {"actor": actor._id, "name": name, "value": _shown(actor, name, value)}
-            for (actor, _, name), value in self.given.items()
+        return [{"ref": ref.text, "name": name, "value": "true"} for ref, name in self._signals] + [
+            {
+                "ref": ref.text,
+                "name": name,
+                "value": None if hold.value is None else value_text(hold.value),
+                "game": value_text(getattr(actor.intents, name)),
+            }
+            for actor, ref, name, hold in self._applicable()
         ]
+
+    def _applicable(self) -> list[tuple[Actor, ActorRef, str, _Hold]]:
+        """The holds whose actor and intent exist."""
+        return [
+            (actor, ref, name, hold)
+            for (ref, name), hold in self._holds.items()
+            if (actor := self._find(ref)) and name in dir(actor.intents)
+        ]
+
+    def _type(self, ref: ActorRef, role: Role, name: str) -> FieldType:
+        if (actor := self._find(ref)) is None:
+            raise RefusalError(f"{ref.name} is not in the world")
+        return find_cell(actor.population._executor.layout, role, name).type
 
 
 def _parsed(kind: FieldType, value: Any) -> Any:
@@ -57,8 +110,3 @@ def _parsed(kind: FieldType, value: Any) -> Any:
     if kind.enum and isinstance(value, str):
         return kind.enum.__members__.get(value.removeprefix(f"{kind.enum.__name__}."), value)
     return value
-
-
-def _shown(actor: Actor, name: str, value: Value) -> str:
-    cell = actor.population._executor.layout.cells.get(name)
-    return spelt(cell.type.present(value) if cell and cell.type.length is None else value)

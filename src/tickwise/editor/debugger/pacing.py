@@ -10,7 +10,7 @@ from collections.abc import Callable
 from tickwise.api.errors import TickError
 from tickwise.api.world import World
 from tickwise.editor.debugger.live import Debugger
-from tickwise.editor.debugger.tracks import WINDOW
+from tickwise.inspect.track import WINDOW
 
 _HISTORY_BYTES = 128 << 20
 _NAP_SECONDS = 0.005

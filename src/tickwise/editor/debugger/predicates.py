@@ -16,7 +16,7 @@ from tickwise.compiler.problems import AlreadyReportedError, Origin, Problems
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.tables import Role
 from tickwise.editor.channel import RefusalError
-from tickwise.editor.debugger.tracks import passing_fields
+from tickwise.inspect.track import passing_fields
 from tickwise.layout.row import Layout
 
 Records = NDArray[Any]

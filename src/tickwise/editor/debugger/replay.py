@@ -2,15 +2,16 @@
 
 import threading
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Self, TypeVar
 from urllib.parse import urlencode
 
 from tickwise.api.actor import Actor
 from tickwise.api.recording import Recording
 from tickwise.api.world import World
-from tickwise.editor.channel import Channel
+from tickwise.editor.channel import Channel, call
 from tickwise.editor.debugger.pacing import affordable_history
-from tickwise.editor.debugger.viewer import Viewer
+from tickwise.editor.debugger.viewer import Viewer, whole
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
 
@@ -19,46 +20,39 @@ _Result = TypeVar("_Result")
 Opener = Callable[[int], Recording]
 
 
-class Reel:
+class _Take:
     """One take of a recording. The stretch around the wanted tick is played into history."""
 
-    def __init__(self, open_recording: Opener, tick: int | None, verify: bool) -> None:
-        sample = open_recording(1).seek(tick, verify=verify)
-        self.start, self._length = sample.ticks, affordable_history(sample)
-        self._recording, self._verify = open_recording(self._length), verify
-        takes = self._recording.takes
-        holding = [number for number, ticks in enumerate(takes) if self.start in ticks]
-        self._take = ([n for n in holding if self.start > takes[n].start] or holding)[-1]
-        self.ticks = takes[self._take]
+    def __init__(self, recording: Recording, number: int, length: int, verify: bool) -> None:
+        self._recording, self._number, self._length = recording, number, length
+        self._ticks, self._count = recording.takes[number], len(recording.takes)
+        self._seek = partial(recording.seek, take=number, verify=verify)
+        self._world: World | None = None
         self.viewer = Viewer(self)
-        self._lock = threading.Lock()
-        self.world = self._played_past(self.start)
 
-    def visit(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
-        tick = self.start if tick is None else min(max(tick, self.ticks[0]), self.ticks[-1])
-        with self._lock:
-            if not self._explains(self.world, tick):
-                self.viewer.forget()
-                self.world = self._played_past(tick)
-            if not self._explains(self.world, tick):
-                # A reload lies between, and history does not reach across one.
-                self.world = self._played_to(tick)
-            return job(self.world)
+    def call(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
+        first, last = self._ticks[0], self._ticks[-1]
+        tick, world = last if tick is None else min(max(tick, first), last), self._world
+        if world is None or not self._explains(world, tick):
+            self.viewer.forget()
+            world = self._seek(min(tick + self._length // 2, last))
+            while not self._explains(world, tick) and world.ticks > tick:
+                # History starts at a reload, so play up to that instead.
+                world = self._seek(max(tick, min(world.oldest_tick, world.ticks - 1)))
+            self._world = world
+        return job(world)
 
     def status(self) -> Json:
-        return recorded_status("recording", self._recording.hz, self.ticks)
+        own = {"epoch": self._number, "take": self._number, "takes": self._count}
+        return recorded_status("recording", self._recording.hz, self._ticks) | own
 
     def rest(self, work: float) -> float:
         return 0.0
 
     def _explains(self, world: World, tick: int) -> bool:
-        return world.oldest_tick < tick <= world.ticks or tick == world.oldest_tick == self.ticks[0]
-
-    def _played_past(self, tick: int) -> World:
-        return self._played_to(min(tick + self._length // 2, self.ticks[-1]))
-
-    def _played_to(self, tick: int) -> World:
-        return self._recording.seek(tick, take=self._take, verify=self._verify)
+        return (
+            world.oldest_tick < tick <= world.ticks or tick == world.oldest_tick == self._ticks[0]
+        )
 
 
 class ReplayViewer:
@@ -76,10 +70,29 @@ class ReplayViewer:
         verify: bool = True,
         port: int | None = None,
     ) -> None:
-        reel = Reel(open_recording, tick, verify)
-        self._server = Server({"debugger": Channel(reel.viewer.methods)}, port)
+        sample = open_recording(1).seek(tick, verify=verify)
+        start, length = sample.ticks, affordable_history(sample)
+        recording = open_recording(length)
+        self._takes = takes = recording.takes
+        holding = [number for number, ticks in enumerate(takes) if start in ticks]
+        self._first_take = ([n for n in holding if start > takes[n].start] or holding)[-1]
+        self._take = lru_cache(2)(partial(_Take, recording, length=length, verify=verify))
+        self._lock = threading.Lock()
+        names = self._take(self._first_take).viewer.methods
+        methods: dict[str, Callable[..., object]] = {
+            name: partial(self._ask, name) for name in names
+        }
+        methods["takes"] = lambda: [[ticks[0], ticks[-1]] for ticks in takes]
+        self._server = Server({"debugger": Channel(methods)}, port)
         shown = {"population": actor.population.name, "actor": actor.id} if actor else {}
-        self.url = f"{self._server.url}?debug&{urlencode({'tick': reel.start, **shown})}"
+        self.url = f"{self._server.url}?debug&{urlencode({'tick': start, **shown})}"
+
+    def _ask(self, method: str, /, take: int | None = None, **params: object) -> object:
+        number = (
+            self._first_take if take is None else min(whole(take, "take"), len(self._takes) - 1)
+        )
+        with self._lock:
+            return call(self._take(number).viewer.methods[method], method, **params)
 
     def close(self) -> None:
         self._server.close()

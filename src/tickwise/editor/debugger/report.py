@@ -9,15 +9,19 @@ import re
 
 from tickwise.api.actor import Actor
 from tickwise.data.files import FilePath, write_atomically
-from tickwise.editor.debugger.census import name_of
-from tickwise.editor.debugger.charts import chart_view
-from tickwise.editor.debugger.lanes import plottable, timeline_view
-from tickwise.editor.debugger.moments import moment_view
+from tickwise.editor.debugger.charts import chart_view, plottable
 from tickwise.editor.debugger.replay import recorded_status
-from tickwise.editor.debugger.tracks import WINDOW, Tracker
+from tickwise.editor.debugger.viewer import questions
+from tickwise.editor.debugger.views import actor_view, moment_view, timeline_view
 from tickwise.editor.server import BUNDLE, require_bundle
 from tickwise.editor.view import Json
 from tickwise.inspect.assembly import past_of
+from tickwise.inspect.questions import Explainer
+from tickwise.inspect.references import ActorRef
+from tickwise.inspect.track import WINDOW, Tracker
+
+# A report holds `why` for every state and transition in every tick, so a large graph gets fewer.
+_MOST_ANSWERS = 400_000
 
 _PAGE = """\
 <!doctype html>
@@ -38,10 +42,13 @@ worker-src blob:; base-uri 'none'; form-action 'none'">
 """
 
 
-def write_report(actor: Actor, path: FilePath) -> range:
-    """Write the actor's latest ticks in history, at most 3,600, and return which they were."""
+def write_report(actor: Actor, path: FilePath, note: str = "") -> range:
+    """Write the actor's latest ticks in history, at most 3,600, and return which they were.
+
+    The page shows `note` at its top.
+    """
     require_bundle()
-    run = _run(actor)
+    run = _run(actor, note)
     packed = gzip.compress(
         json.dumps(run, separators=(",", ":"), allow_nan=False).encode(), mtime=0
     )
@@ -59,22 +66,30 @@ def write_report(actor: Actor, path: FilePath) -> range:
     return range(run["timeline"]["first"], run["timeline"]["last"] + 1)
 
 
-def _run(actor: Actor) -> Json:
-    world, executor = actor.world, actor.population._executor
+def _run(actor: Actor, note: str) -> Json:
+    world, population = actor.world, actor.population
     if world.ticks == 0:
         world._simulation.restart_history()
     past = past_of(actor)
-    tracker = Tracker(past)
-    tracker.move(past, world.ticks)
+    tracker, explainer = Tracker(past, str(actor)), Explainer(past, str(actor))
+    asked = questions(past.layout.tables)
+    tracker.move(past, world.ticks, min(WINDOW, max(_MOST_ANSWERS // len(asked), 2)))
     track = tracker.track(world.ticks, with_events=True, most=WINDOW)
     ticks = range(track.first, track.last + 1)
+    # Each answer is kept once, with the first tick for which it holds.
+    answers: dict[str, list[tuple[int, str]]] = {subject: [] for subject in asked}
+    for tick in ticks:
+        for subject, (question, layer) in asked.items():
+            text = explainer.why(question, tick, layer).text
+            if not answers[subject] or answers[subject][-1][1] != text:
+                answers[subject].append((tick, text))
     return {
-        "status": recorded_status("report", float(world.hz), ticks),
-        "actor": {"id": actor.id, "name": name_of(actor.id, world._simulation.directory.keys)},
-        "chart": chart_view(executor),
-        "timeline": timeline_view(track, plottable(executor.layout)),
-        "moments": [moment_view(actor.trace(tick), track) for tick in ticks],
-        "answers": [actor.why(tick=tick).text for tick in ticks],
+        "status": recorded_status("report", float(world.hz), ticks) | {"note": note},
+        "actor": actor_view(ActorRef.of(actor.id, actor.key)),
+        "chart": chart_view(population.name, population.graph, past.layout),
+        "timeline": timeline_view(track, plottable(past.layout)),
+        "moments": [moment_view(explainer.trace(tick), track) for tick in ticks],
+        "answers": answers,
     }
 
 

@@ -2,27 +2,32 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
+from tickwise.api.actor import Actor
 from tickwise.api.population import Population
 from tickwise.api.world import World
+from tickwise.compiler.tables import Tables
+from tickwise.data.diagnostics import printable
 from tickwise.editor.channel import RefusalError
-from tickwise.editor.debugger.census import Census, Search, census_after, census_view, name_of
 from tickwise.editor.debugger.charts import chart_view, version_of
-from tickwise.editor.debugger.lanes import timeline_view
-from tickwise.editor.debugger.moments import moment_view
-from tickwise.editor.debugger.tracks import Track, Tracker, fed_fields
+from tickwise.editor.debugger.views import actor_view, census_view, moment_view, timeline_view
 from tickwise.editor.view import Json
-from tickwise.inspect.assembly import chosen_tick, past_of, trace_of
+from tickwise.inspect.assembly import chosen_tick, trace_of
+from tickwise.inspect.census import Census
 from tickwise.inspect.past import Past
+from tickwise.inspect.questions import Explainer
 from tickwise.inspect.records import Trace
+from tickwise.inspect.references import ActorRef
+from tickwise.inspect.track import Track, Tracker, fed_fields
 
 _Result = TypeVar("_Result")
 
 # Gives an actor's tick and the window around it, without touching the world.
-_Sight: TypeAlias = Callable[[], tuple[Trace, Track]]
+_Reader: TypeAlias = Callable[[], tuple[Trace, Track]]
 
 _MOST_TRACKED = 4
 _MOST_PLOTTED = 8
@@ -31,30 +36,32 @@ _MOST_PLOTTED = 8
 class Host(Protocol):
     """Where the world is."""
 
-    def visit(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
+    def call(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
         """Run `job` where it is safe to, on a world whose history has `tick` if any does."""
 
     def status(self) -> Json:
-        """Called inside `visit`. Equal answers mean that nothing has changed."""
+        """Called inside a job. Equal answers mean that nothing has changed."""
 
     def rest(self, work: float) -> float:
         """The seconds that a page should wait after a look that took `work` seconds."""
 
 
-class _Gathered(NamedTuple):
+class _Copied(NamedTuple):
     view: Json
     census: Census | None = None
-    sight: _Sight | None = None
+    reader: _Reader | None = None
 
 
 class Viewer:
-    """A visit only copies. The rest is done on the asker's thread, while a game runs on."""
+    """A job only copies. The rest is done on the server's thread, while a game runs on.
+
+    An `actor` is the text of an `ActorRef`, or the id that an actor has at present.
+    """
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        # By population and actor, each with the actor's name. Askers take turns with them.
-        self._trackers: dict[tuple[str, int], tuple[Tracker, str]] = {}
-        self._turn = threading.Lock()
+        self._trackers: dict[tuple[str, str], Tracker] = {}
+        self._lock = threading.Lock()
         self.methods: dict[str, Callable[..., object]] = {
             each.__name__: each for each in (self.chart, self.look, self.moment, self.why)
         }
@@ -64,15 +71,16 @@ class Viewer:
         self._trackers = {}
 
     def chart(self, population: str, tick: int | None = None) -> Json:
-        executor = self._host.visit(
-            lambda world: world.population(population)._executor, _tick(tick)
-        )
-        return chart_view(executor)
+        def find(world: World) -> Callable[[], Json]:
+            found = world.population(population)
+            return partial(chart_view, found.name, found.graph, found._executor.layout)
+
+        return self._host.call(find, _tick(tick))()
 
     def look(
         self,
         population: str | None = None,
-        actor: int | None = None,
+        actor: str | int | None = None,
         tick: int | None = None,
         plotted: list[str] | None = None,
         search: Json | None = None,
@@ -86,22 +94,22 @@ class Viewer:
         _require(population, str, "population")
         _require(plotted, list, "plotted")
         _require(search, dict, "search")
-        wanted, names = _search(search or {}), list(map(str, (plotted or [])[:_MOST_PLOTTED]))
+        names = list(map(str, (plotted or [])[:_MOST_PLOTTED]))
 
-        def gather(world: World) -> tuple[_Gathered, float]:
+        def copy(world: World) -> tuple[_Copied, float]:
             began, status = perf_counter(), self._host.status()
             if status == known:
-                return _Gathered({}), 0.0
-            gathered = self._gather(world, population, actor, tick, names)
-            gathered.view["status"] = status
-            return gathered, perf_counter() - began
+                return _Copied({}), 0.0
+            copied = self._copy(world, population, actor, tick, names)
+            copied.view["status"] = status
+            return copied, perf_counter() - began
 
-        with self._turn:
-            (view, census, sight), work = self._host.visit(gather, _tick(tick))
+        with self._lock:
+            (view, census, reader), work = self._host.call(copy, _tick(tick))
             began = perf_counter()
             if census:
-                view["census"] = census_view(census, wanted)
-            seen = sight() if sight else None
+                view["census"] = census_view(census, search or {})
+            seen = reader() if reader else None
             if view:
                 view["rest"] = self._host.rest(work + perf_counter() - began)
             if seen:
@@ -109,95 +117,131 @@ class Viewer:
                 view["timeline"] = timeline_view(seen[1], names)
         return view
 
-    def moment(self, population: str, actor: int, tick: int) -> Json:
+    def moment(self, population: str, actor: str | int, tick: int) -> Json:
         _require(population, str, "population")
-        actor, tick = whole(actor, "actor"), whole(tick, "tick")
-        with self._turn:
-            sight = self._known_sight(population, actor, tick) or self._host.visit(
-                lambda world: self._sight(world.population(population), actor, tick, ()), tick
+        tick = whole(tick, "tick")
+
+        def copy(world: World) -> _Reader:
+            return self._reader(world.population(population), read_ref(world, actor), tick, ())
+
+        with self._lock:
+            known = self._trackers.get(
+                (population, f"#{actor}" if type(actor) is int else str(actor))
             )
-            return moment_view(*sight())
+            if known and known.explains(tick):
+                return moment_view(*_read(known, tick, ()))
+            return moment_view(*self._host.call(copy, tick)())
 
     def why(
-        self,
-        population: str,
-        actor: int,
-        tick: int,
-        question: str | None = None,
-        layer: str | None = None,
+        self, population: str, actor: str | int, tick: int, question: str = "", subject: str = ""
     ) -> str:
+        """Answers a typed `question`, or else one about the state or transition with this id."""
+
         def ask(world: World) -> str:
-            handle = world.population(population)._actor(whole(actor, "actor"))
+            past, name = _past(world.population(population), read_ref(world, actor), tick)
+            about = questions(past.layout.tables).get(subject, (None, None))
+            text, layer = (question, None) if question else about
             try:
-                return handle.why(question or None, tick, layer).text
-            except (TypeError, ValueError) as error:
+                return Explainer(past, name).why(text, tick, layer).text
+            except ValueError as error:
                 raise RefusalError(str(error)) from None
 
-        return self._host.visit(ask, whole(tick, "tick"))
+        _require(question, str, "question")
+        _require(subject, str, "subject")
+        return self._host.call(ask, whole(tick, "tick"))
 
-    def _known_sight(self, population: str, actor: int, tick: int) -> _Sight | None:
-        """Of a tick that an earlier visit has copied."""
-        if known := self._trackers.get((population, actor)):
-            excerpt = known[0].excerpt
-            if excerpt.first < tick <= excerpt.last and not excerpt.needs_world:
-                return partial(_see, *known, tick, ())
-        return None
-
-    def _sight(
-        self, population: Population, actor: int, tick: int, plotted: Sequence[str]
-    ) -> _Sight:
-        handle, key = population._actor(actor), (population.name, actor)
-        past = past_of(handle)
-        tick = chosen_tick(past, tick)
-        is_known = key in self._trackers
-        tracker, name = self._trackers.pop(key) if is_known else (Tracker(past), str(handle))
-        self._trackers = dict([*self._trackers.items(), (key, (tracker, name))][-_MOST_TRACKED:])
+    def _reader(
+        self, population: Population, ref: ActorRef, tick: int, plotted: Sequence[str]
+    ) -> _Reader:
+        (past, name), key = _past(population, ref, tick), (population.name, ref.text)
+        tick, tracker = chosen_tick(past, tick), self._trackers.pop(key, None)
+        if tracker is None or tracker.excerpt.actor != past.actor:
+            tracker = Tracker(past, name)
+        self._trackers = dict([*self._trackers.items(), (key, tracker)][-_MOST_TRACKED:])
         tracker.move(past, tick)
         if tracker.excerpt.needs_world:
-            seen = _see(tracker, name, tick, plotted)
+            seen = _read(tracker, tick, plotted)
             return lambda: seen
-        return partial(_see, tracker, name, tick, plotted)
+        return partial(_read, tracker, tick, plotted)
 
-    def _gather(
+    def _copy(
         self,
         world: World,
         name: str | None,
-        actor: int | None,
+        actor: str | int | None,
         tick: int | None,
         plotted: list[str],
-    ) -> _Gathered:
+    ) -> _Copied:
         simulation, populations = world._simulation, world.populations
         view: Json = {"populations": [[each.name, len(each)] for each in populations.values()]}
         if not populations:
-            return _Gathered(view)
+            return _Copied(view)
         if world.ticks == 0:
             simulation.restart_history()
         population = populations.get(name or "") or next(iter(populations.values()))
         tick = world.ticks if tick is None else min(max(tick, world.oldest_tick), world.ticks)
-        census = census_after(Past(simulation, population._executor, 0), tick)
+        past = Past(simulation, population._executor, 0)
+        census = Census(past, tick)
         view |= {
             "population": population.name,
-            "version": version_of(population._executor),
+            "version": version_of(population.graph, past.layout),
             "tick": tick,
         }
         if actor is None or population.name != name:
-            actor = next(iter(census.header.ids[:1].tolist()), None)
+            actor = next(iter(census.ids[:1].tolist()), None)
         if actor is None:
-            return _Gathered(view, census)
-        view["actor"] = {"id": whole(actor, "actor"), "name": name_of(actor, census.keys)}
-        return _Gathered(view, census, self._sight(population, actor, tick, plotted))
+            return _Copied(view, census)
+        ref = read_ref(world, actor)
+        view["actor"] = actor_view(ref)
+        return _Copied(view, census, self._reader(population, ref, tick, plotted))
 
 
-def _see(tracker: Tracker, name: str, tick: int, plotted: Sequence[str]) -> tuple[Trace, Track]:
-    fed = fed_fields(tracker.excerpt.layout)
-    track = tracker.track(tick, any(each.partition("[")[0] in fed for each in plotted))
-    return trace_of(tracker.excerpt, name, tick), track
+def questions(tables: Tables) -> dict[str, tuple[str | None, str | None]]:
+    """What a click asks `why`, and in which layer, by the id of the state or the transition."""
+    asked: dict[str, tuple[str | None, str | None]] = {"": (None, None)}
+    for layer in tables.layers:
+        asked |= {state.id: (state.path, layer.name) for state in layer.states}
+        asked |= {row.id: (row.id, layer.name) for row in layer.transitions}
+    return asked
+
+
+def read_ref(world: World, actor: object) -> ActorRef:
+    if isinstance(actor, str):
+        with suppress(ValueError):
+            return ActorRef.parse(actor)
+    number = whole(actor, "actor")
+    return ActorRef.of(number, world._simulation.directory.keys.get(number))
+
+
+def find_actor(world: World, ref: ActorRef) -> Actor | None:
+    """The one that `ref` means at present."""
+    simulation = world._simulation
+    for actor in ref.ids(simulation.directory):
+        if executor := simulation.find(actor):
+            return world.population(executor.name)._actor(actor)
+    return None
 
 
 def whole(value: Any, name: str) -> int:
     if type(value) is not int or not 0 <= value < 1 << 62:
         raise RefusalError(f"{name} must be a whole number, 0 or more, not {value!r:.40}")
     return value
+
+
+def _past(population: Population, ref: ActorRef, tick: int) -> tuple[Past, str]:
+    """The past and the name of the actor that `ref` meant in `tick`. No actor has the id 0."""
+    simulation = population.world._simulation
+    ids = ref.ids(simulation.directory) or [0]
+    pasts = [Past(simulation, population._executor, actor) for actor in ids]
+    tick = chosen_tick(pasts[0], tick)
+    past = next((each for each in pasts if each.start(tick) is not None), pasts[0])
+    return past, printable(f"{population.name} {ref.name if ref.key is None else repr(ref.key)}")
+
+
+def _read(tracker: Tracker, tick: int, plotted: Sequence[str]) -> tuple[Trace, Track]:
+    fed = fed_fields(tracker.excerpt.layout)
+    track = tracker.track(tick, any(each.partition("[")[0] in fed for each in plotted))
+    return trace_of(tracker.excerpt, tracker.name, tick), track
 
 
 def _require(value: object, kind: type, name: str) -> None:
@@ -207,7 +251,3 @@ def _require(value: object, kind: type, name: str) -> None:
 
 def _tick(tick: Any) -> int | None:
     return None if tick is None else whole(tick, "tick")
-
-
-def _search(given: Json) -> Search:
-    return Search(str(given.get("text", "")), given.get("state"), bool(given.get("faulted")))

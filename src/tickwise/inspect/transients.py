@@ -10,29 +10,34 @@ from tickwise.inspect.past import Past
 from tickwise.inspect.rerun import rerun
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.messages import KIND, TARGET, TO_EVERYONE
+from tickwise.layout.row import Layout
 
 
-class Glimpse(NamedTuple):
+class Transients(NamedTuple):
     # The value that events gave each field.
     fed: Mapping[str, Any]
     # The row as each state exited, by its layer's index and its own.
     exits: Mapping[tuple[int | None, int | None], Any]
 
 
-NOTHING = Glimpse({}, {})
+NOTHING = Transients({}, {})
 
 
-def may_select(past: Past, began: bytes, committed: bytes) -> bool:
-    """Whether a tree may have entered a state, in a tick with these rows."""
-    trees = [layer for layer in past.layout.layers if layer.table.kind == "tree"]
+def may_switch_tasks(layout: Layout, began: bytes, committed: bytes) -> bool:
+    """Whether a tree may have entered or exited a state, in a tick with these rows."""
+    trees = [layer for layer in layout.layers if layer.table.kind == "tree"]
     if not trees:
         return False
-    before, after = np.frombuffer(began + committed, past.layout.dtype)
-    return any(
-        (before[tree.entering.name] or before[tree.state.name] == NO_STATE)
-        or before[tree.state.name] != after[tree.state.name]
-        for tree in trees
-    )
+    before, after = np.frombuffer(began + committed, layout.dtype)
+    for tree in trees:
+        leaf = int(before[tree.state.name])
+        if before[tree.entering.name] or leaf == NO_STATE or leaf != after[tree.state.name]:
+            return True
+        # A leaf that was left and selected again shows only in its timer.
+        timer = tree.cell(leaf, "seconds")
+        if timer and after[timer.name] <= before[timer.name]:
+            return True
+    return False
 
 
 def has_mail(past: Past, tick: int) -> bool:
@@ -45,12 +50,12 @@ def has_mail(past: Past, tick: int) -> bool:
     return bool(((targets == past.actor) | (targets == TO_EVERYONE)).any())
 
 
-def glimpse(past: Past, tick: int) -> Glimpse:
+def transients_of(past: Past, tick: int) -> Transients:
     """Of an actor that was in the world. A tick that committed nothing shows nothing."""
     if not past.was_run(tick) or stands_still(past.flags(tick)) or past.fault_after(tick):
         return NOTHING
     reports = rerun(past, tick).reports
-    return Glimpse(
+    return Transients(
         {route.target: each.value for each in reports if (route := each.site.route)},
         {(e.site.layer, e.site.state): e.row for e in reports if e.site.kind == "exit"},
     )

@@ -4,11 +4,10 @@ import { TriangleAlert, X } from "lucide-react";
 import type { LayerView } from "../graph/types";
 import { Section } from "../inspector/Section";
 import { classes } from "../ui/classes";
-import { showPopulation } from "./actions";
 import { huesOf } from "./hues";
 import { totalsOf } from "./marks";
 import type { Census, Look, Search } from "./protocol";
-import { current, useDebugger, want } from "./store";
+import { current, showActor, useDebugger, want } from "./store";
 import { countText } from "./text";
 
 function narrow(change: Partial<Search>): void {
@@ -79,15 +78,15 @@ function Actors({ census, layer, place }: { census: Census; layer: LayerView; pl
         </button>
       )}
       <ul className="options actors" role="listbox" aria-label="Actors">
-        {census.actors.map(({ id, name, leaves, faulted }) => (
+        {census.actors.map(({ ref, name, leaves, faulted }) => (
           <li
-            key={id}
+            key={ref}
             role="option"
             tabIndex={0}
-            aria-selected={id === shown}
+            aria-selected={ref === shown}
             // The list moves while the game runs, so a row may be gone by the end of a click.
-            onPointerDown={() => want({ actor: id })}
-            onKeyDown={({ key }) => key === "Enter" && want({ actor: id })}
+            onPointerDown={() => want({ actor: ref })}
+            onKeyDown={({ key }) => key === "Enter" && want({ actor: ref })}
           >
             <span className="text">{name}</span>
             <span className={classes("aside", faulted && "alarming")}>
@@ -106,7 +105,7 @@ function Actors({ census, layer, place }: { census: Census; layer: LayerView; pl
   );
 }
 
-export function Crowd({ look, layer }: { look: Look; layer: LayerView }) {
+export function Population({ look, layer }: { look: Look; layer: LayerView }) {
   const place = useDebugger((state) => state.chart?.layers.indexOf(layer) ?? 0);
   const { census, populations, population } = look;
   if (!census) return null;
@@ -116,7 +115,7 @@ export function Crowd({ look, layer }: { look: Look; layer: LayerView }) {
         <select
           aria-label="Population"
           value={population}
-          onChange={({ target }) => showPopulation(target.value)}
+          onChange={({ target }) => showActor(target.value, null)}
         >
           {populations.map(([name, size]) => (
             <option key={name} value={name}>

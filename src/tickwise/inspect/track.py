@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.editor.debugger.excerpts import Excerpt
-from tickwise.editor.debugger.glimpses import NOTHING, Glimpse, glimpse, has_mail, may_select
+from tickwise.compiler.tables import Role
+from tickwise.inspect.excerpt import Excerpt
 from tickwise.inspect.past import Past
-from tickwise.layout.cells import Cell
+from tickwise.inspect.row_view import RowView
+from tickwise.inspect.transients import Transients, has_mail, may_switch_tasks, transients_of
 from tickwise.layout.row import Layout
 from tickwise.storage.faults import Fault
 
 # The most ticks that a timeline shows at once.
 WINDOW = 3600
 # The most ticks that one look runs again for the timeline, since that slows the game.
-MOST_GLIMPSES = 100
+MOST_RERUNS = 100
 
 
 def passing_fields(layout: Layout) -> set[str]:
@@ -34,16 +35,22 @@ def raised_fields(layout: Layout) -> set[str]:
     return {name for layer in layout.layers for name in layer.usage.raised}
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     """The row as a tick began and as it committed. Both are empty if the actor was absent."""
 
     began: bytes = b""
     committed: bytes = b""
     fault: Fault | None = None
-    may_select: bool = False
+    may_switch_tasks: bool = False
     has_mail: bool = False
     # None until the tick has been run again.
-    inside: Glimpse | None = None
+    transients: Transients | None = None
+
+    def is_pending(self, with_events: bool) -> bool:
+        """Whether running the tick again would show more."""
+        return self.transients is None and (
+            self.may_switch_tasks or (with_events and self.has_mail)
+        )
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,9 @@ class Track:
 
     layout: Layout
     first: int
-    steps: list[_Step]
+    steps: list[Step]
+    # Whether some of its ticks have yet to be run again.
+    is_partial: bool
 
     @property
     def last(self) -> int:
@@ -75,12 +84,30 @@ class Track:
         """By the tick that each dropped, in order."""
         return {step.fault.tick: step.fault for step in self.steps if step.fault}
 
-    @cached_property
-    def insides(self) -> list[Glimpse]:
-        return [step.inside or NOTHING for step in self.steps]
+    def row(self, tick: int) -> RowView | None:
+        """As `tick` committed it, if the actor was in the world."""
+        place = tick - self.first
+        return RowView(self.layout, self.committed[place]) if self.present[place] else None
 
-    def last_write(self, cell: Cell, tick: int) -> tuple[int, bool] | None:
-        """When a cell last changed, up to `tick`, and whether the game did that before the tick."""
+    def series(self, name: str, element: int | None) -> list[float]:
+        """A field, or one element of it, in each tick. NaN stands for a value that is not known."""
+        is_signal = self.layout.variables[name].role is Role.SIGNAL
+        column = (self.began if is_signal else self.committed)[self.layout.cells[name].name]
+        is_known = self.present
+        if name in fed_fields(self.layout):
+            column, is_known = column.copy(), is_known.copy()
+            for place, step in enumerate(self.steps):
+                if step.transients is None:
+                    is_known[place] &= not step.has_mail
+                elif name in step.transients.fed:
+                    column[place] = step.transients.fed[name]
+        return list(
+            np.where(is_known, column if element is None else column[:, element], np.nan).tolist()
+        )
+
+    def last_write(self, name: str, tick: int) -> tuple[int, bool] | None:
+        """When a field last changed, up to `tick`, and whether the game did it before the tick."""
+        cell = self.layout.cells[name]
         stop = tick - self.first + 1
         began, committed = self.began[cell.name][:stop], self.committed[cell.name][:stop]
         by_tick, by_game = _differ(began, committed), np.zeros(stop, np.bool_)
@@ -96,20 +123,26 @@ class Track:
 class Tracker:
     """Reads each tick out of history once. It holds no more than one window."""
 
-    def __init__(self, past: Past) -> None:
-        self.excerpt = Excerpt(past)
+    def __init__(self, past: Past, name: str) -> None:
+        self.excerpt, self.name = Excerpt(past), name
         self._first = self._unread = 0
-        self._steps: list[_Step] = []
+        self._steps: list[Step] = []
 
-    def move(self, past: Past, tick: int) -> None:
+    def explains(self, tick: int) -> bool:
+        """Whether it has copied a tick of the actor's, and can run that again by itself."""
+        excerpt = self.excerpt
+        is_copied = excerpt.first < tick <= excerpt.last and bool(excerpt.row(tick))
+        return is_copied and not excerpt.needs_world
+
+    def move(self, past: Past, tick: int, length: int = WINDOW) -> None:
         """Copy the latest window that has `tick` in it. Windows overlap by half."""
-        now, half = past.simulation.ticks, WINDOW // 2
-        last = now - max(0, (now - tick - WINDOW + half) // half) * half
-        first = max(past.simulation.history.oldest, last - WINDOW + 1)
+        now, half = past.simulation.ticks, length // 2
+        last = now - max(0, (now - tick - length + half) // half) * half
+        first = max(past.simulation.history.oldest, last - length + 1)
         self._unread = min(self._unread, self.excerpt.copy(past, first, last))
 
-    def track(self, tick: int, with_events: bool = False, most: int = MOST_GLIMPSES) -> Track:
-        """The window. It looks inside the `most` unseen ticks that need it, nearest `tick`."""
+    def track(self, tick: int, with_events: bool = False, most: int = MOST_RERUNS) -> Track:
+        """The window. Of the ticks that need it, it runs the `most` nearest `tick` again."""
         excerpt = self.excerpt
         excerpt.trim()
         first, stop = excerpt.first, excerpt.last + 1
@@ -117,20 +150,18 @@ class Tracker:
         del kept[max(min(self._unread, stop) - first, 0) :]
         steps = kept + [self._read(each) for each in range(first + len(kept), stop)]
         self._first, self._unread, self._steps = first, stop, steps
-        unseen = [
-            each
-            for each, step in enumerate(steps, first)
-            if step.inside is None and (step.may_select or (with_events and step.has_mail))
-        ]
-        for each in sorted(unseen, key=lambda each: abs(each - tick))[:most]:
-            steps[each - first] = steps[each - first]._replace(inside=glimpse(excerpt, each))
-        return Track(excerpt.layout, first, steps)
+        pending = [each for each, step in enumerate(steps, first) if step.is_pending(with_events)]
+        for each in sorted(pending, key=lambda each: abs(each - tick))[:most]:
+            steps[each - first] = steps[each - first]._replace(
+                transients=transients_of(excerpt, each)
+            )
+        return Track(excerpt.layout, first, steps, len(pending) > most)
 
-    def _read(self, tick: int) -> _Step:
+    def _read(self, tick: int) -> Step:
         past = self.excerpt
         began, following = past.row(tick), past.frame(tick + 1)
         if not began or following is None:
-            return _Step()
+            return Step()
         if not following.undo and (later := past.row(tick + 1)):
             intents, inputs = past.layout.intent_size, past.layout.input_size
             committed = began[:intents] + bytes(inputs - intents) + later[inputs:]
@@ -138,7 +169,9 @@ class Tracker:
             committed = past.after(tick).tobytes()
         fault = following.previous.faults.get(past.actor)
         is_fed = bool(past.layout.tables.routes) and has_mail(past, tick)
-        return _Step(began, committed, fault, may_select(past, began, committed), is_fed)
+        return Step(
+            began, committed, fault, may_switch_tasks(past.layout, began, committed), is_fed
+        )
 
 
 def _differ(one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_]:

@@ -1,0 +1,164 @@
+"""A population, an actor's timeline and one of its ticks, as `web/src/debugger/protocol.ts`."""
+
+import math
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from tickwise.compiler.tables import ROOT, LayerTable, Role
+from tickwise.editor.debugger.charts import is_nameable, plottable
+from tickwise.editor.view import Json
+from tickwise.inspect.census import Census
+from tickwise.inspect.records import Attempt, Check, LayerTrace, Trace
+from tickwise.inspect.references import ActorRef
+from tickwise.inspect.row_view import RowView
+from tickwise.inspect.spans import state_spans, task_spans
+from tickwise.inspect.track import Track
+
+_MOST_LISTED = 40
+_MOST_ELEMENTS = 32
+
+
+def actor_view(ref: ActorRef) -> Json:
+    return {"ref": ref.text, "name": ref.name}
+
+
+def census_view(census: Census, search: Json) -> Json:
+    """`search` may have `text`, which is part of a key or an id, a `state`'s id, and `faulted`."""
+    fits = np.ones(len(census.ids), np.bool_)
+    if text := str(search.get("text", "")).strip():
+        fits &= census.is_named(text)
+    if search.get("faulted"):
+        fits &= np.isin(census.ids, list(census.faults))
+    if state := search.get("state"):
+        fits &= census.is_in(state)
+    found = np.flatnonzero(fits)
+    columns = (each[found[:_MOST_LISTED]].tolist() for each in (census.ids, *census.leaves))
+    return {
+        "size": len(census.ids),
+        "faulted": len(census.faults),
+        "counts": census.counts(),
+        "found": len(found),
+        "actors": [
+            actor_view(census.ref(actor)) | {"leaves": leaves, "faulted": actor in census.faults}
+            for actor, *leaves in zip(*columns, strict=True)
+        ],
+    }
+
+
+def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
+    layers, known = track.layout.tables.layers, plottable(track.layout)
+    return {
+        "first": track.first,
+        "last": track.last,
+        "isPartial": track.is_partial,
+        "layers": [{"id": table.id, "spans": state_spans(track, table)} for table in layers],
+        "tasks": [
+            {"layer": table.id, "state": state, "name": name, "spans": spans}
+            for table in layers
+            for state, name, spans in task_spans(track, table)
+        ],
+        "faults": [tick for tick in track.faults if tick >= track.first],
+        "series": {
+            name: [each if math.isfinite(each) else None for each in track.series(*known[name])]
+            for name in plotted
+            if name in known
+        },
+    }
+
+
+def moment_view(trace: Trace, track: Track) -> Json:
+    """One actor after one tick. Nothing that a fault dropped is in it."""
+    tick, is_committed, row = trace.tick, trace.status == "ran", track.row(trace.tick)
+    fault = next((f for when, f in reversed(list(track.faults.items())) if when <= tick), None)
+    layers = zip(track.layout.tables.layers, trace.layers, strict=True)
+    return {
+        "tick": tick,
+        "status": trace.status,
+        "note": trace.note,
+        "fault": fault
+        and {"tick": fault.tick, "message": fault.message, "traceback": fault.traceback},
+        "operations": [each.as_dict() for each in trace.operations if is_committed],
+        "received": [each.as_dict() for each in trace.received if is_committed],
+        "emitted": trace.emitted if is_committed else [],
+        "layers": [_layer(table, traced, row, is_committed) for table, traced in layers if row],
+        "fields": list(_fields(trace, track, row)) if row else [],
+        "memory": [
+            {"name": name, "value": value_text(value)}
+            | {"by": logic if logic == holder else f"{logic} in {holder}"}
+            for holder, logic, name, value in (row.memory() if row else ())
+        ],
+        "leases": list(row.leases()) if row else [],
+    }
+
+
+def value_text(value: Any) -> str:
+    """Short enough to read as it changes. It is text, since a page has no 64-bit integers."""
+    match value:
+        case Enum():
+            return value.name
+        case bool():
+            return str(value).lower()
+        case float():
+            return repr(float(f"{value:.6g}"))
+        case tuple():
+            more = ["..."] * (len(value) > _MOST_ELEMENTS)
+            return f"[{', '.join([*map(value_text, value[:_MOST_ELEMENTS]), *more])}]"
+    return str(value)
+
+
+def _layer(table: LayerTable, traced: LayerTrace, row: RowView, is_committed: bool) -> Json:
+    if not is_committed:
+        traced = LayerTrace(table.name, table.id, table.kind, (), None)
+    return {
+        "id": table.id,
+        "path": [each._asdict() for each in row.path(table.index)],
+        "ended": traced.ended,
+        "switch": traced.switch and traced.switch.as_dict(),
+        "transitions": [
+            each.as_dict() | {"from": _tested_from(table, traced, each)}
+            for each in traced.transitions
+        ],
+        "selections": [each.as_dict() for each in traced.selections],
+        "tasks": [
+            each.as_dict() | ({"result": "aborted"} if each.exit == "interrupted" else {})
+            for each in traced.tasks
+        ],
+    }
+
+
+def _tested_from(table: LayerTable, traced: LayerTrace, attempt: Attempt) -> str | None:
+    """A machine tests a transition from its leaf. A tree has a row for each source."""
+    states = [table.states[at] for at in table.transitions[attempt.index].sources if at != ROOT]
+    is_tree = table.kind == "tree"
+    return next((each.id for each in states if is_tree or each.path == traced.active[-1]), None)
+
+
+def _fields(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:
+    """A context field comes with who last changed it, and in which tick."""
+    calls = (call for layer in trace.layers for call in layer.calls)
+    writers = {name: call.name for call in calls for name, _ in call.changes}
+    attempts = (attempt for layer in trace.layers for attempt in layer.transitions)
+    raised = {*trace.signals, *_seen_true(check for each in attempts for check in each.checks)}
+    fed = {feed.target: feed.value for feed in trace.received}
+    for name, variable in track.layout.variables.items():
+        value = name in raised if variable.role is Role.SIGNAL else row.field(name)
+        view: Json = {"name": name, "value": value_text(fed.get(name, value))}
+        if variable.role is Role.CONTEXT and (write := track.last_write(name, trace.tick)):
+            tick, by_game = write
+            by = writers.get(name) if tick == trace.tick else None
+            view["by"] = "the game" if by_game else by or " or ".join(variable.producers)
+            view["tick"] = tick
+        if is_nameable(variable):
+            yield view
+
+
+def _seen_true(checks: Iterable[Check]) -> Iterator[str]:
+    """A signal that a layer raises for itself shows only where a transition tested it."""
+    for check in checks:
+        if check.kind == "signal" and check.verdict == "true":
+            yield check.text
+        yield from (name for name, value in check.values if value is True)
+        yield from _seen_true(check.parts)
