@@ -2,12 +2,12 @@
 
 import importlib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from tickwise.cli.options import DebugOption, Engine, JsonOption, SeedOption, wrong_call
-from tickwise.cli.output import print_json, stdout_kept_clean, table, tell
+from tickwise.cli.output import format_value, print_json, stdout_kept_clean, table, tell
 from tickwise.data.errors import suggestion
 from tickwise.demos import DEMOS
 from tickwise.demos.frame import Options, has_display
@@ -60,7 +60,10 @@ def demo(
     if as_json:
         print_json(summary)
     else:
-        typer.echo(table((key.replace("_", " "), _spelt(value)) for key, value in summary.items()))
+        rows = (
+            (key.replace("_", " "), format_value(it, ("no", "yes"))) for key, it in summary.items()
+        )
+        typer.echo(table(rows))
 
 
 def _check_screenshot(path: Path) -> None:
@@ -70,11 +73,3 @@ def _check_screenshot(path: Path) -> None:
     if not path.parent.is_dir():
         message = f"there is no folder {path.parent}"
         raise wrong_call(message, "--screenshot")
-
-
-def _spelt(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key} {_spelt(item)}" for key, item in value.items())
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"{value:.6g}" if isinstance(value, float) else str(value)

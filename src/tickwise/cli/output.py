@@ -77,6 +77,16 @@ def _is_standard(file: str) -> bool:
     return file.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in file
 
 
+def format_value(value: Any, truths: tuple[str, str] = ("False", "True")) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {format_value(item, truths)}" for key, item in value.items())
+    if isinstance(value, tuple):
+        return f"[{', '.join(format_value(item, truths) for item in value)}]"
+    if isinstance(value, bool):
+        return truths[value]
+    return f"{value:.6g}" if isinstance(value, float) else str(getattr(value, "name", value))
+
+
 def table(rows: Iterable[Sequence[object]], align: str = "", indent: str = "") -> str:
     """Rows as columns of text. `align` has a ">" in the place of each that is set to the right."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]

@@ -25,12 +25,7 @@ from tickwise.cli.options import (
     check_output,
     wrong_call,
 )
-from tickwise.cli.output import (
-    describe_error,
-    print_json,
-    stdout_kept_clean,
-    tell,
-)
+from tickwise.cli.output import describe_error, format_value, print_json, stdout_kept_clean, tell
 from tickwise.cli.run_controller import run_controller
 from tickwise.cli.session import Session
 from tickwise.cli.timeline import length_of_run, timeline_text
@@ -202,13 +197,7 @@ def _as_text(result: dict[str, Any]) -> str:
         busiest = sorted(counts.items(), key=lambda item: -item[1])
         listed = ", ".join(f"{path} {total:,}" if is_crowd else path for path, total in busiest)
         ending.append((layer, listed or "(none)"))
-    ending += [(name, _spelt(value)) for name, value in result["context"].items()]
+    ending += [(name, format_value(value)) for name, value in result["context"].items()]
     ending.append(("checksum", result["checksum"]))
     column = f"state of actor {result['follow']}" if is_crowd else "state"
     return timeline_text(heading, result, ending, column)
-
-
-def _spelt(value: Any) -> str:
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_spelt, value))}]"
-    return f"{value:.6g}" if isinstance(value, float) else str(getattr(value, "name", value))

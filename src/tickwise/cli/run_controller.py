@@ -9,11 +9,10 @@ import typer
 from tickwise.animation import AnimationError, Animator, Controller, ParameterKind, check_controller
 from tickwise.cli.options import wrong_call
 from tickwise.cli.output import print_json, progress, styled, tell
-from tickwise.cli.script import Cue, parse_value, read_cues
+from tickwise.cli.script import Cue, parse_settings, read_script
 from tickwise.cli.timeline import length_of_run, timeline_text
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.diagnostics import CompileError
-from tickwise.data.errors import suggestion
 from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.data.time import to_seconds
 from tickwise.sim.rate import Rate
@@ -49,11 +48,14 @@ def run_controller(
         )
         for name, kind, default in controller.parameters
     ]
-    cues = read_cues(script, controller.name, {}, variables, hz, 1) if script else []
+    cues = read_script(script, controller.name, (), variables, hz, 1) if script else []
     ticks = length_of_run(ticks, max((cue.tick for cue in cues), default=0), hz)
     animator = Animator(controller)
-    for setting in settings:
-        _apply(animator, setting)
+    for name, value in parse_settings(settings, {v.name: v.type for v in variables}).items():
+        try:
+            animator.set(name, value)
+        except ValueError as error:
+            raise wrong_call(error, "--set") from None
     timeline = list(_play(animator, cues, ticks, rate))
     layers = animator.pose()
     result = {
@@ -76,19 +78,6 @@ def _load(file: Path) -> Controller:
     for warning in report.diagnostics:
         tell(styled(warning))
     return report.controller
-
-
-def _apply(animator: Animator, setting: str) -> None:
-    kinds = animator.outline.parameters
-    name, _, text = setting.rpartition("=")
-    try:
-        if not name:
-            raise ValueError("write NAME=VALUE")
-        if name not in kinds:
-            raise ValueError(f"no such parameter: {suggestion(name, kinds)}")
-        animator.set(name, cast(float, parse_value(_TYPES[kinds[name]], text)))
-    except (TypeError, ValueError) as error:
-        raise wrong_call(f"{setting}: {error}", "--set") from None
 
 
 def _play(animator: Animator, cues: list[Cue], ticks: int, rate: Rate) -> Iterator[dict[str, Any]]:

@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from tickwise.asset import nodes
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence
 from tickwise.asset.shapes import Shapes
 from tickwise.asset.source import Source
 from tickwise.catalog.specs import BlockSpec
+from tickwise.cli.options import wrong_call
 from tickwise.cli.spreadsheet import TIMES, csv_entries
-from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.blocks import Event
 from tickwise.data.diagnostics import CompileError
@@ -40,39 +41,51 @@ class Cue:
 
 
 def read_script(
-    path: Path, graph: Graph, variables: list[Variable], hz: float, actors: int
-) -> list[Cue]:
-    """The cues in order of tick. Raises CompileError with every mistake in the file."""
-    events = {route.event.name: route.event for route in graph.tables.routes}
-    named = [each for each in variables if not each.is_internal]
-    return read_cues(path, graph.name, events, named, hz, actors)
-
-
-def read_cues(
     path: Path,
     name: str,
-    events: dict[str, BlockSpec],
-    variables: list[Variable],
+    events: Iterable[BlockSpec],
+    variables: Iterable[Variable],
     hz: float,
     actors: int,
 ) -> list[Cue]:
-    """Like `read_script`, for anything that has a name, events and fields."""
+    """The cues in order of tick. Raises CompileError with every mistake in the file.
+
+    `name` is that of the graph or the controller which has these events and fields.
+    """
     source = Source.open(path)
-    reader = _Reader(source, name, events, variables, hz, actors)
+    fields = {each.name: each for each in variables if not each.is_internal}
+    by_name = {event.name: event for event in events}
+    reader = _Reader(source, Shapes(source), name, by_name, fields, hz, actors)
     if not source.readable:
         entries: list[Node] = []
     elif path.suffix.lower() in (".csv", ".tsv"):
-        entries = list(csv_entries(source, [*_KEYS, *reader.variables]))
+        entries = list(csv_entries(source, [*_KEYS, *fields]))
     else:
         entries = list(_yaml_entries(source))
     cues = [cue for entry in entries if (cue := reader.cue(entry))]
     if not entries and not source.diagnostics:
-        source.error(
-            "bad-script", "the script is empty", hint="leave --script out to give no input"
-        )
+        hint = "leave --script out to give no input"
+        source.error("bad-script", "the script is empty", hint=hint)
     if source.diagnostics:
         raise CompileError(dict.fromkeys(source.diagnostics))
     return sorted(cues, key=lambda cue: cue.tick)
+
+
+def parse_settings(settings: Iterable[str], types: dict[str, FieldType]) -> dict[str, Any]:
+    """The values that the NAME=VALUE texts of `--set` give."""
+    values = {}
+    for setting in settings:
+        # The name of a controller's parameter may itself have an equals sign.
+        name, has_value, text = setting.rpartition("=")
+        try:
+            if not has_value:
+                raise ValueError("write NAME=VALUE")
+            if name not in types:
+                raise ValueError(f"no such field: {suggestion(name, types)}")
+            values[name] = parse_value(types[name], text)
+        except (TypeError, ValueError) as error:
+            raise wrong_call(f"{name or text}: {error}", "--set") from None
+    return values
 
 
 def parse_value(kind: FieldType, text: str | list[str]) -> Value:
@@ -96,19 +109,15 @@ def parse_value(kind: FieldType, text: str | list[str]) -> Value:
     return kind.coerce(value)
 
 
+@dataclass
 class _Reader:
-    def __init__(
-        self,
-        source: Source,
-        name: str,
-        events: dict[str, BlockSpec],
-        variables: list[Variable],
-        hz: float,
-        actors: int,
-    ) -> None:
-        self.source, self.shapes = source, Shapes(source)
-        self.name, self.events, self.hz, self.actors = name, events, hz, actors
-        self.variables = {each.name: each for each in variables}
+    source: Source
+    shapes: Shapes
+    name: str
+    events: dict[str, BlockSpec]
+    variables: dict[str, Variable]
+    hz: float
+    actors: int
 
     def cue(self, entry: Node) -> Cue | None:
         pairs = self.shapes.entries(entry, (), "write {tick: 30, distance: 4}")

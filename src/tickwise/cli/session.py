@@ -14,12 +14,11 @@ from tickwise.catalog.specs import Logic, Need
 from tickwise.cli.logic import load_logic
 from tickwise.cli.options import Engine, wrong_call
 from tickwise.cli.output import progress, styled, tell
-from tickwise.cli.script import Cue, parse_value, read_script
+from tickwise.cli.script import Cue, parse_settings, read_script
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.variables import merge_operators
 from tickwise.data.diagnostics import CompileError, printable
-from tickwise.data.errors import suggestion
 from tickwise.data.introspection import signature_of
 
 _FIELDS = {Role.INTENT: "intents", Role.SIGNAL: "signals", Role.CONTEXT: "context"}
@@ -62,7 +61,8 @@ class Session:
         operators = fitting_operators(graph, catalog)
         variables = list(merge_operators(graph.tables.variables, operators))
         cues: dict[int, list[Cue]] = {}
-        for cue in read_script(script, graph, variables, hz, actors) if script else ():
+        events = [route.event for route in graph.tables.routes]
+        for cue in read_script(script, graph.name, events, variables, hz, actors) if script else ():
             cues.setdefault(cue.tick, []).append(cue)
         values = _spawn_values(settings or (), variables)
         population = world.add(graph, [each.target for each in operators], allow_unconsumed=True)
@@ -149,18 +149,8 @@ def _needs_arguments(cls: type) -> bool:
 
 
 def _spawn_values(settings: Iterable[str], variables: list[Variable]) -> dict[str, Any]:
-    known = {each.name: each for each in variables if each.role is not Role.SIGNAL}
-    values = {}
-    for setting in settings:
-        name, has_value, text = setting.partition("=")
-        try:
-            if not has_value:
-                raise ValueError("write NAME=VALUE")
-            if name not in known:
-                raise ValueError(f"no such field: {suggestion(name, known)}")
-            values[name] = parse_value(known[name].type, text)
-        except (TypeError, ValueError) as error:
-            raise wrong_call(f"{name}: {error}", "--set") from None
+    types = {each.name: each.type for each in variables if each.role is not Role.SIGNAL}
+    values = parse_settings(settings, types)
     if missing := [each.name for each in variables if each.required and each.name not in values]:
         wanted = " ".join(f"--set {name}=..." for name in missing)
         raise wrong_call(f"the graph has parameters with no default: add {wanted}")

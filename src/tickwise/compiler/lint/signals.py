@@ -12,6 +12,9 @@ from tickwise.compiler.terms import Emit
 from tickwise.compiler.usage import Usage
 from tickwise.compiler.variables import read_fields
 
+# By field: the layers, operators and derived functions that may read it.
+_Readers = dict[str, list[str]]
+
 
 def lint_signals(
     layers: Sequence[CompiledLayer], routes: Sequence[Route], namespace: Namespace
@@ -19,21 +22,26 @@ def lint_signals(
     signals = {name for name, it in namespace.variables.items() if it.role is Role.SIGNAL}
     if not signals:
         return
-    usages = {layer.table.name: Usage().add_layer(layer.table) for layer in layers}
-    readers = {f"layer {each.table.name}": _reads(each.table, usages) for each in layers}
+    usages = [Usage().add_layer(layer.table) for layer in layers]
+    readers: _Readers = defaultdict(list)
+    for layer, usage in zip(layers, usages, strict=True):
+        for name in usage.mentioned.union(*(row.on for row in layer.table.transitions)):
+            readers[name].append(f"layer {layer.table.name}")
     for logic in namespace.library.catalog:
-        if logic.kind in ("operator", "derived"):
-            readers[f"{logic.kind} {logic.name}"] = set(read_fields(logic))
+        for name in read_fields(logic) if logic.kind in ("operator", "derived") else ():
+            readers[name].append(f"{logic.kind} {logic.name}")
     payloads = _payloads(routes, signals)
     unrouted = signals - {route.event.name for route in routes}
-    for layer in (each for each in layers if each.is_whole):
-        own = f"layer {layer.table.name}"
-        others = {reader: names for reader, names in readers.items() if reader != own}
-        usage = usages[layer.table.name]
-        if usage.raised or unrouted.intersection(event.name for event in usage.emitted):
-            _warn_of_private_signals(layer, others, unrouted)
-        _warn_of_lowered_signals(layer, signals - usage.raised)
-        _warn_of_lost_payloads(layer, payloads, set().union(*others.values()))
+    for layer, usage in zip(layers, usages, strict=True):
+        if layer.is_whole:
+            if usage.raised or any(event.name in unrouted for event in usage.emitted):
+                _warn_of_private_signals(layer, readers, unrouted)
+            _warn_of_lowered_signals(layer, (signals & usage.mentioned) - usage.raised)
+            _warn_of_lost_payloads(layer, payloads, readers)
+
+
+def _other_reader(readers: _Readers, name: str, table: LayerTable) -> str | None:
+    return next((each for each in readers[name] if each != f"layer {table.name}"), None)
 
 
 def _payloads(routes: Sequence[Route], signals: set[str]) -> dict[str, dict[str, str]]:
@@ -47,27 +55,19 @@ def _payloads(routes: Sequence[Route], signals: set[str]) -> dict[str, dict[str,
     return payloads
 
 
-def _reads(table: LayerTable, usages: dict[str, Usage]) -> set[str]:
-    return usages[table.name].mentioned.union(*(row.on for row in table.transitions))
-
-
-def _warn_of_private_signals(
-    layer: CompiledLayer, others: dict[str, set[str]], unrouted: set[str]
-) -> None:
+def _warn_of_private_signals(layer: CompiledLayer, readers: _Readers, unrouted: set[str]) -> None:
     """An event that is named like one of the `unrouted` signals does not raise it."""
-    table = layer.table
+    table, nodes = layer.table, layer.outline.nodes
     own = surely_read(walk.parts_of_layer(table)).union(*(row.on for row in table.transitions))
     places = [
         *zip(([use] for use in table.evaluators), layer.evaluator_sites, strict=True),
-        *zip(
-            map(walk.actions_of, table.states), (n.site for n in layer.outline.nodes), strict=True
-        ),
+        *((walk.actions_of(state), nodes[state.index].site) for state in table.states),
         *zip((row.do for row in table.transitions), layer.transition_sites, strict=True),
     ]
     for parts, site in places:
         emitted = {part.event.name for part in parts if isinstance(part, Emit)} & unrouted
         for name in sorted((surely_raised(walk.descend(*parts)) | emitted) - own):
-            if reader := next((each for each, names in others.items() if name in names), None):
+            if reader := _other_reader(readers, name, table):
                 own.add(name)
                 message = f'only layer {table.name} sees "{name}" when it raises it, not {reader}'
                 route = f'list {{event: {name}, signal: {name}}} under "events"'
@@ -79,6 +79,8 @@ def _warn_of_private_signals(
 
 def _warn_of_lowered_signals(layer: CompiledLayer, signals: set[str]) -> None:
     """`signals` are those that the layer never raises, so they are down once it has chosen."""
+    if not signals:
+        return
     table = layer.table
     hint = 'write a transition for each case, and let its "do" set a context field'
     for row, site in zip(table.transitions, layer.transition_sites, strict=True):
@@ -96,7 +98,7 @@ def _warn_of_lowered_signals(layer: CompiledLayer, signals: set[str]) -> None:
 
 
 def _warn_of_lost_payloads(
-    layer: CompiledLayer, payloads: dict[str, dict[str, str]], read_elsewhere: set[str]
+    layer: CompiledLayer, payloads: dict[str, dict[str, str]], readers: _Readers
 ) -> None:
     table = layer.table
     for row, site in zip(table.transitions, layer.transition_sites, strict=True):
@@ -114,8 +116,11 @@ def _warn_of_lost_payloads(
         else:
             # An update may mean the events to come, unless nothing else has had this one.
             actions = (part for state in entered for part in (*state.uses, *state.on_update))
-            late = surely_read(walk.descend(*actions), "update") - on_entry - read_elsewhere
-            if late & events.keys():
+            late = surely_read(walk.descend(*actions), "update") - on_entry
+            late = {
+                name for name in late & events.keys() if not _other_reader(readers, name, table)
+            }
+            if late:
                 late -= _read_in_time(table, row)
         for name in sorted(late & events.keys())[:1]:
             message = (
