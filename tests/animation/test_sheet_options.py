@@ -223,3 +223,18 @@ def test_an_import_lists_the_warnings_and_issues_none(tmp_path, recwarn):
     result = import_controller(tmp_path / "crab.json")
     assert result.controller.outline.layers == {"base": ("hide",)}
     assert ([each.code for each in result.diagnostics], recwarn.list) == (["not-imported"] * 2, [])
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_hash_whose_keys_were_sorted_plays_by_number(count):
+    sprites = dict([("moth", (12, [("fly", 1, 11)])), *GOAT.items()][:count])
+    data, sources = export(sprites)
+    order = sorted(range(len(sources)), key=lambda n: data["frames"][n]["filename"])
+    data["frames"] = {data["frames"][n]["filename"]: data["frames"][n] for n in order}
+    clips, found = read(data, [sources[n] for n in order])
+    assert (clips == truth(sprites), bool(found)) == (count == 1, count == 2)
+
+
+def test_tags_may_be_named_by_signs_alone():
+    sprites = {"moth": (5, [("←", 1, 2), ("→", 3, 4)])}
+    assert read(*export(sprites, split_tags=True)) == (truth(sprites), [])

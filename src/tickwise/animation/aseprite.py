@@ -124,7 +124,7 @@ def read_sheet(data: Any, file: Path) -> Export:
             if tags:
                 raise AnimationError("its tags count whole frames: export without Split Grid")
             frames = tuple(frame._replace(offset=(0, 0)) for frame in frames)
-        layers = [str(layer["name"]) for layer in meta.get("layers") or ()]
+        layers = [str(layer.get("name")) for layer in meta.get("layers") or ()]
         locator = TagLocator([str(name) for name, _ in entries], layers)
         clips = _clips(tags, frames, locator)
         return Export(_image(file, meta.get("image")), frames, clips, locator.warnings)

@@ -48,12 +48,15 @@ class _Strip:
     name: _Name
     stacks: dict[int, Stack] = field(default_factory=dict)
 
-    def has_name_of(self, tag: Tag) -> bool:
-        words = set(_words(tag.name))
-        if self.name.tag is None:
-            return bool(words) and words <= set(self.name.words)
+    def __post_init__(self) -> None:
+        self.words = set(self.name.words)
+        self._tag_words = set(_words(self.name.tag or ""))
+
+    def is_named_after(self, tag_words: set[str]) -> bool:
         # The format of tag names may add the sprite's title.
-        return bool(self.name.tag) and set(_words(self.name.tag)) <= words <= set(self.name.words)
+        return (
+            self.name.tag != "" and bool(tag_words) and self._tag_words <= tag_words <= self.words
+        )
 
 
 class TagLocator:
@@ -69,8 +72,8 @@ class TagLocator:
                 "the layers are split, so they are drawn over each other with no blend modes: "
                 "export without Split Layers, or one layer at a time"
             )
-        else:
-            self.stacks.sort()
+        elif len(self._strips) > 1 and self.stacks != sorted(self.stacks):
+            self.warnings.append("the sprites' frames are out of order: export the sheet again")
 
     def locate(self, tags: Sequence[Tag]) -> list[list[Stack]]:
         """The pictures of each tag. One that the sheet does not hold has none."""
@@ -78,7 +81,8 @@ class TagLocator:
 
     def _by_name(self, tags: Sequence[Tag]) -> list[list[Stack]] | None:
         """For Split Tags, the export of one tag, and names such as {tag}_{tagframe}."""
-        named = [[strip for strip in self._strips if strip.has_name_of(tag)] for tag in tags]
+        words = (set(_words(tag.name)) for tag in tags)
+        named = [[strip for strip in self._strips if strip.is_named_after(own)] for own in words]
         is_split = any(strip.name.tag for strip in self._strips)
         naming = {id(strip) for strips in named for strip in strips}
         if not (is_split or all(named) or len(naming) == len(self._strips)):
@@ -147,13 +151,11 @@ class TagLocator:
             return None
         if len(strips) == 1 and self._counts_entries(tags, base):
             return self._in_whole_sheet(tags)
-        fitting = [
-            {n for n, strip in enumerate(strips) if tag.last + base <= max(strip.stacks)}
-            for tag in tags
-        ]
+        ends = [max(strip.stacks) - base for strip in strips]
+        fitting = [{n for n, end in enumerate(ends) if tag.last <= end} for tag in tags]
         titled = [
-            {n for n in fits if set(strips[n].name.words) < set(_words(tag.name))} or fits
-            for tag, fits in zip(tags, fitting, strict=True)
+            {n for n in fits if strips[n].words < words} or fits
+            for words, fits in zip((set(_words(tag.name)) for tag in tags), fitting, strict=True)
         ]
         owners = self._owners(tags, titled) or self._owners(tags, fitting)
         if owners is None:
@@ -240,7 +242,8 @@ def _in_order(tags: Sequence[Tag]) -> bool:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", text))
+    """Words, and signs such as + or an arrow, but not what a format puts between them."""
+    return tuple(re.findall(r"[^\W_]+|[^\w\s.,:;/\\|#()\[\]-]", text))
 
 
 def _parse(name: str, layers: Sequence[str]) -> _Name:
@@ -260,13 +263,17 @@ def _strips(names: Sequence[_Name]) -> list[_Strip]:
     """A strip goes on while only the number grows. The same strip of another layer joins it."""
     strips: dict[object, _Strip] = {}
     runs: Counter[object] = Counter()
+    repeats: Counter[_Name] = Counter()
     frame = 0
     for entry, name in enumerate(names):
         run = name._replace(number=None)
         goes_on = entry > 0 and run == names[entry - 1]._replace(number=None)
         number = (frame + 1) * goes_on if name.number is None else name.number
         runs[run] += not goes_on or number <= frame
-        strip = strips.setdefault((name.words, name.tag, runs[run]), _Strip(name))
+        repeats[name] += 1
+        # Default names mean the same in any order, such as that of a tool that sorts keys.
+        ordinal = runs[run] if name.tag is None or name.number is None else repeats[name]
+        strip = strips.setdefault((name.words, name.tag, ordinal), _Strip(name))
         strip.stacks[number] = (*strip.stacks.get(number, ()), entry)
         frame = number
     for strip in strips.values():

@@ -25,6 +25,11 @@ MAX_KEYS = 10_000_000
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _EXTENSIONS = ("KHR_lights_punctual", "KHR_mesh_quantization", "KHR_texture_transform")
+# Panda3D refuses what it cannot use with an AssertionError or a RuntimeError.
+_DAMAGE = (
+    ArithmeticError, AssertionError, AttributeError, LookupError, RuntimeError, TypeError,
+    ValueError,
+)  # fmt: skip
 _HEADER = struct.Struct("<4sIII4s")
 
 
@@ -83,7 +88,7 @@ class Model:
                 yield
         except AnimationError:
             raise
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        except _DAMAGE as error:
             reason = f"it has no {error}" if isinstance(error, KeyError) else error
             message = f"{self.file}: {what} is damaged ({reason}): export it again"
             raise AnimationError(message) from None

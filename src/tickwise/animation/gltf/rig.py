@@ -165,10 +165,7 @@ class GltfRig:
     def _load(self, flat: FlatModel) -> Any:
         with TemporaryDirectory() as folder, self._model.reading("a mesh, a material or an image"):
             file = core.Filename.from_os_specific(str(flat.write(Path(folder))))
-            try:
-                return core.NodePath(gltf.load_model(file))
-            except (AssertionError, RuntimeError) as error:
-                raise ValueError(error) from None
+            return core.NodePath(gltf.load_model(file))
 
     def _add_sliders(self, index: int, node: Any, geometry: Any, names: dict[str, str]) -> None:
         given = node.get("weights") or self._model.item("meshes", node["mesh"]).get("weights")

@@ -7,8 +7,8 @@ from tickwise.animation.gltf.document import MAGIC, Model, read_document
 from tickwise.animation.importing.draft import Imported
 from tickwise.animation.importing.starters import from_gltf, from_sheet
 from tickwise.animation.importing.unity import from_unity
+from tickwise.animation.importing.unity_files import decode
 from tickwise.animation.protocol import AnimationError
-from tickwise.asset.source import Encoding
 from tickwise.data.files import FilePath
 
 __all__ = ["Imported", "import_controller"]
@@ -34,7 +34,7 @@ def import_controller(
     """
     file = Path(path)
     data = file.read_bytes()
-    opening = _opening(data)
+    opening = decode(data[:4096]).lstrip()
     if opening.startswith("version https://git-lfs"):
         raise AnimationError(f'{file} is a Git LFS pointer: run "git lfs pull" to get the file')
     is_named_json = file.suffix.lower() in (".json", ".gltf")
@@ -50,8 +50,3 @@ def import_controller(
     raise AnimationError(
         f"{file} is not a Unity .controller, Aseprite JSON or a glTF model: {way_out}"
     )
-
-
-def _opening(data: bytes) -> str:
-    encoding = Encoding.of(data)
-    return data[len(encoding.bom) : 4096].decode(encoding.codec, "replace").lstrip()
