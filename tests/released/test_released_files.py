@@ -5,8 +5,6 @@ import pytest
 from tests.released import kit
 from tickwise import asset
 
-PLAYABLE = [name for name in kit.GAMES if name not in ("birds", "heroes")]
-
 
 def restored(name, suffix, engine="python"):
     world = kit.empty_world(kit.GAMES[name], engine)
@@ -48,7 +46,7 @@ def test_the_same_game_comes_to_the_saved_state(name):
     assert world.checksum() == kit.read(name)["loaded"][0]["checksum"]
 
 
-@pytest.mark.parametrize("name", PLAYABLE)
+@pytest.mark.parametrize("name", kit.GAMES)
 def test_a_recording_verifies_and_goes_on_alike(name):
     played, expected = kit.recording(name), kit.read(name)
     assert not played.truncated

@@ -1,5 +1,6 @@
 """An animator that graphs drive, that answers back, and that rewinds exactly."""
 
+from tickwise.animation import logic
 from tickwise.animation.animator import Animator
 from tickwise.animation.aseprite import SpriteClip, SpriteFrame, SpriteSheet
 from tickwise.animation.blocks import (
@@ -57,3 +58,7 @@ __all__ = [
     "load_controller",
     "loads_controller",
 ]
+
+
+def playback_logic() -> list[object]:
+    return [logic]

@@ -13,6 +13,12 @@ Ids: TypeAlias = type[IntEnum] | Mapping[int, str] | Iterable[tuple[int, str]]
 """Ids with their names. An enum's members give both, and their names may differ in case."""
 
 _Target = TypeVar("_Target")
+_IDS = {
+    "parameters": "parameter lane",
+    "triggers": "trigger lane",
+    "states": "state id",
+    "markers": "marker id",
+}
 
 
 class Bindings:
@@ -22,13 +28,21 @@ class Bindings:
         self, outline: Outline, parameters: Ids, triggers: Ids, states: Ids, markers: Ids
     ) -> None:
         self.outline = outline
-        self.parameters = _bind("parameter lane", parameters, PARAMETER_LANES, self._parameter)
+        given = {
+            "parameters": parameters,
+            "triggers": triggers,
+            "states": states,
+            "markers": markers,
+        }
+        # As plain data, for a recording.
+        self.written = {key: _pairs(_IDS[key], ids) for key, ids in given.items()}
+        self.parameters = self._bind("parameters", PARAMETER_LANES, self._parameter)
         self.lane_count = max(self.parameters, default=-1) + 1
         self.values_format = f"{len(outline.parameters)}d"
-        self.triggers = _bind("trigger lane", triggers, TRIGGER_LANES, self._trigger)
-        self.states = _bind("state id", states, STATE_IDS, self._state)
+        self.triggers = self._bind("triggers", TRIGGER_LANES, self._trigger)
+        self.states = self._bind("states", STATE_IDS, self._state)
         self.state_ids = {place: number for number, place in self.states.items()}
-        bound_markers = _bind("marker id", markers, MARKER_IDS, self._marker)
+        bound_markers = self._bind("markers", MARKER_IDS, self._marker)
         self.marker_ids = {name: number for number, name in bound_markers.items()}
 
     def _parameter(self, written: str) -> tuple[str, ParameterKind]:
@@ -78,22 +92,24 @@ class Bindings:
             raise AnimationError(f'animator {self.outline.name} has no {what} "{name}": {hint}')
         return alike[0]
 
-
-def _bind(what: str, ids: Ids, limit: int, find: Callable[[str], _Target]) -> dict[int, _Target]:
-    bound: dict[int, _Target] = {}
-    for number, name in _pairs(what, ids):
-        if number not in range(limit):
-            raise AnimationError(f'{what} {number}, for "{name}", is not among the {limit} from 0')
-        if number in bound:
-            raise AnimationError(f'{what} {number} is bound twice: give "{name}" another')
-        try:
-            target = find(name)
-        except AnimationError as error:
-            raise AnimationError(f"{what} {number}: {error}") from None
-        if target in bound.values():
-            raise AnimationError(f'"{name}" is bound twice: remove {what} {number}')
-        bound[number] = target
-    return bound
+    def _bind(self, key: str, limit: int, find: Callable[[str], _Target]) -> dict[int, _Target]:
+        what = _IDS[key]
+        bound: dict[int, _Target] = {}
+        for number, name in self.written[key]:
+            if number not in range(limit):
+                raise AnimationError(
+                    f'{what} {number}, for "{name}", is not among the {limit} from 0'
+                )
+            if number in bound:
+                raise AnimationError(f'{what} {number} is bound twice: give "{name}" another')
+            try:
+                target = find(name)
+            except AnimationError as error:
+                raise AnimationError(f"{what} {number}: {error}") from None
+            if target in bound.values():
+                raise AnimationError(f'"{name}" is bound twice: remove {what} {number}')
+            bound[number] = target
+        return bound
 
 
 def _pairs(what: str, ids: Ids) -> list[tuple[int, str]]:

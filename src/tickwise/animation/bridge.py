@@ -18,6 +18,7 @@ from tickwise.animation.blocks import (
 )
 from tickwise.animation.controller import Controller
 from tickwise.animation.link import Link, link_to
+from tickwise.animation.loading import loads_controller
 from tickwise.animation.protocol import AnimationError, AnimatorLike
 from tickwise.api.actor import Actor
 from tickwise.catalog.decorators import operator
@@ -61,6 +62,7 @@ class AnimatorBridge:
         layers: int = SNAPSHOT_LAYERS,
         lanes: int = SNAPSHOT_LANES,
     ) -> None:
+        self._controller = None if callable(source) else source
         self._make = source if callable(source) else partial(Animator, source)
         outline = self._make().outline
         needs = {"layers": (len(outline.layers), layers), "lanes": (len(outline.parameters), lanes)}
@@ -152,6 +154,18 @@ class AnimatorBridge:
 
     def restore(self, actor: Actor, saved: AnimatorSnapshot) -> None:
         self._link(actor).restore(saved)
+
+    def __record__(self) -> dict[str, Any] | None:
+        """None for a bridge whose animators come from a function of the game's."""
+        if self._controller is None:
+            return None
+        ids = {key: list(map(list, pairs)) for key, pairs in self._bindings.written.items()}
+        return {"controller": self._controller.text, **ids, **self._room}
+
+    @classmethod
+    def __replay__(cls, recorded: dict[str, Any]) -> Self:
+        options = dict(recorded)
+        return cls(loads_controller(options.pop("controller")), **options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has no animators, and makes new ones from its actors' snapshots."""

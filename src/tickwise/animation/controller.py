@@ -18,7 +18,10 @@ class Controller:
         parameters: Sequence[Parameter],
         clips: Mapping[str, Clip],
         layers: Sequence[Layer],
+        text: str,
     ) -> None:
+        # What it was read from, which a recording keeps.
+        self.text = text
         self.name = name
         self.parameters = tuple(parameters)
         self.clips = dict(clips)

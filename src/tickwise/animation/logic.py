@@ -1,5 +1,6 @@
 """Ready-made logic for graphs that drive an animator. Pass this module in `logic=`."""
 
+from tickwise.animation import bridge
 from tickwise.animation.blocks import (
     AnimationEnter,
     AnimationExit,
@@ -26,6 +27,11 @@ __all__ = [
     "passed_marker",
     "set_parameter",
 ]
+
+
+def playback_logic() -> list[object]:
+    """In the asset's own logic, the bridge would add its fields to every graph."""
+    return [bridge.AnimatorBridge]
 
 
 class _Markers(Intent):

@@ -8,7 +8,6 @@ from typing import Literal
 from tickwise.api import saving
 from tickwise.api.driver import Mode
 from tickwise.api.world import World
-from tickwise.catalog import Catalog
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.persist import recipes
 from tickwise.persist.documents import Document, whole
@@ -16,6 +15,7 @@ from tickwise.persist.errors import DesyncError, well_formed
 from tickwise.persist.input_documents import UnfitError, Vocabulary, read_input
 from tickwise.persist.migration.report import MigrationReport, Notes
 from tickwise.persist.migration.world import migrate_world
+from tickwise.persist.playback_logic import PlaybackLogic
 from tickwise.persist.recording_files import Chunk, ChunkReader, Mark
 from tickwise.persist.save_documents import read_world
 from tickwise.sim import commands
@@ -64,9 +64,10 @@ class Player:
         stage = self._stage
         history = max(document["history"], 1) if stage.history is None else stage.history
         self.world = world = World(document["hz"], history, stage.engine)
+        logic = PlaybackLogic(stage.logic)
         for recipe in document["populations"]:
-            graph, own = recipes.graph_from(recipe, stage.logic)
-            catalogs = (own, Catalog(stage.logic))
+            graph, own = recipes.graph_from(recipe, logic)
+            catalogs = (own, logic.operators)
             operators = recipes.operators_from(recipe, catalogs, stage.prepare is not None)
             world.add(
                 graph, operators, name=recipe["name"], allow_unconsumed=True, **recipe["limits"]

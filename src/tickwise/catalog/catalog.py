@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from pathlib import PurePath
 from types import FunctionType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tickwise.catalog.blocks import block_spec, is_block, place_of
 from tickwise.catalog.decorators import mark_of
@@ -18,6 +19,17 @@ from tickwise.data.diagnostics import CompileError, Diagnostic
 
 # Assets, saves and worlds know these by name. Other blocks are only lists of fields.
 _NAMED_KINDS = (Need.OPERATION, Need.EVENT, Need.SHARED, Need.LEASE)
+
+
+class Label(NamedTuple):
+    """Names a member of a catalog in a file. All after `name` tells it from its namesakes."""
+
+    kind: str
+    name: str
+    digest: str = ""
+    file: str = ""
+    folder: str = ""
+    line: int = 0
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -83,6 +95,11 @@ class Catalog:
         return tuple(each for each in self.blocks if each.kind is kind)
 
     @property
+    def members(self) -> tuple[object, ...]:
+        """Its logic, blocks and enums, any of which can be a source of another catalog."""
+        return (*self.logic, *self.blocks, *self.enums)
+
+    @property
     def digest(self) -> str:
         """A hash of all that is in it, and where. It is worked out afresh on each use."""
         return hash_texts(
@@ -114,6 +131,15 @@ class Catalog:
         return f"<Catalog: {listed}{problems}>"
 
 
+def label_of(member: Any) -> Label:
+    digest = hash_texts([describe_spec(member)])[:8]
+    if isinstance(member, type):
+        return Label("enum", member.__name__, digest)
+    file, line = (member.file, member.line) if isinstance(member, Logic) else member.origin
+    path = PurePath(file)
+    return Label(str(member.kind), member.name, digest, path.name, path.parent.name, line)
+
+
 class _Gatherer:
     def __init__(self) -> None:
         self.logic: list[Logic] = []
@@ -131,12 +157,13 @@ class _Gatherer:
             self._add_logic(source)
             return
         self._seen[id(source)] = source
-        if isinstance(source, Catalog):
+        if isinstance(source, BlockSpec):
+            self.blocks[source] = None
+        elif isinstance(source, Catalog):
             self.problems.add(*source.diagnostics)
             self.broken |= source.broken
             self.unmarked |= source.unmarked
-            self.blocks.update(dict.fromkeys(source.blocks))
-            self.add([*source.logic, *source.enums])
+            self.add(source.members)
         elif isinstance(source, ModuleType | SimpleNamespace | Mapping):
             members = list(
                 source.values() if isinstance(source, Mapping) else vars(source).values()

@@ -35,6 +35,9 @@ def demo(
         int | None,
         typer.Option(min=1, max=1_000_000, metavar="N", help="The size of a demo's crowd."),
     ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record the run, for tickwise replay.")
+    ] = None,
     debug: DebugOption = False,
     solo: Annotated[bool, typer.Option("--solo", help="Play the duel with no network.")] = False,
     as_json: JsonOption = False,
@@ -53,7 +56,7 @@ def demo(
     chosen = engine.literal if engine else None
     # A pause or a rewind on one side would put a networked game out of step.
     solo = solo or debug
-    options = Options(headless, ticks, seed, screenshot, chosen, actors, solo=solo, debug=debug)
+    options = Options(headless, ticks, seed, screenshot, chosen, actors, solo, debug, record)
     with stdout_kept_clean(as_json):
         summary = importlib.import_module(f"tickwise.demos.{name}").run(options)
     summary = {"demo": name, "seed": seed, "headless": headless, **summary}

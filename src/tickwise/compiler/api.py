@@ -7,6 +7,7 @@ from tickwise.asset.model import Asset
 from tickwise.asset.reader import read_source
 from tickwise.asset.source import Source
 from tickwise.catalog import Catalog
+from tickwise.catalog.catalog import label_of
 from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.cache import Cache, Entry
 from tickwise.compiler.fingerprint import fingerprint_of
@@ -118,8 +119,9 @@ def _compile(
     graph, links, text = None, linker.files, asset.text
     if tables is not None:
         text = _text_of(asset) if is_model else text
+        labels = tuple(map(label_of, catalog.members))
         summary = manifests_of(tables), fingerprint_of(tables)
-        graph = Graph(tables, *summary, asset.file, text, links, diagnostics, linker.bundle)
+        graph = Graph(tables, *summary, asset.file, text, links, diagnostics, linker.bundle, labels)
     lookups = tuple(linker.lookups.values())
     size = len(text) + sum(len(file.text) for file in linker.bundle)
     return Entry(Report(graph, diagnostics, links), catalog, size, lookups)

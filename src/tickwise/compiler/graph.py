@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tickwise.asset.findings import Findings
+from tickwise.catalog.catalog import Label
 from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.manifests import Manifests
 from tickwise.compiler.tables import Tables
@@ -26,6 +27,8 @@ class Graph:
     warnings: tuple[Diagnostic, ...] = ()
     bundle: Bundle = ()
     """The texts of those files, as they were compiled."""
+    logic_labels: tuple[Label, ...] = ()
+    """What its catalog held, by which a recording finds the same again."""
 
     @property
     def name(self) -> str:

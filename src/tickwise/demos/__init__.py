@@ -2,7 +2,8 @@
 
 from types import MappingProxyType
 
-# Each name is a package here with `run(options: frame.Options) -> dict`, which gives its summary.
+# Each name is a package here with `run(options: frame.Options) -> dict`, which gives its summary,
+# and `playback_logic()`, so that the package serves as the logic of a recording.
 DEMOS = MappingProxyType(
     {
         "guards": "Thousands of guards, coloured by state, react to the mouse.",

@@ -35,6 +35,7 @@ class Options:
     actors: int | None = None
     solo: bool = False
     debug: bool = False
+    record: Path | None = None
 
     @property
     def fastest_engine(self) -> Literal["python", "native"]:
@@ -50,7 +51,7 @@ class Scene:
     hz = 60
     # How long a headless run is, unless it is told.
     default_ticks = 600
-    # What `--debug` attaches to.
+    # What `--debug` and `--record` attach to.
     world: "World"
 
     def handle(self, event: "pygame.event.Event") -> None:
@@ -92,7 +93,10 @@ def play(scene: Scene, options: Options) -> dict[str, Any]:
     if options.screenshot:
         import_pygame()
     window = None if options.headless else _open_window(scene)
-    with _attach(scene) if options.debug else nullcontext() as debugger:
+    with (
+        scene.world.record(options.record) if options.record else nullcontext(),
+        _attach(scene) if options.debug else nullcontext() as debugger,
+    ):
         if window is None:
             ticks = _run_headless(scene, options.ticks, debugger)
         else:

@@ -1,5 +1,6 @@
 """Flying creatures that find a spot, land, rest and leave."""
 
+from tickwise.perch import logic
 from tickwise.perch.blocks import Alarm, Body, Claim, Departed, Failed, Fly, Landed, Pose, Reason
 from tickwise.perch.boids import Boids
 from tickwise.perch.flock import ASSET, STATES, Flock, Leg
@@ -27,3 +28,7 @@ __all__ = [
     "Slot",
     "solve_leg",
 ]
+
+
+def playback_logic() -> list[object]:
+    return [logic]

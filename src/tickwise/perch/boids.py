@@ -1,8 +1,8 @@
 """A flight that keeps a flock together, within bounds, and out of the scene's obstacles."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,8 +73,16 @@ class Flocking:
     All of `Boids` is used here, outside the step, so that one compiled kernel serves any values.
     """
 
-    def __init__(self, boids: Boids) -> None:
-        self._boids = boids
+    def __init__(self, boids: Boids | None = None) -> None:
+        self._boids = boids or Boids()
+
+    def __record__(self) -> dict[str, Any]:
+        values = {each.name: getattr(self._boids, each.name) for each in fields(Boids)}
+        return {name: np.asarray(value, float).tolist() for name, value in values.items()}
+
+    @classmethod
+    def __replay__(cls, recorded: dict[str, Any]) -> Self:
+        return cls(Boids(**recorded))
 
     def update(self, fly: Fly, body: Body, urge: tw.Write[Urge], tick: tw.Tick) -> None:
         boids = self._boids

@@ -61,12 +61,13 @@ class Flock:
         flying = [Flocking(flight), boid_flight] if isinstance(flight, Boids) else [flight]
         sweeping = sweeper if collisions is None else GameSweeper(collisions)
         self.settings = settings or Settings()
-        self.population = world.add(
-            graph or tw.load(ASSET, logic=logic),
-            [*flying, motor, poser, sweeping, *operators],
-            name=name,
-        )
+        self._operators = [*flying, motor, poser, sweeping, *operators]
+        self.population = world.add(graph or tw.load(ASSET, logic), self._operators, name=name)
         self.scene = Scene(world)
+
+    def playback_logic(self) -> list[object]:
+        """What `tw.Recording` takes from a flock that is passed in its `logic=`."""
+        return [logic, *self._operators]
 
     def spawn(
         self,

@@ -1,5 +1,6 @@
 """All that the perch asset names. Tools take it as `--logic tickwise.perch.logic`."""
 
+from tickwise.perch import boids, motor
 from tickwise.perch.blocks import Errand, Failed, Landed, Power, Release
 from tickwise.perch.landing import Approach, HoldSlot, Rest, TouchDown
 from tickwise.perch.leaving import hold_still, steer_clear, take_off
@@ -24,3 +25,9 @@ __all__ = [
     "steer_clear",
     "take_off",
 ]
+
+
+def playback_logic() -> list[object]:
+    """A flock's operators. In the asset's own logic, they would add their fields to every graph."""
+    movers = [boids.Flocking, boids.boid_flight, motor.motor, motor.poser]
+    return [*movers, motor.sweeper, motor.GameSweeper]

@@ -2,16 +2,21 @@
 
 Logic is only ever looked up by name in a catalog that the reader gives. Nothing is imported,
 and no other file is opened.
+
+An operator whose constructor takes more than config may have a method `__record__`, which gives
+plain data or None, and a class method `__replay__`, which makes it again from that data. Such an
+operator needs no game, so its `check` and `restore` always run.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType
 from typing import Any
 
-from tickwise.catalog import Catalog
+from tickwise.catalog import Catalog, logic_spec
+from tickwise.catalog.catalog import label_of
 from tickwise.catalog.specs import Callback, ConfigField, Logic, Need, Requirement
 from tickwise.codegen.bundles import config_values
 from tickwise.compiler import Graph
@@ -22,7 +27,7 @@ from tickwise.compiler.terms import Use
 from tickwise.data.diagnostics import CompileError
 from tickwise.persist.documents import Document, text
 from tickwise.persist.errors import SaveError
-from tickwise.persist.logic_files import Namespace, namespaces_in, sources_of
+from tickwise.persist.playback_logic import PlaybackLogic, likeness
 from tickwise.sim.wiring import Wiring
 
 
@@ -33,7 +38,7 @@ def write_recipe(name: str, wiring: Wiring) -> Document:
         "file": Path(graph.file).name,
         "text": graph.text,
         "fingerprint": graph.fingerprint,
-        "modules": sorted(map(_short_name, namespaces_in(sources_of(wiring.layout)))),
+        "logic": graph.logic_labels,
         "links": [each._asdict() for each in graph.bundle],
         "restarts": any(row.forgets for each in graph.tables.layers for row in each.transitions),
         "limits": wiring.limits._asdict(),
@@ -41,24 +46,24 @@ def write_recipe(name: str, wiring: Wiring) -> Document:
     }
 
 
-def graph_from(recipe: Document, logic: object) -> tuple[Graph, Catalog]:
-    """Graphs that each had their own modules may not compile against all of them together."""
-    sources = logic if isinstance(logic, list | tuple) else [logic]
-    own = [
-        source
-        for source in sources
-        if not isinstance(source, ModuleType) or _short_name(vars(source)) in recipe["modules"]
-    ]
-    if len(own) < len(sources):
+def graph_from(recipe: Document, logic: PlaybackLogic) -> tuple[Graph, Catalog]:
+    """The graph, and the part of `logic` that it was loaded with.
+
+    If no part gives the recorded fingerprint, the logic has changed, and all of it counts.
+    """
+    usable = None
+    for catalog in logic.likely_catalogs(recipe):
         with suppress(CompileError):
-            graph = _compiled(recipe, catalog := Catalog(own))
+            graph = _compiled(recipe, catalog)
             if graph.fingerprint == recipe["fingerprint"]:
                 return graph, catalog
-    return _compiled(recipe, catalog := Catalog(logic)), catalog
-
-
-def _short_name(namespace: Namespace) -> str:
-    return str(namespace.get("__name__")).rpartition(".")[2]
+            usable = usable or (graph, catalog)
+    try:
+        return _compiled(recipe, logic.whole), logic.whole
+    except CompileError:
+        if usable is None:
+            raise
+        return usable
 
 
 def _compiled(recipe: Document, catalog: Catalog) -> Graph:
@@ -70,13 +75,10 @@ def _compiled(recipe: Document, catalog: Catalog) -> Graph:
 
 
 def operators_from(recipe: Document, catalogs: Sequence[Catalog], has_game: bool) -> list[object]:
-    """Each comes from the first catalog that has it.
-
-    With no game, nothing is called that is only there to act on the outside world.
-    """
+    """With no game, nothing is called that is only there to act on the outside world."""
     operators: list[object] = []
     for written in recipe["operators"]:
-        logic = next(filter(None, (c.find(written["name"], "operator") for c in catalogs)), None)
+        logic = _operator_like(written, catalogs)
         if written["only_reads"] and not (has_game and logic):
             operators.append(_stand_in(written, catalogs))
         elif logic is None:
@@ -85,9 +87,38 @@ def operators_from(recipe: Document, catalogs: Sequence[Catalog], has_game: bool
                 "and the logic has none: pass its module as logic=, or with --logic"
             )
         else:
-            configured = _configured(logic, written["config"])
-            operators.append(configured if has_game else _without_hooks(configured))
+            configured = _configured(logic, written)
+            is_whole = has_game or hasattr(configured.target, "__replay__")
+            operators.append(configured if is_whole else _without_hooks(configured))
     return operators
+
+
+def _operator_like(written: Document, catalogs: Sequence[Catalog]) -> Logic | None:
+    """Several may have the name. An instance wins over its class, and then the first catalog."""
+
+    def fit(logic: Logic) -> tuple[object, ...]:
+        is_instance = not isinstance(logic.target, type | FunctionType)
+        return (
+            _takes(logic) == [tuple(each) for each in written["takes"]],
+            is_instance,
+            is_instance and _arguments(logic) == written.get("arguments"),
+            likeness(written.get("label", ()), logic),
+        )
+
+    operators = (each for catalog in catalogs for each in catalog.of_kind("operator"))
+    named = [each for each in operators if written["name"] in (each.name, *each.aliases)]
+    return max(named, key=fit, default=None)
+
+
+def _takes(logic: Logic) -> list[tuple[Need, str | None]]:
+    wanted = (each for callback in logic.callbacks for each in callback.requirements)
+    takes = dict.fromkeys((each.need, each.block.name if each.block else None) for each in wanted)
+    return [each for each in takes if each[0] is not Need.CONFIG]
+
+
+def _arguments(logic: Logic) -> object:
+    record = getattr(type(logic.target), "__record__", None)
+    return record and record(logic.target)
 
 
 def _write_operator(use: Use) -> Document:
@@ -96,13 +127,14 @@ def _write_operator(use: Use) -> Document:
     has_effect = any(each.need in (Need.OUTBOX, Need.RANDOM) for each in wanted) or any(
         each.writes for each in wanted if each.block
     )
-    takes = [(each.need, each.block and each.block.name) for each in wanted]
     return {
         "name": logic.name,
+        "label": label_of(logic),
         "config": dict(use.config),
+        "arguments": _arguments(logic),
         "only_reads": not (logic.is_fused or logic.claims or has_effect),
         "batch": logic.batch,
-        "takes": [each for each in dict.fromkeys(takes) if each[0] is not Need.CONFIG],
+        "takes": _takes(logic),
     }
 
 
@@ -117,8 +149,11 @@ def _stand_in(written: Document, catalogs: Sequence[Catalog]) -> Logic:
     return Logic(str(written["name"]), "operator", _do_nothing, (update,), batch=written["batch"])
 
 
-def _configured(logic: Logic, given: Document) -> Logic:
+def _configured(logic: Logic, written: Document) -> Logic:
     """An instance that the reader gave is used as it is."""
+    given, arguments = written["config"], written.get("arguments")
+    if arguments and isinstance(logic.target, type) and hasattr(logic.target, "__replay__"):
+        return logic_spec(logic.target.__replay__(arguments))
     if logic.is_fused or isinstance(logic.target, type) or not logic.callbacks[0].is_method:
         config = tuple(
             _with_value(f, given[f.name]) if f.name in given else f for f in logic.config
@@ -136,7 +171,7 @@ def _instance(logic: Logic, is_usual: bool) -> object:
     except TypeError as error:
         raise SaveError(
             f"the recording's operator {logic.name} cannot be made again ({error}): "
-            "pass an instance of it in logic="
+            "pass an instance of it in logic=, or for a flock the perch.Flock"
         ) from error
 
 

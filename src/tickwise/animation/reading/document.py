@@ -37,7 +37,7 @@ def read_controller(source: Source) -> Controller | None:
     if any(diagnostic.severity == "error" for diagnostic in source.diagnostics):
         return None
     title = title or PurePath(source.file).stem or "Animator"
-    return Controller(title, reader.parameters, reader.clips, layers)
+    return Controller(title, reader.parameters, reader.clips, layers, source.text)
 
 
 def _is_readable(reader: Reader, root: Node) -> bool:

@@ -12,3 +12,9 @@ def run(options: Options) -> dict[str, Any]:
     from tickwise.demos.guards.scene import GuardsScene
 
     return play(GuardsScene(options), options)
+
+
+def playback_logic() -> list[object]:
+    from tickwise.demos.guards import guard_logic, steering
+
+    return [guard_logic, steering]

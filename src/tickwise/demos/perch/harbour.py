@@ -61,10 +61,14 @@ def wire_point(first: Vector, last: Vector, drop: float, share: float) -> Vector
     return along(along(first, minus(last, first), share), UP, -drop - 2.6 * share * (1 - share))
 
 
+def new_flock(world: tw.World) -> perch.Flock:
+    return perch.Flock(world, _BIRD, flight=_SKY)
+
+
 class Harbour:
     def __init__(self, engine: Literal["python", "native"], seed: int, birds: int) -> None:
         self.world = tw.World(hz=HZ, history=120, engine=engine, seed=seed)
-        self.flock = perch.Flock(self.world, _BIRD, flight=_SKY)
+        self.flock = new_flock(self.world)
         self.scene = scene = self.flock.scene
         scene.cell_size = 2.0
         scene.add_ground()

@@ -3,8 +3,13 @@
 from typing import Any
 
 from tickwise.demos import frame
+from tickwise.demos.runner import flow_logic, runner_logic
 from tickwise.demos.runner.scene import RunnerScene
 
 
 def run(options: frame.Options) -> dict[str, Any]:
     return frame.play(RunnerScene(options), options)
+
+
+def playback_logic() -> list[object]:
+    return [flow_logic, runner_logic]

@@ -3,8 +3,13 @@
 from typing import Any
 
 from tickwise.demos import frame
+from tickwise.demos.village import logic
 from tickwise.demos.village.scene import VillageScene
 
 
 def run(options: frame.Options) -> dict[str, Any]:
     return frame.play(VillageScene(options), options)
+
+
+def playback_logic() -> list[object]:
+    return [logic]
