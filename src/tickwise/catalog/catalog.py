@@ -132,11 +132,14 @@ class Catalog:
 
 
 def label_of(member: Any) -> Label:
-    digest = hash_texts([describe_spec(member)])[:8]
     if isinstance(member, type):
-        return Label("enum", member.__name__, digest)
-    file, line = (member.file, member.line) if isinstance(member, Logic) else member.origin
-    path = PurePath(file)
+        return Label("enum", member.__name__, hash_texts([describe_spec(member)])[:8])
+    is_logic = isinstance(member, Logic)
+    file, line = (member.file, member.line) if is_logic else member.origin
+    defaults = [
+        (each.name, each.default) for each in (member.config if is_logic else member.fields)
+    ]
+    path, digest = PurePath(file), hash_texts([repr(defaults)])[:8]
     return Label(str(member.kind), member.name, digest, path.name, path.parent.name, line)
 
 
