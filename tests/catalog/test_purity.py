@@ -62,8 +62,12 @@ def state(body):
         ("out.emit('')", "bad-call", "out.emit('')"),
         ("self.gain = 2", "config-write", "self.gain"),
         ("if body.mode is Mode.CALM: return", "enum-identity", "body.mode is Mode.CALM"),
-        ("move.speed = math.hypot(body.x, 1)", "engines-differ", "math.hypot(body.x, 1)"),
-        ("move.speed = round(body.x) + round(body.x, 2)", "engines-differ", "round(body.x, 2)"),
+        (
+            "move.speed = np.exp(math.hypot(body.x, 1))",
+            "engines-differ",
+            "np.exp(math.hypot(body.x, 1))",
+        ),
+        ("move.speed = np.linalg.norm(np.ones(2))", "engines-differ", "np.linalg.norm(np.ones(2))"),
         ("move.speed = outer()", "reaches-clock", "time"),
         ("move.speed = datetime.datetime.now().second", "reaches-clock", "datetime"),
         ("move.speed = random.random()", "reaches-random", "random"),
@@ -163,9 +167,9 @@ def test_a_helper_in_another_module_is_followed(module, check, pointed):
     assert pointed(check(source)) == [("read-only-write", "thing.x")]
 
 
-def test_inverting_a_bool_field_is_a_warning(check, pointed):
-    source = "@tw.condition\ndef calm(cues: Cues, body: Body): return ~cues.hit and ~body.mode"
-    assert pointed(check(source)) == [("engines-differ", "~cues.hit")]
+def test_recursion_is_a_warning(check, pointed):
+    source = "def count(n): return n and 1 + count(n - 1)\n" + state("move.speed = count(3)")
+    assert pointed(check(source)) == [("engines-differ", "count(n - 1)")]
 
 
 def test_a_world_refuses_an_operator_that_writes_what_it_may_only_read(module):

@@ -1,5 +1,6 @@
 """Runs a population's passes on the chosen engine, across threads when that pays."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -51,7 +52,10 @@ class Runner:
             from tickwise.backends.native import kernels, worker
 
             step = Step(layout, instances, native=True)
-            compiled = kernels.kernels_for(step)
+            compiled, doubts = kernels.kernels_for(step)
+            for doubt in doubts:
+                where = doubt.location
+                warnings.warn_explicit(doubt.message, RuntimeWarning, where.file, where.line)
             self.natives = [worker.NativeWorker(step, limits, compiled) for _ in range(threads)]
         self.workers: list[Worker] = [*self.natives, self.python]
         self.frame = self.python.step.frame

@@ -100,6 +100,8 @@ class _Visit(Observer):
     chain: tuple[str, ...]
     # The callback's role, if what this function returns is what the callback does.
     role: str = ""
+    # Whether the user compiled it with Numba, so that both engines call the same machine code.
+    is_jitted: bool = False
 
     def facts(self) -> list[Fact]:
         cells = {name: Known(value, name) for name, value in closure_of(self.function).items()}
@@ -148,7 +150,9 @@ class _Visit(Observer):
         bound = dict(zip(named[: code.co_argcount], values, strict=False))
         bound |= {name: value for name, value in call.keywords.items() if name in named}
         kept = {name: value for name, value in bound.items() if _is_worth_following(value)}
-        return [_Visit(self.logic, callee, kept, (*self.chain, callee.__qualname__))]
+        is_jitted = isinstance(function, Known) and callee is not function.value
+        chain = (*self.chain, callee.__qualname__)
+        return [_Visit(self.logic, callee, kept, chain, is_jitted=is_jitted)]
 
     def judge(self, fact: Fact) -> Diagnostic | None:
         if isinstance(fact, Return):
@@ -170,7 +174,11 @@ class _Visit(Observer):
     def _call(self, call: Call) -> Problem | None:
         if not isinstance(call.function, Known):
             return None
-        differs = engine_problem(call.function, call) if self.logic.is_fused else None
+        is_compiled = self.logic.is_fused and not self.is_jitted
+        if is_compiled and call.function.value is self.function:
+            deed = "uses recursion, whose result may differ between the engines"
+            return Problem("engines-differ", deed, "write a loop: only CPython limits the depth")
+        differs = engine_problem(call.function) if is_compiled else None
         return differs or call_problem(call.function, call)
 
     def _act(self, act: Act) -> Problem | None:
@@ -218,9 +226,6 @@ class _Visit(Observer):
             return self._read_only(given.wanted, f"writes to {given.label}")
         if is_array and act.action in ("get item", "iterate"):
             return self._operation_read(given.wanted, given.label)
-        if act.action == "invert" and not is_array and given.type and given.type.is_bool:
-            deed = f"applies ~ to the bool {given.label}, which differs between the engines"
-            return Problem("engines-differ", deed, "write not")
         if act.action == "is" and given.type and given.type.enum:
             deed = f"compares {given.label} with `is`, but it reads as a plain number"
             return Problem("enum-identity", deed, "write == or !=")

@@ -1,9 +1,10 @@
 """Checks a callback's use of what it finds by name: Tickwise, enums, events and `math`."""
 
 import inspect
-import math
 from enum import Enum
 from types import FunctionType, ModuleType
+
+import numpy as np
 
 from tickwise.catalog.blocks import is_block
 from tickwise.catalog.flow import Call, Known
@@ -12,6 +13,9 @@ from tickwise.data.blocks import Event, Lease, field_names
 from tickwise.data.errors import suggestion
 from tickwise.data.services import Outbox, Random
 
+# The functions of NumPy's that compute nothing.
+ARRAY_MAKERS = (np.array, np.zeros, np.ones, np.empty)
+SAME_ON_BOTH = "keep to numbers, tuples, loops and math, or call an @njit function of your own"
 # Those of the parameters that have methods. An engine supplies objects with the same signatures.
 _METHODS = frozenset(
     member
@@ -50,15 +54,14 @@ def call_problem(callee: Known, call: Call) -> Problem | None:
     return None
 
 
-def engine_problem(callee: Known, call: Call) -> Problem | None:
-    if callee.value is math.hypot or callee.value is math.dist:
-        hint = "write math.sqrt(x * x + y * y)"
-    elif callee.value is round and len(call.arguments) + len(call.keywords) > 1:
-        hint = "write round(x * 100) / 100"
-    else:
+def engine_problem(callee: Known) -> Problem | None:
+    """The native engine replaces NumPy's functions with Numba's."""
+    module = getattr(callee.value, "__module__", None) or type(callee.value).__module__
+    is_numpys = str(module).partition(".")[0] == "numpy" and "random" not in module
+    if not is_numpys or any(callee.value is maker for maker in ARRAY_MAKERS):
         return None
-    deed = f"calls {callee.name}, whose result differs between the engines"
-    return Problem("engines-differ", deed, hint)
+    deed = f"calls {callee.name}, whose result may differ between the engines"
+    return Problem("engines-differ", deed, SAME_ON_BOTH)
 
 
 def _is_event(value: type) -> bool:

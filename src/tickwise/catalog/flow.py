@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any, Literal, NamedTuple
 
 Value = Hashable | None
-Action = Literal["get", "set", "get item", "set item", "in place", "iterate", "is", "invert"]
+Action = Literal["get", "set", "get item", "set item", "in place", "iterate", "is"]
 
 _KNOWN_PYTHONS = ((3, 11), (3, 12), (3, 13), (3, 14), (3, 15))
 
@@ -28,7 +28,9 @@ _PUSH_NOTHING = (
     "POP_", "JUMP_", "STORE_", "DELETE_", "NOP", "RESUME", "EXTENDED_ARG", "MAKE_CELL",
     "COPY_FREE_VARS", "END_FOR", "NOT_TAKEN",
 )  # fmt: skip
-_COMPUTES = ("BINARY_OP", "COMPARE_OP", "CONTAINS_OP", "UNARY_NOT", "UNARY_NEGATIVE")
+_COMPUTES = (
+    "BINARY_OP", "COMPARE_OP", "CONTAINS_OP", "UNARY_NOT", "UNARY_NEGATIVE", "UNARY_INVERT",
+)  # fmt: skip
 _CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT")
 _VARIABLE_STEPS = {
     "LOAD_FAST": ("load",),
@@ -51,7 +53,6 @@ _ACTIONS: dict[str, tuple[Action, int, int]] = {
     "BINARY_SLICE": ("get item", 3, 0),
     "STORE_SUBSCR": ("set item", 3, 1),
     "STORE_SLICE": ("set item", 4, 1),
-    "UNARY_INVERT": ("invert", 1, 0),
     "GET_ITER": ("iterate", 1, 0),
     "UNPACK_SEQUENCE": ("iterate", 1, 0),
 }

@@ -1,6 +1,7 @@
 """Views as CPython sees them: ctypes structures over the same bytes that native code uses."""
 
 import ctypes
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from typing import Any, NoReturn
@@ -29,9 +30,43 @@ def structure(
         used = slot.cell.end
     if size > used:
         fields.append(("_tail", ctypes.c_char * (size - used)))
-    return type(
-        name, (ctypes.Structure,), {"__slots__": (), **(namespace or {}), "_fields_": fields}
-    )
+    members = {"__slots__": (), **(namespace or {}), "_fields_": fields}
+    made = type(name, (ctypes.Structure,), members)
+    for field, slot in slots.items():
+        kind = slot.cell.type
+        if slot.writable and (kind.enum or kind.length is not None):
+            setattr(made, field, _checked(f"{name}.{field}", kind, getattr(made, field)))
+    return made
+
+
+def _checked(what: str, kind: FieldType, raw: Any) -> property:
+    """A field that takes only an enum's members, or any sequence of an array's length."""
+
+    def write(owner: object, value: Any) -> None:
+        if kind.length is None:
+            raw.__set__(owner, _member(kind, value))
+        else:
+            _assign(what, raw.__get__(owner), value)
+
+    return property(raw.__get__, write)
+
+
+def _member(kind: FieldType, value: Any) -> Any:
+    if operator.index(value) not in _numbers_of(kind.enum):
+        fail("{} has no member with the number {}", kind.element, int(value))
+    return value
+
+
+@cache
+def _numbers_of(enum: Any) -> frozenset[int]:
+    return frozenset(map(int, enum))
+
+
+def _assign(what: str, array: Any, values: Any) -> None:
+    if not hasattr(values, "__len__") or len(values) != len(array):
+        fail("{} takes a sequence of {} values, not {!r}", what, len(array), values)
+    for index, value in enumerate(values):
+        array[index] = value
 
 
 def behaviour(view: View) -> dict[str, Any]:
@@ -73,7 +108,7 @@ def ranked_view(view: View, scratch: Any, work: Any, hook: WriteHook | None) -> 
     def lanes(name: str) -> property:
         report = hook and partial(hook, view, name)
         array = _RankedArray(getattr(values, name), getattr(ranks, name), work, report)
-        return property(lambda _: array, lambda _, given: array.assign(given))
+        return property(lambda _: array, lambda _, new: _assign(f"{view.name}.{name}", array, new))
 
     members = {n: (lanes if slot.cell.type.length else scalar)(n) for n, slot in slots.items()}
     return type(view.name, (), {"__slots__": (), **behaviour(view), **members})()
@@ -105,22 +140,19 @@ class _RankedArray:
         if self._report:
             self._report(index % len(self._values), value, lands)
 
-    def assign(self, values: Any) -> None:
-        for index, value in enumerate(values):
-            self[index] = value
-
 
 @cache
-def _c_array(scalar: str, length: int, writable: bool) -> Any:
-    array = np.ctypeslib.as_ctypes_type(np.dtype(scalar)) * length
-    return array if writable else type("ReadOnlyArray", (array,), {"__setitem__": _refuse_element})
-
-
 def _c_type(kind: FieldType, writable: bool) -> Any:
+    element = np.ctypeslib.as_ctypes_type(kind.dtype)
     if kind.length is None:
-        return np.ctypeslib.as_ctypes_type(kind.dtype)
-    return _c_array(kind.scalar, kind.length, writable)
+        return element
+    array: Any = element * kind.length
 
+    def store(self: object, index: object, value: Any) -> None:
+        if not writable:
+            fail("cannot change an array of a read-only block")
+        members = [_member(kind, each) for each in value] if isinstance(index, slice) else None
+        array.__setitem__(self, index, _member(kind, value) if members is None else members)
 
-def _refuse_element(self: object, index: object, value: object) -> NoReturn:
-    fail("cannot change an array of a read-only block")
+    is_guarded = kind.enum or not writable
+    return type("GuardedArray", (array,), {"__setitem__": store}) if is_guarded else array

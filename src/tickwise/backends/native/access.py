@@ -31,6 +31,7 @@ from tickwise.backends.native.kinds import (
     unaliased,
     widened,
 )
+from tickwise.backends.native.numbers import Code
 from tickwise.codegen.views import Slot, Span, View
 from tickwise.data.fields import INT, FieldType
 from tickwise.layout.cells import INT32, WORD
@@ -58,6 +59,8 @@ def _load(context: Any, builder: Any, kind: FieldType, address: Any) -> Any:
 
 
 def _store(context: Any, builder: Any, kind: FieldType, address: Any, value: Any) -> None:
+    if kind.enum:
+        Code(context, builder).require_member(kind.enum, value)
     narrow = context.cast(builder, value, widened(kind), stored(kind))
     context.pack_value(builder, stored(kind), narrow, _pointer(context, builder, kind, address))
 
@@ -128,8 +131,7 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
 def _checked_index(context: Any, builder: Any, lanes: Any, index: Any) -> Any:
     from_end = builder.add(index, lanes.length)
     index = builder.select(builder.icmp_signed("<", index, _WORD(0)), from_end, index)
-    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, lanes.length)):
-        context.call_conv.return_user_exc(builder, IndexError, ("invalid index",))
+    Code(context, builder).give_up(builder.icmp_unsigned(">=", index, lanes.length))
     return index
 
 

@@ -1,7 +1,7 @@
 """Config objects and events in native code: tuples with names, and their class's methods."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
@@ -18,6 +18,7 @@ from tickwise.backends.native.kinds import (
     unaliased,
     without_literals,
 )
+from tickwise.backends.native.numbers import with_classes
 from tickwise.catalog.specs import BlockSpec
 
 
@@ -52,9 +53,20 @@ def event_factory(event: BlockSpec, family: Family, poster: Callable[..., Any] |
     return namespace["make_event"]
 
 
-def _member(members: Mapping[str, Any], name: str, family: Family) -> Any:
-    member = members[name]
-    return family.jit(member.__func__) if isinstance(member, staticmethod) else member
+def _type_of(typing: Any, owner: BundleType, name: str) -> Any:
+    """The type of an attribute that is no field, or None."""
+    member, jit = owner.members.get(name), owner.family.jit
+    match member:
+        case FunctionType():
+            return MethodType(owner, jit(member))
+        case classmethod():
+            cls = BundleType(owner.name, (), types.Tuple(()), owner.members, owner.family)
+            return MethodType(cls, jit(member.__func__))
+        case staticmethod():
+            return types.Dispatcher(jit(member.__func__))
+        case property():
+            return _getter(typing, owner, member)[1].return_type
+    return with_classes(typeof(member), member) if name in owner.members else None
 
 
 def _getter(typing: Any, owner: BundleType, member: property) -> tuple[Any, Any]:
@@ -71,14 +83,7 @@ class _Members(AttributeTemplate):  # type: ignore[misc]
         name = unaliased(name)
         if name in owner.fields:
             return owner.values[owner.fields.index(name)]
-        if name not in owner.members:
-            return None
-        member = _member(owner.members, name, owner.family)
-        if isinstance(member, FunctionType):
-            return MethodType(owner, owner.family.jit(member))
-        if isinstance(member, property):
-            return _getter(self.context, owner, member)[1].return_type
-        return typeof(member)
+        return _type_of(self.context, owner, name)
 
 
 def _get(context: Any, builder: Any, owner: BundleType, value: Any, name: str) -> Any:
@@ -87,13 +92,16 @@ def _get(context: Any, builder: Any, owner: BundleType, value: Any, name: str) -
         place = owner.fields.index(name)
         item = builder.extract_value(context.make_helper(builder, owner, value).values, place)
         return impl_ret_borrowed(context, builder, owner.values[place], item)
-    member = _member(owner.members, name, owner.family)
+    member = owner.members[name]
     if isinstance(member, FunctionType):
         return impl_ret_borrowed(context, builder, owner, value)
     if isinstance(member, property):
         function, signature = _getter(context.typing_context, owner, member)
         return context.get_function(function, signature)(builder, [value])
-    return context.get_constant_generic(builder, typeof(member), member)
+    kind = _type_of(context.typing_context, owner, name)
+    if isinstance(member, classmethod | staticmethod):
+        return context.get_constant_null(kind)
+    return context.get_constant_generic(builder, kind, member)
 
 
 lower_getattr_generic(BundleType)(_get)

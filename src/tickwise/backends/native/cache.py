@@ -12,7 +12,7 @@ from hashlib import blake2b
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite
 import numba
@@ -24,6 +24,7 @@ from numba.core.registry import cpu_target
 from tickwise.backends.step import Step
 from tickwise.catalog.digest import code_digest, hash_texts, logic_digest
 from tickwise.codegen.views import Slot, Span, View
+from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.files import write_atomically
 
 _DIGEST_SIZE = 20
@@ -31,6 +32,11 @@ _MOST_FILES = 512
 _DRAFTS = f".{'[0-9a-f]' * 2 * _DIGEST_SIZE}.*.tmp"
 # The packages whose code, beside the user's, decides what a kernel does.
 _OUR_PACKAGES = ("data", "layout", "codegen", "backends")
+
+
+class Compiled(NamedTuple):
+    kernels: dict[str, Any]
+    warnings: tuple[Diagnostic, ...]
 
 
 def digest_of(step: Step) -> str:
@@ -55,7 +61,7 @@ def digest_of(step: Step) -> str:
     return blake2b(repr(parts).encode(), digest_size=_DIGEST_SIZE).hexdigest()
 
 
-def load(digest: str) -> dict[str, Any] | None:
+def load(digest: str) -> Compiled | None:
     """The kernels stored under `digest`, or None if they are missing or damaged."""
     path = _folder() / f"{digest}.kernel"
     try:
@@ -69,14 +75,16 @@ def load(digest: str) -> dict[str, Any] | None:
         os.utime(path)
     context = cpu_target.target_context
     context.refresh()
-    return {name: CompileResult._rebuild(context, *p) for name, p in pickle.loads(payload).items()}
+    parts, warnings = pickle.loads(payload)
+    return Compiled({n: CompileResult._rebuild(context, *p) for n, p in parts.items()}, warnings)
 
 
-def store(digest: str, kernels: dict[str, Any]) -> None:
+def store(digest: str, compiled: Compiled) -> None:
     """Keep the kernels if that can be done. A full or read-only disk only costs a later compile."""
+    kernels, warnings = compiled
     if not _our_code() or any(kernel.library.has_dynamic_globals for kernel in kernels.values()):
         return
-    payload = serialize.dumps({name: kernel._reduce() for name, kernel in kernels.items()})
+    payload = serialize.dumps(({n: kernel._reduce() for n, kernel in kernels.items()}, warnings))
     with contextlib.suppress(OSError):
         folder = _folder()
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -136,7 +144,7 @@ def _shape(view: View) -> Iterator[object]:
         match member:
             case Slot(cell, writable, rank):
                 yield name, cell.offset, cell.type.scalar, cell.type.length, writable
-                yield rank and rank.offset
+                yield rank and rank.offset, list(cell.type.enum or ())
             case Span(_, cell, View() as element):
                 yield name, cell.offset, list(_shape(element))
             case Span(_, cell, element, writable):

@@ -16,9 +16,9 @@ def _rarely(typing: Any, test: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.FunctionType(_BIT, [_BIT, _BIT])
         expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
-        return builder.call(expect, [context.is_true(builder, test, args[0]), cgutils.false_bit])
+        return builder.call(expect, [args[0], cgutils.false_bit])
 
-    return types.boolean(test), lower
+    return types.boolean(types.boolean), lower
 
 
 def _never_negative(typing: Any, number: Any) -> Any:

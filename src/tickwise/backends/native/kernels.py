@@ -11,35 +11,39 @@ from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 
-from tickwise.backends.native import access, cache, parity
+from tickwise.backends.native import access, cache, primitives
 from tickwise.backends.native.bundles import bundle_builder, event_factory
 from tickwise.backends.native.hints import HINTS
+from tickwise.backends.native.inference import ARITHMETIC
 from tickwise.backends.native.jit import Jit
 from tickwise.backends.native.kinds import Family, ViewType
-from tickwise.backends.native.overflow import ARITHMETIC
-from tickwise.backends.native.refusals import refusal, refused_result
+from tickwise.backends.native.refusals import doubt, is_in_place, refusal, refused_result
 from tickwise.backends.step import BUILT_IN, Step
-from tickwise.data.diagnostics import CompileError
+from tickwise.data.diagnostics import CompileError, Diagnostic
 
 _SIGNATURE = (types.int64, types.int64, types.int64)
 # Numba's settings that would overrule our options, with the values that leave those in force.
 _NEUTRAL_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": False}
 
 # Machine code is never unloaded, so each digest is loaded at most once in a process.
-_loaded: dict[str, dict[str, Any]] = {}
+_loaded: dict[str, cache.Compiled] = {}
 
 
-def kernels_for(step: Step) -> dict[str, Any]:
-    """Each pass as a function of `(scratch address, start, stop)`. Raises CompileError."""
+def kernels_for(step: Step) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
+    """Each pass as a function of `(scratch address, start, stop)`, and the warnings.
+
+    Raises CompileError.
+    """
     with global_compiler_lock:
         digest = cache.digest_of(step)
-        if digest not in _loaded:
-            kernels = cache.load(digest)
-            if kernels is None:
-                kernels = _compile(step, digest)
-                cache.store(digest, kernels)
-            _loaded[digest] = kernels
-        return {name: kernel.entry_point for name, kernel in _loaded[digest].items()}
+        compiled = _loaded.get(digest) or cache.load(digest)
+        # The digest leaves out where code stands.
+        if compiled is None or not all(map(is_in_place, compiled.warnings)):
+            compiled = _compile(step, digest)
+            cache.store(digest, compiled)
+        kernels = _loaded.get(digest, compiled).kernels
+        _loaded[digest] = compiled._replace(kernels=kernels)
+        return {name: kernel.entry_point for name, kernel in kernels.items()}, compiled.warnings
 
 
 @contextmanager
@@ -54,7 +58,7 @@ def _neutral_settings() -> Iterator[None]:
 
 
 @_neutral_settings()
-def _compile(step: Step, digest: str) -> dict[str, Any]:
+def _compile(step: Step, digest: str) -> cache.Compiled:
     namespace: dict[str, Any] = {}
     jit = Jit(digest[:16], namespace)
     _fill(namespace, step, jit, Family(digest, step.workspace.record.cells["rank"].offset, jit))
@@ -71,7 +75,7 @@ def _compile(step: Step, digest: str) -> dict[str, Any]:
                 raise
             raise CompileError([found]) from None
         kernels[name] = dispatcher.overloads[_SIGNATURE]
-    return kernels
+    return cache.Compiled(kernels, tuple(doubt(*at, what) for at, what in jit.doubts.items()))
 
 
 def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> None:
@@ -80,8 +84,7 @@ def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> No
     namespace |= {name: np.array(table) for name, table in symbols.tabulator.tables.items()}
     namespace |= {name: jit(f, inline=True) for name, f in symbols.callbacks.items()}
     namespace |= {n: bundle_builder(b.cls, b.fields, family) for n, b in symbols.bundles.items()}
-    namespace["any_written"] = jit(parity.any_written)
-    namespace["bool"] = parity.truth
+    namespace["any_written"] = jit(primitives.any_written)
     namespace["copy_bytes"] = access.copy_bytes
     namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
     step.run_in(namespace)

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from tickwise.codegen.views import View
+from tickwise.codegen.views import Slot, View
 from tickwise.data.fields import FieldType
 
 BYTES = types.CPointer(types.uint8)
@@ -49,7 +49,7 @@ class LanesType(types.IterableType):  # type: ignore[misc]
 
     @property
     def key(self) -> object:
-        return self.name, self.family
+        return self.name, self.element, self.family
 
     @property
     def item(self) -> Any:
@@ -111,6 +111,14 @@ class MethodType(types.Callable):  # type: ignore[misc]
 
     def get_impl_key(self, signature: Any) -> Any:
         return self.function.get_impl_key(signature.as_function())
+
+
+def field_of(owner: Any, name: str) -> FieldType | None:
+    """The type of a view's field, or of an array's elements."""
+    if isinstance(owner, LanesType):
+        return owner.element if isinstance(owner.element, FieldType) else None
+    slot = owner.view.members.get(name) if isinstance(owner, ViewType) else None
+    return slot.cell.type if isinstance(slot, Slot) else None
 
 
 def unaliased(name: str) -> str:

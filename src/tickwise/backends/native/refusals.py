@@ -1,4 +1,4 @@
-"""Turns Numba's failure to compile into a diagnostic at the user's own line."""
+"""Diagnostics at the user's own line, for what does not compile and for what may differ."""
 
 import linecache
 import re
@@ -8,7 +8,8 @@ from typing import cast
 from numba.core.errors import TypingError
 
 from tickwise.backends.step import Step
-from tickwise.data.diagnostics import Diagnostic, Location
+from tickwise.catalog.calls import SAME_ON_BOTH
+from tickwise.data.diagnostics import Diagnostic, Location, Severity
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|During:|File \"|Pass |Raised from")
@@ -29,20 +30,33 @@ def refusal(function: FunctionType, error: Exception) -> Diagnostic:
     code = function.__code__
     text = _COLOUR.sub("", str(error))
     line = _line_of(error, text, code.co_filename) or code.co_firstlineno
-    excerpt = linecache.getline(code.co_filename, line, function.__globals__).rstrip()
-    column = len(excerpt) - len(excerpt.lstrip()) + 1
     reasons = (part.strip() for part in text.splitlines())
     reason = next((r for r in reasons if r and not _NOISE.match(r)), type(error).__name__)
     for pattern, words in _PLAIN_WORDS:
         reason = re.sub(pattern, words, reason)
-    return Diagnostic(
-        "error",
-        "not-native",
-        f"{function.__qualname__.rpartition('>.')[2]} cannot run natively: {reason}",
-        Location(code.co_filename, line, column, len(excerpt.strip())),
-        _WAY_OUT,
-        excerpt,
-    )
+    return _at(function, line, "error", "not-native", f"cannot run natively: {reason}", _WAY_OUT)
+
+
+def doubt(function: FunctionType, line: int, what: str) -> Diagnostic:
+    deed = f"uses {what}, whose result may differ between the engines"
+    return _at(function, line, "warning", "engines-differ", deed, SAME_ON_BOTH)
+
+
+def is_in_place(diagnostic: Diagnostic) -> bool:
+    """Whether its line still reads as it did."""
+    where = diagnostic.location
+    linecache.checkcache(where.file)
+    return linecache.getline(where.file, where.line).rstrip() == diagnostic.excerpt
+
+
+def _at(
+    function: FunctionType, line: int, severity: Severity, code: str, deed: str, hint: str
+) -> Diagnostic:
+    file = function.__code__.co_filename
+    excerpt = linecache.getline(file, line, function.__globals__).rstrip()
+    where = Location(file, line, len(excerpt) - len(excerpt.lstrip()) + 1, len(excerpt.strip()))
+    message = f"{function.__qualname__.rpartition('>.')[2]} {deed}"
+    return Diagnostic(severity, code, message, where, hint, excerpt)
 
 
 def refused_result(step: Step, error: Exception) -> Diagnostic | None:

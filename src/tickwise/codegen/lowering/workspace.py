@@ -1,6 +1,7 @@
 """Builds the views that generated code reaches through its two arguments, `row` and `work`."""
 
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import library
@@ -75,6 +76,9 @@ class Workspace:
 
         def make() -> View:
             slots: dict[str, Member] = {name: Slot(cell, writes) for name, cell in placed.items()}
+            # States share the cells of their memory, so only the field knows of an enum.
+            for field in (field for field in block.fields if field.type.enum):
+                slots[field.name] = Slot(replace(placed[field.name], type=field.type), writes)
             return View(block.name, area, slots, refusal=_REFUSALS.get(block.kind, ""))
 
         return self._path((block, tuple(placed.values()), writes), make)
