@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from tickwise import plugins  # noqa: F401 (importing it provides them)
+
 __all__ = [
     "FAILED",
     "SUCCEEDED",

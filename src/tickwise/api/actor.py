@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from tickwise.api import operator_hooks, rewinding
-from tickwise.api.driver import IDLE
-from tickwise.api.errors import StaleActorError
+from tickwise.api.driver import IDLE, Driver
 from tickwise.api.fields import ActorFields, find_cell
+from tickwise.api.handles import HandleState
 from tickwise.api.leases import Holding
 from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event, Lease
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tickwise.api.population import Population
     from tickwise.api.world import World
     from tickwise.inspect import Explanation, Trace
+    from tickwise.inspect.past import Past
 
 _SIGNAL = Role.SIGNAL
 
@@ -33,21 +34,19 @@ class Actor(ActorHandle):
     Once the actor is gone, the handle raises StaleActorError, until a rewind brings it back.
     """
 
-    __slots__ = ("__weakref__", "_context", "_id", "_intents", "_population", "_row", "_version")
+    __slots__ = ("__weakref__", "_context", "_driver", "_intents", "_population", "_ref")
 
-    def __init__(self, population: "Population", actor: int) -> None:
-        self._population = population
+    def __init__(self, population: "Population", driver: Driver, ref: HandleState) -> None:
+        self._population, self._driver, self._ref = population, driver, ref
         self._intents: ActorFields | None = None
         self._context: ActorFields | None = None
-        self._row: Any = None
-        self._become(actor)
 
     @property
     def id(self) -> ActorId:
         """Its number in the world, which saves keep and no later actor gets."""
-        if self._id <= 0:
-            raise self._stale()
-        return ActorId(self._id)
+        if self._ref.id <= 0:
+            raise self._ref.stale()
+        return ActorId(self._ref.id)
 
     @property
     def population(self) -> "Population":
@@ -60,87 +59,85 @@ class Actor(ActorHandle):
     @property
     def alive(self) -> bool:
         """Whether it is in the world. This never raises."""
-        store = self._population._executor.store
-        return self._version is store.version or store.find(self._id) is not None
+        store = self._ref.entry.executor.store
+        return self._ref.version is store.version or store.find(self._ref.id) is not None
 
     @property
     def key(self) -> Key | None:
         """The name that it was spawned with, by which `world.actor` finds it."""
-        return self._population._driver.simulation.directory.keys.get(self._id)
+        return self._driver.simulation.directory.keys.get(self._ref.id)
 
     @property
     def owner(self) -> Any:
         """The game's own object for it, such as a sprite. It is not saved."""
-        return self._population._driver.simulation.directory.owners.get(self._id)
+        return self._driver.simulation.directory.owners.get(self._ref.id)
 
     @owner.setter
     def owner(self, owner: object) -> None:
-        self._current_row()
-        self._population._driver.simulation.directory.owners[self._id] = owner
+        self._ref.current_row()
+        self._driver.simulation.directory.owners[self._ref.id] = owner
 
     @property
     def intents(self) -> Any:
         """Its intents by name. They keep their values until they are set again."""
         if self._intents is None:
-            self._intents = ActorFields(self, Role.INTENT)
+            self._intents = ActorFields(self._ref, Role.INTENT, self._driver)
         return self._intents
 
     @property
     def signals(self) -> Any:
         """Which signals are up for the next tick."""
-        return ActorFields(self, Role.SIGNAL)
+        return ActorFields(self._ref, Role.SIGNAL, self._driver)
 
     @property
     def context(self) -> Any:
         """Its context fields by name. The game may set them between ticks."""
         if self._context is None:
-            self._context = ActorFields(self, Role.CONTEXT)
+            self._context = ActorFields(self._ref, Role.CONTEXT, self._driver)
         return self._context
 
     @property
     def parameters(self) -> Any:
-        return ActorFields(self, Role.PARAMETER)
+        return ActorFields(self._ref, Role.PARAMETER, self._driver)
 
     def signal(self, name: str) -> None:
         """Raise a signal for the next tick."""
-        population = self._population
-        executor, driver = population._executor, population._driver
-        cell = executor.names.cells[_SIGNAL].get(name) or find_cell(executor.layout, _SIGNAL, name)
+        entry, driver = self._ref.entry, self._driver
+        cell = entry.names.cells[_SIGNAL].get(name) or find_cell(
+            entry.executor.layout, _SIGNAL, name
+        )
         if driver.mode is not IDLE:
             if driver.is_queueing:
-                driver.submit(Write(population.name, self._known_id(), name, True))
+                driver.submit(Write(entry.name, self._known_id(), name, True))
                 return
             driver.require_writable()
-        setattr(self._current_row(), cell.name, True)
+        setattr(self._ref.current_row(), cell.name, True)
 
     def send(self, event: Event | str) -> None:
         """Deliver an event in the next tick. The graph must list it."""
-        population = self._population
-        population._driver.submit(
-            send_input([population._executor.layout], event, self._known_id())
-        )
+        self._driver.submit(send_input([self._ref.entry.executor.layout], event, self._known_id()))
 
     def state(self, layer: str | None = None) -> str | None:
         """The dotted path of the layer's deepest active state, or None."""
-        _, cell, paths = self._population._executor.names.layer(layer)
-        path: str | None = paths[getattr(self._current_row(), cell)]
+        _, cell, paths = self._ref.entry.names.layer(layer)
+        path: str | None = paths[getattr(self._ref.current_row(), cell)]
         return path
 
     def is_in(self, state: str, layer: str | None = None) -> bool:
         """Whether the state is active, itself or through one below it."""
-        found, members = self._population._executor.names.state(state, layer)
-        return getattr(self._current_row(), found.state) in members
+        found, members = self._ref.entry.names.state(state, layer)
+        return getattr(self._ref.current_row(), found.state) in members
 
     def seconds(self, layer: str | None = None) -> float:
         """The time that the layer has spent in its deepest active state."""
-        found, row = self._population._executor.names.layer(layer), self._current_row()
+        found, row = self._ref.entry.names.layer(layer), self._ref.current_row()
         state = getattr(row, found.state)
         timer = found.layout.cell(state, "seconds") if state >= 0 else None
         return to_seconds(getattr(row, timer.name)) if timer else 0.0
 
     def progress(self, layer: str | None = None) -> float:
         """How far along the layer's deepest active state is, from 0 to 1."""
-        found, row = self._population._executor.names.layer(layer), self._current_row()
+        found, row = self._ref.entry.names.layer(layer), self._ref.current_row()
         state = getattr(row, found.state)
         if state < 0:
             return 0.0
@@ -151,39 +148,39 @@ class Actor(ActorHandle):
 
     def status(self, layer: str | None = None) -> Result:
         """How a tree layer has ended: `tw.SUCCEEDED`, `tw.FAILED`, or `tw.Result.RUNNING`."""
-        cell, row = self._population._executor.names.layer(layer).layout.status, self._current_row()
+        cell, row = self._ref.entry.names.layer(layer).layout.status, self._ref.current_row()
         return Result(getattr(row, cell.name)) if cell else Result.RUNNING
 
     def lease(self, lease: type[Lease] | str) -> Holding:
         """What it holds of this kind of lease."""
-        leases, row = self._population._executor.layout.leases, self._current_row()
+        leases, row = self._ref.entry.executor.layout.leases, self._ref.current_row()
         cells = leases[block_of(lease, leases, "lease", self._population.name)]
         return Holding(*(getattr(row, getattr(cells, name).name) for name in Holding._fields))
 
     @property
     def time_scale(self) -> float:
         """Multiplies the length of its ticks. At 0 it still ticks, but no time passes."""
-        return float(self._current_row().time_scale)
+        return float(self._ref.current_row().time_scale)
 
     @time_scale.setter
     def time_scale(self, scale: float) -> None:
         given = ScaleTime(self._population.name, self._known_id(), rate.time_scale(scale))
-        self._population._driver.submit(given)
+        self._driver.submit(given)
 
     @property
     def suspended(self) -> bool:
         """Whether it or its population is suspended."""
-        return bool((self._current_row().flags | self._population._executor.held) & SUSPENDED)
+        return bool((self._ref.current_row().flags | self._ref.entry.executor.held) & SUSPENDED)
 
     @property
     def stopped(self) -> bool:
-        return bool(self._current_row().flags & STOPPED)
+        return bool(self._ref.current_row().flags & STOPPED)
 
     @property
     def fault(self) -> Fault | None:
         """Why its last tick was dropped. It stands still until `recover`."""
-        self._current_row()
-        return self._population._executor.store.header.faults.get(self._id)
+        self._ref.current_row()
+        return self._ref.entry.executor.store.header.faults.get(self._ref.id)
 
     def suspend(self) -> None:
         """Stand still. Signals pass it by; reliable events wait for it."""
@@ -198,34 +195,35 @@ class Actor(ActorHandle):
 
     def stop(self) -> None:
         """Exit every state now, give up all leases, and stand still until `restart`."""
-        self._population._driver.submit(*self._population._stopping(self, "stop"))
+        self._control("stop")
 
     def restart(self) -> None:
         """Recover from any fault, stop, and begin again in the next tick. Context is kept."""
         if self.alive:
             self.recover()
-        self._population._driver.submit(*self._population._stopping(self, "restart"))
+        self._control("restart")
 
     def despawn(self) -> None:
         """Stop, and leave the world."""
-        self._population._driver.submit(*self._population._stopping(self, "despawn"))
+        executor = self._ref.entry.executor
+        is_noticed = executor.has_exit_logic or executor.is_listened_to
+        self._control("stop", "despawn") if is_noticed else self._control("despawn")
 
     def recover(self) -> None:
         """Clear the fault, after calling `restore` on the operators that its tick had reached."""
-        fault, driver, executor = self.fault, self._population._driver, self._population._executor
-        if fault is not None:
+        if (fault := self.fault) is not None:
             if fault.touched:
-                driver.require_writable()
-                rows = [executor.store.find(self._id) or 0]
-                operator_hooks.raise_first(
-                    operator_hooks.restore(driver, [(executor, rows)], fault.touched)
+                self._driver.require_writable()
+                failed = operator_hooks.restore_after_fault(
+                    self._driver, self._population.name, self.id
                 )
+                operator_hooks.raise_first(failed)
             self._control("recover")
 
     def rewind(self, tick: int) -> None:
         """Put this actor back as it was after `tick`, while the rest of the world goes on."""
-        self._current_row()
-        rewinding.rewind_actor(self._population._driver, self._population._executor, self._id, tick)
+        self._ref.current_row()
+        rewinding.rewind_actor(self._driver, self._population.name, self.id, tick)
 
     def trace(self, tick: int | None = None) -> "Trace":
         """All that its layers did in `tick`, by default the last, as data.
@@ -234,7 +232,7 @@ class Actor(ActorHandle):
         """
         from tickwise.inspect import trace
 
-        return trace(self, tick)
+        return trace(self._past(), str(self), tick)
 
     def why(
         self, question: str | None = None, tick: int | None = None, layer: str | None = None
@@ -245,15 +243,14 @@ class Actor(ActorHandle):
         """
         from tickwise.inspect import why
 
-        return why(self, question, tick, layer)
+        return why(self._past(), str(self), question, tick, layer)
 
     def __str__(self) -> str:
-        name = f"#{self._id}" if self.key is None else repr(self.key)
-        return printable(f"{self._population.name} {name if self._id > 0 else 'actor'}")
+        return self._ref.entry.label(self._ref.id)
 
     def __repr__(self) -> str:
         if not self.alive:
-            return f"<Actor {self}: {'waiting to spawn' if self._id < 0 else 'gone'}>"
+            return f"<Actor {self}: {'waiting to spawn' if self._ref.id < 0 else 'gone'}>"
         layers = self._population.graph.tables.layers
         states = ", ".join(f"{layer.name}={self.state(layer.name)}" for layer in layers)
         notes = [word for word in ("suspended", "stopped") if getattr(self, word)]
@@ -261,35 +258,17 @@ class Actor(ActorHandle):
         return printable(f"<Actor {self}: {'; '.join([states, *notes])}>")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self._population)._actor, (self._population, self._id)
-
-    def _become(self, actor: int) -> None:
-        """Stand for another id: 0 for none, and below that for a spawn that is waiting."""
-        self._id = actor
-        self._version: object = None
-
-    def _current_row(self) -> Any:
-        store = self._population._executor.store
-        if self._version is not store.version:
-            row = store.find(self._id)
-            if row is None:
-                raise self._stale()
-            self._row, self._version = store.view(row), store.version
-        return self._row
+        return type(self._population)._actor, (self._population, self._ref.id)
 
     def _known_id(self) -> int:
-        """Its id for input, which may name an actor that is still waiting to spawn."""
-        if self._id >= 0 or not self._population._driver.is_queueing:
-            self._current_row()
-        return self._id
+        return self._ref.id_for_input(self._driver.is_queueing)
 
-    def _control(self, action: Action) -> None:
-        self._population._driver.submit(Control(self._population.name, self._known_id(), action))
+    def _control(self, *actions: Action) -> None:
+        name, actor = self._population.name, self._known_id()
+        self._driver.submit(*(Control(name, actor, action) for action in actions))
 
-    def _stale(self) -> StaleActorError:
-        if self._id < 0:
-            return StaleActorError(f"this {self} was spawned by a listener: it arrives next tick")
-        return StaleActorError(
-            f"{self} is not in the world: it was despawned, or belongs to another time; "
-            "test actor.alive, or find it again with world.actor(key)"
-        )
+    def _past(self) -> "Past":
+        from tickwise.inspect.past import Past
+
+        self._driver.require_between_ticks("explain a tick")
+        return Past(self._driver.simulation, self._ref.entry.executor, self.id)

@@ -1,19 +1,16 @@
 """Forks, deep copies and pickles of a world."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.api.driver import Driver, Mode
+from tickwise.api.driver import Driver
 from tickwise.backends.worker import Limits
 from tickwise.compiler.graph import Graph
-from tickwise.storage.inputs import Input, Key
+from tickwise.storage.inputs import Key, Request
 from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, Snapshot, TickState
-
-if TYPE_CHECKING:
-    from tickwise.api.world import World
 
 
 class _Population(NamedTuple):
@@ -30,7 +27,8 @@ class Contents(NamedTuple):
     tick_state: TickState
     populations: list[_Population]
     keys: dict[int, Key]
-    requests: list[tuple[Input, int]]
+    requests: list[Request]
+    next_provisional_id: int
 
 
 def take(driver: Driver) -> Contents:
@@ -52,9 +50,8 @@ def take(driver: Driver) -> Contents:
     keys = {
         actor: key for actor, key in simulation.directory.keys.items() if simulation.find(actor)
     }
-    is_past = driver.mode is Mode.PREVIEWING
-    requests = driver.past_requests.get(snapshot.ticks, []) if is_past else driver.requests
-    return Contents(snapshot.ticks, snapshot.tick_state, populations, keys, list(requests))
+    requests = list(driver.waiting_requests()), driver.requests.next_id
+    return Contents(snapshot.ticks, snapshot.tick_state, populations, keys, *requests)
 
 
 def owners(driver: Driver) -> dict[int, object]:
@@ -63,16 +60,16 @@ def owners(driver: Driver) -> dict[int, object]:
     return {a: owner for a, owner in simulation.directory.owners.items() if simulation.find(a)}
 
 
-def rebuild(make: Callable[..., "World"], settings: tuple[Any, ...], contents: Contents) -> "World":
-    world = make(*settings)
-    driver, populations = world._driver, {}
+def fill(driver: Driver, add: Callable[..., object], contents: Contents) -> None:
+    """Give a new world these contents. `add` is its method."""
+    simulation, populations = driver.simulation, {}
     for name, graph, operators, limits, header, rows in contents.populations:
-        added = world.add(graph, operators, name=name, allow_unconsumed=True, **limits._asdict())
-        populations[name] = PopulationSnapshot(added._executor.layout, header, rows)
-    driver.simulation.install(Snapshot(contents.ticks, contents.tick_state, populations))
-    driver.simulation.restart_history()
+        add(graph, operators, name=name, allow_unconsumed=True, **limits._asdict())
+        populations[name] = PopulationSnapshot(simulation.executors[name].layout, header, rows)
+    simulation.install(Snapshot(contents.ticks, contents.tick_state, populations))
+    simulation.restart_history()
     for actor, key in contents.keys.items():
-        driver.simulation.directory.enter(actor, key, None)
-    driver.requests = list(contents.requests)
-    driver.note_requests()
-    return world
+        simulation.directory.enter(actor, key, None)
+    driver.requests.waiting = list(contents.requests)
+    driver.requests.next_id = contents.next_provisional_id
+    driver.requests.note()

@@ -1,21 +1,20 @@
-"""`actor.context.x` and `population.context.x`: fields by name, for one actor or as columns."""
+"""Fields by name: of one actor, of a population as columns, and of shared data."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tickwise.api.driver import IDLE, Mode
+from tickwise.api.driver import IDLE, Driver
+from tickwise.api.handles import HandleState, PopulationEntry
+from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import Role
 from tickwise.data.errors import UnknownNameError, unknown_name
+from tickwise.data.fields import Field
 from tickwise.layout.cells import Cell
 from tickwise.layout.row import Layout
 from tickwise.sim import commands
 from tickwise.sim.names import public_cells
 from tickwise.sim.values import checked, checked_column
 from tickwise.storage.inputs import Write
-
-if TYPE_CHECKING:
-    from tickwise.api.actor import Actor
-    from tickwise.api.population import Population
 
 _INTENT = Role.INTENT
 _NOUNS = {Role.CONTEXT: "context field"}
@@ -46,71 +45,73 @@ class ActorFields:
     """One actor's intents, signals, context or parameters."""
 
     __slots__ = ("_of",)
-    _of: "tuple[Actor, Role]"
+    _of: tuple[HandleState, Role, Driver]
 
-    def __init__(self, actor: "Actor", role: Role) -> None:
-        object.__setattr__(self, "_of", (actor, role))
+    def __init__(self, actor: HandleState, role: Role, driver: Driver) -> None:
+        object.__setattr__(self, "_of", (actor, role, driver))
 
     def __getattribute__(self, name: str) -> Any:
         # Quicker than __getattr__, which only runs once an AttributeError has been made.
-        actor, role = _parts(self)
-        executor = actor._population._executor
-        plain = executor.names.plain[role].get(name)
-        if plain and actor._version is executor.store.version:
-            return getattr(actor._row, plain)
+        actor, role, _ = _parts(self)
+        entry = actor.entry
+        plain = entry.names.plain[role].get(name)
+        if plain and actor.version is entry.executor.store.version:
+            return getattr(actor.row, plain)
         if name in _OWN:
             return object.__getattribute__(self, name)
-        cell = find_cell(executor.layout, role, name)
-        return cell.type.present(getattr(actor._current_row(), cell.name))
+        cell = find_cell(entry.executor.layout, role, name)
+        return cell.type.present(getattr(actor.current_row(), cell.name))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        actor, role = _parts(self)
-        population = actor._population
-        executor, driver = population._executor, population._driver
-        cell = executor.names.cells[role].get(name) or find_cell(executor.layout, role, name)
+        actor, role, driver = _parts(self)
+        entry = actor.entry
+        cell = entry.names.cells[role].get(name) or find_cell(entry.executor.layout, role, name)
         if driver.mode is not IDLE:
             driver.require_writable()
         kind = type(value)
         if kind is not type(cell.default) or (kind is not float and kind is not bool):
             value = checked(f"{role} {name}", cell.type, value)
-        if role is _INTENT and actor._id >= 0:
-            row = actor._row if actor._version is executor.store.version else actor._current_row()
-            setattr(row, cell.name, value)
+        # A replay takes intents from the rows, unless they are set between two requests.
+        if role is _INTENT and actor.id >= 0 and not driver.is_serving:
+            is_current = actor.version is entry.executor.store.version
+            setattr(actor.row if is_current else actor.current_row(), cell.name, value)
         elif role is Role.PARAMETER:
             raise _refuse_parameter(name)
-        elif actor._id < 0 or (role is Role.SIGNAL and driver.is_queueing):
-            driver.submit(Write(population.name, actor._known_id(), name, value))
         else:
-            commands.apply(
-                driver.simulation, Write(population.name, actor._known_id(), name, value)
-            )
+            given = Write(entry.name, actor.id_for_input(driver.is_queueing), name, value)
+            if actor.id < 0 or (role is Role.SIGNAL and driver.is_queueing):
+                driver.submit(given)
+            else:
+                commands.apply(driver.simulation, given)
 
     def __dir__(self) -> list[str]:
-        actor, role = self._of
-        return list(actor._population._executor.names.cells[role])
+        actor, role, _ = self._of
+        return list(actor.entry.names.cells[role])
 
     def __repr__(self) -> str:
         return f"{self._of[1]}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
 
 
-_parts: "Callable[[ActorFields], tuple[Actor, Role]]" = vars(ActorFields)["_of"].__get__
+_parts: Callable[[ActorFields], tuple[HandleState, Role, Driver]] = vars(ActorFields)["_of"].__get__
 
 
 class PopulationFields:
     """The same as NumPy columns, which are valid until the next tick, spawn or despawn."""
 
-    __slots__ = ("_population", "_role")
-    _population: "Population"
+    __slots__ = ("_driver", "_entry", "_role")
+    _entry: PopulationEntry
     _role: Role
+    _driver: Driver
 
-    def __init__(self, population: "Population", role: Role) -> None:
-        object.__setattr__(self, "_population", population)
+    def __init__(self, entry: PopulationEntry, role: Role, driver: Driver) -> None:
+        object.__setattr__(self, "_entry", entry)
         object.__setattr__(self, "_role", role)
+        object.__setattr__(self, "_driver", driver)
 
     def __getattr__(self, name: str) -> Any:
-        store, role = self._population._executor.store, self._role
+        store, role = self._entry.executor.store, self._role
         cell = find_cell(store.layout, role, name)
-        is_frozen = self._population._driver.mode in (Mode.TICKING, Mode.PREVIEWING)
+        is_frozen = not self._driver.is_writable
         if role is Role.CONTEXT and not is_frozen:
             return store.lend(name)
         store.compact()
@@ -120,16 +121,44 @@ class PopulationFields:
         return column
 
     def __setattr__(self, name: str, values: object) -> None:
-        self._population._driver.require_writable()
+        self._driver.require_writable()
         column = getattr(self, name)
         if self._role is Role.PARAMETER:
             raise _refuse_parameter(name)
         if values is not column:
-            kind = self._population._executor.layout.cells[name].type
+            kind = self._entry.executor.layout.cells[name].type
             column[:] = checked_column(f"{self._role} {name}", kind, values, len(column))
 
     def __dir__(self) -> list[str]:
-        return list(self._population._executor.names.cells[self._role])
+        return list(self._entry.names.cells[self._role])
 
     def __repr__(self) -> str:
-        return f"<{self._role} columns of {self._population.name}: {', '.join(dir(self))}>"
+        return f"<{self._role} columns of {self._entry.name}: {', '.join(dir(self))}>"
+
+
+class SharedFields:
+    """One shared block. An array may be changed in place until the next tick, or replaced."""
+
+    def __init__(self, block: BlockSpec, driver: Driver) -> None:
+        vars(self).update(_block=block, _driver=driver)
+
+    def __getattr__(self, name: str) -> Any:
+        field = self._field(name)
+        return self._driver.shared.get(self._block, field, self._driver.is_writable)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self._driver.require_writable()
+        self._driver.shared.set(self._block, self._field(name), value)
+
+    def __dir__(self) -> list[str]:
+        return [field.name for field in self._block.fields]
+
+    def __repr__(self) -> str:
+        return f"{self._block.name}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
+
+    def _field(self, name: str) -> Field:
+        block: BlockSpec = vars(self)["_block"]
+        found = next((field for field in block.fields if field.name == name), None)
+        if found is None:
+            raise unknown_name("field", name, block.name, (field.name for field in block.fields))
+        return found

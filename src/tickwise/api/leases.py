@@ -1,7 +1,7 @@
 """The game's side of leases."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from tickwise.sim.rate import whole_number
 from tickwise.storage.inputs import Revoke, SetSlots
 from tickwise.storage.leases import slot_count
 
-if TYPE_CHECKING:
-    from tickwise.api.actor import Actor
+_Actor = TypeVar("_Actor")
 
 
 class Holding(NamedTuple):
@@ -25,7 +24,7 @@ class Holding(NamedTuple):
     refused: bool
 
 
-class Leases:
+class Leases(Generic[_Actor]):
     """All the slots of one kind of lease in a world."""
 
     def __init__(self, driver: Driver, lease: BlockSpec) -> None:
@@ -43,11 +42,11 @@ class Leases:
             raise ValueError(f"a lease can have at most {MAX_SLOT:,} slots, not {count:,}")
         self._driver.submit(SetSlots(self._lease, count))
 
-    def holders(self) -> "dict[int, Actor]":
+    def holders(self) -> dict[int, _Actor]:
         """The actor that holds each slot that is held."""
         return dict(sorted(self._held(None)))
 
-    def holder(self, slot: int) -> "Actor | None":
+    def holder(self, slot: int) -> _Actor | None:
         return next((actor for _, actor in self._held(whole_number("slot", slot, -1))), None)
 
     def revoke(self, slot: int) -> None:
@@ -58,12 +57,12 @@ class Leases:
         limit = "" if self.slots is None else f" of {self.slots}"
         return f"<Leases {self._lease.name}: {len(self.holders())}{limit} held>"
 
-    def _held(self, slot: int | None) -> "Iterator[tuple[int, Actor]]":
+    def _held(self, slot: int | None) -> Iterator[tuple[int, _Actor]]:
         """This slot and its holder, or with None, every one."""
-        for population in self._driver.populations.values():
-            store = population._executor.store
+        for entry in self._driver.populations.values():
+            store = entry.executor.store
             if cells := store.layout.leases.get(self._lease):
                 store.compact()
                 slots, held = store.column(cells.slot), store.column(cells.held)
                 for row in np.flatnonzero(held if slot is None else held & (slots == slot)):
-                    yield int(slots[row]), population._actor(int(store.header.ids[row]))
+                    yield int(slots[row]), entry.actor(int(store.header.ids[row]))

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, overload
 
-from tickwise.api.listeners import Listeners, Topic
+from tickwise.api.handles import PopulationEntry
+from tickwise.api.listeners import Topic
 from tickwise.data.blocks import Event
 from tickwise.layout.messages import ENTERED, EXITED, SWITCHED
-from tickwise.sim.executor import Executor
 from tickwise.sim.sending import block_of
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -16,15 +16,14 @@ class _Decorator(Protocol):
     def __call__(self, listener: _Function, /) -> _Function: ...
 
 
-class Listening:
+class ListenerDecorators:
     """Each decorator works with or without brackets. With nothing in them, it hears everything.
 
     A listener is called after the tick has committed, with the actor, and if it takes a second
     argument, with the detail that its decorator names.
     """
 
-    _executor: Executor
-    _listeners: Listeners
+    _entry: PopulationEntry
 
     @overload
     def on_enter(self, state: _Function) -> _Function: ...
@@ -50,8 +49,8 @@ class Listening:
         """Listen for an event that these actors emit. The detail is the event."""
         if not isinstance(event, str | type):
             return self._listen(("event", None), event)
-        emitted = self._executor.layout.messages.emitted
-        where = f"the events that {self._executor.name} emits"
+        emitted = self._entry.executor.layout.messages.emitted
+        where = f"the events that {self._entry.executor.name} emits"
         return self._listen(("event", block_of(event, emitted, "event", where).name))
 
     @overload
@@ -79,23 +78,23 @@ class Listening:
         return self._listen(("restore", None), listener)
 
     def remove_listener(self, listener: Callable[..., object]) -> None:
-        self._listeners.remove(listener)
-        self._executor.is_listened_to = self._listeners.need_notes
+        self._entry.listeners.remove(listener)
+        self._entry.executor.is_listened_to = self._entry.listeners.need_notes
 
     def _listen_to_state(self, kind: int, state: object, layer: str | None) -> Any:
         if not isinstance(state, str):
             if layer is not None:
                 raise TypeError("name a state too: a layer only says where to look for it")
             return self._listen((kind, None), state)
-        found, members = self._executor.names.state(state, layer)
+        found, members = self._entry.names.state(state, layer)
         return self._listen((kind, found.layout.table.states[members.start].id))
 
     def _listen(self, topic: Topic, listener: Any = None) -> Any:
         """Add `listener`, or without one, return a decorator that does."""
 
         def register(function: _Function) -> _Function:
-            self._listeners.add(topic, function, has_detail=topic[0] != "restore")
-            self._executor.is_listened_to = self._listeners.need_notes
+            self._entry.listeners.add(topic, function, has_detail=topic[0] != "restore")
+            self._entry.executor.is_listened_to = self._entry.listeners.need_notes
             return function
 
         return register if listener is None else register(listener)

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import LayerTable
-from tickwise.data.blocks import Event
 from tickwise.data.introspection import signature_of
 from tickwise.layout.messages import (
     ENTERED,
@@ -22,7 +20,7 @@ from tickwise.layout.messages import (
     TARGET,
 )
 from tickwise.layout.row import Layout
-from tickwise.storage.mail import Mail
+from tickwise.storage.mail import Mail, event_from
 
 Topic = tuple[int | str, str | None]
 _FEW_NOTES = 200
@@ -40,13 +38,6 @@ class Change:
 
     def __str__(self) -> str:
         return f"{self.source} -> {self.target}"
-
-
-class PlainEvent(Event):
-    """An event that an asset emits by a name that no class has."""
-
-    def __repr__(self) -> str:
-        return f"{vars(self)['name']}()"
 
 
 class Listener(NamedTuple):
@@ -148,16 +139,6 @@ def _change(layer: LayerTable, source: int, choice: int) -> Change:
         layer.states[target].path if target >= 0 else None,
         layer.transitions[transition].id if transition >= 0 else None,
     )
-
-
-def event_from(spec: BlockSpec, record: Any) -> Event:
-    """An object of the event's class, from a message."""
-    cls: Any = spec.cls or PlainEvent
-    event: Event = cls.__new__(cls)
-    values = {each.name: each.type.present(record[each.name]) for each in spec.fields}
-    vars(event).update({} if spec.cls else {"name": spec.name}, **values)
-    vars(event).update(sender=int(record["sender"]), sequence=int(record["sequence"]))
-    return event
 
 
 def _takes_nothing(function: Callable[..., object]) -> bool:

@@ -1,4 +1,4 @@
-"""Has operators put the outside world right: `check` before a jump in time, `restore` after."""
+"""Calls the hooks of operators: `check` before a jump in time, `restore` after."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,7 +11,7 @@ from tickwise.layout.row import FAULTED
 from tickwise.sim.executor import Executor, Outcome
 from tickwise.storage.faults import Fault
 
-# A crowd and some of its rows.
+# A population and some of its rows.
 Part = tuple[Executor, Sequence[int]]
 
 
@@ -34,7 +34,7 @@ def check(driver: Driver, parts: Iterable[Part]) -> None:
             if isinstance(verdict, np.bool_ | np.ndarray):
                 verdict = bool(verdict.all())
             if isinstance(verdict, Exception | str) or verdict is False:
-                actor = driver.populations[executor.name]._actor(
+                actor = driver.populations[executor.name].label(
                     int(executor.store.header.ids[failed[0]])
                 )
                 reason = "its check returned False" if verdict is False else verdict
@@ -57,6 +57,15 @@ def restore(
         if faults:
             outcomes.append(Outcome(executor, None, faults))
     return outcomes
+
+
+def restore_after_fault(driver: Driver, population: str, actor: int) -> list[Outcome]:
+    """Call `restore` on the operators that had run in the tick in which the actor faulted."""
+    executor = driver.simulation.executors[population]
+    fault, row = executor.store.header.faults.get(actor), executor.store.find(actor)
+    return (
+        restore(driver, [(executor, [row or 0])], fault.touched) if fault and fault.touched else []
+    )
 
 
 def after_undone_tick(driver: Driver) -> None:

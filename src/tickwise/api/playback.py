@@ -7,6 +7,7 @@ from typing import Literal
 
 from tickwise.api import saving
 from tickwise.api.driver import Mode
+from tickwise.api.tools import Probe
 from tickwise.api.world import World
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.persist import recipes
@@ -39,9 +40,13 @@ class Player:
 
     def __init__(self, tape: ChunkReader, stage: Stage, verify: bool) -> None:
         self._tape, self._stage, self._verify = tape, stage, verify
-        self.world = World()
+        self._probe = Probe(World())
         self._adapted = MigrationReport()
         self._vocabulary = Vocabulary({})
+
+    @property
+    def world(self) -> World:
+        return self._probe.world
 
     def play(self, chunk: Chunk) -> None:
         with well_formed(self._tape.name):
@@ -50,7 +55,7 @@ class Player:
                 self._build(document)
             elif chunk.mark is not Mark.TICK:
                 attempt = f"play {self._tape.name} with this logic"
-                self._adapted = saving.load(self.world, read_world(document), attempt)
+                self._adapted = saving.load(self._probe.driver, read_world(document), attempt)
             else:
                 self._tick(document)
             if chunk.mark is not Mark.GRAPHS and self.world.ticks != chunk.tick:
@@ -63,8 +68,8 @@ class Player:
     def _build(self, document: Document) -> None:
         stage = self._stage
         history = max(document["history"], 1) if stage.history is None else stage.history
-        self.world = world = World(document["hz"], history, stage.engine)
         logic = PlaybackLogic(stage.logic)
+        self._probe = Probe(world := World(document["hz"], history, stage.engine))
         for recipe in document["populations"]:
             graph, own = recipes.graph_from(recipe, logic)
             catalogs = (own, logic.operators)
@@ -72,45 +77,43 @@ class Player:
             world.add(
                 graph, operators, name=recipe["name"], allow_unconsumed=True, **recipe["limits"]
             )
-        executors = world._simulation.executors
+        executors = self._probe.simulation.executors
         self._vocabulary = Vocabulary(
             {name: executor.layout for name, executor in executors.items()}
         )
 
     def _tick(self, document: Document) -> None:
-        driver, simulation = self.world._driver, self.world._simulation
+        driver, simulation = self._probe.driver, self._probe.simulation
         flicks = None if document["flicks"] is None else whole(document, "flicks", 1, _LONGEST_TICK)
         driver.shared.take_back()
-        driver.drop_requests()
-        driver.is_replaying = True
-        try:
-            for written in document["inputs"]:
-                # Input that this logic has no place for shows in the checksum.
-                with suppress(UnfitError):
-                    self._apply(written)
-            for name, columns in document["columns"]:
-                store = simulation.executors[name].store
-                store.compact()
-                for field in columns.keys() & store.layout.cells.keys():
-                    cell = store.layout.cells[field]
-                    store.column(cell)[:] = columns[field].as_column(cell.type, cell.default)[0]
-            with driver.inside(Mode.TICKING):
-                simulation.tick(flicks, replaying=True)
-        finally:
-            driver.is_replaying = False
+        for written in document["inputs"]:
+            # Input that this logic has no place for shows in the checksum.
+            with suppress(UnfitError):
+                self._apply(written)
+        # The recording has as input whatever was asked for.
+        driver.keep_requests([])
+        for name, columns in document["columns"]:
+            store = simulation.executors[name].store
+            store.compact()
+            for field in columns.keys() & store.layout.cells.keys():
+                cell = store.layout.cells[field]
+                store.column(cell)[:] = columns[field].as_column(cell.type, cell.default)[0]
+        with driver.inside(Mode.TICKING):
+            outcomes = simulation.tick(flicks, replaying=True)
+        driver.drop_faulted_requests(outcomes)
+        driver.requests.note()
+        driver.played_until = simulation.ticks
         if "outcome" in document:
             saved, layouts = read_world(document["outcome"]), self._vocabulary.layouts
             simulation.install(migrate_world(saved, layouts, None, {}, Notes()).snapshot)
-        driver.raise_problems()
+        driver.dispatcher.raise_problems()
 
     def _apply(self, written: Document) -> None:
-        simulation, given = self.world._simulation, read_input(written, self._vocabulary)
+        simulation, given = self._probe.simulation, read_input(written, self._vocabulary)
         first = simulation.tick_state.next_id
         commands.apply(simulation, given)
         if isinstance(given, Spawn):
-            self.world.population(given.population)._tell_restored(
-                range(first, first + given.count)
-            )
+            self._probe.driver.tell_restored(given.population, range(first, first + given.count))
 
     def _check(self, tick: int, recorded: str) -> None:
         found = self.world.checksum()
@@ -120,11 +123,9 @@ class Player:
             f"{self._tape.name} plays differently in tick {tick}: "
             f"the checksum is {found}, and {recorded} was recorded"
         ]
-        for population in self.world.populations.values():
-            for actor, fault in list(population._executor.store.header.faults.items())[:3]:
-                lines += [f"{population._actor(actor)} faulted: {fault.message}"] * (
-                    fault.tick == tick
-                )
+        for entry in self._probe.driver.populations.values():
+            for actor, fault in list(entry.executor.store.header.faults.items())[:3]:
+                lines += [f"{entry.label(actor)} faulted: {fault.message}"] * (fault.tick == tick)
         lines += [f"the logic has changed: {change}" for change in self._adapted.adaptations[:5]]
         lines.append(
             "The logic is not what it was, or it depends on something outside the world: "

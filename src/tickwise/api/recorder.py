@@ -4,8 +4,9 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from tickwise.api.driver import Driver
 from tickwise.api.saving import capture
 from tickwise.compiler.tables import Role
 from tickwise.data.files import FilePath
@@ -18,11 +19,8 @@ from tickwise.persist.save_documents import write_world
 from tickwise.sim.executor import Executor
 from tickwise.sim.rate import whole_number
 from tickwise.storage.checksum import checksum_of
-from tickwise.storage.inputs import PutBack
+from tickwise.storage.inputs import PutBack, applied_in
 from tickwise.storage.snapshot import PopulationSnapshot, Snapshot
-
-if TYPE_CHECKING:
-    from tickwise.api.world import World
 
 # A seek plays at most about this many ticks, besides those that fill its history.
 _SHORTCUT_EVERY = 600
@@ -34,30 +32,28 @@ class Recorder:
     If the disk fails, it warns, keeps the `error` and stops, and the game goes on.
     """
 
-    def __init__(self, world: "World", path: FilePath, checksum_every: int) -> None:
-        world._driver.require_idle("start a recording")
+    def __init__(self, driver: Driver, path: FilePath, checksum_every: int) -> None:
+        driver.require_idle("start a recording")
         self.path = os.fspath(path)
         self.error: OSError | None = None
         self._every = whole_number("checksum_every", checksum_every, 1)
-        self._world, self._simulation = world, world._simulation
-        self._tape: ChunkWriter | None = ChunkWriter(path)
+        self._driver, self._simulation = driver, driver.simulation
+        self._writer: ChunkWriter | None = ChunkWriter(path)
         self._executors: list[Executor] | None = None
-        # History as this last saw it. A replay shows as records that are other objects.
-        self._known = list(self._simulation.history.records)
         # The tick that the file has come to, and whether the world has gone elsewhere since.
         self._reached: int | None = None
         self._has_jumped = True
         self._saved_at = 0
-        world._driver.observers.append(self)
+        driver.observers.append(self)
 
     def close(self) -> None:
         """Finish the file and put it on the disk."""
-        if self._tape is None:
+        if self._writer is None:
             return
-        with self._writing() as tape:
+        with self._writing() as writer:
             if self._has_jumped:
-                self._write_save(tape, Mark.START, self._simulation.snapshot())
-            tape.finish()
+                self._write_save(writer, Mark.START, self._simulation.snapshot())
+            writer.finish()
             self._detach()
 
     def __enter__(self) -> Self:
@@ -67,83 +63,81 @@ class Recorder:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Recorder of {self.path!r}{'' if self._tape else ', closed'}>"
+        return f"<Recorder of {self.path!r}{'' if self._writer else ', closed'}>"
 
     def before_tick(self) -> None:
         pass
 
     def after_tick(self) -> None:
         simulation = self._simulation
-        if self._tape:
-            with self._writing() as tape:
-                self._write_tick(tape, simulation.ticks, simulation.snapshot())
+        if self._writer:
+            with self._writing() as writer:
+                self._write_tick(writer, simulation.ticks, simulation.snapshot())
 
     def jumped(self) -> None:
-        simulation, records = self._simulation, self._simulation.history.records
         self._has_jumped = True
-        for tick in range(simulation.history.oldest + 1, simulation.ticks + 1):
-            if self._tape and records[tick % len(records)] is not self._known[tick % len(records)]:
-                with self._writing() as tape:
-                    self._write_tick(tape, tick, simulation.snapshot_after(tick))
-        self._known = list(records)
+        for tick in self._driver.replayed:
+            if self._writer:
+                with self._writing() as writer:
+                    self._write_tick(writer, tick, self._simulation.snapshot_after(tick))
 
-    def _write_tick(self, tape: ChunkWriter, tick: int, after: Snapshot) -> None:
+    def _write_tick(self, writer: ChunkWriter, tick: int, after: Snapshot) -> None:
         simulation = self._simulation
         record, began = simulation.history.record(tick), simulation.snapshot_as_began(tick)
-        records = simulation.history.records
-        self._known[tick % len(self._known)] = records[tick % len(records)]
+        inputs = list(applied_in(record.inputs))
         is_saved = True
         if self._reached != tick - 1:
-            self._write_save(tape, Mark.START, began)
-        elif self._has_jumped or self._has_new_graphs() or PutBack in map(type, record.inputs):
-            self._write_save(tape, Mark.CHANGE, began)
+            self._write_save(writer, Mark.START, began)
+        elif self._has_jumped or self._has_new_graphs() or PutBack in map(type, inputs):
+            self._write_save(writer, Mark.CHANGE, began)
         else:
             is_saved = False
         layouts = {name: each.layout for name, each in began.populations.items()}
         document: Document = {
             "flicks": None if record.is_fixed else record.flicks,
-            "inputs": [] if is_saved else [write_input(each, layouts) for each in record.inputs],
+            "inputs": [] if is_saved else [write_input(each, layouts) for each in inputs],
             "columns": [[name, _columns(each)] for name, each in began.populations.items()],
         }
         if tick % self._every == 0:
             document["checksum"] = checksum_of(after)
         if _has_outside_fault(after):
             document["outcome"] = self._saved(after)
-        tape.write(Mark.TICK, tick, document)
+        writer.write(Mark.TICK, tick, document)
         if tick - self._saved_at >= _SHORTCUT_EVERY:
-            self._write_save(tape, Mark.SHORTCUT, after)
+            self._write_save(writer, Mark.SHORTCUT, after)
         self._reached, self._has_jumped = tick, False
 
-    def _write_save(self, tape: ChunkWriter, mark: Mark, snapshot: Snapshot) -> None:
-        world = self._world
+    def _write_save(self, writer: ChunkWriter, mark: Mark, snapshot: Snapshot) -> None:
+        simulation = self._simulation
         if self._has_new_graphs():
             self._executors = list(self._simulation.executors.values())
             recipes = [write_recipe(executor.name, executor.wiring) for executor in self._executors]
-            settings = {"hz": float(world.hz), "history": world.history, "engine": world.engine}
-            tape.write(Mark.GRAPHS, snapshot.ticks, settings | {"populations": recipes})
-        tape.write(mark, snapshot.ticks, self._saved(snapshot))
+            hz, history = float(simulation.rate.hz), simulation.history.length
+            settings = {"hz": hz, "history": history, "engine": simulation.engine}
+            writer.write(Mark.GRAPHS, snapshot.ticks, settings | {"populations": recipes})
+        writer.write(mark, snapshot.ticks, self._saved(snapshot))
         self._saved_at = snapshot.ticks
 
     def _saved(self, snapshot: Snapshot) -> Document:
-        return write_world(capture(self._world, snapshot, (), whole=True), raw=True)
+        return write_world(capture(self._driver, snapshot, (), whole=True), raw=True)
 
     def _has_new_graphs(self) -> bool:
         return self._executors != list(self._simulation.executors.values())
 
     @contextmanager
     def _writing(self) -> Iterator[ChunkWriter]:
-        assert self._tape
+        assert self._writer
         try:
-            yield self._tape
+            yield self._writer
         except OSError as error:
             self.error = error
-            self._tape.abandon()
+            self._writer.abandon()
             self._detach()
             warnings.warn(f"the recording to {self.path} has stopped: {error}", stacklevel=2)
 
     def _detach(self) -> None:
-        self._tape, self._known = None, []
-        self._world._driver.observers.remove(self)
+        self._writer = None
+        self._driver.observers.remove(self)
 
 
 def _columns(population: PopulationSnapshot) -> dict[str, Typed]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tickwise.api import saving
 from tickwise.api.driver import Driver
@@ -18,9 +18,6 @@ from tickwise.sim.executor import Executor
 from tickwise.sim.wiring import Wiring, check_shared_names, wire
 from tickwise.storage.inputs import Input, Spawn
 
-if TYPE_CHECKING:
-    from tickwise.api.world import World
-
 
 class Swap(NamedTuple):
     """With no operators, the population keeps its own, as their modules now define them."""
@@ -30,21 +27,21 @@ class Swap(NamedTuple):
 
 
 def reload(
-    world: "World", swaps: Mapping[str, Swap], fallback: Fallback, migrate: Migrate
+    driver: Driver, swaps: Mapping[str, Swap], fallback: Fallback, migrate: Migrate
 ) -> MigrationReport:
-    world._driver.require_idle("reload")
+    driver.require_idle("reload")
     saving.check_choices(fallback, migrate)
-    return _swap_in(world, _new_executors(world._driver, swaps), fallback, migrate)
+    return _swap_in(driver, _new_executors(driver, swaps), fallback, migrate)
 
 
 @uninterrupted
 def _swap_in(
-    world: "World", executors: dict[str, Executor], fallback: Fallback, migrate: Migrate
+    driver: Driver, executors: dict[str, Executor], fallback: Fallback, migrate: Migrate
 ) -> MigrationReport:
-    driver, simulation, notes = world._driver, world._simulation, Notes()
+    simulation, notes = driver.simulation, Notes()
     driver.shared.record()
-    requests = [given for given, _ in driver.requests]
-    saved = saving.capture(world, simulation.snapshot(), requests, whole=True)
+    requests = [request.given for request in driver.requests.waiting]
+    saved = saving.capture(driver, simulation.snapshot(), requests, whole=True)
     layouts = {
         name: executor.layout for name, executor in (simulation.executors | executors).items()
     }
@@ -60,8 +57,8 @@ def _swap_in(
     for name, executor in executors.items():
         simulation.executors[name].store.take_back_columns()
         simulation.adopt(executor)
-        driver.populations[name]._listeners.follow(migrated.populations[name].state_ids)
-        driver.populations[name]._adopt(executor)
+        driver.populations[name].listeners.follow(migrated.populations[name].state_ids)
+        driver.populations[name].adopt(executor)
     simulation.install(migrated.snapshot)
     _keep_requests(driver, migrated.requests)
     saving.rebuild_derived(driver, migrated)
@@ -126,11 +123,9 @@ def _latest(operator: Any) -> object:
 
 def _keep_requests(driver: Driver, migrated: list[Input | None]) -> None:
     kept = []
-    for (old, acting), new in zip(driver.requests, migrated, strict=True):
-        if isinstance(old, Spawn) and new is None:
-            driver.renumber(old.first_id, old.first_id + old.count, ())
-        elif isinstance(old, Spawn) and isinstance(new, Spawn):
+    for request, new in zip(driver.requests.waiting, migrated, strict=True):
+        if isinstance(old := request.given, Spawn) and isinstance(new, Spawn):
             new = replace(new, owner=old.owner, is_restored=old.is_restored)
         if new:
-            kept.append((new, acting))
-    driver.requests = kept
+            kept.append(request._replace(given=new))
+    driver.keep_requests(kept)

@@ -1,20 +1,17 @@
 """Notices a tree that leaves its path and selects the same one again on every tick."""
 
 import warnings
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from tickwise.api.handles import PopulationEntry
 from tickwise.codegen.library import stands_still
 from tickwise.data.diagnostics import printable
-from tickwise.layout.cells import WORD
 from tickwise.sim.executor import Executor
 from tickwise.storage.snapshot import locate
-
-if TYPE_CHECKING:
-    from tickwise.api.driver import Driver
 
 # It looks at this many rows of a tree, this seldom, so that it costs next to nothing.
 _WINDOW = 1024
@@ -37,10 +34,10 @@ class _Suspects(NamedTuple):
 
 
 class Reselections:
-    def __init__(self, driver: "Driver") -> None:
-        self._driver = driver
-        # For each tree that has not been reported, the word of a row that times each state.
-        self._timers: WeakKeyDictionary[Executor, dict[int, Any]] = WeakKeyDictionary()
+    def __init__(self, populations: Mapping[str, PopulationEntry]) -> None:
+        self._populations = populations
+        # For each population, the trees that have not been reported.
+        self._trees: WeakKeyDictionary[Executor, list[int]] = WeakKeyDictionary()
         self._suspects: list[_Suspects] = []
         self._streak = self._rounds = 0
 
@@ -59,18 +56,19 @@ class Reselections:
         return 1 if self._suspects else _INTERVAL
 
     def _found(self) -> Iterator[_Suspects]:
-        for executor in self._driver.simulation.executors.values():
-            if executor not in self._timers:
-                self._timers[executor] = _timers_of(executor)
-            if self._timers[executor] and (count := len(executor.store.header.ids)):
+        for executor in (entry.executor for entry in self._populations.values()):
+            if executor not in self._trees:
+                layers = executor.layout.tables.layers
+                self._trees[executor] = [each.index for each in layers if each.kind == "tree"]
+            if self._trees[executor] and (count := len(executor.store.header.ids)):
                 start = self._rounds % -(-count // _WINDOW) * _WINDOW
                 rows = np.arange(start, min(count, start + _WINDOW))
-                for layer in self._timers[executor]:
+                for layer in self._trees[executor]:
                     yield from self._just_selected(executor, layer, rows)
 
     def _narrowed(self, known: _Suspects) -> Iterator[_Suspects]:
         executor = known.executor
-        if self._driver.simulation.executors[executor.name] is executor:
+        if self._populations[executor.name].executor is executor:
             rows, is_there = locate(executor.store.header.ids, known.ids)
             yield from self._just_selected(
                 executor, known.layer, rows[is_there], known.leaves[is_there]
@@ -81,7 +79,7 @@ class Reselections:
     ) -> Iterator[_Suspects]:
         store, layout = executor.store, executor.layout
         leaves = store.column(layout.layers[layer].state)[rows]
-        is_fresh = store.rows.view(np.int64)[rows, self._timers[executor][layer][leaves]] == 0
+        is_fresh = layout.layers[layer].leaf_timers(store.rows[rows]) == 0
         if not is_fresh.any() or store.header.time_scale == 0:
             return
         is_fresh &= (leaves >= 0) & (store.column(layout.time_scale)[rows] > 0)
@@ -93,12 +91,12 @@ class Reselections:
 
     def _report(self, suspects: _Suspects) -> None:
         executor, layer = suspects.executor, suspects.layer
-        actor = self._driver.populations[executor.name]._actor(int(suspects.ids[0]))
+        actor = self._populations[executor.name].actor(int(suspects.ids[0]))
         seen = actor.trace().layers[layer]
         if seen.switch is None:
             # A tick that rounds to no time at all leaves timers at 0 too.
             return
-        del self._timers[executor][layer]
+        self._trees[executor].remove(layer)
         way_out = (
             'write "from: any", which skips an active target, or fire it "on" a signal'
             if seen.switch.transition
@@ -109,16 +107,3 @@ class Reselections:
             f"ticks, in layer {seen.name}: {seen.switch.cause}. To let it run, {way_out}."
         )
         warnings.warn(printable(message), ReselectionWarning, stacklevel=5)
-
-
-def _timers_of(executor: Executor) -> dict[int, Any]:
-    return {
-        layer.table.index: np.array(
-            [
-                layer.locals[state.index]["seconds"].cell.offset // WORD
-                for state in layer.table.states
-            ]
-        )
-        for layer in executor.layout.layers
-        if layer.table.kind == "tree"
-    }

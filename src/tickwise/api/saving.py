@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
-from weakref import WeakValueDictionary
 
 from tickwise.api import operator_hooks, rewinding
-from tickwise.api.driver import Driver, Mode
+from tickwise.api.driver import Driver
 from tickwise.api.errors import TickError
+from tickwise.api.handles import HandleState
 from tickwise.data.files import FilePath
 from tickwise.data.interrupts import uninterrupted
 from tickwise.data.time import FLICKS_PER_SECOND
@@ -25,30 +24,23 @@ from tickwise.storage.directory import Directory
 from tickwise.storage.inputs import Input, Key, Spawn
 from tickwise.storage.snapshot import Snapshot, locate, row_of
 
-if TYPE_CHECKING:
-    from tickwise.api.actor import Actor
-    from tickwise.api.world import World
+_EVERY_ID = range(-(1 << 63), 1 << 63)
 
 
-def save(world: "World", path: FilePath, binary: bool | None) -> None:
-    driver = world._driver
-    if driver.mode is Mode.TICKING:
-        driver.require_idle("save")
+def save(driver: Driver, path: FilePath, binary: bool | None) -> None:
+    driver.require_between_ticks("save")
     if binary is None:
         binary = not os.fspath(path).lower().endswith(".json")
     driver.shared.record()
-    waiting = [] if driver.mode is Mode.CORRECTING else driver.requests
-    if driver.mode is Mode.PREVIEWING:
-        waiting = driver.past_requests.get(driver.simulation.ticks, [])
-    requests = [given for given, _ in waiting]
-    write_save(path, capture(world, driver.simulation.snapshot(), requests, whole=False), binary)
+    requests = driver.requests.numbered_afresh(driver.waiting_requests())
+    write_save(path, capture(driver, driver.simulation.snapshot(), requests, whole=False), binary)
 
 
 def capture(
-    world: "World", snapshot: Snapshot, requests: Sequence[Input], whole: bool
+    driver: Driver, snapshot: Snapshot, requests: Sequence[Input], whole: bool
 ) -> SavedWorld:
     """It shares the snapshot's rows. With `whole`, it has the context that opts out of saves."""
-    simulation, tick_state = world._simulation, snapshot.tick_state
+    simulation, tick_state = driver.simulation, snapshot.tick_state
     layouts = {name: population.layout for name, population in snapshot.populations.items()}
     keyed = list(simulation.directory.keys)
     keys: dict[int, Key] = {}
@@ -59,7 +51,7 @@ def capture(
         ticks=snapshot.ticks,
         seed=simulation.seed,
         hz=float(simulation.rate.hz),
-        owed=world._owed % FLICKS_PER_SECOND,
+        owed=driver.owed % FLICKS_PER_SECOND,
         counters=counters_of(tick_state),
         populations=[
             SavedPopulation.of(
@@ -76,26 +68,26 @@ def capture(
 
 
 def restore(
-    world: "World", path: FilePath, fallback: Fallback, migrate: Migrate
+    driver: Driver, path: FilePath, fallback: Fallback, migrate: Migrate
 ) -> MigrationReport:
-    world._driver.require_idle("restore")
+    driver.require_idle("restore")
     check_choices(fallback, migrate)
-    return load(world, read_save(path), f"restore {os.fspath(path)}", fallback, migrate)
+    return load(driver, read_save(path), f"restore {os.fspath(path)}", fallback, migrate)
 
 
 @uninterrupted
 def load(
-    world: "World",
+    driver: Driver,
     saved: SavedWorld,
     attempt: str,
     fallback: Fallback = None,
     migrate: Migrate = None,
 ) -> MigrationReport:
-    driver, notes = world._driver, Notes()
-    simulation = driver.simulation
+    simulation, notes = driver.simulation, Notes()
     layouts = {name: executor.layout for name, executor in simulation.executors.items()}
     if saved.hz != simulation.rate.hz:
-        notes.add("changed", f"it was saved at {saved.hz:g} Hz, and runs on at {world.hz:g} Hz")
+        hz = simulation.rate.hz
+        notes.add("changed", f"it was saved at {saved.hz:g} Hz, and runs on at {hz:g} Hz")
         saved = replace(saved, counters={**saved.counters, "remainder": 0})
     refuse_strangers(saved, layouts, notes)
     migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(layouts, migrate), notes)
@@ -106,13 +98,13 @@ def load(
     driver.shared.take_back()
     with _new_identities(driver, saved, migrated):
         _arrive(driver, migrated)
-    world._owed = saved.owed
+    driver.owed = saved.owed
     failures = operator_hooks.restore(driver, operator_hooks.everyone(driver))
     operator_hooks.latch(failures)
     simulation.restart_history()
+    driver.played_until = 0
     driver.jumped()
-    driver.tell(failures)
-    driver.raise_problems()
+    driver.report(failures)
     return report
 
 
@@ -162,8 +154,8 @@ def _arrive(driver: Driver, migrated: Migrated) -> None:
 
     def introduce() -> None:
         rebuild_derived(driver, migrated)
-        for name, population in driver.populations.items():
-            population._tell_restored(migrated.snapshot.populations[name].header.ids)
+        for name in driver.populations:
+            driver.tell_restored(name, migrated.snapshot.populations[name].header.ids)
         driver.shared.take_back()
 
     if not operator_hooks.has_hook(simulation.executors.values(), "check"):
@@ -184,36 +176,36 @@ def _new_identities(driver: Driver, saved: SavedWorld, migrated: Migrated) -> It
 
     The same id may mean another actor in the save, so only a key carries a handle or an owner over.
     """
-    simulation = driver.simulation
-    before = simulation.directory, simulation.seed, driver.handles, driver.requests
-    old_handles = dict(driver.handles)
-    directory, handles = _carried_by_key(driver, saved.keys, migrated.snapshot)
-    _point(old_handles, handles)
-    simulation.directory, simulation.seed = directory, saved.seed
-    driver.handles = WeakValueDictionary(handles)
-    driver.requests = [
-        (replace(given, is_restored=True) if isinstance(given, Spawn) else given, 0)
+    simulation, handles, requests = driver.simulation, driver.handles, driver.requests
+    before = simulation.directory, simulation.seed, requests.waiting
+    directory, carried = _carried_by_key(driver, saved.keys, migrated.snapshot)
+    old_handles = handles.detach(_EVERY_ID)
+    handles.attach(carried)
+    simulation.directory, simulation.seed, requests.waiting = directory, saved.seed, []
+    requests.adopt(
+        replace(given, is_restored=True) if isinstance(given, Spawn) else given
         for given in migrated.requests
         if given
-    ]
+    )
     try:
         yield
     except BaseException:
-        _point(dict(driver.handles), old_handles)
-        simulation.directory, simulation.seed, driver.handles, driver.requests = before
+        handles.detach(_EVERY_ID)
+        handles.attach(old_handles)
+        simulation.directory, simulation.seed, requests.waiting = before
         with suppress(TickError):
-            driver.raise_problems()
+            driver.dispatcher.raise_problems()
         raise
 
 
 def _carried_by_key(
     driver: Driver, keys: Mapping[int, Key], snapshot: Snapshot
-) -> "tuple[Directory, dict[int, Actor]]":
+) -> tuple[Directory, dict[int, HandleState]]:
     simulation, directory, handles = driver.simulation, Directory(), {}
     for actor, key in keys.items():
         former = max(simulation.directory.holders(key), default=0)
         handle, executor = driver.handles.get(former), simulation.find(former)
-        home = handle._population.name if handle else executor and executor.name
+        home = handle.entry.name if handle else executor and executor.name
         if not home or row_of(snapshot.populations[home].header.ids, actor) is None:
             directory.enter(actor, key, None)
             continue
@@ -222,10 +214,3 @@ def _carried_by_key(
         if handle:
             handles[actor] = handle
     return directory, handles
-
-
-def _point(old: "Mapping[int, Actor]", new: "Mapping[int, Actor]") -> None:
-    for handle in old.values():
-        handle._become(0)
-    for actor, handle in new.items():
-        handle._become(actor)

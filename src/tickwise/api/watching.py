@@ -7,9 +7,10 @@ import traceback
 import weakref
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from tickwise.api import reloading, saving
+from tickwise.api.driver import Driver
 from tickwise.compiler import check, load, loads
 from tickwise.compiler.graph import Graph
 from tickwise.data.diagnostics import CompileError, printable
@@ -19,9 +20,6 @@ from tickwise.persist.logic_files import Namespace
 from tickwise.persist.migration.report import Fallback, Migrate, MigrationReport
 from tickwise.sim.executor import Executor
 
-if TYPE_CHECKING:
-    from tickwise.api.world import World
-
 _POLL_MS = 100
 
 
@@ -30,15 +28,15 @@ class Watcher:
 
     def __init__(
         self,
-        world: "World",
+        driver: Driver,
         logic: object,
         fallback: Fallback,
         migrate: Migrate,
         on_message: Callable[[str], object] | None,
     ) -> None:
-        world._driver.require_idle("start watching")
+        driver.require_idle("start watching")
         saving.check_choices(fallback, migrate)
-        self._world, self._logic, self._choices = world, logic, (fallback, migrate)
+        self._driver, self._logic, self._choices = driver, logic, (fallback, migrate)
         self._on_message = on_message or (lambda text: print(text, file=sys.stderr))
         self._subjects: dict[str, _Subject] = {}
         # Each file's content: as the world runs it, and as it was when last tried.
@@ -48,7 +46,7 @@ class Watcher:
         self._stop_thread: Callable[[], object] = lambda: None
         self._folders: set[Path] | None = None
         self._survey()
-        world._driver.observers.append(self)
+        driver.observers.append(self)
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -56,7 +54,7 @@ class Watcher:
 
     def poll(self) -> MigrationReport | None:
         """Look at the files now, as a paused game must. None means that nothing was reloaded."""
-        self._world._driver.require_idle("reload")
+        self._driver.require_idle("reload")
         self._is_due.clear()
         self._survey()
         now = {file: _content(file) for file in self._tried}
@@ -78,8 +76,8 @@ class Watcher:
 
     def close(self) -> None:
         self._stop_thread()
-        if self in self._world._driver.observers:
-            self._world._driver.observers.remove(self)
+        if self in self._driver.observers:
+            self._driver.observers.remove(self)
 
     def __enter__(self) -> Self:
         return self
@@ -91,14 +89,14 @@ class Watcher:
         return printable(f"<Watcher of {', '.join(file.name for file in self.files) or 'nothing'}>")
 
     def before_tick(self) -> None:
-        if self._is_due.is_set() or len(self._subjects) < len(self._world._simulation.executors):
+        if self._is_due.is_set() or len(self._subjects) < len(self._driver.simulation.executors):
             self.poll()
 
     def after_tick(self) -> None:
         pass
 
     def jumped(self) -> None:
-        executors = self._world._simulation.executors
+        executors = self._driver.simulation.executors
         if any(subject.executor is not executors[name] for name, subject in self._subjects.items()):
             self._is_due.set()
 
@@ -109,10 +107,10 @@ class Watcher:
         affected = affected or self._subjects
         with logic_files.running_again((each, self._tried[f] or b"") for f, each in again.items()):
             swaps = {name: reloading.Swap(subject.compile()) for name, subject in affected.items()}
-            result = reloading.reload(self._world, swaps, *self._choices)
+            result = reloading.reload(self._driver, swaps, *self._choices)
         self._running = dict(self._tried)
         for name, subject in affected.items():
-            subject.executor = self._world._simulation.executors[name]
+            subject.executor = self._driver.simulation.executors[name]
         self._survey()
         warnings = [str(each) for swap in swaps.values() for each in swap.graph.warnings]
         heading = printable(f"Reloaded {', '.join(swaps)}.")
@@ -132,7 +130,7 @@ class Watcher:
         return again
 
     def _survey(self) -> None:
-        for name, executor in self._world._simulation.executors.items():
+        for name, executor in self._driver.simulation.executors.items():
             if name not in self._subjects or self._subjects[name].executor is not executor:
                 self._subjects[name] = _Subject(executor, self._logic)
         self._add(file for subject in self._subjects.values() for file in subject.files)

@@ -6,9 +6,10 @@ from os import PathLike
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from tickwise.api import copying, operator_hooks, rewinding
+from tickwise.api import copying, operator_hooks, rewinding, rollback
 from tickwise.api.actor import Actor
-from tickwise.api.driver import Driver, Mode
+from tickwise.api.driver import AttachedDebugger, Driver
+from tickwise.api.fields import SharedFields
 from tickwise.api.leases import Leases
 from tickwise.api.population import Population
 from tickwise.backends.runner import require_native
@@ -17,11 +18,11 @@ from tickwise.compiler.graph import Graph
 from tickwise.data.blocks import Event, Lease, Shared
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import UnknownNameError, unknown_name
+from tickwise.data.plugins import PLUGINS
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.messages import TO_EVERYONE
 from tickwise.sim.rate import Rate, real_number, tick_length, whole_number
 from tickwise.sim.sending import block_of, send_input
-from tickwise.sim.shared import SharedFields
 from tickwise.sim.simulation import Simulation
 from tickwise.sim.wiring import check_shared_names, wire
 from tickwise.storage.checksum import checksum_of
@@ -30,7 +31,6 @@ from tickwise.storage.inputs import Key
 if TYPE_CHECKING:
     from tickwise.api.recorder import Recorder
     from tickwise.api.watching import Watcher
-    from tickwise.editor.debugger import Debugger
     from tickwise.persist.migration.report import Fallback, Migrate, MigrationReport
 
 _Shared = TypeVar("_Shared", bound=Shared)
@@ -63,9 +63,7 @@ class World:
             Rate(hz), _limited("history", history, 0), seed, native_threads
         )
         self._driver = Driver(self._simulation, operator_hooks.after_undone_tick)
-        # Real time that `advance` has not yet ticked, in FLICKS_PER_SECOND parts of a tick.
-        self._owed = 0
-        self._debugger: Debugger | None = None
+        self._populations: dict[str, Population] = {}
 
     @property
     def hz(self) -> float:
@@ -77,7 +75,7 @@ class World:
 
     @property
     def engine(self) -> Literal["python", "native"]:
-        return "native" if self._simulation.threads else "python"
+        return self._simulation.engine
 
     @property
     def seed(self) -> int:
@@ -100,7 +98,7 @@ class World:
     @property
     def populations(self) -> Mapping[str, Population]:
         """By name, in the order that they tick."""
-        return MappingProxyType(self._driver.populations)
+        return MappingProxyType(self._populations)
 
     def add(
         self,
@@ -123,20 +121,20 @@ class World:
         name = graph.name if name is None else name
         if not isinstance(name, str):
             raise TypeError(f"a population's name is a str, not {name!r}")
-        if name in self._driver.populations:
+        if name in self._populations:
             raise ValueError(f'this world already has a population "{name}": pass another name=')
         check_shared_names(
             wiring, (executor.wiring for executor in self._simulation.executors.values())
         )
         executor = self._simulation.new_executor(name, wiring)
         self._simulation.adopt(executor)
-        population = self._driver.populations[name] = Population(self, self._driver, executor)
+        population = self._populations[name] = Population(self, self._driver, executor)
         return population
 
     def population(self, name: str) -> Population:
-        if name not in self._driver.populations:
-            raise unknown_name("population", name, "this world", self._driver.populations)
-        return self._driver.populations[name]
+        if name not in self._populations:
+            raise unknown_name("population", name, "this world", self._populations)
+        return self._populations[name]
 
     def actor(self, key: Key, /) -> Actor:
         """The actor that has this key, or failing that, this id."""
@@ -144,7 +142,7 @@ class World:
         by_id = [] if isinstance(key, str) else [whole_number("an id", key, -(1 << 63))]
         for actor in (*simulation.directory.holders(key), *by_id):
             if executor := simulation.find(actor):
-                return self._driver.populations[executor.name]._actor(actor)
+                return cast("Actor", self._driver.populations[executor.name].actor(actor))
         keys = [str(k) for a, k in simulation.directory.keys.items() if simulation.find(a)]
         if not keys and any(map(len, self.populations.values())):
             way_out = "its actors have no keys, and population.ids lists their ids"
@@ -158,16 +156,10 @@ class World:
             for executor in self._simulation.executors.values()
             for each in executor.layout.shared
         )
-        spec, driver = block_of(block, known, "shared block", "this world's graphs"), self._driver
+        spec = block_of(block, known, "shared block", "this world's graphs")
+        return cast("_Shared", SharedFields(spec, self._driver))
 
-        def can_write() -> bool:
-            return driver.mode not in (Mode.TICKING, Mode.PREVIEWING)
-
-        return cast(
-            "_Shared", SharedFields(driver.shared, spec, can_write, driver.require_writable)
-        )
-
-    def leases(self, lease: type[Lease] | str) -> Leases:
+    def leases(self, lease: type[Lease] | str) -> Leases[Actor]:
         """Who holds the slots of a kind of lease."""
         spec = block_of(lease, self._simulation.leases, "lease", "this world's graphs")
         return Leases(self._driver, spec)
@@ -195,16 +187,16 @@ class World:
         if real_number("elapsed", elapsed) < 0:
             raise ValueError(f"elapsed must be 0 or more seconds, not {elapsed!r}")
         most = None if max_ticks is None else whole_number("max_ticks", max_ticks, 0)
-        self._owed += round(float(elapsed) * self.hz * FLICKS_PER_SECOND)
-        due, part = divmod(self._owed, FLICKS_PER_SECOND)
+        self._driver.owed += round(float(elapsed) * self.hz * FLICKS_PER_SECOND)
+        due, part = divmod(self._driver.owed, FLICKS_PER_SECOND)
         if most is not None and due > most:
-            due, self._owed = most, most * FLICKS_PER_SECOND + part
+            due, self._driver.owed = most, most * FLICKS_PER_SECOND + part
         for done in range(due):
-            if self._debugger and self._debugger.paused:
-                self._owed = part
-                self._debugger.serve()
+            if self._driver.debugger and self._driver.debugger.paused:
+                self._driver.owed = part
+                self._driver.debugger.serve()
                 return done
-            self._owed -= FLICKS_PER_SECOND
+            self._driver.owed -= FLICKS_PER_SECOND
             self._driver.tick(None)
         return due
 
@@ -213,7 +205,7 @@ class World:
         self._driver.shared.record()
         if tick is None:
             return checksum_of(self._simulation.snapshot())
-        if self._driver.mode in (Mode.TICKING, Mode.PREVIEWING):
+        if not self._driver.is_writable:
             self._driver.require_idle("look at another tick")
         return checksum_of(self._simulation.snapshot_after(tick))
 
@@ -228,9 +220,10 @@ class World:
     def resimulate(self, after: int, correct: Callable[[int], object] | None = None) -> None:
         """Rewind to `after`, and replay the recorded input up to the present.
 
-        `correct(tick)` is called before each tick, with its input in place, and may change it.
+        `correct(tick)` is called before each tick, with the game's input in place, and may change
+        it. Operators run again, and what they ask for this time is what happens.
         """
-        rewinding.resimulate(self._driver, after, correct)
+        rollback.resimulate(self._driver, after, correct)
 
     def save(self, path: str | PathLike[str], *, binary: bool | None = None) -> None:
         """Write the whole state: as JSON if the name ends in `.json`, or else in binary.
@@ -239,7 +232,7 @@ class World:
         """
         from tickwise.api import saving
 
-        saving.save(self, path, binary)
+        saving.save(self._driver, path, binary)
 
     def restore(
         self, path: str | PathLike[str], *, fallback: "Fallback" = None, migrate: "Migrate" = None
@@ -252,13 +245,13 @@ class World:
         """
         from tickwise.api import saving
 
-        return saving.restore(self, path, fallback, migrate)
+        return saving.restore(self._driver, path, fallback, migrate)
 
     def record(self, path: str | PathLike[str], *, checksum_every: int = 1) -> "Recorder":
         """Stream the graphs, a save and each tick's input to a file, for `tw.Recording` to play."""
         from tickwise.api.recorder import Recorder
 
-        return Recorder(self, path, checksum_every)
+        return Recorder(self._driver, path, checksum_every)
 
     def watch(
         self,
@@ -275,7 +268,7 @@ class World:
         """
         from tickwise.api.watching import Watcher
 
-        return Watcher(self, logic, fallback, migrate, on_message)
+        return Watcher(self._driver, logic, fallback, migrate, on_message)
 
     def debug(
         self,
@@ -290,25 +283,23 @@ class World:
         It answers the page inside `tick` and `advance`, which run no tick while it is paused.
         `history` lengthens the world's. `logic` is as for `watch`.
         """
-        from tickwise.editor.debugger import Debugger
-
         self._driver.require_idle("attach the debugger")
         if history is not None:
             self._simulation.lengthen_history(_limited("history", history, 0))
-        debugger = self._debugger or Debugger(self, logic, port)
+        debugger = self._driver.debugger or PLUGINS["debugger"](self, logic, port)
         if paused:
             debugger.pause()
         return debugger.url
 
     @property
-    def debugger(self) -> "Debugger | None":
+    def debugger(self) -> AttachedDebugger | None:
         """What `debug` attached, until it is closed."""
-        return self._debugger
+        return self._driver.debugger
 
     @property
     def paused(self) -> bool:
         """Whether the debugger holds the world, so that the next `tick` will run none."""
-        return self._debugger is not None and self._debugger.paused
+        return self._driver.debugger is not None and self._driver.debugger.paused
 
     def fork(self) -> "World":
         """An independent world in the same state, with no listeners and no history.
@@ -322,17 +313,19 @@ class World:
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._driver.shared.record()
-        if self._driver.mode is Mode.TICKING:
-            self._driver.require_idle("copy the world")
+        self._driver.require_between_ticks("copy the world")
         settings = (self.hz, self.history, self.engine, self.seed, self.threads)
-        return (
-            copying.rebuild,
-            (World, settings, copying.take(self._driver)),
-            (copying.owners(self._driver), self._owed),
-        )
+        state = copying.owners(self._driver), self._driver.owed
+        return World._rebuild, (settings, copying.take(self._driver)), state
+
+    @classmethod
+    def _rebuild(cls, settings: tuple[Any, ...], contents: copying.Contents) -> "World":
+        world = cls(*settings)
+        copying.fill(world._driver, world.add, contents)
+        return world
 
     def __setstate__(self, state: tuple[dict[int, object], int]) -> None:
-        owners, self._owed = state
+        owners, self._driver.owed = state
         self._simulation.directory.owners.update(owners)
 
     def __repr__(self) -> str:

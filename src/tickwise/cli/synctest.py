@@ -8,6 +8,7 @@ import typer
 
 from tickwise.api.actor import Actor
 from tickwise.api.population import Population
+from tickwise.api.tools import executor_of
 from tickwise.cli.options import (
     ActorsOption,
     AssetArgument,
@@ -118,7 +119,7 @@ def _finish(
 
 def _made_up_input(population: Population, seed: int) -> Callable[[int], None]:
     """Intents take values around the numbers that the asset mentions, so that conditions flip."""
-    layout, random = population._executor.layout, np.random.default_rng(seed)
+    layout, random = executor_of(population).layout, np.random.default_rng(seed)
     mentioned = [term.value for term in layout.usage.terms if isinstance(term, Constant)]
     numbers = sorted({0.0, 1.0, *(float(n) for n in mentioned if isinstance(n, int | float))})
     intents = [each for each in layout.variables.values() if each.role is Role.INTENT]

@@ -9,6 +9,7 @@ from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.manifests import Manifests
 from tickwise.compiler.tables import Tables
 from tickwise.data.diagnostics import Diagnostic, counted
+from tickwise.data.plugins import PLUGINS
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -40,14 +41,10 @@ class Graph:
 
     def source(self) -> str:
         """The Python source of the step that is generated for it."""
-        from tickwise.backends.source import source_of
-
-        return source_of(self.tables)
+        return str(PLUGINS["graph_source"](self))
 
     def _repr_svg_(self) -> str:
-        from tickwise.diagram import svg
-
-        return svg(self)
+        return str(PLUGINS["graph_picture"](self))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Graph":
         return self

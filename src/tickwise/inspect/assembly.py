@@ -1,9 +1,8 @@
 """Puts a trace together from a rerun."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tickwise.api.driver import Mode
 from tickwise.codegen.library import stands_still
 from tickwise.compiler.tables import Role
 from tickwise.data.time import to_seconds
@@ -19,25 +18,14 @@ from tickwise.inspect.wording import signal_name
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import FAULTED, STOPPED
 
-if TYPE_CHECKING:
-    from tickwise.api.actor import Actor
-
 _DIVERGED = (
     "run again, this tick ends differently, so this account may be wrong: "
     "the logic depends on something outside the actor, such as a global"
 )
 
 
-def trace(actor: "Actor", tick: int | None = None) -> Trace:
-    past = past_of(actor)
-    return trace_of(past, str(actor), chosen_tick(past, tick))
-
-
-def past_of(actor: "Actor") -> Past:
-    driver = actor.population._driver
-    if driver.mode is Mode.TICKING:
-        driver.require_idle("explain a tick")
-    return Past(driver.simulation, actor.population._executor, actor.id)
+def trace(past: Past, name: str, tick: int | None = None) -> Trace:
+    return trace_of(past, name, chosen_tick(past, tick))
 
 
 def chosen_tick(past: Past, tick: int | None) -> int:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from tickwise.codegen.library import stands_still
 from tickwise.compiler.tables import Role
 from tickwise.inspect.records import Origin
@@ -15,7 +13,7 @@ from tickwise.layout.row import SUSPENDED
 from tickwise.sim.executor import Executor
 from tickwise.sim.simulation import Simulation
 from tickwise.storage.faults import Fault
-from tickwise.storage.history import Frame, TickRecord, Undo, state_after
+from tickwise.storage.history import Frame, TickRecord, Undo, actor_after, overwritten
 from tickwise.storage.snapshot import row_of
 
 # However long history is, an explanation looks no further back than this many ticks.
@@ -60,21 +58,12 @@ class Past:
 
     def after(self, tick: int) -> Any:
         """The row that `tick` committed, for an actor that was in the world then."""
-        during, following = self.frame(tick), self.frame(tick + 1)
-        assert during
-        assert following
-        alone = following.previous._replace(ids=np.array([self.actor]))
-        own = during._replace(rows=during.rows[row_of(during.header.ids, self.actor) :])
-        following = following._replace(previous=alone, undo=self.overwritten(following))
-        return state_after(self.layout, own, following).records[0]
+        alone = actor_after(self.layout, self.frame(tick), self.frame(tick + 1), self.actor)
+        assert alone
+        return alone.records[0]
 
     def overwritten(self, frame: Frame) -> list[Undo]:
-        """What the game changed before a frame's tick, leaving out what only others had."""
-        return [
-            undo
-            for undo in frame.undo
-            if (self.actor in undo.actors if undo.actors.ndim else self.actor == undo.actors)
-        ]
+        return overwritten(frame, self.actor)
 
     def flags(self, tick: int) -> int:
         """The actor's flags as `tick` began, with its population's."""

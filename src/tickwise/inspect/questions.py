@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_state
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow
-from tickwise.inspect.assembly import chosen_tick, past_of, trace_of
+from tickwise.inspect.assembly import chosen_tick, trace_of
 from tickwise.inspect.attempts import already_active
 from tickwise.inspect.listing import attempt_line, selection_lines
 from tickwise.inspect.losses import bearing_on, out_of_sight
@@ -22,9 +22,6 @@ from tickwise.inspect.subjects import (
 )
 from tickwise.inspect.wording import as_text, indented, listed
 
-if TYPE_CHECKING:
-    from tickwise.api.actor import Actor
-
 _MOST_NAMED = 6
 # How many earlier changes of state are run again to find the one that a question is about.
 _MOST_SWITCHES = 32
@@ -38,12 +35,11 @@ class _Answer(NamedTuple):
 
 
 def why(
-    actor: "Actor", question: str | None = None, tick: int | None = None, layer: str | None = None
+    past: Past, name: str, question: str | None, tick: int | None, layer: str | None
 ) -> Explanation:
     if question is not None and not isinstance(question, str):
         raise TypeError(f'ask as in why("Idle -> Walk") or why(tick=12), not why({question!r})')
-    past = past_of(actor)
-    return Explainer(past, str(actor)).why(question, chosen_tick(past, tick), layer)
+    return Explainer(past, name).why(question, chosen_tick(past, tick), layer)
 
 
 class Explainer:

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tickwise.api.listeners import event_from
 from tickwise.backends.cpython.worker import PythonWorker
 from tickwise.backends.step import Step
 from tickwise.codegen.phases import FIRST_PHASE
@@ -15,10 +15,11 @@ from tickwise.codegen.sites import Site
 from tickwise.codegen.views import View
 from tickwise.layout.cells import allocate
 from tickwise.layout.messages import KIND
-from tickwise.sim.executor import Executor, bind_shared, bind_tick_data
+from tickwise.sim.binding import bind_shared, bind_tick_data
+from tickwise.sim.executor import Executor
 from tickwise.storage import leases
 from tickwise.storage.delivery import deliver
-from tickwise.storage.mail import Mail
+from tickwise.storage.mail import Mail, event_from
 from tickwise.storage.snapshot import PopulationSnapshot
 
 if TYPE_CHECKING:
@@ -148,10 +149,12 @@ def _kept(value: Any) -> Any:
     return tuple(value) if hasattr(value, "__len__") else value
 
 
+_TRACERS: WeakKeyDictionary[Executor, Tracer] = WeakKeyDictionary()
+
+
 def rerun(past: "Past", tick: int) -> Rerun:
-    executor = past.executor
-    if executor.tracer is None:
-        executor.tracer = Tracer(executor)
-    tracer = executor.tracer
+    if past.executor not in _TRACERS:
+        _TRACERS[past.executor] = Tracer(past.executor)
+    tracer = _TRACERS[past.executor]
     with tracer.turn:
         return tracer.run(past, tick)

@@ -30,6 +30,14 @@ class Cell:
     def end(self) -> int:
         return self.offset + self.type.size
 
+    def column(self, rows: NDArray[np.uint8]) -> NDArray[Any]:
+        """A view of this cell, which is no array, in each of these records."""
+        return rows[:, self.offset : self.end].view(self.type.dtype)[:, 0]
+
+    def copy(self, rows: NDArray[np.uint8], source: NDArray[np.uint8] | None) -> None:
+        """Give each record the value that its like in `source` has, or zero."""
+        copy_span(rows, source, self.offset, self.end)
+
     @property
     def format(self) -> Any:
         length = self.type.length

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow
 from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Value
-from tickwise.layout.cells import INT8, INT32, UINT8, Cell, Record
+from tickwise.layout.cells import INT8, INT32, UINT8, WORD, Cell, Record
 
 NO_STATE = -1
 
@@ -84,6 +87,15 @@ class LayerLayout:
     def cell(self, state: int, key: str) -> Cell | None:
         local = self.locals[state].get(key)
         return local.cell if local else None
+
+    def leaf_timers(self, rows: NDArray[np.uint8]) -> NDArray[np.int64]:
+        """For each row of a tree that is in a state, the flicks spent in its deepest one."""
+        return rows.view(np.int64)[np.arange(len(rows)), self._timer_words[self.state.column(rows)]]
+
+    @cached_property
+    def _timer_words(self) -> NDArray[np.intp]:
+        timers = (self.locals[state.index]["seconds"].cell for state in self.table.states)
+        return np.array([timer.offset // WORD for timer in timers])
 
     def memory(self, state: int, owner: str, block: BlockSpec) -> list[Cell]:
         keys = (f"memory {owner} {block.name}.{field.name}" for field in block.fields)

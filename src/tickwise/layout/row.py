@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler.tables import Role, Tables
 from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
 from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT
-from tickwise.layout.cells import INT32, UINT8, Cell, Record
+from tickwise.layout.cells import INT32, UINT8, Cell, Record, copy_span
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.messages import Messages
 
@@ -103,6 +104,24 @@ class Layout:
     @property
     def dtype(self) -> np.dtype[Any]:
         return self.record.dtype
+
+    def records(self, rows: NDArray[np.uint8]) -> NDArray[Any]:
+        """A view of the rows with a field for each cell."""
+        return rows.view(self.dtype)[:, 0]
+
+    def copy_input(
+        self, rows: NDArray[np.uint8], source: NDArray[np.uint8], places: Any = None
+    ) -> None:
+        """Give the rows, or those at `places`, the intents and signals that are in `source`."""
+        if places is None:
+            copy_span(rows, source, 0, self.input_size)
+        else:
+            rows[places, : self.input_size] = source[:, : self.input_size]
+
+    def spend_input(self, rows: NDArray[np.uint8], began: NDArray[np.uint8]) -> None:
+        """Leave the input as a tick does: the intents that it `began` with, and no signals."""
+        copy_span(rows, began, 0, self.intent_size)
+        copy_span(rows, None, self.intent_size, self.input_size)
 
     def named(self, role: Role) -> dict[str, Cell]:
         """The cells of the variables that have `role`, by the variables' names."""

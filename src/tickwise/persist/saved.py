@@ -36,7 +36,7 @@ class SavedPopulation:
         if left_out:
             rows = rows.copy()
             for cell in (layout.cells[each] for each in left_out):
-                rows[:, cell.offset : cell.end] = 0
+                cell.copy(rows, None)
         return cls(name, schema_of(layout, fingerprint, left_out), population.header, rows)
 
 

@@ -1,10 +1,7 @@
 """Applies input to a simulation and logs it. The input has been checked already."""
 
-from bisect import bisect_right
 from dataclasses import replace
 from itertools import chain
-from operator import itemgetter
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,57 +26,6 @@ _FLAGS = {
     "step": (STEPPING, 0),
     "recover": (0, FAULTED),
 }
-
-
-class Renumbering:
-    """Applies a run of input whose spawns may get other ids than the input knows them by."""
-
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
-        # Of each spawn: the first id as the input knows it, the first id now, and how many.
-        self.spawns: list[tuple[int, int, int]] = []
-        # Those whose ids differ. Spawns come in order of id, so this is sorted.
-        self._moved: list[tuple[int, int, int]] = []
-
-    def apply(self, given: inputs.Input) -> Outcome | None:
-        first = self._simulation.tick_state.next_id
-        outcome = apply(self._simulation, self.current(given))
-        if isinstance(given, inputs.Spawn):
-            self.spawns.append((given.first_id, first, given.count))
-            if given.first_id != first:
-                self._moved.append(self.spawns[-1])
-        return outcome
-
-    def current(self, given: inputs.Input) -> inputs.Input:
-        """`given` with the ids that its actors have now."""
-        if not self._moved:
-            return given
-        match given:
-            case inputs.WriteColumn(actors=actors):
-                return replace(given, actors=self.current_ids(actors))
-            case (
-                inputs.Control()
-                | inputs.ScaleTime()
-                | inputs.Write()
-                | inputs.Send()
-                | inputs.PutBack()
-            ) if given.actor is not None:
-                return replace(given, actor=self.current_id(given.actor))
-        return given
-
-    def current_id(self, actor: int) -> int:
-        if place := bisect_right(self._moved, actor, key=itemgetter(0)):
-            old, new, count = self._moved[place - 1]
-            if actor < old + count:
-                return actor - old + new
-        return actor
-
-    def current_ids(self, actors: Any) -> Any:
-        if not self._moved:
-            return actors
-        moved = np.array(self._moved, np.int64)
-        old, new, count = moved[moved[:, 0].searchsorted(actors, "right") - 1].T
-        return np.where((actors >= old) & (actors < old + count), actors - old + new, actors)
 
 
 def apply(simulation: Simulation, given: inputs.Input) -> Outcome | None:

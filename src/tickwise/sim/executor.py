@@ -1,32 +1,28 @@
 """Ticks one population: runs its phases, and drops the rows that fault."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.backends.runner import Runner
-from tickwise.backends.worker import Failure, Sweep, Worker
+from tickwise.backends.worker import Failure, Sweep
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen.library import stands_still
-from tickwise.codegen.lowering.workspace import shared_key, taken_key
 from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.compiler.tables import Role
-from tickwise.layout.cells import copy_span
 from tickwise.layout.messages import ROW
-from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED, Layout
+from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED
 from tickwise.sim.batch import Batch
-from tickwise.sim.names import Names
+from tickwise.sim.binding import bind_shared, bind_tick_data
 from tickwise.sim.wiring import Wiring
 from tickwise.storage.delivery import Delivery
 from tickwise.storage.faults import Fault
 from tickwise.storage.inputs import Input
+from tickwise.storage.ring import RowRing
 from tickwise.storage.rows import RowStore
-from tickwise.storage.snapshot import PopulationHeader, SharedValues, TickState, shared_value
-
-if TYPE_CHECKING:
-    from tickwise.inspect.rerun import Tracer
+from tickwise.storage.snapshot import PopulationHeader, SharedValues, TickState
 
 
 class Outcome(NamedTuple):
@@ -50,10 +46,7 @@ class Executor:
         self.store = RowStore(name, layout, frames, log)
         self.runner = Runner(layout, wiring.instances, wiring.limits, threads)
         self.phases = plan_phases(layout)
-        self.names = Names(layout)
         self.is_listened_to = self.is_in_batch = False
-        # The traced step, once something has asked for an explanation.
-        self.tracer: Tracer | None = None
         self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
         self.exits_take_leases = any(
             each.role == "exit" and each.takes(Need.LEASE) for each in layout.usage.callbacks
@@ -62,10 +55,8 @@ class Executor:
         self.before: NDArray[np.uint8] | None = None
         # Rows whose input a replayed tick may leave in place. It sets this to None if it does not.
         self.next_input: NDArray[np.uint8] | None = None
-        self._ring: list[NDArray[np.uint8]] = []
-        self._ring_bytes: list[memoryview] = []
+        self._ring = RowRing(0, self.store.live)
         self._live_bytes = memoryview(b"")
-        self._live_span = slice(0)
         self._sweeps: list[tuple[Phase, str, Sweep | None]] = []
         self._count, self._time_scale = 0, 1.0
         # Whether the running tick has all the rows in `before`. Native code copies as it goes.
@@ -89,7 +80,7 @@ class Executor:
         return SUSPENDED if self.store.header.suspended else 0
 
     def flags(self, rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        flags: NDArray[np.uint8] = rows[: len(self.store.header.ids), self.layout.flags.offset]
+        flags = self.layout.flags.column(rows[: len(self.store.header.ids)])
         return flags | np.uint8(self.held) if self.held else flags
 
     def get_ready(self, tick_state: TickState, keep_columns: bool = False) -> None:
@@ -108,13 +99,11 @@ class Executor:
         self.point_workers(tick_state)
         runner = self.runner
         if self._ring_for is not store.live:
-            ring = store.new_ring()
-            self._ring, self._ring_bytes = list(ring), [rows.reshape(-1).data for rows in ring]
+            self._ring = RowRing(store.frames, store.live)
             for native in runner.natives:
-                native.use_ring(ring)
+                native.use_ring(self._ring.array)
             self._ring_for = store.live
         self._live_bytes = store.rows.reshape(-1).data
-        self._live_span = slice(len(self._live_bytes))
         self._count, self._time_scale = len(store.header.ids), store.header.time_scale
         runner.put("held", self.held)
         self._sweeps = [
@@ -146,8 +135,7 @@ class Executor:
 
     def keep_rows(self, slot: int) -> NDArray[np.uint8]:
         """Copy the rows into history."""
-        self._ring_bytes[slot][self._live_span] = self._live_bytes
-        return self._ring[slot]
+        return self._ring.keep(slot, self._live_bytes)
 
     def hand_in(self, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]) -> None:
         """Give the next pass its inbox and the slots that are held."""
@@ -169,10 +157,10 @@ class Executor:
             for native in runner.natives:
                 native.begin(flicks, number, replaying)
                 native.aim(slot, self.next_input)
+            self.before = self._ring[slot]
         else:
-            self._ring_bytes[slot][self._live_span] = self._live_bytes
-            self._is_kept, self.next_input = True, None
-        self.before = self._ring[slot]
+            rows = self._ring.keep(slot, self._live_bytes)
+            self._is_kept, self.next_input, self.before = True, None, rows
         faults: dict[int, Fault] = {}
         for phase, function, sweep in self._sweeps:
             if sweep:
@@ -186,7 +174,7 @@ class Executor:
         if self._has_mail:
             self.next_input = None
             for cell in self._fed:
-                copy_span(self.store.rows, self.before[: self._count], cell.offset, cell.end)
+                cell.copy(self.store.rows, self.before[: self._count])
             self.hand_in(None, {})
         if not faults and not self._has_journal:
             return None
@@ -237,7 +225,7 @@ class Executor:
         assert isinstance(operator, int)
         takes_part = ~stands_still(self.flags(self.store.rows))
         if won := self.runner.frame.won.get(operator):
-            takes_part &= self.runner.staged[: len(takes_part), won.offset] != 0
+            takes_part &= won.column(self.runner.staged[: len(takes_part)])
         rows = np.flatnonzero(takes_part)
         use = self.layout.operators[operator]
         callback = use.logic.callback("update")
@@ -272,10 +260,11 @@ class Executor:
             touched = self._touched(phase, row)
             faults[int(self.store.header.ids[row])] = Fault.of(error, number, touched)
         dropped = [failure.row for failure in failures]
-        rows[dropped] = self.before[dropped]
-        rows[dropped, layout.intent_size : layout.input_size] = 0
-        rows[dropped, layout.flags.offset] &= 0xFF ^ STEPPING
-        rows[dropped, layout.flags.offset] |= FAULTED
+        began = self.before[dropped]
+        layout.spend_input(began, began)
+        flags = layout.flags.column(began)
+        flags[:] = flags & (0xFF ^ STEPPING) | FAULTED
+        rows[dropped] = began
 
     def _touched(self, failed: Phase, row: int) -> tuple[str, ...]:
         """The operators outside the step that have run for this row, the failing one included."""
@@ -285,31 +274,5 @@ class Executor:
             for phase in self.phases[: failed.number + 1]
             for part in phase.parts
             if phase.kind != "fused" and isinstance(part, int)
-            if part not in won or staged[row, won[part].offset]
+            if part not in won or won[part].column(staged)[row]
         )
-
-
-def bind_shared(
-    worker: Worker, layout: Layout, tick_state: TickState, known: SharedValues | None = None
-) -> None:
-    """`known` is what the worker was given last. Only what has changed since is bound again."""
-    for block in layout.shared:
-        now, then = tick_state.shared.get(block, {}), (known or {}).get(block, {})
-        for field in block.fields:
-            if known is None or now.get(field.name) is not then.get(field.name):
-                give = worker.put if field.type.length is None else worker.bind
-                give(
-                    shared_key(layout, block, field.name),
-                    shared_value(tick_state, block, field.name),
-                )
-
-
-def bind_tick_data(
-    worker: Worker, layout: Layout, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]
-) -> None:
-    worker.put("has_mail", delivery is not None)
-    if delivery:
-        worker.bind("inbox", delivery.inbox)
-        worker.bind("mail_starts", delivery.starts)
-    for lease in layout.leases.keys() & taken.keys():
-        worker.bind(taken_key(layout, lease), taken[lease])

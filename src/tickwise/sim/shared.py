@@ -1,13 +1,11 @@
-"""The game's side of `tw.Shared` data."""
+"""Turns the game's changes to `tw.Shared` data into input."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.data.errors import unknown_name
 from tickwise.data.fields import Field
 from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import commands
@@ -60,38 +58,3 @@ class SharedStore:
         for array in self.lent.values():
             array.flags.writeable = False
         self.lent = {}
-
-
-class SharedFields:
-    """One shared block. An array may be changed in place until the next tick, or replaced."""
-
-    def __init__(
-        self,
-        store: SharedStore,
-        block: BlockSpec,
-        can_write: Callable[[], bool],
-        require_writable: Callable[[], None],
-    ) -> None:
-        vars(self).update(
-            _store=store, _block=block, _can_write=can_write, _require=require_writable
-        )
-
-    def __getattr__(self, name: str) -> Any:
-        return self._store.get(self._block, self._field(name), self._can_write())
-
-    def __setattr__(self, name: str, value: object) -> None:
-        self._require()
-        self._store.set(self._block, self._field(name), value)
-
-    def __dir__(self) -> list[str]:
-        return [field.name for field in self._block.fields]
-
-    def __repr__(self) -> str:
-        return f"{self._block.name}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
-
-    def _field(self, name: str) -> Field:
-        block: BlockSpec = vars(self)["_block"]
-        found = next((field for field in block.fields if field.name == name), None)
-        if found is None:
-            raise unknown_name("field", name, block.name, (field.name for field in block.fields))
-        return found

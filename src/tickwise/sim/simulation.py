@@ -1,8 +1,8 @@
 """A world's state and its tick, with no listeners and no handles."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
-from typing import Any
+from itertools import groupby, zip_longest
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,8 +15,16 @@ from tickwise.sim.wiring import Wiring
 from tickwise.storage import leases
 from tickwise.storage.delivery import deliver
 from tickwise.storage.directory import Directory
-from tickwise.storage.history import INPUTS, Frame, History, TickRecord, state_after
-from tickwise.storage.inputs import Control, Input, Send
+from tickwise.storage.history import (
+    INPUTS,
+    Frame,
+    History,
+    TickRecord,
+    UndoLog,
+    actor_after,
+    state_after,
+)
+from tickwise.storage.inputs import Control, Input, Key, Logged, Send, applied_in
 from tickwise.storage.mail import NO_MAIL, Mail
 from tickwise.storage.snapshot import PopulationSnapshot, Snapshot, TickState
 
@@ -39,11 +47,15 @@ class Simulation:
         # Now, and just after the last tick.
         self.tick_state = self.previous = TickState()
         # Since the last tick.
-        self.inputs: list[Input] = []
+        self.inputs: list[Logged] = []
         # What the game has sent and exits have emitted, which is joined to the mail all at once.
         self.sends: list[Send | Mail] = []
         # By the present tick's number, the slots that are held, once an exit has needed them.
         self.taken_after: dict[int, Mapping[BlockSpec, Any]] = {}
+
+    @property
+    def engine(self) -> Literal["python", "native"]:
+        return "native" if self.threads else "python"
 
     def new_executor(self, name: str, wiring: Wiring) -> Executor:
         """A crowd for this simulation, which is not part of it until `adopt`."""
@@ -103,7 +115,7 @@ class Simulation:
                 for outcome in outcomes:
                     outcome.executor.latch(outcome)
                 for executor in executors:
-                    executor.store.previous, executor.store.undo = executor.store.header, []
+                    executor.store.previous, executor.store.undo = executor.store.header, UndoLog()
             return outcomes
         except BaseException:
             self._undo(number)
@@ -119,7 +131,7 @@ class Simulation:
             self.tick_state, self.previous = record.tick_state, record.previous
             for executor, (header, _, previous, undo) in zip(executors, record.frames, strict=True):
                 store = executor.store
-                store.header, store.previous, store.undo = header, previous, list(undo)
+                store.header, store.previous, store.undo = header, previous, UndoLog(undo)
         for executor in executors:
             executor.roll_back()
         history.records[number % len(history.records)] = None
@@ -176,6 +188,21 @@ class Simulation:
 
     def snapshot_after(self, tick: int, next_input: bool = False) -> Snapshot:
         """A copy of the state after `tick`. Tick 0 is the world as it was set up."""
+        tick_state, frames = self._around(tick)
+        populations = {
+            name: state_after(self.executors[name].layout, during, following, next_input)
+            for name, (during, following) in frames.items()
+        }
+        return Snapshot(int(tick), tick_state, populations)
+
+    def actor_after(self, population: str, actor: int, tick: int) -> Snapshot | None:
+        """As `snapshot_after`, with one actor alone in it. None if that was not in the world."""
+        tick_state, frames = self._around(tick)
+        alone = actor_after(self.executors[population].layout, *frames[population], actor)
+        return alone and Snapshot(int(tick), tick_state, {population: alone})
+
+    def _around(self, tick: int) -> tuple[TickState, dict[str, tuple[Any, Any]]]:
+        """The state after `tick`, and each population's frames of that tick and of the next."""
         history = self.history
         tick = history.check(tick, self.ticks)
         self.settle()
@@ -184,22 +211,13 @@ class Simulation:
         following: Sequence[Frame]
         if tick == self.ticks:
             tick_state = self.previous
-            following = [
-                executor.store.frame(executor.store.live) for executor in self.executors.values()
-            ]
+            following = [each.store.frame(each.store.live) for each in self._in_order]
         else:
-            tick_state, following = (
-                history.record(tick + 1).previous,
-                history.record(tick + 1).frames,
-            )
-        during = history.record(tick).frames
-        populations = {
-            name: state_after(
-                executor.layout, _at(during, number), _at(following, number), next_input
-            )
-            for number, (name, executor) in enumerate(self.executors.items())
-        }
-        return Snapshot(tick, tick_state, populations)
+            record = history.record(tick + 1)
+            tick_state, following = record.previous, record.frames
+        # A population that was added later has no frame.
+        rows = zip_longest(self.executors, history.record(tick).frames, following)
+        return tick_state, {name: (during, after) for name, during, after in rows}
 
     def snapshot_as_began(self, tick: int) -> Snapshot:
         """What `tick` started from, its input in place. It shares history's rows."""
@@ -230,7 +248,7 @@ class Simulation:
         slot, frames = self.ticks % len(self.history.records), []
         for executor in self.executors.values():
             store = executor.store
-            store.previous, store.undo = store.header, []
+            store.previous, store.undo = store.header, UndoLog()
             executor.get_ready(self.tick_state, keep_columns=True)
             frames.append(store.frame(executor.keep_rows(slot)))
         self.previous, self.inputs = self.tick_state, []
@@ -254,6 +272,17 @@ class Simulation:
 
     def find(self, actor: int) -> Executor | None:
         return next((c for c in self.executors.values() if c.store.find(actor) is not None), None)
+
+    def check_key(self, key: Key | None) -> None:
+        if key is not None and any(map(self.find, self.directory.holders(key))):
+            raise ValueError(f"another actor has the key {key!r}: despawn it, or choose another")
+
+    def take_back_columns(self) -> None:
+        for executor in self._in_order:
+            executor.store.take_back_columns()
+
+    def undo_marks(self) -> list[int]:
+        return [len(executor.store.undo) for executor in self._in_order]
 
     def taken_slots(self) -> Mapping[BlockSpec, Any]:
         if not self.leases:
@@ -293,12 +322,8 @@ class Simulation:
             tick_state if token == tick_state.next_token else tick_state._replace(next_token=token)
         )
 
-    def _forget_despawned(self, inputs: Iterable[Input]) -> None:
-        for given in inputs:
+    def _forget_despawned(self, log: Iterable[Logged]) -> None:
+        for given in applied_in(log):
             match given:
                 case Control(_, int(actor), "despawn") if self.find(actor) is None:
                     self.directory.forget(actor)
-
-
-def _at(frames: Sequence[Frame], number: int) -> Frame | None:
-    return frames[number] if number < len(frames) else None

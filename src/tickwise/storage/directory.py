@@ -1,9 +1,12 @@
 """Keys and owners by actor id. They outlive an actor while a rewind could bring it back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from tickwise.data.interrupts import uninterrupted
 from tickwise.storage.inputs import Key
+
+_Value = TypeVar("_Value")
 
 
 class Directory:
@@ -32,6 +35,15 @@ class Directory:
             if not self._holders[key]:
                 del self._holders[key]
 
-    def forget_from(self, first: int) -> None:
-        for actor in [actor for actor in {*self.keys, *self.owners} if actor >= first]:
+    def forget_all(self, ids: range) -> dict[int, object]:
+        """Returns the owners that they had."""
+        owners = within(self.owners, ids)
+        for actor in {*within(self.keys, ids), *owners}:
             self.forget(actor)
+        return owners
+
+
+def within(by_id: Mapping[int, _Value], ids: range) -> dict[int, _Value]:
+    """The entries for these ids, in time that follows the smaller of the two."""
+    candidates = ids if ids.stop - ids.start < len(by_id) else [a for a in by_id if a in ids]
+    return {actor: value for actor in candidates if (value := by_id.get(actor)) is not None}

@@ -11,10 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.data.errors import TickwiseError
-from tickwise.layout.cells import copy_span
 from tickwise.layout.row import Layout
-from tickwise.storage.inputs import Input
-from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, TickState, locate
+from tickwise.storage.inputs import Logged
+from tickwise.storage.snapshot import (
+    PopulationHeader,
+    PopulationSnapshot,
+    TickState,
+    locate,
+    row_of,
+)
 
 
 class HistoryError(TickwiseError, ValueError):
@@ -27,6 +32,25 @@ class Undo(NamedTuple):
     actors: Any
     cell: str | None
     values: Any
+
+
+class UndoLog(list[Undo]):
+    """All that the game overwrote between two ticks. It only ever grows."""
+
+    _index: dict[int, list[int]]
+    _indexed = 0
+
+    def of(self, actor: int) -> list[Undo]:
+        """The entries that may have this actor, in order, without going through the others."""
+        if not self._indexed:
+            self._index = {}
+        for place in range(self._indexed, len(self)):
+            actors = np.atleast_1d(self[place].actors)
+            # Entries for many actors are few, and are kept under 0, which no actor has.
+            for each in actors.tolist() if len(actors) == 1 else [0]:
+                self._index.setdefault(each, []).append(place)
+        self._indexed = len(self)
+        return [self[n] for n in sorted(self._index.get(actor, []) + self._index.get(0, []))]
 
 
 class Frame(NamedTuple):
@@ -46,7 +70,7 @@ class TickRecord(NamedTuple):
     is_fixed: bool
     tick_state: TickState
     previous: TickState
-    inputs: Sequence[Input]
+    inputs: Sequence[Logged]
     # In the order that the populations were added. Later ones may have none.
     frames: Sequence[Frame]
 
@@ -115,6 +139,22 @@ def state_after(
         target = rows if cell is None else snapshot.records[cell]
         target[places[present]] = np.asarray(values).reshape(-1, *target.shape[1:])[present]
     if not next_input:
-        copy_span(rows, during.rows[: len(rows)], 0, layout.intent_size)
-        copy_span(rows, None, layout.intent_size, layout.input_size)
+        layout.spend_input(rows, during.rows[: len(rows)])
     return snapshot
+
+
+def overwritten(frame: Frame, actor: int) -> list[Undo]:
+    """What the game changed before a frame's tick, leaving out what only other actors had."""
+    near = frame.undo.of(actor) if isinstance(frame.undo, UndoLog) else frame.undo
+    return [undo for undo in near if actor in np.atleast_1d(undo.actors)]
+
+
+def actor_after(
+    layout: Layout, during: Frame | None, following: Frame | None, actor: int
+) -> PopulationSnapshot | None:
+    """As `state_after`, for one actor alone. None if it was not in the world."""
+    if not during or not following or (row := row_of(during.header.ids, actor)) is None:
+        return None
+    alone = following.previous._replace(ids=np.array([actor]))
+    following = following._replace(previous=alone, undo=overwritten(following, actor))
+    return state_after(layout, during._replace(rows=during.rows[row:]), following)

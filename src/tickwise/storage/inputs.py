@@ -3,9 +3,9 @@
 Intents and signals are not here. They are read off the rows that history keeps.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from tickwise.catalog.specs import BlockSpec
 from tickwise.data.fields import Value
 from tickwise.storage.faults import Fault
 from tickwise.storage.mail import Mail
+
+# Far below any real id or target, for actors whose spawn waits for the next tick.
+PROVISIONAL_IDS = range(-(1 << 62), -(1 << 32))
 
 Key: TypeAlias = str | int
 Action: TypeAlias = Literal["suspend", "resume", "step", "stop", "restart", "recover", "despawn"]
@@ -34,6 +37,10 @@ class Spawn:
     owner: object = None
     # It was waiting in a save, so `on_restore` is still to hear of its actors.
     is_restored: bool = False
+
+    @property
+    def ids(self) -> range:
+        return range(self.first_id, self.first_id + self.count)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,10 +107,11 @@ class Revoke:
 
 @dataclass(frozen=True, slots=True)
 class PutBack:
-    """One actor was rewound: its row, its fault and the mail that was on its way to it."""
+    """One actor was rewound to `tick`: its row, its fault and the mail on its way to it."""
 
     population: str
     actor: int
+    tick: int
     row: bytes
     fault: Fault | None
     mail: Mail
@@ -121,3 +129,39 @@ Input: TypeAlias = (
     | Revoke
     | PutBack
 )
+
+
+class Request(NamedTuple):
+    """Input that an operator or a listener asked for when the last committed tick was `tick`.
+
+    `asker` is the actor that the operator ran for, 0 for a batch operator and None for a listener.
+    """
+
+    given: Input
+    asker: int | None
+    tick: int
+
+
+class Served(NamedTuple):
+    """In the log of input: a request, and what was applied for it.
+
+    `undo_marks` has the length of each population's undo log before the tick's first request.
+    """
+
+    request: Request
+    applied: Sequence[Any]
+    undo_marks: Sequence[int]
+
+    @property
+    def spawn(self) -> Spawn | None:
+        """With the ids that its actors got."""
+        return next((each for each in self.applied if isinstance(each, Spawn)), None)
+
+
+Logged: TypeAlias = Input | Served
+
+
+def applied_in(log: Iterable[Logged]) -> Iterator[Input]:
+    """All input in the order that it was applied, whoever asked for it."""
+    for entry in log:
+        yield from entry.applied if isinstance(entry, Served) else (entry,)

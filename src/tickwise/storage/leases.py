@@ -41,7 +41,7 @@ def vacate(
     taken: Mapping[BlockSpec, NDArray[np.bool_]], layout: Layout, rows: NDArray[np.uint8]
 ) -> None:
     """Mark the slots that these rows hold as free."""
-    records = rows.view(layout.dtype)[:, 0]
+    records = layout.records(rows)
     for lease, cells in layout.leases.items():
         taken[lease][records[cells.slot.name][records[cells.held.name]]] = False
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
+from tickwise.data.blocks import Event
 from tickwise.data.fields import Value
 from tickwise.layout.cells import WORD, dtype_of
 from tickwise.layout.messages import HEADER_WORDS, KIND, TARGET, payload_record
@@ -78,3 +79,20 @@ NO_MAIL = Mail((), np.zeros((0, HEADER_WORDS), np.int64))
 @lru_cache(maxsize=256)
 def payload_dtype(event: BlockSpec, words: int) -> np.dtype[Any]:
     return dtype_of(payload_record(event).cells.values(), words * WORD)
+
+
+class PlainEvent(Event):
+    """An event that an asset emits by a name that no class has."""
+
+    def __repr__(self) -> str:
+        return f"{vars(self)['name']}()"
+
+
+def event_from(spec: BlockSpec, record: Any) -> Event:
+    """An object of the event's class, from a message."""
+    cls: Any = spec.cls or PlainEvent
+    event: Event = cls.__new__(cls)
+    values = {each.name: each.type.present(record[each.name]) for each in spec.fields}
+    vars(event).update({} if spec.cls else {"name": spec.name}, **values)
+    vars(event).update(sender=int(record["sender"]), sequence=int(record["sequence"]))
+    return event

@@ -15,12 +15,9 @@ from tickwise.data.interrupts import uninterrupted
 from tickwise.layout.cells import Cell, allocate
 from tickwise.layout.row import Layout
 from tickwise.storage.faults import Fault
-from tickwise.storage.history import Frame, Undo
+from tickwise.storage.history import Frame, Undo, UndoLog
 from tickwise.storage.inputs import Input, Write, WriteColumn
 from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, row_of
-
-# A ring up to this size is paged in when it is made, so that no frame pays for that.
-_PAGED_IN = 1 << 28
 
 
 class RowStore:
@@ -36,7 +33,7 @@ class RowStore:
         self.layout = layout
         self.header = self.previous = PopulationHeader()
         self.live = allocate(0, layout.size)
-        self.undo: list[Undo] = []
+        self.undo = UndoLog()
         self.version = object()
         self.is_settled = True
         self.frames = frames
@@ -62,7 +59,7 @@ class RowStore:
         return self.live[: len(self.header.ids)]
 
     def column(self, cell: Cell) -> NDArray[Any]:
-        column: NDArray[Any] = self.rows.view(self.layout.dtype)[:, 0][cell.name]
+        column: NDArray[Any] = self.layout.records(self.rows)[cell.name]
         return column
 
     def find(self, actor: int) -> int | None:
@@ -93,7 +90,7 @@ class RowStore:
         added = self.live[start : start + count]
         added[:] = np.frombuffer(self.layout.record.blank, np.uint8)
         self.is_settled = False
-        return added.view(self.layout.dtype)[:, 0]
+        return self.layout.records(added)
 
     def remove(self, row: int) -> None:
         self.take_back_columns()
@@ -208,15 +205,8 @@ class RowStore:
         self._make_room(len(population.rows))
         self.live[: len(population.rows)] = population.rows
         self.header = self.previous = population.header
-        self.undo, self._gone, self._id_room, self.version = [], set(), None, object()
+        self.undo, self._gone, self._id_room, self.version = UndoLog(), set(), None, object()
         self.is_settled = False
-
-    def new_ring(self) -> NDArray[np.uint8]:
-        """Room for the rows of every tick in history."""
-        ring = allocate(self.frames, *self.live.shape)
-        if ring.size <= _PAGED_IN:
-            ring.reshape(-1)[::4096] = 0
-        return ring
 
     def _record_lent(self) -> None:
         for name, (column, known) in self._lent.items():

@@ -55,7 +55,7 @@ class PopulationSnapshot:
     @property
     def records(self) -> NDArray[Any]:
         """The rows, with a field for each of the layout's cells."""
-        return self.rows.view(self.layout.dtype)[:, 0]
+        return self.layout.records(self.rows)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
-from tickwise.api import copying
-from tickwise.api.driver import Mode
 from tickwise.api.errors import TickError
+from tickwise.api.tools import Probe
 from tickwise.api.world import World
 from tickwise.backends.runner import require_native
 from tickwise.inspect.differences import first_difference
@@ -46,23 +45,24 @@ def synctest(
             f"a rollback of {rollback} needs World(history={rollback}) or more, "
             f"and this world keeps {world.history}"
         )
-    twin = _Twin(world) if engines else None
+    probe = Probe(world)
+    twin = _Twin(probe) if engines else None
     if twin:
-        world._driver.observers.append(twin)
+        probe.observers.append(twin)
     try:
         for _ in range(whole_number("ticks", ticks, 0)):
             if play:
                 play(world)
             world.tick()
             if rollback:
-                _roll_back(world, rollback)
+                _roll_back(probe, rollback)
     finally:
         if twin:
-            world._driver.observers.remove(twin)
+            probe.observers.remove(twin)
 
 
-def _roll_back(world: World, depth: int) -> None:
-    simulation = world._simulation
+def _roll_back(probe: Probe, depth: int) -> None:
+    world, simulation = probe.world, probe.simulation
     after = max(world.oldest_tick, world.ticks - depth)
     first = [simulation.snapshot_after(tick) for tick in range(after + 1, world.ticks + 1)]
     # A fault that only the replay has is a difference like any other.
@@ -76,29 +76,27 @@ def _roll_back(world: World, depth: int) -> None:
 class _Twin:
     """Runs each tick of a world again on the other engine, from the rows that it began with."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, probe: Probe) -> None:
         require_native()
-        self._world = world
+        self._probe = self._other = probe
         self._engine: Literal["python", "native"] = (
-            "python" if world.engine == "native" else "native"
+            "python" if probe.world.engine == "native" else "native"
         )
         self._executors: list[Executor] = []
-        self._other = World()
 
     def before_tick(self) -> None:
         pass
 
     def after_tick(self) -> None:
-        world, simulation = self._world, self._world._simulation
+        world, simulation = self._probe.world, self._probe.simulation
         if self._executors != list(simulation.executors.values()):
             self._executors = list(simulation.executors.values())
-            settings = (world.hz, 0, self._engine, world.seed, world.threads)
-            self._other = copying.rebuild(World, settings, copying.take(world._driver))
-            self._other._driver.is_replaying = True
-        other, record = self._other._simulation, simulation.history.record(world.ticks)
+            self._other = self._probe.twin(self._engine)
+        other, record = self._other.simulation, simulation.history.record(world.ticks)
         other.install(simulation.snapshot_as_began(world.ticks))
         other.directory = simulation.directory
-        with self._other._driver.inside(Mode.TICKING):
+        # An operator may hold a population of the first world.
+        with self._probe.dry_run(), self._other.dry_run():
             other.tick(None if record.is_fixed else record.flicks, replaying=True)
         sides = (f"on the {world.engine} engine", f"on the {self._engine} one")
         _compare(world, simulation.snapshot(), other.snapshot(), sides, _ENGINES_ADVICE)
@@ -117,7 +115,7 @@ def _compare(
     population, actor, field, (first, second) = found
     who = population or "the world"
     if population and actor:
-        who = str(world.population(population)._actor(actor))
+        who = str(Probe(world).actor(population, actor))
     message = (
         f"tick {one.ticks} differs for {who}: {field} is {first!r} {sides[0]}, "
         f"and {second!r} {sides[1]}\n{advice}"

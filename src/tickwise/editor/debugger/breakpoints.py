@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tickwise.api.actor import Actor
 from tickwise.api.listeners import Change
 from tickwise.api.population import Population
+from tickwise.api.tools import executor_of
 from tickwise.api.world import World
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.predicates import Predicate
@@ -106,16 +107,16 @@ class Breakpoints:
     def follow_jump(self) -> None:
         """Find them again by id after a reload. An expression that holds must fall first."""
         for each in self:
-            if each.executor is not each.population._executor:
+            if each.executor is not executor_of(each.population):
                 self._renew(each)
             if each.predicate:
-                rows = each.population._executor.store.snapshot().records
+                rows = executor_of(each.population).store.snapshot().records
                 each.held_for = self._holders(each, rows, rows)
 
     def test(self) -> None:
         """Look for an expression that has become true in the tick that has just committed."""
         for each in self.tested:
-            executor = each.population._executor
+            executor = executor_of(each.population)
             assert executor.before is not None
             committed = executor.store.snapshot().records
             began = executor.before[: len(committed)].view(executor.layout.dtype)[:, 0]
@@ -127,7 +128,7 @@ class Breakpoints:
 
     def _holders(self, each: Breakpoint, began: Any, committed: Any) -> NDArray[np.int64]:
         assert each.predicate
-        ids, rows = each.population._executor.store.header.ids, slice(None)
+        ids, rows = executor_of(each.population).store.header.ids, slice(None)
         if each.trigger.actor is not None:
             actor = find_actor(self._world, each.trigger.actor)
             row = row_of(ids, actor.id) if actor else None
@@ -145,7 +146,7 @@ class Breakpoints:
 
     def _arm(self, each: Breakpoint) -> None:
         population, trigger = each.population, each.trigger
-        each.executor, each.problem = population._executor, ""
+        each.executor, each.problem = executor_of(population), ""
         is_wanted = each.enabled and self._is_active
         if trigger.kind == "expression":
             each.label, predicate = (

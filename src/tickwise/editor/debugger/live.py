@@ -7,6 +7,7 @@ from pathlib import Path
 from time import monotonic, perf_counter
 from typing import Any, Self, TypeVar
 
+from tickwise.api.tools import Probe, executor_of
 from tickwise.api.watching import Watcher
 from tickwise.api.world import World
 from tickwise.editor.channel import Channel, RefusalError
@@ -40,7 +41,7 @@ class Debugger:
             session.close()
             raise
         self.url = f"{self._server.url}?debug"
-        world._debugger = self
+        Probe(world).attach(self)
 
     @property
     def paused(self) -> bool:
@@ -68,13 +69,13 @@ class Debugger:
 
     def serve(self) -> None:
         """Answer the page without ticking. A game that stops calling `tick` calls this instead."""
-        self._world._driver.require_idle("serve the debugger")
+        Probe(self._world).require_idle("serve the debugger")
         self._session.serve()
 
     def close(self) -> None:
         """Detach. The world runs on, as if it had never been debugged."""
-        if self._world._debugger is self:
-            self._world._debugger = None
+        if self._world.debugger is self:
+            Probe(self._world).attach(None)
             self._session.close()
             self._server.close()
 
@@ -91,7 +92,7 @@ class _LiveSession:
     """
 
     def __init__(self, world: World, logic: object) -> None:
-        self._world, self._driver, self._logic = world, world._driver, logic
+        self._world, self._probe, self._logic = world, Probe(world), logic
         self.is_held = False
         # The ticks left before it pauses again, or 0 if it is to run on.
         self._steps = 0
@@ -115,16 +116,16 @@ class _LiveSession:
         self.channel = Channel(
             self._viewer.methods | {each.__name__: self._queued(each) for each in commands}
         )
-        found = next((each for each in self._driver.observers if isinstance(each, Watcher)), None)
+        found = next((each for each in self._probe.observers if isinstance(each, Watcher)), None)
         self._watcher = found or world.watch(logic, fallback="initial", on_message=self._tell)
         self._owns_watcher = found is None
-        self._driver.observers.append(self)
-        self._driver.tick = self._tick
+        self._probe.observers.append(self)
+        self._probe.intercept_ticks(self._tick)
 
     def close(self) -> None:
         self._jobs.close()
-        self._driver.tick = self._driver.run_tick
-        self._driver.observers.remove(self)
+        self._probe.intercept_ticks(None)
+        self._probe.observers.remove(self)
         self._breakpoints.activate(False)
         self.is_held = False
         if self._owns_watcher:
@@ -164,7 +165,7 @@ class _LiveSession:
             "overrides": self._overrides.view(),
             "editable": [name for name, each in world.populations.items() if each.graph.file],
             # Before the first tick, setting up is all that there is to see.
-            "setup": 0 if world.ticks else world._simulation.tick_state.next_id,
+            "setup": 0 if world.ticks else Probe(world).simulation.tick_state.next_id,
         }
 
     def rest(self, work: float) -> float:
@@ -178,7 +179,7 @@ class _LiveSession:
                 raise RefusalError(f"{population.name} was not loaded from a file")
             if self._logic is not None:
                 return path, self._logic
-            return path, logic_files.sources_of(population._executor.layout)
+            return path, logic_files.sources_of(executor_of(population).layout)
 
         return self.call(find)
 
@@ -262,11 +263,11 @@ class _LiveSession:
         self.is_held, self._steps, self._hit, self._note = False, steps, None, ""
 
     def _tick(self, flicks: int | None) -> None:
-        self._driver.require_idle("tick")
+        self._probe.require_idle("tick")
         if not self.is_held:
             began = perf_counter()
             try:
-                self._driver.run_tick(flicks)
+                self._probe.run_tick(flicks)
             finally:
                 self._overrides.withdraw()
             self._throttle.ticking += perf_counter() - began

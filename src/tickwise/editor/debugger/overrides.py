@@ -6,6 +6,7 @@ from typing import Any
 
 from tickwise.api.actor import Actor
 from tickwise.api.fields import find_cell
+from tickwise.api.tools import executor_of
 from tickwise.compiler.tables import Role
 from tickwise.data.fields import FieldType
 from tickwise.editor.channel import RefusalError
@@ -101,7 +102,7 @@ class Overrides:
     def _type(self, ref: ActorRef, role: Role, name: str) -> FieldType:
         if (actor := self._find(ref)) is None:
             raise RefusalError(f"{ref.name} is not in the world")
-        return find_cell(actor.population._executor.layout, role, name).type
+        return find_cell(executor_of(actor.population).layout, role, name).type
 
 
 def _parsed(kind: FieldType, value: Any) -> Any:

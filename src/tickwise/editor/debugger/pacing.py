@@ -33,7 +33,7 @@ def announce(url: str) -> None:
 def attach(world: World) -> Debugger:
     """Debug `world` with a history worth scrubbing, and announce the page."""
     announce(world.debug(history=affordable_history(world)))
-    assert world.debugger
+    assert isinstance(world.debugger, Debugger)
     return world.debugger
 
 
@@ -44,7 +44,7 @@ def run_in_real_time(world: World, step: Callable[[], object], limit: int | None
     the steps taken, or raises the TickError of a fault that no rewind has undone.
     """
     debugger, due, steps = world.debugger, time.monotonic(), 0
-    assert debugger
+    assert isinstance(debugger, Debugger)
     failure: TickError | None = None
     failed_in = 0
     with contextlib.suppress(KeyboardInterrupt):

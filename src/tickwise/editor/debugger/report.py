@@ -8,6 +8,7 @@ import json
 import re
 
 from tickwise.api.actor import Actor
+from tickwise.api.tools import Probe
 from tickwise.data.files import FilePath, write_atomically
 from tickwise.editor.debugger.charts import chart_view, plottable
 from tickwise.editor.debugger.replay import recorded_status
@@ -15,7 +16,6 @@ from tickwise.editor.debugger.viewer import questions
 from tickwise.editor.debugger.views import actor_view, moment_view, timeline_view
 from tickwise.editor.server import BUNDLE, require_bundle
 from tickwise.editor.view import Json
-from tickwise.inspect.assembly import past_of
 from tickwise.inspect.questions import Explainer
 from tickwise.inspect.references import ActorRef
 from tickwise.inspect.track import WINDOW, Tracker
@@ -69,8 +69,8 @@ def write_report(actor: Actor, path: FilePath, note: str = "") -> range:
 def _run(actor: Actor, note: str) -> Json:
     world, population = actor.world, actor.population
     if world.ticks == 0:
-        world._simulation.restart_history()
-    past = past_of(actor)
+        Probe(world).simulation.restart_history()
+    past = Probe(world).past(actor.population.name, actor.id)
     tracker, explainer = Tracker(past, str(actor)), Explainer(past, str(actor))
     asked = questions(past.layout.tables)
     tracker.move(past, world.ticks, min(WINDOW, max(_MOST_ANSWERS // len(asked), 2)))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from tickwise.api.actor import Actor
 from tickwise.api.population import Population
+from tickwise.api.tools import Probe, executor_of
 from tickwise.api.world import World
 from tickwise.compiler.tables import Tables
 from tickwise.data.diagnostics import printable
@@ -73,7 +74,7 @@ class Viewer:
     def chart(self, population: str, tick: int | None = None) -> Json:
         def find(world: World) -> Callable[[], Json]:
             found = world.population(population)
-            return partial(chart_view, found.name, found.graph, found._executor.layout)
+            return partial(chart_view, found.name, found.graph, executor_of(found).layout)
 
         return self._host.call(find, _tick(tick))()
 
@@ -172,7 +173,7 @@ class Viewer:
         tick: int | None,
         plotted: list[str],
     ) -> _Copied:
-        simulation, populations = world._simulation, world.populations
+        simulation, populations = Probe(world).simulation, world.populations
         view: Json = {"populations": [[each.name, len(each)] for each in populations.values()]}
         if not populations:
             return _Copied(view)
@@ -180,7 +181,7 @@ class Viewer:
             simulation.restart_history()
         population = populations.get(name or "") or next(iter(populations.values()))
         tick = world.ticks if tick is None else min(max(tick, world.oldest_tick), world.ticks)
-        past = Past(simulation, population._executor, 0)
+        past = Past(simulation, executor_of(population), 0)
         census = Census(past, tick)
         view |= {
             "population": population.name,
@@ -210,15 +211,15 @@ def read_ref(world: World, actor: object) -> ActorRef:
         with suppress(ValueError):
             return ActorRef.parse(actor)
     number = whole(actor, "actor")
-    return ActorRef.of(number, world._simulation.directory.keys.get(number))
+    return ActorRef.of(number, Probe(world).simulation.directory.keys.get(number))
 
 
 def find_actor(world: World, ref: ActorRef) -> Actor | None:
     """The one that `ref` means at present."""
-    simulation = world._simulation
+    simulation = Probe(world).simulation
     for actor in ref.ids(simulation.directory):
         if executor := simulation.find(actor):
-            return world.population(executor.name)._actor(actor)
+            return Probe(world).actor(executor.name, actor)
     return None
 
 
@@ -230,9 +231,9 @@ def whole(value: Any, name: str) -> int:
 
 def _past(population: Population, ref: ActorRef, tick: int) -> tuple[Past, str]:
     """The past and the name of the actor that `ref` meant in `tick`. No actor has the id 0."""
-    simulation = population.world._simulation
+    simulation = Probe(population.world).simulation
     ids = ref.ids(simulation.directory) or [0]
-    pasts = [Past(simulation, population._executor, actor) for actor in ids]
+    pasts = [Past(simulation, executor_of(population), actor) for actor in ids]
     tick = chosen_tick(pasts[0], tick)
     past = next((each for each in pasts if each.start(tick) is not None), pasts[0])
     return past, printable(f"{population.name} {ref.name if ref.key is None else repr(ref.key)}")

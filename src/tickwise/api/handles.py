@@ -1,0 +1,129 @@
+"""What lies behind the game's handles on actors and populations."""
+
+import weakref
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+from tickwise.api.errors import StaleActorError
+from tickwise.api.listeners import Listeners
+from tickwise.data.diagnostics import printable
+from tickwise.sim.executor import Executor
+from tickwise.sim.names import Names
+from tickwise.sim.simulation import Simulation
+from tickwise.storage.directory import within
+
+# A `tw.Actor`, which is built on this module.
+Handle: TypeAlias = Any
+
+
+class HandleState:
+    """Which actor a handle stands for: `id` is 0 for none, and provisional while its spawn waits.
+
+    `row` is a view of the actor's row for as long as `version` is that of the row store.
+    """
+
+    __slots__ = ("__weakref__", "entry", "handle", "id", "row", "version")
+
+    def __init__(self, entry: "PopulationEntry", actor: int) -> None:
+        self.entry, self.id = entry, actor
+        self.row: Any = None
+        self.version: object = None
+        self.handle: weakref.ref[Handle] | None = None
+
+    def current_row(self) -> Any:
+        store = self.entry.executor.store
+        if self.version is not store.version:
+            row = store.find(self.id)
+            if row is None:
+                raise self.stale()
+            self.row, self.version = store.view(row), store.version
+        return self.row
+
+    def id_for_input(self, is_queueing: bool) -> int:
+        """Only input that waits may name an actor whose spawn is waiting too."""
+        if self.id >= 0 or not is_queueing:
+            self.current_row()
+        return self.id
+
+    def stale(self) -> StaleActorError:
+        name = self.entry.label(self.id)
+        if self.id < 0:
+            return StaleActorError(f"this {name} was spawned by a listener: it arrives next tick")
+        return StaleActorError(
+            f"{name} is not in the world: it was despawned, or belongs to another time; "
+            "test actor.alive, or find it again with world.actor(key)"
+        )
+
+
+class HandleTable(weakref.WeakValueDictionary[int, HandleState]):
+    """By id, the actors that anyone has a handle on."""
+
+    # The actor that a per-actor operator was last called for.
+    acting = 0
+
+    def detach(self, ids: range) -> dict[int, HandleState]:
+        """Make the handles of these ids stale, and return them by the ids that they had."""
+        detached = within(self, ids)
+        for actor, ref in detached.items():
+            del self[actor]
+            ref.id, ref.version = 0, None
+        return detached
+
+    def attach(self, refs: Mapping[int, HandleState], shift: int = 0) -> None:
+        """Make each stand for the actor whose id is its key plus `shift`."""
+        for actor, ref in refs.items():
+            ref.id, ref.version = actor + shift, None
+            self[ref.id] = ref
+
+
+class PopulationEntry:
+    """A population as the world keeps it. It lasts through reloads, which replace its executor."""
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        executor: Executor,
+        handles: HandleTable,
+        make_handle: Callable[[HandleState], Handle],
+    ) -> None:
+        self.name = executor.name
+        self.listeners = Listeners()
+        self._simulation, self._handles, self._make_handle = simulation, handles, make_handle
+        self.adopt(executor)
+
+    def adopt(self, executor: Executor) -> None:
+        self.executor, self.names = executor, Names(executor.layout)
+        executor.is_listened_to = self.listeners.need_notes
+        executor.runner.python.work.actor_at = self._actor_at
+        self._by_row: tuple[object, list[Any]] = (None, [])
+
+    def actor(self, actor: int) -> Handle:
+        """The one handle on the actor with this id."""
+        return self._tracked(actor)[1]
+
+    def label(self, actor: int) -> str:
+        """What messages call an actor."""
+        key = self._simulation.directory.keys.get(actor)
+        name = f"#{actor}" if key is None else repr(key)
+        return printable(f"{self.name} {name if actor > 0 else 'actor'}")
+
+    def _tracked(self, actor: int) -> tuple[HandleState, Handle]:
+        ref = self._handles.get(actor)
+        if ref is None or ref.entry is not self:
+            ref = self._handles[actor] = HandleState(self, actor)
+        elif ref.handle and (handle := ref.handle()) is not None:
+            return ref, handle
+        handle = self._make_handle(ref)
+        ref.handle = weakref.ref(handle)
+        return ref, handle
+
+    def _actor_at(self, row: int) -> Handle:
+        """For operators, which ask for every row in every tick."""
+        ids = self.executor.store.header.ids
+        if self._by_row[0] is not ids:
+            self._by_row = (ids, [None] * len(ids))
+        known = self._by_row[1][row]
+        if known is None or known[0].id <= 0:
+            known = self._by_row[1][row] = self._tracked(int(ids[row]))
+        self._handles.acting = known[0].id
+        return known[1]

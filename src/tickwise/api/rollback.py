@@ -1,0 +1,323 @@
+"""Rollback: goes back in time, and runs the ticks again with corrected input.
+
+What the game and its listeners gave is given again. What operators asked for is a result of its
+tick, so it is decided again. Actors may therefore get other ids than the record knows them by.
+"""
+
+import warnings
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tickwise.api import operator_hooks, rewinding
+from tickwise.api.driver import IDLE, TICKING, Driver, Mode
+from tickwise.data.interrupts import uninterrupted
+from tickwise.sim import commands
+from tickwise.sim.executor import Outcome
+from tickwise.sim.recorded_intents import RecordedIntents
+from tickwise.sim.renumbering import NOBODY, Renumbering
+from tickwise.storage.directory import within
+from tickwise.storage.history import Frame
+from tickwise.storage.inputs import (
+    Control,
+    Input,
+    Logged,
+    PutBack,
+    Request,
+    Served,
+    Spawn,
+)
+from tickwise.storage.snapshot import Snapshot, locate
+
+
+@uninterrupted
+def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | None) -> None:
+    """If `correct` raises, the replay reaches the present without it, and then that is raised."""
+    driver.require_idle("resimulate")
+    simulation = driver.simulation
+    driver.shared.take_back()
+    executors = simulation.executors.values()
+    # Unless something looks at the state gone back to, it can have the next tick's input at once.
+    is_unseen = not any(map(rewinding.has_opted_out, executors)) and not any(
+        operator_hooks.has_hook(executors, role) for role in ("check", "restore")
+    )
+    target = simulation.snapshot_after(after, next_input=is_unseen)
+    records = [simulation.history.record(t) for t in range(target.ticks + 1, simulation.ticks + 1)]
+    present = [each.store.frame(each.store.rows.copy()) for each in executors]
+    gaps = [_Gap.of(record.inputs, record.frames) for record in records]
+    gaps.append(_Gap.of(simulation.inputs, present, driver.requests.waiting))
+    next_id = simulation.tick_state.next_id
+    rewinding.go_back(driver, target)
+    replay = _Replay(driver, target, next_id, gaps, is_unseen)
+    try:
+        replay.begin()
+        for record, gap, following in zip(records, gaps, gaps[1:], strict=False):
+            replay.give(gap)
+            if correct and not replay.error:
+                replay.correct(correct)
+            replay.serve(gap)
+            replay.tick(None if record.is_fixed else record.flicks, following)
+        replay.finish(gaps[-1])
+    finally:
+        # After an interrupt the world stays where the replay had got to, as if rewound there.
+        driver.recognise = None
+        driver.jumped(range(target.ticks + 1, simulation.ticks + 1))
+    replay.report(present, is_corrected=correct is not None)
+
+
+class _Gap(NamedTuple):
+    """What the record has between two ticks, or between the last one and the present."""
+
+    # The game's own input, and the rows as all input had left them.
+    inputs: Sequence[Input]
+    frames: Sequence[Frame]
+    # Each request that was served, with what listeners then set directly.
+    served: Sequence[tuple[Served, list[Input]]]
+    # All that was asked for, whether it was served or still waits.
+    requests: Sequence[Request]
+
+    @classmethod
+    def of(
+        cls, log: Sequence[Logged], frames: Sequence[Frame], waiting: Sequence[Request] = ()
+    ) -> "_Gap":
+        inputs: list[Input] = []
+        served: list[tuple[Served, list[Input]]] = []
+        for entry in log:
+            if isinstance(entry, Served):
+                served.append((entry, []))
+            else:
+                (served[-1][1] if served else inputs).append(entry)
+        return cls(inputs, frames, served, [*(each.request for each, _ in served), *waiting])
+
+
+class _Replay:
+    """Ids called old are those of the record. Provisional ids mean the same in both runs."""
+
+    def __init__(
+        self, driver: Driver, start: Snapshot, next_id: int, gaps: Sequence[_Gap], is_fed: bool
+    ) -> None:
+        self._driver = driver
+        self._simulation = simulation = driver.simulation
+        self._start = start.ticks
+        self._ids = Renumbering(simulation)
+        self._intents = RecordedIntents(simulation, self._ids, is_fed)
+        self._noted = driver.requests.take_future()
+        self._queued: set[int] = set()
+        # By provisional id, the spawns that the record served, as they were applied.
+        self._served = {
+            served.request.given.first_id: served.spawn
+            for gap in gaps
+            for served, _ in gap.served
+            if isinstance(served.request.given, Spawn)
+        }
+        # The handles and owners of the actors that the record spawns, until they are born again.
+        born = range(start.tick_state.next_id, next_id)
+        self._handles = driver.handles.detach(born) if born else {}
+        self._owners = simulation.directory.forget_all(born) if born else {}
+        for given, _, _ in driver.requests.waiting:
+            if isinstance(given, Spawn):
+                self._handles |= driver.handles.detach(given.ids)
+        # The spawns that operators asked for in the record of this tick, by what they are.
+        self._expected: dict[tuple[object, ...], deque[Spawn]] = {}
+        self._reborn: list[Spawn] = []
+        self._spawned_by_correction: list[range] = []
+        self._refusals: list[Exception] = []
+        self._has_ignored_operators = False
+        self.error: Exception | None = None
+
+    def begin(self) -> None:
+        requests = self._driver.requests
+        requests.waiting = []
+        if self._start >= self._driver.played_until:
+            self._ask_again(requests.past.get(self._start, ()))
+        self._driver.recognise = self._recognise
+
+    def give(self, gap: _Gap) -> None:
+        """Give the game's input again, so that the world is as the game left it before the tick."""
+        for given in gap.inputs:
+            self._apply(given)
+        marks = gap.served[0][0].undo_marks if gap.served else ()
+        self._intents.give(gap.frames, marks, has_changed=bool(gap.inputs or gap.served))
+        if gap.served:
+            self._ask_again(served.request for served, _ in gap.served)
+
+    def correct(self, correct: Callable[[int], object]) -> None:
+        driver, simulation = self._driver, self._simulation
+        first = simulation.tick_state.next_id
+        try:
+            driver.mode = Mode.CORRECTING
+            correct(simulation.ticks + 1)
+        except Exception as error:
+            self.error = error
+        finally:
+            driver.mode = IDLE
+        driver.shared.take_back()
+        if simulation.tick_state.next_id > first:
+            self._spawned_by_correction.append(range(first, simulation.tick_state.next_id))
+
+    def serve(self, gap: _Gap) -> None:
+        """Serve what is waiting in this run. What listeners set meanwhile keeps its place."""
+        if not (gap.served or self._driver.requests.waiting):
+            return
+        direct = deque(inputs for _, inputs in gap.served)
+        for served, _ in gap.served:
+            if old := served.spawn:
+                self._ids.add(old.first_id, old.count, NOBODY)
+        for served, _, refusal in self._driver.serve_requests():
+            if isinstance(asked := served.request.given, Spawn):
+                old = self._served.get(asked.first_id)
+                if old and (new := served.spawn):
+                    self._born_again(old, new)
+                    self._intents.keep_from_spawn(old, new)
+                elif refusal and (old or asked.first_id not in self._served):
+                    self._refusals.append(refusal)
+            for given in direct.popleft() if direct else ():
+                self._apply(given)
+        for given in (given for inputs in direct for given in inputs):
+            self._apply(given)
+
+    def tick(self, flicks: int | None, following: _Gap) -> None:
+        driver, simulation = self._driver, self._simulation
+        requests, self._expected = driver.requests, {}
+        if self._reborn:
+            self._restore_reborn()
+        if following.requests:
+            self._ask_again(each for each in following.requests if each.tick == simulation.ticks)
+            self._expect(following.requests)
+        asked_before = len(requests.waiting)
+        self._intents.offer(following.frames)
+        try:
+            driver.mode = TICKING
+            outcomes = simulation.tick(flicks, replaying=True)
+        except BaseException:
+            driver.keep_requests(requests.waiting[:asked_before])
+            raise
+        finally:
+            driver.mode = IDLE
+            self._intents.withdraw()
+        if requests.waiting or self._noted:
+            driver.drop_faulted_requests(outcomes)
+            if simulation.ticks < driver.played_until and len(requests.waiting) > asked_before:
+                driver.keep_requests(requests.waiting[:asked_before])
+                self._has_ignored_operators = True
+            self._ask_again(self._noted.pop(simulation.ticks, ()))
+            requests.note()
+
+    def finish(self, present: _Gap) -> None:
+        self.give(present)
+        # Requests have been served already if the next tick was begun and then interrupted.
+        if present.served:
+            self.serve(present)
+        self._ask_again(present.requests)
+        self._restore_reborn()
+
+    def report(self, present: Sequence[Frame], is_corrected: bool) -> None:
+        """Tell of the actors and the faults that the abandoned present did not have."""
+        driver, outcomes = self._driver, []
+        for entry, frame in zip(driver.populations.values(), present, strict=True):
+            header = entry.executor.store.header
+            known = {self._ids.id(actor) for actor in frame.header.faults}
+            if faults := {a: fault for a, fault in header.faults.items() if a not in known}:
+                outcomes.append(Outcome(entry.executor, None, faults))
+            if header.ids is not frame.header.ids and ("restore", None) in entry.listeners.by_topic:
+                entry.executor.store.compact()
+                ids = entry.executor.store.header.ids
+                told = [self._ids.ids(frame.header.ids), *self._spawned_by_correction]
+                driver.tell_restored(entry.name, ids[~locate(np.sort(np.hstack(told)), ids)[1]])
+        if is_corrected and self._has_ignored_operators:
+            warnings.warn(
+                "these ticks were played from a recording, which holds what operators asked for "
+                "as input, so the correction did not change it: rewind and tick instead",
+                stacklevel=5,
+            )
+        if self.error:
+            raise self.error
+        driver.dispatcher.errors += self._refusals
+        driver.report(outcomes)
+
+    def _apply(self, recorded: Input) -> None:
+        given = self._ids.input(recorded)
+        match given:
+            case Spawn():
+                first = self._simulation.tick_state.next_id
+                try:
+                    self._simulation.check_key(given.key)
+                    commands.apply(self._simulation, given)
+                except (ValueError, MemoryError) as refusal:
+                    self._refusals.append(refusal)
+                    self._ids.add(given.first_id, given.count, NOBODY)
+                else:
+                    self._driver.handles.attach(
+                        within(self._handles, given.ids), first - given.first_id
+                    )
+                    self._born_again(given, replace(given, first_id=first))
+            case PutBack(population, actor, tick) if self._simulation.find(actor):
+                if tick > self._start:
+                    given = rewinding.put_back_input(self._driver, population, actor, tick, False)
+                if given:
+                    rewinding.put_back(self._driver, given)
+            case _ if given:
+                self._prepare_recovery(given)
+                commands.apply(self._simulation, given)
+
+    def _prepare_recovery(self, given: Input) -> None:
+        if isinstance(given, Control) and given.action == "recover" and given.actor:
+            operator_hooks.restore_after_fault(self._driver, given.population, given.actor)
+
+    def _ask_again(self, requests: Iterable[Request]) -> None:
+        """Queue those that are not queued yet, except what an operator is to decide again."""
+        for request in requests:
+            is_input = request.asker is None or request.tick < self._start
+            if is_input and id(request) not in self._queued:
+                self._queued.add(id(request))
+                if given := self._ids.input(request.given):
+                    if isinstance(given, Spawn):
+                        self._revive_handles(given)
+                    self._prepare_recovery(given)
+                    is_same = given is request.given
+                    self._driver.requests.waiting.append(
+                        request if is_same else request._replace(given=given)
+                    )
+
+    def _expect(self, requests: Iterable[Request]) -> None:
+        self._expected = defaultdict(deque)
+        for given, asker, _ in requests:
+            if isinstance(given, Spawn) and asker is not None:
+                now = self._ids.id(asker)
+                if now != NOBODY or asker == NOBODY:
+                    self._expected[now, given.population, given.key, given.count].append(given)
+
+    def _recognise(self, given: Spawn, asker: int | None) -> int | None:
+        """A spawn is the same as before if it is asked for in the same tick for the same actor."""
+        if alike := self._expected.get((asker, given.population, given.key, given.count)):
+            self._revive_handles(alike[0])
+            return alike.popleft().first_id
+        return None
+
+    def _revive_handles(self, asked: Spawn) -> None:
+        """Make the handles that came of a request stand for it while it waits again."""
+        old = self._served.get(asked.first_id) or asked
+        self._driver.handles.attach(within(self._handles, old.ids), asked.first_id - old.first_id)
+        self._ids.add(asked.first_id, asked.count, asked.first_id)
+
+    def _born_again(self, old: Spawn, new: Spawn) -> None:
+        self._ids.add(old.first_id, old.count, new.first_id)
+        self._reborn.append(new)
+        for actor, owner in within(self._owners, old.ids).items():
+            # The owner that an operator gives this time replaces the one that it gave before.
+            if new.owner is None or owner is not old.owner:
+                self._simulation.directory.owners[actor - old.first_id + new.first_id] = owner
+
+    def _restore_reborn(self) -> None:
+        """Operators may still know these actors, as they were in the abandoned future."""
+        parts, reborn, self._reborn = [], self._reborn, []
+        for name, executor in self._simulation.executors.items() if reborn else ():
+            spawns = [np.arange(s.first_id, s.ids.stop) for s in reborn if s.population == name]
+            if spawns and operator_hooks.has_hook([executor], "restore"):
+                executor.store.compact()
+                rows, is_there = locate(executor.store.header.ids, np.concatenate(spawns))
+                parts.append((executor, rows[is_there].tolist()))
+        operator_hooks.latch(operator_hooks.restore(self._driver, parts))

@@ -1,0 +1,37 @@
+"""Gives a worker what a tick reads besides its rows: shared data, mail and the held slots."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tickwise.backends.worker import Worker
+from tickwise.catalog.specs import BlockSpec
+from tickwise.codegen.lowering.workspace import shared_key, taken_key
+from tickwise.layout.row import Layout
+from tickwise.storage.delivery import Delivery
+from tickwise.storage.snapshot import SharedValues, TickState, shared_value
+
+
+def bind_shared(
+    worker: Worker, layout: Layout, tick_state: TickState, known: SharedValues | None = None
+) -> None:
+    """`known` is what the worker was given last. Only what has changed since is bound again."""
+    for block in layout.shared:
+        now, then = tick_state.shared.get(block, {}), (known or {}).get(block, {})
+        for field in block.fields:
+            if known is None or now.get(field.name) is not then.get(field.name):
+                give = worker.put if field.type.length is None else worker.bind
+                give(
+                    shared_key(layout, block, field.name),
+                    shared_value(tick_state, block, field.name),
+                )
+
+
+def bind_tick_data(
+    worker: Worker, layout: Layout, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]
+) -> None:
+    worker.put("has_mail", delivery is not None)
+    if delivery:
+        worker.bind("inbox", delivery.inbox)
+        worker.bind("mail_starts", delivery.starts)
+    for lease in layout.leases.keys() & taken.keys():
+        worker.bind(taken_key(layout, lease), taken[lease])
