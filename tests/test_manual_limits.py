@@ -85,6 +85,9 @@ CONSTANTS = {
     "bits in `tags`": "perch.checks:_TAG_BITS",
     "ticks that a trace looks back to date a value or a task": "inspect.past:_FURTHEST",
     "ticks in the debugger's timeline, or in an HTML report": "inspect.track:WINDOW",
+    "ticks in an HTML report, times the states and transitions of its graph": (
+        "editor.debugger.report:MOST_ANSWERS"
+    ),
     "breakpoints": "editor.debugger.breakpoints:MOST_BREAKPOINTS",
     "a message from the editor's page": "editor.channel:MAX_MESSAGE_BYTES",
 }

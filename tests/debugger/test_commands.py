@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -88,6 +90,26 @@ def test_a_recording_is_played_again_for_a_tick_beyond_history_or_a_reload(
         for tick in (100, 3, 50, 51, 45, 1, 80):
             moment = client.ask("look", tick=tick)["moment"]
             assert (moment["status"], fields(moment)["distance"]) == ("ran", f"{100.0 + tick}")
+
+
+def test_closing_a_viewer_in_the_middle_of_a_long_seek_is_quiet(bundle, recording, logic, caplog):
+    is_serving, is_seeking = threading.Event(), threading.Event()
+
+    def dawdle(world):
+        if is_serving.is_set():
+            is_seeking.set()
+            time.sleep(1.5)
+
+    def opened(history):
+        return tw.Recording(recording[0], logic, history=history, prepare=dawdle)
+
+    viewer = ReplayViewer(opened, port=0)
+    with Client(viewer.url) as client:
+        is_serving.set()
+        client.send("look")
+        assert is_seeking.wait(20)
+        viewer.close()
+    assert caplog.text == ""
 
 
 def test_run_can_be_steered_from_the_page(show, guard):

@@ -91,7 +91,8 @@ class Channel:
                     await socket.close(_BAD_MESSAGE, "expected {id, method, params} in JSON")
                     return
                 await socket.send_text(await asyncio.to_thread(self._answer, *request))
-        except WebSocketDisconnect:
+        except (WebSocketDisconnect, asyncio.CancelledError):
+            # The page has left, or the server is closing.
             pass
         finally:
             delivery.cancel()

@@ -78,7 +78,8 @@ class Server:
         self._thread.start()
 
     def close(self) -> None:
-        self._server.should_exit = True
+        # A request that is still being answered is cancelled at once, and not logged as overdue.
+        self._server.should_exit = self._server.force_exit = True
         self._thread.join()
         self._socket.close()
 

@@ -21,7 +21,7 @@ from tickwise.inspect.references import ActorRef
 from tickwise.inspect.track import WINDOW, Tracker
 
 # A report holds `why` for every state and transition in every tick, so a large graph gets fewer.
-_MOST_ANSWERS = 400_000
+MOST_ANSWERS = 400_000
 
 _PAGE = """\
 <!doctype html>
@@ -73,7 +73,7 @@ def _run(actor: Actor, note: str) -> Json:
     past = Probe(world).past(actor.population.name, actor.id)
     tracker, explainer = Tracker(past, str(actor)), Explainer(past, str(actor))
     asked = questions(past.layout.tables)
-    tracker.move(past, world.ticks, min(WINDOW, max(_MOST_ANSWERS // len(asked), 2)))
+    tracker.move(past, world.ticks, min(WINDOW, max(MOST_ANSWERS // len(asked), 2)))
     track = tracker.track(world.ticks, with_events=True, most=WINDOW)
     ticks = range(track.first, track.last + 1)
     # Each answer is kept once, with the first tick for which it holds.
