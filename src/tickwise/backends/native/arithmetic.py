@@ -48,6 +48,9 @@ NOT_IN_PLACE = {
     for symbol, function in INPLACE_BINOPS_TO_OPERATORS.items()
 }
 LOWEST = -(1 << 63)
+# What cannot happen when these work on ints that are held as doubles.
+_NEVER_LARGER = (operator.neg, operator.pos, abs, operator.floordiv, operator.mod)
+_NEVER_NEGATIVE_ZERO = (operator.add, operator.sub, operator.pos, abs)
 # Up to here, float32's own division gives the same whole quotient as a double's.
 _FLOAT32_QUOTIENT = 2.0**21
 
@@ -64,21 +67,22 @@ def operation(function: Any, compute: Callable[..., Any], *kinds: Any) -> Exact 
         for when in code.cases(lambda *classes: not result(*classes), *numbers):
             code.give_up(when)
         value, classes = compute(code, *numbers), classes_of(kind)
-        return _fitted(code, Number(classes, value, code.tag(classes, result, *numbers)))
+        return _fitted(function, code, Number(classes, value, code.tag(classes, result, *numbers)))
 
     return numeric(kind, kinds, emit)
 
 
-def _fitted(code: Code, number: Number) -> Number:
+def _fitted(function: Any, code: Code, number: Number) -> Number:
     """Round or check a 64-bit result, as its class demands."""
     builder, value = code.builder, number.value
     for when in code.cases(lambda cls: cls is np.float32, number):
         value = builder.select(when, _as_float32(code, value), value)
     if value.type == DOUBLE:
         for when in code.cases(lambda cls: not is_float(cls), number):
-            code.give_up(code.is_beyond(value, EXACT_AS_FLOAT), when)
-            # An int has no negative zero. Adding one changes nothing, and needs no branch.
-            value = builder.fadd(value, builder.select(when, DOUBLE(0.0), DOUBLE(-0.0)))
+            if function not in _NEVER_LARGER:
+                code.give_up(code.is_beyond(value, EXACT_AS_FLOAT), when)
+            if function not in _NEVER_NEGATIVE_ZERO:
+                value = builder.fadd(value, _zero(code, when))
     for when in code.cases(lambda cls: cls is np.bool_, number):
         is_over = builder.and_(when, code.compare(">", value, 1))
         value = builder.select(is_over, value.type(1), value)
@@ -86,6 +90,12 @@ def _fitted(code: Code, number: Number) -> Number:
         for when in code.cases(partial(operator.is_, narrow), number):
             code.give_up(_is_outside(code, value, narrow), when)
     return number._replace(value=value)
+
+
+def _zero(code: Code, is_whole: Any) -> Any:
+    """0.0 for an int, which has no negative zero; or else -0.0, whose addition changes nothing."""
+    sign = code.builder.fsub(code.fence(code.builder.uitofp(is_whole, DOUBLE)), DOUBLE(0.5))
+    return code.builder.fmul(sign, DOUBLE(0))
 
 
 def _as_float32(code: Code, value: Any) -> Any:
@@ -295,8 +305,13 @@ def extreme(symbol: str, *kinds: Any) -> Exact | None:
         wins = compare(symbol, code, other, best)
         classes = classes_of(type_for(best.classes + other.classes))
         best, other = code.widen(best, classes), code.widen(other, classes)
-        value, tag = map(partial(code.builder.select, wins), other[1:], best[1:])
-        return Number(classes, value, tag)
+        value = code.builder.select(wins, other.value, best.value)
+        if len(classes) == 1:
+            return Number(classes, value)
+        # If both choices shared one comparison, x86 would branch on it.
+        value = code.fence(value)
+        has_won = code.compare(symbol, value, best.value)
+        return Number(classes, value, code.builder.select(has_won, other.tag, best.tag))
 
     if not kinds or not all(map(classes_of, kinds)):
         return None

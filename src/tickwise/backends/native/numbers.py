@@ -225,6 +225,10 @@ class Code:
         function = self.builder.module.declare_intrinsic(f"llvm.{name}", [DOUBLE])
         return self.builder.call(function, [value])
 
+    def fence(self, value: Any) -> Any:
+        """Hide where a double came from. LLVM would turn what follows from a tag into branches."""
+        return self.llvm("arithmetic.fence", value) if value.type == DOUBLE else value
+
     def is_beyond(self, value: Any, limit: float) -> Any:
         """Whether a double is NaN, or at least as large as `limit` with either sign."""
         return self.builder.fcmp_unordered(">=", self.llvm("fabs", value), DOUBLE(limit))
