@@ -360,3 +360,11 @@ def test_a_signal_may_be_named_almost_like_a_result():
 def test_a_natural_guess_is_told_the_way_out(keys, hint):
     text = layer(f"states: {{A: , B: }}\ntransitions: [{{from: A, to: B, {keys}}}]")
     assert [each.hint for each in report(text).errors] == [hint]
+
+
+@pytest.mark.parametrize("text", [layer("states: {A:B}"), declaring("context: {hp:3}")])
+def test_a_name_with_a_colon_is_told_of_the_missing_space(text):
+    with pytest.raises(tw.CompileError) as caught:
+        tw.loads(text)
+    hints = [each.hint for each in caught.value.diagnostics if each.code == "bad-name"]
+    assert hints == ["put a space after the colon, or rename it"]

@@ -52,7 +52,7 @@ class Catalog:
     unmarked: frozenset[str]
 
     def __init__(self, *sources: object) -> None:
-        found = _Gatherer()
+        found = _Collector()
         found.add(sources)
         logic = sorted(found.logic, key=lambda each: (each.name, each.file, each.line))
         blocks = sorted(found.blocks, key=lambda each: (each.name, each.kind, each.origin))
@@ -143,7 +143,7 @@ def label_of(member: Any) -> Label:
     return Label(str(member.kind), member.name, digest, path.name, path.parent.name, line)
 
 
-class _Gatherer:
+class _Collector:
     def __init__(self) -> None:
         self.logic: list[Logic] = []
         self.blocks: dict[BlockSpec, None] = {}

@@ -36,7 +36,7 @@ _ALLOWED = MappingProxyType(
         "adapter": frozenset({Need.EVENT, Need.CONFIG}),
     }
 )
-_WAY_OUT = MappingProxyType(
+_HINTS = MappingProxyType(
     {
         Need.ACTOR: "only an operator may touch the world: write an operation for one to carry out",
         Need.EVENT: "only an adapter takes an event: feed an intent or a signal from `events`",
@@ -50,7 +50,7 @@ READ_ONLY_HINTS = MappingProxyType(
     {
         Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
         Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
-        Need.OPERATION: _WAY_OUT[Need.OPERATION],
+        Need.OPERATION: _HINTS[Need.OPERATION],
         Need.EVENT: "work with a copy of the value in a local variable",
         Need.LEASE: "only states and tasks change a lease, with claim, release and heartbeat",
     }
@@ -59,7 +59,7 @@ CONDITION_HINT = "a condition only reads: make the change in a state or an evalu
 _ONLY_IN_UPDATE = "`{}` may not change the actor: do that in `update`"
 
 
-def permit(mark: Mark, role: str, need: Need, asks_to_write: bool, place: Place) -> bool:
+def check_parameter(mark: Mark, role: str, need: Need, asks_to_write: bool, place: Place) -> bool:
     """Whether the parameter at `place` is writable. Raises CompileError if it is not allowed."""
     subject = f'{mark.kind} {mark.name} cannot take "{place.name}"'
     changes = need in _ALWAYS_CHANGED
@@ -81,9 +81,9 @@ def _refusal(mark: Mark, role: str, need: Need) -> str:
     if need not in _ALLOWED[mark.kind]:
         if mark.kind == "adapter":
             return "an adapter takes one event, and config with defaults"
-        return _WAY_OUT.get(need, "this is for states, tasks, evaluators and operators")
+        return _HINTS.get(need, "this is for states, tasks, evaluators and operators")
     if need is Need.EXIT and role != "exit":
-        return _WAY_OUT[need]
+        return _HINTS[need]
     if mark.kind == "operator" and need in _ALWAYS_CHANGED and role != "update":
         return _ONLY_IN_UPDATE.format(role)
     if mark.batch and (

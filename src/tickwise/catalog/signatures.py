@@ -24,7 +24,7 @@ from tickwise.catalog.config import ConfigReader, attribute_value, type_of_value
 from tickwise.catalog.decorators import Mark, mark_of
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.reach import Reach
-from tickwise.catalog.rules import ROLES, permit
+from tickwise.catalog.rules import ROLES, check_parameter
 from tickwise.catalog.specs import Callback, Logic, Need, Requirement
 from tickwise.data import services
 from tickwise.data.blocks import BASES, Event
@@ -235,7 +235,7 @@ class _Reader:
             raise place.error("unsupported-type", message, "subclass it and declare the fields")
         block = block_spec(annotated.type, self.mark.scope) if is_block(annotated.type) else None
         need = block.kind if block else _service(annotated.type)
-        writes = permit(self.mark, role, need, annotated.writes, place)
+        writes = check_parameter(self.mark, role, need, annotated.writes, place)
         if need is Need.CONFIG:
             if self.owner:
                 message = (

@@ -52,7 +52,7 @@ class BlockSpec:
     @property
     def origin(self) -> tuple[str, int]:
         """The file and line of its class, or `("", 0)` if it has none."""
-        written = self.cls and self.cls.__declaration__
+        written = self.cls.__declaration__ if self.cls else None
         return (written.file, written.line) if written else ("", 0)
 
     def __hash__(self) -> int:

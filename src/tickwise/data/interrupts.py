@@ -10,18 +10,18 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 
-class _Holder:
+class _DeferringHandler:
     """Stands in for Python's own handler. A second Ctrl-C gets through, so a hang can be ended."""
 
-    is_holding = True
-    is_due = False
+    is_deferring = True
+    is_pending = False
 
     def __call__(self, *_: object) -> None:
         # A debugger that has replaced this handler may put it back when its time is over.
-        if self.is_due or not self.is_holding:
-            self.is_holding = self.is_due = False
+        if self.is_pending or not self.is_deferring:
+            self.is_deferring = self.is_pending = False
             raise KeyboardInterrupt
-        self.is_due = True
+        self.is_pending = True
 
 
 def uninterrupted(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
@@ -32,19 +32,19 @@ def uninterrupted(function: Callable[_Parameters, _Result]) -> Callable[_Paramet
         usual = _signal.default_int_handler
         if _signal.getsignal(_signal.SIGINT) is not usual:
             return function(*arguments, **named)
-        holder = _Holder()
+        handler = _DeferringHandler()
         try:
-            _signal.signal(_signal.SIGINT, holder)
+            _signal.signal(_signal.SIGINT, handler)
         except ValueError:
             # Only the main thread may set a handler, and only it is ever interrupted.
-            holder.is_holding = False
+            handler.is_deferring = False
         try:
             return function(*arguments, **named)
         finally:
-            if _signal.getsignal(_signal.SIGINT) is holder:
+            if _signal.getsignal(_signal.SIGINT) is handler:
                 _signal.signal(_signal.SIGINT, usual)
-            holder.is_holding = False
-            if holder.is_due:
+            handler.is_deferring = False
+            if handler.is_pending:
                 raise KeyboardInterrupt
 
     return call
