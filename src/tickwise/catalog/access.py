@@ -10,11 +10,11 @@ from types import FunctionType, ModuleType
 from tickwise.catalog.calls import attribute_problem, call_problem, engine_problem, is_tickwise
 from tickwise.catalog.flow import (
     COMPUTED,
-    Act,
+    Access,
     Call,
     Fact,
     Known,
-    Observer,
+    Resolver,
     Return,
     Value,
     facts_of,
@@ -35,7 +35,7 @@ _LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES
 
 
 @dataclass(frozen=True, slots=True)
-class _Given:
+class _Argument:
     """A parameter of the callback, or the field of it that has this `name` and `type`."""
 
     wanted: Requirement
@@ -65,7 +65,7 @@ _SELF = _Config("self")
 
 def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]:
     arguments: dict[str, Value] = {
-        each.name: _Config(each.name) if each.need is Need.CONFIG else _Given(each)
+        each.name: _Config(each.name) if each.need is Need.CONFIG else _Argument(each)
         for each in callback.requirements
         if each.need not in (Need.ACTOR, Need.VALUE)
     }
@@ -86,12 +86,12 @@ def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]
             for fact in visit.facts():
                 if isinstance(fact, Call):
                     waiting += visit.follow(fact)
-                if diagnostic := visit.judge(fact):
+                if diagnostic := visit.check(fact):
                     yield diagnostic
 
 
 @dataclass(frozen=True)
-class _Visit(Observer):
+class _Visit(Resolver):
     """One function, as it is called with certain arguments."""
 
     logic: Logic
@@ -111,7 +111,7 @@ class _Visit(Observer):
         return Known(global_of(self.function, name), name)
 
     def attribute(self, subject: Value, name: str) -> Value:
-        if isinstance(subject, _Given) and not subject.name:
+        if isinstance(subject, _Argument) and not subject.name:
             return _part_of(subject.wanted, name)
         if subject == _SELF:
             member = inspect.getattr_static(owner_of(self.logic.target), name, None)
@@ -131,8 +131,8 @@ class _Visit(Observer):
         return None
 
     def item(self, subject: Value) -> Value:
-        if isinstance(subject, _Given) and subject.type and not self.logic.batch:
-            return _Given(subject.wanted, f"{subject.name}[...]", subject.type.element)
+        if isinstance(subject, _Argument) and subject.type and not self.logic.batch:
+            return _Argument(subject.wanted, f"{subject.name}[...]", subject.type.element)
         return None
 
     def follow(self, call: Call) -> list["_Visit"]:
@@ -154,20 +154,22 @@ class _Visit(Observer):
         chain = (*self.chain, callee.__qualname__)
         return [_Visit(self.logic, callee, kept, chain, is_jitted=is_jitted)]
 
-    def judge(self, fact: Fact) -> Diagnostic | None:
+    def check(self, fact: Fact) -> Diagnostic | None:
         if isinstance(fact, Return):
             problem = self._return(fact.value)
         else:
-            problem = self._call(fact) if isinstance(fact, Call) else self._act(fact)
+            problem = self._call(fact) if isinstance(fact, Call) else self._access(fact)
         if problem is None:
             return None
-        code, deed, hint = problem
+        code, finding, hint = problem
         through = f" (through {' -> '.join(self.chain)})" if len(self.chain) > 1 else ""
         place = Place.at(self.function.__code__.co_filename, fact.position or dis.Positions())
-        return place.diagnostic(code, f"{self.logic.kind} {self.logic.name} {deed}{through}", hint)
+        return place.diagnostic(
+            code, f"{self.logic.kind} {self.logic.name} {finding}{through}", hint
+        )
 
     def _return(self, value: Value) -> Problem | None:
-        is_field = isinstance(value, _Given) and value.type is not None
+        is_field = isinstance(value, _Argument) and value.type is not None
         returned = COMPUTED if is_field else value
         return return_problem(self.logic, self.role, returned) if self.role else None
 
@@ -176,85 +178,87 @@ class _Visit(Observer):
             return None
         is_compiled = self.logic.is_fused and not self.is_jitted
         if is_compiled and call.function.value is self.function:
-            deed = "uses recursion, whose result may differ between the engines"
-            return Problem("engines-differ", deed, "write a loop: only CPython limits the depth")
+            finding = "uses recursion, whose result may differ between the engines"
+            return Problem("engines-differ", finding, "write a loop: only CPython limits the depth")
         differs = engine_problem(call.function) if is_compiled else None
         return differs or call_problem(call.function, call)
 
-    def _act(self, act: Act) -> Problem | None:
-        subject, problem = act.subject, None
-        if isinstance(subject, _Given):
-            problem = self._field(subject, act) if subject.name else self._parameter(subject, act)
+    def _access(self, access: Access) -> Problem | None:
+        subject, problem = access.subject, None
+        if isinstance(subject, _Argument):
+            problem = (
+                self._field(subject, access) if subject.name else self._parameter(subject, access)
+            )
         elif isinstance(subject, _Config) and self.logic.is_fused:
-            problem = self._config(subject, act)
-        elif isinstance(subject, Known) and act.action == "get":
-            problem = attribute_problem(subject, act.attribute)
-        elif isinstance(subject, Known) and self.logic.is_fused and act.action.startswith("set"):
+            problem = self._config(subject, access)
+        elif isinstance(subject, Known) and access.action == "get":
+            problem = attribute_problem(subject, access.attribute)
+        elif isinstance(subject, Known) and self.logic.is_fused and access.action.startswith("set"):
             is_flagged_anyway = isinstance(subject.value, list | dict | bytearray)
             if subject.name and not is_flagged_anyway:
                 hint = "it is not rewound or saved: keep it in a tw.Context or a tw.Memory"
                 problem = Problem("mutable-global", f"changes the global {subject.name}", hint)
         return problem
 
-    def _parameter(self, given: _Given, act: Act) -> Problem | None:
-        wanted, name = given.wanted, act.attribute
-        if act.action == "is" and wanted.need is Need.EXIT:
+    def _parameter(self, given: _Argument, access: Access) -> Problem | None:
+        wanted, name = given.wanted, access.attribute
+        if access.action == "is" and wanted.need is Need.EXIT:
             return Problem("enum-identity", f"compares {wanted.name} with `is`", "write == or !=")
         members = _members(wanted)
-        if act.action not in ("get", "set") or members is None or name.startswith("__"):
+        if access.action not in ("get", "set") or members is None or name.startswith("__"):
             return None
         if name not in members:
-            deed = f'uses "{name}", which {given.label} does not declare'
+            finding = f'uses "{name}", which {given.label} does not declare'
             hint = suggestion(name, members)
             if wanted.need is Need.RANDOM and name == "choice":
                 hint = f"write options[{wanted.name}.randint(0, len(options) - 1)]"
-            return Problem("undeclared-field", deed, hint)
+            return Problem("undeclared-field", finding, hint)
         if wanted.need is Need.LEASE and name in _LEASE_CHANGES and not wanted.writes:
             return self._read_only(wanted, f"calls {given.label}.{name}")
         field = self.attribute(given, name)
-        if act.action == "set":
+        if access.action == "set":
             is_writable = wanted.writes and (
-                isinstance(field, _Given) or wanted.need is Need.PROGRESS
+                isinstance(field, _Argument) or wanted.need is Need.PROGRESS
             )
             return None if is_writable else self._read_only(wanted, f"writes {given.label}.{name}")
-        is_array = isinstance(field, _Given) and field.type and field.type.length is not None
+        is_array = isinstance(field, _Argument) and field.type and field.type.length is not None
         return None if is_array else self._operation_read(wanted, f"{given.label}.{name}")
 
-    def _field(self, given: _Given, act: Act) -> Problem | None:
+    def _field(self, given: _Argument, access: Access) -> Problem | None:
         is_array = self.logic.batch or bool(given.type and given.type.length is not None)
-        if is_array and act.action in ("set item", "in place") and not given.wanted.writes:
+        if is_array and access.action in ("set item", "in place") and not given.wanted.writes:
             return self._read_only(given.wanted, f"writes to {given.label}")
-        if is_array and act.action in ("get item", "iterate"):
+        if is_array and access.action in ("get item", "iterate"):
             return self._operation_read(given.wanted, given.label)
-        if act.action == "is" and given.type and given.type.enum:
-            deed = f"compares {given.label} with `is`, but it reads as a plain number"
-            return Problem("enum-identity", deed, "write == or !=")
+        if access.action == "is" and given.type and given.type.enum:
+            finding = f"compares {given.label} with `is`, but it reads as a plain number"
+            return Problem("enum-identity", finding, "write == or !=")
         return None
 
-    def _config(self, config: _Config, act: Act) -> Problem | None:
-        if act.action in ("set", "set item"):
-            target = f"{config.path}.{act.attribute}" if act.attribute else config.path
+    def _config(self, config: _Config, access: Access) -> Problem | None:
+        if access.action in ("set", "set item"):
+            target = f"{config.path}.{access.attribute}" if access.attribute else config.path
             keeper = "tw.Memory" if self.logic.kind in LAYER_KINDS else "tw.Context"
             hint = f"config is frozen, and all actors share it: keep this in a {keeper}"
             return Problem("config-write", f"assigns to {target}", hint)
-        if config != _SELF or act.action != "get":
+        if config != _SELF or access.action != "get":
             return None
         known = {each.name.partition(".")[0] for each in self.logic.config}
         known.update(dir(owner_of(self.logic.target)))
-        if act.attribute in known or "__getattr__" in known:
+        if access.attribute in known or "__getattr__" in known:
             return None
-        hint = suggestion(act.attribute, sorted(name for name in known if name[0] != "_"))
+        hint = suggestion(access.attribute, sorted(name for name in known if name[0] != "_"))
         return Problem(
-            "undeclared-field", f"uses self.{act.attribute}, which it does not declare", hint
+            "undeclared-field", f"uses self.{access.attribute}, which it does not declare", hint
         )
 
-    def _read_only(self, wanted: Requirement, deed: str) -> Problem:
+    def _read_only(self, wanted: Requirement, finding: str) -> Problem:
         hint = READ_ONLY_HINTS.get(wanted.need, "")
         if wanted.block and wanted.need in (Need.CONTEXT, Need.SIGNALS):
             hint = f"declare it as {wanted.name}: tw.Write[{wanted.block.name}]"
             if self.logic.kind == "condition":
                 hint = CONDITION_HINT
-        return Problem("read-only-write", f"{deed}, which is read-only here", hint)
+        return Problem("read-only-write", f"{finding}, which is read-only here", hint)
 
     def _operation_read(self, wanted: Requirement, label: str) -> Problem | None:
         if wanted.need is not Need.OPERATION or self.logic.kind not in LAYER_KINDS:
@@ -272,7 +276,7 @@ def _part_of(wanted: Requirement, name: str) -> Value:
     """A parameter's field or method."""
     if wanted.block and wanted.need is not Need.LEASE:
         types = {each.name: each.type for each in wanted.block.fields}
-        return _Given(wanted, name, types[name]) if name in types else None
+        return _Argument(wanted, name, types[name]) if name in types else None
     method = vars(Lease if wanted.block else SERVICES[wanted.need]).get(name)
     return Known(method, f"{wanted.name}.{name}") if isinstance(method, FunctionType) else None
 

@@ -60,8 +60,8 @@ def engine_problem(callee: Known) -> Problem | None:
     is_numpys = str(module).partition(".")[0] == "numpy" and "random" not in module
     if not is_numpys or any(callee.value is maker for maker in ARRAY_MAKERS):
         return None
-    deed = f"calls {callee.name}, whose result may differ between the engines"
-    return Problem("engines-differ", deed, SAME_ON_BOTH)
+    finding = f"calls {callee.name}, whose result may differ between the engines"
+    return Problem("engines-differ", finding, SAME_ON_BOTH)
 
 
 def _is_event(value: type) -> bool:
@@ -72,12 +72,12 @@ def _event_problem(event: type[Event], call: Call) -> Problem | None:
     names = field_names(event)
     for name in call.keywords:
         if name not in names:
-            deed = f'uses "{name}", which {event.__name__} does not declare'
-            return Problem("undeclared-field", deed, suggestion(name, names))
+            finding = f'uses "{name}", which {event.__name__} does not declare'
+            return Problem("undeclared-field", finding, suggestion(name, names))
     if len(call.arguments) <= len(names):
         return None
-    deed = f"gives {event.__name__} more values than it has fields"
-    return Problem("bad-call", deed, f"it is {event.__name__}({', '.join(names)})")
+    finding = f"gives {event.__name__} more values than it has fields"
+    return Problem("bad-call", finding, f"it is {event.__name__}({', '.join(names)})")
 
 
 def _method_problem(method: Known, call: Call) -> Problem | None:
@@ -89,8 +89,8 @@ def _method_problem(method: Known, call: Call) -> Problem | None:
         return Problem("bad-call", f"calls {method.name} wrongly: {error}", hint)
     event = given.get("event")
     if isinstance(event, Known) and _is_event(event.value):
-        deed = f"gives {method.name} a class, not an event"
-        return Problem("bad-call", deed, f"write {event.name}()")
+        finding = f"gives {method.name} a class, not an event"
+        return Problem("bad-call", finding, f"write {event.name}()")
     if isinstance(event, Known) and isinstance(event.value, str):
         hint = "declare a subclass of tw.Event, and pass an instance of it"
         return Problem("bad-call", f"gives {method.name} a name, not an event", hint)

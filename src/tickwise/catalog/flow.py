@@ -1,6 +1,6 @@
 """Follows values through a function's bytecode, to see what is done with them.
 
-A value is whatever the `Observer` says it is, or None where that is not certain. Anything that is
+A value is whatever the `Resolver` says it is, or None where that is not certain. Anything that is
 not understood becomes None, so an unknown instruction can hide a fact but not invent one. Each new
 Python brings some, which is why `knows_this_python` lists the versions.
 """
@@ -72,7 +72,7 @@ class Known:
         return id(self.value)
 
 
-class Act(NamedTuple):
+class Access(NamedTuple):
     action: Action
     subject: Value
     attribute: str
@@ -91,10 +91,10 @@ class Return(NamedTuple):
     position: dis.Positions | None
 
 
-Fact = Act | Call | Return
+Fact = Access | Call | Return
 
 
-class Observer:
+class Resolver:
     """Says what a global, an attribute or an item is. This one knows none."""
 
     def global_value(self, name: str) -> Value:
@@ -130,7 +130,7 @@ def knows_this_python() -> bool:
     return sys.implementation.name == "cpython" and sys.version_info[:2] in _KNOWN_PYTHONS
 
 
-def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> list[Fact]:
+def facts_of(code: CodeType, given: Mapping[str, Value], resolver: Resolver) -> list[Fact]:
     """What `code`, and the code nested in it, does when its variables begin as `given`.
 
     The returns are only those of `code` itself. On an unknown Python nothing is found.
@@ -161,7 +161,7 @@ def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> 
         for successor, jumps in exits:
             old = before[index]
             state = _State(list(old.stack), dict(old.variables), old.keywords)
-            _execute(instruction, jumps, state, code, observer)
+            _execute(instruction, jumps, state, code, resolver)
             facts[index], state.facts = state.facts, []
             known = before.get(successor)
             merged = known.agreed_with(state) if known else state
@@ -172,7 +172,7 @@ def facts_of(code: CodeType, given: Mapping[str, Value], observer: Observer) -> 
     for nested in code.co_consts:
         if isinstance(nested, CodeType):
             free = {name: steady[name] for name in nested.co_freevars if name in steady}
-            inner = facts_of(nested, free, observer)
+            inner = facts_of(nested, free, resolver)
             found += [fact for fact in inner if not isinstance(fact, Return)]
     return found
 
@@ -200,7 +200,7 @@ def _names(instruction: dis.Instruction) -> tuple[str, ...]:
 
 
 def _execute(
-    instruction: dis.Instruction, jumps: bool, state: _State, code: CodeType, observer: Observer
+    instruction: dis.Instruction, jumps: bool, state: _State, code: CodeType, resolver: Resolver
 ) -> None:
     name, argument, stack = instruction.opname, instruction.arg, state.stack
     effect = dis.stack_effect(instruction.opcode, argument, jump=jumps)
@@ -211,14 +211,14 @@ def _execute(
     elif name in _CONSTANTS:
         stack.append(Known(instruction.argval))
     elif name == "LOAD_GLOBAL":
-        loaded = [observer.global_value(instruction.argval), *[_NO_SELF] * (effect - 1)]
+        loaded = [resolver.global_value(instruction.argval), *[_NO_SELF] * (effect - 1)]
         stack += loaded if sys.version_info >= (3, 13) else loaded[::-1]
     elif name == "PUSH_NULL":
         stack.append(_NO_SELF)
     elif name in ("LOAD_ATTR", "LOAD_METHOD"):
         (subject,) = state.pop(1)
-        state.facts.append(Act("get", subject, instruction.argval, instruction.positions))
-        stack += [observer.attribute(subject, instruction.argval), *[_NO_SELF] * effect]
+        state.facts.append(Access("get", subject, instruction.argval, instruction.positions))
+        stack += [resolver.attribute(subject, instruction.argval), *[_NO_SELF] * effect]
     elif name in ("COPY", "SWAP") and argument:
         top = state.pop(argument)
         stack += [*top, top[0]] if name == "COPY" else [top[-1], *top[1:-1], top[0]]
@@ -233,13 +233,13 @@ def _execute(
         action, count, place = _ACTIONS[name]
         subject = state.pop(count)[place]
         attribute = instruction.argval if action == "set" else ""
-        state.facts.append(Act(action, subject, attribute, instruction.positions))
-        stack += [observer.item(subject) if name == "BINARY_SUBSCR" else None] * (count + effect)
+        state.facts.append(Access(action, subject, attribute, instruction.positions))
+        stack += [resolver.item(subject) if name == "BINARY_SUBSCR" else None] * (count + effect)
     elif name == "IS_OP" or (name == "BINARY_OP" and instruction.argrepr.endswith("=")):
         left, right = state.pop(2)
         subjects = (left, right) if name == "IS_OP" else (left,)
         verb: Action = "is" if name == "IS_OP" else "in place"
-        state.facts += [Act(verb, each, "", instruction.positions) for each in subjects]
+        state.facts += [Access(verb, each, "", instruction.positions) for each in subjects]
         stack.append(COMPUTED)
     elif name in _COMPUTES:
         state.pop(1 - effect)
@@ -272,7 +272,7 @@ def _call(instruction: dis.Instruction, state: _State) -> None:
     # From Python 3.15 a generator expression is handed the iterable itself, not its iterator.
     made = function.value if isinstance(function, Known) else None
     if isinstance(made, CodeType) and made.co_name == "<genexpr>":
-        state.facts += [Act("iterate", each, "", instruction.positions) for each in values]
+        state.facts += [Access("iterate", each, "", instruction.positions) for each in values]
     # Without the empty slot in sight, the arguments cannot be counted.
     if not any(each is _NO_SELF for each in taken[:2]):
         function = None

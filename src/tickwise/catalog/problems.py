@@ -20,10 +20,10 @@ _WARNINGS = (
 
 
 class Problem(NamedTuple):
-    """A mistake in a callback's body. `deed` goes on from the logic's name: "writes Body.x"."""
+    """A mistake in a callback's body. `finding` goes on from the logic's name: "writes Body.x"."""
 
     code: str
-    deed: str
+    finding: str
     hint: str
 
 

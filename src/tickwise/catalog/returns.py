@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from tickwise.catalog.flow import COMPUTED, Known, Observer, Return, Value, facts_of
+from tickwise.catalog.flow import COMPUTED, Known, Resolver, Return, Value, facts_of
 from tickwise.catalog.problems import Problem
 from tickwise.catalog.specs import Callback, Logic
 from tickwise.data.services import Result
@@ -51,5 +51,5 @@ def _is_data(value: Value) -> bool:
 
 
 def _returns(callback: Callback) -> list[Return]:
-    facts = facts_of(callback.function.__code__, {}, Observer())
+    facts = facts_of(callback.function.__code__, {}, Resolver())
     return [each for each in facts if isinstance(each, Return)]

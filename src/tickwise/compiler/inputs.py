@@ -7,7 +7,7 @@ or an explanation needs to know more closely, so here the names in the logic's c
 from collections.abc import Iterable
 from functools import lru_cache
 
-from tickwise.catalog.flow import Act, Known, Observer, facts_of
+from tickwise.catalog.flow import Access, Known, Resolver, facts_of
 from tickwise.catalog.reach import Reach
 from tickwise.catalog.signatures import owner_of
 from tickwise.catalog.specs import Callback, Logic, Need
@@ -39,13 +39,13 @@ def _names(
 
 
 @lru_cache(maxsize=1024)
-def _acts(callback: Callback) -> list[Act]:
+def _acts(callback: Callback) -> list[Access]:
     """What it does with its blocks of intents and signals."""
     block = Known(callback)
     taken = (*callback.takes(Need.INTENT), *callback.takes(Need.SIGNALS))
     given = {each.name: block for each in taken}
-    facts = facts_of(callback.function.__code__, given, Observer()) if given else []
-    return [fact for fact in facts if isinstance(fact, Act) and fact.subject is block]
+    facts = facts_of(callback.function.__code__, given, Resolver()) if given else []
+    return [fact for fact in facts if isinstance(fact, Access) and fact.subject is block]
 
 
 def possibly_read(parts: Iterable[Term | Use]) -> set[str]:

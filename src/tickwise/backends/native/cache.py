@@ -18,7 +18,7 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import config, serialize
-from numba.core.compiler import CompileResult
+from numba.core.caching import CompileResultCacheImpl
 from numba.core.registry import cpu_target
 
 from tickwise.backends.step import Step
@@ -37,6 +37,13 @@ _OUR_PACKAGES = ("data", "layout", "codegen", "backends")
 class Compiled(NamedTuple):
     kernels: dict[str, Any]
     warnings: tuple[Diagnostic, ...]
+
+
+class _Codec(CompileResultCacheImpl):  # type: ignore[misc]
+    """Numba's serialising of compiled code, without its search for a function's source file."""
+
+    def __init__(self) -> None:
+        pass
 
 
 def digest_of(step: Step) -> str:
@@ -76,7 +83,7 @@ def load(digest: str) -> Compiled | None:
     context = cpu_target.target_context
     context.refresh()
     parts, warnings = pickle.loads(payload)
-    return Compiled({n: CompileResult._rebuild(context, *p) for n, p in parts.items()}, warnings)
+    return Compiled({n: _Codec().rebuild(context, p) for n, p in parts.items()}, warnings)
 
 
 def store(digest: str, compiled: Compiled) -> None:
@@ -84,7 +91,7 @@ def store(digest: str, compiled: Compiled) -> None:
     kernels, warnings = compiled
     if not _our_code() or any(kernel.library.has_dynamic_globals for kernel in kernels.values()):
         return
-    payload = serialize.dumps(({n: kernel._reduce() for n, kernel in kernels.items()}, warnings))
+    payload = serialize.dumps(({n: _Codec().reduce(k) for n, k in kernels.items()}, warnings))
     with contextlib.suppress(OSError):
         folder = _folder()
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
