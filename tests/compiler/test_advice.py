@@ -41,7 +41,7 @@ def hint(text, logic=WITH_DANGER):
         ("pos.x > 0", "take an element, as in pos[0]"),
         ("int(x) > 1", "expressions have abs, min and max: do the rest in logic"),
         ("hit()", "that is a field: leave out the brackets"),
-        ("bright(tag='!') and", "it is written as in Python"),
+        ("bright(tag='!') and", "it is unfinished"),
         ("pos[x] > 0", "keep to whole numbers (// divides them)"),
         (
             "Damage.amount > 0",
