@@ -43,7 +43,7 @@ INTERNAL = {
     "Watcher": "before_tick after_tick jumped",
 }
 # What the page says once for a whole family of classes.
-SAID_ONCE = {"_Record": "as_dict to_json"}
+SAID_ONCE = {"Record": "as_dict to_json"}
 
 
 def read_reference():

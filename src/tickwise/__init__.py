@@ -118,7 +118,8 @@ if TYPE_CHECKING:
         Result,
         Tick,
     )
-    from tickwise.inspect.records import Explanation, Trace
+    from tickwise.inspect.records import Explanation
+    from tickwise.inspect.traces import Trace
     from tickwise.persist.errors import DesyncError, MigrationError, SaveError
     from tickwise.persist.migration.report import MigrationReport, SavedActor
     from tickwise.storage.faults import Fault
@@ -170,7 +171,8 @@ else:
             ],
             "api.actor": ["Actor"],
             "api.errors": ["BusyError", "RestoreError", "StaleActorError", "TickError"],
-            "inspect.records": ["Explanation", "Trace"],
+            "inspect.records": ["Explanation"],
+            "inspect.traces": ["Trace"],
             "api.listeners": ["Change"],
             "api.population": ["Population"],
             "api.recorder": ["Recorder"],

@@ -177,6 +177,30 @@ def test_the_fault_from_events_that_piled_up_names_the_suspension(capacity, caus
         world.tick()
 
 
+@pytest.mark.parametrize(("reduce", "warned"), [("", 1), (", reduce: last", 0)])
+def test_an_event_that_is_overwritten_unasked_is_warned_of_once(reduce, warned, recwarn):
+    world, actors = populate(
+        f"""
+        intents: {{hurt: {{type: int{reduce}}}}}
+        events: [{{event: Damage, intent: hurt, field: amount}}]
+        layers: {{main: {{states: {{Idle: }}, transitions: [{{from: Idle, to: Idle, on: Noise}}]}}}}
+        """,
+        [Damage, Noise],
+    )
+    _, ann, bob = actors.spawn_many(3)
+    for actor, event in [(ann, Noise()), (ann, Damage(1)), (bob, Damage(2))]:
+        actor.send(event)
+    world.tick()
+    assert not recwarn
+    for _ in range(2):
+        bob.send(Damage(1))
+        bob.send(Damage(2))
+        world.tick()
+    expected = 'several events fed "hurt" of an actor of Test in one tick'
+    found = [(str(each.message).partition(",")[0], each.filename) for each in recwarn]
+    assert found == [(expected, __file__)] * warned
+
+
 def test_events_keep_their_order_on_any_number_of_threads():
     sums = []
     for engine, threads in [("python", 1), ("native", 1), ("native", 3)]:

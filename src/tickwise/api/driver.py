@@ -1,5 +1,6 @@
 """Drives a simulation for the game: lets input in when it may, ticks, and then calls listeners."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,6 +11,7 @@ from tickwise.api.dispatcher import Dispatcher
 from tickwise.api.errors import BusyError
 from tickwise.api.handles import HandleTable, PopulationEntry
 from tickwise.api.reselection import Reselections
+from tickwise.data.diagnostics import printable
 from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
@@ -181,6 +183,8 @@ class Driver:
             raise
         if self.dispatcher.unheard or self.dispatcher.errors:
             self.dispatcher.raise_problems()
+        while self.simulation.warnings:
+            warnings.warn(printable(self.simulation.warnings.pop()), RuntimeWarning, stacklevel=3)
         self._ticks_to_look -= 1
         if self._ticks_to_look <= 0:
             self._ticks_to_look = self._reselections.look()

@@ -124,7 +124,7 @@ def _made_up_input(population: Population, seed: int) -> Callable[[int], None]:
     numbers = sorted({0.0, 1.0, *(float(n) for n in mentioned if isinstance(n, int | float))})
     intents = [each for each in layout.variables.values() if each.role is Role.INTENT]
     choices = {intent.name: _choices(intent, numbers) for intent in intents}
-    signals = [name for name in layout.named(Role.SIGNAL) if name.isidentifier()]
+    signals = dir(population.signals)
 
     def some_rows() -> Any:
         return np.flatnonzero(random.random(len(population)) < _PER_SECOND / population.world.hz)

@@ -13,7 +13,7 @@ from tickwise.compiler.tables import Role, Route, Variable
 from tickwise.compiler.typed import fits
 from tickwise.data.fields import FieldType
 
-REDUCE_HINT = 'give the intent a "reduce": sum, min, max or a reducer, or last if that is meant'
+REDUCE_HINT = 'under "intents", give it a "reduce": sum, min, max, a reducer, or last if meant'
 
 
 def compile_routes(origins: list[Origin], namespace: Namespace) -> tuple[Route, ...]:

@@ -2,6 +2,7 @@
 
 from tickwise.inspect.assembly import trace
 from tickwise.inspect.questions import why
-from tickwise.inspect.records import Explanation, Trace
+from tickwise.inspect.records import Explanation
+from tickwise.inspect.traces import Trace
 
 __all__ = ["Explanation", "Trace", "trace", "why"]

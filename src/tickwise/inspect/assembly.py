@@ -11,9 +11,11 @@ from tickwise.inspect.choices import Choice
 from tickwise.inspect.losses import losses
 from tickwise.inspect.operations import operation_fields
 from tickwise.inspect.past import Past
-from tickwise.inspect.records import Call, Feed, LayerTrace, Status, Trace
+from tickwise.inspect.records import Call, Feed, LayerTrace, Status
 from tickwise.inspect.rerun import Report, Rerun, Written, rerun
+from tickwise.inspect.row_view import RowView, differs
 from tickwise.inspect.tasks import Tasks
+from tickwise.inspect.traces import Trace
 from tickwise.inspect.wording import signal_name
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import FAULTED, STOPPED
@@ -38,15 +40,13 @@ def trace_of(past: Past, name: str, tick: int) -> Trace:
     if absence := _absence(past, name, tick):
         blank = (LayerTrace(t.name, t.id, t.kind, (), None) for t in past.layout.tables.layers)
         return Trace(name, tick, "absent", absence, layers=tuple(blank))
-    row, flags = past.start(tick), past.flags(tick)
-    intents, signals = (past.layout.named(role).items() for role in (Role.INTENT, Role.SIGNAL))
-    raised = {name for name, cell in past.layout.raised.items() if row[cell.name]}
+    row, flags = RowView(past.layout, past.start(tick)), past.flags(tick)
     opening = Trace(
         name,
         tick,
         "ran",
-        intents=tuple((field, cell.type.present(row[cell.name])) for field, cell in intents),
-        signals=tuple(signal_name(s) for s, cell in signals if row[cell.name] or s in raised),
+        intents=tuple((field, row.field(field)) for field in past.layout.named(Role.INTENT)),
+        signals=tuple(map(signal_name, row.signals())),
         layers=tuple(_at_rest(layer, row) for layer in layers),
     )
     if stands_still(flags):
@@ -113,13 +113,13 @@ def _ending(past: Past, tick: int, run: Rerun) -> tuple[Status, str]:
         return "dropped", f"tick {tick} was dropped by a fault{where}: {fault.message}"
     committed = past.after(tick)
     cells = [cell for layer in past.layout.layers for cell in (layer.state, layer.entering)]
-    is_same = all(run.row[cell.name] == committed[cell.name] for cell in cells)
+    is_same = not any(differs(cell, run.row, committed) for cell in cells)
     return "ran", "" if is_same and not run.error else _DIVERGED
 
 
-def _at_rest(layer: LayerLayout, row: Any) -> LayerTrace:
-    table, active = layer.table, _path(layer, int(row[layer.state.name]))
-    code = row[layer.status.name] if layer.status else 0
+def _at_rest(layer: LayerLayout, row: RowView) -> LayerTrace:
+    table, active = layer.table, _path(layer, row.leaf(layer))
+    code = row.result(layer.status)
     ended = result_name(code) if code else None
     after = active[-1] if active else None
     return LayerTrace(table.name, table.id, table.kind, active, after, ended=ended)
@@ -135,7 +135,7 @@ def _layer(
 ) -> LayerTrace:
     states, choice = layer.table.states, Choice(layer.table, past.layout.variables, reports)
     return replace(
-        _at_rest(layer, last_row),
+        _at_rest(layer, RowView(past.layout, last_row)),
         ran=True,
         active=_path(layer, choice.leaf),
         entered=tuple(states[r.site.state].path for r in reports if r.site.kind == "enter"),

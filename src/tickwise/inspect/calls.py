@@ -8,21 +8,16 @@ from tickwise.compiler.terms import Bound, Read, Use
 from tickwise.compiler.walk import descend
 from tickwise.data.services import Result
 from tickwise.inspect.checks import Checks
-from tickwise.inspect.past import Past, differs
+from tickwise.inspect.listing import describe
+from tickwise.inspect.lookback import Lookback
+from tickwise.inspect.past import Past
 from tickwise.inspect.records import Binding, Call, Feed, Origin
 from tickwise.inspect.rerun import Report, Written
+from tickwise.inspect.row_view import RowView, differs
 
 
 def result_name(code: Any) -> Any:
     return Result(int(code)).name.lower()
-
-
-def describe(call: Call) -> str:
-    """Who it was: "task walk of Patrol"."""
-    if call.kind == "statement":
-        return f'"{call.name}"' + (f" of {call.state}" if call.state else "")
-    kind = "" if call.kind == "state" else f"{call.kind} "
-    return f"{kind}{call.name}" + (f" of {call.state}" if call.state else "")
 
 
 class Calls:
@@ -61,7 +56,7 @@ class Calls:
         state = None if site.state == ROOT else self._table.states[site.state]
         path = state.path if state else None
         changes = tuple(
-            (name, cell.type.present(after[cell.name]))
+            (name, RowView(self._past.layout, after).field(name))
             for name, cell in self._context.items()
             if differs(cell, report.row, after)
         )
@@ -88,7 +83,7 @@ class Calls:
             self._origins[name] = (
                 Origin(name, self._tick, None, "a signal of this tick")
                 if is_signal
-                else self._past.origin(name, self._tick)
+                else Lookback(self._past).origin(name, self._tick)
             )
         return self._origins[name]
 

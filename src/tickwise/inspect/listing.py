@@ -1,8 +1,7 @@
-"""A trace as text for people."""
+"""The parts of a trace as text for people."""
 
 from collections.abc import Iterator
 
-from tickwise.inspect.calls import describe
 from tickwise.inspect.records import (
     Attempt,
     Call,
@@ -11,30 +10,17 @@ from tickwise.inspect.records import (
     OperationField,
     Selection,
     Task,
-    Trace,
     Write,
 )
-from tickwise.inspect.wording import as_text, indented, signal_name, spell
+from tickwise.inspect.wording import indented, signal_name, spell
 
 
-def listing(trace: Trace) -> str:
-    length = f" ({spell(trace.dt)}s)" if trace.status in ("ran", "dropped") else ""
-    lines = [f"{trace.actor}, tick {trace.tick}{length}", *filter(None, [trace.note])]
-    if trace.status == "absent":
-        return as_text(lines)
-    given = [f"{name} = {spell(value)}" for name, value in trace.intents]
-    given += [f"{name} is up" for name in trace.signals]
-    given += [
-        f"{feed.event} fed {feed.target} = {spell(feed.value)}"
-        if signal_name(feed.target) == feed.target
-        else f"{feed.event} arrived"
-        for feed in trace.received
-    ]
-    lines += _section("input", [*given, *(loss.reason for loss in trace.losses)])
-    for layer in trace.layers:
-        lines += _layer(layer)
-    lines += _section("operations", [line for f in trace.operations for line in _operation(f)])
-    return as_text([*lines, *_section("emitted", list(trace.emitted))])
+def describe(call: Call) -> str:
+    """Who it was: "task walk of Patrol"."""
+    if call.kind == "statement":
+        return f'"{call.name}"' + (f" of {call.state}" if call.state else "")
+    kind = "" if call.kind == "state" else f"{call.kind} "
+    return f"{kind}{call.name}" + (f" of {call.state}" if call.state else "")
 
 
 def attempt_line(attempt: Attempt) -> str:
@@ -49,17 +35,17 @@ def selection_lines(selection: Selection) -> list[str]:
     return lines
 
 
-def _section(title: str, lines: list[str]) -> list[str]:
+def section(title: str, lines: list[str]) -> list[str]:
     return [title, *indented(lines)] if lines else []
 
 
-def _layer(layer: LayerTrace) -> list[str]:
+def layer_lines(layer: LayerTrace) -> list[str]:
     state = layer.active[-1] if layer.active else "no state"
     body = [
-        *_section("calls", [line for call in layer.calls for line in _call(call)]),
-        *_section("tasks", [_task(task) for task in layer.tasks]),
-        *_section("transitions", [line for a in layer.transitions for line in _attempt(a)]),
-        *_section("selection", [line for s in layer.selections for line in selection_lines(s)]),
+        *section("calls", [line for call in layer.calls for line in _call(call)]),
+        *section("tasks", [_task(task) for task in layer.tasks]),
+        *section("transitions", [line for a in layer.transitions for line in _attempt(a)]),
+        *section("selection", [line for s in layer.selections for line in selection_lines(s)]),
     ]
     if layer.exited:
         body.append(f"exited {', '.join(layer.exited)}")
@@ -105,7 +91,7 @@ def _check(check: Check) -> Iterator[str]:
         yield from indented(_check(part))
 
 
-def _operation(field: OperationField) -> Iterator[str]:
+def operation_lines(field: OperationField) -> Iterator[str]:
     by = f"by {_writer(field.winner)}" if field.winner else "its default"
     yield f"{field.name} = {spell(field.value)}, {by}"
     for write in field.overruled:

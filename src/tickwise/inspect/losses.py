@@ -6,7 +6,8 @@ from tickwise.compiler import walk
 from tickwise.compiler.inputs import possibly_read, surely_raised
 from tickwise.compiler.tables import LayerTable, Role, Tables, TransitionRow
 from tickwise.compiler.terms import RaiseSignal, Use
-from tickwise.inspect.records import Attempt, Check, Feed, LayerTrace, Loss, Trace
+from tickwise.inspect.records import Attempt, Check, Feed, LayerTrace, Loss
+from tickwise.inspect.traces import Trace
 from tickwise.inspect.wording import listed, spell
 
 _MOST_NAMED = 4

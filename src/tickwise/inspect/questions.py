@@ -9,9 +9,10 @@ from tickwise.compiler.tables import ROOT, LayerTable, StateRow
 from tickwise.inspect.assembly import chosen_tick, trace_of
 from tickwise.inspect.attempts import already_active
 from tickwise.inspect.listing import attempt_line, selection_lines
+from tickwise.inspect.lookback import Lookback
 from tickwise.inspect.losses import bearing_on, out_of_sight
 from tickwise.inspect.past import Past
-from tickwise.inspect.records import Attempt, Explanation, LayerTrace, Selection, Trace
+from tickwise.inspect.records import Attempt, Explanation, LayerTrace, Selection
 from tickwise.inspect.subjects import (
     ARROW,
     Subject,
@@ -20,6 +21,7 @@ from tickwise.inspect.subjects import (
     layers_called,
     leads_to,
 )
+from tickwise.inspect.traces import Trace
 from tickwise.inspect.wording import as_text, indented, listed
 
 _MOST_NAMED = 6
@@ -47,11 +49,14 @@ class Explainer:
 
     def __init__(self, past: Past, name: str) -> None:
         self._past = past
+        self._lookback = Lookback(past)
         self.trace = cache(partial(trace_of, past, name))
 
     def why(self, question: str | None, tick: int, layer: str | None) -> Explanation:
         trace = self.trace(tick)
-        answer = _Witness(self._past, trace, self.trace).answer(question, layer)
+        answer = _TickExplainer(self._past, self._lookback, trace, self.trace).answer(
+            question, layer
+        )
         lines = answer.lines
         if trace.status == "dropped":
             lines = [trace.note, "until then:", *indented(lines)]
@@ -62,9 +67,12 @@ class Explainer:
         )
 
 
-class _Witness:
-    def __init__(self, past: Past, trace: Trace, trace_at: Callable[[int], Trace]) -> None:
+class _TickExplainer:
+    def __init__(
+        self, past: Past, lookback: Lookback, trace: Trace, trace_at: Callable[[int], Trace]
+    ) -> None:
         self._past = past
+        self._lookback = lookback
         self._trace = trace
         self._trace_at = trace_at
         self._committed = trace.status == "ran"
@@ -188,12 +196,12 @@ class _Witness:
 
     def _switches(self, table: LayerTable) -> Iterator[tuple[int, LayerTrace]]:
         """This tick, and then the latest ones in which the layer changed state."""
-        past, trace = self._past, self._trace
+        layer, trace = self._past.layout.layers[table.index], self._trace
         for _ in range(_MOST_SWITCHES):
             yield trace.tick, trace.layers[table.index]
             if trace.status == "absent":
                 return
-            if (tick := past.switched_in(past.layout.layers[table.index], trace.tick)) is None:
+            if (tick := self._lookback.switched_in(layer, trace.tick)) is None:
                 return
             trace = self._trace_at(tick)
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass, fields
 from enum import Enum
 from typing import Any, Literal
 
-from tickwise.data.errors import UnknownNameError, unknown_name
-
 Verdict = Literal["true", "false", "not reached"]
 Status = Literal["ran", "dropped", "suspended", "stopped", "faulted", "absent"]
 Outcome = Literal[
@@ -17,7 +15,7 @@ Outcome = Literal[
 
 
 @dataclass(frozen=True, slots=True)
-class _Record:
+class Record:
     def as_dict(self) -> dict[str, Any]:
         """Data that JSON can hold: enum members, NaN and the infinities become text."""
         return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
@@ -27,7 +25,7 @@ class _Record:
 
 
 @dataclass(frozen=True, slots=True)
-class Check(_Record):
+class Check(Record):
     """A signal, a window, or one node of a condition. `values` are those that it was tested on."""
 
     kind: Literal["signal", "window", "all", "any", "not", "test"]
@@ -39,7 +37,7 @@ class Check(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt(_Record):
+class Attempt(Record):
     """A transition that leaves the active path. `verdict` is that of its checks together."""
 
     id: str
@@ -56,7 +54,7 @@ class Attempt(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate(_Record):
+class Candidate(Record):
     """A state that a selection came to."""
 
     state: str
@@ -67,7 +65,7 @@ class Candidate(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Selection(_Record):
+class Selection(Record):
     """One search for a path through a tree: from the top, or through a transition's target."""
 
     cause: str
@@ -77,7 +75,7 @@ class Selection(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Origin(_Record):
+class Origin(Record):
     """When a field last got a new value, and from whom. Both are None beyond history."""
 
     field: str
@@ -87,7 +85,7 @@ class Origin(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Binding(_Record):
+class Binding(Record):
     """A config value that is worked out at each call, with the origin of each field in it."""
 
     name: str
@@ -97,7 +95,7 @@ class Binding(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Call(_Record):
+class Call(Record):
     """A callback or a statement that ran. `changes` are the context fields that it changed."""
 
     state: str | None
@@ -110,7 +108,7 @@ class Call(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Task(_Record):
+class Task(Record):
     """One activation of a task. `started` and `finished` are ticks, or None beyond history."""
 
     state: str
@@ -126,7 +124,7 @@ class Task(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Switch(_Record):
+class Switch(Record):
     """A layer's change of state. `transition` is None when a tree selected from its top."""
 
     source: str | None
@@ -136,7 +134,7 @@ class Switch(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class LayerTrace(_Record):
+class LayerTrace(Record):
     """`active` is the path that this tick updated, root first, and `after` the deepest state
     that it left the layer in.
     """
@@ -160,7 +158,7 @@ class LayerTrace(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Write(_Record):
+class Write(Record):
     """One write to an operation's field, by a logic's name or a statement's text."""
 
     layer: str
@@ -171,7 +169,7 @@ class Write(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class OperationField(_Record):
+class OperationField(Record):
     """`name` is such as "Move.speed" or "Aim.at[1]". With no `winner`, it kept its default."""
 
     name: str
@@ -181,7 +179,7 @@ class OperationField(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Feed(_Record):
+class Feed(Record):
     """An event raised a signal, or brought an intent to `value`."""
 
     event: str
@@ -190,7 +188,7 @@ class Feed(_Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Loss(_Record):
+class Loss(Record):
     """A signal or an event that nothing took, or an intent in which events overwrote others."""
 
     kind: Literal["untaken", "overwritten"]
@@ -199,39 +197,7 @@ class Loss(_Record):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Trace(_Record):
-    """One actor's tick. `note` says why, if it was anything but run and committed."""
-
-    actor: str
-    tick: int
-    status: Status
-    note: str = ""
-    dt: float = 0.0
-    intents: tuple[tuple[str, Any], ...] = ()
-    signals: tuple[str, ...] = ()
-    received: tuple[Feed, ...] = ()
-    layers: tuple[LayerTrace, ...] = ()
-    operations: tuple[OperationField, ...] = ()
-    emitted: tuple[str, ...] = ()
-    losses: tuple[Loss, ...] = ()
-
-    def layer(self, name: str | None = None) -> LayerTrace:
-        """The layer called `name`, which may be left out if there is only one."""
-        names = [layer.name for layer in self.layers]
-        if name is None and len(names) > 1:
-            raise UnknownNameError(f"name one of the layers: {', '.join(names)}")
-        if name is not None and name not in names:
-            raise unknown_name("layer", name, "this trace", names)
-        return self.layers[0 if name is None else names.index(name)]
-
-    def __repr__(self) -> str:
-        from tickwise.inspect.listing import listing
-
-        return listing(self)
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class Explanation(_Record):
+class Explanation(Record):
     """The answer to `why`. It prints as `text`, and `"words" in explanation` searches that.
 
     `happened` says whether the transition fired or the state is active; for a question about
@@ -252,7 +218,7 @@ class Explanation(_Record):
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, _Record):
+    if isinstance(value, Record):
         return value.as_dict()
     if isinstance(value, tuple):
         return [_plain(item) for item in value]

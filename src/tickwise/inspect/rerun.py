@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,6 +13,7 @@ from tickwise.backends.step import Step
 from tickwise.codegen.phases import FIRST_PHASE
 from tickwise.codegen.sites import Site
 from tickwise.codegen.views import View
+from tickwise.inspect.past import Past
 from tickwise.layout.cells import allocate
 from tickwise.layout.messages import KIND
 from tickwise.sim.binding import bind_shared, bind_tick_data
@@ -21,9 +22,6 @@ from tickwise.storage import leases
 from tickwise.storage.delivery import deliver
 from tickwise.storage.mail import Mail, event_from
 from tickwise.storage.snapshot import PopulationSnapshot
-
-if TYPE_CHECKING:
-    from tickwise.inspect.past import Past
 
 # The sites at which the row is kept, to tell what each callback changed.
 _WITH_ROW = frozenset({"layer", "end", "enter", "update", "exit", "call", "statement"})
@@ -76,7 +74,7 @@ class Tracer:
         self._worker.bind("rows", self._rows)
         self._worker.prepare_journal(1, listening=False)
 
-    def run(self, past: "Past", tick: int) -> Rerun:
+    def run(self, past: Past, tick: int) -> Rerun:
         worker, frame = self._worker, self._step.frame
         self._rows[0] = np.frombuffer(past.start(tick).tobytes(), np.uint8)
         self._reports, self._tested = [], set()
@@ -87,7 +85,7 @@ class Tracer:
         row = past.as_row(self._rows[0])
         return Rerun(self._reports, error, row, operations, self._step, self._emitted())
 
-    def _hand_in(self, past: "Past", tick: int) -> None:
+    def _hand_in(self, past: Past, tick: int) -> None:
         worker, layout, record = self._worker, self._step.layout, past.record(tick)
         tick_state, flags = record.tick_state, np.array([past.flags(tick)], np.uint8)
         delivery = None
@@ -120,7 +118,7 @@ class Tracer:
             return None
         report = Report(site, _kept(value), tuple(map(_kept, details)))
         if site.kind in _WITH_ROW:
-            report.row = self._rows[0].copy().view(self._step.layout.dtype)[0]
+            report.row = self._step.layout.records(self._rows.copy())[0]
             self._call = report
         elif site.kind == "eligible":
             self._tested.add((site.layer, site.transition))
@@ -152,7 +150,7 @@ def _kept(value: Any) -> Any:
 _TRACERS: WeakKeyDictionary[Executor, Tracer] = WeakKeyDictionary()
 
 
-def rerun(past: "Past", tick: int) -> Rerun:
+def rerun(past: Past, tick: int) -> Rerun:
     if past.executor not in _TRACERS:
         _TRACERS[past.executor] = Tracer(past.executor)
     tracer = _TRACERS[past.executor]

@@ -16,6 +16,7 @@ from tickwise.layout.messages import ROW
 from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED
 from tickwise.sim.batch import Batch
 from tickwise.sim.binding import bind_shared, bind_tick_data
+from tickwise.sim.overwrites import OverwriteDetector
 from tickwise.sim.wiring import Wiring
 from tickwise.storage.delivery import Delivery
 from tickwise.storage.faults import Fault
@@ -46,6 +47,7 @@ class Executor:
         self.store = RowStore(name, layout, frames, log)
         self.runner = Runner(layout, wiring.instances, wiring.limits, threads)
         self.phases = plan_phases(layout)
+        self.overwrites = OverwriteDetector(name, layout)
         self.is_listened_to = self.is_in_batch = False
         self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
         self.exits_take_leases = any(

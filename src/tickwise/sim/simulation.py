@@ -41,6 +41,8 @@ class Simulation:
         self.history = History(history)
         self.directory = Directory()
         self.executors: dict[str, Executor] = {}
+        # What ticks have noticed, until it is passed on to the game.
+        self.warnings: list[str] = []
         self._in_order: list[Executor] = []
         self.leases: list[BlockSpec] = []
         self.ticks = 0
@@ -303,6 +305,7 @@ class Simulation:
             executor.hand_in(delivery, taken)
             if delivery:
                 held.append(delivery.held)
+                self.warnings += executor.overwrites.warnings(delivery)
                 if delivery.dropped:
                     outcomes.append(Outcome(executor, None, {}, delivery.dropped))
         return held

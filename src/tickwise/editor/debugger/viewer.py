@@ -21,8 +21,8 @@ from tickwise.inspect.assembly import chosen_tick, trace_of
 from tickwise.inspect.census import Census
 from tickwise.inspect.past import Past
 from tickwise.inspect.questions import Explainer
-from tickwise.inspect.records import Trace
 from tickwise.inspect.references import ActorRef
+from tickwise.inspect.traces import Trace
 from tickwise.inspect.track import Track, Tracker, fed_fields
 
 _Result = TypeVar("_Result")

@@ -11,10 +11,11 @@ from tickwise.compiler.tables import ROOT, LayerTable, Role
 from tickwise.editor.debugger.charts import is_nameable, plottable
 from tickwise.editor.view import Json
 from tickwise.inspect.census import Census
-from tickwise.inspect.records import Attempt, Check, LayerTrace, Trace
+from tickwise.inspect.records import Attempt, Check, LayerTrace
 from tickwise.inspect.references import ActorRef
 from tickwise.inspect.row_view import RowView
 from tickwise.inspect.spans import state_spans, task_spans
+from tickwise.inspect.traces import Trace
 from tickwise.inspect.track import Track
 
 _MOST_LISTED = 40
