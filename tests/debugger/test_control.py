@@ -200,6 +200,19 @@ def test_input_by_hand_beats_the_games_and_is_replayed(attach, guards):
         client.ask("hold", actor=bob.id, name="distance", value="near")
 
 
+def test_a_release_brings_back_the_games_value_after_a_rewind_too(attach, guards):
+    world, bob = guards.world, guards[1]
+    client = attach(world)
+    bob.intents.distance = 40.0
+    client.ask("hold", actor=bob.id, name="distance", value="5")
+    run(world, 5)
+    client.ask("rewind", tick=3)
+    client.ask("release", actor=bob.id, name="distance")
+    client.ask("step")
+    world.tick()
+    assert [dict(bob.trace(tick).intents)["distance"] for tick in (3, 4)] == [5.0, 40.0]
+
+
 def test_rewinding_takes_the_real_game_back_and_pauses_it(attach, guards):
     world = guards.world
     client = attach(world)

@@ -135,7 +135,7 @@ def test_the_page_and_its_breakpoints_follow_a_key_through_a_restore(play, guard
     ui.faults[:] = [each for each in ui.faults if "WebSocket connection" not in each]
 
 
-def later_space_a_held_intent_a_layout_save_and_a_page_reload(play, guard):
+def test_space_a_held_intent_a_layout_save_and_a_page_reload(play, guard):
     ui, do = play("[crowds[0].spawn(key=key) for key in ('ann', 'bob')]; " + ticks(10), guard)
     pick(ui, "bob")
     ui.tab("Data")
@@ -151,6 +151,7 @@ def later_space_a_held_intent_a_layout_save_and_a_page_reload(play, guard):
     ui.expect_tick(13, "Alert.Search")
 
     ui.tab("Decisions")
+    ui.click("Step")
     ui.click("Break on Search -> Patrol")
     expect(ui.section("Breakpoints").locator("li")).to_have_count(1)
     ui.press("Space")

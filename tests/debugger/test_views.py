@@ -218,6 +218,53 @@ def test_a_task_that_enters_and_exits_in_one_tick_has_a_bar(attach, engine, swit
     assert (lane["name"], lane["spans"]) == ("blink", [[1, 2, "succeeded", 1]])
 
 
+RETRIER = """
+tickwise: 1
+layers:
+  main:
+    kind: tree
+    states: {Try: {tasks: [{logic: wait, config: {seconds: 9s}}]}}
+    transitions: [{from: Try, to: Try}]
+"""
+
+
+@pytest.mark.filterwarnings("ignore:.*selected it again")
+def test_how_tasks_ended_is_found_over_several_looks(attach):
+    world = tw.World(history=200)
+    actor = world.add(tw.loads(RETRIER)).spawn()
+    client = attach(world)
+    run(world, MOST_RERUNS + 10)
+    assert client.ask("look")["timeline"]["isPartial"]
+    actor.stop()
+    run(world, 1)
+    timeline = client.ask("look")["timeline"]
+    (lane,) = timeline["tasks"]
+    assert not timeline["isPartial"]
+    assert lane["spans"][-3:] == [[tick, tick + 1, "aborted", tick + 1] for tick in (108, 109, 110)]
+    assert {result for _, _, result, _ in lane["spans"]} == {"aborted"}
+
+
+def test_a_key_is_followed_through_a_respawn_and_an_id_is_not_lent_to_a_key(attach, guards, guard):
+    world, path = guards.world, guard.with_name("save")
+    client = attach(world)
+    run(world, 2)
+    bob = client.ask("look", population="Guard", actor=2)["actor"]["ref"]
+    client.ask("add_breakpoint", population="Guard", kind="expression", subject="hit", actor=bob)
+    guards[1].despawn()
+    world.save(path)
+    unkeyed = f"#{guards.spawn().id}"
+    world.restore(path)
+    guards.spawn(key="bob").signal("hit")
+    run(world, 5)
+
+    def status(actor):
+        return client.ask("look", population="Guard", actor=actor)["moment"]["status"]
+
+    assert (world.ticks, world.actor("bob").id, unkeyed) == (3, 3, "#3")
+    assert (status(bob), status(unkeyed)) == ("ran", "absent")
+    assert "was not in the world" in client.ask("why", population="Guard", actor=unkeyed, tick=3)
+
+
 def test_the_crowd_is_counted_and_searched_at_any_tick(attach, guards):
     world = guards.world
     guards.spawn_many(98)

@@ -34,6 +34,19 @@ def reload(
     return _swap_in(driver, _new_executors(driver, swaps), fallback, migrate)
 
 
+def adopt_texts(driver: Driver, graphs: Mapping[str, Graph]) -> bool:
+    """Take the graphs and keep history, if only their layout or comments have changed."""
+    pairs = [(driver.simulation.executors[name], graph) for name, graph in graphs.items()]
+    for executor, new in pairs:
+        # A fingerprint leaves out names, and equal tables may have 1 for 1.0.
+        old = executor.wiring.graph
+        if (old.fingerprint, old.tables) != (new.fingerprint, new.tables):
+            return False
+    for executor, new in pairs:
+        executor.wiring = replace(executor.wiring, graph=new)
+    return True
+
+
 @uninterrupted
 def _swap_in(
     driver: Driver, executors: dict[str, Executor], fallback: Fallback, migrate: Migrate

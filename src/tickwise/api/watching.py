@@ -107,7 +107,11 @@ class Watcher:
         affected = affected or self._subjects
         with logic_files.running_again((each, self._tried[f] or b"") for f, each in again.items()):
             swaps = {name: reloading.Swap(subject.compile()) for name, subject in affected.items()}
-            result = reloading.reload(self._driver, swaps, *self._choices)
+            graphs = {name: swap.graph for name, swap in swaps.items()}
+            if not again and reloading.adopt_texts(self._driver, graphs):
+                result = MigrationReport()
+            else:
+                result = reloading.reload(self._driver, swaps, *self._choices)
         self._running = dict(self._tried)
         for name, subject in affected.items():
             subject.executor = self._driver.simulation.executors[name]

@@ -163,8 +163,9 @@ class Tracker:
         if not began or following is None:
             return Step()
         if not following.undo and (later := past.row(tick + 1)):
-            intents, inputs = past.layout.intent_size, past.layout.input_size
-            committed = began[:intents] + bytes(inputs - intents) + later[inputs:]
+            rows = np.frombuffer(bytearray(began + later), np.uint8).reshape(2, -1)
+            past.layout.spend_input(rows[1:], rows[:1])
+            committed = rows[1].tobytes()
         else:
             committed = past.after(tick).tobytes()
         fault = following.previous.faults.get(past.actor)

@@ -119,7 +119,7 @@ class Breakpoints:
             executor = executor_of(each.population)
             assert executor.before is not None
             committed = executor.store.snapshot().records
-            began = executor.before[: len(committed)].view(executor.layout.dtype)[:, 0]
+            began = executor.layout.records(executor.before[: len(committed)])
             before, each.held_for = each.held_for, self._holders(each, began, committed)
             if len(each.held_for):
                 fresh = np.setdiff1d(each.held_for, _NOBODY if before is None else before, True)
@@ -149,10 +149,8 @@ class Breakpoints:
         each.executor, each.problem = executor_of(population), ""
         is_wanted = each.enabled and self._is_active
         if trigger.kind == "expression":
-            each.label, predicate = (
-                trigger.subject,
-                Predicate(trigger.subject, each.executor.layout),
-            )
+            each.label = trigger.subject
+            predicate = Predicate(trigger.subject, each.executor.layout)
             if is_wanted:
                 each.predicate = predicate
                 self.tested = [*self.tested, each]

@@ -173,15 +173,15 @@ class Viewer:
         tick: int | None,
         plotted: list[str],
     ) -> _Copied:
-        simulation, populations = Probe(world).simulation, world.populations
+        probe, populations = Probe(world), world.populations
         view: Json = {"populations": [[each.name, len(each)] for each in populations.values()]}
         if not populations:
             return _Copied(view)
         if world.ticks == 0:
-            simulation.restart_history()
+            probe.simulation.restart_history()
         population = populations.get(name or "") or next(iter(populations.values()))
         tick = world.ticks if tick is None else min(max(tick, world.oldest_tick), world.ticks)
-        past = Past(simulation, executor_of(population), 0)
+        past = probe.past(population.name, 0)
         census = Census(past, tick)
         view |= {
             "population": population.name,
@@ -216,10 +216,10 @@ def read_ref(world: World, actor: object) -> ActorRef:
 
 def find_actor(world: World, ref: ActorRef) -> Actor | None:
     """The one that `ref` means at present."""
-    simulation = Probe(world).simulation
-    for actor in ref.ids(simulation.directory):
-        if executor := simulation.find(actor):
-            return Probe(world).actor(executor.name, actor)
+    probe = Probe(world)
+    for actor in ref.ids(probe.simulation.directory):
+        if executor := probe.simulation.find(actor):
+            return probe.actor(executor.name, actor)
     return None
 
 
@@ -231,9 +231,9 @@ def whole(value: Any, name: str) -> int:
 
 def _past(population: Population, ref: ActorRef, tick: int) -> tuple[Past, str]:
     """The past and the name of the actor that `ref` meant in `tick`. No actor has the id 0."""
-    simulation = Probe(population.world).simulation
-    ids = ref.ids(simulation.directory) or [0]
-    pasts = [Past(simulation, executor_of(population), actor) for actor in ids]
+    probe = Probe(population.world)
+    ids = ref.ids(probe.simulation.directory) or [0]
+    pasts = [probe.past(population.name, actor) for actor in ids]
     tick = chosen_tick(pasts[0], tick)
     past = next((each for each in pasts if each.start(tick) is not None), pasts[0])
     return past, printable(f"{population.name} {ref.name if ref.key is None else repr(ref.key)}")
