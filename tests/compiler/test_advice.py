@@ -96,6 +96,14 @@ def test_a_condition_that_returns_a_number_still_runs_with_a_warning():
     assert warnings(guarded("not danger()"), WITH_DANGER) == [("number-condition", "danger()")]
 
 
+def test_a_field_that_has_the_name_of_a_clock():
+    class Quest(tw.Context):
+        progress: int = 0
+
+    found = warnings(guarded("seconds > 1 or progress > 0.5"), [Quest])
+    assert found == [("shadowed-field", "progress")]
+
+
 def test_a_hint_does_not_say_that_there_are_none_of_what_is_there():
     linked = tree("states: {A: {link: other}}") + "  other: {kind: tree, states: {B: }}\n"
     assert hint(linked) == 'other is a layer: move it under "subtrees"'

@@ -86,6 +86,8 @@ def test_events_that_nothing_took():
         "Damage arrived, but nothing took it: nothing read damage",
         "Alarm arrived, but nothing took it: it counts only for Air -> Idle",
     ]
+    assert [feed.target for feed in bob.trace().received] == ["damage", "Alarm"]
+    assert "  Alarm arrived\n" in str(bob.trace())
 
 
 @pytest.mark.parametrize(

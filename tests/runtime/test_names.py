@@ -34,6 +34,16 @@ def test_a_field_may_be_called_self(till):
     assert till.context.total == 21
 
 
+def test_a_field_that_has_the_name_of_an_argument_of_spawn():
+    class Arrow(tw.Context):
+        owner: int = 0
+
+    _, arrows = populate("layers: {main: {states: {Fly: }}}", [Arrow])
+    with pytest.warns(RuntimeWarning, match='does not set the field "owner"'):
+        arrow = arrows.spawn(owner=7)
+    assert (arrow.owner, arrow.context.owner) == (7, 0)
+
+
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [

@@ -1,6 +1,7 @@
 """All the actors of one graph in one world."""
 
 import operator
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, overload
@@ -87,6 +88,13 @@ class Population(ListenerDecorators):
         """Add an actor. `fields` set its parameters, context and intents. No callback runs."""
         if key is not None and (isinstance(key, bool) or not isinstance(key, str | int)):
             raise TypeError(f"a key is a str or an int, so that it can be saved, not {key!r}")
+        for name, given in (("key", key), ("owner", owner)):
+            if given is not None and name in self._entry.executor.layout.variables:
+                message = (
+                    f"spawn({name}=...) gives the actor its {name}, and does not set the field "
+                    f'"{name}": set that after spawning, or rename it'
+                )
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
         values = {name: checked(name, kind, fields[name]) for name, kind in self._settable(fields)}
         first = self._driver.simulation.tick_state.next_id
         return self._actor(self._driver.spawn(Spawn(self.name, first, 1, values, key, owner)))

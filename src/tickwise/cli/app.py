@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from tickwise.cli.output import describe_error, tell
+from tickwise.cli.output import describe_error, print_stderr
 from tickwise.data.errors import TickwiseError
 
 # Each is "module:function" in this package, in the order of the help. A module imports anything
-# heavy inside its function, and raises TickwiseError for status 1 or `wrong_call` for 2.
+# heavy inside its function, and raises TickwiseError for status 1 or `usage_error` for 2.
 COMMANDS = {
     "check": "check:check",
     "run": "run:run",
@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Only when it reads `sys.argv` itself does Typer expand `*.yaml`, as no Windows shell does.
         _build(given[0] if given else "")(arguments, prog_name="tickwise")
     except (TickwiseError, OSError) as error:
-        tell(describe_error(error))
+        print_stderr(describe_error(error))
         sys.exit(1)
 
 

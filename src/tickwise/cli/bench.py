@@ -11,8 +11,8 @@ import typer
 
 from tickwise.bench import SUITES
 from tickwise.bench.frame import Row, Table
-from tickwise.cli.options import JsonOption, wrong_call
-from tickwise.cli.output import print_json, stdout_kept_clean, table, tell
+from tickwise.cli.options import JsonOption, usage_error
+from tickwise.cli.output import print_json, print_stderr, stdout_to_stderr, table
 from tickwise.data.errors import suggestion
 
 _PACKAGES = (
@@ -38,14 +38,14 @@ def bench(
         return
     for name in suites or ():
         if name not in SUITES:
-            raise wrong_call(f'no suite "{name}": {suggestion(name, SUITES)}')
+            raise usage_error(f'no suite "{name}": {suggestion(name, SUITES)}')
     machine = _machine()
     if not as_json:
         typer.echo(", ".join(f"{key} {value}" for key, value in machine.items()))
     results: dict[str, list[dict[str, Any]]] = {name: [] for name in suites or SUITES}
-    with stdout_kept_clean(as_json):
+    with stdout_to_stderr(as_json):
         for name, tables in results.items():
-            tell(f"Running {name}...")
+            print_stderr(f"Running {name}...")
             for measured in importlib.import_module(f"tickwise.bench.{name}").run(quick):
                 tables.append(dataclasses.asdict(measured))
                 if not as_json:

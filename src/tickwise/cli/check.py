@@ -13,8 +13,8 @@ from tickwise.animation.loading import ControllerReport, check_controller, is_co
 from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.cli.folders import assets_at
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import JsonOption, LogicOption, wrong_call
-from tickwise.cli.output import print_json, stdout_kept_clean, styled, table
+from tickwise.cli.options import JsonOption, LogicOption, usage_error
+from tickwise.cli.output import print_json, stdout_to_stderr, styled, table
 from tickwise.compiler.graph import Graph, Report
 from tickwise.compiler.manifests import Feed, IntentEntry
 from tickwise.data.diagnostics import CompileError, Diagnostic, counted, printable
@@ -44,8 +44,8 @@ def check(
 ) -> None:
     """Find every mistake in assets and their logic."""
     if as_json and style is Format.GITHUB:
-        raise wrong_call("choose one of --json and --format github")
-    with stdout_kept_clean():
+        raise usage_error("choose one of --json and --format github")
+    with stdout_to_stderr():
         reports = {file: _report(file, logic) for file in assets_at(files or [Path()])}
     # Assets that share their logic share its problems.
     found = list(dict.fromkeys(each for report in reports.values() for each in report.diagnostics))

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from tickwise.cli.options import DebugOption, Engine, JsonOption, SeedOption, wrong_call
-from tickwise.cli.output import format_value, print_json, stdout_kept_clean, table, tell
+from tickwise.cli.options import DebugOption, Engine, JsonOption, SeedOption, usage_error
+from tickwise.cli.output import format_value, print_json, print_stderr, stdout_to_stderr, table
 from tickwise.data.errors import suggestion
 from tickwise.demos import DEMOS
 from tickwise.demos.frame import Options, has_display
@@ -47,17 +47,17 @@ def demo(
         print_json(dict(DEMOS)) if as_json else typer.echo(table(DEMOS.items()))
         return
     if name not in DEMOS:
-        raise wrong_call(f'no demo "{name}": {suggestion(name, DEMOS)}')
+        raise usage_error(f'no demo "{name}": {suggestion(name, DEMOS)}')
     if screenshot:
         _check_screenshot(screenshot)
     if not headless and not has_display():
-        tell("There is no display, so this runs headless.")
+        print_stderr("There is no display, so this runs headless.")
         headless = True
     chosen = engine.literal if engine else None
     # A pause or a rewind on one side would put a networked game out of step.
     solo = solo or debug
     options = Options(headless, ticks, seed, screenshot, chosen, actors, solo, debug, record)
-    with stdout_kept_clean(as_json):
+    with stdout_to_stderr(as_json):
         summary = importlib.import_module(f"tickwise.demos.{name}").run(options)
     summary = {"demo": name, "seed": seed, "headless": headless, **summary}
     if as_json:
@@ -72,7 +72,7 @@ def demo(
 def _check_screenshot(path: Path) -> None:
     if path.suffix.lower() not in _PICTURES:
         message = f"the name must end in one of {', '.join(_PICTURES)}"
-        raise wrong_call(message, "--screenshot")
+        raise usage_error(message, "--screenshot")
     if not path.parent.is_dir():
         message = f"there is no folder {path.parent}"
-        raise wrong_call(message, "--screenshot")
+        raise usage_error(message, "--screenshot")

@@ -9,8 +9,8 @@ import typer
 from tickwise import compiler
 from tickwise.asset.reader import read_file
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import AssetArgument, OutputOption, check_output, wrong_call
-from tickwise.cli.output import print_file, stdout_kept_clean
+from tickwise.cli.options import AssetArgument, OutputOption, check_output, usage_error
+from tickwise.cli.output import print_file, stdout_to_stderr
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import UnknownNameError
 from tickwise.data.files import write_atomically
@@ -59,7 +59,7 @@ def diagram(
     try:
         chart = chart if layer is None else chart.only(layer)
     except UnknownNameError as error:
-        raise wrong_call(error, "--layer") from error
+        raise usage_error(error, "--layer") from error
     text: str = getattr(diagrams, language)(chart)
     if output:
         write_atomically(output, text)
@@ -73,7 +73,7 @@ def _subject(file: Path, logic: list[str] | None) -> object:
     if is_controller(file):
         return load_controller(file)
     if logic:
-        with stdout_kept_clean():
+        with stdout_to_stderr():
             return compiler.load(file, load_logic(logic, file))
     asset, problems = read_file(file)
     if problems:
@@ -86,5 +86,5 @@ def _format_of(output: Path | None) -> Format:
         return Format.MERMAID
     if output.suffix.lower() not in _SUFFIXES:
         message = f"give --format, or a file that ends in one of {', '.join(_SUFFIXES)}"
-        raise wrong_call(message, "--output")
+        raise usage_error(message, "--output")
     return _SUFFIXES[output.suffix.lower()]

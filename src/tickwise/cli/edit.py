@@ -13,7 +13,7 @@ import typer
 
 from tickwise.cli.logic import load_logic
 from tickwise.cli.options import LogicOption
-from tickwise.cli.output import tell
+from tickwise.cli.output import print_stderr
 
 if TYPE_CHECKING:
     from tickwise.editor import Editor
@@ -40,7 +40,9 @@ def edit(
     fresh = _FreshLogic(logic, file)
     with Editor(file, fresh.load, port=port) as editor:
         typer.echo(editor.url)
-        tell(f"Editing {file}{'' if file.exists() else ', a new file'}. Ctrl+C stops the editor.")
+        print_stderr(
+            f"Editing {file}{'' if file.exists() else ', a new file'}. Ctrl+C stops the editor."
+        )
         if browser:
             # A browser that runs in the terminal would not return.
             threading.Thread(target=webbrowser.open, args=(editor.url,), daemon=True).start()
@@ -73,7 +75,9 @@ class _FreshLogic:
 def _wait(editor: "Editor") -> None:
     _wait_for_interrupt()
     if editor.has_unsaved_edits:
-        tell("There are unsaved edits. Save them in the page, or press Ctrl+C again to lose them.")
+        print_stderr(
+            "There are unsaved edits. Save them in the page, or press Ctrl+C again to lose them."
+        )
         _wait_for_interrupt()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tickwise.asset.source import Source
-from tickwise.cli.options import wrong_call
+from tickwise.cli.options import usage_error
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _FOREIGN_FOLDERS = ("node_modules", "site-packages")
@@ -21,7 +21,7 @@ def assets_at(paths: Iterable[Path]) -> Iterator[Path]:
         found = sorted(_assets_below(path)) if path.is_dir() else [path]
         if not found:
             wanted = 'no YAML or JSON file there has the key "tickwise: 1"'
-            raise wrong_call(f"there is no asset in {path}: {wanted}")
+            raise usage_error(f"there is no asset in {path}: {wanted}")
         yield from found
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tickwise.cli.options import JsonOption, OutputOption, check_output
-from tickwise.cli.output import print_file, print_json, styled, tell
+from tickwise.cli.output import print_file, print_json, print_stderr, styled
 from tickwise.data.diagnostics import Diagnostic, Location, counted, printable
 from tickwise.data.errors import TickwiseError
 from tickwise.data.files import write_atomically
@@ -62,7 +62,7 @@ def import_(
         print_json({"ok": True, "name": name, **counts, **written, "diagnostics": diagnostics})
         return
     for diagnostic in result.diagnostics:
-        tell(styled(diagnostic))
+        print_stderr(styled(diagnostic))
     if output is None:
         print_file(result.text)
         return

@@ -12,7 +12,7 @@ from types import ModuleType
 
 from tickwise.asset.source import Source
 from tickwise.catalog.problems import Place
-from tickwise.cli.options import wrong_call
+from tickwise.cli.options import usage_error
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import TickwiseError, suggestion
 
@@ -26,7 +26,7 @@ def load_logic(given: Sequence[str] | None, asset: Path) -> list[ModuleType]:
         try:
             return [_import(name, Path.cwd()) for name in given]
         except _NotFoundError as error:
-            raise wrong_call(error, "--logic") from None
+            raise usage_error(error, "--logic") from None
     project, names = configured_logic(asset)
     try:
         return [_import(name, project.parent) for name in names]

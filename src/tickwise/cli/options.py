@@ -64,17 +64,17 @@ SetOption = Annotated[
 ]
 
 
-def wrong_call(problem: object, option: str | None = None) -> typer.BadParameter:
+def usage_error(problem: object, option: str | None = None) -> typer.BadParameter:
     """The error that ends a command with status 2."""
     return typer.BadParameter(printable(str(problem)), param_hint=option)
 
 
 def check_follow(follow: int, actors: int) -> None:
     if follow >= actors:
-        raise wrong_call(f"actors count from 0 to {actors - 1}", "--follow")
+        raise usage_error(f"actors count from 0 to {actors - 1}", "--follow")
 
 
 def check_output(output: Path | None, read: Path, option: str = "--output") -> None:
     """Refuses to write over the file that is being read."""
     if output and output.exists() and read.exists() and output.samefile(read):
-        raise wrong_call(f"this is {read} itself", option)
+        raise usage_error(f"this is {read} itself", option)

@@ -23,7 +23,7 @@ _MACHINERY = (str(Path(__file__).parents[1]), "<frozen", "<tickwise")
 _QUIET_SECONDS = 1.0
 
 
-def tell(text: str) -> None:
+def print_stderr(text: str) -> None:
     """Say something that is not the result."""
     typer.echo(text, err=True)
 
@@ -39,7 +39,7 @@ def print_file(text: str) -> None:
 
 
 @contextmanager
-def stdout_kept_clean(is_wanted: bool = True) -> Iterator[None]:
+def stdout_to_stderr(is_wanted: bool = True) -> Iterator[None]:
     """Send whatever the user's code prints to stderr, so that JSON stays JSON."""
     with redirect_stdout(sys.stderr if is_wanted else sys.stdout):
         yield
@@ -120,7 +120,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
             bar.start()
             bar.update(task, completed=done)
         else:
-            tell(f"{done:,} of {total:,} {label}")
+            print_stderr(f"{done:,} of {total:,} {label}")
         due = monotonic() + (0.1 if console.is_terminal else 5.0)
 
     try:

@@ -19,15 +19,15 @@ from tickwise.cli.options import (
     LayerOption,
     LogicOption,
     check_output,
-    wrong_call,
+    usage_error,
 )
 from tickwise.cli.output import (
     describe_error,
     print_json,
+    print_stderr,
     progress,
-    stdout_kept_clean,
+    stdout_to_stderr,
     table,
-    tell,
 )
 from tickwise.data.diagnostics import counted, printable
 from tickwise.data.errors import UnknownNameError
@@ -69,7 +69,7 @@ def replay(
 
     check_output(save, file, "--save")
     check_output(html, file, "--html")
-    with stdout_kept_clean(as_json):
+    with stdout_to_stderr(as_json):
         modules = load_logic(logic, file)
 
         def opened(history: int | None = None) -> Recording:
@@ -94,13 +94,13 @@ def replay(
             if world is None or world.ticks != (recording.last_tick if tick is None else tick):
                 world = recording.seek(tick, verify=verify)
         except HistoryError as error:
-            raise wrong_call(error, "--tick") from None
+            raise usage_error(error, "--tick") from None
         except DesyncError as error:
             failure = error
     if failure:
         if as_json:
             print_json(result | {"ok": False, "tick": failure.tick, "message": str(failure)})
-        tell(describe_error(failure))
+        print_stderr(describe_error(failure))
         raise typer.Exit(1)
     assert world
     result |= _ending(world)
@@ -109,7 +109,7 @@ def replay(
     if save:
         world.save(save)
     if html:
-        with stdout_kept_clean(as_json):
+        with stdout_to_stderr(as_json):
             _write_page(opened, world, actor, html)
         result["html"] = str(html)
     print_json(result) if as_json else typer.echo(_as_text(file, result))
@@ -129,7 +129,7 @@ def _write_page(
         'This report is of one. "tickwise replay --debug" shows them all.'
     )
     ticks = write_report(actor, path, note if len(recording.takes) > 1 else "")
-    tell(printable(f"Wrote {path}: {actor}, ticks {ticks[0]:,} to {ticks[-1]:,}."))
+    print_stderr(printable(f"Wrote {path}: {actor}, ticks {ticks[0]:,} to {ticks[-1]:,}."))
 
 
 def _show(opened: Callable[[int], "Recording"], world: World, key: str | None) -> None:
@@ -162,7 +162,7 @@ def _explain(world: World, key: str | None, question: str | None, layer: str | N
         except ValueError as error:
             refusals.append(f"{heading}{error}")
     if not answers:
-        raise wrong_call("; ".join(refusals), "--why")
+        raise usage_error("; ".join(refusals), "--why")
     return "\n\n".join(answers)
 
 
@@ -171,7 +171,7 @@ def _chosen_actors(world: World, key: str | None) -> list[Actor]:
     if key is None:
         if firsts := [each[0] for each in world.populations.values() if len(each)]:
             return firsts
-        raise wrong_call(f"there is no actor in tick {world.ticks}", "--tick")
+        raise usage_error(f"there is no actor in tick {world.ticks}", "--tick")
     names: list[str | int] = [key]
     if key.removeprefix("-").isdecimal() and len(key) <= 18:
         names.append(int(key))
@@ -179,7 +179,7 @@ def _chosen_actors(world: World, key: str | None) -> list[Actor]:
         try:
             return [world.actor(name)]
         except UnknownNameError as error:
-            refusal = wrong_call(error, "--actor")
+            refusal = usage_error(error, "--actor")
     raise refusal
 
 

@@ -23,9 +23,15 @@ from tickwise.cli.options import (
     SetOption,
     check_follow,
     check_output,
-    wrong_call,
+    usage_error,
 )
-from tickwise.cli.output import describe_error, format_value, print_json, stdout_kept_clean, tell
+from tickwise.cli.output import (
+    describe_error,
+    format_value,
+    print_json,
+    print_stderr,
+    stdout_to_stderr,
+)
 from tickwise.cli.run_controller import run_controller
 from tickwise.cli.session import Session
 from tickwise.cli.timeline import length_of_run, timeline_text
@@ -70,13 +76,13 @@ def run(
     """Run a graph or a controller without a game, and print a timeline of its states."""
     if is_controller(file):
         if actors != 1 or engine is not Engine.PYTHON or record or debug:
-            raise wrong_call("--actors, --engine, --record and --debug are for graphs")
+            raise usage_error("--actors, --engine, --record and --debug are for graphs")
         run_controller(file, ticks, script, settings or (), hz, as_json)
         return
     check_follow(follow, actors)
     check_output(record, file, "--record")
     failure = recorder = None
-    with stdout_kept_clean(as_json):
+    with stdout_to_stderr(as_json):
         session = Session.open(
             file, logic, script, actors=actors, engine=engine, hz=hz, seed=seed, settings=settings
         )
@@ -99,7 +105,7 @@ def run(
     else:
         typer.echo(_as_text(result))
     if failure:
-        tell(describe_error(failure))
+        print_stderr(describe_error(failure))
         raise typer.Exit(1)
 
 

@@ -7,8 +7,8 @@ from typing import Any, cast
 import typer
 
 from tickwise.animation import AnimationError, Animator, Controller, ParameterKind, check_controller
-from tickwise.cli.options import wrong_call
-from tickwise.cli.output import print_json, progress, styled, tell
+from tickwise.cli.options import usage_error
+from tickwise.cli.output import print_json, print_stderr, progress, styled
 from tickwise.cli.script import Cue, parse_settings, read_script
 from tickwise.cli.timeline import length_of_run, timeline_text
 from tickwise.compiler.tables import Role, Variable
@@ -37,7 +37,7 @@ def run_controller(
     try:
         rate = Rate(hz)
     except ValueError as error:
-        raise wrong_call(error, "--hz") from None
+        raise usage_error(error, "--hz") from None
     controller = _load(file)
     variables = [
         Variable(
@@ -55,7 +55,7 @@ def run_controller(
         try:
             animator.set(name, value)
         except ValueError as error:
-            raise wrong_call(error, "--set") from None
+            raise usage_error(error, "--set") from None
     timeline = list(_play(animator, cues, ticks, rate))
     layers = animator.pose()
     result = {
@@ -76,7 +76,7 @@ def _load(file: Path) -> Controller:
     if report.controller is None:
         raise CompileError(report.diagnostics)
     for warning in report.diagnostics:
-        tell(styled(warning))
+        print_stderr(styled(warning))
     return report.controller
 
 

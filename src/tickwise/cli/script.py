@@ -13,7 +13,7 @@ from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence
 from tickwise.asset.shapes import Shapes
 from tickwise.asset.source import Source
 from tickwise.catalog.specs import BlockSpec
-from tickwise.cli.options import wrong_call
+from tickwise.cli.options import usage_error
 from tickwise.cli.spreadsheet import TIMES, csv_entries
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.blocks import Event
@@ -84,7 +84,7 @@ def parse_settings(settings: Iterable[str], types: dict[str, FieldType]) -> dict
                 raise ValueError(f"no such field: {suggestion(name, types)}")
             values[name] = parse_value(types[name], text)
         except (TypeError, ValueError) as error:
-            raise wrong_call(f"{name or text}: {error}", "--set") from None
+            raise usage_error(f"{name or text}: {error}", "--set") from None
     return values
 
 

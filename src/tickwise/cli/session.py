@@ -12,8 +12,8 @@ from tickwise.catalog import Catalog
 from tickwise.catalog.reach import Reach
 from tickwise.catalog.specs import Logic, Need
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import Engine, wrong_call
-from tickwise.cli.output import progress, styled, tell
+from tickwise.cli.options import Engine, usage_error
+from tickwise.cli.output import print_stderr, progress, styled
 from tickwise.cli.script import Cue, parse_settings, read_script
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role, Variable
@@ -53,11 +53,11 @@ class Session:
         try:
             world = World(hz=hz, history=history, engine=engine.literal, seed=seed)
         except ValueError as error:
-            raise wrong_call(error) from None
+            raise usage_error(error) from None
         catalog = Catalog(load_logic(logic, file))
         graph = compiler.load(file, catalog)
         for warning in graph.warnings:
-            tell(styled(warning))
+            print_stderr(styled(warning))
         operators = fitting_operators(graph, catalog)
         variables = list(merge_operators(graph.tables.variables, operators))
         cues: dict[int, list[Cue]] = {}
@@ -69,7 +69,7 @@ class Session:
         try:
             population.spawn_many(actors, **values)
         except (ValueError, MemoryError) as error:
-            raise wrong_call(error, "--actors") from None
+            raise usage_error(error, "--actors") from None
         return cls(world, population, operators, cues)
 
     @property
@@ -114,7 +114,7 @@ def fitting_operators(graph: Graph, catalog: Catalog) -> tuple[Logic, ...]:
         if operations and not any(block in graph.tables.operations for block in operations):
             continue
         if reason := _misfit(operator, graph, chosen):
-            tell(printable(f"note: operator {operator.name} is left out: {reason}"))
+            print_stderr(printable(f"note: operator {operator.name} is left out: {reason}"))
         else:
             chosen.append(operator)
     return tuple(chosen)
@@ -153,5 +153,5 @@ def _spawn_values(settings: Iterable[str], variables: list[Variable]) -> dict[st
     values = parse_settings(settings, types)
     if missing := [each.name for each in variables if each.required and each.name not in values]:
         wanted = " ".join(f"--set {name}=..." for name in missing)
-        raise wrong_call(f"the graph has parameters with no default: add {wanted}")
+        raise usage_error(f"the graph has parameters with no default: add {wanted}")
     return values

@@ -24,9 +24,9 @@ from tickwise.cli.options import (
 from tickwise.cli.output import (
     describe_error,
     print_json,
+    print_stderr,
     progress,
-    stdout_kept_clean,
-    tell,
+    stdout_to_stderr,
 )
 from tickwise.cli.session import Session
 from tickwise.compiler.tables import Role, Variable
@@ -66,7 +66,7 @@ def synctest(
 
     depth = rollback or (0 if engines else 8)
     failure, faults = None, []
-    with stdout_kept_clean(as_json):
+    with stdout_to_stderr(as_json):
         options: dict[str, Any] = {"engine": engine, "hz": hz, "seed": seed, "settings": settings}
         session = Session.open(file, logic, script, actors=actors, history=depth, **options)
         ticks = ticks or max(600, session.last_cue)
@@ -100,7 +100,7 @@ def _finish(
     as_json: bool,
 ) -> None:
     for fault in faults[:5]:
-        tell(printable(f"note: {fault}"))
+        print_stderr(printable(f"note: {fault}"))
     if as_json:
         parts = ("tick", "population", "actor", "field", "values")
         difference = failure and {part: getattr(failure, part) for part in parts}
@@ -113,7 +113,7 @@ def _finish(
         if missed:
             typer.echo(printable(f"Never reached, so not tested: {', '.join(missed)}"))
     if failure:
-        tell(describe_error(failure))
+        print_stderr(describe_error(failure))
         raise typer.Exit(1)
 
 

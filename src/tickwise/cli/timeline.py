@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tickwise.cli.output import table, tell
+from tickwise.cli.output import print_stderr, table
 from tickwise.data.diagnostics import counted, printable
 
 _IDLE_SECONDS = 5
@@ -14,7 +14,7 @@ def length_of_run(ticks: int | None, last_cue: int, hz: float) -> int:
     if ticks is None:
         return last_cue + round(_IDLE_SECONDS * hz)
     if last_cue > ticks:
-        tell(f"note: the script goes on to tick {last_cue:,}, after this run ends")
+        print_stderr(f"note: the script goes on to tick {last_cue:,}, after this run ends")
     return ticks
 
 

@@ -19,9 +19,9 @@ from tickwise.cli.options import (
     SeedOption,
     SetOption,
     check_follow,
-    wrong_call,
+    usage_error,
 )
-from tickwise.cli.output import describe_error, print_json, stdout_kept_clean, tell
+from tickwise.cli.output import describe_error, print_json, print_stderr, stdout_to_stderr
 from tickwise.cli.session import Session
 
 # Enough to say when a value was written, while a crowd's history stays small.
@@ -58,7 +58,7 @@ def why(
     """Say why a transition did or did not fire in a tick of a scripted run."""
     check_follow(follow, actors)
     failure = None
-    with stdout_kept_clean(as_json):
+    with stdout_to_stderr(as_json):
         session = Session.open(
             file,
             logic,
@@ -75,7 +75,7 @@ def why(
             # A wrong question is refused before a long run, not after it.
             actor.why(question, layer=layer)
         except ValueError as error:
-            raise wrong_call(error, "QUESTION") from None
+            raise usage_error(error, "QUESTION") from None
         try:
             session.run(tick or max(session.last_cue, 1))
         except TickError as error:
@@ -88,5 +88,5 @@ def why(
     else:
         typer.echo(f"{explanation}\n\n{trace}" if trace else explanation)
     if failure:
-        tell(describe_error(failure))
+        print_stderr(describe_error(failure))
         raise typer.Exit(1)

@@ -10,7 +10,7 @@ from tickwise.asset.names import field_name_problem, name_hint
 from tickwise.compiler import values
 from tickwise.compiler.library import Library
 from tickwise.compiler.namespace import Namespace
-from tickwise.compiler.problems import AlreadyReportedError, Names, Origin, Site
+from tickwise.compiler.problems import AlreadyReportedError, Names, Site, SourceAsset
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, SCALARS, FieldType
 
@@ -25,7 +25,9 @@ _TYPE = re.compile(r"\s*(?:tw\.)?(.*?)(?:\[(\d{1,9})\])?\s*", re.DOTALL)
 _MEMBER = re.compile(r"[A-Z]\w*\.\w+")
 
 
-def declare_asset(origin: Origin, namespace: Namespace, supplied: Collection[str] = ()) -> None:
+def declare_asset(
+    origin: SourceAsset, namespace: Namespace, supplied: Collection[str] = ()
+) -> None:
     """Add an asset's fields, apart from the parameters that links have `supplied`."""
     asset, top = origin.asset, origin.site()
     for declaration in asset.intents:

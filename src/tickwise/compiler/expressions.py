@@ -198,6 +198,9 @@ class Checker:
             if name != "dt" and not self._active:
                 message = f'"{name}" has no value here: the state is not active yet'
                 raise site.failure("no-clock", message, "test it in a transition instead")
+            if name in self.scope.namespace.library.blocks_with_field:
+                message = f'"{name}" is the clock here, and not the field of that name'
+                site.warn("shadowed-field", message, "rename the field in its class")
             return Typed(Clock(CLOCKS[name], text=name), FLOAT)
         found = self.scope.operand(name, site)
         if found is None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tickwise.asset.reader import read_source
 from tickwise.asset.source import Source
 from tickwise.compiler.bundle import OWN_FILE, Bundle, LinkedFile
-from tickwise.compiler.problems import Origin, Site
+from tickwise.compiler.problems import Site, SourceAsset
 from tickwise.compiler.trees import Tree, trees_of
 
 
@@ -40,14 +40,14 @@ def project_folder(file: str) -> Path:
 class Linker:
     """The assets of one compile, each read once. If a bundle is `given`, no file is opened."""
 
-    def __init__(self, host: Origin, given: Bundle | None = None) -> None:
+    def __init__(self, host: SourceAsset, given: Bundle | None = None) -> None:
         self.host = host
         self.lookups: dict[str, Lookup] = {}
         self._given = None if given is None else {(f.holder, f.link): f for f in given}
         self._followed: dict[LinkedFile, None] = {}
         self._bundled_as = {host: OWN_FILE}
         self._trees = {host: _by_title(trees_of(host))}
-        self._by_path: dict[str, Origin | None] = {}
+        self._by_path: dict[str, SourceAsset | None] = {}
         if given is not None:
             self._by_path[OWN_FILE] = host
         elif host.asset.file and "\0" not in host.asset.file:
@@ -64,7 +64,7 @@ class Linker:
     def bundle(self) -> Bundle:
         return tuple(self._followed)
 
-    def trees(self, origin: Origin) -> list[Tree]:
+    def trees(self, origin: SourceAsset) -> list[Tree]:
         return list(self._trees[origin].values())
 
     def find(self, link: str, site: Site) -> Tree:
@@ -94,7 +94,7 @@ class Linker:
             hint += ', with "kind: tree"' * layer.is_machine
         raise site.failure("bad-link", message, hint)
 
-    def _open(self, written: str, site: Site) -> Origin:
+    def _open(self, written: str, site: Site) -> SourceAsset:
         holder = self._bundled_as[site.origin]
         if self._given is None:
             path, origin = self._from_disk(written, site)
@@ -111,7 +111,7 @@ class Linker:
         self._followed[LinkedFile(holder, written, path, text)] = None
         return origin
 
-    def _from_disk(self, written: str, site: Site) -> tuple[str, Origin | None]:
+    def _from_disk(self, written: str, site: Site) -> tuple[str, SourceAsset | None]:
         """The file's path in the project, and its asset if that can be read."""
         if not self.host.asset.file:
             message = "this asset is not in a file, so it cannot link to another"
@@ -134,13 +134,13 @@ class Linker:
             raise site.failure("bad-link", f"there is no file {written}", hint)
         return Path(path).relative_to(project).as_posix(), self._by_path[path]
 
-    def _read(self, source: Source) -> Origin | None:
+    def _read(self, source: Source) -> SourceAsset | None:
         asset, diagnostics = read_source(source)
         if asset is None:
             for diagnostic in diagnostics:
                 self.host.problems.add(diagnostic)
             return None
-        origin = Origin(asset, diagnostics, self.host.problems)
+        origin = SourceAsset(asset, diagnostics, self.host.problems)
         self._trees[origin] = _by_title(trees_of(origin))
         return origin
 

@@ -17,7 +17,7 @@ from tickwise.compiler.lint import lint_layer, lint_signals, warn_of_unused_sign
 from tickwise.compiler.membership import admit_the_rest, consumers
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Expander, Outline
-from tickwise.compiler.problems import Origin, Problems, Site
+from tickwise.compiler.problems import Problems, Site, SourceAsset
 from tickwise.compiler.routes import compile_routes
 from tickwise.compiler.tables import Tables
 from tickwise.compiler.trees import Tree
@@ -44,7 +44,7 @@ def build(
     problems = Problems()
     for diagnostic in catalog.diagnostics:
         problems.add(diagnostic)
-    host = Origin(asset, unread, problems)
+    host = SourceAsset(asset, unread, problems)
     if not (asset.layers or asset.subtrees or host.damaged):
         host.site().at("layers").error("empty", "the graph has no layers", 'add one under "layers"')
     linker, library = Linker(host, bundle), Library(catalog)
@@ -100,7 +100,7 @@ def _as_one(diagnostics: tuple[Diagnostic, ...]) -> tuple[Diagnostic, ...]:
 
 
 def _compile(
-    trees: list[Tree], host: Origin, expander: Expander, namespace: Namespace
+    trees: list[Tree], host: SourceAsset, expander: Expander, namespace: Namespace
 ) -> list[CompiledLayer]:
     outlines = [outline for tree in trees if (outline := expander.outline(tree))]
     for origin, supplied in _origins(host, outlines).items():
@@ -120,9 +120,9 @@ def _compile(
     return layers
 
 
-def _origins(host: Origin, outlines: list[Outline]) -> dict[Origin, set[str]]:
+def _origins(host: SourceAsset, outlines: list[Outline]) -> dict[SourceAsset, set[str]]:
     """The host and each linked asset, with the parameters that every link to it supplies."""
-    supplied: dict[Origin, set[str]] = {host: set()}
+    supplied: dict[SourceAsset, set[str]] = {host: set()}
     for outline in outlines:
         for node in outline.nodes:
             if node.mounted and node.mounted.enters_another_asset:

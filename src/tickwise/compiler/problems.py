@@ -77,7 +77,7 @@ class Problems:
         return tuple(sorted(self._found.values(), key=position))
 
 
-class Origin:
+class SourceAsset:
     """An asset that takes part in a compile: the graph's own, or a linked one.
 
     The reader leaves out what it cannot read. What is missing for that reason is no new mistake.
@@ -120,7 +120,7 @@ class Origin:
 class Site:
     """A value in an asset, to which diagnostics can be pinned."""
 
-    origin: Origin
+    origin: SourceAsset
     element: Element
     layer: str | None = None
     state: str | None = None

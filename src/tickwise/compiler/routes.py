@@ -7,7 +7,7 @@ from tickwise.asset.model import EventRoute
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler import config
 from tickwise.compiler.namespace import Namespace
-from tickwise.compiler.problems import AlreadyReportedError, Origin, Site
+from tickwise.compiler.problems import AlreadyReportedError, Site, SourceAsset
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.tables import Role, Route, Variable
 from tickwise.compiler.typed import fits
@@ -16,7 +16,7 @@ from tickwise.data.fields import FieldType
 REDUCE_HINT = 'under "intents", give it a "reduce": sum, min, max, a reducer, or last if meant'
 
 
-def compile_routes(origins: list[Origin], namespace: Namespace) -> tuple[Route, ...]:
+def compile_routes(origins: list[SourceAsset], namespace: Namespace) -> tuple[Route, ...]:
     """The routes that assets list, in order, and then one for each event that an `on` names."""
     routes: dict[tuple[str, str], tuple[Route, Site]] = {}
     for origin in origins:

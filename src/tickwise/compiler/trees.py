@@ -6,7 +6,7 @@ from tickwise.asset import identity
 from tickwise.asset.model import Layer, Parent, State, Transition
 from tickwise.asset.names import ROOT, StateIndex, name_hint, name_problem
 from tickwise.compiler import values
-from tickwise.compiler.problems import Origin, Site
+from tickwise.compiler.problems import Site, SourceAsset
 from tickwise.data.errors import nearest
 
 _KINDS = ("machine", "tree")
@@ -15,7 +15,7 @@ _KINDS = ("machine", "tree")
 class Tree:
     """Indexes here count the states that are written, before any link is expanded."""
 
-    def __init__(self, layer: Layer, origin: Origin, *, is_subtree: bool) -> None:
+    def __init__(self, layer: Layer, origin: SourceAsset, *, is_subtree: bool) -> None:
         self.layer = layer
         self.origin = origin
         self.is_subtree = is_subtree
@@ -118,7 +118,7 @@ class Tree:
         return self.title if state == ROOT else self.index.paths[state]
 
 
-def trees_of(origin: Origin) -> list[Tree]:
+def trees_of(origin: SourceAsset) -> list[Tree]:
     """The layers of an asset and then its subtrees, with their shapes checked."""
     asset = origin.asset
     if asset.id is not None and (problem := identity.id_problem(asset.id)):

@@ -101,9 +101,9 @@ def _with_rerun(opening: Trace, past: Past, run: Rerun) -> Trace:
         operations=tuple(operation_fields(run, writes)),
         emitted=run.emitted,
     )
-    if status != "ran":
-        return trace
-    return replace(trace, losses=tuple(losses(trace, past.layout.tables, past.layout.operators)))
+    lost = losses(trace, past.layout.tables, past.layout.operators) if status == "ran" else ()
+    received = tuple(replace(feed, target=signal_name(feed.target)) for feed in fed)
+    return replace(trace, losses=tuple(lost), received=received)
 
 
 def _ending(past: Past, tick: int, run: Rerun) -> tuple[Status, str]:

@@ -180,7 +180,10 @@ class OperationField(Record):
 
 @dataclass(frozen=True, slots=True)
 class Feed(Record):
-    """An event raised a signal, or brought an intent to `value`."""
+    """An event raised a signal, or brought an intent to `value`.
+
+    One that a transition waits for has its own name as its `target`.
+    """
 
     event: str
     target: str

@@ -6,7 +6,7 @@ from typing import Any
 from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.inspect.listing import layer_lines, operation_lines, section
 from tickwise.inspect.records import Feed, LayerTrace, Loss, OperationField, Record, Status
-from tickwise.inspect.wording import as_text, signal_name, spell
+from tickwise.inspect.wording import as_text, spell
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -44,7 +44,7 @@ class Trace(Record):
         given += [f"{name} is up" for name in self.signals]
         given += [
             f"{feed.event} fed {feed.target} = {spell(feed.value)}"
-            if signal_name(feed.target) == feed.target
+            if (feed.target, feed.value) != (feed.event, True)
             else f"{feed.event} arrived"
             for feed in self.received
         ]

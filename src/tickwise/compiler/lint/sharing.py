@@ -8,7 +8,7 @@ from tickwise.catalog.specs import Need
 from tickwise.compiler import walk
 from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.namespace import Namespace
-from tickwise.compiler.problems import Origin
+from tickwise.compiler.problems import SourceAsset
 from tickwise.compiler.tables import Role, StateRow
 from tickwise.compiler.terms import Constant, RaiseSignal, Read, SetField, SetOperation, Term, Use
 from tickwise.compiler.variables import read_fields, written_fields
@@ -84,7 +84,9 @@ def warn_of_evaluator_order(layer: CompiledLayer) -> None:
         later.update(dict.fromkeys(writes_of([use]), use))
 
 
-def warn_of_unused_signals(host: Origin, layers: list[CompiledLayer], namespace: Namespace) -> None:
+def warn_of_unused_signals(
+    host: SourceAsset, layers: list[CompiledLayer], namespace: Namespace
+) -> None:
     unused = {
         name
         for name, site in namespace.sites.items()

@@ -12,7 +12,7 @@ from tickwise.catalog import Catalog
 from tickwise.compiler import expressions, terms
 from tickwise.compiler.library import Library
 from tickwise.compiler.namespace import Namespace
-from tickwise.compiler.problems import AlreadyReportedError, Origin, Problems
+from tickwise.compiler.problems import AlreadyReportedError, Problems, SourceAsset
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.tables import Role
 from tickwise.editor.channel import RefusalError
@@ -101,7 +101,7 @@ def _checked(text: str, layout: Layout) -> terms.Expression:
     for variable in layout.variables.values():
         if enum := variable.type.enum:
             library.enums.setdefault(enum.__name__, set()).add(enum)
-    site = Origin(Asset(layout.tables.name), (), problems).site()
+    site = SourceAsset(Asset(layout.tables.name), (), problems).site()
     try:
         return expressions.condition(text, site, Scope(namespace, "a breakpoint"))
     except AlreadyReportedError:
