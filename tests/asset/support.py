@@ -13,6 +13,7 @@ from tickwise.demos.guards import ASSET
 TICKWISE = Path(sysconfig.get_path("scripts")) / "tickwise"
 GUARD = ASSET.read_text(encoding="utf-8")
 LIVED_IN = (Path(__file__).parent / "files/lived_in.yaml").read_text(encoding="utf-8")
+COMMENTED = (Path(__file__).parent / "files/commented.yaml").read_text(encoding="utf-8")
 
 
 def run(folder, *command):

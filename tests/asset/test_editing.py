@@ -158,7 +158,8 @@ def test_deleting_a_group_removes_the_transitions_that_touch_it(guard, lived_in)
     lived_in.delete("locomotion/Patrol")
     assert arrows(lived_in.layers[0])[1] == "Calm.Idle>Search"
     assert "# Sleep:" in lived_in.text
-    assert "# Up and down." not in lived_in.text
+    assert "# Up and down." in lived_in.text
+    assert "# in logic.py" not in lived_in.text
 
 
 def test_deleting_an_initial_state_needs_a_successor(guard):

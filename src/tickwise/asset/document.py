@@ -19,6 +19,7 @@ from tickwise.asset.model import Asset
 from tickwise.asset.outline import LayerInfo, describe
 from tickwise.asset.parts import Names, Part
 from tickwise.asset.reader import read_asset
+from tickwise.asset.revision import Revision
 from tickwise.asset.source import Source
 from tickwise.asset.tree import Map, assign, from_python
 from tickwise.data.diagnostics import CompileError
@@ -50,15 +51,15 @@ class Document(History):
     @classmethod
     def new(cls, name: str = "Graph") -> Self:
         """A graph with no layers."""
-        return cls.from_asset(Asset("Graph"))._as_new_graph(name)
+        return cls.loads(_new_graph(Revision(asset_text(Asset("Graph")), ""), name))
 
     @classmethod
     def preset(cls, preset: str, name: str | None = None) -> Self:
         """One of `PRESETS`. They need no logic."""
         if preset not in PRESETS:
             raise EditError(f'no preset "{preset}": {suggestion(str(preset), PRESETS)}')
-        document = cls.loads((files(__package__) / "presets" / f"{preset}.yaml").read_bytes())
-        return document if name is None else document._as_new_graph(name)
+        text = (files(__package__) / "presets" / f"{preset}.yaml").read_bytes().decode()
+        return cls.loads(text if name is None else _new_graph(Revision(text, ""), name))
 
     @classmethod
     def from_asset(cls, asset: Asset) -> Self:
@@ -67,19 +68,8 @@ class Document(History):
 
     def duplicate_asset(self, name: str | None = None) -> Self:
         """An unsaved copy in which every id is new."""
-        copy = self.loads(self.to_bytes(), self._now.file)
-        return copy._as_new_graph(self.name if name is None else name, os.urandom(16).hex())
-
-    def _as_new_graph(self, name: str, graph_id: str | None = None) -> Self:
-        with self._editing() as draft:
-            structure.rename(draft, draft.graph, name)
-            for part in draft.parts():
-                part.id = ""
-                part.data.pop("id", None)
-            if graph_id:
-                draft.graph.put("id", graph_id)
-        self._undo.clear()
-        return self
+        text = _new_graph(self._now, self.name if name is None else name, os.urandom(16).hex())
+        return self.loads(self._encoding.encode(text), self._now.file)
 
     def __repr__(self) -> str:
         return f"<Document {self.name!r}{', unsaved' if self.dirty else ''}>"
@@ -212,16 +202,16 @@ class Document(History):
     def copy(self, *states: str) -> str:
         """Text for `paste`: an asset that holds these states and the transitions among them."""
         parts = [self._now.view.find(ref, "state") for ref in states]
-        clipboard = Document.new("Clipboard")
-        with clipboard._editing() as draft:
-            keys = {"kind": "tree"} if any(part.is_tree for part in parts) else {}
-            copies.graft(parts, _add(draft, "layer", "copied", draft.graph, None, keys), (0, 0))
-        return clipboard.text
+        clipboard = Revision(asset_text(Asset("Clipboard")), "")
+        draft = clipboard.draft()
+        keys = {"kind": "tree"} if any(part.is_tree for part in parts) else {}
+        copies.graft(parts, _add(draft, "layer", "copied", draft.graph, None, keys), (0, 0))
+        return clipboard.after(draft).written().base
 
     def paste(self, text: str, parent: str, offset: Sequence[float] = (0, 0)) -> tuple[str, ...]:
         """Adds copied states, under names that are free, and gives the ids of the outermost."""
         try:
-            layers = Document.loads(text)._now.view.graph.children
+            layers = Revision(Document.loads(text).text, "").view.graph.children
         except CompileError as error:
             raise EditError("the text is not a copy of states") from error
         states = [state for layer in layers for state in layer.children]
@@ -259,6 +249,18 @@ class Document(History):
             by_id = {part.id: part for part in draft.graph.below() if part.kind == "state"}
             for ref, position in positions.items():
                 _place(draft, by_id.get(ref) or draft.find(ref, "state"), position)
+
+
+def _new_graph(revision: Revision, name: str, graph_id: str | None = None) -> str:
+    """The text of `revision` under another name, with none of its ids."""
+    draft = revision.draft()
+    structure.rename(draft, draft.graph, name)
+    for part in draft.parts():
+        part.id = ""
+        part.data.pop("id", None)
+    if graph_id:
+        draft.graph.put("id", graph_id)
+    return revision.after(draft).written().base
 
 
 def _add(

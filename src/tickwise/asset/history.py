@@ -3,16 +3,19 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from tickwise.asset.draft import Draft
 from tickwise.asset.errors import ChangedOnDiskError, EditError
 from tickwise.asset.reader import default_name
 from tickwise.asset.revision import Revision, require_editable
-from tickwise.asset.settle import settle
 from tickwise.asset.source import Source
 from tickwise.asset.undo import Change
 from tickwise.data.files import FilePath, write_atomically
+
+# The way to another text, and the generation of that text.
+_Step = tuple[Change, int]
 
 
 class History:
@@ -22,8 +25,12 @@ class History:
         self._encoding = source.encoding
         self._now = Revision(source.text, source.file)
         self._saved = source.text if path else None
-        self._undo: list[Change] = []
-        self._redo: list[Change] = []
+        # Each outside change that is read begins a generation. Undo can take the text back to an
+        # older one than the file's, and then a save would lose that change.
+        self._generations = count(1)
+        self._generation = self._file_generation = 0
+        self._undo: list[_Step] = []
+        self._redo: list[_Step] = []
         self._open_steps = 0
 
     @property
@@ -46,6 +53,11 @@ class History:
         return self.text != self._saved
 
     @property
+    def base(self) -> str | None:
+        """The file's text as last read or saved, or None if the edits did not start from that."""
+        return self._saved if self._generation >= self._file_generation else None
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._undo)
 
@@ -63,15 +75,15 @@ class History:
     @contextmanager
     def step(self) -> Iterator[None]:
         """Makes the edits inside one undo step. An exception takes them all back."""
-        before = self._now
+        before, generation = self._now, self._generation
         self._open_steps += 1
         try:
             yield
             if self._open_steps == 1 and self.text != before.base:
-                self._undo.append(Change.between(self.text, before.base))
+                self._undo.append((Change.between(self.text, before.base), generation))
                 self._redo.clear()
         except BaseException:
-            self._now = before
+            self._now, self._generation = before, generation
             raise
         finally:
             self._open_steps -= 1
@@ -80,6 +92,11 @@ class History:
         """Replaces the whole text. Raises CompileError if it cannot be read."""
         self._adopt(Source(text, self._now.file))
 
+    def restore(self, text: str, base: str | None) -> None:
+        """Like `set_text`, for the `text` and the `base` of an earlier document of this file."""
+        self.set_text(text)
+        self._generation = self._file_generation - (base != self._saved)
+
     def changed_on_disk(self) -> bool:
         """Whether the file now holds something else than was opened or last saved."""
         if self._path is None:
@@ -87,14 +104,22 @@ class History:
         source = Source.open(self._path)
         return not source.readable or source.text != self._saved
 
-    def reload(self) -> None:
-        """Reads the file again, as an undo step. Raises CompileError if it cannot be read."""
+    def reload(self, path: FilePath | None = None) -> None:
+        """Reads the file again, as an undo step. With `path`, that becomes the document's file.
+
+        Raises CompileError if it cannot be read.
+        """
         self._require_no_step("reload")
-        if self._path is None:
+        target = self._path if path is None else Path(path).absolute()
+        if target is None:
             raise EditError("the document has no file to reload")
-        source = Source.open(self._path)
+        source = Source.open(target)
         self._adopt(source)
-        self._saved, self._encoding = source.text, source.encoding
+        if source.text != self._saved:
+            self._file_generation = next(self._generations)
+        self._generation = self._file_generation
+        self._path, self._saved, self._encoding = target, source.text, source.encoding
+        self._now = Revision(source.text, self._now.file if path is None else os.fspath(path))
 
     def save(self, path: FilePath | None = None, *, overwrite: bool = False) -> None:
         """Writes the file atomically. With `path`, that becomes the document's file.
@@ -116,6 +141,7 @@ class History:
                     draft.graph.put("name", draft.graph.data.get("name") or draft.graph.name)
             write_atomically(target, self.to_bytes())
         self._path, self._saved, self._now = target, self.text, Revision(self.text, file)
+        self._file_generation = min(self._generation, self._file_generation)
 
     @contextmanager
     def _editing(self) -> Iterator[Draft]:
@@ -123,21 +149,21 @@ class History:
         with self.step():
             draft = self._now.draft()
             yield draft
-            settle(draft)
-            self._now = Revision(self._now.base, self._now.file, draft.graph.data)
+            self._now = self._now.after(draft)
 
     def _adopt(self, source: Source) -> None:
         require_editable(source)
         with self.step():
             self._now = Revision(source.text, self._now.file)
 
-    def _travel(self, changes: list[Change], inverses: list[Change]) -> bool:
+    def _travel(self, changes: list[_Step], inverses: list[_Step]) -> bool:
         self._require_no_step("undo or redo")
         if not changes:
             return False
-        text, inverse = changes.pop().apply(self.text)
-        inverses.append(inverse)
-        self._now = Revision(text, self._now.file)
+        change, generation = changes.pop()
+        text, inverse = change.apply(self.text)
+        inverses.append((inverse, self._generation))
+        self._now, self._generation = Revision(text, self._now.file), generation
         return True
 
     def _require_no_step(self, action: str) -> None:

@@ -6,6 +6,7 @@ from tickwise.asset.draft import Draft
 from tickwise.asset.errors import EditError
 from tickwise.asset.parts import Part
 from tickwise.asset.reader import default_name, read_source
+from tickwise.asset.settle import settle
 from tickwise.asset.source import Source
 from tickwise.asset.spans import read_tree
 from tickwise.asset.spelling import with_endings_of, with_plain_endings
@@ -41,6 +42,13 @@ class Revision:
 
     def draft(self) -> Draft:
         return Draft(clone(self.tree), default_name(self.file))
+
+    def after(self, draft: Draft) -> "Revision":
+        """The next revision, which has the edits that were made to `draft`."""
+        if "animator" in self.tree:
+            raise EditError("this is an animation controller, and only graphs can be edited")
+        settle(draft)
+        return Revision(self.base, self.file, draft.graph.data)
 
     @cached_property
     def view(self) -> Draft:

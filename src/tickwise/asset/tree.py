@@ -3,7 +3,7 @@
 import enum
 import math
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -119,6 +119,25 @@ def same(a: Any, b: Any, *, ordered: bool = True) -> bool:
     return bool(a == b) or (kind is Plain and repr(resolve(a)) == repr(resolve(b)))
 
 
+def descendants(value: Any) -> Iterator[Any]:
+    """`value` and every value inside it."""
+    yield value
+    if isinstance(value, Map | Seq):
+        for item in value.values() if isinstance(value, Map) else value:
+            yield from descendants(item)
+
+
+def survivors(tree: Map) -> dict[Span | Entry, Any]:
+    """The present value of each collection and each pair of the text that `tree` still has."""
+    found: dict[Span | Entry, Any] = {}
+    for value in descendants(tree):
+        if isinstance(value, Map | Seq) and value.origin:
+            found[value.origin] = value
+        if isinstance(value, Map):
+            found |= {origin: item for key, item in value.items() if (origin := origin_of(key))}
+    return found
+
+
 def to_python(value: Value) -> Any:
     if isinstance(value, Map):
         return {str(key): to_python(item) for key, item in value.items()}
@@ -159,6 +178,9 @@ def assign(old: Any, new: Any) -> Any:
     if same(old, new):
         return old
     if type(old) is Map and type(new) is Map:
+        if len(old) == len(new) == 1 and same(*old.values(), *new.values()):
+            # Only the key differs, as when `all` becomes `any`.
+            rename_key(old, next(iter(old)), next(iter(new)))
         keys = {key: key for key in old}
         refill(old, [(keys.get(key, key), assign(old.get(key), new[key])) for key in new])
         return old
@@ -170,6 +192,9 @@ def assign(old: Any, new: Any) -> Any:
             for match, item in zip(kept, new, strict=True)
         ]
         return old
+    if type(old) is Seq and type(new) is Map:
+        # A list that is put under a key, as `any` does, keeps its lines.
+        new.update({key: old for key in [key for key in new if same(old, new[key])][:1]})
     return new
 
 

@@ -1,18 +1,22 @@
 """Writes an edited tree over the text that it came from. What did not change is copied."""
 
 import re
+from collections.abc import Container
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from tickwise.asset.comments import with_comments_of
 from tickwise.asset.spelling import spell
-from tickwise.asset.tree import Entry, Map, Seq, Span, origin_of, same
+from tickwise.asset.tree import Entry, Map, Seq, Span, origin_of, same, survivors
 
 _FILLED_LINE = re.compile(r"\n( *)(?=[^\n])")
+# Between the entries in brackets, a comment that ends the line of the one before.
+_REMARK = re.compile(r"\A([ \t]*,)?[ \t]*#.*")
 
 
 def write_tree(tree: Map, text: str = "") -> str:
     """The text of `tree`, whose origins, if it has any, lie in `text`."""
-    return _Writer(text, tree.origin).document(tree)
+    return with_comments_of(text, tree, _Writer(text, tree).document(tree))
 
 
 class _Item(NamedTuple):
@@ -24,9 +28,11 @@ class _Item(NamedTuple):
 
 
 class _Writer:
-    def __init__(self, text: str, root: Span | None) -> None:
+    def __init__(self, text: str, tree: Map) -> None:
         self.text = text
-        self.root = root
+        self.root = root = tree.origin
+        # Without comments it does not matter whether an entry has moved or gone.
+        self.kept = survivors(tree) if "#" in text else {}
         self.json = bool(root and not root.block and text[root.entries[0].start] == '"')
         self.step = _indent_step(root)
         # The anchors written so far whose values are as they were.
@@ -100,7 +106,7 @@ class _Writer:
         items = self._items(tree)
         old = tree.origin.entries if tree.origin and tree.origin.block else []
         top = self.root is not None and tree.origin is self.root
-        gaps = _gaps(items, old, top=top)
+        gaps = _gaps(items, old, self.kept, top=top)
         lines = []
         for item, gap in zip(items, gaps, strict=False):
             origin = item.origin if item.origin and item.origin.block else None
@@ -175,6 +181,10 @@ class _Writer:
             indent += self.step
             opening, comma = opening + "\n" + " " * indent, ",\n" + " " * indent
         commas = {a: text[a.end : b.start] for a, b in pairwise(old)}
+        if old and [item.origin for item in items] != old:
+            # These would end other entries' lines. `with_comments_of` finds their own.
+            commas = {entry: _REMARK.sub(r"\1", comma) for entry, comma in commas.items()}
+            closing = _REMARK.sub(r"\1", closing)
         pieces = []
         for item in items:
             following = commas.get(item.origin, comma) if item.origin else comma
@@ -217,15 +227,23 @@ def _match_items(tree: Seq, entries: list[Entry]) -> list[_Item]:
     return items
 
 
-def _gaps(items: list[_Item], old: list[Entry], *, top: bool) -> list[str]:
-    """The lines above each item, and after the last. They stay put when entries move or go."""
+def _gaps(
+    items: list[_Item], old: list[Entry], elsewhere: Container[Entry], *, top: bool
+) -> list[str]:
+    """The lines above each item, and after the last. They stay put when entries move or go.
+
+    So do the comments above an entry, unless it has moved `elsewhere` and taken them along.
+    """
     kept = {item.origin for item in items}
     slots: list[str] = []
     carried = ""
     for entry in old:
-        gap = "" if top and entry is old[0] else entry.gap
+        is_head = top and entry is old[0]
+        gap = "" if is_head else entry.gap
+        if entry not in kept and entry not in elsewhere and not is_head:
+            gap += entry.comments
         if entry in kept:
-            first = not slots and entry is not old[0] and not gap.strip()
+            first = not slots and not carried and entry is not old[0] and not gap.strip()
             slots.append(carried + ("" if first else gap))
             carried = ""
         elif gap.strip():
