@@ -19,6 +19,12 @@ os.environ.setdefault(
 )
 
 
+@pytest.fixture(autouse=True, scope="session")
+def state_folder(tmp_path_factory):
+    """The editor's backups go in a folder of the tests' own too."""
+    os.environ["TICKWISE_STATE_DIR"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(params=["python", "native"])
 def engine(request):
     return request.param

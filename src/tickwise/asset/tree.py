@@ -192,9 +192,9 @@ def assign(old: Any, new: Any) -> Any:
             for match, item in zip(kept, new, strict=True)
         ]
         return old
-    if type(old) is Seq and type(new) is Map:
-        # A list that is put under a key, as `any` does, keeps its lines.
-        new.update({key: old for key in [key for key in new if same(old, new[key])][:1]})
+    if type(old) is Seq and type(new) is Map and len(new) == 1 and same(old, *new.values()):
+        # A list that is put under a key, such as `any`, keeps its lines.
+        return Map(dict.fromkeys(new, old))
     return new
 
 

@@ -1,5 +1,7 @@
 """`tickwise edit`: the visual editor."""
 
+import contextlib
+import signal
 import site
 import sys
 import sysconfig
@@ -39,14 +41,23 @@ def edit(
     sys.dont_write_bytecode = True
     fresh = _FreshLogic(logic, file)
     with Editor(file, fresh.load, port=port) as editor:
+        _exit_on_signals()
         typer.echo(editor.url)
         print_stderr(
             f"Editing {file}{'' if file.exists() else ', a new file'}. Ctrl+C stops the editor."
         )
+        if editor.has_recoverable_edits:
+            print_stderr("An earlier editor left unsaved edits to this file. The page offers them.")
         if browser:
             # A browser that runs in the terminal would not return.
             threading.Thread(target=webbrowser.open, args=(editor.url,), daemon=True).start()
-        _wait(editor)
+        try:
+            _wait(editor)
+        finally:
+            # After a hang-up there is no terminal to write to.
+            with contextlib.suppress(OSError):
+                if editor.has_unsaved_edits:
+                    print_stderr(_fate_of_edits(editor, file))
 
 
 class _FreshLogic:
@@ -72,13 +83,29 @@ class _FreshLogic:
         return load_logic(self._names, self._asset)
 
 
+def _exit_on_signals() -> None:
+    """Lets a hang-up or a request to terminate unwind the stack, unless it is ignored."""
+    for number in signal.Signals:
+        if number.name in ("SIGHUP", "SIGTERM") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+
 def _wait(editor: "Editor") -> None:
+    """Returns at a Ctrl+C, unless there are unsaved edits of which the user has not been warned."""
+    warned_of = None
     _wait_for_interrupt()
-    if editor.has_unsaved_edits:
+    while editor.has_unsaved_edits and editor.version != warned_of:
+        warned_of = editor.version
         print_stderr(
-            "There are unsaved edits. Save them in the page, or press Ctrl+C again to lose them."
+            "There are unsaved edits. Save them in the page, or press Ctrl+C again to stop."
         )
         _wait_for_interrupt()
+
+
+def _fate_of_edits(editor: "Editor", file: Path) -> str:
+    if editor.backup_error:
+        return f"The unsaved edits are lost: {editor.backup_error}."
+    return f'The unsaved edits are kept. The next "tickwise edit {file}" offers them.'
 
 
 def _wait_for_interrupt() -> None:

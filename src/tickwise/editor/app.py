@@ -1,20 +1,19 @@
 """The editor as a whole: a session, its server, and the thread that watches its files."""
 
-import logging
-import threading
 from collections.abc import Callable
 from typing import Self
 
 from tickwise.data.files import FilePath
 from tickwise.editor.server import Server
-from tickwise.editor.session import POLL_SECONDS, Session
+from tickwise.editor.session import Session
 
 
 class Editor:
     """Serves the editor for one asset at `url`, in the background, until it is closed.
 
     `load_logic` gives what `logic=` takes. It is called again when a file of that logic changes.
-    Raises CompileError if the asset exists but cannot be read.
+    Raises CompileError if the asset exists but cannot be read, and TickwiseError if it is an
+    animation controller.
     """
 
     def __init__(
@@ -27,18 +26,29 @@ class Editor:
         self._session = Session(path, load_logic)
         self._server = Server({"editor": self._session.channel}, port)
         self.url = self._server.url
-        self._closed = threading.Event()
-        self._watcher = threading.Thread(target=self._watch, name="tickwise-watch", daemon=True)
-        self._watcher.start()
+        self._stop_following = self._session.follow()
 
     @property
     def has_unsaved_edits(self) -> bool:
-        document = self._session.document
-        return document.dirty and (document.can_undo or document.can_redo)
+        return self._session.has_unsaved_edits
+
+    @property
+    def version(self) -> int:
+        """A number that grows with each edit and each save."""
+        return self._session.version
+
+    @property
+    def has_recoverable_edits(self) -> bool:
+        """Whether the page is offering edits that an earlier editor left unsaved."""
+        return bool(self._session.recovery.found)
+
+    @property
+    def backup_error(self) -> str | None:
+        """Why the unsaved edits would not outlive this editor, or None if they would."""
+        return self._session.recovery.error
 
     def close(self) -> None:
-        self._closed.set()
-        self._watcher.join()
+        self._stop_following()
         self._server.close()
 
     def __enter__(self) -> Self:
@@ -46,11 +56,3 @@ class Editor:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    def _watch(self) -> None:
-        while not self._closed.wait(POLL_SECONDS):
-            try:
-                self._session.poll()
-            except Exception:
-                # The next change on disk must still be noticed.
-                logging.getLogger("tickwise.editor").exception("a change on disk could not be read")

@@ -16,6 +16,15 @@ Ref = str | None
 
 # How far a pasted state lies from the one that was copied.
 _PASTE_OFFSET = (36, 36)
+# These say nothing new in an expression or a value, so nothing shows their errors beforehand.
+_STRUCTURAL = (
+    "add_state", "add_transition", "reconnect", "rename", "reorder", "move", "group", "delete",
+    "duplicate", "paste", "rename_field", "undeclare",
+)  # fmt: skip
+
+
+def is_structural(edits: Sequence[Sequence[Any]]) -> bool:
+    return any(isinstance(edit, list) and edit and edit[0] in _STRUCTURAL for edit in edits)
 
 
 def apply(document: Document, edits: Sequence[Sequence[Any]]) -> list[str]:
@@ -50,6 +59,12 @@ def _items(document: Document, ref: Ref, key: str) -> list[Any]:
 
 def _append(document: Document, ref: Ref, key: str, value: Any) -> None:
     document.set(ref, (key, len(_items(document, ref, key))), value)
+
+
+def _set_item(document: Document, ref: Ref, key: str, index: int, value: Any) -> None:
+    """A list stays one, with its comments, and a lone item stays bare. None removes the item."""
+    is_bare = index == 0 and not isinstance(document.get(ref, key), list)
+    document.set(ref, key if is_bare else (key, index), value)
 
 
 def _remove(document: Document, ref: Ref, key: str, index: int) -> None:
@@ -166,6 +181,7 @@ _EDITS: Mapping[str, Callable[..., str | Sequence[str] | None]] = MappingProxyTy
         "set": Document.set,
         "set_yaml": _set_yaml,
         "set_config": _set_config,
+        "set_item": _set_item,
         "append": _append,
         "remove": _remove,
         "shift": _shift,

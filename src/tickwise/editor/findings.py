@@ -7,6 +7,7 @@ from tickwise.compiler.manifests import ContextEntry, IntentEntry
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.editor.values import to_text
 from tickwise.editor.view import Json
+from tickwise.editor.wording import for_forms, hint_for_forms
 
 
 def problem_view(diagnostic: Diagnostic, file: str) -> Json:
@@ -17,8 +18,8 @@ def problem_view(diagnostic: Diagnostic, file: str) -> Json:
     return {
         "severity": diagnostic.severity,
         "code": diagnostic.code,
-        "message": diagnostic.message,
-        "hint": diagnostic.hint,
+        "message": for_forms(diagnostic.message) if is_here else diagnostic.message,
+        "hint": hint_for_forms(diagnostic.hint) if is_here else diagnostic.hint,
         "where": f"{PurePath(at.file).name}{line}",
         "layer": at.layer if is_here else None,
         "subject": (at.transition or at.state or at.layer) if is_here else None,

@@ -9,7 +9,7 @@ from starlette.websockets import WebSocket
 
 from tickwise.data.errors import TickwiseError
 from tickwise.editor.channel import Channel
-from tickwise.editor.session import POLL_SECONDS, Session
+from tickwise.editor.session import Session
 
 _REFUSED = 1008
 
@@ -35,11 +35,11 @@ class Editors(Channel):
         except TickwiseError:
             await socket.close(_REFUSED)
             return
-        watching = asyncio.create_task(_watch(session))
+        stop_following = session.follow()
         try:
             await session.channel.serve(socket)
         finally:
-            watching.cancel()
+            await asyncio.to_thread(stop_following)
 
     def _open(self, population: str) -> Session:
         path, logic = self._locate(population)
@@ -47,9 +47,3 @@ class Editors(Channel):
             if path not in self._sessions:
                 self._sessions[path] = Session(path, lambda: logic, lambda _: self._on_save())
             return self._sessions[path]
-
-
-async def _watch(session: Session) -> None:
-    while True:
-        await asyncio.to_thread(session.poll)
-        await asyncio.sleep(POLL_SECONDS)
