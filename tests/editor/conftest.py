@@ -1,12 +1,14 @@
 import os
 import runpy
 import shutil
+import signal
+import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from tests.editor.driver import Driver
+from tests.editor.driver import COMMAND, Driver
 from tickwise import TickwiseError
 from tickwise.bench.editor import chromium
 from tickwise.bench.frame import UnavailableError
@@ -74,3 +76,40 @@ def edit(browser):
         yield open_page
     for driver in drivers:
         assert driver.faults == []
+
+
+def _default_signals():
+    """A shell's background job ignores interrupts, and its children would too."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
+@pytest.fixture
+def command(browser):
+    """Starts `tickwise edit` on a file, and opens its page. The driver has the `process`."""
+    drivers = []
+    with ExitStack() as stack:
+
+        def start(path, *options, width=1440):
+            process = stack.enter_context(
+                subprocess.Popen(
+                    [*COMMAND, path.name, *options, "--port", "0", "--no-browser"],
+                    cwd=path.parent,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    text=True,
+                    preexec_fn=_default_signals if os.name == "posix" else None,
+                )
+            )
+            stack.callback(process.kill)
+            url = process.stdout.readline().strip()
+            page = browser.new_page(
+                viewport={"width": width, "height": 900}, reduced_motion="reduce"
+            )
+            stack.callback(page.close)
+            drivers.append(Driver(page, url, path, process))
+            return drivers[-1]
+
+        yield start
+    for driver in drivers:
+        assert [fault for fault in driver.faults if "WebSocket connection" not in fault] == []

@@ -1,8 +1,12 @@
 """Works the editor's page with mouse and keyboard, as a person does."""
 
+import sys
+
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
+
+COMMAND = [sys.executable, "-c", "from tickwise.cli import main; main()", "edit"]
 
 
 def middle(locator):
@@ -11,7 +15,8 @@ def middle(locator):
 
 
 class Driver:
-    def __init__(self, page, url, path):
+    def __init__(self, page, url, path, process=None):
+        self.process = process
         self.page = page
         self.url = url
         self.path = path
@@ -56,6 +61,10 @@ class Driver:
     @property
     def alert(self):
         return self.page.get_by_role("alert")
+
+    @property
+    def notice(self):
+        return self.page.locator(".toast")
 
     @property
     def problems(self):

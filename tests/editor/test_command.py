@@ -8,32 +8,17 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.driver import Driver
+from tests.editor.driver import COMMAND
 
-COMMAND = [sys.executable, "-c", "from tickwise.cli import main; main()", "edit"]
-
-
-@pytest.fixture
-def process(bundle, guard):
-    arguments = ["guard.yaml", "--logic", "guard_logic.py", "--port", "0", "--no-browser"]
-    with subprocess.Popen(
-        [*COMMAND, *arguments],
-        cwd=guard.parent,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        # A shell's background job ignores interrupts, and its children would too.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-    ) as process:
-        yield process
-        process.kill()
+LOGIC = ("--logic", "guard_logic.py")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_it_prints_its_address_follows_the_logic_and_guards_unsaved_edits(process, browser, guard):
-    url = process.stdout.readline().strip()
-    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", url)
-    ui = Driver(browser.new_page(), url, guard)
+@posix
+def test_it_prints_its_address_follows_the_logic_and_guards_unsaved_edits(command, guard):
+    ui = command(guard, *LOGIC)
+    process = ui.process
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", ui.url)
     expect(ui.problems).to_contain_text("No problems")
     assert sorted(path.name for path in guard.parent.iterdir()) == ["guard.yaml", "guard_logic.py"]
 
@@ -46,11 +31,12 @@ def test_it_prints_its_address_follows_the_logic_and_guards_unsaved_edits(proces
     ui.select("Calm.Patrol")
     expect(ui.input("reach")).to_have_attribute("placeholder", "7.0")
 
-    ui.fill("reach", "3")
-    process.send_signal(signal.SIGINT)
     assert process.stderr.readline().startswith("Editing guard.yaml")
-    assert process.stderr.readline().startswith("There are unsaved edits")
-    assert "reach: 3" in ui.save()
+    for reach in "34":
+        ui.fill("reach", reach)
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.readline().startswith("There are unsaved edits")
+        assert f"reach: {reach}" in ui.save()
     process.send_signal(signal.SIGINT)
     assert (process.wait(20), process.stderr.read()) == (0, "")
     expect(ui.alert).to_contain_text("The editor has stopped")
@@ -61,3 +47,41 @@ def test_a_missing_folder_is_named_without_a_traceback(tmp_path):
     result = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.startswith("error: cannot make guard.yaml: there is no folder")
+
+
+@posix
+def test_unsaved_edits_survive_every_end_of_the_process(command, guard):
+    original = guard.read_text()
+    kept = 'The unsaved edits are kept. The next "tickwise edit guard.yaml" offers them.\n'
+    for seconds, end in enumerate((signal.SIGKILL, signal.SIGHUP, signal.SIGTERM), 1):
+        ui = command(guard, *LOGIC)
+        ui.select("Calm.Idle")
+        if seconds > 1:
+            expect(ui.alert).to_contain_text("An earlier editor left unsaved edits to guard.yaml")
+            ui.click("Restore them")
+            expect(ui.input("Duration")).to_have_value(f"{seconds - 1}s")
+        ui.fill("Duration", f"{seconds}s")
+        ui.process.send_signal(end)
+        ui.process.wait(20)
+        assert ui.process.stderr.read().endswith(kept) == (end != signal.SIGKILL)
+        expect(ui.alert).to_contain_text("It will offer your unsaved edits.")
+        ui.page.close()
+    assert guard.read_text() == original
+
+    guard.write_text(original + "# theirs\n")
+    ui = command(guard, *LOGIC)
+    ui.click("Restore them")
+    expect(ui.alert).to_have_count(0)
+    ui.press("ControlOrMeta+S")
+    assert "# theirs" in guard.read_text()
+    ui.click("Save over it")
+    assert guard.read_text() == original.replace("Idle:\n", "Idle: {duration: 3s}\n")
+
+
+def test_a_controller_is_named_as_one_and_left_alone(tmp_path):
+    path = tmp_path / "hero.yaml"
+    path.write_text(text := "tickwise: 1\nanimator: Hero\nlayers: {body: {states: {Move: }}}\n")
+    arguments = [*COMMAND, "hero.yaml", "--no-browser"]
+    result = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (result.returncode, result.stdout, path.read_text()) == (1, "", text)
+    assert result.stderr.startswith("error: hero.yaml is an animation controller")

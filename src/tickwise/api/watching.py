@@ -14,13 +14,12 @@ from tickwise.api.driver import Driver
 from tickwise.compiler import check, load, loads
 from tickwise.compiler.graph import Graph
 from tickwise.data.diagnostics import CompileError, printable
-from tickwise.data.errors import MissingExtraError, TickwiseError
+from tickwise.data.errors import TickwiseError
+from tickwise.data.watch import FileWatch
 from tickwise.persist import logic_files
 from tickwise.persist.logic_files import Namespace
 from tickwise.persist.migration.report import Fallback, Migrate, MigrationReport
 from tickwise.sim.executor import Executor
-
-_POLL_MS = 100
 
 
 class Watcher:
@@ -39,28 +38,26 @@ class Watcher:
         self._driver, self._logic, self._choices = driver, logic, (fallback, migrate)
         self._on_message = on_message or (lambda text: print(text, file=sys.stderr))
         self._subjects: dict[str, _Subject] = {}
-        # Each file's content: as the world runs it, and as it was when last tried.
+        self._watch = FileWatch()
+        # Each file's content as the world runs it. The watch has it as it was when last tried.
         self._running: dict[Path, bytes | None] = {}
-        self._tried: dict[Path, bytes | None] = {}
         self._is_due = threading.Event()
-        self._stop_thread: Callable[[], object] = lambda: None
-        self._folders: set[Path] | None = None
         self._survey()
+        self._stop_thread = weakref.finalize(self, self._watch.follow(self._is_due.set))
         driver.observers.append(self)
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return tuple(self._tried)
+        return tuple(self._watch.contents)
 
     def poll(self) -> MigrationReport | None:
         """Look at the files now, as a paused game must. None means that nothing was reloaded."""
         self._driver.require_idle("reload")
         self._is_due.clear()
         self._survey()
-        now = {file: _content(file) for file in self._tried}
-        if now == self._tried:
+        if not self._watch.changes():
             return None
-        self._tried = now
+        now = self._watch.contents
         changed = {file for file, content in now.items() if content != self._running[file]}
         if not changed:
             self._on_message("The files are back to what is running.")
@@ -105,14 +102,15 @@ class Watcher:
         changed = changed | set(again)
         affected = {n: s for n, s in self._subjects.items() if not changed.isdisjoint(s.files)}
         affected = affected or self._subjects
-        with logic_files.running_again((each, self._tried[f] or b"") for f, each in again.items()):
+        tried = self._watch.contents
+        with logic_files.running_again((each, tried[f] or b"") for f, each in again.items()):
             swaps = {name: reloading.Swap(subject.compile()) for name, subject in affected.items()}
             graphs = {name: swap.graph for name, swap in swaps.items()}
             if not again and reloading.adopt_texts(self._driver, graphs):
                 result = MigrationReport()
             else:
                 result = reloading.reload(self._driver, swaps, *self._choices)
-        self._running = dict(self._tried)
+        self._running = dict(self._watch.contents)
         for name, subject in affected.items():
             subject.executor = self._driver.simulation.executors[name]
         self._survey()
@@ -128,7 +126,7 @@ class Watcher:
         for namespace in logic_files.in_import_order(every):
             file = logic_files.file_of(namespace)
             if file and (again or file in changed):
-                if self._tried[file] is None:
+                if self._watch.contents[file] is None:
                     raise TickwiseError(f"{file} is gone, or cannot be read")
                 again[file] = namespace
         return again
@@ -145,14 +143,8 @@ class Watcher:
             self._add(file for each in self._subjects.values() for file in each.wanted_links())
 
     def _add(self, files: Iterable[Path]) -> None:
-        for file in files:
-            if file not in self._tried:
-                self._running[file] = self._tried[file] = _content(file)
-        folders = {file.resolve().parent for file in self._tried if file.resolve().parent.is_dir()}
-        if folders != self._folders:
-            self._stop_thread()
-            self._folders = folders
-            self._stop_thread = weakref.finalize(self, _start_thread(folders, self._is_due))
+        self._watch.add(files)
+        self._running = self._watch.contents | self._running
 
 
 class _Subject:
@@ -182,46 +174,6 @@ class _Subject:
     @property
     def _graph(self) -> Graph:
         return self.executor.wiring.graph
-
-
-def _start_thread(folders: set[Path], is_due: threading.Event) -> Callable[[], None]:
-    """Returns what stops it. Folders are watched, since editors save by renaming."""
-    try:
-        import watchfiles
-    except ImportError:
-        raise MissingExtraError.of("world.watch()", "watch") from None
-    must_stop = threading.Event()
-
-    def follow() -> None:
-        changes = watchfiles.watch(
-            *folders,
-            watch_filter=None,
-            recursive=False,
-            stop_event=must_stop,
-            rust_timeout=_POLL_MS,
-            yield_on_timeout=True,
-        )
-        for number, changed in enumerate(changes):
-            # The first look covers the moment before the watch had begun.
-            if changed or number == 0:
-                is_due.set()
-
-    def stop() -> None:
-        must_stop.set()
-        if thread.is_alive() and thread is not threading.current_thread():
-            thread.join()
-
-    thread = threading.Thread(target=follow, name="tickwise watch", daemon=True)
-    if folders:
-        thread.start()
-    return stop
-
-
-def _content(file: Path) -> bytes | None:
-    try:
-        return file.read_bytes()
-    except OSError:
-        return None
 
 
 def _user_traceback(error: BaseException) -> str:

@@ -73,7 +73,7 @@ function Flow(props: CanvasProps & { scene: Scene; frame: { current: HTMLElement
   const actions = useMemo(
     () => ({
       fold: (id: string) => latest.current.onFold(id),
-      finishRenaming: (id: string, name: string | null) =>
+      finishRenaming: async (id: string, name: string | null) =>
         latest.current.editing?.finishRenaming(id, name),
       startWire: isEditable ? startWire : undefined,
     }),
@@ -160,7 +160,12 @@ function Flow(props: CanvasProps & { scene: Scene; frame: { current: HTMLElement
           <Wires {...{ scene, moving, wiring, marks, selection }} startWire={actions.startWire} />
           {editing?.draft && (
             <div className="draft nopan" style={{ left: editing.draft.x, top: editing.draft.y }}>
-              <NameInput label="Name of the new state" name="" onDone={editing.finishDraft} />
+              <NameInput
+                key={`${editing.draft.x} ${editing.draft.y}`}
+                label="Name of the new state"
+                name=""
+                onDone={editing.finishDraft}
+              />
             </div>
           )}
         </ViewportPortal>

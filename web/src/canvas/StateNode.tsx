@@ -10,7 +10,7 @@ export type StateNodeType = Node<{ card: Card; mark: Mark | undefined; isRenamin
 
 export interface NodeActions {
   fold: (state: string) => void;
-  finishRenaming: (state: string, name: string | null) => void;
+  finishRenaming: (state: string, name: string | null) => Promise<unknown>;
   startWire: ((event: PointerEvent, state: string) => void) | undefined;
 }
 
@@ -55,7 +55,7 @@ export const StateNode = memo(function StateNode(props: NodeProps<StateNodeType>
           className="nodrag nopan"
           label="State name"
           name={card.state.name}
-          onDone={(name) => actions?.finishRenaming(id, name)}
+          onDone={async (name) => actions?.finishRenaming(id, name)}
         />
       )}
     </div>

@@ -17,15 +17,15 @@ export interface Editing {
   /** The state whose name is being typed. */
   renaming: string | null;
   startRenaming: (state: string) => void;
-  /** A null name gives up. */
-  finishRenaming: (state: string, name: string | null) => void;
+  /** A null name gives up. Rejects if the name is refused, as `finishDraft` does. */
+  finishRenaming: (state: string, name: string | null) => Promise<unknown>;
   /** `parent` is undefined if they keep their parents. They stay as dropped until it resolves. */
   move: (states: string[], by: Point, parent: string | null | undefined) => Promise<unknown>;
   /** Where the name of a state that does not exist yet is being typed. */
   draft: Point | null;
   /** `source` is the state from which a connection was dropped there. */
   startDraft: (spot: Spot, source?: string) => void;
-  finishDraft: (name: string | null) => void;
+  finishDraft: (name: string | null) => Promise<unknown>;
   connect: (source: string, target: string) => void;
   reconnect: (transition: string, end: "from" | "to", state: string) => void;
 }

@@ -9,7 +9,7 @@ import { TopBar } from "../panels/TopBar";
 import { Overlays } from "../ui/overlays";
 import { useShortcuts } from "./commands";
 import { connect, hasUnsavedWork } from "./document";
-import { editor, layerOf, update, useEditor, type Side } from "./store";
+import { layerOf, update, useEditor, type Side } from "./store";
 import { LayerOutline, Workspace } from "./Workspace";
 import "./editor.css";
 
@@ -56,7 +56,7 @@ function NoLayers() {
 }
 
 function warnOfUnsavedWork(event: BeforeUnloadEvent): void {
-  if (hasUnsavedWork() || editor().preview) event.preventDefault();
+  if (hasUnsavedWork()) event.preventDefault();
 }
 
 /** Apart from the page, so that waiting for the server draws nothing else again. */

@@ -12,21 +12,22 @@ import { GESTURES } from "./gestures";
 import { marksOf } from "./marks";
 import { editor, goTo, select, toggleFold, update, useEditor, useProblems } from "./store";
 
-function useLook() {
+function useLook(layer: LayerView) {
   const problems = useProblems();
   const selection = useEditor((state) => state.selection);
-  const folded = useEditor((state) => state.folded);
+  const folds = useEditor((state) => state.folded);
+  const folded = useMemo(() => new Set(folds), [folds]);
   return {
-    marks: useMemo(() => marksOf(problems), [problems]),
+    marks: useMemo(() => marksOf(problems, layer, folded), [problems, layer, folded]),
     selection: useMemo(() => new Set(selection), [selection]),
-    folded: useMemo(() => new Set(folded), [folded]),
+    folded,
     onFold: toggleFold,
   };
 }
 
 export function LayerOutline({ layer }: { layer: LayerView }) {
   const onSelect = (ids: string[]) => (ids.length === 1 && ids[0] ? goTo(ids[0]) : select(ids));
-  return <Outline layer={layer} onSelect={onSelect} {...useLook()} />;
+  return <Outline layer={layer} onSelect={onSelect} {...useLook(layer)} />;
 }
 
 function holdCanvas(canvas: CanvasHandle | null): void {
@@ -72,7 +73,7 @@ export function Workspace({ layer }: { layer: LayerView }) {
     <Canvas
       ref={holdCanvas}
       layer={layer}
-      {...useLook()}
+      {...useLook(layer)}
       onSelect={select}
       onMenu={openCanvasMenu}
       viewport={editor().viewports[layer.id]}

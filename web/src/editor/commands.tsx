@@ -71,7 +71,8 @@ export const COMMANDS = {
     () => remove(editor().selection), hasSelection),
   selectAll: command("Select all", icons.SquareDashed, "Mod+A",
     () => select(layerOf(editor())?.states.map(({ id }) => id) ?? [])),
-  deselect: command("Select nothing", icons.X, "Escape", () => select([])),
+  deselect: command("Select nothing", icons.X, "Escape",
+    () => update({ selection: [], renaming: null, draft: null, draftLayer: null })),
   arrange: command("Arrange", icons.WandSparkles, "L", gestures.arrangeLayer, hasLayer),
   fit: command("Fit to window", icons.Maximize, "F", () => editor().canvas?.fit()),
   zoomIn: command("Zoom in", icons.ZoomIn, "+ =", () => editor().canvas?.zoom(1)),
@@ -132,8 +133,12 @@ const NUDGES: Record<string, Point> = {
 function onKeyDown(event: KeyboardEvent): void {
   const keys = keysOf(event);
   const found = Object.values(COMMANDS).find((one) => one.keys.includes(keys));
-  if (event.defaultPrevented || hasOverlay() || (isTyping(event) && found !== COMMANDS.save))
-    return;
+  // An input in which nothing has been typed has nothing of its own to undo.
+  const isUntouched =
+    event.target instanceof Element && event.target.matches("[data-untouched=true]");
+  const isHistory = found === COMMANDS.undo || found === COMMANDS.redo;
+  const worksInInputs = found === COMMANDS.save || (isHistory && isUntouched);
+  if (event.defaultPrevented || hasOverlay() || (isTyping(event) && !worksInInputs)) return;
   // These are the browser's: the paste event, a button's Enter, and copying selected text.
   const isPress = keys === "Enter" && event.target instanceof HTMLButtonElement;
   const isTextCopy = found === COMMANDS.copy && !getSelection()?.isCollapsed;

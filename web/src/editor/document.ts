@@ -1,6 +1,7 @@
 /** Requests to the server, which holds the document and decides what may be done to it. */
 
 import { Channel, Refusal } from "../connection/channel";
+import { refusedInput } from "../ui/refusals";
 import { ask, forgetRefusal, notify } from "../ui/overlays";
 import type { Edit, Problem, Snapshot } from "./protocol";
 import { editor, receive, update } from "./store";
@@ -9,9 +10,12 @@ export const channel = new Channel("editor");
 
 let newest: Snapshot | undefined;
 let previews = 0;
+/** Settles once every edit so far has been made or refused. */
+let attempts: Promise<unknown> = Promise.resolve();
 
 export function hasUnsavedWork(): boolean {
-  return editor().unanswered > 0 || (editor().snapshot?.dirty ?? false);
+  const { unanswered, snapshot, preview } = editor();
+  return unanswered > 0 || [snapshot?.hasUnsavedEdits, preview, refusedInput()].some(Boolean);
 }
 
 /** Shows the reason for a refusal. Anything else is a fault, and goes on up. */
@@ -26,17 +30,38 @@ function offer(snapshot?: Snapshot): void {
   if (newest && editor().unanswered === 0 && newest !== editor().snapshot) receive(newest);
 }
 
-/** Resolves to the ids of what the change made. */
-async function change(method: string, params?: object): Promise<string[]> {
+async function whileBusy<T>(work: () => Promise<T>): Promise<T> {
   update({ unanswered: editor().unanswered + 1 });
   try {
-    const answer = await channel.request<{ snapshot: Snapshot; made: string[] }>(method, params);
-    offer(answer.snapshot);
-    return answer.made;
+    return await work();
   } finally {
     update({ unanswered: editor().unanswered - 1 });
     offer();
   }
+}
+
+interface Answer {
+  snapshot: Snapshot;
+  /** The ids of what the change made. */
+  made: string[];
+  /** What it did to other parts of the graph. */
+  notes?: string[];
+}
+
+function change(method: string, params?: object): Promise<Answer> {
+  return whileBusy(async () => {
+    const answer = await channel.request<Answer>(method, params);
+    offer(answer.snapshot);
+    return answer;
+  });
+}
+
+async function confirm(title: string, text: string, action: string): Promise<boolean> {
+  const answers: [string, boolean][] = [
+    ["Cancel", false],
+    [action, true],
+  ];
+  return (await ask(title, text, answers)) ?? false;
 }
 
 export function connect(): void {
@@ -49,38 +74,78 @@ export function connect(): void {
   });
 }
 
-/** Makes `edits` as one undo step. Rejects with a `Refusal`, and then nothing has changed. */
-export async function attempt(edits: Edit[]): Promise<string[]> {
-  const made = await change("edit", { edits });
-  forgetRefusal();
+async function request(edits: Edit[], allowErrors: boolean): Promise<string[]> {
+  try {
+    const { made, notes } = await change("edit", { edits, allow_errors: allowErrors });
+    forgetRefusal();
+    if (notes?.length) notify(`${notes.join(" ")} Undo takes this back.`, "warning");
+    return made;
+  } catch (error) {
+    if (!(error instanceof Refusal && error.details.breaksGraph)) throw error;
+    const text = `The graph would not run until you correct it: ${error.message}.`;
+    if (await confirm("This edit causes an error", text, "Make it anyway"))
+      return request(edits, true);
+    throw error;
+  }
+}
+
+/**
+ * Makes `edits` as one undo step, and resolves to the ids of what they made.
+ *
+ * Rejects with a `Refusal`, and then nothing has changed.
+ */
+export function attempt(edits: Edit[], allowErrors = false): Promise<string[]> {
+  const made = request(edits, allowErrors);
+  attempts = Promise.allSettled([attempts, made]).then(() => undefined);
   return made;
 }
 
-/** The same, but a refusal is shown, and resolves to undefined. */
+/** The same, for an input that keeps its text when it is refused. The reason is shown too. */
+export function submit(...edits: Edit[]): Promise<string[]> {
+  return attempt(edits).catch((error: unknown) => {
+    explain(error);
+    throw error;
+  });
+}
+
+/** The same, but a refusal is only shown, and resolves to undefined. */
 export const edit = (...edits: Edit[]) => attempt(edits).catch(explain);
 
-export const undo = () => change("undo").catch(explain);
-export const redo = () => change("redo").catch(explain);
+/** The same, for edits that also remove values, which `loss` names if there are any. */
+export async function editWithLoss(loss: string | false, ...edits: Edit[]): Promise<void> {
+  if ((await edit(...edits)) && loss) notify(`${loss} Undo takes this back.`, "warning");
+}
+
+export const undo = () => change("undo").then(forgetRefusal, explain);
+export const redo = () => change("redo").then(forgetRefusal, explain);
+export const recover = () => change("recover").catch(explain);
+export const discard = () => change("discard").catch(explain);
 export const reload = () => change("reload").catch(explain);
 export const keepMine = () => change("keep").catch(explain);
 
-export async function save(overwrite = false): Promise<void> {
-  // Leaving an input commits it, and the server takes requests in order.
+async function commitAndSave(overwrite: boolean): Promise<Answer> {
+  // Leaving an input commits it. One that is refused has marked itself by the next task.
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+  await attempts;
+  await new Promise((resolve) => setTimeout(resolve));
+  const input = refusedInput();
+  if (!input) return change("save", { overwrite });
+  input.focus();
+  throw new Refusal(`Not saved: ${input.validationMessage}. Correct the text, or press Escape.`);
+}
+
+export async function save(overwrite = false): Promise<void> {
   try {
-    await change("save", { overwrite });
-    notify(`Saved ${editor().snapshot?.file ?? ""}`, "taken");
+    const { file, compiled } = (await whileBusy(() => commitAndSave(overwrite))).snapshot;
+    if (compiled) notify(`Saved ${file}`, "taken");
+    else notify(`Saved ${file} as a draft. It has errors, and will not run.`, "warning");
   } catch (error) {
     if (!(error instanceof Refusal && error.details.changedOnDisk)) {
       explain(error);
       return;
     }
-    const text = "Something else has changed it since it was opened. Saving will lose that change.";
-    const answers: [string, boolean][] = [
-      ["Cancel", false],
-      ["Save over it", true],
-    ];
-    if (await ask("The file has changed", text, answers)) await save(true);
+    const text = "Something else made a change that your version does not have. Saving loses it.";
+    if (await confirm("The file has changed", text, "Save over it")) await save(true);
   }
 }
 

@@ -10,7 +10,7 @@ import { inset } from "../layout/place";
 import type { Scene } from "../layout/scene";
 import { storedPositions } from "../layout/useScene";
 import { notify } from "../ui/overlays";
-import { edit } from "./document";
+import { edit, submit } from "./document";
 import type { Edit, Position } from "./protocol";
 import { editor, goTo, layerOf, select, selectedStates, update } from "./store";
 
@@ -127,8 +127,10 @@ export function draftGroup(): void {
 
 async function finishDraft(name: string | null): Promise<void> {
   const [shown, { draft }] = [stage(), editor()];
-  update({ draft: null });
-  if (!shown || !draft || name === null) return;
+  if (!shown || !draft || name === null) {
+    update({ draft: null });
+    return;
+  }
   const { corner, parent, source, members } = draft;
   const home = parent ?? shown.layer.id;
   const position = pair(minus(corner, originInside(shown.scene, parent, corner)));
@@ -139,13 +141,20 @@ async function finishDraft(name: string | null): Promise<void> {
     const origin = shown.scene.placed.get(id)?.origin ?? corner;
     return [id, pair(minus(origin, corner))] as const;
   });
-  const made = await edit(
+  const made = await submit(
     ["place", unstored()],
     members.length
       ? ["group", members, home, index, name, position, Object.fromEntries(inside)]
       : ["add_state", home, name, position, source],
   );
-  if (made?.[0]) goTo(made[0]);
+  if (editor().draft === draft) update({ draft: null });
+  if (made[0]) goTo(made[0]);
+}
+
+/** For a state or a layer. */
+export async function finishRenaming(id: string, name: string | null): Promise<void> {
+  if (name !== null) await submit(["rename", id, name]);
+  if (editor().renaming === id) update({ renaming: null });
 }
 
 export async function connect(source: string, target: string): Promise<void> {
@@ -170,12 +179,9 @@ export function makeInitial(): void {
 export const GESTURES: Omit<Editing, "renaming" | "draft"> = {
   move,
   startDraft,
-  finishDraft: (name) => void finishDraft(name),
+  finishDraft,
   startRenaming: (renaming) => update({ renaming }),
-  finishRenaming: (state, name) => {
-    update({ renaming: null });
-    if (name !== null) void edit(["rename", state, name]);
-  },
+  finishRenaming,
   connect: (source, target) => void connect(source, target),
   reconnect: (transition, end, state) => void edit(["reconnect", transition, end, state]),
 };

@@ -54,6 +54,12 @@ export interface Snapshot {
   canRedo: boolean;
   /** Set while the file on disk is not the one that is being edited. */
   outside: { error: string | null } | null;
+  /** When an earlier editor last changed the edits that it left unsaved, in seconds since 1970. */
+  recoverable: number | null;
+  /** Unlike `dirty`, false for a new file that nobody has edited. */
+  hasUnsavedEdits: boolean;
+  /** Why the unsaved edits would not outlive the server. */
+  backupError: string | null;
   graph: GraphView;
   problems: Problem[];
   logic: LogicSpec[];
@@ -73,6 +79,7 @@ export type Edit =
   | ["set", ref: Ref, key: string, value: Json]
   | ["set_yaml", ref: Ref, key: string, text: string]
   | ["set_config", ref: Ref, holder: string, name: string, text: string]
+  | ["set_item", ref: Ref, key: string, index: number, value: Json]
   | ["append", ref: Ref, key: string, value: Json]
   | ["remove", ref: Ref, key: string, index: number]
   | ["shift", ref: Ref, key: string, index: number, to: number]

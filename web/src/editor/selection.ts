@@ -16,7 +16,7 @@ function nameOf(id: unknown): string {
 /** Deletes, asking who takes over from each initial state until the server is content. */
 export async function remove(ids: string[], successors: string[] = [], allowDraft = false) {
   try {
-    await attempt([["delete", ids, successors, allowDraft]]);
+    await attempt([["delete", ids, successors, allowDraft]], allowDraft);
   } catch (error) {
     const { state, candidates } = error instanceof Refusal ? error.details : {};
     if (!Array.isArray(candidates)) {

@@ -1,7 +1,7 @@
 /** Chooses logic from the catalog, and makes a form of its config. */
 
 import { FilePlus2 } from "lucide-react";
-import { edit } from "../editor/document";
+import { edit, editWithLoss } from "../editor/document";
 import type { ConfigSpec, Edit, LogicSpec } from "../editor/protocol";
 import { useSnapshot } from "../editor/store";
 import type { Config, StateView, Task } from "../graph/types";
@@ -37,7 +37,14 @@ function LogicSelect({ kind, holder, logic, config }: UseProps) {
     const kept = find(catalog, name)?.config.map((spec) => spec.name) ?? [];
     const dropped = Object.keys(config).filter((key) => !kept.includes(key));
     const drops = dropped.map((key): Edit => ["set_config", subject, holder, key, ""]);
-    return edit(...drops, ["set", subject, `${holder}logic`, name]);
+    const values = dropped.map((key) => `${key} = ${config[key] ?? ""}`).join(", ");
+    const loss = `Removed the config that ${name ?? "a state without logic"} does not take: ${values}.`;
+    return editWithLoss(dropped.length > 0 && loss, ...drops, [
+      "set",
+      subject,
+      `${holder}logic`,
+      name,
+    ]);
   };
   const options = catalog.map(({ name }) => name);
   const blank = holder ? undefined : "None";

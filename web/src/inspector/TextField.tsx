@@ -1,9 +1,10 @@
 /** A text input that is checked while it is typed in, and becomes one edit when it is left. */
 
 import { useEffect, useRef, useState, type KeyboardEvent } from "react";
-import { edit, endPreview, preview } from "../editor/document";
+import { endPreview, preview, submit } from "../editor/document";
 import type { Edit, Term } from "../editor/protocol";
 import { classes } from "../ui/classes";
+import { markRefused } from "../ui/refusals";
 import { useLatest } from "../ui/useLatest";
 import { complete } from "./completion";
 import { Notes, useProblemsAt } from "./Subject";
@@ -44,26 +45,38 @@ export function TextField(props: TextFieldProps) {
   /** Null while no completions are wanted. */
   const [caret, setCaret] = useState<number | null>(null);
   const [active, setActive] = useState(-1);
-  const isAbandoned = useRef(false);
+  /** Enter or Escape, while one of them is taking the focus away. */
+  const leavingKey = useRef("");
+  const element = useRef<HTMLInputElement>(null);
   const refusal = useRefusal(isAdder && !typed?.trim() ? null : typed, edits);
   const problems = useProblemsAt(field);
   const text = typed ?? sent ?? value;
   const { stem, offers, accept } = complete(text, caret ?? 0, caret === null ? [] : words);
 
   const type = (next: string, at: number | null) => {
+    element.current?.setCustomValidity("");
     setTyped(next);
     setCaret(at);
     setActive(-1);
   };
-  const commit = () => {
-    const final = isAbandoned.current ? undefined : typed?.trim();
-    isAbandoned.current = false;
+  const commit = (input: HTMLInputElement) => {
+    input.setCustomValidity("");
+    const key = leavingKey.current;
+    const final = key === "Escape" ? undefined : typed?.trim();
+    leavingKey.current = "";
     setTyped(null);
     setCaret(null);
     if (typed !== null) endPreview();
     if (final === undefined || final === value) return;
     if (!isAdder) setSent(final);
-    void edit(...edits(final)).then(() => setSent(null));
+    const keep = (error: unknown) => {
+      markRefused(input, error);
+      setTyped((newer) => newer ?? final);
+      if (key === "Enter" && document.activeElement === document.body) input.focus();
+    };
+    void submit(...edits(final))
+      .catch(keep)
+      .finally(() => setSent(null));
   };
   const onKeyDown = (event: KeyboardEvent<HTMLInputElement>) => {
     const { key, currentTarget: input } = event;
@@ -74,9 +87,9 @@ export function TextField(props: TextFieldProps) {
     else if (chosen && typed !== null && key === "Tab") type(accept(chosen), null);
     else if (chosen && key === "Enter") type(accept(chosen), null);
     else if (key === "Escape" && offers.length && stem) setCaret(null);
-    else if (key === "Enter" && isAdder) commit();
+    else if (key === "Enter" && isAdder) commit(input);
     else if (key === "Enter" || key === "Escape") {
-      isAbandoned.current = key === "Escape";
+      leavingKey.current = key;
       input.blur();
     } else return;
     event.preventDefault();
@@ -93,14 +106,16 @@ export function TextField(props: TextFieldProps) {
         )}
         aria-label={label}
         aria-invalid={severity === "error"}
+        ref={element}
         data-field={field}
+        data-untouched={typed === null}
         placeholder={props.placeholder ?? (isAdder ? `+ ${label}` : undefined)}
         value={text}
         spellCheck={false}
         autoComplete="off"
         onChange={({ target }) => type(target.value, target.selectionStart)}
         onFocus={() => setCaret(text ? null : 0)}
-        onBlur={commit}
+        onBlur={({ target }) => commit(target)}
         onKeyDown={onKeyDown}
       />
       {offers.length > 0 && (

@@ -83,9 +83,7 @@ export function Statements({
           isAdder={index === lines.length}
           isCode
           words={words}
-          edits={(text) => [
-            ["set", subject, field, compact(lines.toSpliced(index, 1, text).filter(Boolean))],
-          ]}
+          edits={(text) => [["set_item", subject, field, index, text || null]]}
         />
       ))}
     </div>

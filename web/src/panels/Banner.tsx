@@ -1,30 +1,61 @@
-import { keepMine, reload } from "../editor/document";
+import type { ReactNode } from "react";
+import { discard, keepMine, recover, reload } from "../editor/document";
 import { useEditor } from "../editor/store";
 
-/** Says when the server is gone, or the file on disk is not what is shown. */
+function Bar({ tone, children }: { tone: "error" | "warning"; children: ReactNode }) {
+  return (
+    <div className={`banner tone-${tone}`} role="alert">
+      {children}
+    </div>
+  );
+}
+
+/** Says when the server is gone, the file on disk is not what is shown, or work is at stake. */
 export function Banner() {
   const isConnected = useEditor((state) => state.isConnected);
   const snapshot = useEditor((state) => state.snapshot);
   if (!isConnected) {
     return (
-      <div className="banner tone-error" role="alert">
+      <Bar tone="error">
         <span>
           The editor has stopped. Run <code>tickwise edit</code> again and open the address that it
           prints.
+          {snapshot?.hasUnsavedEdits &&
+            !snapshot.backupError &&
+            " It will offer your unsaved edits."}
         </span>
-      </div>
+      </Bar>
     );
   }
-  if (!snapshot?.outside) return null;
-  const { error } = snapshot.outside;
+  if (!snapshot) return null;
+  const { file, outside, recoverable, backupError } = snapshot;
   return (
-    <div className="banner tone-warning" role="alert">
-      <span>
-        {snapshot.file} has changed on disk, and{" "}
-        {error ? `cannot be read: ${error}` : "you have unsaved edits."}
-      </span>
-      {!error && <button onClick={() => void reload()}>Load the file</button>}
-      <button onClick={() => void keepMine()}>Keep my version</button>
-    </div>
+    <>
+      {recoverable !== null && (
+        <Bar tone="warning">
+          <span>
+            An earlier editor left unsaved edits to {file}, last changed{" "}
+            {new Date(1000 * recoverable).toLocaleString()}.
+          </span>
+          <button onClick={() => void recover()}>Restore them</button>
+          <button onClick={() => void discard()}>Discard them</button>
+        </Bar>
+      )}
+      {backupError && (
+        <Bar tone="warning">
+          <span>Unsaved edits will be lost if the editor stops: {backupError}.</span>
+        </Bar>
+      )}
+      {outside && (
+        <Bar tone="warning">
+          <span>
+            {file} has changed on disk, and{" "}
+            {outside.error ? `cannot be read: ${outside.error}` : "you have unsaved edits."}
+          </span>
+          {!outside.error && <button onClick={() => void reload()}>Load the file</button>}
+          <button onClick={() => void keepMine()}>Keep my version</button>
+        </Bar>
+      )}
+    </>
   );
 }

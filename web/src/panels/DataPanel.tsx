@@ -1,6 +1,6 @@
 /** The graph's intents, signals, context, parameters and events. */
 
-import { edit } from "../editor/document";
+import { editWithLoss } from "../editor/document";
 import { useSnapshot } from "../editor/store";
 import { Declarations } from "../inspector/Declarations";
 import { Row, Section } from "../inspector/Section";
@@ -15,8 +15,15 @@ function Route({ route, index, count }: { route: EventRoute; index: number; coun
   const words = useWords();
   const at = `events.${index}`;
   const into = route.intent === null ? "signal" : "intent";
+  const source = route.field ?? route.adapter;
+  const loss = source !== null && `A signal carries no value, so "${source}" was removed.`;
   const redirect = (to: string | null) =>
-    edit(["set", null, at, { event: route.event, [to ?? "signal"]: route.intent ?? route.signal }]);
+    editWithLoss(loss, [
+      "set",
+      null,
+      at,
+      { event: route.event, [to ?? "signal"]: route.intent ?? route.signal },
+    ]);
   return (
     <ListItem
       list="events"

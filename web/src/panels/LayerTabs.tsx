@@ -1,8 +1,8 @@
 import { ArrowLeft, ArrowRight, ChevronDown, CopyPlus, Link2, ListTree } from "lucide-react";
 import { Pencil, Plus, Trash2, Workflow } from "lucide-react";
-import { edit } from "../editor/document";
+import { edit, submit } from "../editor/document";
+import { finishRenaming } from "../editor/gestures";
 import { layerOf, showLayer, update, useEditor, useProblems, useSnapshot } from "../editor/store";
-import type { Edit } from "../editor/protocol";
 import type { LayerView } from "../graph/types";
 import { classes } from "../ui/classes";
 import { IconButton } from "../ui/IconButton";
@@ -16,8 +16,8 @@ export function iconOf(layer: LayerView) {
   return layer.isSubtree ? Link2 : layer.kind === "tree" ? ListTree : Workflow;
 }
 
-async function editAndShow(change: Edit): Promise<void> {
-  const made = await edit(change);
+async function duplicate(id: string): Promise<void> {
+  const made = await edit(["duplicate", [id]]);
   if (made?.[0]) showLayer(made[0]);
 }
 
@@ -28,7 +28,7 @@ function menuOf(layer: LayerView, peers: LayerView[]): MenuItems {
   const moveTo = (to: number) => ({ disabled: !peers[to], run: () => edit(["reorder", id, to]) });
   return [
     { label: "Rename", icon: Pencil, run: () => update({ renaming: id }) },
-    { label: "Duplicate", icon: CopyPlus, run: () => editAndShow(["duplicate", [id]]) },
+    { label: "Duplicate", icon: CopyPlus, run: () => duplicate(id) },
     { label: "Move left", icon: ArrowLeft, ...moveTo(index - 1) },
     { label: "Move right", icon: ArrowRight, ...moveTo(index + 1) },
     null,
@@ -41,10 +41,7 @@ function Tab({ layer, peers }: { layer: LayerView; peers: LayerView[] }) {
   const isRenaming = useEditor((state) => state.renaming === layer.id);
   const hasErrors = useProblems().some((one) => one.layer === layer.id && one.severity === "error");
   const Icon = iconOf(layer);
-  const rename = (name: string | null) => {
-    update({ renaming: null });
-    if (name !== null) void edit(["rename", layer.id, name]);
-  };
+  const rename = (name: string | null) => finishRenaming(layer.id, name);
   if (isRenaming) return <NameInput label="Layer name" name={layer.name} onDone={rename} />;
   return (
     <div
@@ -93,9 +90,10 @@ const ADDITIONS: MenuItems = [
 export function LayerTabs() {
   const { layers } = useSnapshot().graph;
   const kind = useEditor((state) => state.draftLayer);
-  const add = (name: string | null) => {
+  const add = async (name: string | null) => {
+    const [made] = kind && name !== null ? await submit(["add_layer", name, kind]) : [];
     update({ draftLayer: null });
-    if (kind && name !== null) void editAndShow(["add_layer", name, kind]);
+    if (made) showLayer(made);
   };
   return (
     <nav className="tabs" role="tablist" aria-label="Layers">

@@ -20,8 +20,9 @@ export function keysOf(event: KeyboardEvent): string {
     .join("+");
 }
 
-export function isTyping({ target }: Event): boolean {
-  return (
-    target instanceof Element && target.matches("input:not([type=checkbox]), textarea, select")
-  );
+/** Whether the key or the paste belongs to an input. A dropdown has no use for shortcuts with Mod. */
+export function isTyping(event: Event): boolean {
+  const isPlainKey = event instanceof KeyboardEvent && !event.ctrlKey && !event.metaKey;
+  const inputs = `input:not([type=checkbox]), textarea${isPlainKey ? ", select" : ""}`;
+  return event.target instanceof Element && event.target.matches(inputs);
 }

@@ -20,7 +20,7 @@ export type MenuItems = (MenuItem | null)[];
 
 interface Notice {
   text: string;
-  tone: "error" | "taken";
+  tone: "error" | "warning" | "taken";
 }
 
 interface OverlayState {
@@ -29,7 +29,7 @@ interface OverlayState {
   notice: Notice | null;
 }
 
-const NOTICE_MS = { error: 9000, taken: 2000 };
+const NOTICE_MS = { error: 9000, warning: 12000, taken: 2000 };
 const useOverlays = create<OverlayState>(() => ({ menu: null, dialog: null, notice: null }));
 
 export function openMenu(anchor: Point | Element, items: MenuItems): void {
@@ -41,9 +41,9 @@ export function notify(text: string, tone: Notice["tone"] = "error"): void {
   useOverlays.setState({ notice: { text, tone } });
 }
 
-/** A refusal is old news once something has worked. */
+/** A refusal or a warning is old news once another change has been made. */
 export function forgetRefusal(): void {
-  if (useOverlays.getState().notice?.tone === "error") useOverlays.setState({ notice: null });
+  if (useOverlays.getState().notice?.tone !== "taken") useOverlays.setState({ notice: null });
 }
 
 export function closeDialog(): void {
@@ -164,7 +164,7 @@ function Toast({ notice }: { notice: Notice }) {
   const isError = notice.tone === "error";
   return (
     <div className={`toast tone-${notice.tone}`} role={isError ? "alert" : "status"}>
-      {isError ? <CircleAlert size={16} /> : <CircleCheck size={16} />}
+      {notice.tone === "taken" ? <CircleCheck size={16} /> : <CircleAlert size={16} />}
       <span>{notice.text}</span>
       <IconButton icon={X} label="Dismiss" onClick={dismiss} />
     </div>
