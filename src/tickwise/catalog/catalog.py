@@ -29,6 +29,7 @@ class Label(NamedTuple):
     digest: str = ""
     file: str = ""
     folder: str = ""
+    module: str = ""
     line: int = 0
 
 
@@ -134,13 +135,15 @@ class Catalog:
 def label_of(member: Any) -> Label:
     if isinstance(member, type):
         return Label("enum", member.__name__, hash_texts([describe_spec(member)])[:8])
-    is_logic = isinstance(member, Logic)
-    file, line = (member.file, member.line) if is_logic else member.origin
-    defaults = [
-        (each.name, each.default) for each in (member.config if is_logic else member.fields)
-    ]
-    path, digest = PurePath(file), hash_texts([repr(defaults)])[:8]
-    return Label(str(member.kind), member.name, digest, path.name, path.parent.name, line)
+    if isinstance(member, Logic):
+        file, line, fields = member.file, member.line, member.config
+        module = member.callbacks[0].function.__module__ if member.callbacks else ""
+    else:
+        (file, line), fields, module = member.origin, member.fields, member.cls.__module__
+    digest = hash_texts(repr((each.name, each.default)) for each in fields)[:8]
+    path = PurePath(file)
+    place = path.name, path.parent.name, str(module).rpartition(".")[2], line
+    return Label(str(member.kind), member.name, digest, *place)
 
 
 class _Collector:
