@@ -51,7 +51,7 @@ class Excerpt(Past):
         """Let go of other ticks and other actors."""
         copies = self._copies | {tick: self._own(each) for tick, each in self._fresh.items()}
         self._copies = {tick: copies[tick] for tick in range(self.first, self.last + 2)}
-        self._fresh, self._starts, self._switches = {}, {}, {}
+        self._fresh, self._starts = {}, {}
 
     def row(self, tick: int) -> bytes:
         return self._copies[tick].row

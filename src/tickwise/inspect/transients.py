@@ -17,7 +17,7 @@ class Transients(NamedTuple):
     # The value that events gave each field.
     fed: Mapping[str, Any]
     # The row as each state exited, by its layer's index and its own.
-    exits: Mapping[tuple[int | None, int | None], Any]
+    exits: Mapping[tuple[int | None, int], Any]
 
 
 NOTHING = Transients({}, {})
