@@ -1,13 +1,15 @@
 """The duel, between two real processes over loopback UDP, and solo."""
 
+import random
 import time
+from collections import Counter
 from contextlib import closing
 
 import pygame
 import pytest
 
 import tickwise as tw
-from tickwise.demos import frame
+from tickwise.demos import duel, frame
 from tickwise.demos.duel import run
 from tickwise.demos.duel.host import Host
 from tickwise.demos.duel.link import Link
@@ -18,13 +20,62 @@ from tickwise.demos.duel.scene import DuelScene
 QUICK = 0.002
 
 
-def straight_run(ticks, seed=0):
+def straight_match(ticks, seed=0, bot=None):
     match = Match(seed=seed)
     for tick in range(1, ticks + 1):
         for player in (0, 1):
-            match.press(player, match.bot(player, tick))
+            match.press(player, (bot or match.bot)(player, tick))
         match.world.tick()
-    return match.world.checksum()
+    return match
+
+
+def straight_run(ticks, seed=0):
+    return straight_match(ticks, seed).world.checksum()
+
+
+class Wire:
+    """One end of a bad connection whose clock is its reader's frames, so that a run repeats."""
+
+    def __init__(self, seed):
+        self.dice, self.frame, self.coming, self.far = random.Random(seed), 0, [], None
+
+    def send(self, packet):
+        if self.dice.random() > 0.2:
+            self.far.coming.append((self.far.frame + self.dice.randint(3, 10), packet))
+
+    def receive(self):
+        self.frame += 1
+        return [packet for due, packet in self.coming if due == self.frame]
+
+
+def fidget(player, tick):
+    """Throws, feints and steps to and fro, and changes its mind too often to be guessed."""
+    plan, beat = divmod(tick + 30 * player, 75)
+    if beat < 29:
+        return Buttons.THROW if plan % 2 or beat < 14 else Buttons.NONE
+    if beat == 29:
+        return Buttons.GUARD
+    return random.Random(f"{player} {tick // 6}").choice([Buttons.LEFT, Buttons.RIGHT])
+
+
+def note_surprises(match, surprises):
+    """Count what each rollback does to the fireballs, which are told apart by their handles."""
+    resimulate, restored, known = match.world.resimulate, [], set()
+    match.fireballs.on_restore(restored.append)
+
+    def watched(after, correct):
+        guessed = list(match.fireballs)
+        known.update(guessed)
+        restored.clear()
+        resimulate(after, correct)
+        assert restored == [ball for ball in match.fireballs if ball not in guessed]
+        surprises.update("missed" if ball in known else "thrown" for ball in restored)
+        for ball in guessed:
+            if not ball.alive:
+                # One that was despawned keeps its id, and one that was never spawned has none.
+                surprises["hit" if "#" in str(ball) else "not thrown"] += 1
+
+    match.world.resimulate = watched
 
 
 def hold(match, ticks, left=Buttons.NONE, right=Buttons.NONE):
@@ -59,6 +110,58 @@ def test_two_processes_end_where_a_game_with_no_network_does(engine):
     assert 0 < summary["packets"]["lost"] < summary["packets"]["sent"]
     assert summary["deepest_rollback"] <= MOST_GUESSED
     assert min(summary["health"].values()) < 100
+
+
+def test_fireballs_that_were_guessed_wrongly_end_as_with_no_network(engine, tmp_path):
+    ticks, surprises = 450, Counter()
+    near, far = Wire("near"), Wire("far")
+    near.far, far.far = far, near
+    peers = [Peer(Match(engine), 0, near), Peer(Match(engine), 1, far)]
+    for peer in peers:
+        peer.last = ticks
+        note_surprises(peer.match, surprises)
+    with peers[0].match.world.record(tmp_path / "duel.rec"):
+        for _ in range(2 * ticks):
+            for peer in peers:
+                peer.advance(fidget(peer.player, peer.match.world.ticks + 1))
+    assert set(surprises) == {"thrown", "not thrown", "hit", "missed"}
+
+    def checksums(match):
+        return [match.world.checksum(tick) for tick in range(ticks + 1)]
+
+    right = checksums(straight_match(ticks, bot=fidget))
+    assert [checksums(peer.match) for peer in peers] == [right, right]
+    recording = tw.Recording(tmp_path / "duel.rec", duel)
+    assert recording.verify() == ticks + peers[0].replayed
+    assert recording.seek().checksum() == right[-1]
+
+
+@pytest.mark.parametrize(
+    ("then", "right", "thrown", "health"),
+    [
+        (Buttons.NONE, Buttons.NONE, 1, 92),
+        (Buttons.NONE, Buttons.GUARD, 1, 100),
+        (Buttons.GUARD, Buttons.NONE, 0, 100),
+    ],
+)
+def test_a_fireball_hurts_once_unless_it_is_guarded_or_called_off(then, right, thrown, health):
+    match = Match()
+    hold(match, 20, Buttons.THROW, right)
+    hold(match, 5, then, right)
+    assert len(match.fireballs) == thrown
+    hold(match, 60, right=right)
+    assert len(match.fireballs) == 0
+    assert [fighter.context.health for fighter in match.fighters] == [100, health]
+
+
+def test_a_fireball_passes_over_a_fighter_who_is_down_and_fades():
+    match = Match()
+    match.fighters[1].context.health = 0
+    hold(match, 20, Buttons.THROW)
+    hold(match, 80)
+    assert [ball.state() for ball in match.fireballs] == ["Fading"]
+    hold(match, 10)
+    assert len(match.fireballs) == 0
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A fighter, posed from its state and progress alone."""
+"""Fighters and fireballs, drawn from their state and progress alone."""
 
 import math
 from typing import NamedTuple
@@ -15,6 +15,10 @@ Pose = tuple[tuple[float, float], ...]
 _STAND: Pose = ((0, 92), (8, 160), (54, 150), (34, 134), (36, 0), (-34, 0))
 _GUARD: Pose = ((-6, 82), (-4, 148), (32, 184), (38, 158), (36, 0), (-40, 0))
 _DOWN: Pose = ((-50, 20), (-118, 24), (-70, 50), (-170, 10), (30, 6), (44, 2))
+_CHARGE: Pose = ((-8, 82), (-16, 148), (22, 150), (6, 122), (40, 0), (-44, 0))
+_RELEASE: Pose = ((10, 84), (30, 148), (96, 166), (94, 138), (52, 0), (-46, 0))
+# For the left fighter's fireballs, and for the right one's.
+_FLAMES = ("#4cc9ff", "#ff8a3c")
 _PEAKS: dict[str, Pose] = {
     "Jab": ((8, 90), (28, 156), (112, 164), (44, 134), (48, 0), (-34, 0)),
     "Cross": ((16, 86), (46, 150), (52, 124), (128, 160), (52, 0), (-44, 0)),
@@ -60,6 +64,21 @@ def draw_fighter(surface: Surface, fighter: tw.Actor, outfit: Outfit) -> None:
     limb(surface, INK, 9, belt - across * 20, belt + across * 20, belt + across * 26 - up * 22)
     _head(surface, neck + up * 24, up, across, outfit, fighter)
     arm(ends[0], 0)
+    if fighter.is_in("Charge"):
+        _flame(surface, ends[0] + Vector2(body.facing * 14, 12), body.facing, fighter.progress())
+
+
+def draw_fireball(surface: Surface, fireball: tw.Actor) -> None:
+    ball = fireball.context
+    centre = Vector2(ball.x, FLOOR - 160)
+    if fireball.is_in("Flying"):
+        for back in range(min(round(fireball.seconds() * 60), 7), 0, -1):
+            wobble = math.sin(ball.x / 14 + back * 2) * back
+            spot = centre + Vector2(-ball.heading * back * 11, wobble)
+            disc(surface, _FLAMES[ball.heading < 0], spot, 20 - back * 2.4)
+        _flame(surface, centre, ball.heading, 1)
+    elif fireball.is_in("Fading"):
+        _flame(surface, centre, ball.heading, 1 - fireball.progress())
 
 
 def draw_impact(surface: Surface, fighter: tw.Actor) -> None:
@@ -74,6 +93,12 @@ def draw_impact(surface: Surface, fighter: tw.Actor) -> None:
             way = Vector2(60 if ray % 2 else 42, 0).rotate(ray * 36 + body.health)
             ends = (centre + way * (0.2 + age), centre + way * (0.7 + age * 0.6))
             limb(surface, "#fff4c2" if is_hit else "#bfe9ff", 6 - 4 * age, *ends)
+
+
+def _flame(surface: Surface, centre: Vector2, heading: float, size: float) -> None:
+    paint.glow(surface, "#1c5a90" if heading > 0 else "#904818", centre, 70)
+    disc(surface, _FLAMES[heading < 0], centre, 22 * size)
+    disc(surface, WHITE, centre + Vector2(heading * 4 * size, 0), 14 * size)
 
 
 def _head(
@@ -100,6 +125,10 @@ def _pose(fighter: tw.Actor) -> Pose:
         return _blend(_STAND, _PEAKS[state], min(rise, 1, (1 - progress) * 2))
     if state in ("Down", "Rise"):
         return _blend(_STAND, _DOWN, min(seconds * 4, 1) if state == "Down" else 1 - progress)
+    if state == "Charge":
+        return _blend(_STAND, _CHARGE, min(progress * 4, 1))
+    if state == "Release":
+        return _blend(_STAND, _RELEASE, min((1 - progress) * 2, 1))
     if state == "Guard":
         return _blend(_STAND, _GUARD, min(seconds * 15, 1))
     bob = math.sin(fighter.world.ticks / 8) * 3

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _HEADLESS_SPEED = 4
 _HELD = {
     "left": Buttons.LEFT, "a": Buttons.LEFT, "right": Buttons.RIGHT, "d": Buttons.RIGHT,
-    "down": Buttons.GUARD, "s": Buttons.GUARD,
+    "down": Buttons.GUARD, "s": Buttons.GUARD, "up": Buttons.THROW, "w": Buttons.THROW,
 }  # fmt: skip
 
 

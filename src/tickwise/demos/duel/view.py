@@ -8,13 +8,18 @@ from pygame import Rect, Surface
 import tickwise as tw
 from tickwise.demos import paint
 from tickwise.demos.duel import link
-from tickwise.demos.duel.figure import FLOOR, OUTFITS, draw_fighter, draw_impact
+from tickwise.demos.duel.figure import FLOOR, OUTFITS, draw_fighter, draw_fireball, draw_impact
 from tickwise.demos.duel.logic import FULL_HEALTH
 from tickwise.demos.duel.match import HZ, Match
 from tickwise.demos.duel.peer import MOST_GUESSED, Peer
 from tickwise.demos.paint import DIM, GOLD, WHITE, box, disc, limb, mix, shape, text
 
-_KEYS = (("A D", "move"), ("Space", "attack, again in the green"), ("S", "guard"))
+_KEYS = (
+    ("A D", "move"),
+    ("Space", "attack, again in the green"),
+    ("W", "hold, then throw"),
+    ("S", "guard"),
+)
 _GREEN = "#6ee7a0"
 # As in the asset.
 _COMBO_WINDOW = (0.5, 0.9)
@@ -34,6 +39,8 @@ class View:
             paint.shadow(surface, (fighter.context.x, FLOOR), 150, 90)
         for player in sorted((0, 1), key=lambda player: fighters[player].is_in("Combo")):
             draw_fighter(surface, fighters[player], OUTFITS[player])
+        for fireball in self._match.fireballs:
+            draw_fireball(surface, fireball)
         for fighter in fighters:
             draw_impact(surface, fighter)
             _combo(surface, fighter)
