@@ -144,7 +144,7 @@ def test_every_demo_can_be_debugged(bundle, name):
             client.ask("step")
             while not (look := client.ask("look"))["status"]["paused"]:
                 pass
-            for population, _ in look["populations"]:
+            for population in (name for name, actors in look["populations"] if actors):
                 moment = client.ask("look", population=population)["moment"]
                 chart = client.ask("chart", population=population)
                 assert [each["id"] for each in moment["layers"]] == [

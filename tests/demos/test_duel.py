@@ -49,13 +49,13 @@ class Wire:
 
 
 def fidget(player, tick):
-    """Throws, feints and steps to and fro, and changes its mind too often to be guessed."""
-    plan, beat = divmod(tick + 30 * player, 75)
-    if beat < 29:
-        return Buttons.THROW if plan % 2 or beat < 14 else Buttons.NONE
-    if beat == 29:
-        return Buttons.GUARD
-    return random.Random(f"{player} {tick // 6}").choice([Buttons.LEFT, Buttons.RIGHT])
+    """One player throws or feints, and the other steps to and fro too often to be guessed."""
+    plan, beat = divmod(tick, 55)
+    if plan // 4 % 2 != player:
+        return random.Random(tick // 9).choice([Buttons.LEFT, Buttons.RIGHT])
+    if plan % 4 == 0:
+        return Buttons.THROW if beat < 29 else Buttons.GUARD
+    return Buttons.THROW if beat < 14 else Buttons.NONE
 
 
 def note_surprises(match, surprises):
