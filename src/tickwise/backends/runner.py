@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.backends.cpython.step import python_step
 from tickwise.backends.cpython.worker import PythonWorker
-from tickwise.backends.step import Step
 from tickwise.backends.worker import Failure, Limits, Sweep, Worker
 from tickwise.codegen.phases import Phase
 from tickwise.data.errors import MissingExtraError
@@ -46,12 +46,13 @@ class Runner:
     def __init__(
         self, layout: Layout, instances: Mapping[int, object], limits: Limits, threads: int
     ) -> None:
-        self.python = PythonWorker(Step(layout, instances), limits)
+        self.python = PythonWorker(python_step(layout, instances), limits)
         self.natives: list[NativeWorker] = []
         if threads:
             from tickwise.backends.native import kernels, worker
+            from tickwise.backends.native.step import native_step
 
-            step = Step(layout, instances, native=True)
+            step = native_step(layout, instances)
             compiled, doubts = kernels.kernels_for(step)
             for doubt in doubts:
                 where = doubt.location

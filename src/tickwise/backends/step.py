@@ -1,18 +1,17 @@
-"""The one step generator: tables in, Python source and the meaning of its names out."""
+"""A generated step as Python source, with all that is needed to run it."""
 
 import linecache
 import math
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from types import CodeType
 from typing import Any
 
-from tickwise.backends.emitter import Emitter
+from tickwise.backends.emitter import Module
 from tickwise.codegen import library, primitives
-from tickwise.codegen.lowering.context import Lowering
-from tickwise.codegen.lowering.loops import Passes
-from tickwise.layout.row import Layout
+from tickwise.codegen.ir import Function
+from tickwise.codegen.lowering.loops import Loops
 
 _CALLED = (
     library.check_inbox, library.check_progress, library.checked_score,
@@ -30,29 +29,16 @@ BUILT_IN: Mapping[str, Any] = {function.__name__: function for function in _CALL
 _listed: dict[str, weakref.ref[CodeType]] = {}
 
 
-class Step:
-    """Generated code for CPython, for Numba, or for CPython with tracing."""
+class Step(Module):
+    """Generated code for CPython or for Numba. `passes` names its loops over rows."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        instances: Mapping[int, object],
-        *,
-        native: bool = False,
-        traced: bool = False,
-    ) -> None:
-        lowering = Lowering(layout, native, traced)
-        passes = Passes(lowering, instances)
-        passes.define_all()
+    def __init__(self, loops: Loops, functions: Iterable[Function]) -> None:
+        super().__init__(functions)
+        lowering = loops.lowering
         lowering.workspace.record.pack()
-        self.layout = layout
-        self.frame = lowering.frame
-        self.workspace = lowering.workspace
-        self.symbols = lowering.symbols
-        self.sites = tuple(lowering.sites)
-        self.sifted = lowering.sifted
-        self.passes = tuple(passes.names)
-        self.source = Emitter(self.symbols.tabulator, native).module(lowering.functions)
+        self.layout, self.frame, self.workspace = loops.layout, lowering.frame, lowering.workspace
+        self.logic, self.posters = lowering.logic, lowering.posters
+        self.passes = tuple(loops.names)
 
     def run_in(self, namespace: dict[str, Any]) -> None:
         """Define the passes there. While it lasts, tracebacks and pdb show their lines."""

@@ -1,121 +1,361 @@
-"""The small set of instructions that tables are lowered to.
+"""The typed IR that tables are lowered to, and `rewrite`, with which every pass is written.
 
-Expressions inside them are Python text built from generated names. A number from the asset is
-written as a `hole`, so that the cases of a `Switch` that differ only in numbers can share code.
+Operators on an `Expr` build nodes, so `TIME >= datum(3)` is a comparison. Arithmetic is Python's,
+in 64 bits: a narrow cell widens when it is read. A number serves as a test, true unless it is 0.
 """
 
-import re
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, TypeVar, dataclass_transform
 
-from tickwise.data.fields import Scalar
+from tickwise.codegen.sites import Site
+from tickwise.codegen.views import Area, Slot, Span, View
+from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Scalar
 
-HOLE = re.compile("«([^»]*)»")
+# An Area is the address of a row or of scratch memory. None is nothing, or a Python object.
+Type: TypeAlias = FieldType | View | Span | Area | None
+Operand: TypeAlias = "Expr | Scalar"
+Block: TypeAlias = Sequence["Statement"]
+# For each class of node, or for `list`, what to put in the place of one.
+Rules: TypeAlias = Mapping[type, Callable[[Any], Any]]
 
-
-def hole(value: Scalar) -> str:
-    plain = value if isinstance(value, bool | float) else int(value)
-    return f"«{plain!r}»"
-
-
-def conjunction(tests: Iterable[str]) -> str:
-    """Tests must bind at least as tightly as `and`."""
-    return " and ".join(tests) or "True"
-
-
-def disjunction(tests: Sequence[str]) -> str:
-    return f"({' or '.join(tests)})" if len(tests) > 1 else tests[0] if tests else "False"
+COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!=", "is not"})
+_SCALARS: dict[type, FieldType] = {bool: BOOL, int: INT, float: FLOAT}
+_Part = TypeVar("_Part")
 
 
-class Instruction:
-    __slots__ = ()
+@dataclass_transform(eq_default=False)
+class Node:
+    """Nodes never change, so one may stand in several places."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(eq=False, repr=False)(cls)
 
 
-Block: TypeAlias = Sequence[Instruction]
+def _binary(operator: str) -> Callable[["Expr", Operand], "Expr"]:
+    return lambda left, right: Binary(operator, left, right)
 
 
-@dataclass(frozen=True, slots=True)
-class Assign(Instruction):
-    target: str
-    value: str
-    operator: str = "="
+class Expr(Node):
+    __add__, __sub__, __mul__, __truediv__ = map(_binary, "+-*/")
+    __and__, __or__ = map(_binary, "&|")
+    __lt__, __le__, __gt__, __ge__, eq, ne = map(_binary, ("<", "<=", ">", ">=", "==", "!="))
+
+    def __getitem__(self, index: Operand) -> "Expr":
+        return Index(self, index)
+
+    def member(self, name: str) -> "Member":
+        view = type_of(self)
+        assert isinstance(view, View)
+        return Member(self, name, view.members[name])
 
 
-@dataclass(frozen=True, slots=True)
-class Do(Instruction):
-    """A call, `break`, `continue` or `return`."""
-
-    text: str
+class Local(Expr):
+    name: str
+    type: Type = INT
 
 
-@dataclass(frozen=True, slots=True)
-class Comment(Instruction):
-    text: str
+class Const(Expr):
+    """A number, or an object that is known when the step is generated. `label` helps readers."""
+
+    value: Any
+    label: str = "CONSTANT"
+
+    @property
+    def key(self) -> Hashable:
+        """Equal only for constants that can stand for each other, as 0.0 and -0.0 cannot."""
+        return repr(self.value) if type(self.value) in (bool, int, float, str) else id(self.value)
 
 
-@dataclass(frozen=True, slots=True)
-class If(Instruction):
-    """`is_rare` tells the native compiler to keep `then` out of the way."""
+class Datum(Const):
+    """A constant from the asset. Cases of a `Switch` that differ only in these share their code."""
 
-    test: str
+
+class Table(Const):
+    """A tuple of constants of one type."""
+
+    @cached_property
+    def key(self) -> Hashable:
+        return f"{self.label}{self.value}" if type(self.value[0]) in _SCALARS else id(self.value)
+
+
+class Symbol(Const):
+    """The name of a function that is generated, or that every back end supplies."""
+
+
+class Callback(Const):
+    """A function of the user's."""
+
+
+class Member(Expr):
+    """`place` says where it lies. What only CPython has, or an event's field, just has a type."""
+
+    owner: Expr
+    name: str
+    place: Slot | Type
+
+
+class Index(Expr):
+    array: Expr
+    index: Operand
+
+
+class Unary(Expr):
+    """ "any" tests an array for an element above 0. "unsigned" promises a number of at least 0."""
+
+    operator: Literal["-", "not", "any", "unsigned"]
+    operand: Operand
+
+
+class Binary(Expr):
+    """`is_checked` arithmetic is an asset's: it must raise if 64 bits would give another result."""
+
+    operator: str
+    left: Operand
+    right: Operand
+    is_checked: bool = False
+
+
+class Logical(Expr):
+    """Looks no further than the first part that decides it."""
+
+    operator: Literal["and", "or"]
+    parts: Sequence[Operand]
+
+
+class Select(Expr):
+    test: Operand
+    then: Operand
+    otherwise: Operand
+
+
+class Call(Expr):
+    function: Expr
+    arguments: Sequence[Operand]
+    type: Type
+
+
+class Keyword(Expr):
+    """An argument that must be passed by name."""
+
+    name: str
+    value: Operand
+
+
+class Pack(Expr):
+    """A tuple."""
+
+    items: Sequence[Operand]
+
+
+class Config(Expr):
+    """A frozen object that has these attributes and the methods of `cls`."""
+
+    cls: type
+    names: Sequence[str]
+    values: Sequence[Operand]
+
+
+class Probe(Expr):
+    """`value`, at a site where a pass may report it with `details`."""
+
+    site: Site
+    value: Operand
+    details: Sequence[Operand] = ()
+
+
+class Lambda(Expr):
+    """A Python function of no arguments that works out `value`."""
+
+    value: Operand
+
+
+class Statement(Node):
+    pass
+
+
+class Assign(Statement):
+    """With an `operator`, the value is combined with the target's present one."""
+
+    target: Expr
+    value: Operand
+    operator: str = ""
+
+
+class Declare(Assign):
+    """A local's first value, which is never read. Only a compiler has a use for it."""
+
+
+class CopyBytes(Statement):
+    """Each end is an array of bytes and a place in it, or None for an array of just that size."""
+
+    target: tuple[Expr, Expr | None]
+    source: tuple[Expr, Expr | None]
+    size: int
+
+
+class Do(Statement):
+    call: Expr
+
+
+class Return(Statement):
+    value: Operand
+
+
+class Break(Statement):
+    pass
+
+
+class Continue(Statement):
+    pass
+
+
+class If(Statement):
+    """`is_rare` tells a compiler to keep `then` out of the way."""
+
+    test: Operand
     then: Block
     otherwise: Block = ()
     is_rare: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class For(Instruction):
+class For(Statement):
     """`bounds` are the arguments of `range`."""
 
-    name: str
-    bounds: str
+    counter: Local
+    bounds: Sequence[Operand]
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
-class ForEach(Instruction):
-    names: str
-    iterable: str
+class ForEach(Statement):
+    names: Pack
+    iterator: Expr
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
-class While(Instruction):
-    test: str
+class Loop(Statement):
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
-class Switch(Instruction):
-    """Runs the case that the local `selector` names. Every value that it can have needs one."""
+class Switch(Statement):
+    """Runs the case that `selector` names. Every value that it can have needs one."""
 
-    selector: str
+    selector: Local
     cases: Mapping[int, Block]
 
 
-@dataclass(frozen=True, slots=True)
-class CopyBytes(Instruction):
-    """Copies `size` bytes between two byte arrays, each with its starting place."""
+class Either(Statement):
+    """Two blocks with one effect, of which a pass keeps one. `quick` may be much more code."""
 
-    target: tuple[str, str]
-    source: tuple[str, str]
-    size: int
+    quick: Block
+    plain: Block
 
 
-@dataclass(frozen=True, slots=True)
-class Function:
-    """`hoisted` are members of `work` that stay the same objects while it runs."""
+class Stage(Statement):
+    """The part of a machine layer that enters waiting states, or that chooses a transition."""
 
-    name: str
-    parameters: str
+    name: Literal["entry", "choice"]
+    layer: int
     body: Block
-    hoisted: Container[str] = ()
 
 
-def first_of(branches: Iterable[tuple[str, Block]]) -> Block:
+class Mark(Statement):
+    """Does nothing, at a site where a pass may report `values`."""
+
+    site: Site
+    values: Sequence[Operand]
+
+
+class Heading(Statement):
+    """Tells readers that what follows is for these layers, operators or values of a local."""
+
+    subject: str
+    numbers: Sequence[int]
+
+
+class Function(Node):
+    name: str
+    parameters: Sequence[Local]
+    body: Block
+
+
+def type_of(value: Operand) -> Type:
+    match value:
+        case Local(_, kind) | Call(_, _, kind):
+            return kind
+        case Table(items):
+            return FieldType(k.scalar, len(items)) if (k := _SCALARS.get(type(items[0]))) else None
+        case Member(_, _, place):
+            return place.cell.type if isinstance(place, Slot) else place
+        case Index(array):
+            kind = type_of(array)
+            return kind.element if isinstance(kind, FieldType | Span) else None
+        case Logical() | Unary("not" | "any"):
+            return BOOL
+        case Binary(operator, left, right):
+            kinds = {kind for kind in map(type_of, (left, right)) if isinstance(kind, FieldType)}
+            if operator in COMPARISONS or (operator in "&|" and kinds == {BOOL}):
+                return BOOL
+            return FLOAT if operator == "/" or any(kind.is_float for kind in kinds) else INT
+        case Unary(_, inner) | Select(_, inner) | Probe(_, inner) | Keyword(_, inner):
+            return type_of(inner)
+    return _SCALARS.get(type(value.value if isinstance(value, Const) else value))
+
+
+def datum(value: Scalar) -> Datum:
+    """A member of an enum becomes its number."""
+    return Datum(value if isinstance(value, bool | float) else int(value))
+
+
+def table(label: str, values: Iterable[object]) -> Table:
+    return Table(tuple(values) or (0,), label)
+
+
+def call(function: Callable[..., Any] | str, *arguments: Operand, returns: Type = None) -> Call:
+    name = function if isinstance(function, str) else function.__name__
+    return Call(Symbol(name), arguments, returns)
+
+
+def all_of(*tests: Operand) -> Operand:
+    return Logical("and", tests) if len(tests) > 1 else tests[0] if tests else True
+
+
+def any_of(*tests: Operand) -> Operand:
+    return Logical("or", tests) if len(tests) > 1 else tests[0] if tests else False
+
+
+def first_of(branches: Iterable[tuple[Operand, Block]]) -> Block:
     """An if/elif chain."""
     chain: Block = ()
     for test, body in reversed(list(branches)):
-        chain = body if test == "True" else [If(test, body, chain)]
+        chain = body if test is True else [If(test, body, chain)]
     return chain
+
+
+def rewrite(root: _Part, rules: Rules, each_place: bool = False) -> _Part:
+    """Apply `rules` from the leaves up. A rule may put a whole block in a statement's place.
+
+    A node that stands in several places is rewritten once, unless `each_place` is set.
+    """
+    done: dict[int, Any] = {}
+
+    def visit(part: Any) -> Any:
+        kind = type(part)
+        if kind is list or kind is tuple:
+            new: Any = []
+            for item in map(visit, part):
+                new += item if type(item) is list else (item,)
+            return rules[list](new) if list in rules else new
+        if not isinstance(part, Node):
+            return dict(zip(part, map(visit, part.values()), strict=True)) if kind is dict else part
+        if each_place or id(part) not in done:
+            new = part if isinstance(part, LEAVES) else kind(*map(visit, vars(part).values()))
+            done[id(part)] = rules[kind](new) if kind in rules else new
+        return done[id(part)]
+
+    rewritten: _Part = visit(root)
+    return rewritten
+
+
+LEAVES = (Const, Local)

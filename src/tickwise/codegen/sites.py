@@ -1,7 +1,6 @@
 """The places at which the traced step reports what it does."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tickwise.catalog.specs import Need
 from tickwise.compiler.tables import ROOT, Route, Window
@@ -21,6 +20,7 @@ SiteKind = Literal[
     "signal",  # The value says whether the transition's signal `name` is up.
     "window",  # Whether `window` is open; the details are the previous and current clock.
     "eligible",  # Whether the transition's signals, windows and condition all held.
+    "chosen",  # The layer has chosen. The value is the transition that fires, or -1.
     "rival",  # Another has fired. The value is a function that tests this one all the same.
     "aim",  # The value is the tree transition whose target is selected next.
     "delay",  # The value is the delay's cell: 0 unarmed, else 1 + the flicks that remain.
@@ -33,9 +33,8 @@ SiteKind = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
-    """The traced step calls `observe(site number, value, *details)`, which returns the value."""
+class Site(NamedTuple):
+    """The traced step calls `observe(site, value, *details)`, which returns the value."""
 
     kind: SiteKind
     layer: int | None = None

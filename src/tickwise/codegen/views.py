@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from tickwise.data.fields import FieldType
 from tickwise.layout.cells import Cell
@@ -11,8 +11,7 @@ from tickwise.layout.cells import Cell
 Area = Literal["row", "work"]
 
 
-@dataclass(frozen=True, eq=False)
-class Slot:
+class Slot(NamedTuple):
     """A cell in the view's area. With `rank`, a write lands only at that rank or above."""
 
     cell: Cell

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from tickwise.backends.cpython.step import traced_step
 from tickwise.backends.cpython.worker import PythonWorker
 from tickwise.backends.step import Step
 from tickwise.codegen.phases import FIRST_PHASE
@@ -62,7 +63,7 @@ class Tracer:
     """A population's traced step. It is made on first use and runs one row at a time."""
 
     def __init__(self, executor: Executor) -> None:
-        self._step = Step(executor.layout, {}, traced=True)
+        self._step = traced_step(executor.layout)
         self._limits = executor.wiring.limits
         # The debugger runs it from a thread of its own.
         self.turn = threading.RLock()
@@ -110,8 +111,7 @@ class Tracer:
             for place, kind in enumerate(notes[:, KIND].tolist())
         )
 
-    def _observe(self, number: int, value: Any, *details: Any) -> Any:
-        site = self._step.sites[number]
+    def _observe(self, site: Site, value: Any, *details: Any) -> Any:
         if site.kind == "rival":
             if (site.layer, site.transition) not in self._tested:
                 self._test_rival(site, value)

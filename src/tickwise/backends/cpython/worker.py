@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.backends.cpython.step import SIFTED, PythonStep
 from tickwise.backends.cpython.structures import WriteHook, behaviour, ranked_view, structure
 from tickwise.backends.numpy.sifting import FEWEST_ROWS, Sieve
-from tickwise.backends.step import BUILT_IN, Step
+from tickwise.backends.step import BUILT_IN
 from tickwise.backends.worker import Failure, Limits, Sweep, Worker
 from tickwise.codegen.bundles import builder
-from tickwise.codegen.lowering.loops import SIFTED
 from tickwise.codegen.phases import Phase
 from tickwise.codegen.views import Span, View
 from tickwise.data.fields import FieldType, Scalar
@@ -38,21 +38,23 @@ class _RowsOnDemand:
 class PythonWorker(Worker):
     """`observe` and `on_write` are for a traced step. `work.actor_at` is the caller's to set."""
 
+    step: PythonStep
+
     def __init__(
         self,
-        step: Step,
+        step: PythonStep,
         limits: Limits,
         observe: Callable[..., Any] | None = None,
         on_write: WriteHook | None = None,
     ) -> None:
         super().__init__(step, limits)
-        symbols, workspace = step.symbols, step.workspace
+        workspace = step.workspace
         self.functions = {
             **BUILT_IN,
-            **symbols.tabulator.tables,
-            **symbols.constants,
-            **symbols.callbacks,
-            **{name: builder(b.cls, b.fields) for name, b in symbols.bundles.items()},
+            **step.tables,
+            **step.constants,
+            **step.callbacks,
+            **{name: builder(*bundle) for name, bundle in step.bundles.items()},
             "islice": islice,
             "observe": observe,
         }
@@ -71,7 +73,7 @@ class PythonWorker(Worker):
         self._rows: list[Any] = []
         self.work = self._object(workspace.work)
         self._tick = self.work.tick
-        self.work.journal.posters = {e.cls: self.functions[f] for e, f in symbols.posters.items()}
+        self.work.journal.posters = {e.cls: self.functions[f] for e, f in step.posters.items()}
         self._set_up()
 
     def bind(self, key: str, array: NDArray[Any]) -> None:

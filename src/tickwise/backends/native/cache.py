@@ -48,20 +48,19 @@ class _Codec(CompileResultCacheImpl):  # type: ignore[misc]
 
 def digest_of(step: Step) -> str:
     """Covers the generated source, the layout, the user's code and all it reaches, and ours."""
-    symbols = step.symbols
     parts = [
         _our_code(),
         _toolchain(),
         step.source,
-        symbols.tabulator.tables,
+        step.tables,
         [
             (name, type(v).__qualname__, v, getattr(v, "value", 0))
-            for name, v in symbols.constants.items()
+            for name, v in step.constants.items()
         ],
-        [(name, bundle.fields) for name, bundle in symbols.bundles.items()],
-        [(name, function.__qualname__) for name, function in symbols.callbacks.items()],
-        [(event.name, event.fields, name) for event, name in symbols.posters.items()],
-        [logic_digest(logic) for logic in symbols.logic],
+        [(name, fields) for name, (_, fields) in step.bundles.items()],
+        [(name, function.__qualname__) for name, function in step.callbacks.items()],
+        [(event.name, event.fields, name) for event, name in step.posters.items()],
+        [logic_digest(logic) for logic in step.logic],
         step.workspace.record.size,
         list(_shape(step.workspace.work)),
     ]

@@ -79,14 +79,14 @@ def _compile(step: Step, digest: str) -> cache.Compiled:
 
 
 def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> None:
-    symbols, workspace = step.symbols, step.workspace
-    namespace |= {**BUILT_IN, **HINTS, **ARITHMETIC, **symbols.constants}
-    namespace |= {name: np.array(table) for name, table in symbols.tabulator.tables.items()}
-    namespace |= {name: jit(f, inline=True) for name, f in symbols.callbacks.items()}
-    namespace |= {n: bundle_builder(b.cls, b.fields, family) for n, b in symbols.bundles.items()}
+    workspace = step.workspace
+    namespace |= {**BUILT_IN, **HINTS, **ARITHMETIC, **step.constants}
+    namespace |= {name: np.array(table) for name, table in step.tables.items()}
+    namespace |= {name: jit(f, inline=True) for name, f in step.callbacks.items()}
+    namespace |= {n: bundle_builder(*b, family) for n, b in step.bundles.items()}
     namespace["any_written"] = jit(primitives.any_written)
     namespace["copy_bytes"] = access.copy_bytes
     namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
     step.run_in(namespace)
-    for event, poster in symbols.posters.items():
+    for event, poster in step.posters.items():
         jit.substitutes[event.cls] = event_factory(event, family, namespace[poster])

@@ -65,7 +65,7 @@ def refused_result(step: Step, error: Exception) -> Diagnostic | None:
     if not isinstance(error, TypingError) or not lines:
         return None
     before = "\n".join(step.source.splitlines()[: int(lines[0])])
-    callbacks = step.symbols.callbacks
+    callbacks = step.callbacks
     called = [name for name in re.findall(r"(\w+)\(", before) if name in callbacks]
     if not called:
         return None

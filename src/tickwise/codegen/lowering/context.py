@@ -1,14 +1,14 @@
 """What every part of the lowering shares."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
-from tickwise.backends.emitter import by_shape
-from tickwise.backends.numpy.sifting import CalmLeaves
-from tickwise.codegen.ir import Assign, Block, Do, For, Function, hole
-from tickwise.codegen.lowering.symbols import Symbols
-from tickwise.codegen.lowering.workspace import Workspace
+from tickwise.catalog.specs import BlockSpec, Logic
+from tickwise.codegen import ir
+from tickwise.codegen.ir import Assign, Block, Expr, For, Local, Operand, datum
+from tickwise.codegen.lowering.workspace import Workspace, in_row
+from tickwise.codegen.names import INDEX, LANE, ROW, WORK
 from tickwise.codegen.sites import Site, SiteKind
 from tickwise.compiler.tables import ROOT, Role
 from tickwise.data.fields import BOOL
@@ -18,105 +18,74 @@ from tickwise.layout.frame import OperationFrame
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
-_BYTE_ARRAYS = ("frame", "blank_frame", "staged")
-_MOST_UNROLLED = 20_000
-_MOST_NATIVE_LINES = 120
+# Makes a call of a generated function from the arguments that follow `row, work, i`.
+Routine = Callable[..., Expr]
 
 
-@dataclass(frozen=True)
-class Scope:
-    """Where a piece of logic runs. `time` and `progress` are expressions, `time` in flicks."""
+class Scope(NamedTuple):
+    """Where a piece of logic runs. `time` is in flicks."""
 
     layer: LayerLayout | None = None
     state: int = ROOT
     transition: int | None = None
-    time: str = "0"
-    progress: str = "0.0"
+    time: Expr = ir.Const(0)
+    progress: Expr = ir.Const(0.0)
     # Whether signals are the layer's own copies in `work`, and not the row's.
     owns_signals: bool = False
 
     @property
-    def seconds(self) -> str:
-        return f"{self.time} / {FLICKS_PER_SECOND}"
+    def seconds(self) -> Expr:
+        return self.time / FLICKS_PER_SECOND
+
+    def probe(self, kind: SiteKind, value: Operand, *details: Operand, **about: Any) -> Expr:
+        return ir.Probe(self._site(kind, about), value, details)
+
+    def mark(self, kind: SiteKind, *values: Operand, **about: Any) -> ir.Mark:
+        return ir.Mark(self._site(kind, about), values)
+
+    def _site(self, kind: SiteKind, about: dict[str, Any]) -> Site:
+        layer = self.layer.table.index if self.layer else None
+        return Site(kind, layer, self.state, self.transition, **about)
 
 
 class Lowering:
-    def __init__(self, layout: Layout, native: bool, traced: bool) -> None:
+    def __init__(self, layout: Layout, frame: OperationFrame) -> None:
         self.layout = layout
-        self.native = native
-        self.traced = traced
-        self.frame = OperationFrame(
-            layout, traced, allow_loose=layout.is_one_pass and not (native or traced)
-        )
-        self.workspace = Workspace(layout, self.frame)
-        self.symbols = Symbols()
-        self.functions: list[Function] = []
-        self.sites: list[Site] = []
-        self.sifted: dict[LayerLayout, CalmLeaves] = {}
+        self.frame = frame
+        self.workspace = Workspace(layout, frame)
+        self.functions: list[ir.Function] = []
+        # All that the functions call.
+        self.logic: dict[Logic, None] = {}
+        # The function that writes each class of event into the journal.
+        self.posters: dict[BlockSpec, str] = {}
         self._ranks_per_layer = max((layer.depth for layer in layout.layers), default=0) + 1
 
-    def define(self, name: str, parameters: str, body: Block) -> str:
-        self.functions.append(Function(name, parameters, body))
-        return name
-
-    def define_loop(self, name: str, parameters: str, body: Block) -> None:
-        """A function over many rows, which looks up what they share only once."""
-        work = self.workspace.work
-        self.functions.append(Function(name, parameters, body, {*work.nested(), *_BYTE_ARRAYS}))
-
-    def table(self, label: str, values: Sequence[float]) -> str:
-        return self.symbols.tabulator.name(label, values)
-
-    def may_unroll(self, size: int) -> bool:
-        """Whether to write `size` steps out, state by state, instead of looping over tables."""
-        return not self.traced and size <= _MOST_UNROLLED
-
-    def if_compact(self, cases: dict[int, Block]) -> dict[int, Block] | None:
-        """The cases, unless they are too varied for Numba to compile quickly."""
-        shapes = (next(iter(group.values())) for group in by_shape(cases)) if self.native else ()
-        return cases if sum(text.count("\n") + 1 for text in shapes) <= _MOST_NATIVE_LINES else None
+    def define(
+        self, name: str, parameters: Sequence[Local], body: Block, returns: ir.Type = None
+    ) -> Routine:
+        """A function of one actor, which takes `row, work, i` and then `parameters`."""
+        self.functions.append(ir.Function(name, (ROW, WORK, INDEX, *parameters), body))
+        return partial(ir.call, name, ROW, WORK, INDEX, returns=returns)
 
     def signal_cell(self, name: str) -> Cell:
         """The running layer's own copy of a signal."""
         return self.workspace.scratch(self.layout.cells[name].name, BOOL)
 
-    def variable(self, name: str, scope: Scope) -> str:
+    def variable(self, name: str, scope: Scope) -> Expr:
         if scope.owns_signals and self.layout.variables[name].role is Role.SIGNAL:
-            return f"work.cells.{self.signal_cell(name).name}"
-        return f"row.{self.layout.cells[name].name}"
+            return self.workspace.at(self.signal_cell(name))
+        return in_row(self.layout.cells[name])
 
-    def take_rank(self, scope: Scope) -> Block:
+    def take_rank(self, scope: Scope) -> Assign:
         """A later layer outranks an earlier one, and a deeper state a shallower one."""
         assert scope.layer
         table = scope.layer.table
         level = 0 if scope.state == ROOT else len(table.states[scope.state].chain)
-        return [Assign("work.rank", hole(1 + table.index * self._ranks_per_layer + level))]
-
-    def observed(self, kind: SiteKind, scope: Scope, value: str, *details: str, **site: Any) -> str:
-        """The expression `value`, which the traced step also reports."""
-        if not self.traced:
-            return value
-        layer = scope.layer.table.index if scope.layer else None
-        self.sites.append(Site(kind, layer, scope.state, scope.transition, **site))
-        return f"observe({', '.join((hole(len(self.sites) - 1), value, *details))})"
-
-    def mark(
-        self, kind: SiteKind, scope: Scope, value: str = "None", *details: str, **site: Any
-    ) -> Block:
-        """Nothing, except in the traced step, which reports that it got here."""
-        return [Do(self.observed(kind, scope, value, *details, **site))] if self.traced else []
+        rank = datum(1 + table.index * self._ranks_per_layer + level)
+        return Assign(self.workspace["rank"], rank)
 
 
-def in_row(cell: Cell) -> str:
-    return f"row.{cell.name}"
-
-
-def in_work(cell: Cell) -> str:
-    return f"work.cells.{cell.name}"
-
-
-def copy(target: str, source: str, length: int | None) -> Block:
-    """Copy a scalar, or an array of `length`."""
-    if length is None:
-        return [Assign(target, source)]
-    return [For("lane", str(length), [Assign(f"{target}[lane]", f"{source}[lane]")])]
+def lanewise(make: Callable[[Expr, Expr], ir.Statement], target: Expr, other: Expr) -> ir.Statement:
+    """The statement that `make` gives for two scalars, or for each pair of two arrays' elements."""
+    length = getattr(ir.type_of(target), "length", None)
+    return For(LANE, [length], [make(target[LANE], other[LANE])]) if length else make(target, other)

@@ -1,84 +1,66 @@
 """The start of a tick: events become intents and signals."""
 
 from tickwise.catalog.specs import Logic, Need
-from tickwise.codegen.ir import Assign, Block, Do, For, If, Instruction, hole
-from tickwise.codegen.library import DROPPED
-from tickwise.codegen.lowering.context import Lowering, Scope, copy, in_row
+from tickwise.codegen import ir, library, primitives
+from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Local, call, datum
+from tickwise.codegen.lowering.context import Lowering, Scope, lanewise
 from tickwise.codegen.lowering.expressions import Expressions
+from tickwise.codegen.lowering.workspace import in_row
+from tickwise.codegen.names import INDEX
 from tickwise.compiler.tables import Role, Route
 from tickwise.compiler.terms import Use
-from tickwise.data.fields import INT
+from tickwise.data.fields import FLOAT, INT
 
-_REDUCERS = {"sum": "{} + {}", "min": "min({}, {})", "max": "max({}, {})", "last": "{1}"}
+_START, _STOP, _LETTER = map(Local, ("mail_start", "mail_stop", "letter"))
 
 
 def gather_input(lowering: Lowering) -> Block:
-    layout = lowering.layout
-    block: list[Instruction] = []
-    for name, cell in layout.raised.items():
-        rise = [Assign(in_row(layout.cells[name]), "True"), Assign(in_row(cell), "False")]
-        block.append(If(in_row(cell), rise))
+    layout, workspace = lowering.layout, lowering.workspace
+    block = [
+        If(in_row(cell), [Assign(in_row(layout.cells[name]), True), Assign(in_row(cell), False)])
+        for name, cell in layout.raised.items()
+    ]
     if not layout.tables.routes:
         return block
-    starts = lowering.workspace.array("mail_starts", INT)
+    starts, intents = workspace.array("mail_starts", INT), layout.named(Role.INTENT)
     fed = dict.fromkeys(route.target for route in layout.tables.routes)
-    read: list[Instruction] = [
-        Do("check_inbox(mail_stop - mail_start, work.inbox_limit)"),
-        *(Assign(_count(lowering, name), "0") for name in fed if _is_intent(lowering, name)),
+    read = [
+        Do(call(library.check_inbox, _STOP - _START, workspace["inbox_limit"])),
+        *(Assign(_count(lowering, name), 0) for name in fed if name in intents),
     ]
     for route in layout.tables.routes:
         kind = layout.messages.events.index(route.event)
-        matches = f"{lowering.workspace.inbox()}[letter].kind == {kind}"
-        read.append(
-            For("letter", "mail_start, mail_stop", [If(matches, _feed(lowering, route, kind))])
-        )
-    mail = [
-        Assign("mail_start", f"{starts}[i]"),
-        Assign("mail_stop", f"{starts}[i + 1]"),
-        If("mail_start < mail_stop", read),
-    ]
-    return [*block, If("work.has_mail", mail)]
+        matches = workspace.inbox()[_LETTER].member("kind").eq(kind)
+        read.append(For(_LETTER, [_START, _STOP], [If(matches, _feed(lowering, route, kind))]))
+    bounds = [Assign(_START, starts[INDEX]), Assign(_STOP, starts[INDEX + 1])]
+    return [*block, If(workspace["has_mail"], [*bounds, If(_START < _STOP, read)])]
 
 
-def _is_intent(lowering: Lowering, name: str) -> bool:
-    return lowering.layout.variables[name].role is Role.INTENT
-
-
-def _count(lowering: Lowering, name: str) -> str:
-    return f"fed_{lowering.layout.cells[name].name}"
+def _count(lowering: Lowering, name: str) -> Local:
+    return Local(f"fed_{lowering.layout.cells[name].name}")
 
 
 def _feed(lowering: Lowering, route: Route, kind: int) -> Block:
     variable = lowering.layout.variables[route.target]
     target = in_row(lowering.layout.cells[route.target])
-    report = lowering.mark("route", Scope(), target, route=route)
+    report = Scope().mark("route", target, route=route)
     if variable.role is Role.SIGNAL:
-        return [Assign(target, "True"), *report]
-    event = f"{lowering.workspace.inbox(kind)}[letter]"
-    value = f"{event}.{route.field}"
+        return [Assign(target, True), report]
+    event = lowering.workspace.inbox(kind)[_LETTER]
     if route.adapter:
-        callback = route.adapter.logic.callbacks[0]
-        value = Expressions(lowering, Scope()).call(
-            route.adapter, callback, given={Need.EVENT: event}
-        )
+        value = Expressions(lowering, Scope()).call(route.adapter, given={Need.EVENT: event})
+    else:
+        value = event.member(str(route.field))
     if variable.type.is_float and variable.type.length is None:
-        value = f"float({value})"
+        value = call(float, value, returns=FLOAT)
     count = _count(lowering, route.target)
-    given = f"{count}_by_{kind}"
-    lane = "" if variable.type.length is None else "[lane]"
-    reduced = Assign(
-        target + lane, _reduced(lowering, variable.reduce, target + lane, given + lane)
-    )
-    feed = [
-        Assign(given, value),
-        If(
-            f"{count} == 0",
-            copy(target, given, variable.type.length),
-            [For("lane", str(variable.type.length), [reduced]) if lane else reduced],
-        ),
-        Assign(count, "1", "+="),
-        *report,
-    ]
+    given = Local(f"{count.name}_by_{kind}", variable.type)
+
+    def combine(so_far: Expr, new: Expr) -> Assign:
+        return Assign(so_far, _reduced(lowering, variable.reduce, so_far, new))
+
+    store = If(count.eq(0), [lanewise(Assign, target, given)], [lanewise(combine, target, given)])
+    feed = [Assign(given, value), store, Assign(count, 1, "+"), report]
     if variable.capacity is None:
         return feed
     template = (
@@ -86,18 +68,18 @@ def _feed(lowering: Lowering, route: Route, kind: int) -> Block:
         f'or raise the capacity of "{route.target}". Events that waited while the actor was '
         "suspended all arrive when it resumes"
     )
-    message = lowering.symbols.constant(template, "OVER_CAPACITY", template)
-    overflow: Instruction = Do(f"fail({message}, {hole(variable.capacity)})")
-    if route.event.lossy:
-        overflow = Assign(f"work.counters[{DROPPED}]", "1", "+=")
-    return [If(f"{count} < {hole(variable.capacity)}", feed, [overflow])]
+    capacity = datum(variable.capacity)
+    fail = Do(call(primitives.fail, ir.Const(template, "OVER_CAPACITY"), capacity))
+    drop = Assign(lowering.workspace["counters"][library.DROPPED], 1, "+")
+    return [If(count < capacity, feed, [drop if route.event.lossy else fail])]
 
 
-def _reduced(lowering: Lowering, reducer: str | Logic, so_far: str, given: str) -> str:
+def _reduced(lowering: Lowering, reducer: str | Logic, so_far: Expr, given: Expr) -> Expr:
+    if reducer in ("min", "max"):
+        return call(str(reducer), so_far, given, returns=ir.type_of(so_far))
     if isinstance(reducer, str):
-        return _REDUCERS[reducer].format(so_far, given)
-    callback = reducer.callbacks[0]
-    values = zip(callback.takes(Need.VALUE), (so_far, given), strict=True)
+        return so_far + given if reducer == "sum" else given
+    values = zip(reducer.takes(Need.VALUE), (so_far, given), strict=True)
     use = Use(reducer, tuple((field.name, field.default) for field in reducer.config))
     arguments = {(Need.VALUE, wanted.name): value for wanted, value in values}
-    return Expressions(lowering, Scope()).call(use, callback, given=arguments)
+    return Expressions(lowering, Scope()).call(use, given=arguments)

@@ -3,20 +3,14 @@
 from collections.abc import Mapping
 
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.codegen.ir import (
-    Assign,
-    Block,
-    Do,
-    If,
-    Instruction,
-    conjunction,
-    disjunction,
-)
-from tickwise.codegen.lowering.context import Lowering, Scope, in_row, in_work
-from tickwise.codegen.lowering.expressions import Expressions
+from tickwise.codegen import ir
+from tickwise.codegen.ir import Assign, Block, Expr, If, Operand, Unary
+from tickwise.codegen.lowering.context import Lowering, Scope
+from tickwise.codegen.lowering.expressions import Expressions, Given
 from tickwise.codegen.lowering.statements import invoke
+from tickwise.codegen.lowering.workspace import in_row
 from tickwise.compiler.usage import Usage
-from tickwise.layout.cells import Cell
+from tickwise.data.fields import BOOL
 
 
 class Operators:
@@ -26,82 +20,57 @@ class Operators:
         self._lowering = lowering
         self._uses = lowering.layout.operators
         self._instances = instances
+        self._at = lowering.workspace.at
+        self._won = {number: self._at(cell) for number, cell in lowering.frame.won.items()}
 
     def close_frame(self) -> Block:
         """Number the one-shots, and make the bools of loose operations real bools."""
-        block: list[Instruction] = []
+        block: list[ir.Statement] = []
         for operation in self._lowering.frame.loose:
             view = self._lowering.workspace.operation(operation, True)
-            flags = (f"{view}.{field.name}" for field in operation.fields if field.type.is_bool)
-            block += [Assign(flag, f"True if {flag} else False") for flag in flags]
+            flags = (view.member(field.name) for field in operation.fields if field.type.is_bool)
+            block += [Assign(flag, ir.Select(flag, True, False)) for flag in flags]
         for operation, counter in self._lowering.layout.sequences.items():
-            shown = in_work(self._lowering.frame.sequences[operation])
-            number = [Assign(in_row(counter), "1", "+="), Assign(shown, in_row(counter))]
+            shown = self._at(self._lowering.frame.sequences[operation])
+            number = [Assign(in_row(counter), 1, "+"), Assign(shown, in_row(counter))]
             block.append(If(self._written(operation), number))
         return block
 
     def settle_claims(self) -> Block:
         """Best first, an operator wins if it wants to run and no winner holds one of its claims."""
-        won = self._lowering.frame.won
-        order = sorted(won, key=lambda number: -self._uses[number].logic.priority)
+        order = sorted(self._won, key=lambda number: -self._uses[number].logic.priority)
         block = []
         for place, number in enumerate(order):
             claims = set(self._uses[number].logic.claims)
             rivals = [n for n in order[:place] if claims.intersection(self._uses[n].logic.claims)]
-            tests = [*(f"not {in_work(won[rival])}" for rival in rivals), self._wants(number)]
-            block.append(Assign(in_work(won[number]), conjunction(tests)))
+            lost = (Unary("not", self._won[rival]) for rival in rivals)
+            block.append(Assign(self._won[number], ir.all_of(*lost, self._wants(number))))
         return block
 
     def run(self, number: int) -> Block:
-        call = invoke(
-            self._lowering, Scope(), self._uses[number], "update", given=self._self(number)
-        )
-        won = self._lowering.frame.won.get(number)
-        return [If(in_work(won), call)] if won else call
+        run = invoke(self._lowering, Scope(), self._uses[number], "update", "", self._self(number))
+        return [If(self._won[number], run)] if number in self._won else run
 
     def derive(self) -> Block:
-        block: list[Instruction] = []
-        for use in self._lowering.layout.tables.derived:
-            block += invoke(self._lowering, Scope(), use, "update")
-        return block
+        derived = self._lowering.layout.tables.derived
+        return [step for use in derived for step in invoke(self._lowering, Scope(), use, "update")]
 
-    def define_hooks(self, opening: Block) -> None:
-        """`check_N(row, work, i)` and `restore_N(row, work, i)`, for operators that have them."""
-        for number, use in enumerate(self._uses):
-            for role in ("check", "restore"):
-                if not use.logic.batch and use.logic.callback(role):
-                    body = [*opening, Do(f"return {self._call(number, role)}")]
-                    self._lowering.define(f"{role}_{number}", "row, work, i", body)
+    def call(self, number: int, role: str) -> Expr:
+        expressions = Expressions(self._lowering, Scope())
+        return expressions.call(self._uses[number], role, given=self._self(number))
 
-    def _wants(self, number: int) -> str:
+    def _wants(self, number: int) -> Operand:
         use = self._uses[number]
         if use.logic.callback("wants"):
-            return f"bool({self._call(number, 'wants')})"
+            return ir.call(bool, self.call(number, "wants"), returns=BOOL)
         operations = Usage().add_uses([use], ("update",)).blocks(Need.OPERATION)
-        return disjunction([self._written(operation) for operation in operations] or ["True"])
+        return ir.any_of(*map(self._written, operations)) if operations else True
 
-    def _call(self, number: int, role: str) -> str:
-        use = self._uses[number]
-        callback = use.logic.callback(role)
-        assert callback
-        return Expressions(self._lowering, Scope()).call(use, callback, given=self._self(number))
-
-    def _self(self, number: int) -> dict[str, str]:
+    def _self(self, number: int) -> Given:
         if number not in self._instances:
             return {}
-        instance = self._instances[number]
-        return {"self": self._lowering.symbols.constant(number, f"OPERATOR_{number}", instance)}
+        return {"self": ir.Const(self._instances[number], f"OPERATOR_{number}")}
 
-    def _written(self, operation: BlockSpec) -> str:
-        ranks = self._lowering.frame.ranks[operation].values()
-        return disjunction([self._has_rank(rank) for rank in ranks])
-
-    def _has_rank(self, rank: Cell) -> str:
-        lowering, size = self._lowering, rank.end - rank.offset
-        if not rank.type.length:
-            return f"{in_work(rank)} > 0"
-        if lowering.native:
-            return f"any_written({in_work(rank)})"
-        # A bytearray compares itself with a view of bytes in one step.
-        zeros = lowering.symbols.constant((bytearray, size), "ZEROS", bytearray(size))
-        return f"{zeros} != {lowering.workspace.bytes_of(rank)}"
+    def _written(self, operation: BlockSpec) -> Operand:
+        ranks, at = self._lowering.frame.ranks[operation].values(), self._at
+        return ir.any_of(*(Unary("any", at(r)) if r.type.length else at(r) > 0 for r in ranks))

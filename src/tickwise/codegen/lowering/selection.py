@@ -1,97 +1,77 @@
 """Selecting a path through a tree."""
 
+import math
 from itertools import accumulate
 
-from tickwise.codegen.ir import (
-    Assign,
-    Block,
-    Do,
-    For,
-    If,
-    Instruction,
-    Switch,
-    While,
-    hole,
-)
-from tickwise.codegen.lowering.context import in_row
+from tickwise.codegen import ir, library
+from tickwise.codegen.ir import Assign, Block, Expr, For, If, Local, Return, Switch, Unary, call
+from tickwise.codegen.lowering.context import Routine
 from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.states import States
+from tickwise.codegen.lowering.workspace import in_row
+from tickwise.codegen.names import DEPTH, KEEP, PLACE, STATE, TARGET
 from tickwise.compiler.tables import ROOT, LayerTable
-from tickwise.data.fields import FLOAT, INT
+from tickwise.data.fields import BOOL, FLOAT, INT
 
 _WEIGHED = ("random", "utility", "weighted")
+_NODE, _FIRST, _STOP, _TURN = map(Local, ("node", "first", "stop", "turn"))
+_CHILD, _OPTION, _END = map(Local, ("child", "option", "end"))
+_SPENT, _ALLOWED = Local("spent", BOOL), Local("allowed", BOOL)
 
 
-def select_function(states: States) -> str:
-    """`(row, work, i, target, keep)` gives the deepest state of the path through `target`, or -1.
+def define_select(states: States) -> Routine:
+    """`(target, keep)` gives the deepest state of the path through `target`, or -1.
 
     The first `keep` states of that path are active already. It searches depth first without
     recursion: `work.tried[state + 1]` counts the children that it has tried. The tables count
     states from 1, to make room for ROOT.
     """
-    lowering, table = states.lowering, states.table
+    table, root = states.table, states.root
     options = {state: _options(table, state) for state in range(ROOT, len(table.states))}
-    first = lowering.table(
-        "FIRST_CHILDREN", list(accumulate(map(len, options.values()), initial=0))
-    )
-    children = lowering.table("CHILDREN", [child for o in options.values() for child in o])
-    parents = lowering.table("PARENTS", [state.parent for state in table.states])
-    allows = _allows_function(states)
-    if any(state.select in _WEIGHED for state in table.states):
-        _define_score(states)
-    tried = f"{lowering.workspace.array('tried', INT)}[node]"
-    picks = {
-        state + 1: _pick(states, state, children, allows)
-        for state, listed in options.items()
-        if listed
-    }
-    scope = states.scope(ROOT)
-    refused = Do(f"return {lowering.observed('selected', scope, '-1')}")
-    required = If(f"not {allows}(row, work, i, {states.ancestor('target', 'depth')})", [refused])
-    search: list[Instruction] = [
-        Assign("first", f"{first}[node]"),
-        Assign("stop", f"{first}[node + 1]"),
-        If("first == stop", [Do(f"return {lowering.observed('selected', scope, 'node - 1')}")]),
-        Assign("turn", tried),
-        Assign(tried, "turn + 1"),
-        Assign("child", "-1"),
-        Assign("spent", "False"),
-        Switch("node", picks),
-        If(
-            "spent",
-            [If("node == target + 1", [refused]), Assign("node", f"{parents}[node - 1] + 1")],
-            [If("child >= 0", [Assign("node", "child + 1"), Assign(tried, "0")])],
-        ),
+    first = ir.table("FIRST_CHILDREN", accumulate(map(len, options.values()), initial=0))
+    children = ir.table("CHILDREN", (child for listed in options.values() for child in listed))
+    parents = ir.table("PARENTS", (state.parent for state in table.states))
+    allows = _define_allows(states)
+    is_weighed = any(state.select in _WEIGHED for state in table.states)
+    score = _define_score(states) if is_weighed else None
+    tried = states.lowering.workspace.array("tried", INT)[_NODE]
+    picks = {s + 1: _pick(states, s, children, allows, score) for s in options if options[s]}
+    refused = [Return(root.probe("selected", -1))]
+    required = If(Unary("not", allows(states.ancestor(TARGET, DEPTH))), refused)
+    back_up = [If(_NODE.eq(TARGET + 1), refused), Assign(_NODE, parents[_NODE - 1] + 1)]
+    search = [
+        Assign(_FIRST, first[_NODE]),
+        Assign(_STOP, first[_NODE + 1]),
+        If(_FIRST.eq(_STOP), [Return(root.probe("selected", _NODE - 1))]),
+        Assign(_TURN, tried),
+        Assign(tried, _TURN + 1),
+        Assign(_CHILD, -1),
+        Assign(_SPENT, False),
+        Switch(_NODE, picks),
+        If(_SPENT, back_up, [If(_CHILD >= 0, [Assign(_NODE, _CHILD + 1), Assign(tried, 0)])]),
     ]
     body = [
-        *([] if lowering.traced else _foregone(states)),
-        *lowering.mark("select", scope, "target"),
-        If("target >= 0", [For("depth", f"keep, {states.depth_of('target')} + 1", [required])]),
-        Assign("node", "target + 1"),
-        Assign(tried, "0"),
-        While("True", search),
+        ir.Either(_foregone(table), []),
+        root.mark("select", TARGET),
+        If(TARGET >= 0, [For(DEPTH, [KEEP, states.depths[TARGET] + 1], [required])]),
+        Assign(_NODE, TARGET + 1),
+        Assign(tried, 0),
+        ir.Loop(search),
     ]
-    return lowering.define(f"select_{table.index}", "row, work, i, target, keep", body)
+    return states.lowering.define(f"select_{table.index}", [TARGET, KEEP], body, INT)
 
 
-def _foregone(states: States) -> Block:
+def _foregone(table: LayerTable) -> Block:
     """Return at once for a target whose selection asks nothing and draws nothing."""
-    table = states.table
     below: dict[int, int] = {}
     for index in reversed(range(ROOT, len(table.states))):
         options = _options(table, index)
         is_fixed = not options or index == ROOT or table.states[index].select == "first"
         below[index] = -1 if not is_fixed else below[options[0]] if options else index
-    ends = [
-        -1
-        if end < 0 or any(table.states[each].require for each in table.states[end].chain)
-        else end
-        for _, end in sorted(below.items())
-    ]
-    if max(ends) < 0:
-        return []
-    end = Assign("end", f"{states.lowering.table('FOREGONE', ends)}[target + 1]")
-    return [end, If("end >= 0", [Do("return end")])]
+    free = {s.index for s in table.states if not any(table.states[at].require for at in s.chain)}
+    ends = ir.table("FOREGONE", (end if end in free else -1 for _, end in sorted(below.items())))
+    shortcut = [Assign(_END, ends[TARGET + 1]), If(_END >= 0, [Return(_END)])]
+    return shortcut if max(ends.value) >= 0 else []
 
 
 def _options(table: LayerTable, index: int) -> tuple[int, ...]:
@@ -106,72 +86,54 @@ def _options(table: LayerTable, index: int) -> tuple[int, ...]:
     return tuple(dict.fromkeys((state.initial, *state.children)))
 
 
-def _allows_function(states: States) -> str:
-    lowering = states.lowering
+def _define_allows(states: States) -> Routine:
     cases: dict[int, Block] = {}
     for state in states.table.states:
-        test = state.require and Expressions(lowering, states.scope(state.index)).text(
-            state.require
-        )
-        cases[state.index] = [Assign("allowed", test)] if test else []
-    body = [
-        Assign("allowed", "True"),
-        Switch("state", cases),
-        *lowering.mark("require", states.scope(ROOT), "state", "allowed"),
-        Do("return allowed"),
-    ]
-    return lowering.define(f"allows_{states.table.index}", "row, work, i, state", body)
+        value = Expressions(states.lowering, states.scope(state.index)).value
+        cases[state.index] = [Assign(_ALLOWED, value(state.require))] if state.require else []
+    report = states.root.mark("require", STATE, _ALLOWED)
+    body = [Assign(_ALLOWED, True), Switch(STATE, cases), report, Return(_ALLOWED)]
+    return states.lowering.define(f"allows_{states.table.index}", [STATE], body, BOOL)
 
 
-def _define_score(states: States) -> None:
+def _define_score(states: States) -> Routine:
     """A state with no score has 0 under `utility`, and otherwise 1. `random` ignores scores."""
     lowering, table = states.lowering, states.table
     cases: dict[int, Block] = {}
     for state in table.states:
         mode = "first" if state.parent == ROOT else table.states[state.parent].select
         scope = states.scope(state.index)
-        score = hole(0.0 if mode == "utility" else 1.0)
+        score: Expr = ir.datum(0.0 if mode == "utility" else 1.0)
         if state.score is not None and mode in ("utility", "weighted"):
-            score = f"checked_score(float({Expressions(lowering, scope).text(state.score)}))"
-        cases[state.index] = [Do(f"return {lowering.observed('score', scope, score)}")]
-    lowering.define(f"score_{table.index}", "row, work, i, state", [Switch("state", cases)])
+            score = call(float, Expressions(lowering, scope).value(state.score), returns=FLOAT)
+            score = call(library.checked_score, score, returns=FLOAT)
+        cases[state.index] = [Return(scope.probe("score", score))]
+    return lowering.define(f"score_{table.index}", [STATE], [Switch(STATE, cases)], FLOAT)
 
 
-def _pick(states: States, index: int, children: str, allows: str) -> Block:
+def _pick(
+    states: States, index: int, children: Expr, allows: Routine, score: Routine | None
+) -> Block:
     """Set `child` to the next one to descend into, if this turn has one, or else `spent`."""
     mode = "first" if index == ROOT else states.table.states[index].select
-    if mode in _WEIGHED:
-        return _pick_by_weight(states, index, children, allows)
-    check = If(f"child >= 0 and not {allows}(row, work, i, child)", [Assign("child", "-1")])
-    spent = [Assign("spent", "True")]
+    place, spent, nobody = _FIRST + _TURN, [Assign(_SPENT, True)], [Assign(_CHILD, -1)]
+    check = If(ir.all_of(_CHILD >= 0, Unary("not", allows(_CHILD))), nobody)
     if mode == "first":
-        in_order = [Assign("child", f"{children}[first + turn]"), check]
-        return [If("first + turn < stop", in_order, spent)]
-    last = in_row(states.layer.last_child[index])
-    others = [
-        Assign("child", f"{children}[first + turn - 1]"),
-        If(f"child == {last}", [Assign("child", "-1")]),
-    ]
-    return [
-        If("turn == 0", [Assign("child", last)], [If("first + turn <= stop", others, spent)]),
-        check,
-    ]
-
-
-def _pick_by_weight(states: States, index: int, children: str, allows: str) -> Block:
+        return [If(place < _STOP, [Assign(_CHILD, children[place]), check], spent)]
+    if mode == "last":
+        last = in_row(states.layer.last_child[index])
+        others = [Assign(_CHILD, children[place - 1]), If(_CHILD.eq(last), nobody)]
+        return [If(_TURN.eq(0), [Assign(_CHILD, last)], [If(place <= _STOP, others, spent)]), check]
+    assert score
     workspace = states.lowering.workspace
     weights = workspace.array("weights", FLOAT)
-    weight = f"score_{states.table.index}(row, work, i, option)"
-    weigh = [
-        Assign("option", f"{children}[place]"),
-        Assign(f"{weights}[place]", f"{weight} if {allows}(row, work, i, option) else nan"),
-    ]
-    take = f"take_best({weights}, first, stop)"
-    if states.table.states[index].select != "utility":
-        take = f"take_by_chance({weights}, first, stop, {workspace.random()})"
-    taken = [Assign("child", f"{children}[place]"), Assign(f"{weights}[place]", "nan")]
+    weight = ir.Select(allows(_OPTION), score(_OPTION), math.nan)
+    weigh = [Assign(_OPTION, children[PLACE]), Assign(weights[PLACE], weight)]
+    take = call(library.take_best, weights, _FIRST, _STOP, returns=INT)
+    if mode != "utility":
+        take = call(library.take_by_chance, *take.arguments, workspace.random(), returns=INT)
     return [
-        If("turn == 0", [For("place", "first, stop", weigh)]),
-        Assign("place", take),
-        If("place >= 0", taken, [Assign("spent", "True")]),
+        If(_TURN.eq(0), [For(PLACE, [_FIRST, _STOP], weigh)]),
+        Assign(PLACE, take),
+        If(PLACE >= 0, [Assign(_CHILD, children[PLACE]), Assign(weights[PLACE], math.nan)], spent),
     ]

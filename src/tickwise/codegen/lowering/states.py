@@ -1,106 +1,77 @@
 """Entering, updating and leaving the states of a layer of either kind."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from tickwise.catalog.specs import Need
-from tickwise.codegen.ir import (
-    Assign,
-    Block,
-    Do,
-    For,
-    If,
-    Switch,
-    conjunction,
-    disjunction,
-    hole,
-)
-from tickwise.codegen.lowering.context import Lowering, Scope, copy, in_row, in_work
+from tickwise.codegen import ir, library
+from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Operand, Switch, call, datum
+from tickwise.codegen.lowering.context import Lowering, Routine, Scope, lanewise
 from tickwise.codegen.lowering.statements import invoke, statements
+from tickwise.codegen.lowering.workspace import in_row
+from tickwise.codegen.names import DEPTH, FLICKS, INDEX, KEEP, LANE, LEAF, STATE, TIME
 from tickwise.compiler.tables import ROOT, Role, StateRow
 from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
-from tickwise.data.fields import FLOAT, FieldType, Value
+from tickwise.data.fields import BOOL, FLOAT, INT, Value
 from tickwise.data.services import Result
 from tickwise.layout.layer import LayerLayout, owner_names
 from tickwise.layout.messages import ENTERED, EXITED
+
+# The most steps that are written out state by state. Beyond it, there is only a loop over tables.
+MOST_UNROLLED = 20_000
+_FIRST, _DEEPEST, _STOPPING = ir.Local("first"), ir.Local("deepest"), ir.Local("stopping", BOOL)
 
 
 class States:
     def __init__(self, lowering: Lowering, layer: LayerLayout) -> None:
         self.lowering = lowering
         self.layer = layer
-        self.table = layer.table
+        self.table = table = layer.table
         variables = lowering.layout.variables
         mentioned = layer.usage.mentioned | layer.usage.raised
-        mentioned.update(name for transition in self.table.transitions for name in transition.on)
+        mentioned.update(name for transition in table.transitions for name in transition.on)
         self.signals = sorted(name for name in mentioned if variables[name].role is Role.SIGNAL)
         # A layer that only waits for signals can read the row's. Any other needs its own.
-        in_logic = Usage().add_uses(self.table.evaluators)
-        in_logic.add_terms(term for t in self.table.transitions for term in t.do)
-        for state in self.table.states:
+        in_logic = Usage().add_uses(table.evaluators)
+        in_logic.add_terms(term for t in table.transitions for term in t.do)
+        for state in table.states:
             in_logic.add_state(state)
-        self.owns_signals = bool(
-            layer.usage.raised or in_logic.mentioned.intersection(self.signals)
-        )
+        self.owns_signals = bool(layer.usage.raised or in_logic.mentioned & {*self.signals})
+        # The states that can be the deepest active one.
+        self.ends = [s for s in table.states if table.kind == "tree" or not s.children]
+        self.depths = ir.table("DEPTHS", (state.depth for state in table.states))
+        padded = (s.chain + (-1,) * (layer.depth - len(s.chain)) for s in table.states)
+        self.chains = ir.table("PATHS", (index for chain in padded for index in chain))
+        self.root = self.scope(ROOT)
+        self.targets = ir.table("TARGETS", (transition.target for transition in table.transitions))
 
     def scope(self, state: int, transition: int | None = None, running: bool = False) -> Scope:
         """`running` is for the body of the step, where a machine leaf's time is a local."""
-        timer, written = (self.layer.cell(state, key) for key in ("seconds", "progress"))
-        time = in_row(timer) if timer else "0"
-        if running and self.table.kind == "machine" and self._is_leaf(state):
-            time = "time"
-        progress = in_row(written) if written else "0.0"
+        timer, written = self.layer.cell(state, "seconds"), self.layer.cell(state, "progress")
+        time = in_row(timer) if timer else ir.Const(0)
+        if running and self._is_machine_leaf(state):
+            time = TIME
+        progress = in_row(written) if written else ir.Const(0.0)
         if duration := self.duration(state):
-            progress = f"({time} / {hole(duration)} if {time} < {hole(duration)} else 1.0)"
+            progress = ir.Select(time < datum(duration), time / datum(duration), 1.0)
         return Scope(self.layer, state, transition, time, progress, self.owns_signals)
 
     def duration(self, state: int) -> int | None:
         return None if state == ROOT else self.table.states[state].duration
 
-    def previous_progress(self, state: int) -> str | None:
+    def previous_progress(self, state: int) -> Expr | None:
         """What the state's logic had made its progress before this tick's update."""
-        cell = self.layer.cell(state, "progress")
-        if cell is None:
-            return None
-        return in_work(self.lowering.workspace.scratch(f"previous_{cell.name}", FLOAT))
+        cell, workspace = self.layer.cell(state, "progress"), self.lowering.workspace
+        return workspace.at(workspace.scratch(f"previous_{cell.name}", FLOAT)) if cell else None
 
-    def depth_of(self, state: str) -> str:
-        return f"{self.lowering.table('DEPTHS', [s.depth for s in self.table.states])}[{state}]"
-
-    def ancestor(self, state: str, depth: str) -> str:
+    def ancestor(self, state: Expr, depth: Expr) -> Expr:
         """The state at `depth` on the path to `state`, or -1 below its end."""
-        return f"{self.chains}[{state} * {self.layer.depth} + {depth}]"
-
-    @cached_property
-    def padded_paths(self) -> list[int]:
-        width = self.layer.depth
-        padded = (state.chain + (-1,) * (width - len(state.chain)) for state in self.table.states)
-        return [index for chain in padded for index in chain]
-
-    @cached_property
-    def chains(self) -> str:
-        return self.lowering.table("PATHS", self.padded_paths)
-
-    @cached_property
-    def ends(self) -> list[StateRow]:
-        """The states that can be the deepest active one."""
-        return [s for s in self.table.states if self.table.kind == "tree" or not s.children]
-
-    def paths(self, steps: Mapping[int, Block], upward: bool = False) -> dict[int, Block] | None:
-        """For each of `ends`, the steps of the states on its path, if that is little code."""
-        if not self.lowering.may_unroll(sum(len(end.chain) for end in self.ends)):
-            return None
-        order = -1 if upward else 1
-        cases: dict[int, Block] = {
-            end.index: [step for state in end.chain[::order] for step in steps[state]]
-            for end in self.ends
-        }
-        return self.lowering.if_compact(cases)
+        return self.chains[state * self.layer.depth + depth]
 
     def down_the_path(self, steps: Mapping[int, Block]) -> Block:
-        """A loop over the steps of each `state` on the path to `leaf`."""
-        return self._loop(f"{self.depth_of('leaf')} + 1", [Switch("state", steps)])
+        """The steps of each state on the path to `leaf`, parent first."""
+        return self._unrolled(steps, self._loop([self.depths[LEAF] + 1], [Switch(STATE, steps)]))
 
     @cached_property
     def entries(self) -> dict[int, Block]:
@@ -110,92 +81,103 @@ class States:
     @cached_property
     def has_entry(self) -> list[bool]:
         """By state: whether entering it, or one above it, takes any code."""
-        return [any(self.entries[each] for each in state.chain) for state in self.table.states]
+        own = [not all(isinstance(s, ir.Mark) for s in block) for block in self.entries.values()]
+        return [any(own[each] for each in state.chain) for state in self.table.states]
 
     @cached_property
-    def enter_function(self) -> str:
-        """`(row, work, i, leaf)` enters the states that are waiting, parent first."""
-        entering = in_row(self.layer.entering)
-        bounds = f"first, {self.depth_of('leaf')} + 1"
-        body = [
-            Assign("first", f"{entering} - 1"),
-            *self._visit(self.entries, ENTERED, "first <= {}", bounds),
-            Assign(entering, "0"),
-        ]
-        return self.lowering.define(f"enter_{self.table.index}", "row, work, i, leaf", body)
+    def enter(self) -> Routine:
+        """`(leaf)` enters the states that are waiting, parent first."""
+        entering, bounds = in_row(self.layer.entering), [_FIRST, self.depths[LEAF] + 1]
+        visit = self._visit(self.entries, ENTERED, lambda depth: depth >= _FIRST, bounds)
+        body = [Assign(_FIRST, entering - 1), *visit, Assign(entering, 0)]
+        return self.lowering.define(f"enter_{self.table.index}", [LEAF], body)
 
     @cached_property
-    def leave_function(self) -> str:
-        """`(row, work, i, leaf, deepest, keep, stopping)` exits from one depth up to another."""
+    def leave(self) -> Routine:
+        """`(leaf, deepest, keep, stopping)` exits from one depth up to another."""
         cases = {state.index: self._exit(state) for state in self.table.states}
-        body = self._visit(cases, EXITED, "keep <= {} <= deepest", "deepest, keep - 1, -1")
-        parameters = "row, work, i, leaf, deepest, keep, stopping"
+        bounds = [_DEEPEST, KEEP - 1, -1]
+        body = self._visit(cases, EXITED, lambda at: ir.all_of(at >= KEEP, at <= _DEEPEST), bounds)
+        parameters = [LEAF, _DEEPEST, KEEP, _STOPPING]
         return self.lowering.define(f"leave_{self.table.index}", parameters, body)
 
-    def note(self, kind: int, state: str, other: str = "0") -> If:
-        call = f"note(work.journal, {kind}, i, {state}, {self.table.index}, {other})"
-        return If("work.listening", [Do(call)], is_rare=True)
+    def note(self, kind: int, state: Expr, other: Operand = 0) -> If:
+        work, layer = self.lowering.workspace, self.table.index
+        noted = call(library.note, work["journal"], kind, INDEX, state, layer, other, returns=INT)
+        return If(work["listening"], [Do(noted)], is_rare=True)
 
     def update(self, state: StateRow, running: bool = True) -> Block:
         """Steps 2 and 3 for one state. A machine advances its leaf's time itself."""
         scope = self.scope(state.index, running=running)
-        is_machine_leaf = self.table.kind == "machine" and not state.children
-        block = [
-            *([] if is_machine_leaf else self.advance(scope)),
-            *self.lowering.mark("update", scope),
-        ]
+        advance = () if self._is_machine_leaf(state.index) else self.advance(state.index)
+        block = [*advance, scope.mark("update")]
         if previous := self.previous_progress(state.index):
             block.append(Assign(previous, scope.progress))
         for use, owner, result in self._uses(state):
-            call = invoke(self.lowering, scope, use, "update", owner, result=result)
-            block += [If(f"{result} == 0", call)] if result else call
+            run = invoke(self.lowering, scope, use, "update", owner, result=result)
+            block += [If(result.eq(0), run)] if result else run
         return [*block, *statements(self.lowering, scope, state.on_update)]
 
-    def advance(self, scope: Scope) -> Block:
-        return [Assign(scope.time, "flicks", "+=")] if scope.time.startswith("row.") else []
+    def advance(self, state: int) -> Block:
+        timer = self.layer.cell(state, "seconds")
+        return [Assign(in_row(timer), FLICKS, "+")] if timer else []
 
-    def may_have_ended(self, state: StateRow) -> list[str]:
+    def may_have_ended(self, state: StateRow) -> list[Operand]:
         """A test, if there is one, that is quicker than `outcome` and holds whenever it does."""
         results = [result for _, _, result in self._uses(state) if result]
-        return [] if state.duration or state.is_link else [disjunction(results)]
+        return [] if state.duration or state.is_link else [ir.any_of(*results)]
 
-    def outcome(self, state: StateRow) -> tuple[str, str]:
+    def outcome(self, state: StateRow) -> tuple[Operand, Operand]:
         """Tests of whether the state has failed, and whether it has succeeded."""
         results = [result for _, _, result in self._uses(state) if result]
         deciding = [r for r, task in zip(results, state.tasks, strict=True) if not task.background]
         if link := self.layer.cell(state.index, "link"):
             results.append(in_row(link))
             deciding.append(in_row(link))
-        successes = [f"{result} == {Result.SUCCEEDED:d}" for result in deciding]
+        successes = [result.eq(Result.SUCCEEDED.value) for result in deciding]
         if state.duration:
-            successes.append(f"{self.scope(state.index).time} >= {hole(state.duration)}")
-        needs_all = state.complete == "all" and successes
-        return (
-            disjunction([f"{result} == {Result.FAILED:d}" for result in results]),
-            conjunction(successes) if needs_all else disjunction(successes),
-        )
+            successes.append(self.scope(state.index).time >= datum(state.duration))
+        join = ir.all_of if state.complete == "all" and successes else ir.any_of
+        return ir.any_of(*(result.eq(Result.FAILED.value) for result in results)), join(*successes)
 
-    def _loop(self, bounds: str, body: Block) -> Block:
-        return [For("depth", bounds, [Assign("state", self.ancestor("leaf", "depth")), *body])]
+    def _unrolled(
+        self, steps: Mapping[int, Block], loop: Block, order: int = 1, then: Block = ()
+    ) -> Block:
+        """Offers one case for each of `ends`, with the steps of its whole path, beside `loop`."""
+        if sum(len(end.chain) for end in self.ends) > MOST_UNROLLED:
+            return loop
+        cases = {e.index: [s for at in e.chain[::order] for s in steps[at]] for e in self.ends}
+        return [ir.Either([Switch(LEAF, cases), *then], loop)]
 
-    def _visit(self, cases: dict[int, Block], kind: int, within: str, bounds: str) -> Block:
+    def _loop(self, bounds: Sequence[Operand], body: Block) -> Block:
+        return [For(DEPTH, bounds, [Assign(STATE, self.ancestor(LEAF, DEPTH)), *body])]
+
+    def _visit(
+        self,
+        cases: dict[int, Block],
+        kind: int,
+        within: Callable[[int], Operand],
+        bounds: Sequence[Operand],
+    ) -> Block:
         """Run and note a part of `leaf`'s path: the depths in `bounds`, for which `within` holds.
 
         A loop costs more than most entries and exits do, so it does without if it can.
         """
-        note = self.note(kind, "state")
+        note = self.note(kind, STATE)
         # Notes keep their place among events.
         is_mixed = bool(self.layer.usage.emitted)
         steps: dict[int, Block] = {}
         for state in self.table.states:
-            own = [*cases[state.index], *[self.note(kind, hole(state.index))] * is_mixed]
+            own = [
+                *cases[state.index],
+                *([self.note(kind, datum(state.index))] if is_mixed else ()),
+            ]
             is_harmless = kind == ENTERED or (not is_mixed and self._only_clears(state))
             is_sure = is_harmless and not state.children
-            steps[state.index] = own if is_sure else [If(within.format(state.depth), own)]
-        if paths := self.paths(steps, upward=kind == EXITED):
-            notes = If("work.listening", self._loop(bounds, note.then), is_rare=True)
-            return [Switch("leaf", paths), *([] if is_mixed else [notes])]
-        return self._loop(bounds, [Switch("state", cases), note])
+            steps[state.index] = own if is_sure else [If(within(state.depth), own)]
+        notes = [] if is_mixed else [If(note.test, self._loop(bounds, note.then), is_rare=True)]
+        loop = self._loop(bounds, [Switch(STATE, cases), note])
+        return self._unrolled(steps, loop, -1 if kind == EXITED else 1, notes)
 
     def _only_clears(self, state: StateRow) -> bool:
         """Whether a leaf's exit may run at every switch, and even if it has not been entered."""
@@ -206,52 +188,52 @@ class States:
 
     def _enter(self, state: StateRow) -> Block:
         scope = self.scope(state.index)
-        block = list(self.lowering.mark("enter", scope))
+        block: list[ir.Statement] = [scope.mark("enter")]
         for cell, value in self.layer.locals[state.index].values():
             if not _is_zero(value):
-                block += self._fill(in_row(cell), cell.type, value)
+                block.append(_fill(in_row(cell), value))
         if last := self.layer.last_child.get(state.parent):
-            block.append(Assign(in_row(last), hole(state.index)))
+            block.append(Assign(in_row(last), datum(state.index)))
         for use, owner, result in self._uses(state):
             block += invoke(self.lowering, scope, use, "enter", owner, result=result)
         return [*block, *statements(self.lowering, scope, state.on_enter)]
 
     def _exit(self, state: StateRow) -> Block:
-        scope = self.scope(state.index)
-        block = list(self.lowering.mark("exit", scope))
-        completed = " or ".join(self.outcome(state))
-        if self.table.kind == "machine":
-            completed = f"{scope.progress} >= 1.0"
+        lowering, scope = self.lowering, self.scope(state.index)
+        block: list[ir.Statement] = [scope.mark("exit")]
+        is_tree = self.table.kind == "tree"
+        completed = ir.any_of(*self.outcome(state)) if is_tree else scope.progress >= 1.0
         for use, owner, result in reversed(list(self._uses(state))):
-            reason = f"exit_reason(stopping, {f'{result} != 0' if result else completed})"
-            block += invoke(self.lowering, scope, use, "exit", owner, {Need.EXIT: reason})
-        block += statements(self.lowering, scope, state.on_exit)
-        for lease in dict.fromkeys(
-            wanted.block for use in state.uses for wanted in use.logic.takes(Need.LEASE)
-        ):
-            assert lease
-            owner = in_row(self.lowering.layout.leases[lease].owner)
-            release = Do(f"release({self.lowering.workspace.lease(lease, writes=True)}, 0)")
-            block.append(If(f"{owner} == {hole(state.index)}", [release]))
-        for cell, _ in self.layer.locals[state.index].values():
-            block += self._fill(in_row(cell), cell.type, cell.type.zero)
-        return block
+            has_ended = result.ne(0) if result else completed
+            reason = call(library.exit_reason, _STOPPING, has_ended, returns=INT)
+            block += invoke(lowering, scope, use, "exit", owner, {Need.EXIT: reason})
+        block += statements(lowering, scope, state.on_exit)
+        taken = (wanted for use in state.uses for wanted in use.logic.takes(Need.LEASE))
+        for lease in dict.fromkeys(wanted.block for wanted in taken if wanted.block):
+            release = call(library.release, lowering.workspace.lease(lease, writes=True), 0)
+            is_own = in_row(lowering.layout.leases[lease].owner).eq(datum(state.index))
+            block.append(If(is_own, [Do(release)]))
+        cells = (cell for cell, _ in self.layer.locals[state.index].values())
+        return [*block, *(_fill(in_row(cell), cell.type.zero) for cell in cells)]
 
-    def _fill(self, target: str, kind: FieldType, value: Value) -> Block:
-        if not isinstance(value, tuple):
-            return [Assign(target, hole(value))]
-        if len(set(map(repr, value))) == 1:
-            return [For("lane", str(len(value)), [Assign(f"{target}[lane]", hole(value[0]))])]
-        return copy(target, self.lowering.symbols.tabulator.name("DEFAULTS", value), kind.length)
-
-    def _uses(self, state: StateRow) -> Iterator[tuple[Use, str, str | None]]:
+    def _uses(self, state: StateRow) -> Iterator[tuple[Use, str, Expr | None]]:
         """Each use with its name, and for a task the cell that holds its result."""
         for use, owner in zip(state.uses, owner_names(state.uses), strict=True):
             result = self.layer.cell(state.index, f"task {owner}")
             yield use, owner, in_row(result) if result else None
 
-    def _is_leaf(self, state: int) -> bool:
-        return state != ROOT and not self.table.states[state].children
+    def _is_machine_leaf(self, state: int) -> bool:
+        return (
+            self.table.kind == "machine" and state != ROOT and not self.table.states[state].children
+        )
+
+
+def _fill(target: Expr, value: Value) -> ir.Statement:
+    if not isinstance(value, tuple):
+        return Assign(target, datum(value))
+    if len(set(map(repr, value))) == 1:
+        return For(LANE, [len(value)], [Assign(target[LANE], datum(value[0]))])
+    return lanewise(Assign, target, ir.table("DEFAULTS", value))
 
 
 def _is_zero(value: Value) -> bool:

@@ -1,124 +1,71 @@
 """Steps 1 to 4 of a tree layer's tick."""
 
-from collections.abc import Iterable
-from itertools import accumulate
-
-from tickwise.codegen.ir import (
-    Assign,
-    Block,
-    Do,
-    For,
-    If,
-    Instruction,
-    Switch,
-    conjunction,
-    first_of,
-    hole,
-)
-from tickwise.codegen.lowering.context import in_row
-from tickwise.codegen.lowering.selection import select_function
+from tickwise.codegen import ir, library
+from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Unary, all_of, datum
+from tickwise.codegen.lowering.context import Routine
+from tickwise.codegen.lowering.selection import define_select
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.transitions import (
     NO_TRANSITION,
-    as_rival,
+    define_switch,
+    delay_of,
+    each_edge,
     eligible,
     first_to_hold,
-    switch_function,
 )
-from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
+from tickwise.codegen.lowering.workspace import in_row
+from tickwise.codegen.names import DONE, EDGE, FIRED, FLICKS, KEEP, LEAF, RESULT, TARGET
+from tickwise.compiler.precedence import is_left_out, leaving
+from tickwise.compiler.tables import ROOT, StateRow, TransitionRow
+from tickwise.data.fields import BOOL, INT
 from tickwise.data.services import Result
+
+_REACHED, _SWITCHING, _WAITING = Local("reached"), Local("switching", BOOL), Local("waiting", BOOL)
 
 
 def choose(states: States) -> tuple[Block, Block]:
     """The steps up to the choice of a new path, and then the step that takes it."""
-    layer, table = states.layer, states.table
-    select = select_function(states)
+    layer, select, entering = states.layer, define_select(states), in_row(states.layer.entering)
     start = [
-        Assign("leaf", f"{select}(row, work, i, {ROOT}, 0)"),
-        Assign(in_row(layer.state), "leaf"),
-        If("leaf >= 0", [Assign(in_row(layer.entering), "1")]),
+        Assign(LEAF, select(ROOT, 0)),
+        Assign(in_row(layer.state), LEAF),
+        If(LEAF >= 0, [Assign(entering, 1)]),
     ]
-    updates: dict[int, Block] = {
-        state.index: [*states.update(state), *_complete(states, state)] for state in table.states
-    }
-    reselect = [
-        Assign("target", f"{select}(row, work, i, {ROOT}, 0)"),
-        Assign("keep", "0"),
-        Assign("switching", "True"),
-    ]
-    restart = If("not switching and not waiting", reselect)
+    updates = {s.index: [*states.update(s), _complete(states, s)] for s in states.table.states}
+    take_up = If(FIRED >= 0, _aim(states, select))
+    reselect = [Assign(TARGET, select(ROOT, 0)), Assign(KEEP, 0), Assign(_SWITCHING, True)]
+    is_staying = Unary("not", _SWITCHING)
+    restart = If(all_of(is_staying, Unary("not", _WAITING)), reselect)
     run = [
-        If(in_row(layer.entering), [Do(f"{states.enter_function}(row, work, i, leaf)")], (), True),
-        Assign("done", "-1"),
-        Assign("result", "0"),
-        *_update_and_compete(states, updates, select),
-        If("done >= 0 and not switching", [*_after_completion(states, select), restart], (), True),
-        *(_offer_rivals(states) if states.lowering.traced else []),
+        If(entering, [Do(states.enter(LEAF))], is_rare=True),
+        Assign(DONE, -1),
+        Assign(RESULT, 0),
+        *states.down_the_path(updates),
+        *_count_down(states),
+        *_compete(states, take_up),
+        If(all_of(DONE >= 0, is_staying), [*_after_completion(states, take_up), restart], (), True),
     ]
-    is_open = [f"{in_row(layer.status)} == 0"] if layer.status else []
+    is_open = [in_row(layer.status).eq(0)] if layer.status else []
     before = [
-        *(Assign(name, "False") for name in ("switching", "waiting")),
-        *(Assign(name, str(NO_TRANSITION)) for name in ("fired", "target", "keep")),
-        If(conjunction(["leaf < 0", *is_open]), start, is_rare=True),
-        If("leaf >= 0", run),
+        *(Assign(local, False) for local in (_SWITCHING, _WAITING)),
+        *(Assign(local, NO_TRANSITION) for local in (FIRED, TARGET, KEEP)),
+        If(all_of(LEAF < 0, *is_open), start, is_rare=True),
+        If(LEAF >= 0, run),
     ]
-    take = Do(f"{switch_function(states)}(row, work, i, leaf, fired, target, keep)")
-    return before, [If("switching", [take], is_rare=True)]
+    take = Do(define_switch(states)(LEAF, FIRED, TARGET, KEEP))
+    return before, [If(_SWITCHING, [take], is_rare=True)]
 
 
-def _complete(states: States, state: StateRow) -> Block:
-    """Make `done` the completed state nearest the root, and `result` how it ended."""
-    failed, succeeded = states.outcome(state)
-    scope = states.scope(state.index)
-    branches = [
-        (test, [Assign("done", hole(state.index)), Assign("result", f"{result:d}")])
-        for test, result in ((failed, Result.FAILED), (succeeded, Result.SUCCEEDED))
-        if test != "False"
-    ]
-    report = states.lowering.mark("completed", scope, "result")
-    settle = first_of((test, [*body, *report]) for test, body in branches)
-    return [If(conjunction([*states.may_have_ended(state), "done < 0"]), settle, is_rare=True)]
-
-
-def _leaving(table: LayerTable, state: StateRow) -> list[TransitionRow]:
-    """The transitions of `state` and of all above it, leaf to root, in file order."""
-    indexes = [
-        index for above in reversed(state.chain) for index in table.states[above].transitions
-    ]
-    return [table.transitions[index] for index in (*indexes, *table.root_transitions)]
-
-
-def _is_left_out(transition: TransitionRow, leaf: StateRow) -> bool:
-    """`from: any` skips a target that is active, and has no say once its subtree has ended."""
-    is_active = not transition.ends and transition.target in leaf.chain
-    return transition.from_any and (is_active or transition.sources[0] == leaf.index)
-
-
-def _delay(states: States, transition: TransitionRow) -> str | None:
-    cell = states.layer.cell(transition.sources[0], f"delay {transition.id}")
-    return in_row(cell) if cell else None
-
-
-def _each_listed(
-    states: States,
-    lists: Iterable[list[int]],
-    key: str,
-    cases: dict[int, Block],
-    then: Block = (),
-    is_begun: bool = False,
-) -> Block:
-    """Run the case for each number in the list that belongs to the state called `key`.
-
-    `is_begun` says that the cases have been run up to the place `reached`, which set `fired`.
-    """
-    listed = list(lists)
-    if not any(listed):
-        return []
-    first = states.lowering.table("FIRST_EDGES", list(accumulate(map(len, listed), initial=0)))
-    edges = states.lowering.table("EDGES", [edge for edges in listed for edge in edges])
-    case: Block = [Assign("edge", f"{edges}[place]"), Switch("edge", cases)]
-    start, case = (" + reached", [If("fired < 0", case)]) if is_begun else ("", case)
-    return [For("place", f"{first}[{key}]{start}, {first}[{key} + 1]", [*case, *then])]
+def _complete(states: States, state: StateRow) -> If:
+    report = states.scope(state.index).mark("completed", RESULT)
+    settle = ir.first_of(
+        (test, [Assign(DONE, datum(state.index)), Assign(RESULT, result.value), report])
+        for test, result in zip(
+            states.outcome(state), (Result.FAILED, Result.SUCCEEDED), strict=True
+        )
+        if test is not False
+    )
+    return If(all_of(*states.may_have_ended(state), DONE < 0), settle, is_rare=True)
 
 
 def _count_down(states: States) -> Block:
@@ -126,127 +73,100 @@ def _count_down(states: States) -> Block:
     table = states.table
     cases: dict[int, Block] = {}
     for transition in table.transitions:
-        if transition.delay is None or not (delay := _delay(states, transition)):
+        if transition.delay is None or not (delay := delay_of(states, transition)):
             continue
-        source = transition.sources[0]
-        arm: Block = []
-        if not transition.on_results:
-            armed = Assign(delay, hole(transition.delay + 1))
-            arm = [If(eligible(states, transition, source), [armed])]
+        source, armed = transition.sources[0], [Assign(delay, datum(transition.delay + 1))]
+        arm = [] if transition.on_results else [If(eligible(states, transition, source), armed)]
         cases[2 * transition.index] = [
-            If(f"{delay} > 0", [Assign(delay, f"max(1, {delay} - flicks)")], arm),
-            *states.lowering.mark("delay", states.scope(source, transition.index), delay),
+            If(delay > 0, [Assign(delay, ir.call(max, 1, delay - FLICKS, returns=INT))], arm),
+            states.scope(source, transition.index).mark("delay", delay),
         ]
-        cases[2 * transition.index + 1] = [Assign(delay, "0")]
+        cases[2 * transition.index + 1] = [Assign(delay, 0)]
     lists = (
-        [2 * t.index + _is_left_out(t, leaf) for t in _leaving(table, leaf) if t.delay is not None]
+        [2 * t.index + is_left_out(t, leaf) for t in leaving(table, leaf) if t.delay is not None]
         for leaf in table.states
     )
-    return _each_listed(states, lists, "leaf", cases)
+    return each_edge(lists, LEAF, cases) if cases else []
 
 
-def _update_and_compete(states: States, updates: dict[int, Block], select: str) -> Block:
-    """Update the path, and try the transitions best first.
+def _compete(states: States, take_up: If) -> Block:
+    """Try the transitions that compete in every tick, best first.
 
     In most ticks none holds, which a chain of tests for each leaf finds out quicker than a loop.
     """
     table = states.table
-    competing = (t for t in table.transitions if t.enabled and _competes_each_tick(t))
+    competing = (t for t in table.transitions if t.enabled and (t.delay or not t.on_results))
     tests = {transition.index: _on_tick(states, transition) for transition in competing}
 
-    def by_priority(leaf: StateRow) -> list[int]:
-        listed = (t for t in _leaving(table, leaf) if t.index in tests)
-        ranked = sorted(listed, key=lambda transition: -transition.priority)
-        return [t.index for t in ranked if not _is_left_out(t, leaf)]
+    def best_first(leaf: StateRow) -> list[int]:
+        listed = (t for t in leaving(table, leaf) if t.index in tests and not is_left_out(t, leaf))
+        return [t.index for t in sorted(listed, key=lambda transition: -transition.priority)]
 
-    def branch(_: int, place: int, index: int) -> tuple[str, Block]:
-        return tests[index], [Assign("fired", hole(index)), Assign("reached", hole(place))]
+    def branch(place: int, index: int) -> tuple[Expr, Block]:
+        return tests[index], [Assign(FIRED, datum(index)), Assign(_REACHED, datum(place))]
 
-    lists = {leaf.index: by_priority(leaf) for leaf in table.states}
-    paths, chains = states.paths(updates), first_to_hold(states, lists, branch)
-    cases: dict[int, Block] = {
-        n: [If(test, [Assign("fired", "edge")])] for n, test in tests.items()
-    }
-    take = [If("fired >= 0", _aim(states, select))]
-    compete = _each_listed(states, lists.values(), "leaf", cases, take, is_begun=bool(chains))
-    update: Block = [Switch("leaf", paths)] if paths else states.down_the_path(updates)
-    count_down = _count_down(states)
-    if not chains:
-        return [*update, *count_down, *compete]
-    test: Block = [*update, *count_down, Switch("leaf", chains)]
-    if paths and not count_down and not states.lowering.native:
-        test = [Switch("leaf", {leaf: [*paths[leaf], *chains[leaf]] for leaf in paths})]
-    declare = [Assign("reached", "0")] if states.lowering.native else []
-    return [*declare, *test, If("fired >= 0", compete, is_rare=True)]
+    lists = {leaf.index: best_first(leaf) for leaf in table.states}
+    cases = {index: [If(test, [Assign(FIRED, EDGE)])] for index, test in tests.items()}
+    loop = each_edge(lists.values(), LEAF, cases, [take_up])
+    if (chains := first_to_hold(lists, branch)) is None:
+        return loop
+    rest = If(FIRED >= 0, each_edge(lists.values(), LEAF, cases, [take_up], _REACHED), (), True)
+    return [ir.Either([ir.Declare(_REACHED, 0), chains, rest], loop)]
 
 
-def _after_completion(states: States, select: str) -> Block:
+def _after_completion(states: States, take_up: If) -> Block:
     """Try the transitions that wait for `done`'s result, on itself and then upward."""
     table = states.table
-    cases = {
-        t.index: _on_result(states, t) for t in table.transitions if t.enabled and t.on_results
-    }
+    waiting = (t for t in table.transitions if t.enabled and t.on_results)
+    cases = {transition.index: _on_result(states, transition) for transition in waiting}
 
     def upward(done: StateRow) -> list[int]:
-        listed = (t for t in _leaving(table, done) if t.on_results)
+        listed = (t for t in leaving(table, done) if t.on_results)
         return [t.index for t in sorted(listed, key=lambda t: (-t.sources[0], -t.priority))]
 
-    take = [If("fired >= 0", _aim(states, select))]
-    return _each_listed(states, map(upward, table.states), "done", cases, take)
+    return each_edge(map(upward, table.states), DONE, cases, [take_up])
 
 
-def _offer_rivals(states: States) -> Block:
-    table = states.table
-    cases = {t.index: as_rival(states, t, t.sources[0]) for t in table.transitions if t.enabled}
-    lists = ([t.index for t in _leaving(table, leaf)] for leaf in table.states)
-    return [If("switching", _each_listed(states, lists, "leaf", cases))]
-
-
-def _competes_each_tick(transition: TransitionRow) -> bool:
-    return not transition.on_results or transition.delay is not None
-
-
-def _on_tick(states: States, transition: TransitionRow) -> str:
-    delay = _delay(states, transition)
-    return f"{delay} == 1" if delay else eligible(states, transition, transition.sources[0])
+def _on_tick(states: States, transition: TransitionRow) -> Expr:
+    delay = delay_of(states, transition)
+    return delay.eq(1) if delay else eligible(states, transition, transition.sources[0])
 
 
 def _on_result(states: States, transition: TransitionRow) -> Block:
     """A delayed transition keeps the completed state waiting until the delay has run out."""
-    tests = [f"result == {hole(transition.on_results[0])}"] * (len(transition.on_results) == 1)
+    tests = [RESULT.eq(datum(transition.on_results[0]))] * (len(transition.on_results) == 1)
     if transition.from_any and transition.sources[0] != ROOT:
-        tests.append(f"leaf != {hole(transition.sources[0])}")
+        tests.append(LEAF.ne(datum(transition.sources[0])))
     if transition.from_any and not transition.ends:
-        depth = hole(states.table.states[transition.target].depth)
-        tests.append(f"{states.ancestor('leaf', depth)} != {hole(transition.target)}")
-    holds = eligible(states, transition, transition.sources[0])
-    delay = _delay(states, transition)
+        depth = datum(states.table.states[transition.target].depth)
+        tests.append(states.ancestor(LEAF, depth).ne(datum(transition.target)))
+    holds, delay = eligible(states, transition, transition.sources[0]), delay_of(states, transition)
     if not delay or not transition.delay:
-        return [If(conjunction([*tests, holds]), [Assign("fired", "edge")])]
-    wait: list[Instruction] = [Assign("waiting", "True"), Do("break")]
-    report = states.lowering.mark("delay", states.scope(ROOT, transition.index), delay)
-    arm = [Assign(delay, hole(transition.delay + 1)), *report, *wait]
-    waits = first_of([(f"{delay} > 1", wait), (f"{delay} == 0 and {holds}", arm)])
-    return [If(conjunction(tests), waits)]
+        return [If(all_of(*tests, holds), [Assign(FIRED, EDGE)])]
+    scope = states.scope(ROOT, transition.index)
+    wait = [Assign(_WAITING, True), ir.Break()]
+    arm = [Assign(delay, datum(transition.delay + 1)), scope.mark("delay", delay), *wait]
+    return [If(all_of(*tests), ir.first_of([(delay > 1, wait), (all_of(delay.eq(0), holds), arm)]))]
 
 
-def _aim(states: States, select: str) -> Block:
+def _aim(states: States, select: Routine) -> Block:
     """Take `fired` if its target can be selected, and otherwise forget it."""
-    table, lowering = states.table, states.lowering
-    targets = lowering.table("TARGETS", [t.target for t in table.transitions])
+    table, width = states.table, states.layer.depth
     selects: Block = [
-        Assign("keep", f"shared_depth({states.chains}, {states.layer.depth}, leaf, target)"),
-        Assign("target", f"{select}(row, work, i, target, keep)"),
-        Assign("switching", "target >= 0"),
+        Assign(
+            KEEP, ir.call(library.shared_depth, states.chains, width, LEAF, TARGET, returns=INT)
+        ),
+        Assign(TARGET, select(TARGET, KEEP)),
+        Assign(_SWITCHING, TARGET >= 0),
     ]
     if any(transition.ends for transition in table.transitions):
-        ends = lowering.table("ENDS", [int(t.ends or 0) for t in table.transitions])
-        keep = Assign("keep", f"{states.depth_of('target')} + 1 if target >= 0 else 0")
-        selects = [If(f"{ends}[fired]", [keep, Assign("switching", "True")], selects)]
+        ends = ir.table("ENDS", (int(t.ends or 0) for t in table.transitions))
+        keep = Assign(KEEP, ir.Select(TARGET >= 0, states.depths[TARGET] + 1, 0))
+        selects = [If(ends[FIRED], [keep, Assign(_SWITCHING, True)], selects)]
     return [
-        *lowering.mark("aim", states.scope(ROOT), "fired"),
-        Assign("target", f"{targets}[fired]"),
+        states.root.mark("aim", FIRED),
+        Assign(TARGET, states.targets[FIRED]),
         *selects,
-        If("switching", [Do("break")]),
-        Assign("fired", str(NO_TRANSITION)),
+        If(_SWITCHING, [ir.Break()]),
+        Assign(FIRED, NO_TRANSITION),
     ]

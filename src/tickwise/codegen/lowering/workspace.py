@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import library
-from tickwise.codegen.lowering.symbols import Namer
-from tickwise.codegen.views import Area, Member, Slot, Span, View
+from tickwise.codegen.ir import Member
+from tickwise.codegen.names import ROW, WORK, Namer
+from tickwise.codegen.views import Area, Slot, Span, View
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
 from tickwise.layout.cells import INT32, UINT8, WORD, Cell, Record
 from tickwise.layout.frame import OperationFrame
@@ -30,7 +31,7 @@ _REFUSALS = {
 
 
 class Workspace:
-    """Each method returns the source text that reaches a view, making it on first use.
+    """Each method returns the expression that reaches a view, making it on first use.
 
     `work` lies over a worker's scratch memory, which begins with the operation frame.
     """
@@ -38,7 +39,7 @@ class Workspace:
     def __init__(self, layout: Layout, frame: OperationFrame) -> None:
         self._layout = layout
         self._frame = frame
-        self._paths: dict[Hashable, str] = {}
+        self._paths: dict[Hashable, Member] = {}
         self.record = Record(start=frame.size)
         self.row = View("Row", "row", _slots(layout.record.cells.values()), stride=layout.size)
         self.cells = View("Cells", "work", _slots(frame.record.cells.values()))
@@ -52,38 +53,45 @@ class Workspace:
         self.work.members["rows"] = self._span("rows", self.row)
         self.work.members["counters"] = self._span("counters", INT, writable=True)
 
+    def __getitem__(self, name: str) -> Member:
+        return Member(WORK, name, self.work.members[name])
+
     def scratch(self, name: str, kind: FieldType) -> Cell:
         """A cell of `work.cells`, which holds nothing from one actor to the next."""
         cell = self.record.add(name, kind)
         self.cells.members.setdefault(name, Slot(cell))
         return cell
 
-    def array(self, key: str, element: FieldType = UINT8) -> str:
+    def at(self, cell: Cell) -> Member:
+        """A cell of the scratch memory or of the frame."""
+        return Member(self["cells"], cell.name, Slot(cell))
+
+    def array(self, key: str, element: FieldType = UINT8) -> Member:
         """An array that the runtime binds to `key`."""
         self.work.members.setdefault(key, self._span(key, element, writable=True))
-        return f"work.{key}"
+        return self[key]
 
-    def frame_bytes(self) -> str:
+    def frame_bytes(self) -> Member:
         return self.bytes_of(Cell("frame", FieldType("uint8", self._frame.size), (), offset=0))
 
-    def bytes_of(self, cell: Cell) -> str:
+    def bytes_of(self, cell: Cell) -> Member:
         """An array in the frame, which CPython then sees as bytes."""
         self.work.members.setdefault(cell.name, Slot(cell))
-        return f"work.{cell.name}"
+        return self[cell.name]
 
-    def block(self, block: BlockSpec, area: Area, cells: Iterable[Cell], writes: bool) -> str:
+    def block(self, block: BlockSpec, area: Area, cells: Iterable[Cell], writes: bool) -> Member:
         placed = dict(zip((field.name for field in block.fields), cells, strict=True))
 
         def make() -> View:
-            slots: dict[str, Member] = {name: Slot(cell, writes) for name, cell in placed.items()}
+            slots = {name: Slot(cell, writes) for name, cell in placed.items()}
             # States share the cells of their memory, so only the field knows of an enum.
             for field in (field for field in block.fields if field.type.enum):
                 slots[field.name] = Slot(replace(placed[field.name], type=field.type), writes)
-            return View(block.name, area, slots, refusal=_REFUSALS.get(block.kind, ""))
+            return View(block.name, area, {**slots}, refusal=_REFUSALS.get(block.kind, ""))
 
         return self._path((block, tuple(placed.values()), writes), make)
 
-    def operation(self, block: BlockSpec, writes: bool) -> str:
+    def operation(self, block: BlockSpec, writes: bool) -> Member:
         if block in self._frame.loose:
             cells = _slots(Cell(field.name, field.type, field.default) for field in block.fields)
             return self._path(block, lambda: View(block.name, "work", cells, plain=True))
@@ -99,7 +107,7 @@ class Workspace:
 
         return self._path((block, writes), make)
 
-    def shared(self, block: BlockSpec) -> str:
+    def shared(self, block: BlockSpec) -> Member:
         def make() -> View:
             view = View(block.name, "work", plain=True, refusal=_REFUSALS[Need.SHARED])
             for field in block.fields:
@@ -113,7 +121,7 @@ class Workspace:
 
         return self._path(block, make)
 
-    def lease(self, block: BlockSpec, writes: bool) -> str:
+    def lease(self, block: BlockSpec, writes: bool) -> Member:
         def make() -> View:
             cells = self._layout.leases[block]._asdict()
             view = View(block.name, "row", {name: Slot(c, writes) for name, c in cells.items()})
@@ -125,28 +133,28 @@ class Workspace:
 
         return self._path((block, writes), make)
 
-    def progress(self, cell: Cell) -> str:
+    def progress(self, cell: Cell) -> Member:
         return self._path(
             ("progress", cell), lambda: View("Progress", "row", {"value": Slot(cell)})
         )
 
-    def me(self) -> str:
+    def me(self) -> Member:
         assert self._layout.id
         slot = Slot(self._layout.id, False)
         return self._path("me", lambda: View("Me", "row", {"id": slot}, refusal="ids never change"))
 
-    def random(self) -> str:
+    def random(self) -> Member:
         assert self._layout.random
-        state: dict[str, Member] = {"state": Slot(self._layout.random)}
+        state = Slot(self._layout.random)
         methods = _methods(library.random, library.uniform, library.randint, library.chance)
-        return self._path("random", lambda: View("Stream", "row", state, methods))
+        return self._path("random", lambda: View("Stream", "row", {"state": state}, methods))
 
-    def inbox(self, kind: int | None = None) -> str:
+    def inbox(self, kind: int | None = None) -> Member:
         """The inbox as events of one kind, or else as headers."""
         name = "inbox" if kind is None else f"inbox_{kind}"
         if name not in self.work.members:
             self.work.members[name] = self._span("inbox", self._message(kind, writes=False))
-        return f"work.{name}"
+        return self[name]
 
     def outgoing(self, kind: int) -> str:
         """The journal's member that holds its messages as events of one kind."""
@@ -185,14 +193,18 @@ class Workspace:
     def _span(self, key: str, element: FieldType | View, writable: bool = False) -> Span:
         return Span(key, self.record.add(f"span_{key}", _ADDRESS_AND_LENGTH), element, writable)
 
-    def _path(self, key: Hashable, make: Callable[[], View]) -> str:
+    def _path(self, key: Hashable, make: Callable[[], View]) -> Member:
         if key not in self._paths:
             view = make()
             parent = self.row if view.area == "row" else self.work
             name = self._namer.fresh(view.name.lower(), taken=parent.members)
             parent.members[name] = view
-            self._paths[key] = f"{view.area}.{name}"
+            self._paths[key] = Member(ROW if view.area == "row" else WORK, name, view)
         return self._paths[key]
+
+
+def in_row(cell: Cell) -> Member:
+    return Member(ROW, cell.name, Slot(cell))
 
 
 def shared_key(layout: Layout, block: BlockSpec, name: str) -> str:
@@ -204,7 +216,7 @@ def taken_key(layout: Layout, lease: BlockSpec) -> str:
     return f"taken_{list(layout.leases).index(lease)}"
 
 
-def _slots(cells: Iterable[Cell], writable: bool = True) -> dict[str, Member]:
+def _slots(cells: Iterable[Cell], writable: bool = True) -> dict[str, Slot | Span | View]:
     return {cell.name: Slot(cell, writable) for cell in cells}
 
 

@@ -1,0 +1,149 @@
+"""The step for CPython, with and without tracing."""
+
+from collections.abc import Mapping
+from itertools import chain
+
+from tickwise.backends.numpy.sifting import BUSY, FIRST_CALM, UNUSUAL, CalmLeaves, can_sift
+from tickwise.backends.step import Step
+from tickwise.codegen import ir, primitives
+from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rules, call
+from tickwise.codegen.lowering import layers
+from tickwise.codegen.lowering.loops import RANGE, STOP, Bytes, Loops
+from tickwise.codegen.lowering.states import States
+from tickwise.codegen.names import FLICKS, INDEX, ROW, WORK
+from tickwise.codegen.passes.hoisting import hoisted, prebuilt
+from tickwise.codegen.passes.losses import reporting_losses
+from tickwise.codegen.passes.merging import PRUNING, by_shape, fused, merging, unrolling
+from tickwise.codegen.passes.tracing import TRACED, UNTRACED
+from tickwise.codegen.phases import Phase, plan_phases
+from tickwise.codegen.views import Slot
+from tickwise.data.fields import INT
+from tickwise.layout.frame import OperationFrame
+from tickwise.layout.layer import LayerLayout
+from tickwise.layout.row import Layout
+
+SIFTED = "sifted_phase_0"
+_LONGEST_CHAIN = 3
+
+
+class PythonStep(Step):
+    """`sifted` has the layers for which the first phase has a second loop, called SIFTED."""
+
+    def __init__(self, loops: "_PythonLoops", rules: Rules) -> None:
+        self.sifted = loops.sifted
+        functions = ir.rewrite(loops.lowering.functions, {**loops.rules, **rules})
+        functions = ir.rewrite(functions, merging(_LONGEST_CHAIN))
+        super().__init__(loops, [hoisted(f) if f.name in loops.names else f for f in functions])
+
+
+def python_step(layout: Layout, instances: Mapping[int, object]) -> PythonStep:
+    loops = _PythonLoops(layout, OperationFrame(layout, allow_loose=layout.is_one_pass), instances)
+    phases = plan_phases(layout)
+    for phase in phases:
+        if phase.kind != "batch":
+            loops.define_phase(phase, is_last=phase is phases[-1])
+    loops.define_derive()
+    loops.define_sifted(phases[0], is_last=len(phases) == 1)
+    loops.define_between_ticks()
+    return PythonStep(loops, {**UNTRACED, **unrolling(), list: fused, Assign: _quick_result})
+
+
+def traced_step(layout: Layout) -> PythonStep:
+    """The layers alone, which report all that they do to `observe`."""
+    loops = _PythonLoops(layout, OperationFrame(layout, rank_all=True), {})
+    loops.define_phase(Phase(0, "fused", ("layers",)), is_last=True)
+    rules = reporting_losses(loops.layers)
+    loops.lowering.functions = ir.rewrite(loops.lowering.functions, rules)
+    return PythonStep(loops, TRACED)
+
+
+class _PythonLoops(Loops):
+    def __init__(
+        self, layout: Layout, frame: OperationFrame, instances: Mapping[int, object]
+    ) -> None:
+        super().__init__(layout, frame, instances)
+        self.sifted: dict[LayerLayout, CalmLeaves] = {}
+        self.rules: Rules = {
+            **PRUNING,
+            ir.Config: prebuilt,
+            ir.Unary: self._unary,
+            ir.Stage: lambda stage: stage.body,
+            ir.Declare: lambda _: [],
+        }
+
+    def blank_frame(self) -> Expr:
+        return self.work.array("blank_frame")
+
+    def staged_frame(self) -> Bytes:
+        return Member(ROW, "staged", None), None
+
+    def define_between_ticks(self) -> None:
+        """The loop that stops actors, and operators' `check_N` and `restore_N` for one row."""
+        stop = layers.independently(self.lowering, lambda index: layers.stop(self.layers[index]))
+        self.define_loop(STOP, [], [*self.fresh_frame(), *stop])
+        for number, use in enumerate(self.layout.operators):
+            for role in ("check", "restore"):
+                if not use.logic.batch and use.logic.callback(role):
+                    body = [*self.fresh_frame(), ir.Return(self.operators.call(number, role))]
+                    self.lowering.define(f"{role}_{number}", [], body)
+
+    def define_sifted(self, phase: Phase, is_last: bool) -> None:
+        """The first phase again, for rows that have been through the sieve. Signals stay up."""
+        calm = {n: Local(f"calm_{n}") for n, each in enumerate(self.layers) if can_sift(each.layer)}
+        if not calm:
+            return
+        unusual = [Do(call(phase.function, WORK, INDEX, INDEX + 1)), self.set_dt, ir.Continue()]
+
+        def tick(index: int) -> Block:
+            if index not in calm:
+                return self.ticks[index]
+            # Apart, since CPython runs a short loop quicker.
+            step = self.lowering.define(f"step_{index}", [FLICKS], self.ticks[index])
+            cases = {BUSY: [Do(step(FLICKS))], **self._calm_cases(self.layers[index])}
+            return [ir.Switch(calm[index], cases if index else {UNUSUAL: unusual, **cases})]
+
+        parts = [
+            *([] if 0 in calm else [If(calm[min(calm)].eq(UNUSUAL), unusual)]),
+            *layers.independently(self.lowering, tick),
+            *self.operators.close_frame(),
+            *chain(*map(self.part, phase.parts[1:])),
+        ]
+        body = self.in_frame(phase, is_last, parts)
+        each = [Assign(INDEX, Member(ROW, "index", INT)), *self.begin_row(), *body]
+        # The iterator outlives an exception, so the loop goes on from the next row.
+        rows = call("islice", Member(WORK, "calm", None), RANGE[1] - RANGE[0])
+        loop = ir.ForEach(ir.Pack([ROW, *calm.values()]), rows, each)
+        self.define_function(SIFTED, [*self.set_clock, loop])
+
+    def _calm_cases(self, states: States) -> dict[int, Block]:
+        """The tick of each leaf if it takes no transition, and its time has been advanced already.
+
+        Leaves with like code get neighbouring numbers, so a comparison or two finds their case.
+        """
+        updates = {s.index: states.update(s, running=False) for s in states.table.states}
+        updates = ir.rewrite(updates, {**self.rules, **UNTRACED})
+        cases = {s.index: [step for each in s.chain for step in updates[each]] for s in states.ends}
+        groups = sorted(by_shape(cases), key=lambda group: (bool(cases[min(group)]), len(group)))
+        order = {leaf: number for number, leaf in enumerate(chain(*groups), FIRST_CALM)}
+        numbers = [order.get(index, BUSY) for index in updates]
+        self.sifted[states.layer] = CalmLeaves(numbers, states.has_entry)
+        opening, closing = layers.opening(states), layers.closing(states, [])
+        return {number: [*opening, *cases[leaf], *closing] for leaf, number in order.items()}
+
+    def _unary(self, node: ir.Unary) -> ir.Operand:
+        match node:
+            case ir.Unary("any", Member(place=Slot(cell))):
+                # A bytearray compares itself with a view of bytes in one step.
+                return ir.Const(bytearray(cell.type.size), "ZEROS").ne(self.work.bytes_of(cell))
+        return node.operand if node.operator == "unsigned" else node
+
+
+def _quick_result(store: Assign) -> Block:
+    """A task mostly returns None, which leaves its result at 0 and so needs no call."""
+    match store.value:
+        case ir.Call(ir.Symbol(primitives.result_code.__name__), [called]):
+            returned = Local("returned", None)
+            coded = Assign(store.target, call(primitives.result_code, returned, returns=INT))
+            has_result = ir.Binary("is not", returned, ir.Const(None))
+            return [Assign(returned, called), If(has_result, [coded])]
+    return [store]

@@ -1,0 +1,99 @@
+"""The step for machine code: the IR with what only a compiler needs, and then Numba's source."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from tickwise.backends.step import Step
+from tickwise.codegen import ir
+from tickwise.codegen.ir import Assign, Block, CopyBytes, Do, Expr, If, call
+from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW
+from tickwise.codegen.lowering.loops import RANGE, Bytes, Loops
+from tickwise.codegen.names import INDEX, WORK
+from tickwise.codegen.passes.gating import gated
+from tickwise.codegen.passes.merging import PRUNING, merging, unrolling
+from tickwise.codegen.passes.tracing import UNTRACED
+from tickwise.codegen.phases import Phase, plan_phases
+from tickwise.data.fields import BOOL
+from tickwise.layout.frame import OperationFrame
+from tickwise.layout.row import Layout
+
+# Numba is slow to compile more than this for one layer's states, so they get a loop instead.
+_MOST_LINES = 120
+# LLVM turns a chain of tests into a jump table.
+_LONGEST_CHAIN = 32
+# Far enough for memory to answer before the loop gets there.
+_BYTES_AHEAD = 2048
+# The operators that Numba is given as calls of intrinsics.
+_CHECKED = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv"}
+_UNARY = {"any": "any_written", "unsigned": "never_negative"}
+
+
+def native_step(layout: Layout, instances: Mapping[int, object]) -> Step:
+    loops = _NativeLoops(layout, OperationFrame(layout), instances)
+    phases = plan_phases(layout)
+    for phase in phases:
+        if phase.kind == "fused":
+            loops.define_phase(phase, is_last=phase is phases[-1])
+    loops.define_derive()
+    rules = {
+        **UNTRACED,
+        **PRUNING,
+        **unrolling(_MOST_LINES),
+        ir.Stage: partial(gated, loops.layers),
+    }
+    functions = ir.rewrite(ir.rewrite(loops.lowering.functions, rules), merging(_LONGEST_CHAIN))
+    spelling = dict.fromkeys((ir.Binary, ir.Unary, If, CopyBytes), _for_numba)
+    return Step(loops, ir.rewrite(functions, spelling))
+
+
+class _NativeLoops(Loops):
+    def blank_frame(self) -> Expr:
+        """LLVM folds a constant table into the code that reads the frame."""
+        return ir.table("BLANK_FRAME", memoryview(self.lowering.frame.record.blank).cast("q"))
+
+    def staged_frame(self) -> Bytes:
+        return self.work.array("staged"), INDEX * self.lowering.frame.size
+
+    def define_function(self, name: str, body: Block) -> None:
+        address = ir.Local("address")
+        body = [Assign(WORK, call("on_stack", address, returns="work")), *body]
+        self.names.append(name)
+        self.lowering.functions.append(ir.Function(name, (address, *RANGE), body))
+
+    def begin_row(self) -> Block:
+        """Notes what is needed to take the row back, should it raise."""
+        counters, can_drop = self.work["counters"], self.layout.messages.can_drop
+        dropped = [Assign(counters[DROPPED_BEFORE_ROW], counters[DROPPED])] if can_drop else []
+        return [Assign(counters[CURSOR], INDEX), *dropped, *super().begin_row()]
+
+    def before_row(self, phase: Phase) -> Block:
+        """Copies a row while it is in the cache: into history, or for a traceback."""
+        array, size = self.work.array, self.layout.size
+        live, before, place = array("live"), array("before"), INDEX * size
+        kept = (array("spare_row"), None) if phase.number else (before, place)
+        soon = [
+            Do(call("fetch_ahead", rows, place + _BYTES_AHEAD, min(size, _BYTES_AHEAD)))
+            for rows in ([live] if phase.number else [before, live])
+        ]
+        return [*soon, CopyBytes(kept, (live, place), size)]
+
+    def lower_signals(self) -> Block:
+        """In a replay, it puts the next tick's input in place while it has the row."""
+        layout, lower = self.layout, super().lower_signals()
+        if not layout.input_size:
+            return lower
+        row, given = ((self.work.array(key), INDEX * layout.size) for key in ("live", "next_input"))
+        return [If(self.work["feeding"], [CopyBytes(row, given, layout.input_size)], lower, True)]
+
+
+def _for_numba(node: ir.Node) -> ir.Node:
+    match node:
+        case ir.Binary(operator, left, right, is_checked=True) if operator in _CHECKED:
+            return call(_CHECKED[operator], left, right, returns=ir.type_of(node))
+        case ir.Unary(operator, operand) if operator in _UNARY:
+            return call(_UNARY[operator], operand, returns=ir.type_of(node))
+        case If(test, then, otherwise, is_rare=True):
+            return If(call("rarely", test, returns=BOOL), then, otherwise)
+        case CopyBytes((target, to), (source, start), size):
+            return Do(call("copy_bytes", target, to or 0, source, start or 0, size))
+    return node

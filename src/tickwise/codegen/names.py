@@ -1,0 +1,32 @@
+"""The names in generated code: the locals that its parts share, and a maker of others."""
+
+import keyword
+import re
+from collections.abc import Container
+
+from tickwise.codegen.ir import Local
+
+ROW, WORK = Local("row", "row"), Local("work", "work")
+# The row's number, the length of its tick, its layer's deepest active state, and that leaf's time.
+INDEX, FLICKS, LEAF, TIME = map(Local, ("i", "flicks", "leaf", "time"))
+# The transition that fires or -1, the new deepest state, and how many states stay active.
+FIRED, TARGET, KEEP = map(Local, ("fired", "target", "keep"))
+# A tree's completed state that is nearest the root or -1, and how it ended.
+DONE, RESULT = Local("done"), Local("result")
+STATE, DEPTH, EDGE, PLACE, LANE = map(Local, ("state", "depth", "edge", "place", "lane"))
+
+
+class Namer:
+    """Makes unique identifiers from the names of Python classes and functions."""
+
+    def __init__(self, reserved: set[str]) -> None:
+        self._used = reserved
+
+    def fresh(self, wanted: str, taken: Container[str] = ()) -> str:
+        stem = re.sub("^[^A-Za-z]+|[^A-Za-z0-9_]", "", wanted) or "logic"
+        name, count = stem, 1
+        while name in self._used or name in taken or keyword.iskeyword(name):
+            count += 1
+            name = f"{stem}_{count}"
+        self._used.add(name)
+        return name

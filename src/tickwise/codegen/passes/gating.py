@@ -1,0 +1,48 @@
+"""Spares machine code the branches of a machine layer that are seldom taken."""
+
+import operator
+from collections.abc import Sequence
+from functools import reduce
+
+from tickwise.codegen import ir
+from tickwise.codegen.gates import Check, always_open, plan_gates
+from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Stage
+from tickwise.codegen.lowering.expressions import Expressions
+from tickwise.codegen.lowering.states import States
+from tickwise.codegen.lowering.workspace import in_row
+from tickwise.codegen.names import LEAF, TIME
+from tickwise.codegen.passes.tracing import UNTRACED
+
+# More checks than this cost more than the branches that they spare.
+_MOST_CHECKS = 20
+
+
+def gated(layers: Sequence[States], stage: Stage) -> Block:
+    return (_entry if stage.name == "entry" else _choice)(layers[stage.layer], stage.body)
+
+
+def _entry(states: States, body: Block) -> Block:
+    """Only enter a leaf whose entry does something, or is listened to."""
+    if states.table.same_tick:
+        return body
+    entering = in_row(states.layer.entering)
+    mask: Expr = ir.Unary("-", states.lowering.workspace["listening"])
+    if any(states.has_entry):
+        mask = ir.table("ENTRY_MASKS", (-int(each) for each in states.has_entry))[LEAF] | mask
+    return [If(entering & mask, [Do(states.enter(LEAF))], is_rare=True), Assign(entering, 0)]
+
+
+def _choice(states: States, body: Block) -> Block:
+    """Only try the transitions if a gate is open, unless one mostly would be."""
+    gates = plan_gates(states.lowering.layout, states.layer, _MOST_CHECKS)
+    if not gates or 2 * always_open(gates) > len(states.ends):
+        return body
+    expressions = Expressions(states.lowering, states.scope(states.ends[0].index, running=True))
+
+    def test(check: Check, bounds: list[float]) -> Expr:
+        subject = expressions.value(check.subject) if check.subject else TIME
+        bound = ir.datum(bounds[0]) if len(set(bounds)) == 1 else ir.table("BOUNDS", bounds)[LEAF]
+        return subject >= bound if check.at_least else subject <= bound
+
+    each = (reduce(operator.and_, map(test, gate, gate.values())) for gate in gates)
+    return [If(ir.rewrite(reduce(operator.or_, each), UNTRACED), body, is_rare=True)]

@@ -1,0 +1,172 @@
+"""Makes code grow with the variety of a graph, and not with its size.
+
+The cases of a `Switch` that differ only in their data become one, which reads the data from tables.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from tickwise.codegen import ir
+from tickwise.codegen.ir import Block, Datum, Either, For, If, Local, Rules, Switch
+
+_MOST_RANGES = 5
+
+# By the value of the selector: the data of each of the cases that have one shape, in order.
+Group = dict[int, list[Datum]]
+
+# Drops what does nothing, so that it cannot make two shapes differ.
+PRUNING: Rules = {
+    If: lambda node: (
+        node.then if node.test is True else node if node.then or node.otherwise else []
+    ),
+    For: lambda node: node if node.body else [],
+}
+
+
+def merging(longest_chain: int) -> Rules:
+    """Leaves no `Switch`. At most `longest_chain` cases are tested one after another."""
+    return {**PRUNING, Switch: lambda switch: _merged(switch, longest_chain)}
+
+
+def unrolling(most_lines: int | None = None) -> Rules:
+    """Keeps the quick block of each `Either`, unless merging would leave more lines of it."""
+
+    def choose(either: Either) -> Block:
+        for switch in either.quick if most_lines else ():
+            if isinstance(switch, Switch):
+                shapes = (switch.cases[min(group)] for group in by_shape(switch.cases))
+                if most_lines and sum(_lines(case) or 1 for case in shapes) > most_lines:
+                    return either.plain
+        return either.quick
+
+    return {Either: choose}
+
+
+def fused(block: list[Any]) -> list[Any]:
+    """Joins neighbouring switches over the same values of one local, which no case may set."""
+    joined: list[Any] = []
+    for node in block:
+        last = joined[-1] if joined and isinstance(node, Switch) else None
+        if isinstance(last, Switch) and last.selector is node.selector:
+            cases = {value: [*case, *node.cases[value]] for value, case in last.cases.items()}
+            joined[-1] = Switch(last.selector, cases)
+        else:
+            joined.append(node)
+    return joined
+
+
+def by_shape(cases: Mapping[int, Block]) -> list[Group]:
+    shapes: dict[Hashable, int] = {}
+    # The paths of a layer share their statements, so each is taken apart only once.
+    known: dict[int, tuple[int, list[Datum]]] = {}
+    groups: dict[tuple[int, ...], Group] = {}
+    for value, case in sorted(cases.items()):
+        for statement in case:
+            if id(statement) not in known:
+                shape, data = _taken_apart(statement)
+                known[id(statement)] = shapes.setdefault(shape, len(shapes)), data
+        parts = [known[id(statement)] for statement in case]
+        group = groups.setdefault(tuple(shape for shape, _ in parts), {})
+        group[value] = [datum for _, data in parts for datum in data]
+    return list(groups.values())
+
+
+def _taken_apart(statement: ir.Statement) -> tuple[Hashable, list[Datum]]:
+    """All about a statement but the values of its data, and then those."""
+    shape: list[Hashable] = []
+    data: list[Datum] = []
+
+    def visit(part: Any) -> None:
+        shape.append(kind := type(part))
+        if kind is Datum:
+            shape.append(type(part.value))
+            data.append(part)
+        elif isinstance(part, ir.LEAVES):
+            shape.append(part.name if isinstance(part, Local) else part.key)
+        elif kind is list or kind is tuple or isinstance(part, ir.Node):
+            for inner in vars(part).values() if isinstance(part, ir.Node) else part:
+                visit(inner)
+            shape.append(...)
+        else:
+            shape.append(part)
+
+    visit(statement)
+    return tuple(shape), data
+
+
+def _lines(block: Block) -> int:
+    count = len(block)
+    for node in block:
+        if isinstance(node, If):
+            has_else = bool(node.otherwise) and list(map(type, node.otherwise)) != [If]
+            count += (_lines(node.then) or 1) + has_else + _lines(node.otherwise)
+        elif isinstance(node, For):
+            count += _lines(node.body)
+    return count
+
+
+def _merged(switch: Switch, longest_chain: int) -> Block:
+    selector, groups = switch.selector, by_shape(switch.cases)
+    bodies = [_shared(selector, switch.cases[min(group)], group) for group in groups]
+    if len(bodies) <= 1:
+        return bodies[0] if bodies else []
+    is_complete, members = all(bodies), [list(group) for group in groups]
+    busy = [(values, body) for values, body in zip(members, bodies, strict=True) if body]
+    if all(len(values) == 1 for values, _ in busy):
+        return _dispatch(selector, [(v[0], body) for v, body in busy], is_complete, longest_chain)
+    bodies = [
+        [ir.Heading(selector.name, values), *body] if body else []
+        for values, body in zip(members, bodies, strict=True)
+    ]
+    if all(low[-1] < high[0] for low, high in pairwise(members)):
+        return _by_range(selector, [values[0] for values in members], bodies)
+    case_of = {value: case for case, values in enumerate(members) for value in values}
+    table = ir.table("CASES", (case_of.get(value, 0) for value in range(max(case_of) + 1)))
+    local, branches = (
+        Local(f"{selector.name}_case"),
+        [pair for pair in enumerate(bodies) if pair[1]],
+    )
+    return [
+        ir.Assign(local, table[selector]),
+        *_dispatch(local, branches, is_complete, longest_chain),
+    ]
+
+
+def _shared(selector: Local, case: Block, group: Group) -> Block:
+    """`case`, made to serve all of its group."""
+    columns = zip(*group.values(), strict=True)
+
+    def look_up(first: Datum) -> ir.Expr:
+        column = dict(zip(group, next(columns), strict=True))
+        if len({datum.key for datum in column.values()}) == 1:
+            return first
+        if type(first.value) is int and all(d.value == value for value, d in column.items()):
+            return selector
+        values = (column.get(value, first).value for value in range(max(group) + 1))
+        return ir.table("VALUES" if ir.type_of(first) else first.label, values)[selector]
+
+    return ir.rewrite(case, {Datum: look_up}, each_place=True) if len(group) > 1 else case
+
+
+def _dispatch(
+    local: Local, branches: Sequence[tuple[int, Block]], is_complete: bool, longest: int
+) -> Block:
+    """`is_complete` says that `local` always matches a branch, so the last needs no test."""
+    if len(branches) > longest:
+        half = len(branches) // 2
+        low, high = (
+            _dispatch(local, b, is_complete, longest) for b in (branches[:half], branches[half:])
+        )
+        return [If(local < branches[half][0], low, high)]
+    sure = branches[-1][0] if is_complete else None
+    return ir.first_of((value == sure or local.eq(value), body) for value, body in branches)
+
+
+def _by_range(local: Local, firsts: list[int], bodies: Sequence[Block]) -> Block:
+    """Runs the body whose first value is the highest that `local` reaches."""
+    if len(bodies) == 1:
+        return bodies[0]
+    cut = len(bodies) - 1 if len(bodies) <= _MOST_RANGES else len(bodies) // 2
+    low = _by_range(local, firsts[:cut], bodies[:cut])
+    return [If(local >= firsts[cut], _by_range(local, firsts[cut:], bodies[cut:]), low)]
