@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from collections import Counter
 from collections.abc import Container
 
 from tickwise.codegen.ir import Local
@@ -21,12 +22,13 @@ class Namer:
 
     def __init__(self, reserved: set[str]) -> None:
         self._used = reserved
+        self._counts: Counter[str] = Counter()
 
     def fresh(self, wanted: str, taken: Container[str] = ()) -> str:
         stem = re.sub("^[^A-Za-z]+|[^A-Za-z0-9_]", "", wanted) or "logic"
-        name, count = stem, 1
+        name = stem
         while name in self._used or name in taken or keyword.iskeyword(name):
-            count += 1
-            name = f"{stem}_{count}"
+            self._counts[stem] += 1
+            name = f"{stem}_{self._counts[stem] + 1}"
         self._used.add(name)
         return name
