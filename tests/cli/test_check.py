@@ -166,3 +166,32 @@ def test_a_wrong_call_exits_with_2(door, arguments, words):
     status, out, err = tickwise("check", "door.yaml", *arguments)
     assert (status, out) == (2, "")
     assert words in err
+
+
+NATIVE_LOGIC = """\
+import numpy as np
+import tickwise as tw
+class Hinge(tw.Context):
+    angle: float = 0.0
+@tw.state
+def creak(hinge: tw.Write[Hinge]):
+    angles = [0, hinge.angle]
+    hinge.angle = np.exp(angles[1])
+@tw.operator
+def oil(hinge: Hinge):
+    ascii(hinge.angle)
+"""
+
+
+def test_what_the_native_engine_refuses_or_doubts_is_told_ahead_of_time(door):
+    def told(*options):
+        outcome = tickwise("check", *door, "--json", *options)
+        found = outcome.json["diagnostics"]
+        return outcome.status, [(each["code"], each["location"]["line"]) for each in found]
+
+    write("door_logic.py", NATIVE_LOGIC)
+    assert told() == (0, [("engines-differ", 8)])
+    expected = [("engines-differ", 8), ("engines-differ", 7), ("not-native", 11)]
+    assert told("--engine", "native") == told("--engine", "native") == (1, expected)
+    write("door_logic.py", f"# All its lines move down.\n{NATIVE_LOGIC}")
+    assert told("--engine", "native") == (1, [(code, line + 1) for code, line in expected])

@@ -165,7 +165,7 @@ _STATEMENTS = (
     "a, b = b, R",
     "if R > R:\n    a = R",
     "if (c := R) < R:\n    b = c",
-    "if R:\n    c = R\nif R:\n    a = c",
+    "if x > R:\n    c = R\nif R:\n    a = c",
     "for k in range(n % 4):\n    a = a + k * R",
     "for item in LIMITS:\n    b = max(b, item * R)",
     "for k, item in enumerate(MIXED, start=1):\n    if item < R:\n        continue\n"

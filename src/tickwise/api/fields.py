@@ -7,6 +7,7 @@ from tickwise.api.driver import IDLE, Driver
 from tickwise.api.handles import HandleState, PopulationEntry
 from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import Role
+from tickwise.data.columns import guarded
 from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.data.fields import Field
 from tickwise.layout.cells import Cell
@@ -118,7 +119,7 @@ class PopulationFields:
         column = store.column(cell)
         if is_frozen or role is Role.PARAMETER:
             column.flags.writeable = False
-        return column
+        return guarded(column, cell.type)
 
     def __setattr__(self, name: str, values: object) -> None:
         self._driver.require_writable()

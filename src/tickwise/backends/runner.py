@@ -13,6 +13,7 @@ from tickwise.backends.cpython.step import python_step
 from tickwise.backends.cpython.worker import PythonWorker
 from tickwise.backends.worker import Failure, Limits, Sweep, Worker
 from tickwise.codegen.phases import Phase
+from tickwise.data.diagnostics import EngineWarning
 from tickwise.data.errors import MissingExtraError
 from tickwise.data.fields import Scalar
 from tickwise.data.interrupts import uninterrupted
@@ -56,7 +57,7 @@ class Runner:
             compiled, doubts = kernels.kernels_for(step)
             for doubt in doubts:
                 where = doubt.location
-                warnings.warn_explicit(doubt.message, RuntimeWarning, where.file, where.line)
+                warnings.warn_explicit(EngineWarning(doubt), EngineWarning, where.file, where.line)
             self.natives = [worker.NativeWorker(step, limits, compiled) for _ in range(threads)]
         self.workers: list[Worker] = [*self.natives, self.python]
         self.frame = self.python.step.frame

@@ -143,6 +143,8 @@ def _field(cls: type[Block], kind: Need, annotated: Any, place: Place) -> Field:
     if kind is Need.SIGNALS and default:
         message = f"{label} is a signal, which is down unless it is raised"
         raise place.error("bad-default", message, "leave the default out")
+    if given is _ABSENT:
+        cls.__declaration__.zeros[place.name] = default
     return Field(place.name, field_type, default)
 
 

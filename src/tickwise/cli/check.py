@@ -13,7 +13,8 @@ from tickwise.animation.loading import ControllerReport, check_controller, is_co
 from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.cli.folders import assets_at
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import JsonOption, LogicOption, usage_error
+from tickwise.cli.native import native_diagnostics
+from tickwise.cli.options import Engine, JsonOption, LogicOption, usage_error
 from tickwise.cli.output import print_json, stdout_to_stderr, styled, table
 from tickwise.compiler.graph import Graph, Report
 from tickwise.compiler.manifests import Feed, IntentEntry
@@ -40,13 +41,16 @@ def check(
     style: Annotated[
         Format, typer.Option("--format", help="github writes annotations for GitHub Actions.")
     ] = Format.TEXT,
+    engine: Annotated[
+        Engine, typer.Option("--engine", help="native also compiles the logic with Numba.")
+    ] = Engine.PYTHON,
     as_json: JsonOption = False,
 ) -> None:
     """Find every mistake in assets and their logic."""
     if as_json and style is Format.GITHUB:
         raise usage_error("choose one of --json and --format github")
     with stdout_to_stderr():
-        reports = {file: _report(file, logic) for file in assets_at(files or [Path()])}
+        reports = {file: _report(file, logic, engine) for file in assets_at(files or [Path()])}
     # Assets that share their logic share its problems.
     found = list(dict.fromkeys(each for report in reports.values() for each in report.diagnostics))
     is_ok = all(report.ok for report in reports.values()) and not (strict and found)
@@ -68,7 +72,7 @@ def check(
     raise typer.Exit(0 if is_ok else 1)
 
 
-def _report(file: Path, logic: list[str] | None) -> Report | ControllerReport:
+def _report(file: Path, logic: list[str] | None, engine: Engine) -> Report | ControllerReport:
     if is_controller(file):
         return check_controller(file)
     try:
@@ -77,8 +81,13 @@ def _report(file: Path, logic: list[str] | None) -> Report | ControllerReport:
         return Report(None, error.diagnostics)
     report = compiler.check(file, catalog)
     # No asset names an operator, so the game may add any of them.
-    of_operators = (each for op in catalog.of_kind("operator") for each in purity_diagnostics(op))
+    operators = list(catalog.of_kind("operator"))
+    of_operators = (each for operator in operators for each in purity_diagnostics(operator))
     found = tuple(dict.fromkeys((*report.diagnostics, *of_operators)))
+    if engine is Engine.NATIVE and report.graph:
+        told = {(each.code, each.location.file, each.location.line) for each in found}
+        more = native_diagnostics(report.graph, operators)
+        found += tuple(d for d in more if (d.code, d.location.file, d.location.line) not in told)
     has_error = any(each.severity == "error" for each in found)
     return Report(None if has_error else report.graph, found, report.links)
 

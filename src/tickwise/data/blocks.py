@@ -1,6 +1,6 @@
 """The classes that logic subclasses to declare its data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
 
 from tickwise.data.errors import unknown_name
@@ -23,6 +23,8 @@ class Declaration:
     options: dict[str, Any]
     # What its postponed annotations may name.
     scope: dict[str, Any]
+    # The value of each field whose line gives none, once the catalog has read its type.
+    zeros: dict[str, Any] = field(default_factory=dict)
 
 
 class Block:
@@ -106,7 +108,7 @@ class Event(Block):
 
         def __getattr__(self, name):
             if name in field_names(type(self)):
-                return 0
+                return self.__declaration__.zeros.get(name, 0)
             raise unknown_name("field", name, type(self).__name__, field_names(type(self)))
 
     def __eq__(self, other: object) -> bool:

@@ -70,6 +70,14 @@ class CompileError(TickwiseError):
         return "\n".join(str(diagnostic) for diagnostic in self.diagnostics)
 
 
+class EngineWarning(RuntimeWarning):
+    """Native code was made for a line whose result may not be CPython's."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(f"{diagnostic.message}: {diagnostic.hint}")
+        self.diagnostic = diagnostic
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

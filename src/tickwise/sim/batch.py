@@ -10,6 +10,7 @@ from tickwise.catalog.specs import Callback, Need, Requirement
 from tickwise.codegen.bundles import config_values
 from tickwise.codegen.primitives import fail
 from tickwise.compiler.terms import Use
+from tickwise.data.columns import guarded
 from tickwise.data.errors import unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.cells import Cell
@@ -98,7 +99,7 @@ class Batch(NamedTuple):
                 cells = {name: layout.raised[name] for name in names}
             case _:
                 cells = {name: layout.cells[name] for name in names}
-        columns = {name: self._chosen(records[cell.name]) for name, cell in cells.items()}
+        columns = {n: guarded(self._chosen(records[c.name]), c.type) for n, c in cells.items()}
 
         def write_back() -> None:
             for name, cell in cells.items():

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
+from tickwise.data.columns import guarded
 from tickwise.data.fields import Field
 from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import commands
@@ -31,7 +32,7 @@ class SharedStore:
             value.flags.writeable = False
             return value
         if (block, field.name) not in self.lent:
-            self.lent[block, field.name] = value.copy()
+            self.lent[block, field.name] = guarded(value.copy(), field.type)
         return self.lent[block, field.name]
 
     def set(self, block: BlockSpec, field: Field, value: object) -> None:
@@ -50,7 +51,7 @@ class SharedStore:
         for (block, name), array in self.lent.items():
             known = shared_value(self._simulation.tick_state, block, name)
             if not np.array_equal(array.view(np.uint8), known.view(np.uint8)):
-                commands.apply(self._simulation, SetShared(block, name, array.copy()))
+                commands.apply(self._simulation, SetShared(block, name, np.array(array)))
 
     def take_back(self) -> None:
         """As `record`, and a late write to a lent array becomes an error."""

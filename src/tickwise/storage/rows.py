@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tickwise.backends.cpython.structures import structure
 from tickwise.codegen.views import Slot
 from tickwise.compiler.tables import Role
+from tickwise.data.columns import guarded
 from tickwise.data.interrupts import uninterrupted
 from tickwise.layout.cells import Cell, allocate
 from tickwise.layout.row import Layout
@@ -153,8 +154,8 @@ class RowStore:
         """A context column that the game may change. `settle` finds out whether it did."""
         if name not in self._lent:
             self.compact()
-            column = self.column(self.layout.cells[name])
-            self._lent[name] = (column, column.copy())
+            column = self.column(cell := self.layout.cells[name])
+            self._lent[name] = (guarded(column, cell.type), column.copy())
             self.is_settled = False
         return self._lent[name][0]
 
@@ -216,7 +217,7 @@ class RowStore:
             if len(rows):
                 actors = self.header.ids[rows]
                 self.undo.append(Undo(actors, self.layout.cells[name].name, known[rows]))
-                self._log(WriteColumn(self.name, actors, name, column[rows]))
+                self._log(WriteColumn(self.name, actors, name, np.asarray(column[rows])))
                 known[rows] = column[rows]
 
     def check_room(self, count: int, frames: int | None = None) -> None:
