@@ -139,10 +139,10 @@ class _Replay:
         """Give the game's input again, so that the world is as the game left it before the tick."""
         for given in gap.inputs:
             self._apply(given)
-        marks = gap.served[0][0].undo_marks if gap.served else ()
-        self._intents.give(gap.frames, marks, has_changed=bool(gap.inputs or gap.served))
-        if gap.served:
-            self._ask_again(served.request for served, _ in gap.served)
+        served = [each for each, _ in gap.served]
+        self._intents.give(gap.frames, served, has_changed=bool(gap.inputs or served))
+        if served:
+            self._ask_again(each.request for each in served)
 
     def correct(self, correct: Callable[[int], object]) -> None:
         driver, simulation = self._driver, self._simulation

@@ -1,5 +1,6 @@
 """Gives a replay the intents and signals that the game had set, which history has in its rows."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,11 +10,13 @@ from numpy.typing import NDArray
 from tickwise.compiler.tables import Role
 from tickwise.layout.cells import Cell
 from tickwise.sim.executor import Executor
-from tickwise.sim.renumbering import Renumbering
+from tickwise.sim.renumbering import NOBODY, Renumbering
 from tickwise.sim.simulation import Simulation
 from tickwise.storage.history import Frame
-from tickwise.storage.inputs import Spawn
+from tickwise.storage.inputs import Served, Spawn
 from tickwise.storage.snapshot import locate
+
+_NO_LIMIT = sys.maxsize
 
 
 class _FromSpawn(NamedTuple):
@@ -34,10 +37,14 @@ class RecordedIntents:
     def __init__(self, simulation: Simulation, ids: Renumbering, is_fed: bool) -> None:
         self._executors, self._ids = list(simulation.executors.values()), ids
         self._fed = self._executors if is_fed else []
+        # The record's id for the first actor that the coming requests spawn.
+        self._unborn = _NO_LIMIT
         self._from_spawns: dict[Executor, list[_FromSpawn]] = {}
 
-    def give(self, frames: Sequence[Frame], undo_marks: Sequence[int], has_changed: bool) -> None:
-        """Set them as they were before the changes from `undo_marks` on, which requests made."""
+    def give(self, frames: Sequence[Frame], served: Sequence[Served], has_changed: bool) -> None:
+        """Set them as they were before these requests were served."""
+        undo_marks = served[0].undo_marks if served else ()
+        self._unborn = next((each.spawn.first_id for each in served if each.spawn), _NO_LIMIT)
         for place, (executor, frame) in enumerate(zip(self._executors, frames, strict=False)):
             if has_changed or executor not in self._fed:
                 executor.store.compact()
@@ -79,6 +86,8 @@ class RecordedIntents:
 
     def _copy(self, executor: Executor, old_ids: Any, source: NDArray[np.uint8]) -> None:
         store, layout, ids = executor.store, executor.layout, self._ids.ids(old_ids)
+        if self._unborn != _NO_LIMIT:
+            ids = np.where(old_ids < self._unborn, ids, NOBODY)
         source, places = source[: len(ids)], None
         if ids is not store.header.ids and not np.array_equal(ids, store.header.ids):
             places, is_there = locate(store.header.ids, ids)
@@ -96,8 +105,10 @@ class RecordedIntents:
         for actors, name, values in reversed(frame.undo[mark:]):
             if name is None:
                 self._copy(executor, actors, values)
-            elif name in cells and (row := store.find(self._ids.id(int(actors)))) is not None:
-                store.column(cells[name])[row] = self._ids.value(cells[name].type, values)
+            elif name in cells and actors < self._unborn:
+                row = store.find(self._ids.id(int(actors)))
+                if row is not None:
+                    store.column(cells[name])[row] = self._ids.value(cells[name].type, values)
 
 
 def _replace_unset(executor: Executor, kept: _FromSpawn) -> _FromSpawn | None:
