@@ -1,12 +1,14 @@
 """The names of `tickwise` are imported on first use, and behave like any others."""
 
 import ast
+import graphlib
 import pickle
 import pkgutil
 import subprocess
 import sys
 from pathlib import Path
 
+import grimp
 import pytest
 
 import tickwise as tw
@@ -58,3 +60,13 @@ def test_a_plain_game_imports_no_tool_and_no_file_format():
     loaded = modules_after(FIRST_TICK)
     assert "tickwise.api.world" in loaded
     assert not loaded & unused
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports under TYPE_CHECKING and inside functions count. Three classes name each other."""
+    graph = grimp.build_graph("tickwise", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    imports["tickwise.api.actor"] -= {"tickwise.api.population", "tickwise.api.world"}
+    imports["tickwise.api.population"] -= {"tickwise.api.world"}
+    order = list(graphlib.TopologicalSorter(imports).static_order())
+    assert order.index("tickwise.sim.simulation") < order.index("tickwise.api.world")

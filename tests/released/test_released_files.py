@@ -4,6 +4,7 @@ import pytest
 
 from tests.released import kit
 from tickwise import asset
+from tickwise.layout.cells import Record
 
 
 def restored(name, suffix, engine="python"):
@@ -70,3 +71,19 @@ def test_an_asset_keeps_its_ids_and_its_layout(name):
 def test_a_controller_plays_alike():
     name = "hero_animator.yaml"
     assert kit.performance(kit.ASSETS / name) == kit.read("assets")[name]
+
+
+@pytest.mark.parametrize("name", ["battle", "heroes"])
+def test_checksums_keep_their_values_if_cells_move(name, monkeypatch):
+    pack, usual = Record.pack, kit.empty_world(kit.GAMES[name])
+
+    def pack_otherwise(record, widest_first=True):
+        record.used += 8 * bool(record.used and not widest_first)
+        pack(record, not widest_first)
+
+    monkeypatch.setattr(Record, "pack", pack_otherwise)
+    world = restored(name, ".sav")
+    for moved, unmoved in zip(world.populations.values(), usual.populations.values(), strict=True):
+        assert moved.row_size > unmoved.row_size
+    assert_goes_on_alike(name, world)
+    assert kit.recording(name).verify() == kit.RECORDED_TICKS

@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 
 import tickwise as tw
 from tickwise.bench import frame
+from tickwise.bench.tree_workload import BITE, NEAR, SEEN, Answer
 
 TICKS = 400
 # How many different days there are; a larger crowd repeats them. Crowds are sized so that every
 # contender's tick is about as long, and so as likely to be interrupted on a busy machine.
 DAYS = 10
-BITE, NEAR, SEEN = 1.0, 5.0, 15.0
-Answer = list[tuple[float, int, int]]
 
 ASSET = f"""
 tickwise: 1

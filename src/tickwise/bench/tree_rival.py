@@ -13,7 +13,7 @@ from py_trees.behaviours import Running
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 
-from tickwise.bench.tree import BITE, NEAR, SEEN, Answer
+from tickwise.bench.tree_workload import BITE, NEAR, SEEN, Answer
 
 
 @dataclass(slots=True)

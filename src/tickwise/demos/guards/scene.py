@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -9,16 +10,14 @@ import numpy as np
 
 import tickwise as tw
 from tickwise.demos.frame import Options, Scene, import_pygame
-from tickwise.demos.guards import ASSET, guard_logic, steering
+from tickwise.demos.guards import guard_logic, steering
+from tickwise.demos.guards.yard import BLAST_RADIUS, HEIGHT, PIXELS, WIDTH
 
 if TYPE_CHECKING:
     import pygame
 
     from tickwise.demos.guards.view import View
 
-WIDTH, HEIGHT = 160.0, 82.0
-PIXELS = 8
-BLAST_RADIUS = 13.0
 _CROWD = {"python": 2000, "native": 6000}
 _STRIKING_DISTANCE = 2.5
 _TICKS_BETWEEN_BLASTS = 190
@@ -31,7 +30,8 @@ class GuardsScene(Scene):
         engine = options.fastest_engine
         count = options.actors or _CROWD[engine]
         self.world = tw.World(hz=self.hz, history=8, engine=engine, seed=options.seed)
-        self.guards = self.world.add(tw.load(ASSET, guard_logic), operators=[steering.steer])
+        graph = tw.load(Path(__file__).with_name("guard.yaml"), guard_logic)
+        self.guards = self.world.add(graph, operators=[steering.steer])
         random = np.random.default_rng(options.seed)
         x, y = random.uniform(0, WIDTH, count), random.uniform(0, HEIGHT, count)
         heading = random.uniform(0, math.tau, count)

@@ -1,16 +1,12 @@
 """Draws the yard."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pygame
 
-from tickwise.demos.guards.scene import BLAST_RADIUS, HEIGHT, PIXELS, WIDTH
 from tickwise.demos.guards.steering import SIGHT
-
-if TYPE_CHECKING:
-    from tickwise.demos.guards.scene import GuardsScene
+from tickwise.demos.guards.yard import BLAST_RADIUS, HEIGHT, PIXELS, WIDTH, Yard
 
 COLOURS = {
     "Idle": (70, 92, 130),
@@ -30,7 +26,7 @@ _MARGIN = 20
 
 
 class View:
-    def __init__(self, scene: "GuardsScene") -> None:
+    def __init__(self, scene: Yard) -> None:
         self._scene = scene
         self._font = pygame.font.Font(None, 22)
         self._ground = _ground()
