@@ -258,7 +258,8 @@ class Actor(ActorHandle):
         return printable(f"<Actor {self}: {'; '.join([states, *notes])}>")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self._population)._actor, (self._population, self._ref.id)
+        # The game has no way to a handle by an id that may be gone or provisional.
+        return type(self._population)._actor, (self._population, self._ref.id)  # noqa: SLF001
 
     def _known_id(self) -> int:
         return self._ref.id_for_input(self._driver.is_queueing)

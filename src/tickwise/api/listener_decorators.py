@@ -74,7 +74,7 @@ class ListenerDecorators:
     @overload
     def on_restore(self) -> _Decorator: ...
     def on_restore(self, listener: Any = None) -> Any:
-        """Listen for actors that a load creates, or that a rewind brings back."""
+        """Listen for actors that a load creates, or that a rewind or a replay brings back."""
         return self._listen(("restore", None), listener)
 
     def remove_listener(self, listener: Callable[..., object]) -> None:
