@@ -47,6 +47,14 @@ def test_a_comment_in_brackets_stays_with_its_item():
     assert document.text == "tickwise: 1\nsignals: [\n  b,  # B\n  a  # A\n]\n"
 
 
+def test_a_hash_in_text_is_not_taken_for_a_comment():
+    head = 'tickwise: 1\nname: "a # c"\nlayers:\n  m:\n    states:\n      A:\n'
+    head += "        on_exit: |\n          x = 1  # code\n"
+    document = Document.loads(head + "        on_enter:\n          # why\n          - y = 2\n")
+    document.set("A", "on_enter", None)
+    assert document.text == head + "# why\n"
+
+
 GRAPH = {
     "tickwise": 1,
     "intents": {"hp": 1.0, "far": {"type": "float", "default": 2.0}},

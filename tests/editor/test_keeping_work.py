@@ -96,7 +96,7 @@ def test_an_edit_says_what_else_it_changed_and_asks_before_it_causes_an_error(co
     expect(ui.input("reach")).to_have_value("")
 
     ui.drag(ui.grip("Combat.Attack"), ui.grip("Stunned"))
-    expect(ui.notice).to_contain_text("any → Stunned is now any → Attack.")
+    expect(ui.notice).to_contain_text('"any → Stunned" is now "any → Attack".')
     ui.press("ControlOrMeta+Z")
 
     ui.tab("Data")

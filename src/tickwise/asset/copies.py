@@ -1,4 +1,4 @@
-"""Copies of parts, for duplicating and pasting. A copy has no id until its draft is settled."""
+"""Copies of parts, for duplicating and pasting. A copy has no id until it is written back."""
 
 from collections import Counter
 from dataclasses import replace
@@ -24,7 +24,7 @@ def duplicate(parts: list[Part]) -> list[Part]:
         assert part.parent
         after = [other for other in part.siblings if other.kind == part.kind].index(part) + 1
         if part.kind in ("layer", "subtree"):
-            _refuse_damage(part)
+            _require_intact(part)
         copy = _copy(part, copies)
         if part.kind == "state":
             _offset(copy, NUDGE)
@@ -36,7 +36,7 @@ def duplicate(parts: list[Part]) -> list[Part]:
     return [copies[part] for part in tops]
 
 
-def graft(states: list[Part], parent: Part, offset: tuple[float, float]) -> list[Part]:
+def paste(states: list[Part], parent: Part, offset: tuple[float, float]) -> list[Part]:
     """Copies states, from any draft, into `parent`, with the transitions among them."""
     copies: dict[Part, Part] = {}
     tops = outermost(states)
@@ -106,7 +106,7 @@ def _offset(state: Part, offset: tuple[float, float]) -> None:
         state.position = from_python([x + offset[0], y + offset[1], *rest])
 
 
-def _refuse_damage(layer: Part) -> None:
+def _require_intact(layer: Part) -> None:
     """A reference that leads nowhere cannot be pointed at a copy."""
     parts = [layer, *layer.below(), *layer.transitions]
     uses = Counter(part.id for part in parts)

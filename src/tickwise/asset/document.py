@@ -177,8 +177,10 @@ class Document(History):
     ) -> None:
         """Re-parents a state. If it was initial, `successor` or the first sibling takes over."""
         with self._editing() as draft:
-            heir = None if successor is None else draft.find(successor, "state")
-            structure.move(draft.find(state, "state"), draft.find(parent, *_PARENTS), index, heir)
+            next_initial = None if successor is None else draft.find(successor, "state")
+            structure.move(
+                draft.find(state, "state"), draft.find(parent, *_PARENTS), index, next_initial
+            )
 
     def delete(
         self, *refs: str, successors: str | Sequence[str] = (), allow_draft: bool = False
@@ -190,8 +192,8 @@ class Document(History):
         """
         with self._editing() as draft:
             named = [successors] if isinstance(successors, str) else successors
-            heirs = [draft.find(ref, "state") for ref in named]
-            structure.delete(draft, [draft.find(ref) for ref in refs], heirs, allow_draft)
+            next_initials = [draft.find(ref, "state") for ref in named]
+            structure.delete(draft, [draft.find(ref) for ref in refs], next_initials, allow_draft)
 
     def duplicate(self, *refs: str) -> tuple[str, ...]:
         """Places a copy after each part, and gives the copies' ids."""
@@ -205,7 +207,7 @@ class Document(History):
         clipboard = Revision(asset_text(Asset("Clipboard")), "")
         draft = clipboard.draft()
         keys = {"kind": "tree"} if any(part.is_tree for part in parts) else {}
-        copies.graft(parts, _add(draft, "layer", "copied", draft.graph, None, keys), (0, 0))
+        copies.paste(parts, _add(draft, "layer", "copied", draft.graph, None, keys), (0, 0))
         return clipboard.after(draft).written().base
 
     def paste(self, text: str, parent: str, offset: Sequence[float] = (0, 0)) -> tuple[str, ...]:
@@ -219,7 +221,7 @@ class Document(History):
             raise EditError("the text holds no states")
         x, y, *_ = _coordinates(offset)
         with self._editing() as draft:
-            made = copies.graft(states, draft.find(parent, *_PARENTS), (x, y))
+            made = copies.paste(states, draft.find(parent, *_PARENTS), (x, y))
         return tuple(part.id for part in made)
 
     def declare(

@@ -51,7 +51,7 @@ def check_end(layer: Part, link: Link, *, is_target: bool) -> None:
         raise EditError(f"{state} holds other states, and a machine joins only leaves: {way}")
 
 
-def hand_down(state: Part) -> None:
+def retarget_to_children(state: Part) -> None:
     """A machine's leaf has become a group, so its transitions pass to the states inside it."""
     if state.kind != "state" or state.is_tree:
         return
@@ -70,7 +70,7 @@ def hand_down(state: Part) -> None:
                 link.kind = "group"
 
 
-def hand_up(state: Part) -> None:
+def retarget_to_leaf(state: Part) -> None:
     """A group has become a leaf, so `Group.*` now means the state itself."""
     for transition in state.layer.transitions:
         for link in transition.sources:

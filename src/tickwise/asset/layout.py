@@ -4,7 +4,7 @@ from typing import Any
 
 from tickwise.asset.errors import EditError
 from tickwise.asset.parts import FORMATS, Part
-from tickwise.asset.tree import Map, Plain, Seq, refill, respelt, section, to_python
+from tickwise.asset.tree import Map, Plain, Seq, refill, renamed_key, section, to_python
 
 LAYOUT_VERSION = "1"
 
@@ -37,17 +37,17 @@ class Layout:
         if not self.known:
             raise EditError("the layout is of an unknown version: upgrade Tickwise, or remove it")
 
-    def settle(self) -> None:
+    def write_back(self) -> None:
         if not self.known:
             return
         before = _inner(self.graph.data, "layout")
         had_tables = "layers" in before or "subtrees" in before
         for kind in ("layer", "subtree"):
-            self._settle_section(kind, _inner(before, kind + "s"))
+            self._write_section(kind, _inner(before, kind + "s"))
         if had_tables and before.keys() <= {"version"}:
             del self.graph.data["layout"]
 
-    def _settle_section(self, kind: str, old: Map) -> None:
+    def _write_section(self, kind: str, old: Map) -> None:
         tables = Map()
         layers = [layer for layer in self.graph.children if layer.kind == kind]
         for key, table in old.items():
@@ -55,11 +55,11 @@ class Layout:
             if layer is None:
                 tables.setdefault(key, table)
             elif layer in layers:
-                tables[respelt(key, layer.name)] = table
+                tables[renamed_key(key, layer.name)] = table
         for layer in layers:
             table = _inner(tables, layer.name)
             was_empty = not table
-            self._settle_table(layer, table)
+            self._write_table(layer, table)
             if table:
                 table.block = table.block or was_empty
                 tables[layer.name] = table
@@ -73,7 +73,7 @@ class Layout:
         elif old:
             del self.graph.data["layout"][kind + "s"]
 
-    def _settle_table(self, layer: Part, table: Map) -> None:
+    def _write_table(self, layer: Part, table: Map) -> None:
         placed = {state: state.path for state in layer.below() if state.position is not None}
         owners, taken = self.states.get(layer, {}), set(placed.values())
         pairs: list[tuple[str, Any]] = []
@@ -82,7 +82,7 @@ class Layout:
             if state is None and key not in taken:
                 pairs.append((key, value))
             elif state in placed:
-                pairs.append((respelt(key, placed.pop(state)), state.position))
+                pairs.append((renamed_key(key, placed.pop(state)), state.position))
         refill(table, [*pairs, *((path, state.position) for state, path in placed.items())])
 
 

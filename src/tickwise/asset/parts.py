@@ -42,7 +42,7 @@ class Link:
 class Part:
     """The graph, a layer, a subtree, a state or a transition. `data` is its mapping in the tree.
 
-    `id` is the id that it must keep; a new part has none until the draft is settled.
+    `id` is the id that it must keep; a new part has none until the draft is written back.
     """
 
     kind: Kind

@@ -6,11 +6,11 @@ from tickwise.asset.draft import Draft
 from tickwise.asset.errors import EditError
 from tickwise.asset.parts import Part
 from tickwise.asset.reader import default_name, read_source
-from tickwise.asset.settle import settle
 from tickwise.asset.source import Source
 from tickwise.asset.spans import read_tree
 from tickwise.asset.spelling import with_endings_of, with_plain_endings
 from tickwise.asset.tree import Map, clone, same
+from tickwise.asset.write_back import write_back
 from tickwise.asset.writer import write_tree
 from tickwise.data.diagnostics import CompileError, Diagnostic
 
@@ -47,7 +47,7 @@ class Revision:
         """The next revision, which has the edits that were made to `draft`."""
         if "animator" in self.tree:
             raise EditError("this is an animation controller, and only graphs can be edited")
-        settle(draft)
+        write_back(draft)
         return Revision(self.base, self.file, draft.graph.data)
 
     @cached_property

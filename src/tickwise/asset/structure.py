@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from tickwise.asset.draft import Draft
-from tickwise.asset.ends import hand_down, hand_up
+from tickwise.asset.ends import retarget_to_children, retarget_to_leaf
 from tickwise.asset.errors import EditError, InitialStateError
 from tickwise.asset.names import name_problem
 from tickwise.asset.parts import Part, written_id
-from tickwise.asset.tree import respelt
+from tickwise.asset.tree import renamed_key
 
 
 def attach(part: Part, parent: Part, index: int | None = None) -> None:
@@ -20,7 +20,7 @@ def attach(part: Part, parent: Part, index: int | None = None) -> None:
     if first:
         parent.data.pop("initial", None)
         parent.initial = None
-        hand_down(parent)
+        retarget_to_children(parent)
 
 
 def _insert(part: Part, index: int | None) -> None:
@@ -61,7 +61,7 @@ def rename(draft: Draft, part: Part, name: str) -> None:
     if written_id(part) == name:
         # Back to the name that its id came from.
         del part.data["id"]
-    part.name = respelt(part.name, name)
+    part.name = renamed_key(part.name, name)
 
 
 def linking_to(draft: Draft, subtree: Part) -> list[Part]:
@@ -91,7 +91,7 @@ def move(state: Part, parent: Part, index: int | None, successor: Part | None) -
         old.data.pop("initial", None)
         old.initial = successor
     if not old.children:
-        hand_up(old)
+        retarget_to_leaf(old)
     attach(state, parent, index)
 
 
@@ -109,36 +109,36 @@ def _carry_transitions(state: Part, inside: set[Part], layer: Part) -> None:
 
 
 def delete(draft: Draft, parts: list[Part], successors: list[Part], allow_draft: bool) -> None:
-    doomed = {inner for part in parts for inner in (part, *part.below())}
+    deleted = {inner for part in parts for inner in (part, *part.below())}
     for part in parts:
         if part.kind == "graph":
             raise EditError("a graph cannot delete itself")
         users = linking_to(draft, part) if part.kind == "subtree" else []
-        if user := next((state for state in users if state not in doomed), None):
+        if user := next((state for state in users if state not in deleted), None):
             raise EditError(f"{user} links to {part}: change or delete that state first")
     for successor in successors:
-        if successor in doomed:
+        if successor in deleted:
             raise EditError(f"{successor} is being deleted, so it cannot be a successor")
-    for parent in [part for part in draft.graph.below() if part not in doomed]:
-        _drop_children(parent, doomed, successors, allow_draft)
-    draft.graph.children = [layer for layer in draft.graph.children if layer not in doomed]
+    for parent in [part for part in draft.graph.below() if part not in deleted]:
+        _drop_children(parent, deleted, successors, allow_draft)
+    draft.graph.children = [layer for layer in draft.graph.children if layer not in deleted]
     for layer in draft.graph.children:
         for transition in layer.transitions:
-            transition.sources = [link for link in transition.sources if not link.touches(doomed)]
+            transition.sources = [link for link in transition.sources if not link.touches(deleted)]
         layer.transitions = [
             transition
             for transition in layer.transitions
             if transition.sources
-            and not (transition in doomed or transition.target.touches(doomed))
+            and not (transition in deleted or transition.target.touches(deleted))
         ]
 
 
 def _drop_children(
-    parent: Part, doomed: Collection[Part], successors: list[Part], allow_draft: bool
+    parent: Part, deleted: Collection[Part], successors: list[Part], allow_draft: bool
 ) -> None:
-    survivors = [child for child in parent.children if child not in doomed]
+    survivors = [child for child in parent.children if child not in deleted]
     lost = parent.initial
-    if lost and lost in doomed:
+    if lost and lost in deleted:
         parent.initial = next((state for state in successors if state in survivors), None)
         if parent.initial is None and (survivors or not allow_draft):
             way = (
@@ -151,5 +151,5 @@ def _drop_children(
         if not survivors:
             parent.put("initial", None)
     if parent.children and not survivors:
-        hand_up(parent)
+        retarget_to_leaf(parent)
     parent.children = survivors

@@ -83,7 +83,7 @@ def origin_of(key: str) -> Entry | None:
     return key.origin if isinstance(key, Key) else None
 
 
-def respelt(key: str, text: str) -> str:
+def renamed_key(key: str, text: str) -> str:
     """A new key that keeps the comments of the old one."""
     return key if key == text else key_of(text, origin_of(key))
 
@@ -223,7 +223,7 @@ def put(mapping: Map, key: str, value: Any, order: Iterable[str] = ()) -> None:
 
 
 def rename_key(mapping: Map, old: str, new: str) -> None:
-    refill(mapping, [(respelt(k, new) if k == old else k, item) for k, item in mapping.items()])
+    refill(mapping, [(renamed_key(k, new) if k == old else k, item) for k, item in mapping.items()])
 
 
 def section(mapping: Map, key: str, order: Iterable[str] = ()) -> Map:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import weakref
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -28,7 +29,7 @@ class FileWatch:
         before, self.contents = self.contents, {file: _content(file) for file in self.contents}
         return {file for file, content in before.items() if content != self.contents[file]}
 
-    def follow(self, on_activity: Callable[[], object]) -> Callable[[], None]:
+    def follow(self, on_activity: Callable[[], object]) -> Callable[[], object]:
         """Calls `on_activity` from a thread whenever a look is due. Returns what stops that."""
         try:
             import watchfiles
@@ -69,7 +70,8 @@ class FileWatch:
 
         thread = threading.Thread(target=run, name="tickwise watch", daemon=True)
         thread.start()
-        return stop
+        # The interpreter must not exit while the thread is inside watchfiles.
+        return weakref.finalize(self, stop)
 
     def _folders(self) -> dict[Path, int]:
         """Folders are watched, since editors save by renaming. An inode shows a replaced one."""

@@ -14,8 +14,8 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 
 from tickwise.data.errors import TickwiseError
+from tickwise.editor.access import LOOPBACK, AccessControl
 from tickwise.editor.channel import MAX_MESSAGE_BYTES, Channel
-from tickwise.editor.gate import LOOPBACK, Gate
 
 BUNDLE = Path(__file__).parent / "static"
 # A browser keeps its preferences for each port, so the same one is tried first.
@@ -61,7 +61,7 @@ class Server:
             Route("/{name}", _file),
         ]
         config = uvicorn.Config(
-            Gate(Starlette(routes=[Mount(f"/{token}", routes=routes)]), token, self.port),
+            AccessControl(Starlette(routes=[Mount(f"/{token}", routes=routes)]), token, self.port),
             lifespan="off",
             log_config=None,
             access_log=False,

@@ -132,7 +132,7 @@ class Session:
             if has_news:
                 self.channel.publish("snapshot", self._snapshot())
 
-    def follow(self) -> Callable[[], None]:
+    def follow(self) -> Callable[[], object]:
         """Polls whenever a file may have changed, until the function that it returns is called."""
 
         def poll() -> None:

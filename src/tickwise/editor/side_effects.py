@@ -29,7 +29,7 @@ def reporting_side_effects(
     yield notes
     for key, now in _arrows(document).items():
         if key in arrows and arrows[key].ends != now.ends:
-            notes.append(f"{arrows[key].title} is now {now.title}.")
+            notes.append(f'"{arrows[key].title}" is now "{now.title}".')
     for key, (initial, sentence) in _initials(document).items():
         if key in initials and initials[key][0] != initial:
             notes.append(sentence)

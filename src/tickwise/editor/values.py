@@ -1,6 +1,5 @@
 """Values as the text in an input. They travel as YAML, since JSON cannot tell `2.0` from `2`."""
 
-import math
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from tickwise.asset.nodes import parse, to_data
 from tickwise.asset.source import Source
 from tickwise.asset.spelling import spell
+from tickwise.asset.tree import from_python
 
 
 def to_text(value: object, *, flow: bool = False) -> str:
@@ -17,10 +17,8 @@ def to_text(value: object, *, flow: bool = False) -> str:
             return "null" if flow else ""
         case Enum():
             return value.name
-        case bool():
-            return str(value).lower()
-        case float() if not math.isfinite(value):
-            return str(value).replace("inf", ".inf").replace("nan", ".nan")
+        case bool() | float():
+            return str(from_python(value))
         case str():
             return spell(value, flow=flow)
         case list() | tuple():

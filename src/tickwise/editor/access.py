@@ -27,7 +27,7 @@ _HEADERS = {
 }
 
 
-class Gate:
+class AccessControl:
     """Wraps an application that is mounted at `/token`."""
 
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:

@@ -12,7 +12,7 @@ from tickwise.asset.parts import FORMATS, Link, Names, Part, transition_model, w
 from tickwise.asset.tree import Seq, listed, refill, section
 
 
-def settle(draft: Draft) -> None:
+def write_back(draft: Draft) -> None:
     graph = draft.graph
     ids = _Ids(draft.parts())
     ids.keep(graph, "")
@@ -32,7 +32,7 @@ def settle(draft: Draft) -> None:
         derived = identity.transition_ids(layer.id, models, names.index, states)
         for part, natural in zip(layer.transitions, derived, strict=True):
             ids.keep(part, layer.id, natural)
-    draft.layout.settle()
+    draft.layout.write_back()
 
 
 class _Ids:
@@ -78,7 +78,7 @@ def _store_initial(parent: Part, names: Names) -> None:
 def _store_transitions(layer: Part, names: Names) -> None:
     for part in layer.transitions:
         for link in part.links:
-            _respell(link, names)
+            _update_reference(link, names)
         _store_end(part, "from", [link.written for link in part.sources])
         _store_end(part, "to", [part.target.written])
     old = layer.data.get("transitions")
@@ -95,11 +95,11 @@ def _store_transitions(layer: Part, names: Names) -> None:
         layer.put("transitions", fresh)
 
 
-def _respell(link: Link, names: Names) -> None:
+def _update_reference(link: Link, names: Names) -> None:
     if link.state is None:
         return
     if link.inner and link.inner.state:
-        _respell(link.inner, Names(link.inner.state.layer))
+        _update_reference(link.inner, Names(link.inner.state.layer))
     number = names.numbers[link.state]
     if names.index.resolve(link.text) != (link.kind, (number,)):
         # A reference that was written with its parents keeps as many of them.
