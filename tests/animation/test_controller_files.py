@@ -155,10 +155,17 @@ def test_entry_is_the_layers_own_unless_a_state_has_that_name(name, arrows):
         ("not in or\nTrue != +8", False),
         ("in or in and True < 0", True),
         ("(in or in) and True < 0", False),
+        ("and", True),
+        ("not and", False),
+        ("not and in", False),
+        ("not not and and and or > 1", True),
+        ("or<2 or not", False),
+        ("not == false and (not or in)", True),
     ],
 )
 def test_a_condition_takes_any_name_and_any_way_to_write_a_number(when, opens):
     parameters = {"in": True, "True": 8, "a `b` # c": True, "größe²": -1.0}
+    parameters |= {"and": True, "or": 2, "not": False}
     layer = {"states": {"A": {}, "B": {}}, "transitions": [{"from": "A", "to": "B", "when": when}]}
     asset = {"tickwise": 1, "animator": "T", "parameters": parameters, "layers": {"base": layer}}
     animator = Animator(loads_controller(json.dumps(asset)))

@@ -8,6 +8,7 @@ import pytest
 
 import tickwise as tw
 from tests.timeline import town
+from tests.timeline.arena import Wheels
 from tests.timeline.kit import busy_town, empty_town, run, world_of
 
 IDLE = "layers: {main: {states: {Idle: }}}\n"
@@ -180,6 +181,7 @@ def test_changed_logic_is_caught_in_the_first_tick_that_differs(path):
     with pytest.raises(tw.DesyncError, match="plays differently in tick 10") as caught:
         recording.verify()
     assert caught.value.tick == 10
+    assert "prepare=" not in str(caught.value)
     assert recording.seek(verify=False).actor(1).context.x == 2 * people[0].context.x
 
 
@@ -215,6 +217,20 @@ def test_operators_keep_their_config_and_need_no_game(path, engine):
     assert recording.verify() == 4
     assert "append" in recording.seek(3).actor(1).fault.message
     assert recording.seek().actor(1).context.x == 7.5
+
+
+@pytest.mark.parametrize("jump", [lambda w: w.rewind(tick=1), lambda w: w.resimulate(1)])
+def test_a_desync_names_the_operator_whose_restore_was_not_called(path, jump):
+    world, population = world_of(IDLE, operators=[Wheels], history=8)
+    population.spawn(key="tank")
+    with world.record(path):
+        run(world, 3)
+        jump(world)
+        run(world, 2)
+    with pytest.raises(tw.DesyncError, match="Without prepare=, the restore of Wheels is not"):
+        tw.Recording(path, [Wheels]).verify()
+    *_, last = tw.Recording(path, [Wheels], prepare=lambda world: None).play()
+    assert last.checksum() == world.checksum()
 
 
 def test_a_game_can_watch_a_replay(path):

@@ -127,6 +127,13 @@ class Player:
             for actor, fault in list(entry.executor.store.header.faults.items())[:3]:
                 lines += [f"{entry.label(actor)} faulted: {fault.message}"] * (fault.tick == tick)
         lines += [f"the logic has changed: {change}" for change in self._adapted.adaptations[:5]]
+        uses = (use for layout in self._vocabulary.layouts.values() for use in layout.operators)
+        if names := ", ".join(dict.fromkeys(recipes.unrestored(uses))):
+            lines.append(
+                f"Without prepare=, the restore of {names} is not called. An operator that keeps "
+                "state of its own then misses each rewind, rollback and load: play it with "
+                "tw.Recording(..., prepare=lambda world: None). If that fails too:"
+            )
         lines.append(
             "The logic is not what it was, or it depends on something outside the world: "
             "tickwise synctest finds what."

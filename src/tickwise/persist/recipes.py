@@ -8,7 +8,7 @@ plain data or None, and a class method `__replay__`, which makes it again from t
 operator needs no game, so its `check` and `restore` always run.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -91,6 +91,12 @@ def operators_from(recipe: Document, catalogs: Sequence[Catalog], has_game: bool
             is_whole = has_game or hasattr(configured.target, "__replay__")
             operators.append(configured if is_whole else _without_hooks(configured))
     return operators
+
+
+def unrestored(uses: Iterable[Use]) -> list[str]:
+    """The names of the operators whose `restore` is left out for want of a game."""
+    hooks = ((use.logic.name, use.logic.callback("restore")) for use in uses)
+    return [name for name, hook in hooks if hook and hook.function is _do_nothing]
 
 
 def _operator_like(written: Document, catalogs: Sequence[Catalog]) -> Logic | None:

@@ -29,6 +29,11 @@ _TOKEN = re.compile(
     r"(?P<digits>(?:\d+|\.)[eE][-+]?\d+|\d+)|(?P<space>\s|(?<=\d)\.(?=and|or))"
     rf"|`(?P<quoted>(?:[^`]|``)+)`|{_PLAIN_NAME}"
 )
+# One of the words where a test begins, with nothing but a comparison or the test's end after it.
+_WORD_AS_NAME = re.compile(
+    r"(?P<before>(?:\A|\b(?:and|or)\b)[\s(]*(?:not\b[\s(]*)?)(?P<name>and|or|not)\b"
+    r"(?=\s*(?:[<>=!)]|(?:and|or)\b|\Z))"
+)
 _FORMS = "write tests such as speed > 0.5, grounded or not grounded, joined by and, or"
 
 Alternatives = tuple[tuple[Test, ...], ...]
@@ -66,9 +71,9 @@ def _stand_in(token: re.Match[str]) -> str:
 
 class _Condition(Parser):
     def __init__(self, reader: Reader, node: Node, text: str) -> None:
-        super().__init__(text, _TOKEN.sub(_stand_in, text))
         self.reader = reader
         self.node = node
+        super().__init__(text, _WORD_AS_NAME.sub(self._as_name, _TOKEN.sub(_stand_in, text)))
 
     def failure(self, code: str, message: str, hint: str, *span: int) -> AlreadyReportedError:
         mark = self.node.mark
@@ -92,6 +97,11 @@ class _Condition(Parser):
             message = f"the condition has more than {MAX_ALTERNATIVES} alternatives"
             raise self.failure("too-large", message, "split it among several transitions")
         return tuple(tuple(chain(*t)) for t in product(*parts)) if is_and else tuple(chain(*parts))
+
+    def _as_name(self, found: re.Match[str]) -> str:
+        """A parameter may be called `and`, `or` or `not`."""
+        is_parameter = found["name"] in self.reader.indices
+        return found["before"] + "_" * len(found["name"]) if is_parameter else found[0]
 
     def _test(self, node: ast.expr, is_negated: bool) -> tuple[Test, ...]:
         """With a mistake in it, no test: so the rest of the condition is still checked."""
