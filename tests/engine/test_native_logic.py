@@ -1,6 +1,7 @@
 """What logic may do, and that it does the same on both engines."""
 
 import math
+import re
 import sys
 import threading
 from dataclasses import dataclass
@@ -82,6 +83,7 @@ class Everything:
         out.thin = out.thin * 3
 
 
+@pytest.mark.filterwarnings("ignore:factorial uses recursion")
 def test_the_subset(engine):
     config = "{label: fancy, gait: RUN, stops: [1, 9], aim: {spread: $a}}"
     world, actors = populate(ONE_STATE % f"Everything, config: {config}", [Everything], engine)
@@ -272,3 +274,71 @@ def test_an_id_may_be_written_as_type_checkers_ask(engine):
     bob = actors.spawn(which=6)
     world.tick()
     assert bob.context.target == 7
+
+
+class Push(tw.Operation):
+    force: float = 1.0
+    drag: float = 1.0
+    gain: float = 1.0
+
+
+def let_go(push):
+    push.drag = np.float32(0.1)
+
+
+@tw.state
+def coast(push: Push, given: Given, gain: float = 2.0) -> None:
+    push.force = max(0, given.a)
+    push.gain = -gain * given.a / 2
+    let_go(push)
+
+
+@tw.operator
+def apply_push(push: Push, out: tw.Write[Out]) -> None:
+    out.trail = [-push.force, push.drag * 3, push.gain]
+
+
+@pytest.mark.filterwarnings("ignore:let_go uses float32")
+def test_an_operator_reads_a_float_whatever_number_was_written(engine):
+    world, actors = populate(ONE_STATE % "coast", [coast], engine, [apply_push])
+    bob = actors.spawn(a=-1.0)
+    world.tick()
+    assert repr(bob.context.trail) == repr((-0.0, float(np.float32(0.1)) * 3, 1.0))
+    assert set(re.findall(r"(\w+) = float\(", actors.graph.source())) == {"force", "drag"}
+
+
+@tw.state
+class Route:
+    SCALE: ClassVar[int] = 2
+    stops: tuple[float, ...] = ()
+    gait: Gait = Gait.WALK
+
+    @classmethod
+    def scaled(cls, value):
+        return value * cls.SCALE
+
+    def update(self, out: tw.Write[Out]) -> None:
+        for stop in self.stops:
+            out.x += stop
+        first = self.stops[0] if self.stops else 5
+        out.x += self.scaled(first) + WEIGHTS[self.gait] + sum(self.stops)
+
+
+def test_config_may_be_an_empty_tuple_or_an_index(engine):
+    world, actors = populate(ONE_STATE % "Route", [Route], engine)
+    bob = actors.spawn()
+    world.tick()
+    assert bob.context.x == 12.0
+
+
+@pytest.mark.parametrize("values", [(1.0,), [1.0] * 4, 1.0])
+def test_an_array_takes_only_a_sequence_of_its_length(values):
+    @tw.state
+    def replace(out: tw.Write[Out]) -> None:
+        out.trail = values
+
+    world, actors = populate(ONE_STATE % "replace", [replace])
+    bob, heard = actors.spawn(), faults(actors)
+    world.tick()
+    assert heard[0].message == f"RuleError: Out.trail takes a sequence of 3 values, not {values}"
+    assert bob.context.trail == (1.0, 2.0, 3.0)

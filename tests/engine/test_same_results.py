@@ -1,10 +1,11 @@
 """Python that both engines accept gives the same result, or a diagnostic at its line."""
 
+import linecache
 import os
 
 import pytest
 
-from tests.engine.programs import compare, generate, inputs
+from tests.engine.programs import compare, generate, inputs, module_of, outcomes
 
 # Each ends by showing a value. None of them may warn.
 EVERYDAY = [
@@ -73,3 +74,25 @@ def test_generated_programs_are_the_same(tmp_path, seed):
     assert differences == {}
     # CPython's taking every row over would also make them the same.
     assert native > 0.7 * sound > 0.2
+
+
+DOUBTFUL = [
+    "show(out, np.exp(x))",
+    "show(out, (LIMITS * x)[0])",
+    "show(out, THIN.sum())",
+    "show(out, round(LIMITS[0] * x, 1))",
+    "show(out, [0, x][0])",
+    "show(out, {1: x}[1])",
+    "show(out, isinstance(max(0, x), int))",
+    "show(out, n is m)",
+    "show(out, (lambda: x)())",
+    "if n > 0: program_9(out, x, y, n - 1, m)",
+]
+
+
+def test_all_else_that_numba_accepts_is_a_warning_at_its_line(tmp_path):
+    module = module_of(DOUBTFUL, tmp_path)
+    with pytest.warns(RuntimeWarning, match="may differ between the engines") as heard:
+        outcomes(module, [(0, 1.0, 1.0, 1, 1)], "native")
+    lines = [linecache.getline(each.filename, each.lineno).strip() for each in heard]
+    assert sorted(lines) == sorted(DOUBTFUL)

@@ -77,6 +77,7 @@ class Access(NamedTuple):
     subject: Value
     attribute: str
     position: dis.Positions | None
+    stored: Value = None
 
 
 class Call(NamedTuple):
@@ -105,6 +106,9 @@ class Resolver:
 
     def item(self, subject: Value) -> Value:
         return None
+
+    def result(self, symbol: str, operands: list[Value]) -> Value:
+        return COMPUTED
 
 
 @dataclass
@@ -231,9 +235,10 @@ def _execute(
         _call(instruction, state)
     elif name in _ACTIONS:
         action, count, place = _ACTIONS[name]
-        subject = state.pop(count)[place]
+        taken = state.pop(count)
+        subject = taken[place]
         attribute = instruction.argval if action == "set" else ""
-        state.facts.append(Access(action, subject, attribute, instruction.positions))
+        state.facts.append(Access(action, subject, attribute, instruction.positions, taken[0]))
         stack += [resolver.item(subject) if name == "BINARY_SUBSCR" else None] * (count + effect)
     elif name == "IS_OP" or (name == "BINARY_OP" and instruction.argrepr.endswith("=")):
         left, right = state.pop(2)
@@ -242,8 +247,8 @@ def _execute(
         state.facts += [Access(verb, each, "", instruction.positions) for each in subjects]
         stack.append(COMPUTED)
     elif name in _COMPUTES:
-        state.pop(1 - effect)
-        stack.append(COMPUTED)
+        symbol = "-" if name == "UNARY_NEGATIVE" else instruction.argrepr
+        stack.append(resolver.result(symbol, state.pop(1 - effect)))
     elif name.startswith("BUILD_"):
         state.pop(1 - effect)
         stack.append(None)

@@ -34,6 +34,7 @@ _EQUALITY = (operator.eq, operator.ne)
 _PYTHONS = (types.boolean, types.int64, types.float64)
 _LIST_MOVES = ("append", "insert", "extend", "pop", "clear", "copy", "reverse")
 _ARRAY_FACTS = ("shape", "size", "ndim", "T")
+_FOLDED = ("isinstance", "hasattr")
 _UNCHECKED = {"build_map": "a dict", "build_set": "a set", "make_function": "a nested function"}
 
 
@@ -68,7 +69,9 @@ def _store_problem(target: Any, name: str, value: Any) -> str | None:
 def untyped_doubts(function: Any) -> Iterator[tuple[Any, str]]:
     """What Numba's first passes make disappear."""
     for block in function.blocks.values():
-        yield from ((each.loc, "`del`") for each in block.find_insts(ir.Del))
+        for assign in block.find_insts(ir.Assign):
+            if isinstance(assign.value, ir.Global) and assign.value.name in _FOLDED:
+                yield assign.loc, f"{assign.value.name}()"
         for made in block.find_exprs("make_function"):
             if made.code.co_name != "<listcomp>":
                 yield made.loc, "a nested function"
@@ -120,12 +123,14 @@ def _doubt(value: Any, result: Any, kinds: Any, is_ours: Callable[[Any], bool]) 
             is_known = isinstance(owner, ViewType | BundleType | types.BaseTuple | types.EnumMember)
             is_known |= isinstance(owner, types.Module) or isinstance(result, types.Callable)
             return None if is_known or value.attr in _ARRAY_FACTS else f".{value.attr}"
-        case "call" | "binop" | "inplace_binop" | "unary" | "getitem":
+        case "static_getitem" if isinstance(present(kinds[value.value.name]), types.BaseTuple):
+            return None
+        case "call" | "binop" | "inplace_binop" | "unary" | "getitem" | "static_getitem":
             args = [present(kinds[variable.name]) for variable in operands(value)]
             if value.op == "call":
                 args += kinds[value.vararg.name] if value.vararg else []
                 return _call_doubt(kinds[value.func.name], args, result, is_ours)
-            function = operator.getitem if value.op == "getitem" else value.fn
+            function = operator.getitem if value.op.endswith("getitem") else value.fn
             function = NOT_IN_PLACE.get(function, function)
             symbol = OPERATORS_TO_BUILTINS.get(function, "indexing")
             is_trusted = _is_trusted(function, args, result)
@@ -175,13 +180,19 @@ def _is_trusted(function: Any, args: list[Any], result: Any) -> bool:
         return isinstance(first, _SIZED)
     if function in (*SYMBOLS, operator.contains, operator.add) and all(map(_is_text, args)):
         return True
+    if function is operator.contains:
+        return isinstance(first, types.RangeType) and classes_of(args[1]) == (int,)
+    if function in _EQUALITY and all(isinstance(kind, types.BaseTuple) for kind in args):
+        return len(args[0]) != len(args[1])
     if function is operator.add:
         are_tuples = all(isinstance(kind, types.BaseTuple) for kind in args)
         return are_tuples or (isinstance(first, types.List) and args == [result] * 2)
     if function is operator.mul:
         return isinstance(first, types.List) and is_index(args[1])
     if function is operator.getitem:
-        return isinstance(args[1], types.SliceType) or isinstance(first, _TEXT)
+        parts = args[1] if isinstance(args[1], types.BaseTuple) else [args[1]]
+        is_slice = all(isinstance(p, types.SliceType) or classes_of(p) == (int,) for p in parts)
+        return is_slice and isinstance(first, (types.Array, *_SIZED))
     return function in ARRAY_MAKERS and all(plain(kind) == kind for kind in args)
 
 

@@ -45,7 +45,7 @@ def event_factory(event: BlockSpec, family: Family, poster: Callable[..., Any] |
     """A function that is called like the event's class."""
     assert event.cls
     names = tuple(field.name for field in event.fields)
-    build = bundle_builder(event.cls, names, family, **({"_post": poster} if poster else {}))
+    build = bundle_builder(event.cls, names, family, **({"__post__": poster} if poster else {}))
     namespace: dict[str, Any] = {"_build": build}
     listed = "".join(f"{name}, " for name in names)
     exec(f"def make_event({listed}):\n    return _build(({listed}))", namespace)

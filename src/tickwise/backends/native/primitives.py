@@ -55,7 +55,7 @@ def any_written(ranks: Any) -> bool:
 
 
 def post(event: Any, journal: Any, to: int) -> None:
-    event._post(journal, to)
+    event.__post__(journal, to)
 
 
 PRIMITIVES = {

@@ -1,9 +1,9 @@
 """Changes to a function's Numba IR before it is typed, which make it behave as in CPython."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from types import BuiltinFunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,18 @@ from numba.core.ir_utils import build_definitions
 from numba.core.unsafe import eh
 from numba.extending import intrinsic
 
+from tickwise.backends.native.maths import NEW_TO_NUMBA
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.sequences import to_unpack
 from tickwise.codegen.primitives import RuleError
 
-_CONSTANTS = (int, float, str, tuple, Enum, np.generic, np.ndarray, BuiltinFunctionType)
+_CONSTANTS = (int, float, str, tuple, Enum, np.generic, np.ndarray)
 _TAKE_ANY_SEQUENCE = (min, max, sum, np.array)
+
+
+def _mentions(blocks: Iterable[Any]) -> Counter[str]:
+    """How often each variable is set or read."""
+    return Counter(v.name for block in blocks for each in block.body for v in each.list_vars())
 
 
 class Translator(Interpreter):  # type: ignore[misc]
@@ -36,11 +42,8 @@ class Translator(Interpreter):  # type: ignore[misc]
 
     def _remove_unused_temporaries(self) -> None:
         """Numba's own drops the value of a `:=`, which is stored and also used."""
-        body = self.current_block.body
-        mentions = Counter(
-            variable.name for statement in body for variable in statement.list_vars()
-        )
-        stored = (each.value for each in body if isinstance(each, ir.Assign))
+        mentions = _mentions([self.current_block])
+        stored = (each.value for each in self.current_block.find_insts(ir.Assign))
         if all(mentions[v.name] <= 2 for v in stored if isinstance(v, ir.Var) and v.is_temp):
             super()._remove_unused_temporaries()
 
@@ -89,13 +92,24 @@ def substitute(function: Any, replacement: Callable[[object], Any]) -> None:
         if isinstance(statement, ir.Assign) and not isinstance(value, ir.Var):
             found = value.value if isinstance(value, ir.Const) else named(function, value)
             _refuse_if_huge(found, where)
-            is_constant = isinstance(value, ir.Expr) and isinstance(found, _CONSTANTS)
-            if (new := found if is_constant else replacement(found)) is not None:
+            is_constant = isinstance(found, _CONSTANTS) or any(found is f for f in NEW_TO_NUMBA)
+            new = found if is_constant and isinstance(value, ir.Expr) else replacement(found)
+            if new is not None:
                 name = value.attr if isinstance(value, ir.Expr) else value.name
                 statement = ir.Assign(ir.Global(name, new, where), statement.target, where)
         yield statement
 
+    def drop_unused(block: Any, statement: Any) -> Iterator[Any]:
+        """Numba has no type for a class, even if only its attributes were wanted."""
+        is_class = isinstance(statement, ir.Assign) and isinstance(
+            named(function, statement.value), type
+        )
+        if not is_class or mentions[statement.target.name] > 1:
+            yield statement
+
     rewrite(function, change)
+    mentions = _mentions(function.blocks.values())
+    rewrite(function, drop_unused)
 
 
 def _refuse_if_huge(constant: object, where: Any) -> None:
@@ -168,8 +182,7 @@ def prepare_sequences(function: Any) -> None:
                 source.value = ir.Expr.build_tuple(source.value.items, source.loc)
         yield statement
 
-    statements = (each for block in function.blocks.values() for each in block.body)
-    mentions = Counter(variable.name for each in statements for variable in each.list_vars())
+    mentions = _mentions(function.blocks.values())
     rewrite(function, change)
 
 

@@ -1,7 +1,9 @@
 """What follows the layers: numbering one-shots, settling claims, operators and derived fields."""
 
 from collections.abc import Mapping
+from itertools import chain
 
+from tickwise.catalog.floats import stores_only_floats
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, Expr, If, Operand, Unary
@@ -24,12 +26,20 @@ class Operators:
         self._won = {number: self._at(cell) for number, cell in lowering.frame.won.items()}
 
     def close_frame(self) -> Block:
-        """Number the one-shots, and make the bools of loose operations real bools."""
+        """Number the one-shots, and give what loose operations hold its field's type."""
         block: list[ir.Statement] = []
+        layers = self._lowering.layout.tables.layers
+        uses = (each.uses for layer in layers for each in layer.states)
+        logics = {use.logic for use in chain(*uses, *(layer.evaluators for layer in layers))}
+        writers = [logic for logic in logics if logic.takes(Need.OPERATION)]
         for operation in self._lowering.frame.loose:
             view = self._lowering.workspace.operation(operation, True)
-            flags = (view.member(field.name) for field in operation.fields if field.type.is_bool)
-            block += [Assign(flag, ir.Select(flag, True, False)) for flag in flags]
+            for field in operation.fields:
+                given = view.member(field.name)
+                if field.type.is_bool:
+                    block.append(Assign(given, ir.Select(given, True, False)))
+                elif not all(stores_only_floats(logic, field.name) for logic in writers):
+                    block.append(Assign(given, ir.call(float, given, returns=field.type)))
         for operation, counter in self._lowering.layout.sequences.items():
             shown = self._at(self._lowering.frame.sequences[operation])
             number = [Assign(in_row(counter), 1, "+"), Assign(shown, in_row(counter))]
