@@ -342,3 +342,22 @@ def test_an_array_takes_only_a_sequence_of_its_length(values):
     world.tick()
     assert heard[0].message == f"RuleError: Out.trail takes a sequence of 3 values, not {values}"
     assert bob.context.trail == (1.0, 2.0, 3.0)
+
+
+class Seen(tw.Event):
+    at: tw.Array[float] = tw.array([0.0] * 2)
+    size: float
+
+
+@tw.state
+def report(given: Given, outbox: tw.Outbox) -> None:
+    outbox.emit(Seen(at=[0, given.a], size=-Seen().size))
+
+
+def test_an_event_takes_a_list_and_starts_from_its_types_zero(engine):
+    world, actors = populate(ONE_STATE % "report", [report], engine)
+    heard = []
+    actors.on_event(Seen)(lambda actor, event: heard.append((event.at, event.size)))
+    actors.spawn(a=2.0)
+    world.tick()
+    assert repr(heard) == "[((0.0, 2.0), -0.0)]"

@@ -73,7 +73,7 @@ class Typing:
     """
 
     numbas: Any
-    jit: Callable[[FunctionType], Any]
+    jit: Callable[..., Any]
     is_ours: Callable[[Any], bool]
     is_step: bool
 
@@ -156,7 +156,7 @@ class Typing:
                 return self._call(found, (*args, *named.values())) if is_stand_in else found
         return None
 
-    def _call(self, stand_in: FunctionType, args: tuple[Any, ...]) -> Exact:
+    def _call(self, stand_in: Callable[..., Any], args: tuple[Any, ...]) -> Exact:
         callee = types.Dispatcher(self.jit(stand_in))
         signature = callee.get_call_type(self.numbas, args, {})
 

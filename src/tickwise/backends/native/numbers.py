@@ -128,7 +128,7 @@ class _Member(int):
 
 
 @cache
-def outcome(function: Callable[..., Any], *classes: type) -> Any:
+def outcome(function: Callable[..., Any], *classes: Any) -> Any:
     """The class of the result in CPython, found by trying it; None if that is an error."""
     samples = [(_Member if issubclass(cls, IntEnum) else cls)(1) for cls in classes]
     with warnings.catch_warnings(action="ignore"), suppress(TypeError):

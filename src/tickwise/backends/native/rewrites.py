@@ -20,6 +20,7 @@ from tickwise.backends.native.maths import NEW_TO_NUMBA
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.sequences import to_unpack
 from tickwise.codegen.primitives import RuleError
+from tickwise.data.blocks import Event
 
 _CONSTANTS = (int, float, str, tuple, Enum, np.generic, np.ndarray)
 _TAKE_ANY_SEQUENCE = (min, max, sum, np.array)
@@ -88,7 +89,8 @@ def substitute(function: Any, replacement: Callable[[object], Any]) -> None:
     """Point names at their replacements, and read the constants of modules and classes now."""
 
     def change(block: Any, statement: Any) -> Iterator[Any]:
-        value, where = getattr(statement, "value", None), statement.loc
+        value: Any = getattr(statement, "value", None)
+        where = statement.loc
         if isinstance(statement, ir.Assign) and not isinstance(value, ir.Var):
             found = value.value if isinstance(value, ir.Const) else named(function, value)
             _refuse_if_huge(found, where)
@@ -124,7 +126,7 @@ def leave_exceptions_to_cpython(function: Any) -> None:
     """Drop the handlers, which would catch our giving up, and all that only leads to a `raise`."""
 
     def change(block: Any, statement: Any) -> Iterator[Any]:
-        value = getattr(statement, "value", None)
+        value: Any = getattr(statement, "value", None)
         callee = named(function, value.func) if getattr(value, "op", None) == "call" else None
         if callee is eh.exception_check:
             block.body[-1] = ir.Jump(block.terminator.falsebr, statement.loc)
@@ -166,24 +168,31 @@ def prepare_sequences(function: Any) -> None:
     """Mark what is unpacked, and make a tuple of a list that is only written out to be read."""
 
     def change(block: Any, statement: Any) -> Iterator[Any]:
-        value = getattr(statement, "value", None)
-        operation = getattr(value, "op", None)
-        if operation == "exhaust_iter":
+        value: Any = getattr(statement, "value", None)
+        if getattr(value, "op", None) == "exhaust_iter":
             yield from (call := _call(block, to_unpack, value.value, statement.loc))
             value.value = call[-1].target
-        elif operation == "call" and len(value.args) == 1:
-            callee = named(function, value.func)
-            value = value.args[0] if any(callee is each for each in _TAKE_ANY_SEQUENCE) else None
-        if isinstance(value, ir.Var) and value.is_temp:
-            source = block.find_variable_assignment(value.name)
-            is_read = operation == "call" or isinstance(statement, ir.SetAttr)
+        for read in _only_read(function, statement):
+            source = block.find_variable_assignment(read.name)
             is_list = source and getattr(source.value, "op", None) == "build_list"
-            if is_read and is_list and source.value.items and mentions[value.name] == 2:
+            if is_list and source.value.items and read.is_temp and mentions[read.name] == 2:
                 source.value = ir.Expr.build_tuple(source.value.items, source.loc)
         yield statement
 
     mentions = _mentions(function.blocks.values())
     rewrite(function, change)
+
+
+def _only_read(function: Any, statement: Any) -> list[Any]:
+    """The variables for which any sequence will do in this statement."""
+    if isinstance(statement, ir.SetAttr):
+        return [statement.value]
+    call: Any = getattr(statement, "value", None)
+    callee = named(function, call.func) if getattr(call, "op", None) == "call" else None
+    if isinstance(callee, type) and issubclass(callee, Event):
+        return [*call.args, *(variable for _, variable in call.kws)]
+    takes_any = any(callee is each for each in _TAKE_ANY_SEQUENCE) and len(call.args) == 1
+    return [*call.args] if takes_any else []
 
 
 @intrinsic  # type: ignore[untyped-decorator]
