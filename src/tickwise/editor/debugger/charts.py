@@ -2,7 +2,6 @@
 
 from tickwise.asset import Document
 from tickwise.compiler.graph import Graph
-from tickwise.compiler.tables import EVENT_PREFIX, Role, Variable
 from tickwise.diagram.tables import asset_of
 from tickwise.editor.view import Json, graph_view
 from tickwise.inspect.track import raised_fields
@@ -26,7 +25,7 @@ def chart_view(population: str, graph: Graph, layout: Layout) -> Json:
                 "series": [name for name, (field, _) in series.items() if field == each.name],
             }
             for each in layout.variables.values()
-            if is_nameable(each)
+            if not each.is_internal
         ],
     }
 
@@ -35,11 +34,6 @@ def version_of(graph: Graph, layout: Layout) -> str:
     """It changes when the drawing would. A fingerprint leaves out names and operators' fields."""
     fields = tuple((name, str(each.type)) for name, each in layout.variables.items())
     return f"{graph.fingerprint} {hash((graph.text, graph.bundle, fields))}"
-
-
-def is_nameable(variable: Variable) -> bool:
-    """False for the signal that the compiler makes for `on: SomeEvent`."""
-    return not (variable.role is Role.SIGNAL and variable.name.startswith(EVENT_PREFIX))
 
 
 def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:

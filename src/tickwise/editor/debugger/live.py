@@ -46,7 +46,7 @@ class Debugger:
     @property
     def paused(self) -> bool:
         """Whether the next `world.tick()` will only serve the page."""
-        return self._session.is_held
+        return self._session.is_paused
 
     @property
     def pages(self) -> int:
@@ -93,7 +93,7 @@ class _LiveSession:
 
     def __init__(self, world: World, logic: object) -> None:
         self._world, self._probe, self._logic = world, Probe(world), logic
-        self.is_held = False
+        self.is_paused = False
         # The ticks left before it pauses again, or 0 if it is to run on.
         self._steps = 0
         self._jobs, self._throttle = JobQueue(), Throttle()
@@ -127,7 +127,7 @@ class _LiveSession:
         self._probe.intercept_ticks(None)
         self._probe.observers.remove(self)
         self._breakpoints.activate(False)
-        self.is_held = False
+        self.is_paused = False
         if self._owns_watcher:
             self._watcher.close()
 
@@ -142,7 +142,7 @@ class _LiveSession:
         if self._is_saved:
             self._is_saved = False
             self._watcher.poll()
-        elif self.is_held:
+        elif self.is_paused:
             self._watcher.before_tick()
 
     def call(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
@@ -156,7 +156,7 @@ class _LiveSession:
             "oldest": world.oldest_tick,
             "newest": world.ticks,
             "epoch": self._jumps,
-            "paused": self.is_held,
+            "paused": self.is_paused,
             "hit": self._hit,
             "over": bool(self._ending),
             "note": self._ending or self._note,
@@ -187,7 +187,7 @@ class _LiveSession:
         self._is_saved = True
 
     def pause(self) -> None:
-        self.is_held, self._steps = True, 0
+        self.is_paused, self._steps = True, 0
 
     def resume(self) -> None:
         self._run(0)
@@ -238,7 +238,7 @@ class _LiveSession:
         self._reached = self._world.ticks
         if self._steps:
             self._steps -= 1
-            self.is_held = not self._steps
+            self.is_paused = not self._steps
         if self._breakpoints.tested:
             self._breakpoints.test()
 
@@ -260,11 +260,11 @@ class _LiveSession:
     def _run(self, steps: int) -> None:
         if self._ending:
             raise RefusalError(self._ending)
-        self.is_held, self._steps, self._hit, self._note = False, steps, None, ""
+        self.is_paused, self._steps, self._hit, self._note = False, steps, None, ""
 
     def _tick(self, flicks: int | None) -> None:
         self._probe.require_idle("tick")
-        if not self.is_held:
+        if not self.is_paused:
             began = perf_counter()
             try:
                 self._probe.run_tick(flicks)

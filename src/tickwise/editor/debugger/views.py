@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tickwise.compiler.tables import ROOT, LayerTable, Role
-from tickwise.editor.debugger.charts import is_nameable, plottable
+from tickwise.editor.debugger.charts import plottable
 from tickwise.editor.view import Json
 from tickwise.inspect.census import Census
 from tickwise.inspect.records import Attempt, Check, LayerTrace
@@ -152,7 +152,7 @@ def _fields(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:
             by = writers.get(name) if tick == trace.tick else None
             view["by"] = "the game" if by_game else by or " or ".join(variable.producers)
             view["tick"] = tick
-        if is_nameable(variable):
+        if not variable.is_internal:
             yield view
 
 
