@@ -20,10 +20,10 @@ from tickwise.catalog.flow import (
     facts_of,
 )
 from tickwise.catalog.problems import Place, Problem
-from tickwise.catalog.reach import PLAIN_TYPES, closure_of, global_of, is_library
+from tickwise.catalog.reach import PLAIN_TYPES, closure_of, global_of, is_library, owner_of
 from tickwise.catalog.returns import return_problem
 from tickwise.catalog.rules import CONDITION_HINT, LAYER_KINDS, READ_ONLY_HINTS
-from tickwise.catalog.signatures import SERVICES, owner_of
+from tickwise.catalog.signatures import SERVICES
 from tickwise.catalog.specs import Callback, Logic, Need, Requirement
 from tickwise.data.blocks import Lease
 from tickwise.data.diagnostics import Diagnostic
@@ -186,9 +186,8 @@ class _Visit(Resolver):
     def _access(self, access: Access) -> Problem | None:
         subject, problem = access.subject, None
         if isinstance(subject, _Argument):
-            problem = (
-                self._field(subject, access) if subject.name else self._parameter(subject, access)
-            )
+            check = self._field if subject.name else self._parameter
+            problem = check(subject, access)
         elif isinstance(subject, _Config) and self.logic.is_fused:
             problem = self._config(subject, access)
         elif isinstance(subject, Known) and access.action == "get":

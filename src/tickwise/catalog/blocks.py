@@ -1,6 +1,7 @@
 """Reads a block class into a `BlockSpec`."""
 
 import typing
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
@@ -14,23 +15,10 @@ from tickwise.catalog.annotations import (
 )
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.data import blocks
 from tickwise.data.blocks import BASES, Block
 from tickwise.data.fields import BOOL, Array, Field, FieldType, Value
 from tickwise.data.time import to_flicks
 
-_KINDS = MappingProxyType(
-    {
-        blocks.Intent: Need.INTENT,
-        blocks.Signals: Need.SIGNALS,
-        blocks.Context: Need.CONTEXT,
-        blocks.Operation: Need.OPERATION,
-        blocks.Memory: Need.MEMORY,
-        blocks.Shared: Need.SHARED,
-        blocks.Event: Need.EVENT,
-        blocks.Lease: Need.LEASE,
-    }
-)
 _FIELD_TYPES = (
     "use bool, int, float, an IntEnum, tw.ActorId, a NumPy scalar such as np.float32, "
     "or tw.Array of one of these"
@@ -92,7 +80,7 @@ def _looks_like_field(name: str, value: object) -> bool:
 
 
 def _kind(cls: type[Block]) -> Need:
-    kinds = [kind for base, kind in _KINDS.items() if issubclass(cls, base)]
+    kinds = [Need(base.__name__.lower()) for base in BASES if issubclass(cls, base)]
     if len(kinds) != 1:
         found = " and ".join(kinds) or "none"
         raise place_of(cls).error(
@@ -134,7 +122,7 @@ def _field(cls: type[Block], kind: Need, annotated: Any, place: Place) -> Field:
         if not length and kind is not Need.SHARED:
             message = f"{label} needs a default, which fixes its length"
             raise place.error("bad-default", message, "for example = tw.array([0] * 3)")
-        field_type = FieldType(field_type.scalar, length, field_type.enum, field_type.is_actor)
+        field_type = replace(field_type, length=length)
     try:
         default = _zero(field_type) if given is _ABSENT else field_type.coerce(given)
     except (TypeError, ValueError) as error:

@@ -86,9 +86,8 @@ def attribute_value(owner: object, name: str) -> object:
     if isinstance(value, MemberDescriptorType):
         value = MISSING if isinstance(owner, type) else getattr(owner, name, MISSING)
     if value is MISSING:
-        value = getattr(type(owner), "__dataclass_fields__", {}).get(name, MISSING)
-    if value is MISSING and isinstance(owner, type):
-        value = getattr(owner, "__dataclass_fields__", {}).get(name, MISSING)
+        cls = owner if isinstance(owner, type) else type(owner)
+        value = getattr(cls, "__dataclass_fields__", {}).get(name, MISSING)
     if isinstance(value, dataclasses.Field):
         return value.default if value.default_factory is MISSING else value.default_factory()
     return value

@@ -13,7 +13,6 @@ import numpy as np
 
 from tickwise.catalog.blocks import block_spec, is_block
 from tickwise.catalog.reach import CONTAINERS, PLAIN_TYPES, Reach, Reached, is_library, stable_key
-from tickwise.catalog.signatures import owner_of
 from tickwise.catalog.specs import BlockSpec, Callback, Logic, Requirement
 from tickwise.data.blocks import Block
 from tickwise.data.diagnostics import CompileError
@@ -30,8 +29,7 @@ def logic_digest(logic: Logic) -> str:
     It is worked out afresh, so it follows a constant that has been changed since the last call.
     For per-actor and batch operators, which are never compiled, it covers no container's data.
     """
-    functions = [callback.function for callback in logic.callbacks]
-    reach = Reach(functions, owner_of(logic.target), with_data=logic.is_fused)
+    reach = Reach.of(logic, with_data=logic.is_fused)
     return hash_texts([sys.implementation.cache_tag, describe_spec(logic), *_steps(reach.found)])
 
 

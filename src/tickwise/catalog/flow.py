@@ -6,6 +6,7 @@ Python brings some, which is why `knows_this_python` lists the versions.
 """
 
 import dis
+import re
 import sys
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
@@ -32,18 +33,9 @@ _COMPUTES = (
     "BINARY_OP", "COMPARE_OP", "CONTAINS_OP", "UNARY_NOT", "UNARY_NEGATIVE", "UNARY_INVERT",
 )  # fmt: skip
 _CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT")
+# An instruction's name lists its steps: STORE_FAST_LOAD_FAST stores one variable and loads another.
 _VARIABLE_STEPS = {
-    "LOAD_FAST": ("load",),
-    "LOAD_FAST_BORROW": ("load",),
-    "LOAD_FAST_CHECK": ("load",),
-    "LOAD_FAST_AND_CLEAR": ("load",),
-    "LOAD_DEREF": ("load",),
-    "STORE_FAST": ("store",),
-    "STORE_DEREF": ("store",),
-    "LOAD_FAST_LOAD_FAST": ("load", "load"),
-    "LOAD_FAST_BORROW_LOAD_FAST_BORROW": ("load", "load"),
-    "STORE_FAST_LOAD_FAST": ("store", "load"),
-    "STORE_FAST_STORE_FAST": ("store", "store"),
+    name: steps for name in dis.opmap if (steps := re.findall("(LOAD|STORE)_(?:FAST|DEREF)", name))
 }
 # For each: what it does, the values that it takes, and which of them it does that to.
 _ACTIONS: dict[str, tuple[Action, int, int]] = {
@@ -191,7 +183,7 @@ def _reassigned(code: CodeType) -> set[str]:
     names = set()
     for each in dis.get_instructions(code):
         steps = _VARIABLE_STEPS.get(each.opname, ())
-        names |= {name for step, name in zip(steps, _names(each), strict=False) if step == "store"}
+        names |= {name for step, name in zip(steps, _names(each), strict=False) if step == "STORE"}
     for nested in code.co_consts:
         if isinstance(nested, CodeType):
             names |= _reassigned(nested) & set(nested.co_freevars)
@@ -260,7 +252,7 @@ def _execute(
 
 def _move_variables(instruction: dis.Instruction, state: _State, code: CodeType) -> None:
     for step, name in zip(_VARIABLE_STEPS[instruction.opname], _names(instruction), strict=True):
-        if step == "load":
+        if step == "LOAD":
             state.stack.append(state.variables.get(name))
         else:
             (value,) = state.pop(1)

@@ -78,14 +78,10 @@ class Problems:
     """Gathers errors, so that one mistake does not hide the next."""
 
     def __init__(self) -> None:
-        self._found: dict[Diagnostic, None] = {}
-
-    @property
-    def diagnostics(self) -> tuple[Diagnostic, ...]:
-        return tuple(self._found)
+        self.diagnostics: dict[Diagnostic, None] = {}
 
     def add(self, *diagnostics: Diagnostic) -> None:
-        self._found.update(dict.fromkeys(diagnostics))
+        self.diagnostics.update(dict.fromkeys(diagnostics))
 
     @contextmanager
     def collect(self) -> Iterator[None]:
@@ -95,5 +91,5 @@ class Problems:
             self.add(*error.diagnostics)
 
     def raise_any(self) -> None:
-        if self._found:
-            raise CompileError(self._found)
+        if self.diagnostics:
+            raise CompileError(self.diagnostics)

@@ -12,10 +12,10 @@ from types import FunctionType, ModuleType, SimpleNamespace
 from tickwise.catalog.access import access_diagnostics
 from tickwise.catalog.flow import knows_this_python
 from tickwise.catalog.problems import Place
-from tickwise.catalog.reach import GAME_ENGINES, Reach, Reached, is_library
+from tickwise.catalog.reach import GAME_ENGINES, Reach, Reached, is_library, owner_of
 from tickwise.catalog.returns import lacks_answer
 from tickwise.catalog.rules import ROLES
-from tickwise.catalog.signatures import owner_of, place_of_function
+from tickwise.catalog.signatures import place_of_function
 from tickwise.catalog.specs import Logic
 from tickwise.data.blocks import Block
 from tickwise.data.diagnostics import Diagnostic
@@ -54,8 +54,7 @@ def purity_diagnostics(logic: Logic) -> tuple[Diagnostic, ...]:
     if not knows_this_python():
         return (_checks_are_off(),)
     found = [each for callback in logic.callbacks for each in access_diagnostics(logic, callback)]
-    functions = [callback.function for callback in logic.callbacks]
-    reach = Reach(functions, owner_of(logic.target), with_data=False)
+    reach = Reach.of(logic)
     if logic.is_fused:
         found += _impurities(logic, reach)
     found += _misspelt_callbacks(logic, reach)

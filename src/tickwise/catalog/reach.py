@@ -23,6 +23,7 @@ from types import (
 )
 from typing import Any, Literal
 
+from tickwise.catalog.specs import Logic
 from tickwise.data.blocks import Block, Event
 
 GAME_ENGINES = frozenset(
@@ -113,6 +114,12 @@ class Reach:
                 done |= fresh
                 self._waiting.extend(_attributes(holder, sorted(fresh)))
 
+    @classmethod
+    def of(cls, logic: Logic, *, with_data: bool = False) -> "Reach":
+        """What all the callbacks of `logic` reach."""
+        functions = [callback.function for callback in logic.callbacks]
+        return cls(functions, owner_of(logic.target), with_data=with_data)
+
     def _drain(self) -> None:
         while self._waiting:
             step = self._waiting.popleft()
@@ -147,9 +154,8 @@ class Reach:
             is_users = not is_library(type(value).__module__)
             if is_users or isinstance(value, Enum):
                 yield Reached(type(value).__name__, type(value), "part", step)
-            if (is_users or type(value).__name__.endswith("Namespace")) and not isinstance(
-                value, Enum
-            ):
+            has_attributes = is_users or type(value).__name__.endswith("Namespace")
+            if has_attributes and not isinstance(value, Enum):
                 self._namespaces.append((step, set()))
 
     def _enter_function(self, step: Reached) -> Iterator[Reached]:
@@ -176,6 +182,17 @@ def is_library(module: object) -> bool:
         file = getattr(sys.modules.get(top), "__file__", None)
         return not file or file.startswith(_STANDARD_FOLDERS)
     return top in _LIBRARIES or module.startswith(_OWN_MACHINERY)
+
+
+def owner_of(target: object) -> type | None:
+    """The class whose methods are the callbacks of `target`, unless it is a function."""
+    if isinstance(target, FunctionType):
+        return None
+    return target if isinstance(target, type) else type(target)
+
+
+def unwrap_static(member: Any) -> Any:
+    return member.__func__ if isinstance(member, staticmethod) else member
 
 
 def closure_of(function: FunctionType) -> dict[str, Any]:

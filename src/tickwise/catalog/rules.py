@@ -1,20 +1,16 @@
 """What each kind of logic may take, and which of it it may change."""
 
-from types import MappingProxyType
-
 from tickwise.catalog.decorators import Mark
 from tickwise.catalog.problems import Place
 from tickwise.catalog.specs import Need
 
 _LIFE = ("enter", "update", "exit")
-ROLES = MappingProxyType(
-    {
-        "state": _LIFE,
-        "task": _LIFE,
-        "evaluator": _LIFE,
-        "operator": ("wants", "update", "check", "restore"),
-    }
-)
+ROLES: dict[str, tuple[str, ...]] = {
+    "state": _LIFE,
+    "task": _LIFE,
+    "evaluator": _LIFE,
+    "operator": ("wants", "update", "check", "restore"),
+}
 LAYER_KINDS = ("state", "task", "evaluator")
 
 _READING = frozenset(
@@ -25,36 +21,30 @@ _READING = frozenset(
 )  # fmt: skip
 _ALWAYS_CHANGED = frozenset({Need.MEMORY, Need.PROGRESS, Need.RANDOM, Need.OUTBOX})
 _IN_STATE = _READING | _ALWAYS_CHANGED | {Need.OPERATION, Need.EXIT}
-_ALLOWED = MappingProxyType(
-    {
-        "state": _IN_STATE,
-        "task": _IN_STATE,
-        "evaluator": _IN_STATE - {Need.PROGRESS},
-        "condition": _READING,
-        "derived": _READING,
-        "operator": _READING | {Need.OPERATION, Need.RANDOM, Need.OUTBOX, Need.ACTOR},
-        "adapter": frozenset({Need.EVENT, Need.CONFIG}),
-    }
-)
-_HINTS = MappingProxyType(
-    {
-        Need.ACTOR: "only an operator may touch the world: write an operation for one to carry out",
-        Need.EVENT: "only an adapter takes an event: feed an intent or a signal from `events`",
-        Need.MEMORY: "memory is for states, tasks and evaluators: keep this in a tw.Context",
-        Need.OPERATION: "layers write operations and operators read them",
-        Need.PROGRESS: "tw.Progress is for state logic and tasks",
-        Need.EXIT: "tw.Exit is for the `exit` of a state or a task",
-    }
-)
-READ_ONLY_HINTS = MappingProxyType(
-    {
-        Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
-        Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
-        Need.OPERATION: _HINTS[Need.OPERATION],
-        Need.EVENT: "work with a copy of the value in a local variable",
-        Need.LEASE: "only states and tasks change a lease, with claim, release and heartbeat",
-    }
-)
+_ALLOWED = {
+    "state": _IN_STATE,
+    "task": _IN_STATE,
+    "evaluator": _IN_STATE - {Need.PROGRESS},
+    "condition": _READING,
+    "derived": _READING,
+    "operator": _READING | {Need.OPERATION, Need.RANDOM, Need.OUTBOX, Need.ACTOR},
+    "adapter": frozenset({Need.EVENT, Need.CONFIG}),
+}
+_HINTS = {
+    Need.ACTOR: "only an operator may touch the world: write an operation for one to carry out",
+    Need.EVENT: "only an adapter takes an event: feed an intent or a signal from `events`",
+    Need.MEMORY: "memory is for states, tasks and evaluators: keep this in a tw.Context",
+    Need.OPERATION: "layers write operations and operators read them",
+    Need.PROGRESS: "tw.Progress is for state logic and tasks",
+    Need.EXIT: "tw.Exit is for the `exit` of a state or a task",
+}
+READ_ONLY_HINTS = {
+    Need.INTENT: "only the game sets intents: keep what logic changes in a tw.Context",
+    Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
+    Need.OPERATION: _HINTS[Need.OPERATION],
+    Need.EVENT: "work with a copy of the value in a local variable",
+    Need.LEASE: "only states and tasks change a lease, with claim, release and heartbeat",
+}
 CONDITION_HINT = "a condition only reads: make the change in a state or an evaluator"
 _ONLY_IN_UPDATE = "`{}` may not change the actor: do that in `update`"
 
@@ -65,15 +55,12 @@ def check_parameter(mark: Mark, role: str, need: Need, asks_to_write: bool, plac
     changes = need in _ALWAYS_CHANGED
     if mark.kind == "condition" and (asks_to_write or changes or need is Need.OPERATION):
         raise place.error("impure-condition", f"{subject}, which it could change", CONDITION_HINT)
-    refusal = _refusal(mark, role, need)
-    if refusal:
+    if refusal := _refusal(mark, role, need):
         raise place.error("forbidden-parameter", f"{subject} ({need})", refusal)
     changes |= need is Need.OPERATION and mark.kind in LAYER_KINDS
     changes |= need is Need.LEASE and mark.kind in ("state", "task")
-    if asks_to_write and not changes:
-        refusal = _write_refusal(mark, role, need)
-        if refusal:
-            raise place.error("forbidden-parameter", f"{subject} as tw.Write", refusal)
+    if asks_to_write and not changes and (refusal := _write_refusal(mark, role, need)):
+        raise place.error("forbidden-parameter", f"{subject} as tw.Write", refusal)
     return changes or asks_to_write
 
 

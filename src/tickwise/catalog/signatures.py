@@ -3,11 +3,11 @@
 import dataclasses
 import inspect
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import MISSING
 from inspect import Parameter
 from pathlib import Path
-from types import FunctionType, MappingProxyType
+from types import FunctionType
 from typing import Any
 
 from tickwise.catalog.annotations import (
@@ -23,25 +23,18 @@ from tickwise.catalog.blocks import block_spec, is_block
 from tickwise.catalog.config import ConfigReader, attribute_value, type_of_value
 from tickwise.catalog.decorators import Mark, mark_of
 from tickwise.catalog.problems import Place, Problems
-from tickwise.catalog.reach import Reach
+from tickwise.catalog.reach import Reach, owner_of, unwrap_static
 from tickwise.catalog.rules import ROLES, check_parameter
 from tickwise.catalog.specs import Callback, Logic, Need, Requirement
-from tickwise.data import services
 from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.fields import FieldType
 from tickwise.data.introspection import signature_of
+from tickwise.data.services import ActorHandle, Exit, Me, Outbox, Progress, Random, Tick
 
-SERVICES: Mapping[Need, type] = MappingProxyType(
-    {
-        Need.TICK: services.Tick,
-        Need.PROGRESS: services.Progress,
-        Need.RANDOM: services.Random,
-        Need.OUTBOX: services.Outbox,
-        Need.EXIT: services.Exit,
-        Need.ME: services.Me,
-    }
-)
+SERVICES: dict[Need, type] = {
+    Need(cls.__name__.lower()): cls for cls in (Tick, Progress, Random, Outbox, Exit, Me)
+}
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
@@ -55,13 +48,6 @@ def logic_spec(target: object) -> Logic:
     if mark is None:
         raise _not_logic(target)
     return _Reader(target, mark).read()
-
-
-def owner_of(target: object) -> type | None:
-    """The class whose methods are the callbacks of `target`, unless it is a function."""
-    if isinstance(target, FunctionType):
-        return None
-    return target if isinstance(target, type) else type(target)
 
 
 def place_of_function(function: Callable[..., Any]) -> Place:
@@ -155,13 +141,10 @@ class _Reader:
 
     def _callback(self, role: str, member: object) -> Callback:
         is_static = isinstance(member, staticmethod)
-        function = member.__func__ if isinstance(member, staticmethod) else member
+        function = unwrap_static(member)
         if not isinstance(function, FunctionType) or function.__code__.co_flags & _SUSPENDS:
-            place = (
-                place_of_function(function)
-                if isinstance(function, FunctionType)
-                else self.place.of(role)
-            )
+            is_function = isinstance(function, FunctionType)
+            place = place_of_function(function) if is_function else self.place.of(role)
             message = f"`{role}` of {self.mark.name} must be a plain function"
             hint = "a callback runs to its end in each tick: keep its place in a tw.Memory"
             raise place.error("bad-callback", message, hint)
@@ -198,14 +181,8 @@ class _Reader:
         if self.owner is None:
             return ChainMap(*names)
         bases = self.owner.__mro__[:-1]
-        holder = next(
-            (
-                base
-                for base in bases
-                if any(_is(member, function) for member in vars(base).values())
-            ),
-            self.owner,
-        )
+        holders = (b for b in bases if any(unwrap_static(m) is function for m in vars(b).values()))
+        holder = next(holders, self.owner)
         if holder is not self.owner:
             names.reverse()
         outer = ChainMap(*names)
@@ -298,12 +275,8 @@ class _Reader:
         return dataclasses.replace(callback, emits=tuple(emits), reads_seconds=reads_seconds)
 
 
-def _is(member: object, function: FunctionType) -> bool:
-    return (member.__func__ if isinstance(member, staticmethod) else member) is function
-
-
 def _service(annotated: Any) -> Need:
-    if isinstance(annotated, type) and issubclass(annotated, services.ActorHandle):
+    if isinstance(annotated, type) and issubclass(annotated, ActorHandle):
         return Need.ACTOR
     return next((need for need, service in SERVICES.items() if annotated is service), Need.CONFIG)
 

@@ -9,7 +9,6 @@ from functools import lru_cache
 
 from tickwise.catalog.flow import Access, Known, Resolver, facts_of
 from tickwise.catalog.reach import Reach
-from tickwise.catalog.signatures import owner_of
 from tickwise.catalog.specs import Callback, Logic, Need
 from tickwise.compiler.terms import RaiseSignal, Read, Term, Use
 from tickwise.compiler.variables import named_blocks
@@ -62,6 +61,5 @@ def possibly_read(parts: Iterable[Term | Use]) -> set[str]:
 @lru_cache(maxsize=1024)
 def _within_reach(logic: Logic) -> set[str]:
     taken = {field.name for _, block in named_blocks(logic) for field in block.fields}
-    functions = [callback.function for callback in logic.callbacks]
-    named = Reach(functions, owner_of(logic.target), with_data=False).names
+    named = Reach.of(logic).names
     return taken if "getattr" in named else taken & named
