@@ -4,6 +4,7 @@ import dataclasses
 import importlib
 import os
 import platform
+from contextlib import suppress
 from importlib import metadata
 from typing import Annotated, Any
 
@@ -11,7 +12,8 @@ import typer
 
 from tickwise.bench import SUITES
 from tickwise.bench.frame import Row, Table
-from tickwise.cli.options import JsonOption, usage_error
+from tickwise.cli import options
+from tickwise.cli.options import usage_error
 from tickwise.cli.output import print_json, print_stderr, stdout_to_stderr, table
 from tickwise.data.errors import suggestion
 
@@ -30,7 +32,7 @@ def bench(
         bool, typer.Option("--quick", help="Fewer rounds and smaller sizes, so rougher figures.")
     ] = False,
     only_list: Annotated[bool, typer.Option("--list", help="Describe the suites.")] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Measure Tickwise beside hand-written code and other libraries."""
     if only_list:
@@ -61,10 +63,8 @@ def _machine() -> dict[str, object]:
         "Python": platform.python_version(),
     }
     for package in _PACKAGES:
-        try:
+        with suppress(metadata.PackageNotFoundError):
             described[package] = metadata.version(package)
-        except metadata.PackageNotFoundError:
-            continue
     return described
 
 

@@ -2,28 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from tickwise import compiler
 from tickwise.animation.loading import ControllerReport, check_controller, is_controller
 from tickwise.catalog import Catalog, purity_diagnostics
+from tickwise.cli import options
 from tickwise.cli.folders import assets_at
 from tickwise.cli.logic import load_logic
 from tickwise.cli.native import native_diagnostics
-from tickwise.cli.options import Engine, JsonOption, LogicOption, usage_error
+from tickwise.cli.options import EngineName, usage_error
 from tickwise.cli.output import print_json, stdout_to_stderr, styled, table
 from tickwise.compiler.graph import Graph, Report
 from tickwise.compiler.manifests import Feed, IntentEntry
 from tickwise.data.diagnostics import CompileError, Diagnostic, counted, printable
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    GITHUB = "github"
 
 
 def check(
@@ -33,21 +28,22 @@ def check(
             metavar="PATH", help="Assets, or folders to search. By default, this folder."
         ),
     ] = None,
-    logic: LogicOption = None,
+    logic: options.Logic = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     manifests: Annotated[
         bool, typer.Option("--manifests", help="Also print intents, operations and context.")
     ] = False,
     style: Annotated[
-        Format, typer.Option("--format", help="github writes annotations for GitHub Actions.")
-    ] = Format.TEXT,
+        Literal["text", "github"],
+        typer.Option("--format", help="github writes annotations for GitHub Actions."),
+    ] = "text",
     engine: Annotated[
-        Engine, typer.Option("--engine", help="native also compiles the logic with Numba.")
-    ] = Engine.PYTHON,
-    as_json: JsonOption = False,
+        EngineName, typer.Option("--engine", help="native also compiles the logic with Numba.")
+    ] = "python",
+    as_json: options.Json = False,
 ) -> None:
     """Find every mistake in assets and their logic."""
-    if as_json and style is Format.GITHUB:
+    if as_json and style == "github":
         raise usage_error("choose one of --json and --format github")
     with stdout_to_stderr():
         reports = {file: _report(file, logic, engine) for file in assets_at(files or [Path()])}
@@ -64,7 +60,7 @@ def check(
         )
     else:
         for diagnostic in found:
-            typer.echo(_annotation(diagnostic) if style is Format.GITHUB else styled(diagnostic))
+            typer.echo(_annotation(diagnostic) if style == "github" else styled(diagnostic))
         for report in reports.values():
             if manifests and isinstance(report, Report) and report.graph:
                 typer.echo("\n".join(_manifests(report.graph)))
@@ -72,7 +68,7 @@ def check(
     raise typer.Exit(0 if is_ok else 1)
 
 
-def _report(file: Path, logic: list[str] | None, engine: Engine) -> Report | ControllerReport:
+def _report(file: Path, logic: list[str] | None, engine: EngineName) -> Report | ControllerReport:
     if is_controller(file):
         return check_controller(file)
     try:
@@ -84,7 +80,7 @@ def _report(file: Path, logic: list[str] | None, engine: Engine) -> Report | Con
     operators = list(catalog.of_kind("operator"))
     of_operators = (each for operator in operators for each in purity_diagnostics(operator))
     found = tuple(dict.fromkeys((*report.diagnostics, *of_operators)))
-    if engine is Engine.NATIVE and report.graph:
+    if engine == "native" and report.graph:
         told = {(each.code, each.location.file, each.location.line) for each in found}
         more = native_diagnostics(report.graph, operators)
         found += tuple(d for d in more if (d.code, d.location.file, d.location.line) not in told)

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from tickwise.cli.options import DebugOption, Engine, JsonOption, SeedOption, usage_error
+from tickwise.cli import options
+from tickwise.cli.options import EngineName, usage_error
 from tickwise.cli.output import format_value, print_json, print_stderr, stdout_to_stderr, table
 from tickwise.data.errors import suggestion
 from tickwise.demos import DEMOS
@@ -26,11 +27,11 @@ def demo(
     ticks: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Stop after this many ticks.")
     ] = None,
-    seed: SeedOption = 0,
+    seed: options.Seed = 0,
     screenshot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a picture of the last tick.")
     ] = None,
-    engine: Annotated[Engine | None, typer.Option(help="By default, the demo chooses.")] = None,
+    engine: Annotated[EngineName | None, typer.Option(help="By default, the demo chooses.")] = None,
     actors: Annotated[
         int | None,
         typer.Option(min=1, max=1_000_000, metavar="N", help="The size of a demo's crowd."),
@@ -38,9 +39,9 @@ def demo(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Record the run, for tickwise replay.")
     ] = None,
-    debug: DebugOption = False,
+    debug: options.Debug = False,
     solo: Annotated[bool, typer.Option("--solo", help="Play the duel with no network.")] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Watch Tickwise at work."""
     if name is None:
@@ -53,12 +54,11 @@ def demo(
     if not headless and not has_display():
         print_stderr("There is no display, so this runs headless.")
         headless = True
-    chosen = engine.literal if engine else None
     # A pause or a rewind on one side would put a networked game out of step.
     solo = solo or debug
-    options = Options(headless, ticks, seed, screenshot, chosen, actors, solo, debug, record)
+    asked = Options(headless, ticks, seed, screenshot, engine, actors, solo, debug, record)
     with stdout_to_stderr(as_json):
-        summary = importlib.import_module(f"tickwise.demos.{name}").run(options)
+        summary = importlib.import_module(f"tickwise.demos.{name}").run(asked)
     summary = {"demo": name, "seed": seed, "headless": headless, **summary}
     if as_json:
         print_json(summary)
@@ -74,5 +74,4 @@ def _check_screenshot(path: Path) -> None:
         message = f"the name must end in one of {', '.join(_PICTURES)}"
         raise usage_error(message, "--screenshot")
     if not path.parent.is_dir():
-        message = f"there is no folder {path.parent}"
-        raise usage_error(message, "--screenshot")
+        raise usage_error(f"there is no folder {path.parent}", "--screenshot")

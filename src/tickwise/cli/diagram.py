@@ -1,46 +1,40 @@
 """`tickwise diagram`: an asset as a picture."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from tickwise import compiler
 from tickwise.asset.reader import read_file
+from tickwise.cli import options
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import AssetArgument, OutputOption, check_output, usage_error
+from tickwise.cli.options import check_output, usage_error
 from tickwise.cli.output import print_file, stdout_to_stderr
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import UnknownNameError
 from tickwise.data.files import write_atomically
 
+Format = Literal["mermaid", "dot", "plantuml", "svg"]
 
-class Format(StrEnum):
-    MERMAID = "mermaid"
-    DOT = "dot"
-    PLANTUML = "plantuml"
-    SVG = "svg"
-
-
-_SUFFIXES = {
-    ".mmd": Format.MERMAID,
-    ".mermaid": Format.MERMAID,
-    ".dot": Format.DOT,
-    ".gv": Format.DOT,
-    ".puml": Format.PLANTUML,
-    ".plantuml": Format.PLANTUML,
-    ".svg": Format.SVG,
+_SUFFIXES: dict[str, Format] = {
+    ".mmd": "mermaid",
+    ".mermaid": "mermaid",
+    ".dot": "dot",
+    ".gv": "dot",
+    ".puml": "plantuml",
+    ".plantuml": "plantuml",
+    ".svg": "svg",
 }
 
 
 def diagram(
-    file: AssetArgument,
+    file: options.Asset,
     language: Annotated[
         Format | None,
         typer.Option("--format", "-f", help="By default by the output's suffix, or mermaid."),
     ] = None,
-    output: OutputOption = None,
+    output: options.Output = None,
     layer: Annotated[str | None, typer.Option(metavar="NAME", help="Draw only this layer.")] = None,
     logic: Annotated[
         list[str] | None,
@@ -83,7 +77,7 @@ def _subject(file: Path, logic: list[str] | None) -> object:
 
 def _format_of(output: Path | None) -> Format:
     if output is None:
-        return Format.MERMAID
+        return "mermaid"
     if output.suffix.lower() not in _SUFFIXES:
         message = f"give --format, or a file that ends in one of {', '.join(_SUFFIXES)}"
         raise usage_error(message, "--output")

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tickwise.cli import options
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import LogicOption
 from tickwise.cli.output import print_stderr
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def edit(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="The asset. A new one is made by the first save.")
     ],
-    logic: LogicOption = None,
+    logic: options.Logic = None,
     port: Annotated[
         int | None,
         typer.Option(min=0, max=65535, metavar="N", help="By default 8642, or any that is free."),
@@ -109,8 +109,6 @@ def _fate_of_edits(editor: "Editor", file: Path) -> str:
 
 
 def _wait_for_interrupt() -> None:
-    try:
+    with contextlib.suppress(KeyboardInterrupt):
         while True:
             time.sleep(60)
-    except KeyboardInterrupt:
-        return

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from tickwise.cli.options import JsonOption, OutputOption, check_output
+from tickwise.cli import options
+from tickwise.cli.options import check_output
 from tickwise.cli.output import print_file, print_json, print_stderr, styled
 from tickwise.data.diagnostics import Diagnostic, Location, counted, printable
 from tickwise.data.errors import TickwiseError
@@ -20,7 +21,7 @@ def import_(
             metavar="FILE", help="A Unity .controller, an Aseprite .json, or a .gltf or .glb."
         ),
     ],
-    output: OutputOption = None,
+    output: options.Output = None,
     clips: Annotated[
         Path | None,
         typer.Option(
@@ -39,7 +40,7 @@ def import_(
             help="The frame rate of clips inside Unity's models.",
         ),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Make a controller asset from a Unity, Aseprite or glTF file."""
     from tickwise.animation.importing import import_controller

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from enum import StrEnum
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -15,11 +14,7 @@ from tickwise.data.diagnostics import printable
 from tickwise.data.errors import TickwiseError
 from tickwise.data.files import write_atomically
 
-
-class Preset(StrEnum):
-    SIMPLE = "simple"
-    COMBO = "combo"
-
+Preset = Literal["simple", "combo"]
 
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _SCHEMA = "tickwise.schema.json"
@@ -28,8 +23,8 @@ _WALK: dict[str, dict[str, Any]] = {
 }
 # A preset has no logic of its own. These keys join it to the starter's.
 _LOGIC: dict[Preset, dict[str, dict[str, Any]]] = {
-    Preset.SIMPLE: {**_WALK, "locomotion/Jump": {"logic": "leap"}},
-    Preset.COMBO: {
+    "simple": {**_WALK, "locomotion/Jump": {"logic": "leap"}},
+    "combo": {
         **_WALK,
         "weapon/Swing": {"logic": "slow"},
         **{
@@ -46,7 +41,7 @@ def new(
     ],
     preset: Annotated[
         Preset, typer.Option(help="simple walks and jumps; combo chains four attacks.")
-    ] = Preset.SIMPLE,
+    ] = "simple",
 ) -> None:
     """Make a working starter: an asset, its logic, a test and a pygame loop."""
     name = _module_name(folder)

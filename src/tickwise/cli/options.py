@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,18 +7,10 @@ import typer
 
 from tickwise.data.diagnostics import printable
 
+EngineName = Literal["python", "native"]
 
-class Engine(StrEnum):
-    PYTHON = "python"
-    NATIVE = "native"
-
-    @property
-    def literal(self) -> Literal["python", "native"]:
-        return "native" if self is Engine.NATIVE else "python"
-
-
-AssetArgument = Annotated[Path, typer.Argument(metavar="FILE", help="The asset.")]
-LogicOption = Annotated[
+Asset = Annotated[Path, typer.Argument(metavar="FILE", help="The asset.")]
+Logic = Annotated[
     list[str] | None,
     typer.Option(
         "--logic",
@@ -28,33 +19,33 @@ LogicOption = Annotated[
         "in the nearest pyproject.toml.",
     ),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON, for programs.")]
-DebugOption = Annotated[
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON, for programs.")]
+Debug = Annotated[
     bool, typer.Option("--debug", help="Show it in the debugger, whose address is printed.")
 ]
-EngineOption = Annotated[Engine, typer.Option("--engine", help="native needs Numba.")]
-SeedOption = Annotated[
+Engine = Annotated[EngineName, typer.Option("--engine", help="native needs Numba.")]
+Seed = Annotated[
     int, typer.Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Seeds random numbers.")
 ]
-HzOption = Annotated[float, typer.Option("--hz", metavar="N", help="Ticks in a second.")]
-ActorsOption = Annotated[
+Hz = Annotated[float, typer.Option("--hz", metavar="N", help="Ticks in a second.")]
+Actors = Annotated[
     int, typer.Option("--actors", min=1, metavar="N", help="How many actors to spawn.")
 ]
-FollowOption = Annotated[
+Follow = Annotated[
     int, typer.Option("--follow", min=0, metavar="INDEX", help="The actor to report on.")
 ]
-LayerOption = Annotated[
+Layer = Annotated[
     str | None, typer.Option("--layer", metavar="NAME", help="For names that several layers have.")
 ]
-OutputOption = Annotated[
+Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="Write this file, not the terminal."),
 ]
-ScriptOption = Annotated[
+Script = Annotated[
     Path | None,
     typer.Option("--script", metavar="FILE", help="YAML or CSV input, by tick or by time."),
 ]
-SetOption = Annotated[
+Settings = Annotated[
     list[str] | None,
     typer.Option(
         "--set",

@@ -6,7 +6,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from enum import Enum
 from pathlib import Path
 from time import monotonic
@@ -38,11 +38,9 @@ def print_file(text: str) -> None:
     sys.stdout.buffer.write(text.encode())
 
 
-@contextmanager
-def stdout_to_stderr(is_wanted: bool = True) -> Iterator[None]:
+def stdout_to_stderr(is_wanted: bool = True) -> AbstractContextManager[object]:
     """Send whatever the user's code prints to stderr, so that JSON stays JSON."""
-    with redirect_stdout(sys.stderr if is_wanted else sys.stdout):
-        yield
+    return redirect_stdout(sys.stderr if is_wanted else sys.stdout)
 
 
 def styled(diagnostic: Diagnostic) -> str:

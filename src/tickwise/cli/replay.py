@@ -4,43 +4,26 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from tickwise.api.actor import Actor
+from tickwise.api.recording import Recording
 from tickwise.api.world import World
+from tickwise.cli import options
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import (
-    DebugOption,
-    Engine,
-    EngineOption,
-    JsonOption,
-    LayerOption,
-    LogicOption,
-    check_output,
-    usage_error,
-)
-from tickwise.cli.output import (
-    describe_error,
-    print_json,
-    print_stderr,
-    progress,
-    stdout_to_stderr,
-    table,
-)
+from tickwise.cli.options import check_output, usage_error
+from tickwise.cli.output import print_json, print_stderr, progress, stdout_to_stderr, table
 from tickwise.data.diagnostics import counted, printable
 from tickwise.data.errors import UnknownNameError
 from tickwise.persist.errors import DesyncError
 from tickwise.storage.history import HistoryError
 
-if TYPE_CHECKING:
-    from tickwise.api.recording import Recording
-
 
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The recording.")],
-    logic: LogicOption = None,
+    logic: options.Logic = None,
     tick: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Stop after this tick.")
     ] = None,
@@ -48,7 +31,7 @@ def replay(
         str | None,
         typer.Option(metavar="QUESTION", help='Explain "A -> B", or a state, in the last tick.'),
     ] = None,
-    layer: LayerOption = None,
+    layer: options.Layer = None,
     actor: Annotated[
         str | None, typer.Option(metavar="KEY_OR_ID", help="The actor to explain or to show.")
     ] = None,
@@ -56,24 +39,22 @@ def replay(
         Path | None, typer.Option(metavar="FILE", help="Save the world where it stops.")
     ] = None,
     verify: Annotated[bool, typer.Option(help="Stop at a checksum that does not match.")] = True,
-    engine: EngineOption = Engine.PYTHON,
-    debug: DebugOption = False,
+    engine: options.Engine = "python",
+    debug: options.Debug = False,
     html: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the actor's run as one page that needs nothing."),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Run a recording again, and check it against its checksums."""
-    from tickwise.api.recording import Recording
-
     check_output(save, file, "--save")
     check_output(html, file, "--html")
     with stdout_to_stderr(as_json):
         modules = load_logic(logic, file)
 
         def opened(history: int | None = None) -> Recording:
-            return Recording(file, modules, engine=engine.literal, history=history)
+            return Recording(file, modules, engine=engine, history=history)
 
         recording = opened()
         result: dict[str, Any] = {
@@ -100,8 +81,7 @@ def replay(
     if failure:
         if as_json:
             print_json(result | {"ok": False, "tick": failure.tick, "message": str(failure)})
-        print_stderr(describe_error(failure))
-        raise typer.Exit(1)
+        raise failure
     assert world
     result |= _ending(world)
     if why is not None or (actor is not None and not (html or debug)):
@@ -118,7 +98,7 @@ def replay(
 
 
 def _write_page(
-    opened: Callable[[int], "Recording"], world: World, key: str | None, path: Path
+    opened: Callable[[int], Recording], world: World, key: str | None, path: Path
 ) -> None:
     from tickwise.editor.debugger import affordable_history, write_report
 
@@ -132,7 +112,7 @@ def _write_page(
     print_stderr(printable(f"Wrote {path}: {actor}, ticks {ticks[0]:,} to {ticks[-1]:,}."))
 
 
-def _show(opened: Callable[[int], "Recording"], world: World, key: str | None) -> None:
+def _show(opened: Callable[[int], Recording], world: World, key: str | None) -> None:
     from tickwise.editor.debugger import ReplayViewer, announce
 
     actor = None if key is None else _chosen_actors(world, key)[0]

@@ -2,36 +2,16 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import typer
 
 from tickwise.animation.loading import is_controller
+from tickwise.api.actor import Actor
 from tickwise.api.errors import TickError
-from tickwise.cli.options import (
-    ActorsOption,
-    AssetArgument,
-    DebugOption,
-    Engine,
-    EngineOption,
-    FollowOption,
-    HzOption,
-    JsonOption,
-    LogicOption,
-    ScriptOption,
-    SeedOption,
-    SetOption,
-    check_follow,
-    check_output,
-    usage_error,
-)
-from tickwise.cli.output import (
-    describe_error,
-    format_value,
-    print_json,
-    print_stderr,
-    stdout_to_stderr,
-)
+from tickwise.cli import options
+from tickwise.cli.options import check_follow, check_output, usage_error
+from tickwise.cli.output import format_value, print_json, stdout_to_stderr
 from tickwise.cli.run_controller import run_controller
 from tickwise.cli.session import Session
 from tickwise.cli.timeline import length_of_run, timeline_text
@@ -44,38 +24,29 @@ from tickwise.data.diagnostics import counted
 _MOST_LISTENED_TO = 1000
 
 
-class Switch(NamedTuple):
-    """A layer's state after a tick. Tick 0 is the start."""
-
-    tick: int
-    layer: str
-    source: str | None
-    target: str | None
-
-
 def run(
-    file: AssetArgument,
+    file: options.Asset,
     ticks: Annotated[
         int | None,
         typer.Option(min=0, metavar="N", help="By default, until 5 seconds after the script ends."),
     ] = None,
-    logic: LogicOption = None,
-    script: ScriptOption = None,
-    actors: ActorsOption = 1,
-    follow: FollowOption = 0,
-    settings: SetOption = None,
-    engine: EngineOption = Engine.PYTHON,
-    hz: HzOption = 60,
-    seed: SeedOption = 0,
+    logic: options.Logic = None,
+    script: options.Script = None,
+    actors: options.Actors = 1,
+    follow: options.Follow = 0,
+    settings: options.Settings = None,
+    engine: options.Engine = "python",
+    hz: options.Hz = 60,
+    seed: options.Seed = 0,
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a recording, for tickwise replay.")
     ] = None,
-    debug: DebugOption = False,
-    as_json: JsonOption = False,
+    debug: options.Debug = False,
+    as_json: options.Json = False,
 ) -> None:
     """Run a graph or a controller without a game, and print a timeline of its states."""
     if is_controller(file):
-        if actors != 1 or engine is not Engine.PYTHON or record or debug:
+        if actors != 1 or engine != "python" or record or debug:
             raise usage_error("--actors, --engine, --record and --debug are for graphs")
         run_controller(file, ticks, script, settings or (), hz, as_json)
         return
@@ -83,9 +54,7 @@ def run(
     check_output(record, file, "--record")
     failure = recorder = None
     with stdout_to_stderr(as_json):
-        session = Session.open(
-            file, logic, script, actors=actors, engine=engine, hz=hz, seed=seed, settings=settings
-        )
+        session = Session(file, logic, script, settings, actors, engine, hz, seed)
         if ticks is not None or not debug:
             ticks = length_of_run(ticks, session.last_cue, hz)
         timeline = _Timeline(session, follow)
@@ -99,22 +68,19 @@ def run(
             failure = error
     if recorder and recorder.error:
         raise recorder.error
-    result = _result(session, follow, timeline.switches, failure)
-    if as_json:
-        print_json(result)
-    else:
-        typer.echo(_as_text(result))
+    result = _result(session, follow, timeline, failure)
+    print_json(result) if as_json else typer.echo(_as_text(result))
     if failure:
-        print_stderr(describe_error(failure))
-        raise typer.Exit(1)
+        raise failure
 
 
 class _Timeline:
     def __init__(self, session: Session, follow: int) -> None:
         self._world, self._actor = session.world, session.population[follow]
-        layers = session.population.graph.tables.layers
-        self._states = {layer.name: self._actor.state(layer.name) for layer in layers}
-        self.switches = [Switch(0, name, None, at) for name, at in self._states.items() if at]
+        # As `--json` prints them. Tick 0 is the start.
+        self.entries: list[dict[str, Any]] = []
+        self._states: dict[str, str | None] = dict.fromkeys(_states_of(self._actor))
+        self.look()
         if len(session.population) <= _MOST_LISTENED_TO:
             session.population.on_transition(self._hear)
 
@@ -125,18 +91,22 @@ class _Timeline:
 
     def catch_up(self) -> None:
         """Forget what a rewind has undone, and follow a reload to other layers."""
-        while self.switches and self.switches[-1].tick > self._world.ticks:
-            self.switches.pop()
-        layers = self._actor.population.graph.tables.layers
-        self._states = {layer.name: self._actor.state(layer.name) for layer in layers}
+        while self.entries and self.entries[-1]["tick"] > self._world.ticks:
+            self.entries.pop()
+        self._states = _states_of(self._actor)
 
     def _hear(self, actor: Any, change: Any) -> None:
         if actor is self._actor:
             self._note(change.layer, change.source, change.target)
 
     def _note(self, layer: str, source: str | None, target: str | None) -> None:
-        self.switches.append(Switch(self._world.ticks, layer, source, target))
+        when = {"tick": self._world.ticks, "seconds": self._world.ticks / self._world.hz}
+        self.entries.append({**when, "layer": layer, "from": source, "to": target})
         self._states[layer] = target
+
+
+def _states_of(actor: Actor) -> dict[str, str | None]:
+    return {layer.name: actor.state(layer.name) for layer in actor.population.graph.tables.layers}
 
 
 def _run_debugged(session: Session, ticks: int | None, timeline: _Timeline) -> None:
@@ -158,7 +128,7 @@ def _run_debugged(session: Session, ticks: int | None, timeline: _Timeline) -> N
 
 
 def _result(
-    session: Session, follow: int, switches: list[Switch], failure: TickError | None
+    session: Session, follow: int, timeline: _Timeline, failure: TickError | None
 ) -> dict[str, Any]:
     world, population = session.world, session.population
     actor, tables = population[follow], population.graph.tables
@@ -172,11 +142,8 @@ def _result(
         "actors": len(population),
         "operators": [each.name for each in session.operators],
         "follow": follow,
-        "timeline": [
-            {"tick": tick, "seconds": tick / world.hz, "layer": layer, "from": source, "to": target}
-            for tick, layer, source, target in switches
-        ],
-        "states": {layer.name: actor.state(layer.name) for layer in tables.layers},
+        "timeline": timeline.entries,
+        "states": _states_of(actor),
         "context": {
             each.name: getattr(actor.context, each.name)
             for each in variables

@@ -17,11 +17,11 @@ from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.data.time import to_seconds
 from tickwise.sim.rate import Rate
 
-_TYPES = {
-    ParameterKind.FLOAT: FLOAT,
-    ParameterKind.INT: INT,
-    ParameterKind.BOOL: BOOL,
-    ParameterKind.TRIGGER: BOOL,
+_KINDS = {
+    ParameterKind.FLOAT: (Role.INTENT, FLOAT),
+    ParameterKind.INT: (Role.INTENT, INT),
+    ParameterKind.BOOL: (Role.INTENT, BOOL),
+    ParameterKind.TRIGGER: (Role.SIGNAL, BOOL),
 }
 
 
@@ -40,13 +40,7 @@ def run_controller(
         raise usage_error(error, "--hz") from None
     controller = _load(file)
     variables = [
-        Variable(
-            name,
-            Role.SIGNAL if kind is ParameterKind.TRIGGER else Role.INTENT,
-            _TYPES[kind],
-            default,
-        )
-        for name, kind, default in controller.parameters
+        Variable(name, *_KINDS[kind], default) for name, kind, default in controller.parameters
     ]
     cues = read_script(script, controller.name, (), variables, hz, 1) if script else []
     ticks = length_of_run(ticks, max((cue.tick for cue in cues), default=0), hz)

@@ -1,18 +1,16 @@
 """A graph in a world of its own, driven by a script: what the commands that run one share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tickwise import compiler
-from tickwise.api.population import Population
 from tickwise.api.world import World
 from tickwise.catalog import Catalog
 from tickwise.catalog.reach import Reach
 from tickwise.catalog.specs import Logic, Need
 from tickwise.cli.logic import load_logic
-from tickwise.cli.options import Engine, usage_error
+from tickwise.cli.options import EngineName, usage_error
 from tickwise.cli.output import print_stderr, progress, styled
 from tickwise.cli.script import Cue, parse_settings, read_script
 from tickwise.compiler.graph import Graph
@@ -24,62 +22,54 @@ from tickwise.data.introspection import signature_of
 _FIELDS = {Role.INTENT: "intents", Role.SIGNAL: "signals", Role.CONTEXT: "context"}
 
 
-@dataclass(frozen=True)
 class Session:
-    world: World
-    population: Population
-    operators: tuple[Logic, ...]
-    # By the number of the tick that they come before.
-    cues: dict[int, list[Cue]]
-
-    @classmethod
-    def open(
-        cls,
+    def __init__(
+        self,
         file: Path,
-        logic: Sequence[str] | None = None,
-        script: Path | None = None,
-        *,
-        actors: int = 1,
-        engine: Engine = Engine.PYTHON,
-        hz: float = 60,
-        seed: int = 0,
+        logic: Sequence[str] | None,
+        script: Path | None,
+        settings: Sequence[str] | None,
+        actors: int,
+        engine: EngineName,
+        hz: float,
+        seed: int,
         history: int = 0,
-        settings: Sequence[str] | None = None,
-    ) -> "Session":
+    ) -> None:
         """Load everything and spawn the actors. Warnings go to stderr.
 
         `settings` are the NAME=VALUE texts of `--set`.
         """
         try:
-            world = World(hz=hz, history=history, engine=engine.literal, seed=seed)
+            self.world = World(hz=hz, history=history, engine=engine, seed=seed)
         except ValueError as error:
             raise usage_error(error) from None
         catalog = Catalog(load_logic(logic, file))
         graph = compiler.load(file, catalog)
         for warning in graph.warnings:
             print_stderr(styled(warning))
-        operators = fitting_operators(graph, catalog)
-        variables = list(merge_operators(graph.tables.variables, operators))
-        cues: dict[int, list[Cue]] = {}
+        self.operators = _fitting_operators(graph, catalog)
+        variables = merge_operators(graph.tables.variables, self.operators)
+        # By the number of the tick that they come before.
+        self._cues: dict[int, list[Cue]] = {}
         events = [route.event for route in graph.tables.routes]
         for cue in read_script(script, graph.name, events, variables, hz, actors) if script else ():
-            cues.setdefault(cue.tick, []).append(cue)
+            self._cues.setdefault(cue.tick, []).append(cue)
         values = _spawn_values(settings or (), variables)
-        population = world.add(graph, [each.target for each in operators], allow_unconsumed=True)
+        targets = [each.target for each in self.operators]
+        self.population = self.world.add(graph, targets, allow_unconsumed=True)
         try:
-            population.spawn_many(actors, **values)
+            self.population.spawn_many(actors, **values)
         except (ValueError, MemoryError) as error:
             raise usage_error(error, "--actors") from None
-        return cls(world, population, operators, cues)
 
     @property
     def last_cue(self) -> int:
         """The last tick that the script has input for, or 0."""
-        return max(self.cues, default=0)
+        return max(self._cues, default=0)
 
     def feed(self, tick: int) -> None:
         """Give the actors what the script has for this tick."""
-        for cue in self.cues.get(tick, ()):
+        for cue in self._cues.get(tick, ()):
             rows = slice(None) if cue.actor is None else slice(cue.actor, cue.actor + 1)
             for variable, value in cue.values:
                 columns = getattr(self.population, _FIELDS[variable.role])
@@ -103,7 +93,7 @@ class Session:
                 report(done + 1)
 
 
-def fitting_operators(graph: Graph, catalog: Catalog) -> tuple[Logic, ...]:
+def _fitting_operators(graph: Graph, catalog: Catalog) -> tuple[Logic, ...]:
     """The catalog's operators that can run with `graph` and no game, in the order written.
 
     Says on stderr why one that reads the graph's operations is left out.
@@ -123,16 +113,10 @@ def fitting_operators(graph: Graph, catalog: Catalog) -> tuple[Logic, ...]:
 def _misfit(operator: Logic, graph: Graph, chosen: list[Logic]) -> str:
     if required := [field.name for field in operator.config if field.required]:
         return f'"{required[0]}" has no default'
-    is_class = isinstance(operator.target, type)
-    if is_class and _needs_arguments(operator.target):
+    if isinstance(operator.target, type) and _needs_arguments(operator.target):
         return "its __init__ takes arguments"
-    if not operator.is_fused:
-        functions = [callback.function for callback in operator.callbacks]
-        if (
-            "owner"
-            in Reach(functions, operator.target if is_class else None, with_data=False).names
-        ):
-            return "it uses actor.owner, which only a game can give"
+    if not operator.is_fused and "owner" in Reach.of(operator).names:
+        return "it uses actor.owner, which only a game can give"
     try:
         merge_operators(graph.tables.variables, [*chosen, operator])
     except CompileError as error:
@@ -148,7 +132,7 @@ def _needs_arguments(cls: type) -> bool:
     return False
 
 
-def _spawn_values(settings: Iterable[str], variables: list[Variable]) -> dict[str, Any]:
+def _spawn_values(settings: Iterable[str], variables: Sequence[Variable]) -> dict[str, Any]:
     types = {each.name: each.type for each in variables if each.role is not Role.SIGNAL}
     values = parse_settings(settings, types)
     if missing := [each.name for each in variables if each.required and each.name not in values]:

@@ -9,25 +9,8 @@ import typer
 from tickwise.api.actor import Actor
 from tickwise.api.population import Population
 from tickwise.api.tools import executor_of
-from tickwise.cli.options import (
-    ActorsOption,
-    AssetArgument,
-    Engine,
-    EngineOption,
-    HzOption,
-    JsonOption,
-    LogicOption,
-    ScriptOption,
-    SeedOption,
-    SetOption,
-)
-from tickwise.cli.output import (
-    describe_error,
-    print_json,
-    print_stderr,
-    progress,
-    stdout_to_stderr,
-)
+from tickwise.cli import options
+from tickwise.cli.output import print_json, print_stderr, progress, stdout_to_stderr
 from tickwise.cli.session import Session
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.terms import Constant
@@ -37,10 +20,11 @@ from tickwise.storage.faults import Fault
 
 # How often made-up input raises each signal, sends each event and changes each intent.
 _PER_SECOND = 1.5
+_DIFFERENCE = ("tick", "population", "actor", "field", "values")
 
 
 def synctest(
-    file: AssetArgument,
+    file: options.Asset,
     ticks: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="By default 600, or to the end of a longer script."),
@@ -52,14 +36,14 @@ def synctest(
     engines: Annotated[
         bool, typer.Option("--engines", help="Compare the two engines, instead of rolling back.")
     ] = False,
-    logic: LogicOption = None,
-    script: ScriptOption = None,
-    actors: ActorsOption = 4,
-    settings: SetOption = None,
-    engine: EngineOption = Engine.PYTHON,
-    hz: HzOption = 60,
-    seed: SeedOption = 0,
-    as_json: JsonOption = False,
+    logic: options.Logic = None,
+    script: options.Script = None,
+    actors: options.Actors = 4,
+    settings: options.Settings = None,
+    engine: options.Engine = "python",
+    hz: options.Hz = 60,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
 ) -> None:
     """Run every tick twice, and name the first difference. With no script, input is made up."""
     from tickwise import testing
@@ -67,8 +51,7 @@ def synctest(
     depth = rollback or (0 if engines else 8)
     failure, faults = None, []
     with stdout_to_stderr(as_json):
-        options: dict[str, Any] = {"engine": engine, "hz": hz, "seed": seed, "settings": settings}
-        session = Session.open(file, logic, script, actors=actors, history=depth, **options)
+        session = Session(file, logic, script, settings, actors, engine, hz, seed, history=depth)
         ticks = ticks or max(600, session.last_cue)
         feed = session.feed if script else _made_up_input(session.population, seed)
         coverage = testing.Coverage(session.population)
@@ -87,34 +70,34 @@ def synctest(
                 testing.synctest(session.world, ticks, play, rollback=depth, engines=engines)
             except DesyncError as error:
                 failure = error
-    result = {"ok": not failure, "ticks": session.world.ticks, "actors": actors}
-    result |= {"rollback": depth, "engines": engines}
-    _finish(result, failure, faults, coverage.missed_states, as_json)
-
-
-def _finish(
-    result: dict[str, Any],
-    failure: DesyncError | None,
-    faults: list[str],
-    missed: list[str],
-    as_json: bool,
-) -> None:
     for fault in faults[:5]:
         print_stderr(printable(f"note: {fault}"))
+    result = {
+        "ok": not failure,
+        "ticks": session.world.ticks,
+        "actors": actors,
+        "rollback": depth,
+        "engines": engines,
+        "difference": failure and {part: getattr(failure, part) for part in _DIFFERENCE},
+        "faults": faults,
+        "missed_states": coverage.missed_states,
+    }
     if as_json:
-        parts = ("tick", "population", "actor", "field", "values")
-        difference = failure and {part: getattr(failure, part) for part in parts}
-        print_json(result | {"difference": difference, "faults": faults, "missed_states": missed})
+        print_json(result)
     elif not failure:
-        ways = [f"rolled back by {result['rollback']}"] * bool(result["rollback"])
-        ways += ["on both engines"] * result["engines"]
-        size = f"{counted(result['ticks'], 'tick')} of {counted(result['actors'], 'actor')}"
-        typer.echo(f"No difference in {size}, {' and '.join(ways)}.")
-        if missed:
-            typer.echo(printable(f"Never reached, so not tested: {', '.join(missed)}"))
+        typer.echo(_as_text(result))
     if failure:
-        print_stderr(describe_error(failure))
-        raise typer.Exit(1)
+        raise failure
+
+
+def _as_text(result: dict[str, Any]) -> str:
+    ways = [f"rolled back by {result['rollback']}"] * bool(result["rollback"])
+    ways += ["on both engines"] * result["engines"]
+    size = f"{counted(result['ticks'], 'tick')} of {counted(result['actors'], 'actor')}"
+    text = f"No difference in {size}, {' and '.join(ways)}."
+    if missed := result["missed_states"]:
+        text += f"\nNever reached, so not tested: {printable(', '.join(missed))}"
+    return text
 
 
 def _made_up_input(population: Population, seed: int) -> Callable[[int], None]:

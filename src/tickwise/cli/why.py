@@ -5,23 +5,9 @@ from typing import Annotated
 import typer
 
 from tickwise.api.errors import TickError
-from tickwise.cli.options import (
-    ActorsOption,
-    AssetArgument,
-    Engine,
-    EngineOption,
-    FollowOption,
-    HzOption,
-    JsonOption,
-    LayerOption,
-    LogicOption,
-    ScriptOption,
-    SeedOption,
-    SetOption,
-    check_follow,
-    usage_error,
-)
-from tickwise.cli.output import describe_error, print_json, print_stderr, stdout_to_stderr
+from tickwise.cli import options
+from tickwise.cli.options import check_follow, usage_error
+from tickwise.cli.output import print_json, stdout_to_stderr
 from tickwise.cli.session import Session
 
 # Enough to say when a value was written, while a crowd's history stays small.
@@ -30,7 +16,7 @@ _MOST_ROWS = 2_000_000
 
 
 def why(
-    file: AssetArgument,
+    file: options.Asset,
     question: Annotated[
         str | None,
         typer.Argument(
@@ -43,33 +29,24 @@ def why(
             min=1, metavar="N", help="By default, the last that the script has input for."
         ),
     ] = None,
-    logic: LogicOption = None,
-    script: ScriptOption = None,
-    layer: LayerOption = None,
+    logic: options.Logic = None,
+    script: options.Script = None,
+    layer: options.Layer = None,
     with_trace: Annotated[bool, typer.Option("--trace", help="Print the whole tick too.")] = False,
-    actors: ActorsOption = 1,
-    follow: FollowOption = 0,
-    settings: SetOption = None,
-    engine: EngineOption = Engine.PYTHON,
-    hz: HzOption = 60,
-    seed: SeedOption = 0,
-    as_json: JsonOption = False,
+    actors: options.Actors = 1,
+    follow: options.Follow = 0,
+    settings: options.Settings = None,
+    engine: options.Engine = "python",
+    hz: options.Hz = 60,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
 ) -> None:
     """Say why a transition did or did not fire in a tick of a scripted run."""
     check_follow(follow, actors)
     failure = None
     with stdout_to_stderr(as_json):
-        session = Session.open(
-            file,
-            logic,
-            script,
-            actors=actors,
-            engine=engine,
-            hz=hz,
-            seed=seed,
-            history=min(_HISTORY, _MOST_ROWS // actors),
-            settings=settings,
-        )
+        history = min(_HISTORY, _MOST_ROWS // actors)
+        session = Session(file, logic, script, settings, actors, engine, hz, seed, history)
         actor = session.population[follow]
         try:
             # A wrong question is refused before a long run, not after it.
@@ -88,5 +65,4 @@ def why(
     else:
         typer.echo(f"{explanation}\n\n{trace}" if trace else explanation)
     if failure:
-        print_stderr(describe_error(failure))
-        raise typer.Exit(1)
+        raise failure
