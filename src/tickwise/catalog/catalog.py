@@ -55,7 +55,7 @@ class Catalog:
     def __init__(self, *sources: object) -> None:
         found = _Collector()
         found.add(sources)
-        logic = sorted(found.logic, key=lambda each: (each.name, each.file, each.line))
+        logic = sorted(found.logic, key=lambda each: (each.name, each.origin))
         blocks = sorted(found.blocks, key=lambda each: (each.name, each.kind, each.origin))
         found.problems.add(*_duplicate_logic(logic), *_duplicate_blocks(blocks))
         diagnostics = sorted(
@@ -136,11 +136,12 @@ def label_of(member: Any) -> Label:
     if isinstance(member, type):
         return Label("enum", member.__name__, hash_texts([describe_spec(member)])[:8])
     if isinstance(member, Logic):
-        file, line, fields = member.file, member.line, member.config
+        fields = member.config
         module = member.callbacks[0].function.__module__ if member.callbacks else ""
     else:
-        (file, line), fields, module = member.origin, member.fields, member.cls.__module__
+        fields, module = member.fields, member.cls.__module__
     digest = hash_texts(repr((each.name, each.default)) for each in fields)[:8]
+    file, line = member.origin
     path = PurePath(file)
     place = path.name, path.parent.name, str(module).rpartition(".")[2], line
     return Label(str(member.kind), member.name, digest, *place)
@@ -171,9 +172,7 @@ class _Collector:
             self.unmarked |= source.unmarked
             self.add(source.members)
         elif isinstance(source, ModuleType | SimpleNamespace | Mapping):
-            members = list(
-                source.values() if isinstance(source, Mapping) else vars(source).values()
-            )
+            members = list((source if isinstance(source, Mapping) else vars(source)).values())
             self.add([each for each in members if _is_for_catalog(each)])
             self.unmarked.update(each.__name__ for each in members if _is_unmarked(each))
         elif _is_enum(source):

@@ -135,6 +135,10 @@ class Logic:
     claims: tuple[str, ...] = ()
     priority: int = 0
 
+    @property
+    def origin(self) -> tuple[str, int]:
+        return self.file, self.line
+
     def callback(self, role: str) -> Callback | None:
         return next((callback for callback in self.callbacks if callback.role == role), None)
 

@@ -99,7 +99,7 @@ def _fitting_operators(graph: Graph, catalog: Catalog) -> tuple[Logic, ...]:
     Says on stderr why one that reads the graph's operations is left out.
     """
     chosen: list[Logic] = []
-    for operator in sorted(catalog.of_kind("operator"), key=lambda each: (each.file, each.line)):
+    for operator in sorted(catalog.of_kind("operator"), key=lambda each: each.origin):
         operations = [wanted.block for wanted in operator.takes(Need.OPERATION)]
         if operations and not any(block in graph.tables.operations for block in operations):
             continue

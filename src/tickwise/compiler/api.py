@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 
 from tickwise.asset.model import Asset
 from tickwise.asset.reader import read_source
@@ -88,9 +89,7 @@ def _check_source(source: Source, catalog: Catalog, bundle: Bundle | None = None
 
 
 def _check_model(asset: Asset, catalog: Catalog) -> Report:
-    def compile_model() -> Entry:
-        return _compile(asset, (), catalog, None, is_model=True)
-
+    compile_model = partial(_compile, asset, (), catalog, None, is_model=True)
     try:
         content = (*_place(asset.file), asset.text, repr(asset))
     except (RecursionError, ValueError):

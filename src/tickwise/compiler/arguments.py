@@ -10,7 +10,6 @@ from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Operand, Scope
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.terms import Read
-from tickwise.compiler.trees import Tree
 
 Arguments = dict[str, Operand | None]
 
@@ -22,7 +21,7 @@ def scopes_of(outline: Outline, namespace: Namespace) -> dict[Mount, Scope]:
     # A subtree that nothing links to is still checked, with parameters of unknown value.
     unknown: Arguments = {
         name: Operand(Read(name, text=name), variable.type) if variable else None
-        for name, variable in _own_parameters(tree, namespace).items()
+        for name, variable in _parameters(tree.layer.parameters, tree.site, namespace).items()
     }
     scopes = {own: Scope(namespace, producer, unknown)}
     # The values that links gave to the parameters of a whole asset, which all its trees see.
@@ -39,7 +38,7 @@ def _arguments(link: Node, inner: Mount, host: Scope) -> tuple[Arguments, Argume
     """What `link` gives to the parameters of the linked asset, and to those of the tree."""
     tree, namespace = inner.tree, host.namespace
     given = config.flatten(link.state.config, link.site.at("config"))
-    own = _own_parameters(tree, namespace)
+    own = _parameters(tree.layer.parameters, tree.site, namespace)
     offered = tree.origin.asset.parameters if inner.enters_another_asset else []
     known = [*own, *(written.name for written in offered)]
     required = [name for name, variable in own.items() if variable and variable.required]
@@ -50,10 +49,6 @@ def _arguments(link: Node, inner: Mount, host: Scope) -> tuple[Arguments, Argume
         {name: _value(variable, given[name], host) for name, variable in of_asset.items()},
         {name: _value(variable, given.get(name), host) for name, variable in own.items()},
     )
-
-
-def _own_parameters(tree: Tree, namespace: Namespace) -> dict[str, Variable | None]:
-    return _parameters(tree.layer.parameters, tree.site, namespace)
 
 
 def _parameters(
@@ -75,10 +70,8 @@ def _value(parameter: Variable | None, given: config.Given | None, host: Scope) 
     kind, what = parameter.type, f'"{parameter.name}"'
     if given is None:
         return Operand.constant(parameter.default, kind)
-    try:
+    with suppress(AlreadyReportedError):
         if config.is_binding(given.value):
             return config.binding(given.value, kind, what, given.site, host)
-        value = config.constant(given.value, kind, what, given.site, host)
-    except AlreadyReportedError:
-        return None
-    return Operand.constant(value, kind)
+        return Operand.constant(config.constant(given.value, kind, what, given.site, host), kind)
+    return None

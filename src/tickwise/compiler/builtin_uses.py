@@ -10,7 +10,6 @@ from tickwise.compiler.config import Given
 from tickwise.compiler.problems import Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.terms import AnyOf, Bound, Read, Use
-from tickwise.compiler.transitions import trigger
 from tickwise.data.time import to_seconds
 
 
@@ -40,14 +39,13 @@ def _condition(written: Any, site: Site, scope: Scope) -> Bound:
 
 
 def _happening(written: Any, site: Site, scope: Scope) -> Bound:
-    listed = isinstance(written, list | tuple)
-    names = (
-        [(name, site.at(at)) for at, name in enumerate(written)] if listed else [(written, site)]
-    )
+    names = [(written, site)]
+    if isinstance(written, list | tuple):
+        names = [(name, site.at(at)) for at, name in enumerate(written)]
     if not names or not all(isinstance(name, str) for name, _ in names):
         raise site.failure("bad-config", '"on" is the name of a signal or an event, or a list')
-    signals = expressions.each(lambda entry: Read(trigger(*entry, scope), text=entry[0]), names)
-    return Bound(expressions.joined(AnyOf, list(signals)))
+    signals = expressions.each(lambda entry: Read(scope.trigger(*entry), text=entry[0]), names)
+    return Bound(expressions.joined(AnyOf, signals))
 
 
 _FORMS: dict[str, Callable[[Any, Site, Scope], Any]] = {

@@ -34,8 +34,7 @@ class Cache:
         key = (content, _identity(catalog))
         with self._lock:
             known = self._entries.get(key)
-        is_current = known and all(lookup.is_current() for lookup in known.lookups)
-        entry = known if known and is_current else compile_()
+        entry = known if known and all(each.is_current() for each in known.lookups) else compile_()
         with self._lock:
             # Of two threads that compiled the same thing, the first to finish wins.
             rival = self._entries.get(key)

@@ -30,26 +30,22 @@ def declare_asset(
 ) -> None:
     """Add an asset's fields, apart from the parameters that links have `supplied`."""
     asset, top = origin.asset, origin.site()
-    for declaration in asset.intents:
-        _declare(declaration, Role.INTENT, top, "intents", namespace)
-    for signal in asset.signals:
-        declaration = Declaration(signal.name, "bool", marks=signal.marks)
-        _declare(declaration, Role.SIGNAL, top, "signals", namespace)
-    for declaration in asset.context:
-        _declare(declaration, Role.CONTEXT, top, "context", namespace)
-    for declaration in asset.parameters:
-        if declaration.name not in supplied:
-            _declare(declaration, Role.PARAMETER, top, "parameters", namespace)
-
-
-def _declare(written: Declaration, role: Role, top: Site, key: str, namespace: Namespace) -> None:
-    site = top.within(written, key, written.name)
-    try:
-        declared = variable(written, role, site, namespace)
-    except AlreadyReportedError:
-        namespace.broken.add(written.name)
-    else:
-        namespace.declare(declared, site, has_default=written.default is not None)
+    signals = [Declaration(each.name, "bool", marks=each.marks) for each in asset.signals]
+    parameters = [each for each in asset.parameters if each.name not in supplied]
+    for role, key, declarations in (
+        (Role.INTENT, "intents", asset.intents),
+        (Role.SIGNAL, "signals", signals),
+        (Role.CONTEXT, "context", asset.context),
+        (Role.PARAMETER, "parameters", parameters),
+    ):
+        for written in declarations:
+            site = top.within(written, key, written.name)
+            try:
+                declared = variable(written, role, site, namespace)
+            except AlreadyReportedError:
+                namespace.broken.add(written.name)
+            else:
+                namespace.declare(declared, site, has_default=written.default is not None)
 
 
 def variable(written: Declaration, role: Role, site: Site, namespace: Namespace) -> Variable:

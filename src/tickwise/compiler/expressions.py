@@ -252,9 +252,8 @@ class Checker:
         if name not in namespace.library.enums:
             if found := self.scope.operand(name, site):
                 hint = f"take an element, as in {name}[0]" if found.type.length else ""
-                raise site.failure(
-                    "unknown-name", f'"{name}" is {found.type}, with no attributes', hint
-                )
+                message = f'"{name}" is {found.type}, with no attributes'
+                raise site.failure("unknown-name", message, hint)
             hint = namespace.library.missing_class(name, "IntEnum", namespace.library.enums, site)
             if name in namespace.library.events:
                 hint = 'feed an intent with this field through "events", and name that intent'
@@ -284,10 +283,8 @@ class Checker:
             arithmetic.compare(operator, left, right, self.snippet.text_between(first, last), site)
             for operator, ((first, left), (last, right)) in zip(node.ops, operands, strict=True)
         )
-        text = self.snippet.text(node)
-        return Typed(
-            replace(parts[0], text=text) if len(parts) == 1 else AllOf(parts, text=text), BOOL
-        )
+        whole = AllOf(parts) if is_chain else parts[0]
+        return Typed(replace(whole, text=self.snippet.text(node)), BOOL)
 
     def _choice(self, node: ast.IfExp) -> Typed:
         then, test, otherwise = each(self.check, (node.body, node.test, node.orelse))

@@ -12,29 +12,21 @@ from tickwise.catalog.reach import Reach
 from tickwise.catalog.specs import Callback, Logic, Need
 from tickwise.compiler.terms import RaiseSignal, Read, Term, Use
 from tickwise.compiler.variables import named_blocks
+from tickwise.compiler.walk import field_names
 
 
 def surely_read(parts: Iterable[Term | Use], role: str | None = None) -> set[str]:
     """What a callback's own code names. With a `role`, the other callbacks do not count."""
-    return _names(parts, Read, "get", role)
+    return field_names(parts, (Read,), lambda logic: _touched(logic, "get", role))
 
 
 def surely_raised(parts: Iterable[Term | Use]) -> set[str]:
-    return _names(parts, RaiseSignal, "set", None)
+    return field_names(parts, (RaiseSignal,), lambda logic: _touched(logic, "set"))
 
 
-def _names(
-    parts: Iterable[Term | Use], kind: type[Read | RaiseSignal], action: str, role: str | None
-) -> set[str]:
-    names = set()
-    for part in parts:
-        if isinstance(part, kind):
-            names.add(part.name)
-        elif isinstance(part, Use):
-            callbacks = (each for each in part.logic.callbacks if role in (None, each.role))
-            acts = (act for callback in callbacks for act in _acts(callback))
-            names.update(act.attribute for act in acts if act.action == action)
-    return names
+def _touched(logic: Logic, action: str, role: str | None = None) -> set[str]:
+    callbacks = (each for each in logic.callbacks if role in (None, each.role))
+    return {act.attribute for each in callbacks for act in _acts(each) if act.action == action}
 
 
 @lru_cache(maxsize=1024)
@@ -49,13 +41,7 @@ def _acts(callback: Callback) -> list[Access]:
 
 def possibly_read(parts: Iterable[Term | Use]) -> set[str]:
     """Also what logic may read through its helpers: a field that is not here was not read."""
-    names: set[str] = set()
-    for part in parts:
-        if isinstance(part, Read):
-            names.add(part.name)
-        elif isinstance(part, Use):
-            names |= _within_reach(part.logic)
-    return names
+    return field_names(parts, (Read,), _within_reach)
 
 
 @lru_cache(maxsize=1024)

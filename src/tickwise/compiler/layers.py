@@ -31,14 +31,9 @@ class CompiledLayer:
     is_whole: bool
 
 
-def compile_layer(
-    index: int, outline: Outline, layers: list[Tree], namespace: Namespace
-) -> CompiledLayer:
+class LayerCompiler:
     """`layers` are those of the same asset, for the hint on a transition that leaves this one."""
-    return _LayerCompiler(outline, layers, namespace).compile(index)
 
-
-class _LayerCompiler:
     def __init__(self, outline: Outline, layers: list[Tree], namespace: Namespace) -> None:
         self._outline = outline
         self._problems = namespace.problems
@@ -108,7 +103,7 @@ class _LayerCompiler:
             message = "the wildcards of this layer expand to too many transitions"
             raise site.at("from").failure("too-complex", message, "split the layer")
         identity = mount.id_of("transition", tree.transition_ids[position])
-        label = transitions.label(written)
+        label = f"{', '.join(written.sources)} -> {written.target}"
         if written.enabled and not any(ends.sources for ends in rows):
             reason = (
                 "the last sibling has no next" if written.target == "next" else "it has no source"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from tickwise.catalog.specs import BlockSpec, Logic
 from tickwise.compiler.tables import Role, Route, Tables, Variable
@@ -68,12 +68,7 @@ class ContextEntry:
     producers: tuple[str, ...]
 
 
-class _Named(Protocol):
-    @property
-    def name(self) -> str: ...
-
-
-_Entry = TypeVar("_Entry", bound=_Named)
+_Entry = TypeVar("_Entry", IntentEntry, OperationEntry, ContextEntry)
 
 
 class Manifest(tuple[_Entry, ...], Generic[_Entry]):

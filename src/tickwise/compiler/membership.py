@@ -76,13 +76,5 @@ def _in_order(derived: list[Logic], namespace: Namespace) -> tuple[Use, ...]:
         hint = "let a state or an operator keep one of the values from the last tick"
         namespace.problems.error_in_code("derived-cycle", message, hint, by_name[cycle[0]])
         return ()
-    return tuple(_with_defaults(by_name[name], namespace) for name in order)
-
-
-def _with_defaults(derived: Logic, namespace: Namespace) -> Use:
-    for field in derived.config:
-        if field.required:
-            message = f'{derived.name} needs a default for "{field.name}"'
-            hint = "no asset configures a derived function"
-            namespace.problems.error_in_code("bad-config", message, hint, derived)
-    return Use(derived, tuple((field.name, field.default) for field in derived.config))
+    ordered = (by_name[name] for name in order)
+    return tuple(Use(each, tuple((f.name, f.default) for f in each.config)) for each in ordered)

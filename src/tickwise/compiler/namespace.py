@@ -41,6 +41,10 @@ class Namespace:
         """Every field that an expression could name."""
         return Names(self.sites, self._supplier, self.library.blocks_with_field)
 
+    @property
+    def signals(self) -> set[str]:
+        return {name for name, each in self.variables.items() if each.role is Role.SIGNAL}
+
     def declare(self, variable: Variable, site: Site, has_default: bool) -> None:
         """Add a field of an asset. Assets declare before any class does."""
         name = variable.name
@@ -104,11 +108,9 @@ class Namespace:
         if variable and variable.role is role:
             return variable
         if variable:
-            message = f'"{name}" is {describe(variable)}, not {variables.noun(role)}'
+            message = f'"{name}" is {describe(variable)}, not {role.noun}'
             raise site.failure("wrong-role", message, f"name one of the graph's {role}s")
-        hint = site.suggest(name, self.names)
-        if not hint.startswith("did you"):
-            hint = f'declare it under "{role}s"'
+        hint = site.misspelling(name, self.names) or f'declare it under "{role}s"'
         if role is Role.SIGNAL and self.event(name):
             hint = f'that is an event: emit({name}) sends it, and "on: {name}" waits for it'
         if role is Role.SIGNAL:
@@ -138,10 +140,9 @@ class Namespace:
 
     def add_plain_event(self, name: str, site: Site | None = None) -> BlockSpec:
         """The event called `name`, which has no payload if it has no class."""
-        if site and name not in self.library.events and name[:1].isupper():
-            hint = site.suggest(name, self.library.events)
-            if hint.startswith("did you"):
-                site.warn("plain-event", f'"{name}" has no class, so it is a plain event', hint)
+        may_mean_class = name not in self.library.events and name[:1].isupper()
+        if site and may_mean_class and (hint := site.misspelling(name, self.library.events)):
+            site.warn("plain-event", f'"{name}" has no class, so it is a plain event', hint)
         return self.event(name) or self.plain_events.setdefault(name, BlockSpec(name, Need.EVENT))
 
     def trigger(self, name: str, site: Site) -> str:
@@ -152,8 +153,7 @@ class Namespace:
                 self.variables.setdefault(signal, Variable(signal, Role.SIGNAL, BOOL, False))
                 self.awaited.setdefault(signal, (event, site))
                 return signal
-            hint = site.suggest(name, Names(self.library.events, self.plain_events))
-            if hint.startswith("did you"):
+            if hint := site.misspelling(name, Names(self.library.events, self.plain_events)):
                 raise self.missing(site, "unknown-signal", "signal or event", name, hint)
         return self.require(name, Role.SIGNAL, site).name
 

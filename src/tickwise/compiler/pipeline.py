@@ -10,7 +10,7 @@ from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.catalog.specs import Logic, LogicKind
 from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.declarations import declare_asset
-from tickwise.compiler.layers import CompiledLayer, compile_layer
+from tickwise.compiler.layers import CompiledLayer, LayerCompiler
 from tickwise.compiler.library import NO_LOGIC, Library
 from tickwise.compiler.links import Linker
 from tickwise.compiler.lint import lint_layer, lint_signals, warn_of_unused_signals
@@ -114,7 +114,7 @@ def _compile(
         for statement in _statements(outline):
             if match := _PLAIN_EMIT.fullmatch(str(statement)):
                 namespace.add_plain_event(match[1])
-    layers = [compile_layer(at, outline, trees, namespace) for at, outline in enumerate(outlines)]
+    layers = [LayerCompiler(each, trees, namespace).compile(at) for at, each in enumerate(outlines)]
     for layer in layers:
         lint_layer(layer, namespace)
     return layers

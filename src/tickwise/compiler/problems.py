@@ -61,11 +61,7 @@ class Problems:
 
     def error_in_code(self, code: str, message: str, hint: str, owner: Logic | BlockSpec) -> None:
         """Report an error at the Python definition of `owner`."""
-        if isinstance(owner, Logic):
-            file, line = owner.file, owner.line
-        else:
-            file, line = owner.origin
-        self.add(Diagnostic("error", code, message, Location(file, line), hint))
+        self.add(Diagnostic("error", code, message, Location(*owner.origin), hint))
 
     def in_order(self, first_file: str) -> tuple[Diagnostic, ...]:
         """The diagnostics by file and position."""
@@ -172,6 +168,11 @@ class Site:
 
     def suggest(self, name: str, known: Collection[str]) -> str:
         return self.origin.problems.hints.suggest(name, known)
+
+    def misspelling(self, name: str, known: Collection[str]) -> str:
+        """The hint if `name` is close to a known one, and otherwise nothing."""
+        hint = self.suggest(name, known)
+        return hint if hint.startswith("did you") else ""
 
     def place(self) -> str:
         """Words for this site in another one's message: " on line 3", or nothing."""

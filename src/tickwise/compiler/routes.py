@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from tickwise.asset.model import EventRoute
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.compiler import config
+from tickwise.compiler import config, values
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.problems import AlreadyReportedError, Site, SourceAsset
 from tickwise.compiler.scope import Scope
@@ -65,17 +65,14 @@ def _route(written: EventRoute, site: Site, namespace: Namespace) -> Route:
 
 
 def _from_field(event: BlockSpec, name: str | None, intent: Variable, site: Site) -> Route:
-    fields = {field.name: field for field in event.fields}
     if name is None:
-        if len(fields) != 1:
-            message = f"{event.name} has {len(fields)} fields, so the value to feed is not clear"
+        if len(event.fields) != 1:
+            count = len(event.fields)
+            message = f"{event.name} has {count} fields, so the value to feed is not clear"
             raise site.failure("bad-route", message, 'add "field" or "adapter"')
-        (name,) = fields
+        name = event.fields[0].name
     site = site.at("field")
-    if name not in fields:
-        message = f'no field "{name}" in {event.name}'
-        raise site.failure("unknown-name", message, site.suggest(name, fields))
-    _check_type(f"{event.name}.{name}", fields[name].type, intent, site)
+    _check_type(f"{event.name}.{name}", values.field_of(event, name, site).type, intent, site)
     return Route(event, intent.name, field=name)
 
 

@@ -38,3 +38,10 @@ class Scope:
             raise site.consequence()
         variable = self.namespace.find(name, site)
         return Operand(Read(name, text=name), variable.type) if variable else None
+
+    def trigger(self, name: str, site: Site) -> str:
+        """The signal that stands for `name`, a signal or an event."""
+        if name in self.arguments:
+            message = f'"{name}" is a parameter of this tree, not a signal'
+            raise site.failure("wrong-role", message, 'test it in "when"')
+        return self.namespace.trigger(name, site)

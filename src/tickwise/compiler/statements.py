@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.compiler import arithmetic
+from tickwise.compiler import arithmetic, values
 from tickwise.compiler.expressions import CLOCKS, Checker, each
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
@@ -20,7 +20,6 @@ from tickwise.compiler.terms import (
     Statement,
 )
 from tickwise.compiler.typed import convert
-from tickwise.compiler.variables import noun
 from tickwise.data.fields import Field, FieldType
 
 _FORMS = "write field = ..., Operation.field = ..., signal(name) or emit(name)"
@@ -77,7 +76,7 @@ class _StatementChecker(Checker):
         operation = None
         if isinstance(place, ast.Attribute) and isinstance(place.value, ast.Name):
             operation = self._operation(place.value, place)
-            field = self._field_of(operation, self.snippet.name(place), self.snippet.at(place))
+            field = values.field_of(operation, self.snippet.name(place), self.snippet.at(place))
         elif isinstance(place, ast.Name):
             field = self._context_field(place)
         else:
@@ -111,16 +110,13 @@ class _StatementChecker(Checker):
             raise site.failure("read-only", f'"{name}" is {what}', "set a context field")
         variable = namespace.find(name, site)
         if variable is None:
-            hint = site.suggest(name, namespace.names)
-            if not hint.startswith("did you"):
-                hint = 'declare it under "context"'
+            hint = site.misspelling(name, namespace.names) or 'declare it under "context"'
             raise namespace.missing(site, "unknown-name", "context field", name, hint)
         if variable.role is not Role.CONTEXT:
-            is_signal = variable.role is Role.SIGNAL
             hint = "only a context field can be set"
-            if is_signal:
+            if variable.role is Role.SIGNAL:
                 hint = f"signal({name}) raises it, and it goes down by itself"
-            raise site.failure("read-only", f'"{name}" is {noun(variable.role)}', hint)
+            raise site.failure("read-only", f'"{name}" is {variable.role.noun}', hint)
         namespace.produce(name, self.scope.producer, site)
         return Field(name, variable.type, variable.default)
 
@@ -133,13 +129,6 @@ class _StatementChecker(Checker):
                 hint = f'a field needs no prefix: write "{field}"'
             raise namespace.missing(site, "unknown-name", "operation", name, hint)
         return namespace.operations.setdefault(name, known[name])
-
-    def _field_of(self, block: BlockSpec, name: str, site: Site) -> Field:
-        fields = {field.name: field for field in block.fields}
-        if name not in fields:
-            message = f'no field "{name}" in {block.name}'
-            raise site.failure("unknown-name", message, site.suggest(name, fields))
-        return fields[name]
 
     def _emit(self, node: ast.expr) -> Emit:
         call = node if isinstance(node, ast.Call) else None
@@ -157,7 +146,7 @@ class _StatementChecker(Checker):
         given = {field.name: value for field, value in zip(event.fields, call.args, strict=False)}
         for name, keyword in self.keywords(call.keywords).items():
             site = self.snippet.at(keyword)
-            if self._field_of(event, name, site).name in given:
+            if values.field_of(event, name, site).name in given:
                 raise site.failure("bad-syntax", f'"{name}" is given twice')
             given[name] = keyword.value
         return given

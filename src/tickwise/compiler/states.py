@@ -56,10 +56,8 @@ def _use(kind: LogicKind, name: str, written: dict[str, Any], site: Site, scope:
     namespace, named = scope.namespace, site.at("logic")
     logic = namespace.library.find(kind, name, named)
     given = config.flatten(written, site.at("config"), logic)
-    if builtin_tasks.is_builtin(logic):
-        use = builtin_uses.bind(logic, given, named, scope)
-    else:
-        use = config.bind(logic, given, named, scope)
+    bind = builtin_uses.bind if builtin_tasks.is_builtin(logic) else config.bind
+    use = bind(logic, given, named, scope)
     namespace.take(use.logic, named)
     namespace.run(use.logic, scope.producer, named)
     return use

@@ -94,7 +94,7 @@ class Parser(ABC):
         if not self._line:
             raise self.failure("bad-syntax", "this is empty", "fill it in, or remove the key")
         try:
-            tree: ast.AST = ast.parse(self._code, "<asset>", mode)
+            return ast.parse(self._code, "<asset>", mode)
         except (RecursionError, MemoryError):
             raise self.failure(*_TOO_DEEP) from None
         except SyntaxError as error:
@@ -104,7 +104,6 @@ class Parser(ABC):
             raise self._unreadable(column, mode) from None
         except ValueError:
             raise self._unreadable(0, mode) from None
-        return tree
 
     def _unreadable(self, column: int, mode: str) -> AlreadyReportedError:
         code = _HARMLESS.sub(lambda part: " " * len(part[0]), self._code)

@@ -22,6 +22,10 @@ class Role(StrEnum):
     CONTEXT = "context"
     PARAMETER = "parameter"
 
+    @property
+    def noun(self) -> str:
+        return {Role.INTENT: "an intent", Role.CONTEXT: "a context field"}.get(self, f"a {self}")
+
 
 @dataclass(frozen=True, slots=True)
 class Variable:

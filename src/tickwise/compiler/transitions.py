@@ -28,10 +28,6 @@ _NEAR_RESULTS = {
 }
 
 
-def label(transition: Transition) -> str:
-    return f"{', '.join(transition.sources)} -> {transition.target}"
-
-
 def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) -> dict[str, Any]:
     """The fields of a `TransitionRow` that do not depend on its ends."""
     parts: dict[str, Any] = {"enabled": written.enabled}
@@ -65,7 +61,7 @@ def _triggers(
             with suppress(AlreadyReportedError):
                 if not tree.is_machine:
                     _refuse_near_result(name, site.at(position), scope)
-                signals.add(trigger(name, site.at(position), scope))
+                signals.add(scope.trigger(name, site.at(position)))
         elif tree.is_machine:
             tree.refuse_in_machine(f'"on: {name}"', site.at(position))
         else:
@@ -82,14 +78,6 @@ def _refuse_near_result(name: str, site: Site, scope: Scope) -> None:
         name in scope.arguments or namespace.find(name, site) or namespace.event(name)
     ):
         raise namespace.missing(site, "unknown-signal", "signal", name, f'did you mean "{meant}"?')
-
-
-def trigger(name: str, site: Site, scope: Scope) -> str:
-    """The signal that stands for `name`, a signal or an event."""
-    if name in scope.arguments:
-        message = f'"{name}" is a parameter of this tree, not a signal'
-        raise site.failure("wrong-role", message, 'test it in "when"')
-    return scope.namespace.trigger(name, site)
 
 
 def _windows(written: Transition, site: Site) -> tuple[Window, ...]:

@@ -7,9 +7,8 @@ from tickwise.catalog.specs import BlockSpec, Callback, Need, Requirement
 from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow, TransitionRow
 from tickwise.compiler.terms import Term, Use
-from tickwise.compiler.walk import bindings, children
-
-_NAMED_BLOCKS = (Need.INTENT, Need.SIGNALS, Need.CONTEXT)
+from tickwise.compiler.variables import ROLES
+from tickwise.compiler.walk import Part, actions_of, bindings, descend
 
 
 @dataclass
@@ -19,12 +18,12 @@ class Usage:
     callbacks: list[Callback] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
 
-    def add_terms(self, added: Iterable[Term | None]) -> "Usage":
-        for term in filter(None, added):
-            self.terms.append(term)
-            if isinstance(term, terms.Ask):
-                self.callbacks += term.use.logic.callbacks
-            self.add_terms(children(term))
+    def add_terms(self, added: Iterable[Part]) -> "Usage":
+        for part in descend(*added):
+            if isinstance(part, Use):
+                self.callbacks += part.logic.callbacks
+            else:
+                self.terms.append(part)
         return self
 
     def add_uses(self, uses: Iterable[Use], roles: tuple[str, ...] = ()) -> "Usage":
@@ -35,8 +34,7 @@ class Usage:
         return self
 
     def add_state(self, state: StateRow) -> "Usage":
-        self.add_uses(state.uses)
-        return self.add_terms((*state.on_enter, *state.on_update, *state.on_exit))
+        return self.add_terms(actions_of(state))
 
     def add_transition(self, transition: TransitionRow) -> "Usage":
         return self.add_terms((transition.condition, *transition.do))
@@ -59,7 +57,7 @@ class Usage:
     @property
     def mentioned(self) -> set[str]:
         """The variables that it can read."""
-        taken = _field_names(self.takes(*_NAMED_BLOCKS))
+        taken = _field_names(self.takes(*ROLES))
         return taken | {term.name for term in self.terms if isinstance(term, terms.Read)}
 
     @property

@@ -1,13 +1,15 @@
 """Checks the constants that an asset gives: config values, defaults and durations."""
 
+import json
 import math
 from enum import IntEnum
 from typing import Any
 
 from tickwise.asset.nodes import resolve
+from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.problems import Site
 from tickwise.compiler.syntax import shorten
-from tickwise.data.fields import FieldType, Scalar, Value
+from tickwise.data.fields import Field, FieldType, Scalar, Value
 from tickwise.data.time import to_flicks
 
 
@@ -52,6 +54,14 @@ def member(enum: type[IntEnum], name: str, site: Site, code: str) -> IntEnum:
     return enum[name]
 
 
+def field_of(block: BlockSpec, name: str, site: Site) -> Field:
+    fields = {field.name: field for field in block.fields}
+    if name not in fields:
+        message = f'no field "{name}" in {block.name}'
+        raise site.failure("unknown-name", message, site.suggest(name, fields))
+    return fields[name]
+
+
 def duration(value: object, site: Site, code: str = "bad-duration") -> int:
     """`value` in flicks."""
     try:
@@ -79,9 +89,7 @@ def spell(value: object) -> str:
         return "a mapping" if isinstance(value, dict) else "a list"
     if isinstance(value, int) and value.bit_length() > 200:
         return "a huge number"
-    return (
-        "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    )
+    return json.dumps(value) if value is None or isinstance(value, bool) else str(value)
 
 
 def unquoting(value: object) -> str:

@@ -10,12 +10,6 @@ from tickwise.data.diagnostics import CompileError
 from tickwise.data.fields import Field
 
 ROLES = {Need.INTENT: Role.INTENT, Need.SIGNALS: Role.SIGNAL, Need.CONTEXT: Role.CONTEXT}
-_NOUNS = {
-    Role.INTENT: "an intent",
-    Role.SIGNAL: "a signal",
-    Role.CONTEXT: "a context field",
-    Role.PARAMETER: "a parameter",
-}
 CONFLICT_HINT = "declare it the same way in both places, or rename one"
 PRODUCER_HINT = (
     "let one of them write it, and give the other a field or an operation of its own; "
@@ -23,14 +17,10 @@ PRODUCER_HINT = (
 )
 
 
-def noun(role: Role) -> str:
-    return _NOUNS[role]
-
-
 def describe(variable: Variable) -> str:
     """Its role and type in words: "an intent of type float"."""
     of_type = "" if variable.role is Role.SIGNAL else f" of type {variable.type}"
-    return noun(variable.role) + of_type
+    return variable.role.noun + of_type
 
 
 def variable_of(block: BlockSpec, field: Field) -> Variable:
@@ -121,14 +111,9 @@ def _produced_by(
         message = f'{producer} writes "{variable.name}", which is a parameter and never changes'
         hint = "move the field to a block that is taken without tw.Write"
         problems.error_in_code("read-only", message, hint, operator)
-    rivals = [
-        *variable.producers[: len(variable.producers) - len(earlier)],
-        *(
-            f"operator {other.name}"
-            for other in earlier
-            if not {*other.claims} & {*operator.claims}
-        ),
-    ]
+    clashing = [other for other in earlier if not {*other.claims} & {*operator.claims}]
+    of_graph = variable.producers[: len(variable.producers) - len(earlier)]
+    rivals = [*of_graph, *(f"operator {other.name}" for other in clashing)]
     if rivals:
         message = f'"{variable.name}" has two producers: {rivals[0]} and {producer}'
         problems.error_in_code("two-producers", message, PRODUCER_HINT, operator)

@@ -1,10 +1,11 @@
 """Visits the terms and the logic in compiled tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
+from tickwise.catalog.specs import Logic
 from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow
-from tickwise.compiler.terms import Ask, Clock, Term, Use
+from tickwise.compiler.terms import Ask, Clock, RaiseSignal, Read, SetField, Term, Use
 
 Part = Term | Use | None
 
@@ -50,6 +51,18 @@ def children(term: Term) -> tuple[Term, ...]:
 
 def bindings(use: Use) -> Iterator[Term]:
     return (value.expression for _, value in use.config if isinstance(value, terms.Bound))
+
+
+def field_names(
+    parts: Iterable[Term | Use],
+    kinds: tuple[type[Read | SetField | RaiseSignal], ...],
+    of_logic: Callable[[Logic], Iterable[str]],
+) -> set[str]:
+    """The fields that the terms of these `kinds` name, and those `of_logic` for the rest."""
+    parts = list(parts)
+    used = {id(part.logic): part.logic for part in parts if isinstance(part, Use)}
+    named = {part.name for part in parts if isinstance(part, kinds)}
+    return named.union(*map(of_logic, used.values()))
 
 
 def actions_of(state: StateRow) -> tuple[Part, ...]:

@@ -5,7 +5,6 @@ from tickwise.compiler.lint import flow, reachability, sharing, tasks
 from tickwise.compiler.lint.sharing import warn_of_unused_signals
 from tickwise.compiler.lint.signals import lint_signals
 from tickwise.compiler.namespace import Namespace
-from tickwise.compiler.tables import Role
 
 __all__ = ["lint_layer", "lint_signals", "warn_of_unused_signals"]
 
@@ -21,8 +20,7 @@ def lint_layer(layer: CompiledLayer, namespace: Namespace) -> None:
     sharing.warn_of_overlaps(layer)
     sharing.warn_of_evaluator_order(layer)
     if layer.table.kind == "tree":
-        signals = {name for name, it in namespace.variables.items() if it.role is Role.SIGNAL}
-        flow.warn_of_reselection(layer, dead, selectable, signals)
+        flow.warn_of_reselection(layer, dead, selectable, namespace.signals)
         reachability.warn_of_idle_scores(layer)
         tasks.warn_of_sibling_tasks(layer, outcomes)
         tasks.warn_of_restarts(layer, outcomes)

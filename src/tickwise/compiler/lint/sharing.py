@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from tickwise.catalog.specs import Need
+from tickwise.catalog.specs import Logic, Need
 from tickwise.compiler import walk
 from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.problems import SourceAsset
-from tickwise.compiler.tables import Role, StateRow
+from tickwise.compiler.tables import StateRow
 from tickwise.compiler.terms import Constant, RaiseSignal, Read, SetField, SetOperation, Term, Use
 from tickwise.compiler.variables import read_fields, written_fields
 
@@ -20,26 +20,16 @@ _MAY_HIDE_A_USE = frozenset({"unknown-signal", "unknown-name", "unknown-logic", 
 
 def writes_of(parts: Iterable[Term | Use]) -> set[str]:
     """The context fields and signals that `parts` may write."""
-    names: set[str] = set()
-    for part in parts:
-        if isinstance(part, SetField | RaiseSignal):
-            names.add(part.name)
-        elif isinstance(part, Use):
-            names.update(written_fields(part.logic), written_fields(part.logic, Need.SIGNALS))
-    return names
+
+    def written(logic: Logic) -> list[str]:
+        return written_fields(logic) + written_fields(logic, Need.SIGNALS)
+
+    return walk.field_names(parts, (SetField, RaiseSignal), written)
 
 
 def reads_of(parts: Iterable[Term | Use]) -> set[str]:
     """The fields that `parts` name, or take read-only."""
-    names: set[str] = set()
-    seen: set[int] = set()
-    for part in parts:
-        if isinstance(part, Read):
-            names.add(part.name)
-        elif isinstance(part, Use) and id(part.logic) not in seen:
-            seen.add(id(part.logic))
-            names.update(read_fields(part.logic))
-    return names
+    return walk.field_names(parts, (Read,), read_fields)
 
 
 def warn_of_overlaps(layer: CompiledLayer) -> None:
@@ -87,11 +77,8 @@ def warn_of_evaluator_order(layer: CompiledLayer) -> None:
 def warn_of_unused_signals(
     host: SourceAsset, layers: list[CompiledLayer], namespace: Namespace
 ) -> None:
-    unused = {
-        name
-        for name, site in namespace.sites.items()
-        if site.origin is host and namespace.variables[name].role is Role.SIGNAL
-    }
+    declared = {name for name, site in namespace.sites.items() if site.origin is host}
+    unused = declared & namespace.signals
     catalog = namespace.library.catalog
     for logic in (*catalog.of_kind("operator"), *catalog.of_kind("derived")):
         unused.difference_update(read_fields(logic))

@@ -7,7 +7,7 @@ from tickwise.compiler import walk
 from tickwise.compiler.inputs import surely_raised, surely_read
 from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.namespace import Namespace
-from tickwise.compiler.tables import ROOT, LayerTable, Role, Route, StateRow, TransitionRow
+from tickwise.compiler.tables import ROOT, LayerTable, Route, StateRow, TransitionRow
 from tickwise.compiler.terms import Emit
 from tickwise.compiler.usage import Usage
 from tickwise.compiler.variables import read_fields
@@ -19,7 +19,7 @@ _Readers = dict[str, list[str]]
 def lint_signals(
     layers: Sequence[CompiledLayer], routes: Sequence[Route], namespace: Namespace
 ) -> None:
-    signals = {name for name, it in namespace.variables.items() if it.role is Role.SIGNAL}
+    signals = namespace.signals
     if not signals:
         return
     usages = [Usage().add_layer(layer.table) for layer in layers]
@@ -117,9 +117,8 @@ def _warn_of_lost_payloads(
             # An update may mean the events to come, unless nothing else has had this one.
             actions = (part for state in entered for part in (*state.uses, *state.on_update))
             late = surely_read(walk.descend(*actions), "update") - on_entry
-            late = {
-                name for name in late & events.keys() if not _other_reader(readers, name, table)
-            }
+            late &= events.keys()
+            late = {name for name in late if not _other_reader(readers, name, table)}
             if late:
                 late -= _read_in_time(table, row)
         for name in sorted(late & events.keys())[:1]:
