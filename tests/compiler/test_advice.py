@@ -133,7 +133,23 @@ def test_forgetting_the_logic_is_one_error_beside_any_other_mistake():
     assert other.code == "unknown-state"
 
 
-def test_so_is_forgetting_logic_that_only_declares_fields():
+@pytest.mark.parametrize(
+    ("field", "message"),
+    [
+        ("{type: 'int[0]'}", "an array has 1 to 65,536 elements"),
+        ("{}", '"a" has no type'),
+        ("1", '"a" is int, with no attributes'),
+    ],
+)
+def test_a_mistake_that_no_logic_would_mend_is_not_put_down_to_forgetting_it(field, message):
+    text = layer("states: {A: {logic: walk, on_enter: [a = a.x]}}", head=f"context: {{a: {field}}}")
+    assert {each.message for each in report(text, None).errors} == {
+        message,
+        'no state logic "walk"',
+    }
+
+
+def test_forgetting_logic_that_only_declares_fields_is_one_error():
     (error,) = report(guarded(" + ".join("abcdefg") + " > 0"), None).errors
     assert error.message == 'no field or signal "a", and 6 more unknown names: b, c, d, e, f, ...'
     assert error.hint.startswith("no logic was given")

@@ -24,7 +24,8 @@ from tickwise.compiler.trees import Tree
 from tickwise.data.diagnostics import Diagnostic, counted
 
 _PLAIN_EMIT = re.compile(r"""\s*emit\s*\(\s*['"]?(\w+)['"]?\s*\)\s*""")
-# The errors for a name that logic could have given. Each quotes that name first.
+# The errors for a name that logic could have given. Their codes also serve other mistakes.
+_NO_SUCH = re.compile(r'no [a-z ]+ "(.*?)"', re.DOTALL)
 _UNKNOWN = frozenset(f"unknown-{each}" for each in ("logic", "name", "signal", "event", "type"))
 _FEW_NAMES = 5
 
@@ -83,14 +84,14 @@ def build(
 
 def _as_one(diagnostics: tuple[Diagnostic, ...]) -> tuple[Diagnostic, ...]:
     """With no logic at all, one error stands for every name that the logic would have given."""
-    unknown = [each for each in diagnostics if each.code in _UNKNOWN or each.hint == NO_LOGIC]
+    suspects = (each for each in diagnostics if each.code in _UNKNOWN or each.hint == NO_LOGIC)
+    unknown = {each: match[1] for each in suspects if (match := _NO_SUCH.match(each.message))}
     first = next((each for each in unknown if each.hint == NO_LOGIC), None)
     unexplained = {each.message for each in unknown if not each.hint.startswith("did you")}
     if first is None and len(unexplained) <= _FEW_NAMES:
         return diagnostics
-    first = first or unknown[0]
-    quoted = (each.message.split('"')[1] for each in (first, *unknown))
-    _, *others = dict.fromkeys(quoted)
+    first = first or next(iter(unknown))
+    _, *others = dict.fromkeys((unknown[first], *unknown.values()))
     listed = ", ".join(others[:_FEW_NAMES]) + ", ..." * (len(others) > _FEW_NAMES)
     more = f", and {counted(len(others), 'more unknown name')}: {listed}" if others else ""
     hint = NO_LOGIC + "; or else declare the fields in the asset" * (first.hint != NO_LOGIC)
