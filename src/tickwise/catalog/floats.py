@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from types import FunctionType
 
 from tickwise.catalog.flow import Access, Known, Resolver, Value, facts_of, knows_this_python
-from tickwise.catalog.reach import Reach
-from tickwise.catalog.signatures import owner_of
+from tickwise.catalog.reach import Reach, owner_of
 from tickwise.catalog.specs import Callback, Logic, Need
 
 _FLOAT = Known(0.0)

@@ -45,7 +45,7 @@ def _happening(written: Any, site: Site, scope: Scope) -> Bound:
     if not names or not all(isinstance(name, str) for name, _ in names):
         raise site.failure("bad-config", '"on" is the name of a signal or an event, or a list')
     signals = expressions.each(lambda entry: Read(scope.trigger(*entry), text=entry[0]), names)
-    return Bound(expressions.joined(AnyOf, signals))
+    return Bound(expressions.joined(AnyOf, list(signals)))
 
 
 _FORMS: dict[str, Callable[[Any, Site, Scope], Any]] = {

@@ -34,7 +34,7 @@ def fingerprint_of(tables: Tables | tuple[object, ...]) -> str:
 
     def flatten(value: Any) -> Any:
         """`value` as nested lists of plain values."""
-        kind = type(value)
+        kind: type = type(value)
         if kind is tuple:
             return [item if type(item) in _PLAIN else flatten(item) for item in value]
         if kind in _PLAIN:
