@@ -33,7 +33,8 @@ def with_comments_of(old: str, tree: Map, new: str) -> str:
     lost -= Counter(map(str.strip, after.comments.values()))
     if not lost:
         return new
-    matcher = SequenceMatcher(None, *([*map(str.strip, each.lines)] for each in (before, after)))
+    old_lines, new_lines = ([line.strip() for line in each.lines] for each in (before, after))
+    matcher = SequenceMatcher(None, old_lines, new_lines)
     changes = [change[1:] for change in matcher.get_opcodes() if change[0] != "equal"]
     written = [line for _, _, start, end in changes for line in range(start, end)]
     for first, last, start, _ in changes:
@@ -82,6 +83,7 @@ class _Lines:
         for event in iter(events_of(text), None):
             if type(event) is ScalarEvent:
                 start, stop = event.start_mark, event.end_mark
+                assert start and stop
                 self._open.update(range(start.line, stop.line))
                 self._continued.update(range(start.line + 1, stop.line + bool(stop.column)))
                 header = _BLOCK_HEADER.match(text, start.index, stop.index)

@@ -228,7 +228,7 @@ def _match_items(tree: Seq, entries: list[Entry]) -> list[_Item]:
 
 
 def _gaps(
-    items: list[_Item], old: list[Entry], elsewhere: Container[Entry], *, top: bool
+    items: list[_Item], old: list[Entry], elsewhere: Container[Span | Entry], *, top: bool
 ) -> list[str]:
     """The lines above each item, and after the last. They stay put when entries move or go.
 
