@@ -7,7 +7,7 @@ from typing import Any
 from tickwise.animation.controller import Controller
 from tickwise.animation.mixer import Mixer
 from tickwise.animation.names import find_path
-from tickwise.animation.playback import Playback, Step
+from tickwise.animation.playback import Playback
 from tickwise.animation.pose import Pose
 from tickwise.animation.protocol import (
     LARGEST_FLOAT,
@@ -18,7 +18,7 @@ from tickwise.animation.protocol import (
     Snapshot,
     fit,
 )
-from tickwise.animation.snapshots import mismatch, read_layer, write_layer
+from tickwise.animation.snapshots import read_snapshot, write_layer
 from tickwise.data.errors import unknown_name
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS, to_flicks
 
@@ -116,49 +116,21 @@ class Animator:
 
     def snapshot(self) -> Snapshot:
         """All that `restore` needs to resume from here exactly."""
-        controller = self.controller
+        controller, step = self.controller, self.mixer.step
         layers = tuple(map(write_layer, self.mixer.layers.values()))
-        return Snapshot(
-            controller.layout,
-            controller.kinds,
-            tuple(self.mixer.step.values),
-            layers,
-            self.mixer.step.clock,
-        )
+        return Snapshot(controller.layout, controller.kinds, tuple(step.values), layers, step.clock)
 
     def check(self, snapshot: Snapshot) -> None:
         """Raise CorrectionRequiredError if `snapshot` has another layout, state or lane kind."""
-        self._read(snapshot)
+        read_snapshot(self.controller, snapshot)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Resume from `snapshot` and show its pose. If it does not fit, nothing changes."""
-        self.mixer.resume(*self._read(snapshot))
+        self.mixer.resume(*read_snapshot(self.controller, snapshot))
 
     def __repr__(self) -> str:
         states = ", ".join(f"{name}: {self.state(name)}" for name in self.mixer.layers)
         return f"<Animator {self.controller.name!r} {states}>"
-
-    def _read(self, snapshot: Snapshot) -> tuple[Step, dict[str, Playback]]:
-        controller = self.controller
-        sizes = (len(snapshot.layers), len(snapshot.kinds), len(snapshot.values))
-        expected = (len(controller.layers), len(controller.kinds), len(controller.kinds))
-        if snapshot.layout != controller.layout or sizes != expected:
-            raise mismatch(controller, "it has other layers or parameters")
-        if not 0 <= snapshot.clock < math.inf:
-            raise mismatch(controller, "its clock is damaged")
-        step = Step([], float(snapshot.clock))
-        lanes = zip(controller.parameters, snapshot.kinds, snapshot.values, strict=True)
-        for (name, kind, _), saved_kind, value in lanes:
-            if saved_kind != kind:
-                raise mismatch(controller, f'its lane for "{name}" is not of kind {kind}')
-            try:
-                step.values.append(fit(name, kind, value))
-            except AnimationError as error:
-                raise mismatch(controller, str(error)) from None
-        return step, {
-            layer.name: read_layer(controller, layer, numbers, step)
-            for layer, numbers in zip(controller.layers, snapshot.layers, strict=True)
-        }
 
     def _index(self, name: str) -> int:
         try:

@@ -14,36 +14,28 @@ Ids: TypeAlias = type[IntEnum] | Mapping[int, str] | Iterable[tuple[int, str]]
 
 _Target = TypeVar("_Target")
 _IDS = {
-    "parameters": "parameter lane",
-    "triggers": "trigger lane",
-    "states": "state id",
-    "markers": "marker id",
+    "parameters": ("parameter lane", PARAMETER_LANES),
+    "triggers": ("trigger lane", TRIGGER_LANES),
+    "states": ("state id", STATE_IDS),
+    "markers": ("marker id", MARKER_IDS),
 }
 
 
 class Bindings:
     """Raises AnimationError for a binding that is missing, repeated, mistyped or out of range."""
 
-    def __init__(
-        self, outline: Outline, parameters: Ids, triggers: Ids, states: Ids, markers: Ids
-    ) -> None:
+    def __init__(self, outline: Outline, **given: Ids) -> None:
         self.outline = outline
-        given = {
-            "parameters": parameters,
-            "triggers": triggers,
-            "states": states,
-            "markers": markers,
-        }
         # As plain data, for a recording.
-        self.written = {key: _pairs(_IDS[key], ids) for key, ids in given.items()}
-        self.parameters = self._bind("parameters", PARAMETER_LANES, self._parameter)
+        self.written = {key: _pairs(_IDS[key][0], ids) for key, ids in given.items()}
+        self.parameters = self._bind("parameters", self._parameter)
         self.lane_count = max(self.parameters, default=-1) + 1
         self.values_format = f"{len(outline.parameters)}d"
-        self.triggers = self._bind("triggers", TRIGGER_LANES, self._trigger)
-        self.states = self._bind("states", STATE_IDS, self._state)
+        self.triggers = self._bind("triggers", self._trigger)
+        self.states = self._bind("states", self._state)
         self.state_ids = {place: number for number, place in self.states.items()}
-        bound_markers = self._bind("markers", MARKER_IDS, self._marker)
-        self.marker_ids = {name: number for number, name in bound_markers.items()}
+        markers = self._bind("markers", lambda name: self._known("marker", name, outline.markers))
+        self.marker_ids = {name: number for number, name in markers.items()}
 
     def _parameter(self, written: str) -> tuple[str, ParameterKind]:
         """`speed`, or to have its type checked, `speed: float`."""
@@ -80,9 +72,6 @@ class Bindings:
             raise AnimationError(f'"{written}" could be {" or ".join(found)}: say which')
         return places[found[0]]
 
-    def _marker(self, written: str) -> str:
-        return self._known("marker", written, self.outline.markers)
-
     def _known(self, what: str, name: str, known: Collection[str]) -> str:
         if name in known:
             return name
@@ -92,8 +81,8 @@ class Bindings:
             raise AnimationError(f'animator {self.outline.name} has no {what} "{name}": {hint}')
         return alike[0]
 
-    def _bind(self, key: str, limit: int, find: Callable[[str], _Target]) -> dict[int, _Target]:
-        what = _IDS[key]
+    def _bind(self, key: str, find: Callable[[str], _Target]) -> dict[int, _Target]:
+        what, limit = _IDS[key]
         bound: dict[int, _Target] = {}
         for number, name in self.written[key]:
             if number not in range(limit):

@@ -73,7 +73,9 @@ class AnimatorBridge:
                     f"{room}: pass {what}={needed}"
                 )
         self._room = {"layers": layers, "lanes": lanes}
-        self._bindings = Bindings(outline, parameters, triggers, states, markers)
+        self._bindings = Bindings(
+            outline, parameters=parameters, triggers=triggers, states=states, markers=markers
+        )
         self._links: dict[Actor, Link] = {}
         self._sweep_at = _FIRST_SWEEP
         # A population's actors all get the same block, and its array is slow to reach.

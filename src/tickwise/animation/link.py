@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from tickwise.animation.animator import Animator
@@ -42,48 +43,33 @@ _FIRST_LANES = tuple(
 _TRIGGER_VALUES: dict[int, bool] = {Trigger.SET: True, Trigger.RESET: False}
 
 
+@dataclass(slots=True, eq=False)
 class Link:
     """Besides the animator, it holds only what can be worked out again from the actor's context.
 
     The arrays of the blocks that it is given are buffers.
     """
 
-    __slots__ = (
-        "animator",
-        "bindings",
-        "courses",
-        "first",
-        "flicks",
-        "is_given",
-        "is_seen",
-        "is_synced",
-        "lanes",
-        "playing",
-        "put",
-        "seconds",
-        "step",
-    )
-
-    def __init__(self, animator: AnimatorLike, bindings: Bindings, is_given: bool) -> None:
-        self.animator = animator
-        self.put: Callable[[str, float], None] = animator.set
-        self.bindings = bindings
-        # Whether the game supplied the animator, and whether it has asked for it.
-        self.is_given = is_given
-        self.is_seen = False
-        # What the animator goes back to if the actor is rewound to before its first tick.
-        self.first = animator.snapshot()
-        # Whether the animator is as the actor's snapshot says.
-        self.is_synced = False
-        # The parameter lanes that were last applied. A bytearray compares with any buffer.
-        self.lanes = _NOTHING
-        # The length of a tick. The bridge converts it only when it changes.
-        self.seconds = self.flicks = 0.0
-        # The layer and path of each bound state that is playing.
-        self.playing: dict[int, tuple[str, str]] = {}
-        # For `SleepingLink`: the animator's clock, and how each state's time follows from it.
-        self.step = Step([])
-        self.courses: tuple[tuple[int, float, float, float], ...] = ()
+    animator: AnimatorLike
+    put: Callable[[str, float], None]
+    bindings: Bindings
+    # What the animator goes back to if the actor is rewound to before its first tick.
+    first: Snapshot
+    # Whether the game supplied the animator, and whether it has asked for it.
+    is_given: bool
+    is_seen: bool = False
+    # Whether the animator is as the actor's snapshot says.
+    is_synced: bool = False
+    # The parameter lanes that were last applied. A bytearray compares with any buffer.
+    lanes: bytearray = field(default_factory=_NOTHING.copy)
+    # The length of a tick. The bridge converts it only when it changes.
+    seconds: float = 0.0
+    flicks: float = 0.0
+    # The layer and path of each bound state that is playing.
+    playing: dict[int, tuple[str, str]] = field(default_factory=dict)
+    # For `SleepingLink`: the animator's clock, and how each state's time follows from it.
+    step: Step = field(default_factory=lambda: Step([]))
+    courses: tuple[tuple[int, float, float, float], ...] = ()
 
     def command(self, given: memoryview, triggers: AnimatorTriggers) -> None:
         """Write the commands to the animator, unless any of them is wrong."""
@@ -189,17 +175,13 @@ class Link:
         return commands
 
 
+@dataclass(slots=True, eq=False)
 class SleepingLink(Link):
     """To an `Animator` itself, which says how long nothing will happen and what has changed."""
 
-    __slots__ = ("values",)
     animator: Animator
-
-    def __init__(self, animator: Animator, bindings: Bindings, is_given: bool) -> None:
-        super().__init__(animator, bindings, is_given)
-        self.put = animator.mixer.put
-        # The parameters as they were last sampled.
-        self.values: list[float] = []
+    # The parameters as they were last sampled.
+    values: list[float] = field(default_factory=list)
 
     def advance(self, status: AnimatorStatus, saved: Any, outbox: Outbox) -> None:
         """The times in `status` are left to the caller, by way of `courses`."""
@@ -232,8 +214,8 @@ class SleepingLink(Link):
 
 def link_to(animator: AnimatorLike, bindings: Bindings, is_given: bool) -> Link:
     if type(animator) is Animator:
-        return SleepingLink(animator, bindings, is_given)
-    return Link(animator, bindings, is_given)
+        return SleepingLink(animator, animator.mixer.put, bindings, animator.snapshot(), is_given)
+    return Link(animator, animator.set, bindings, animator.snapshot(), is_given)
 
 
 def _unbound(what: str, lane: int) -> AnimationError:

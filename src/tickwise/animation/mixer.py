@@ -19,7 +19,9 @@ class Mixer:
         self.controller = controller
         self.show = show
         self.step = Step([parameter.default for parameter in controller.parameters])
-        self.layers = {layer.name: Playback(layer, self.step) for layer in controller.layers}
+        self.layers = {
+            each.name: Playback(each, self.step, each.weight) for each in controller.layers
+        }
         # A bit for each parameter that has changed since the last step.
         self._changed = _EVERYTHING
 

@@ -15,16 +15,7 @@ from numpy.typing import NDArray
 from tickwise.animation.gltf.rig import GltfRig
 from tickwise.animation.pose import LayerPose, Pose, Sample
 from tickwise.animation.protocol import AnimationError
-from tickwise.animation.rigs import (
-    IDENTITY,
-    POSITION,
-    ROTATION,
-    SCALE,
-    Frames,
-    Joints,
-    Rig,
-    RigPart,
-)
+from tickwise.animation.rigs import IDENTITY, POSITION, ROTATION, SCALE, Frames, Joints, RigPart
 from tickwise.data.errors import MissingExtraError, unknown_name
 
 try:
@@ -151,7 +142,7 @@ class _ActorRig:
         return Frames(frames)
 
 
-def _rig_of(model: Any) -> Rig:
+def _rig_of(model: Any) -> GltfRig | _ActorRig:
     if not isinstance(model, str | os.PathLike):
         return _ActorRig(model)
     path = Path(model).resolve(strict=True)

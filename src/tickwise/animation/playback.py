@@ -1,7 +1,7 @@
 """One layer of one animator as it runs: its plays, its cross-fade and its transitions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -42,58 +42,41 @@ class Fade:
     frozen: list[Part] | None = None
 
 
+@dataclass(slots=True, eq=False)
 class Step:
     """What an animator's layers share: its parameters, its clock, and this step's results."""
 
-    __slots__ = ("clock", "consumed", "due", "feedback", "is_sampled", "sampled_until", "values")
-
-    def __init__(self, values: list[float], clock: float = 0.0) -> None:
-        self.values = values
-        self.feedback: list[FeedbackTuple] = []
-        self.consumed: list[int] = []
-        # In flicks. Until `due`, only the clock moves, and layers catch up when they are looked at.
-        self.clock = clock
-        self.due = 0.0
-        # Whether the bridge has seen every change to the layers, and until when it can sleep too.
-        self.is_sampled = False
-        self.sampled_until = 0.0
+    values: list[float]
+    # In flicks. Until `due`, only the clock moves, and layers catch up when they are looked at.
+    clock: float = 0.0
+    due: float = 0.0
+    feedback: list[FeedbackTuple] = field(default_factory=list)
+    consumed: list[int] = field(default_factory=list)
+    # Whether the bridge has seen every change to the layers, and until when it can sleep too.
+    is_sampled: bool = False
+    sampled_until: float = 0.0
 
 
+@dataclass(slots=True, eq=False)
 class Playback:
-    __slots__ = (
-        "candidates",
-        "clock",
-        "current",
-        "due",
-        "fade",
-        "is_settled",
-        "layer",
-        "paced_by",
-        "running",
-        "step",
-        "timed",
-        "watches",
-        "weight",
-    )
-
-    def __init__(self, layer: Layer, step: Step) -> None:
-        self.layer = layer
-        self.step = step
-        self.weight = layer.weight
-        self.current: Play | None = None
-        self.fade: Fade | None = None
-        # The time that its plays have been brought up to, and when it next needs attention.
-        self.clock = step.clock
-        self.due = 0.0
-        # Whether no transition can open until a watched parameter changes or an exit time comes.
-        self.is_settled = False
-        # The parameters that its plays' transitions test, and those that set their pace.
-        self.watches = self.paced_by = 0
-        # The plays whose clocks run. That of a frozen state does not.
-        self.running: tuple[Play, ...] = ()
-        # The transitions that may be taken, by priority, and those of them with an exit time.
-        self.candidates: list[_Candidate] = []
-        self.timed: list[_Candidate] = []
+    layer: Layer
+    step: Step
+    weight: float
+    # The time that its plays have been brought up to, and when it next needs attention.
+    clock: float = 0.0
+    due: float = 0.0
+    current: Play | None = None
+    fade: Fade | None = None
+    # Whether no transition can open until a watched parameter changes or an exit time comes.
+    is_settled: bool = False
+    # The parameters that its plays' transitions test, and those that set their pace.
+    watches: int = 0
+    paced_by: int = 0
+    # The plays whose clocks run. That of a frozen state does not.
+    running: tuple[Play, ...] = ()
+    # The transitions that may be taken, by priority, and those of them with an exit time.
+    candidates: list[_Candidate] = field(default_factory=list)
+    timed: list[_Candidate] = field(default_factory=list)
 
     @property
     def newest(self) -> Play | None:

@@ -1,7 +1,7 @@
 """What a skeleton needs of a model, whichever kind of file it came from."""
 
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,13 +25,3 @@ class Frames(NamedTuple):
 
     joints: NDArray[np.float64]
     phases: NDArray[np.float64] | None = None
-
-
-class Rig(Protocol):
-    actor: Any
-    parts: list[RigPart]
-
-    @property
-    def clips(self) -> Collection[str]: ...
-
-    def frames(self, clip: str) -> Frames: ...

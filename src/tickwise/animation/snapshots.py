@@ -16,7 +16,13 @@ from tickwise.animation.controller import Controller
 from tickwise.animation.layers import Layer, Transition
 from tickwise.animation.playback import Fade, Part, Playback, Step
 from tickwise.animation.plays import PLAY_SIZE, SLOWEST, Play
-from tickwise.animation.protocol import LAYER_SIZE, CorrectionRequiredError
+from tickwise.animation.protocol import (
+    LAYER_SIZE,
+    AnimationError,
+    CorrectionRequiredError,
+    Snapshot,
+    fit,
+)
 
 _NEXT = 1 + PLAY_SIZE
 _FADE = _NEXT + PLAY_SIZE
@@ -50,69 +56,85 @@ def pack_layer(room: Buffer, offset: int, numbers: Sequence[float]) -> None:
     _PACKERS[len(numbers)](room, offset, *numbers)
 
 
-def read_layer(
+def read_snapshot(controller: Controller, snapshot: Snapshot) -> tuple[Step, dict[str, Playback]]:
+    """New playbacks, by layer. Raises CorrectionRequiredError if `snapshot` does not fit."""
+    try:
+        step = _read_step(controller, snapshot)
+        return step, {
+            layer.name: _read_layer(controller, layer, numbers, step)
+            for layer, numbers in zip(controller.layers, snapshot.layers, strict=True)
+        }
+    except AnimationError as reason:
+        raise CorrectionRequiredError(
+            f"the snapshot does not fit animator {controller.name}: {reason}. Nothing was written: "
+            "use the controller that it was taken with, or correct the snapshot"
+        ) from None
+
+
+def _read_step(controller: Controller, snapshot: Snapshot) -> Step:
+    sizes = (len(snapshot.layers), len(snapshot.kinds), len(snapshot.values))
+    expected = (len(controller.layers), len(controller.kinds), len(controller.kinds))
+    if snapshot.layout != controller.layout or sizes != expected:
+        raise AnimationError("it has other layers or parameters")
+    if not 0 <= snapshot.clock < math.inf:
+        raise AnimationError("its clock is damaged")
+    step = Step([], float(snapshot.clock))
+    lanes = zip(controller.parameters, snapshot.kinds, snapshot.values, strict=True)
+    for (name, kind, _), saved_kind, value in lanes:
+        if saved_kind != kind:
+            raise AnimationError(f'its lane for "{name}" is not of kind {kind}')
+        step.values.append(fit(name, kind, value))
+    return step
+
+
+def _read_layer(
     controller: Controller, layer: Layer, given: Sequence[float], step: Step
 ) -> Playback:
-    """A new playback. Raises CorrectionRequiredError if the numbers do not fit `layer`."""
     if len(given) > LAYER_SIZE or not all(map(math.isfinite, given)):
-        raise mismatch(controller, f"its numbers for layer {layer.name} are damaged")
+        raise AnimationError(f"its numbers for layer {layer.name} are damaged")
     numbers = [*given, *[0.0] * (LAYER_SIZE - len(given))]
-    playback = Playback(layer, step)
-    playback.weight = numbers[0]
+    playback = Playback(layer, step, numbers[0], step.clock)
     if numbers[1]:
         clock = 0.0 if numbers[_FROZEN - 1] else step.clock
-        playback.current = _play(controller, layer, numbers[1:_NEXT], step, clock)
+        playback.current = _play(layer, numbers[1:_NEXT], step, clock)
         if numbers[_NEXT]:
             playback.fade = _read_fade(controller, layer, numbers, step)
         playback.refresh_candidates()
     return playback
 
 
-def mismatch(controller: Controller, reason: str) -> CorrectionRequiredError:
-    return CorrectionRequiredError(
-        f"the snapshot does not fit animator {controller.name}: {reason}. Nothing was written: "
-        "use the controller that it was taken with, or correct the snapshot"
-    )
-
-
 def _read_fade(controller: Controller, layer: Layer, numbers: list[float], step: Step) -> Fade:
-    play = _play(controller, layer, numbers[_NEXT:_FADE], step, step.clock)
-    way, length, start, is_frozen = numbers[_FADE:_FROZEN]
+    play = _play(layer, numbers[_NEXT:_FADE], step, step.clock)
+    key, length, start, is_frozen = numbers[_FADE:_FROZEN]
     elapsed = step.clock - start
     if not 0 <= elapsed <= length - 1 or length % 1 or elapsed % 1:
-        raise mismatch(controller, f"its cross-fade in layer {layer.name} is damaged")
-    return Fade(
-        play,
-        _transition(controller, layer, way) if way else None,
-        length,
-        elapsed,
-        _still_pose(controller, layer, numbers[_FROZEN:]) if is_frozen else None,
-    )
+        raise AnimationError(f"its cross-fade in layer {layer.name} is damaged")
+    way = _transition(layer, key) if key else None
+    frozen = _still_pose(controller, layer, numbers[_FROZEN:]) if is_frozen else None
+    return Fade(play, way, length, elapsed, frozen)
 
 
-def _play(
-    controller: Controller, layer: Layer, numbers: list[float], step: Step, clock: float
-) -> Play:
+def _play(layer: Layer, numbers: list[float], step: Step, clock: float) -> Play:
     key, period = numbers[0], numbers[-1]
     if period and not 1.0 <= abs(period) < SLOWEST:
-        raise mismatch(controller, f"the pace of its play in layer {layer.name} is damaged")
+        raise AnimationError(f"the pace of its play in layer {layer.name} is damaged")
     for state in layer.states.values():
         if state.key == key:
             return Play.resume(state, numbers, step.values, clock)
-    raise mismatch(controller, f"it is in a state that layer {layer.name} does not have")
+    raise AnimationError(f"it is in a state that layer {layer.name} does not have")
 
 
-def _transition(controller: Controller, layer: Layer, key: float) -> Transition:
+def _transition(layer: Layer, key: float) -> Transition:
     for state in layer.states.values():
         for way in state.choices:
             if way.key == key:
                 return way
-    raise mismatch(controller, f"it is in a transition that layer {layer.name} does not have")
+    raise AnimationError(f"it is in a transition that layer {layer.name} does not have")
 
 
 def _still_pose(controller: Controller, layer: Layer, numbers: list[float]) -> list[Part]:
     clips = {float(clip.key): clip for clip in controller.clips.values()}
     rows = [row for row in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=False) if row[0]]
     if any(key not in clips for key, _, _ in rows):
-        raise mismatch(controller, f"layer {layer.name} is fading from a clip that is gone")
+        raise AnimationError(f"layer {layer.name} is fading from a clip that is gone")
     return [Part(clips[key], phase, weight) for key, phase, weight in rows]

@@ -4,7 +4,6 @@ import json
 import math
 import struct
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -57,13 +56,8 @@ def unpack(parcel: memoryview) -> Document:
     """The arrays in it are views of `parcel`."""
     _require_little_endian()
     start = _LENGTH.size + int.from_bytes(parcel[: _LENGTH.size], "little")
-    document: Document = json.loads(
-        bytes(parcel[_LENGTH.size : start]), object_hook=_fetcher(parcel[start:], len(parcel))
-    )
-    return document
+    data = parcel[start:]
 
-
-def _fetcher(data: memoryview, longest: int) -> Callable[[Document], Any]:
     def fetch(plain: Document) -> Any:
         if not isinstance(plain.get(_TAG), str):
             return plain
@@ -71,11 +65,12 @@ def _fetcher(data: memoryview, longest: int) -> Callable[[Document], Any]:
         values = np.frombuffer(data, kind.scalar, math.prod(map(int, shape)), plain["at"])
         values = values.reshape(shape)
         # Lines of no width take no bytes, so nothing else bounds their number.
-        if values.ndim > 2 or (values.ndim and len(values) > longest):
+        if values.ndim > 2 or (values.ndim and len(values) > len(parcel)):
             raise ValueError(f"an array cannot have the shape {shape}")
         return Typed(kind, values)
 
-    return fetch
+    document: Document = json.loads(bytes(parcel[_LENGTH.size : start]), object_hook=fetch)
+    return document
 
 
 def _label(value: Typed) -> Document:

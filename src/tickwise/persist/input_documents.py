@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.data.fields import INT, Field, FieldType
+from tickwise.data.fields import INT, Field
 from tickwise.layout.kinds import Typed
 from tickwise.layout.row import Layout
 from tickwise.persist.documents import (
@@ -113,7 +113,7 @@ def read_shared(typed: Typed, field: Field) -> Any:
     if field.type.length is None or typed.values.ndim != 1:
         value = one_value(typed, field)
         return value if field.type.length is None else np.array(value, field.type.dtype)
-    element: FieldType = field.type.element
+    element = field.type.element
     return whole_column(typed, Field(field.name, element, element.zero))
 
 

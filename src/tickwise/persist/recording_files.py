@@ -61,7 +61,7 @@ class ChunkWriter:
         self._stream.write(head)
         self._stream.flush()
         # A program that ends in good order ends its tape, whether or not it says so.
-        self._finish = weakref.finalize(self, _finish, self._stream)
+        self.finish = weakref.finalize(self, _finish, self._stream)
 
     def write(self, mark: Mark, tick: int, document: Document) -> None:
         """It is with the operating system on return, so it outlives this process."""
@@ -70,11 +70,8 @@ class ChunkWriter:
         )
         self._stream.flush()
 
-    def finish(self) -> None:
-        self._finish()
-
     def abandon(self) -> None:
-        self._finish.detach()
+        self.finish.detach()
         with suppress(OSError):
             self._stream.close()
 

@@ -159,16 +159,12 @@ def _laid_out(value: Any, indent: str, key: str = "") -> str:
         return "[\n" + ",\n".join(inner + _line(item) for item in value) + f"\n{indent}]"
     is_large = key == "populations" or (isinstance(value, dict) and "populations" in value)
     is_large |= isinstance(value, dict) and "actors" in value
-    if not value or not isinstance(value, dict | list) or (not is_large and _is_short(value)):
+    if not (value and isinstance(value, dict | list) and (is_large or len(_line(value)) > _WIDTH)):
         return _line(value)
     if isinstance(value, list):
         return "[\n" + ",\n".join(inner + _laid_out(i, inner) for i in value) + f"\n{indent}]"
     lines = (f"{inner}{_line(k)}: {_laid_out(item, inner, k)}" for k, item in value.items())
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-
-
-def _is_short(value: Any) -> bool:
-    return len(_line(value)) <= _WIDTH
 
 
 def _line(value: Any) -> str:

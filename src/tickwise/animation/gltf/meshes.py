@@ -69,9 +69,8 @@ class FlatModel:
         extras = mesh.get("extras")
         given = dict(enumerate(extras.get("targetNames", ()) if isinstance(extras, dict) else ()))
         names: dict[str, str] = {}
-        for number in range(
-            max((len(each.get("targets", ())) for each in mesh["primitives"]), default=0)
-        ):
+        count = max((len(each.get("targets", ())) for each in mesh["primitives"]), default=0)
+        for number in range(count):
             name = str(given.get(number) or number)
             # A dot would split the name of a column of vertices.
             names[unused_name(name.replace(".", "_"), names)] = name

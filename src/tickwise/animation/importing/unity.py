@@ -56,19 +56,15 @@ def _down_to_base(file: UnityFile, project: Project) -> list[UnityObject]:
         if found in chain:
             raise AnimationError(f"{file.path} only overrides clips: give it a Controller in Unity")
         chain.append(found)
-    _check_controller(found)
-    return chain
-
-
-def _check_controller(controller: UnityObject) -> None:
-    file = controller.file
+    file = found.file
     if any(each.kind in _UNITY_4_CLASSES for each in file.objects.values()):
         raise AnimationError(
             f"{file.path} was saved by Unity 4. Open the project in Unity 5 or later, change "
             "anything in the controller, and re-save it with File > Save Project"
         )
-    if not controller.children("m_AnimatorLayers"):
+    if not found.children("m_AnimatorLayers"):
         raise AnimationError(f"{file.path} has no layers: add one in Unity")
+    return chain
 
 
 def _add_parameter(draft: Draft, parameter: Fields) -> None:

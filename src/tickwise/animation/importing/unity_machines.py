@@ -14,6 +14,7 @@ from tickwise.animation.reading.conditions import spell
 _COMPARISONS = {3: ">", 4: "<", 6: "==", 7: "!="}
 _IS_TRUE, _IS_FALSE = 1, 2
 _MAX_DEPTH = 50
+_PSEUDO_STATES = {"any": "m_AnyStatePosition", "entry": "m_EntryPosition", "exit": "m_ExitPosition"}
 _STATE_EXTRAS = {
     "m_Mirror": "mirroring",
     "m_MirrorParameterActive": "mirror parameter",
@@ -63,10 +64,9 @@ class LayerMachine:
                 del self.paths[child], self._machines[child]
                 continue
             states[name], self.positions[prefix + name] = written, position
-        for node in ("Any", "Entry", "Exit"):
-            key = "m_AnyStatePosition" if node == "Any" else f"m_{node}Position"
+        for word, key in _PSEUDO_STATES.items():
             if machine.get(key):
-                self.positions.setdefault(prefix + node.lower(), machine.point(key))
+                self.positions.setdefault(prefix + word, machine.point(key))
         self._note_behaviours(machine)
         return keys
 
@@ -86,14 +86,12 @@ class LayerMachine:
     def _state(self, state: UnityObject) -> dict[str, Any]:
         keys = self.motions.read(state.reference("m_Motion"), state, state.name)
         if state.flag("m_TimeParameterActive"):
-            keys["time_by"] = self.motions.number_parameter(state.text("m_TimeParameter"), state)
+            keys["time_by"] = self.motions.number_parameter(state, "m_TimeParameter")
         else:
             if (speed := state.number("m_Speed", 1)) != 1:
                 keys["speed"] = speed
             if state.flag("m_SpeedParameterActive"):
-                keys["speed_by"] = self.motions.number_parameter(
-                    state.text("m_SpeedParameter"), state
-                )
+                keys["speed_by"] = self.motions.number_parameter(state, "m_SpeedParameter")
         if offset := state.number("m_CycleOffset"):
             keys["offset"] = offset
         extras = [label for key, label in _STATE_EXTRAS.items() if state.flag(key)]

@@ -17,6 +17,12 @@ from tickwise.animation.protocol import AnimationError
 from tickwise.animation.reading.motions import MAX_TREE_DEPTH, SLOWEST_CHILD
 
 _BLEND_TYPES = ("1d", "simple_directional", "freeform_directional", "freeform_cartesian", "direct")
+# What a clip loses, with its keys in an .anim file and in the .meta of a model.
+_CLIP_EXTRAS = {
+    "cycle offset": ("m_CycleOffset", "cycleOffset"),
+    "mirroring": ("m_Mirror", "mirror"),
+    "additive reference pose": ("m_HasAdditiveReferencePose", "hasAdditiveReferencePose"),
+}
 _BLEND_TREE_ASSET = "20600000"
 _MAX_CHILDREN = 100_000
 _SET_LENGTH = 'give "length" and "loop" under "clips"'
@@ -59,9 +65,9 @@ class Motions:
                 self._clips[key] = self._missing(reference, label, str(error))
         return {"clip": self._clips[key]}
 
-    def number_parameter(self, name: str, user: UnityObject) -> str:
-        """The name of a numeric parameter. Unity reads a missing one as 0, so one is added."""
-        parameters = self.draft.parameters
+    def number_parameter(self, user: UnityObject, key: str, part: Fields | None = None) -> str:
+        """The number parameter under `key`. Unity reads a missing one as 0, so one is added."""
+        name, parameters = (part or user).text(key), self.draft.parameters
         if type(parameters.get(name)) in (float, int):
             return name
         added = unused_name(name or "Blend", parameters)
@@ -92,13 +98,7 @@ class Motions:
         clip = Inline(length=length, loop=settings.flag("m_LoopTime"))
         name = self._add(source.name or source.file.path.stem, clip)
         self._add_markers(name, source.children("m_Events"), start, length)
-        self._note_settings(
-            name,
-            settings,
-            m_CycleOffset="cycle offset",
-            m_Mirror="mirroring",
-            m_HasAdditiveReferencePose="additive reference pose",
-        )
+        self._note_settings(name, settings)
         return name
 
     def _model_clip(self, reference: Reference, model: Fields) -> str:
@@ -118,18 +118,12 @@ class Motions:
             self.draft.warn_of_length(name, reason, "pass --fps")
         clip["loop"] = settings.flag("loopTime")
         self._add_markers(name, settings.children("events"), 0, 1)
-        self._note_settings(
-            name,
-            settings,
-            cycleOffset="cycle offset",
-            mirror="mirroring",
-            hasAdditiveReferencePose="additive reference pose",
-        )
+        self._note_settings(name, settings)
         return name
 
-    def _note_settings(self, clip: str, settings: Fields, **labels: str) -> None:
-        for key, label in labels.items():
-            if settings.flag(key):
+    def _note_settings(self, clip: str, settings: Fields) -> None:
+        for label, keys in _CLIP_EXTRAS.items():
+            if any(map(settings.flag, keys)):
                 self.draft.lose(f'the {label} of clip "{clip}" is left out')
 
     def _add_markers(self, clip: str, events: list[Fields], start: float, length: float) -> None:
@@ -160,12 +154,9 @@ class Motions:
         if kind == "direct":
             keys |= {"normalize": True} if tree.flag("m_NormalizedBlendValues") else {}
         else:
-            x = self.number_parameter(tree.text("m_BlendParameter"), tree)
-            keys["by"] = (
-                x
-                if kind == "1d"
-                else (x, self.number_parameter(tree.text("m_BlendParameterY"), tree))
-            )
+            x = self.number_parameter(tree, "m_BlendParameter")
+            is_line = kind == "1d"
+            keys["by"] = x if is_line else (x, self.number_parameter(tree, "m_BlendParameterY"))
         self._open_trees.append(tree)
         keys["children"] = [
             self._child(child, tree, kind, f"{label} {number}")
@@ -180,7 +171,7 @@ class Motions:
             raise AnimationError(f"{tree.where}: blend trees have over {_MAX_CHILDREN:,} children")
         keys = self.read(child.reference("m_Motion"), tree, label)
         if kind == "direct":
-            keys["weight"] = self.number_parameter(child.text("m_DirectBlendParameter"), tree)
+            keys["weight"] = self.number_parameter(tree, "m_DirectBlendParameter", child)
         else:
             keys["at"] = child.number("m_Threshold") if kind == "1d" else child.point("m_Position")
         speed = child.number("m_TimeScale", 1)

@@ -122,19 +122,16 @@ class _Condition(Parser):
             return ()
         index = self.reader.indices[name]
         kind = self.reader.parameters[index].kind
-        is_trigger, is_compared = (
-            kind is ParameterKind.TRIGGER,
-            not is_negated and operand is not None,
-        )
+        is_trigger = kind is ParameterKind.TRIGGER
         if kind in (ParameterKind.FLOAT, ParameterKind.INT):
-            if type(operand) is float and is_compared:
+            if type(operand) is float and not is_negated:
                 return (Test(index, compare, operand),)
             hint = f"compare it with a number: {spell(name)} > 0"
         elif operand is None and not (is_negated and is_trigger):
             return (Test(index, compare, not is_negated, is_trigger),)
         elif is_trigger:
             hint = f"write {spell(name)} alone"
-        elif type(operand) is bool and is_compared and compare in (operator.eq, operator.ne):
+        elif type(operand) is bool and not is_negated and compare in (operator.eq, operator.ne):
             return (Test(index, compare, operand),)
         else:
             hint = f"write {spell(name)} or not {spell(name)}"

@@ -6,7 +6,7 @@ from tickwise.animation.controller import Controller
 from tickwise.animation.layers import Layer, Machine, Parameter
 from tickwise.animation.motions import Mix
 from tickwise.animation.protocol import AnimationError, ParameterKind, fit
-from tickwise.animation.reading.machines import MACHINE_KEYS, StateIndex, read_machine
+from tickwise.animation.reading.machines import MACHINE_KEYS, MachineReader, StateIndex
 from tickwise.animation.reading.motions import MOTION_KEYS, read_clip, read_motion
 from tickwise.animation.reading.values import Keys, Reader
 from tickwise.asset.model import SCHEMA_VERSION
@@ -64,10 +64,10 @@ def _read_parameter(reader: Reader, name: str, node: Node) -> Parameter:
         keys = {"type" if is_type else "default": node}
     given = keys.get("default")
     default = given.value if isinstance(given, Scalar) else None
-    if given and (default is None or isinstance(default, str)):
-        reader.wrong(given, (name,), "a number, true, false or trigger")
     if default is None or isinstance(default, str):
         default = 0.0
+        if given:
+            reader.wrong(given, (name,), "a number, true, false or trigger")
     kind = _KIND_OF_DEFAULT[type(default)]
     if "type" in keys:
         kind = _KINDS[reader.choice(keys, "type", list(_KINDS))]
@@ -94,7 +94,7 @@ def _read_layers(reader: Reader, top: Keys) -> list[Layer]:
             synced.append((layer, keys))
         else:
             reader.refuse(keys, ["motions"], 'is only for a layer with "sync"')
-            read_machine(reader, layer, keys)
+            MachineReader(reader, layer).read(keys)
     leaders = {name: layer for name, layer in layers.items() if layer.source is None}
     for layer, keys in synced:
         if layer.source in leaders:

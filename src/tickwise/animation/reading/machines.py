@@ -45,12 +45,9 @@ class StateIndex:
         return self.by_path[found[0]] if len(found) == 1 else None
 
 
-def read_machine(reader: Reader, layer: Layer, keys: Keys) -> None:
-    """Fill `layer` with the states and transitions under `keys`."""
-    _MachineReader(reader, layer).read(keys)
+class MachineReader:
+    """`read` fills `layer` with the states and transitions under its keys."""
 
-
-class _MachineReader:
     def __init__(self, reader: Reader, layer: Layer) -> None:
         self.reader = reader
         self.layer = layer

@@ -27,6 +27,7 @@ class Sides(NamedTuple):
     # Its rows start blank.
     new: PopulationSnapshot
     new_owners: Mapping[str, Mapping[str, Owner]]
+    fallback: Fallback
     notes: Notes
 
 
@@ -37,7 +38,7 @@ class LayerMigration:
         self, sides: Sides, old: LayerSchema | None, schema: LayerSchema, new: LayerLayout
     ) -> None:
         self._old_rows, self._records, self._notes = sides.old.rows, sides.new.records, sides.notes
-        self._layout = sides.new.layout
+        self._layout, self._fallback = sides.new.layout, sides.fallback
         self._old_owners, self._new_owners = sides.old.schema.owners, sides.new_owners
         self.old, self._schema, self.new = old, schema, new
         self.pairs = pair(
@@ -51,7 +52,7 @@ class LayerMigration:
         pair_parents(old_parents, [state.parent for state in schema.states], self.pairs)
         self._origins = {new_index: old_index for old_index, new_index in self.pairs.items()}
 
-    def run(self, fallback: Fallback, chosen: Mapping[int, str | None]) -> None:
+    def run(self, chosen: Mapping[int, str | None]) -> None:
         """`chosen` has the states that a migration function named, by row."""
         if self.old:
             self._note_renames(self.old)
@@ -68,11 +69,12 @@ class LayerMigration:
                 target = NO_STATE
             elif (target := self.pairs.get(group.active[-1])) is None:
                 lost[group.active[-1]] += len(group.rows)
-                target = self._fallen_back(group.active[-1], fallback)
+                if (instead := self._fallback_for(group.active[-1])) is not None:
+                    target = self._named(instead, "the fallback names")
             if target is not None:
                 self._put(group, target)
         for state, count in lost.items():
-            self._note_loss(state, count, fallback)
+            self._note_loss(state, count)
         self._clear_stopped()
 
     def _groups(self, chosen: Mapping[int, str | None]) -> Iterator[tuple[Group, str | None]]:
@@ -96,13 +98,9 @@ class LayerMigration:
             self._notes.refuse(f"{source} a state that is not there: {error}")
             return None
 
-    def _fallen_back(self, state: int, fallback: Fallback) -> int | None:
-        name = self._fallback_for(state, fallback)
-        return None if name is None else self._named(name, "the fallback names")
-
-    def _fallback_for(self, state: int, fallback: Fallback) -> str | None:
+    def _fallback_for(self, state: int) -> str | None:
         """A mapping may name the lost state, a state above it or its layer. The nearest wins."""
-        if fallback is None or isinstance(fallback, str):
+        if (fallback := self._fallback) is None or isinstance(fallback, str):
             return fallback
         assert self.old
         paths = [self.old.states[index].path for index in reversed(self.old.chain(state))]
@@ -111,9 +109,9 @@ class LayerMigration:
                 return fallback[max(fitting, key=len)]
         return fallback.get(self._schema.name)
 
-    def _note_loss(self, state: int, count: int, fallback: Fallback) -> None:
+    def _note_loss(self, state: int, count: int) -> None:
         assert self.old
-        path, name = self.old.states[state].path, self._fallback_for(state, fallback)
+        path, name = self.old.states[state].path, self._fallback_for(state)
         lost = f"state {path} of layer {self.old.name} no longer exists"
         if name is not None:
             self._notes.add("replaced", f"{lost}, so {actors(count)} fell back to {name}")
@@ -141,12 +139,9 @@ class LayerMigration:
             origin = self._origins[index] if index in kept else None
             saved = self.old.states[origin] if self.old and origin is not None else None
             time = self._carry_locals(index, saved, rows, time)
-        if (
-            self.old
-            and "seconds" not in self.old.values
-            and (cell := self.new.cell(ROOT, "seconds"))
-        ):
-            self._records[cell.name][rows] = time
+        timer = self.new.cell(ROOT, "seconds")
+        if timer and self.old and "seconds" not in self.old.values:
+            self._records[timer.name][rows] = time
 
     def _must_descend(self, state: StateRow, group: Group) -> bool:
         """A tree may rest in a parent: one that selects itself, or a link whose tree has ended."""
@@ -177,10 +172,8 @@ class LayerMigration:
                 if key.startswith("memory"):
                     self._notes.add("added", f"{key} of {where} was added")
                 continue
-            values, kind = (
-                saved[former[key]].typed(self._old_rows, rows),
-                declared.get(key, cell.type),
-            )
+            values = saved[former[key]].typed(self._old_rows, rows)
+            kind = declared.get(key, cell.type)
             column[rows], fits = values.as_column(kind, on_entry)
             if not values.is_of(kind):
                 reset = "" if fits.all() else ", and what did not fit was reset"

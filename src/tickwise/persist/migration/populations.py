@@ -26,25 +26,19 @@ class Carried(NamedTuple):
     state_ids: Mapping[str, str]
 
 
-class Choices(NamedTuple):
-    seed: int
-    fallback: Fallback
-    edits: Edits
-
-
 def carry_population(
-    old: SavedPopulation, layout: Layout, choices: Choices, notes: Notes
+    old: SavedPopulation, layout: Layout, seed: int, fallback: Fallback, edits: Edits, notes: Notes
 ) -> Carried:
     schema = schema_of(layout, "")
     is_same = old.schema == schema and old.schema.owners in ({}, schema.owners)
-    if is_same and not choices.edits:
+    if is_same and not edits:
         return Carried(PopulationSnapshot(layout, old.header, old.rows), False, {})
     rows = np.tile(np.frombuffer(layout.record.blank, np.uint8), (len(old.rows), 1))
     new = PopulationSnapshot(layout, old.header, rows)
-    sides, known = Sides(old, new, schema.owners, notes), notes.count
-    carry_fields(old, new, choices.edits, notes)
-    _carry_runtime(old, new, choices.seed)
-    layers = _carry_layers(sides, schema, choices)
+    sides, known = Sides(old, new, schema.owners, fallback, notes), notes.count
+    carry_fields(old, new, edits, notes)
+    _carry_runtime(old, new, seed)
+    layers = _carry_layers(sides, schema, edits)
     _carry_leases(sides, layers)
     state_ids = {
         layer.old.states[before].id: layer.new.table.states[after].id
@@ -77,9 +71,9 @@ def _carry_runtime(old: SavedPopulation, new: PopulationSnapshot, seed: int) -> 
         records[layout.id.name] = ids
 
 
-def _carry_layers(sides: Sides, schema: Schema, choices: Choices) -> list[LayerMigration]:
+def _carry_layers(sides: Sides, schema: Schema, edits: Edits) -> list[LayerMigration]:
     old_layers, notes = sides.old.schema.layers, sides.notes
-    pairs, chosen = pair_layers(sides.old.schema, schema), dict(choices.edits.states)
+    pairs, chosen = pair_layers(sides.old.schema, schema), dict(edits.states)
     origins = {after: old_layers[before] for before, after in pairs.items()}
     for index, layer in enumerate(old_layers):
         if index not in pairs:
@@ -91,7 +85,7 @@ def _carry_layers(sides: Sides, schema: Schema, choices: Choices) -> list[LayerM
             notes.add("added", f"layer {layer.name} was added, and starts from the beginning")
         named = (chosen.pop(origin.name, {}) if origin else {}) | chosen.pop(layer.name, {})
         migrations.append(LayerMigration(sides, origin, layer, sides.new.layout.layers[index]))
-        migrations[-1].run(choices.fallback, named)
+        migrations[-1].run(named)
     for name in chosen:
         hint = suggestion(str(name), (layer.name for layer in schema.layers))
         notes.refuse(f'the migration function chose a state in "{name}", which is no layer: {hint}')

@@ -20,12 +20,7 @@ from tickwise.persist.input_documents import (
 from tickwise.persist.migration.edits import Edits
 from tickwise.persist.migration.fields import Renames
 from tickwise.persist.migration.matching import pair
-from tickwise.persist.migration.populations import (
-    Carried,
-    Choices,
-    carry_population,
-    pair_layers,
-)
+from tickwise.persist.migration.populations import Carried, carry_population, pair_layers
 from tickwise.persist.migration.report import Fallback, Migrate, Notes, actors
 from tickwise.persist.saved import ADDRESS, SavedPopulation, SavedWorld
 from tickwise.storage.inputs import Input
@@ -55,8 +50,8 @@ def migrate_world(
         notes.population = name
         if old := sources.get(name):
             old = renames[name].population(old, notes)
-            choices = Choices(saved.seed, fallback, Edits(old, saved.keys, migrations.get(name)))
-            carried[name] = carry_population(old, layout, choices, notes)
+            edits = Edits(old, saved.keys, migrations.get(name))
+            carried[name] = carry_population(old, layout, saved.seed, fallback, edits, notes)
         else:
             notes.add("added", "it is not in the save, so it has no actors")
             empty = PopulationSnapshot(
