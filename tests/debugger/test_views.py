@@ -316,6 +316,17 @@ def test_any_tick_of_a_long_history_is_in_some_window(attach, guard, logic):
         assert timeline["series"]["distance"][tick - timeline["first"]] == 100.0 + tick
 
 
+def test_a_task_that_began_before_the_window_is_shown_without_its_start(attach):
+    world = tw.World(history=3 * WINDOW)
+    task = "{logic: wait, config: {seconds: 1000}}"
+    text = f"tickwise: 1\nlayers: {{main: {{kind: tree, states: {{Wait: {{tasks: [{task}]}}}}}}}}"
+    world.add(tw.loads(text)).spawn()
+    client = attach(world)
+    run(world, WINDOW + 100)
+    (task,) = client.ask("look")["moment"]["layers"][0]["tasks"]
+    assert (task["result"], task["started"]) == ("running", None)
+
+
 def test_values_that_json_cannot_hold_are_shown(attach, guards):
     client = attach(guards.world)
     guards[0].intents.distance = float("nan")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickwise.inspect.past import Past
-from tickwise.storage.history import Frame, TickRecord
+from tickwise.storage.history import Frame, TickRecord, overwritten
 from tickwise.storage.snapshot import row_of
 
 
@@ -53,6 +53,10 @@ class Excerpt(Past):
         self._copies = {tick: copies[tick] for tick in range(self.first, self.last + 2)}
         self._fresh, self._starts = {}, {}
 
+    @property
+    def oldest(self) -> int:
+        return self.first
+
     def row(self, tick: int) -> bytes:
         return self._copies[tick].row
 
@@ -63,9 +67,6 @@ class Excerpt(Past):
 
     def frame(self, tick: int) -> Frame | None:
         return self._copies[tick].frame
-
-    def _oldest(self, tick: int) -> int:
-        return self.first
 
     def _row_in(self, frame: Frame | None) -> bytes:
         if frame is None:
@@ -82,5 +83,5 @@ class Excerpt(Past):
             ids = self._alone if row else self._alone[:0]
             rows = np.frombuffer(row, np.uint8).reshape(len(ids), self.layout.size)
             header, previous = frame.header._replace(ids=ids), frame.previous._replace(ids=ids)
-            frame = Frame(header, rows, previous, self.overwritten(frame))
+            frame = Frame(header, rows, previous, overwritten(frame, self.actor))
         return _Copy(record, frame, row)

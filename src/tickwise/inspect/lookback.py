@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tickwise.codegen.library import stands_still
 from tickwise.compiler.tables import Role
 from tickwise.inspect.past import Past
 from tickwise.inspect.records import Origin
@@ -24,9 +23,8 @@ class Lookback:
     def entered_in(self, layer: LayerLayout, state: int, tick: int) -> int | None:
         """The tick that entered a state which `tick` began in."""
         for earlier, before, _ in self._back_from(tick):
-            if not self._view(before).is_entered(layer, state) or self._restarted(
-                layer, state, earlier
-            ):
+            was_entered = self._view(before).is_entered(layer, state)
+            if not was_entered or self._restarted(layer, state, earlier):
                 return earlier if self._past.was_run(earlier) else None
         return None
 
@@ -76,7 +74,7 @@ class Lookback:
         return RowView(self._past.layout, row)
 
     def _oldest(self, tick: int) -> int:
-        return max(self._past.simulation.history.oldest, tick - _FURTHEST)
+        return max(self._past.oldest, tick - _FURTHEST)
 
     def _back_from(self, tick: int) -> Iterator[tuple[int, Any, Any]]:
         """Each earlier tick, last first, with the rows that it and the next one began with."""
@@ -96,7 +94,7 @@ class Lookback:
         if before or after:
             return after < before
         past = self._past
-        if not past.was_run(tick) or stands_still(past.flags(tick)) or past.fault_after(tick):
+        if not past.has_committed(tick):
             return False
         if past.length(tick):
             return True

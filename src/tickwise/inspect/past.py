@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from tickwise.codegen.library import stands_still
 from tickwise.layout.row import SUSPENDED
 from tickwise.sim.executor import Executor
 from tickwise.sim.simulation import Simulation
 from tickwise.storage.faults import Fault
-from tickwise.storage.history import Frame, TickRecord, Undo, actor_after, overwritten
+from tickwise.storage.history import Frame, TickRecord, actor_after
 from tickwise.storage.snapshot import row_of
 
 
@@ -21,12 +22,22 @@ class Past:
         self._place = list(simulation.executors).index(executor.name)
         self._starts: dict[int, Any] = {}
 
+    @property
+    def oldest(self) -> int:
+        """The first tick that it holds."""
+        return self.simulation.history.oldest
+
     def record(self, tick: int) -> TickRecord:
         return self.simulation.history.record(tick)
 
     def was_run(self, tick: int) -> bool:
         """False for the state that history starts from."""
         return bool(self.record(tick).flicks) or not self.record(tick).is_fixed
+
+    def has_committed(self, tick: int) -> bool:
+        """Whether the step ran for the actor, who was in the world, and no fault dropped it."""
+        is_stepped = self.was_run(tick) and not stands_still(self.flags(tick))
+        return is_stepped and not self.fault_after(tick)
 
     def frame(self, tick: int) -> Frame | None:
         """The population as `tick` began. For the next tick, that is the present."""
@@ -50,9 +61,6 @@ class Past:
         alone = actor_after(self.layout, self.frame(tick), self.frame(tick + 1), self.actor)
         assert alone
         return alone.records[0]
-
-    def overwritten(self, frame: Frame) -> list[Undo]:
-        return overwritten(frame, self.actor)
 
     def flags(self, tick: int) -> int:
         """The actor's flags as `tick` began, with its population's."""

@@ -138,7 +138,7 @@ class Tracker:
         """Copy the latest window that has `tick` in it. Windows overlap by half."""
         now, half = past.simulation.ticks, length // 2
         last = now - max(0, (now - tick - length + half) // half) * half
-        first = max(past.simulation.history.oldest, last - length + 1)
+        first = max(past.oldest, last - length + 1)
         self._unread = min(self._unread, self.excerpt.copy(past, first, last))
 
     def track(self, tick: int, with_events: bool = False, most: int = MOST_RERUNS) -> Track:

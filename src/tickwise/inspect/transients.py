@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwise.codegen.library import stands_still
 from tickwise.inspect.past import Past
 from tickwise.inspect.rerun import rerun
 from tickwise.layout.layer import NO_STATE
@@ -18,9 +17,6 @@ class Transients(NamedTuple):
     fed: Mapping[str, Any]
     # The row as each state exited, by its layer's index and its own.
     exits: Mapping[tuple[int | None, int], Any]
-
-
-NOTHING = Transients({}, {})
 
 
 def may_switch_tasks(layout: Layout, began: bytes, committed: bytes) -> bool:
@@ -52,8 +48,8 @@ def has_mail(past: Past, tick: int) -> bool:
 
 def transients_of(past: Past, tick: int) -> Transients:
     """Of an actor that was in the world. A tick that committed nothing shows nothing."""
-    if not past.was_run(tick) or stands_still(past.flags(tick)) or past.fault_after(tick):
-        return NOTHING
+    if not past.has_committed(tick):
+        return Transients({}, {})
     reports = rerun(past, tick).reports
     return Transients(
         {route.target: each.value for each in reports if (route := each.site.route)},
