@@ -318,3 +318,41 @@ def test_events_keep_their_order_across_operators_of_different_kinds(engine):
     actors.on_event(Damage)(lambda actor, event: heard.append((actor.id, event.amount)))
     world.tick()
     assert heard == [(1, 1), (1, 2), (1, 3), (2, 1), (2, 2), (2, 3)]
+
+
+def criers(count):
+    """Each broadcasts one reliable event, and has room for two and to send one."""
+
+    class Cry(tw.Event):
+        pass
+
+    @tw.state
+    class Crier:
+        def enter(self, outbox: tw.Outbox) -> None:
+            outbox.broadcast(Cry())
+
+    text = """
+    signals: [heard]
+    events: [{event: Cry, signal: heard}]
+    layers: {main: {states: {A: {logic: Crier}}}}
+    """
+    world = tw.World()
+    actors = world.add(graph_of("Crier", text, [Cry, Crier]), inbox=2, outbox=1)
+    actors.on_fault(lambda actor: None)
+    actors.spawn_many(count)
+    world.tick()
+    return world, actors
+
+
+def test_broadcasts_overfill_an_inbox_even_if_the_first_are_its_own():
+    world, actors = criers(4)
+    world.tick()
+    assert [actor.fault is not None for actor in actors] == [True] * 4
+
+
+def test_every_broadcast_that_reaches_a_stopped_actor_is_counted():
+    world, actors = criers(9)
+    actors[0].stop()
+    actors[8].stop()
+    world.tick()
+    assert actors.dropped_events == 2 * 8

@@ -32,7 +32,7 @@ def deliver(
         return None
     wanted = np.flatnonzero(kinds[mail.table[:, KIND]] >= 0)
     is_lossy = np.array([event.lossy for event in mail.events])[mail.table[:, KIND]]
-    letters, rows, dropped = _address(mail, wanted, is_lossy, ids, sum(limits))
+    letters, rows, dropped = _address(mail, wanted, is_lossy, ids, flags, sum(limits) + 1)
     if not len(letters) and not dropped:
         return None
     held = NO_MAIL
@@ -59,11 +59,17 @@ def deliver(
 
 
 def _address(
-    mail: Mail, wanted: NDArray[np.intp], is_lossy: NDArray[Any], ids: NDArray[np.int64], most: int
+    mail: Mail,
+    wanted: NDArray[np.intp],
+    is_lossy: NDArray[Any],
+    ids: NDArray[np.int64],
+    flags: NDArray[np.uint8],
+    most: int,
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], int]:
     """Pairs of a letter and the row that gets it, by row and then in order, and a count of loss.
 
-    Only `most` broadcasts of either reliability are copied out, since no inbox takes more.
+    Only `most` broadcasts of either reliability are copied out. That is enough to overfill an
+    inbox, even that of an actor which sent as many of them as it could.
     """
     targets = mail.table[wanted, TARGET]
     rows, is_here = _rows_of(ids, targets)
@@ -73,8 +79,10 @@ def _address(
         order = np.argsort(rows, kind="stable")
         return letters[order], rows[order], 0
     lossy, reliable = broadcasts[is_lossy[broadcasts]], broadcasts[~is_lossy[broadcasts]]
-    if len(cut := lossy[most:]):
-        dropped = len(cut) * len(ids) - int(locate(ids, mail.table[cut, SENDER])[1].sum())
+    for cut, losers in ((lossy[most:], ids), (reliable[most:], ids[stands_still(flags)])):
+        if len(cut) and len(losers):
+            dropped += len(cut) * len(losers)
+            dropped -= int(locate(losers, mail.table[cut, SENDER])[1].sum())
     kept = np.sort(np.concatenate([lossy[:most], reliable[:most]]))
     all_letters, all_rows = np.tile(kept, len(ids)), np.repeat(np.arange(len(ids)), len(kept))
     is_other = mail.table[all_letters, SENDER] != ids[all_rows]
