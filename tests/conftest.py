@@ -1,9 +1,13 @@
+import inspect
 import os
 from pathlib import Path
+from types import CodeType
 
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
+
+pytest.register_assert_rewrite("tests.oracle.comparison")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -28,3 +32,33 @@ def state_folder(tmp_path_factory):
 @pytest.fixture(params=["python", "native"])
 def engine(request):
     return request.param
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if is_native(item):
+            item.add_marker("native")
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+        if not any(map(item.get_closest_marker, ("native", "browser", "slow"))):
+            item.add_marker("quick")
+
+
+def is_native(item):
+    """Whether a test's parameters, or else its own code, name that engine.
+
+    A test that leaves this to a helper is marked by hand.
+    """
+    parameters = list(item.callspec.params.values()) if hasattr(item, "callspec") else []
+    if names("python", parameters) or names("native", parameters):
+        return names("native", parameters)
+    return names("native", inspect.unwrap(item.function).__code__)
+
+
+def names(engine, value):
+    if isinstance(value, CodeType):
+        value = value.co_consts
+    if isinstance(value, list | tuple):
+        return any(names(engine, each) for each in value)
+    return isinstance(value, str) and value == engine

@@ -14,6 +14,8 @@ PROGRAM = """
 import tickwise as tw
 import settings
 
+pytestmark = pytest.mark.native
+
 class Body(tw.Context):
     x: float = 0.0
 

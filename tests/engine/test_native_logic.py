@@ -14,6 +14,8 @@ import pytest
 import tickwise as tw
 from tests.runtime.kit import faults, populate
 
+pytestmark = pytest.mark.native
+
 ONE_STATE = "layers: {main: {states: {A: {logic: %s}}}}"
 this_module = sys.modules[__name__]
 GAIN = 3

@@ -7,6 +7,8 @@ import pytest
 
 from tests.engine.programs import compare, generate, inputs, module_of, outcomes
 
+pytestmark = pytest.mark.native
+
 # Each ends by showing a value. None of them may warn.
 EVERYDAY = [
     "show(out, -max(0, x))",

@@ -3,6 +3,7 @@
 import operator
 from types import SimpleNamespace
 
+from tests.oracle.leases import LeaseView
 from tickwise.compiler import terms
 
 FLICKS = 705_600_000
@@ -115,7 +116,10 @@ class Place:
                 case terms.RaiseSignal(name):
                     self.values[name] = True
                 case terms.Emit(spec, values):
-                    self.tick.trace.append((spec.name, *map(self.value, values)))
+                    fields = {
+                        f.name: self.value(v) for f, v in zip(spec.fields, values, strict=True)
+                    }
+                    self.tick.post(self.tick.actor.id, spec, fields)
 
     def call(self, use, role, memory=None, why=None):
         callback = use.logic.callback(role)
@@ -153,7 +157,12 @@ class Place:
             case "random":
                 return tick.stream
             case "outbox":
-                return SimpleNamespace(emit=tick.emit)
+                return tick
+            case "me" | "actor":
+                return SimpleNamespace(id=tick.actor.id)
+            case "lease":
+                owner = self.activation and (self.rank[0], self.activation.index)
+                return LeaseView(self.values, spec.name, owner, tick.free[spec.name])
             case "exit":
                 return why
         raise AssertionError(wanted)

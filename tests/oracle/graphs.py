@@ -4,13 +4,26 @@ import itertools
 
 TENTHS = ["100ms", "200ms", "300ms", "0.5s"]
 SIGNALS = ["s0", "s1"]
+FEATURES = ("events", "leases", "claims")
+# Only one layer may change a kind of lease, so each has its own.
+LEASES = {0: "Bench", 1: "Desk"}
+EVENTS = ["Ping", "Noise", "Pair", "bell"]
+ROUTES = [
+    {"event": "Ping", "signal": "s0"},
+    {"event": "Noise", "signal": "s1"},
+    {"event": "Ping", "intent": "d", "field": "amount"},
+    {"event": "Noise", "intent": "d", "field": "amount"},
+    {"event": "Ping", "intent": "e", "adapter": "signed"},
+    {"event": "Noise", "intent": "e", "field": "amount"},
+    {"event": "Pair", "intent": "pair", "field": "both"},
+]
 
 
 class Graphs:
-    """`size` is about how many states a layer has."""
+    """`size` is about how many states a layer has. `features` are some of `FEATURES`."""
 
-    def __init__(self, random, size=6):
-        self.random, self.size = random, size
+    def __init__(self, random, size=6, features=()):
+        self.random, self.size, self.features = random, size, features
         self.numbers = itertools.count()
 
     def maybe(self, chance):
@@ -19,10 +32,16 @@ class Graphs:
     def pick(self, *options):
         return self.random.choice(options)
 
+    def uses(self, feature, chance):
+        return feature in self.features and self.maybe(chance)
+
+    def some(self, options, least=0):
+        return self.random.sample(options, self.random.randint(least, len(options)))
+
     def asset(self, kinds):
         self.subtrees = {}
         layers = {f"L{number}": self.layer(number, kind) for number, kind in enumerate(kinds)}
-        return {
+        asset = {
             "tickwise": 1,
             "name": "Made",
             "intents": {"a": 0, "b": 0.0},
@@ -31,6 +50,23 @@ class Graphs:
             "subtrees": self.subtrees,
             "layers": layers,
         }
+        if "events" in self.features:
+            asset["events"] = [*self.some(ROUTES, least=2), {"event": "bell", "signal": "s1"}]
+            asset["intents"] |= {"d": self.fed("int"), "e": self.fed("int")}
+            asset["intents"]["pair"] = self.fed("int[2]")
+        return asset
+
+    def fed(self, kind):
+        reducers = ["last", "sum", "min", "max", *["in_order"] * 3]
+        intent = {"type": kind, "reduce": self.pick(*reducers)}
+        return intent | ({"capacity": self.pick(2, 3)} if self.maybe(0.3) else {})
+
+    def operators(self):
+        """Their names in `logic`, for `world.add`, which must allow unconsumed operations."""
+        claimants = ["walk", "leap", "pan", "Zoom", "Ride", "march"]
+        chosen = self.some(claimants, least=2) if "claims" in self.features else []
+        chosen.insert(self.random.randint(0, len(chosen)), "record")
+        return chosen
 
     def layer(self, number, kind, is_subtree=False):
         paths = []
@@ -85,6 +121,10 @@ class Graphs:
             {"logic": "Fragile", "config": {"phases": self.random.randint(1, 7)}},
             {"logic": self.pick("roll", "shout")},
         )
+        if self.uses("events", 0.3):
+            state = self.talk()
+        if number in LEASES and self.uses("leases", 0.4):
+            state = self.lease_user(number)
         if state.get("logic") != "creep" and self.maybe(0.3):
             state["duration"] = self.pick(*TENTHS)
         for key in ("on_enter", "on_update", "on_exit"):
@@ -94,11 +134,34 @@ class Graphs:
             if self.maybe(0.3):
                 state["require"] = self.condition(clocks=False)
             if self.maybe(0.6):
-                state["tasks"] = [self.task() for _ in range(self.random.randint(1, 3))]
+                state["tasks"] = [self.task(number) for _ in range(self.random.randint(1, 3))]
                 state["complete"] = self.pick("any", "all")
         return state
 
-    def task(self):
+    def talk(self):
+        config = {
+            "to": self.pick(-1, -1, 0, 1, 2, 3, 9999),
+            "event": self.pick(0, 0, 1, 1, 2),
+            "phases": self.random.randint(1, 7),
+        }
+        return {"logic": "Talk", "config": config}
+
+    def lease_user(self, number):
+        config = {
+            "slot": self.pick(-1, -1, 0, 1, 2),
+            "priority": self.pick(0, 0, 1, -1),
+            "claims": self.pick(0, 1, 1, 1, 2, 3, 4),
+            "releases": self.pick(0, 0, 1, 2, 2, 4),
+            "beats": self.maybe(0.6),
+        }
+        return {"logic": f"Use{LEASES[number]}", "config": config}
+
+    def task(self, number):
+        if number in LEASES and self.uses("leases", 0.25):
+            config = {"slot": self.pick(-1, 0, 1), "priority": self.pick(0, 1)}
+            return {"logic": "hold", "config": {"lease": LEASES[number], **config}}
+        if self.uses("events", 0.15):
+            return self.pick(self.talk(), {"logic": "wait_for", "config": {"on": self.events()}})
         config = {
             "tag": next(self.numbers),
             "updates": self.pick(0, 1, 2, 3, 5, 99),
@@ -106,7 +169,20 @@ class Graphs:
         }
         return {"logic": "Job", "config": config, "background": self.maybe(0.25)}
 
+    def events(self):
+        return self.pick(*EVENTS, ["s0", self.pick(*EVENTS)])
+
     def statement(self, number):
+        if self.uses("events", 0.4):
+            return self.pick(
+                "emit(bell)",
+                "emit(Ping(amount=a))",
+                "emit(Noise(amount=c0 % 3))",
+                f"c{number} = d + e",
+                "emit(Mark(tag=-3, phase=d, value=e + pair[0] / 2 + pair[1] / 64))",
+            )
+        if self.uses("claims", 0.3):
+            return f"Jump.height = {self.pick('0', 'a')}"
         value = self.pick("1", "a", "c0 % 5", "c1 % 5 - c2 % 3", "(7 if s0 else 2)")
         return self.pick(
             f"c{number} += {value}",
@@ -121,6 +197,10 @@ class Graphs:
         if depth < 2 and self.maybe(0.25):
             parts = [self.condition(clocks, depth + 1) for _ in range(self.random.randint(0, 3))]
             return self.pick(parts, {"all": parts}, {"any": parts})
+        if self.uses("events", 0.15):
+            return self.pick("d > 2", "e % 2 == 1", "pair[0] > pair[1]")
+        if self.uses("leases", 0.15):
+            return self.pick("is_seated", "not is_seated")
         simple = [
             f"a {self.pick('<', '==', '>=', '!=')} {self.random.randint(0, 3)}",
             f"c{self.random.randint(0, 2)} % 2 == 0",
@@ -134,6 +214,8 @@ class Graphs:
         transition = {}
         if self.maybe(0.4):
             transition["on"] = self.pick(*SIGNALS, SIGNALS)
+        if self.uses("events", 0.2):
+            transition["on"] = self.events()
         if self.maybe(0.5):
             transition["when"] = self.condition()
         if self.maybe(0.1):
@@ -181,3 +263,45 @@ class Graphs:
         if self.maybe(0.3):
             given["b"] = self.pick(0.0, 0.25, 0.5, 1.0)
         return self.pick(0.1, 0.1, 0.1, 0.05, 0.35), given
+
+    def commands(self, actors):
+        """What the game does to the actors with these ids before a tick, each as a list."""
+        commands = []
+        for actor in actors:
+            commands += [["recover", actor]] * self.maybe(0.8)
+            commands += [["suspend", actor]] * self.maybe(0.04)
+            commands += [["resume", actor]] * self.maybe(0.4)
+            for name, value in self.tick()[1].items():
+                is_signal = value is True
+                commands.append(
+                    ["signal", actor, name] if is_signal else ["set", actor, name, value]
+                )
+            if self.uses("events", 0.1):
+                commands.append(["set", actor, "d", self.pick(0, 1, 50)])
+            while self.uses("events", 0.2):
+                commands.append(["send", actor, self.pick("Ping", "Noise"), self.pick(1, 2, 7)])
+        if self.uses("events", 0.1):
+            commands.append(["broadcast", self.pick("Ping", "Noise"), 3])
+        if self.uses("leases", 0.1):
+            commands.append(["revoke", self.pick(*LEASES.values()), self.pick(0, 1)])
+        if self.uses("leases", 0.05):
+            commands.append(["resize", self.pick(*LEASES.values()), self.pick(1, 2, 4)])
+        return commands
+
+    def case(self, kinds, count=4, ticks=25, bystanders=0):
+        """All that a comparison needs, as JSON can hold it. Actors alternate between two
+        populations, so that the order of their ids is not the order in which they tick.
+        """
+        is_tight = self.uses("events", 0.2)
+        return {
+            "asset": self.asset(kinds),
+            "operators": self.operators(),
+            "inbox": self.pick(2, 4, 16),
+            "outbox": self.pick(4, 8) if is_tight else 200,
+            "actors": count,
+            "bystanders": bystanders,
+            "ticks": [
+                {"dt": self.tick()[0], "commands": self.commands(range(1, count + 1))}
+                for _ in range(ticks)
+            ],
+        }

@@ -1,45 +1,55 @@
-"""The rules of a tick, written as plainly as can be, walking a graph's tables for one actor."""
+"""The rules of a tick, written as plainly as can be: an actor's side, and then the world's."""
 
 import copy
-from collections import defaultdict
+from collections import Counter
+from dataclasses import replace
+from itertools import count
 
-import tickwise as tw
 from tests.oracle import logic
-from tests.oracle.calls import Place, Stream, defaults
+from tests.oracle.calls import FLICKS, Place, Stream, defaults
+from tests.oracle.events import EVERYONE, Message, has_room, make_way, receive
+from tests.oracle.layers import Layer, LayerTick
+from tests.oracle.leases import Holding, Slots
+from tickwise import RuleError
 from tickwise.catalog import block_spec, logic_spec
-from tickwise.compiler.tables import ROOT
+from tickwise.catalog.specs import Need
 from tickwise.compiler.terms import Use
-from tickwise.data.blocks import field_names
+
+LEASES = [block_spec(logic.Bench), block_spec(logic.Desk)]
+OPERATORS_CONTEXT = [block_spec(block) for block in (logic.Seen, logic.Legs, logic.Lens)]
 
 
-class Activation:
-    def __init__(self, index, duration=None):
-        self.index, self.duration = index, duration
-        self.entered = False
-        self.time = self.previous_time = 0
-        self.value = self.previous_progress = 0.0
-        self.memory = defaultdict(dict)
-        self.results = {}
-        self.link = None
-        self.delays = {}
-
-    @property
-    def progress(self):
-        return min(self.time / self.duration, 1.0) if self.duration else self.value
-
-    def advance(self, flicks):
-        self.previous_time, self.previous_progress = self.time, self.progress
-        self.time += flicks
+def message_of(to, event):
+    spec = block_spec(type(event))
+    return Message(to, spec, {field.name: getattr(event, field.name) for field in spec.fields})
 
 
 class Tick:
-    def __init__(self, flicks, stream):
-        self.flicks, self.stream = flicks, stream
-        self.trace, self.writes = [], []
+    """What one actor's tick has done so far. It also serves as the outbox of logic."""
+
+    def __init__(self, actor, flicks, free):
+        self.actor, self.flicks, self.free = actor, flicks, free
+        self.stream, self.shots = copy.copy(actor.stream), actor.shots.copy()
+        self.outbox, self.trace, self.writes = [], [], []
 
     def emit(self, event):
-        values = (getattr(event, name) for name in field_names(type(event)))
-        self.trace.append((type(event).__name__, *values))
+        self.send(self.actor.id, event)
+
+    def broadcast(self, event):
+        self.send(EVERYONE, event)
+
+    def send(self, to, event):
+        message = message_of(to, event)
+        self.post(to, message.spec, message.fields)
+
+    def post(self, to, spec, fields):
+        message = Message(to, spec, fields, sender=self.actor.id)
+        if has_room(self.actor, self.outbox, self.actor.outbox_size, message):
+            self.outbox.append(message)
+            self.trace.append(message)
+
+    def written(self):
+        return {operation for _, operation, *_ in self.writes}
 
     def composed(self, spec):
         values = defaults(spec)
@@ -48,283 +58,81 @@ class Tick:
                 values[name] = value
             elif operation == spec.name:
                 values[name][lane] = value
-        return values
+        return values | {"sequence": self.shots[spec.name] if spec.name in self.written() else 0}
 
 
-class Layer:
-    """What a layer remembers between ticks."""
-
-    def __init__(self, table):
-        self.root = Activation(ROOT)
-        self.path, self.raised, self.last = [], set(), {}
-        self.status = tw.Result.RUNNING
-        state = table.initial if table.kind == "machine" else None
-        while state is not None:
-            self.path.append(Activation(state, table.states[state].duration))
-            state = table.states[state].initial
-
-
-class LayerTick:
-    def __init__(self, table, layer, tick, values):
-        self.table, self.layer, self.tick, self.values = table, layer, tick, values
-        self.states = table.states
-
-    def place(self, activation):
-        depth = -1 if activation.index == ROOT else self.states[activation.index].depth
-        return Place(self.tick, self.values, activation, (self.table.index, depth))
-
-    def run(self, signals):
-        layer, is_tree = self.layer, self.table.kind == "tree"
-        self.values.update(dict.fromkeys(layer.raised, True))
-        layer.root.advance(self.tick.flicks)
-        for number, use in enumerate(self.table.evaluators):
-            self.place(layer.root).call(use, "update", layer.root.memory[number])
-        if is_tree and not layer.path and layer.status == tw.Result.RUNNING:
-            layer.path = self.activate(self.select_below(ROOT) or [])
-        self.enter()
-        for activation in layer.path:
-            activation.advance(self.tick.flicks)
-        for activation in layer.path:
-            self.callbacks(activation, "update")
-        choice = layer.path and (self.choose_in_tree() if is_tree else self.choose_in_machine())
-        self.values.update(dict.fromkeys(signals, False))
-        if choice:
-            self.switch(*choice)
-        layer.raised = {name for name in signals if self.values[name]}
-
-    def activate(self, indexes):
-        return [Activation(index, self.states[index].duration) for index in indexes]
-
-    def enter(self):
-        for activation in self.layer.path:
-            if not activation.entered:
-                activation.entered = True
-                state = self.states[activation.index]
-                self.layer.last[state.parent] = state.index
-                self.callbacks(activation, "enter")
-                self.tick.trace.append(("enter", state.path))
-
-    def callbacks(self, activation, role):
-        state, place = self.states[activation.index], self.place(activation)
-        if state.logic:
-            place.call(state.logic, role, activation.memory["logic"])
-        for number, task in enumerate(state.tasks):
-            if not activation.results.get(number):
-                activation.results[number] = place.call(task.use, role, activation.memory[number])
-        place.run(state.on_enter if role == "enter" else state.on_update)
-
-    def leave(self, activation):
-        state, place = self.states[activation.index], self.place(activation)
-
-        def why(finished):
-            return tw.Exit.COMPLETED if finished else tw.Exit.INTERRUPTED
-
-        for number, task in reversed(list(enumerate(state.tasks))):
-            place.call(task.use, "exit", activation.memory[number], why(activation.results[number]))
-        if state.logic:
-            is_tree = self.table.kind == "tree"
-            finished = self.result_of(activation) if is_tree else activation.progress >= 1
-            place.call(state.logic, "exit", activation.memory["logic"], why(finished))
-        place.run(state.on_exit)
-        self.tick.trace.append(("exit", state.path))
-
-    def switch(self, transition, source, keep, added):
-        layer = self.layer
-        before = self.states[layer.path[-1].index].path
-        for activation in reversed(layer.path[keep:]):
-            self.leave(activation)
-        layer.path = layer.path[:keep] + self.activate(added)
-        if transition:
-            self.place(source).run(transition.do)
-            source.delays.pop(transition.index, None)
-            if transition.ends and transition.target == ROOT:
-                layer.status = transition.ends
-            elif transition.ends:
-                layer.path[-1].link = transition.ends
-                if transition.ends == tw.SUCCEEDED:
-                    self.start_sequences_over(transition.target)
-        after = self.states[layer.path[-1].index].path if layer.path else None
-        self.tick.trace.append(("switch", before, after))
-        if self.table.same_tick:
-            self.enter()
-
-    def start_sequences_over(self, link):
-        """A state's children are a sequence if a transition leads from one to another."""
-        for transition in self.table.transitions:
-            if transition.enabled and not transition.ends and not transition.from_any:
-                source, target = self.states[transition.sources[0]], self.states[transition.target]
-                for left, reached in zip(source.chain, target.chain, strict=False):
-                    parent = self.states[left].parent
-                    is_step = left != reached and parent == self.states[reached].parent
-                    if is_step and link in self.states[left].chain[:-1]:
-                        self.layer.last.pop(parent, None)
-
-    def is_eligible(self, transition, source):
-        if transition.on and not any(self.values[name] for name in transition.on):
-            return False
-        for window in transition.windows:
-            previous, current = source.previous_progress, source.progress
-            if window.clock == "seconds":
-                previous, current = source.previous_time, source.time
-            if not (current >= window.start and (window.end is None or previous < window.end)):
-                return False
-        return self.place(source).value(transition.condition)
-
-    def kept_for(self, target):
-        """How many active states lie above `target`."""
-        above = self.states[target].chain[:-1]
-        return sum(activation.index in above for activation in self.layer.path)
-
-    def choose_in_machine(self):
-        leaf = self.layer.path[-1]
-        own = [t for t in self.table.transitions if t.enabled and leaf.index in t.sources]
-        for transition in sorted(own, key=lambda t: -t.priority):
-            if self.is_eligible(transition, leaf):
-                keep = self.kept_for(transition.target)
-                return transition, leaf, keep, self.states[transition.target].chain[keep:]
-        return None
-
-    def result_of(self, activation):
-        state = self.states[activation.index]
-        results = [activation.results[number] for number in range(len(state.tasks))]
-        deciding = [r for r, task in zip(results, state.tasks, strict=True) if not task.background]
-        if state.is_link:
-            deciding.append(activation.link)
-        if state.duration:
-            deciding.append(tw.SUCCEEDED if activation.progress >= 1 else None)
-        if tw.FAILED in results + deciding:
-            return tw.FAILED
-        enough = all if state.complete == "all" else any
-        return tw.SUCCEEDED if deciding and enough(r == tw.SUCCEEDED for r in deciding) else None
-
-    def leaving(self, path):
-        """Each transition that leaves one of these states or the root, leaf to root."""
-        active = [activation.index for activation in self.layer.path]
-        for source in (*reversed(path), self.layer.root):
-            for transition in self.table.transitions:
-                if not transition.enabled or source.index not in transition.sources:
-                    continue
-                aims_at_active = not transition.ends and transition.target in active
-                if transition.from_any and (aims_at_active or source.index == active[-1]):
-                    source.delays.pop(transition.index, None)
-                else:
-                    yield transition, source
-
-    def holds_each_tick(self, transition, source):
-        return not transition.on_results and self.is_eligible(transition, source)
-
-    def choose_in_tree(self):
-        path = self.layer.path
-        leaving = list(self.leaving(path))
-        for transition, source in leaving:
-            if transition.index in source.delays:
-                source.delays[transition.index] -= self.tick.flicks
-            elif transition.delay and self.holds_each_tick(transition, source):
-                source.delays[transition.index] = transition.delay
-        for transition, source in sorted(leaving, key=lambda pair: -pair[0].priority):
-            is_due = source.delays.get(transition.index, 1) <= 0
-            is_ready = is_due if transition.delay else self.holds_each_tick(transition, source)
-            if is_ready and (choice := self.aim(transition, source)):
-                return choice
-        depth = next((depth for depth, each in enumerate(path) if self.result_of(each)), None)
-        return None if depth is None else self.after_completing(path[: depth + 1])
-
-    def after_completing(self, path):
-        result = self.result_of(path[-1])
-        waiting = [pair for pair in self.leaving(path) if result in pair[0].on_results]
-        for transition, source in sorted(waiting, key=lambda p: (-p[1].index, -p[0].priority)):
-            if transition.delay:
-                if transition.index not in source.delays and self.is_eligible(transition, source):
-                    source.delays[transition.index] = transition.delay
-                if source.delays.get(transition.index, 0) > 0:
-                    return None
-            elif self.is_eligible(transition, source) and (choice := self.aim(transition, source)):
-                return choice
-        return None, None, 0, self.select_below(ROOT) or []
-
-    def aim(self, transition, source):
-        target = transition.target
-        if transition.ends:
-            return transition, source, 0 if target == ROOT else len(self.states[target].chain), []
-        keep = self.kept_for(target)
-        added = list(self.states[target].chain[keep:])
-        below = self.select_below(target) if all(map(self.allows, added)) else None
-        return None if below is None else (transition, source, keep, added + below)
-
-    def allows(self, index):
-        return Place(self.tick, self.values).value(self.states[index].require)
-
-    def select_below(self, index):
-        """The path that continues below a state, or None if it has no selectable child."""
-        state = None if index == ROOT else self.states[index]
-        if state and (state.select == "self" or not state.children):
-            return []
-        for child in self.in_order_of_trying(state):
-            below = self.select_below(child) if self.allows(child) else None
-            if below is not None:
-                return [child, *below]
-        return None
-
-    def in_order_of_trying(self, state):
-        if state is None or state.select in ("first", "last"):
-            last = [self.layer.last.get(state.index)] if state and state.select == "last" else []
-            parent = state or self.table
-            listed = [*last, parent.initial, *(state.children if state else self.table.tops)]
-            yield from (child for child in dict.fromkeys(listed) if child is not None)
-            return
-        scores = {c: self.score(state, c) for c in state.children if self.allows(c)}
-        while scores:
-            child = max(scores, key=scores.get) if state.select == "utility" else self.draw(scores)
-            del scores[child]
-            yield child
-
-    def score(self, parent, child):
-        score = self.states[child].score
-        if score is None or parent.select == "random":
-            return 0.0 if parent.select == "utility" else 1.0
-        return Place(self.tick, self.values).value(score)
-
-    def draw(self, scores):
-        weights = {c: score for c, score in scores.items() if score > 0} or dict.fromkeys(
-            scores, 1.0
-        )
-        left = self.tick.stream.random() * sum(weights.values())
-        for child, weight in weights.items():
-            left -= weight
-            if left < 0:
-                return child
-        return child
-
-
-class Oracle:
-    def __init__(self, graph, seed, actor):
-        self.tables = graph.tables
-        self.signals = [v.name for v in self.tables.variables if v.role == "signal"]
+class Actor:
+    def __init__(self, tables, operators, seed, number, inbox, outbox):
+        self.id, self.tables, self.operators = number, tables, operators
+        self.inbox_size, self.outbox_size = inbox, outbox
+        self.signals = {v.name for v in tables.variables if v.role == "signal"} | {"s0", "s1"}
         self.values = {
-            v.name: list(v.default) if v.type.length else v.default for v in self.tables.variables
+            v.name: list(v.default) if v.type.length else v.default for v in tables.variables
         }
-        self.values |= defaults(block_spec(logic.Seen))
-        self.layers = [Layer(table) for table in self.tables.layers]
-        self.stream = Stream(seed, actor)
+        for spec in OPERATORS_CONTEXT:
+            self.values |= defaults(spec)
+        self.values |= {spec.name: Holding() for spec in LEASES}
+        self.layers = [Layer(table) for table in tables.layers]
+        self.stream, self.shots = Stream(seed, number), Counter()
+        self.suspended = self.faulted = False
+        self.mail, self.dropped = [], 0
+        # What operators raised is the actor's own, so it lasts until a tick of the actor commits.
+        self.raised = {}
 
-    def tick(self, flicks, given):
-        """The tick's trace. A fault leaves everything as it was, apart from the intents."""
-        self.values.update(given)
-        values, layers, stream = copy.deepcopy((self.values, self.layers, self.stream))
-        self.values.update(dict.fromkeys(self.signals, False))
-        tick, produced = Tick(flicks, stream), {}
+    def tick(self, flicks, free):
+        """The tick's trace. A fault spends the signals and the events, and changes nothing else."""
+        values, arrived = dict(self.values), self.mail
+        self.values |= dict.fromkeys(self.signals, False)
+        self.mail = []
+        if self.faulted or self.suspended:
+            reliable = [each for each in arrived if not each.spec.lossy]
+            self.mail = [] if self.faulted else reliable[: self.inbox_size + 1]
+            self.dropped += len(arrived) - len(self.mail)
+            return []
+        values, layers = copy.deepcopy((values, self.layers))
+        tick = Tick(self, flicks, free)
+        inbox = make_way(arrived, self.inbox_size)
+        self.dropped += len(arrived) - len(inbox)
         try:
-            for table, layer in zip(self.tables.layers, layers, strict=True):
-                own = dict(values)
-                LayerTick(table, layer, tick, own).run(self.signals)
-                produced |= {name: value for name, value in own.items() if value != values[name]}
-            values |= {name: value for name, value in produced.items() if name not in self.signals}
-            Place(tick, values).call(Use(logic_spec(logic.record)), "update")
-        except (ValueError, ZeroDivisionError) as error:
+            if len(inbox) > self.inbox_size:
+                raise RuleError("a queue is full")
+            given = receive(self, inbox)
+            values = self.run_layers(tick, layers, values | given | self.raised)
+            self.run_operators(tick, values)
+        except (ValueError, ZeroDivisionError, RuleError) as error:
+            self.faulted = True
             return [("fault", type(error).__name__)]
-        self.values = values | dict.fromkeys(self.signals, False)
-        self.layers, self.stream = layers, stream
+        self.raised = {name: True for name in self.signals if values[name]}
+        self.values = values | {name: self.values[name] for name in {*given, *self.signals}}
+        self.layers, self.stream, self.shots = layers, tick.stream, tick.shots
         return tick.trace
+
+    def run_layers(self, tick, layers, values):
+        produced = {}
+        for table, layer in zip(self.tables.layers, layers, strict=True):
+            own = dict(values)
+            LayerTick(table, layer, tick, own).run(self.signals)
+            produced |= {name: value for name, value in own.items() if value != values[name]}
+        return values | produced | dict.fromkeys(self.signals, False)
+
+    def run_operators(self, tick, values):
+        tick.shots.update(tick.written())
+        place, taken, losers = Place(tick, values), set(), []
+        for use in sorted(self.operators, key=lambda use: -use.logic.priority):
+            claims = set(use.logic.claims)
+            if claims and (claims & taken or not self.competes(use, place)):
+                losers.append(use)
+            else:
+                taken |= claims
+        for use in self.operators:
+            if use not in losers:
+                place.call(use, "update")
+
+    def competes(self, use, place):
+        if use.logic.callback("wants"):
+            return place.call(use, "wants")
+        taken = {wanted.block.name for wanted in use.logic.takes(Need.OPERATION)}
+        return not taken or bool(taken & place.tick.written())
 
     def state(self, number):
         path = self.layers[number].path
@@ -332,4 +140,78 @@ class Oracle:
 
     def seconds(self, number):
         path = self.layers[number].path
-        return path[-1].time / 705_600_000 if path else 0.0
+        return path[-1].time / FLICKS if path else 0.0
+
+
+class Oracle:
+    """A world of two populations of one graph: the actors with odd ids, and those with even ones.
+
+    Its methods between `__init__` and `tick` are the commands of a generated case.
+    """
+
+    def __init__(self, graph, operators, seed, actors, inbox, outbox):
+        uses = [Use(logic_spec(operator)) for operator in operators]
+        self.actors = {
+            number: Actor(graph.tables, uses, seed, number, inbox, outbox)
+            for number in range(1, actors + 1)
+        }
+        everyone = list(self.actors.values())
+        self.populations = [everyone[0::2], everyone[1::2]]
+        self.leases = {spec.name: Slots(spec, everyone) for spec in LEASES}
+        self.listed = {route.event.name for route in graph.tables.routes}
+        self.sequences, self.tokens = count(1), count(1)
+
+    def set(self, actor, name, value):
+        self.actors[actor].values[name] = value
+
+    def signal(self, actor, name):
+        self.set(actor, name, True)
+
+    def suspend(self, actor):
+        self.actors[actor].suspended = True
+
+    def resume(self, actor):
+        self.actors[actor].suspended = False
+
+    def recover(self, actor):
+        self.actors[actor].faulted = False
+
+    def send(self, actor, event, amount):
+        self.deliver(message_of(actor, getattr(logic, event)(amount)))
+
+    def broadcast(self, event, amount):
+        self.send(EVERYONE, event, amount)
+
+    def revoke(self, lease, slot):
+        self.leases[lease].revoke(slot)
+
+    def resize(self, lease, size):
+        self.leases[lease].resize(size)
+
+    def tick(self, dt):
+        """What listeners hear, in order: each entry is an actor's id and then what happened."""
+        flicks, heard = round(dt * FLICKS), []
+        free = {name: slots.free() for name, slots in self.leases.items()}
+        traces = {actor: actor.tick(flicks, free) for actor in self.actors.values()}
+        in_turn = [a for each in self.populations for a in sorted(each, key=lambda a: a.faulted)]
+        for actor in in_turn:
+            for entry in traces[actor]:
+                heard.append(
+                    (actor.id, *(self.publish(entry) if type(entry) is Message else entry))
+                )
+        for slots in self.leases.values():
+            slots.expire(flicks)
+            slots.settle(self.tokens)
+        return heard
+
+    def publish(self, message):
+        message = replace(message, sequence=next(self.sequences))
+        self.deliver(message)
+        return message.spec.name, message.sender, message.sequence, *message.fields.values()
+
+    def deliver(self, message):
+        if message.spec.name not in self.listed:
+            return
+        for actor in self.actors.values():
+            if actor.id == message.to or (message.to is EVERYONE and actor.id != message.sender):
+                actor.mail.append(message)

@@ -37,6 +37,38 @@ class Mark(tw.Event):
     value: float = 0.0
 
 
+class Ping(tw.Event):
+    amount: int = 1
+
+
+class Noise(tw.Event, lossy=True):
+    amount: int = 1
+
+
+class Pair(tw.Event):
+    both: tw.Array[int] = tw.array([0, 0])
+
+
+class Bench(tw.Lease, slots=2, heartbeat="250ms"):
+    pass
+
+
+class Desk(tw.Lease, slots=3):
+    pass
+
+
+class Jump(tw.Operation, discrete=True):
+    height: int = 0
+
+
+class Legs(tw.Context):
+    legs: int = 0
+
+
+class Lens(tw.Context):
+    lens: int = 0
+
+
 class Notes(tw.Memory):
     count: int = 3
 
@@ -139,3 +171,146 @@ def record(move: Move, seen: tw.Write[Seen]) -> None:
     seen.speed_seen = move.speed
     for lane in range(len(move.lanes)):
         seen.lanes_seen[lane] = move.lanes[lane]
+
+
+@tw.state
+class Talk:
+    """Sends to actor `to`, which may not exist. At 0 it sends to itself, and at -1 to all."""
+
+    to: int = 0
+    event: int = 0
+    phases: int = UPDATE
+
+    def enter(self, outbox: tw.Outbox, told: Told, me: tw.Me) -> None:
+        self.say(outbox, told.a + me.id, ENTER)
+
+    def update(self, outbox: tw.Outbox, told: Told, me: tw.Me) -> None:
+        self.say(outbox, told.a + me.id, UPDATE)
+
+    def exit(self, outbox: tw.Outbox, told: Told, me: tw.Me) -> None:
+        self.say(outbox, told.a + me.id, EXIT)
+
+    def say(self, outbox, amount, phase):
+        if not self.phases & phase:
+            return
+        if self.event == 0:
+            post(outbox, self.to, Ping(amount))
+        elif self.event == 1:
+            post(outbox, self.to, Noise(amount))
+        else:
+            post(outbox, self.to, Pair((amount, 5 - amount)))
+
+
+def post(outbox, to, event):
+    if to == 0:
+        outbox.emit(event)
+    elif to == -1:
+        outbox.broadcast(event)
+    else:
+        outbox.send(to, event)
+
+
+@tw.adapter
+def signed(event: Ping) -> int:
+    return event.amount + 10 * event.sender + 100 * (event.sequence % 7)
+
+
+@tw.reducer
+def in_order(a: int, b: int) -> int:
+    return (a * 3 + b) % 1009
+
+
+@tw.state
+class UseBench:
+    slot: int = -1
+    priority: int = 0
+    claims: int = ENTER
+    releases: int = 0
+    beats: bool = False
+
+    def enter(self, lease: Bench, outbox: tw.Outbox, told: Told) -> None:
+        self.use(lease, outbox, told, ENTER)
+
+    def update(self, lease: Bench, outbox: tw.Outbox, told: Told) -> None:
+        self.use(lease, outbox, told, UPDATE)
+
+    def exit(self, lease: Bench, outbox: tw.Outbox, told: Told) -> None:
+        self.use(lease, outbox, told, EXIT)
+
+    def use(self, lease, outbox, told, phase):
+        """Reports what it sees, and then acts as its config and the intents say."""
+        free = int(lease.is_free(0)) + 2 * int(lease.is_free(1)) + 4 * int(lease.is_free(2))
+        seen = int(lease.held) + 2 * int(lease.refused) + 10 * (lease.slot + 1) + 100 * free
+        outbox.emit(Mark(-4, seen, lease.token))
+        if self.claims & phase and (phase != UPDATE or told.a < 2):
+            lease.claim(self.slot, self.priority * told.a)
+        if self.releases & phase and told.a >= 2:
+            lease.release(lease.token + told.a - 3 if told.a > 2 else 0)
+        if self.beats and told.b > 0:
+            lease.heartbeat(lease.token + int(told.b == 1))
+
+
+@tw.state
+class UseDesk(UseBench):
+    def enter(self, lease: Desk, outbox: tw.Outbox, told: Told) -> None:
+        self.use(lease, outbox, told, ENTER)
+
+    def update(self, lease: Desk, outbox: tw.Outbox, told: Told) -> None:
+        self.use(lease, outbox, told, UPDATE)
+
+    def exit(self, lease: Desk, outbox: tw.Outbox, told: Told) -> None:
+        self.use(lease, outbox, told, EXIT)
+
+
+@tw.condition
+def is_seated(bench: Bench) -> bool:
+    return bench.held
+
+
+def stir(total, number):
+    return (total * 7 + number) % 1009
+
+
+@tw.operator(claims=["legs"])
+def walk(move: Move, body: tw.Write[Legs], outbox: tw.Outbox) -> None:
+    body.legs = stir(body.legs, move.speed)
+    outbox.emit(Mark(-5, 1, body.legs))
+
+
+@tw.operator(claims=["legs", "lens"], priority=1)
+def leap(jump: Jump, body: tw.Write[Legs], camera: tw.Write[Lens]) -> None:
+    body.legs = stir(body.legs, jump.height)
+    camera.lens = stir(camera.lens, jump.sequence)
+
+
+@tw.operator(claims=["lens"])
+def pan(camera: tw.Write[Lens], flags: tw.Write[Flags], outbox: tw.Outbox) -> None:
+    camera.lens = stir(camera.lens, 3)
+    if camera.lens % 4 == 0:
+        flags.s0 = True
+        outbox.broadcast(Noise(2))
+
+
+@tw.operator(claims=["lens"], priority=2)
+class Zoom:
+    def wants(self, told: Told) -> bool:
+        return told.a == 2
+
+    def update(self, jump: Jump, camera: tw.Write[Lens]) -> None:
+        camera.lens = stir(camera.lens, 100 + jump.sequence)
+
+
+@tw.operator(claims=["legs"], priority=1)
+class Ride:
+    def wants(self, told: Told) -> bool:
+        return told.b > 0.4
+
+    def update(self, actor: tw.Actor, body: tw.Write[Legs], outbox: tw.Outbox) -> None:
+        body.legs = stir(body.legs, actor.id)
+        outbox.emit(Mark(-5, 2, body.legs))
+
+
+@tw.operator(claims=["legs", "lens"], batch=True)
+def march(move: Move, jump: Jump, body: tw.Write[Legs], camera: tw.Write[Lens]) -> None:
+    body.legs = stir(body.legs, jump.height + jump.sequence)
+    camera.lens = stir(camera.lens, move.speed)
