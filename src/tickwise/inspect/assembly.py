@@ -14,7 +14,7 @@ from tickwise.inspect.past import Past
 from tickwise.inspect.records import Call, Feed, LayerTrace, Status
 from tickwise.inspect.rerun import Report, Rerun, Written, rerun
 from tickwise.inspect.row_view import RowView, differs
-from tickwise.inspect.tasks import Tasks
+from tickwise.inspect.tasks import tasks_of
 from tickwise.inspect.traces import Trace
 from tickwise.inspect.wording import signal_name
 from tickwise.layout.layer import LayerLayout
@@ -141,7 +141,7 @@ def _layer(
         entered=tuple(states[r.site.state].path for r in reports if r.site.kind == "enter"),
         exited=tuple(states[r.site.state].path for r in reports if r.site.kind == "exit"),
         calls=tuple(call for call, _ in calls),
-        tasks=tuple(Tasks(past, tick, layer).read(reports, last_row)),
+        tasks=tuple(tasks_of(past, tick, layer, reports, last_row)),
         transitions=choice.attempts,
         selections=tuple(choice.selections),
         switch=choice.switch(),

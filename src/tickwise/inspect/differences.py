@@ -80,10 +80,8 @@ def _actor(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for path, values in {name: layer, **layer["entered"]}.items():
             for key, value in values.items():
                 if key not in ("state", "entered"):
-                    yield (
-                        f"{key} of {path}",
-                        to_seconds(value) if key == "seconds" else _plain(value),
-                    )
+                    shown = to_seconds(value) if key == "seconds" else _plain(value)
+                    yield f"{key} of {path}", shown
     for section in ("context", "intents", "signals", "parameters", "runtime"):
         yield from ((key, _plain(value)) for key, value in document.get(section, {}).items())
 

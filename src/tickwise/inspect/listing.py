@@ -17,10 +17,9 @@ from tickwise.inspect.wording import indented, signal_name, spell
 
 def describe(call: Call) -> str:
     """Who it was: "task walk of Patrol"."""
-    if call.kind == "statement":
-        return f'"{call.name}"' + (f" of {call.state}" if call.state else "")
-    kind = "" if call.kind == "state" else f"{call.kind} "
-    return f"{kind}{call.name}" + (f" of {call.state}" if call.state else "")
+    named = {"statement": f'"{call.name}"', "state": call.name}
+    who = named.get(call.kind, f"{call.kind} {call.name}")
+    return f"{who} of {call.state}" if call.state else who
 
 
 def attempt_line(attempt: Attempt) -> str:

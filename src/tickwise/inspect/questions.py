@@ -48,15 +48,12 @@ class Explainer:
     """Answers questions about one actor. It runs each tick again only once."""
 
     def __init__(self, past: Past, name: str) -> None:
-        self._past = past
-        self._lookback = Lookback(past)
+        self.past, self.lookback = past, Lookback(past)
         self.trace = cache(partial(trace_of, past, name))
 
     def why(self, question: str | None, tick: int, layer: str | None) -> Explanation:
         trace = self.trace(tick)
-        answer = _TickExplainer(self._past, self._lookback, trace, self.trace).answer(
-            question, layer
-        )
+        answer = _TickExplainer(self, trace).answer(question, layer)
         lines = answer.lines
         if trace.status == "dropped":
             lines = [trace.note, "until then:", *indented(lines)]
@@ -68,17 +65,14 @@ class Explainer:
 
 
 class _TickExplainer:
-    def __init__(
-        self, past: Past, lookback: Lookback, trace: Trace, trace_at: Callable[[int], Trace]
-    ) -> None:
-        self._past = past
-        self._lookback = lookback
+    def __init__(self, explainer: Explainer, trace: Trace) -> None:
+        self._explainer = explainer
+        self._layout = explainer.past.layout
         self._trace = trace
-        self._trace_at = trace_at
         self._committed = trace.status == "ran"
 
     def answer(self, question: str | None, layer: str | None) -> _Answer:
-        tables, lost = self._past.layout.tables, self._trace.losses
+        tables, lost = self._layout.tables, self._trace.losses
         if question is None:
             answer = self._about_layers(layers_called(tables, layer))
         elif subject := (by_ends if ARROW in question else by_id)(tables, question, layer):
@@ -110,7 +104,7 @@ class _TickExplainer:
                 lines[0] += f", but {seen.after} was selected"
         else:
             lines = [attempts[0].reason] if len(attempts) == 1 else [*map(attempt_line, attempts)]
-            lines += out_of_sight(self._past.layout.tables, table, attempts)
+            lines += out_of_sight(self._layout.tables, table, attempts)
         return _Answer(lines, bool(fired) and self._committed, attempts, selections)
 
     def _elsewhere(self, subject: Subject, seen: LayerTrace) -> str:
@@ -160,7 +154,7 @@ class _TickExplainer:
                 last = seen.selections[-1:]
                 candidates = [line for each in last for line in selection_lines(each)[1:]]
                 return [f"in tick {tick}, {seen.switch.cause}", *candidates], last
-        start = self._past.layout.layers[table.index].state.default
+        start = self._layout.layers[table.index].state.default
         if isinstance(start, int) and start >= 0 and state.index in table.states[start].chain:
             return ["the layer starts there, and no transition to it is in recent history"], ()
         return ["no transition to it is in recent history"], ()
@@ -180,7 +174,7 @@ class _TickExplainer:
         return _Answer(lines, switched and self._committed, attempts, selections)
 
     def _attempt_lines(self, table: LayerTable, attempts: Sequence[Attempt]) -> list[str]:
-        hidden = out_of_sight(self._past.layout.tables, table, attempts)
+        hidden = out_of_sight(self._layout.tables, table, attempts)
         return [*map(attempt_line, attempts), *hidden]
 
     def _last_selections(
@@ -196,14 +190,14 @@ class _TickExplainer:
 
     def _switches(self, table: LayerTable) -> Iterator[tuple[int, LayerTrace]]:
         """This tick, and then the latest ones in which the layer changed state."""
-        layer, trace = self._past.layout.layers[table.index], self._trace
+        layer, trace = self._layout.layers[table.index], self._trace
         for _ in range(_MOST_SWITCHES):
             yield trace.tick, trace.layers[table.index]
             if trace.status == "absent":
                 return
-            if (tick := self._lookback.switched_in(layer, trace.tick)) is None:
+            if (tick := self._explainer.lookback.switched_in(layer, trace.tick)) is None:
                 return
-            trace = self._trace_at(tick)
+            trace = self._explainer.trace(tick)
 
 
 def _arrives(seen: LayerTrace, state: StateRow) -> bool:

@@ -101,9 +101,8 @@ class Track:
                     is_known[place] &= not step.has_mail
                 elif name in step.transients.fed:
                     column[place] = step.transients.fed[name]
-        return list(
-            np.where(is_known, column if element is None else column[:, element], np.nan).tolist()
-        )
+        values = column if element is None else column[:, element]
+        return list(np.where(is_known, values, np.nan).tolist())
 
     def last_write(self, name: str, tick: int) -> tuple[int, bool] | None:
         """When a field last changed, up to `tick`, and whether the game did it before the tick."""

@@ -44,8 +44,8 @@ def signal_name(name: str) -> str:
     return name.removeprefix(EVENT_PREFIX)
 
 
-def indented(lines: Iterable[str], depth: int = 1) -> list[str]:
-    return ["  " * depth + line for line in lines]
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
 
 
 def as_text(lines: Iterable[str]) -> str:

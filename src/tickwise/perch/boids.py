@@ -86,7 +86,8 @@ class Flocking:
 
     def update(self, fly: Fly, body: Body, urge: tw.Write[Urge], tick: tw.Tick) -> None:
         boids = self._boids
-        position, velocity = (np.array(np.transpose(c), order="C") for c in _columns(body))
+        columns: tuple[Any, Any] = body.position, body.velocity
+        position, velocity = (np.array(column.T, order="C") for column in columns)
         shift = (np.array(_GRID_SHIFT) * tick.number % 1.0)[:, None]
         flock = _cells(position / boids.sight + shift)
         pull = boids.cohesion * _to_mean(flock, position)
@@ -96,10 +97,6 @@ class Flocking:
         ahead = position + _LOOK_SECONDS * velocity
         inside = np.clip(ahead, np.array(boids.low)[:, None], np.array(boids.high)[:, None])
         urge.urge = (pull + _HOMING * (inside - ahead)).T
-
-
-def _columns(body: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    return body.position, body.velocity
 
 
 def _cells(places: NDArray[np.float64]) -> NDArray[np.intp]:

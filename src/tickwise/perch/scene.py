@@ -182,16 +182,16 @@ class Scene:
         self._move(self._platforms, platform, position, up, forward)
         frame = self._frame(platform)
         for table in (self._slots, self._obstacles):
-            for row in _rows_on(table, platform):
+            for row in table.rows_on(platform):
                 values = table.rows[row].tolist()
                 table.change(row, [*_to_world(frame, values[LOCAL:PLATFORM]), *values[LOCAL:]])
 
     def remove_platform(self, platform: int) -> None:
         """Remove it and all that it carries."""
         place = self._platforms.row_of(platform)
-        for row in _rows_on(self._slots, platform):
+        for row in self._slots.rows_on(platform):
             self.remove_slot(self._slots.ids[row])
-        for row in _rows_on(self._obstacles, platform):
+        for row in self._obstacles.rows_on(platform):
             self._obstacles.remove(row)
         self._platforms.remove(place)
 
@@ -254,19 +254,10 @@ class Scene:
         row = table.row_of(thing)
         values = table.rows[row].tolist()
         top, ahead = checks.axes(up, forward, _pose(values[LOCAL:])[1:])
-        local, platform = (
-            [*checks.vector("position", position), *top, *ahead],
-            int(values[PLATFORM]),
-        )
+        local = [*checks.vector("position", position), *top, *ahead]
+        platform = int(values[PLATFORM])
         placed = local if platform == _NO_PLATFORM else _to_world(self._frame(platform), local)
         table.change(row, [*placed, *local, *values[PLATFORM:]])
-
-
-def _rows_on(table: Table, platform: int) -> list[int]:
-    rows: list[int] = np.flatnonzero(
-        (table.rows[:, PLATFORM] == platform) & (table.ids >= 0)
-    ).tolist()
-    return rows
 
 
 def _pose(values: Sequence[float]) -> tuple[Vector, Vector, Vector]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwise.perch.blocks import ROWS
+from tickwise.perch.blocks import PLATFORM, ROWS
 from tickwise.perch.grid import Region, bucket_at, region
 from tickwise.perch.vectors import Vector
 
@@ -34,9 +34,10 @@ class Table:
         return self._get("ids")
 
     def listed(self) -> list[int]:
-        ids = self.ids
-        found: list[int] = ids[ids >= 0].tolist()
-        return found
+        return list(self.ids[self.ids >= 0].tolist())
+
+    def rows_on(self, platform: int) -> list[int]:
+        return np.flatnonzero((self.rows[:, PLATFORM] == platform) & (self.ids >= 0)).tolist()
 
     def row_of(self, thing: object) -> int:
         if isinstance(thing, bool) or not isinstance(thing, numbers.Integral):

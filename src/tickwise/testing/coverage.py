@@ -1,7 +1,7 @@
 """Which states a test reached, and which transitions it fired."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tickwise.api.actor import Actor
 from tickwise.api.listeners import Change
@@ -64,11 +64,11 @@ class Coverage(Follower):
 
     @property
     def missed_states(self) -> list[str]:
-        return [name for name, is_reached in self.states.items() if not is_reached]
+        return missed(self.states)
 
     @property
     def missed_transitions(self) -> list[str]:
-        return [name for name, count in self.transitions.items() if not count]
+        return missed(self.transitions)
 
     def assert_complete(self, ignore: Iterable[str] = ()) -> None:
         """Fail unless all was reached and fired, but for the names in `ignore`."""
@@ -80,31 +80,22 @@ class Coverage(Follower):
         for name in ignored.difference(known):
             raise unknown_name("state or transition", name, "this coverage", known)
         details = [f"never reached {name}" for name in self.missed_states if name not in ignored]
-        missed = [
+        unfired = [
             each
             for key, each in self._transitions.items()
             if not self._fired[key] and each[0] not in ignored
         ]
-        for number, (name, table, row) in enumerate(missed):
+        for number, (name, table, row) in enumerate(unfired):
             details.append(f"never fired {name}")
             details += quoted(self._why(table, row)) if number < _MOST_EXPLAINED else []
         if details:
-            raise failure(self._totals(), details)
+            raise failure(summary(self.states, self.transitions)[0], details)
 
     def __str__(self) -> str:
-        missed = [f"  never reached {name}" for name in self.missed_states]
-        missed += [f"  never fired {name}" for name in self.missed_transitions]
-        return "\n".join(map(printable, [self._totals(), *missed]))
+        return "\n".join(map(printable, summary(self.states, self.transitions)))
 
     def __repr__(self) -> str:
-        return f"<Coverage: {self._totals()}>"
-
-    def _totals(self) -> str:
-        states, transitions = len(self._states), len(self._transitions)
-        return (
-            f"{states - len(self.missed_states)} of {states} states, "
-            f"{transitions - len(self.missed_transitions)} of {transitions} transitions"
-        )
+        return f"<Coverage: {summary(self.states, self.transitions)[0]}>"
 
     def _index(self, tables: Tables) -> None:
         for table in tables.layers:
@@ -146,3 +137,18 @@ class Coverage(Follower):
                 if explanation.transitions:
                     return [f"for {actor} in tick {tick}: {explanation}"]
         return []
+
+
+def missed(counts: Mapping[str, int]) -> list[str]:
+    return [name for name, count in counts.items() if not count]
+
+
+def summary(states: Mapping[str, int], transitions: Mapping[str, int]) -> list[str]:
+    """A line of totals, and then one for each state and transition that was missed."""
+    unreached, unfired = missed(states), missed(transitions)
+    return [
+        f"{len(states) - len(unreached)} of {len(states)} states, "
+        f"{len(transitions) - len(unfired)} of {len(transitions)} transitions",
+        *(f"  never reached {name}" for name in unreached),
+        *(f"  never fired {name}" for name in unfired),
+    ]

@@ -6,7 +6,6 @@ from tickwise.api.actor import Actor
 from tickwise.api.listeners import Change
 from tickwise.api.world import World
 from tickwise.compiler.lookup import find_layer, find_state
-from tickwise.compiler.tables import LayerTable
 from tickwise.sim.rate import whole_number
 from tickwise.testing.failures import failure
 
@@ -85,8 +84,9 @@ def _run(actor: Actor, is_over: Callable[[], object], ticks: int, play: Play | N
 class _Journey:
     def __init__(self, actor: Actor, states: Sequence[str | None], layer: str | None) -> None:
         self._actor = actor
-        self._table = table = _layer_of(actor, states, layer)
-        tables = actor.population.graph.tables
+        tables, first = actor.population.graph.tables, next(filter(None, states), None)
+        table = find_layer(tables, layer) if first is None else find_state(tables, first, layer)[0]
+        self._layer = table.name
         self._wanted = [name and find_state(tables, name, table.name)[1].path for name in states]
         self._visited: list[str | None] = []
         # Whether a tree has yet to select the state that the path starts with.
@@ -94,12 +94,12 @@ class _Journey:
         self.matched = 0
 
     def hear(self, actor: Actor, change: Change) -> None:
-        if actor is self._actor and change.layer == self._table.name:
+        if actor is self._actor and change.layer == self._layer:
             self._find_in(change.source)
             self._visit(change.target)
 
     def is_over(self) -> bool:
-        self._find_in(self._actor.state(self._table.name))
+        self._find_in(self._actor.state(self._layer))
         return self.matched == len(self._wanted) or self.matched < len(self._visited)
 
     def failure(self, ticks: int) -> AssertionError:
@@ -109,7 +109,7 @@ class _Journey:
             headline = f"{actor} went {so_far} by tick {actor.world.ticks}, not to {wanted}"
         else:
             headline = f"{actor} went {so_far}, but did not reach {wanted} in {ticks:,} ticks"
-        return failure(headline, [str(actor.why(wanted, layer=self._table.name))])
+        return failure(headline, [str(actor.why(wanted, layer=self._layer))])
 
     def _find_in(self, path: str | None) -> None:
         """No transition leads to where a layer starts, so it is seen by looking."""
@@ -122,9 +122,3 @@ class _Journey:
             self.matched += path == wanted or bool(path and path.startswith(f"{wanted}."))
         self._visited.append(path)
         self._is_waiting = False
-
-
-def _layer_of(actor: Actor, states: Sequence[str | None], layer: str | None) -> LayerTable:
-    tables = actor.population.graph.tables
-    first = next(filter(None, states), None)
-    return find_layer(tables, layer) if first is None else find_state(tables, first, layer)[0]

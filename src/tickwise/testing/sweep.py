@@ -14,7 +14,7 @@ from tickwise.api.world import World
 from tickwise.data.diagnostics import printable
 from tickwise.sim.rate import whole_number
 from tickwise.storage.faults import Fault
-from tickwise.testing.coverage import Coverage
+from tickwise.testing.coverage import Coverage, missed, summary
 
 _MOST_FAULTS_SHOWN = 5
 
@@ -43,11 +43,11 @@ class Tally:
 
     @property
     def missed_states(self) -> list[str]:
-        return [name for name, runs in self.states.items() if not runs]
+        return missed(self.states)
 
     @property
     def missed_transitions(self) -> list[str]:
-        return [name for name, count in self.transitions.items() if not count]
+        return missed(self.transitions)
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -112,7 +112,7 @@ def sweep(
     return SweepReport(
         populations,
         tuple(fault for report in reports for fault in report.faults),
-        {seed: report.checksums[seed] for seed, report in zip(listed, reports, strict=True)},
+        {seed: checksum for report in reports for seed, checksum in report.checksums.items()},
         {seed: result for report in reports for seed, result in report.results.items()},
     )
 
@@ -177,9 +177,8 @@ class _Counter:
     def __init__(self, population: Population, seed: int, faults: list[SweepFault]) -> None:
         self._population = population
         self._coverage = Coverage(population)
-        self._layers = [layer.name for layer in population.graph.tables.layers]
         self._actor_ticks = 0
-        self._ticks = {layer: Counter[str]() for layer in self._layers}
+        self._ticks = {layer.name: Counter[str]() for layer in population.graph.tables.layers}
 
         @population.on_fault
         def note(actor: Actor, fault: Fault) -> None:
@@ -195,7 +194,7 @@ class _Counter:
         hz, states = self._population.world.hz, self._coverage.states
         totals = Counter[str]()
         for layer, ticks in self._ticks.items():
-            prefix = f"{layer}: " if len(self._layers) > 1 else ""
+            prefix = f"{layer}: " if len(self._ticks) > 1 else ""
             for path, count in ticks.items():
                 while path:
                     totals[prefix + path] += count
@@ -224,16 +223,12 @@ def _progress_bar(total: int, is_wanted: bool) -> Iterator[Callable[[], None]]:
 
 
 def _describe(name: str, tally: Tally) -> Iterator[str]:
-    states, transitions = len(tally.states), len(tally.transitions)
-    yield (
-        f"{name}: {states - len(tally.missed_states)} of {states} states, "
-        f"{transitions - len(tally.missed_transitions)} of {transitions} transitions"
-    )
+    totals, *omissions = summary(tally.states, tally.transitions)
+    yield f"{name}: {totals}"
     for state, seconds in tally.seconds.items():
         share = seconds / tally.actor_seconds if tally.actor_seconds else 0.0
         yield f"  {share:6.1%} {seconds:12,.1f}s  {state}"
-    yield from (f"  never reached {state}" for state in tally.missed_states)
-    yield from (f"  never fired {transition}" for transition in tally.missed_transitions)
+    yield from omissions
 
 
 def _added(one: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:

@@ -98,7 +98,6 @@ def _slerp(start: Table, end: Table, u: Table) -> Table:
     """Not yet a unit: the caller scales it, so the common divisor is left out."""
     dot = (start * end).sum(axis=1, keepdims=True)
     angle = np.maximum(np.arccos(np.minimum(np.abs(dot), 1.0)), 1e-6)
-    result: Table = np.sin(angle * (1 - u)) * start + np.sin(angle * u) * np.where(
-        dot < 0, -end, end
-    )
+    nearer = np.where(dot < 0, -end, end)
+    result: Table = np.sin(angle * (1 - u)) * start + np.sin(angle * u) * nearer
     return result

@@ -81,10 +81,9 @@ class GltfRig:
         scene = self._load(flat)
         self._character.set_state(scene.get_state())
         holders = list(scene.get_children())
-        has_scenes = bool(document.get("scenes"))
-        shown = (
-            model.item("scenes", document.get("scene", 0)).get("nodes", ()) if has_scenes else ()
-        )
+        shown: Collection[int] = lineages
+        if document.get("scenes"):
+            shown = model.item("scenes", document.get("scene", 0)).get("nodes", ())
         for index, lineage in lineages.items():
             node, holder = nodes[index], holders[index]
             holder.name = str(node.get("name", f"node{index}"))
@@ -92,7 +91,7 @@ class GltfRig:
                 mesh = _own_mesh(holder)
                 if names := flat.targets[node["mesh"]]:
                     self._add_sliders(index, node, mesh.node(), names)
-            if has_scenes and set(lineage).isdisjoint(shown):
+            if not any(each in shown for each in lineage):
                 continue
             if "mesh" in node and "skin" in node:
                 # Only its joints place a skinned mesh.

@@ -117,8 +117,8 @@ class MachineReader:
         template.alternatives, template.when = read_condition(reader, reader.listed(keys, "when"))
         is_enabled = reader.switch(keys, "enabled", True)
         for item in reader.listed(keys, "from"):
-            source = None if _is_word(item, "any") else self.places.find(item, "from")
-            if source is None and not _is_word(item, "any"):
+            source = None
+            if not _is_word(item, "any") and not (source := self.places.find(item, "from")):
                 continue
             self._check_source(source, keys, node, is_enabled)
             if is_enabled:

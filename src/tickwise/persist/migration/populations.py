@@ -35,7 +35,7 @@ def carry_population(
         return Carried(PopulationSnapshot(layout, old.header, old.rows), False, {})
     rows = np.tile(np.frombuffer(layout.record.blank, np.uint8), (len(old.rows), 1))
     new = PopulationSnapshot(layout, old.header, rows)
-    sides, known = Sides(old, new, schema.owners, fallback, notes), notes.count
+    sides, known = Sides(old, new, schema.owners, fallback, notes), len(notes.adaptations)
     carry_fields(old, new, edits, notes)
     _carry_runtime(old, new, seed)
     layers = _carry_layers(sides, schema, edits)
@@ -46,7 +46,7 @@ def carry_population(
         for before, after in layer.pairs.items()
         if layer.old
     }
-    is_changed = notes.count > known or old.schema.fields.keys() != schema.fields.keys()
+    is_changed = len(notes.adaptations) > known or old.schema.fields.keys() != schema.fields.keys()
     return Carried(new, is_changed, {a: b for a, b in state_ids.items() if a != b})
 
 

@@ -65,15 +65,11 @@ class Notes:
 
     def __init__(self) -> None:
         self.population = ""
-        self._adaptations: dict[Adaptation, None] = {}
+        self.adaptations: dict[Adaptation, None] = {}
         self._problems: dict[str, None] = {}
 
-    @property
-    def count(self) -> int:
-        return len(self._adaptations)
-
     def add(self, kind: Verb, message: str) -> None:
-        self._adaptations[Adaptation(kind, self.population, message)] = None
+        self.adaptations[Adaptation(kind, self.population, message)] = None
 
     def refuse(self, problem: str) -> None:
         self._problems[f"{self.population}: {problem}" if self.population else problem] = None
@@ -84,7 +80,7 @@ class Notes:
             if len(problems) > _MOST_LISTED:
                 problems[_MOST_LISTED:] = [f"and {len(problems) - _MOST_LISTED} more"]
             raise MigrationError("\n  ".join([f"cannot {attempt}; nothing was changed", *problems]))
-        return MigrationReport(tuple(self._adaptations))
+        return MigrationReport(tuple(self.adaptations))
 
 
 def actors(count: int) -> str:
