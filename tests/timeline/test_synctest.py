@@ -56,7 +56,9 @@ class Big(tw.Context):
 
 @tw.state
 def beyond_floats(big: tw.Write[Big]) -> None:
-    big.above = int(big.n > 2.0**53)
+    # Numba makes floats of all the items of a mixed list.
+    mixed = [big.n, 0.5]
+    big.above = int(mixed[0]) - 2**53
 
 
 def late_world(logic=rest, operators=()):
@@ -95,6 +97,7 @@ def test_a_counter_in_a_global_is_named_with_its_tick_actor_field_and_values(eng
     assert str(error).startswith("tick 5 differs for Test 'bob': points is 1 ")
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_arithmetic_on_which_the_engines_differ():
     synctest(late_world(beyond_floats), 20, go_in_tick_5)
     with pytest.raises(tw.DesyncError, match="above is 1 on the python engine") as caught:
