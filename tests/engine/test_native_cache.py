@@ -10,11 +10,11 @@ import pytest
 import tickwise as tw
 from tests.runtime.kit import populate
 
+pytestmark = pytest.mark.native
+
 PROGRAM = """
 import tickwise as tw
 import settings
-
-pytestmark = pytest.mark.native
 
 class Body(tw.Context):
     x: float = 0.0

@@ -35,7 +35,7 @@ def native_step(layout: Layout, instances: Mapping[int, object]) -> Step:
         if phase.kind == "fused":
             loops.define_phase(phase, is_last=phase is phases[-1])
     loops.define_derive()
-    rules = {
+    rules: ir.Rules = {
         **UNTRACED,
         **PRUNING,
         **unrolling(_MOST_LINES),
