@@ -7,6 +7,7 @@ in 64 bits: a narrow cell widens when it is read. A number serves as a test, tru
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias, TypeVar, dataclass_transform
 
 from tickwise.codegen.sites import Site
@@ -22,6 +23,7 @@ Rules: TypeAlias = Mapping[type, Callable[[Any], Any]]
 
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!=", "is not"})
 _SCALARS: dict[type, FieldType] = {bool: BOOL, int: INT, float: FLOAT}
+_NO_RULES: Rules = {}
 _Part = TypeVar("_Part")
 
 
@@ -52,6 +54,8 @@ class Expr(Node):
 
 
 class Local(Expr):
+    """A parameter or a variable. Two of one name are the same."""
+
     name: str
     type: Type = INT
 
@@ -274,10 +278,23 @@ class Heading(Statement):
     numbers: Sequence[int]
 
 
-class Function(Node):
+class Function(Statement):
     name: str
     parameters: Sequence[Local]
     body: Block
+
+
+def _parts_getter(kind: Any) -> Callable[[Node], Sequence[Any]]:
+    names = kind.__match_args__
+    return attrgetter(*names) if len(names) > 1 else lambda node: [getattr(node, n) for n in names]
+
+
+# For each class of node that can have others inside it: what gives the fields of one, in order.
+BRANCHES = {
+    kind: _parts_getter(kind)
+    for kind in (*Expr.__subclasses__(), *Statement.__subclasses__(), Declare)
+    if kind not in (Const, Local)
+}
 
 
 def type_of(value: Operand) -> Type:
@@ -333,29 +350,40 @@ def first_of(branches: Iterable[tuple[Operand, Block]]) -> Block:
     return chain
 
 
-def rewrite(root: _Part, rules: Rules, each_place: bool = False) -> _Part:
-    """Apply `rules` from the leaves up. A rule may put a whole block in a statement's place.
+def rewrite(root: _Part, rules: Rules, first: Rules = _NO_RULES, each_place: bool = False) -> _Part:
+    """Apply the rules in `first` on the way down, and the others on the way up.
 
-    A node that stands in several places is rewritten once, unless `each_place` is set.
+    A rule may put a whole block in a statement's place. A node that stands in several places is
+    rewritten once, unless `each_place` is set.
     """
-    done: dict[int, Any] = {}
+    wanted = {*rules, *first}
+    reach = Node if any(issubclass(kind, Expr) for kind in wanted) else Statement
+    entered = {list, tuple, dict, *wanted, *(kind for kind in BRANCHES if issubclass(kind, reach))}
+    # Each old node is kept beside its new one, so that its id is not used again.
+    done: dict[int, tuple[Any, Any]] = {}
 
     def visit(part: Any) -> Any:
         kind = type(part)
-        if kind is list or kind is tuple:
-            new: Any = []
-            for item in map(visit, part):
-                new += item if type(item) is list else (item,)
-            return rules[list](new) if list in rules else new
-        if not isinstance(part, Node):
-            return dict(zip(part, map(visit, part.values()), strict=True)) if kind is dict else part
-        if each_place or id(part) not in done:
-            new = part if isinstance(part, LEAVES) else kind(*map(visit, vars(part).values()))
-            done[id(part)] = rules[kind](new) if kind in rules else new
-        return done[id(part)]
+        if kind is dict:
+            return dict(zip(part, map(visit, part.values()), strict=True))
+        is_sequence = kind is list or kind is tuple
+        if not is_sequence and id(part) in done:
+            return done[id(part)][1]
+        new: Any = part
+        if kind in first:
+            new = first[kind](part)
+            new = visit(new) if type(new) in entered else new
+        elif is_sequence or kind in BRANCHES:
+            new = []
+            for item in part if is_sequence else BRANCHES[kind](part):
+                item = visit(item) if type(item) in entered else item
+                new += item if is_sequence and type(item) is list else (item,)
+            new = new if is_sequence else kind(*new)
+        if kind in rules:
+            new = rules[kind](new)
+        if not is_sequence and not each_place:
+            done[id(part)] = part, new
+        return new
 
     rewritten: _Part = visit(root)
     return rewritten
-
-
-LEAVES = (Const, Local)

@@ -13,7 +13,7 @@ from tickwise.codegen.lowering.states import States
 from tickwise.codegen.names import FLICKS, INDEX, ROW, WORK
 from tickwise.codegen.passes.hoisting import hoisted, prebuilt
 from tickwise.codegen.passes.losses import reporting_losses
-from tickwise.codegen.passes.merging import PRUNING, by_shape, fused, merging, unrolling
+from tickwise.codegen.passes.merging import PRUNING, by_shape, fused, merging
 from tickwise.codegen.passes.tracing import TRACED, UNTRACED
 from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.codegen.views import Slot
@@ -24,14 +24,17 @@ from tickwise.layout.row import Layout
 
 SIFTED = "sifted_phase_0"
 _LONGEST_CHAIN = 3
+_PLAIN: Rules = {ir.Stage: lambda stage: stage.body, ir.Declare: lambda _: []}
 
 
 class PythonStep(Step):
     """`sifted` has the layers for which the first phase has a second loop, called SIFTED."""
 
-    def __init__(self, loops: "_PythonLoops", rules: Rules) -> None:
+    def __init__(self, loops: "_PythonLoops", rules: Rules, first: Rules) -> None:
         self.sifted = loops.sifted
-        functions = ir.rewrite(loops.lowering.functions, {**loops.rules, **rules})
+        functions = ir.rewrite(
+            loops.lowering.functions, {**loops.rules, **rules}, {**_PLAIN, **first}
+        )
         functions = ir.rewrite(functions, merging(_LONGEST_CHAIN))
         super().__init__(loops, [hoisted(f) if f.name in loops.names else f for f in functions])
 
@@ -45,7 +48,8 @@ def python_step(layout: Layout, instances: Mapping[int, object]) -> PythonStep:
     loops.define_derive()
     loops.define_sifted(phases[0], is_last=len(phases) == 1)
     loops.define_between_ticks()
-    return PythonStep(loops, {**UNTRACED, **unrolling(), list: fused, Assign: _quick_result})
+    first = {**UNTRACED, ir.Either: lambda either: either.quick}
+    return PythonStep(loops, {list: fused, Assign: _quick_result}, first)
 
 
 def traced_step(layout: Layout) -> PythonStep:
@@ -54,7 +58,7 @@ def traced_step(layout: Layout) -> PythonStep:
     loops.define_phase(Phase(0, "fused", ("layers",)), is_last=True)
     rules = reporting_losses(loops.layers)
     loops.lowering.functions = ir.rewrite(loops.lowering.functions, rules)
-    return PythonStep(loops, TRACED)
+    return PythonStep(loops, {}, TRACED)
 
 
 class _PythonLoops(Loops):
@@ -63,13 +67,7 @@ class _PythonLoops(Loops):
     ) -> None:
         super().__init__(layout, frame, instances)
         self.sifted: dict[LayerLayout, CalmLeaves] = {}
-        self.rules: Rules = {
-            **PRUNING,
-            ir.Config: prebuilt,
-            ir.Unary: self._unary,
-            ir.Stage: lambda stage: stage.body,
-            ir.Declare: lambda _: [],
-        }
+        self.rules: Rules = {**PRUNING, ir.Config: prebuilt, ir.Unary: self._unary}
 
     def blank_frame(self) -> Expr:
         return self.work.array("blank_frame")
@@ -121,7 +119,7 @@ class _PythonLoops(Loops):
         Leaves with like code get neighbouring numbers, so a comparison or two finds their case.
         """
         updates = {s.index: states.update(s, running=False) for s in states.table.states}
-        updates = ir.rewrite(updates, {**self.rules, **UNTRACED})
+        updates = ir.rewrite(updates, self.rules, UNTRACED)
         cases = {s.index: [step for each in s.chain for step in updates[each]] for s in states.ends}
         groups = sorted(by_shape(cases), key=lambda group: (bool(cases[min(group)]), len(group)))
         order = {leaf: number for number, leaf in enumerate(chain(*groups), FIRST_CALM)}

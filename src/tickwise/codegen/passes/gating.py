@@ -11,7 +11,6 @@ from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF, TIME
-from tickwise.codegen.passes.tracing import UNTRACED
 
 # More checks than this cost more than the branches that they spare.
 _MOST_CHECKS = 20
@@ -45,4 +44,4 @@ def _choice(states: States, body: Block) -> Block:
         return subject >= bound if check.at_least else subject <= bound
 
     each = (reduce(operator.and_, map(test, gate, gate.values())) for gate in gates)
-    return [If(ir.rewrite(reduce(operator.or_, each), UNTRACED), body, is_rare=True)]
+    return [If(reduce(operator.or_, each), body, is_rare=True)]

@@ -3,7 +3,7 @@
 The cases of a `Switch` that differ only in their data become one, which reads the data from tables.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -29,14 +29,14 @@ def merging(longest_chain: int) -> Rules:
     return {**PRUNING, Switch: lambda switch: _merged(switch, longest_chain)}
 
 
-def unrolling(most_lines: int | None = None) -> Rules:
+def unrolling(most_lines: int) -> Rules:
     """Keeps the quick block of each `Either`, unless merging would leave more lines of it."""
 
     def choose(either: Either) -> Block:
-        for switch in either.quick if most_lines else ():
+        for switch in either.quick:
             if isinstance(switch, Switch):
                 shapes = (switch.cases[min(group)] for group in by_shape(switch.cases))
-                if most_lines and sum(_lines(case) or 1 for case in shapes) > most_lines:
+                if sum(_lines(case) or 1 for case in shapes) > most_lines:
                     return either.plain
         return either.quick
 
@@ -77,21 +77,23 @@ def _taken_apart(statement: ir.Statement) -> tuple[Hashable, list[Datum]]:
     shape: list[Hashable] = []
     data: list[Datum] = []
 
-    def visit(part: Any) -> None:
-        shape.append(kind := type(part))
-        if kind is Datum:
-            shape.append(type(part.value))
-            data.append(part)
-        elif isinstance(part, ir.LEAVES):
-            shape.append(part.name if isinstance(part, Local) else part.key)
-        elif kind is list or kind is tuple or isinstance(part, ir.Node):
-            for inner in vars(part).values() if isinstance(part, ir.Node) else part:
-                visit(inner)
-            shape.append(...)
-        else:
-            shape.append(part)
+    def visit(parts: Iterable[Any]) -> None:
+        for part in parts:
+            shape.append(kind := type(part))
+            if kind in ir.BRANCHES:
+                visit(ir.BRANCHES[kind](part))
+            elif kind is list or kind is tuple:
+                shape.append(len(part))
+                visit(part)
+            elif kind is Datum:
+                shape.append(type(part.value))
+                data.append(part)
+            elif kind is Local:
+                shape.append(part.name)
+            else:
+                shape.append(part.key if isinstance(part, ir.Const) else part)
 
-    visit(statement)
+    visit([statement])
     return tuple(shape), data
 
 
