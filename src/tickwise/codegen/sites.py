@@ -20,7 +20,10 @@ SiteKind = Literal[
     "signal",  # The value says whether the transition's signal `name` is up.
     "window",  # Whether `window` is open; the details are the previous and current clock.
     "eligible",  # Whether the transition's signals, windows and condition all held.
-    "chosen",  # The layer has chosen. The value is the transition that fires, or -1.
+    "began",  # A tree that was in no state has selected one, or tried to.
+    "losses",  # The value pairs each transition that leaves the path with its Loss so far, or None.
+    "waiting",  # The transition's delay keeps a completed state waiting.
+    "chosen",  # The layer has chosen. Only passes see this.
     "rival",  # Another has fired. The value is a function that tests this one all the same.
     "aim",  # The value is the tree transition whose target is selected next.
     "delay",  # The value is the delay's cell: 0 unarmed, else 1 + the flicks that remain.

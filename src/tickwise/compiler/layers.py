@@ -9,6 +9,7 @@ from tickwise.compiler.arguments import scopes_of
 from tickwise.compiler.ends import EndResolver
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Mount, Outline
+from tickwise.compiler.precedence import rank
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.tables import ROOT, LayerTable, TransitionRow
 from tickwise.compiler.terms import Use
@@ -138,7 +139,7 @@ class LayerCompiler:
     def _transitions_of(self, state: int) -> tuple[int, ...]:
         leaving = self._leaving.get(state, ())
         if self._stated and len(leaving) > 1:
-            return tuple(sorted(leaving, key=lambda at: -self._rows[at].priority))
+            return tuple(sorted(leaving, key=lambda at: rank(self._rows[at], in_tree=False)))
         return tuple(leaving)
 
 

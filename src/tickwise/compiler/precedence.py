@@ -1,16 +1,91 @@
-"""Which transitions compete to leave a state."""
+"""Which transitions may leave a state, and which of them beats which.
 
-from tickwise.compiler.tables import LayerTable, StateRow, TransitionRow
+The compiler and the lowering order transitions by these rules, and the traced step reports by them.
+"""
+
+from collections.abc import Iterable, Iterator
+from enum import IntEnum, auto
+
+from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
+
+
+class Loss(IntEnum):
+    """Why a transition does not fire, whether or not it is eligible."""
+
+    DISABLED = auto()
+    # `from: any` skips a target that is active, and has no say once its subtree has ended.
+    TARGET_ACTIVE = auto()
+    SUBTREE_ENDED = auto()
+    # It waits for a result.
+    NONE_COMPLETED = auto()
+    COMPLETED_ABOVE = auto()
+    OTHER_RESULT = auto()
+    # The one that fired outranks it by this.
+    STAGE = auto()
+    PRIORITY = auto()
+    DEPTH = auto()
+    ORDER = auto()
+
+
+def rank(row: TransitionRow, in_tree: bool, on_result: bool = False) -> list[tuple[int, Loss]]:
+    """The lower wins. `on_result` is for the second stage of a tree's tick, after a completion."""
+    keys = [(-row.priority, Loss.PRIORITY), (-row.sources[0] if in_tree else 0, Loss.DEPTH)]
+    return [(on_result, Loss.STAGE), *(keys[::-1] if on_result else keys), (row.index, Loss.ORDER)]
+
+
+def competes_each_tick(row: TransitionRow) -> bool:
+    """One that waits for a result does so only when its delay has run out."""
+    return not row.on_results or row.delay is not None
+
+
+def leaves(table: LayerTable, row: TransitionRow, state: int) -> bool:
+    """Whether a transition leaves `state`, or in a tree, a state above it."""
+    above = (ROOT, *table.states[state].chain) if table.kind == "tree" else (state,)
+    return any(source in above for source in row.sources)
 
 
 def leaving(table: LayerTable, state: StateRow) -> list[TransitionRow]:
-    """The enabled transitions of `state`, and in a tree of all above it, from there to the root."""
+    """The enabled transitions of which `leaves` holds, from `state` to the root."""
     above = reversed(state.chain) if table.kind == "tree" else [state.index]
     indexes = [index for each in above for index in table.states[each].transitions]
     return [table.transitions[index] for index in (*indexes, *table.root_transitions)]
 
 
-def is_left_out(transition: TransitionRow, leaf: StateRow) -> bool:
-    """`from: any` skips a target that is active, and has no say once its subtree has ended."""
-    is_active = not transition.ends and transition.target in leaf.chain
-    return transition.from_any and (is_active or transition.sources[0] == leaf.index)
+def barred(row: TransitionRow, leaf: StateRow) -> Loss | None:
+    """What keeps a transition from being tested while `leaf` is the deepest active state."""
+    if not row.enabled:
+        return Loss.DISABLED
+    if row.from_any and not row.ends and row.target in leaf.chain:
+        return Loss.TARGET_ACTIVE
+    return Loss.SUBTREE_ENDED if row.from_any and row.sources[0] == leaf.index else None
+
+
+def losses(
+    table: LayerTable,
+    leaf: int,
+    fired: int,
+    done: int,
+    result: int,
+    delays: Iterable[tuple[int, int]],
+) -> Iterator[tuple[int, Loss | None]]:
+    """Each transition that leaves `leaf`, with why it has lost, if it has.
+
+    `fired` is a transition and `done` a state that ended with `result`, or each is -1. `delays` has
+    the cell of each delayed transition that waits for a result.
+    """
+    in_tree, armed = table.kind == "tree", {index for index, cell in delays if cell}
+    winner = table.transitions[fired] if fired >= 0 else None
+    best = rank(winner, in_tree, not competes_each_tick(winner)) if winner else []
+    for row in (row for row in table.transitions if leaves(table, row, leaf)):
+        loss, waits = (
+            barred(row, table.states[leaf]),
+            bool(row.on_results) and row.index not in armed,
+        )
+        if waits and not loss:
+            if done < 0 or not leaves(table, row, done):
+                loss = Loss.NONE_COMPLETED if done < 0 else Loss.COMPLETED_ABOVE
+            elif result not in row.on_results:
+                loss = Loss.OTHER_RESULT
+        if best and not loss and best < (own := rank(row, in_tree, waits)):
+            loss = next(key[1] for key, better in zip(own, best, strict=True) if key != better)
+        yield row.index, loss

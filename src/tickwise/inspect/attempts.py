@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tickwise.compiler.tables import ROOT, LayerTable, TransitionRow, Variable
+from tickwise.compiler.precedence import Loss
+from tickwise.compiler.tables import LayerTable, TransitionRow, Variable
 from tickwise.data.services import Result
 from tickwise.data.time import format_duration, to_seconds
 from tickwise.inspect.checks import Checks, summary, verdict_of
@@ -22,6 +23,10 @@ class Contest:
 
     leaf: int
     fired: int = -1
+    # All that leave the active path, in the order of the file.
+    losses: dict[int, Loss | None] = field(default_factory=dict)
+    # The one whose delay keeps a completed state waiting.
+    waiting: int | None = None
     tests: dict[int, list[Report]] = field(default_factory=dict)
     # The tests of those that the tick did not come to, made afterwards.
     rivals: dict[int, list[Report]] = field(default_factory=dict)
@@ -29,12 +34,6 @@ class Contest:
     selections: dict[int, Selection] = field(default_factory=dict)
     # The completed state nearest the root, and how it ended.
     done: tuple[int, Result] | None = None
-
-
-def leaves(table: LayerTable, transition: TransitionRow, state: int) -> bool:
-    """Whether a transition leaves `state`, or in a tree, a state above it."""
-    above = (ROOT, *table.states[state].chain) if table.kind == "tree" else (state,)
-    return any(source in above for source in transition.sources)
 
 
 def already_active(target: str) -> str:
@@ -51,9 +50,7 @@ class Attempts:
 
     def all(self) -> tuple[Attempt, ...]:
         """In the order of the file."""
-        table, leaf = self._table, self._contest.leaf
-        leaving = (t for t in table.transitions if leaf >= 0 and leaves(table, t, leaf))
-        return tuple(map(self._attempt, leaving))
+        return tuple(self._attempt(self._table.transitions[at]) for at in self._contest.losses)
 
     def completion(self) -> str:
         """Says which state completed, and how."""
@@ -104,44 +101,43 @@ class Attempts:
             )
             refused = f"{target.path} could not be selected: {refusals(selection)}"
             return "not selectable", f"{grounds}, but {refused}"
-        if contest.fired < 0 and transition.on_results and (waiting := self._waiting()):
+        if contest.waiting is not None:
+            waiting = self._table.transitions[contest.waiting]
             return "beaten", f"{self.completion()}, but {waiting.label} waits to take that up"
         if contest.fired < 0:
             return "not reached", "the tick ended in a fault before it was decided"
         return self._overtaken(transition)
 
     def _barred(self, transition: TransitionRow) -> tuple[Outcome, str] | None:
-        """What keeps a transition from being tested at all, whatever the others do."""
-        table, contest = self._table, self._contest
-        leaf = table.states[contest.leaf]
-        if not transition.enabled:
-            return "disabled", "it is disabled"
-        if transition.from_any and not transition.ends and transition.target in leaf.chain:
-            return "target active", already_active(table.states[transition.target].path)
-        if transition.from_any and transition.sources[0] == leaf.index:
-            return "not reached", f"the subtree of {leaf.path} had ended"
-        if not transition.on_results or contest.delays.get(transition.index):
-            return None
-        wanted = listed((_VERBS[result] for result in transition.on_results), "or")
-        if contest.done is None:
-            return "not completed", f"it waits for a state to {wanted}, and none had completed"
-        if not leaves(table, transition, contest.done[0]):
-            return "not completed", f"{self.completion()}, and only it and those above it count"
-        if contest.done[1] not in transition.on_results:
-            return "not completed", f"it waits for a state to {wanted}, but {self.completion()}"
+        """What kept a transition from being tested at all, whatever the others did."""
+        states, contest = self._table.states, self._contest
+        verbs = [_VERBS[result] for result in transition.on_results]
+        waits = f"it waits for a state to {listed(verbs, 'or')}" if verbs else ""
+        match contest.losses[transition.index]:
+            case Loss.DISABLED:
+                return "disabled", "it is disabled"
+            case Loss.TARGET_ACTIVE:
+                return "target active", already_active(states[transition.target].path)
+            case Loss.SUBTREE_ENDED:
+                return "not reached", f"the subtree of {states[contest.leaf].path} had ended"
+            case Loss.NONE_COMPLETED:
+                return "not completed", f"{waits}, and none had completed"
+            case Loss.COMPLETED_ABOVE:
+                return "not completed", f"{self.completion()}, and only it and those above it count"
+            case Loss.OTHER_RESULT:
+                return "not completed", f"{waits}, but {self.completion()}"
         return None
-
-    def _waiting(self) -> TransitionRow | None:
-        """A transition on a result whose delay is running."""
-        delayed = (
-            self._table.transitions[i] for i, cell in self._contest.delays.items() if cell > 1
-        )
-        return next((transition for transition in delayed if transition.on_results), None)
 
     def _overtaken(self, transition: TransitionRow) -> tuple[Outcome, str]:
         contest = self._contest
         winner = self._table.transitions[contest.fired]
-        beat = f"{winner.label} beat it: {self._precedence(winner, transition)}"
+        reasons: Mapping[Loss | None, str] = {
+            Loss.STAGE: "a result is acted on only when nothing else fires",
+            Loss.PRIORITY: f"its priority is {winner.priority}, against {transition.priority}",
+            Loss.DEPTH: "it leaves a deeper state",
+            Loss.ORDER: "it comes first in the file",
+        }
+        beat = f"{winner.label} beat it: {reasons[contest.losses[transition.index]]}"
         if contest.delays.get(transition.index):
             return "beaten", f"its delay had run out, but {beat}"
         reports = contest.rivals.get(transition.index, [])
@@ -151,14 +147,6 @@ class Attempts:
         if ending.value:
             return "beaten", f"{self._held(transition, checks)}, but {beat}"
         return _failure(checks), f"{summary(checks)}; besides, {winner.label} fired first"
-
-    def _precedence(self, winner: TransitionRow, loser: TransitionRow) -> str:
-        if loser.on_results and not winner.on_results:
-            return "a result is acted on only when nothing else fires"
-        is_deeper = self._table.kind == "tree" and winner.sources[0] != loser.sources[0]
-        if winner.priority != loser.priority and not (is_deeper and loser.on_results):
-            return f"its priority is {winner.priority}, against {loser.priority}"
-        return "it leaves a deeper state" if is_deeper else "it comes first in the file"
 
     def _grounds(self, transition: TransitionRow, checks: Sequence[Check]) -> str:
         """Why it was eligible."""

@@ -55,6 +55,10 @@ class Choice:
             elif site.kind == "switch":
                 contest.fired, self._switch = report.value, report
                 return
+            elif site.kind == "losses":
+                contest.losses = dict(report.value)
+            elif site.kind == "waiting":
+                contest.waiting = transition
             elif site.kind == "aim":
                 self._aimed = report.value
             elif site.kind == "completed":

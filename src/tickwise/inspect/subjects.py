@@ -4,9 +4,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_layer, find_state
+from tickwise.compiler.precedence import leaves
 from tickwise.compiler.tables import LayerTable, StateRow, Tables, TransitionRow
 from tickwise.data.errors import UnknownNameError
-from tickwise.inspect.attempts import leaves
 
 ARROW = "->"
 _ENDINGS = ("succeeded", "failed", "next")

@@ -10,7 +10,7 @@ from tickwise.codegen.lowering.context import Lowering, lanewise
 from tickwise.codegen.lowering.statements import invoke
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import FIRED, LEAF
+from tickwise.codegen.names import LEAF
 from tickwise.compiler.tables import ROOT
 from tickwise.data.fields import INT
 from tickwise.layout.cells import Cell
@@ -39,7 +39,7 @@ def tick(states: States) -> Block:
     is_tree, state = states.table.kind == "tree", in_row(states.layer.state)
     choose, take = (tree if is_tree else machine).choose(states)
     leaf = Assign(LEAF, state if is_tree else Unary("unsigned", state))
-    chosen = states.root.mark("chosen", FIRED)
+    chosen = states.root.mark("chosen")
     return [leaf, *opening(states), *choose, chosen, *closing(states, take)]
 
 

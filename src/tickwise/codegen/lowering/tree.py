@@ -15,7 +15,7 @@ from tickwise.codegen.lowering.transitions import (
 )
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import DONE, EDGE, FIRED, FLICKS, KEEP, LEAF, RESULT, TARGET
-from tickwise.compiler.precedence import is_left_out, leaving
+from tickwise.compiler.precedence import barred, competes_each_tick, leaving, rank
 from tickwise.compiler.tables import ROOT, StateRow, TransitionRow
 from tickwise.data.fields import BOOL, INT
 from tickwise.data.services import Result
@@ -30,6 +30,7 @@ def choose(states: States) -> tuple[Block, Block]:
         Assign(LEAF, select(ROOT, 0)),
         Assign(in_row(layer.state), LEAF),
         If(LEAF >= 0, [Assign(entering, 1)]),
+        states.root.mark("began"),
     ]
     updates = {s.index: [*states.update(s), _complete(states, s)] for s in states.table.states}
     take_up = If(FIRED >= 0, _aim(states, select))
@@ -83,7 +84,7 @@ def _count_down(states: States) -> Block:
         ]
         cases[2 * transition.index + 1] = [Assign(delay, 0)]
     lists = (
-        [2 * t.index + is_left_out(t, leaf) for t in leaving(table, leaf) if t.delay is not None]
+        [2 * t.index + bool(barred(t, leaf)) for t in leaving(table, leaf) if t.delay]
         for leaf in table.states
     )
     return each_edge(lists, LEAF, cases) if cases else []
@@ -95,12 +96,12 @@ def _compete(states: States, take_up: If) -> Block:
     In most ticks none holds, which a chain of tests for each leaf finds out quicker than a loop.
     """
     table = states.table
-    competing = (t for t in table.transitions if t.enabled and (t.delay or not t.on_results))
+    competing = (t for t in table.transitions if t.enabled and competes_each_tick(t))
     tests = {transition.index: _on_tick(states, transition) for transition in competing}
 
     def best_first(leaf: StateRow) -> list[int]:
-        listed = (t for t in leaving(table, leaf) if t.index in tests and not is_left_out(t, leaf))
-        return [t.index for t in sorted(listed, key=lambda transition: -transition.priority)]
+        listed = (t for t in leaving(table, leaf) if t.index in tests and not barred(t, leaf))
+        return [t.index for t in sorted(listed, key=lambda t: rank(t, in_tree=True))]
 
     def branch(place: int, index: int) -> tuple[Expr, Block]:
         return tests[index], [Assign(FIRED, datum(index)), Assign(_REACHED, datum(place))]
@@ -122,7 +123,7 @@ def _after_completion(states: States, take_up: If) -> Block:
 
     def upward(done: StateRow) -> list[int]:
         listed = (t for t in leaving(table, done) if t.on_results)
-        return [t.index for t in sorted(listed, key=lambda t: (-t.sources[0], -t.priority))]
+        return [t.index for t in sorted(listed, key=lambda t: rank(t, True, on_result=True))]
 
     return each_edge(map(upward, table.states), DONE, cases, [take_up])
 
@@ -144,7 +145,7 @@ def _on_result(states: States, transition: TransitionRow) -> Block:
     if not delay or not transition.delay:
         return [If(all_of(*tests, holds), [Assign(FIRED, EDGE)])]
     scope = states.scope(ROOT, transition.index)
-    wait = [Assign(_WAITING, True), ir.Break()]
+    wait = [Assign(_WAITING, True), scope.mark("waiting"), ir.Break()]
     arm = [Assign(delay, datum(transition.delay + 1)), scope.mark("delay", delay), *wait]
     return [If(all_of(*tests), ir.first_of([(delay > 1, wait), (all_of(delay.eq(0), holds), arm)]))]
 

@@ -8,6 +8,7 @@ from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.lint.facts import Demands, truth
 from tickwise.compiler.lint.sharing import writes_of
 from tickwise.compiler.lint.tasks import Outcomes
+from tickwise.compiler.precedence import rank
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
 from tickwise.compiler.terms import Clock, Read, Use
 from tickwise.compiler.variables import read_fields
@@ -91,7 +92,7 @@ def _better(
     return [
         rival
         for rival in rivals
-        if (-rival.priority, rival.index) < (-row.priority, row.index)
+        if rank(rival, in_tree=True) < rank(row, in_tree=True)
         and rival.delay is None
         and not rival.from_any
         and bool(rival.on_results) == bool(row.on_results)
