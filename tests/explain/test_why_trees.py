@@ -224,3 +224,44 @@ def test_tasks_have_lifetimes_results_and_exits():
     tick(bob, times=2)
     assert tasks()[1] == ("wait", "succeeded", 4, 6, 0.2, None)
     assert "hum of Work: running, started in tick 4, 0.2s old, background" in str(bob.trace())
+
+
+def test_a_result_whose_delay_has_run_out_loses_by_priority_like_any_other():
+    bob = spawn(
+        """
+        signals: [alarm]
+        layers:
+          brain:
+            kind: tree
+            states: {Work: {duration: 100ms}, Rest: , Flee: }
+            transitions:
+              - {from: Work, to: Rest, on: succeeded, delay: 200ms}
+              - {from: Work, to: Flee, on: alarm, priority: 2}
+        """
+    )
+    tick(tick(bob, times=2), "alarm")
+    assert lines(bob.why("Work -> Rest")) == [
+        "its delay had run out, but Work -> Flee beat it: its priority is 2, against 0"
+    ]
+
+
+def test_only_the_delay_that_holds_a_result_up_is_named():
+    bob = spawn(
+        """
+        layers:
+          brain:
+            kind: tree
+            states:
+              Job: {duration: 200ms, states: {Step: {duration: 100ms}}}
+              Next:
+              Rest:
+              Idle:
+            transitions:
+              - {from: Step, to: Next, on: succeeded, delay: 5s}
+              - {from: Job, to: Rest, on: succeeded, delay: 1s}
+              - {from: Job, to: Idle, on: succeeded}
+        """
+    )
+    assert lines(tick(bob, times=2).why("Job -> Idle")) == [
+        "Job succeeded, but Job -> Rest waits to take that up"
+    ]

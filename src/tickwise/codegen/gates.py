@@ -7,18 +7,19 @@ the number of states. It errs one way: a transition can fire only if one of the 
 import bisect
 import math
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from itertools import takewhile
 from typing import NamedTuple
 
+from tickwise.codegen.ir import COMPARISONS
 from tickwise.compiler import terms
+from tickwise.compiler.bounds import Demand, demands_of
 from tickwise.compiler.tables import StateRow, TransitionRow
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 # Below this, ints and floats compare alike on both engines.
 EXACT = 1 << 53
 _FAR = (1 << 63) - 1
@@ -103,35 +104,26 @@ class _Reader:
                 found += [(TIME, int(window.start))] if window.start else []
             else:
                 found += _time_for("progress", window.start, leaf)
-        for term in takewhile(_cannot_raise, _conjuncts(transition)):
-            found += self._checks(term, leaf)
+        for demand in takewhile(lambda each: _cannot_raise(each.term), demands_of(transition)):
+            found += self._checks(demand, leaf)
         bounds: _Bounds = {}
         for check, bound in found:
             bounds[check] = (max if check.at_least else min)(bound, bounds.get(check, bound))
         return bounds
 
-    def _checks(self, term: terms.Expression, leaf: StateRow) -> list[tuple[Check, float]]:
-        match term:
-            case terms.Binary(
-                sign, terms.Constant() as left, terms.Read() | terms.Clock() as right
-            ):
-                return self._checks(terms.Binary(_MIRRORED[sign], right, left), leaf)
-            case terms.Binary(">" | ">=", terms.Clock(clock), terms.Constant(value)):
-                return _time_for(clock, value, leaf)
-            case _ if not self._is_known(term):
-                return []
-            case terms.Binary(sign, terms.Read(name) as subject, terms.Constant(value)) if (
-                sign != "!=" and abs(value) < EXACT
-            ):
-                is_float = self._layout.cells[name].type.is_float
-                return [
-                    (Check(subject, side == ">"), _closed(value, side, sign == side, is_float))
-                    for side in "><"
-                    if sign[0] in (side, "=")
-                ]
-            case terms.Read(name) if not self._layout.cells[name].type.is_bool:
-                return []
-        return [(Check(term), 1)]
+    def _checks(self, demand: Demand, leaf: StateRow) -> list[tuple[Check, float]]:
+        term, subject, (low, high) = demand
+        if isinstance(subject, terms.Clock) and high == math.inf:
+            return _time_for(subject.name, low, leaf)
+        if not self._is_known(term):
+            return []
+        ends = [(True, low)] * (low > -math.inf) + [(False, high)] * (high < math.inf)
+        is_exact = isinstance(term, terms.Binary) and all(abs(end) < EXACT for _, end in ends)
+        if not (is_exact and isinstance(subject, terms.Read)):
+            return [(Check(term), 1)]
+        if not self._layout.cells[subject.name].type.is_float:
+            ends = [(is_low, math.ceil(end) if is_low else math.floor(end)) for is_low, end in ends]
+        return [(Check(subject, is_low), end) for is_low, end in ends]
 
     def _is_known(self, term: terms.Term) -> bool:
         """Whether the term means the same in every leaf, and reads nothing that is unknown."""
@@ -141,16 +133,6 @@ class _Reader:
             case terms.Clock(name):
                 return name == "seconds"
         return all(map(self._is_known, children(term)))
-
-
-def _closed(value: float, side: str, is_strict: bool, is_float: bool) -> float:
-    """The bound of the `>=` or `<=` that says the same as this comparison."""
-    if is_float:
-        beyond = math.inf if side == ">" else -math.inf
-        return math.nextafter(value, beyond) if is_strict else float(value)
-    if side == ">":
-        return math.floor(value) + 1 if is_strict else math.ceil(value)
-    return math.ceil(value) - 1 if is_strict else math.floor(value)
 
 
 def _time_for(clock: str, value: float, leaf: StateRow) -> list[tuple[Check, float]]:
@@ -163,23 +145,8 @@ def _cannot_raise(term: terms.Term) -> bool:
     match term:
         case terms.Read(_, None) | terms.Constant() | terms.Clock():
             return True
-        case terms.Binary(sign) if sign not in _MIRRORED:
+        case terms.Binary(sign) if sign not in COMPARISONS:
             return False
         case terms.Binary() | terms.AllOf() | terms.AnyOf() | terms.Unary("not"):
             return all(map(_cannot_raise, children(term)))
     return False
-
-
-def _conjuncts(transition: TransitionRow) -> Iterator[terms.Expression]:
-    if signals := tuple(map(terms.Read, transition.on)):
-        yield terms.AnyOf(signals) if len(signals) > 1 else signals[0]
-    yield from _parts(transition.condition)
-
-
-def _parts(condition: terms.Expression | None) -> Iterator[terms.Expression]:
-    """The terms that must all hold, in the order that the step tries them."""
-    if isinstance(condition, terms.AllOf):
-        for part in condition.parts:
-            yield from _parts(part)
-    elif condition is not None:
-        yield condition

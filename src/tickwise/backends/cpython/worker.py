@@ -1,6 +1,6 @@
 """Runs the generated step in CPython."""
 
-import ctypes
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -214,6 +214,12 @@ class PythonWorker(Worker):
             self._setters[span.key].append(lambda array: setter(flat(array)))
         else:
             cls = self._class_over_rows(span.element, span.element.stride)
-            # Unlike ctypes.POINTER, this leaves nothing in a cache when the worker goes.
-            pointer = type("Pointer", (ctypes._Pointer,), {"_type_": cls})
-            self._setters[span.key].append(lambda array: setter(array.ctypes.data_as(pointer)))
+            # One type serves arrays of any length. ctypes.POINTER would cache `cls` for ever.
+            endless = cls * (sys.maxsize // span.element.stride)
+
+            def records(array: NDArray[Any]) -> None:
+                view = endless.from_address(array.ctypes.data)
+                view.keeps_alive = array
+                setter(view)
+
+            self._setters[span.key].append(records)

@@ -35,7 +35,7 @@ def native_step(layout: Layout, instances: Mapping[int, object]) -> Step:
         if phase.kind == "fused":
             loops.define_phase(phase, is_last=phase is phases[-1])
     loops.define_derive()
-    first = {**UNTRACED, ir.Stage: partial(gated, loops.layers)}
+    first: ir.Rules = {**UNTRACED, ir.Stage: partial(gated, loops.layers)}
     functions = ir.rewrite(loops.lowering.functions, {**PRUNING, **unrolling(_MOST_LINES)}, first)
     functions = ir.rewrite(functions, merging(_LONGEST_CHAIN))
     spelling = dict.fromkeys((ir.Binary, ir.Unary, If, CopyBytes), _for_numba)

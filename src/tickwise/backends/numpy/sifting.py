@@ -5,12 +5,13 @@ errs one way: a row that is not certainly calm takes the ordinary step.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial, reduce
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickwise.backends.numpy.columns import Column, column_of, folded, widened
 from tickwise.codegen.gates import EXACT, Check, plan_gates
 from tickwise.compiler import terms
 from tickwise.compiler.walk import children
@@ -23,15 +24,10 @@ UNUSUAL, BUSY, FIRST_CALM = range(3)
 
 _MOST_STATES = 2000
 _MOST_CHECKS = 64
-_WIDE = {"b": np.bool_, "f": np.float64, "i": np.int64, "u": np.int64}
 # A check costs about as much as the calm step saves on this many rows.
 _ROWS_PER_CHECK = 8
 # No sieve pays for fewer rows, so a few actors never wait for one to be planned.
 FEWEST_ROWS = 4 * _ROWS_PER_CHECK
-_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne,
-}  # fmt: skip
 
 
 class CalmLeaves(NamedTuple):
@@ -47,7 +43,7 @@ def can_sift(layer: LayerLayout) -> bool:
 
 class Sieve:
     def __init__(self, layout: Layout, layers: Mapping[LayerLayout, CalmLeaves]) -> None:
-        self._dtype = layout.dtype
+        self._layout = layout
         self._layers = [_LayerSieve(layout, layer, calm) for layer, calm in layers.items()]
         self._alarms = [cell.offset for cell in (layout.flags, *layout.raised.values())]
         # Fewer rows than this are quicker without it.
@@ -64,7 +60,7 @@ class Sieve:
         for offset in self._alarms:
             if np.count_nonzero(alarm := rows[:, offset]):
                 is_unusual = alarm != 0 if is_unusual is None else np.logical_or(is_unusual, alarm)
-        columns = _Columns(rows.view(self._dtype)[:, 0])
+        columns = _Columns(self._layout.records(rows))
         return [layer.sift(columns, flicks, is_unusual, is_listening) for layer in self._layers]
 
 
@@ -75,12 +71,8 @@ class _Columns(dict[str, Any]):
         self.records = records
 
     def __missing__(self, cell: str) -> Any:
-        column = self.records[cell]
-        self[cell] = wide = column.astype(_WIDE[column.dtype.kind])
+        self[cell] = wide = widened(self.records[cell])
         return wide
-
-
-_Test = Callable[[_Columns], Any]
 
 
 class _LayerSieve:
@@ -92,10 +84,7 @@ class _LayerSieve:
         changing = layer.usage.produced | layer.usage.raised
         gates = plan_gates(layout, layer, _MOST_CHECKS, unknown=changing)
         self.checks = sum(map(len, gates))
-        self._gates = [
-            reduce(partial(_combined, operator.and_), map(self._check, gate, gate.values()))
-            for gate in gates
-        ]
+        self._gates = [folded(operator.and_, *map(self._check, g, g.values())) for g in gates]
         subjects = (check.subject for gate in gates for check in gate if check.subject)
         rounded = {cell for subject in subjects for cell in self._rounded(subject)}
         self._gates += [partial(_is_beyond_floats, cell) for cell in sorted(rounded)]
@@ -125,8 +114,9 @@ class _LayerSieve:
         listed: Iterable[int] = numbers.tobytes() if numbers.itemsize == 1 else numbers.tolist()
         return listed
 
-    def _check(self, check: Check, bounds: list[float]) -> _Test:
-        subject = self._compiled(check.subject) if check.subject else operator.itemgetter("time")
+    def _check(self, check: Check, bounds: list[float]) -> Column:
+        term = check.subject
+        subject = column_of(term, self._read) if term else operator.itemgetter("time")
         compare, table = np.greater_equal if check.at_least else np.less_equal, np.array(bounds)
         if len(set(bounds)) == 1:
             return lambda columns: compare(subject(columns), bounds[0])
@@ -146,27 +136,12 @@ class _LayerSieve:
             return isinstance(term.value, float) and abs(term.value) >= EXACT
         return isinstance(term, terms.Read) and self._layout.cells[term.name].type.is_float
 
-    def _compiled(self, term: terms.Term) -> _Test:
-        parts = [self._compiled(part) for part in children(term)]
-        match term:
-            case terms.Constant(value):
-                return lambda _: value
-            case terms.Read(name):
-                return operator.itemgetter(self._layout.cells[name].name)
-            case terms.Clock():
-                return lambda columns: columns["time"] / FLICKS_PER_SECOND
-            case terms.Binary(sign):
-                return _combined(_COMPARISONS[sign], *parts)
-            case terms.Unary():
-                return lambda columns: np.logical_not(parts[0](columns))
-        is_all = isinstance(term, terms.AllOf)
-        join = partial(_combined, operator.and_ if is_all else operator.or_)
-        return reduce(join, parts) if parts else lambda _: is_all
+    def _read(self, term: terms.Term) -> Column:
+        """A gate reads only fields and `seconds`."""
+        if isinstance(term, terms.Read):
+            return operator.itemgetter(self._layout.cells[term.name].name)
+        return lambda columns: columns["time"] / FLICKS_PER_SECOND
 
 
 def _is_beyond_floats(cell: str, columns: _Columns) -> Any:
     return np.abs(columns[cell]) > EXACT
-
-
-def _combined(operation: Callable[[Any, Any], Any], left: _Test, right: _Test) -> _Test:
-    return lambda columns: operation(left(columns), right(columns))

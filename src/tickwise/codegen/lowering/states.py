@@ -49,10 +49,10 @@ class States:
     def scope(self, state: int, transition: int | None = None, running: bool = False) -> Scope:
         """`running` is for the body of the step, where a machine leaf's time is a local."""
         timer, written = self.layer.cell(state, "seconds"), self.layer.cell(state, "progress")
-        time = in_row(timer) if timer else ir.Const(0)
+        time: Expr = in_row(timer) if timer else ir.Const(0)
         if running and self._is_machine_leaf(state):
             time = TIME
-        progress = in_row(written) if written else ir.Const(0.0)
+        progress: Expr = in_row(written) if written else ir.Const(0.0)
         if duration := self.duration(state):
             progress = ir.Select(time < datum(duration), time / datum(duration), 1.0)
         return Scope(self.layer, state, transition, time, progress, self.owns_signals)
@@ -96,7 +96,7 @@ class States:
     def leave(self) -> Routine:
         """`(leaf, deepest, keep, stopping)` exits from one depth up to another."""
         cases = {state.index: self._exit(state) for state in self.table.states}
-        bounds = [_DEEPEST, KEEP - 1, -1]
+        bounds = (_DEEPEST, KEEP - 1, -1)
         body = self._visit(cases, EXITED, lambda at: ir.all_of(at >= KEEP, at <= _DEEPEST), bounds)
         parameters = [LEAF, _DEEPEST, KEEP, _STOPPING]
         return self.lowering.define(f"leave_{self.table.index}", parameters, body)

@@ -74,7 +74,7 @@ def by_shape(cases: Mapping[int, Block]) -> list[Group]:
 
 def _taken_apart(statement: ir.Statement) -> tuple[Hashable, list[Datum]]:
     """All about a statement but the values of its data, and then those."""
-    shape: list[Hashable] = []
+    shape: list[object] = []
     data: list[Datum] = []
 
     def visit(parts: Iterable[Any]) -> None:

@@ -4,8 +4,8 @@ from itertools import islice, takewhile
 
 from tickwise.catalog.specs import Need
 from tickwise.compiler import walk
+from tickwise.compiler.bounds import Demands, truth
 from tickwise.compiler.layers import CompiledLayer
-from tickwise.compiler.lint.facts import Demands, truth
 from tickwise.compiler.lint.sharing import writes_of
 from tickwise.compiler.lint.tasks import Outcomes
 from tickwise.compiler.precedence import rank

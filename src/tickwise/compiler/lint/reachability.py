@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tickwise.compiler.bounds import truth
 from tickwise.compiler.layers import CompiledLayer
-from tickwise.compiler.lint.facts import truth
 from tickwise.compiler.tables import ROOT, LayerTable
 
 

@@ -1,21 +1,17 @@
-"""What can be proved about conditions. Where nothing can, the answer is always "no"."""
+"""What can be proved about conditions, for warnings and for gates.
+
+Where nothing can be, the answer is always "no".
+"""
 
 import math
 import operator
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tickwise.compiler.tables import TransitionRow, Window
-from tickwise.compiler.terms import (
-    AllOf,
-    AnyOf,
-    Binary,
-    Clock,
-    Constant,
-    Expression,
-    Read,
-    Unary,
-)
+from tickwise.compiler.terms import AllOf, AnyOf, Binary, Clock, Constant, Expression, Read, Unary
+from tickwise.compiler.walk import children
 
 _COMPARE = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt,
@@ -61,13 +57,19 @@ def truth(term: Expression | None) -> bool | None:
     return None
 
 
-def conjuncts(term: Expression | None) -> Iterator[Expression]:
-    """The parts of a condition that must all hold."""
-    if isinstance(term, AllOf):
-        for part in term.parts:
-            yield from conjuncts(part)
-    elif term is not None and truth(term) is not True:
-        yield term
+class Demand(NamedTuple):
+    """A term that must hold. If it says no more than that `subject` is in a range, that too."""
+
+    term: Expression
+    subject: Expression | None = None
+    allowed: Range = _ANYTHING
+
+
+def demands_of(row: TransitionRow) -> Iterator[Demand]:
+    """What a transition asks of its signals and its condition, in the order that it is tested."""
+    if signals := tuple(map(Read, row.on)):
+        yield _demand(AnyOf(signals) if len(signals) > 1 else signals[0])
+    yield from map(_demand, _conjuncts(row.condition))
 
 
 class Demands:
@@ -77,13 +79,13 @@ class Demands:
         self.row = row
         self.ranges: dict[Expression, Range] = {}
         self.others: list[Expression] = []
-        lone_signal = [Read(name) for name in row.on] if len(row.on) == 1 else []
-        for part in (*lone_signal, *conjuncts(row.condition)):
-            if bounded := _as_range(part):
-                subject, allowed = bounded
+        # Several signals are compared as sets instead.
+        for term, subject, allowed in islice(demands_of(row), len(row.on) > 1, None):
+            limits = (part for part in children(term) if isinstance(part, Constant))
+            if subject and (isinstance(term, Read) or all(map(_is_literal, limits))):
                 self.ranges[subject] = self.ranges.get(subject, _ANYTHING) & allowed
-            else:
-                self.others.append(part)
+            elif truth(term) is not True:
+                self.others.append(term)
 
     @property
     def is_impossible(self) -> bool:
@@ -123,27 +125,33 @@ def _is_literal(constant: Constant) -> bool:
     return not word.isidentifier() or word.lower() in ("true", "false")
 
 
-def _as_range(term: Expression) -> tuple[Expression, Range] | None:
+def _conjuncts(term: Expression | None) -> Iterator[Expression]:
+    if isinstance(term, AllOf):
+        for part in term.parts:
+            yield from _conjuncts(part)
+    elif term is not None:
+        yield term
+
+
+def _demand(term: Expression) -> Demand:
     match term:
         case Read():
-            return term, Range(1, 1)
-        case Unary(operator="not", operand=Read() as subject):
-            return subject, Range(0, 0)
-        case Binary(right=Constant() as limit) if term.operator in _MIRRORED:
-            return _bounded(term.left, term.operator, limit)
-        case Binary(left=Constant() as limit) if term.operator in _MIRRORED:
-            return _bounded(term.right, _MIRRORED[term.operator], limit)
-    return None
+            return Demand(term, term, Range(1, 1))
+        case Unary("not", Read() as subject):
+            return Demand(term, subject, Range(0, 0))
+        case Binary(_, Constant(), Constant()):
+            pass
+        case Binary(sign, subject, Constant(limit)) if sign in _MIRRORED:
+            return Demand(term, subject, _range(sign, limit))
+        case Binary(sign, Constant(limit), subject) if sign in _MIRRORED:
+            return Demand(term, subject, _range(_MIRRORED[sign], limit))
+    return Demand(term)
 
 
-def _bounded(
-    subject: Expression, comparison: str, limit: Constant
-) -> tuple[Expression, Range] | None:
-    if isinstance(subject, Constant) or not _is_literal(limit):
-        return None
-    value = limit.value
+def _range(comparison: str, limit: float) -> Range:
+    """The limit is a float if the subject is one."""
     if comparison in ("<", ">"):
         step = 1 if comparison == ">" else -1
-        value = math.nextafter(value, step * math.inf) if isinstance(value, float) else value + step
-    low = -math.inf if "<" in comparison else value
-    return subject, Range(low, math.inf if ">" in comparison else value)
+        limit = math.nextafter(limit, step * math.inf) if isinstance(limit, float) else limit + step
+    low = -math.inf if "<" in comparison else limit
+    return Range(low, math.inf if ">" in comparison else limit)
