@@ -58,6 +58,7 @@ def _checked(text: str, layout: Layout) -> terms.Expression:
         if enum := variable.type.enum:
             library.enums.setdefault(enum.__name__, set()).add(enum)
     site = SourceAsset(Asset(layout.tables.name), (), problems).site()
+    namespace.sites.update(dict.fromkeys(layout.variables, site))
     try:
         return expressions.condition(text, site, Scope(namespace, "a breakpoint"))
     except AlreadyReportedError:
