@@ -91,6 +91,7 @@ PROPS = {"cli.md": copy_the_guard, "diagrams.md": copy_the_guard, "animation.md"
 RUNNABLE = [page for page in PAGES if blocks(page, "python") or COMMAND.search(read(page))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_its_code_runs(page, tmp_path, monkeypatch, request):
     if page.name == "debugger.md":

@@ -107,6 +107,7 @@ def test_json_and_other_encodings_load_alike(tmp_path):
     assert load_controller(path).outline == loads_controller(GOOD).outline
 
 
+@pytest.mark.slow
 def test_no_misplaced_value_crashes_the_reader(tmp_path):
     def variants(data):
         keys = list(data) if isinstance(data, dict) else range(len(data))

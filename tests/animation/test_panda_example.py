@@ -5,6 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pygame
+import pytest
 
 from tests.animation.models import write_arm
 
@@ -35,6 +36,7 @@ def test_the_foxs_joints_follow_the_blend_and_come_back_after_a_rewind(samples):
     assert joints(walker) == poses[2]
 
 
+@pytest.mark.slow
 def test_the_example_renders_any_model(tmp_path):
     picture, model = tmp_path / "arm.png", write_arm(tmp_path / "arm.gltf")
     command = [sys.executable, EXAMPLE, model, "--clips", "rest", "bend", "--screenshot", picture]

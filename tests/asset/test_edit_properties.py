@@ -124,6 +124,7 @@ def check_edit(document, name, arguments):
             assert comment in document.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", FILES)
 @settings(derandomize=True, deadline=None, max_examples=20)
 @given(random=st.randoms(use_true_random=True))
@@ -149,6 +150,7 @@ def test_edits_keep_ids_and_undo_restores_the_bytes(file, random):
         assert document.to_bytes() == version
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=100)
 @given(text=st.text(st.sampled_from("a1 .:#,-'\"\\[{*&!|>?~\n\t\x85\u2028é😀"), max_size=6))
 def test_any_text_reads_back(text):

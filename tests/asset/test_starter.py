@@ -26,6 +26,7 @@ print(player.context.x > 400, player.is_in("%s"))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "folder", "name", "state"),
     [("simple", "hero", "hero", "Jump"), ("combo", "2 Épées", "game_2_épées", "Step1")],

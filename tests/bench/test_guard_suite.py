@@ -56,6 +56,7 @@ def test_rivals_take_turns_and_a_missing_one_is_skipped():
     assert (table.baseline, table["b"].ratio) == ("a", table["b"].value / table["a"].value)
 
 
+@pytest.mark.native
 def test_the_command_reports_a_suite_as_json():
     memory, *spawning = tickwise("bench", "footprint", "--quick", "--json").json["suites"][
         "footprint"

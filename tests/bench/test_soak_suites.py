@@ -2,6 +2,8 @@ import gc
 import linecache
 import weakref
 
+import pytest
+
 from tickwise.bench.camp import Camp, camp_graph
 from tickwise.bench.growth import Size, play
 
@@ -52,6 +54,7 @@ def test_nothing_keeps_a_world_that_is_dropped(engine):
     assert (world(), owner()) == (None, None)
 
 
+@pytest.mark.slow
 def test_the_generated_source_goes_with_the_last_graph_that_runs_it():
     def listed():
         gc.collect()

@@ -3,6 +3,8 @@
 import random
 import re
 
+import pytest
+
 from tests.compiler.kit import FIELDS, report, tree
 
 RICH = tree(
@@ -52,6 +54,7 @@ ODD = [
 ]  # fmt: skip
 
 
+@pytest.mark.slow
 def test_any_word_may_be_replaced_by_anything():
     assert report(RICH).ok
     words = list(re.finditer(r"[\w$.*]+|\[[^\[\]]*\]|\{[^{}]*\}", RICH))

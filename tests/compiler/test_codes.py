@@ -3,9 +3,12 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from tests.codes import ROOT, reported_in
 
 
+@pytest.mark.slow
 def test_the_manual_lists_every_code_and_no_other():
     page = (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8")
     listed = re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE)

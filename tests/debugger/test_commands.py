@@ -136,6 +136,7 @@ def test_run_can_be_steered_from_the_page(show, guard):
     assert (run.returncode, result["states"]["locomotion"]) == (0, "Combat.Attack")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DEMOS)
 def test_every_demo_can_be_debugged(bundle, name):
     arguments = ("demo", name, "--headless", "--debug", "--engine", "python", "--actors", "12")

@@ -308,6 +308,7 @@ def test_only_its_own_page_is_let_in(attach):
         pass
 
 
+@pytest.mark.slow
 def test_a_long_session_holds_no_more_than_a_short_one(attach):
     population = counter(actors=20)
     world = population.world

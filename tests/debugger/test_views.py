@@ -303,6 +303,7 @@ def test_a_linked_tree_is_drawn_in_its_place_and_its_tasks_have_lanes(attach, vi
     assert {each["id"] for each in look["moment"]["layers"][0]["transitions"]} <= drawn
 
 
+@pytest.mark.slow
 def test_any_tick_of_a_long_history_is_in_some_window(attach, guard, logic):
     world = tw.World(history=3 * WINDOW)
     ann = world.add(tw.load(guard, logic), operators=[logic["motor"]]).spawn()

@@ -97,6 +97,7 @@ def keyboard(monkeypatch):
     pygame.display.quit()
 
 
+@pytest.mark.slow
 def test_two_processes_end_where_a_game_with_no_network_does(engine):
     # It ends on an attack, so that the host's very last guess is wrong.
     bot = Match(seed=5).bot
@@ -229,6 +230,7 @@ def test_the_host_gives_up_on_a_guest_that_it_cannot_hear():
     assert host.guest.returncode is not None
 
 
+@pytest.mark.slow
 def test_after_tab_holding_r_runs_time_backwards(keyboard):
     with closing(DuelScene(frame.Options(headless=True))) as scene:
         guest, surface = scene.host.guest, pygame.Surface(scene.size)

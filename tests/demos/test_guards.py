@@ -14,6 +14,7 @@ def no_display(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
 
 
+@pytest.mark.slow
 def test_with_no_display_it_says_so_and_still_draws(tmp_path):
     from tickwise.demos.guards.view import COLOURS
 

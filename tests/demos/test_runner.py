@@ -135,6 +135,7 @@ def test_the_course_can_be_run_at_top_speed(seed):
     assert (game.flow.state(), game.flow.context.best) == ("Main", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["slot.json", "slot.bin"])
 def test_a_save_made_on_any_screen_plays_on_alike(engine, tmp_path, name):
     game, loaded = Game(), Game(engine, seed=0)
@@ -145,6 +146,7 @@ def test_a_save_made_on_any_screen_plays_on_alike(engine, tmp_path, name):
         assert fly(loaded, 40) == fly(game, 40)
 
 
+@pytest.mark.slow
 def test_a_rewind_crosses_every_change_of_screen(engine):
     game = Game(engine)
     for state in STATES[1:]:
@@ -156,6 +158,7 @@ def test_a_rewind_crosses_every_change_of_screen(engine):
         assert game.world.checksum() == later
 
 
+@pytest.mark.slow
 def test_a_recording_replays_the_whole_game(engine, tmp_path):
     game = Game(engine)
     with game.world.record(tmp_path / "run.twr", checksum_every=20):

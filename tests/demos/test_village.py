@@ -146,6 +146,7 @@ def test_the_scenario_reaches_every_state(probed):
     }  # fmt: skip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("disturb", [interrupt, frighten, fail, revoke, crash, despawn])
 def test_trouble_at_any_tick_leaves_one_exit_per_enter_and_no_lease(engine, probed, disturb):
     village = make(engine, probed)

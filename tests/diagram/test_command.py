@@ -21,17 +21,20 @@ def test_it_prints_mermaid_with_no_logic(folder):
     assert (done.returncode, done.stdout) == (0, diagram.mermaid(CHART))
 
 
+@pytest.mark.slow
 def test_with_logic_it_draws_the_compiled_graph(folder):
     done = run(folder, TICKWISE, "diagram", "guard.yaml", "--logic", guard_logic.__name__)
     graph = tw.load(folder / "guard.yaml", guard_logic)
     assert (done.returncode, done.stdout) == (0, diagram.mermaid(graph))
 
 
+@pytest.mark.slow
 def test_the_suffix_of_the_output_picks_the_format(folder):
     run(folder, TICKWISE, "diagram", "guard.yaml", "-o", "a.puml", "--layer", "weapon")
     assert (folder / "a.puml").read_text() == diagram.plantuml(CHART.only("weapon"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [

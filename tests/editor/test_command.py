@@ -42,6 +42,7 @@ def test_it_prints_its_address_follows_the_logic_and_guards_unsaved_edits(comman
     expect(ui.alert).to_contain_text("The editor has stopped")
 
 
+@pytest.mark.slow
 def test_a_missing_folder_is_named_without_a_traceback(tmp_path):
     arguments = [*COMMAND, "nowhere/guard.yaml", "--no-browser"]
     result = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, timeout=60)
@@ -78,6 +79,7 @@ def test_unsaved_edits_survive_every_end_of_the_process(command, guard):
     assert guard.read_text() == original.replace("Idle:\n", "Idle: {duration: 3s}\n")
 
 
+@pytest.mark.slow
 def test_a_controller_is_named_as_one_and_left_alone(tmp_path):
     path = tmp_path / "hero.yaml"
     path.write_text(text := "tickwise: 1\nanimator: Hero\nlayers: {body: {states: {Move: }}}\n")

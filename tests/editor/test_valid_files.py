@@ -48,6 +48,7 @@ def gesture(session, pick):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["guard", "villager", "commented"])
 def test_no_change_of_structure_breaks_a_valid_file(villager, file):
     villager.with_name("commented.yaml").write_text(COMMENTED)

@@ -36,6 +36,7 @@ print("fled")
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not ctypes.util.find_library("EGL"), reason="needs EGL to draw with no screen")
 def test_fish_flee_from_the_mouse_and_change_colour():
     done = subprocess.run(

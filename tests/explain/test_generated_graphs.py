@@ -91,6 +91,7 @@ def check(seed, engine="python"):
     check_answers(actor, graphs.random.randint(1, 20), heard)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(30))
 def test_traces_tell_what_happened(seed):
     check(seed)

@@ -142,6 +142,7 @@ def test_a_linked_subtree_is_explained_in_place():
     assert str(bob.why("Prepare -> Shoot")) == "it fired: Prepare succeeded"
 
 
+@pytest.mark.slow
 def test_endless_reselection_is_reported_once(engine):
     bob = tree(
         "{Top: {states: {A: }}}", "{from: Top, to: A, when: ammo > 0}", engine=engine, history=0

@@ -9,6 +9,7 @@ from tickwise import perch
 from tickwise.perch import Departed, Failed, Landed, Reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("state", perch.STATES[1:])
 def test_any_state_can_be_disabled(state):
     yard = Yard().reach(state)
@@ -25,6 +26,7 @@ def test_any_state_can_be_disabled(state):
     assert yard.states == ["Disabled", "FreeFlight"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("state", "after"),
     [
@@ -199,6 +201,7 @@ def test_boids_align_and_keep_within_bounds_and_out_of_obstacles():
     assert order(perch.Boids(cohesion=0, alignment=0)) < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [

@@ -19,6 +19,7 @@ def play(demo, ticks):
         demo.tick()
 
 
+@pytest.mark.slow
 def test_the_command_reaches_every_state_and_books_nothing_twice():
     arguments = ["demo", "perch", "--headless", "--ticks=2400", "--json", "--seed=11", "--actors=8"]
     start = [sys.executable, "-c", "from tickwise.cli import main; main()"]
@@ -48,6 +49,7 @@ def demo():
     return demo
 
 
+@pytest.mark.native
 def test_a_click_scares_the_birds_near_it(demo):
     birds = demo.harbour.flock.population
     perched = [bird for bird in birds if bird.is_in("Perched") and 0 < bird.context.position[0] < 5]
@@ -57,6 +59,7 @@ def test_a_click_scares_the_birds_near_it(demo):
     assert not any(bird.is_in("Perched") for bird in perched)
 
 
+@pytest.mark.native
 def test_the_balloon_is_dragged_and_is_drawn_where_it_blocks(demo):
     harbour, surface = demo.harbour, pygame.Surface(demo.size, depth=32)
     grip = project(harbour.balloon)[:2]

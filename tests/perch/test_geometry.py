@@ -75,6 +75,7 @@ def test_chords_stay_within_their_tolerance(curve, first):
 DIAGONAL = {"forward": (1, 0, 1)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shape", "arguments", "options", "height", "x_at_touch"),
     [
@@ -112,6 +113,7 @@ def test_an_overlap_may_be_left_but_not_deepened_and_a_solid_holds(scene):
     assert scene.sweep((0.9, 0, 0), (5, 0, 0), 0.5) == 0
 
 
+@pytest.mark.slow
 def test_the_index_agrees_with_every_sphere_tried_in_turn(scene):
     chance, spheres = random.Random(1), {}
 

@@ -115,6 +115,7 @@ def test_it_prefers_a_slot_ahead_unless_another_has_more_appeal(appeal, chosen):
     assert yard.events == [Landed(slots[chosen])]
 
 
+@pytest.mark.slow
 def test_of_two_claims_in_one_tick_one_wins_even_across_flocks():
     yard = Yard()
     bats, heard = perch.Flock(yard.world, PATIENT, name="bats"), []

@@ -52,6 +52,7 @@ def test_a_rewind_in_mid_approach_replays_to_the_bit(engine):
         assert yard.world.checksum() == expected
 
 
+@pytest.mark.slow
 def test_a_storm_is_resimulated_to_the_bit(engine):
     storm = Storm(engine, 2, history=150)
     storm.run(300)

@@ -32,6 +32,7 @@ def test_a_save_goes_on_alike_on_the_other_engine(engine):
     assert_goes_on_alike("battle", restored("battle", ".sav", engine))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".json", ".sav"])
 @pytest.mark.parametrize("name", kit.GAMES)
 def test_a_save_that_is_saved_again_loses_nothing(name, suffix, tmp_path):
@@ -56,6 +57,7 @@ def test_a_recording_verifies_and_goes_on_alike(name):
     assert kit.coast(played.seek()) == expected["coasting"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["battle", "heroes"])
 def test_a_recording_verifies_when_every_operator_runs(name):
     """In the battle, they ask again for the spawns and despawns that the file holds as input."""

@@ -163,6 +163,7 @@ def portrait(actor):
     return actor.state(), actor.seconds(), repr(actor.context), actor.lease(Seat)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "native"])
 @settings(max_examples=40)
 @given(st.lists(st.lists(st.integers(-8, len(PLACES) - 1), min_size=3, max_size=3), max_size=6))

@@ -164,6 +164,7 @@ def try_lines(name, engine, history, folder, choose):
         assert game.ending() in endings, lines[number]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("history", "engine"), [(0, "python"), (4, "native")])
 def test_a_tick_is_undone_or_whole(history, engine, tmp_path):
     def choose(lines):

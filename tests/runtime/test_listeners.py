@@ -17,6 +17,7 @@ PING_PONG = """
 """
 
 
+@pytest.mark.slow
 def test_listeners_that_signal_each_other_take_one_step_a_tick():
     world, actors = populate(PING_PONG, history=8)
     bob = actors.spawn()

@@ -22,6 +22,7 @@ def empty_world(graph):
     return world, actors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_json_holds_all_of_a_world_even_after_a_reload_of_an_unrelated_graph(seed, tmp_path):
     """JSON has only the values of entered states, so any that a migration left behind show."""

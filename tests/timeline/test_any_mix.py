@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
@@ -139,5 +140,5 @@ class AnyMix(RuleBasedStateMachine):
             assert replayed.checksum() == self.world.checksum()
 
 
-TestAnyMix = AnyMix.TestCase
+TestAnyMix = pytest.mark.slow(AnyMix.TestCase)
 TestAnyMix.settings = settings(max_examples=15, stateful_step_count=25)

@@ -111,6 +111,7 @@ def test_a_replay_that_differs_is_cut_or_is_no_recording(tickwise, tmp_path):
         assert (status, message in error) == (1, True)
 
 
+@pytest.mark.native
 def test_synctest_passes_sound_logic(tickwise):
     assert tickwise("synctest", "door.yaml", "--ticks", "200") == (
         0,

@@ -49,6 +49,7 @@ print(in_the_middle)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks 200 writers")
 def test_200_kills_during_a_save_leave_the_old_file_or_the_new(tmp_path):
     output = subprocess.check_output([sys.executable, "-c", PROGRAM, tmp_path], text=True)

@@ -79,6 +79,7 @@ def flock_in(world, **options):
     return flock
 
 
+@pytest.mark.slow
 def test_flocks_play_with_their_own_boids(path, command):
     world = tw.World()
     flock_in(world, flight=perch.Boids(cohesion=9.0, high=[1, 3, 1]), name="tight")
@@ -89,6 +90,7 @@ def test_flocks_play_with_their_own_boids(path, command):
     assert command("replay", path, "--logic", "tickwise.perch.logic")["checksum"] == sums[-1]
 
 
+@pytest.mark.slow
 def test_a_flock_with_its_own_collisions_is_passed_as_logic(path):
     world, asked = tw.World(), []
     flock_in(world, collisions=lambda *sweep: asked.append(sweep))
@@ -123,6 +125,7 @@ def test_animators_play_across_a_rewind_with_no_bridge_given(path, command, room
     assert command("replay", path, "--logic", "tickwise.animation.logic")["checksum"] == sums[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DEMOS)
 def test_a_demo_replays(path, command, name):
     options = "--headless", "--solo", "--engine", "python", "--actors", 3

@@ -65,6 +65,7 @@ def test_a_recording_of_format_1_still_plays():
     assert recording.seek().checksum() == play_everything(*busy_town())[38]
 
 
+@pytest.mark.slow
 def test_why_works_on_any_tick_even_if_the_world_kept_no_history(path):
     world, people = empty_town(history=0)
     with world.record(path, checksum_every=50):

@@ -362,6 +362,7 @@ def test_a_save_that_cannot_be_written_names_the_file(tmp_path):
         empty_town()[0].save(tmp_path / "nowhere" / "slot.sav")
 
 
+@pytest.mark.slow
 def test_a_save_of_several_blocks(tmp_path):
     world, people = empty_town(history=0)
     people.spawn_many(60_000, x=np.arange(60_000))

@@ -65,6 +65,7 @@ def test_faults_and_results_are_by_seed():
     assert len(set(report.results.values())) == len(set(report.checksums.values())) == 4
 
 
+@pytest.mark.slow
 def test_threads_and_processes_give_the_same_report():
     spawn = multiprocessing.get_context("spawn")
     for executor in (ThreadPoolExecutor(2), ProcessPoolExecutor(1, spawn)):
@@ -72,6 +73,7 @@ def test_threads_and_processes_give_the_same_report():
             assert sweep_towns(executor=executor) == sweep_towns()
 
 
+@pytest.mark.slow
 def test_a_local_dask_cluster_gives_the_same_report():
     distributed = pytest.importorskip("distributed")
     settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}

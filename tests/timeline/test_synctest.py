@@ -73,6 +73,7 @@ def go_in_tick_5(world):
         world.actor("bob").signal("go")
 
 
+@pytest.mark.native
 def test_sound_logic_passes_and_ends_as_a_straight_run_does():
     def play(world):
         if world.ticks % 7 == 0:
@@ -87,6 +88,7 @@ def test_sound_logic_passes_and_ends_as_a_straight_run_does():
     assert world.checksum() == straight.checksum()
 
 
+@pytest.mark.native
 @pytest.mark.parametrize("engines", [False, True])
 def test_a_counter_in_a_global_is_named_with_its_tick_actor_field_and_values(engines):
     with pytest.raises(tw.DesyncError) as caught:
@@ -97,6 +99,7 @@ def test_a_counter_in_a_global_is_named_with_its_tick_actor_field_and_values(eng
     assert str(error).startswith("tick 5 differs for Test 'bob': points is 1 ")
 
 
+@pytest.mark.native
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_arithmetic_on_which_the_engines_differ():
     synctest(late_world(beyond_floats), 20, go_in_tick_5)
