@@ -359,30 +359,31 @@ def rewrite(root: _Part, rules: Rules, first: Rules = _NO_RULES, each_place: boo
     wanted = {*rules, *first}
     reach = Node if any(issubclass(kind, Expr) for kind in wanted) else Statement
     entered = {list, tuple, dict, *wanted, *(kind for kind in BRANCHES if issubclass(kind, reach))}
-    # Each old node is kept beside its new one, so that its id is not used again.
-    done: dict[int, tuple[Any, Any]] = {}
+    done: dict[int, Any] = {}
+    # Kept so that no id in `done` is used again.
+    interim: list[Any] = []
 
     def visit(part: Any) -> Any:
-        kind = type(part)
+        kind, new = type(part), done.get(id(part))
+        if new is not None:
+            return new
         if kind is dict:
             return dict(zip(part, map(visit, part.values()), strict=True))
-        is_sequence = kind is list or kind is tuple
-        if not is_sequence and id(part) in done:
-            return done[id(part)][1]
-        new: Any = part
+        new, is_sequence = part, kind is list or kind is tuple
         if kind in first:
-            new = first[kind](part)
+            interim.append(new := first[kind](part))
             new = visit(new) if type(new) in entered else new
         elif is_sequence or kind in BRANCHES:
-            new = []
-            for item in part if is_sequence else BRANCHES[kind](part):
-                item = visit(item) if type(item) in entered else item
-                new += item if is_sequence and type(item) is list else (item,)
-            new = new if is_sequence else kind(*new)
+            items: list[Any] = []
+            for old in part if is_sequence else BRANCHES[kind](part):
+                item = visit(old) if type(old) in entered else old
+                items += item if is_sequence and type(item) is list else (item,)
+                new = new if item is old else items
+            new = new if is_sequence or new is part else kind(*items)
         if kind in rules:
             new = rules[kind](new)
         if not is_sequence and not each_place:
-            done[id(part)] = part, new
+            done[id(part)] = new
         return new
 
     rewritten: _Part = visit(root)

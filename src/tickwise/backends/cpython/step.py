@@ -10,7 +10,8 @@ from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rule
 from tickwise.codegen.lowering import layers
 from tickwise.codegen.lowering.loops import RANGE, STOP, Bytes, Loops
 from tickwise.codegen.lowering.states import States
-from tickwise.codegen.names import FLICKS, INDEX, ROW, WORK
+from tickwise.codegen.lowering.workspace import in_row
+from tickwise.codegen.names import FLICKS, INDEX, ROW, TIME, WORK
 from tickwise.codegen.passes.hoisting import hoisted, prebuilt
 from tickwise.codegen.passes.losses import reporting_losses
 from tickwise.codegen.passes.merging import PRUNING, by_shape, fused, merging
@@ -118,8 +119,9 @@ class _PythonLoops(Loops):
 
         Leaves with like code get neighbouring numbers, so a comparison or two finds their case.
         """
-        updates = {s.index: states.update(s, running=False) for s in states.table.states}
-        updates = ir.rewrite(updates, self.rules, UNTRACED)
+        timer = in_row(states.layer.leaf_time)
+        from_row: Rules = {**self.rules, Local: lambda local: timer if local is TIME else local}
+        updates = ir.rewrite(states.updates, from_row, UNTRACED)
         cases = {s.index: [step for each in s.chain for step in updates[each]] for s in states.ends}
         groups = sorted(by_shape(cases), key=lambda group: (bool(cases[min(group)]), len(group)))
         order = {leaf: number for number, leaf in enumerate(chain(*groups), FIRST_CALM)}
@@ -136,7 +138,7 @@ class _PythonLoops(Loops):
         return node.operand if node.operator == "unsigned" else node
 
 
-def _quick_result(store: Assign) -> Block:
+def _quick_result(store: Assign) -> Block | Assign:
     """A task mostly returns None, which leaves its result at 0 and so needs no call."""
     match store.value:
         case ir.Call(ir.Symbol(primitives.result_code.__name__), [called]):
@@ -144,4 +146,4 @@ def _quick_result(store: Assign) -> Block:
             coded = Assign(store.target, call(primitives.result_code, returned, returns=INT))
             has_result = ir.Binary("is not", returned, ir.Const(None))
             return [Assign(returned, called), If(has_result, [coded])]
-    return [store]
+    return store

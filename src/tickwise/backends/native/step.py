@@ -29,6 +29,13 @@ _UNARY = {"any": "any_written", "unsigned": "never_negative"}
 
 
 def native_step(layout: Layout, instances: Mapping[int, object]) -> Step:
+    loops, functions = native_ir(layout, instances)
+    spelling = dict.fromkeys((ir.Binary, ir.Unary, If, CopyBytes), _for_numba)
+    return Step(loops, ir.rewrite(functions, spelling))
+
+
+def native_ir(layout: Layout, instances: Mapping[int, object]) -> tuple[Loops, list[ir.Function]]:
+    """The functions after every pass, ready to become machine code."""
     loops = _NativeLoops(layout, OperationFrame(layout), instances)
     phases = plan_phases(layout)
     for phase in phases:
@@ -37,9 +44,7 @@ def native_step(layout: Layout, instances: Mapping[int, object]) -> Step:
     loops.define_derive()
     first: ir.Rules = {**UNTRACED, ir.Stage: partial(gated, loops.layers)}
     functions = ir.rewrite(loops.lowering.functions, {**PRUNING, **unrolling(_MOST_LINES)}, first)
-    functions = ir.rewrite(functions, merging(_LONGEST_CHAIN))
-    spelling = dict.fromkeys((ir.Binary, ir.Unary, If, CopyBytes), _for_numba)
-    return Step(loops, ir.rewrite(functions, spelling))
+    return loops, ir.rewrite(functions, merging(_LONGEST_CHAIN))
 
 
 class _NativeLoops(Loops):

@@ -25,7 +25,7 @@ def choose(states: States) -> tuple[Block, Block]:
         Assign(TIME, timer + FLICKS),
         Assign(timer, TIME),
         Assign(FIRED, NO_TRANSITION),
-        *states.down_the_path({state.index: states.update(state) for state in table.states}),
+        *states.down_the_path(states.updates),
         Stage("choice", table.index, _compete(states)),
     ]
     if not any(leaf.transitions for leaf in states.ends):

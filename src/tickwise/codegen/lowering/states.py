@@ -79,6 +79,11 @@ class States:
         return {state.index: self._enter(state) for state in self.table.states}
 
     @cached_property
+    def updates(self) -> dict[int, Block]:
+        """Steps 2 and 3 for each state. A machine advances its leaf's time itself."""
+        return {state.index: self._update(state) for state in self.table.states}
+
+    @cached_property
     def has_entry(self) -> list[bool]:
         """By state: whether entering it, or one above it, takes any code."""
         own = [not all(isinstance(s, ir.Mark) for s in block) for block in self.entries.values()]
@@ -105,18 +110,6 @@ class States:
         work, layer = self.lowering.workspace, self.table.index
         noted = call(library.note, work["journal"], kind, INDEX, state, layer, other, returns=INT)
         return If(work["listening"], [Do(noted)], is_rare=True)
-
-    def update(self, state: StateRow, running: bool = True) -> Block:
-        """Steps 2 and 3 for one state. A machine advances its leaf's time itself."""
-        scope = self.scope(state.index, running=running)
-        advance = () if self._is_machine_leaf(state.index) else self.advance(state.index)
-        block = [*advance, scope.mark("update")]
-        if previous := self.previous_progress(state.index):
-            block.append(Assign(previous, scope.progress))
-        for use, owner, result in self._uses(state):
-            run = invoke(self.lowering, scope, use, "update", owner, result=result)
-            block += [If(result.eq(0), run)] if result else run
-        return [*block, *statements(self.lowering, scope, state.on_update)]
 
     def advance(self, state: int) -> Block:
         timer = self.layer.cell(state, "seconds")
@@ -197,6 +190,17 @@ class States:
         for use, owner, result in self._uses(state):
             block += invoke(self.lowering, scope, use, "enter", owner, result=result)
         return [*block, *statements(self.lowering, scope, state.on_enter)]
+
+    def _update(self, state: StateRow) -> Block:
+        scope = self.scope(state.index, running=True)
+        advance = () if self._is_machine_leaf(state.index) else self.advance(state.index)
+        block = [*advance, scope.mark("update")]
+        if previous := self.previous_progress(state.index):
+            block.append(Assign(previous, scope.progress))
+        for use, owner, result in self._uses(state):
+            run = invoke(self.lowering, scope, use, "update", owner, result=result)
+            block += [If(result.eq(0), run)] if result else run
+        return [*block, *statements(self.lowering, scope, state.on_update)]
 
     def _exit(self, state: StateRow) -> Block:
         lowering, scope = self.lowering, self.scope(state.index)

@@ -32,7 +32,9 @@ def choose(states: States) -> tuple[Block, Block]:
         If(LEAF >= 0, [Assign(entering, 1)]),
         states.root.mark("began"),
     ]
-    updates = {s.index: [*states.update(s), _complete(states, s)] for s in states.table.states}
+    updates = {
+        s.index: [*states.updates[s.index], _complete(states, s)] for s in states.table.states
+    }
     take_up = If(FIRED >= 0, _aim(states, select))
     reselect = [Assign(TARGET, select(ROOT, 0)), Assign(KEEP, 0), Assign(_SWITCHING, True)]
     is_staying = Unary("not", _SWITCHING)

@@ -53,7 +53,7 @@ def fused(block: list[Any]) -> list[Any]:
             joined[-1] = Switch(last.selector, cases)
         else:
             joined.append(node)
-    return joined
+    return joined if len(joined) < len(block) else block
 
 
 def by_shape(cases: Mapping[int, Block]) -> list[Group]:
@@ -79,8 +79,10 @@ def _taken_apart(statement: ir.Statement) -> tuple[Hashable, list[Datum]]:
 
     def visit(parts: Iterable[Any]) -> None:
         for part in parts:
-            shape.append(kind := type(part))
-            if kind in ir.BRANCHES:
+            shape.append(list if (kind := type(part)) is tuple else kind)
+            if kind is ir.Member and type(part.owner) is Local:
+                shape.append((part.owner.name, part.name))
+            elif kind in ir.BRANCHES:
                 visit(ir.BRANCHES[kind](part))
             elif kind is list or kind is tuple:
                 shape.append(len(part))
