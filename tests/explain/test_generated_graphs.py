@@ -84,7 +84,7 @@ def check_answers(actor, tick, heard):
 
 
 def check(seed, engine="python"):
-    graphs = Graphs(random.Random(seed))
+    graphs = Graphs(random.Random(seed), features=() if seed % 2 else ("events", "leases"))
     actor, heard = play(graphs, graphs.pick(["tree"], ["machine", "tree"]), engine, ticks=20)
     for tick in range(1, 21):
         check_trace(actor.trace(tick), heard)
