@@ -11,7 +11,7 @@ from tests.oracle.comparison import compiled
 from tests.oracle.graphs import FEATURES, Graphs
 from tests.runtime.kit import populate
 from tickwise.api.tools import executor_of
-from tickwise.backends.native.step import native_ir
+from tickwise.backends.native.step import native_ir, native_step
 from tickwise.codegen import ir
 from tickwise.data.fields import FieldType
 
@@ -104,3 +104,10 @@ def test_a_condition_nested_nearly_to_the_limit_runs_and_is_explained():
     actor = world.add(graph).spawn_many(200)[0]
     world.tick()
     assert actor.why("A -> B").happened
+
+
+@pytest.mark.parametrize("kind", ["machine", "tree"])
+def test_a_layer_with_nothing_to_do_still_gives_valid_source(kind):
+    _, population = populate(f"layers: {{main: {{kind: {kind}, states: {{A: }}}}}}")
+    step = native_step(executor_of(population).layout, {})
+    assert compile(step.source, "<step>", "exec").co_names[-1] == "phase_0"

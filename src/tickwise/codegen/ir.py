@@ -377,7 +377,7 @@ def rewrite(root: _Part, rules: Rules, first: Rules = _NO_RULES, each_place: boo
             items: list[Any] = []
             for old in part if is_sequence else BRANCHES[kind](part):
                 item = visit(old) if type(old) in entered else old
-                items += item if is_sequence and type(item) is list else (item,)
+                items += item if is_sequence and type(item) in (list, tuple) else (item,)
                 new = new if item is old else items
             new = new if is_sequence or new is part else kind(*items)
         if kind in rules:

@@ -90,7 +90,9 @@ class LayerLayout:
 
     def leaf_timers(self, rows: NDArray[np.uint8]) -> NDArray[np.int64]:
         """For each row of a tree that is in a state, the flicks spent in its deepest one."""
-        return rows.view(np.int64)[np.arange(len(rows)), self._timer_words[self.state.column(rows)]]
+        words = self._timer_words[self.state.column(rows)]
+        timers: NDArray[np.int64] = rows.view(np.int64)[np.arange(len(rows)), words]
+        return timers
 
     @cached_property
     def _timer_words(self) -> NDArray[np.intp]:
