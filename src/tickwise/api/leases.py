@@ -1,9 +1,6 @@
 """The game's side of leases."""
 
-from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
-
-import numpy as np
 
 from tickwise.api.driver import Driver
 from tickwise.catalog.specs import BlockSpec
@@ -44,10 +41,27 @@ class Leases(Generic[_Actor]):
 
     def holders(self) -> dict[int, _Actor]:
         """The actor that holds each slot that is held."""
-        return dict(sorted(self._held(None)))
+        found: dict[int, _Actor] = {}
+        for entry in self._driver.populations.values():
+            store = entry.executor.store
+            if cells := store.layout.leases.get(self._lease):
+                held = store.column(cells.held)
+                slots, ids = (
+                    store.column(cells.slot)[held].tolist(),
+                    store.header.ids[held].tolist(),
+                )
+                found.update(zip(slots, map(entry.actor, ids), strict=True))
+        return dict(sorted(found.items()))
 
     def holder(self, slot: int) -> _Actor | None:
-        return next((actor for _, actor in self._held(whole_number("slot", slot, -1))), None)
+        found = self._driver.simulation.holder(self._lease, whole_number("slot", slot, -1))
+        if found is None:
+            return None
+        executor, row = found
+        actor: _Actor = self._driver.populations[executor.name].actor(
+            int(executor.store.header.ids[row])
+        )
+        return actor
 
     def revoke(self, slot: int) -> None:
         """Take a slot from its holder, if it has one, who then sees `refused`."""
@@ -56,13 +70,3 @@ class Leases(Generic[_Actor]):
     def __repr__(self) -> str:
         limit = "" if self.slots is None else f" of {self.slots}"
         return f"<Leases {self._lease.name}: {len(self.holders())}{limit} held>"
-
-    def _held(self, slot: int | None) -> Iterator[tuple[int, _Actor]]:
-        """This slot and its holder, or with None, every one."""
-        for entry in self._driver.populations.values():
-            store = entry.executor.store
-            if cells := store.layout.leases.get(self._lease):
-                store.compact()
-                slots, held = store.column(cells.slot), store.column(cells.held)
-                for row in np.flatnonzero(held if slot is None else held & (slots == slot)):
-                    yield int(slots[row]), entry.actor(int(store.header.ids[row]))

@@ -86,7 +86,7 @@ def latch(outcomes: Iterable[Outcome]) -> None:
     """Make the actors that `restore` failed for stand still."""
     for outcome in outcomes:
         store = outcome.executor.store
-        rows = store.header.ids.searchsorted(list(outcome.faults))
+        rows = store.header.ids.searchsorted(sorted(outcome.faults))
         store.keep(rows, store.layout.flags)
         store.column(store.layout.flags)[rows] |= FAULTED
         outcome.executor.latch(outcome)

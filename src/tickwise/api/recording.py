@@ -38,6 +38,9 @@ class Recording:
             self._tape = tape = ChunkReader(path)
             self._graphs = [n for n, chunk in enumerate(tape.chunks) if chunk.mark is Mark.GRAPHS]
             self._takes = _takes(tape.chunks)
+            self._ticks = tuple(
+                range(tape.chunks[t[0]].tick, tape.chunks[t[-1]].tick + 1) for t in self._takes
+            )
             if not self._takes:
                 raise SaveError(f"{tape.name} was cut before its first tick, so it holds nothing")
             settings = tape.read(tape.chunks[self._graphs[0]])
@@ -56,8 +59,7 @@ class Recording:
     @property
     def takes(self) -> tuple[range, ...]:
         """The ticks that can be sought in each unbroken run. A rewind or a load starts another."""
-        chunks = self._tape.chunks
-        return tuple(range(chunks[t[0]].tick, chunks[t[-1]].tick + 1) for t in self._takes)
+        return self._ticks
 
     @property
     def first_tick(self) -> int:
@@ -80,9 +82,9 @@ class Recording:
         chunks, player = self._tape.chunks, Player(self._tape, self._stage, verify)
         places = self._way_to(tick, take)
         early_enough = chunks[places[-1]].tick - max(self._history, 1)
-        start = max(
+        start = next(
             place
-            for place in places
+            for place in reversed(places)
             if chunks[place].mark in (Mark.START, Mark.CHANGE)
             or (chunks[place].mark is Mark.SHORTCUT and chunks[place].tick <= early_enough)
         )
@@ -138,7 +140,9 @@ class Recording:
         # A take that ran the tick can explain it, and one that only starts after it cannot.
         ran = [n for n in holding if tick > takes[n].start or n == take]
         places = self._takes[(ran or holding)[-1]]
-        return range(places[0], next(n for n in places if chunks[n].tick == tick) + 1)
+        # Each tick takes at least one chunk.
+        later = places[tick - chunks[places[0]].tick :]
+        return range(places[0], next(n for n in later if chunks[n].tick == tick) + 1)
 
 
 def _takes(chunks: Sequence[Chunk]) -> list[range]:

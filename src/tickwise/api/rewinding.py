@@ -7,7 +7,7 @@ from dataclasses import replace
 from tickwise.api import operator_hooks
 from tickwise.api.driver import Driver, Mode
 from tickwise.data.interrupts import uninterrupted
-from tickwise.layout.messages import SENDER, TARGET, TO_EVERYONE
+from tickwise.layout.messages import SENDER, TARGET
 from tickwise.sim import commands
 from tickwise.sim.executor import Executor, Outcome
 from tickwise.storage.history import HistoryError
@@ -117,6 +117,8 @@ def put_back_input(
     executor, then = simulation.executors[population], target.populations[population]
     if has_opted_out(executor) or operator_hooks.has_hook([executor], "check"):
         rows, row = executor.store.rows, executor.store.find(actor) or 0
+        # Made now, so that they are not made from the row that is only being tried.
+        simulation.slot_tables()
         present = simulation.ticks, simulation.tick_state, rows[row].copy()
         try:
             simulation.ticks, simulation.tick_state = target.ticks, target.tick_state
@@ -143,8 +145,8 @@ def put_back(driver: Driver, given: PutBack) -> list[Outcome]:
 
 def _on_its_way(mail: Mail, actor: int) -> Mail:
     """The mail for one actor, with the broadcasts of others addressed to it alone."""
-    targets, senders = mail.table[:, TARGET], mail.table[:, SENDER]
-    found = mail.where((targets == actor) | ((targets == TO_EVERYONE) & (senders != actor)))
+    near = mail.reaching(actor)
+    found = near.where((near.table[:, TARGET] == actor) | (near.table[:, SENDER] != actor))
     found.table[:, TARGET] = actor
     return found
 

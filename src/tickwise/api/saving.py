@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+import numpy as np
+
 from tickwise.api import operator_hooks, rewinding
 from tickwise.api.driver import Driver
 from tickwise.api.errors import TickError
@@ -42,11 +44,10 @@ def capture(
     """It shares the snapshot's rows. With `whole`, it has the context that opts out of saves."""
     simulation, tick_state = driver.simulation, snapshot.tick_state
     layouts = {name: population.layout for name, population in snapshot.populations.items()}
-    keyed = list(simulation.directory.keys)
-    keys: dict[int, Key] = {}
-    for population in snapshot.populations.values() if keyed else ():
-        is_here = locate(population.header.ids, keyed)[1]
-        keys |= {a: simulation.directory.keys[a] for a, h in zip(keyed, is_here, strict=True) if h}
+    known = simulation.directory.keys
+    keyed = np.fromiter(known, np.int64, len(known))
+    here = (keyed[locate(each.header.ids, keyed)[1]] for each in snapshot.populations.values())
+    keys = {actor: known[actor] for actors in here for actor in actors.tolist()}
     return SavedWorld(
         ticks=snapshot.ticks,
         seed=simulation.seed,

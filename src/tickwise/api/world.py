@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
+from itertools import islice
 from os import PathLike
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
 
 _Shared = TypeVar("_Shared", bound=Shared)
 _ENGINES = ("python", "native")
+# A game may ask for a key to learn whether it exists, so a miss must not read them all.
+_KEYS_TO_SUGGEST = 100
 _MOST = {"history": 10_000_000, "threads": 1024, "inbox": 65_536, "outbox": 65_536}
 
 
@@ -140,10 +143,11 @@ class World:
         """The actor that has this key, or failing that, this id."""
         simulation = self._simulation
         by_id = [] if isinstance(key, str) else [whole_number("an id", key, -(1 << 63))]
-        for actor in (*simulation.directory.holders(key), *by_id):
+        for actor in (*simulation.directory.candidates(key, simulation.tick_state.next_id), *by_id):
             if executor := simulation.find(actor):
                 return cast("Actor", self._driver.populations[executor.name].actor(actor))
-        keys = [str(k) for a, k in simulation.directory.keys.items() if simulation.find(a)]
+        living = (str(k) for a, k in simulation.directory.keys.items() if simulation.find(a))
+        keys = list(islice(living, _KEYS_TO_SUGGEST))
         if not keys and any(map(len, self.populations.values())):
             way_out = "its actors have no keys, and population.ids lists their ids"
             raise UnknownNameError(f'no actor "{key}" in this world: {way_out}')

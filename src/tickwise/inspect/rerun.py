@@ -71,6 +71,8 @@ class Tracer:
         self._reports: list[Report] = []
         self._call: Report | None = None
         self._tested: set[tuple[int | None, int | None]] = set()
+        # The slots held in the tick last run, which is known by its own list of input.
+        self._taken: tuple[object, dict[Any, Any]] = (None, {})
         self._worker = PythonWorker(self._step, self._limits, self._observe, self._on_write)
         self._worker.bind("rows", self._rows)
         self._worker.prepare_journal(1, listening=False)
@@ -91,15 +93,23 @@ class Tracer:
         tick_state, flags = record.tick_state, np.array([past.flags(tick)], np.uint8)
         delivery = None
         if len(tick_state.mail):
-            delivery = deliver(tick_state.mail, layout, self._limits, np.array([past.actor]), flags)
+            mail = tick_state.mail.reaching(past.actor)
+            delivery = deliver(mail, layout, self._limits, np.array([past.actor]), flags)
         bind_shared(worker, layout, tick_state)
-        executors = past.simulation.executors.values() if layout.leases else ()
-        populations = [
-            PopulationSnapshot(executor.layout, frame.header, frame.rows[: len(frame.header.ids)])
-            for executor, frame in zip(executors, record.frames, strict=False)
-        ]
-        taken = leases.taken_by_lease(layout.leases, tick_state, populations)
-        bind_tick_data(worker, layout, delivery, taken)
+        if layout.leases and self._taken[0] is not record.inputs:
+            populations = [
+                PopulationSnapshot(
+                    executor.layout, frame.header, frame.rows[: len(frame.header.ids)]
+                )
+                for executor, frame in zip(
+                    past.simulation.executors.values(), record.frames, strict=False
+                )
+            ]
+            self._taken = (
+                record.inputs,
+                leases.taken_by_lease(layout.leases, tick_state, populations),
+            )
+        bind_tick_data(worker, layout, delivery, self._taken[1])
         worker.put("held", past.flags(tick))
         worker.begin(past.population_length(tick), tick, replaying=False)
 

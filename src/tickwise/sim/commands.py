@@ -1,5 +1,6 @@
 """Applies input to a simulation and logs it. The input has been checked already."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 
@@ -10,13 +11,11 @@ from tickwise.catalog.specs import BlockSpec
 from tickwise.codegen.library import first_random_state
 from tickwise.codegen.lowering.loops import STOP
 from tickwise.layout.layer import NO_STATE
-from tickwise.layout.messages import SENDER, TARGET
 from tickwise.layout.row import FAULTED, SCALED, STEPPING, STOPPED, SUSPENDED
 from tickwise.sim.executor import Executor, Outcome
 from tickwise.sim.simulation import Simulation
 from tickwise.storage import inputs, leases
 from tickwise.storage.faults import Fault
-from tickwise.storage.mail import Mail
 from tickwise.storage.snapshot import locate
 
 # The flags that each action sets, and those that it clears.
@@ -41,12 +40,9 @@ def apply(simulation: Simulation, given: inputs.Input) -> Outcome | None:
             values = {**shared.get(block, {}), name: value}
             simulation.tick_state = simulation.tick_state._replace(shared={**shared, block: values})
         case inputs.SetSlots(lease, slots):
-            _revoke(simulation, lease, slots, None)
-            simulation.tick_state = simulation.tick_state._replace(
-                slots={**simulation.tick_state.slots, lease: slots}
-            )
+            _set_slots(simulation, lease, slots)
         case inputs.Revoke(lease, slot):
-            _revoke(simulation, lease, slot, slot + 1)
+            _revoke(simulation, lease, [slot])
         case inputs.WriteColumn(population, actors, name, values):
             store = simulation.executors[population].store
             column = store.lend(name)
@@ -139,7 +135,7 @@ def _control(
     else:
         flags &= 0xFF ^ (STOPPED | FAULTED)
         store.clear_faults(store.header.ids[rows].tolist())
-    store.accept_changes()
+    store.accept_changes(rows)
     return outcome
 
 
@@ -148,9 +144,7 @@ def _run_exits(simulation: Simulation, executor: Executor, rows: slice) -> Outco
     store, worker = executor.store, executor.runner.python
     executor.point_workers(simulation.tick_state)
     if executor.exits_take_leases:
-        if simulation.ticks not in simulation.taken_after:
-            simulation.taken_after = {simulation.ticks: simulation.taken_slots()}
-        executor.hand_in(None, simulation.taken_after[simulation.ticks])
+        executor.hand_in(None, simulation.taken_slots())
     worker.begin(0, simulation.ticks, False)
     worker.work.tick.dt = 0.0
     before = store.rows[rows].copy()
@@ -169,44 +163,43 @@ def _run_exits(simulation: Simulation, executor: Executor, rows: slice) -> Outco
 
 
 def _vacate(simulation: Simulation, executor: Executor, rows: NDArray[np.uint8]) -> None:
-    """Free these rows' slots in `taken_after`, so that the next exit need not look at every row."""
-    if taken := simulation.taken_after.get(simulation.ticks):
-        leases.vacate(taken, executor.layout, rows)
+    """Keep the tables of slots true, so that the next call need not look at every row."""
+    if simulation.known_slots:
+        leases.vacate(simulation.known_slots, executor.layout, rows)
 
 
-def _revoke(simulation: Simulation, lease: BlockSpec, first: int | None, stop: int | None) -> None:
-    """Take away the slots from `first` up to `stop`."""
-    simulation.taken_after = {}
-    for executor in simulation.executors.values():
-        if first is not None and (cells := executor.layout.leases.get(lease)):
-            slots = executor.store.column(cells.slot)
-            rows = np.flatnonzero((slots >= first) & (stop is None or slots < stop))
-            executor.store.keep(rows)
-            leases.lose(executor.store.snapshot().records, cells, rows)
+def _set_slots(simulation: Simulation, lease: BlockSpec, slots: int | None) -> None:
+    tick_state = simulation.tick_state
+    limit = leases.slot_count(tick_state, lease)
+    if slots is not None and (limit is None or slots < limit) and lease in simulation.leases:
+        lost = slots + np.flatnonzero(simulation.taken_slots()[lease][slots:-1])
+        _revoke(simulation, lease, lost.tolist())
+    simulation.tick_state = tick_state._replace(slots={**tick_state.slots, lease: slots})
+    simulation.known_slots = {}
+
+
+def _revoke(simulation: Simulation, lease: BlockSpec, slots: Iterable[int]) -> None:
+    for slot in slots:
+        if found := simulation.holder(lease, slot):
+            executor, row = found
+            executor.store.keep([row])
+            leases.lose(executor.store.snapshot().records, executor.layout.leases[lease], row)
+            simulation.known_slots[lease].taken[slot] = False
 
 
 def _put_back(simulation: Simulation, executor: Executor, row: int, given: inputs.PutBack) -> None:
     """The others have gone on, so a lease that one of them has taken since is lost."""
-    simulation.settle()
-    simulation.taken_after = {}
-    store = executor.store
-    row = store.find(given.actor) or 0
-    store.keep(slice(row, row + 1))
-    for cells in executor.layout.leases.values():
-        store.column(cells.held)[row] = False
-    taken = simulation.taken_slots()
+    store, rows, tables = executor.store, slice(row, row + 1), simulation.slot_tables()
+    store.keep(rows)
+    _vacate(simulation, executor, store.rows[rows])
     store.rows[row] = np.frombuffer(given.row, np.uint8)
     records = store.snapshot().records
     for lease, cells in executor.layout.leases.items():
-        slot = min(records[cells.slot.name][row], len(taken[lease]) - 1)
-        if records[cells.held.name][row] and taken[lease][slot]:
+        slot = int(records[cells.slot.name][row])
+        if records[cells.held.name][row] and not tables[lease].take(slot, given.actor):
             leases.lose(records, cells, row)
-    store.accept_changes()
+    store.accept_changes(rows)
     store.clear_faults([given.actor])
     if given.fault:
         store.add_faults({given.actor: given.fault})
-    mail = simulation.tick_state.mail
-    others = (mail.table[:, TARGET] != given.actor) & (mail.table[:, SENDER] != given.actor)
-    simulation.tick_state = simulation.tick_state._replace(
-        mail=Mail.joined([mail.where(others), given.mail])
-    )
+    simulation.sends.append(given)

@@ -1,6 +1,7 @@
 """A world's state and its tick, with no listeners and no handles."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby, zip_longest
 from typing import Any, Literal
 
@@ -13,7 +14,7 @@ from tickwise.sim.executor import Executor, Outcome
 from tickwise.sim.rate import Rate
 from tickwise.sim.wiring import Wiring
 from tickwise.storage import leases
-from tickwise.storage.delivery import deliver
+from tickwise.storage.delivery import deliver, withdraw
 from tickwise.storage.directory import Directory
 from tickwise.storage.history import (
     INPUTS,
@@ -24,7 +25,7 @@ from tickwise.storage.history import (
     actor_after,
     state_after,
 )
-from tickwise.storage.inputs import Control, Input, Key, Logged, Send, applied_in
+from tickwise.storage.inputs import Control, Input, Key, Logged, PutBack, Send, applied_in
 from tickwise.storage.mail import NO_MAIL, Mail
 from tickwise.storage.snapshot import PopulationSnapshot, Snapshot, TickState
 
@@ -50,10 +51,12 @@ class Simulation:
         self.tick_state = self.previous = TickState()
         # Since the last tick.
         self.inputs: list[Logged] = []
-        # What the game has sent and exits have emitted, which is joined to the mail all at once.
-        self.sends: list[Send | Mail] = []
-        # By the present tick's number, the slots that are held, once an exit has needed them.
-        self.taken_after: dict[int, Mapping[BlockSpec, Any]] = {}
+        # What the game has sent, exits have emitted and rewinds of actors have changed, which is
+        # joined to the mail all at once.
+        self.sends: list[Send | Mail | PutBack] = []
+        # Empty until something needs `slot_tables` after a tick.
+        self.known_slots: dict[BlockSpec, leases.SlotTable] = {}
+        self._has_unsettled_leases = False
 
     @property
     def engine(self) -> Literal["python", "native"]:
@@ -65,7 +68,7 @@ class Simulation:
 
     def adopt(self, executor: Executor) -> None:
         """Add a crowd, or replace the one that has its name."""
-        self.executors[executor.name], self.taken_after = executor, {}
+        self.executors[executor.name], self.known_slots = executor, {}
         self._in_order = list(self.executors.values())
         self.leases = list(
             dict.fromkeys(k for c in self.executors.values() for k in c.layout.leases)
@@ -127,6 +130,7 @@ class Simulation:
     def _undo(self, number: int) -> None:
         """Take back a tick that was interrupted, even one that had begun to commit."""
         history, executors = self.history, self._in_order
+        self.known_slots, self._has_unsettled_leases = {}, False
         if self.ticks == number:
             record = history.record(number)
             self.ticks, self.inputs = number - 1, list(record.inputs)
@@ -169,11 +173,16 @@ class Simulation:
 
     def post_sends(self) -> None:
         """Put `sends` into the mail."""
-        parts = [self.tick_state.mail]
+        parts, count, rewound = [self.tick_state.mail], len(self.tick_state.mail), {}
         for event, group in groupby(self.sends, lambda s: s.event if isinstance(s, Send) else None):
             run: list[Any] = list(group)
-            parts += [Mail.of(event, [(s.actor, s.values) for s in run])] if event else run
-        self.tick_state, self.sends = self.tick_state._replace(mail=Mail.joined(parts)), []
+            for part in [Mail.of(event, [(s.actor, s.values) for s in run])] if event else run:
+                if isinstance(part, PutBack):
+                    rewound[part.actor] = count
+                parts.append(part.mail if isinstance(part, PutBack) else part)
+                count += len(parts[-1])
+        mail = withdraw(Mail.joined(parts), rewound) if rewound else Mail.joined(parts)
+        self.tick_state, self.sends = self.tick_state._replace(mail=mail), []
 
     def settle(self) -> None:
         """Bring rows, mail and the input log up to date with all that the game has done."""
@@ -190,6 +199,7 @@ class Simulation:
 
     def snapshot_after(self, tick: int, next_input: bool = False) -> Snapshot:
         """A copy of the state after `tick`. Tick 0 is the world as it was set up."""
+        self.settle()
         tick_state, frames = self._around(tick)
         populations = {
             name: state_after(self.executors[name].layout, during, following, next_input)
@@ -199,6 +209,9 @@ class Simulation:
 
     def actor_after(self, population: str, actor: int, tick: int) -> Snapshot | None:
         """As `snapshot_after`, with one actor alone in it. None if that was not in the world."""
+        store = self.executors[population].store
+        if (row := store.find(actor)) is not None:
+            store.record_lent([row])
         tick_state, frames = self._around(tick)
         alone = actor_after(self.executors[population].layout, *frames[population], actor)
         return alone and Snapshot(int(tick), tick_state, {population: alone})
@@ -207,7 +220,6 @@ class Simulation:
         """The state after `tick`, and each population's frames of that tick and of the next."""
         history = self.history
         tick = history.check(tick, self.ticks)
-        self.settle()
         if self.ticks == 0:
             self.restart_history()
         following: Sequence[Frame]
@@ -238,14 +250,14 @@ class Simulation:
             executor.store.install(snapshot.populations[name])
         self.ticks = snapshot.ticks
         self.tick_state = self.previous = snapshot.tick_state
-        self.inputs, self.sends, self.taken_after = [], [], {}
+        self.inputs, self.sends, self.known_slots = [], [], {}
 
     @uninterrupted
     def restart_history(self) -> None:
         """Make the present, with all input so far, the oldest state that history holds."""
         self.settle()
-        for record in self.history.records:
-            self._forget_despawned(record[INPUTS] if record else ())
+        for _, record in self.history.held():
+            self._forget_despawned(record[INPUTS])
         self._forget_despawned(self.inputs)
         slot, frames = self.ticks % len(self.history.records), []
         for executor in self.executors.values():
@@ -276,7 +288,8 @@ class Simulation:
         return next((c for c in self.executors.values() if c.store.find(actor) is not None), None)
 
     def check_key(self, key: Key | None) -> None:
-        if key is not None and any(map(self.find, self.directory.holders(key))):
+        next_id = self.tick_state.next_id
+        if key is not None and any(map(self.find, self.directory.candidates(key, next_id))):
             raise ValueError(f"another actor has the key {key!r}: despawn it, or choose another")
 
     def take_back_columns(self) -> None:
@@ -286,15 +299,46 @@ class Simulation:
     def undo_marks(self) -> list[int]:
         return [len(executor.store.undo) for executor in self._in_order]
 
+    def slot_tables(self) -> Mapping[BlockSpec, leases.SlotTable]:
+        if self.leases and not self.known_slots:
+            populations = [executor.store.snapshot() for executor in self._in_order]
+            for place, executor in enumerate(self._in_order if self._has_unsettled_leases else ()):
+                # A fault can still undo a release, so go by the rows that the tick began with.
+                if executor.before is not None:
+                    rows = executor.before[: len(executor.store)]
+                    populations[place] = replace(populations[place], rows=rows)
+            self.known_slots = {
+                lease: leases.SlotTable(
+                    lease, leases.slot_count(self.tick_state, lease), populations
+                )
+                for lease in self.leases
+            }
+        return self.known_slots
+
     def taken_slots(self) -> Mapping[BlockSpec, Any]:
-        if not self.leases:
-            return _NO_SLOTS
-        populations = [executor.store.snapshot() for executor in self.executors.values()]
-        return leases.taken_by_lease(self.leases, self.tick_state, populations)
+        """Between ticks, the slots that are held."""
+        return {lease: table.taken for lease, table in self.slot_tables().items()}
+
+    def holder(self, lease: BlockSpec, slot: int) -> tuple[Executor, int] | None:
+        """The population and the row that hold a slot."""
+        actor = self.slot_tables()[lease].last_holder(slot) if lease in self.leases else 0
+        for executor in self._in_order:
+            if (row := executor.store.find(actor)) is not None:
+                cells, record = (
+                    executor.layout.leases[lease],
+                    executor.store.snapshot().records[row],
+                )
+                if record[cells.held.name] and record[cells.slot.name] == slot:
+                    return executor, row
+        return None
 
     def _hand_in(self, outcomes: list[Outcome]) -> list[Mail]:
         """Give each crowd its mail and the leases that are held. Returns the mail that waits."""
-        mail, taken, held = self.tick_state.mail, self.taken_slots(), []
+        mail, taken, held = self.tick_state.mail, _NO_SLOTS, []
+        if self.leases:
+            populations = [executor.store.snapshot() for executor in self._in_order]
+            taken = leases.taken_by_lease(self.leases, self.tick_state, populations)
+            self._has_unsettled_leases = True
         for executor in self.executors.values():
             store, delivery = executor.store, None
             if len(mail):
@@ -313,6 +357,7 @@ class Simulation:
     def _settle_leases(self, tick_state: TickState, flicks: int) -> TickState:
         token = tick_state.next_token
         for lease in self.leases:
+            self.known_slots, self._has_unsettled_leases = {}, False
             populations: list[PopulationSnapshot] = []
             for executor in self.executors.values():
                 if lease in executor.layout.leases:

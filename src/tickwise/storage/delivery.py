@@ -1,5 +1,6 @@
 """Sorts the mail in flight into one population's inbox."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +57,16 @@ def deliver(
     inbox = _resized(mail.table.take(letters, axis=0), layout.messages.words)
     inbox[:, KIND] = kinds[inbox[:, KIND]]
     return Delivery(inbox, starts, held, dropped)
+
+
+def withdraw(mail: Mail, ends: Mapping[int, int]) -> Mail:
+    """Leave out what is for or from each of these actors, among the first so many messages."""
+    actors, stops = np.array(sorted(ends.items())).T
+    stays = np.ones(len(mail), np.bool_)
+    for party in (TARGET, SENDER):
+        places, is_there = locate(actors, mail.table[:, party])
+        stays &= ~is_there | (np.arange(len(mail)) >= stops[places])
+    return mail.where(stays) if stays.any() else NO_MAIL
 
 
 def _address(

@@ -1,6 +1,7 @@
 """Keys and owners by actor id. They outlive an actor while a rewind could bring it back."""
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from tickwise.data.interrupts import uninterrupted
@@ -22,17 +23,25 @@ class Directory:
         if owner is not None:
             self.owners[actor] = owner
 
-    def holders(self, key: Key) -> Iterable[int]:
-        """All the actors that have had `key`, of which at most one is in the world."""
+    def holders(self, key: Key) -> Sequence[int]:
+        """All the actors that have had `key`, oldest first. At most one is in the world."""
         return self._holders.get(key, ())
+
+    def candidates(self, key: Key, next_id: int) -> Sequence[int]:
+        """Those that may be in the world: the last, or in a preview the last before `next_id`."""
+        holders = self.holders(key)
+        if len(holders) < 2:
+            return holders
+        return holders[-1], holders[bisect_left(holders, next_id) - 1]
 
     @uninterrupted
     def forget(self, actor: int) -> None:
         self.owners.pop(actor, None)
         key = self.keys.pop(actor, None)
         if key is not None:
-            self._holders[key].remove(actor)
-            if not self._holders[key]:
+            holders = self._holders[key]
+            del holders[bisect_left(holders, actor)]
+            if not holders:
                 del self._holders[key]
 
     def forget_all(self, ids: range) -> dict[int, object]:

@@ -4,7 +4,7 @@ Those rows are what a fault falls back to and what an explanation runs again. Th
 tick is the start of the next one with its input undone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,13 +21,18 @@ from tickwise.storage.snapshot import (
     row_of,
 )
 
+_FEW_ACTORS = 64
+
 
 class HistoryError(TickwiseError, ValueError):
     """A tick is not in history."""
 
 
 class Undo(NamedTuple):
-    """What the game overwrote: one cell of these actors, or with no cell, their whole rows."""
+    """What the game overwrote: one cell of these actors, or with no cell, their whole rows.
+
+    `actors` is one id, or an array of ids that rise.
+    """
 
     actors: Any
     cell: str | None
@@ -47,7 +52,7 @@ class UndoLog(list[Undo]):
         for place in range(self._indexed, len(self)):
             actors = np.atleast_1d(self[place].actors)
             # Entries for many actors are few, and are kept under 0, which no actor has.
-            for each in actors.tolist() if len(actors) == 1 else [0]:
+            for each in actors.tolist() if len(actors) <= _FEW_ACTORS else [0]:
                 self._index.setdefault(each, []).append(place)
         self._indexed = len(self)
         return [self[n] for n in sorted(self._index.get(actor, []) + self._index.get(0, []))]
@@ -89,8 +94,16 @@ class History:
         self.records: list[tuple[Any, ...] | None] = [None] * (length + 1)
         self.oldest = 0
 
+    def held(self) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        """Each record with its slot, oldest first, without going through the empty slots."""
+        for tick in range(self.oldest, self.oldest + len(self.records)):
+            if (record := self.records[slot := tick % len(self.records)]) is None:
+                return
+            yield slot, record
+
     def restart(self, tick: int, record: TickRecord) -> None:
-        self.records = [None] * len(self.records)
+        for slot, _ in list(self.held()):
+            self.records[slot] = None
         self.records[tick % len(self.records)] = record
         self.oldest = tick
 
@@ -145,8 +158,13 @@ def state_after(
 
 def overwritten(frame: Frame, actor: int) -> list[Undo]:
     """What the game changed before a frame's tick, leaving out what only other actors had."""
-    near = frame.undo.of(actor) if isinstance(frame.undo, UndoLog) else frame.undo
-    return [undo for undo in near if actor in np.atleast_1d(undo.actors)]
+    found = []
+    for undo in frame.undo.of(actor) if isinstance(frame.undo, UndoLog) else frame.undo:
+        actors, cell, values = undo
+        if (place := row_of(np.atleast_1d(actors), actor)) is not None:
+            is_alone = np.size(actors) == 1
+            found.append(undo if is_alone else Undo(actors[[place]], cell, values[[place]]))
+    return found
 
 
 def actor_after(

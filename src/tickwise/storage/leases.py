@@ -37,13 +37,43 @@ def _taken(
     return taken
 
 
-def vacate(
-    taken: Mapping[BlockSpec, NDArray[np.bool_]], layout: Layout, rows: NDArray[np.uint8]
-) -> None:
+class SlotTable:
+    """One lease's slots as a tick left them, kept up to date with what the game does after it.
+
+    `taken` is as from `_taken`.
+    """
+
+    def __init__(
+        self, lease: BlockSpec, slots: int | None, populations: Sequence[PopulationSnapshot]
+    ) -> None:
+        self.taken = _taken(lease, slots, populations)
+        self._holders = np.zeros(len(self.taken), np.int64)
+        for population in populations:
+            if cells := population.layout.leases.get(lease):
+                held, numbers = (population.records[c.name] for c in (cells.held, cells.slot))
+                self._holders[numbers[held]] = population.header.ids[held]
+
+    def last_holder(self, slot: int) -> int:
+        """An id, or 0. That actor may have let go since."""
+        return int(self._holders[slot]) if 0 <= slot < len(self._holders) else 0
+
+    def take(self, slot: int, actor: int) -> bool:
+        """False if the slot is not free."""
+        if self.taken[min(slot, len(self.taken) - 1)]:
+            return False
+        if slot >= len(self.taken) - 1:
+            self.taken, self._holders = (
+                np.pad(a, (0, slot + 1)) for a in (self.taken, self._holders)
+            )
+        self.taken[slot], self._holders[slot] = True, actor
+        return True
+
+
+def vacate(tables: Mapping[BlockSpec, SlotTable], layout: Layout, rows: NDArray[np.uint8]) -> None:
     """Mark the slots that these rows hold as free."""
     records = layout.records(rows)
     for lease, cells in layout.leases.items():
-        taken[lease][records[cells.slot.name][records[cells.held.name]]] = False
+        tables[lease].taken[records[cells.slot.name][records[cells.held.name]]] = False
 
 
 def lose(records: NDArray[Any], cells: LeaseCells, rows: Any) -> None:

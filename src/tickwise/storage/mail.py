@@ -12,7 +12,7 @@ from tickwise.catalog.specs import BlockSpec
 from tickwise.data.blocks import Event
 from tickwise.data.fields import Value
 from tickwise.layout.cells import WORD, dtype_of
-from tickwise.layout.messages import HEADER_WORDS, KIND, TARGET, payload_record
+from tickwise.layout.messages import HEADER_WORDS, KIND, TARGET, TO_EVERYONE, payload_record
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,12 @@ class Mail:
     def where(self, chosen: NDArray[Any]) -> "Mail":
         return Mail(self.events, self.table[chosen])
 
+    def reaching(self, actor: int) -> "Mail":
+        """The messages for one actor, and all broadcasts. Only the first call reads the others."""
+        order, targets = self._by_target
+        spans = (targets.searchsorted([each, each + 1]) for each in (actor, TO_EVERYONE))
+        return self.where(np.sort(np.concatenate([order[start:stop] for start, stop in spans])))
+
     def payloads(self, kind: int) -> NDArray[Any]:
         """Every message as a record of one event's fields, which only means much for that kind."""
         if kind not in self._payloads:
@@ -41,6 +47,11 @@ class Mail:
     @cached_property
     def _payloads(self) -> dict[int, NDArray[Any]]:
         return {}
+
+    @cached_property
+    def _by_target(self) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+        order = self.table[:, TARGET].argsort()
+        return order, self.table[order, TARGET]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Mail, (self.events, self.table)

@@ -71,8 +71,13 @@ class RowStore:
         """The id of the actor that is `index`th, counting from the end if that is negative."""
         if not -len(self) <= index < len(self):
             raise IndexError(f"{self.name} has {len(self)} actors, so it has no number {index}")
-        self.compact()
-        return int(self.header.ids[index])
+        # Stepping over a few gaps costs less than closing them.
+        if len(self._gone) ** 2 > len(self.header.ids):
+            self.compact()
+        row = index % len(self)
+        for gone in sorted(self._gone):
+            row += gone <= row
+        return int(self.header.ids[row])
 
     def view(self, row: int) -> Any:
         """A row, with an attribute for each cell."""
@@ -103,17 +108,12 @@ class RowStore:
         self.is_settled = False
 
     def add_faults(self, faults: Mapping[int, Fault]) -> None:
-        self.header = self.header._replace(faults={**self.header.faults, **faults})
+        self._changeable_faults().update(faults)
 
     def clear_faults(self, actors: Iterable[int]) -> None:
-        """History shares the faults, so they are copied, but only once until the next `settle`."""
         for actor in actors:
             if actor in self.header.faults:
-                if self._own_faults is not self.header.faults:
-                    self._own_faults = dict(self.header.faults)
-                    self.header = self.header._replace(faults=self._own_faults)
-                    self.is_settled = False
-                del self._own_faults[actor]
+                del self._changeable_faults()[actor]
 
     def write(self, row: int, name: str, value: Any) -> bool:
         """Set a variable. False means that its column is lent, and will record the change."""
@@ -139,16 +139,16 @@ class RowStore:
                 self._log(Write(self.name, actor, name, value))
 
     def keep(self, rows: Any, cell: Cell | None = None) -> None:
-        """Note how these rows are, or one cell that is not context, before they are changed."""
+        """Note these rows, which rise, or one cell that is not context, before they are changed."""
         if cell is None:
-            self._record_lent()
+            self.record_lent(rows)
         kept = (self.rows if cell is None else self.column(cell))[rows].copy()
         self.undo.append(Undo(self.header.ids[rows].copy(), cell.name if cell else None, kept))
 
-    def accept_changes(self) -> None:
+    def accept_changes(self, rows: slice) -> None:
         """After `keep`: what has changed in lent columns since was not the game's doing."""
         for column, known in self._lent.values():
-            known[:] = column
+            known[rows] = column[rows]
 
     def lend(self, name: str) -> NDArray[Any]:
         """A context column that the game may change. `settle` finds out whether it did."""
@@ -162,7 +162,7 @@ class RowStore:
     def take_back_columns(self) -> None:
         """Record what changed in the lent columns, and make a late write to them an error."""
         if self._lent:
-            self._record_lent()
+            self.record_lent()
             for column, _ in self._lent.values():
                 column.flags.writeable = False
             self._lent = {}
@@ -173,11 +173,11 @@ class RowStore:
 
     @uninterrupted
     def _close_gaps(self) -> None:
-        gone = np.fromiter(self._gone, np.intp, len(self._gone))
+        gone = np.array(sorted(self._gone))
         self.keep(gone)
         stays = np.ones(len(self.header.ids), np.bool_)
         stays[gone] = False
-        first = int(gone.min())
+        first = int(gone[0])
         whole = self.rows.view(f"V{self.layout.size}")[:, 0]
         whole[first : len(self)] = whole[first:][stays[first:]]
         self.header = self.header._replace(ids=self.header.ids[stays])
@@ -187,7 +187,7 @@ class RowStore:
     def settle(self, keep_columns: bool = False) -> None:
         """Bring rows and log up to date, so that `frame` tells the whole truth."""
         if keep_columns:
-            self._record_lent()
+            self.record_lent()
         else:
             self.take_back_columns()
         self.compact()
@@ -209,16 +209,17 @@ class RowStore:
         self.undo, self._gone, self._id_room, self.version = UndoLog(), set(), None, object()
         self.is_settled = False
 
-    def _record_lent(self) -> None:
+    def record_lent(self, rows: Any = slice(None)) -> None:
+        """Log what the game has changed in these rows of the lent columns."""
         for name, (column, known) in self._lent.items():
-            bits = f"u{column.itemsize}"
-            differs = column.view(bits) != known.view(bits)
-            rows = np.flatnonzero(differs.any(axis=1) if differs.ndim > 1 else differs)
-            if len(rows):
-                actors = self.header.ids[rows]
-                self.undo.append(Undo(actors, self.layout.cells[name].name, known[rows]))
-                self._log(WriteColumn(self.name, actors, name, np.asarray(column[rows])))
-                known[rows] = column[rows]
+            now, then, bits = column[rows], known[rows], f"u{column.itemsize}"
+            differs = now.view(bits) != then.view(bits)
+            changed = np.flatnonzero(differs.any(axis=1) if differs.ndim > 1 else differs)
+            if len(changed):
+                actors = self.header.ids[rows][changed]
+                self.undo.append(Undo(actors, self.layout.cells[name].name, then[changed]))
+                self._log(WriteColumn(self.name, actors, name, np.asarray(now[changed])))
+                known[rows] = now
 
     def check_room(self, count: int, frames: int | None = None) -> None:
         """Refuse a number of rows whose history would not fit in this machine's memory."""
@@ -231,10 +232,19 @@ class RowStore:
                 "lower World(history=...) or spawn fewer"
             )
 
+    def _changeable_faults(self) -> dict[int, Fault]:
+        """History shares the faults, so they are copied, but only once until the next `settle`."""
+        faults = self.header.faults
+        if faults is not self._own_faults or faults is self.previous.faults:
+            self._own_faults = dict(faults)
+            self.header = self.header._replace(faults=self._own_faults)
+            self.is_settled = False
+        return self._own_faults
+
     def _make_room(self, count: int) -> None:
         if count > len(self.live):
             self.check_room(count)
-            grown = allocate(max(count, len(self.live) * 5 // 4 + 3), self.layout.size)
+            grown = allocate(max(count, len(self.live) * 5 // 4 + 1), self.layout.size)
             grown[: len(self.header.ids)] = self.rows
             self.live, self.version = grown, object()
 
