@@ -85,8 +85,11 @@ class Executor:
         flags = self.layout.flags.column(rows[: len(self.store.header.ids)])
         return flags | np.uint8(self.held) if self.held else flags
 
-    def get_ready(self, tick_state: TickState, keep_columns: bool = False) -> None:
-        """Settle the rows, and do what else a tick needs after the game has changed something."""
+    def get_ready(self, tick_state: TickState, keep_columns: bool = False) -> RowRing | None:
+        """Settle the rows, and do what else a tick needs after the game has changed something.
+
+        Returns the ring that the rows have outgrown, if they have.
+        """
         store = self.store
         if not store.is_settled:
             store.settle(keep_columns)
@@ -97,11 +100,11 @@ class Executor:
             and tick_state.shared is self._shared
             and self.is_listened_to is self._listening
         ):
-            return
+            return None
         self.point_workers(tick_state)
-        runner = self.runner
+        runner, outgrown = self.runner, None
         if self._ring_for is not store.live:
-            self._ring = RowRing(store.frames, store.live)
+            outgrown, self._ring = self._ring, RowRing(store.frames, store.live)
             for native in runner.natives:
                 native.use_ring(self._ring.array)
             self._ring_for = store.live
@@ -113,6 +116,7 @@ class Executor:
             for p in self.phases
         ]
         self._header = store.header
+        return outgrown
 
     def point_workers(self, tick_state: TickState) -> None:
         """Bind the rows, a journal and the shared data as they now are."""

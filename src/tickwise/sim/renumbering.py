@@ -1,12 +1,12 @@
 """Translates input from the ids by which it knows its actors to the ids that they have now."""
 
-from bisect import bisect_right, insort
+from array import array
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.fields import FieldType
@@ -23,10 +23,8 @@ class Renumbering:
     def __init__(self, simulation: Simulation) -> None:
         self._executors = simulation.executors
         self._moved: set[int] = set()
-        # By the first old id of each spawn: its count and its first new id.
-        self._spawns: dict[int, tuple[int, int]] = {}
-        self._firsts: list[int] = []
-        self._table: NDArray[np.int64] | None = None
+        # For each spawn, in order of its first old id: that, its count and its first new id.
+        self._olds, self._counts, self._news = self._columns = [array("q") for _ in range(3)]
 
     @property
     def has_moved(self) -> bool:
@@ -35,15 +33,17 @@ class Renumbering:
     def add(self, old: int, count: int, new: int) -> None:
         """The `count` actors from id `old` now start at `new`. With NOBODY, they do not exist."""
         if count:
-            if old not in self._spawns:
-                insort(self._firsts, old)
-            self._spawns[old], self._table = (count, new), None
+            place = bisect_right(self._olds, old)
+            if place and self._olds[place - 1] == old:
+                self._counts[place - 1], self._news[place - 1] = count, new
+            else:
+                for column, value in zip(self._columns, (old, count, new), strict=True):
+                    column.insert(place, value)
             (self._moved.discard if old == new else self._moved.add)(old)
 
     def id(self, actor: int) -> int:
-        if place := bisect_right(self._firsts, actor):
-            old = self._firsts[place - 1]
-            count, new = self._spawns[old]
+        if place := bisect_right(self._olds, actor):
+            old, count, new = (column[place - 1] for column in self._columns)
             if actor < old + count:
                 return new and actor - old + new
         return NOBODY if actor in PROVISIONAL_IDS else actor
@@ -52,9 +52,8 @@ class Renumbering:
         """As `id`, for an array of ids that are not provisional."""
         if not self.has_moved:
             return actors
-        if self._table is None:
-            self._table = np.array([(old, *self._spawns[old]) for old in self._firsts]).T
-        old, count, new = self._table[:, self._table[0].searchsorted(actors, "right") - 1]
+        places = np.asarray(self._olds).searchsorted(actors, "right") - 1
+        old, count, new = (np.asarray(column)[places] for column in self._columns)
         moved = np.where(new == NOBODY, NOBODY, actors - old + new)
         return np.where((actors >= old) & (actors < old + count), moved, actors)
 

@@ -94,7 +94,8 @@ class Simulation:
         slot = number % len(records)
         for executor in executors:
             executor.before = None
-            executor.get_ready(tick_state)
+            if outgrown := executor.get_ready(tick_state):
+                history.move_out_of(outgrown)
         try:
             if number - history.length > history.oldest:
                 if (expiring := records[slot]) and expiring[INPUTS]:

@@ -4,7 +4,7 @@ Those rows are what a fault falls back to and what an explanation runs again. Th
 tick is the start of the next one with its input undone.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,6 +106,14 @@ class History:
             self.records[slot] = None
         self.records[tick % len(self.records)] = record
         self.oldest = tick
+
+    def move_out_of(self, ring: Mapping[int, NDArray[np.uint8]]) -> None:
+        """Copy the rows out of a ring that is mostly unused, so that they do not keep it alive."""
+        for slot, kept in ring.items() if 2 * len(ring) < len(self.records) else ():
+            frames = record[-1] if (record := self.records[slot]) else []
+            for place, (header, rows, *rest) in enumerate(frames):
+                if rows is kept:
+                    frames[place] = (header, kept[: len(header.ids)].copy(), *rest)
 
     def check(self, tick: object, now: int) -> int:
         """`tick`, if it is a number that history still holds."""
