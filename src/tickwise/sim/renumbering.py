@@ -70,7 +70,7 @@ class Renumbering:
         if (actor := getattr(given, "actor", None)) and (now := self.id(actor)) != actor:
             if now == NOBODY:
                 return None
-            given = replace(given, actor=now)  # type: ignore[call-arg]
+            given = replace(given, actor=now)  # type: ignore[arg-type]
         return self._with_values(given) if self.has_moved else given
 
     def _with_values(self, given: Input) -> Input:

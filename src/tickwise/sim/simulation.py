@@ -215,7 +215,7 @@ class Simulation:
             store.record_lent([row])
         tick_state, frames = self._around(tick)
         alone = actor_after(self.executors[population].layout, *frames[population], actor)
-        return alone and Snapshot(int(tick), tick_state, {population: alone})
+        return None if alone is None else Snapshot(int(tick), tick_state, {population: alone})
 
     def _around(self, tick: int) -> tuple[TickState, dict[str, tuple[Any, Any]]]:
         """The state after `tick`, and each population's frames of that tick and of the next."""

@@ -62,9 +62,8 @@ class SlotTable:
         if self.taken[min(slot, len(self.taken) - 1)]:
             return False
         if slot >= len(self.taken) - 1:
-            self.taken, self._holders = (
-                np.pad(a, (0, slot + 1)) for a in (self.taken, self._holders)
-            )
+            self.taken = np.pad(self.taken, (0, slot + 1))
+            self._holders = np.pad(self._holders, (0, slot + 1))
         self.taken[slot], self._holders[slot] = True, actor
         return True
 
