@@ -13,7 +13,12 @@ from tickwise.asset.tree import Map, Seq, listed, rename_key
 from tickwise.data.errors import suggestion
 
 _SECTIONS = (*DECLARATIONS, "signals")
-_CODE_KEYS = ("when", "rules", "require", "score", "on_enter", "on_update", "on_exit", "do")
+_CODE_KEYS = (
+    "when", "rules", "require", "score", "on_enter", "on_update", "on_exit", "on_pause",
+    "on_resume", "do",
+)  # fmt: skip
+# These may be bound, as `after: $delay` is.
+_DURATION_KEYS = ("after", "window", "for", "buffer", "delay", "duration", "cooldown", "reselect")
 # Quoted text and a plain event's name are matched whole, so that nothing in them is renamed.
 _TOKEN = re.compile(r""""[^"]*"|'[^']*'|\bemit\s*\(\s*\w+\s*\)|[()]|[^\s()\[\],<>=!+*/%"'-]+""")
 _CALL = re.compile(r"\s*\(")
@@ -123,6 +128,9 @@ class _Renamer:
         for key in _CODE_KEYS:
             if key in data:
                 data[key] = self._code(data[key])
+        for key in _DURATION_KEYS:
+            if key in data:
+                data[key] = self._bindings(data[key])
         for user in (data, *listed(data.get("tasks")), *listed(data.get("evaluators"))):
             if isinstance(user, Map) and (config := user.get("config")):
                 self._bindings(config)
@@ -132,12 +140,14 @@ class _Renamer:
                 elif user.get("logic") == "wait_until" and "condition" in config:
                     config["condition"] = self._code(config["condition"])
 
-    def _bindings(self, config: Map) -> None:
-        for key, value in config.items():
-            if isinstance(value, Map):
-                self._bindings(value)
-            elif isinstance(value, str) and value.startswith("$"):
-                config[key] = "$" + self._expression(value[1:])
+    def _bindings(self, value: Any) -> Any:
+        if isinstance(value, Map):
+            value.update({key: self._bindings(item) for key, item in value.items()})
+        elif isinstance(value, Seq):
+            value[:] = map(self._bindings, value)
+        elif isinstance(value, str) and value.startswith("$"):
+            return "$" + self._expression(value[1:])
+        return value
 
     def names(self, data: Map, key: str) -> None:
         value = data.get(key)

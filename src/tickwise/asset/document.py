@@ -153,13 +153,15 @@ class Document(History):
         self,
         layer: str,
         source: str | Sequence[str],
-        target: str,
+        target: str | None = None,
         index: int | None = None,
         **keys: Any,
     ) -> str:
-        """The ends are ids, or names as an asset writes them."""
+        """The ends are ids, or names as an asset writes them. With `pop=True` give no target."""
         with self._editing() as draft:
-            keys = {"from": source, "to": target, **keys}
+            if target is not None and keys.get("pop"):
+                raise EditError("a pop returns to what was paused, so it has no target")
+            keys = {"from": source, **({} if keys.get("pop") else {"to": target}), **keys}
             transition = _add(draft, "transition", "", draft.find(layer, *_LAYERS), index, keys)
         return transition.id
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tickwise.asset import identity
 from tickwise.asset.errors import EditError
 from tickwise.asset.layout import Layout
-from tickwise.asset.names import ROOT
+from tickwise.asset.names import POP, ROOT
 from tickwise.asset.parts import Names, Part, transition_model, written_id
 from tickwise.asset.tree import Map, listed
 from tickwise.data.errors import suggestion
@@ -37,7 +37,8 @@ class Draft:
         for data in listed(layer.data.get("transitions")):
             part = Part("transition", "", data, layer)
             part.sources = [names.link(str(source)) for source in listed(data["from"])]
-            part.target = names.link(str(data["to"]))
+            if data.get("to"):
+                part.target = names.link(str(data["to"]))
             layer.transitions.append(part)
         models = [transition_model(part) for part in layer.transitions]
         ids = identity.transition_ids(layer.id, models, names.index, states)
@@ -116,7 +117,8 @@ def find_within(layer: Part, name: str) -> Part:
         part
         for part in layer.transitions
         if any(
-            ends(link.written, part.target.written) == ends(source, target) for link in part.sources
+            ends(link.written, part.target.written or POP) == ends(source, target)
+            for link in part.sources
         )
     ]
     if not matches:

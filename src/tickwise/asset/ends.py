@@ -22,6 +22,7 @@ def connect(draft: Draft, transition: Part, key: str, value: Any) -> None:
         transition.sources = links
     else:
         transition.target = links[0]
+        transition.data.pop("pop", None)
 
 
 def _link(draft: Draft, names: Names, end: str) -> Link:
@@ -40,6 +41,8 @@ def _link(draft: Draft, names: Names, end: str) -> Link:
 
 def check_end(layer: Part, link: Link, *, is_target: bool) -> None:
     state = link.state
+    if link.kind == "word" and not link.text:
+        return  # A pop has no target.
     if is_target and (link.kind == "group" or link.text == ANY):
         raise EditError("a transition aims at one state, not at several")
     if link.kind == "word" and link.text != ANY and not (is_target and layer.is_tree):

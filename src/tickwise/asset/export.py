@@ -34,7 +34,7 @@ _FORMATS: dict[type, reader.Format] = {
     Rule: reader.RULE,
 }
 _BY_NAME = ("intents", "context", "parameters", "subtrees", "layers", "states")
-_ONE_OR_MANY = ("from", "on", "do", "on_enter", "on_update", "on_exit")
+_ONE_OR_MANY = ("from", "on", "do", "on_enter", "on_update", "on_exit", "on_pause", "on_resume")
 
 
 def asset_text(asset: Asset) -> str:

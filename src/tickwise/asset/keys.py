@@ -8,7 +8,7 @@ from tickwise.asset.draft import Draft
 from tickwise.asset.ends import connect
 from tickwise.asset.errors import EditError
 from tickwise.asset.names import field_name_problem
-from tickwise.asset.parts import FORMATS, Part
+from tickwise.asset.parts import FORMATS, Link, Part
 from tickwise.asset.reader import problems_of_key
 from tickwise.asset.structure import rename
 from tickwise.asset.tree import Map, Seq, assign, clone, from_python, listed, to_python
@@ -31,7 +31,7 @@ _BLOCKS = (*DECLARATIONS, "events")
 # Left out when empty. An empty list of `rules` is not the same as none: it never fires.
 _COLLECTIONS = (
     *_BLOCKS, "signals", "config", "tasks", "evaluators", "on", "do", "on_enter", "on_update",
-    "on_exit",
+    "on_exit", "on_pause", "on_resume", "tags",
 )  # fmt: skip
 
 
@@ -61,6 +61,8 @@ def set_key(draft: Draft, part: Part, key: KeyRef, value: Any) -> None:
         raise EditError(f'"{head}" cannot be set whole: use {STRUCTURE[head]}, and the like')
     if head == "name" and not rest:
         rename(draft, part, value)
+    elif head == "pop" and part.kind == "transition" and not rest:
+        _set_pop(part, value)
     elif head in ("from", "to") and part.kind == "transition":
         connect(draft, part, head, _changed_ends(part, head, rest, value))
     elif head == "initial" and part.kind not in ("graph", "transition") and not rest:
@@ -68,6 +70,15 @@ def set_key(draft: Draft, part: Part, key: KeyRef, value: Any) -> None:
     else:
         _check_settable(part, head, value)
         _set_data(part, head, rest, value)
+
+
+def _set_pop(part: Part, value: Any) -> None:
+    """A pop has no target, so it stops being one only by getting a target."""
+    if not value and not part.target.text and not part.target.state:
+        raise EditError('a transition that does not pop needs "to": set that instead')
+    _set_data(part, "pop", [], value)
+    if value:
+        part.target = Link("", "word")
 
 
 def _changed_ends(part: Part, head: str, rest: list[str], value: Any) -> Any:

@@ -86,10 +86,11 @@ class Rule(Element):
 class Transition(Element):
     """`sources` is the key `from` and `target` is `to`. A single `from`, `on` or `do` is a list
     of one, marked at `("from", 0)` and so on. `window` maps its one key to `[start, end]`.
+    `held_for` is the key `for`. A `pop` has no `to`, and its `target` is empty.
     """
 
     sources: list[str]
-    target: str
+    target: str = ""
     id: str | None = None
     on: list[str] = field(default_factory=list)
     when: "Condition | None" = None
@@ -100,6 +101,12 @@ class Transition(Element):
     do: list[str] = field(default_factory=list)
     enabled: bool = True
     delay: Duration | None = None
+    push: bool = False
+    pop: bool = False
+    clear: bool = False
+    held_for: Duration | None = None
+    buffer: Duration | None = None
+    carry: bool = False
 
 
 @dataclass(kw_only=True)
@@ -130,6 +137,17 @@ class State(Parent):
     # A name in `subtrees`, "other.yaml#name" for one of another asset, or "other.yaml" for that
     # asset's only tree.
     link: str | None = None
+    # How many runs in all. True is for ever.
+    repeat: int | bool | None = None
+    retry: int | bool | None = None
+    reselect: Duration | None = None
+    # In machines and trees.
+    on_pause: list[str] = field(default_factory=list)
+    on_resume: list[str] = field(default_factory=list)
+    cooldown: Duration | None = None
+    enabled: bool = True
+    description: str | None = None
+    tags: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -8,6 +8,8 @@ from tickwise.asset.model import Parent, State
 
 ANY = "any"
 GROUP_SUFFIX = ".*"
+# Stands where the target would in the name of a pop: "Stunned -> (pop)". No state can be called so.
+POP = "(pop)"
 # Targets in a tree that are not states.
 SPECIAL_TARGETS = frozenset({"next", "succeeded", "failed"})
 RESERVED = SPECIAL_TARGETS | {ANY, "completed", "seconds", "progress", "dt", "owner"}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from tickwise.asset import reader
 from tickwise.asset.identity import Kind
 from tickwise.asset.model import Layer, State, Transition
-from tickwise.asset.names import StateIndex
+from tickwise.asset.names import POP, StateIndex
 from tickwise.asset.nodes import MAX_DEPTH
 from tickwise.asset.tree import Map, put
 
@@ -102,7 +102,7 @@ class Part:
     def __str__(self) -> str:
         if self.kind == "transition":
             ends = ", ".join(link.written for link in self.sources)
-            return f"transition {ends} -> {self.target.written}"
+            return f"transition {ends} -> {self.target.written or POP}"
         return f'{self.kind} "{self.path}"'
 
 

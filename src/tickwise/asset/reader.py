@@ -126,6 +126,8 @@ class _Reader(Shapes):
                     element.no_initial = True
             for name in form.required:
                 self._require(node, name, form)
+            if isinstance(element, Transition) and not element.pop:
+                self._require(node, "to", form)
         if len(diagnostics) > before:
             self.faults[id(element)] = range(before, len(diagnostics))
         return element
@@ -186,6 +188,13 @@ def _flag(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> bool | No
 
 def _integer(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> int | None:
     return reader.integer(node, path)
+
+
+def _count(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> int | bool | None:
+    if type(node) is Scalar and isinstance(value := node.value, int):
+        return value
+    reader.wrong(node, path, "a whole number or true", "write 3 for three runs, or true for ever")
+    return None
 
 
 def _texts(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[str]:
@@ -311,9 +320,9 @@ def _rules(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[Rul
 
 def _transitions(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[Transition]:
     transitions = [
-        reader.fill(Transition([], ""), item, TRANSITION, item.mark) for item in reader.items(node)
+        reader.fill(Transition([]), item, TRANSITION, item.mark) for item in reader.items(node)
     ]
-    return reader.complete(transitions, lambda t: t.sources and t.target)
+    return reader.complete(transitions, lambda t: t.sources and (t.target or t.pop))
 
 
 def _states(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[State]:
@@ -329,7 +338,7 @@ def _layers(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[La
     ]
 
 
-ATTRIBUTES = {"from": "sources", "to": "target"}
+ATTRIBUTES = {"from": "sources", "to": "target", "for": "held_for"}
 
 DECLARATION = Format(
     "a field",
@@ -347,24 +356,34 @@ TRANSITION = Format(
     {
         "from": _texts,
         "to": _text,
+        "pop": _flag,
         "on": _texts,
+        "buffer": _duration,
         "after": _duration,
+        "carry": _flag,
         "window": _window,
         "when": _condition,
         "rules": _rules,
+        "for": _duration,
         "delay": _duration,
+        "push": _flag,
+        "clear": _flag,
         "priority": _integer,
         "do": _texts,
         "enabled": _flag,
         "id": _text,
     },
-    required=("from", "to"),
+    required=("from",),
 )
 STATE = Format(
     "a state",
     {
         "id": _text,
+        "description": _text,
+        "tags": _texts,
+        "enabled": _flag,
         "require": _condition,
+        "cooldown": _duration,
         "score": _text,
         "logic": _text,
         "link": _text,
@@ -372,10 +391,15 @@ STATE = Format(
         "duration": _duration,
         "tasks": _tasks,
         "complete": _text,
+        "repeat": _count,
+        "retry": _count,
         "on_enter": _texts,
         "on_update": _texts,
         "on_exit": _texts,
+        "on_pause": _texts,
+        "on_resume": _texts,
         "select": _text,
+        "reselect": _duration,
         "initial": _text,
         "states": _states,
     },

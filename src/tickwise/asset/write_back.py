@@ -80,7 +80,10 @@ def _store_transitions(layer: Part, names: Names) -> None:
         for link in part.links:
             _update_reference(link, names)
         _store_end(part, "from", [link.written for link in part.sources])
-        _store_end(part, "to", [part.target.written])
+        if part.target.written:
+            _store_end(part, "to", [part.target.written])
+        elif part.data.get("to"):
+            del part.data["to"]
     old = layer.data.get("transitions")
     new = [part.data for part in layer.transitions]
     if [id(data) for data in listed(old)] == [id(data) for data in new]:
