@@ -55,3 +55,36 @@ def test_renaming_a_field_renames_it_in_bound_durations():
     document.rename_field("rest", "pause")
     assert (document.text.count("$pause"), document.text.count("$rest")) == (3, 0)
     assert "on_pause: n = pause" in document.text
+
+
+MENTIONS = """\
+tickwise: 1
+context: {Open: 0}
+layers:
+  door:
+    states:
+      Shut:
+      Open: {states: {Wide: {on_update: Open = seconds(Open)}}}
+  guard:
+    states: {Idle: , Look: }
+    transitions:
+      - {from: Idle, to: Look, when: [in_state(door.Wide), not in_state( Shut ), has_tag(Open)]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "changes"),
+    [
+        (("rename", "door/Wide", "Ajar"), ["in_state(door.Ajar)"]),
+        (("rename", "door", "gate"), ["in_state(gate.Wide)", "in_state( Shut )"]),
+        (("rename", "door/Open", "Not shut"), ["Open = seconds('Not shut')", "has_tag(Open)"]),
+        (("rename", "guard/Look", "Shut"), ["in_state( door.Shut )"]),
+        (("move", "door/Wide", "door/Shut"), ["in_state(door.Wide)"]),
+        (("delete", "guard/Idle -> Look"), ["Open = seconds(Open)"]),
+        (("rename_field", "Open", "n"), ["n = seconds(Open)", "has_tag(Open)"]),
+    ],
+)
+def test_expressions_follow_the_states_that_they_name(edit, changes):
+    document = Document.loads(MENTIONS)
+    getattr(document, edit[0])(*edit[1:])
+    assert [change for change in changes if change not in document.text] == []

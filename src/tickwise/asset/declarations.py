@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from tickwise.asset.code import rewrite_code
 from tickwise.asset.draft import Draft
 from tickwise.asset.errors import EditError
 from tickwise.asset.keys import DECLARATIONS, get_key, set_key
@@ -13,14 +14,14 @@ from tickwise.asset.tree import Map, Seq, listed, rename_key
 from tickwise.data.errors import suggestion
 
 _SECTIONS = (*DECLARATIONS, "signals")
-_CODE_KEYS = (
-    "when", "rules", "require", "score", "on_enter", "on_update", "on_exit", "on_pause",
-    "on_resume", "do",
-)  # fmt: skip
 # These may be bound, as `after: $delay` is.
 _DURATION_KEYS = ("after", "window", "for", "buffer", "delay", "duration", "cooldown", "reselect")
-# Quoted text and a plain event's name are matched whole, so that nothing in them is renamed.
-_TOKEN = re.compile(r""""[^"]*"|'[^']*'|\bemit\s*\(\s*\w+\s*\)|[()]|[^\s()\[\],<>=!+*/%"'-]+""")
+# Quoted text and the name of a plain event, a state or a tag are matched whole, so that nothing
+# in them is renamed.
+_TOKEN = re.compile(
+    r""""[^"]*"|'[^']*'|\b(?:emit|in_state|has_tag|seconds)\s*\([\s\w.]+\)"""
+    r"""|[()]|[^\s()\[\],<>=!+*/%"'-]+"""
+)
 _CALL = re.compile(r"\s*\(")
 _ASSIGNED = re.compile(r"\s*=(?!=)")
 
@@ -125,20 +126,16 @@ class _Renamer:
 
     def part(self, data: Map) -> None:
         self.names(data, "on")
-        for key in _CODE_KEYS:
-            if key in data:
-                data[key] = self._code(data[key])
+        rewrite_code(data, self._expression)
         for key in _DURATION_KEYS:
             if key in data:
                 data[key] = self._bindings(data[key])
         for user in (data, *listed(data.get("tasks")), *listed(data.get("evaluators"))):
             if isinstance(user, Map) and (config := user.get("config")):
                 self._bindings(config)
-                # Two built-in tasks name fields in their config with no "$".
+                # This built-in task names signals in its config with no "$".
                 if user.get("logic") == "wait_for":
                     self.names(config, "on")
-                elif user.get("logic") == "wait_until" and "condition" in config:
-                    config["condition"] = self._code(config["condition"])
 
     def _bindings(self, value: Any) -> Any:
         if isinstance(value, Map):
@@ -155,15 +152,6 @@ class _Renamer:
             value[:] = [self.new if name == self.old else name for name in value]
         elif value == self.old:
             data[key] = self.new
-
-    def _code(self, value: Any) -> Any:
-        if isinstance(value, Map):
-            value.update({key: self._code(item) for key, item in value.items()})
-        elif isinstance(value, Seq):
-            value[:] = map(self._code, value)
-        elif type(value) is str:
-            return self._expression(value)
-        return value
 
     def _expression(self, text: str) -> str:
         """Leaves alone attributes, the names of functions, and their keywords."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tickwise.asset import identity
 from tickwise.asset.errors import EditError
 from tickwise.asset.layout import Layout
+from tickwise.asset.mentions import Mentions
 from tickwise.asset.names import POP, ROOT
 from tickwise.asset.parts import Names, Part, transition_model, written_id
 from tickwise.asset.tree import Map, listed
@@ -25,6 +26,7 @@ class Draft:
         for layer in self.graph.children:
             self._open_layer(layer)
         self.layout = Layout(self.graph)
+        self.mentions = Mentions(self.graph)
 
     def _open_layer(self, layer: Part) -> None:
         layer.id = identity.derive(layer.kind, self.graph.id, written_id(layer) or layer.name)

@@ -2,7 +2,8 @@
 
 import keyword
 import unicodedata
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 from tickwise.asset.model import Parent, State
 
@@ -19,6 +20,9 @@ RESERVED_FOR_FIELDS = RESERVED.union(
 MAX_NAME_LENGTH = 200
 # The parent of a layer's top states.
 ROOT = -1
+
+_Holder = TypeVar("_Holder")
+_Found = TypeVar("_Found")
 
 
 def name_problem(name: object) -> str | None:
@@ -52,6 +56,26 @@ def field_name_problem(name: object) -> str | None:
     if (normal := unicodedata.normalize("NFKC", name)) != name:
         return f'an expression would read this name as "{normal}": type it that way'
     return name_problem(name)
+
+
+def find_mentioned(
+    name: str,
+    near: Iterable[_Holder],
+    layers: Mapping[str, _Holder],
+    find: Callable[[_Holder, str], Sequence[_Found]],
+) -> Sequence[_Found]:
+    """The states that `name` fits in an expression. `find` looks in one tree or layer.
+
+    It is looked for in each of `near`, then as "layer.State", and last in all the layers.
+    """
+    head, _, tail = name.partition(".")
+    places = [(holder, name) for holder in near]
+    if head in layers:
+        places.append((layers[head], tail))
+    for holder, wanted in places:
+        if found := find(holder, wanted):
+            return found
+    return [state for layer in layers.values() for state in find(layer, name)]
 
 
 class Reference(NamedTuple):

@@ -16,6 +16,28 @@ _MEANT = {
     "source": "from",
     "timeout": "after",
     "children": "states",
+    **dict.fromkeys(("entry", "enter", "onEntry", "onentry"), "on_enter"),
+    **dict.fromkeys(("exit", "onExit", "onexit"), "on_exit"),
+    **dict.fromkeys(("hold", "debounce"), "for"),
+    **dict.fromkeys(("doc", "comment", "note"), "description"),
+    **dict.fromkeys(("previous", "back", "resume"), "pop"),
+    "interrupt": "push",
+}
+_ON_TRANSITIONS = 'list it under the layer\'s "transitions", as in {from: A, to: B, %s}'
+# For the keys that other tools put on a state, which mean something else here or lie elsewhere.
+_ON_A_STATE = {
+    **dict.fromkeys(
+        ("timeout", "after"), "a timeout is a transition: " + _ON_TRANSITIONS % "after: 2s"
+    ),
+    **dict.fromkeys(
+        ("on", "target", "to", "transitions"),
+        "a way out is a transition: " + _ON_TRANSITIONS % "on: hit",
+    ),
+    **dict.fromkeys(
+        ("guard", "cond", "condition", "if", "when"),
+        'a transition has "when", and a state of a tree has "require"',
+    ),
+    "disabled": 'write "enabled: false"',
 }
 
 
@@ -64,6 +86,8 @@ class Shapes:
     def unknown_key(self, key: Scalar, path: KeyPath, known: Collection[str], what: str) -> None:
         meant = _MEANT.get(key.text, "")
         hint = suggestion(meant if meant in known else key.text[:100], known)
+        if "on_enter" in known:
+            hint = _ON_A_STATE.get(key.text, hint)
         if ":" in key.text:
             hint = "put a space after the colon"
         message = f'{what} has no key "{key.text}"'

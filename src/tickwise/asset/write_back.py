@@ -33,6 +33,7 @@ def write_back(draft: Draft) -> None:
         for part, natural in zip(layer.transitions, derived, strict=True):
             ids.keep(part, layer.id, natural)
     draft.layout.write_back()
+    draft.mentions.write_back()
 
 
 class _Ids:

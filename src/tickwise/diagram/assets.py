@@ -111,6 +111,9 @@ class _Panel:
 def _notes(state: State) -> tuple[str, ...]:
     doing = [state.logic, *(task.logic for task in state.tasks), _duration(state.duration)]
     notes = (
+        not state.enabled and "(disabled)",
+        state.tags and " ".join(f"#{tag}" for tag in state.tags),
+        state.cooldown is not None and f"cooldown {_duration(state.cooldown)}",
         state.require is not None and f"if {_condition(state.require)}",
         state.score and f"score {state.score}",
         state.select and f"select {state.select}",
@@ -122,9 +125,11 @@ def _notes(state: State) -> tuple[str, ...]:
 
 def _label(transition: Transition) -> str:
     """As statecharts write it: triggers [condition] / actions."""
+    buffer = "" if transition.buffer is None else f" (buffer {_duration(transition.buffer)})"
+    carry = " (carry)" if transition.carry else ""
     triggers = [
-        " or ".join(transition.on),
-        "" if transition.after is None else f"after {_duration(transition.after)}",
+        " or ".join(transition.on) + buffer,
+        "" if transition.after is None else f"after {_duration(transition.after)}{carry}",
         *(_window(clock, span) for clock, span in (transition.window or {}).items()),
     ]
     conditions: list[Condition] = [] if transition.when is None else [transition.when]
@@ -133,6 +138,7 @@ def _label(transition: Transition) -> str:
     parts = (
         ", ".join(filter(None, triggers)),
         conditions and f"[{_condition(conditions)}]",
+        transition.held_for is not None and f"for {_duration(transition.held_for)}",
         transition.do and "/ " + "; ".join(transition.do),
         transition.delay is not None and f"(delay {_duration(transition.delay)})",
         transition.priority and f"(priority {transition.priority})",

@@ -11,6 +11,7 @@ Json = dict[str, Any]
 
 _STATE_KEYS = (
     "logic", "on_enter", "on_update", "on_exit", "require", "select", "score", "complete", "link",
+    "enabled", "description", "tags",
 )  # fmt: skip
 
 
@@ -68,6 +69,7 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
             "position": place.position and place.position[:2],
             "config": config_texts(state.config),
             "duration": _duration(state.duration),
+            "cooldown": _duration(state.cooldown),
             "tasks": _tasks(state.tasks),
             **{key: getattr(state, key) for key in _STATE_KEYS},
         }
@@ -102,6 +104,8 @@ def _transition(transition: Transition) -> Json:
         "rules": None if rules is None else [_plain(rule) for rule in rules],
         "after": _duration(transition.after),
         "delay": _duration(transition.delay),
+        "held_for": _duration(transition.held_for),
+        "buffer": _duration(transition.buffer),
         "window": {clock: [*map(_duration, ends)] for clock, ends in (window or {}).items()}
         or None,
     }

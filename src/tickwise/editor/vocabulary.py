@@ -17,6 +17,8 @@ _BUILT_IN = (
     ("progress", "builtin", "from 0 to 1"),
     ("dt", "builtin", "length of the tick"),
     *((word, "builtin", "function") for word in ("abs", "min", "max")),
+    ("in_state", "builtin", "in_state(layer.State)"),
+    ("has_tag", "builtin", "has_tag(name)"),
     *((word, "builtin", "word") for word in ("and", "or", "not", "if", "else", "true", "false")),
     ("signal", "statement", "signal(name)"),
     ("emit", "statement", "emit(event)"),

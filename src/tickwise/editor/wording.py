@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 # The inputs whose label is not just their key with a capital letter.
-_LABELS = {"on": "On signal", "when": "Condition"}
+_LABELS = {"on": "On signal", "when": "Condition", "for": "Held for"}
 _KEY = (
-    "adapter|after|background|capacity|complete|duration|field|from|initial|kind|logic|on|"
-    "priority|reduce|require|score|select|tasks|to|when"
+    "adapter|after|background|buffer|capacity|carry|complete|cooldown|delay|duration|field|for|"
+    "from|initial|kind|logic|on|priority|reduce|require|score|select|tasks|to|when"
 )
 
 

@@ -55,10 +55,11 @@ export function StateShape({ card, width, height, mark }: StateShapeProps) {
   const baseline = ((isGroup ? header : height) - block) / 2 + 12;
   const isFolded = !isGroup && state.children.length > 0;
   const kind = isGroup ? "group" : "leaf";
+  const tone = mark && `marked tone-${mark.tone}`;
   return (
-    <g className={classes("state", kind, hueOf(card), mark && `marked tone-${mark.tone}`)}>
+    <g className={classes("state", kind, hueOf(card), !state.enabled && "disabled", tone)}>
       <title>
-        {[state.path, state.isDeadEnd && "No transition leaves it.", mark?.note]
+        {[state.path, state.description, state.isDeadEnd && "No transition leaves it.", mark?.note]
           .filter(Boolean)
           .join("\n")}
       </title>

@@ -35,9 +35,12 @@ function configText(config: Config): string {
 
 export function transitionCaption(transition: TransitionView): Caption {
   const { on, after, window, when, rules, delay, priority } = transition;
+  const { buffer, carry, held_for: heldFor } = transition;
   const lead = on.join(" | ") || (after === null ? "" : `after ${durationText(after)}`);
   const rest: string[] = [];
+  if (buffer !== null) rest.push(`buffer ${durationText(buffer)}`);
   if (on.length && after !== null) rest.push(`after ${durationText(after)}`);
+  if (carry) rest.push("carry");
   for (const [clock, ends] of Object.entries(window ?? {})) {
     const percent = (end: Duration) => Math.round(Number(end) * 1000) / 10;
     const isProgress = clock === "progress";
@@ -48,6 +51,7 @@ export function transitionCaption(transition: TransitionView): Caption {
     const any = rules.filter((rule) => rule.enabled).map((rule) => rule.when ?? "true");
     rest.push(conditionText({ any }));
   }
+  if (heldFor !== null) rest.push(`${rest.pop() ?? ""} for ${durationText(heldFor)}`.trim());
   if (delay !== null) rest.push(`delay ${durationText(delay)}`);
   if (!lead && !rest.length) rest.push("always");
   if (priority !== null) rest.push(`priority ${priority}`);
@@ -68,6 +72,9 @@ export function stateCaptions(state: StateView): Caption[] {
   const add = (lead: string, rest: string | null) => {
     if (rest !== null) lines.push({ lead, rest });
   };
+  add("disabled", state.enabled ? null : "");
+  add("tags", state.tags.join(", ") || null);
+  add("cooldown", state.cooldown === null ? null : durationText(state.cooldown));
   add("if", state.require === null ? null : conditionText(state.require));
   add("score", state.score);
   add("select", state.select);

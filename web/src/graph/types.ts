@@ -56,6 +56,10 @@ export interface StateView {
   tasks: Task[];
   complete: string | null;
   link: string | null;
+  cooldown: Duration | null;
+  enabled: boolean;
+  description: string | null;
+  tags: string[];
 }
 
 /** One end of a transition: its text in the file, and what that names. */
@@ -78,6 +82,10 @@ export interface TransitionView {
   do: string[];
   enabled: boolean;
   delay: Duration | null;
+  /** The key `for`. */
+  held_for: Duration | null;
+  buffer: Duration | null;
+  carry: boolean;
 }
 
 export interface LayerView {

@@ -5,7 +5,7 @@ import { showLayer, useSnapshot } from "../editor/store";
 import type { End, LayerView, StateView } from "../graph/types";
 import { IconButton } from "../ui/IconButton";
 import { ConditionEditor } from "./ConditionEditor";
-import { KeyField, Select, Statements } from "./inputs";
+import { Check, KeyField, Names, Select, Statements } from "./inputs";
 import { StateLogic, TaskList } from "./LogicEditor";
 import { Row, Section } from "./Section";
 import { TextField } from "./TextField";
@@ -20,6 +20,8 @@ interface Props {
 function Identity({ layer, state }: Props) {
   const siblings = layer.states.filter(({ parent }) => parent === state.parent);
   const index = siblings.indexOf(state);
+  const everyState = useSnapshot().graph.layers.flatMap(({ states }) => states);
+  const tags = termsOf([...new Set(everyState.flatMap((other) => other.tags))], "tag");
   const moveTo = (to: number) => ({
     disabled: !siblings[to],
     onClick: () => edit(["reorder", state.id, to]),
@@ -34,6 +36,17 @@ function Identity({ layer, state }: Props) {
           edits={(name) => [["rename", state.id, name]]}
         />
       </Row>
+      <Row label="Description">
+        <KeyField
+          label="Description"
+          field="description"
+          value={state.description}
+          placeholder="none"
+        />
+      </Row>
+      <Row label="Tags">
+        <Names label="Tags" field="tags" names={state.tags} words={tags} placeholder="none" />
+      </Row>
       <Row label="Duration">
         <KeyField
           label="Duration"
@@ -42,6 +55,18 @@ function Identity({ layer, state }: Props) {
           placeholder="none, or 500ms"
           isYaml
         />
+      </Row>
+      <Row label="Cooldown">
+        <div className="line">
+          <KeyField
+            label="Cooldown"
+            field="cooldown"
+            value={state.cooldown}
+            placeholder="none, or 3s"
+            isYaml
+          />
+          <Check label="Enabled" field="enabled" value={state.enabled} usual />
+        </div>
       </Row>
       <Row label="Order">
         <div className="line">

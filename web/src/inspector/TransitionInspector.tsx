@@ -149,14 +149,26 @@ export function TransitionInspector({ layer, transition }: Props) {
       <Ends layer={layer} transition={transition} />
       <Section title="Trigger">
         <Trigger layer={layer} transition={transition} />
-        <Row label="After">
+        <Row label="Buffer">
           <KeyField
-            label="After"
-            field="after"
-            value={transition.after}
-            placeholder="at once, or 2s"
+            label="Buffer"
+            field="buffer"
+            value={transition.buffer}
+            placeholder="none, or 150ms"
             isYaml
           />
+        </Row>
+        <Row label="After">
+          <div className="line">
+            <KeyField
+              label="After"
+              field="after"
+              value={transition.after}
+              placeholder="at once, or 2s"
+              isYaml
+            />
+            <Check label="Carry" field="carry" value={transition.carry} usual={false} />
+          </div>
         </Row>
         <Window transition={transition} />
         {layer.kind === "tree" && (
@@ -173,6 +185,15 @@ export function TransitionInspector({ layer, transition }: Props) {
       </Section>
       <Section title="Condition">
         <ConditionEditor label="When" field="when" condition={transition.when} />
+        <Row label="Held for">
+          <KeyField
+            label="Held for"
+            field="for"
+            value={transition.held_for}
+            placeholder="one tick, or 2s"
+            isYaml
+          />
+        </Row>
       </Section>
       <Rules transition={transition} />
       <Section title="When it fires">
