@@ -36,6 +36,8 @@ class Watched:
     def listen(self, population):
         population.on_enter()(lambda actor, path: self.note(actor, "enter", path))
         population.on_exit()(lambda actor, path: self.note(actor, "exit", path))
+        population.on_pause()(lambda actor, path: self.note(actor, "pause", path))
+        population.on_resume()(lambda actor, path: self.note(actor, "resume", path))
         population.on_transition(lambda actor, c: self.note(actor, "switch", c.source, c.target))
         population.on_event()(lambda actor, event: self.note(actor, *describe(event)))
         population.on_fault(lambda actor, f: self.note(actor, "fault", type(f.error).__name__))
@@ -118,6 +120,7 @@ def compare(case, engines):
 def assert_same_state(actor, oracle, where):
     for number, table in enumerate(oracle.tables.layers):
         assert actor.state(table.name) == oracle.state(number), where
+        assert actor.paused(table.name) == oracle.paused(number), where
         assert actor.seconds(table.name) == oracle.seconds(number), where
         assert actor.status(table.name) == oracle.layers[number].status, where
     for fields in (actor.context, actor.intents):

@@ -4,7 +4,7 @@ import itertools
 
 TENTHS = ["100ms", "200ms", "300ms", "0.5s"]
 SIGNALS = ["s0", "s1"]
-FEATURES = ("events", "leases", "claims")
+FEATURES = ("events", "leases", "claims", "stack")
 # Only one layer may change a kind of lease, so each has its own.
 LEASES = {0: "Bench", 1: "Desk"}
 EVENTS = ["Ping", "Noise", "Pair", "bell"]
@@ -75,6 +75,8 @@ class Graphs:
         priorities = self.random.sample(range(-20, 60), 80)
         count = self.random.randint(1, min(80, 2 * len(paths)))
         layer["transitions"] = [make(number, paths, priorities.pop()) for _ in range(count)]
+        if "stack" in self.features:
+            layer["transitions"] = list(map(self.with_stack, layer["transitions"]))
         if self.maybe(0.3):
             layer["initial"] = self.pick(*layer["states"])
         if not is_subtree:
@@ -129,6 +131,9 @@ class Graphs:
             state["duration"] = self.pick(*TENTHS)
         for key in ("on_enter", "on_update", "on_exit"):
             if self.maybe(0.2):
+                state[key] = self.statement(number)
+        for key in ("on_pause", "on_resume"):
+            if self.uses("stack", 0.15):
                 state[key] = self.statement(number)
         if kind == "tree":
             if self.maybe(0.3):
@@ -254,6 +259,13 @@ class Graphs:
         if self.maybe(0.2):
             transition["delay"] = self.pick(*TENTHS)
         return transition
+
+    def with_stack(self, transition):
+        key = self.pick("push", "push", "push", "pop", "pop", "clear", None, None)
+        if key is None or (key == "push" and transition["to"] in ("succeeded", "failed")):
+            return transition
+        left_out = ("to", "carry") if key == "pop" else ()
+        return {k: v for k, v in transition.items() if k not in left_out} | {key: True}
 
     def tick(self):
         """A tick's length in seconds, and its intents and signals."""

@@ -138,6 +138,13 @@ class Actor:
         path = self.layers[number].path
         return self.tables.layers[number].states[path[-1].index].path if path else None
 
+    def paused(self, number):
+        states = self.tables.layers[number].states
+        return [states[paused[-1].index].path for paused in self.layers[number].stack]
+
+    def is_paused(self, number, state):
+        return any(each.index == state and each.is_paused for each in self.layers[number].alive)
+
     def seconds(self, number):
         path = self.layers[number].path
         return path[-1].time / FLICKS if path else 0.0

@@ -11,7 +11,7 @@ from tickwise.compiler.tables import ROOT
 class Activation:
     def __init__(self, index, duration=None):
         self.index, self.duration = index, duration
-        self.entered = False
+        self.entered = self.is_paused = False
         self.time = self.previous_time = 0
         self.value = self.previous_progress = 0.0
         self.memory = defaultdict(dict)
@@ -34,6 +34,8 @@ class Layer:
     def __init__(self, table):
         self.root = Activation(ROOT)
         self.path, self.raised, self.last = [], set(), {}
+        # The states that each push paused, oldest first, and all that await an exit, as entered.
+        self.stack, self.alive = [], []
         self.status = tw.Result.RUNNING
         state = table.initial if table.kind == "machine" else None
         while state is not None:
@@ -76,6 +78,7 @@ class LayerTick:
         for activation in self.layer.path:
             if not activation.entered:
                 activation.entered = True
+                self.layer.alive.append(activation)
                 state = self.states[activation.index]
                 self.layer.last[state.parent] = state.index
                 self.callbacks(activation, "enter")
@@ -101,17 +104,51 @@ class LayerTick:
         if state.logic:
             is_tree = self.table.kind == "tree"
             finished = self.result_of(activation) if is_tree else activation.progress >= 1
+            finished = finished and not activation.is_paused
             place.call(state.logic, "exit", activation.memory["logic"], why(finished))
         place.run(state.on_exit)
         release_all_of((self.table.index, activation.index), self.values)
+        self.layer.alive.remove(activation)
         self.tick.trace.append(("exit", state.path))
+
+    def pause_or_resume(self, activation, role):
+        state, place = self.states[activation.index], self.place(activation)
+        uses = [("logic", state.logic)] * bool(state.logic)
+        uses += [(number, task.use) for number, task in enumerate(state.tasks)]
+        activation.is_paused = role == "pause"
+        if role == "resume":
+            self.layer.last[state.parent] = state.index
+        for key, use in reversed(uses) if role == "pause" else uses:
+            place.call(use, role, activation.memory[key])
+        place.run(state.on_pause if role == "pause" else state.on_resume)
+        self.tick.trace.append((role, state.path))
+
+    def push_or_exit(self, transition, keep, added):
+        """Deal with the active states below `keep`, and with the paused ones that must go."""
+        layer, kind = self.layer, transition and transition.stack
+        going = layer.path[keep:]
+        if kind == "push" and going and going[0].index not in added:
+            for activation in reversed(going):
+                self.pause_or_resume(activation, "pause")
+            layer.stack.append(going)
+            going = []
+        is_over = kind == "clear" or (not transition and not keep)
+        ended = [transition.target] if transition and transition.ends else []
+        for paused in layer.stack[::-1]:
+            parent = self.states[paused[0].index].parent
+            is_orphan = parent in [*ended, *(each.index for each in going)]
+            if is_over or is_orphan or any(each.index in added for each in paused):
+                layer.stack.remove(paused)
+                going += paused
+        for activation in [each for each in reversed(layer.alive) if each in going]:
+            self.leave(activation)
 
     def switch(self, transition, source, keep, added):
         layer = self.layer
         before = self.states[layer.path[-1].index].path
-        for activation in reversed(layer.path[keep:]):
-            self.leave(activation)
-        layer.path = layer.path[:keep] + self.activate(added)
+        self.push_or_exit(transition, keep, added)
+        resumed = layer.stack.pop() if transition and transition.stack == "pop" else []
+        layer.path = layer.path[:keep] + self.activate(added) + resumed
         if transition:
             self.place(source).run(transition.do)
             source.delays.pop(transition.index, None)
@@ -123,13 +160,15 @@ class LayerTick:
                     self.start_sequences_over(transition.target)
         after = self.states[layer.path[-1].index].path if layer.path else None
         self.tick.trace.append(("switch", before, after))
+        for activation in resumed:
+            self.pause_or_resume(activation, "resume")
         if self.table.same_tick:
             self.enter()
 
     def start_sequences_over(self, link):
         """A state's children are a sequence if a transition leads from one to another."""
         for transition in self.table.transitions:
-            if transition.enabled and not transition.ends and not transition.from_any:
+            if transition.enabled and transition.has_target and not transition.from_any:
                 source, target = self.states[transition.sources[0]], self.states[transition.target]
                 for left, reached in zip(source.chain, target.chain, strict=False):
                     parent = self.states[left].parent
@@ -138,6 +177,8 @@ class LayerTick:
                         self.layer.last.pop(parent, None)
 
     def is_eligible(self, transition, source):
+        if transition.stack == "pop" and not self.layer.stack:
+            return False
         if transition.on and not any(self.values[name] for name in transition.on):
             return False
         for window in transition.windows:
@@ -158,6 +199,8 @@ class LayerTick:
         own = [t for t in self.table.transitions if t.enabled and leaf.index in t.sources]
         for transition in sorted(own, key=lambda t: -t.priority):
             if self.is_eligible(transition, leaf):
+                if transition.stack == "pop":
+                    return self.aim(transition, leaf)
                 keep = self.kept_for(transition.target)
                 return transition, leaf, keep, self.states[transition.target].chain[keep:]
         return None
@@ -182,7 +225,7 @@ class LayerTick:
             for transition in self.table.transitions:
                 if not transition.enabled or source.index not in transition.sources:
                     continue
-                aims_at_active = not transition.ends and transition.target in active
+                aims_at_active = transition.has_target and transition.target in active
                 if transition.from_any and (aims_at_active or source.index == active[-1]):
                     source.delays.pop(transition.index, None)
                 else:
@@ -221,7 +264,9 @@ class LayerTick:
         return None, None, 0, self.select_below(ROOT) or []
 
     def aim(self, transition, source):
-        target = transition.target
+        target, stack = transition.target, self.layer.stack
+        if transition.stack == "pop":
+            return (transition, source, self.kept_for(stack[-1][0].index), []) if stack else None
         if transition.ends:
             return transition, source, 0 if target == ROOT else len(self.states[target].chain), []
         keep = self.kept_for(target)

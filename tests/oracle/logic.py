@@ -3,6 +3,7 @@
 import tickwise as tw
 
 ENTER, UPDATE, EXIT = 1, 2, 4
+PAUSE, RESUME = 8, 9
 
 
 class Told(tw.Intent):
@@ -97,6 +98,14 @@ class Probe:
         outbox.emit(Mark(self.tag, EXIT, notes.count * 10 + why.value))
         write(move, self.tag, EXIT, self.phases)
 
+    def pause(self, notes: Notes, move: Move, outbox: tw.Outbox, tick: tw.Tick) -> None:
+        outbox.emit(Mark(self.tag, PAUSE, notes.count + tick.seconds))
+        write(move, self.tag, EXIT, self.phases)
+
+    def resume(self, notes: Notes, move: Move, outbox: tw.Outbox, tick: tw.Tick) -> None:
+        outbox.emit(Mark(self.tag, RESUME, notes.count + tick.seconds))
+        write(move, self.tag, ENTER, self.phases)
+
 
 @tw.state
 def creep(progress: tw.Progress, tick: tw.Tick, rate: float = 1.0) -> None:
@@ -153,6 +162,12 @@ class Job:
 
     def exit(self, outbox: tw.Outbox, why: tw.Exit) -> None:
         outbox.emit(Mark(self.tag, EXIT, why.value))
+
+    def pause(self, outbox: tw.Outbox) -> None:
+        outbox.emit(Mark(self.tag, PAUSE))
+
+    def resume(self, notes: Notes, outbox: tw.Outbox) -> None:
+        outbox.emit(Mark(self.tag, RESUME, notes.count))
 
 
 @tw.condition

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*selected it again")
 
 
 def case_of(seed, size=6, layers=3, first=None, **options):
-    """Eight seeds in a row have every mix of the features, since each changes the step."""
+    """Seeds in a row have every mix of the features, since each changes the step."""
     source = random.Random(seed)
     features = [feature for bit, feature in enumerate(FEATURES) if seed >> bit & 1]
     kinds = source.choices(["machine", "tree"], k=source.randint(1, layers))
@@ -32,7 +32,7 @@ def test_python_engine_with_enough_actors_to_sift(seed):
 
 
 # Seed 306 is left out only because it takes as long to compile as four others.
-@pytest.mark.parametrize("seed", [304, 305, *range(307, 312)])
+@pytest.mark.parametrize("seed", [304, 305, *range(307, 314)])
 def test_both_engines(seed):
     check(case_of(seed, size=3, layers=2, count=6, ticks=40), ["python", "native"])
 

@@ -128,6 +128,12 @@ class Actor(ActorHandle):
         found, members = self._ref.entry.names.state(state, layer)
         return getattr(self._ref.current_row(), found.state) in members
 
+    def paused(self, layer: str | None = None) -> list[str]:
+        """The dotted paths of the layer's paused leaves, oldest first. A pop resumes the last."""
+        found, row = self._ref.entry.names.layer(layer).layout, self._ref.current_row()
+        leaves = list(getattr(row, found.paused.name)) if found.paused else []
+        return [found.table.states[leaf].path for leaf in reversed(leaves) if leaf >= 0]
+
     def seconds(self, layer: str | None = None) -> float:
         """The time that the layer has spent in its deepest active state."""
         found, row = self._ref.entry.names.layer(layer), self._ref.current_row()

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar, overload
 from tickwise.api.handles import PopulationEntry
 from tickwise.api.listeners import Topic
 from tickwise.data.blocks import Event
-from tickwise.layout.messages import ENTERED, EXITED, SWITCHED
+from tickwise.layout.messages import ENTERED, EXITED, PAUSED, RESUMED, SWITCHED
 from tickwise.sim.sending import block_of
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -40,6 +40,22 @@ class ListenerDecorators:
     def on_exit(self, state: Any = None, layer: str | None = None) -> Any:
         """Listen for exits from a state. The detail is the state's path."""
         return self._listen_to_state(EXITED, state, layer)
+
+    @overload
+    def on_pause(self, state: _Function) -> _Function: ...
+    @overload
+    def on_pause(self, state: str | None = None, layer: str | None = None) -> _Decorator: ...
+    def on_pause(self, state: Any = None, layer: str | None = None) -> Any:
+        """Listen for a push that pauses a state. The detail is the state's path."""
+        return self._listen_to_state(PAUSED, state, layer)
+
+    @overload
+    def on_resume(self, state: _Function) -> _Function: ...
+    @overload
+    def on_resume(self, state: str | None = None, layer: str | None = None) -> _Decorator: ...
+    def on_resume(self, state: Any = None, layer: str | None = None) -> Any:
+        """Listen for a pop that resumes a state. The detail is the state's path."""
+        return self._listen_to_state(RESUMED, state, layer)
 
     @overload
     def on_event(self, event: type[Event] | str | None = None) -> _Decorator: ...

@@ -14,7 +14,7 @@ from tickwise.codegen.ir import Function
 from tickwise.codegen.lowering.loops import Loops
 
 _CALLED = (
-    library.check_inbox, library.check_progress, library.checked_score,
+    library.check_inbox, library.check_progress, library.checked_score, library.common_depth,
     library.exit_reason, library.note, library.release, library.reserve, library.shared_depth,
     library.stands_still, library.take_best, library.take_by_chance, library.tick_at,
     primitives.fail, primitives.result_code,

@@ -84,7 +84,7 @@ class Worker(ABC):
         layout = self.step.layout
         most = self._limits.outbox if layout.messages.emitted else 0
         if listening:
-            most += sum(3 * layer.depth + 1 for layer in layout.layers)
+            most += sum((3 + layer.pausing.capacity) * layer.depth + 1 for layer in layout.layers)
         size = max(most, min(most * capacity, _JOURNAL_SIZE))
         if size > len(self._journal):
             self._journal = np.zeros((size, layout.messages.words), np.int64)

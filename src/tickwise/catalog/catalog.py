@@ -257,5 +257,7 @@ def _duplicate_blocks(blocks: list[BlockSpec]) -> Iterator[Diagnostic]:
 
 def _serves_as(logic: Logic, kind: LogicKind) -> bool:
     if (logic.kind, kind) == ("task", "state"):
-        return not any(may_return(each) for each in logic.callbacks if each.role != "exit")
+        return not any(
+            may_return(each) for each in logic.callbacks if each.role in ("enter", "update")
+        )
     return logic.kind == kind or (logic.kind, kind) == ("state", "task")

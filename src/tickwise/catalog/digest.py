@@ -18,7 +18,9 @@ from tickwise.data.blocks import Block
 from tickwise.data.diagnostics import CompileError
 
 # Where logic stands, and what it says about itself, changes nothing that it does.
-_NO_MEANING = frozenset({"target", "function", "cls", "doc", "file", "line"})
+_NO_MEANING = frozenset(
+    {"target", "function", "cls", "doc", "file", "line", "never_paused", "pause_problems"}
+)
 _SPECS = (Logic, Callback, Requirement, BlockSpec)
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
 

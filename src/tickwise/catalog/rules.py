@@ -11,6 +11,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "evaluator": _LIFE,
     "operator": ("wants", "update", "check", "restore"),
 }
+PAUSE_ROLES = ("pause", "resume")
 LAYER_KINDS = ("state", "task", "evaluator")
 
 _READING = frozenset(

@@ -24,7 +24,7 @@ from tickwise.catalog.config import ConfigReader, attribute_value, type_of_value
 from tickwise.catalog.decorators import Mark, mark_of
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.reach import Reach, owner_of, unwrap_static
-from tickwise.catalog.rules import ROLES, check_parameter
+from tickwise.catalog.rules import PAUSE_ROLES, ROLES, check_parameter
 from tickwise.catalog.specs import Callback, Logic, Need, Requirement
 from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
@@ -47,7 +47,17 @@ def logic_spec(target: object) -> Logic:
     mark = mark_of(target) or mark_of(type(target))
     if mark is None:
         raise _not_logic(target)
-    return _Reader(target, mark).read()
+    logic, owner = _Reader(target, mark).read(), owner_of(target)
+    if mark.kind not in ("state", "task") or not any(_has_method(owner, r) for r in PAUSE_ROLES):
+        return logic
+    try:
+        return dataclasses.replace(_Reader(target, mark, PAUSE_ROLES).read(), never_paused=logic)
+    except CompileError as error:
+        return dataclasses.replace(logic, pause_problems=tuple(error.diagnostics))
+
+
+def _has_method(cls: type | None, name: str) -> bool:
+    return isinstance(getattr(cls, name, None), FunctionType)
 
 
 def place_of_function(function: Callable[..., Any]) -> Place:
@@ -67,8 +77,9 @@ def _not_logic(target: object) -> CompileError:
 
 
 class _Reader:
-    def __init__(self, target: Any, mark: Mark) -> None:
+    def __init__(self, target: Any, mark: Mark, further_roles: tuple[str, ...] = ()) -> None:
         self.target = target
+        self.further_roles = further_roles
         self.mark = mark
         self.owner = owner_of(target)
         self.place = Place(mark.file, mark.line, (self.owner or target).__name__)
@@ -128,7 +139,9 @@ class _Reader:
         kind = self.mark.kind
         if kind in ROLES:
             found = {role: members[role] for role in ROLES[kind] if members.get(role) is not None}
+            found |= {role: members[role] for role in self.further_roles if role in public}
             is_complete = "update" in found if kind == "operator" else bool(found) or not public
+            is_complete |= kind in ("state", "task") and {*public} <= {*PAUSE_ROLES}
         else:
             names = [name for name in ("update", "__call__") if name in members][:1] or public
             found = {"update": members[names[0]]} if names else {}

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from tickwise.data.blocks import Block
+from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.fields import Field, FieldType
 
 
@@ -75,8 +76,8 @@ class Requirement:
 class Callback:
     """A function to call, with `self` first if it is a method, and then its requirements."""
 
-    # "enter", "update" or "exit"; for an operator also "wants", "check" or "restore". A plain
-    # function is an "update", and so is the one method of a condition, adapter or derived class.
+    # "enter", "update", "exit", "pause" or "resume"; for an operator "wants", "check" or "restore".
+    # A plain function is an "update", as is the one method of any other kind of class.
     role: str
     function: Callable[..., Any]
     requirements: tuple[Requirement, ...]
@@ -134,6 +135,10 @@ class Logic:
     batch: bool = False
     claims: tuple[str, ...] = ()
     priority: int = 0
+    # A class may have helpers called `pause` and `resume`. So a layer that pauses nothing takes
+    # this, which leaves them out; and only one that does is told why they cannot be callbacks.
+    never_paused: "Logic | None" = field(default=None, compare=False, repr=False)
+    pause_problems: tuple[Diagnostic, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def origin(self) -> tuple[str, int]:

@@ -203,6 +203,17 @@ def shared_depth(chains: Any, width: int, leaf: int, target: int) -> int:
     return depth
 
 
+def common_depth(chains: Any, width: int, one: int, other: int) -> int:
+    """How many states the paths to two states share. Either may be -1, for no state."""
+    depth = 0
+    while one >= 0 and other >= 0 and depth < width:
+        state = chains[one * width + depth]
+        if state < 0 or state != chains[other * width + depth]:
+            break
+        depth += 1
+    return depth
+
+
 def checked_score(score: float) -> float:
     if score != score:
         fail("a score is NaN: it must be a number")

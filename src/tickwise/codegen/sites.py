@@ -10,9 +10,12 @@ SiteKind = Literal[
     "route",  # An event fed `route`; the value is the target's new one.
     "layer",  # The layer begins; the value is its deepest active state.
     "end",  # The layer has finished; the value is its deepest active state.
-    "enter",  # The state is about to be entered; so with "update" and "exit".
+    "enter",  # The state is about to be entered; so with the next four.
     "update",
     "exit",
+    "pause",
+    "resume",
+    "paused",  # Whether any state is paused, for a pop to go back to.
     "call",  # The callback `role` of `use` is about to run.
     "result",  # The value is what that task returned, as a number.
     "statement",  # `term` is about to run.

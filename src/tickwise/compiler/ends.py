@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tickwise.asset.model import Transition
-from tickwise.asset.names import ANY, GROUP_SUFFIX, SPECIAL_TARGETS
+from tickwise.asset.names import ANY, GROUP_SUFFIX, POP, SPECIAL_TARGETS
 from tickwise.compiler.expressions import each
 from tickwise.compiler.outline import Mount, Outline
 from tickwise.compiler.problems import AlreadyReportedError, Site
@@ -49,7 +49,7 @@ class EndResolver:
         if not transition.sources:
             raise site.failure("bad-transition", 'this transition has no "from"')
         written = [(name, site.at("from", at)) for at, name in enumerate(transition.sources)]
-        written.append((transition.target, site.at("to")))
+        written.append((POP if transition.pop else transition.target, site.at("to")))
         *sources, target = each(lambda end: self._end(*end, mount), written)
         states = dict.fromkeys(
             state
@@ -73,6 +73,8 @@ class EndResolver:
     def _end(self, name: str, site: Site, mount: Mount) -> _End:
         tree, is_source = mount.tree, site.path[0] == "from"
         is_group = name.endswith(GROUP_SUFFIX)
+        if name == POP and not is_source:
+            return _End((ROOT,))
         if (name in SPECIAL_TARGETS) if is_source else (name == ANY or is_group):
             message = f'"{name}" cannot be a {"source" if is_source else "target"}'
             raise site.failure("bad-transition", message, "name one state")

@@ -24,6 +24,12 @@ _NO_MEANING: dict[type, frozenset[str]] = {
     Requirement: frozenset({"name", "keyword_only"}),
     BlockSpec: frozenset({"cls"}),
 }
+# Fields that count only where they differ from their defaults, so that adding one here changes
+# the fingerprint of no graph that does without it.
+_IF_SET: dict[type, frozenset[str]] = {
+    StateRow: frozenset({"on_pause", "on_resume"}),
+    TransitionRow: frozenset({"stack"}),
+}
 _PLAIN = frozenset({type(None), bool, int, float, str})
 
 
@@ -60,6 +66,13 @@ def _hash(plain: object) -> str:
 @cache
 def _meaning(kind: Any) -> Callable[[Any], Any]:
     """Gets the name of a record's class, and those of its fields that count."""
-    skipped = _NO_MEANING.get(kind, ())
+    optional = [each for each in fields(kind) if each.name in _IF_SET.get(kind, ())]
+    skipped = {*_NO_MEANING.get(kind, ()), *(each.name for each in optional)}
     names = (each.name for each in fields(kind) if each.compare and each.name not in skipped)
-    return attrgetter("__class__.__name__", *names)
+    usual = attrgetter("__class__.__name__", *names)
+
+    def with_optional(record: Any) -> Any:
+        given = ((each.name, getattr(record, each.name), each.default) for each in optional)
+        return (*usual(record), *((name, it) for name, it, default in given if it != default))
+
+    return with_optional if optional else usual

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tickwise.asset.model import Transition
+from tickwise.asset.names import POP
 from tickwise.compiler import sequences, states, transitions, values
 from tickwise.compiler.arguments import scopes_of
 from tickwise.compiler.ends import EndResolver
@@ -55,7 +56,9 @@ class LayerCompiler:
                 with suppress(AlreadyReportedError):
                     self._add_transition(written, position, mount)
         rows = tuple(
-            states.state_row(node, self._transitions_of(at), self._scopes[node.mount])
+            states.state_row(
+                node, self._transitions_of(at), self._scopes[node.mount], outline.pushes
+            )
             for at, node in enumerate(outline.nodes)
         )
         table = LayerTable(
@@ -104,7 +107,7 @@ class LayerCompiler:
             message = "the wildcards of this layer expand to too many transitions"
             raise site.at("from").failure("too-complex", message, "split the layer")
         identity = mount.id_of("transition", tree.transition_ids[position])
-        label = f"{', '.join(written.sources)} -> {written.target}"
+        label = f"{', '.join(written.sources)} -> {written.target or POP}"
         if written.enabled and not any(ends.sources for ends in rows):
             reason = (
                 "the last sibling has no next" if written.target == "next" else "it has no source"

@@ -41,7 +41,7 @@ class Library:
         # An enum that a field has wins over another of its name that a module merely holds.
         for enum in [enum for enum in catalog.enums if enum.__name__ not in self.enums]:
             self.enums.setdefault(enum.__name__, set()).add(enum)
-        self._found: dict[tuple[LogicKind, str], Logic | None] = {}
+        self._found: dict[tuple[LogicKind, str, bool], Logic | None] = {}
 
     @property
     def named_logic(self) -> list[Logic]:
@@ -49,18 +49,30 @@ class Library:
         found = (logic for logic in self._found.values() if logic)
         return [logic for logic in found if not builtin_tasks.is_builtin(logic)]
 
-    def get(self, kind: LogicKind, name: str) -> Logic | None:
-        """The logic that can serve as a `kind`: the catalog's, or else a built-in task."""
-        if (kind, name) not in self._found:
+    def get(self, kind: LogicKind, name: str, pauses: bool = False) -> Logic | None:
+        """The logic that can serve as a `kind`: the catalog's, or else a built-in task.
+
+        Its `pause` and `resume` are callbacks only for a layer that `pauses` states.
+        """
+        if (key := (kind, name, pauses)) not in self._found:
             logic = self.catalog.find(name, kind)
             if logic is None and kind == "task" and name not in self.catalog.broken:
                 logic = builtin_tasks.specs().get(name)
-            self._found[kind, name] = logic
-        return self._found[kind, name]
+            self._found[key] = logic if pauses or not logic else logic.never_paused or logic
+        return self._found[key]
 
-    def find(self, kind: LogicKind, name: str, site: Site, also: Collection[str] = ()) -> Logic:
+    def find(
+        self,
+        kind: LogicKind,
+        name: str,
+        site: Site,
+        also: Collection[str] = (),
+        pauses: bool = False,
+    ) -> Logic:
         """Like `get`, with an error if there is none. `also` has more names for its hint."""
-        if logic := self.get(kind, name):
+        if logic := self.get(kind, name, pauses):
+            for diagnostic in logic.pause_problems if pauses else ():
+                site.origin.problems.add(diagnostic)
             return logic
         if name in self.catalog.broken:
             raise site.consequence()

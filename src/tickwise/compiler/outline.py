@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tickwise.asset import identity
 from tickwise.asset.model import State
@@ -59,6 +60,10 @@ class Outline:
         self.initial = 0
         # Each comes after those that are mounted inside it, so the layer's own is the last.
         self.mounts: list[Mount] = []
+
+    @cached_property
+    def pushes(self) -> bool:
+        return any(each.push for mount in self.mounts for each in mount.tree.layer.transitions)
 
     def children_of(self, parent: int) -> list[int]:
         return self.tops if parent == ROOT else self.nodes[parent].children

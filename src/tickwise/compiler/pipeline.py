@@ -144,7 +144,7 @@ def _named_logic(outline: Outline, library: Library) -> Iterator[tuple[Logic, Si
             named.append(("task", task.logic, node.site.within(task, "tasks", at)))
     seen = set()
     for kind, name, site in named:
-        if name not in seen and (logic := library.get(kind, name)):
+        if name not in seen and (logic := library.get(kind, name, outline.pushes)):
             seen.add(name)
             yield logic, site.at("logic")
 
@@ -152,6 +152,7 @@ def _named_logic(outline: Outline, library: Library) -> Iterator[tuple[Logic, Si
 def _statements(outline: Outline) -> Iterator[str]:
     for node in outline.nodes:
         yield from (*node.state.on_enter, *node.state.on_update, *node.state.on_exit)
+        yield from (*node.state.on_pause, *node.state.on_resume)
     for mount in outline.mounts:
         for transition in mount.tree.layer.transitions:
             yield from transition.do

@@ -55,7 +55,7 @@ def barred(row: TransitionRow, leaf: StateRow) -> Loss | None:
     """What keeps a transition from being tested while `leaf` is the deepest active state."""
     if not row.enabled:
         return Loss.DISABLED
-    if row.from_any and not row.ends and row.target in leaf.chain:
+    if row.from_any and row.has_target and row.target in leaf.chain:
         return Loss.TARGET_ACTIVE
     return Loss.SUBTREE_ENDED if row.from_any and row.sources[0] == leaf.index else None
 

@@ -18,25 +18,26 @@ _COMPLETE = get_args(get_type_hints(StateRow)["complete"])
 _TREE_KEYS = ("require", "select", "score", "tasks", "complete", "link")
 
 
-def state_row(node: Node, transitions: tuple[int, ...], scope: Scope) -> StateRow:
+def state_row(node: Node, transitions: tuple[int, ...], scope: Scope, pauses: bool) -> StateRow:
+    """`pauses` says whether the layer has a push."""
     state, site = node.state, node.site
     parts: dict[str, Any] = {}
     if state.logic is not None:
         with suppress(AlreadyReportedError):
-            parts["logic"] = _use("state", state.logic, state.config, site, scope)
+            parts["logic"] = _use("state", state.logic, state.config, site, scope, pauses)
     elif state.config and state.link is None and not site.is_damaged:
         hint = 'add "logic", or put it beside the name of a task'
         site.key("config").error("bad-config", "this state has no logic to configure", hint)
     if state.duration is not None:
         with suppress(AlreadyReportedError):
             parts["duration"] = _duration(state.duration, site.at("duration"))
-    for key in ("on_enter", "on_update", "on_exit"):
+    for key in ("on_enter", "on_update", "on_exit", "on_pause", "on_resume"):
         if written := getattr(state, key):
             parts[key] = statements(written, site.at(key), scope)
     if node.mount.tree.is_machine:
         _refuse_tree_keys(node)
     else:
-        parts |= _tree_parts(node, scope)
+        parts |= _tree_parts(node, scope, pauses)
     row = StateRow(
         node.chain[-1], node.id, state.name, node.path, node.parent, node.chain,
         tuple(node.children), node.initial, transitions=transitions, **parts,
@@ -52,9 +53,16 @@ def evaluator_use(task: Task, site: Site, scope: Scope) -> Use:
     return _use("evaluator", task.logic, task.config, site, scope)
 
 
-def _use(kind: LogicKind, name: str, written: dict[str, Any], site: Site, scope: Scope) -> Use:
+def _use(
+    kind: LogicKind,
+    name: str,
+    written: dict[str, Any],
+    site: Site,
+    scope: Scope,
+    pauses: bool = False,
+) -> Use:
     namespace, named = scope.namespace, site.at("logic")
-    logic = namespace.library.find(kind, name, named)
+    logic = namespace.library.find(kind, name, named, pauses=pauses)
     given = config.flatten(written, site.at("config"), logic)
     bind = builtin_uses.bind if builtin_tasks.is_builtin(logic) else config.bind
     use = bind(logic, given, named, scope)
@@ -85,7 +93,7 @@ def _refuse_tree_keys(node: Node) -> None:
             node.mount.tree.refuse_in_machine(f'"{key}"', node.site.key(key))
 
 
-def _tree_parts(node: Node, scope: Scope) -> dict[str, Any]:
+def _tree_parts(node: Node, scope: Scope, pauses: bool) -> dict[str, Any]:
     state, site = node.state, node.site
     parts: dict[str, Any] = {"is_link": node.mounted is not None}
     if state.require is not None:
@@ -102,6 +110,7 @@ def _tree_parts(node: Node, scope: Scope) -> dict[str, Any]:
     tasks = []
     for position, task in enumerate(state.tasks):
         with suppress(AlreadyReportedError):
-            use = _use("task", task.logic, task.config, site.within(task, "tasks", position), scope)
+            at = site.within(task, "tasks", position)
+            use = _use("task", task.logic, task.config, at, scope, pauses)
             tasks.append(TaskRow(use, task.background))
     return parts | {"tasks": tuple(tasks)}

@@ -116,6 +116,8 @@ class StateRow:
     complete: Literal["any", "all"] = "any"
     # Its children are a mounted subtree, whose result counts as one more of its tasks.
     is_link: bool = False
+    on_pause: tuple[Statement, ...] = ()
+    on_resume: tuple[Statement, ...] = ()
 
     @property
     def depth(self) -> int:
@@ -140,7 +142,7 @@ class TransitionRow:
     # As the asset wrote its ends: "Calm.* -> Investigate".
     label: str
     sources: tuple[int, ...]
-    # With `ends`, the link state whose subtree it ends, or ROOT for the whole layer.
+    # With `ends`, the link state whose subtree it ends, or ROOT for the layer. A pop has ROOT.
     target: int
     ends: Result | None = None
     # One of these signals must be up, if there are any.
@@ -159,6 +161,13 @@ class TransitionRow:
     from_any: bool = False
     # The states whose `select: last` starts over once it has fired.
     forgets: tuple[int, ...] = ()
+    # What it does with the layer's paused states.
+    stack: Literal["push", "pop", "clear"] | None = None
+
+    @property
+    def has_target(self) -> bool:
+        """Whether `target` is a state that it enters."""
+        return self.ends is None and self.stack != "pop"
 
 
 @dataclass(frozen=True, slots=True)

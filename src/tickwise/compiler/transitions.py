@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from tickwise.asset.model import Transition
+from tickwise.asset.names import POP
 from tickwise.compiler import expressions, values
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
@@ -48,7 +49,28 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
     if written.delay is not None:
         with suppress(AlreadyReportedError):
             parts["delay"] = _delay(written, site, tree)
+    with suppress(AlreadyReportedError):
+        parts["stack"] = _stack(written, site)
     return parts
+
+
+def _stack(written: Transition, site: Site) -> str | None:
+    keys = [key for key in ("push", "pop", "clear") if getattr(written, key)]
+    if len(keys) > 1:
+        message = f'a transition cannot both "{keys[0]}" and "{keys[1]}"'
+        raise site.key(keys[1]).failure("bad-transition", message, "remove one")
+    if written.pop and written.target:
+        message = 'a pop has no "to": it goes back to the states that were paused last'
+        raise site.key("to").failure("bad-transition", message, 'remove "to", or "pop"')
+    if written.pop and written.carry:
+        message = "a pop resumes states with the clocks that they had, so it cannot carry time"
+        raise site.key("carry").failure("bad-transition", message, 'remove "carry"')
+    if written.push and written.target in ("succeeded", "failed"):
+        message = f'a push needs a state to go to, and "{written.target}" ends the tree'
+        raise site.key("push").failure("bad-transition", message, 'remove "push"')
+    if written.target == POP and not written.pop:
+        raise site.at("to").failure("bad-transition", f'"{POP}" is no state', 'write "pop: true"')
+    return keys[0] if keys else None
 
 
 def _triggers(

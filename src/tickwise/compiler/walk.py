@@ -67,7 +67,8 @@ def field_names(
 
 def actions_of(state: StateRow) -> tuple[Part, ...]:
     """The logic, tasks and statements of a state."""
-    return (*state.uses, *state.on_enter, *state.on_update, *state.on_exit)
+    running = (*state.on_enter, *state.on_update, *state.on_exit)
+    return (*state.uses, *running, *state.on_pause, *state.on_resume)
 
 
 def parts_of_layer(layer: LayerTable) -> Iterator[Term | Use]:

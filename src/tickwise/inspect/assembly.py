@@ -122,7 +122,8 @@ def _at_rest(layer: LayerLayout, row: RowView) -> LayerTrace:
     code = row.result(layer.status)
     ended = result_name(code) if code else None
     after = active[-1] if active else None
-    return LayerTrace(table.name, table.id, table.kind, active, after, ended=ended)
+    stack = tuple(table.states[leaf].path for leaf in row.stack(layer))
+    return LayerTrace(table.name, table.id, table.kind, active, after, ended=ended, stack=stack)
 
 
 def _layer(
@@ -134,12 +135,18 @@ def _layer(
     calls: list[tuple[Call, list[Written]]],
 ) -> LayerTrace:
     states, choice = layer.table.states, Choice(layer.table, past.layout.variables, reports)
+
+    def reported(kind: str) -> tuple[str, ...]:
+        return tuple(states[r.site.state].path for r in reports if r.site.kind == kind)
+
     return replace(
         _at_rest(layer, RowView(past.layout, last_row)),
         ran=True,
         active=_path(layer, choice.leaf),
-        entered=tuple(states[r.site.state].path for r in reports if r.site.kind == "enter"),
-        exited=tuple(states[r.site.state].path for r in reports if r.site.kind == "exit"),
+        entered=reported("enter"),
+        exited=reported("exit"),
+        paused=reported("pause"),
+        resumed=reported("resume"),
         calls=tuple(call for call, _ in calls),
         tasks=tuple(tasks_of(past, tick, layer, reports, last_row)),
         transitions=choice.attempts,

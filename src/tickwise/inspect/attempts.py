@@ -7,13 +7,17 @@ from tickwise.compiler.precedence import Loss
 from tickwise.compiler.tables import LayerTable, TransitionRow, Variable
 from tickwise.data.services import Result
 from tickwise.data.time import format_duration, to_seconds
-from tickwise.inspect.checks import Checks, summary, verdict_of
+from tickwise.inspect.checks import NOTHING_PAUSED, Checks, summary, verdict_of
 from tickwise.inspect.records import Attempt, Check, Outcome, Selection
 from tickwise.inspect.rerun import Report
 from tickwise.inspect.selections import refusals
 from tickwise.inspect.wording import listed, spell
 
-_FAILURES: Mapping[str, Outcome] = {"window": "window closed", "signal": "signal down"}
+_FAILURES: Mapping[str, Outcome] = {
+    "window": "window closed",
+    "signal": "signal down",
+    "paused": "nothing paused",
+}
 _VERBS = {Result.SUCCEEDED: "succeed", Result.FAILED: "fail"}
 
 
@@ -84,6 +88,8 @@ class Attempts:
             return "fired", self._grounds(transition, checks)
         if barred := self._barred(transition):
             return barred
+        if any(check.kind == "paused" and check.verdict == "false" for check in checks):
+            return "nothing paused", NOTHING_PAUSED
         if (ending := _ending(contest.tests.get(index, []))) and not ending.value:
             return _failure(checks), summary(checks)
         if (cell := contest.delays.get(index, 0)) > 1:

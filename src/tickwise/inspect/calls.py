@@ -42,7 +42,7 @@ class Calls:
         role = "update"
         for place, following in zip(marks, [*marks[1:], None], strict=True):
             report, site = reports[place], reports[place].site
-            if site.kind in ("enter", "update", "exit"):
+            if site.kind in ("enter", "update", "exit", "pause", "resume"):
                 role = site.kind
             elif site.kind in ("call", "statement"):
                 after = self._last_row if following is None else reports[following].row

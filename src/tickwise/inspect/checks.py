@@ -12,6 +12,8 @@ from tickwise.inspect.records import Check, Verdict
 from tickwise.inspect.rerun import Report
 from tickwise.inspect.wording import listed, signal_name, spell
 
+NOTHING_PAUSED = "nothing is paused"
+
 
 def verdict_of(report: Report | None) -> Verdict:
     return "not reached" if report is None else "true" if report.value else "false"
@@ -29,7 +31,9 @@ class Checks:
     def of_transition(self, transition: TransitionRow, is_reached: bool) -> tuple[Check, ...]:
         signals = {r.site.name: r for r in self._reports if r.site.kind == "signal"}
         windows = {r.site.window: r for r in self._reports if r.site.kind == "window"}
-        checks = [_signal(name, signals.get(name)) for name in transition.on]
+        checks = [_paused(r) for r in self._reports if r.site.kind == "paused"][:1]
+        is_reached = is_reached and all(check.verdict == "true" for check in checks)
+        checks += [_signal(name, signals.get(name)) for name in transition.on]
         checks += [_window(window, windows.get(window)) for window in transition.windows]
         if transition.condition is not None:
             has_signal = not signals or any(report.value for report in signals.values())
@@ -118,9 +122,15 @@ def summary(checks: Sequence[Check]) -> str:
     signals = [check for check in checks if check.kind == "signal"]
     if signals and all(check.verdict == "false" for check in signals):
         return ", and ".join(check.reason for check in signals)
-    held = [check.reason for check in checks if check.verdict == "true"]
+    held = [check.reason for check in checks if check.verdict == "true" and check.reason]
     failed = [c.reason for c in checks if c.verdict == "false" and c.kind != "signal"]
     return ", but ".join([listed(held), *failed] if held else failed)
+
+
+def _paused(report: Report) -> Check:
+    return Check(
+        "paused", "a state is paused", verdict_of(report), NOTHING_PAUSED * (not report.value)
+    )
 
 
 def _signal(name: str, report: Report | None) -> Check:

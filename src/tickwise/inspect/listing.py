@@ -46,10 +46,11 @@ def layer_lines(layer: LayerTrace) -> list[str]:
         *section("transitions", [line for a in layer.transitions for line in _attempt(a)]),
         *section("selection", [line for s in layer.selections for line in selection_lines(s)]),
     ]
-    if layer.exited:
-        body.append(f"exited {', '.join(layer.exited)}")
-    if layer.entered:
-        body.append(f"entered {', '.join(layer.entered)}")
+    for verb in ("paused", "exited", "resumed", "entered"):
+        if paths := getattr(layer, verb):
+            body.append(f"{verb} {', '.join(paths)}")
+    if layer.stack:
+        body.append(f"on the stack, oldest first: {', '.join(layer.stack)}")
     if layer.switch:
         body.append(f"now in {layer.switch.target or 'no state'}: {layer.switch.cause}")
     ended = f", and has {layer.ended}" if layer.ended else ""

@@ -12,7 +12,7 @@ from tickwise.inspect.wording import listed, spell
 
 _MOST_NAMED = 4
 # A transition with one of these outcomes says nothing about its signals.
-_UNTESTED = ("disabled", "target active", "not completed", "not reached")
+_UNTESTED = ("disabled", "target active", "not completed", "not reached", "nothing paused")
 
 
 def losses(trace: Trace, tables: Tables, operators: Iterable[Use]) -> Iterator[Loss]:
@@ -83,7 +83,7 @@ def _used(table: LayerTable, seen: LayerTrace) -> set[str]:
         row = table.transitions[attempt.index]
         names |= _tested(row)
         parts += row.do if attempt.outcome == "fired" else ()
-    running = {*seen.active, *seen.entered}
+    running = {*seen.active, *seen.entered, *seen.exited, *seen.resumed}
     tried = {each.state for selection in seen.selections for each in selection.candidates}
     for state in table.states:
         if state.path in running:
@@ -91,6 +91,8 @@ def _used(table: LayerTable, seen: LayerTrace) -> set[str]:
             parts += state.on_enter if state.path in seen.entered else ()
             parts += state.on_update if state.path in seen.active else ()
             parts += state.on_exit if state.path in seen.exited else ()
+            parts += state.on_pause if state.path in seen.paused else ()
+            parts += state.on_resume if state.path in seen.resumed else ()
         if state.path in tried:
             parts += (state.require, state.score)
     return names | possibly_read(walk.descend(*parts))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_state
@@ -101,7 +102,9 @@ class _TickExplainer:
         if fired:
             lines = [f"it fired: {fired[0].reason}"]
             if subject.target and not _is_within(seen.after, subject.target.path):
-                lines[0] += f", but {seen.after} was selected"
+                lines[0] += f", but {seen.after} was {'resumed' if seen.resumed else 'selected'}"
+                if seen.resumed:
+                    return _Answer(lines, False, attempts, selections)
         else:
             lines = [attempts[0].reason] if len(attempts) == 1 else [*map(attempt_line, attempts)]
             lines += out_of_sight(self._layout.tables, table, attempts)
@@ -119,6 +122,8 @@ class _TickExplainer:
         where = f"it was in {seen.active[-1]}" if seen.active else _idle(seen)
         if not starts:
             return where
+        if paused := [path for path in starts if _was_paused(seen, path)]:
+            return f"{listed(paused)} {'are' if paused[1:] else 'is'} paused: {where}"
         if len(starts) > _MOST_NAMED:
             return f"{where}, which this transition does not leave"
         arrived = any(_is_within(seen.after, path) for path in starts)
@@ -133,6 +138,8 @@ class _TickExplainer:
             lines, selections = self._arrival(table, state)
             return _Answer([f"{state.path} is active", *indented(lines)], True, (), selections)
         rows = table.transitions
+        if self._committed and any(_is_within(path, state.path) for path in seen.stack):
+            return self._about_paused(table, state)
         ways = [each for each in seen.transitions if leads_to(table, rows[each.index], state)]
         lines = self._attempt_lines(table, ways)
         if seen.active and not ways:
@@ -147,9 +154,29 @@ class _TickExplainer:
         head = f"{state.path} is not active: {where}"
         return _Answer([head, *indented([*lines, *selected])], False, ways, selections)
 
+    def _about_paused(self, table: LayerTable, state: StateRow) -> _Answer:
+        """Says what paused it, and what kept each pop from firing."""
+        seen = self._trace.layers[table.index]
+        pushes = (
+            f"in tick {tick}, {then.switch.cause}"
+            for tick, then in self._switches(table)
+            if then.switch and state.path in then.paused
+        )
+        lines = list(islice(pushes, 1))
+        if newer := list(takewhile(lambda p: not _is_within(p, state.path), seen.stack[::-1])):
+            lines.append(f"a pop resumes {newer[0]} first")
+        pops = [each for each in seen.transitions if table.transitions[each.index].stack == "pop"]
+        lines += self._attempt_lines(table, pops)
+        if not pops and not seen.switch:
+            lines.append(f"no pop leaves {seen.after}")
+        head = f"{state.path} is paused: layer {table.name} is in {seen.after}"
+        return _Answer([head, *indented(lines)], False, pops)
+
     def _arrival(self, table: LayerTable, state: StateRow) -> tuple[list[str], Sequence[Selection]]:
         """What brought the layer into a state that is active."""
         for tick, seen in self._switches(table):
+            if seen.switch and state.path in seen.resumed:
+                return [f"it was resumed in tick {tick}, when {seen.switch.cause}"], ()
             if seen.switch and _arrives(seen, state):
                 last = seen.selections[-1:]
                 candidates = [line for each in last for line in selection_lines(each)[1:]]
@@ -166,7 +193,7 @@ class _TickExplainer:
         for table in tables:
             seen = self._trace.layers[table.index]
             selected, made = self._last_selections(table, lambda _: True)
-            lines += [f"{table.name}: {_summary(seen)}"]
+            lines += [f"{table.name}: {_summary(seen)}{_with_paused(seen)}"]
             lines += indented([*self._attempt_lines(table, seen.transitions), *selected])
             attempts += seen.transitions
             selections += made
@@ -216,6 +243,15 @@ def _summary(seen: LayerTrace) -> str:
         return f"began in {seen.after}"
     ended = f", and has {seen.ended}" if seen.ended else ""
     return f"went from {seen.switch.source} to {seen.after or 'no state'}{ended}"
+
+
+def _with_paused(seen: LayerTrace) -> str:
+    return f", with {listed(seen.stack)} paused" if seen.stack else ""
+
+
+def _was_paused(seen: LayerTrace, state: str) -> bool:
+    """Whether a state that the tick did not update was paused as it began."""
+    return state in (*seen.resumed, *seen.exited) or any(_is_within(p, state) for p in seen.stack)
 
 
 def _idle(seen: LayerTrace) -> str:

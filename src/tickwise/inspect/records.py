@@ -10,7 +10,7 @@ Verdict = Literal["true", "false", "not reached"]
 Status = Literal["ran", "dropped", "suspended", "stopped", "faulted", "absent"]
 Outcome = Literal[
     "fired", "beaten", "signal down", "window closed", "condition false", "disabled", "delayed",
-    "not selectable", "target active", "not completed", "not reached",
+    "not selectable", "target active", "not completed", "not reached", "nothing paused",
 ]  # fmt: skip
 
 
@@ -28,7 +28,7 @@ class Record:
 class Check(Record):
     """A signal, a window, or one node of a condition. `values` are those that it was tested on."""
 
-    kind: Literal["signal", "window", "all", "any", "not", "test"]
+    kind: Literal["paused", "signal", "window", "all", "any", "not", "test"]
     text: str
     verdict: Verdict
     reason: str = ""
@@ -99,7 +99,7 @@ class Call(Record):
     """A callback or a statement that ran. `changes` are the context fields that it changed."""
 
     state: str | None
-    role: Literal["enter", "update", "exit", "do"]
+    role: Literal["enter", "update", "exit", "pause", "resume", "do"]
     kind: Literal["state", "task", "evaluator", "statement"]
     name: str
     result: Literal["running", "succeeded", "failed"] | None = None
@@ -155,6 +155,10 @@ class LayerTrace(Record):
     transitions: tuple[Attempt, ...] = ()
     selections: tuple[Selection, ...] = ()
     switch: Switch | None = None
+    # The states that this tick paused and resumed, and the paused leaves after it, oldest first.
+    paused: tuple[str, ...] = ()
+    resumed: tuple[str, ...] = ()
+    stack: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,9 @@ from tickwise.storage.mail import Mail, event_from
 from tickwise.storage.snapshot import PopulationSnapshot
 
 # The sites at which the row is kept, to tell what each callback changed.
-_WITH_ROW = frozenset({"layer", "end", "enter", "update", "exit", "call", "statement"})
+_WITH_ROW = frozenset(
+    {"layer", "end", "enter", "update", "exit", "pause", "resume", "call", "statement"}
+)
 
 
 class Written(NamedTuple):

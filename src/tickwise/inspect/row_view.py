@@ -7,7 +7,7 @@ from tickwise.compiler.tables import ROOT, Role
 from tickwise.data.services import Result
 from tickwise.data.time import to_seconds
 from tickwise.layout.cells import Cell
-from tickwise.layout.layer import LayerLayout
+from tickwise.layout.layer import PAUSED_SECONDS, LayerLayout
 from tickwise.layout.row import Layout
 
 
@@ -40,7 +40,7 @@ class RowView:
     def memory(self) -> Iterator[tuple[str, str, str, Any]]:
         """Each field of memory in use: its state or layer, its logic, "Block.field", its value."""
         for layer in self._layout.layers:
-            for index in (ROOT, *self.chain(layer)):
+            for index in (ROOT, *self.chain(layer), *self.paused(layer)):
                 holder = layer.table.name if index == ROOT else layer.table.states[index].name
                 for key, (cell, _) in layer.locals[index].items():
                     if key.startswith("memory "):
@@ -66,14 +66,30 @@ class RowView:
         leaf = self.leaf(layer)
         return layer.table.states[leaf].chain if leaf >= 0 else ()
 
+    def stack(self, layer: LayerLayout) -> list[int]:
+        """The paused leaves, oldest first."""
+        leaves = self._row[layer.paused.name].tolist() if layer.paused else []
+        return [leaf for leaf in reversed(leaves) if leaf >= 0]
+
+    def paused(self, layer: LayerLayout) -> list[int]:
+        """All the paused states, oldest first."""
+        chains, active = (
+            (layer.table.states[at].chain for at in self.stack(layer)),
+            self.chain(layer),
+        )
+        return list(dict.fromkeys(at for chain in chains for at in chain if at not in active))
+
     def is_entered(self, layer: LayerLayout, state: int) -> bool:
-        """Whether a state is active and no longer waits to be entered."""
+        """Whether a state is paused, or is active and no longer waits to be entered."""
+        if state in self.paused(layer):
+            return True
         waiting, depth = int(self._row[layer.entering.name]), layer.table.states[state].depth
         return state in self.chain(layer) and (not waiting or depth < waiting - 1)
 
     def flicks(self, layer: LayerLayout, state: int) -> int | None:
         """How long a state has been active, if it keeps the time."""
-        timer = layer.cell(state, "seconds")
+        kept = layer.cell(state, PAUSED_SECONDS) if state in self.paused(layer) else None
+        timer = kept or layer.cell(state, "seconds")
         return int(self._row[timer.name]) if timer else None
 
     def result(self, cell: Cell | None) -> Result:

@@ -55,6 +55,8 @@ def task_spans(track: Track, table: LayerTable) -> Iterator[tuple[int, str, list
     layer, states = track.layout.layers[table.index], table.states
     leaves, waiting = _leaves(track, layer), track.committed[layer.entering.name].astype(int)
     seen = set(leaves.tolist()) - {NO_STATE, _ABSENT}
+    if layer.paused:
+        seen |= set(track.committed[layer.paused.name][track.present].ravel().tolist()) - {NO_STATE}
     exits: dict[int, dict[int, Any]] = {}
     for place, step in enumerate(track.steps):
         for (number, index), row in step.transients.exits.items() if step.transients else ():
@@ -64,6 +66,9 @@ def task_spans(track: Track, table: LayerTable) -> Iterator[tuple[int, str, list
         if (state := states[index]).tasks:
             below = [leaf for leaf in seen if index in states[leaf].chain]
             is_entered = np.isin(leaves, below) & ((waiting == 0) | (state.depth < waiting - 1))
+            if layer.paused:
+                is_paused = np.isin(track.committed[layer.paused.name], below).any(axis=1)
+                is_entered |= is_paused & track.present
             for name in owner_names(state.uses)[-len(state.tasks) :]:
                 runs = _task_runs(track, layer, state, name, is_entered, exits.get(index, {}))
                 yield index, name, sorted(runs, key=lambda span: span.start)

@@ -3,13 +3,15 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from tickwise.asset.names import POP
 from tickwise.compiler.lookup import find_layer, find_state
+from tickwise.compiler.pausing import Pausing
 from tickwise.compiler.precedence import leaves
 from tickwise.compiler.tables import LayerTable, StateRow, Tables, TransitionRow
 from tickwise.data.errors import UnknownNameError
 
 ARROW = "->"
-_ENDINGS = ("succeeded", "failed", "next")
+_ENDINGS = ("succeeded", "failed", "next", POP)
 
 
 class Subject(NamedTuple):
@@ -33,6 +35,8 @@ def by_ends(tables: Tables, question: str, layer: str | None) -> Subject:
     source, _, target = (part.strip() for part in question.partition(ARROW))
     if not source or not target or ARROW in target:
         raise ValueError(f'ask about one transition, as in "Idle -> Walk", not {question!r}')
+    if target == "pop" and not any(s.name == target for t in tables.layers for s in t.states):
+        target = POP
     subjects = []
     for table in layers_called(tables, layer):
         with suppress(UnknownNameError):
@@ -55,7 +59,7 @@ def layers_called(tables: Tables, layer: str | None) -> tuple[LayerTable, ...]:
 
 def leads_to(table: LayerTable, transition: TransitionRow, state: StateRow) -> bool:
     """Whether it aims at the state, below it, or in a tree, at a state that may select it."""
-    if transition.ends:
+    if not transition.has_target:
         return False
     return state.index in table.states[transition.target].chain or transition.target in state.chain
 
@@ -70,6 +74,8 @@ def _in_layer(tables: Tables, table: LayerTable, source: str, target: str) -> Su
         for row in table.transitions
         if (leads_to(table, row, end) if end else row.label.endswith(f"{ARROW} {target}"))
     ]
+    if end and end.index in Pausing(table).pausable:
+        rows = [row for row in table.transitions if row.stack == "pop" or row in rows]
     if source == "any":
         return Subject(table, None, end, [r for r in rows if r.label.startswith(f"any {ARROW}")])
     start = find_state(tables, source.removesuffix(".*"), table.name)[1]

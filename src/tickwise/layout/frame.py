@@ -77,8 +77,8 @@ def _written_out_of_order(layer: LayerTable) -> set[BlockSpec]:
     for operation in Usage().add_uses(layer.evaluators).operations:
         depths[operation].add(-1)
     for state in layer.states:
-        switching.add_uses(state.uses, ("enter", "exit"))
-        switching.add_terms((*state.on_enter, *state.on_exit))
+        switching.add_uses(state.uses, ("enter", "exit", "pause", "resume"))
+        switching.add_terms((*state.on_enter, *state.on_exit, *state.on_pause, *state.on_resume))
         for operation in Usage().add_state(state).operations:
             depths[operation].add(state.depth)
     for transition in layer.transitions:

@@ -1,14 +1,15 @@
 """The cells that one layer keeps in a row."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.compiler.pausing import Pausing
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow
 from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
@@ -16,6 +17,9 @@ from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Value
 from tickwise.layout.cells import INT8, INT32, UINT8, WORD, Cell, Record
 
 NO_STATE = -1
+# A machine's leaves share one timer, so one that is paused keeps its time under this key.
+PAUSED_SECONDS = "paused seconds"
+_Held = TypeVar("_Held")
 
 
 class Local(NamedTuple):
@@ -51,6 +55,10 @@ class LayerLayout:
         self.state = self._add("state", index_type, NO_STATE if is_tree else _initial_leaf(table))
         depth_type = UINT8 if self.depth < 255 else INT32
         self.entering = self._add("entering", depth_type, 0 if is_tree else 1)
+        # The same two for each paused path, newest first.
+        self.pausing = Pausing(table)
+        self.paused = self._add_stack("paused", index_type, NO_STATE)
+        self.paused_entering = self._add_stack("paused_entering", depth_type, 0)
         can_end = any(t.ends and t.target == ROOT for t in table.transitions)
         self.status = self._add("status", INT8) if can_end else None
         has_hooks = Usage().add_uses(table.evaluators, ("enter", "exit")).callbacks
@@ -88,6 +96,16 @@ class LayerLayout:
         local = self.locals[state].get(key)
         return local.cell if local else None
 
+    def is_within(self, leaves: NDArray[Any], states: NDArray[Any]) -> NDArray[np.bool_]:
+        """For each of `leaves`, whether it is its like in `states`, or lies below that."""
+        found: NDArray[np.bool_] = (states <= leaves) & (leaves <= self._last_below[states])
+        return found
+
+    @cached_property
+    def _last_below(self) -> NDArray[np.intp]:
+        last = {above: state.index for state in self.table.states for above in state.chain}
+        return np.array([last[state.index] for state in self.table.states])
+
     def leaf_timers(self, rows: NDArray[np.uint8]) -> NDArray[np.int64]:
         """For each row of a tree that is in a state, the flicks spent in its deepest one."""
         words = self._timer_words[self.state.column(rows)]
@@ -109,11 +127,18 @@ class LayerLayout:
             self.cells.append(self._record.add(name, kind, default))
         return self._record.cells[name]
 
+    def _add_stack(self, name: str, kind: FieldType, empty: int) -> Cell | None:
+        length = self.pausing.capacity
+        return (
+            self._add(name, FieldType(kind.scalar, length), (empty,) * length) if length else None
+        )
+
     def _switching(self) -> Usage:
         """All that can run after the layer has chosen a transition."""
         usage = Usage().add_terms(term for t in self.table.transitions for term in t.do)
         for state in self.table.states:
-            usage.add_uses(state.uses, ("exit",)).add_terms(state.on_exit)
+            usage.add_uses(state.uses, ("exit", "pause", "resume"))
+            usage.add_terms((*state.on_exit, *state.on_pause, *state.on_resume))
             if self.table.same_tick:
                 usage.add_uses(state.uses, ("enter",)).add_terms(state.on_enter)
         return usage
@@ -128,8 +153,15 @@ class LayerLayout:
             counts = taken[state.index] = taken[state.parent].copy()
             placed = self.locals[state.index] = {}
             for key, pool, kind, on_entry in self._wanted_by(state):
+                pool = pool if pool == "leaf_time" else self._apart(state.index) + pool
                 placed[key] = Local(self._add(f"{pool}_{counts[pool]}", kind), on_entry)
                 counts[pool] += 1
+
+    def _apart(self, state: int) -> str:
+        """Sets the pools of a state apart from those of the states that may be paused under it."""
+        if state not in self.pausing.covering:
+            return ""
+        return f"state_{state}_" if state in self.pausing.pausable else "covering_"
 
     def _wanted_by_root(self) -> Iterator[_Wanted]:
         leaving = [self.table.transitions[index] for index in self.table.root_transitions]
@@ -145,6 +177,8 @@ class LayerLayout:
         usage = Usage().add_state(state)
         if self.table.kind == "machine" and not state.children:
             yield _Wanted("seconds", "leaf_time", INT)
+            if state.index in self.pausing.pausable:
+                yield _Wanted(PAUSED_SECONDS, "time", INT)
         elif self.table.kind == "tree" or state.duration or usage.reads_clock:
             yield _Wanted("seconds", "time", INT)
         if usage.takes(Need.PROGRESS):
@@ -161,6 +195,13 @@ class LayerLayout:
         for transition in (self.table.transitions[index] for index in transitions):
             if transition.delay is not None:
                 yield _Wanted(f"delay {transition.id}", "delay", INT)
+
+
+def in_use(values: Mapping[str, _Held], is_paused: bool) -> dict[str, _Held]:
+    """A state's values by key, with "seconds" where it is while the state is paused, or is not."""
+    found = dict(values)
+    kept = found.pop(PAUSED_SECONDS, None)
+    return found | {"seconds": kept} if kept and is_paused else found
 
 
 def owner_names(uses: Sequence[Use]) -> list[str]:

@@ -14,8 +14,11 @@ from tickwise.compiler.terms import Use
 from tickwise.data.fields import FieldType
 from tickwise.layout.cells import Cell
 from tickwise.layout.kinds import Kind, Typed
-from tickwise.layout.layer import LayerLayout, owner_names
+from tickwise.layout.layer import NO_STATE, LayerLayout, in_use, owner_names
 from tickwise.layout.row import Layout
+
+# The values of a layer that can pause states: "state" and "entering" of each path, newest first.
+STACK_KEYS = ("paused", "paused entering")
 
 
 class Place(NamedTuple):
@@ -71,20 +74,41 @@ class LayerSchema(NamedTuple):
         return chain[::-1]
 
     def groups(self, rows: NDArray[np.uint8]) -> Iterable["Group"]:
-        """The rows that have the same active path, entered to the same depth."""
+        """The rows that have the same active and paused paths, entered to the same depths."""
         states, waiting = (self.values[key].column(rows) for key in ("state", "entering"))
         codes = (states.astype(np.int64) << 32) | waiting
+        stacks = [self.values[key].column(rows) for key in STACK_KEYS if key in self.values]
+        if stacks:
+            codes = np.unique(np.column_stack([codes, *stacks]), return_inverse=True, axis=0)[1]
         order = np.argsort(codes, kind="stable")
         for chosen in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
             if len(chosen):
-                chain, entering = self.chain(int(states[chosen[0]])), int(waiting[chosen[0]])
-                yield Group(chosen, chain, chain[: entering - 1] if entering else chain)
+                first = chosen[0]
+                stack = zip(*(column[first].tolist()[::-1] for column in stacks), strict=True)
+                paused = tuple(self._path(*each) for each in stack if each[0] != NO_STATE)
+                yield Group(chosen, *self._path(int(states[first]), int(waiting[first])), paused)
+
+    def values_in(self, group: "Group") -> dict[int, dict[str, Place]]:
+        """The values of each state that has been entered, whether it is active or paused."""
+        entered = [*(state for path in group.paused for state in path.entered), *group.entered]
+        return {at: in_use(self.states[at].values, at not in group.active) for at in entered}
+
+    def _path(self, leaf: int, entering: int) -> "Path":
+        chain = self.chain(leaf)
+        return Path(chain, chain[: entering - 1] if entering else chain)
+
+
+class Path(NamedTuple):
+    states: list[int]
+    entered: list[int]
 
 
 class Group(NamedTuple):
     rows: NDArray[np.intp]
     active: list[int]
     entered: list[int]
+    # Oldest first.
+    paused: tuple[Path, ...] = ()
 
 
 class Owner(NamedTuple):
@@ -181,6 +205,8 @@ def _layer_schema(layer: LayerLayout) -> LayerSchema:
     cells = {
         "state": layer.state,
         "entering": layer.entering,
+        "paused": layer.paused,
+        "paused entering": layer.paused_entering,
         "status": layer.status,
         "started": layer.started,
         **{f"carried {name}": cell for name, cell in layer.carried.items()},

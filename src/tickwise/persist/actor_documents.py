@@ -49,11 +49,15 @@ def _write_layer(layer: LayerSchema, rows: NDArray[np.uint8]) -> list[Document]:
     written = _objects(layer.values, rows)
     for each in written:
         each["state"] = None if each["state"] == NO_STATE else layer.states[each["state"]].path
+        if "paused" in each:
+            leaves = [layer.states[leaf].path for leaf in each["paused"] if leaf != NO_STATE]
+            each["paused"] = leaves[::-1]
+            each["paused entering"] = each["paused entering"][: len(leaves)][::-1]
         each["entered"] = {}
-    for chosen, _, entered in layer.groups(rows):
-        for state in (layer.states[index] for index in entered):
-            for row, values in zip(chosen, _objects(state.values, rows[chosen]), strict=True):
-                written[row]["entered"][state.path] = values
+    for group in layer.groups(rows):
+        for index, places in layer.values_in(group).items():
+            for row, values in zip(group.rows, _objects(places, rows[group.rows]), strict=True):
+                written[row]["entered"][layer.states[index].path] = values
     return written
 
 
@@ -63,11 +67,15 @@ def _read_layer(layer: LayerSchema, rows: NDArray[np.uint8], written: Sequence[D
         each | {"state": NO_STATE if each["state"] is None else indexes[each["state"]]}
         for each in written
     ]
+    for each in numbered if "paused" in layer.values else ():
+        spare = (layer.values["paused"].length or 0) - len(each["paused"])
+        each["paused"] = [indexes[path] for path in reversed(each["paused"])] + [NO_STATE] * spare
+        each["paused entering"] = [*reversed(each["paused entering"]), *[0] * spare]
     _fill(layer.values, rows, slice(None), numbered)
-    for chosen, _, entered in layer.groups(rows):
-        for state in (layer.states[index] for index in entered):
-            objects = [written[row]["entered"][state.path] for row in chosen]
-            _fill(state.values, rows, chosen, objects)
+    for group in layer.groups(rows):
+        for index, places in layer.values_in(group).items():
+            objects = [written[row]["entered"][layer.states[index].path] for row in group.rows]
+            _fill(places, rows, group.rows, objects)
 
 
 def _objects(places: Mapping[str, Place], rows: NDArray[np.uint8]) -> list[Document]:

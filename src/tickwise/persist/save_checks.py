@@ -87,10 +87,21 @@ class _LayerCheck:
             is_wrong |= (states == NO_STATE) & (self._flags.column(rows) & STOPPED == 0)
         if is_wrong.any():
             raise ValueError(f'layer {layer.name} cannot have this "state" and "entering"')
+        if "paused" in layer.values:
+            self._check_paused(rows, states)
         for key, parent in self._remembering.items():
             last = self._states(key, rows)
             if not ((self._parents.take(last) == parent) | (last == NO_STATE)).all():
                 raise ValueError(f'"{key}" of layer {layer.name} is not a child of that state')
+
+    def _check_paused(self, rows: NDArray[np.uint8], states: NDArray[np.integer]) -> None:
+        """Whether the graph could have paused these states is left to the migration."""
+        leaves = self._states("paused", rows)
+        entering = self._layer.values["paused entering"].column(rows)
+        is_wrong = (entering < 0) | (entering > self._most_entering.take(leaves))
+        is_wrong |= (np.column_stack([states, leaves[:, :-1]]) == NO_STATE) & (leaves != NO_STATE)
+        if is_wrong.any():
+            raise ValueError(f'layer {self._layer.name} cannot have this "paused"')
 
     def _states(self, key: str, rows: NDArray[np.uint8]) -> NDArray[np.integer]:
         states = np.ascontiguousarray(self._layer.values[key].column(rows))

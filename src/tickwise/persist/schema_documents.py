@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from tickwise.compiler.tables import ROOT, Role
 from tickwise.layout.cells import WORD, round_up
 from tickwise.layout.kinds import Kind
-from tickwise.layout.schema import LayerSchema, Owner, Place, Schema, StateSchema
+from tickwise.layout.schema import STACK_KEYS, LayerSchema, Owner, Place, Schema, StateSchema
 from tickwise.persist.documents import Document, text, whole
 
 # NumPy's kinds of the engine's values, by the first word of the key. The rest are integers.
@@ -68,12 +68,15 @@ def _write_place(place: Place, with_offset: bool) -> Document:
 def _read_layer(document: Document, placer: "_Placer") -> LayerSchema:
     values = _read_own(document["values"], placer)
     _require(values, "state", "entering")
+    can_pause = not values.keys().isdisjoint(STACK_KEYS)
+    if can_pause and len({values[key].length for key in STACK_KEYS}) > 1:
+        raise ValueError('"paused" and "paused entering" must be of one length')
     states: list[StateSchema] = []
     # States that are never active together overlap: each begins where its parent ends.
     ends = {ROOT: placer.next}
     for each in document["states"]:
         parent = whole(each, "parent", ROOT, len(states) - 1)
-        placer.next = ends[parent]
+        placer.next = placer.next if can_pause else ends[parent]
         places = _read_own(each["values"], placer)
         ends[len(states)] = placer.next
         states.append(StateSchema(text(each, "id"), text(each, "path"), parent, places))
@@ -89,7 +92,8 @@ def _read_own(by_key: Document, placer: "_Placer") -> dict[str, Place]:
         if key.startswith("memory "):
             continue
         kinds = _KINDS.get(key.partition(" ")[0], "iu")
-        if place.length is not None or place.kind.members or place.type.dtype.kind not in kinds:
+        has_shape = bool(place.length) if key in STACK_KEYS else place.length is None
+        if not has_shape or place.kind.members or place.type.dtype.kind not in kinds:
             raise ValueError(f'"{key}" cannot be of this type')
     return places
 

@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.layout.row import ANY_SLOT, NO_CLAIM, STEPPING, SUSPENDED, Layout, LeaseCells
+from tickwise.layout.row import (
+    ANY_SLOT,
+    NO_CLAIM,
+    NO_OWNER,
+    STEPPING,
+    SUSPENDED,
+    Layout,
+    LeaseCells,
+)
 from tickwise.storage.snapshot import PopulationSnapshot, TickState
 
 
@@ -85,10 +93,18 @@ def lose(records: NDArray[Any], cells: LeaseCells, rows: Any) -> None:
 def expire(
     lease: BlockSpec, population: PopulationSnapshot, flags_before: NDArray[np.uint8], flicks: int
 ) -> None:
-    """Age leases by their holders' own time: a faulted holder's too, but not a suspended one's."""
+    """Age leases by their holders' own time: a faulted holder's too, but not a suspended one's,
+    nor that of a state that is paused.
+    """
     cells, records = population.layout.leases[lease], population.records
     is_running = flags_before & (SUSPENDED | STEPPING) != SUSPENDED
     rows = np.flatnonzero(records[cells.held.name] & is_running)
+    for layer in population.layout.layers:
+        if layer.paused and any(
+            w.writes and w.block == lease for w in layer.usage.takes(lease.kind)
+        ):
+            owners, leaves = (records[cell.name][rows] for cell in (cells.owner, layer.state))
+            rows = rows[(owners == NO_OWNER) | layer.is_within(leaves, owners)]
     scales = records[population.layout.time_scale.name][rows]
     records[cells.age.name][rows] += np.rint(flicks * scales).astype(np.int64)
     lose(records, cells, rows[records[cells.age.name][rows] > lease.heartbeat])

@@ -20,6 +20,20 @@ def assert_state(actor: Actor, state: str, layer: str | None = None) -> None:
         raise failure(headline, [str(actor.why(state, layer=layer))])
 
 
+def assert_paused(actor: Actor, states: Sequence[str], layer: str | None = None) -> None:
+    """Fail unless exactly these leaves are paused, oldest first."""
+    __tracebackhide__ = True
+    if isinstance(states, str):
+        raise ValueError(f'list the states in order, as in ["Game", "Menu"], not {states!r}')
+    tables = actor.population.graph.tables
+    table = find_state(tables, states[0], layer)[0] if states else find_layer(tables, layer)
+    wanted = [find_state(tables, name, table.name)[1].path for name in states]
+    if (paused := actor.paused(table.name)) != wanted:
+        found, meant = (", ".join(paths) or "nothing" for paths in (paused, wanted))
+        headline = f"{actor} has {found} paused after tick {actor.world.ticks}, not {meant}"
+        raise failure(headline, [str(actor.why(layer=table.name))])
+
+
 def run_until(
     actor: Actor,
     goal: str | Callable[[Actor], object],

@@ -7,6 +7,7 @@ from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Pack, Unary
 from tickwise.codegen.lowering import machine, tree
 from tickwise.codegen.lowering.context import Lowering, lanewise
+from tickwise.codegen.lowering.stack import Stack
 from tickwise.codegen.lowering.statements import invoke
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
@@ -67,11 +68,14 @@ def closing(states: States, take: Block) -> Block:
 def stop(states: States) -> Block:
     """Exit every state that has been entered, and then the evaluators."""
     entering, started = in_row(states.layer.entering), states.layer.started
-    deepest = ir.Select(entering, entering - 2, states.depths[LEAF])
+    deepest = states.deepest_entered(LEAF, entering)
+    leave: Block = [Do(states.leave(LEAF, deepest, 0, True))]
+    if states.layer.paused:
+        leave = Stack(states).stop(deepest)
     return [
         Assign(LEAF, in_row(states.layer.state)),
         *_lower_signals(states),
-        If(LEAF >= 0, [Do(states.leave(LEAF, deepest, 0, True))]),
+        If(LEAF >= 0, leave),
         *([If(in_row(started), _evaluators(states, "exit"))] if started else []),
     ]
 

@@ -47,7 +47,9 @@ def _compete(states: States) -> Block:
     for leaf, listed in lists.items():
         for index in table.states[leaf].transitions:
             transition = table.transitions[index]
-            keep = shared_depth(states.chains.value, width, leaf, transition.target)
+            # A pop finds out its own when it fires.
+            aim = transition.target if transition.has_target else leaf
+            keep = shared_depth(states.chains.value, width, leaf, aim)
             listed.append(
                 edges.setdefault((index, keep, leaf if is_varied[index] else None), len(edges))
             )

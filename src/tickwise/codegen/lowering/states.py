@@ -15,12 +15,13 @@ from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
 from tickwise.data.fields import BOOL, FLOAT, INT, Value
 from tickwise.data.services import Result
-from tickwise.layout.layer import LayerLayout, owner_names
+from tickwise.layout.layer import PAUSED_SECONDS, LayerLayout, owner_names
 from tickwise.layout.messages import ENTERED, EXITED
 
 # The most steps that are written out state by state. Beyond it, there is only a loop over tables.
 MOST_UNROLLED = 20_000
 _FIRST, _DEEPEST, _STOPPING = ir.Local("first"), ir.Local("deepest"), ir.Local("stopping", BOOL)
+_FIRST_PAUSED = ir.Local("first_paused")
 
 
 class States:
@@ -99,12 +100,24 @@ class States:
 
     @cached_property
     def leave(self) -> Routine:
-        """`(leaf, deepest, keep, stopping)` exits from one depth up to another."""
+        """`(leaf, deepest, keep, stopping)` exits from one depth up to another.
+
+        A layer that can pause states also passes the depth from which these were paused.
+        """
         cases = {state.index: self._exit(state) for state in self.table.states}
         bounds = (_DEEPEST, KEEP - 1, -1)
         body = self._visit(cases, EXITED, lambda at: ir.all_of(at >= KEEP, at <= _DEEPEST), bounds)
-        parameters = [LEAF, _DEEPEST, KEEP, _STOPPING]
+        parameters = [
+            LEAF,
+            _DEEPEST,
+            KEEP,
+            _STOPPING,
+            *([_FIRST_PAUSED] if self.layer.paused else []),
+        ]
         return self.lowering.define(f"leave_{self.table.index}", parameters, body)
+
+    def deepest_entered(self, leaf: Expr, entering: Expr) -> Expr:
+        return ir.Select(entering, entering - 2, self.depths[leaf])
 
     def note(self, kind: int, state: Expr, other: Operand = 0) -> If:
         work, layer = self.lowering.workspace, self.table.index
@@ -207,6 +220,11 @@ class States:
         block: list[ir.Statement] = [scope.mark("exit")]
         is_tree = self.table.kind == "tree"
         completed = ir.any_of(*self.outcome(state)) if is_tree else scope.progress >= 1.0
+        if state.index in self.layer.pausing.pausable:
+            completed = ir.all_of(datum(state.depth) < _FIRST_PAUSED, completed)
+        if kept := self.layer.cell(state.index, PAUSED_SECONDS):
+            was_paused = datum(state.depth) >= _FIRST_PAUSED
+            block.insert(0, If(was_paused, [Assign(scope.time, in_row(kept))]))
         for use, owner, result in reversed(list(self._uses(state))):
             has_ended = result.ne(0) if result else completed
             reason = call(library.exit_reason, _STOPPING, has_ended, returns=INT)

@@ -8,6 +8,7 @@ from tickwise.codegen.gates import reached_at
 from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Operand, Switch, datum
 from tickwise.codegen.lowering.context import Routine, Scope
 from tickwise.codegen.lowering.expressions import Expressions
+from tickwise.codegen.lowering.stack import Stack, has_paused
 from tickwise.codegen.lowering.statements import statements
 from tickwise.codegen.lowering.states import MOST_UNROLLED, States
 from tickwise.codegen.lowering.workspace import in_row
@@ -28,7 +29,8 @@ def eligible(states: States, transition: TransitionRow, source: int) -> Expr:
     lowering = states.lowering
     scope = states.scope(source, transition.index, running=True)
     signals = [scope.probe("signal", lowering.variable(n, scope), name=n) for n in transition.on]
-    tests = [ir.any_of(*signals)] if signals else []
+    tests: list[Operand] = [has_paused(scope)] if transition.stack == "pop" else []
+    tests += [ir.any_of(*signals)] if signals else []
     tests += [_window(states, scope, window) for window in transition.windows]
     if transition.condition is not None:
         tests.append(Expressions(lowering, scope).value(transition.condition))
@@ -85,11 +87,13 @@ def define_switch(states: States) -> Routine:
     for transition in (t for t in table.transitions if t.enabled):
         clocks[transition.index], actions[transition.index] = _action(states, transition)
     arrive: list[ir.Statement] = [Assign(in_row(layer.entering), KEEP + 1)]
+    stack = Stack(states) if layer.paused else None
     body = [
+        *(stack.aim() if stack else []),
         states.root.mark("switch", FIRED, TARGET),
         *([Assign(_SOURCE_TIME, 0), Assign(_SOURCE_PROGRESS, 0.0)] if any(clocks.values()) else []),
         If(FIRED >= 0, [Switch(FIRED, clocks)]),
-        Do(states.leave(LEAF, states.depths[LEAF], KEEP, False)),
+        *(stack.leave() if stack else [Do(states.leave(LEAF, states.depths[LEAF], KEEP, False))]),
         If(FIRED >= 0, [Switch(FIRED, actions)]),
         Assign(in_row(layer.state), TARGET),
         states.note(SWITCHED, LEAF, (FIRED + 1) * SWITCH_BASE + TARGET + 1),
@@ -98,8 +102,9 @@ def define_switch(states: States) -> Routine:
         arrive.append(Do(states.enter(TARGET)))
     if table.kind == "tree":
         arrive = [If(ir.all_of(TARGET >= 0, states.depths[TARGET] >= KEEP), arrive)]
+    body += stack.arrive(arrive) if stack else arrive
     parameters = [LEAF, FIRED, TARGET, KEEP]
-    return states.lowering.define(f"switch_{table.index}", parameters, [*body, *arrive])
+    return states.lowering.define(f"switch_{table.index}", parameters, body)
 
 
 def delay_of(states: States, transition: TransitionRow) -> Expr | None:

@@ -4,6 +4,7 @@ from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Unary, all_of, datum
 from tickwise.codegen.lowering.context import Routine
 from tickwise.codegen.lowering.selection import define_select
+from tickwise.codegen.lowering.stack import has_paused
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.transitions import (
     NO_TRANSITION,
@@ -132,7 +133,11 @@ def _after_completion(states: States, take_up: If) -> Block:
 
 def _on_tick(states: States, transition: TransitionRow) -> Expr:
     delay = delay_of(states, transition)
-    return delay.eq(1) if delay else eligible(states, transition, transition.sources[0])
+    if not delay:
+        return eligible(states, transition, transition.sources[0])
+    if transition.stack != "pop":
+        return delay.eq(1)
+    return ir.Logical("and", [delay.eq(1), has_paused(states.scope(ROOT, transition.index))])
 
 
 def _on_result(states: States, transition: TransitionRow) -> Block:
@@ -140,7 +145,7 @@ def _on_result(states: States, transition: TransitionRow) -> Block:
     tests = [RESULT.eq(datum(transition.on_results[0]))] * (len(transition.on_results) == 1)
     if transition.from_any and transition.sources[0] != ROOT:
         tests.append(LEAF.ne(datum(transition.sources[0])))
-    if transition.from_any and not transition.ends:
+    if transition.from_any and transition.has_target:
         depth = datum(states.table.states[transition.target].depth)
         tests.append(states.ancestor(LEAF, depth).ne(datum(transition.target)))
     holds, delay = eligible(states, transition, transition.sources[0]), delay_of(states, transition)
@@ -162,8 +167,8 @@ def _aim(states: States, select: Routine) -> Block:
         Assign(TARGET, select(TARGET, KEEP)),
         Assign(_SWITCHING, TARGET >= 0),
     ]
-    if any(transition.ends for transition in table.transitions):
-        ends = ir.table("ENDS", (int(t.ends or 0) for t in table.transitions))
+    if not all(transition.has_target for transition in table.transitions):
+        ends = ir.table("SELECTS_NOTHING", (int(not t.has_target) for t in table.transitions))
         keep = Assign(KEEP, ir.Select(TARGET >= 0, states.depths[TARGET] + 1, 0))
         selects = [If(ends[FIRED], [keep, Assign(_SWITCHING, True)], selects)]
     return [

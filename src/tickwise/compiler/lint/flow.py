@@ -88,7 +88,8 @@ def _better(
     leaving = table.root_transitions if source == ROOT else table.states[source].transitions
     rivals = (table.transitions[index] for index in islice(leaving, _MAX_RIVALS))
     if table.kind == "machine":
-        return list(takewhile(lambda rival: rival is not row, rivals))
+        earlier = takewhile(lambda rival: rival is not row, rivals)
+        return [rival for rival in earlier if rival.has_target or not row.has_target]
     return [
         rival
         for rival in rivals
@@ -102,8 +103,8 @@ def _better(
 
 
 def _is_sure_target(row: TransitionRow, table: LayerTable, selectable: set[int]) -> bool:
-    if row.ends is not None:
-        return True
+    if not row.has_target:
+        return row.ends is not None
     chain = table.states[row.target].chain
     return row.target in selectable and all(truth(table.states[at].require) for at in chain)
 
@@ -116,7 +117,8 @@ def warn_of_reselection(
         row
         for row in table.transitions
         if row.enabled
-        and not (row.on or row.on_results or row.from_any or row.delay or row.ends)
+        and not (row.on or row.on_results or row.from_any or row.delay)
+        and row.has_target
         and row.index not in dead
         and _keeps_its_source(row, table, selectable)
     ]

@@ -53,7 +53,7 @@ def _onward(table: LayerTable, index: int, dead: set[int]) -> Iterator[int]:
     """The states that may be selected because this one has been active."""
     leaving = table.root_transitions if index == ROOT else table.states[index].transitions
     for at in leaving:
-        if at not in dead and table.transitions[at].ends is None:
+        if at not in dead and table.transitions[at].has_target:
             yield table.transitions[at].target
     parent = ROOT if index == ROOT else table.states[index].parent
     if parent != ROOT and table.states[parent].select == "last":

@@ -94,11 +94,11 @@ def warn_of_stuck_sequences(layer: CompiledLayer, outcomes: Outcomes) -> None:
     rows = [row for row in table.transitions if row.enabled] if finals else []
     restarted = {state for row in rows for state in row.forgets}
     for row in rows:
-        chain = () if row.ends else table.states[row.target].chain
+        chain = table.states[row.target].chain if row.has_target else ()
         above = table.states[row.sources[0]].chain[:-1] if row.sources[0] != ROOT else ()
         # It names an earlier step from outside the sequence.
         restarted.update(a for a, b in pairwise(chain) if a not in above and b not in finals)
-    targets = {row.target for row in rows if not row.ends}
+    targets = {row.target for row in rows if row.has_target}
     for final in (table.states[index] for index in sorted(finals)):
         parent = table.states[final.parent]
         is_repeated = parent.index not in restarted and not targets.isdisjoint(parent.chain)

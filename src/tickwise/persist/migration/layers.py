@@ -1,7 +1,7 @@
 """Carries a layer over: its active states, and all that they remember."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from tickwise.compiler.lookup import find_state
 from tickwise.compiler.tables import ROOT, StateRow
 from tickwise.data.errors import UnknownNameError
-from tickwise.layout.layer import NO_STATE, LayerLayout
+from tickwise.layout.layer import NO_STATE, LayerLayout, in_use
 from tickwise.layout.row import STOPPED
 from tickwise.layout.schema import Group, LayerSchema, Owner, StateSchema, memory_types
 from tickwise.persist.migration.matching import pair, pair_parents
 from tickwise.persist.migration.owners import Locals, former_keys
 from tickwise.persist.migration.report import Fallback, Notes, actors
+from tickwise.persist.migration.stacks import Chain, entered_on, held
 from tickwise.persist.saved import SavedPopulation
 from tickwise.storage.snapshot import PopulationSnapshot
 
@@ -51,13 +52,16 @@ class LayerMigration:
         old_parents = [state.parent for state in old.states] if old else []
         pair_parents(old_parents, [state.parent for state in schema.states], self.pairs)
         self._origins = {new_index: old_index for old_index, new_index in self.pairs.items()}
+        # How many actors had each old state that is gone, as "active" or "paused".
+        self._lost: Counter[tuple[int, str]] = Counter()
+        # How many had one that cannot stay paused, and whether the game has said what to do.
+        self._dropped: Counter[tuple[int, bool]] = Counter()
 
     def run(self, chosen: Mapping[int, str | None]) -> None:
         """`chosen` has the states that a migration function named, by row."""
         if self.old:
             self._note_renames(self.old)
             self._carry_own_values(self.old)
-        lost: defaultdict[int, int] = defaultdict(int)
         for group, name in self._groups(chosen):
             if name is not None:
                 if self.new.status:
@@ -68,13 +72,13 @@ class LayerMigration:
             elif not group.active:
                 target = NO_STATE
             elif (target := self.pairs.get(group.active[-1])) is None:
-                lost[group.active[-1]] += len(group.rows)
-                if (instead := self._fallback_for(group.active[-1])) is not None:
-                    target = self._named(instead, "the fallback names")
+                target = self._replacement(group.active[-1], "active", len(group.rows))
             if target is not None:
-                self._put(group, target)
-        for state, count in lost.items():
-            self._note_loss(state, count)
+                self._put(group, target, is_chosen=name is not None)
+        for (state, how), count in self._lost.items():
+            self._note_loss(state, how, count)
+        for (state, is_allowed), count in self._dropped.items():
+            self._note_drop(state, is_allowed, count)
         self._clear_stopped()
 
     def _groups(self, chosen: Mapping[int, str | None]) -> Iterator[tuple[Group, str | None]]:
@@ -98,6 +102,11 @@ class LayerMigration:
             self._notes.refuse(f"{source} a state that is not there: {error}")
             return None
 
+    def _replacement(self, state: int, how: str, count: int) -> int | None:
+        self._lost[state, how] += count
+        name = self._fallback_for(state)
+        return None if name is None else self._named(name, "the fallback names")
+
     def _fallback_for(self, state: int) -> str | None:
         """A mapping may name the lost state, a state above it or its layer. The nearest wins."""
         if (fallback := self._fallback) is None or isinstance(fallback, str):
@@ -109,50 +118,108 @@ class LayerMigration:
                 return fallback[max(fitting, key=len)]
         return fallback.get(self._schema.name)
 
-    def _note_loss(self, state: int, count: int) -> None:
+    def _note_loss(self, state: int, how: str, count: int) -> None:
         assert self.old
         path, name = self.old.states[state].path, self._fallback_for(state)
         lost = f"state {path} of layer {self.old.name} no longer exists"
         if name is not None:
-            self._notes.add("replaced", f"{lost}, so {actors(count)} fell back to {name}")
+            who = actors(count) + " that had it paused" * (how == "paused")
+            self._notes.add("replaced", f"{lost}, so {who} fell back to {name}")
         else:
             self._notes.refuse(
-                f"{lost}, and is active in {actors(count)}: if it was renamed, give it "
+                f"{lost}, and is {how} in {actors(count)}: if it was renamed, give it "
                 f'"id: {path.rpartition(".")[2]}"; or pass fallback="SomeState", '
                 f'fallback="{INITIAL}" or a migrate= function'
             )
 
-    def _put(self, group: Group, target: int) -> None:
-        """States that were entered stay so, with all above them. The rest wait for the tick."""
-        table, rows = self.new.table, group.rows
-        if target == NO_STATE:
+    def _note_drop(self, state: int, is_allowed: bool, count: int) -> None:
+        assert self.old
+        where = f"state {self.old.states[state].path} of layer {self.old.name}"
+        text = f"{where} is paused in {actors(count)}, and the graph can no longer pause it there"
+        if is_allowed:
+            self._notes.add("dropped", f"{text}, so it was dropped with no exit")
+        else:
+            self._notes.refuse(f'{text}: to drop it with no exit, pass fallback="{INITIAL}"')
+
+    def _put(self, group: Group, target: int, is_chosen: bool) -> None:
+        """States that were entered stay so, with all above them. The rest wait to be entered."""
+        rows, saved = group.rows, self.old.values_in(group) if self.old else {}
+        kept = {self.pairs[index] for index in saved if index in self.pairs}
+        active = () if target == NO_STATE else self._path_to(target, group.active)
+        paths = self._with_paused(group, active, kept, is_chosen)
+        if not active:
             return
-        state = table.states[target]
-        while self._must_descend(state, group):
-            state = table.states[state.children[0] if state.initial is None else state.initial]
-        kept = {self.pairs[index] for index in group.entered if index in self.pairs}
-        depth = max((table.states[i].depth + 1 for i in state.chain if i in kept), default=0)
-        self._records[self.new.state.name][rows] = state.index
-        self._records[self.new.entering.name][rows] = 0 if depth > state.depth else depth + 1
-        time: Any = 0
-        for index in reversed(state.chain[:depth]):
-            origin = self._origins[index] if index in kept else None
-            saved = self.old.states[origin] if self.old and origin is not None else None
-            time = self._carry_locals(index, saved, rows, time)
+        entered, time = entered_on(paths, kept), 0
+        for place, path in enumerate(paths):
+            depth = len(entered.intersection(path))
+            self._set_path(
+                rows, len(paths) - 1 - place, path[-1], depth + 1 if depth < len(path) else 0
+            )
+            time = 0
+            for index in reversed(path[:depth]):
+                origin = self._origins[index] if index in kept else None
+                old = None
+                if self.old and origin is not None:
+                    old = self.old.states[origin]._replace(values=saved[origin])
+                time = self._carry_locals(index, old, rows, time, is_paused=index not in active)
         timer = self.new.cell(ROOT, "seconds")
         if timer and self.old and "seconds" not in self.old.values:
             self._records[timer.name][rows] = time
 
-    def _must_descend(self, state: StateRow, group: Group) -> bool:
+    def _set_path(self, rows: Any, place: int, leaf: int, entering: int) -> None:
+        """`place` is 0 for the active path, and counts on through the paused ones, newest first."""
+        layer = self.new
+        if place and layer.paused and layer.paused_entering:
+            self._records[layer.paused.name][rows, place - 1] = leaf
+            self._records[layer.paused_entering.name][rows, place - 1] = entering
+        else:
+            self._records[layer.state.name][rows] = leaf
+            self._records[layer.entering.name][rows] = entering
+
+    def _with_paused(
+        self, group: Group, active: Chain, kept: set[int], is_chosen: bool
+    ) -> list[Chain]:
+        """The new paths, oldest first. A lost paused state falls back as an active one does."""
+        wanted: dict[int, Chain] = {}
+        for path in (each.states for each in group.paused):
+            if (target := self.pairs.get(path[-1])) is None and is_chosen:
+                self._dropped[path[-1], True] += len(group.rows)
+            elif target is None:
+                target = self._replacement(path[-1], "paused", len(group.rows))
+            if target is not None:
+                start = self.new.table.initial if target == NO_STATE else target
+                wanted[path[-1]] = self._path_to(start, path)
+        paths = held(self.new, list(wanted.values()), active, kept)
+        for leaf, chain in wanted.items():
+            if not any(chain[-1] in path for path in paths):
+                is_allowed = is_chosen or self._fallback_for(leaf) is not None
+                self._dropped[leaf, is_allowed or group.active[-1] not in self.pairs] += len(
+                    group.rows
+                )
+        return paths
+
+    def _path_to(self, target: int, old_path: Sequence[int]) -> Chain:
+        states = self.new.table.states
+        state = states[target]
+        while self._must_descend(state, old_path):
+            state = states[state.children[0] if state.initial is None else state.initial]
+        return state.chain
+
+    def _must_descend(self, state: StateRow, old_path: Sequence[int]) -> bool:
         """A tree may rest in a parent: one that selects itself, or a link whose tree has ended."""
         if not state.children or self.new.table.kind == "machine":
             return bool(state.children)
-        rested = self.old and group.active and self.pairs.get(group.active[-1]) == state.index
-        has_ended = rested and self.old and "link" in self.old.states[group.active[-1]].values
+        rested = self.old and old_path and self.pairs.get(old_path[-1]) == state.index
+        has_ended = rested and self.old and "link" in self.old.states[old_path[-1]].values
         return state.select != "self" and not (has_ended and state.is_link)
 
     def _carry_locals(
-        self, state: int, old: StateSchema | LayerSchema | None, rows: Any, time_below: Any = 0
+        self,
+        state: int,
+        old: StateSchema | LayerSchema | None,
+        rows: Any,
+        time_below: Any = 0,
+        is_paused: bool = False,
     ) -> Any:
         """Returns the state's time. One that had no timer takes that of the state below it."""
         table = self.new.table
@@ -160,12 +227,13 @@ class LayerMigration:
         where = f"layer {table.name}" if state == ROOT else f"state {table.states[state].path}"
         new = table if state == ROOT else table.states[state]
         declared, saved = memory_types(uses), old.values if old else {}
+        locals_ = in_use(self.new.locals[state], is_paused)
         former = former_keys(
             Locals(saved, self._old_owners.get(old.id, {}) if old else {}),
-            Locals(self.new.locals[state], self._new_owners.get(new.id, {})),
+            Locals(locals_, self._new_owners.get(new.id, {})),
             uses,
         )
-        for key, (cell, on_entry) in self.new.locals[state].items():
+        for key, (cell, on_entry) in locals_.items():
             column = self._records[cell.name]
             if key not in former:
                 column[rows] = time_below if key == "seconds" else on_entry
@@ -210,7 +278,7 @@ class LayerMigration:
         rows = self._records[:, np.newaxis].view(np.uint8)
         is_entered = np.zeros(len(states), np.bool_)
         for group in self._schema.groups(rows):
-            is_entered[group.rows] = np.isin(states[group.rows], group.entered)
+            is_entered[group.rows] = np.isin(states[group.rows], [*self._schema.values_in(group)])
         return is_entered
 
     def _clear_stopped(self) -> None:

@@ -1,6 +1,7 @@
 """Carries one population over to a new layout."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from tickwise.persist.migration.fields import carry_fields
 from tickwise.persist.migration.layers import LayerMigration, Sides
 from tickwise.persist.migration.matching import pair
 from tickwise.persist.migration.report import Fallback, Notes, actors
+from tickwise.persist.migration.stacks import can_hold
 from tickwise.persist.saved import SavedPopulation
 from tickwise.storage.snapshot import PopulationSnapshot
 
@@ -31,7 +33,11 @@ def carry_population(
 ) -> Carried:
     schema = schema_of(layout, "")
     is_same = old.schema == schema and old.schema.owners in ({}, schema.owners)
-    if is_same and not edits:
+    if (
+        is_same
+        and not edits
+        and all(map(partial(can_hold, old.rows), layout.layers, schema.layers))
+    ):
         return Carried(PopulationSnapshot(layout, old.header, old.rows), False, {})
     rows = np.tile(np.frombuffer(layout.record.blank, np.uint8), (len(old.rows), 1))
     new = PopulationSnapshot(layout, old.header, rows)
