@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tickwise.backends.step import Step
 from tickwise.codegen.library import DROPPED, NOTED
+from tickwise.codegen.lowering.workspace import received_keys
 from tickwise.data.fields import Scalar
 from tickwise.layout.cells import WORD, allocate
 
@@ -59,6 +60,8 @@ class Worker(ABC):
         self.bind("blank_frame", np.frombuffer(self.step.frame.record.blank, np.uint8).copy())
         self.bind("tried", allocate(states * WORD).view(np.int64))
         self.bind("weights", allocate(states * WORD).view(np.float64))
+        for key in (key for kind in layout.messages.taken for key in received_keys(kind)):
+            self.bind(key, np.zeros(0, np.int64))
         self.put("inbox_limit", self._limits.inbox)
         self.put("journal_limit", self._limits.outbox)
         self.put("journal_width", layout.messages.words)

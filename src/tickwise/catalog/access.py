@@ -3,7 +3,7 @@
 import dis
 import inspect
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from types import FunctionType, ModuleType
 
@@ -131,6 +131,8 @@ class _Visit(Resolver):
         return None
 
     def item(self, subject: Value) -> Value:
+        if isinstance(subject, _Argument) and subject.wanted.need is Need.INBOX:
+            return _Argument(replace(subject.wanted, need=Need.EVENT))
         if isinstance(subject, _Argument) and subject.type and not self.logic.batch:
             return _Argument(subject.wanted, f"{subject.name}[...]", subject.type.element)
         return None
@@ -203,6 +205,10 @@ class _Visit(Resolver):
         wanted, name = given.wanted, access.attribute
         if access.action == "is" and wanted.need is Need.EXIT:
             return Problem("enum-identity", f"compares {wanted.name} with `is`", "write == or !=")
+        if wanted.need is Need.INBOX and wanted.block and access.action in ("get", "set"):
+            finding = f'uses "{name}" of {wanted.name}, which is all the events that arrived'
+            hint = f"go over them, as in: for event in {wanted.name}"
+            return Problem("undeclared-field", finding, hint)
         members = _members(wanted)
         if access.action not in ("get", "set") or members is None or name.startswith("__"):
             return None
@@ -273,6 +279,8 @@ def _is_worth_following(value: Value) -> bool:
 
 def _part_of(wanted: Requirement, name: str) -> Value:
     """A parameter's field or method."""
+    if wanted.need is Need.INBOX:
+        return None
     if wanted.block and wanted.need is not Need.LEASE:
         types = {each.name: each.type for each in wanted.block.fields}
         return _Argument(wanted, name, types[name]) if name in types else None

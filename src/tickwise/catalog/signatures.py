@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import typing
 from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import MISSING
@@ -25,12 +26,12 @@ from tickwise.catalog.decorators import Mark, mark_of
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.reach import Reach, owner_of, unwrap_static
 from tickwise.catalog.rules import PAUSE_ROLES, ROLES, check_parameter
-from tickwise.catalog.specs import Callback, Logic, Need, Requirement
+from tickwise.catalog.specs import BlockSpec, Callback, Logic, Need, Requirement
 from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.fields import FieldType
 from tickwise.data.introspection import signature_of
-from tickwise.data.services import ActorHandle, Exit, Me, Outbox, Progress, Random, Tick
+from tickwise.data.services import ActorHandle, Exit, Inbox, Me, Outbox, Progress, Random, Tick
 
 SERVICES: dict[Need, type] = {
     Need(cls.__name__.lower()): cls for cls in (Tick, Progress, Random, Outbox, Exit, Me)
@@ -225,6 +226,8 @@ class _Reader:
             raise place.error("unsupported-type", message, "subclass it and declare the fields")
         block = block_spec(annotated.type, self.mark.scope) if is_block(annotated.type) else None
         need = block.kind if block else _service(annotated.type)
+        if Inbox in (annotated.type, typing.get_origin(annotated.type)):
+            need, block = Need.INBOX, self._received_event(annotated.type, place)
         writes = check_parameter(self.mark, role, need, annotated.writes, place)
         if need is Need.CONFIG:
             if self.owner:
@@ -236,6 +239,14 @@ class _Reader:
             default = MISSING if parameter.default is Parameter.empty else parameter.default
             self.config.add(name, annotated, default, place)
         return Requirement(name, need, block, writes, keyword_only)
+
+    def _received_event(self, inbox: Any, place: Place) -> BlockSpec:
+        event = next(iter(typing.get_args(inbox)), None)
+        if not (isinstance(event, type) and is_block(event) and issubclass(event, Event)):
+            message = f'"{place.name}" of {self.mark.name} must name one class of event'
+            hint = "write tw.Inbox[Pickup], where Pickup is a subclass of tw.Event"
+            raise place.error("unsupported-type", message, hint)
+        return block_spec(event, self.mark.scope)
 
     def _result(self, annotation: object, scope: Scope, place: Place) -> FieldType:
         subject = f"{self.mark.kind} {self.mark.name}"

@@ -21,6 +21,8 @@ class Need(StrEnum):
     SHARED = "shared"
     LEASE = "lease"
     EVENT = "event"
+    # All of a tick's events of the class that is the requirement's block.
+    INBOX = "inbox"
     TICK = "tick"
     PROGRESS = "progress"
     RANDOM = "random"

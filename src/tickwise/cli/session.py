@@ -52,6 +52,7 @@ class Session:
         # By the number of the tick that they come before.
         self._cues: dict[int, list[Cue]] = {}
         events = [route.event for route in graph.tables.routes]
+        events += [w.block for each in self.operators for w in each.takes(Need.INBOX) if w.block]
         for cue in read_script(script, graph.name, events, variables, hz, actors) if script else ():
             self._cues.setdefault(cue.tick, []).append(cue)
         values = _spawn_values(settings or (), variables)

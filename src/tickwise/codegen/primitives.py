@@ -28,6 +28,11 @@ def result_code(returned: object) -> int:
     return returned
 
 
+def received(has_mail: bool, events: Any, starts: Any, row: int) -> Any:
+    """One row's share of a table of events, as a sequence."""
+    return events[starts[row] : starts[row + 1]] if has_mail else ()
+
+
 def post(event: Any, journal: Any, to: int) -> None:
     """Write `event` into the journal through the function generated for its class."""
     poster = journal.posters.get(type(event))

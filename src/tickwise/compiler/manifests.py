@@ -21,7 +21,7 @@ class Feed:
 
 @dataclass(frozen=True, slots=True)
 class IntentEntry:
-    """An intent, a signal, or an event that an `on` names.
+    """An intent, a signal, or an event that an `on` or a `tw.Inbox` names.
 
     `adapters` are the events that feed it, in the order that they run.
     """

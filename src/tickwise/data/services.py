@@ -1,10 +1,13 @@
 """What a callback may ask for besides blocks. The engines supply the objects."""
 
+from collections.abc import Iterator
 from enum import IntEnum
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from tickwise.data.blocks import Event
 from tickwise.data.fields import ActorId
+
+_Event_co = TypeVar("_Event_co", bound=Event, covariant=True)
 
 
 class Result(IntEnum):
@@ -87,6 +90,14 @@ class Outbox(Protocol):
 
     def broadcast(self, event: Event) -> None:
         """Tell the game's listeners and every other actor whose graph lists the event."""
+
+
+class Inbox(Protocol[_Event_co]):
+    """`Inbox[Pickup]` is this tick's events of that class, in the order that they arrived."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[_Event_co]: ...
+    def __getitem__(self, index: int, /) -> _Event_co: ...
 
 
 class ActorHandle:

@@ -111,7 +111,7 @@ class Tracer:
                 record.inputs,
                 leases.taken_by_lease(layout.leases, tick_state, populations),
             )
-        bind_tick_data(worker, layout, delivery, self._taken[1])
+        bind_tick_data([worker], layout, delivery, self._taken[1])
         worker.put("held", past.flags(tick))
         worker.begin(past.population_length(tick), tick, replaying=False)
 

@@ -3,7 +3,7 @@
 The journal that a step writes, the mail in flight and an inbox are all tables of messages.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.fields import ACTOR_ID, INT
@@ -43,8 +43,12 @@ def payload_record(event: BlockSpec) -> Record:
 class Messages:
     """The events that a graph receives and emits. An event's kind is its place in `events`."""
 
-    def __init__(self, received: Iterable[BlockSpec], emitted: Iterable[BlockSpec]) -> None:
-        self.received = tuple(dict.fromkeys(received))
+    def __init__(
+        self, routed: Iterable[BlockSpec], taken: Sequence[BlockSpec], emitted: Iterable[BlockSpec]
+    ) -> None:
+        self.received = tuple(dict.fromkeys((*routed, *taken)))
+        # The kinds that are read as a `tw.Inbox`, and so are delivered in tables of their own too.
+        self.taken = tuple(map(self.received.index, taken))
         self.emitted = tuple(dict.fromkeys(emitted))
         self.events = tuple(dict.fromkeys(self.received + self.emitted))
         self.can_drop = any(event.lossy for event in self.events)

@@ -97,7 +97,8 @@ class Layout:
             lease: self._add_lease(number) for number, lease in enumerate(usage.blocks(Need.LEASE))
         }
         self.shared: list[BlockSpec] = usage.blocks(Need.SHARED)
-        self.messages = Messages([route.event for route in tables.routes], usage.emitted)
+        routed = [route.event for route in tables.routes]
+        self.messages = Messages(routed, usage.blocks(Need.INBOX), usage.emitted)
         record.pack(widest_first=False)
         self.size = record.size
 

@@ -147,8 +147,7 @@ class Executor:
         """Give the next pass its inbox and the slots that are held."""
         if delivery or self._has_mail or taken:
             self._has_mail = delivery is not None
-            for worker in self.runner.workers:
-                bind_tick_data(worker, self.layout, delivery, taken)
+            bind_tick_data(self.runner.workers, self.layout, delivery, taken)
 
     def tick(
         self, slot: int, flicks: int, number: int, replaying: bool, tick_state: TickState

@@ -22,6 +22,13 @@ class Delivery(NamedTuple):
     held: Mail
     dropped: int
 
+    def of_kind(self, kind: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """`inbox` and `starts` as they would be with only one kind of event."""
+        places = np.flatnonzero(self.inbox[:, KIND] == kind)
+        if len(places) == len(self.inbox):
+            return self.inbox, self.starts
+        return self.inbox.take(places, axis=0), places.searchsorted(self.starts)
+
 
 def deliver(
     mail: Mail, layout: Layout, limits: Limits, ids: NDArray[np.int64], flags: NDArray[np.uint8]

@@ -22,6 +22,7 @@ from numba.extending import (
 
 from tickwise.backends.native.kinds import (
     Family,
+    InboxType,
     LanesIteratorType,
     LanesType,
     MethodType,
@@ -147,8 +148,8 @@ def _element(context: Any, builder: Any, kind: LanesType, lanes: Any, index: Any
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     lanes, index = context.make_helper(builder, kind, args[0]), args[1]
-    # Only generated code can reach a span of views, and it stays in range.
-    if not isinstance(kind.element, View):
+    # Only generated code can reach any other span of views, and it stays in range.
+    if isinstance(kind, InboxType) or not isinstance(kind.element, View):
         index = _checked_index(context, builder, lanes, index)
     return _element(context, builder, kind, lanes, index)
 

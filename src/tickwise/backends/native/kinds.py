@@ -62,6 +62,10 @@ class LanesType(types.IterableType):  # type: ignore[misc]
         return LanesIteratorType(self)
 
 
+class InboxType(LanesType):
+    """The events that one actor received: the only span of views that logic can index."""
+
+
 class LanesIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
     def __init__(self, lanes: LanesType) -> None:
         self.lanes = lanes
@@ -153,10 +157,9 @@ def _struct(cls: type, members: Callable[[Any], list[tuple[str, Any]]]) -> None:
 
 
 _struct(ViewType, lambda _: [("row", BYTES), ("work", BYTES)])
-_struct(
-    LanesType,
-    lambda _: [("data", BYTES), ("length", types.int64), ("ranks", BYTES), ("work", BYTES)],
-)
+_LANES = [("data", BYTES), ("length", types.int64), ("ranks", BYTES), ("work", BYTES)]
+_struct(LanesType, lambda _: _LANES)
+_struct(InboxType, lambda _: _LANES)
 _struct(
     LanesIteratorType,
     lambda kind: [("lanes", kind.lanes), ("index", types.EphemeralPointer(types.int64))],

@@ -112,6 +112,8 @@ class Expressions:
                 return workspace.operation(block, wanted.writes)
             case Need.SHARED:
                 return workspace.shared(block)
+            case Need.INBOX:
+                return workspace.received(block)
             case Need.LEASE:
                 return workspace.lease(block, wanted.writes)
             case Need.MEMORY:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from itertools import chain
 
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.codegen import library
-from tickwise.codegen.ir import Member
-from tickwise.codegen.names import ROW, WORK, Namer
+from tickwise.codegen import library, primitives
+from tickwise.codegen.ir import Expr, Member, call, type_of
+from tickwise.codegen.names import INDEX, ROW, WORK, Namer
 from tickwise.codegen.views import Area, Slot, Span, View
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
 from tickwise.layout.cells import INT32, UINT8, WORD, Cell, Record
@@ -44,7 +45,7 @@ class Workspace:
         self.row = View("Row", "row", _slots(layout.record.cells.values()), stride=layout.size)
         self.cells = View("Cells", "work", _slots(frame.record.cells.values()))
         self.work = View("Work", "work", {"cells": self.cells}, plain=True)
-        self._namer = Namer(set(_RESERVED))
+        self._namer = Namer({*_RESERVED, *chain(*map(received_keys, layout.messages.taken))})
         for name in ("flicks", "held", "has_mail", "listening", "inbox_limit", "feeding"):
             self.work.members[name] = Slot(self.record.add(name, INT))
         self.work.members["rank"] = Slot(self.record.add("rank", INT32))
@@ -156,6 +157,15 @@ class Workspace:
             self.work.members[name] = self._span("inbox", self._message(kind, writes=False))
         return self[name]
 
+    def received(self, event: BlockSpec) -> Expr:
+        """The running actor's events of one class, as logic is given them."""
+        kind = self._layout.messages.events.index(event)
+        key, starts = received_keys(kind)
+        if key not in self.work.members:
+            self.work.members[key] = self._span(key, self._message(kind, writes=False))
+        arguments = self["has_mail"], self[key], self.array(starts, INT), INDEX
+        return call(primitives.received, *arguments, returns=type_of(self[key]))
+
     def outgoing(self, kind: int) -> str:
         """The journal's member that holds its messages as events of one kind."""
         name = f"events_{kind}"
@@ -210,6 +220,11 @@ def in_row(cell: Cell) -> Member:
 def shared_key(layout: Layout, block: BlockSpec, name: str) -> str:
     names = [field.name for field in block.fields]
     return f"shared_{layout.shared.index(block)}_{names.index(name)}"
+
+
+def received_keys(kind: int) -> tuple[str, str]:
+    """For the events of one kind, and for where each row's begin."""
+    return f"received_{kind}", f"received_{kind}_starts"
 
 
 def taken_key(layout: Layout, lease: BlockSpec) -> str:
