@@ -22,6 +22,8 @@ _CALLED = (
 # What any generated module may use, whatever its graph.
 BUILT_IN: Mapping[str, Any] = {function.__name__: function for function in _CALLED} | {
     "power": math.pow,
+    "sqrt": math.sqrt,
+    "floor": math.floor,
     "inf": math.inf,
     "nan": math.nan,
 }

@@ -29,7 +29,7 @@ from tickwise.catalog.rules import PAUSE_ROLES, ROLES, check_parameter
 from tickwise.catalog.specs import BlockSpec, Callback, Logic, Need, Requirement
 from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import FLOAT, INT, FieldType
 from tickwise.data.introspection import signature_of
 from tickwise.data.services import ActorHandle, Exit, Inbox, Me, Outbox, Progress, Random, Tick
 
@@ -183,8 +183,8 @@ class _Reader:
                 found = self._annotation(parameter, scope, where)
                 requirements.append(self._requirement(role, parameter, found, returns, where))
         problems.raise_any()
-        is_number = signature.return_annotation in (float, int, "float", "int")
-        gives_number = is_number and self.mark.kind == "condition"
+        spelt = spell(signature.return_annotation) if self.mark.kind == "condition" else ""
+        gives_number = {"float": FLOAT, "int": INT}.get(spelt)
         return Callback(
             role, function, tuple(requirements), is_method, (), returns, gives_number=gives_number
         )

@@ -90,8 +90,8 @@ class Callback:
     returns: FieldType | None = None
     # Whether it or a helper may read `tick.seconds`.
     reads_seconds: bool = False
-    # Whether it is a condition annotated as giving a number, of which only the truth counts.
-    gives_number: bool = False
+    # For a condition that is annotated as returning a number: the type of that number.
+    gives_number: FieldType | None = None
 
     def takes(self, need: Need) -> tuple[Requirement, ...]:
         return tuple(wanted for wanted in self.requirements if wanted.need is need)

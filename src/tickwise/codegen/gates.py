@@ -92,7 +92,7 @@ def _tabulated(by_leaf: dict[int, _Bounds], states: int) -> Gate:
 
 
 class _Reader:
-    """Finds what a transition needs, up to the first part of its test that could raise."""
+    """Finds what a transition needs, up to the first part of it that could raise or draw."""
 
     def __init__(self, layout: Layout, unknown: Container[str]) -> None:
         self._layout, self._unknown = layout, unknown
@@ -132,6 +132,8 @@ class _Reader:
                 return name not in self._unknown
             case terms.Clock(name):
                 return name == "seconds"
+            case terms.BlockField():
+                return False
         return all(map(self._is_known, children(term)))
 
 
@@ -143,7 +145,7 @@ def _time_for(clock: str, value: float, leaf: StateRow) -> list[tuple[Check, flo
 
 def _cannot_raise(term: terms.Term) -> bool:
     match term:
-        case terms.Read(_, None) | terms.Constant() | terms.Clock():
+        case terms.Read(_, None) | terms.BlockField() | terms.Constant() | terms.Clock():
             return True
         case terms.Binary(sign) if sign not in COMPARISONS:
             return False

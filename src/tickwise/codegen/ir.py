@@ -312,7 +312,7 @@ def type_of(value: Operand) -> Type:
             return BOOL
         case Binary(operator, left, right):
             kinds = {kind for kind in map(type_of, (left, right)) if isinstance(kind, FieldType)}
-            if operator in COMPARISONS or (operator in "&|" and kinds == {BOOL}):
+            if operator in (*COMPARISONS, "in") or (operator in "&|" and kinds == {BOOL}):
                 return BOOL
             return FLOAT if operator == "/" or any(kind.is_float for kind in kinds) else INT
         case Unary(_, inner) | Select(_, inner) | Probe(_, inner) | Keyword(_, inner):

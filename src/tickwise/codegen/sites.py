@@ -22,6 +22,7 @@ SiteKind = Literal[
     "term",  # The value is that of `term`. Inner terms come first. See `fields_given`.
     "signal",  # The value says whether the transition's signal `name` is up.
     "window",  # Whether `window` is open; the details are the previous and current clock.
+    "event",  # The transition's condition is about to be tested with the next of its events.
     "eligible",  # Whether the transition's signals, windows and condition all held.
     "began",  # A tree that was in no state has selected one, or tried to.
     "losses",  # The value pairs each transition that leaves the path with its Loss so far, or None.

@@ -4,7 +4,7 @@ import ast
 
 from tickwise.compiler.problems import Site
 from tickwise.compiler.terms import Binary, Constant, Expression, Read
-from tickwise.compiler.typed import Typed, as_float, is_number, lost_number, operand_text
+from tickwise.compiler.typed import Typed, as_float, as_truth, is_number, operand_text
 from tickwise.data.fields import ACTOR_ID, FLOAT, INT, FieldType
 
 _ARITHMETIC: dict[type, str] = {
@@ -31,7 +31,7 @@ def number(value: Typed, site: Site) -> Typed:
     text = value.term.text
     hint = "compare it with =="
     if value.type.is_bool:
-        hint = lost_number(value.term) or f"write (1 if {operand_text(value.term)} else 0)"
+        hint = f"write (1 if {operand_text(value.term)} else 0)"
     raise site.failure("bad-type", f"{text} is {value.type}, not a number", hint)
 
 
@@ -56,6 +56,7 @@ def calculate(
 
 def compare(operator: ast.cmpop, left: Typed, right: Typed, text: str, site: Site) -> Expression:
     symbol = _symbol(operator, _COMPARISONS, site)
+    left, right = _beside_bools([left, right])
     kind = _common([left, right], site)
     if kind.is_bool and symbol not in ("==", "!="):
         message = f"{left.term.text} is bool, and bools have no order"
@@ -65,8 +66,13 @@ def compare(operator: ast.cmpop, left: Typed, right: Typed, text: str, site: Sit
 
 def unify(operands: list[Typed], site: Site) -> tuple[list[Expression], FieldType]:
     """The operands as values of one type."""
+    operands = _beside_bools(operands)
     kind = _common(operands, site)
     return [as_float(value) if kind.is_float else value.term for value in operands], kind
+
+
+def _beside_bools(operands: list[Typed]) -> list[Typed]:
+    return list(map(as_truth, operands)) if any(v.type.is_bool for v in operands) else operands
 
 
 def _common(operands: list[Typed], site: Site) -> FieldType:
@@ -79,8 +85,7 @@ def _common(operands: list[Typed], site: Site) -> FieldType:
     other = next(value for value in operands if value.type != first.type)
     message = f"{first.term.text} is {first.type}, but {other.term.text} is {other.type}"
     enum = first.type.enum or other.type.enum
-    hint = lost_number(first.term) or lost_number(other.term)
-    hint = hint or "both must be numbers, or both bools"
+    hint = "both must be numbers, or both bools"
     if ACTOR_ID in kinds:
         hint = "an ActorId goes with another, or with a whole number"
     if enum:

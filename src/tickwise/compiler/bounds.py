@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tickwise.compiler.tables import TransitionRow, Window
 from tickwise.compiler.terms import AllOf, AnyOf, Binary, Clock, Constant, Expression, Read, Unary
-from tickwise.compiler.walk import children
+from tickwise.compiler.walk import children, draws
 
 _COMPARE = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt,
@@ -78,11 +78,14 @@ class Demands:
     def __init__(self, row: TransitionRow) -> None:
         self.row = row
         self.ranges: dict[Expression, Range] = {}
-        self.others: list[Expression] = []
+        self.others: list[object] = []
         # Several signals are compared as sets instead.
         for term, subject, allowed in islice(demands_of(row), len(row.on) > 1, None):
             limits = (part for part in children(term) if isinstance(part, Constant))
-            if subject and (isinstance(term, Read) or all(map(_is_literal, limits))):
+            if draws(term):
+                # It holds or not by chance, whatever a term that looks the same did.
+                self.others.append(object())
+            elif subject and (isinstance(term, Read) or all(map(_is_literal, limits))):
                 self.ranges[subject] = self.ranges.get(subject, _ANYTHING) & allowed
             elif truth(term) is not True:
                 self.others.append(term)

@@ -4,28 +4,36 @@ import ast
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, Literal, TypeVar
 
-from tickwise.catalog.specs import Logic
-from tickwise.compiler import arithmetic, config, values
+from tickwise.catalog.specs import Logic, Need
+from tickwise.compiler import arithmetic, config
+from tickwise.compiler.functions import FUNCTIONS, RESERVED, Call
 from tickwise.compiler.library import missing_decorator
+from tickwise.compiler.owners import class_member
 from tickwise.compiler.problems import AlreadyReportedError, Names, Site
 from tickwise.compiler.scope import Operand, Scope
-from tickwise.compiler.syntax import MAX_DEPTH, Snippet, shorten, too_deep
+from tickwise.compiler.syntax import MAX_DEPTH, MAX_LENGTH, Snippet, shorten, too_deep
 from tickwise.compiler.terms import (
     AllOf,
     AnyOf,
     Ask,
+    AskNumber,
+    Binary,
+    BlockField,
     Builtin,
     Choice,
     Clock,
     Constant,
     Expression,
+    Item,
     Read,
     Unary,
 )
-from tickwise.compiler.typed import AN_INDEX, Typed, convert, lost_number, widen
+from tickwise.compiler.typed import AN_INDEX, Typed, convert, widen
+from tickwise.compiler.walk import descend, draws
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
 
 _T = TypeVar("_T")
@@ -37,8 +45,8 @@ MAX_NESTED_CHAINS = 4
 CLOCKS: dict[str, Literal["dt", "seconds", "progress"]] = {
     "dt": "dt", "seconds": "seconds", "progress": "progress",
 }  # fmt: skip
-_FUNCTIONS: dict[str, Literal["abs", "min", "max"]] = {"abs": "abs", "min": "min", "max": "max"}
-_OF_PYTHON = frozenset({"int", "float", "bool", "len", "round", "sum", "random", *vars(math)})
+_FUNCTION_NAMES = (*FUNCTIONS, "len")
+_OF_PYTHON = frozenset({"bool", "sum", *vars(math)})
 _NO_BRACKETS = "that is a field: leave out the brackets"
 _TRUTHS = {"true": True, "false": False, "TRUE": True, "FALSE": False}
 _ALLOWED = "use fields, numbers, arithmetic and comparisons, or a @tw.condition"
@@ -113,29 +121,45 @@ class Checker:
         self._chains = 0
 
     def check(self, node: ast.expr) -> Typed:
+        """The value of a node that may not be a whole array."""
+        term, kind = self.operand(node)
+        if isinstance(term, tuple) or kind.length is not None:
+            text = self.snippet.text(node)
+            message, hint = f'"{text}" is an array, {kind}', f"take one element, as in {text}[0]"
+            raise self.snippet.at(node).failure("bad-type", message, hint)
+        return Typed(term, widen(kind))
+
+    def operand(self, node: ast.expr) -> Operand:
         if self._depth >= MAX_DEPTH:
             raise too_deep(self.snippet.site)
         self._depth += 1
         try:
-            return self._dispatch(node)
+            return Operand(*self._dispatch(node))
         finally:
             self._depth -= 1
 
+    def require_steady(self, node: ast.expr, term: Expression) -> None:
+        """For a part that is worked out more than once."""
+        if draws(term):
+            message = f"{self.snippet.text(node)} would be drawn more than once here"
+            hint = "store it in a context field first, or write chance(p)"
+            raise self.snippet.at(node).failure("unsupported-syntax", message, hint)
+
     def boolean(self, node: ast.expr) -> Expression:
         value = self.check(node)
-        if lost_number(value.term):
+        if isinstance(value.term, AskNumber):
             message = f"{value.term.text} returns a number, and any but 0 counts as true"
-            hint = "compare the number inside the condition, and return a bool"
+            hint = f"compare it, as in {value.term.text} > 0"
             self.snippet.at(node).warn("number-condition", message, hint)
         if value.type.is_bool:
             return value.term
         return convert(value, BOOL, "a condition", self.snippet.at(node), "bad-type")
 
-    def index(self, node: ast.expr, array: FieldType) -> Expression:
-        """The position in an array that `node` gives. A negative constant counts from the end."""
+    def index(self, node: ast.expr, array: FieldType | None) -> Expression:
+        """The position that `node` gives, in an array of a fixed length if `array` is given."""
         site = self.snippet.at(node)
         term = convert(self.check(node), INT, AN_INDEX, site, "bad-type")
-        if not isinstance(term, Constant):
+        if array is None or not isinstance(term, Constant):
             return term
         length = array.length or 0
         if not -length <= term.value < length:
@@ -143,7 +167,7 @@ class Checker:
             raise site.failure("bad-index", message, f"count from 0 to {length - 1}")
         return Constant(term.value % length, text=term.text)
 
-    def _dispatch(self, node: ast.expr) -> Typed:
+    def _dispatch(self, node: ast.expr) -> Typed | Operand:
         text = self.snippet.text(node)
         match node:
             case ast.Name():
@@ -175,8 +199,8 @@ class Checker:
                 return self._call(node, function)
             case ast.Attribute(value=ast.Name() as owner):
                 return self._member(node, owner)
-            case ast.Subscript(value=ast.Name() as array):
-                return self._element(node, array)
+            case ast.Subscript():
+                return self._element(node)
         message = f'"{shorten(text)}" is not allowed in an expression'
         is_inverted = isinstance(node, ast.UnaryOp) and self.check(node.operand).type.is_bool
         hint = 'write "not"' if is_inverted else _ALLOWED
@@ -190,7 +214,7 @@ class Checker:
             raise self.snippet.at(node).failure("bad-number", message, "use a smaller number")
         return Typed(Constant(value, text=text), kind)
 
-    def _name(self, node: ast.Name) -> Typed:
+    def _name(self, node: ast.Name) -> Typed | Operand:
         name, site = self.snippet.name(node), self.snippet.at(node)
         if name in _TRUTHS:
             return Typed(Constant(_TRUTHS[name], text=name), BOOL)
@@ -207,11 +231,9 @@ class Checker:
             if logic := self.scope.namespace.library.get("condition", name):
                 return self._ask(logic, [], node)
             raise self._unknown(name, site)
-        if isinstance(found.term, tuple) or found.type.length is not None:
-            message = f'"{name}" is an array, {found.type}'
-            raise site.failure("bad-type", message, f"take one element, as in {name}[0]")
-        term = found.term if found.term.text == name else replace(found.term, text=name)
-        return Typed(term, widen(found.type))
+        if isinstance(found.term, tuple) or found.term.text == name:
+            return found
+        return Operand(replace(found.term, text=name), found.type)
 
     def _unknown(self, name: str, site: Site) -> AlreadyReportedError:
         namespace = self.scope.namespace
@@ -225,66 +247,97 @@ class Checker:
         if name in namespace.library.catalog.unmarked:
             hint = missing_decorator("condition", name)
         if namespace.event(name):
-            hint = 'an event goes in "on", or feeds a field through "events"'
+            hint = f'an event goes in "on", and its fields are read as {name}.field'
         return namespace.missing(site, "unknown-name", "field or signal", name, hint)
 
-    def _element(self, node: ast.Subscript, array: ast.Name) -> Typed:
-        name, site = self.snippet.name(array), self.snippet.at(array)
-        found: Operand | None = self.scope.operand(name, site)
-        if found is None:
-            raise self._unknown(name, site)
+    def _sequence(self, node: ast.expr) -> Operand:
+        found = self.operand(node)
         if found.type.length is None:
-            raise site.failure("bad-type", f'"{name}" is {found.type}, not an array')
-        index, text = self.index(node.slice, found.type), self.snippet.text(node)
-        if isinstance(found.term, Read):
-            return Typed(Read(found.term.name, index, text=text), widen(found.type))
-        if not (isinstance(found.term, tuple) and isinstance(index, Constant)):
+            message = f'"{self.snippet.text(node)}" is {found.type}, not an array'
+            raise self.snippet.at(node).failure("bad-type", message)
+        return found
+
+    def _element(self, node: ast.Subscript) -> Typed:
+        (array, kind), text = self._sequence(node.value), self.snippet.text(node)
+        index = self.index(node.slice, None if _is_shared(array) else kind)
+        if isinstance(array, Read):
+            return Typed(Read(array.name, index, text=text), kind.element)
+        if not isinstance(array, tuple):
+            return Typed(Item(array, index, kind.element, text=text), kind.element)
+        if not isinstance(index, Constant):
+            name, site = self.snippet.text(node.value), self.snippet.at(node.value)
             message = f'"{name}" is a constant array here, and needs a constant index'
             raise site.failure("bad-index", message, "bind it to a field with $name")
-        return Typed(replace(found.term[int(index.value)], text=text), widen(found.type))
+        return Typed(replace(array[int(index.value)], text=text), kind.element)
 
-    def _member(self, node: ast.Attribute, owner: ast.Name) -> Typed:
-        namespace, site = self.scope.namespace, self.snippet.at(node)
-        name, attribute = self.snippet.name(owner), self.snippet.name(node)
-        if name in namespace.library.operations:
-            message = f"{name} is an operation, which a layer writes and only an operator reads"
-            raise site.failure("write-only", message, "keep the value in a context field too")
-        if name not in namespace.library.enums:
-            if found := self.scope.operand(name, site):
-                hint = f"take an element, as in {name}[0]" if found.type.length else ""
-                message = f'"{name}" is {found.type}, with no attributes'
-                raise site.failure("unknown-name", message, hint)
-            hint = namespace.library.missing_class(name, "IntEnum", namespace.library.enums, site)
-            if name in namespace.library.events:
-                hint = 'feed an intent with this field through "events", and name that intent'
-            elif attribute in namespace.names:
-                hint = f'a field needs no prefix: write "{attribute}"'
-            raise namespace.missing(site, "unknown-name", "enum", name, hint)
-        kind = namespace.library.enum_type(name, site)
-        assert kind.enum
-        value = int(values.member(kind.enum, attribute, site, "unknown-name"))
-        return Typed(Constant(value, text=self.snippet.text(node)), widen(kind))
+    def _length(self, node: ast.Call) -> Typed:
+        if node.keywords or len(node.args) != 1:
+            raise self.snippet.at(node).failure("bad-type", "len takes one array or list")
+        (array, kind), text = self._sequence(node.args[0]), self.snippet.text(node)
+        if isinstance(array, tuple) or not _is_shared(array):
+            return Typed(Constant(kind.length or 0, text=text), INT)
+        return Typed(Builtin("len", (array,), text=text), INT)
+
+    def _member(self, node: ast.Attribute, owner: ast.Name) -> Operand:
+        name, site = self.snippet.name(owner), self.snippet.at(node)
+        is_enum = name in self.scope.namespace.library.enums
+        if not is_enum and (found := self.scope.operand(name, site)):
+            hint = f"take an element, as in {name}[0]" if found.type.length else ""
+            raise site.failure(
+                "unknown-name", f'"{name}" is {found.type}, with no attributes', hint
+            )
+        attribute, text = self.snippet.name(node), self.snippet.text(node)
+        return class_member(name, attribute, text, site, self.scope)
 
     def _comparison(self, node: ast.Compare) -> Typed:
-        nodes = [node.left, *node.comparators]
-        site, is_chain = self.snippet.at(node), len(nodes) > 2
-        if self._chains + is_chain > MAX_NESTED_CHAINS:
+        has_in = any(isinstance(operator, ast.In | ast.NotIn) for operator in node.ops)
+        site, repeats = self.snippet.at(node), has_in or len(node.ops) > 1
+        if has_in and len(node.ops) > 1:
+            hint = 'join the tests with "and"'
+            raise site.failure("unsupported-syntax", '"in" cannot be part of a chain', hint)
+        if self._chains + repeats > MAX_NESTED_CHAINS:
             message = f"chains of comparisons are nested more than {MAX_NESTED_CHAINS} deep"
             raise site.failure("too-complex", message, "move it into a @tw.condition")
-        if any(isinstance(operator, ast.In | ast.NotIn) for operator in node.ops):
-            hint = 'compare with each value, and join the tests with "or" or "and"'
-            raise site.failure("unsupported-syntax", 'expressions have no "in"', hint)
-        self._chains += is_chain
+        self._chains += repeats
         try:
-            operands = pairwise(zip(nodes, each(self.check, nodes), strict=True))
+            whole = self._membership(node) if has_in else self._chain(node)
         finally:
-            self._chains -= is_chain
+            self._chains -= repeats
+        return Typed(replace(whole, text=self.snippet.text(node)), BOOL)
+
+    def _chain(self, node: ast.Compare) -> Expression:
+        nodes, site = [node.left, *node.comparators], self.snippet.at(node)
+        operands = list(zip(nodes, each(self.check, nodes), strict=True))
+        for middle, value in operands[1:-1]:
+            self.require_steady(middle, value.term)
+        pairs = zip(node.ops, pairwise(operands), strict=True)
         parts = tuple(
             arithmetic.compare(operator, left, right, self.snippet.text_between(first, last), site)
-            for operator, ((first, left), (last, right)) in zip(node.ops, operands, strict=True)
+            for operator, ((first, left), (last, right)) in pairs
         )
-        whole = AllOf(parts) if is_chain else parts[0]
-        return Typed(replace(whole, text=self.snippet.text(node)), BOOL)
+        return AllOf(parts) if len(parts) > 1 else parts[0]
+
+    def _membership(self, node: ast.Compare) -> Expression:
+        """Values that are written out become one comparison each, which gates can then use."""
+        site, within = self.snippet.at(node), node.comparators[0]
+        wanted, is_in = self.check(node.left), isinstance(node.ops[0], ast.In)
+        if isinstance(within, ast.Tuple | ast.List | ast.Set):
+            options = each(self.check, within.elts)
+        else:
+            array, kind = self._sequence(within)
+            if not isinstance(array, tuple):
+                arithmetic.unify([wanted, Typed(array, widen(kind.element))], site)
+                found = Binary("in", wanted.term, array, text=f"{wanted.term.text} in {array.text}")
+                return found if is_in else Unary("not", found)
+            options = [Typed(item, widen(kind.element)) for item in array]
+        self.require_steady(node.left, wanted.term)
+        if len(options) * sum(1 for _ in descend(wanted.term)) > MAX_LENGTH:
+            hint = "store what is looked for in a context field first"
+            raise site.failure("too-complex", "this compares too much with too many values", hint)
+        sign, symbol = (ast.Eq(), "==") if is_in else (ast.NotEq(), "!=")
+        texts = (f"{wanted.term.text} {symbol} {option.term.text}" for option in options)
+        parts = map(partial(arithmetic.compare, sign, wanted, site=site), options, texts)
+        return (AnyOf if is_in else AllOf)(tuple(parts))
 
     def _choice(self, node: ast.IfExp) -> Typed:
         then, test, otherwise = each(self.check, (node.body, node.test, node.orelse))
@@ -293,39 +346,39 @@ class Checker:
         return Typed(Choice(decides, terms[0], terms[1], text=self.snippet.text(node)), kind)
 
     def _call(self, node: ast.Call, function: ast.Name) -> Typed:
-        name = self.snippet.name(function)
-        if name in _FUNCTIONS:
-            return self._builtin(node, _FUNCTIONS[name])
+        name, site = self.snippet.name(function), self.snippet.at(function)
         library = self.scope.namespace.library
-        site = self.snippet.at(function)
-        if not (library.get("condition", name) or name in library.catalog.broken):
+        if name in RESERVED or not (
+            library.get("condition", name) or name in library.catalog.broken
+        ):
+            if name in _FUNCTION_NAMES:
+                return self._length(node) if name == "len" else self._builtin(node, name)
             if name in self.scope.namespace.names:
                 raise site.failure("unknown-logic", f'no condition "{name}"', _NO_BRACKETS)
             if name in _OF_PYTHON and name not in library.catalog.unmarked:
-                hint = "expressions have abs, min and max: do the rest in logic"
+                hint = f"expressions have {', '.join(_FUNCTION_NAMES)}: do the rest in logic"
                 raise site.failure("unknown-logic", f'no function "{name}"', hint)
-        logic = library.find("condition", name, site, also=_FUNCTIONS)
+        logic = library.find("condition", name, site, also=_FUNCTION_NAMES)
         if node.args:
             example = logic.config[0].name if logic.config else "name"
             message = f"{name} takes its config by keyword"
             raise self.snippet.at(node.args[0]).failure("bad-config", message, f"write {example}=")
         return self._ask(logic, node.keywords, node)
 
-    def _builtin(self, node: ast.Call, name: Literal["abs", "min", "max"]) -> Typed:
-        site, count = self.snippet.at(node), len(node.args)
-        if node.keywords or (count != 1 if name == "abs" else count < 2):
-            wanted = "one number" if name == "abs" else "two or more numbers"
-            raise site.failure("bad-type", f"{name} takes {wanted}")
-        numbers = [arithmetic.number(value, site) for value in each(self.check, node.args)]
-        terms, kind = arithmetic.unify(numbers, site)
-        return Typed(Builtin(name, tuple(terms), text=self.snippet.text(node)), kind)
+    def _builtin(self, node: ast.Call, name: str) -> Typed:
+        function, site = FUNCTIONS[name], self.snippet.at(node)
+        if node.keywords or len(node.args) not in function.counts:
+            raise site.failure("bad-type", f"{name} takes {function.takes}")
+        return function.rule(Call(name, each(self.check, node.args), self.snippet.text(node), site))
 
     def _ask(self, logic: Logic, keywords: list[ast.keyword], node: ast.expr) -> Typed:
         site = self.snippet.at(node)
         self.scope.namespace.take(logic, site)
         given = dict(each(self._keyword, self.keywords(keywords).items()))
         use = config.bind(logic, given, site, self.scope)
-        return Typed(Ask(use, text=self.snippet.text(node)), BOOL)
+        text, number = self.snippet.text(node), logic.callbacks[0].gives_number
+        term = AskNumber(use, number, text=text) if number else Ask(use, text=text)
+        return Typed(term, number or BOOL)
 
     def keywords(self, keywords: list[ast.keyword]) -> dict[str, ast.keyword]:
         """The keywords of a call by name."""
@@ -355,3 +408,8 @@ class Checker:
             hint = "give a number, or let the condition take the block that has the field"
             raise self.snippet.at(node).failure("bad-config", message, hint)
         return value
+
+
+def _is_shared(array: object) -> bool:
+    """Whether the game may give it any length."""
+    return isinstance(array, BlockField) and array.block.kind is Need.SHARED

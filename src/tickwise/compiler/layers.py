@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tickwise.asset.model import Transition
 from tickwise.asset.names import POP
-from tickwise.compiler import sequences, states, transitions, values
+from tickwise.compiler import payloads, sequences, states, transitions, values
 from tickwise.compiler.arguments import scopes_of
 from tickwise.compiler.ends import EndResolver
 from tickwise.compiler.namespace import Namespace
@@ -74,6 +74,8 @@ class LayerCompiler:
             evaluators=tuple(use for use, _ in evaluators),
             root_transitions=self._transitions_of(ROOT),
         )
+        if self._is_whole():
+            payloads.check_entries(table, [node.site for node in outline.nodes])
         sites = [site for _, site in evaluators]
         return CompiledLayer(table, outline, self._sites, sites, self._is_whole())
 

@@ -24,6 +24,7 @@ class Library:
         self.catalog = catalog
         self.operations = {block.name: block for block in catalog.blocks_of(Need.OPERATION)}
         self.events = {block.name: block for block in catalog.blocks_of(Need.EVENT)}
+        self.shared = {block.name: block for block in catalog.blocks_of(Need.SHARED)}
         self.leases = {block.name: block for block in catalog.blocks_of(Need.LEASE)}
         self.conditions = catalog.names("condition")
         # The blocks of intents, signals and context.

@@ -1,6 +1,6 @@
 """What the names in an expression can mean at one place in a graph."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from tickwise.data.fields import FieldType, Value
 
 
 class Operand(NamedTuple):
-    """What a name stands for: a scalar's term, an array's `Read`, or a constant array's values."""
+    """What a name stands for: a term, perhaps of a whole array, or a constant array's values."""
 
     term: Expression | tuple[Constant, ...]
     type: FieldType
@@ -30,6 +30,8 @@ class Scope:
     producer: str
     # The parameters of the linked tree that this is in. None is one whose value was refused.
     arguments: Mapping[str, Operand | None] = field(default_factory=dict)
+    # The events whose fields have a value here.
+    events: Container[str] = ()
 
     def operand(self, name: str, site: Site) -> Operand | None:
         if name in self.arguments:

@@ -85,6 +85,8 @@ class _StatementChecker(Checker):
         value = self.check(node.value)
         site, text = self.snippet.at(node.value), self.snippet.written
         if isinstance(node, ast.AugAssign):
+            if index:
+                self.require_steady(target, index)
             value = arithmetic.calculate(node.op, self.check(target), value, text, site)
         what = f'"{self.snippet.text(target)}"'
         term = convert(value, field.type.element, what, site, "bad-type")

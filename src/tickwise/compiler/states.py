@@ -1,6 +1,7 @@
 """Compiles what a state does: its logic, tasks, statements and selection."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, get_args, get_type_hints
 
 from tickwise.asset.model import Task
@@ -33,7 +34,9 @@ def state_row(node: Node, transitions: tuple[int, ...], scope: Scope, pauses: bo
             parts["duration"] = _duration(state.duration, site.at("duration"))
     for key in ("on_enter", "on_update", "on_exit", "on_pause", "on_resume"):
         if written := getattr(state, key):
-            parts[key] = statements(written, site.at(key), scope)
+            # Which events lead here is checked once the whole layer is known.
+            events = scope.namespace.library.events if key == "on_enter" else ()
+            parts[key] = statements(written, site.at(key), replace(scope, events=events))
     if node.mount.tree.is_machine:
         _refuse_tree_keys(node)
     else:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from tickwise.catalog.specs import BlockSpec, Logic
-from tickwise.data.fields import Scalar
+from tickwise.data.fields import FieldType, Scalar
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,24 @@ class Read(Term):
 
 
 @dataclass(frozen=True, slots=True)
+class BlockField(Term):
+    """`Sky.night` of shared data, or `Pay.amount` of the event that a transition is `on`."""
+
+    block: BlockSpec
+    name: str
+    type: FieldType
+
+
+@dataclass(frozen=True, slots=True)
+class Item(Term):
+    """An element of a sequence that is not simply an array field, which `Read` indexes."""
+
+    sequence: "Expression"
+    index: "Expression"
+    type: FieldType
+
+
+@dataclass(frozen=True, slots=True)
 class Clock(Term):
     name: Literal["dt", "seconds", "progress"]
 
@@ -43,7 +61,7 @@ class Unary(Term):
 
 @dataclass(frozen=True, slots=True)
 class Binary(Term):
-    """`+ - * / // % **`, or one comparison: a chain of them becomes `AllOf`."""
+    """`+ - * / // % **`, `in`, or one comparison: a chain of them becomes `AllOf`."""
 
     operator: str
     left: "Expression"
@@ -73,12 +91,17 @@ class Choice(Term):
 
 @dataclass(frozen=True, slots=True)
 class Builtin(Term):
-    """`abs`, `min` or `max`. The compiler adds `float` wherever an int meets a float in `min`,
-    `max`, a `Choice`, `**` or a binding, so that both engines see one type.
+    """One of the functions in `compiler.functions`. The compiler adds `float` wherever an int
+    meets a float in `min`, `max`, a `Choice`, `**` or a binding, so that both engines see one type.
     """
 
-    name: Literal["abs", "min", "max", "float"]
+    name: str
     arguments: tuple["Expression", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Draw(Term):
+    """The next number of the actor's random stream, so no two of these have the same value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,9 +130,17 @@ class Ask(Term):
     use: Use
 
 
+@dataclass(frozen=True, slots=True)
+class AskNumber(Ask):
+    """The same, for the number that it returns and not only for its truth."""
+
+    type: FieldType
+
+
 Expression: TypeAlias = (
-    Constant | Read | Clock | Unary | Binary | AllOf | AnyOf | Choice | Builtin | Ask
-)
+    Constant | Read | BlockField | Item | Clock | Draw | Ask
+    | Unary | Binary | AllOf | AnyOf | Choice | Builtin
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)

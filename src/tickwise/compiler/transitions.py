@@ -2,11 +2,13 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from tickwise.asset.model import Transition
 from tickwise.asset.names import POP
 from tickwise.compiler import expressions, values
+from tickwise.compiler.payloads import event_of
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
@@ -34,6 +36,8 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
     parts: dict[str, Any] = {"enabled": written.enabled}
     if written.on:
         parts["on"], parts["on_results"] = _triggers(written.on, site.at("on"), tree, scope)
+    if event := event_of(parts.get("on", ())):
+        scope = replace(scope, events=(event,))
     if written.after is not None or written.window is not None:
         parts["windows"] = _windows(written, site)
     if written.when is not None or written.rules is not None:

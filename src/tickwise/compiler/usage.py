@@ -77,6 +77,17 @@ class Usage:
         return list(dict.fromkeys(self.blocks(Need.OPERATION) + stated))
 
     @property
+    def shared(self) -> list[BlockSpec]:
+        named = (term.block for term in self.terms if isinstance(term, terms.BlockField))
+        stated = [block for block in named if block.kind is Need.SHARED]
+        return list(dict.fromkeys(self.blocks(Need.SHARED) + stated))
+
+    @property
+    def draws(self) -> bool:
+        """Whether it uses the actor's random stream."""
+        return bool(self.takes(Need.RANDOM)) or any(isinstance(t, terms.Draw) for t in self.terms)
+
+    @property
     def emitted(self) -> list[BlockSpec]:
         built = [event for callback in self.callbacks for event in callback.emits]
         stated = [term.event for term in self.terms if isinstance(term, terms.Emit)]

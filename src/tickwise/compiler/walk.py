@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from tickwise.catalog.specs import Logic
+from tickwise.catalog.specs import Logic, Need
 from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow
 from tickwise.compiler.terms import Ask, Clock, RaiseSignal, Read, SetField, Term, Use
@@ -32,7 +32,7 @@ def children(term: Term) -> tuple[Term, ...]:
             return (index,) if index else ()
         case terms.Unary(operand=operand):
             return (operand,)
-        case terms.Binary(left=left, right=right):
+        case terms.Binary(left=left, right=right) | terms.Item(left, right):
             return (left, right)
         case (
             terms.AllOf(parts) | terms.AnyOf(parts) | terms.Builtin(_, parts) | terms.Emit(_, parts)
@@ -79,6 +79,17 @@ def parts_of_layer(layer: LayerTable) -> Iterator[Term | Use]:
     for row in layer.transitions:
         parts += (row.condition, *row.do)
     return descend(*parts)
+
+
+def draws(*parts: Part) -> bool:
+    """Whether any of `parts` draws a random number."""
+    return any(isinstance(part, terms.Draw) for part in descend(*parts))
+
+
+def event_fields(*parts: Part) -> list[terms.BlockField]:
+    """The fields of events that `parts` read, each once."""
+    fields = (part for part in descend(*parts) if isinstance(part, terms.BlockField))
+    return list(dict.fromkeys(field for field in fields if field.block.kind is Need.EVENT))
 
 
 def reads_clock(*parts: Part) -> bool:

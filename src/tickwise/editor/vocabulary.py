@@ -7,6 +7,7 @@ from tickwise.catalog import Catalog
 from tickwise.catalog.specs import ConfigField, Logic, LogicKind, Need
 from tickwise.compiler import builtin_tasks
 from tickwise.compiler.declarations import REDUCERS
+from tickwise.compiler.functions import FUNCTIONS
 from tickwise.compiler.variables import ROLES
 from tickwise.editor.values import to_text
 from tickwise.editor.view import Json
@@ -16,9 +17,11 @@ _BUILT_IN = (
     ("seconds", "builtin", "time in the state"),
     ("progress", "builtin", "from 0 to 1"),
     ("dt", "builtin", "length of the tick"),
-    *((word, "builtin", "function") for word in ("abs", "min", "max")),
     ("in_state", "builtin", "in_state(layer.State)"),
     ("has_tag", "builtin", "has_tag(name)"),
+    *((name, "builtin", f"takes {function.takes}") for name, function in FUNCTIONS.items()),
+    ("len", "builtin", "takes an array or a list"),
+    ("in", "builtin", "word"),
     *((word, "builtin", "word") for word in ("and", "or", "not", "if", "else", "true", "false")),
     ("signal", "statement", "signal(name)"),
     ("emit", "statement", "emit(event)"),
@@ -127,6 +130,8 @@ def _names(graph: Json, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
                 yield field.name, ROLES[block.kind].value, ""
             elif block.kind is Need.OPERATION:
                 yield f"{block.name}.{field.name}", "operation", ""
+            elif block.kind in (Need.SHARED, Need.EVENT):
+                yield f"{block.name}.{field.name}", "member", f"{block.kind} field, {field.type}"
             if enum := field.type.enum:
                 yield from ((f"{enum.__name__}.{name}", "member", "") for name in enum.__members__)
     for logic in catalog.of_kind("condition"):

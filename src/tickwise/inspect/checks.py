@@ -1,6 +1,7 @@
 """Turns the step's reports on signals, windows and conditions into checks with reasons."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from tickwise.codegen.sites import fields_given
@@ -35,6 +36,8 @@ class Checks:
         is_reached = is_reached and all(check.verdict == "true" for check in checks)
         checks += [_signal(name, signals.get(name)) for name in transition.on]
         checks += [_window(window, windows.get(window)) for window in transition.windows]
+        if sum(report.site.kind == "event" for report in self._reports) > 1:
+            return (*checks, self._of_events(transition))
         if transition.condition is not None:
             has_signal = not signals or any(report.value for report in signals.values())
             is_open = all(report.value for report in windows.values())
@@ -67,12 +70,28 @@ class Checks:
         if isinstance(term, terms.Read):
             kind = self._variables[term.name].type
             return (kind if term.index is None else kind.element).present(report.value)
+        if isinstance(term, terms.BlockField | terms.Item):
+            return term.type.present(report.value)
         return report.value
 
     def with_inputs(self, term: terms.Expression) -> str:
         """Its text, and the values of the fields in it."""
         shown = (f"{name} was {spell(value)}" for name, value in dict(self._inputs(term)).items())
         return ", ".join([term.text, *shown])
+
+    def _of_events(self, transition: TransitionRow) -> Check:
+        """A condition that was tested with one event after another, until it held."""
+        assert transition.condition
+        condition, name = transition.condition, signal_name(transition.on[0])
+        starts = [at for at, report in enumerate(self._reports) if report.site.kind == "event"]
+        parts = tuple(
+            Checks(self._variables, self._reports[start:stop]).of(condition)
+            for start, stop in pairwise([*starts, None])
+        )
+        reasons = [f"for {name} no. {at}, {part.reason}" for at, part in enumerate(parts, 1)]
+        verdict = parts[-1].verdict
+        reason = reasons[-1] if verdict == "true" else "; ".join(reasons)
+        return Check("any", condition.text, verdict, reason, parts=parts)
 
     def _group(self, term: terms.AllOf | terms.AnyOf, verdict: Verdict) -> Check:
         is_all = isinstance(term, terms.AllOf)
@@ -92,6 +111,8 @@ class Checks:
             return
         if isinstance(term, terms.Read | terms.Clock):
             yield term.text or term.name, self.value(term)
+        if isinstance(term, terms.BlockField | terms.Item | terms.Draw | terms.AskNumber):
+            yield term.text, self.value(term)
         if isinstance(term, terms.Ask):
             for name, value in zip(fields_given(term.use), report.details, strict=True):
                 yield name, self._variables[name].type.present(value)
@@ -104,6 +125,8 @@ class Checks:
         if isinstance(term, terms.Read) and term.index is None:
             if self._variables[term.name].role is Role.SIGNAL:
                 return _signal(term.name, self._terms[id(term)]).reason
+            return f"{term.text} was {verdict}"
+        if isinstance(term, terms.BlockField):
             return f"{term.text} was {verdict}"
         sides = (term.left, term.right) if isinstance(term, terms.Binary) else ()
         limits = [self.value(side) for side in sides]

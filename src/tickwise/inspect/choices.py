@@ -9,7 +9,7 @@ from tickwise.inspect.records import Selection, Switch
 from tickwise.inspect.rerun import Report
 from tickwise.inspect.selections import Search
 
-_TESTS = ("paused", "signal", "window", "term", "eligible")
+_TESTS = ("paused", "signal", "window", "event", "term", "eligible")
 
 
 class Choice:

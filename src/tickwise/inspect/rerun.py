@@ -139,11 +139,14 @@ class Tracer:
 
     def _test_rival(self, site: Site, test: Callable[[], object]) -> None:
         reports, self._reports = self._reports, []
+        # A test may draw a random number, or choose an event.
+        row, scratch = self._rows.copy(), self._worker.scratch.copy()
         try:
             test()
         except Exception:
             # The winner may be what guards this one, as from a division by zero.
             self._reports = []
+        self._rows[:], self._worker.scratch[:] = row, scratch
         reports.append(Report(site, self._reports))
         self._reports = reports
 

@@ -3,16 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.compiler import payloads
 from tickwise.compiler.pausing import Pausing
-from tickwise.compiler.tables import ROOT, LayerTable, StateRow
-from tickwise.compiler.terms import Use
+from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
+from tickwise.compiler.terms import BlockField, Use
 from tickwise.compiler.usage import Usage
+from tickwise.compiler.walk import event_fields
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Value
 from tickwise.layout.cells import INT8, INT32, UINT8, WORD, Cell, Record
 
@@ -41,7 +44,7 @@ class LayerLayout:
 
     `locals[state]` maps keys that stay the same from one version of a graph to the next:
     "seconds", "progress", "task NAME", "link", "delay TRANSITION_ID", "memory NAME Block.field".
-    Those of ROOT last as long as the layer runs.
+    Those of ROOT last as long as the layer runs, and include "event Event.field".
     """
 
     def __init__(self, table: LayerTable, record: Record) -> None:
@@ -73,6 +76,8 @@ class LayerLayout:
             name: self._add(f"carried_{number}", BOOL)
             for number, name in enumerate(sorted(self._switching().raised))
         }
+        # By state: the fields of events that its `on_enter` reads.
+        self.entry_fields = payloads.read_on_entry(table)
         self.locals: dict[int, dict[str, Local]] = {}
         self._place_locals()
 
@@ -120,6 +125,22 @@ class LayerLayout:
     def memory(self, state: int, owner: str, block: BlockSpec) -> list[Cell]:
         keys = (f"memory {owner} {block.name}.{field.name}" for field in block.fields)
         return [self.locals[state][key].cell for key in keys]
+
+    def event_cell(self, field: BlockField, delayed: TransitionRow | None = None) -> Cell:
+        """Where a field of an event waits for states to be entered, or for a delay to run out."""
+        return self.locals[ROOT][self._event_key(field, delayed)].cell
+
+    def fired_fields(self, transition: TransitionRow) -> list[BlockField]:
+        """The fields of its event that are read once a transition has fired."""
+        handed = payloads.handed_on(transition, self.table, self.entry_fields)
+        return list(dict.fromkeys((*event_fields(*transition.do), *handed)))
+
+    def _event_key(self, field: BlockField, delayed: TransitionRow | None) -> str:
+        key = f"event {field.block.name}.{field.name}"
+        if delayed is None:
+            return key
+        source = delayed.sources[0]
+        return f"{key} {delayed.id} {'' if source == ROOT else self.table.states[source].id}"
 
     def _add(self, name: str, kind: FieldType, default: Value | None = None) -> Cell:
         name = f"layer_{self.table.index}_{name}"
@@ -172,6 +193,15 @@ class LayerLayout:
             yield _Wanted("seconds", "time", INT)
         yield from _memory(self.table.evaluators)
         yield from self._delays(self.table.root_transitions)
+        yield from self._event_fields()
+
+    def _event_fields(self) -> Iterator[_Wanted]:
+        delayed = (t for t in self.table.transitions if t.enabled and t.delay)
+        kept = {self._event_key(f, t): f for t in delayed for f in self.fired_fields(t)}
+        kept |= {self._event_key(f, None): f for f in chain(*self.entry_fields.values())}
+        for key, field in kept.items():
+            defaults = {each.name: each.default for each in field.block.fields}
+            yield _Wanted(key, "event", field.type, defaults[field.name])
 
     def _wanted_by(self, state: StateRow) -> Iterator[_Wanted]:
         usage = Usage().add_state(state)

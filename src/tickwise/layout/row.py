@@ -96,7 +96,7 @@ class Layout:
         self.leases = {
             lease: self._add_lease(number) for number, lease in enumerate(usage.blocks(Need.LEASE))
         }
-        self.shared: list[BlockSpec] = usage.blocks(Need.SHARED)
+        self.shared: list[BlockSpec] = usage.shared
         routed = [route.event for route in tables.routes]
         self.messages = Messages(routed, usage.blocks(Need.INBOX), usage.emitted)
         record.pack(widest_first=False)
@@ -141,7 +141,7 @@ class Layout:
         )
 
     def _draws_numbers(self) -> bool:
-        return bool(self.usage.takes(Need.RANDOM)) or any(
+        return self.usage.draws or any(
             state.select in ("random", "weighted") and state.children
             for layer in self.tables.layers
             for state in layer.states

@@ -21,21 +21,36 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "!=": operator.ne, "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.true_divide,
     "//": np.floor_divide, "%": np.mod, "**": np.power, "min": np.minimum, "max": np.maximum,
 }  # fmt: skip
+_CALLS: dict[str, Callable[..., Any]] = {
+    "abs": np.abs,
+    "float": np.float64,
+    "int": np.int64,
+    "sqrt": np.sqrt,
+    "floor": lambda value: np.int64(np.floor(value)),
+    "round": lambda value, *digits: (
+        _rounded(value, *digits) if digits else np.int64(np.rint(value))
+    ),
+    "clamp": lambda value, low, high: np.minimum(np.maximum(value, low), high),
+}
+# NumPy's own rounding to digits differs from Python's near a tie.
+_rounded = np.vectorize(lambda value, digits: round(float(value), int(digits)), [np.float64])
 _WIDE = {"b": np.bool_, "f": np.float64, "i": np.int64, "u": np.int64}
 
 
 def column_of(term: terms.Term, read: Callable[[terms.Term], Column]) -> Column:
-    """`read` gives the column of a whole field, a clock or a registered condition."""
+    """`read` gives the column of a whole field, and of whatever else is not worked out."""
     parts = [column_of(part, read) for part in children(term)]
     match term:
         case terms.Constant(value):
             return lambda _: value
         case terms.Read(name, index) if index:
             return _applied(_element, read(terms.Read(name)), *parts)
+        case terms.Binary("in"):
+            return _applied(_contained, *parts)
         case terms.Unary(sign):
             return _applied(np.logical_not if sign == "not" else np.negative, *parts)
-        case terms.Builtin("abs" | "float" as name):
-            return _applied(np.abs if name == "abs" else np.float64, *parts)
+        case terms.Builtin(name) if name in _CALLS:
+            return _applied(_CALLS[name], *parts)
         case terms.Binary(name) | terms.Builtin(name):
             return folded(_FUNCTIONS[name], *parts)
         case terms.AllOf() | terms.AnyOf():
@@ -63,3 +78,7 @@ def _applied(function: Callable[..., Any], *parts: Column) -> Column:
 
 def _element(arrays: Any, index: Any) -> Any:
     return arrays[np.arange(len(arrays)), index % arrays.shape[1]]
+
+
+def _contained(wanted: Any, arrays: Any) -> Any:
+    return (arrays == np.asarray(wanted)[..., np.newaxis]).any(axis=1)

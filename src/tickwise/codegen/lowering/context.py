@@ -32,6 +32,8 @@ class Scope(NamedTuple):
     progress: Expr = ir.Const(0.0)
     # Whether signals are the layer's own copies in `work`, and not the row's.
     owns_signals: bool = False
+    # Whether the transition has been taken, and is not just being tested.
+    has_fired: bool = False
 
     @property
     def seconds(self) -> Expr:

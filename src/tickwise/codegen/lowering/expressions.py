@@ -8,15 +8,18 @@ from tickwise.catalog.specs import Callback, Need, Requirement
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Expr, Operand, call, datum
 from tickwise.codegen.lowering.context import Lowering, Scope
+from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import INDEX, WORK
 from tickwise.codegen.sites import fields_given
 from tickwise.compiler import terms
 from tickwise.compiler.terms import Bound, Use
-from tickwise.data.fields import BOOL, FLOAT
+from tickwise.data.fields import BOOL, FLOAT, INT
 
 # Arguments that the caller has ready: by Need, by Need and name, or as "self".
 Given = Mapping[Any, Expr]
 NONE: Given = {}
+# The functions of one argument whose result does not have the type of that argument.
+_RESULTS = {"float": FLOAT, **dict.fromkeys(("int", "round", "floor", "len"), INT)}
 
 
 class Expressions:
@@ -29,6 +32,9 @@ class Expressions:
     def value(self, term: terms.Expression) -> Expr:
         if isinstance(term, terms.Constant):
             return datum(term.value)
+        if isinstance(term, terms.BlockField) and term.type.length is not None:
+            # A trace would copy it, and a shared array may be huge.
+            return self.block_field(term)
         names = fields_given(term.use) if isinstance(term, terms.Ask) else ()
         given = (self._lowering.variable(name, self._scope) for name in names)
         return self._scope.probe("term", self._computed(term), *given, term=term)
@@ -54,6 +60,13 @@ class Expressions:
             case terms.Read(name, index):
                 variable = self._lowering.variable(name, scope)
                 return variable if index is None else variable[value(index)]
+            case terms.BlockField():
+                return self.block_field(term)
+            case terms.Item(sequence, index):
+                return value(sequence)[value(index)]
+            case terms.Draw():
+                stream = self._lowering.workspace.random()
+                return ir.Call(ir.Member(stream, "random", None), [], FLOAT)
             case terms.Clock("dt"):
                 return self._lowering.workspace["tick"].member("dt")
             case terms.Clock(name):
@@ -71,12 +84,24 @@ class Expressions:
             case terms.Choice(test, then, otherwise):
                 return ir.Select(value(test), value(then), value(otherwise))
             case terms.Builtin(name, arguments):
-                values = list(map(value, arguments))
-                kind = FLOAT if name == "float" else ir.type_of(values[0])
-                return call(name, *values, returns=kind)
+                return _builtin(name, list(map(value, arguments)))
+            case terms.AskNumber(use, kind):
+                return call(str(kind), self.call(use), returns=kind)
             case terms.Ask(use):
                 return call(bool, self.call(use), returns=BOOL)
         raise AssertionError(term)
+
+    def block_field(self, term: terms.BlockField) -> Expr:
+        lowering, scope = self._lowering, self._scope
+        if term.block.kind is Need.SHARED:
+            return lowering.workspace.shared(term.block).member(term.name)
+        assert scope.layer
+        if scope.transition is None:
+            return in_row(scope.layer.event_cell(term))
+        transition = scope.layer.table.transitions[scope.transition]
+        if scope.has_fired and transition.delay:
+            return in_row(scope.layer.event_cell(term, transition))
+        return lowering.workspace.chosen_event(term.block).member(term.name)
 
     def _argument(self, use: Use, callback: Callback, wanted: Requirement, owner: str) -> Expr:
         workspace, scope = self._lowering.workspace, self._scope
@@ -148,3 +173,10 @@ class Expressions:
         inside = (name.removeprefix(prefix) for name, _ in use.config if name.startswith(prefix))
         names = tuple(dict.fromkeys(name.partition(".")[0] for name in inside))
         return ir.Config(cls, names, [self._config(use, prefix + name) for name in names])
+
+
+def _builtin(name: str, values: list[Expr]) -> Expr:
+    kind = _RESULTS.get(name) if len(values) == 1 else None
+    if name == "clamp":
+        return _builtin("min", [_builtin("max", values[:2]), values[2]])
+    return call(name, *values, returns=kind or ir.type_of(values[0]))

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Operand, Switch, call, datum
 from tickwise.codegen.lowering.context import Lowering, Routine, Scope, lanewise
+from tickwise.codegen.lowering.payloads import Payloads
 from tickwise.codegen.lowering.statements import invoke, statements
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import DEPTH, FLICKS, INDEX, KEEP, LANE, LEAF, STATE, TIME
@@ -45,6 +47,7 @@ class States:
         padded = (s.chain + (-1,) * (layer.depth - len(s.chain)) for s in table.states)
         self.chains = ir.table("PATHS", (index for chain in padded for index in chain))
         self.root = self.scope(ROOT)
+        self.payloads = Payloads(lowering, layer, self.scope)
         self.targets = ir.table("TARGETS", (transition.target for transition in table.transitions))
 
     def scope(self, state: int, transition: int | None = None, running: bool = False) -> Scope:
@@ -96,6 +99,9 @@ class States:
         entering, bounds = in_row(self.layer.entering), [_FIRST, self.depths[LEAF] + 1]
         visit = self._visit(self.entries, ENTERED, lambda depth: depth >= _FIRST, bounds)
         body = [Assign(_FIRST, entering - 1), *visit, Assign(entering, 0)]
+        fields = chain(*self.layer.entry_fields.values())
+        spent = dict.fromkeys(map(self.layer.event_cell, fields))
+        body += [_fill(in_row(cell), cell.default) for cell in spent]
         return self.lowering.define(f"enter_{self.table.index}", [LEAF], body)
 
     @cached_property

@@ -7,7 +7,6 @@ from tickwise.codegen import ir
 from tickwise.codegen.gates import reached_at
 from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Operand, Switch, datum
 from tickwise.codegen.lowering.context import Routine, Scope
-from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.stack import Stack, has_paused
 from tickwise.codegen.lowering.statements import statements
 from tickwise.codegen.lowering.states import MOST_UNROLLED, States
@@ -32,8 +31,7 @@ def eligible(states: States, transition: TransitionRow, source: int) -> Expr:
     tests: list[Operand] = [has_paused(scope)] if transition.stack == "pop" else []
     tests += [ir.any_of(*signals)] if signals else []
     tests += [_window(states, scope, window) for window in transition.windows]
-    if transition.condition is not None:
-        tests.append(Expressions(lowering, scope).value(transition.condition))
+    tests += states.payloads.tests(transition, scope)
     return scope.probe("eligible", ir.all_of(*tests))
 
 
@@ -85,7 +83,8 @@ def define_switch(states: States) -> Routine:
     clocks: dict[int, Block] = {}
     actions: dict[int, Block] = {}
     for transition in (t for t in table.transitions if t.enabled):
-        clocks[transition.index], actions[transition.index] = _action(states, transition)
+        clocks[transition.index], action = _action(states, transition)
+        actions[transition.index] = [*action, *states.payloads.hand_on(transition)]
     arrive: list[ir.Statement] = [Assign(in_row(layer.entering), KEEP + 1)]
     stack = Stack(states) if layer.paused else None
     body = [
@@ -125,7 +124,7 @@ def _action(states: States, transition: TransitionRow) -> tuple[Block, Block]:
                 Assign(_SOURCE_TIME, now.time),
                 Assign(_SOURCE_PROGRESS, now.progress),
             ]
-        scope = now._replace(time=_SOURCE_TIME, progress=_SOURCE_PROGRESS)
+        scope = now._replace(time=_SOURCE_TIME, progress=_SOURCE_PROGRESS, has_fired=True)
         after[source] = statements(states.lowering, scope, transition.do)
     if states.table.kind == "machine":
         return [Switch(LEAF, before)] if before else [], [Switch(LEAF, after)] if after else []

@@ -157,6 +157,13 @@ class Workspace:
             self.work.members[name] = self._span("inbox", self._message(kind, writes=False))
         return self[name]
 
+    def chosen_letter(self) -> Member:
+        """The place in the inbox of the event whose fields a transition reads."""
+        return self.at(self.scratch("chosen_letter", INT))
+
+    def chosen_event(self, event: BlockSpec) -> Expr:
+        return self.inbox(self._layout.messages.events.index(event))[self.chosen_letter()]
+
     def received(self, event: BlockSpec) -> Expr:
         """The running actor's events of one class, as logic is given them."""
         kind = self._layout.messages.events.index(event)

@@ -10,7 +10,7 @@ from tickwise.compiler.lint.sharing import writes_of
 from tickwise.compiler.lint.tasks import Outcomes
 from tickwise.compiler.precedence import rank
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
-from tickwise.compiler.terms import Clock, Read, Use
+from tickwise.compiler.terms import Clock, Draw, Read, Use
 from tickwise.compiler.variables import read_fields
 
 # A transition is compared with this many of the best from its state, to keep the cost linear.
@@ -157,7 +157,7 @@ def _stays_eligible(row: TransitionRow, table: LayerTable, passing: set[str]) ->
     if any(restarts or window.end is not None for window in row.windows):
         return False
     for part in walk.descend(row.condition, target.require):
-        if isinstance(part, Clock) or (isinstance(part, Read) and part.name in passing):
+        if isinstance(part, Clock | Draw) or (isinstance(part, Read) and part.name in passing):
             return False
         if isinstance(part, Use) and (
             part.logic.takes(Need.TICK)

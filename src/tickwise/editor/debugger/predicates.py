@@ -36,6 +36,11 @@ class Predicate:
 
     def _read(self, term: terms.Term) -> Column:
         """From the rows that a tick began with and those that it committed, a field's values."""
+        if isinstance(term, terms.BlockField):
+            raise RefusalError(
+                f'"{term.text}" is not a field of the actor: '
+                "break on a transition that tests it instead"
+            )
         if not isinstance(term, terms.Read):
             raise RefusalError(f'"{term.text}" has no value between ticks: test a field instead')
         if term.name in passing_fields(self._layout):
@@ -53,6 +58,8 @@ class Predicate:
 def _checked(text: str, layout: Layout) -> terms.Expression:
     problems, library = Problems(), Library(Catalog(None))
     namespace = Namespace(library, problems)
+    library.shared.update((block.name, block) for block in layout.shared)
+    library.events.update((block.name, block) for block in layout.messages.received)
     namespace.variables.update(layout.variables)
     for variable in layout.variables.values():
         if enum := variable.type.enum:
@@ -60,7 +67,9 @@ def _checked(text: str, layout: Layout) -> terms.Expression:
     site = SourceAsset(Asset(layout.tables.name), (), problems).site()
     namespace.sites.update(dict.fromkeys(layout.variables, site))
     try:
-        return expressions.condition(text, site, Scope(namespace, "a breakpoint"))
+        return expressions.condition(
+            text, site, Scope(namespace, "a breakpoint", {}, library.events)
+        )
     except AlreadyReportedError:
         first = problems.in_order("")[0]
         hint = "a breakpoint tests fields" if first.code == "unknown-logic" else first.hint
