@@ -1,5 +1,6 @@
 """The oracle's side of a callback: plain objects for blocks, and expressions walked as trees."""
 
+import math
 import operator
 from types import SimpleNamespace
 
@@ -13,9 +14,12 @@ BINARY = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "//": operator.floordiv, "%": operator.mod, "**": operator.pow,
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne,
+    "==": operator.eq, "!=": operator.ne, "in": lambda wanted, values: wanted in values,
 }  # fmt: skip
-BUILTINS = {"abs": abs, "min": min, "max": max, "float": float}
+BUILTINS = {
+    "abs": abs, "min": min, "max": max, "float": float, "int": int, "round": round, "len": len,
+    "floor": math.floor, "sqrt": math.sqrt, "clamp": lambda x, low, high: min(max(x, low), high),
+}  # fmt: skip
 
 
 def scramble(bits):
@@ -74,6 +78,8 @@ class Place:
 
     def __init__(self, tick, values, activation=None, rank=None):
         self.tick, self.values, self.activation, self.rank = tick, values, activation, rank
+        # The event that a transition is on, or that led to the state.
+        self.event = None
 
     def value(self, term):
         match term:
@@ -83,6 +89,15 @@ class Place:
                 return value
             case terms.Read(name, index):
                 return self.values[name] if index is None else self.values[name][self.value(index)]
+            case terms.BlockField(spec, name) if spec.kind == "shared":
+                return self.tick.actor.shared[name]
+            case terms.BlockField(spec, name):
+                is_there = self.event and self.event.spec.name == spec.name
+                return (self.event.fields if is_there else defaults(spec))[name]
+            case terms.Item(sequence, index):
+                return self.value(sequence)[self.value(index)]
+            case terms.Draw():
+                return self.tick.stream.random()
             case terms.Clock("dt"):
                 return self.tick.flicks / FLICKS
             case terms.Clock("seconds"):
@@ -147,6 +162,8 @@ class Place:
                 return Writer(tick.writes, self.rank, spec)
             case "operation":
                 return Fields(tick.composed(spec))
+            case "inbox":
+                return [message.event for message in tick.arrived(spec.name)]
             case "memory":
                 return Fields(memory.setdefault(spec.name, defaults(spec)))
             case "tick":

@@ -68,6 +68,10 @@ class Watched:
         with suppress(tw.UnknownNameError):
             self.world.broadcast(getattr(logic, event)(amount))
 
+    def share(self, name, value):
+        with suppress(tw.UnknownNameError):
+            setattr(self.world.shared(logic.Sky), name, value)
+
     def revoke(self, lease, slot):
         with suppress(tw.UnknownNameError):
             self.world.leases(getattr(logic, lease)).revoke(slot)

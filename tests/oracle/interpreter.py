@@ -30,7 +30,10 @@ class Tick:
     def __init__(self, actor, flicks, free):
         self.actor, self.flicks, self.free = actor, flicks, free
         self.stream, self.shots = copy.copy(actor.stream), actor.shots.copy()
-        self.outbox, self.trace, self.writes = [], [], []
+        self.inbox, self.outbox, self.trace, self.writes = [], [], [], []
+
+    def arrived(self, event):
+        return [message for message in self.inbox if message.spec.name == event]
 
     def emit(self, event):
         self.send(self.actor.id, event)
@@ -76,6 +79,7 @@ class Actor:
         self.stream, self.shots = Stream(seed, number), Counter()
         self.suspended = self.faulted = False
         self.mail, self.dropped = [], 0
+        self.shared = defaults(block_spec(logic.Sky))
         # What operators raised is the actor's own, so it lasts until a tick of the actor commits.
         self.raised = {}
 
@@ -91,7 +95,7 @@ class Actor:
             return []
         values, layers = copy.deepcopy((values, self.layers))
         tick = Tick(self, flicks, free)
-        inbox = make_way(arrived, self.inbox_size)
+        inbox = tick.inbox = make_way(arrived, self.inbox_size)
         self.dropped += len(arrived) - len(inbox)
         try:
             if len(inbox) > self.inbox_size:
@@ -188,6 +192,10 @@ class Oracle:
 
     def broadcast(self, event, amount):
         self.send(EVERYONE, event, amount)
+
+    def share(self, name, value):
+        for actor in self.actors.values():
+            actor.shared[name] = value
 
     def revoke(self, lease, slot):
         self.leases[lease].revoke(slot)

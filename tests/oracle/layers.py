@@ -6,6 +6,7 @@ import tickwise as tw
 from tests.oracle.calls import Place
 from tests.oracle.leases import release_all_of
 from tickwise.compiler.tables import ROOT
+from tickwise.compiler.walk import event_fields
 
 
 class Activation:
@@ -18,6 +19,8 @@ class Activation:
         self.results = {}
         self.link = None
         self.delays = {}
+        # The event that led here, and by transition the one for which it was last eligible.
+        self.event, self.events = None, {}
 
     @property
     def progress(self):
@@ -48,9 +51,11 @@ class LayerTick:
         self.table, self.layer, self.tick, self.values = table, layer, tick, values
         self.states = table.states
 
-    def place(self, activation):
+    def place(self, activation, event=None):
         depth = -1 if activation.index == ROOT else self.states[activation.index].depth
-        return Place(self.tick, self.values, activation, (self.table.index, depth))
+        place = Place(self.tick, self.values, activation, (self.table.index, depth))
+        place.event = event
+        return place
 
     def run(self, signals):
         layer, is_tree = self.layer, self.table.kind == "tree"
@@ -85,7 +90,7 @@ class LayerTick:
                 self.tick.trace.append(("enter", state.path))
 
     def callbacks(self, activation, role):
-        state, place = self.states[activation.index], self.place(activation)
+        state, place = self.states[activation.index], self.place(activation, activation.event)
         if state.logic:
             place.call(state.logic, role, activation.memory["logic"])
         for number, task in enumerate(state.tasks):
@@ -150,7 +155,10 @@ class LayerTick:
         resumed = layer.stack.pop() if transition and transition.stack == "pop" else []
         layer.path = layer.path[:keep] + self.activate(added) + resumed
         if transition:
-            self.place(source).run(transition.do)
+            event = source.events.get(transition.index)
+            for activation in layer.path[keep:]:
+                activation.event = event
+            self.place(source, event).run(transition.do)
             source.delays.pop(transition.index, None)
             if transition.ends and transition.target == ROOT:
                 layer.status = transition.ends
@@ -187,7 +195,15 @@ class LayerTick:
                 previous, current = source.previous_time, source.time
             if not (current >= window.start and (window.end is None or previous < window.end)):
                 return False
-        return self.place(source).value(transition.condition)
+        events = [None]
+        if len(transition.on) == 1 and transition.on[0].startswith("event "):
+            events = self.tick.arrived(transition.on[0].removeprefix("event "))
+        # A condition that reads none of them is only tested once, which matters if it draws.
+        for event in events if event_fields(transition.condition) else events[:1]:
+            if self.place(source, event).value(transition.condition):
+                source.events[transition.index] = event
+                return True
+        return False
 
     def kept_for(self, target):
         """How many active states lie above `target`."""
@@ -283,7 +299,7 @@ class LayerTick:
         if state and (state.select == "self" or not state.children):
             return []
         for child in self.in_order_of_trying(state):
-            below = self.select_below(child) if self.allows(child) else None
+            below = self.select_below(child)
             if below is not None:
                 return [child, *below]
         return None
@@ -293,7 +309,8 @@ class LayerTick:
             last = [self.layer.last.get(state.index)] if state and state.select == "last" else []
             parent = state or self.table
             listed = [*last, parent.initial, *(state.children if state else self.table.tops)]
-            yield from (child for child in dict.fromkeys(listed) if child is not None)
+            children = (child for child in dict.fromkeys(listed) if child is not None)
+            yield from filter(self.allows, children)
             return
         scores = {c: self.score(state, c) for c in state.children if self.allows(c)}
         while scores:

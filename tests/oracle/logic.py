@@ -50,6 +50,11 @@ class Pair(tw.Event):
     both: tw.Array[int] = tw.array([0, 0])
 
 
+class Sky(tw.Shared):
+    night: bool = False
+    winds: tw.Array[int] = tw.array([1, 2])
+
+
 class Bench(tw.Lease, slots=2, heartbeat="250ms"):
     pass
 
@@ -223,6 +228,20 @@ def post(outbox, to, event):
         outbox.broadcast(event)
     else:
         outbox.send(to, event)
+
+
+@tw.state
+def hear(pings: tw.Inbox[Ping], noises: tw.Inbox[Noise], outbox: tw.Outbox) -> None:
+    total = len(noises)
+    for ping in pings:
+        total = total * 3 + ping.amount + ping.sender
+    if pings or noises:
+        outbox.emit(Mark(-6, total))
+
+
+@tw.condition
+def tally(counters: Counters, told: Told, scale: float = 1.0) -> float:
+    return (counters.c0 % 4 + told.a) * scale
 
 
 @tw.adapter
