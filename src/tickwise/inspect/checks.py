@@ -129,7 +129,7 @@ class Checks:
         if isinstance(term, terms.BlockField):
             return f"{term.text} was {verdict}"
         sides = (term.left, term.right) if isinstance(term, terms.Binary) else ()
-        limits = [self.value(side) for side in sides]
+        limits = [value for value in map(self.value, sides) if isinstance(value, int | float)]
         shown = {
             side.text: self.value(side)
             for side in sides
