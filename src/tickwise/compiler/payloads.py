@@ -45,7 +45,7 @@ def check_entries(table: LayerTable, sites: Sequence[Site]) -> None:
 
 
 def _may_enter(row: TransitionRow, state: StateRow, table: LayerTable) -> bool:
-    if row.ends or row.target < 0:
+    if not row.has_target:
         return False
     return state.index in table.states[row.target].chain or row.target in state.chain
 

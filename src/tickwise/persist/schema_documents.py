@@ -86,10 +86,10 @@ def _read_layer(document: Document, placer: "_Placer") -> LayerSchema:
 
 
 def _read_own(by_key: Document, placer: "_Placer") -> dict[str, Place]:
-    """The values that the engine keeps. Only a state's memory may be of any type."""
+    """The values that the engine keeps. Only memory and events' fields may be of any type."""
     places = placer.places(by_key)
     for key, place in places.items():
-        if key.startswith("memory "):
+        if key.startswith(("memory ", "event ")):
             continue
         kinds = _KINDS.get(key.partition(" ")[0], "iu")
         has_shape = bool(place.length) if key in STACK_KEYS else place.length is None
