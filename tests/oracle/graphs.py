@@ -76,10 +76,10 @@ class Graphs:
         priorities = self.random.sample(range(-20, 60), 80)
         count = self.random.randint(1, min(80, 2 * len(paths)))
         layer["transitions"] = [make(number, paths, priorities.pop()) for _ in range(count)]
-        for transition in layer["transitions"]:
-            self.read_payload(number, transition, {path[-1]: state for path, state in paths})
         if "stack" in self.features:
             layer["transitions"] = list(map(self.with_stack, layer["transitions"]))
+        for transition in layer["transitions"]:
+            self.read_payload(number, transition, {path[-1]: state for path, state in paths})
         if self.maybe(0.3):
             layer["initial"] = self.pick(*layer["states"])
         if not is_subtree:
@@ -98,7 +98,7 @@ class Graphs:
             transition["when"] = f"{field} {test}"
         if field and self.maybe(0.6):
             transition["do"] = f"c{number} = {field}"
-        if field and transition["to"] in states and self.maybe(0.6):
+        if field and transition.get("to") in states and self.maybe(0.6):
             states[transition["to"]]["on_enter"] = f"emit(Mark(tag=-7, phase={field}))"
 
     def states(self, number, kind, paths, above, is_subtree):
