@@ -14,6 +14,7 @@ from tickwise.asset.model import (
 )
 from tickwise.asset.names import ANY, GROUP_SUFFIX, ROOT, StateIndex
 from tickwise.asset.source import Source
+from tickwise.asset.steps import STEP_WORDS, step_pairs
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import suggestion
 from tickwise.data.time import format_duration, to_flicks
@@ -25,6 +26,7 @@ def chart_of_asset(asset: Asset) -> Chart:
     boxes, arrows = [], []
     for number, layer in enumerate([*asset.layers, *asset.subtrees]):
         panel = _Panel(layer, str(number), source)
+        arrows += panel.steps()
         arrows += [arrow for transition in layer.transitions for arrow in panel.arrows(transition)]
         kind = "subtree" if number >= len(asset.layers) else layer.kind
         boxes.append(panel.box(() if kind == "machine" else (kind,)))
@@ -62,6 +64,10 @@ class _Panel:
         if isinstance(end, str):
             self.words.setdefault(end, Box(f"{self.key}:{end}", end, pseudo=True))
         return f"{self.key}:{end}"
+
+    def steps(self) -> list[Arrow]:
+        pairs = step_pairs(self.index)
+        return [Arrow(self._key(a), self._key(b), STEP_WORDS[select]) for select, a, b in pairs]
 
     def arrows(self, transition: Transition) -> list[Arrow]:
         target = self._end(transition, transition.target, ("to",))
@@ -117,10 +123,17 @@ def _notes(state: State) -> tuple[str, ...]:
         state.require is not None and f"if {_condition(state.require)}",
         state.score and f"score {state.score}",
         state.select and f"select {state.select}",
+        state.reselect is not None and f"reselect {_duration(state.reselect)}",
+        _times("repeat", state.repeat),
+        _times("retry", state.retry),
         state.link and f"link {state.link}",
         ", ".join(filter(None, doing)),
     )
     return tuple(note for note in notes if note)
+
+
+def _times(key: str, count: int | None) -> str:
+    return f"{key} {'for ever' if count is True else count}" if count else ""
 
 
 def _label(transition: Transition) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from tickwise.asset import Declaration, Document, End, Layer, LayerInfo, Task, Transition
 from tickwise.asset.names import ANY, StateIndex
+from tickwise.asset.steps import STEP_WORDS, implied_id, step_pairs
 from tickwise.editor.values import config_texts, to_text
 
 Json = dict[str, Any]
@@ -70,6 +71,9 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
             "config": config_texts(state.config),
             "duration": _duration(state.duration),
             "cooldown": _duration(state.cooldown),
+            "reselect": _duration(state.reselect),
+            "repeat": _duration(state.repeat),
+            "retry": _duration(state.retry),
             "tasks": _tasks(state.tasks),
             **{key: getattr(state, key) for key in _STATE_KEYS},
         }
@@ -95,7 +99,19 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
         "parameters": _declarations(layer.parameters),
         "states": states,
         "transitions": transitions,
+        "steps": _steps(layer, info) if info.kind == "tree" else [],
     }
+
+
+def _steps(layer: Layer, info: LayerInfo) -> list[Json]:
+    """The arrows of sequences and fallbacks, under the ids that traces give them."""
+    steps = []
+    for select, *pair in step_pairs(StateIndex(layer)):
+        source, target = (End(info.states[at].name, "state", info.states[at].id) for at in pair)
+        plain = _transition(Transition([source.text], target.text, on=[STEP_WORDS[select]]))
+        ends = {"sources": [_end(source)], "target": _end(target)}
+        steps.append(plain | ends | {"id": implied_id(str(source.state), select), "isStep": True})
+    return steps
 
 
 def _transition(transition: Transition) -> Json:
@@ -147,8 +163,9 @@ def _dead_ends(layer: Layer, info: LayerInfo) -> set[str]:
     dead = set()
     for state, place in zip(StateIndex(layer).states, info.states, strict=True):
         targets = inherited[place.id] = inherited[place.parent] | ways_out.get(place.id, set())
-        if info.kind == "tree" and (state.tasks or state.link or state.duration is not None):
-            # It can complete, and then the layer selects again.
+        can_complete = state.tasks or state.link or state.duration is not None
+        if info.kind == "tree" and (can_complete or state.reselect is not None):
+            # The layer will select again.
             targets.add(None)
         if not place.children and targets <= {place.id}:
             dead.add(place.id)

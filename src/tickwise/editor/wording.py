@@ -7,7 +7,8 @@ from collections.abc import Callable
 _LABELS = {"on": "On signal", "when": "Condition", "for": "Held for"}
 _KEY = (
     "adapter|after|background|buffer|capacity|carry|complete|cooldown|delay|duration|field|for|"
-    "from|initial|kind|logic|on|priority|reduce|require|score|select|tasks|to|when"
+    "from|initial|kind|logic|on|priority|reduce|repeat|require|reselect|retry|score|select|"
+    "tasks|to|when"
 )
 
 

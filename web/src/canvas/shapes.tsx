@@ -172,11 +172,12 @@ interface WireShapeProps {
 }
 
 export const WireShape = memo(function WireShape({ wire, part, mark, emphasis }: WireShapeProps) {
-  const { id, enabled } = wire.of.transition;
+  const { id, enabled, isStep } = wire.of.transition;
+  const kind = isStep ? "step" : !enabled && "disabled";
   const tone = mark && `marked tone-${mark.tone}`;
   return (
     <g
-      className={classes("wire", emphasis, tone, !enabled && "disabled", wire.isFaint && "faint")}
+      className={classes("wire", emphasis, tone, kind, wire.isFaint && "faint")}
       data-transition={id}
     >
       {mark?.note && <title>{mark.note}</title>}

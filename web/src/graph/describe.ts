@@ -1,6 +1,6 @@
 /** Short texts for states and transitions. */
 
-import type { Condition, Config, Duration, StateView, TransitionView } from "./types";
+import type { Condition, Config, Count, Duration, StateView, TransitionView } from "./types";
 
 /** A line of text whose `lead` is drawn stronger than its `rest`. */
 export interface Caption {
@@ -10,6 +10,11 @@ export interface Caption {
 
 function durationText(duration: Duration): string {
   return typeof duration === "number" ? `${duration}s` : duration;
+}
+
+function countText(count: Count | null): string | null {
+  if (count === null || count === false) return null;
+  return count === true ? "for ever" : String(count);
 }
 
 /** A group's word (`all` or `any`) and its members. */
@@ -78,6 +83,9 @@ export function stateCaptions(state: StateView): Caption[] {
   add("if", state.require === null ? null : conditionText(state.require));
   add("score", state.score);
   add("select", state.select);
+  add("reselect", state.reselect === null ? null : durationText(state.reselect));
+  add("repeat", countText(state.repeat));
+  add("retry", countText(state.retry));
   add("link", state.link);
   if (state.logic !== null) add(state.logic, configText(state.config));
   for (const task of state.tasks) add(task.logic, configText(task.config));

@@ -4,6 +4,7 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 /** Values are YAML text, because JSON cannot tell `2.0` from `2`. */
 export type Config = Record<string, string>;
 export type Duration = string | number;
+export type Count = number | boolean | string;
 export type Condition = string | Condition[] | { [group: string]: Condition[] };
 
 export interface Declaration {
@@ -55,6 +56,10 @@ export interface StateView {
   score: string | null;
   tasks: Task[];
   complete: string | null;
+  reselect: Duration | null;
+  /** A count, or true for ever. A count too large for a number is text. */
+  repeat: Count | null;
+  retry: Count | null;
   link: string | null;
   cooldown: Duration | null;
   enabled: boolean;
@@ -86,6 +91,8 @@ export interface TransitionView {
   held_for: Duration | null;
   buffer: Duration | null;
   carry: boolean;
+  /** It is one of a layer's `steps`. */
+  isStep?: boolean;
 }
 
 export interface LayerView {
@@ -99,6 +106,8 @@ export interface LayerView {
   /** Parents come before their children. */
   states: StateView[];
   transitions: TransitionView[];
+  /** The arrows between the steps of sequences and fallbacks, which cannot be edited. */
+  steps: TransitionView[];
 }
 
 export interface GraphView {

@@ -112,6 +112,33 @@ function TreeKeys({ state }: Pick<Props, "state">) {
         <Row label="Select">
           <Select label="Select" field="select" value={state.select} blank="first (default)" />
         </Row>
+        <Row label="Reselect">
+          <KeyField
+            label="Reselect"
+            field="reselect"
+            value={state.reselect}
+            placeholder="never, or 250ms"
+            isYaml
+          />
+        </Row>
+        <Row label="Repeat">
+          <KeyField
+            label="Repeat"
+            field="repeat"
+            value={state.repeat}
+            placeholder="once, 3, or true"
+            isYaml
+          />
+        </Row>
+        <Row label="Retry">
+          <KeyField
+            label="Retry"
+            field="retry"
+            value={state.retry}
+            placeholder="once, 3, or true"
+            isYaml
+          />
+        </Row>
         <Row label="Complete">
           <Select label="Complete" field="complete" value={state.complete} blank="any (default)" />
         </Row>

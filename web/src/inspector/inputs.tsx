@@ -3,7 +3,7 @@
 import { edit } from "../editor/document";
 import type { Term } from "../editor/protocol";
 import { useSnapshot } from "../editor/store";
-import type { Duration } from "../graph/types";
+import type { Count, Duration } from "../graph/types";
 import { classes } from "../ui/classes";
 import { Notes, useProblemsAt, useSubject } from "./Subject";
 import { TextField, type TextFieldProps } from "./TextField";
@@ -11,7 +11,7 @@ import { STATEMENT, useWords } from "./words";
 
 interface KeyFieldProps extends Omit<TextFieldProps, "value" | "edits"> {
   field: string;
-  value: Duration | null;
+  value: Count | Duration | null;
   /** The text is read as YAML, so that `2` is a number. */
   isYaml?: boolean;
 }

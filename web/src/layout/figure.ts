@@ -157,6 +157,7 @@ export function makeFigure(layer: LayerView, folded: ReadonlySet<string>): Figur
     figure.cards.push(card);
     (parent?.children ?? figure.tops).push(card);
   }
-  for (const transition of layer.transitions) addTransition(figure, transition, shown);
+  for (const transition of [...layer.steps, ...layer.transitions])
+    addTransition(figure, transition, shown);
   return figure;
 }
