@@ -26,6 +26,7 @@ __all__ = [
     "Inbox",
     "Intent",
     "Lease",
+    "List",
     "Location",
     "Me",
     "Memory",
@@ -54,6 +55,8 @@ __all__ = [
     "TickwiseError",
     "Trace",
     "UnknownNameError",
+    "Vec2",
+    "Vec3",
     "Watcher",
     "World",
     "Write",
@@ -69,6 +72,7 @@ __all__ = [
     "reducer",
     "state",
     "task",
+    "up_to",
 ]
 
 if TYPE_CHECKING:
@@ -107,7 +111,7 @@ if TYPE_CHECKING:
     )
     from tickwise.data.diagnostics import CompileError, Diagnostic, Location
     from tickwise.data.errors import MissingExtraError, TickwiseError, UnknownNameError
-    from tickwise.data.fields import ActorId, Array, array
+    from tickwise.data.fields import ActorId, Array, List, array, up_to
     from tickwise.data.services import (
         FAILED,
         SUCCEEDED,
@@ -120,6 +124,7 @@ if TYPE_CHECKING:
         Result,
         Tick,
     )
+    from tickwise.data.vectors import Vec2, Vec3
     from tickwise.inspect.records import Explanation
     from tickwise.inspect.traces import Trace
     from tickwise.persist.errors import DesyncError, MigrationError, SaveError
@@ -159,7 +164,8 @@ else:
             ],
             "data.diagnostics": ["CompileError", "Diagnostic", "Location"],
             "data.errors": ["MissingExtraError", "TickwiseError", "UnknownNameError"],
-            "data.fields": ["ActorId", "Array", "array"],
+            "data.fields": ["ActorId", "Array", "List", "array", "up_to"],
+            "data.vectors": ["Vec2", "Vec3"],
             "data.services": [
                 "FAILED",
                 "SUCCEEDED",

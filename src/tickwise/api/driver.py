@@ -13,6 +13,8 @@ from tickwise.api.handles import HandleTable, PopulationEntry
 from tickwise.api.reselection import Reselections
 from tickwise.data.diagnostics import printable
 from tickwise.data.interrupts import uninterrupted
+from tickwise.data.texts import TEXTS
+from tickwise.layout.texts import holds_text
 from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
 from tickwise.sim.renumbering import Renumbering
@@ -90,9 +92,12 @@ class Driver:
         self.replayed = range(0)
         # Up to this tick, input came from a recording, with what operators asked for among it.
         self.played_until = 0
+        # The present, for as long as a preview or a check shows another state.
+        self.set_aside: list[object] = []
         self._restore_operators = restore_operators
         self._reselections = Reselections(self.populations)
         self._ticks_to_look = 1
+        TEXTS.hold(self, Driver._data_with_texts)
 
     def require_idle(self, action: str) -> None:
         if self.mode is not IDLE:
@@ -185,10 +190,25 @@ class Driver:
             self.dispatcher.raise_problems()
         while self.simulation.warnings:
             warnings.warn(printable(self.simulation.warnings.pop()), RuntimeWarning, stacklevel=3)
+        if TEXTS.is_sweep_due:
+            TEXTS.sweep()
         self._ticks_to_look -= 1
         if self._ticks_to_look <= 0:
             self._ticks_to_look = self._reselections.look()
             requests.forget_expired()
+
+    def _data_with_texts(self) -> object:
+        """All the data in which the world may have the code of a text, now or in history."""
+        simulation, requests = self.simulation, self.requests
+        stores = [executor.store for executor in list(simulation.executors.values())]
+        if not any(holds_text(store.layout) for store in stores):
+            return None
+        return (
+            [(store.rows, store.undo, store.lent) for store in stores],
+            (simulation.tick_state, simulation.previous, simulation.history.records),
+            (simulation.inputs, simulation.sends, self.shared.lent),
+            (requests.waiting, requests.past, self.set_aside),
+        )
 
     def serve_requests(self) -> Iterator[tuple[Served, Outcome | None, Exception | None]]:
         """Apply each waiting request. It yields how that was logged, and any exits or refusal."""

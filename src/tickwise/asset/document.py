@@ -231,7 +231,8 @@ class Document(History):
     ) -> None:
         """Adds or changes an entry of "intents", "signals", "context" or "parameters".
 
-        `spec` may give `type`, `reduce` and `capacity`. `layer` is a subtree, for its parameters.
+        `spec` may give `type`, `up_to`, `reduce` and `capacity`. `layer` is a subtree, for its
+        parameters.
         """
         with self._editing() as draft:
             spec = {"type": spec.pop("type", None), "default": default, **spec}

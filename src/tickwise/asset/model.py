@@ -45,6 +45,8 @@ class Declaration(Element):
     capacity: int | None = None
     # Its earlier names, oldest first, by which saves may know it.
     aliases: list[str] = field(default_factory=list)
+    # Makes it a list of `type`, with room for this many.
+    up_to: int | None = None
 
 
 @dataclass

@@ -342,7 +342,14 @@ ATTRIBUTES = {"from": "sources", "to": "target", "for": "held_for"}
 
 DECLARATION = Format(
     "a field",
-    {"type": _text, "default": _data, "reduce": _text, "capacity": _integer, "aliases": _texts},
+    {
+        "type": _text,
+        "default": _data,
+        "reduce": _text,
+        "capacity": _integer,
+        "aliases": _texts,
+        "up_to": _integer,
+    },
 )
 ROUTE = Format(
     "an event's entry",

@@ -9,9 +9,11 @@ from types import CodeType
 from typing import Any
 
 from tickwise.backends.emitter import Module
+from tickwise.catalog.texts import texts_of
 from tickwise.codegen import library, primitives
 from tickwise.codegen.ir import Function
 from tickwise.codegen.lowering.loops import Loops
+from tickwise.layout.texts import holds_text
 
 _CALLED = (
     library.check_inbox, library.check_progress, library.checked_score, library.common_depth,
@@ -41,6 +43,10 @@ class Step(Module):
         self.layout, self.frame, self.workspace = loops.layout, lowering.frame, lowering.workspace
         self.logic, self.posters = lowering.logic, lowering.posters
         self.passes = tuple(loops.names)
+        # The texts that its logic may store.
+        self.texts: list[str] = []
+        if holds_text(self.layout):
+            self.texts = texts_of(self.logic, (*self.constants.values(), *lowering.settings))
 
     def run_in(self, namespace: dict[str, Any]) -> None:
         """Define the passes there. While it lasts, tracebacks and pdb show their lines."""

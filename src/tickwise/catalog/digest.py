@@ -69,7 +69,7 @@ def _describe(value: Any) -> str:
     kind = type(value)
     if kind is int:
         return hex(value)
-    if kind in PLAIN_TYPES:
+    if kind in PLAIN_TYPES or isinstance(value, bytes):
         return repr(value)
     if isinstance(value, FunctionType) and not is_library(value.__globals__.get("__name__")):
         return code_digest(value.__code__)

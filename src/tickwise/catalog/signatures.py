@@ -16,8 +16,8 @@ from tickwise.catalog.annotations import (
     Scope,
     class_annotations,
     class_scope,
+    item_type,
     resolve,
-    scalar_type,
     spell,
 )
 from tickwise.catalog.blocks import block_spec, is_block
@@ -217,7 +217,7 @@ class _Reader:
     ) -> Requirement:
         name, keyword_only = parameter.name, parameter.kind is Parameter.KEYWORD_ONLY
         if self.mark.kind == "reducer":
-            if returns is not None and scalar_type(annotated.type) != returns:
+            if returns is not None and item_type(annotated.type, place) != returns:
                 message = f'"{name}" of reducer {self.mark.name} must be {returns}, like its result'
                 raise place.error("bad-signature", message)
             return Requirement(name, Need.VALUE, keyword_only=keyword_only)
@@ -254,10 +254,12 @@ class _Reader:
             message = f"{subject} does not say what it returns"
             raise place.error("missing-annotation", message, "add -> float, or another field type")
         annotated = resolve(annotation, scope, place).type
-        returns = scalar_type(annotated)
+        returns = item_type(annotated, place, scope)
         if returns is None:
             message = f"{subject} cannot return {spell(annotated)}"
-            raise place.error("unsupported-type", message, "return one bool, int, float or IntEnum")
+            raise place.error(
+                "unsupported-type", message, "return one number, bool, enum, text or record"
+            )
         return returns
 
     def _read_attributes(self, cls: type, *, strict: bool) -> None:

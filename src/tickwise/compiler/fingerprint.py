@@ -10,6 +10,7 @@ from typing import Any
 
 from tickwise.catalog.specs import BlockSpec, Callback, Logic, Requirement
 from tickwise.compiler.tables import LayerTable, StateRow, Tables, TransitionRow, Variable
+from tickwise.data.packed import RecordType
 
 # Ids stand for names. Logic counts by its name and signature, whatever its body and its place.
 # `forgets` follows from the rest.
@@ -23,6 +24,7 @@ _NO_MEANING: dict[type, frozenset[str]] = {
     Callback: frozenset({"function", "is_method", "reads_seconds", "gives_number"}),
     Requirement: frozenset({"name", "keyword_only"}),
     BlockSpec: frozenset({"cls"}),
+    RecordType: frozenset({"cls"}),
 }
 # Fields that count only where they differ from their defaults, so that adding one here changes
 # the fingerprint of no graph that does without it.
@@ -41,7 +43,9 @@ def fingerprint_of(tables: Tables | tuple[object, ...]) -> str:
     def flatten(value: Any) -> Any:
         """`value` as nested lists of plain values."""
         kind: type = type(value)
-        if kind is tuple:
+        if isinstance(value, bytes):
+            return value.hex()
+        if isinstance(value, tuple):
             return [item if type(item) in _PLAIN else flatten(item) for item in value]
         if kind in _PLAIN:
             return value

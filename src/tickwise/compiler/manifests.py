@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from tickwise.catalog.specs import BlockSpec, Logic
 from tickwise.compiler.tables import Role, Route, Tables, Variable
 from tickwise.data.errors import unknown_name
-from tickwise.data.fields import Value
+from tickwise.data.fields import Field, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,14 +136,18 @@ def _context(variable: Variable) -> ContextEntry:
 
 
 def _common(variable: Variable) -> tuple[str, str, str, Value]:
-    return variable.name, variable.role.value, str(variable.type), variable.default
+    return variable.name, variable.role.value, str(variable.type), _default(variable)
+
+
+def _default(field: Variable | Field) -> Any:
+    return field.type.present(field.default) if field.type.is_packed else field.default
 
 
 def _operation(block: BlockSpec) -> OperationEntry:
     fields, end, widest = [], 0, 1
     for field in block.fields:
-        alignment, size = field.type.dtype.itemsize, field.type.size
+        alignment, size = field.type.alignment, field.type.size
         offset = end + -end % alignment
-        fields.append(OperationField(field.name, str(field.type), field.default, offset, size))
+        fields.append(OperationField(field.name, str(field.type), _default(field), offset, size))
         end, widest = offset + size, max(widest, alignment)
     return OperationEntry(block.name, block.discrete, end + -end % widest, tuple(fields))

@@ -159,7 +159,8 @@ class Tracer:
 
 def _kept(value: Any) -> Any:
     """An array is a view of the row, which goes on changing."""
-    return tuple(value) if hasattr(value, "__len__") else value
+    is_view = hasattr(value, "__len__") and not isinstance(value, str | tuple)
+    return tuple(value) if is_view else value
 
 
 _TRACERS: WeakKeyDictionary[Executor, Tracer] = WeakKeyDictionary()

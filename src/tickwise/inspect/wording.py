@@ -1,11 +1,13 @@
 """Values and lists as sentences spell them."""
 
+import json
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any
 
 from tickwise.compiler.tables import EVENT_PREFIX
 from tickwise.data.diagnostics import printable
+from tickwise.data.vectors import VECTORS
 
 _MOST_ELEMENTS = 8
 
@@ -16,7 +18,14 @@ def spell(value: Any, apart_from: Sequence[Any] = (), digits: int = 4) -> str:
         return f"{type(value).__name__}.{value.name}"
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, tuple):
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, VECTORS):
+        return f"({', '.join(spell(each, digits=digits) for each in value)})"
+    if isinstance(value, tuple) and (names := getattr(value, "_fields", ())):
+        members = (f"{name}={spell(each)}" for name, each in zip(names, value, strict=True))
+        return f"{type(value).__name__}({', '.join(members)})"
+    if isinstance(value, tuple | list):
         more = ", ..." if len(value) > _MOST_ELEMENTS else ""
         return f"[{', '.join(map(spell, value[:_MOST_ELEMENTS]))}{more}]"
     if not isinstance(value, float):

@@ -248,8 +248,7 @@ def _memory(uses: Sequence[Use]) -> Iterator[_Wanted]:
     for owner, use in zip(owner_names(uses), uses, strict=True):
         for block in Usage().add_uses([use]).blocks(Need.MEMORY):
             for field in block.fields:
-                kind = FieldType(field.type.scalar, field.type.length)
-                pool = kind.scalar if kind.length is None else f"{kind.scalar}x{kind.length}"
+                kind, pool = field.type.pooled, field.type.pool
                 yield _Wanted(
                     f"memory {owner} {block.name}.{field.name}", pool, kind, field.default
                 )

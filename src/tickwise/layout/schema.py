@@ -137,6 +137,12 @@ class Schema:
     # Saves of 0.1.0 have none.
     owners: Mapping[str, Mapping[str, Owner]] = field(compare=False)
 
+    def places(self) -> Iterator[Place]:
+        yield from (*self.fields.values(), *self.runtime.values())
+        for layer in self.layers:
+            for holder in (layer, *layer.states):
+                yield from holder.values.values()
+
 
 def schema_of(layout: Layout, fingerprint: str, left_out: Iterable[str] = ()) -> Schema:
     names = sorted(layout.variables.keys() - set(left_out))

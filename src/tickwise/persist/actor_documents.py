@@ -94,7 +94,7 @@ def _fill(
 ) -> None:
     for key, place in places.items() if objects else ():
         try:
-            values = place.kind.parse([each[key] for each in objects])
+            values = place.kind.parse([each[key] for each in objects], 1 + bool(place.length))
             if values.shape[1:] != (() if place.length is None else (place.length,)):
                 raise ValueError(f"expected {place.type}")
         except (ArithmeticError, TypeError, ValueError) as error:

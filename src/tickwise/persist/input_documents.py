@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.data.fields import INT, Field
+from tickwise.data.fields import INT, Field, GridType
 from tickwise.layout.kinds import Typed
 from tickwise.layout.row import Layout
 from tickwise.persist.documents import (
@@ -109,12 +109,20 @@ def whole_column(typed: Typed, field: Field) -> Any:
 
 
 def read_shared(typed: Typed, field: Field) -> Any:
-    """A shared array may have any length."""
+    """A shared array may have any length, and any width."""
+    if isinstance(field.type, GridType):
+        if typed.values.ndim != 2:
+            raise UnfitError(f"{field.name} now has two dimensions")
+        flat = Typed(typed.kind, typed.values.reshape(-1))
+        line = Field(field.name, field.type.line, ())
+        return read_shared(flat, line).reshape(typed.values.shape)
+    if typed.values.ndim == 2:
+        raise UnfitError(f"{field.name} no longer has two dimensions")
     if field.type.length is None or typed.values.ndim != 1:
         value = one_value(typed, field)
         return value if field.type.length is None else np.array(value, field.type.dtype)
     element = field.type.element
-    return whole_column(typed, Field(field.name, element, element.zero))
+    return whole_column(typed, Field(field.name, element, element.blank))
 
 
 def _for_population(document: Document, population: str, layout: Layout) -> inputs.Input:

@@ -3,7 +3,8 @@
 The step indexes tables by the values in a row, on the native engine without bounds checks.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,7 @@ def check_world(saved: SavedWorld) -> None:
         if not locate(population.header.ids, list(population.header.faults))[1].all():
             raise ValueError("a fault belongs to no actor")
         _check_rows(population)
+        _check_packed(population)
 
 
 def _check_rows(population: SavedPopulation) -> None:
@@ -53,6 +55,20 @@ def _check_rows(population: SavedPopulation) -> None:
                 raise ValueError(f'"{key}" must be from {least:,.0f} to {most:,.0f}')
         for layer in layers:
             layer.check(rows)
+
+
+def _check_packed(population: SavedPopulation) -> None:
+    schema, rows = population.schema, population.rows
+    if not any(place.kind.form for place in schema.places()):
+        return
+    held: list[tuple[Mapping[str, Place], Any]] = [(schema.fields, slice(None))]
+    for layer in schema.layers:
+        held.append((layer.values, slice(None)))
+        for chosen, _, entered in layer.groups(rows):
+            held += [(layer.states[state].values, chosen) for state in entered]
+    for places, chosen in held:
+        for place in (place for place in places.values() if place.kind.form):
+            place.kind.check(place.column(rows)[chosen])
 
 
 def _ranges(schema: Schema) -> Iterator[tuple[str, float, float]]:

@@ -3,9 +3,11 @@
 import numpy as np
 
 from tickwise.data.fields import INT
+from tickwise.data.texts import TEXTS
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.kinds import Kind, Typed
 from tickwise.persist.actor_documents import read_actors, write_actors
+from tickwise.persist.binary_documents import enter_texts
 from tickwise.persist.documents import (
     Document,
     actor_key,
@@ -70,6 +72,8 @@ def _write_population(saved: SavedWorld, population: SavedPopulation, raw: bool)
     if raw:
         keyed = np.fromiter(keys, np.int64, len(keys))
         own = keyed[locate(header.ids, keyed)[1]].tolist()
+        if any(place.kind.has_text for place in population.schema.places()):
+            document["texts"] = TEXTS.found_in(population.rows)
         return document | {
             "keys": [[actor, keys[actor]] for actor in own],
             "ids": Typed.of(INT, header.ids),
@@ -86,6 +90,7 @@ def _write_population(saved: SavedWorld, population: SavedPopulation, raw: bool)
 def _read_population(document: Document, keys: dict[int, Key]) -> SavedPopulation:
     schema = read_schema(document)
     if "rows" in document:
+        enter_texts(document)
         # A copy, so that the ids do not keep the whole file in memory.
         ids = document["ids"].values.astype(np.int64, casting="safe").reshape(-1)
         rows = document["rows"].values.view(np.uint8).reshape(len(ids), schema.size)

@@ -57,11 +57,9 @@ def read_schema(document: Document) -> Schema:
 
 
 def _write_place(place: Place, with_offset: bool) -> Document:
-    document: Document = {"type": place.kind.scalar}
+    document: Document = place.kind.write()
     if place.length is not None:
         document["length"] = place.length
-    if place.kind.members:
-        document["enum"] = dict(place.kind.members)
     return document | ({"offset": place.offset} if with_offset else {})
 
 
@@ -118,7 +116,7 @@ class _Placer:
 
     def _place(self, document: Document) -> Place:
         offset = self.next if self._stated_size is None else whole(document, "offset")
-        kind = Kind.read(document["type"], document.get("enum"))
+        kind = Kind.read(document)
         place = Place(kind, whole(document, "length") if "length" in document else None, offset)
         self.next += round_up(place.type.size, WORD)
         if offset + place.type.size > self.size:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tickwise.compiler.tables import Role
 from tickwise.layout.cells import Cell
 from tickwise.sim.executor import Executor
-from tickwise.sim.renumbering import NOBODY, Renumbering
+from tickwise.sim.renumbering import NOBODY, Renumbering, holds_actors
 from tickwise.sim.simulation import Simulation
 from tickwise.storage.history import Frame
 from tickwise.storage.inputs import Served, Spawn
@@ -94,8 +94,8 @@ class RecordedIntents:
             source, places = source[is_there], places[is_there]
         layout.copy_input(store.rows, source, places)
         for cell in layout.named(Role.INTENT).values() if self._ids.has_moved else ():
-            if cell.type.is_actor:
-                targets = self._ids.ids(layout.records(source)[cell.name])
+            if holds_actors(cell.type):
+                targets = self._ids.value(cell.type, layout.records(source)[cell.name])
                 store.column(cell)[slice(None) if places is None else places] = targets
 
     def _take_back(self, executor: Executor, frame: Frame, mark: int) -> None:

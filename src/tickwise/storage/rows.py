@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tickwise.backends.cpython.structures import structure
 from tickwise.codegen.views import Slot
 from tickwise.compiler.tables import Role
-from tickwise.data.columns import guarded
+from tickwise.data.columns import column_of
 from tickwise.data.interrupts import uninterrupted
 from tickwise.layout.cells import Cell, allocate
 from tickwise.layout.row import Layout
@@ -44,9 +44,10 @@ class RowStore:
         # The buffer that `standing.ids` begins, while nothing else has used the rest of it.
         self._id_room: NDArray[np.int64] | None = None
         # Context columns that the game holds, each with a copy of how it was.
-        self._lent: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
+        self.lent: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
+        self._shown: dict[str, Any] = {}
         slots = {name: Slot(cell) for name, cell in layout.record.cells.items()}
-        self._row_class = structure("Row", slots, layout.size)
+        self._row_class = structure("Row", slots, layout.size, as_stored=True)
 
     def __len__(self) -> int:
         return len(self.header.ids) - len(self._gone)
@@ -119,12 +120,12 @@ class RowStore:
         """Set a variable. False means that its column is lent, and will record the change."""
         cell = self.layout.cells[name]
         view = self.view(row)
-        if name not in self._lent:
+        if name not in self.lent:
             old = getattr(view, cell.name)
             kept = old if cell.type.length is None else tuple(old)
             self.undo.append(Undo(self.header.ids[row], cell.name, kept))
         setattr(view, cell.name, value)
-        return name not in self._lent
+        return name not in self.lent
 
     def log_intents(self, actor: int | None) -> None:
         """Log the intents of one actor, or of all, as if the game had just set them."""
@@ -135,7 +136,8 @@ class RowStore:
                 values = self.column(cell).copy()
                 self._log(WriteColumn(self.name, self.header.ids, name, values))
             elif (row := self.find(actor)) is not None:
-                value = cell.type.coerce(self.column(cell)[row].tolist())
+                stored = self.column(cell)[row].tolist()
+                value = tuple(stored) if cell.type.length else stored
                 self._log(Write(self.name, actor, name, value))
 
     def keep(self, rows: Any, cell: Cell | None = None) -> None:
@@ -147,25 +149,34 @@ class RowStore:
 
     def accept_changes(self, rows: slice) -> None:
         """After `keep`: what has changed in lent columns since was not the game's doing."""
-        for column, known in self._lent.values():
+        for column, known in self.lent.values():
             known[rows] = column[rows]
 
     def lend(self, name: str) -> NDArray[Any]:
         """A context column that the game may change. `settle` finds out whether it did."""
-        if name not in self._lent:
+        if name not in self.lent:
             self.compact()
             column = self.column(cell := self.layout.cells[name])
-            self._lent[name] = (guarded(column, cell.type), column.copy())
+            self.lent[name] = (column, column.copy())
+            self._shown[name] = column_of(column, cell.type)
             self.is_settled = False
-        return self._lent[name][0]
+        return self.lent[name][0]
+
+    def lend_to_game(self, name: str) -> Any:
+        """As `lend`, in the form in which the game sees the column."""
+        self.lend(name)
+        return self._shown[name]
 
     def take_back_columns(self) -> None:
         """Record what changed in the lent columns, and make a late write to them an error."""
-        if self._lent:
+        if self.lent:
             self.record_lent()
-            for column, _ in self._lent.values():
+            for column, _ in self.lent.values():
                 column.flags.writeable = False
-            self._lent = {}
+            for shown in self._shown.values():
+                if isinstance(shown, np.ndarray):
+                    shown.flags.writeable = False
+            self.lent, self._shown = {}, {}
 
     def compact(self) -> None:
         if self._gone:
@@ -211,8 +222,9 @@ class RowStore:
 
     def record_lent(self, rows: Any = slice(None)) -> None:
         """Log what the game has changed in these rows of the lent columns."""
-        for name, (column, known) in self._lent.items():
-            now, then, bits = column[rows], known[rows], f"u{column.itemsize}"
+        for name, (column, known) in self.lent.items():
+            now, then = column[rows], known[rows]
+            bits = now.dtype if now.dtype.kind == "V" else f"u{column.itemsize}"
             differs = now.view(bits) != then.view(bits)
             changed = np.flatnonzero(differs.any(axis=1) if differs.ndim > 1 else differs)
             if len(changed):

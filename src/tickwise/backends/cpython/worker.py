@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
@@ -10,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.backends.cpython.grids import Grid
+from tickwise.backends.cpython.packed import read_only
 from tickwise.backends.cpython.step import SIFTED, PythonStep
 from tickwise.backends.cpython.structures import WriteHook, behaviour, ranked_view, structure
 from tickwise.backends.numpy.sifting import FEWEST_ROWS, Sieve
@@ -18,7 +21,8 @@ from tickwise.backends.worker import Failure, Limits, Sweep, Worker
 from tickwise.codegen.bundles import builder
 from tickwise.codegen.phases import Phase
 from tickwise.codegen.views import Span, View
-from tickwise.data.fields import FieldType, Scalar
+from tickwise.data.fields import FieldType, GridType, Value
+from tickwise.data.texts import TEXTS
 from tickwise.layout.cells import allocate, copy_span
 from tickwise.layout.row import STEPPING
 
@@ -49,6 +53,7 @@ class PythonWorker(Worker):
     ) -> None:
         super().__init__(step, limits)
         workspace = step.workspace
+        TEXTS.pin(step.texts)
         self.functions = {
             **BUILT_IN,
             **step.tables,
@@ -85,7 +90,7 @@ class PythonWorker(Worker):
         for setter in self._setters.get(key, ()):
             setter(array)
 
-    def put(self, key: str, value: Scalar) -> None:
+    def put(self, key: str, value: Value) -> None:
         for setter in self._setters.get(key, ()):
             setter(value)
 
@@ -193,19 +198,26 @@ class PythonWorker(Worker):
         made = self._objects[view] = type(view.name, (), {"__slots__": names, **behaviour(view)})()
         for name, slot in view.slots().items():
             cell, setter = slot.cell, partial(object.__setattr__, made, name)
+            if cell.type.is_packed:
+                setter = _through(read_only(f"{view.name}.{name}", cell.type), setter)
             is_bytes = cell.type.length is not None
             setter(self.scratch[cell.offset : cell.end].data if is_bytes else cell.default)
             if self.step.workspace.record.cells.get(cell.name) is cell:
                 self._setters[cell.name].append(setter)
         for name, span in view.spans().items():
             if span.key != "rows":
-                self._follow(span, partial(object.__setattr__, made, name))
+                self._follow(span, partial(object.__setattr__, made, name), f"{view.name}.{name}")
         for name, nested in view.nested().items():
             object.__setattr__(made, name, self._object(nested))
 
-    def _follow(self, span: Span, setter: Callable[[Any], None]) -> None:
+    def _follow(self, span: Span, setter: Callable[[Any], None], what: str = "") -> None:
         """Have `setter` called with each array that is bound to the span, as CPython indexes it."""
-        if isinstance(span.element, FieldType):
+        if isinstance(span.element, GridType):
+            self._setters[span.key].append(_through(Grid.of, setter))
+        elif isinstance(span.element, FieldType) and span.element.is_packed:
+            read = read_only(what, replace(span.element, length=0))
+            self._setters[span.key].append(_through(read, setter))
+        elif isinstance(span.element, FieldType):
 
             def flat(array: NDArray[Any]) -> memoryview:
                 memory = array.reshape(-1).data
@@ -223,3 +235,7 @@ class PythonWorker(Worker):
                 setter(view)
 
             self._setters[span.key].append(records)
+
+
+def _through(convert: Callable[[Any], Any], setter: Callable[[Any], None]) -> Any:
+    return lambda value: setter(convert(value))

@@ -11,7 +11,7 @@ from tickwise.codegen.lowering.workspace import Workspace, in_row
 from tickwise.codegen.names import INDEX, LANE, ROW, WORK
 from tickwise.codegen.sites import Site, SiteKind
 from tickwise.compiler.tables import ROOT, Role
-from tickwise.data.fields import BOOL
+from tickwise.data.fields import BOOL, FieldType
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.cells import Cell
 from tickwise.layout.frame import OperationFrame
@@ -58,6 +58,8 @@ class Lowering:
         self.functions: list[ir.Function] = []
         # All that the functions call.
         self.logic: dict[Logic, None] = {}
+        # The constants that it is configured with.
+        self.settings: list[object] = []
         # The function that writes each class of event into the journal.
         self.posters: dict[BlockSpec, str] = {}
         self._ranks_per_layer = max((layer.depth for layer in layout.layers), default=0) + 1
@@ -85,6 +87,14 @@ class Lowering:
         level = 0 if scope.state == ROOT else len(table.states[scope.state].chain)
         rank = datum(1 + table.index * self._ranks_per_layer + level)
         return Assign(self.workspace["rank"], rank)
+
+
+def constant(kind: FieldType, stored: Any) -> ir.Datum:
+    """One stored value, which is no array, as generated code assigns it."""
+    if not kind.is_packed:
+        return datum(stored)
+    value = kind.element.present(stored)
+    return ir.Datum(tuple(value) if isinstance(value, list) else value, "DEFAULT")
 
 
 def lanewise(make: Callable[[Expr, Expr], ir.Statement], target: Expr, other: Expr) -> ir.Statement:
