@@ -28,6 +28,7 @@ def visiting(driver: Driver, snapshot: Snapshot) -> Iterator[None]:
         (executor.store, executor.store.previous, executor.store.undo)
         for executor in simulation.executors.values()
     ]
+    driver.set_aside.append((present.tick_state, [p.rows for p in copies.values()], pending, logs))
     try:
         simulation.install(snapshot)
         yield
@@ -36,6 +37,7 @@ def visiting(driver: Driver, snapshot: Snapshot) -> Iterator[None]:
         simulation.previous, simulation.inputs = pending
         for store, previous, undo in logs:
             store.previous, store.undo = previous, undo
+        driver.set_aside.pop()
 
 
 @contextmanager

@@ -344,11 +344,11 @@ DECLARATION = Format(
     "a field",
     {
         "type": _text,
+        "up_to": _integer,
         "default": _data,
         "reduce": _text,
         "capacity": _integer,
         "aliases": _texts,
-        "up_to": _integer,
     },
 )
 ROUTE = Format(

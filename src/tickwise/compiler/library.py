@@ -9,6 +9,7 @@ from tickwise.compiler import builtin_tasks
 from tickwise.compiler.problems import Names, Site
 from tickwise.compiler.variables import ROLES
 from tickwise.data.fields import FieldType
+from tickwise.data.packed import RecordType, types_in
 
 _PASS_IT = "pass its module as logic=, or with --logic"
 NO_LOGIC = f"no logic was given: {_PASS_IT}"
@@ -36,7 +37,10 @@ class Library:
         self.enums: dict[str, set[type[IntEnum]]] = {}
         types = [field.type for block in catalog.blocks for field in block.fields]
         types += [field.type for logic in catalog for field in logic.config if field.type]
-        for kind in types:
+        self.records: dict[str, set[RecordType]] = {}
+        for kind in (each for whole in types for each in types_in(whole)):
+            if isinstance(kind, RecordType):
+                self.records.setdefault(kind.name, set()).add(kind)
             if kind.enum:
                 self.enums.setdefault(kind.enum.__name__, set()).add(kind.enum)
         # An enum that a field has wins over another of its name that a module merely holds.
@@ -100,6 +104,14 @@ class Library:
     def can_finish(self, task: Logic) -> bool:
         """Whether a task may return a result. One that never does can also serve as state logic."""
         return builtin_tasks.is_builtin(task) or self.get("state", task.name) is None
+
+    def record_type(self, name: str, site: Site) -> FieldType:
+        """The record called `name`, which is one of `records`."""
+        record, *others = self.records[name]
+        if others:
+            message = f'the logic has more than one NamedTuple called "{name}"'
+            raise site.failure("manifest-conflict", message, "rename one")
+        return record
 
     def enum_type(self, name: str, site: Site) -> FieldType:
         """The type of the enum called `name`, which is one of `enums`."""

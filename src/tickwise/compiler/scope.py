@@ -18,8 +18,14 @@ class Operand(NamedTuple):
 
     @classmethod
     def constant(cls, value: Value, kind: FieldType) -> "Operand":
+        if kind.is_packed:
+            shown = kind.present(value)
+            if kind.length is None and not isinstance(shown, list):
+                return cls(Constant(shown, text=repr(shown)), kind)
+            return cls(tuple(Constant(item, text=repr(item)) for item in shown), kind)
         if isinstance(value, tuple):
             return cls(tuple(Constant(item, text=str(item)) for item in value), kind)
+        assert not isinstance(value, bytes)
         return cls(Constant(value, text=str(value)), kind)
 
 

@@ -16,6 +16,8 @@ class Typed(NamedTuple):
 
 def widen(stored: FieldType) -> FieldType:
     """The type that a stored scalar has once it is read: narrow numbers become 64 bits."""
+    if stored.is_packed:
+        return stored.element
     if stored.enum or stored.is_actor:
         return FieldType("int64", None, stored.enum, stored.is_actor)
     return BOOL if stored.is_bool else FLOAT if stored.is_float else INT
