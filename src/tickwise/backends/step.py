@@ -46,7 +46,10 @@ class Step(Module):
         # The texts that its logic may store.
         self.texts: list[str] = []
         if holds_text(self.layout):
-            self.texts = texts_of(self.logic, (*self.constants.values(), *lowering.settings))
+            events = self.layout.messages.emitted
+            defaults = [f.type.present(f.default) for event in events for f in event.fields]
+            given = (*self.constants.values(), *lowering.settings, *defaults)
+            self.texts = texts_of(self.logic, given)
 
     def run_in(self, namespace: dict[str, Any]) -> None:
         """Define the passes there. While it lasts, tracebacks and pdb show their lines."""

@@ -23,6 +23,6 @@ def _within(value: object) -> Iterator[str]:
         yield from _within(value.co_consts)
     elif isinstance(value, type):
         yield from _within(tuple(getattr(value, "_field_defaults", {}).values()))
-    elif isinstance(value, tuple | frozenset):
+    elif isinstance(value, tuple | list | frozenset):
         for item in value:
             yield from _within(item)

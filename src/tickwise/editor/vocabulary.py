@@ -8,6 +8,7 @@ from tickwise.catalog.specs import ConfigField, Logic, LogicKind, Need
 from tickwise.compiler import builtin_tasks
 from tickwise.compiler.declarations import REDUCERS
 from tickwise.compiler.functions import FUNCTIONS
+from tickwise.compiler.library import Library
 from tickwise.compiler.variables import ROLES
 from tickwise.editor.values import to_text
 from tickwise.editor.view import Json
@@ -38,9 +39,13 @@ def choices(catalog: Catalog) -> dict[str, list[str]]:
         "complete": ["any", "all"],
         "window": ["progress", "seconds"],
         "to": sorted(SPECIAL_TARGETS),
-        "type": ["bool", "int", "float", "ActorId"],
+        "type": ["bool", "int", "float", "str", "Vec2", "Vec3", "ActorId", *_records(catalog)],
         "reduce": [*REDUCERS, *catalog.names("reducer")],
     }
+
+
+def _records(catalog: Catalog) -> list[str]:
+    return sorted(Library(catalog).records.keys() - {"Vec2", "Vec3"})
 
 
 def logic_views(catalog: Catalog) -> list[Json]:

@@ -31,7 +31,7 @@ def spell(value: Any, apart_from: Sequence[Any] = (), digits: int = 4) -> str:
     if not isinstance(value, float):
         return str(value)
     whole = len(f"{abs(value):.0f}") if abs(value) < 1e15 else 0
-    others = [other for other in apart_from if other != value]
+    others = [other for other in apart_from if isinstance(other, int | float) and other != value]
     for precision in range(max(digits, whole), 17):
         text = f"{value:.{precision}g}"
         if all(_side(float(text), other) == _side(value, other) for other in others):

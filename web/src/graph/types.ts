@@ -14,6 +14,8 @@ export interface Declaration {
   default: string;
   reduce: string | null;
   capacity: number | null;
+  /** The most items, if the field is a list. */
+  up_to: number | null;
 }
 
 export interface EventRoute {

@@ -20,6 +20,7 @@ from tickwise.backends.native.kinds import (
 )
 from tickwise.backends.native.numbers import with_classes
 from tickwise.catalog.specs import BlockSpec
+from tickwise.codegen.lowering.context import constant
 
 
 def bundle_builder(
@@ -49,7 +50,9 @@ def event_factory(event: BlockSpec, family: Family, poster: Callable[..., Any] |
     namespace: dict[str, Any] = {"_build": build}
     listed = "".join(f"{name}, " for name in names)
     exec(f"def make_event({listed}):\n    return _build(({listed}))", namespace)
-    namespace["make_event"].__defaults__ = tuple(field.default for field in event.fields)
+    namespace["make_event"].__defaults__ = tuple(
+        constant(f.type, f.default).value if f.type.is_packed else f.default for f in event.fields
+    )
     return namespace["make_event"]
 
 

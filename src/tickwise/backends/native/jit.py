@@ -11,10 +11,11 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes, TranslateByteCode
 
-from tickwise.backends.native import audit, inference, primitives, rewrites, stand_ins
+from tickwise.backends.native import audit, inference, lists, primitives, rewrites, stand_ins
 from tickwise.backends.native.kinds import VIEW_ALIAS, BundleType, ViewType, without_literals
 from tickwise.backends.native.overflow import needed_whole
 from tickwise.codegen import library
+from tickwise.data import vectors
 from tickwise.data.fields import ActorId
 
 
@@ -58,7 +59,9 @@ class Jit:
         return is_own and function is not library.uniform
 
     def is_users(self, function: FunctionType) -> bool:
-        is_stand_in = function.__globals__ is vars(stand_ins) or function is library.uniform
+        is_stand_in = function is library.uniform or any(
+            function.__globals__ is vars(module) for module in (stand_ins, lists, vectors)
+        )
         return not is_stand_in and not self.is_step(function)
 
     def made(self, callee: Any) -> bool:
@@ -170,12 +173,14 @@ class _Infer(NopythonTypeInference):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         jit, numbas, is_step = state.jit, state.typingctx, state.jit.is_step(state.original)
-        state.typingctx = inference.Typing(numbas, jit, jit.made, is_step)
+        state.typingctx = typing = inference.Typing(numbas, jit, jit.made, is_step)
         super().run_pass(state)
         state.typingctx = numbas
         audit.check_stores(state)
         _note(state, audit.doubts(state, jit.made))
-        inference.commit(state, None if is_step else needed_whole(state.func_ir, state.typemap))
+        inference.commit(
+            state, typing, None if is_step else needed_whole(state.func_ir, state.typemap)
+        )
         for block in state.func_ir.blocks.values():
             for read in block.find_exprs("getattr"):
                 owner = state.typemap[read.value.name]

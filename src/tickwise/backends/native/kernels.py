@@ -20,6 +20,7 @@ from tickwise.backends.native.kinds import Family, ViewType
 from tickwise.backends.native.refusals import doubt, is_in_place, refusal, refused_result
 from tickwise.backends.step import BUILT_IN, Step
 from tickwise.data.diagnostics import CompileError, Diagnostic
+from tickwise.data.texts import code_of
 
 _SIGNATURE = (types.int64, types.int64, types.int64)
 # Numba's settings that would overrule our options, with the values that leave those in force.
@@ -61,7 +62,8 @@ def _neutral_settings() -> Iterator[None]:
 def _compile(step: Step, digest: str) -> cache.Compiled:
     namespace: dict[str, Any] = {}
     jit = Jit(digest[:16], namespace)
-    _fill(namespace, step, jit, Family(digest, step.workspace.record.cells["rank"].offset, jit))
+    rank, texts = step.workspace.record.cells["rank"], tuple(map(code_of, step.texts))
+    _fill(namespace, step, jit, Family(digest, rank.offset, jit, texts))
     kernels = {}
     for name in step.passes:
         dispatcher = jit(namespace[name], entry=True)

@@ -175,7 +175,8 @@ def prepare_sequences(function: Any) -> None:
         for read in _only_read(function, statement):
             source = block.find_variable_assignment(read.name)
             is_list = source and getattr(source.value, "op", None) == "build_list"
-            if is_list and source.value.items and read.is_temp and mentions[read.name] == 2:
+            is_list = is_list and (source.value.items or isinstance(statement, ir.SetAttr))
+            if is_list and read.is_temp and mentions[read.name] == 2:
                 source.value = ir.Expr.build_tuple(source.value.items, source.loc)
         yield statement
 

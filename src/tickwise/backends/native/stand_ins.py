@@ -83,6 +83,15 @@ def contains(values: Any, wanted: Any) -> bool:
     return False
 
 
+def is_false(value: Any) -> bool:
+    return not bool(value)
+
+
+def cell_of(grid: Any, place: Any) -> Any:
+    line, column = place
+    return grid[line][column]
+
+
 def assign_all(array: Any, values: Any) -> None:
     if len(values) != len(array):
         raise ValueError

@@ -90,10 +90,10 @@ class Lowering:
 
 
 def constant(kind: FieldType, stored: Any) -> ir.Datum:
-    """One stored value, which is no array, as generated code assigns it."""
+    """A stored scalar or packed value, as generated code assigns it."""
     if not kind.is_packed:
         return datum(stored)
-    value = kind.element.present(stored)
+    value = kind.present(stored)
     return ir.Datum(tuple(value) if isinstance(value, list) else value, "DEFAULT")
 
 

@@ -2,6 +2,7 @@
 
 from tickwise.asset import Document
 from tickwise.compiler.graph import Graph
+from tickwise.data.packed import ListType, RecordType
 from tickwise.diagram.tables import asset_of
 from tickwise.editor.view import Json, graph_view
 from tickwise.inspect.track import raised_fields
@@ -37,16 +38,24 @@ def version_of(graph: Graph, layout: Layout) -> str:
 
 
 def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:
-    """The field and the element behind each name that can be plotted, such as "at[1]"."""
+    """The field and the element behind each name that can be plotted, such as "at[1]" or "pos.x"."""
     names: dict[str, tuple[str, int | None]] = {}
     raised = raised_fields(layout)
     for name, variable in layout.variables.items():
         if name in raised:
             continue
-        if variable.type.length is None:
+        kind = variable.type
+        if isinstance(kind, ListType):
+            names[f"len({name})"] = (name, None)
+        elif isinstance(kind, RecordType) and kind.length is None:
+            numbers = [(n, m.name) for n, m in enumerate(kind.members) if not m.type.is_packed]
+            names |= {f"{name}.{m}": (name, n) for n, m in numbers[:_MOST_PLOTTED_ELEMENTS]}
+        elif kind.is_packed:
+            continue
+        elif kind.length is None:
             names[name] = (name, None)
         else:
-            elements = range(min(variable.type.length, _MOST_PLOTTED_ELEMENTS))
+            elements = range(min(kind.length, _MOST_PLOTTED_ELEMENTS))
             names |= {f"{name}[{n}]": (name, n) for n in elements}
     return names
 

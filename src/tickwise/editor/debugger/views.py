@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from tickwise.asset.spelling import spell
 from tickwise.compiler.tables import ROOT, LayerTable, Role
+from tickwise.data.vectors import VECTORS
 from tickwise.editor.debugger.charts import plottable
 from tickwise.editor.view import Json
 from tickwise.inspect.census import Census
@@ -104,7 +106,12 @@ def value_text(value: Any) -> str:
             return str(value).lower()
         case float():
             return repr(float(f"{value:.6g}"))
-        case tuple():
+        case str():
+            return spell(value, flow=True, quoted=True)
+        case tuple() if hasattr(value, "_asdict") and not isinstance(value, VECTORS):
+            members = (f"{name}: {value_text(each)}" for name, each in value._asdict().items())
+            return f"{{{', '.join(members)}}}"
+        case tuple() | list():
             more = ["..."] * (len(value) > _MOST_ELEMENTS)
             return f"[{', '.join([*map(value_text, value[:_MOST_ELEMENTS]), *more])}]"
     return str(value)
