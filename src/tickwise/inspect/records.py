@@ -227,7 +227,7 @@ class Explanation(Record):
 def _plain(value: Any) -> Any:
     if isinstance(value, Record):
         return value.as_dict()
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return [_plain(item) for item in value]
     if isinstance(value, Enum):
         return f"{type(value).__name__}.{value.name}"

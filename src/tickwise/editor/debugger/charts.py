@@ -38,7 +38,7 @@ def version_of(graph: Graph, layout: Layout) -> str:
 
 
 def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:
-    """The field and the element behind each name that can be plotted, such as "at[1]" or "pos.x"."""
+    """The field and the part behind each name that can be plotted: "at[1]", "pos.x"."""
     names: dict[str, tuple[str, int | None]] = {}
     raised = raised_fields(layout)
     for name, variable in layout.variables.items():
