@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 from types import FunctionType, ModuleType
+from typing import cast
 
 from tickwise.catalog.calls import attribute_problem, call_problem, engine_problem, is_tickwise
 from tickwise.catalog.flow import (
@@ -28,8 +29,11 @@ from tickwise.catalog.specs import Callback, Logic, Need, Requirement
 from tickwise.data.blocks import Lease
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.errors import suggestion
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import FieldType, GridType, List
+from tickwise.data.packed import TEXT, ListType, RecordType
 
+_LIST_CHANGES = ("append", "extend", "insert", "pop", "remove", "clear")
+_PYGAME_NAMES = {"magnitude": "length", "clamp_magnitude": "clamp_length", "angle_to": "angle"}
 _LEASE_CHANGES = ("claim", "release", "heartbeat")
 _LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES)
 
@@ -61,6 +65,7 @@ class _Method:
 
 
 _SELF = _Config("self")
+_BUILT_TEXT = object()
 
 
 def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]:
@@ -113,6 +118,10 @@ class _Visit(Resolver):
     def attribute(self, subject: Value, name: str) -> Value:
         if isinstance(subject, _Argument) and not subject.name:
             return _part_of(subject.wanted, name)
+        if isinstance(subject, _Argument) and (record := self._record(subject)):
+            types = {each.name: each.type for each in record.members}
+            if name in types:
+                return _Argument(subject.wanted, f"{subject.name}.{name}", types[name])
         if subject == _SELF:
             member = inspect.getattr_static(owner_of(self.logic.target), name, None)
             if isinstance(member, FunctionType):
@@ -134,8 +143,15 @@ class _Visit(Resolver):
         if isinstance(subject, _Argument) and subject.wanted.need is Need.INBOX:
             return _Argument(replace(subject.wanted, need=Need.EVENT))
         if isinstance(subject, _Argument) and subject.type and not self.logic.batch:
-            return _Argument(subject.wanted, f"{subject.name}[...]", subject.type.element)
+            kind = subject.type
+            item = kind.line if isinstance(kind, GridType) else getattr(kind, "item", kind.element)
+            is_known = not kind.is_packed or _has_items(kind)
+            return _Argument(subject.wanted, f"{subject.name}[...]", item) if is_known else None
         return None
+
+    def result(self, symbol: str, operands: list[Value]) -> Value:
+        has_text = any(isinstance(each, _Argument) and each.type == TEXT for each in operands)
+        return _BUILT_TEXT if has_text and symbol in ("+", "*", "%") else COMPUTED
 
     def follow(self, call: Call) -> list["_Visit"]:
         function, values = call.function, call.arguments
@@ -172,7 +188,7 @@ class _Visit(Resolver):
 
     def _return(self, value: Value) -> Problem | None:
         is_field = isinstance(value, _Argument) and value.type is not None
-        returned = COMPUTED if is_field else value
+        returned = COMPUTED if is_field or value is _BUILT_TEXT else value
         return return_problem(self.logic, self.role, returned) if self.role else None
 
     def _call(self, call: Call) -> Problem | None:
@@ -221,16 +237,21 @@ class _Visit(Resolver):
         if wanted.need is Need.LEASE and name in _LEASE_CHANGES and not wanted.writes:
             return self._read_only(wanted, f"calls {given.label}.{name}")
         field = self.attribute(given, name)
+        if access.action == "set" and access.stored is _BUILT_TEXT and self.logic.is_fused:
+            return _built_text(f"{given.label}.{name}")
         if access.action == "set":
             is_writable = wanted.writes and (
                 isinstance(field, _Argument) or wanted.need is Need.PROGRESS
             )
             return None if is_writable else self._read_only(wanted, f"writes {given.label}.{name}")
-        is_array = isinstance(field, _Argument) and field.type and field.type.length is not None
+        is_array = isinstance(field, _Argument) and field.type and _has_items(field.type)
         return None if is_array else self._operation_read(wanted, f"{given.label}.{name}")
 
     def _field(self, given: _Argument, access: Access) -> Problem | None:
-        is_array = self.logic.batch or bool(given.type and given.type.length is not None)
+        is_array = self.logic.batch or bool(given.type and _has_items(given.type))
+        if given.type and given.type.is_packed and not self.logic.batch:
+            if problem := self._packed(given, access):
+                return problem
         if is_array and access.action in ("set item", "in place") and not given.wanted.writes:
             return self._read_only(given.wanted, f"writes to {given.label}")
         if is_array and access.action in ("get item", "iterate"):
@@ -239,6 +260,31 @@ class _Visit(Resolver):
             finding = f"compares {given.label} with `is`, but it reads as a plain number"
             return Problem("enum-identity", finding, "write == or !=")
         return None
+
+    def _record(self, given: _Argument) -> RecordType | None:
+        is_one = isinstance(given.type, RecordType) and given.type.length is None
+        return cast(RecordType, given.type) if is_one and not self.logic.batch else None
+
+    def _packed(self, given: _Argument, access: Access) -> Problem | None:
+        name, record = access.attribute, self._record(given)
+        if given.type == TEXT and access.action == "in place" and self.logic.is_fused:
+            return _built_text(given.label)
+        if record and access.action in ("set", "set item"):
+            member = name or record.members[0].name
+            hint = f"assign a new one, as in {given.name} = {given.name}._replace({member}=...)"
+            return Problem("immutable-value", f"changes a part of {given.label}", hint)
+        if access.action != "get" or not (record or isinstance(given.type, ListType)):
+            return None
+        known = [each for each in dir(record.cls if record else List) if each[0] != "_"]
+        if name not in known and name[0] != "_":
+            hint = suggestion(_PYGAME_NAMES.get(name, name), known)
+            return Problem(
+                "unknown-attribute", f"uses {given.label}.{name}, which does not exist", hint
+            )
+        if not record and name in _LIST_CHANGES and not given.wanted.writes:
+            return self._read_only(given.wanted, f"changes {given.label}")
+        is_read = not record and name in ("pop", "remove", "index", "count")
+        return self._operation_read(given.wanted, given.label) if is_read else None
 
     def _config(self, config: _Config, access: Access) -> Problem | None:
         if access.action in ("set", "set item"):
@@ -270,6 +316,15 @@ class _Visit(Resolver):
             return None
         hint = "layers only write operations: work the value out in a local variable, then assign"
         return Problem("operation-read", f"reads the operation field {label}", hint)
+
+
+def _has_items(kind: FieldType) -> bool:
+    return kind.length is not None or isinstance(kind, ListType)
+
+
+def _built_text(label: str) -> Problem:
+    hint = "store a text that is written out or that another field holds, or let the game set it"
+    return Problem("immutable-value", f"builds new text for {label}", hint)
 
 
 def _is_worth_following(value: Value) -> bool:

@@ -132,7 +132,7 @@ class Layout:
         chosen = (variable for variable in self.variables.values() if variable.role is role)
         for number, variable in enumerate(chosen):
             cell = self.record.add(f"{role}_{number}", variable.type, variable.default)
-            self.cells[variable.name] = cell
+            self.cells[variable.name], cell.label = cell, variable.name
 
     def _add_lease(self, number: int) -> LeaseCells:
         parts = zip(LeaseCells._fields, _LEASE_CELLS, strict=True)

@@ -37,7 +37,11 @@ def load(code: Code, kind: FieldType, family: Family, address: Any) -> Any:
         return context.make_tuple(builder, value_type(kind, family), items)
     if kind.is_packed:
         return builder.load(builder.bitcast(address, WHOLE.as_pointer()))
-    value = context.unpack_value(builder, stored(kind), _pointer(code, kind, address))
+    return load_number(code, kind, address)
+
+
+def load_number(code: Code, kind: FieldType, address: Any) -> Any:
+    value = code.context.unpack_value(code.builder, stored(kind), _pointer(code, kind, address))
     return code.cast(value, stored(kind), widened(kind))
 
 

@@ -163,6 +163,9 @@ class Expressions:
     def _setting(self, value: object) -> Expr:
         if isinstance(value, Bound):
             return self.value(value.expression)
+        self._lowering.settings.append(value)
+        if hasattr(value, "_fields"):
+            return ir.Datum(value, type(value).__name__)
         if isinstance(value, tuple):
             return ir.Pack(list(map(self._setting, value)))
         is_number = isinstance(value, bool | int | float) and not isinstance(value, Enum)

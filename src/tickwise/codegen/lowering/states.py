@@ -7,7 +7,7 @@ from itertools import chain
 from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Operand, Switch, call, datum
-from tickwise.codegen.lowering.context import Lowering, Routine, Scope, lanewise
+from tickwise.codegen.lowering.context import Lowering, Routine, Scope, constant, lanewise
 from tickwise.codegen.lowering.payloads import Payloads
 from tickwise.codegen.lowering.statements import invoke, statements
 from tickwise.codegen.lowering.workspace import in_row
@@ -15,7 +15,7 @@ from tickwise.codegen.names import DEPTH, FLICKS, INDEX, KEEP, LANE, LEAF, STATE
 from tickwise.compiler.tables import ROOT, Role, StateRow
 from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
-from tickwise.data.fields import BOOL, FLOAT, INT, Value
+from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Value
 from tickwise.data.services import Result
 from tickwise.layout.layer import PAUSED_SECONDS, LayerLayout, owner_names
 from tickwise.layout.messages import ENTERED, EXITED
@@ -257,6 +257,8 @@ class States:
 
 
 def _fill(target: Expr, value: Value) -> ir.Statement:
+    if isinstance(kind := ir.type_of(target), FieldType) and kind.is_packed:
+        return Assign(target, constant(kind, value))
     if not isinstance(value, tuple):
         return Assign(target, datum(value))
     if len(set(map(repr, value))) == 1:
@@ -266,4 +268,7 @@ def _fill(target: Expr, value: Value) -> ir.Statement:
 
 def _is_zero(value: Value) -> bool:
     values = value if isinstance(value, tuple) else (value,)
-    return all(repr(item) in ("0", "0.0", "False") for item in values)
+    return all(
+        not any(item) if isinstance(item, bytes) else repr(item) in ("0", "0.0", "False")
+        for item in values
+    )

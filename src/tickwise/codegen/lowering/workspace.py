@@ -9,13 +9,14 @@ from tickwise.codegen import library, primitives
 from tickwise.codegen.ir import Expr, Member, call, type_of
 from tickwise.codegen.names import INDEX, ROW, WORK, Namer
 from tickwise.codegen.views import Area, Slot, Span, View
-from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
+from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, GridType
 from tickwise.layout.cells import INT32, UINT8, WORD, Cell, Record
 from tickwise.layout.frame import OperationFrame
 from tickwise.layout.messages import KIND
 from tickwise.layout.row import Layout
 
 _ADDRESS_AND_LENGTH = FieldType("int64", 2)
+_ADDRESS_AND_SHAPE = FieldType("int64", 3)
 # Members that `row` or `work` may get later, and so no block's view may be called.
 _RESERVED = (
     "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_starts",
@@ -85,8 +86,10 @@ class Workspace:
 
         def make() -> View:
             slots = {name: Slot(cell, writes) for name, cell in placed.items()}
-            # States share the cells of their memory, so only the field knows of an enum.
-            for field in (field for field in block.fields if field.type.enum):
+            # States share the cells of their memory, so only the field knows its own class.
+            for field in (
+                field for field in block.fields if field.type.enum or field.type.is_packed
+            ):
                 slots[field.name] = Slot(replace(placed[field.name], type=field.type), writes)
             return View(block.name, area, {**slots}, refusal=_REFUSALS.get(block.kind, ""))
 
@@ -112,11 +115,11 @@ class Workspace:
         def make() -> View:
             view = View(block.name, "work", plain=True, refusal=_REFUSALS[Need.SHARED])
             for field in block.fields:
-                key = shared_key(self._layout, block, field.name)
+                key, kind = shared_key(self._layout, block, field.name), field.type
                 view.members[field.name] = (
                     Slot(self.record.add(key, field.type), False)
                     if field.type.length is None
-                    else self._span(key, field.type.element)
+                    else self._span(key, kind if isinstance(kind, GridType) else kind.element)
                 )
             return view
 
@@ -208,7 +211,8 @@ class Workspace:
         return view
 
     def _span(self, key: str, element: FieldType | View, writable: bool = False) -> Span:
-        return Span(key, self.record.add(f"span_{key}", _ADDRESS_AND_LENGTH), element, writable)
+        words = _ADDRESS_AND_SHAPE if isinstance(element, GridType) else _ADDRESS_AND_LENGTH
+        return Span(key, self.record.add(f"span_{key}", words), element, writable)
 
     def _path(self, key: Hashable, make: Callable[[], View]) -> Member:
         if key not in self._paths:
