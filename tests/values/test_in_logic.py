@@ -219,12 +219,16 @@ def blunder(mistake: Mistake, kept: tw.Write[Kept], town: Town) -> None:
         kept.name = 4
 
 
+@pytest.mark.filterwarnings("ignore:blunder uses str")
 @pytest.mark.parametrize(
     ("which", "words"),
     [
         (1, "Kept.pos is Vec2, and cannot hold (1.0, 2.0, 3.0): that has 3 values, and Vec2 has 2"),
         (2, "Kept.name is str, and cannot hold 'guard 0': logic cannot build new text"),
-        (3, "Kept.parcel is Parcel, and cannot hold Parcel(label='', to=Vec2(1.0, 1.0), weight=256"),
+        (
+            3,
+            "Kept.parcel is Parcel, and cannot hold Parcel(label='', to=Vec2(1.0, 1.0), weight=256",
+        ),
         (4, "7 is not a valid Grade"),
         (5, "IndexError"),
         (6, "Kept.name is str, and cannot hold 4"),

@@ -249,9 +249,8 @@ class _Visit(Resolver):
 
     def _field(self, given: _Argument, access: Access) -> Problem | None:
         is_array = self.logic.batch or bool(given.type and _has_items(given.type))
-        if given.type and given.type.is_packed and not self.logic.batch:
-            if problem := self._packed(given, access):
-                return problem
+        if not self.logic.batch and (problem := self._packed(given, access)):
+            return problem
         if is_array and access.action in ("set item", "in place") and not given.wanted.writes:
             return self._read_only(given.wanted, f"writes to {given.label}")
         if is_array and access.action in ("get item", "iterate"):

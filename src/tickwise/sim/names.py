@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_layer, find_state
 from tickwise.compiler.tables import Role
+from tickwise.data.fields import FieldType
 from tickwise.layout.cells import Cell
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
@@ -23,13 +24,17 @@ def public_cells(layout: Layout, role: Role) -> dict[str, Cell]:
     return {name: cell for name, cell in named if not layout.variables[name].is_internal}
 
 
+def _is_plain(kind: FieldType) -> bool:
+    return not (kind.enum or kind.length or kind.is_packed)
+
+
 class Names:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self.cells = {role: public_cells(layout, role) for role in Role}
         # The cells whose values the game gets just as they are stored.
         self.plain = {
-            role: {n: c.name for n, c in cells.items() if not (c.type.enum or c.type.length)}
+            role: {n: c.name for n, c in cells.items() if _is_plain(c.type)}
             for role, cells in self.cells.items()
         }
         self._layers: dict[str | None, NamedLayer] = {}

@@ -193,7 +193,7 @@ def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     lanes, lands = context.make_helper(builder, kind, args[0]), cgutils.true_bit
     index, value = _checked_index(context, builder, kind, lanes, args[1]), args[2]
     is_list = isinstance(kind, ListViewType)
-    if is_list or kind.element.is_packed:
+    if kind.converts:
         code, given = Code(context, builder), signature.args[2]
         value = packed.converted(code, kind.element, kind.family, given, value)
     if kind.ranked:
@@ -235,7 +235,7 @@ def _declare(function: Any, arity: int, signature_of: Any) -> None:
     def generic(self: Any, args: Any, kws: Any) -> Any:
         fits = len(args) == arity and isinstance(args[0], LanesType)
         if fits and (arity == 1 or isinstance(args[1], _INDEXES)):
-            return signature_of(args[0])
+            return signature_of(args[0], *args[2:])
         return None
 
     infer_global(function)(type("LanesTemplate", (AbstractTemplate,), {"generic": generic}))
@@ -243,7 +243,11 @@ def _declare(function: Any, arity: int, signature_of: Any) -> None:
 
 _declare(len, 1, types.int64)
 _declare(operator.getitem, 2, lambda lanes: lanes.item(lanes, types.int64))
-_declare(operator.setitem, 3, lambda lanes: types.none(lanes, types.int64, lanes.item))
+_declare(
+    operator.setitem,
+    3,
+    lambda lanes, value: types.none(lanes, types.int64, value if lanes.converts else lanes.item),
+)
 lower_getattr_generic(ViewType)(_get)
 lower_getattr(GridViewType, "shape")(_shape)
 lower_setattr_generic(ViewType)(_set)

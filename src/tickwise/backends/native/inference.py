@@ -17,7 +17,6 @@ from numba.core.lowering import Lower
 from numba.extending import intrinsic, models, register_model
 
 from tickwise.backends.native import arithmetic, lists, maths, records, sequences, stand_ins, texts
-from tickwise.backends.native.arithmetic import is_index
 from tickwise.backends.native.kinds import LanesType, ListViewType, MethodType, field_of
 from tickwise.backends.native.numbers import (
     Code,
@@ -114,10 +113,10 @@ class Typing:
         return self.numbas.resolve_static_getitem(value, index)
 
     def resolve_setitem(self, target: Any, index: Any, value: Any) -> Any:
-        field = field_of(target, "")
-        if (isinstance(target, ListViewType) or (field and field.is_packed)) and is_index(index):
-            return types.none(target, types.int64, value)
-        return self.numbas.resolve_setitem(target, plain(index), plain(value))
+        keeps_classes = isinstance(target, LanesType) and target.converts
+        return self.numbas.resolve_setitem(
+            target, plain(index), value if keeps_classes else plain(value)
+        )
 
     def resolve_setattr(self, target: Any, name: str, value: Any) -> Any:
         field = field_of(target, name)

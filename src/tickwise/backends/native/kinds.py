@@ -78,6 +78,12 @@ class LanesType(types.IterableType):  # type: ignore[misc]
         return value_type(self.element, self.family)
 
     @property
+    def converts(self) -> bool:
+        """Whether `packed.py` converts what is stored in it, where Numba would cast."""
+        is_packed = isinstance(self.element, FieldType) and self.element.is_packed
+        return is_packed or isinstance(self, ListViewType)
+
+    @property
     def iterator_type(self) -> "LanesIteratorType":
         return LanesIteratorType(self)
 
