@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tickwise.backends.step import Step
 from tickwise.codegen.library import DROPPED, NOTED
 from tickwise.codegen.lowering.workspace import received_keys
-from tickwise.data.fields import Scalar
+from tickwise.data.fields import Value
 from tickwise.layout.cells import WORD, allocate
 
 # The journal is emptied whenever this many messages could have been written.
@@ -71,7 +71,7 @@ class Worker(ABC):
         """Point the spans called `key`, if the step has any, at a contiguous array."""
 
     @abstractmethod
-    def put(self, key: str, value: Scalar) -> None:
+    def put(self, key: str, value: Value) -> None:
         """Set the scratch cell called `key`, if the step has one."""
 
     @abstractmethod

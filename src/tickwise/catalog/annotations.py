@@ -116,7 +116,7 @@ def item_type(
     for plain, field_type in ((str, TEXT), (Vec2, VEC2), (Vec3, VEC3)):
         if cls is plain:
             return field_type
-    if not (isinstance(cls, type) and issubclass(cls, tuple) and getattr(cls, "_fields", ())):
+    if not (isinstance(cls, type) and issubclass(cls, tuple) and any(getattr(cls, "_fields", ()))):
         return scalar_type(cls)
     if cls in within:
         raise place.error(

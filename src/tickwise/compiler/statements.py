@@ -2,6 +2,7 @@
 
 import ast
 from contextlib import suppress
+from typing import Any, cast
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler import arithmetic, values
@@ -158,7 +159,8 @@ class _StatementChecker(Checker):
             message = f'a statement cannot fill the array "{field.name}"'
             raise site.failure("bad-type", message, "emit this event from logic, with tw.Outbox")
         if field.name not in given:
-            return Constant(field.default, text=str(field.default))
+            default = field.type.present(field.default) if field.type.is_packed else field.default
+            return Constant(cast(Any, default), text=str(default))
         node = given[field.name]
         what = f'"{field.name}"'
         return convert(self.check(node), field.type, what, self.snippet.at(node), "bad-type")

@@ -215,8 +215,13 @@ def format_of(parts: Iterable[tuple[FieldType, int]], size: int) -> struct.Struc
 
 
 def leaves(kind: FieldType, stored: NDArray[Any]) -> Iterator[tuple[FieldType, NDArray[Any]]]:
-    """Views of each number and text within an array of stored values, with its type."""
-    if isinstance(kind, RecordType | ListType):
+    """Views of each number and text within an array of stored values, with its type.
+
+    A vector comes as an array of floats would, so that the two have the same checksum.
+    """
+    if isinstance(kind, RecordType) and kind.is_vector:
+        yield FLOAT, view_at(stored, 0, (np.float64, (len(kind.members),)))
+    elif isinstance(kind, RecordType | ListType):
         for part, values in kind.split(stored):
             yield from leaves(part, values)
     else:
@@ -294,4 +299,4 @@ _LETTERS = {
     "uint16": "H", "uint32": "I", "float32": "f", "float64": "d",
 }  # fmt: skip
 TEXT = TextType(f"V{WORD}")
-VEC2, VEC3 = map(_vector, (Vec2, Vec3))
+VEC2, VEC3 = _vector(Vec2), _vector(Vec3)

@@ -1,14 +1,14 @@
 """Types as a file states them, with no Python class behind them, and conversion between them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.data.fields import SCALARS, FieldType
+from tickwise.data.fields import FLOAT, SCALARS, FieldType
 from tickwise.data.packed import (
     MAX_CAPACITY,
     TEXT,
@@ -78,7 +78,10 @@ class Kind(NamedTuple):
     def write(self, key: str = "type") -> dict[str, Any]:
         """As plain data, with its name under `key`."""
         parts = {name: kind.write() for name, kind in self.parts}
-        more = {"record": {"members": parts}, "list": {**parts, "up_to": self.capacity}}
+        more: dict[str, Any] = {
+            "record": {"members": parts},
+            "list": {**parts, "up_to": self.capacity},
+        }
         members = {"enum": dict(self.members)} if self.members else {}
         return {key: self.form or self.scalar, **members, **more.get(self.form, {})}
 
@@ -238,6 +241,13 @@ class Typed:
     def is_of(self, target: FieldType) -> bool:
         lanes = () if target.length is None else (target.length,)
         return self.kind == Kind.of(target) and self.values.shape[1:] == lanes
+
+    def is_like(self, target: FieldType) -> bool:
+        """Whether it is of that type, or has the very floats that the vector `target` has."""
+        is_vector = target in (VEC2, VEC3) and self.is_of(
+            replace(FLOAT, length=target.size // WORD)
+        )
+        return is_vector or self.is_of(target)
 
     def as_column(self, target: FieldType, default: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         """This column as one of `target`, and which of its values fit. The rest are `default`.

@@ -140,8 +140,8 @@ class Schema:
     def places(self) -> Iterator[Place]:
         yield from (*self.fields.values(), *self.runtime.values())
         for layer in self.layers:
-            for holder in (layer, *layer.states):
-                yield from holder.values.values()
+            yield from layer.values.values()
+            yield from (place for state in layer.states for place in state.values.values())
 
 
 def schema_of(layout: Layout, fingerprint: str, left_out: Iterable[str] = ()) -> Schema:

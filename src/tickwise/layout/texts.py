@@ -9,5 +9,5 @@ from tickwise.layout.row import Layout
 def holds_text(layout: Layout) -> bool:
     blocks = chain(layout.operations, layout.shared, layout.messages.events)
     fields = (field for block in blocks for field in block.fields)
-    kinds = (each.type for each in (*layout.record.cells.values(), *fields))
+    kinds = chain((cell.type for cell in layout.record.cells.values()), (f.type for f in fields))
     return any(kind.is_packed and has_text(kind) for kind in kinds)

@@ -64,8 +64,8 @@ def _check_packed(population: SavedPopulation) -> None:
     held: list[tuple[Mapping[str, Place], Any]] = [(schema.fields, slice(None))]
     for layer in schema.layers:
         held.append((layer.values, slice(None)))
-        for chosen, _, entered in layer.groups(rows):
-            held += [(layer.states[state].values, chosen) for state in entered]
+        for group in layer.groups(rows):
+            held += [(places, group.rows) for places in layer.values_in(group).values()]
     for places, chosen in held:
         for place in (place for place in places.values() if place.kind.form):
             place.kind.check(place.column(rows)[chosen])

@@ -69,7 +69,7 @@ class Renumbering:
         if kind.is_packed:
             stored = np.array(value, kind.dtype)
             for ids in (ids for leaf, ids in leaves(kind, stored) if leaf.is_actor):
-                ids.flat = list(map(self.id, ids.reshape(-1).tolist()))
+                ids[...] = np.reshape(list(map(self.id, ids.reshape(-1).tolist())), ids.shape)
             if isinstance(value, np.ndarray):
                 return stored
             return tuple(stored.tolist()) if isinstance(value, tuple) else stored.tolist()

@@ -188,7 +188,7 @@ def read_only(what: str, kind: FieldType) -> Callable[[Any], Any]:
 
 def view_class(what: str, kind: FieldType, offset: int, writable: bool) -> Any:
     item, is_list = (kind.item, True) if isinstance(kind, ListType) else (kind.element, False)
-    read, encode = map(staticmethod, codec(item))
+    read, encode = staticmethod(codec(item).read), staticmethod(codec(item).encode)
     members = {
         "__slots__": (), "_what": what, "_item": item, "_size": item.size, "_writable": writable,
         "_start": offset + WORD * is_list, "_read": read, "_encode": encode,

@@ -59,6 +59,8 @@ class ViewType(types.Type):  # type: ignore[misc]
 class LanesType(types.IterableType):  # type: ignore[misc]
     """An array field or a span. Reads widen to 64 bits, as they do in CPython."""
 
+    name: str
+
     def __init__(
         self, element: FieldType | View, family: Family, writable: bool, ranked: bool = False
     ) -> None:

@@ -159,7 +159,9 @@ def _sum(values: Any, start: Any = types.int64) -> Any:
 
 
 def _contains(values: Any, wanted: Any) -> Any:
-    is_covered = isinstance(values, _SEQUENCES) and _item_classes(values) and classes_of(wanted)
+    is_covered = isinstance(values, _SEQUENCES) and bool(
+        _item_classes(values) and classes_of(wanted)
+    )
     iterable = _iterable(values)
     if isinstance(values, _SEQUENCES) and isinstance(iterable, types.IterableType):
         sides = wanted, iterable.iterator_type.yield_type

@@ -89,12 +89,12 @@ class Lowering:
         return Assign(self.workspace["rank"], rank)
 
 
-def constant(kind: FieldType, stored: Any) -> ir.Datum:
+def constant(kind: FieldType, stored: Any) -> ir.Const:
     """A stored scalar or packed value, as generated code assigns it."""
     if not kind.is_packed:
         return datum(stored)
     value = kind.present(stored)
-    return ir.Datum(tuple(value) if isinstance(value, list) else value, "DEFAULT")
+    return ir.Const(tuple(value) if isinstance(value, list) else value, "DEFAULT")
 
 
 def lanewise(make: Callable[[Expr, Expr], ir.Statement], target: Expr, other: Expr) -> ir.Statement:

@@ -165,7 +165,7 @@ class Expressions:
             return self.value(value.expression)
         self._lowering.settings.append(value)
         if hasattr(value, "_fields"):
-            return ir.Datum(value, type(value).__name__)
+            return datum(value)
         if isinstance(value, tuple):
             return ir.Pack(list(map(self._setting, value)))
         is_number = isinstance(value, bool | int | float) and not isinstance(value, Enum)

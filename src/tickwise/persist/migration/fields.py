@@ -87,7 +87,7 @@ def _carry(
     saved = old.schema.fields[name].typed(old.rows)
     if role is not variable.role:
         notes.add("moved", f"{role} {name} became {variable.role} {name}")
-    if not saved.is_of(variable.type):
+    if not saved.is_like(variable.type):
         now = spell_whole(variable.type)
         notes.add("converted", f"{role} {name} went from {saved.spell_type()} to {now}")
     column[:], fits = saved.as_column(variable.type, variable.default)

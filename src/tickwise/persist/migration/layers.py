@@ -243,7 +243,7 @@ class LayerMigration:
             values = saved[former[key]].typed(self._old_rows, rows)
             kind = declared.get(key, cell.type)
             column[rows], fits = values.as_column(kind, on_entry)
-            if not values.is_of(kind):
+            if not values.is_like(kind):
                 reset = "" if fits.all() else ", and what did not fit was reset"
                 change = f"went from {values.spell_type()} to {kind}{reset}"
                 self._notes.add("converted", f"{key} of {where} {change}")
