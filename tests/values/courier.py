@@ -165,4 +165,6 @@ def couriers(text=TEXT, **settings):
 
 
 def state_of(population):
-    return [{name: getattr(actor.context, name) for name in dir(actor.context)} for actor in population]
+    return [
+        {name: getattr(actor.context, name) for name in dir(actor.context)} for actor in population
+    ]
