@@ -1,4 +1,8 @@
-"""Vectors. Both engines run these methods, so they keep to the subset that logic may use."""
+"""Vectors. Both engines run these methods, so they keep to the subset that logic may use.
+
+`backends/cpython/components/` also writes them out in logic. For that, each sets a variable only
+once, and each `if` ends in a `return` or a `raise`.
+"""
 
 from collections.abc import Iterator
 from math import atan2, cos, sin, sqrt

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import chain
 
+from tickwise.backends.cpython.components.callbacks import split_callbacks
 from tickwise.backends.numpy.sifting import BUSY, FIRST_CALM, UNUSUAL, CalmLeaves, can_sift
 from tickwise.backends.step import Step
 from tickwise.codegen import ir, primitives
@@ -50,7 +51,11 @@ def python_step(layout: Layout, instances: Mapping[int, object]) -> PythonStep:
     loops.define_sifted(phases[0], is_last=len(phases) == 1)
     loops.define_between_ticks()
     first = {**UNTRACED, ir.Either: lambda either: either.quick}
-    return PythonStep(loops, {list: fused, Assign: _quick_result}, first)
+    split = split_callbacks(loops.lowering.logic, loops.lowering.frame)
+    rules: Rules = {ir.Callback: lambda old: ir.Callback(split.get(old.value, old.value))}
+    return PythonStep(
+        loops, {list: fused, Assign: _quick_result, **(rules if split else {})}, first
+    )
 
 
 def traced_step(layout: Layout) -> PythonStep:

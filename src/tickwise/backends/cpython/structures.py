@@ -12,7 +12,7 @@ from tickwise.backends.cpython import packed
 from tickwise.codegen.primitives import fail
 from tickwise.codegen.views import Slot, View
 from tickwise.data.fields import FieldType
-from tickwise.data.packed import WORD, ListType
+from tickwise.data.packed import VEC2, VEC3, WORD, ListType
 
 # Hears of each write to a ranked field: the view, the field, the element, the value, and whether
 # the write landed.
@@ -36,7 +36,14 @@ def structure(
     for field, slot in sorted(slots.items(), key=lambda item: item[1].cell.offset):
         if slot.cell.offset > used:
             fields.append((f"_gap_{used}", ctypes.c_char * (slot.cell.offset - used)))
-        fields.append((field, _c_type(slot.cell.type, slot.writable)))
+        if slot.cell.type in (VEC2, VEC3):
+            # For logic that has been rewritten by `components`.
+            fields += [
+                (f"{field}.{axis}", ctypes.c_double)
+                for axis in "xyz"[: slot.cell.type.size // WORD]
+            ]
+        else:
+            fields.append((field, _c_type(slot.cell.type, slot.writable)))
         used = slot.cell.end
     if size > used:
         fields.append(("_tail", ctypes.c_char * (size - used)))
