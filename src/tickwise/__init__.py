@@ -68,11 +68,16 @@ __all__ = [
     "evaluator",
     "load",
     "loads",
+    "move_on_after",
+    "next_tick",
     "operator",
+    "receive",
     "reducer",
     "state",
     "task",
+    "until",
     "up_to",
+    "wait",
 ]
 
 if TYPE_CHECKING:
@@ -96,7 +101,6 @@ if TYPE_CHECKING:
         state,
         task,
     )
-    from tickwise.codegen.primitives import RuleError
     from tickwise.compiler import Graph, Report, check, load, loads
     from tickwise.data.blocks import (
         Context,
@@ -110,7 +114,7 @@ if TYPE_CHECKING:
         Write,
     )
     from tickwise.data.diagnostics import CompileError, Diagnostic, Location
-    from tickwise.data.errors import MissingExtraError, TickwiseError, UnknownNameError
+    from tickwise.data.errors import MissingExtraError, RuleError, TickwiseError, UnknownNameError
     from tickwise.data.fields import ActorId, Array, List, array, up_to
     from tickwise.data.services import (
         FAILED,
@@ -125,6 +129,7 @@ if TYPE_CHECKING:
         Tick,
     )
     from tickwise.data.vectors import Vec2, Vec3
+    from tickwise.data.waits import move_on_after, next_tick, receive, until, wait
     from tickwise.inspect.records import Explanation
     from tickwise.inspect.traces import Trace
     from tickwise.persist.errors import DesyncError, MigrationError, SaveError
@@ -150,7 +155,6 @@ else:
                 "task",
             ],
             "compiler": ["Graph", "Report", "check", "load", "loads"],
-            "codegen.primitives": ["RuleError"],
             "data.blocks": [
                 "Context",
                 "Event",
@@ -163,7 +167,7 @@ else:
                 "Write",
             ],
             "data.diagnostics": ["CompileError", "Diagnostic", "Location"],
-            "data.errors": ["MissingExtraError", "TickwiseError", "UnknownNameError"],
+            "data.errors": ["MissingExtraError", "RuleError", "TickwiseError", "UnknownNameError"],
             "data.fields": ["ActorId", "Array", "List", "array", "up_to"],
             "data.vectors": ["Vec2", "Vec3"],
             "data.services": [
@@ -178,6 +182,7 @@ else:
                 "Result",
                 "Tick",
             ],
+            "data.waits": ["move_on_after", "next_tick", "receive", "until", "wait"],
             "api.actor": ["Actor"],
             "api.errors": ["BusyError", "RestoreError", "StaleActorError", "TickError"],
             "inspect.records": ["Explanation"],

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tickwise.api import operator_hooks, rewinding
 from tickwise.api.driver import IDLE, Driver
 from tickwise.api.fields import ActorFields, find_cell
@@ -22,7 +24,7 @@ from tickwise.storage.inputs import Action, Control, Key, ScaleTime, Write
 if TYPE_CHECKING:
     from tickwise.api.population import Population
     from tickwise.api.world import World
-    from tickwise.inspect import Explanation, Trace
+    from tickwise.inspect import Explanation, ScriptPlace, Trace
     from tickwise.inspect.past import Past
 
 _SIGNAL = Role.SIGNAL
@@ -230,6 +232,16 @@ class Actor(ActorHandle):
         """Put this actor back as it was after `tick`, while the rest of the world goes on."""
         self._ref.current_row()
         rewinding.rewind_actor(self._driver, self._population.name, self.id, tick)
+
+    def scripts(self, layer: str | None = None) -> list["ScriptPlace"]:
+        """Where each script of its active states is, in one layer or in all."""
+        from tickwise.inspect.scripts import scripts_of
+
+        entry, row = self._ref.entry, self._ref.current_row()
+        layout = entry.executor.layout
+        layers = layout.layers if layer is None else [entry.names.layer(layer).layout]
+        row = np.frombuffer(bytes(row), layout.record.dtype)[0]
+        return [script for each in layers for script in scripts_of(layout, each, row)]
 
     def trace(self, tick: int | None = None) -> "Trace":
         """All that its layers did in `tick`, by default the last, as data.

@@ -8,7 +8,13 @@ from enum import Enum
 from types import FunctionType, ModuleType
 from typing import cast
 
-from tickwise.catalog.calls import attribute_problem, call_problem, engine_problem, is_tickwise
+from tickwise.catalog.calls import (
+    attribute_problem,
+    call_problem,
+    engine_problem,
+    is_tickwise,
+    waiting_problem,
+)
 from tickwise.catalog.flow import (
     COMPUTED,
     Access,
@@ -24,8 +30,7 @@ from tickwise.catalog.problems import Place, Problem
 from tickwise.catalog.reach import PLAIN_TYPES, closure_of, global_of, is_library, owner_of
 from tickwise.catalog.returns import return_problem
 from tickwise.catalog.rules import CONDITION_HINT, LAYER_KINDS, READ_ONLY_HINTS
-from tickwise.catalog.signatures import SERVICES
-from tickwise.catalog.specs import Callback, Logic, Need, Requirement
+from tickwise.catalog.specs import SERVICES, Callback, Logic, Need, Requirement
 from tickwise.data.blocks import Lease
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.errors import suggestion
@@ -72,7 +77,7 @@ def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]
     arguments: dict[str, Value] = {
         each.name: _Config(each.name) if each.need is Need.CONFIG else _Argument(each)
         for each in callback.requirements
-        if each.need not in (Need.ACTOR, Need.VALUE)
+        if each.need not in (Need.ACTOR, Need.VALUE, Need.TIME)
     }
     function = inspect.unwrap(callback.function)
     if not isinstance(function, FunctionType):
@@ -192,6 +197,9 @@ class _Visit(Resolver):
         return return_problem(self.logic, self.role, returned) if self.role else None
 
     def _call(self, call: Call) -> Problem | None:
+        if isinstance(call.function, _Method) and self.logic.is_fused:
+            function = call.function.function
+            return waiting_problem(Known(function, f"self.{function.__name__}"), self.logic)
         if not isinstance(call.function, Known):
             return None
         is_compiled = self.logic.is_fused and not self.is_jitted
@@ -199,7 +207,8 @@ class _Visit(Resolver):
             finding = "uses recursion, whose result may differ between the engines"
             return Problem("engines-differ", finding, "write a loop: only CPython limits the depth")
         differs = engine_problem(call.function) if is_compiled else None
-        return differs or call_problem(call.function, call)
+        waits = waiting_problem(call.function, self.logic) if self.logic.is_fused else None
+        return waits or differs or call_problem(call.function, call)
 
     def _access(self, access: Access) -> Problem | None:
         subject, problem = access.subject, None

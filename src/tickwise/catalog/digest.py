@@ -19,7 +19,7 @@ from tickwise.data.diagnostics import CompileError
 
 # Where logic stands, and what it says about itself, changes nothing that it does.
 _NO_MEANING = frozenset(
-    {"target", "function", "cls", "doc", "file", "line", "never_paused", "pause_problems"}
+    {"target", "function", "cls", "doc", "file", "line", "never_paused", "pause_problems", "script"}
 )
 _SPECS = (Logic, Callback, Requirement, BlockSpec)
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")

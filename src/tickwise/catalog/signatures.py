@@ -26,17 +26,15 @@ from tickwise.catalog.decorators import Mark, mark_of
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.reach import Reach, owner_of, unwrap_static
 from tickwise.catalog.rules import PAUSE_ROLES, ROLES, check_parameter
-from tickwise.catalog.specs import BlockSpec, Callback, Logic, Need, Requirement
+from tickwise.catalog.scripts.callbacks import compile_script
+from tickwise.catalog.specs import SERVICES, BlockSpec, Callback, Logic, Need, Requirement
 from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.fields import FLOAT, INT, FieldType
 from tickwise.data.introspection import signature_of
-from tickwise.data.services import ActorHandle, Exit, Inbox, Me, Outbox, Progress, Random, Tick
+from tickwise.data.services import ActorHandle, Inbox
 
-SERVICES: dict[Need, type] = {
-    Need(cls.__name__.lower()): cls for cls in (Tick, Progress, Random, Outbox, Exit, Me)
-}
-_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_AWAITS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
 def logic_spec(target: object) -> Logic:
@@ -111,12 +109,12 @@ class _Reader:
             is_sure = mark.kind != "operator" or logic.callback("update") is not None
             self._read_attributes(self.owner, strict=is_sure and logic.is_fused)
         self.problems.raise_any()
-        logic = dataclasses.replace(
-            logic,
-            callbacks=tuple(self._with_reach(each, logic.is_fused) for each in callbacks),
-            config=tuple(self.config.fields),
-            config_groups=tuple(self.config.groups),
-        )
+        config, groups = tuple(self.config.fields), tuple(self.config.groups)
+        logic = dataclasses.replace(logic, config=config, config_groups=groups)
+        if any(each.function.__code__.co_flags & _AWAITS for each in callbacks):
+            logic = compile_script(logic)
+        reaching = tuple(self._with_reach(each, logic.is_fused) for each in logic.callbacks)
+        logic = dataclasses.replace(logic, callbacks=reaching)
         _check_whole(logic, self.place)
         return logic
 
@@ -156,11 +154,13 @@ class _Reader:
     def _callback(self, role: str, member: object) -> Callback:
         is_static = isinstance(member, staticmethod)
         function = unwrap_static(member)
-        if not isinstance(function, FunctionType) or function.__code__.co_flags & _SUSPENDS:
+        may_await = role == "update" and self.mark.kind in ("state", "task")
+        refused = inspect.CO_GENERATOR | (0 if may_await else _AWAITS)
+        if not isinstance(function, FunctionType) or function.__code__.co_flags & refused:
             is_function = isinstance(function, FunctionType)
             place = place_of_function(function) if is_function else self.place.of(role)
             message = f"`{role}` of {self.mark.name} must be a plain function"
-            hint = "a callback runs to its end in each tick: keep its place in a tw.Memory"
+            hint = "only the update of a state or a task can wait, as an `async def` with no yield"
             raise place.error("bad-callback", message, hint)
         place = place_of_function(function)
         is_method = self.owner is not None and not is_static

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
+from tickwise.catalog.scripts.outline import Script
 from tickwise.data.blocks import Block
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.fields import Field, FieldType
+from tickwise.data.services import Exit, Me, Outbox, Progress, Random, Tick
 
 
 class Need(StrEnum):
@@ -33,6 +35,13 @@ class Need(StrEnum):
     CONFIG = "config"
     # One of the two values that a reducer combines.
     VALUE = "value"
+    # The state's time in flicks, which only a compiled script takes.
+    TIME = "time"
+
+
+SERVICES: dict[Need, type] = {
+    Need(cls.__name__.lower()): cls for cls in (Tick, Progress, Random, Outbox, Exit, Me)
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +146,8 @@ class Logic:
     batch: bool = False
     claims: tuple[str, ...] = ()
     priority: int = 0
+    # If it was written as an `async def`, from which its `update` and its `exit` were made.
+    script: Script | None = field(default=None, compare=False, repr=False)
     # A class may have helpers called `pause` and `resume`. So a layer that pauses nothing takes
     # this, which leaves them out; and only one that does is told why they cannot be callbacks.
     never_paused: "Logic | None" = field(default=None, compare=False, repr=False)

@@ -2,12 +2,8 @@
 
 from typing import Any, NoReturn
 
-from tickwise.data.errors import TickwiseError
+from tickwise.data.errors import RuleError
 from tickwise.data.services import Result
-
-
-class RuleError(TickwiseError):
-    """Logic broke a rule of the tick, such as letting progress fall."""
 
 
 def fail(template: str, *values: object) -> NoReturn:

@@ -103,6 +103,8 @@ class Library:
 
     def can_finish(self, task: Logic) -> bool:
         """Whether a task may return a result. One that never does can also serve as state logic."""
+        if task.script:
+            return bool(task.script.results)
         return builtin_tasks.is_builtin(task) or self.get("state", task.name) is None
 
     def record_type(self, name: str, site: Site) -> FieldType:

@@ -82,11 +82,12 @@ def _duration(written: object, site: Site) -> int:
 
 
 def _check_progress(row: StateRow, site: Site) -> None:
-    for use in row.uses:
-        if any(wanted.writes for wanted in use.logic.takes(Need.PROGRESS)):
-            message = f'both "duration" and {use.logic.name} set the progress of {row.name}'
-            hint = 'remove "duration", or the tw.Progress parameter'
-            site.key("duration").error("two-producers", message, hint)
+    for use in row.progress_setters:
+        message = f'both "duration" and {use.logic.name} set the progress of {row.name}'
+        hint = 'remove "duration", or the tw.Progress parameter'
+        if not use.logic.takes(Need.PROGRESS):
+            hint = 'a script sets it by returning: remove "duration", and leave with "after"'
+        site.key("duration").error("two-producers", message, hint)
 
 
 def _refuse_tree_keys(node: Node) -> None:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from tickwise.asset import names
-from tickwise.catalog.specs import BlockSpec, Logic
+from tickwise.catalog.specs import BlockSpec, Logic, Need
 from tickwise.compiler.terms import Expression, Statement, Use
 from tickwise.data.fields import FieldType, Value
 from tickwise.data.services import Result
@@ -81,6 +81,10 @@ class Window:
     end: float | None = None
 
 
+# What `on: completed` means in a machine.
+COMPLETED = Window("progress", 1.0)
+
+
 @dataclass(frozen=True, slots=True)
 class TaskRow:
     use: Use
@@ -122,6 +126,13 @@ class StateRow:
     @property
     def depth(self) -> int:
         return len(self.chain) - 1
+
+    @property
+    def progress_setters(self) -> tuple[Use, ...]:
+        """Those that take `tw.Progress`, and its logic if that is a script that can return."""
+        script = self.logic.logic.script if self.logic else None
+        ending = self.logic if script and script.results else None
+        return tuple(use for use in self.uses if use is ending or use.logic.takes(Need.PROGRESS))
 
     @property
     def uses(self) -> tuple[Use, ...]:

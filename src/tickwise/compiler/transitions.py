@@ -12,7 +12,7 @@ from tickwise.compiler.payloads import event_of
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
-from tickwise.compiler.tables import Window
+from tickwise.compiler.tables import COMPLETED, Window
 from tickwise.compiler.terms import AllOf, AnyOf, Expression
 from tickwise.compiler.trees import Tree
 from tickwise.data.services import Result
@@ -40,6 +40,8 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
         scope = replace(scope, events=(event,))
     if written.after is not None or written.window is not None:
         parts["windows"] = _windows(written, site)
+    if tree.is_machine and parts.get("on_results"):
+        parts["on_results"], parts["windows"] = (), (*parts.get("windows", ()), COMPLETED)
     if written.when is not None or written.rules is not None:
         with suppress(AlreadyReportedError):
             parts["condition"] = _condition(written, site, scope)
@@ -88,7 +90,7 @@ def _triggers(
                 if not tree.is_machine:
                     _refuse_near_result(name, site.at(position), scope)
                 signals.add(scope.trigger(name, site.at(position)))
-        elif tree.is_machine:
+        elif tree.is_machine and name != "completed":
             tree.refuse_in_machine(f'"on: {name}"', site.at(position))
         else:
             results.update(_RESULTS[name])

@@ -96,8 +96,11 @@ class Usage:
     @property
     def reads_clock(self) -> bool:
         """Whether it needs its state's `seconds` or `progress`."""
-        return any(c.reads_seconds and c.takes(Need.TICK) for c in self.callbacks) or any(
-            isinstance(term, terms.Clock) and term.name != "dt" for term in self.terms
+        is_timed = any(c.reads_seconds and c.takes(Need.TICK) for c in self.callbacks)
+        return (
+            is_timed
+            or bool(self.takes(Need.TIME))
+            or any(isinstance(term, terms.Clock) and term.name != "dt" for term in self.terms)
         )
 
 

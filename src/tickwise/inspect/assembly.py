@@ -14,6 +14,7 @@ from tickwise.inspect.past import Past
 from tickwise.inspect.records import Call, Feed, LayerTrace, Status
 from tickwise.inspect.rerun import Report, Rerun, Written, rerun
 from tickwise.inspect.row_view import RowView, differs
+from tickwise.inspect.scripts import scripts_of
 from tickwise.inspect.tasks import tasks_of
 from tickwise.inspect.traces import Trace
 from tickwise.inspect.wording import signal_name
@@ -139,6 +140,7 @@ def _layer(
     def reported(kind: str) -> tuple[str, ...]:
         return tuple(states[r.site.state].path for r in reports if r.site.kind == kind)
 
+    updated = next((r.row for r in reports if r.site.kind == "switch"), last_row)
     return replace(
         _at_rest(layer, RowView(past.layout, last_row)),
         ran=True,
@@ -152,6 +154,7 @@ def _layer(
         transitions=choice.attempts,
         selections=tuple(choice.selections),
         switch=choice.switch(),
+        scripts=tuple(scripts_of(past.layout, layer, updated)),
     )
 
 

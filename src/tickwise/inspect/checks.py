@@ -6,7 +6,7 @@ from typing import Any
 
 from tickwise.codegen.sites import fields_given
 from tickwise.compiler import terms
-from tickwise.compiler.tables import Role, TransitionRow, Variable, Window
+from tickwise.compiler.tables import COMPLETED, Role, TransitionRow, Variable, Window
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.inspect.records import Check, Verdict
@@ -164,7 +164,18 @@ def _signal(name: str, report: Report | None) -> Check:
     return Check("signal", shown, verdict, f"{shown} {words[bool(report.value)]}")
 
 
+def _completion(report: Report | None) -> Check:
+    if report is None:
+        return Check("window", "completed", "not reached")
+    progress = report.details[1]
+    so_far = f": its progress was {spell(progress, [1.0], digits=2)}" * (progress > 0)
+    reason = "its source had completed" if report.value else f"its source had not completed{so_far}"
+    return Check("window", "completed", verdict_of(report), reason, (("progress", progress),))
+
+
 def _window(window: Window, report: Report | None) -> Check:
+    if window == COMPLETED:
+        return _completion(report)
     is_time = window.clock == "seconds"
     unit, scale = ("s", FLICKS_PER_SECOND) if is_time else ("", 1)
     bounds = [bound / scale for bound in (window.start, window.end) if bound is not None]

@@ -43,6 +43,7 @@ def layer_lines(layer: LayerTrace) -> list[str]:
     body = [
         *section("calls", [line for call in layer.calls for line in _call(call)]),
         *section("tasks", [_task(task) for task in layer.tasks]),
+        *section("scripts", [script.text for script in layer.scripts]),
         *section("transitions", [line for a in layer.transitions for line in _attempt(a)]),
         *section("selection", [line for s in layer.selections for line in selection_lines(s)]),
     ]

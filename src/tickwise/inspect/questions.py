@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_state
-from tickwise.compiler.tables import ROOT, LayerTable, StateRow
+from tickwise.compiler.tables import COMPLETED, ROOT, LayerTable, StateRow
 from tickwise.inspect.assembly import chosen_tick, trace_of
 from tickwise.inspect.attempts import already_active
 from tickwise.inspect.listing import attempt_line, selection_lines
@@ -108,6 +108,8 @@ class _TickExplainer:
         else:
             lines = [attempts[0].reason] if len(attempts) == 1 else [*map(attempt_line, attempts)]
             lines += out_of_sight(self._layout.tables, table, attempts)
+            if any(row.on_results or COMPLETED in row.windows for row in rows):
+                lines += [script.text for script in seen.scripts]
         return _Answer(lines, bool(fired) and self._committed, attempts, selections)
 
     def _elsewhere(self, subject: Subject, seen: LayerTrace) -> str:
@@ -136,12 +138,15 @@ class _TickExplainer:
         now = seen.after if self._committed else next(reversed(seen.active), None)
         if _is_within(now, state.path):
             lines, selections = self._arrival(table, state)
+            lines += [script.text for script in seen.scripts if script.state == state.path]
             return _Answer([f"{state.path} is active", *indented(lines)], True, (), selections)
         rows = table.transitions
         if self._committed and any(_is_within(path, state.path) for path in seen.stack):
             return self._about_paused(table, state)
         ways = [each for each in seen.transitions if leads_to(table, rows[each.index], state)]
         lines = self._attempt_lines(table, ways)
+        if any(rows[way.index].on_results or COMPLETED in rows[way.index].windows for way in ways):
+            lines += [script.text for script in seen.scripts]
         if seen.active and not ways:
             lines.append(f"no transition leads to it from {seen.active[-1]}")
         if seen.switch and seen.switch.source and all(way.outcome != "fired" for way in ways):
@@ -194,6 +199,7 @@ class _TickExplainer:
             seen = self._trace.layers[table.index]
             selected, made = self._last_selections(table, lambda _: True)
             lines += [f"{table.name}: {_summary(seen)}{_with_paused(seen)}"]
+            lines += indented([script.text for script in seen.scripts])
             lines += indented([*self._attempt_lines(table, seen.transitions), *selected])
             attempts += seen.transitions
             selections += made

@@ -124,6 +124,37 @@ class Task(Record):
 
 
 @dataclass(frozen=True, slots=True)
+class ScriptFrame(Record):
+    """A script or a helper at one of its awaits, with the locals that it will read again."""
+
+    function: str
+    file: str
+    line: int
+    locals: tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ScriptPlace(Record):
+    """Where a script is between two ticks. It prints as `text`."""
+
+    layer: str
+    state: str
+    name: str
+    status: Literal["new", "waiting", "ended"]
+    text: str
+    # Such as "waits 0.12 s more".
+    waits: str = ""
+    # What is left of a `tw.wait`, and of the earliest limit that may cut the await short.
+    seconds: float | None = None
+    limit: float | None = None
+    # The script itself, and then each helper that it is in.
+    frames: tuple[ScriptFrame, ...] = ()
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True)
 class Switch(Record):
     """A layer's change of state. `transition` is None when a tree selected from its top."""
 
@@ -155,6 +186,8 @@ class LayerTrace(Record):
     transitions: tuple[Attempt, ...] = ()
     selections: tuple[Selection, ...] = ()
     switch: Switch | None = None
+    # Those of `active`, as this tick's updates left them.
+    scripts: tuple[ScriptPlace, ...] = ()
     # The states that this tick paused and resumed, and the paused leaves after it, oldest first.
     paused: tuple[str, ...] = ()
     resumed: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.catalog.scripts import outline
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler import payloads
 from tickwise.compiler.pausing import Pausing
@@ -142,6 +143,9 @@ class LayerLayout:
         source = delayed.sources[0]
         return f"{key} {delayed.id} {'' if source == ROOT else self.table.states[source].id}"
 
+    def script_cell(self, state: int, owner: str, name: str) -> Cell:
+        return self.locals[state][script_key(owner, name)].cell
+
     def _add(self, name: str, kind: FieldType, default: Value | None = None) -> Cell:
         name = f"layer_{self.table.index}_{name}"
         if name not in self._record.cells:
@@ -211,7 +215,7 @@ class LayerLayout:
                 yield _Wanted(PAUSED_SECONDS, "time", INT)
         elif self.table.kind == "tree" or state.duration or usage.reads_clock:
             yield _Wanted("seconds", "time", INT)
-        if usage.takes(Need.PROGRESS):
+        if state.progress_setters:
             yield _Wanted("progress", "progress", FLOAT, 0.0)
         for name in owner_names(state.uses)[1 if state.logic else 0 :]:
             yield _Wanted(f"task {name}", "task", INT8)
@@ -232,6 +236,17 @@ def in_use(values: Mapping[str, _Held], is_paused: bool) -> dict[str, _Held]:
     found = dict(values)
     kept = found.pop(PAUSED_SECONDS, None)
     return found | {"seconds": kept} if kept and is_paused else found
+
+
+def script_key(owner: str, name: str) -> str:
+    """The key of a field of a script's memory."""
+    return f"memory {owner} {outline.MEMORY}.{name}"
+
+
+def script_owner(key: str) -> str:
+    """The name of the script whose memory has this key, if any does."""
+    owner, _, field = key.removeprefix("memory ").rpartition(" ")
+    return owner if field.startswith(f"{outline.MEMORY}.") else ""
 
 
 def owner_names(uses: Sequence[Use]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.catalog.scripts.outline import Script
 from tickwise.catalog.specs import Need
 from tickwise.compiler.fingerprint import fingerprint_of
 from tickwise.compiler.tables import ROOT, LayerTable, Role
@@ -136,6 +137,8 @@ class Schema:
     # By the id of a state or a layer, and then by the name in the keys of its values.
     # Saves of 0.1.0 have none.
     owners: Mapping[str, Mapping[str, Owner]] = field(compare=False)
+    # By the name of their logic.
+    scripts: Mapping[str, Script] = field(default_factory=dict)
 
     def places(self) -> Iterator[Place]:
         yield from (*self.fields.values(), *self.runtime.values())
@@ -146,6 +149,7 @@ class Schema:
 
 def schema_of(layout: Layout, fingerprint: str, left_out: Iterable[str] = ()) -> Schema:
     names = sorted(layout.variables.keys() - set(left_out))
+    uses = (use for layer in layout.tables.layers for state in layer.states for use in state.uses)
     return Schema(
         layout.tables.name,
         layout.tables.id,
@@ -156,6 +160,7 @@ def schema_of(layout: Layout, fingerprint: str, left_out: Iterable[str] = ()) ->
         {key: Place.of(cell) for key, cell in runtime_cells(layout).items()},
         [_layer_schema(layer) for layer in layout.layers],
         {key: found for each in layout.layers for key, found in _owners(each.table) if found},
+        {use.logic.name: use.logic.script for use in uses if use.logic.script},
     )
 
 

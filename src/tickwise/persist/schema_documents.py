@@ -7,6 +7,7 @@ from tickwise.layout.cells import WORD, round_up
 from tickwise.layout.kinds import Kind
 from tickwise.layout.schema import STACK_KEYS, LayerSchema, Owner, Place, Schema, StateSchema
 from tickwise.persist.documents import Document, text, whole
+from tickwise.persist.script_documents import read_script, write_script
 
 # NumPy's kinds of the engine's values, by the first word of the key. The rest are integers.
 _KINDS = {
@@ -23,6 +24,7 @@ def write_schema(schema: Schema, with_offsets: bool) -> Document:
     def state(each: StateSchema) -> Document:
         return each._asdict() | {"values": places(each.values)}
 
+    scripts = {name: write_script(script) for name, script in schema.scripts.items()}
     return {
         "graph": {"name": schema.graph, "id": schema.graph_id, "fingerprint": schema.fingerprint},
         **({"row_size": schema.size} if with_offsets else {}),
@@ -37,6 +39,7 @@ def write_schema(schema: Schema, with_offsets: bool) -> Document:
             key: [{"name": name, **owner._asdict()} for name, owner in owners.items()]
             for key, owners in schema.owners.items()
         },
+        **({"scripts": scripts} if scripts else {}),
     }
 
 
@@ -49,11 +52,14 @@ def read_schema(document: Document) -> Schema:
         text(document["graph"], k) for k in ("name", "id", "fingerprint")
     )
     _require(runtime, "flags", "time_scale")
+    scripts = {name: read_script(each) for name, each in document.get("scripts", {}).items()}
     owners = {
         key: {text(each, "name"): Owner(text(each, "family"), text(each, "digest")) for each in own}
         for key, own in document.get("owners", {}).items()
     }
-    return Schema(name, graph_id, fingerprint, placer.size, roles, fields, runtime, layers, owners)
+    return Schema(
+        name, graph_id, fingerprint, placer.size, roles, fields, runtime, layers, owners, scripts
+    )
 
 
 def _write_place(place: Place, with_offset: bool) -> Document:

@@ -22,7 +22,7 @@ from numba.core.imputils import lower_cast, lower_constant
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic, register_model
 
-from tickwise.codegen.primitives import RuleError
+from tickwise.data.errors import RuleError
 
 DOUBLE, WHOLE, TAG = ir.DoubleType(), ir.IntType(64), ir.IntType(8)
 # Every int below this is a float too.

@@ -19,8 +19,8 @@ from numba.extending import intrinsic
 from tickwise.backends.native.maths import NEW_TO_NUMBA
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.sequences import to_unpack
-from tickwise.codegen.primitives import RuleError
 from tickwise.data.blocks import Event
+from tickwise.data.errors import RuleError
 
 _CONSTANTS = (int, float, str, tuple, Enum, np.generic, np.ndarray)
 _TAKE_ANY_SEQUENCE = (min, max, sum, np.array)

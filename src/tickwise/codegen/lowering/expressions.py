@@ -113,6 +113,8 @@ class Expressions:
                 return call(library.tick_at, tick, scope.seconds, returns=ir.type_of(tick))
             case Need.TICK:
                 return workspace["tick"]
+            case Need.TIME:
+                return scope.time
             case Need.PROGRESS:
                 cell = scope.layer.cell(scope.state, "progress") if scope.layer else None
                 assert cell

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from tickwise.catalog.scripts.outline import CLOCK
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import ir, library, primitives
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Operand, call, datum
@@ -34,7 +35,10 @@ def invoke(
     given: Given = NONE,
     result: Expr | None = None,
 ) -> Block:
-    """Call `use`'s callback for `role`, if it has one. A task's result is stored in `result`."""
+    """Call `use`'s callback for `role`, if it has one. A task's result is stored in `result`.
+
+    A script is not called while it waits for a time, or once it has ended.
+    """
     callback, tick = use.logic.callback(role), lowering.workspace["tick"]
     if callback is None:
         return []
@@ -49,6 +53,10 @@ def invoke(
     if result:
         code = call(primitives.result_code, called, returns=INT)
         run = Assign(result, scope.probe("result", code, use=use, name=owner))
+    script = use.logic.script if role == "update" else None
+    if script and script.results and not result:
+        has_returned = call(primitives.result_code, called, returns=INT)
+        run = If(has_returned, [Assign(scope.progress, 1.0)])
     if callback.takes(Need.PROGRESS):
         name = ir.Const(use.logic.name, "LOGIC_NAME")
         check = call(library.check_progress, name, _PROGRESS_BEFORE, scope.progress)
@@ -60,7 +68,10 @@ def invoke(
             cells = lowering.layout.leases[wanted.block]
             is_new = ir.all_of(in_row(cells.wanted).ne(NO_CLAIM), in_row(cells.owner).eq(NO_OWNER))
             block.append(If(is_new, [Assign(in_row(cells.owner), datum(scope.state))]))
-    return block
+    if not script:
+        return block
+    assert scope.layer
+    return [If(scope.time >= in_row(scope.layer.script_cell(scope.state, owner, CLOCK)), block)]
 
 
 def post_event(

@@ -218,7 +218,7 @@ class States:
             block.append(Assign(previous, scope.progress))
         for use, owner, result in self._uses(state):
             run = invoke(self.lowering, scope, use, "update", owner, result=result)
-            block += [If(result.eq(0), run)] if result else run
+            block += [If(result.eq(0), run)] if result and not use.logic.script else run
         return [*block, *statements(self.lowering, scope, state.on_update)]
 
     def _exit(self, state: StateRow) -> Block:

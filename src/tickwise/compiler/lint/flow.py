@@ -9,7 +9,7 @@ from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.lint.sharing import writes_of
 from tickwise.compiler.lint.tasks import Outcomes
 from tickwise.compiler.precedence import rank
-from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
+from tickwise.compiler.tables import COMPLETED, ROOT, LayerTable, StateRow, TransitionRow
 from tickwise.compiler.terms import Clock, Draw, Read, Use
 from tickwise.compiler.variables import read_fields
 
@@ -51,9 +51,9 @@ def _why_never(demands: Demands, table: LayerTable, outcomes: Outcomes) -> tuple
         return "its conditions can never hold", 'correct them, or write "enabled: false"'
     sources = (table.states[at] for at in row.sources if at != ROOT)
     if demands.needs_progress and not any(map(_has_progress, sources)):
-        return "its source's progress stays at 0", 'give the source a "duration"'
-    if len(row.windows) == 2:
-        after, window = row.windows
+        return "its source's progress stays at 0", 'give it a "duration", or a script that returns'
+    if len(timed := [window for window in row.windows if window != COMPLETED]) == 2:
+        after, window = timed
         if window.clock == "seconds" and window.end is not None and window.end <= after.start:
             return 'its window closes before "after"', "remove one of the two"
     if row.on_results and not outcomes.at_or_below(row.sources[0]) & {*row.on_results}:
@@ -62,7 +62,7 @@ def _why_never(demands: Demands, table: LayerTable, outcomes: Outcomes) -> tuple
 
 
 def _has_progress(state: StateRow) -> bool:
-    return state.duration is not None or any(use.logic.takes(Need.PROGRESS) for use in state.uses)
+    return state.duration is not None or bool(state.progress_setters)
 
 
 def _always_beaten_by(

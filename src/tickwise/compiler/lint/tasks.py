@@ -37,6 +37,7 @@ class Outcomes:
         if not self._library.can_finish(logic):
             return _NEITHER
         names = {name for each in logic.callbacks for name in each.function.__code__.co_names}
+        names = {*logic.script.results} if logic.script else names
         return frozenset(result for result in _BOTH if result.name in names) or _BOTH
 
     def likely(self, state: StateRow) -> set[Result]:

@@ -1,21 +1,23 @@
 """Carries a layer over: its active states, and all that they remember."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.catalog.scripts.outline import CLOCK
 from tickwise.compiler.lookup import find_state
 from tickwise.compiler.tables import ROOT, StateRow
 from tickwise.data.errors import UnknownNameError
-from tickwise.layout.layer import NO_STATE, LayerLayout, in_use
+from tickwise.layout.layer import NO_STATE, LayerLayout, in_use, script_key, script_owner
 from tickwise.layout.row import STOPPED
 from tickwise.layout.schema import Group, LayerSchema, Owner, StateSchema, memory_types
 from tickwise.persist.migration.matching import pair, pair_parents
 from tickwise.persist.migration.owners import Locals, former_keys
-from tickwise.persist.migration.report import Fallback, Notes, actors
+from tickwise.persist.migration.report import Fallback, Notes, Verb, actors
+from tickwise.persist.migration.scripts import StateScripts
 from tickwise.persist.migration.stacks import Chain, entered_on, held
 from tickwise.persist.saved import SavedPopulation
 from tickwise.storage.snapshot import PopulationSnapshot
@@ -56,6 +58,9 @@ class LayerMigration:
         self._lost: Counter[tuple[int, str]] = Counter()
         # How many had one that cannot stay paused, and whether the game has said what to do.
         self._dropped: Counter[tuple[int, bool]] = Counter()
+        # How many enter a new state again, for each reason that one of its scripts gives.
+        self._restarts: Counter[tuple[int, str]] = Counter()
+        self._old_scripts = sides.old.schema.scripts
 
     def run(self, chosen: Mapping[int, str | None]) -> None:
         """`chosen` has the states that a migration function named, by row."""
@@ -74,11 +79,15 @@ class LayerMigration:
             elif (target := self.pairs.get(group.active[-1])) is None:
                 target = self._replacement(group.active[-1], "active", len(group.rows))
             if target is not None:
-                self._put(group, target, is_chosen=name is not None)
+                for part, restarted in self._by_restart(group, target):
+                    self._put(part, target, name is not None, restarted)
         for (state, how), count in self._lost.items():
             self._note_loss(state, how, count)
         for (state, is_allowed), count in self._dropped.items():
             self._note_drop(state, is_allowed, count)
+        for (state, reason), count in self._restarts.items():
+            where = f"state {self.new.table.states[state].path} of layer {self._schema.name}"
+            self._notes.add("replaced", f"{reason}, so {actors(count)} will enter {where} again")
         self._clear_stopped()
 
     def _groups(self, chosen: Mapping[int, str | None]) -> Iterator[tuple[Group, str | None]]:
@@ -141,10 +150,56 @@ class LayerMigration:
         else:
             self._notes.refuse(f'{text}: to drop it with no exit, pass fallback="{INITIAL}"')
 
-    def _put(self, group: Group, target: int, is_chosen: bool) -> None:
+    def _by_restart(self, group: Group, target: int) -> Iterator[tuple[Group, set[int]]]:
+        """Splits a group by the new states whose scripts cannot go on, with all below those."""
+        paused = {index for path in group.paused for index in path.states}
+        active = () if target == NO_STATE else self._path_to(target, group.active)
+        lost: dict[int, Any] = {}
+        for origin, values in self.old.values_in(group).items() if self.old else ():
+            index = self.pairs.get(origin)
+            if self.old and index is not None and (index in active or origin in paused):
+                scripts = self._scripts(index, self.old.states[origin]._replace(values=values))
+                for reason, rows in scripts.lost(self._old_rows, group.rows):
+                    self._restarts[index, reason] += int(rows.sum())
+                    lost[index] = lost.get(index, False) | rows
+        if not lost:
+            yield group, set()
+            return
+        marks = np.column_stack(list(lost.values()))
+        for mark in np.unique(marks, axis=0):
+            tops = {index for index, is_lost in zip(lost, mark, strict=True) if is_lost}
+            below = {each.index for each in self.new.table.states if tops.intersection(each.chain)}
+            yield group._replace(rows=group.rows[(marks == mark).all(axis=1)]), below
+
+    def _former_keys(
+        self, state: int, old: StateSchema | LayerSchema | None, keys: Collection[str]
+    ) -> dict[str, str]:
+        table = self.new.table
+        return former_keys(
+            Locals(old.values if old else {}, self._old_owners.get(old.id, {}) if old else {}),
+            Locals(
+                keys, self._new_owners.get((table if state == ROOT else table.states[state]).id, {})
+            ),
+            table.evaluators if state == ROOT else table.states[state].uses,
+        )
+
+    def _scripts(self, state: int, old: StateSchema | None) -> StateScripts:
+        former = self._former_keys(state, old, self.new.locals[state])
+        saved, owners = (old.values, self._old_owners.get(old.id, {})) if old else ({}, {})
+        uses = self.new.table.states[state].uses
+        return StateScripts(uses, former, saved, owners, self._old_scripts)
+
+    def _carry_scripts(self, state: int, old: StateSchema | None, rows: Any, time: Any) -> None:
+        def note(verb: Verb, message: str) -> None:
+            self._notes.add(verb, f"state {self.new.table.states[state].path}: {message}")
+
+        for key, values in self._scripts(state, old).values(self._old_rows, rows, time, note):
+            self._records[self.new.locals[state][key].cell.name][rows] = values
+
+    def _put(self, group: Group, target: int, is_chosen: bool, restarted: set[int]) -> None:
         """States that were entered stay so, with all above them. The rest wait to be entered."""
         rows, saved = group.rows, self.old.values_in(group) if self.old else {}
-        kept = {self.pairs[index] for index in saved if index in self.pairs}
+        kept = {self.pairs[index] for index in saved if index in self.pairs} - restarted
         active = () if target == NO_STATE else self._path_to(target, group.active)
         paths = self._with_paused(group, active, kept, is_chosen)
         if not active:
@@ -162,6 +217,7 @@ class LayerMigration:
                 if self.old and origin is not None:
                     old = self.old.states[origin]._replace(values=saved[origin])
                 time = self._carry_locals(index, old, rows, time, is_paused=index not in active)
+                self._carry_scripts(index, old, rows, time)
         timer = self.new.cell(ROOT, "seconds")
         if timer and self.old and "seconds" not in self.old.values:
             self._records[timer.name][rows] = time
@@ -225,30 +281,27 @@ class LayerMigration:
         table = self.new.table
         uses = table.evaluators if state == ROOT else table.states[state].uses
         where = f"layer {table.name}" if state == ROOT else f"state {table.states[state].path}"
-        new = table if state == ROOT else table.states[state]
         declared, saved = memory_types(uses), old.values if old else {}
         locals_ = in_use(self.new.locals[state], is_paused)
-        former = former_keys(
-            Locals(saved, self._old_owners.get(old.id, {}) if old else {}),
-            Locals(locals_, self._new_owners.get(new.id, {})),
-            uses,
-        )
+        former = self._former_keys(state, old, locals_)
         for key, (cell, on_entry) in locals_.items():
             column = self._records[cell.name]
             if key not in former:
                 column[rows] = time_below if key == "seconds" else on_entry
-                if key.startswith("memory"):
+                if key.startswith("memory") and not script_owner(key):
                     self._notes.add("added", f"{key} of {where} was added")
                 continue
             values = saved[former[key]].typed(self._old_rows, rows)
             kind = declared.get(key, cell.type)
             column[rows], fits = values.as_column(kind, on_entry)
-            if not values.is_like(kind):
+            if not values.is_like(kind) and not script_owner(key):
                 reset = "" if fits.all() else ", and what did not fit was reset"
                 change = f"went from {values.spell_type()} to {kind}{reset}"
                 self._notes.add("converted", f"{key} of {where} {change}")
-        for key in saved:
-            if key not in former.values() and key.startswith(("memory", "delay", "task")):
+        for key in (key for key in saved if key not in former.values()):
+            if (script := script_owner(key)) and key == script_key(script, CLOCK):
+                self._notes.add("removed", f"script {script} of {where} was removed")
+            elif not script and key.startswith(("memory", "delay", "task")):
                 self._notes.add("removed", f"{key} of {where} was removed")
         return saved["seconds"].column(self._old_rows)[rows] if "seconds" in saved else time_below
 

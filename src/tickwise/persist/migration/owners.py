@@ -39,7 +39,7 @@ def former_keys(old: Locals, new: Locals, uses: Sequence[Use]) -> dict[str, str]
     setters = [
         name
         for name, use in zip(owner_names(uses), uses, strict=True)
-        if use.logic.takes(Need.PROGRESS)
+        if use.logic.takes(Need.PROGRESS) or use.logic.script
     ]
     if old.owners and origins.keys().isdisjoint(setters):
         former.pop("progress", None)
