@@ -20,6 +20,9 @@ from tickwise.data.errors import suggestion
 from tickwise.data.time import format_duration, to_flicks
 from tickwise.diagram.chart import Arrow, Box, Chart
 
+# The box that pops lead to.
+_RESUME = "back to paused"
+
 
 def chart_of_asset(asset: Asset) -> Chart:
     source = Source(asset.text, asset.file)
@@ -70,14 +73,14 @@ class _Panel:
         return [Arrow(self._key(a), self._key(b), STEP_WORDS[select]) for select, a, b in pairs]
 
     def arrows(self, transition: Transition) -> list[Arrow]:
-        target = self._end(transition, transition.target, ("to",))
-        label = _label(transition)
+        target = _RESUME if transition.pop else self._end(transition, transition.target, ("to",))
+        label, interrupts = _label(transition), transition.push or transition.pop
         arrows = []
         for position, name in enumerate(transition.sources):
             source = self._end(transition, name, ("from", position))
             aim = self._next(source) if target == "next" else target
             if source is not None and aim is not None:
-                arrows.append(Arrow(self._key(source), self._key(aim), label))
+                arrows.append(Arrow(self._key(source), self._key(aim), label, interrupts))
         return arrows
 
     def _next(self, source: int | str | None) -> int | None:
@@ -157,7 +160,9 @@ def _label(transition: Transition) -> str:
         transition.priority and f"(priority {transition.priority})",
         not transition.enabled and "(disabled)",
     )
-    return " ".join(part for part in parts if isinstance(part, str) and part)
+    text = " ".join(part for part in parts if isinstance(part, str) and part)
+    keys = (key.upper() for key in ("push", "pop", "clear") if getattr(transition, key))
+    return " ".join(filter(None, (*keys, text)))
 
 
 def _window(clock: str, span: list[Duration]) -> str:

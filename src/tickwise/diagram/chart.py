@@ -27,9 +27,12 @@ class Box:
 
 @dataclass(frozen=True, slots=True)
 class Arrow:
+    """One that `interrupts` stands out: it pauses states, or resumes them."""
+
     source: str
     target: str
     label: str = ""
+    interrupts: bool = False
 
 
 @dataclass(frozen=True, slots=True)

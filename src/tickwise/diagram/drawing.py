@@ -11,6 +11,7 @@ from tickwise.diagram.subjects import chart_of
 _INK = "#1d2433"
 _MUTED = "#566074"
 _ARROW = "#3b66b8"
+_INTERRUPTING = "#8a55d1"
 _CORNER = 5
 
 
@@ -58,15 +59,17 @@ def _box(ladder: Ladder, frame: Frame) -> Iterator[str]:
 def _arrow(ladder: Ladder, route: Route) -> Iterator[str]:
     start, end = ladder.edge(route.source, route.side), ladder.edge(route.target, route.side)
     lane, leaves, arrives = ladder.lane(route), route.leaves_at, route.arrives_at
+    colour = _INTERRUPTING if route.interrupts else _ARROW
+    dashes = ' stroke-width="2" stroke-dasharray="6 3"' if route.interrupts else ""
     outward = 1 if route.side else -1
     turn, bend = lane - outward * _CORNER, _CORNER if arrives > leaves else -_CORNER
     yield (
         f'<path d="M{start:.1f} {leaves:.1f}H{turn:.1f}'
         f"Q{lane:.1f} {leaves:.1f} {lane:.1f} {leaves + bend:.1f}V{arrives - bend:.1f}"
         f'Q{lane:.1f} {arrives:.1f} {turn:.1f} {arrives:.1f}H{end + outward * 6:.1f}" '
-        f'fill="none" stroke="{_ARROW}"/>'
+        f'fill="none" stroke="{colour}"{dashes}/>'
     )
-    yield f'<path d="M{end:.1f} {arrives:.1f}l{outward * 8} -3.5v7z" fill="{_ARROW}"/>'
+    yield f'<path d="M{end:.1f} {arrives:.1f}l{outward * 8} -3.5v7z" fill="{colour}"/>'
     x, anchor = (ladder.column + 8, "start") if route.side else (-8, "end")
     for above, line in enumerate(reversed(route.lines)):
         yield _text(x, leaves - 4 - LINE * above, line, f'fill="{_INK}" text-anchor="{anchor}"')

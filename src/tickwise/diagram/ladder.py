@@ -40,6 +40,7 @@ class Route:
     source: Frame
     target: Frame
     lines: list[str]
+    interrupts: bool
     lane: int = 0
     leaves_at: float = 0
     arrives_at: float = 0
@@ -93,7 +94,7 @@ class Ladder:
 
     def _route(self, arrow: Arrow) -> Route:
         lines = textwrap.wrap(printable(arrow.label), _LABEL_COLUMNS, max_lines=_LABEL_LINES)
-        route = Route(self.frames[arrow.source], self.frames[arrow.target], lines)
+        route = Route(self.frames[arrow.source], self.frames[arrow.target], lines, arrow.interrupts)
         route.source.ports[route.side].append((route, True))
         route.target.ports[route.side].append((route, False))
         return route

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tickwise.data.diagnostics import printable
-from tickwise.diagram.chart import Box, Chart
+from tickwise.diagram.chart import Arrow, Box, Chart
 from tickwise.diagram.subjects import chart_of
 
 # Markup that each language would act on. Mermaid obeys "direction" anywhere in a line, and both
@@ -64,7 +64,8 @@ def plantuml(subject: Any) -> str:
             yield "}"
         yield from (f"{name} : {shown(note)}" for note in box.notes)
 
-    body = [line for box in chart.boxes for line in declare(box)] + _arrows(chart, shown)
+    body = [line for box in chart.boxes for line in declare(box)]
+    body += _arrows(chart, shown, interrupting="-[#8a55d1,dashed]->")
     return _text(
         "@startuml", f"title {shown(chart.name)}", "hide empty description", *body, "@enduml"
     )
@@ -79,9 +80,12 @@ def dot(subject: Any) -> str:
     def quoted(*lines: str) -> str:
         return '"' + "\\n".join(printable(line).translate(_DOT) for line in lines) + '"'
 
-    def edge(source: str, target: str, label: str, *, from_start: bool = False) -> str:
+    def edge(arrow: Arrow, *, from_start: bool = False) -> str:
         """A cluster has a point inside it, where its edges end, clipped to its border."""
+        source, target, label = arrow.source, arrow.target, arrow.label
         attributes = [f"label={quoted(f' {label} ')}"] if label else []
+        if arrow.interrupts:
+            attributes.append('style="dashed,bold", color="#8a55d1"')
         if source in groups and target not in groups[source] and not from_start:
             attributes.append(f"ltail=cluster_{names[source]}")
         if target in groups and source not in groups[target]:
@@ -100,7 +104,7 @@ def dot(subject: Any) -> str:
         yield f'    {name} [shape=point, width=0.12, label="", fillcolor=black, style={style}]'
         yield from _indented(line for child in box.children for line in declare(child))
         if box.initial is not None:
-            yield "    " + edge(box.key, box.initial, "", from_start=True)
+            yield "    " + edge(Arrow(box.key, box.initial), from_start=True)
         yield "}"
 
     body = [
@@ -108,7 +112,7 @@ def dot(subject: Any) -> str:
         'node [shape=box, style="rounded,filled", fillcolor="#eef3fc", fontname="Helvetica"]',
         'edge [fontname="Helvetica", fontsize=11]',
         *(line for box in chart.boxes for line in declare(box)),
-        *(edge(arrow.source, arrow.target, arrow.label) for arrow in chart.arrows),
+        *map(edge, chart.arrows),
     ]
     return _text(f"digraph {quoted(chart.name)} {{", *_indented(body), "}")
 
@@ -117,12 +121,13 @@ def _names(chart: Chart) -> dict[str, str]:
     return {box.key: f"s{number}" for number, box in enumerate(chart.walk())}
 
 
-def _arrows(chart: Chart, shown: Callable[[str], str]) -> list[str]:
+def _arrows(chart: Chart, shown: Callable[[str], str], interrupting: str = "-->") -> list[str]:
     """As Mermaid and PlantUML both write them."""
     names, lines = _names(chart), []
     for arrow in chart.arrows:
         label = f" : {shown(arrow.label)}" if arrow.label else ""
-        lines.append(f"{names[arrow.source]} --> {names[arrow.target]}{label}")
+        line = interrupting if arrow.interrupts else "-->"
+        lines.append(f"{names[arrow.source]} {line} {names[arrow.target]}{label}")
     return lines
 
 

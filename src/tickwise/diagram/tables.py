@@ -39,6 +39,8 @@ def _state(table: LayerTable, row: StateRow) -> State:
         on_enter=[statement.text for statement in row.on_enter],
         on_update=[statement.text for statement in row.on_update],
         on_exit=[statement.text for statement in row.on_exit],
+        on_pause=[statement.text for statement in row.on_pause],
+        on_resume=[statement.text for statement in row.on_resume],
         duration=None if row.duration is None else format_duration(row.duration),
         require=_text(row.require) if row.require else None,
         select=None if row.select == "first" else row.select,
@@ -64,7 +66,8 @@ def _plain(value: object) -> object:
 def _transition(table: LayerTable, rows: list[TransitionRow]) -> Transition:
     """A tree has a row for each source. Their targets differ only under `to: next`."""
     row = rows[0]
-    target = row.ends.name.lower() if row.ends else table.states[row.target].path
+    ending = row.ends.name.lower() if row.ends else ""
+    target = table.states[row.target].path if row.has_target else ending
     results = [result.name.lower() for result in row.on_results]
     transition = Transition(
         [source for each in rows for source in _sources(table, each)],
@@ -76,6 +79,9 @@ def _transition(table: LayerTable, rows: list[TransitionRow]) -> Transition:
         priority=row.priority or None,
         do=[statement.text for statement in row.do],
         enabled=row.enabled,
+        push=row.stack == "push",
+        pop=row.stack == "pop",
+        clear=row.stack == "clear",
         delay=None if row.delay is None else format_duration(row.delay),
     )
     for window in row.windows:

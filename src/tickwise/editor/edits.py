@@ -19,7 +19,7 @@ _PASTE_OFFSET = (36, 36)
 # These say nothing new in an expression or a value, so nothing shows their errors beforehand.
 _STRUCTURAL = (
     "add_state", "add_transition", "reconnect", "rename", "reorder", "move", "group", "delete",
-    "duplicate", "paste", "rename_field", "undeclare",
+    "duplicate", "paste", "rename_field", "undeclare", "add_pop",
 )  # fmt: skip
 
 
@@ -93,6 +93,10 @@ def _add_state(
         return [state]
     layer = next(layer for layer, each in _states(document) if each.id == state)
     return [state, _add_transition(document, layer.id, source, state)]
+
+
+def _add_pop(document: Document, layer: str, source: str) -> str:
+    return document.add_transition(layer, _source(document, source), pop=True)
 
 
 def _states(document: Document) -> Iterator[tuple[LayerInfo, StateInfo]]:
@@ -187,6 +191,7 @@ _EDITS: Mapping[str, Callable[..., str | Sequence[str] | None]] = MappingProxyTy
         "shift": _shift,
         "add_layer": _add_layer,
         "add_state": _add_state,
+        "add_pop": _add_pop,
         "add_transition": _add_transition,
         "reconnect": _reconnect,
         "rename": Document.rename,

@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import Any
 
 from tickwise.asset import Declaration, Document, End, Layer, LayerInfo, Task, Transition
-from tickwise.asset.names import ANY, StateIndex
+from tickwise.asset.names import ANY, POP, StateIndex
 from tickwise.asset.steps import STEP_WORDS, implied_id, step_pairs
 from tickwise.editor.values import config_texts, to_text
 
@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 _STATE_KEYS = (
     "logic", "on_enter", "on_update", "on_exit", "require", "select", "score", "complete", "link",
-    "enabled", "description", "tags",
+    "enabled", "description", "tags", "on_pause", "on_resume",
 )  # fmt: skip
 
 
@@ -136,6 +136,8 @@ def _end(end: End) -> Json:
 
 def _target(target: End, sources: tuple[End, ...], following: dict[str | None, str]) -> Json:
     """`next` from a single state is drawn to the sibling that it means."""
+    if target.kind == "word" and not target.text:
+        return {"text": POP, "kind": "pop", "state": None}
     if target.text == "next" and len(sources) == 1:
         return _end(target) | {"state": following.get(sources[0].state)}
     return _end(target)

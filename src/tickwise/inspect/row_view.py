@@ -1,6 +1,6 @@
 """What one row holds, by the names in the graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from tickwise.compiler.tables import ROOT, Role
@@ -29,10 +29,19 @@ class RowView:
 
     def path(self, layer_index: int) -> Iterator[ActiveState]:
         """Root first."""
-        layer, row = self._layout.layers[layer_index], self._row
-        for index in self.chain(layer):
+        layer = self._layout.layers[layer_index]
+        return self._clocks(layer, self.chain(layer))
+
+    def paused_states(self, layer_index: int) -> Iterator[tuple[ActiveState, int | None]]:
+        """Oldest first. Each leaf comes with the number of pops that would resume it."""
+        layer = self._layout.layers[layer_index]
+        pops = {leaf: count for count, leaf in enumerate(reversed(self.stack(layer)), 1)}
+        return ((each, pops.get(each.state)) for each in self._clocks(layer, self.paused(layer)))
+
+    def _clocks(self, layer: LayerLayout, states: Iterable[int]) -> Iterator[ActiveState]:
+        for index in states:
             time, written = self.flicks(layer, index), layer.cell(index, "progress")
-            progress = float(row[written.name]) if written else None
+            progress = float(self._row[written.name]) if written else None
             if time is not None and (duration := layer.table.states[index].duration):
                 progress = min(time / duration, 1.0)
             yield ActiveState(index, None if time is None else to_seconds(time), progress)

@@ -145,12 +145,12 @@ export function Line({ points }: { points: readonly Point[] }) {
 }
 
 function LabelShape({ wire: { of, label } }: { wire: Wire }) {
-  const tagWidth = "tagWidth" in of ? of.tagWidth : 0;
+  const { tagWidth } = of;
   return (
     <g className="label" transform={`translate(${label.x},${label.y})`}>
       <title>{of.title}</title>
       <rect className="pill" width={label.width} height={label.height} rx={10} />
-      {"tag" in of && of.tag && (
+      {of.tag && (
         <>
           <rect className="tag" width={tagWidth} height={label.height} rx={10} />
           <text className="tag-text" x={LABEL_PADDING} y={14}>
@@ -172,12 +172,19 @@ interface WireShapeProps {
 }
 
 export const WireShape = memo(function WireShape({ wire, part, mark, emphasis }: WireShapeProps) {
-  const { id, enabled, isStep } = wire.of.transition;
+  const { id, enabled, isStep, push, pop } = wire.of.transition;
   const kind = isStep ? "step" : !enabled && "disabled";
   const tone = mark && `marked tone-${mark.tone}`;
   return (
     <g
-      className={classes("wire", emphasis, tone, kind, wire.isFaint && "faint")}
+      className={classes(
+        "wire",
+        emphasis,
+        tone,
+        kind,
+        (push || pop) && "interrupts",
+        wire.isFaint && "faint",
+      )}
       data-transition={id}
     >
       {mark?.note && <title>{mark.note}</title>}

@@ -36,6 +36,9 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
   const place = chart.layers.indexOf(layer);
   const [now, then] = [moment.layers[place], came?.layers[place]];
   const leaf = layer.states[now?.path.at(-1)?.state ?? -1];
+  const paused = (now?.paused ?? [])
+    .flatMap(({ state, place }) => (place === null ? [] : (layer.states[state]?.name ?? [])))
+    .toReversed();
   const idle = now?.ended ? `Ended: ${now.ended}` : "No state";
   return (
     <aside className="side right" aria-label="Actor">
@@ -50,6 +53,11 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
           <h2 className="text" data-testid="state">
             {leaf?.path ?? (now ? idle : "Not in the world")}
           </h2>
+          {paused.length > 0 && (
+            <p className="aside text" data-testid="paused" title={paused.join(", ")}>
+              Paused, newest first: {paused.join(", ")}
+            </p>
+          )}
         </div>
       </div>
       <div className="segments" role="tablist">

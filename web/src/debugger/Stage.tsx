@@ -10,7 +10,14 @@ import { IconButton } from "../ui/IconButton";
 import { openMenu } from "../ui/overlays";
 import { useStored } from "../ui/stored";
 import { breakpointFor, toggleBreakpoint, toggleMarks } from "./actions";
-import { breakpointStyle, crowdMarks, decisionMarks, markTasks, pathMarks } from "./marks";
+import {
+  breakpointStyle,
+  crowdMarks,
+  decisionMarks,
+  markTasks,
+  pathMarks,
+  pausedMarks,
+} from "./marks";
 import type { Trigger } from "./protocol";
 import { current, isLive, toggled, update, useDebugger } from "./store";
 
@@ -45,7 +52,7 @@ function useMarks(layer: LayerView): Marks {
     const [moment, census] = [look?.moment?.layers[place], look?.census];
     if (showsCrowd && census) return crowdMarks(layer, census.counts[place] ?? [], census.size);
     if (!moment) return new Map();
-    const marks = new Map(pathMarks(layer, moment));
+    const marks = new Map([...pausedMarks(layer, moment), ...pathMarks(layer, moment)]);
     if (!showsMarks) return marks;
     markTasks(layer, moment, marks);
     return new Map([...marks, ...decisionMarks(layer, moment, arrivals[layer.id]?.layers[place])]);

@@ -8,7 +8,9 @@ import { countText, secondsText } from "./text";
 export function toneOf({ outcome }: Attempt): "taken" | "refused" | "warning" | "muted" {
   if (outcome === "fired") return "taken";
   if (outcome === "delayed") return "warning";
-  return ["not reached", "disabled", "target active"].includes(outcome) ? "muted" : "refused";
+  return ["not reached", "disabled", "target active", "nothing paused"].includes(outcome)
+    ? "muted"
+    : "refused";
 }
 
 /** For each state, how many are in it or below it. */
@@ -34,6 +36,18 @@ export function pathMarks(layer: LayerView, moment: LayerMoment): [string, Mark]
     const mark: Mark = { tone: "active" };
     if (progress !== null) mark.progress = progress;
     if (seconds !== null && depth === moment.path.length - 1) mark.badge = secondsText(seconds);
+    return [layer.states[state]?.id ?? "", mark];
+  });
+}
+
+/** Leaves are numbered in the order in which pops would resume them, if there are several. */
+export function pausedMarks(layer: LayerView, { paused }: LayerMoment): [string, Mark][] {
+  const isDeep = paused.some(({ place }) => place === 2);
+  return paused.map(({ state, seconds, progress, place }) => {
+    const mark: Mark = { tone: "paused", note: "Paused" };
+    if (progress !== null) mark.progress = progress;
+    const time = seconds === null ? "" : ` at ${secondsText(seconds)}`;
+    if (place !== null) mark.badge = `${isDeep ? `${place} · ` : ""}paused${time}`;
     return [layer.states[state]?.id ?? "", mark];
   });
 }

@@ -13,7 +13,7 @@ export interface ActorName {
 }
 
 export interface Check {
-  kind: "signal" | "window" | "all" | "any" | "not" | "test";
+  kind: "paused" | "signal" | "window" | "all" | "any" | "not" | "test";
   text: string;
   verdict: Verdict;
   reason: string;
@@ -59,6 +59,13 @@ export interface LayerMoment {
   id: string;
   /** The active states after the tick, root first. */
   path: { state: number; seconds: number | null; progress: number | null }[];
+  /** The paused states, oldest first. A `place` counts the paused leaves from the newest, 1. */
+  paused: {
+    state: number;
+    seconds: number | null;
+    progress: number | null;
+    place: number | null;
+  }[];
   ended: string | null;
   switch: { source: string | null; target: string | null; transition: string | null } | null;
   transitions: Attempt[];

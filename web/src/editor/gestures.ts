@@ -163,6 +163,12 @@ export async function connect(source: string, target: string): Promise<void> {
   if (made) select(made);
 }
 
+export async function addPop(source: string): Promise<void> {
+  const layer = layerOf(editor());
+  const made = layer && (await edit(["add_pop", layer.id, source]));
+  if (made) select(made);
+}
+
 export async function arrangeLayer(): Promise<void> {
   const layer = layerOf(editor());
   if (!layer) return;

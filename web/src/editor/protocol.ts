@@ -86,6 +86,7 @@ export type Edit =
   | ["add_layer", name: string, kind: string]
   | ["add_state", parent: string, name: string, position: Position | null, source: Ref]
   | ["add_transition", layer: string, source: string, target: string]
+  | ["add_pop", layer: string, source: string]
   | ["reconnect", transition: string, end: "from" | "to", state: string]
   | ["rename", ref: string, name: string]
   | ["reorder", ref: string, index: number]

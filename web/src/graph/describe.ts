@@ -63,8 +63,17 @@ export function transitionCaption(transition: TransitionView): Caption {
   return { lead, rest: rest.join(" · ") };
 }
 
+export const STACK_KEYS = ["push", "pop", "clear"] as const;
+
+/** What a transition does with the layer's paused states. */
+export function stackKey(transition: TransitionView): (typeof STACK_KEYS)[number] | null {
+  return STACK_KEYS.find((key) => transition[key]) ?? null;
+}
+
 export function transitionTitle(transition: TransitionView): string {
-  return `${transition.sources.map((end) => end.text).join(", ")} → ${transition.target.text}`;
+  const key = transition.pop ? null : stackKey(transition);
+  const sources = transition.sources.map((end) => end.text).join(", ");
+  return `${sources} → ${transition.target.text}${key ? ` (${key})` : ""}`;
 }
 
 export function captionText({ lead, rest }: Caption): string {
@@ -93,5 +102,7 @@ export function stateCaptions(state: StateView): Caption[] {
   add("enter", state.on_enter.join("; ") || null);
   add("update", state.on_update.join("; ") || null);
   add("exit", state.on_exit.join("; ") || null);
+  add("pause", state.on_pause.join("; ") || null);
+  add("resume", state.on_resume.join("; ") || null);
   return lines;
 }

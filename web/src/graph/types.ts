@@ -53,6 +53,8 @@ export interface StateView {
   on_enter: string[];
   on_update: string[];
   on_exit: string[];
+  on_pause: string[];
+  on_resume: string[];
   require: Condition | null;
   select: string | null;
   score: string | null;
@@ -72,7 +74,7 @@ export interface StateView {
 /** One end of a transition: its text in the file, and what that names. */
 export interface End {
   text: string;
-  kind: "state" | "group" | "any" | "next" | "result" | "unknown";
+  kind: "state" | "group" | "any" | "next" | "result" | "pop" | "unknown";
   state: string | null;
 }
 
@@ -93,6 +95,9 @@ export interface TransitionView {
   held_for: Duration | null;
   buffer: Duration | null;
   carry: boolean;
+  push: boolean;
+  pop: boolean;
+  clear: boolean;
   /** It is one of a layer's `steps`. */
   isStep?: boolean;
 }
@@ -126,7 +131,7 @@ export interface GraphView {
 
 /** How a state or a transition is drawn apart from the rest. Each tone is a colour of the theme. */
 export interface Mark {
-  tone: "error" | "warning" | "muted" | "active" | "taken" | "refused";
+  tone: "error" | "warning" | "muted" | "active" | "taken" | "refused" | "paused";
   /** A word or a number, shown on a state's corner. */
   badge?: string;
   /** Shown on hover. */

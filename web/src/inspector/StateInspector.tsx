@@ -1,6 +1,7 @@
-import { ArrowDown, ArrowUp, ExternalLink, Play } from "lucide-react";
+import { ArrowDown, ArrowUp, ExternalLink, Play, Undo2 } from "lucide-react";
 import { COMMANDS } from "../editor/commands";
 import { edit } from "../editor/document";
+import { addPop } from "../editor/gestures";
 import { showLayer, useSnapshot } from "../editor/store";
 import type { End, LayerView, StateView } from "../graph/types";
 import { IconButton } from "../ui/IconButton";
@@ -179,6 +180,8 @@ export function StateInspector({ layer, state }: Props) {
   const leaving = layer.transitions.filter(({ sources, target }) =>
     sources.some((end) => holds(end) && (end.kind === "state" || target.state !== state.id)),
   );
+  const hooks = state.on_pause.length + state.on_resume.length;
+  const canPause = layer.isSubtree || hooks > 0 || layer.transitions.some(({ push }) => push);
   return (
     <>
       <Identity layer={layer} state={state} />
@@ -194,8 +197,30 @@ export function StateInspector({ layer, state }: Props) {
         <Row label="On exit">
           <Statements label="On exit" field="on_exit" lines={state.on_exit} />
         </Row>
+        {canPause && (
+          <>
+            <Row label="On pause">
+              <Statements label="On pause" field="on_pause" lines={state.on_pause} />
+            </Row>
+            <Row label="On resume">
+              <Statements label="On resume" field="on_resume" lines={state.on_resume} />
+            </Row>
+          </>
+        )}
       </Section>
-      <Section title="Ways out">
+      <Section
+        title="Ways out"
+        actions={
+          canPause && (
+            <IconButton
+              icon={Undo2}
+              label="Add pop"
+              text="Add pop"
+              onClick={() => addPop(state.id)}
+            />
+          )
+        }
+      >
         <TransitionList layer={layer} list={leaving} />
       </Section>
     </>

@@ -2,6 +2,7 @@ import { Plus } from "lucide-react";
 import { edit } from "../editor/document";
 import type { Edit } from "../editor/protocol";
 import { useSnapshot } from "../editor/store";
+import { STACK_KEYS, stackKey } from "../graph/describe";
 import type { LayerView, TransitionView } from "../graph/types";
 import { IconButton } from "../ui/IconButton";
 import { ConditionEditor } from "./ConditionEditor";
@@ -14,6 +15,41 @@ import { termsOf, useWords } from "./words";
 interface Props {
   layer: LayerView;
   transition: TransitionView;
+}
+
+const STACK_HELP = {
+  push: "Pauses the states that it leaves, until a pop.",
+  pop: "Resumes the states that were paused last.",
+  clear: "Also exits every paused state.",
+};
+
+function Stack({ layer, transition }: Props) {
+  const { id } = transition;
+  const key = stackKey(transition);
+  const choose = (next: string | null) => {
+    // A pop stops being one by getting a target.
+    const leaf = layer.states.find(({ children }) => !children.length)?.path ?? null;
+    const undo: Edit[] = key
+      ? [key === "pop" ? ["set", id, "to", leaf] : ["set", id, key, null]]
+      : [];
+    const apply: Edit[] = next ? [["set", id, next, true]] : [];
+    return edit(...undo, ...apply);
+  };
+  return (
+    <Row label="Stack">
+      <div className="stack">
+        <Select
+          label="Stack"
+          field={key ?? "push"}
+          value={key}
+          options={STACK_KEYS}
+          blank="leave it alone"
+          onChange={choose}
+        />
+        {key && <p className="help">{STACK_HELP[key]}</p>}
+      </div>
+    </Row>
+  );
 }
 
 function Ends({ layer, transition }: Props) {
@@ -36,8 +72,15 @@ function Ends({ layer, transition }: Props) {
         />
       </Row>
       <Row label="To">
-        <KeyField label="To" field="to" value={transition.target.text} words={targets} />
+        <KeyField
+          label="To"
+          field="to"
+          value={transition.pop ? null : transition.target.text}
+          placeholder={transition.pop ? "what was paused last" : ""}
+          words={targets}
+        />
       </Row>
+      <Stack layer={layer} transition={transition} />
       <Row label="Priority">
         <div className="line">
           <KeyField

@@ -1,6 +1,12 @@
 /** What a layer shows, with sizes but no positions: cards, the links between them, and chips. */
 
-import { captionText, stateCaptions, transitionCaption, transitionTitle } from "../graph/describe";
+import {
+  captionText,
+  stackKey,
+  stateCaptions,
+  transitionCaption,
+  transitionTitle,
+} from "../graph/describe";
 import type { End, LayerView, StateView, TransitionView } from "../graph/types";
 import { roundUp } from "./geometry";
 import { fitCaption, FONTS, shorten, textWidth, type FittedCaption } from "./text";
@@ -39,6 +45,9 @@ export interface Label {
   caption: FittedCaption;
   /** The whole text, for a tooltip. */
   title: string;
+  /** Stands out before the caption: "push", or a chip's other end, as in "Any state". */
+  tag: string;
+  tagWidth: number;
   width: number;
 }
 
@@ -52,9 +61,6 @@ export interface Link extends Label {
 export interface Chip extends Label {
   key: string;
   kind: "in" | "out" | "loop" | "loose";
-  /** Names the other end: "Any state", "failed". */
-  tag: string;
-  tagWidth: number;
 }
 
 export interface Figure {
@@ -102,13 +108,18 @@ function makeCard(state: StateView, parent: Card | null, hue: number | null): Ca
   };
 }
 
-function makeChip(label: Label, key: string, kind: Chip["kind"], text: string): Chip {
+function withTag(label: Label, text: string): Label {
   const tag = shorten(text, FONTS.lead, MAX_TEXT);
   const tagWidth = tag ? Math.ceil(textWidth(tag, FONTS.lead)) + 2 * LABEL_PADDING : 0;
-  return { ...label, key, kind, tag, tagWidth, width: label.width + tagWidth };
+  return { ...label, tag, tagWidth, width: label.width - label.tagWidth + tagWidth };
+}
+
+function makeChip(label: Label, key: string, kind: Chip["kind"], text: string): Chip {
+  return { ...withTag(label, [text, label.tag].filter(Boolean).join(" · ")), key, kind };
 }
 
 function endText(end: End): string {
+  if (end.kind === "pop") return "pop back";
   return end.kind === "any" ? "Any state" : end.kind === "unknown" ? `${end.text}?` : end.text;
 }
 
@@ -119,12 +130,15 @@ function addTransition(figure: Figure, transition: TransitionView, shown: Map<st
   const title = `${transitionTitle(transition)}\n${captionText(whole)}`;
   const width = caption.width + 2 * LABEL_PADDING;
   const to = transition.target;
+  // A pop says so in the place of its target.
+  const action = transition.pop ? "" : (stackKey(transition) ?? "");
   const target = shown.get(to.state ?? "");
   const drawn = new Map<Card | string, Label>();
   transition.sources.forEach((from, index) => {
     const key = arrowKey(transition, index);
     const source = shown.get(from.state ?? "");
-    const label = drawn.get(source ?? key) ?? { transition, arrows: [], caption, title, width };
+    const plain = { transition, arrows: [], caption, title, tag: "", tagWidth: 0, width };
+    const label = drawn.get(source ?? key) ?? withTag(plain, action);
     drawn.set(source ?? key, label);
     if (label.arrows.push(key) > 1) return;
     if (source && source === target) {

@@ -123,6 +123,7 @@ def _layer(table: LayerTable, traced: LayerTrace, row: RowView, is_committed: bo
     return {
         "id": table.id,
         "path": [each._asdict() for each in row.path(table.index)],
+        "paused": [each._asdict() | {"place": n} for each, n in row.paused_states(table.index)],
         "ended": traced.ended,
         "switch": traced.switch and traced.switch.as_dict(),
         "transitions": [
