@@ -122,6 +122,13 @@ layers:
         on_exit: last_words += hit + 1
     transitions:
       - {from: Up, to: Up, on: recoil, do: kicks += 1}
+  stance:
+    states:
+      Steady: {duration: 1s}
+      Rocked:
+    transitions:
+      - {from: Steady, to: Rocked, when: hit > 0, push: true}
+      - {from: Rocked, pop: true, after: 0.2}
   mind:
     kind: tree
     states:

@@ -12,12 +12,27 @@ import tickwise as tw
 from tests.timeline import town
 from tests.timeline.kit import empty_town
 
+TEXT = town.TEXT.replace(
+    "  mind:\n",
+    """  nerves:
+    states: {Steady: {duration: 1s}, Shaken: , Frozen: }
+    transitions:
+      - {from: Steady, to: Shaken, on: hit, push: true}
+      - {from: Shaken, to: Frozen, when: threat > courage, push: true}
+      - {from: [Shaken, Frozen], pop: true, after: 120ms}
+      - {from: Frozen, to: Steady, on: hit, clear: true}
+  mind:
+""",
+)
 # Each behaves alike, with other names, other indexes or another row.
 VERSIONS = [
-    town.TEXT,
-    town.TEXT.replace("Hurt", "Sore").replace("Sore: {", "Sore: {id: Hurt, "),
-    town.TEXT.replace("      Day:\n", "      Night: {require: threat < -1}\n      Day:\n"),
-    town.TEXT.replace("  threat: 0.0", "  threat: 0.0\n  spare: 4") + "context: {also: true}",
+    TEXT,
+    TEXT.replace("Hurt", "Sore").replace("Sore: {", "Sore: {id: Hurt, "),
+    TEXT.replace("      Day:\n", "      Night: {require: threat < -1}\n      Day:\n"),
+    TEXT.replace("Steady: {", "Brave: , Steady: {").replace(
+        "  nerves:\n", "  nerves:\n    initial: Steady\n"
+    ),
+    TEXT.replace("  threat: 0.0", "  threat: 0.0\n  spare: 4") + "context: {also: true}",
 ]
 ACTIONS = {
     "hit": lambda actor: actor.signal("hit"),
@@ -54,7 +69,7 @@ class AnyMix(RuleBasedStateMachine):
         self.temporary = TemporaryDirectory()
         self.folder = Path(self.temporary.name)
         self.text = VERSIONS[0]
-        self.world, self.people = empty_town(hz=33, history=6)
+        self.world, self.people = empty_town(TEXT, hz=33, history=6)
         self.recorder = self.world.record(self.folder / "run.rec")
         # The steps that lead straight to the present, and to each save.
         self.steps, self.saves = [], []
