@@ -108,11 +108,11 @@ def test_columns():
 )
 def test_a_bad_value_is_refused_by_name_and_changes_nothing(name, value, error, words):
     world, people = couriers()
-    ann, _ = people.spawn_many(2, route=[(1, 1)])
+    ann, *_ = people.spawn_many(3, route=[(1, 1)])
     before = world.checksum()
     for attempt in (
         lambda: setattr(ann.context, name, value),
-        lambda: setattr(people.context, name, [value, value]),
+        lambda: setattr(people.context, name, [value] * 3),
         lambda: people.spawn(**{name: value}),
     ):
         with pytest.raises((error, ValueError), match=f"cannot set (context )?{name}: "):

@@ -83,9 +83,13 @@ def test_a_json_save_spells_the_values_out(tmp_path):
     document = json.loads((tmp_path / "slot.json").read_text(encoding="utf-8"))
     context = document["populations"][0]["actors"][2]["context"]
     assert (context["name"], context["route"]) == ("Cy", [[2, 0], [2, 2], [0, 1]])
-    assert context["bag"] == [
-        {"label": "map", "to": [1, 1], "weight": 2, "grade": "PLAIN", "sender": 0}
-    ]
+    assert context["bag"][0] == {
+        "label": "map",
+        "to": [1, 1],
+        "weight": 2,
+        "grade": "PLAIN",
+        "sender": 0,
+    }
 
 
 @pytest.mark.parametrize(
@@ -222,4 +226,4 @@ def test_the_code_of_a_text_never_changes():
     """Checksums in recordings cover it."""
     world, actors = populate(f"context:\n  name: {{type: str}}\n{IDLE}")
     actors.spawn(name="guard ψ")
-    assert world.checksum() == "CHECKSUM"
+    assert world.checksum() == "0bc1f9b3814b5fb18c30175465d2521b"

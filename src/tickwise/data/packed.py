@@ -259,23 +259,9 @@ def has_text(kind: FieldType) -> bool:
 def constant(kind: FieldType, value: object) -> Value:
     """As `coerce`, for a value that is written in logic or in an asset. Its texts stay for ever."""
     stored = kind.coerce(value)
-    if not has_text(kind):
-        return stored
-    if isinstance(stored, tuple):
-        return tuple(_with_texts(each, TEXTS.found_in(each)) for each in stored)
-    return _with_texts(stored, TEXTS.found_in(stored))
-
-
-class _WithTexts(bytes):
-    """A constant that takes its texts along when it is pickled for another process."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _with_texts, (bytes(self), TEXTS.found_in(self))
-
-
-def _with_texts(stored: Any, texts: list[str]) -> bytes:
-    TEXTS.pin(texts)
-    return _WithTexts(stored)
+    if has_text(kind):
+        TEXTS.pin(TEXTS.found_in(stored))
+    return stored
 
 
 def _packed(layout: struct.Struct, values: Iterable[Value]) -> bytes:

@@ -164,7 +164,7 @@ def _buffers(data: object) -> Iterator[bytes | NDArray[Any]]:
         elif isinstance(part, np.void):
             waiting.append(part.tobytes())
         elif isinstance(part, tuple | list):
-            waiting += part
+            waiting.extend(part)
         elif isinstance(part, Mapping):
             waiting += list(part.values())
         elif dataclasses.is_dataclass(part):

@@ -4,9 +4,9 @@
 once, and each `if` ends in a `return` or a `raise`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import atan2, cos, sin, sqrt
-from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
 
 # Makes a vector without converting its components, which is twice as quick.
 _new = tuple.__new__
@@ -19,9 +19,30 @@ class Point(Protocol):
     def __iter__(self) -> Iterator[float]: ...
 
 
-class _Axes2(NamedTuple):
-    x: float
-    y: float
+if TYPE_CHECKING:
+    # mypy only lets a field take any sequence if its type is not a tuple of a fixed length.
+    class _Axes(tuple[float, ...]):
+        _fields: ClassVar[tuple[str, ...]]
+
+        @property
+        def x(self) -> float: ...
+        @property
+        def y(self) -> float: ...
+        @classmethod
+        def _make(cls, components: Iterable[float]) -> Self: ...
+        def _replace(self, **components: float) -> Self: ...
+        def __get__(self, block: object, owner: object = None) -> Self: ...
+        def __set__(self, block: object, value: Point) -> None: ...
+
+    _Axes2 = _Axes
+
+    class _Axes3(_Axes):
+        @property
+        def z(self) -> float: ...
+
+else:
+    _Axes2 = NamedTuple("_Axes2", [("x", float), ("y", float)])  # noqa: UP014
+    _Axes3 = NamedTuple("_Axes3", [("x", float), ("y", float), ("z", float)])  # noqa: UP014
 
 
 class Vec2(_Axes2):
@@ -31,11 +52,6 @@ class Vec2(_Axes2):
 
     def __new__(cls, x: float = 0.0, y: float = 0.0) -> Self:
         return _new(cls, (float(x), float(y)))
-
-    if TYPE_CHECKING:
-        # A field of this type takes any sequence.
-        def __get__(self, block: object, owner: object = None) -> "Vec2": ...
-        def __set__(self, block: object, value: Point) -> None: ...
 
     def __repr__(self) -> str:
         return f"Vec2({self.x!r}, {self.y!r})"
@@ -134,12 +150,6 @@ class Vec2(_Axes2):
         return _new(Vec2, (self.x * cosine - self.y * sine, self.x * sine + self.y * cosine))
 
 
-class _Axes3(NamedTuple):
-    x: float
-    y: float
-    z: float
-
-
 class Vec3(_Axes3):
     """An immutable vector. Where a method takes another, any sequence of three numbers will do."""
 
@@ -147,11 +157,6 @@ class Vec3(_Axes3):
 
     def __new__(cls, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Self:
         return _new(cls, (float(x), float(y), float(z)))
-
-    if TYPE_CHECKING:
-        # A field of this type takes any sequence.
-        def __get__(self, block: object, owner: object = None) -> "Vec3": ...
-        def __set__(self, block: object, value: Point) -> None: ...
 
     def __repr__(self) -> str:
         return f"Vec3({self.x!r}, {self.y!r}, {self.z!r})"

@@ -31,7 +31,7 @@ def _definitions(text: str) -> dict[CodeType, ast.FunctionDef]:
     except (SyntaxError, ValueError):
         return {}
     nodes = {
-        (node.name, min(each.lineno for each in (node, *node.decorator_list))): node
+        (node.name, min([node.lineno, *(each.lineno for each in node.decorator_list)])): node
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef)
     }

@@ -115,7 +115,8 @@ class Facts:
             case ast.IfExp(_, then, otherwise):
                 return kind if (kind := self.kind(then)) == self.kind(otherwise) else None
         if built := self.construction(node):
-            return built[0]
+            made: Kind = built[0]
+            return made
         method = self.method(node)
         return method.result if method else self._number(node)
 

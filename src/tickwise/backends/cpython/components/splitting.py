@@ -54,7 +54,7 @@ class Splitter:
                     self._store(target, cls, parts)
                 return
             case ast.AugAssign(target, sign, value) if self._is_simple(target):
-                read = copy.copy(target)
+                read: Any = copy.copy(target)
                 read.ctx = ast.Load()
                 result = ast.copy_location(ast.BinOp(read, sign, value), node)
                 if facts.vector(read):
@@ -88,7 +88,7 @@ class Splitter:
             case ast.Tuple(names) if len(names) == len(cls._fields):
                 return names if all(isinstance(name, ast.Name) for name in names) else []
             case ast.Attribute(owner, name) if holder := self.facts.holder(owner):
-                if holder.writes_components and holder.kinds.get(name) is cls:
+                if holder.writes_components and holder.kinds.get(name) == cls:
                     return [ast.Attribute(owner, f"{name}.{c}", ast.Store()) for c in cls._fields]
         return []
 
