@@ -15,7 +15,9 @@ from tickwise.codegen.ir import COMPARISONS
 from tickwise.compiler import terms
 from tickwise.compiler.bounds import Demand, demands_of
 from tickwise.compiler.tables import StateRow, TransitionRow
-from tickwise.compiler.walk import children
+from tickwise.compiler.typed import widen
+from tickwise.compiler.walk import children, stored_in
+from tickwise.data.fields import INT
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
@@ -119,9 +121,10 @@ class _Reader:
             return []
         ends = [(True, low)] * (low > -math.inf) + [(False, high)] * (high < math.inf)
         is_exact = isinstance(term, terms.Binary) and all(abs(end) < EXACT for _, end in ends)
-        if not (is_exact and isinstance(subject, terms.Read)):
+        if not (is_exact and isinstance(subject, terms.Read | terms.Member)):
             return [(Check(term), 1)]
-        if not self._layout.cells[subject.name].type.is_float:
+        holder = self._layout.cells[subject.name] if isinstance(subject, terms.Read) else subject
+        if not holder.type.is_float:
             ends = [(is_low, math.ceil(end) if is_low else math.floor(end)) for is_low, end in ends]
         return [(Check(subject, is_low), end) for is_low, end in ends]
 
@@ -129,7 +132,14 @@ class _Reader:
         """Whether the term means the same in every leaf, and reads nothing that is unknown."""
         match term:
             case terms.Read(name):
-                return name not in self._unknown
+                return name not in self._unknown and not self._layout.cells[name].type.is_packed
+            case terms.Member(_, _, kind):
+                # A whole number may be too large for NumPy to compare with a float.
+                is_exact = not kind.is_packed and widen(kind) != INT
+                field = stored_in(term)
+                return is_exact and field is not None and field.name not in self._unknown
+            case terms.Constant(value):
+                return isinstance(value, int | float)
             case terms.Clock(name):
                 return name == "seconds"
             case terms.BlockField():
@@ -149,6 +159,6 @@ def _cannot_raise(term: terms.Term) -> bool:
             return True
         case terms.Binary(sign) if sign not in COMPARISONS:
             return False
-        case terms.Binary() | terms.AllOf() | terms.AnyOf() | terms.Unary("not"):
+        case terms.Binary() | terms.AllOf() | terms.AnyOf() | terms.Unary("not") | terms.Member():
             return all(map(_cannot_raise, children(term)))
     return False

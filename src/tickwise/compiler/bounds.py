@@ -144,6 +144,8 @@ def _demand(term: Expression) -> Demand:
             return Demand(term, subject, Range(0, 0))
         case Binary(_, Constant(), Constant()):
             pass
+        case Binary(_, Constant(str() | tuple())) | Binary(_, _, Constant(str() | tuple())):
+            pass
         case Binary(sign, subject, Constant(limit)) if sign in _MIRRORED:
             return Demand(term, subject, _range(sign, limit))
         case Binary(sign, Constant(limit), subject) if sign in _MIRRORED:

@@ -2,14 +2,14 @@
 
 import ast
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any, Literal, TypeVar
 
-from tickwise.catalog.specs import Logic, Need
-from tickwise.compiler import arithmetic, config
+from tickwise.catalog.specs import Logic
+from tickwise.compiler import arithmetic, config, containers, records, values
 from tickwise.compiler.functions import FUNCTIONS, RESERVED, Call
 from tickwise.compiler.library import missing_decorator
 from tickwise.compiler.owners import class_member
@@ -22,19 +22,18 @@ from tickwise.compiler.terms import (
     Ask,
     AskNumber,
     Binary,
-    BlockField,
-    Builtin,
+    Build,
     Choice,
     Clock,
     Constant,
     Expression,
-    Item,
-    Read,
     Unary,
 )
 from tickwise.compiler.typed import AN_INDEX, Typed, convert, widen
 from tickwise.compiler.walk import descend, draws
-from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
+from tickwise.data.diagnostics import counted
+from tickwise.data.fields import BOOL, FLOAT, INT, Field, FieldType, GridType
+from tickwise.data.packed import TEXT, VEC2, VEC3, ListType, RecordType
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
@@ -46,6 +45,7 @@ CLOCKS: dict[str, Literal["dt", "seconds", "progress"]] = {
     "dt": "dt", "seconds": "seconds", "progress": "progress",
 }  # fmt: skip
 _FUNCTION_NAMES = (*FUNCTIONS, "len")
+_VECTORS = {"Vec2": VEC2, "Vec3": VEC3}
 _OF_PYTHON = frozenset({"bool", "sum", *vars(math)})
 _NO_BRACKETS = "that is a field: leave out the brackets"
 _TRUTHS = {"true": True, "false": False, "TRUE": True, "FALSE": False}
@@ -155,17 +155,49 @@ class Checker:
             return value.term
         return convert(value, BOOL, "a condition", self.snippet.at(node), "bad-type")
 
-    def index(self, node: ast.expr, array: FieldType | None) -> Expression:
-        """The position that `node` gives, in an array of a fixed length if `array` is given."""
-        site = self.snippet.at(node)
-        term = convert(self.check(node), INT, AN_INDEX, site, "bad-type")
-        if array is None or not isinstance(term, Constant):
-            return term
-        length = array.length or 0
-        if not -length <= term.value < length:
-            message = f"there is no element {term.text} in {array}"
-            raise site.failure("bad-index", message, f"count from 0 to {length - 1}")
-        return Constant(term.value % length, text=term.text)
+    def index(self, node: ast.expr) -> Expression:
+        return convert(self.check(node), INT, AN_INDEX, self.snippet.at(node), "bad-type")
+
+    def value_for(self, node: ast.expr, wanted: FieldType, what: str) -> Expression:
+        """The value of `node` as it is stored in `what`. Brackets give a record or a list."""
+        site, text = self.snippet.at(node), self.snippet.text(node)
+        if isinstance(node, ast.Tuple | ast.List) and isinstance(wanted, RecordType):
+            return self._record(wanted, node).term
+        if isinstance(node, ast.Tuple | ast.List) and isinstance(wanted, ListType):
+            if len(node.elts) > wanted.capacity:
+                message = f"{what} holds up to {wanted.capacity:,} items, not {len(node.elts):,}"
+                raise site.failure("bad-type", message, 'raise its "up_to"')
+            item = partial(self.value_for, wanted=wanted.item, what=f"an item of {what}")
+            return Build(tuple(each(item, node.elts)), wanted, text=text)
+        return convert(self.check(node), wanted, what, site, "bad-type")
+
+    def arguments(self, owner: str, fields: Sequence[Field], node: ast.expr) -> list[Expression]:
+        """A value for each field of a record or an event. Brackets must give them all."""
+        site, names = self.snippet.at(node), [field.name for field in fields]
+        is_bracket = isinstance(node, ast.Tuple | ast.List)
+        listed: list[ast.expr] = getattr(node, "elts" if is_bracket else "args", [])
+        named = self.keywords(getattr(node, "keywords", []))
+        if len(listed) > len(fields) or (len(listed) < len(fields) and is_bracket):
+            message = f"{owner} has {counted(len(fields), 'field')}, not {len(listed)}"
+            raise site.failure("bad-type", message, f"write {owner}({', '.join(names)})")
+        given = dict(zip(names, listed, strict=False))
+        for name, keyword in named.items():
+            at = self.snippet.at(keyword)
+            if name not in names:
+                raise at.failure(
+                    "unknown-name", f'no field "{name}" in {owner}', at.suggest(name, names)
+                )
+            if name in given:
+                raise at.failure("bad-syntax", f'"{name}" is given twice')
+            given[name] = keyword.value
+
+        def value(field: Field) -> Expression:
+            if field.name in given:
+                return self.value_for(given[field.name], field.type, f'"{field.name}"')
+            default = Operand.constant(field.default, field.type).term
+            return Build(default, field.type) if isinstance(default, tuple) else default
+
+        return each(value, fields)
 
     def _dispatch(self, node: ast.expr) -> Typed | Operand:
         text = self.snippet.text(node)
@@ -185,10 +217,10 @@ class Checker:
                 return Typed(kind(tuple(each(self.boolean, node.values)), text=text), BOOL)
             case ast.UnaryOp(ast.Not()):
                 return Typed(Unary("not", self.boolean(node.operand), text=text), BOOL)
-            case ast.UnaryOp(ast.USub() | ast.UAdd()):
-                operand = arithmetic.number(self.check(node.operand), self.snippet.at(node))
-                negative = Typed(Unary("-", operand.term, text=text), operand.type)
-                return negative if isinstance(node.op, ast.USub) else operand
+            case ast.UnaryOp(ast.USub()):
+                return arithmetic.negative(self.check(node.operand), text, self.snippet.at(node))
+            case ast.UnaryOp(ast.UAdd()):
+                return arithmetic.number(self.check(node.operand), self.snippet.at(node))
             case ast.BinOp():
                 left, right = each(self.check, (node.left, node.right))
                 site, in_chain = self.snippet.at(node), self.snippet.is_between_comparisons(node)
@@ -197,8 +229,17 @@ class Checker:
                 return self._choice(node)
             case ast.Call(func=ast.Name() as function):
                 return self._call(node, function)
-            case ast.Attribute(value=ast.Name() as owner):
-                return self._member(node, owner)
+            case ast.Call(func=ast.Attribute(owner, name) as method) if name in records.METHODS[
+                VEC2
+            ] or not isinstance(owner, ast.Call):
+                return self._method(node, method)
+            case ast.Attribute():
+                return self._member(node)
+            case ast.Constant(value=str(value)):
+                values.field_value(value, TEXT, "text", self.snippet.at(node), "bad-value")
+                return Typed(Constant(value, text=text), TEXT)
+            case ast.Tuple([_, _] | [_, _, _] as parts) | ast.List([_, _] | [_, _, _] as parts):
+                return self._record(VEC2 if len(parts) == 2 else VEC3, node)
             case ast.Subscript():
                 return self._element(node)
         message = f'"{shorten(text)}" is not allowed in an expression'
@@ -250,44 +291,51 @@ class Checker:
             hint = f'an event goes in "on", and its fields are read as {name}.field'
         return namespace.missing(site, "unknown-name", "field or signal", name, hint)
 
-    def _sequence(self, node: ast.expr) -> Operand:
-        found = self.operand(node)
-        if found.type.length is None:
-            message = f'"{self.snippet.text(node)}" is {found.type}, not an array'
-            raise self.snippet.at(node).failure("bad-type", message)
-        return found
+    def _record(self, kind: RecordType, node: ast.expr) -> Typed:
+        members = self.arguments(kind.name, kind.members, node)
+        return records.built(kind, members, self.snippet.text(node))
 
-    def _element(self, node: ast.Subscript) -> Typed:
-        (array, kind), text = self._sequence(node.value), self.snippet.text(node)
-        index = self.index(node.slice, None if _is_shared(array) else kind)
-        if isinstance(array, Read):
-            return Typed(Read(array.name, index, text=text), kind.element)
-        if not isinstance(array, tuple):
-            return Typed(Item(array, index, kind.element, text=text), kind.element)
-        if not isinstance(index, Constant):
-            name, site = self.snippet.text(node.value), self.snippet.at(node.value)
-            message = f'"{name}" is a constant array here, and needs a constant index'
-            raise site.failure("bad-index", message, "bind it to a field with $name")
-        return Typed(replace(array[int(index.value)], text=text), kind.element)
+    def _element(self, node: ast.Subscript) -> Typed | Operand:
+        found, name, text = self.operand(node.value), *map(self.snippet.text, (node.value, node))
+        term, kind = found
+        if isinstance(kind, RecordType) and kind.length is None and not isinstance(term, tuple):
+            site = self.snippet.at(node.slice)
+            place = containers.position(self.index(node.slice), len(kind.members), kind, site)
+            if not isinstance(place, Constant):
+                raise site.failure("bad-index", f'"{name}" is {kind}, and needs a constant index')
+            return records.member(Typed(term, kind), kind.members[place.value].name, text, site)
+        is_pair = isinstance(kind, GridType) and isinstance(node.slice, ast.Tuple)
+        for index in getattr(node.slice, "elts", ()) if is_pair else [node.slice]:
+            sites = [self.snippet.at(node.value), self.snippet.at(index)]
+            found = containers.item(found, self.index(index), name, text, sites)
+        return found
 
     def _length(self, node: ast.Call) -> Typed:
         if node.keywords or len(node.args) != 1:
             raise self.snippet.at(node).failure("bad-type", "len takes one array or list")
-        (array, kind), text = self._sequence(node.args[0]), self.snippet.text(node)
-        if isinstance(array, tuple) or not _is_shared(array):
-            return Typed(Constant(kind.length or 0, text=text), INT)
-        return Typed(Builtin("len", (array,), text=text), INT)
+        (inner,) = node.args
+        found = self.operand(inner)
+        containers.item_type(found.type, self.snippet.text(inner), self.snippet.at(inner))
+        return containers.length(found, self.snippet.text(node))
 
-    def _member(self, node: ast.Attribute, owner: ast.Name) -> Operand:
-        name, site = self.snippet.name(owner), self.snippet.at(node)
-        is_enum = name in self.scope.namespace.library.enums
-        if not is_enum and (found := self.scope.operand(name, site)):
-            hint = f"take an element, as in {name}[0]" if found.type.length else ""
-            raise site.failure(
-                "unknown-name", f'"{name}" is {found.type}, with no attributes', hint
-            )
+    def _member(self, node: ast.Attribute) -> Typed | Operand:
         attribute, text = self.snippet.name(node), self.snippet.text(node)
-        return class_member(name, attribute, text, site, self.scope)
+        owner, site = self.snippet.text(node.value), self.snippet.at(node)
+        is_enum = owner in self.scope.namespace.library.enums
+        if isinstance(node.value, ast.Name) and (is_enum or not self.scope.operand(owner, site)):
+            return class_member(owner, attribute, text, site, self.scope)
+        term, kind = self.operand(node.value)
+        if isinstance(term, tuple) or kind.length is not None:
+            message = f'"{owner}" is {kind}, with no attributes'
+            raise site.failure("unknown-name", message, f"take an element, as in {owner}[0]")
+        return records.member(Typed(term, kind), attribute, text, site)
+
+    def _method(self, node: ast.Call, function: ast.Attribute) -> Typed:
+        name, site = self.snippet.name(function), self.snippet.at(node)
+        owner, *arguments = each(self.check, (function.value, *node.args))
+        if node.keywords:
+            raise site.failure("bad-type", f"{name} takes no keywords", "give them in order")
+        return records.method(owner, Call(name, arguments, self.snippet.text(node), site))
 
     def _comparison(self, node: ast.Compare) -> Typed:
         has_in = any(isinstance(operator, ast.In | ast.NotIn) for operator in node.ops)
@@ -324,12 +372,16 @@ class Checker:
         if isinstance(within, ast.Tuple | ast.List | ast.Set):
             options = each(self.check, within.elts)
         else:
-            array, kind = self._sequence(within)
+            array, kind = self.operand(within)
+            item = containers.item_type(kind, self.snippet.text(within), self.snippet.at(within))
+            if item.length is not None:
+                hint = f"look in one of its lines, as in {self.snippet.text(within)}[0]"
+                raise site.failure("bad-type", '"in" cannot search two dimensions', hint)
             if not isinstance(array, tuple):
-                arithmetic.unify([wanted, Typed(array, widen(kind.element))], site)
+                arithmetic.unify([wanted, Typed(array, widen(item))], site)
                 found = Binary("in", wanted.term, array, text=f"{wanted.term.text} in {array.text}")
                 return found if is_in else Unary("not", found)
-            options = [Typed(item, widen(kind.element)) for item in array]
+            options = [Typed(option, widen(item)) for option in array]
         self.require_steady(node.left, wanted.term)
         if len(options) * sum(1 for _ in descend(wanted.term)) > MAX_LENGTH:
             hint = "store what is looked for in a context field first"
@@ -353,6 +405,10 @@ class Checker:
         ):
             if name in _FUNCTION_NAMES:
                 return self._length(node) if name == "len" else self._builtin(node, name)
+            if kind := _VECTORS.get(name) or (
+                name in library.records and library.record_type(name, site)
+            ):
+                return self._record(kind, node)
             if name in self.scope.namespace.names:
                 raise site.failure("unknown-logic", f'no condition "{name}"', _NO_BRACKETS)
             if name in _OF_PYTHON and name not in library.catalog.unmarked:
@@ -408,8 +464,3 @@ class Checker:
             hint = "give a number, or let the condition take the block that has the field"
             raise self.snippet.at(node).failure("bad-config", message, hint)
         return value
-
-
-def _is_shared(array: object) -> bool:
-    """Whether the game may give it any length."""
-    return isinstance(array, BlockField) and array.block.kind is Need.SHARED

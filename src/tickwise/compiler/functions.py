@@ -44,7 +44,7 @@ def _clamp(call: Call) -> Typed:
 
 def _conversion(call: Call) -> Typed:
     """`int` and `float` also take a bool, an enum's member or an ActorId."""
-    (value,) = call.arguments
+    (value,) = call.numbers() if call.arguments[0].type.is_packed else call.arguments
     kind = FLOAT if call.name == "float" else INT
     return Typed(Builtin(call.name, (value.term,), text=call.text), kind)
 

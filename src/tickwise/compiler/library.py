@@ -107,7 +107,7 @@ class Library:
             return bool(task.script.results)
         return builtin_tasks.is_builtin(task) or self.get("state", task.name) is None
 
-    def record_type(self, name: str, site: Site) -> FieldType:
+    def record_type(self, name: str, site: Site) -> RecordType:
         """The record called `name`, which is one of `records`."""
         record, *others = self.records[name]
         if others:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from tickwise.catalog.specs import BlockSpec, Logic
-from tickwise.data.fields import FieldType, Scalar
+from tickwise.data.fields import FieldType
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,9 +17,9 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class Constant(Term):
-    """A finite number or a bool. An enum member is its number."""
+    """A finite number, a bool, a text or a record. An enum member is its number."""
 
-    value: Scalar
+    value: Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +45,32 @@ class Item(Term):
 
     sequence: "Expression"
     index: "Expression"
+    type: FieldType
+
+
+@dataclass(frozen=True, slots=True)
+class Member(Term):
+    """A member of a record or a vector."""
+
+    record: "Expression"
+    name: str
+    type: FieldType
+
+
+@dataclass(frozen=True, slots=True)
+class Build(Term):
+    """A record or a vector from a value for each member, or a list from its items."""
+
+    parts: tuple["Expression", ...]
+    type: FieldType
+
+
+@dataclass(frozen=True, slots=True)
+class Method(Term):
+    """A method of the vector that is the first argument, or one of `+ - * /` with a vector."""
+
+    name: str
+    arguments: tuple["Expression", ...]
     type: FieldType
 
 
@@ -138,7 +164,7 @@ class AskNumber(Ask):
 
 
 Expression: TypeAlias = (
-    Constant | Read | BlockField | Item | Clock | Draw | Ask
+    Constant | Read | BlockField | Item | Member | Build | Method | Clock | Draw | Ask
     | Unary | Binary | AllOf | AnyOf | Choice | Builtin
 )  # fmt: skip
 
@@ -150,6 +176,18 @@ class SetField(Term):
     name: str
     value: Expression
     index: Expression | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeList(SetField):
+    """Calls a method of a list in the context, with `index` and `value` if it takes them."""
+
+    method: str = "clear"
+
+    @property
+    def arguments(self) -> tuple[Expression, ...]:
+        place = () if self.index is None else (self.index,)
+        return place if self.method in ("pop", "clear") else (*place, self.value)
 
 
 @dataclass(frozen=True, slots=True)

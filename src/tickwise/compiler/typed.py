@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from tickwise.compiler.problems import Site
-from tickwise.compiler.terms import Ask, AskNumber, Builtin, Choice, Constant, Expression
+from tickwise.compiler.terms import Ask, AskNumber, Binary, Builtin, Choice, Constant, Expression
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
+from tickwise.data.packed import TEXT, ListType, RecordType
 
 AN_INDEX = "an index"
 
@@ -27,6 +28,10 @@ def is_number(kind: FieldType) -> bool:
     return kind in (INT, FLOAT)
 
 
+def is_vector(kind: FieldType) -> bool:
+    return isinstance(kind, RecordType) and kind.is_vector
+
+
 def as_float(value: Typed) -> Expression:
     term = value.term
     if value.type.is_float:
@@ -37,7 +42,13 @@ def as_float(value: Typed) -> Expression:
 
 
 def as_truth(value: Typed) -> Typed:
-    """Where a bool is wanted, a condition that returns a number holds unless that is 0."""
+    """Where a bool is wanted, a condition that returns a number holds unless that is 0.
+
+    A list holds unless it is empty.
+    """
+    if isinstance(value.type, ListType):
+        count = Builtin("len", (value.term,), text=f"len({value.term.text})")
+        return Typed(Binary(">", count, Constant(0, text="0"), text=value.term.text), BOOL)
     match term := value.term:
         case AskNumber(use):
             return Typed(Ask(use, text=term.text), BOOL)
@@ -55,6 +66,8 @@ def fits(given: FieldType, wanted: FieldType) -> bool:
     given, wanted = widen(given), widen(wanted)
     if given == wanted:
         return True
+    if isinstance(given, ListType) and isinstance(wanted, ListType):
+        return given.item == wanted.item
     if given == INT:
         return wanted == FLOAT or wanted.is_actor
     return wanted == INT and given.scalar == "int64"
@@ -78,6 +91,14 @@ def convert(value: Typed, wanted: FieldType, what: str, site: Site, code: str) -
 
 def _way_out(value: Typed, wanted: FieldType, what: str) -> str:
     text = value.term.text
+    if wanted == TEXT:
+        return "put text in quotes"
+    if isinstance(wanted, RecordType):
+        return f"write {wanted}({', '.join(member.name for member in wanted.members)})"
+    if isinstance(wanted, ListType):
+        return "write its items in [brackets], or append one"
+    if is_vector(value.type) and not wanted.is_bool:
+        return "take a component, such as .x, or its .length()"
     if wanted.enum:
         return f"use a member, such as {wanted}.{next(iter(wanted.enum.__members__), '')}"
     if wanted.is_bool and value.type.is_actor:

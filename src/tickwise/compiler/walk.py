@@ -30,7 +30,9 @@ def children(term: Term) -> tuple[Term, ...]:
     match term:
         case terms.Read(index=index):
             return (index,) if index else ()
-        case terms.Unary(operand=operand):
+        case terms.Build(parts) | terms.Method(_, parts):
+            return parts
+        case terms.Unary(operand=operand) | terms.Member(operand):
             return (operand,)
         case terms.Binary(left=left, right=right) | terms.Item(left, right):
             return (left, right)
@@ -79,6 +81,13 @@ def parts_of_layer(layer: LayerTable) -> Iterator[Term | Use]:
     for row in layer.transitions:
         parts += (row.condition, *row.do)
     return descend(*parts)
+
+
+def stored_in(term: Term) -> Read | None:
+    """The field that `term` is, or of which it is a member at any depth."""
+    while isinstance(term, terms.Member):
+        term = term.record
+    return term if isinstance(term, Read) and term.index is None else None
 
 
 def draws(*parts: Part) -> bool:

@@ -7,13 +7,15 @@ from typing import Any
 from tickwise.codegen.sites import fields_given
 from tickwise.compiler import terms
 from tickwise.compiler.tables import COMPLETED, Role, TransitionRow, Variable, Window
-from tickwise.compiler.walk import children
+from tickwise.compiler.walk import children, stored_in
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.inspect.records import Check, Verdict
 from tickwise.inspect.rerun import Report
 from tickwise.inspect.wording import listed, signal_name, spell
 
 NOTHING_PAUSED = "nothing is paused"
+
+_SHOWN = (terms.BlockField, terms.Item, terms.Member, terms.Draw, terms.AskNumber)
 
 
 def verdict_of(report: Report | None) -> Verdict:
@@ -70,7 +72,7 @@ class Checks:
         if isinstance(term, terms.Read):
             kind = self._variables[term.name].type
             return (kind if term.index is None else kind.element).present(report.value)
-        if isinstance(term, terms.BlockField | terms.Item):
+        if isinstance(term, terms.BlockField | terms.Item | terms.Member):
             return term.type.present(report.value)
         return report.value
 
@@ -108,11 +110,15 @@ class Checks:
     def _inputs(self, term: Any) -> Iterable[tuple[str, Any]]:
         """The fields, clocks and conditions that were read inside `term`, by their spelling."""
         if (report := self._terms.get(id(term))) is None:
+            # One line of a shared array is not reported, but its index is.
+            yield from self._inputs(term.index) if isinstance(term, terms.Item) else ()
             return
         if isinstance(term, terms.Read | terms.Clock):
             yield term.text or term.name, self.value(term)
-        if isinstance(term, terms.BlockField | terms.Item | terms.Draw | terms.AskNumber):
+        if isinstance(term, _SHOWN):
             yield term.text, self.value(term)
+        if isinstance(term, terms.Member) and stored_in(term):
+            return
         if isinstance(term, terms.Ask):
             for name, value in zip(fields_given(term.use), report.details, strict=True):
                 yield name, self._variables[name].type.present(value)
@@ -126,14 +132,14 @@ class Checks:
             if self._variables[term.name].role is Role.SIGNAL:
                 return _signal(term.name, self._terms[id(term)]).reason
             return f"{term.text} was {verdict}"
-        if isinstance(term, terms.BlockField):
+        if isinstance(term, terms.BlockField | terms.Member):
             return f"{term.text} was {verdict}"
         sides = (term.left, term.right) if isinstance(term, terms.Binary) else ()
         limits = [value for value in map(self.value, sides) if isinstance(value, int | float)]
         shown = {
             side.text: self.value(side)
             for side in sides
-            if isinstance(side, terms.Binary | terms.Builtin | terms.Choice)
+            if isinstance(side, terms.Binary | terms.Builtin | terms.Choice | terms.Method)
         }
         shown.update(values)
         details = ", ".join(f"{name} = {spell(value, limits)}" for name, value in shown.items())

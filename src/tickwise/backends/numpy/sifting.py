@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwise.backends.numpy.columns import Column, column_of, folded, widened
+from tickwise.backends.numpy.columns import Column, column_of, folded, stored, widened
 from tickwise.codegen.gates import EXACT, Check, plan_gates
 from tickwise.compiler import terms
 from tickwise.compiler.walk import children
@@ -134,10 +134,14 @@ class _LayerSieve:
     def _can_be_large_float(self, term: terms.Term) -> bool:
         if isinstance(term, terms.Constant):
             return isinstance(term.value, float) and abs(term.value) >= EXACT
+        if isinstance(term, terms.Member):
+            return term.type.is_float
         return isinstance(term, terms.Read) and self._layout.cells[term.name].type.is_float
 
     def _read(self, term: terms.Term) -> Column:
-        """A gate reads only fields and `seconds`."""
+        """A gate reads only fields, their members and `seconds`."""
+        if isinstance(term, terms.Member):
+            return lambda columns: widened(stored(term, self._layout, columns.records)[1])
         if isinstance(term, terms.Read):
             return operator.itemgetter(self._layout.cells[term.name].name)
         return lambda columns: columns["time"] / FLICKS_PER_SECOND

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any
+from typing import Any, cast
 
 from tickwise.catalog.specs import Callback, Need, Requirement
 from tickwise.codegen import ir, library
@@ -14,6 +14,7 @@ from tickwise.codegen.sites import fields_given
 from tickwise.compiler import terms
 from tickwise.compiler.terms import Bound, Use
 from tickwise.data.fields import BOOL, FLOAT, INT
+from tickwise.data.packed import RecordType
 
 # Arguments that the caller has ready: by Need, by Need and name, or as "self".
 Given = Mapping[Any, Expr]
@@ -31,10 +32,11 @@ class Expressions:
 
     def value(self, term: terms.Expression) -> Expr:
         if isinstance(term, terms.Constant):
-            return datum(term.value)
-        if isinstance(term, terms.BlockField) and term.type.length is not None:
+            is_packed = isinstance(term.value, str | tuple)
+            return self._setting(term.value) if is_packed else datum(term.value)
+        if isinstance(term, terms.BlockField | terms.Item) and term.type.length is not None:
             # A trace would copy it, and a shared array may be huge.
-            return self.block_field(term)
+            return cast("Expr", self._computed(term))
         names = fields_given(term.use) if isinstance(term, terms.Ask) else ()
         given = (self._lowering.variable(name, self._scope) for name in names)
         return self._scope.probe("term", self._computed(term), *given, term=term)
@@ -64,6 +66,18 @@ class Expressions:
                 return self.block_field(term)
             case terms.Item(sequence, index):
                 return value(sequence)[value(index)]
+            case terms.Member(record, name, kind):
+                return ir.Member(value(record), name, kind)
+            case terms.Build(parts, RecordType() as kind):
+                return ir.Call(ir.Const(kind.cls, kind.name), list(map(value, parts)), kind)
+            case terms.Build(parts):
+                return ir.Pack(list(map(value, parts)))
+            case terms.Method("-", [vector]):
+                return ir.Unary("-", value(vector))
+            case terms.Method("+" | "-" | "*" | "/" as operator, [left, right]):
+                return ir.Binary(operator, value(left), value(right))
+            case terms.Method(name, [vector, *others], kind):
+                return ir.Call(ir.Member(value(vector), name, None), [*map(value, others)], kind)
             case terms.Draw():
                 stream = self._lowering.workspace.random()
                 return ir.Call(ir.Member(stream, "random", None), [], FLOAT)

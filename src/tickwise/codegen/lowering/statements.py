@@ -96,6 +96,9 @@ def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> 
             return [Assign(lowering.variable(name, scope), True)]
         case terms.Emit(event, values):
             return post_event(lowering, event, workspace["journal"], TO_SELF, [*map(value, values)])
+        case terms.ChangeList(name, method=method):
+            change = ir.Member(lowering.variable(name, scope), method, None)
+            return [Do(ir.Call(change, list(map(value, statement.arguments)), None))]
         case terms.SetField(name):
             target = lowering.variable(name, scope)
         case terms.SetOperation(operation, name):

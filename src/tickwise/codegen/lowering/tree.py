@@ -80,8 +80,8 @@ def _count_down(states: States) -> Block:
         if transition.delay is None or not (delay := delay_of(states, transition)):
             continue
         source, armed = transition.sources[0], [Assign(delay, datum(transition.delay + 1))]
-        armed += states.payloads.keep_through_delay(transition)
-        arm = [] if transition.on_results else [If(eligible(states, transition, source), armed)]
+        keep = [*armed, *states.payloads.keep_through_delay(transition)]
+        arm = [] if transition.on_results else [If(eligible(states, transition, source), keep)]
         cases[2 * transition.index] = [
             If(delay > 0, [Assign(delay, ir.call(max, 1, delay - FLICKS, returns=INT))], arm),
             states.scope(source, transition.index).mark("delay", delay),
