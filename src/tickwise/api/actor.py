@@ -12,8 +12,8 @@ from tickwise.api.leases import Holding
 from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event, Lease
 from tickwise.data.diagnostics import printable
-from tickwise.data.fields import ActorId
-from tickwise.data.services import ActorHandle, Result
+from tickwise.data.fields import ActorHandle, ActorId
+from tickwise.data.services import Result
 from tickwise.data.time import to_seconds
 from tickwise.layout.row import STOPPED, SUSPENDED
 from tickwise.sim import rate

@@ -1,6 +1,7 @@
 """Fields by name: of one actor, of a population as columns, and of shared data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import Role
 from tickwise.data.columns import column_of
 from tickwise.data.errors import UnknownNameError, unknown_name
-from tickwise.data.field_list import FieldList
+from tickwise.data.field_list import FieldArray, FieldList
 from tickwise.data.fields import Field
 from tickwise.data.packed import ListType
 from tickwise.layout.cells import Cell
@@ -45,7 +46,22 @@ def _refuse_parameter(name: str) -> AttributeError:
 _OWN = frozenset((*dir(object), "_of"))
 
 
-class ActorFields:
+class _Fields:
+    """Iterates as pairs of a name and a value, so that `dict` takes it."""
+
+    __slots__ = ()
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        for name in dir(self):
+            value = getattr(self, name)
+            # A copy of these is an ordinary list or tuple, which no longer sets the field.
+            yield name, copy(value) if isinstance(value, FieldList | FieldArray) else value
+
+    def __contains__(self, name: object) -> bool:
+        return name in dir(self)
+
+
+class ActorFields(_Fields):
     """One actor's intents, signals, context or parameters."""
 
     __slots__ = ("_of",)
@@ -65,8 +81,9 @@ class ActorFields:
             return object.__getattribute__(self, name)
         cell = find_cell(entry.executor.layout, role, name)
         value = cell.type.present(getattr(actor.current_row(), cell.name))
-        if isinstance(cell.type, ListType):
-            return FieldList(value, partial(getattr, self, name), partial(setattr, self, name))
+        if cell.type.length is not None or isinstance(cell.type, ListType):
+            make = FieldList if cell.type.length is None else FieldArray.of
+            return make(value, partial(getattr, self, name), partial(setattr, self, name))
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -102,7 +119,7 @@ class ActorFields:
 _parts: Callable[[ActorFields], tuple[HandleState, Role, Driver]] = vars(ActorFields)["_of"].__get__
 
 
-class PopulationFields:
+class PopulationFields(_Fields):
     """The same as NumPy columns, which are valid until the next tick, spawn or despawn."""
 
     __slots__ = ("_driver", "_entry", "_role")
@@ -144,7 +161,7 @@ class PopulationFields:
         return f"<{self._role} columns of {self._entry.name}: {', '.join(dir(self))}>"
 
 
-class SharedFields:
+class SharedFields(_Fields):
     """One shared block. An array may be changed in place until the next tick, or replaced."""
 
     def __init__(self, block: BlockSpec, driver: Driver) -> None:

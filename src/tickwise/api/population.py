@@ -4,6 +4,7 @@ import operator
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -18,6 +19,7 @@ from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import UnknownNameError, unknown_name
+from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import rate
 from tickwise.sim.executor import Executor
 from tickwise.sim.values import checked, checked_column
@@ -86,8 +88,7 @@ class Population(ListenerDecorators):
 
     def spawn(self, /, key: Key | None = None, owner: object = None, **fields: Any) -> Actor:
         """Add an actor. `fields` set its parameters, context and intents. No callback runs."""
-        if key is not None and (isinstance(key, bool) or not isinstance(key, str | int)):
-            raise TypeError(f"a key is a str or an int, so that it can be saved, not {key!r}")
+        _check_key(key)
         for name, given in (("key", key), ("owner", owner)):
             if given is not None and name in self._entry.executor.layout.variables:
                 message = (
@@ -100,13 +101,22 @@ class Population(ListenerDecorators):
         return self._actor(self._driver.spawn(Spawn(self.name, first, 1, values, key, owner)))
 
     def spawn_many(self, count: int, /, **fields: Any) -> Sequence[Actor]:
-        """Add `count` actors. Each of `fields` is one value for all, or has one for each."""
+        """Add `count` actors. Each of `fields` is one value for all, or has one for each.
+
+        `key=` has one for each, and `owner=` may. A field that has either name takes it instead.
+        """
         count = rate.whole_number("count", count, 0)
         self._store.check_room(len(self) + count)
+        variables = self._entry.executor.layout.variables
+        keys, owners = (
+            None if name in variables else fields.pop(name, None) for name in ("key", "owner")
+        )
         values = {
             name: checked_column(name, kind, fields[name], count)
             for name, kind in self._settable(fields)
         }
+        if keys is not None or owners is not None:
+            return self._spawn_each(self._keys(keys, count), _owners(owners, count), values)
         first = self._driver.simulation.tick_state.next_id
         first = self._driver.spawn(Spawn(self.name, first, count, values))
         spawned = _Spawned(self._entry, range(first, first + count))
@@ -230,6 +240,35 @@ class Population(ListenerDecorators):
         handle: Actor = self._entry.actor(actor)
         return handle
 
+    def _keys(self, given: Any, count: int) -> Sequence[Key | None]:
+        if given is None:
+            return [None] * count
+        if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+            raise TypeError(f"no two actors share a key, so give a list of keys, not {given!r}")
+        keys = _one_each("key", given.tolist() if isinstance(given, np.ndarray) else given, count)
+        seen = set()
+        for key in (key for key in keys if key is not None):
+            _check_key(key)
+            if key in seen:
+                raise ValueError(f"the key {key!r} is given twice")
+            seen.add(key)
+            if not self._driver.is_queueing:
+                self._driver.simulation.check_key(key)
+        return keys
+
+    @uninterrupted
+    def _spawn_each(
+        self, keys: Sequence[Key | None], owners: Sequence[object], values: dict[str, Any]
+    ) -> tuple[Actor, ...]:
+        """An actor with a key or an owner is a spawn of its own, in history and in recordings."""
+        actors = []
+        for at, (key, owner) in enumerate(zip(keys, owners, strict=True)):
+            own = {n: v[at : at + 1] if isinstance(v, np.ndarray) else v for n, v in values.items()}
+            first = self._driver.simulation.tick_state.next_id
+            spawn = Spawn(self.name, first, 1, own, key, owner)
+            actors.append(self._actor(self._driver.spawn(spawn)))
+        return tuple(actors)
+
     def _settable(self, fields: dict[str, Any]) -> list[tuple[str, Any]]:
         """The type of each of `fields`, once their names are known to be right and complete."""
         variables = self._entry.executor.layout.variables
@@ -243,6 +282,24 @@ class Population(ListenerDecorators):
             wanted = ", ".join(f"{name}=..." for name in missing)
             raise TypeError(f"{self.name} has parameters with no default: spawn it with {wanted}")
         return [(name, variables[name].type) for name in fields]
+
+
+def _check_key(key: object) -> None:
+    if key is not None and (isinstance(key, bool) or not isinstance(key, str | int)):
+        raise TypeError(f"a key is a str or an int, so that it can be saved, not {key!r}")
+
+
+def _owners(given: object, count: int) -> Sequence[object]:
+    is_each = isinstance(given, list | tuple | np.ndarray) and not hasattr(given, "_fields")
+    return _one_each("owner", given, count) if is_each else [given] * count
+
+
+def _one_each(name: str, given: Any, count: int) -> list[Any]:
+    listed = list(islice(given, count + 1))
+    if len(listed) != count:
+        found = "more" if len(listed) > count else f"{len(listed):,}"
+        raise ValueError(f"{name}= needs one for each of the {count:,} actors, and has {found}")
+    return listed
 
 
 class _Spawned(Sequence[Actor]):

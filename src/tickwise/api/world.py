@@ -94,6 +94,13 @@ class World:
         return self._simulation.ticks
 
     @property
+    def time(self) -> float:
+        """The seconds that the committed ticks have lasted together. It is rewound and saved."""
+        simulation = self._simulation
+        flicks = simulation.ticks * simulation.rate.whole + simulation.tick_state.surplus
+        return flicks / FLICKS_PER_SECOND
+
+    @property
     def oldest_tick(self) -> int:
         """The earliest tick that history holds."""
         return self._simulation.history.oldest

@@ -30,9 +30,9 @@ from tickwise.catalog.scripts.callbacks import compile_script
 from tickwise.catalog.specs import SERVICES, BlockSpec, Callback, Logic, Need, Requirement
 from tickwise.data.blocks import BASES, Event
 from tickwise.data.diagnostics import CompileError
-from tickwise.data.fields import FLOAT, INT, FieldType
+from tickwise.data.fields import FLOAT, INT, ActorHandle, FieldType
 from tickwise.data.introspection import signature_of
-from tickwise.data.services import ActorHandle, Inbox
+from tickwise.data.services import Inbox
 
 _AWAITS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 

@@ -1,4 +1,4 @@
-"""A list field as the game sees it."""
+"""List and array fields as the game sees them."""
 
 from collections.abc import Callable, Iterable
 from functools import partialmethod
@@ -34,6 +34,29 @@ class FieldList(list[Any]):
         self._write(items)
         super().__setitem__(slice(None), self._read())
         return self if result is items else result
+
+
+class FieldArray(tuple[Any, ...]):
+    """The elements as they were when it was read. Setting one sets it in the field, not here."""
+
+    _read: Callable[[], Any]
+    _write: Callable[[Any], None]
+
+    @classmethod
+    def of(
+        cls, items: Iterable[Any], read: Callable[[], Any], write: Callable[[Any], None]
+    ) -> "FieldArray":
+        made = cls(items)
+        made._read, made._write = read, write
+        return made
+
+    def __setitem__(self, index: int | slice, value: Any) -> None:
+        items = list(self._read())
+        items[index] = value
+        self._write(items)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
 
 
 for _name in _CHANGES:

@@ -22,6 +22,16 @@ SCALARS = (
 _T = TypeVar("_T")
 
 
+class ActorHandle:
+    """The base of `tw.Actor`, by which one is recognised in a signature, and given for its id."""
+
+    __slots__ = ()
+
+    @property
+    def id(self) -> ActorId:
+        raise NotImplementedError
+
+
 class Array(Protocol[_T]):
     """An array field. Logic may index it, iterate over it and take its length."""
 
@@ -179,6 +189,8 @@ class FieldType:
                     raise ValueError(f"the number is too large for {self.element}") from None
         elif isinstance(value, int):
             return self._coerce_integer(value)
+        elif self.is_actor and isinstance(value, ActorHandle):
+            return value.id
         raise TypeError(f"expected {self.element}, got {value!r}")
 
     def _coerce_integer(self, value: int) -> int:

@@ -98,9 +98,3 @@ class Inbox(Protocol[_Event_co]):
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[_Event_co]: ...
     def __getitem__(self, index: int, /) -> _Event_co: ...
-
-
-class ActorHandle:
-    """The base of `tw.Actor`, by which a signature that asks for one is recognised."""
-
-    __slots__ = ()

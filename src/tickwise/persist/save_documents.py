@@ -4,7 +4,7 @@ import numpy as np
 
 from tickwise.data.fields import INT
 from tickwise.data.texts import TEXTS
-from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.layout.kinds import Kind, Typed
 from tickwise.persist.actor_documents import read_actors, write_actors
 from tickwise.persist.binary_documents import enter_texts
@@ -20,6 +20,7 @@ from tickwise.persist.documents import (
 from tickwise.persist.save_checks import check_world
 from tickwise.persist.saved import COUNTERS, SavedPopulation, SavedWorld
 from tickwise.persist.schema_documents import read_schema, write_schema
+from tickwise.sim.rate import Rate
 from tickwise.storage.faults import Fault
 from tickwise.storage.inputs import Key
 from tickwise.storage.snapshot import PopulationHeader, locate
@@ -47,7 +48,8 @@ def read_world(document: Document) -> SavedWorld:
         seed=int(document["seed"]),
         hz=real(document, "hz", FLICKS_PER_SECOND),
         owed=whole(counters, "owed", 0, FLICKS_PER_SECOND - 1),
-        counters={name: whole(counters, name, int(name.startswith("next"))) for name in COUNTERS},
+        counters={name: whole(counters, name, int(name.startswith("next"))) for name in COUNTERS}
+        | {"surplus": _surplus(document)},
         populations=[_read_population(each, keys) for each in document["populations"]],
         keys=keys,
         mail=document["mail"],
@@ -57,6 +59,15 @@ def read_world(document: Document) -> SavedWorld:
     )
     check_world(saved)
     return saved
+
+
+def _surplus(document: Document) -> int:
+    """A save of 0.1.0 has none, so all of its ticks count as having had the fixed length."""
+    ticks, rate = whole(document, "ticks"), Rate(real(document, "hz", FLICKS_PER_SECOND))
+    if "surplus" not in document["counters"]:
+        return ticks * rate.part // rate.parts
+    longest = ticks * MAX_SECONDS * FLICKS_PER_SECOND
+    return whole(document["counters"], "surplus", -ticks * rate.whole, longest)
 
 
 def _write_population(saved: SavedWorld, population: SavedPopulation, raw: bool) -> Document:

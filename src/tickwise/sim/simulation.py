@@ -90,6 +90,8 @@ class Simulation:
             if rate.part:
                 flicks, remainder = rate.next_tick(tick_state.remainder)
                 after = tick_state._replace(remainder=remainder)
+        if flicks != rate.whole:
+            after = after._replace(surplus=after.surplus + flicks - rate.whole)
         number, records, executors = self.ticks + 1, history.records, self._in_order
         slot = number % len(records)
         for executor in executors:

@@ -62,6 +62,9 @@ def _as_array(where: str, kind: FieldType, values: object) -> NDArray[Any]:
 
 
 def _converted(where: str, kind: FieldType, array: NDArray[Any]) -> NDArray[Any]:
+    if kind.is_actor and array.dtype == object:
+        ids = [checked(where, kind, each) for each in array.flat]
+        return np.array(ids, kind.dtype).reshape(array.shape)
     if array.size and array.dtype.kind not in ("biuf" if kind.is_float else "biu"):
         raise TypeError(f"cannot set {where}: expected {kind} values, got {array.dtype}")
     if array.size and not kind.is_float:

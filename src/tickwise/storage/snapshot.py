@@ -32,6 +32,9 @@ class TickState(NamedTuple):
     shared: SharedValues = {}  # noqa: RUF012 (never changed in place)
     # Only the leases that the game has resized.
     slots: Mapping[BlockSpec, int | None] = {}
+    # The flicks that all ticks so far lasted, less `Rate.whole` for each. Most ticks leave it
+    # alone, and no checksum has it.
+    surplus: int = 0
 
 
 class PopulationHeader(NamedTuple):
