@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 import tickwise as tw
+from tickwise import Vec3
 from tickwise.perch.vectors import FORWARD, UP, ZERO
 
 ANYWHERE = -1
@@ -118,7 +119,7 @@ class Cues(tw.Signals):
 
 
 class Body(tw.Context):
-    """What the one owner of a tick moves."""
+    """What the one owner of a tick moves. They are arrays so that a flight can set one axis."""
 
     position: tw.Array[float] = tw.array(ZERO)
     velocity: tw.Array[float] = tw.array(ZERO)
@@ -127,14 +128,14 @@ class Body(tw.Context):
 class Pose(tw.Context):
     """How to draw a creature. Knees and feet are in its own frame: side, up, forward."""
 
-    forward: tw.Array[float] = tw.array(FORWARD)
-    up: tw.Array[float] = tw.array(UP)
+    forward: Vec3 = FORWARD
+    up: Vec3 = UP
     wing_fold: float = 0.0
     leg_reach: float = 0.0
-    left_knee: tw.Array[float] = tw.array(ZERO)
-    left_foot: tw.Array[float] = tw.array(ZERO)
-    right_knee: tw.Array[float] = tw.array(ZERO)
-    right_foot: tw.Array[float] = tw.array(ZERO)
+    left_knee: Vec3
+    left_foot: Vec3
+    right_knee: Vec3
+    right_foot: Vec3
 
 
 class Trip(tw.Context):
@@ -156,17 +157,17 @@ class Trip(tw.Context):
 class Alarm(tw.Context):
     """Where the last panic wave came from, and for how many more seconds it frightens."""
 
-    threat: tw.Array[float] = tw.array(ZERO)
+    threat: Vec3
     fright: float = 0.0
 
 
 class Seat(tw.Context):
     """The claimed slot as it was last seen. `seat` is where the body rests on it."""
 
-    seat: tw.Array[float] = tw.array(ZERO)
-    seat_up: tw.Array[float] = tw.array(UP)
-    seat_forward: tw.Array[float] = tw.array(FORWARD)
-    seat_shift: tw.Array[float] = tw.array(ZERO)
+    seat: Vec3
+    seat_up: Vec3 = UP
+    seat_forward: Vec3 = FORWARD
+    seat_shift: Vec3
     footprint: float = 0.0
     seat_lost: bool = False
 
@@ -174,16 +175,16 @@ class Seat(tw.Context):
 class Route(tw.Context):
     """The curve that the motor follows, with the distance to each knot and the top speed there."""
 
-    route_start: tw.Array[float] = tw.array(ZERO)
-    route_lead: tw.Array[float] = tw.array(ZERO)
-    route_end: tw.Array[float] = tw.array(ZERO)
-    route_arrival: tw.Array[float] = tw.array(ZERO)
+    route_start: Vec3
+    route_lead: Vec3
+    route_end: Vec3
+    route_arrival: Vec3
     route_lengths: tw.Array[float] = tw.array([0.0] * KNOTS)
     route_limits: tw.Array[float] = tw.array([0.0] * KNOTS)
     travelled: float = 0.0
     pace: float = 0.0
     # Where the body ought to be.
-    mark: tw.Array[float] = tw.array(ZERO)
+    mark: Vec3
     attempt: int = 0
     sweep_in: float = 0.0
 
@@ -203,6 +204,7 @@ class Fly(tw.Operation):
 class Steer(tw.Operation):
     """Written in each tick that belongs to the motor: be at `origin`, and move by `step`."""
 
+    # Arrays, because a trace names each element, and programs may look those names up.
     origin: tw.Array[float] = tw.array(ZERO)
     step: tw.Array[float] = tw.array(ZERO)
     stand: bool = False

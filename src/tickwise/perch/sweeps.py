@@ -6,6 +6,7 @@ Spheres, capsules and boxes are all boxes with rounded corners, so one distance 
 import math
 
 import tickwise as tw
+from tickwise import Vec3
 from tickwise.perch.blocks import (
     FACING,
     HALF,
@@ -16,23 +17,23 @@ from tickwise.perch.blocks import (
     Scenery,
 )
 from tickwise.perch.grid import bucket_at, region
-from tickwise.perch.vectors import Vector, along, cross, dot, minus, read_at, scaled
+from tickwise.perch.vectors import read
 
 MISS = 2.0
 _TOUCHING = 1e-9
 _MOST_STEPS = 48
 
 
-def surface(rows: tw.Array[float], at: int, point: Vector) -> tuple[float, Vector]:
+def surface(rows: tw.Array[float], at: int, point: Vec3) -> tuple[float, Vec3]:
     """How far `point` is outside the obstacle whose row begins at `at`, and the way out."""
-    offset, up = minus(point, read_at(rows, at)), read_at(rows, at + UPWARD)
-    y = dot(offset, up)
+    offset, up = point - read(rows, at), read(rows, at + UPWARD)
+    y = offset.dot(up)
     if rows[at + IS_GROUND] != 0.0:
         return y, up
-    forward = read_at(rows, at + FACING)
-    side = cross(up, forward)
-    x, z = dot(offset, side), dot(offset, forward)
-    wide, tall, deep = read_at(rows, at + HALF)
+    forward = read(rows, at + FACING)
+    side = up.cross(forward)
+    x, z = offset.dot(side), offset.dot(forward)
+    wide, tall, deep = read(rows, at + HALF)
     x, y, z = (
         x - min(max(x, -wide), wide),
         y - min(max(y, -tall), tall),
@@ -41,13 +42,11 @@ def surface(rows: tw.Array[float], at: int, point: Vector) -> tuple[float, Vecto
     gap = math.sqrt(x * x + y * y + z * z)
     if gap == 0.0:
         return -rows[at + ROUNDING], up
-    way_out = along(along(scaled(side, x / gap), up, y / gap), forward, z / gap)
+    way_out = side * (x / gap) + up * (y / gap) + forward * (z / gap)
     return gap - rows[at + ROUNDING], way_out
 
 
-def first_touch(
-    rows: tw.Array[float], at: int, start: Vector, move: Vector, radius: float
-) -> float:
+def first_touch(rows: tw.Array[float], at: int, start: Vec3, move: Vec3, radius: float) -> float:
     """The fraction of `move` at which a sphere touches one obstacle, or `MISS`.
 
     A sphere that overlaps it already may move away, unless its centre is inside.
@@ -55,10 +54,10 @@ def first_touch(
     t = 0.0
     # Distance to a convex shape is convex along a line, so Newton's steps never pass the touch.
     for _ in range(_MOST_STEPS):
-        distance, way_out = surface(rows, at, along(start, move, t))
+        distance, way_out = surface(rows, at, start + move * t)
         if distance <= 0.0:
             return t
-        closing = -dot(move, way_out)
+        closing = -move.dot(way_out)
         if closing <= 0.0:
             return MISS
         if distance - radius <= _TOUCHING:
@@ -69,13 +68,13 @@ def first_touch(
     return t
 
 
-def cast(scenery: Scenery, start: Vector, end: Vector, radius: float) -> tuple[float, int]:
+def cast(scenery: Scenery, start: Vec3, end: Vec3, radius: float) -> tuple[float, int]:
     """The first touch of any obstacle, and where that obstacle's row begins."""
     heads, links, rows = scenery.obstacle_heads, scenery.obstacle_links, scenery.obstacle_rows
-    low = min(start[0], end[0]), min(start[1], end[1]), min(start[2], end[2])
-    high = max(start[0], end[0]), max(start[1], end[1]), max(start[2], end[2])
-    ones, buckets, move = (1.0, 1.0, 1.0), len(heads), minus(end, start)
-    cells = region(along(low, ones, -radius), along(high, ones, radius), scenery.cell, buckets)
+    low = Vec3(min(start.x, end.x), min(start.y, end.y), min(start.z, end.z))
+    high = Vec3(max(start.x, end.x), max(start.y, end.y), max(start.z, end.z))
+    margin, buckets, move = Vec3(radius, radius, radius), len(heads), end - start
+    cells = region(low - margin, high + margin, scenery.cell, buckets)
     first, found = MISS, -1
     for visit in range(cells[5]):
         link = heads[bucket_at(cells, visit, buckets)]
