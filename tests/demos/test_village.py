@@ -66,16 +66,16 @@ def probed(tmp_path_factory):
     return path
 
 
-def show_wolf(village, x, y):
+def show_wolf(village, pos):
     threat = village.world.shared(Threat)
-    threat.wolf, threat.wolf_x, threat.wolf_y = village.wolf.id, x, y
+    threat.wolf, threat.pos = village.wolf.id, pos
 
 
 def scenario(village, tick):
     """Quiet, then a wolf that bites one villager twice, then quiet again."""
     village.world.shared(Threat).wolf = 0
     if 30 <= tick < 46:
-        show_wolf(village, 640.0, 420.0)
+        show_wolf(village, (640, 420))
     if tick in (34, 35):
         village.villagers[2].send(Bite())
 
@@ -86,7 +86,7 @@ def interrupt(village):
 
 
 def frighten(village):
-    show_wolf(village, 640.0, 420.0)
+    show_wolf(village, (640, 420))
 
 
 def fail(village):
@@ -178,10 +178,8 @@ def test_a_sitter_gives_up_the_bench_in_the_tick_that_the_wolf_is_seen():
         village.tick()
         path += [villager.state()] * (villager.state() not in path)
     assert path == ["Life.Idle.Rest.Approach", "Life.Idle.Rest.Sit"]
-    assert (villager.context.x, villager.context.y) == pytest.approx(
-        BENCHES[villager.lease(Bench).slot], abs=1
-    )
-    show_wolf(village, villager.context.x + logic.SIGHT - 1, villager.context.y)
+    assert villager.context.pos.distance_to(BENCHES[villager.lease(Bench).slot]) < 1
+    show_wolf(village, villager.context.pos + tw.Vec2(logic.SIGHT - 1, 0))
     village.world.tick()
     assert (villager.state(), villager.context.seated) == ("Life.Alert.Startle", False)
     assert village.world.leases(Bench).holders() == {}

@@ -3,11 +3,7 @@ name: Villager
 
 parameters:
   brave: false
-  home_x: 0.0
-  home_y: 0.0
-signals: [bitten]
-events:
-  - {event: Bite, signal: bitten}
+  home: {type: Vec2, default: [0, 0]}
 
 layers:
   mind:
@@ -49,7 +45,7 @@ layers:
               Startle: {duration: 400ms}
               Flee:
                 tasks:
-                  - {logic: go_to, config: {x: $home_x, y: $home_y, speed: 135.0}}
+                  - {logic: go_to, config: {goal: $home, speed: 135.0}}
               Hide: {tasks: [Hide]}
           Combat:
             require: [threatened, brave]

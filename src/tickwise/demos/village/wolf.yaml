@@ -1,9 +1,7 @@
 tickwise: 1
 name: Wolf
 
-signals: [called, struck]
-events:
-  - {event: Blow, signal: struck}
+signals: [called]
 context:
   wounds: 0
 
@@ -21,7 +19,7 @@ layers:
     transitions:
       - {from: Away, to: Hunt, when: {any: [called, seconds >= 14]}}
       - {from: Raid.*, to: Retreat, when: {any: [wounds >= 6, prey == 0]}}
-      - {from: Hunt, to: Snap, when: prey_is_near}
+      - {from: Hunt, to: Snap, when: pos.distance_to(prey_pos) < 40}
       - {from: Hunt, to: Retreat, after: 10s}
       - {from: Snap, to: Hunt, when: progress >= 1}
-      - {from: Retreat, to: Away, when: x >= 1400}
+      - {from: Retreat, to: Away, when: pos.x >= 1400}
