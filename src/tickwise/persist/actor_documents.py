@@ -63,7 +63,7 @@ def _write_layer(layer: LayerSchema, rows: NDArray[np.uint8]) -> list[Document]:
 
 def _read_layer(layer: LayerSchema, rows: NDArray[np.uint8], written: Sequence[Document]) -> None:
     indexes = {state.path: index for index, state in enumerate(layer.states)}
-    numbered = [
+    numbered: list[Document] = [
         each | {"state": NO_STATE if each["state"] is None else indexes[each["state"]]}
         for each in written
     ]
