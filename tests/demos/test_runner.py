@@ -110,6 +110,13 @@ def test_a_pause_freezes_the_run_and_gives_its_time_back():
     assert standing(paused) == standing(straight)
 
 
+def test_a_save_on_the_pause_screen_with_nothing_paused_plays_on():
+    game = reach(Game(), "Ready")
+    flows = game.flow.population
+    flows.reload(flows.graph, migrate=lambda saved: saved.states.update(game="Pause"))
+    assert (wait(game), game.flow.paused(), wait(game, button=True)) == ("Pause", [], "Main")
+
+
 def test_a_paused_countdown_goes_on_from_where_it_was():
     game = reach(Game(), "Countdown")
     wait(game, 59)

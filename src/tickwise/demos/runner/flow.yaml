@@ -24,6 +24,7 @@ layers:
       - {from: Main, to: GameOver, on: died}
       - {from: [Countdown, Main], to: Pause, when: pause or (pause_when_away and not focused), push: true}
       - {from: Pause, pop: true, on: [pause, button], when: focused}
+      - {from: Pause, to: Main, on: [pause, button], when: focused, clear: true}  # for saves of 0.1.0
       - {from: Pause, to: Ready, on: back, clear: true}
       - {from: GameOver, to: Countdown, on: retry, after: 600ms}
       - from: GameOver
