@@ -80,6 +80,14 @@ class Place:
         self.tick, self.values, self.activation, self.rank = tick, values, activation, rank
         # The event that a transition is on, or that led to the state.
         self.event = None
+        # The activations whose clocks it can read.
+        self.timed = []
+
+    def leaf_of(self, layer):
+        """Another layer is seen as the last tick left it."""
+        if layer == self.rank[0]:
+            return self.tick.leaf
+        return next((each.index for each in reversed(self.tick.actor.layers[layer].path)), -1)
 
     def value(self, term):
         match term:
@@ -103,7 +111,12 @@ class Place:
             case terms.Clock("seconds"):
                 return self.activation.time / FLICKS
             case terms.Clock("progress"):
-                return self.activation.progress
+                return self.progress()
+            case terms.InState(spans):
+                return any(start <= self.leaf_of(layer) < stop for layer, start, stop in spans)
+            case terms.StateTime(state):
+                own = (each.time for each in self.timed if each.index == state)
+                return next(own, 0) / FLICKS
             case terms.Unary(sign, operand):
                 return not self.value(operand) if sign == "not" else -self.value(operand)
             case terms.Binary(sign, left, right):

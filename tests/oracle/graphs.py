@@ -2,9 +2,11 @@
 
 import itertools
 
+from tests.oracle.timed_graphs import Timings
+
 TENTHS = ["100ms", "200ms", "300ms", "0.5s"]
 SIGNALS = ["s0", "s1"]
-FEATURES = ("events", "leases", "claims", "stack")
+FEATURES = ("events", "leases", "claims", "stack", "timers")
 # Only one layer may change a kind of lease, so each has its own.
 LEASES = {0: "Bench", 1: "Desk"}
 EVENTS = ["Ping", "Noise", "Pair", "bell"]
@@ -51,6 +53,8 @@ class Graphs:
             "subtrees": self.subtrees,
             "layers": layers,
         }
+        if "timers" in self.features:
+            Timings(self).add_to(asset)
         if "events" in self.features:
             asset["events"] = [*self.some(ROUTES, least=2), {"event": "bell", "signal": "s1"}]
             asset["intents"] |= {"d": self.fed("int"), "e": self.fed("int")}

@@ -5,16 +5,17 @@ from collections import defaultdict
 import tickwise as tw
 from tests.oracle.calls import Place
 from tests.oracle.leases import release_all_of
+from tests.oracle.timers import Timers, Timing
 from tickwise.compiler.tables import ROOT
 from tickwise.compiler.walk import event_fields
 
 
 class Activation:
-    def __init__(self, index, duration=None):
-        self.index, self.duration = index, duration
+    def __init__(self, index):
+        self.index = index
         self.entered = self.is_paused = False
         self.time = self.previous_time = 0
-        self.value = self.previous_progress = 0.0
+        self.value = self.previous_value = 0.0
         self.memory = defaultdict(dict)
         self.results = {}
         self.link = None
@@ -22,12 +23,8 @@ class Activation:
         # The event that led here, and by transition the one for which it was last eligible.
         self.event, self.events = None, {}
 
-    @property
-    def progress(self):
-        return min(self.time / self.duration, 1.0) if self.duration else self.value
-
     def advance(self, flicks):
-        self.previous_time, self.previous_progress = self.time, self.progress
+        self.previous_time, self.previous_value = self.time, self.value
         self.time += flicks
 
 
@@ -39,37 +36,58 @@ class Layer:
         self.path, self.raised, self.last = [], set(), {}
         # The states that each push paused, oldest first, and all that await an exit, as entered.
         self.stack, self.alive = [], []
-        self.status = tw.Result.RUNNING
+        self.status, self.timers = tw.Result.RUNNING, Timers()
         state = table.initial if table.kind == "machine" else None
         while state is not None:
-            self.path.append(Activation(state, table.states[state].duration))
+            self.path.append(Activation(state))
             state = table.states[state].initial
 
 
 class LayerTick:
     def __init__(self, table, layer, tick, values):
         self.table, self.layer, self.tick, self.values = table, layer, tick, values
-        self.states = table.states
+        self.states, self.timing = table.states, Timing(self)
 
     def place(self, activation, event=None):
         depth = -1 if activation.index == ROOT else self.states[activation.index].depth
         place = Place(self.tick, self.values, activation, (self.table.index, depth))
-        place.event = event
+        place.event, place.progress = event, lambda: self.progress(activation)
+        place.timed = self.layer.path if activation.index == ROOT else self.layer.alive
         return place
+
+    def testing(self, source, event=None):
+        """The place of a transition's expressions, which can time only the active states."""
+        place = self.place(source, event)
+        place.timed = self.layer.path
+        return place
+
+    def progress(self, activation, before=False):
+        duration = None if activation.index == ROOT else self.states[activation.index].duration
+        if duration is None:
+            return activation.previous_value if before else activation.value
+        time = activation.previous_time if before else activation.time
+        return min(time / self.timing.flicks(duration, least=1), 1.0)
+
+    def moved(self):
+        self.tick.leaf = self.layer.path[-1].index if self.layer.path else -1
 
     def run(self, signals):
         layer, is_tree = self.layer, self.table.kind == "tree"
         self.values.update(dict.fromkeys(layer.raised, True))
         layer.root.advance(self.tick.flicks)
+        self.timing.cool_down()
+        self.moved()
         for number, use in enumerate(self.table.evaluators):
             self.place(layer.root).call(use, "update", layer.root.memory[number])
         if is_tree and not layer.path and layer.status == tw.Result.RUNNING:
             layer.path = self.activate(self.select_below(ROOT) or [])
+            self.moved()
         self.enter()
         for activation in layer.path:
             activation.advance(self.tick.flicks)
         for activation in layer.path:
             self.callbacks(activation, "update")
+        self.timing.keep_time(list(self.leaving(layer.path if is_tree else layer.path[-1:])))
         choice = layer.path and (self.choose_in_tree() if is_tree else self.choose_in_machine())
         self.values.update(dict.fromkeys(signals, False))
         if choice:
@@ -77,7 +95,7 @@ class LayerTick:
         layer.raised = {name for name in signals if self.values[name]}
 
     def activate(self, indexes):
-        return [Activation(index, self.states[index].duration) for index in indexes]
+        return [Activation(index) for index in indexes]
 
     def enter(self):
         for activation in self.layer.path:
@@ -108,10 +126,11 @@ class LayerTick:
             place.call(task.use, "exit", activation.memory[number], why(activation.results[number]))
         if state.logic:
             is_tree = self.table.kind == "tree"
-            finished = self.result_of(activation) if is_tree else activation.progress >= 1
+            finished = self.result_of(activation) if is_tree else self.progress(activation) >= 1
             finished = finished and not activation.is_paused
             place.call(state.logic, "exit", activation.memory["logic"], why(finished))
         place.run(state.on_exit)
+        self.timing.exited(state)
         release_all_of((self.table.index, activation.index), self.values)
         self.layer.alive.remove(activation)
         self.tick.trace.append(("exit", state.path))
@@ -150,7 +169,8 @@ class LayerTick:
 
     def switch(self, transition, source, keep, added):
         layer = self.layer
-        before = self.states[layer.path[-1].index].path
+        before, progress = self.states[layer.path[-1].index].path, source and self.progress(source)
+        left_over, active = self.timing.left_over(transition, source), layer.path
         self.push_or_exit(transition, keep, added)
         resumed = layer.stack.pop() if transition and transition.stack == "pop" else []
         layer.path = layer.path[:keep] + self.activate(added) + resumed
@@ -158,7 +178,11 @@ class LayerTick:
             event = source.events.get(transition.index)
             for activation in layer.path[keep:]:
                 activation.event = event
-            self.place(source, event).run(transition.do)
+                activation.time += left_over
+            place = self.place(source, event)
+            place.timed, place.progress = active, lambda: progress
+            place.run(transition.do)
+            self.timing.fired(transition)
             source.delays.pop(transition.index, None)
             if transition.ends and transition.target == ROOT:
                 layer.status = transition.ends
@@ -168,6 +192,7 @@ class LayerTick:
                     self.start_sequences_over(transition.target)
         after = self.states[layer.path[-1].index].path if layer.path else None
         self.tick.trace.append(("switch", before, after))
+        self.moved()
         for activation in resumed:
             self.pause_or_resume(activation, "resume")
         if self.table.same_tick:
@@ -187,23 +212,32 @@ class LayerTick:
     def is_eligible(self, transition, source):
         if transition.stack == "pop" and not self.layer.stack:
             return False
-        if transition.on and not any(self.values[name] for name in transition.on):
+        if transition.on and not self.timing.has_signal(transition):
             return False
         for window in transition.windows:
-            previous, current = source.previous_progress, source.progress
+            previous, current = self.progress(source, before=True), self.progress(source)
+            start, end = window.start, window.end
             if window.clock == "seconds":
                 previous, current = source.previous_time, source.time
-            if not (current >= window.start and (window.end is None or previous < window.end)):
+                start, end = map(self.timing.flicks, (start, end))
+            if not (current >= start and (end is None or previous < end)):
                 return False
         events = [None]
         if len(transition.on) == 1 and transition.on[0].startswith("event "):
             events = self.tick.arrived(transition.on[0].removeprefix("event "))
+        if transition.buffer:
+            events = [None]
         # A condition that reads none of them is only tested once, which matters if it draws.
         for event in events if event_fields(transition.condition) else events[:1]:
-            if self.place(source, event).value(transition.condition):
+            if self.holds(transition, source, event):
                 source.events[transition.index] = event
                 return True
         return False
+
+    def holds(self, transition, source, event):
+        if transition.held_for:
+            return self.timing.has_held(transition)
+        return self.testing(source, event).value(transition.condition)
 
     def kept_for(self, target):
         """How many active states lie above `target`."""
@@ -218,7 +252,9 @@ class LayerTick:
                 if transition.stack == "pop":
                     return self.aim(transition, leaf)
                 keep = self.kept_for(transition.target)
-                return transition, leaf, keep, self.states[transition.target].chain[keep:]
+                chain = self.states[transition.target].chain
+                if all(map(self.timing.may_enter, chain[keep:])):
+                    return transition, leaf, keep, chain[keep:]
         return None
 
     def result_of(self, activation):
@@ -228,7 +264,7 @@ class LayerTick:
         if state.is_link:
             deciding.append(activation.link)
         if state.duration:
-            deciding.append(tw.SUCCEEDED if activation.progress >= 1 else None)
+            deciding.append(tw.SUCCEEDED if self.progress(activation) >= 1 else None)
         if tw.FAILED in results + deciding:
             return tw.FAILED
         enough = all if state.complete == "all" else any
@@ -237,7 +273,7 @@ class LayerTick:
     def leaving(self, path):
         """Each transition that leaves one of these states or the root, leaf to root."""
         active = [activation.index for activation in self.layer.path]
-        for source in (*reversed(path), self.layer.root):
+        for source in (*reversed(path), self.layer.root) if active else ():
             for transition in self.table.transitions:
                 if not transition.enabled or source.index not in transition.sources:
                     continue
@@ -257,7 +293,8 @@ class LayerTick:
             if transition.index in source.delays:
                 source.delays[transition.index] -= self.tick.flicks
             elif transition.delay and self.holds_each_tick(transition, source):
-                source.delays[transition.index] = transition.delay
+                source.delays[transition.index] = self.timing.flicks(transition.delay, least=1)
+                self.timing.use_signals(transition)
         for transition, source in sorted(leaving, key=lambda pair: -pair[0].priority):
             is_due = source.delays.get(transition.index, 1) <= 0
             is_ready = is_due if transition.delay else self.holds_each_tick(transition, source)
@@ -272,7 +309,7 @@ class LayerTick:
         for transition, source in sorted(waiting, key=lambda p: (-p[1].index, -p[0].priority)):
             if transition.delay:
                 if transition.index not in source.delays and self.is_eligible(transition, source):
-                    source.delays[transition.index] = transition.delay
+                    source.delays[transition.index] = self.timing.flicks(transition.delay, least=1)
                 if source.delays.get(transition.index, 0) > 0:
                     return None
             elif self.is_eligible(transition, source) and (choice := self.aim(transition, source)):
@@ -291,7 +328,8 @@ class LayerTick:
         return None if below is None else (transition, source, keep, added + below)
 
     def allows(self, index):
-        return Place(self.tick, self.values).value(self.states[index].require)
+        require = self.states[index].require
+        return self.timing.may_enter(index) and self.testing(self.layer.root).value(require)
 
     def select_below(self, index):
         """The path that continues below a state, or None if it has no selectable child."""
@@ -322,7 +360,7 @@ class LayerTick:
         score = self.states[child].score
         if score is None or parent.select == "random":
             return 0.0 if parent.select == "utility" else 1.0
-        return Place(self.tick, self.values).value(score)
+        return self.testing(self.layer.root).value(score)
 
     def draw(self, scores):
         weights = {c: score for c, score in scores.items() if score > 0} or dict.fromkeys(

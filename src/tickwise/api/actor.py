@@ -1,5 +1,6 @@
 """A handle on one actor."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from tickwise.data.services import Result
 from tickwise.data.time import to_seconds
 from tickwise.layout.row import STOPPED, SUSPENDED
 from tickwise.sim import rate
+from tickwise.sim.durations import state_length
 from tickwise.sim.sending import block_of, send_input
 from tickwise.storage.faults import Fault
 from tickwise.storage.inputs import Action, Control, Key, ScaleTime, Write
@@ -136,11 +138,18 @@ class Actor(ActorHandle):
         leaves = list(getattr(row, found.paused.name)) if found.paused else []
         return [found.table.states[leaf].path for leaf in reversed(leaves) if leaf >= 0]
 
+    def has_tag(self, tag: str, layer: str | None = None) -> bool:
+        """Whether an active state has this tag, in any layer unless one is named."""
+        tagged, row = self._ref.entry.names.tag(tag, layer), self._ref.current_row()
+        return any(getattr(row, cell) in members for cell, members in tagged)
+
     def seconds(self, layer: str | None = None) -> float:
         """The time that the layer has spent in its deepest active state."""
         found, row = self._ref.entry.names.layer(layer), self._ref.current_row()
         state = getattr(row, found.state)
         timer = found.layout.cell(state, "seconds") if state >= 0 else None
+        if found.layout.timers.left_over and getattr(row, found.layout.entering.name):
+            timer = found.layout.timers.left_over
         return to_seconds(getattr(row, timer.name)) if timer else 0.0
 
     def progress(self, layer: str | None = None) -> float:
@@ -151,7 +160,9 @@ class Actor(ActorHandle):
             return 0.0
         timer, written = (found.layout.cell(state, key) for key in ("seconds", "progress"))
         if timer and (duration := found.layout.table.states[state].duration):
-            return float(min(getattr(row, timer.name) / duration, 1.0))
+            layout = self._ref.entry.executor.layout
+            length = state_length(duration, layout, partial(getattr, row))
+            return float(min(getattr(row, timer.name) / length, 1.0))
         return float(getattr(row, written.name)) if written else 0.0
 
     def status(self, layer: str | None = None) -> Result:

@@ -19,7 +19,7 @@ _CALLED = (
     library.check_inbox, library.check_progress, library.checked_score, library.common_depth,
     library.exit_reason, library.note, library.release, library.reserve, library.shared_depth,
     library.stands_still, library.take_best, library.take_by_chance, library.tick_at,
-    primitives.fail, primitives.received, primitives.result_code,
+    library.bound_flicks, primitives.fail, primitives.received, primitives.result_code,
 )  # fmt: skip
 # What any generated module may use, whatever its graph.
 BUILT_IN: Mapping[str, Any] = {function.__name__: function for function in _CALLED} | {

@@ -18,7 +18,7 @@ from tickwise.compiler.tables import StateRow, TransitionRow
 from tickwise.compiler.typed import widen
 from tickwise.compiler.walk import children, stored_in
 from tickwise.data.fields import INT
-from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
@@ -47,7 +47,7 @@ def plan_gates(
     fit in `most_checks` open a gate by their time alone.
     """
     table, reader = layer.table, _Reader(layout, unknown)
-    known: dict[tuple[int, int | None], _Bounds] = {}
+    known: dict[tuple[int, terms.Duration | None], _Bounds] = {}
     needs: list[tuple[int, _Bounds]] = []
     for leaf in (state for state in table.states if not state.children):
         for index in leaf.transitions:
@@ -102,10 +102,13 @@ class _Reader:
     def bounds(self, transition: TransitionRow, leaf: StateRow) -> _Bounds:
         found: list[tuple[Check, float]] = [(TIME, -_FAR)]
         for window in transition.windows:
-            if window.clock == "seconds":
-                found += [(TIME, int(window.start))] if window.start else []
+            start = window.start
+            if not isinstance(start, int | float):
+                found += [(Check(_may_have_passed(start)), 1)] if self._is_known(start) else []
+            elif window.clock == "seconds":
+                found += [(TIME, int(start))] if start else []
             else:
-                found += _time_for("progress", window.start, leaf)
+                found += _time_for("progress", start, leaf)
         for demand in takewhile(lambda each: _cannot_raise(each.term), demands_of(transition)):
             found += self._checks(demand, leaf)
         bounds: _Bounds = {}
@@ -149,12 +152,22 @@ class _Reader:
 
 def _time_for(clock: str, value: float, leaf: StateRow) -> list[tuple[Check, float]]:
     """The time before which the clock is certainly below `value`, if that can be known."""
-    unit = {"seconds": FLICKS_PER_SECOND, "progress": leaf.duration}.get(clock)
+    duration = leaf.duration if isinstance(leaf.duration, int) else None
+    unit = {"seconds": FLICKS_PER_SECOND, "progress": duration}.get(clock)
     return [(TIME, reached_at(value, unit))] if unit and 0 < value * unit < EXACT // 8 else []
+
+
+def _may_have_passed(duration: terms.Expression) -> terms.Expression:
+    """A test of a bound duration, with a margin for its rounding to flicks."""
+    later = terms.Binary("+", terms.Clock("seconds"), terms.Constant(1e-5))
+    limit = terms.Builtin("min", (duration, terms.Constant(float(MAX_SECONDS))))
+    return terms.Unary("not", terms.Binary("<", later, limit))
 
 
 def _cannot_raise(term: terms.Term) -> bool:
     match term:
+        case terms.InState() | terms.StateTime() | terms.Buffered():
+            return True
         case terms.Read(_, None) | terms.BlockField() | terms.Constant() | terms.Clock():
             return True
         case terms.Binary(sign) if sign not in COMPARISONS:

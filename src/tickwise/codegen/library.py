@@ -7,6 +7,7 @@ from typing import Any
 
 from tickwise.codegen.primitives import fail, multiply_add, post
 from tickwise.data.services import Exit
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.layout.messages import (
     KIND,
     ROW,
@@ -224,6 +225,13 @@ def exit_reason(stopping: bool, finished: bool) -> Exit:
     if stopping:
         return Exit.STOPPED
     return Exit.COMPLETED if finished else Exit.INTERRUPTED
+
+
+def bound_flicks(seconds: float, least: int) -> int:
+    """A duration that a field gave. NaN is never reached, so it counts as the longest."""
+    if not seconds < MAX_SECONDS:
+        return MAX_SECONDS * FLICKS_PER_SECOND
+    return max(round(seconds * FLICKS_PER_SECOND), least) if seconds > 0 else least
 
 
 def stands_still(flags: Any) -> Any:

@@ -20,8 +20,13 @@ SiteKind = Literal[
     "result",  # The value is what that task returned, as a number.
     "statement",  # `term` is about to run.
     "term",  # The value is that of `term`. Inner terms come first. See `fields_given`.
-    "signal",  # The value says whether the transition's signal `name` is up.
-    "window",  # Whether `window` is open; the details are the previous and current clock.
+    "signal",  # The value says whether the transition's signal `name` counts. With a buffer, the
+    # details are whether it is up now, the buffer's cell and its length.
+    "window",  # Whether `window` is open; details: the previous and current clock, and its ends.
+    "counted",  # The terms since the last report on the transition were tested for its `for`.
+    "held",  # Whether its condition has held long enough; the details are its cell and the time.
+    "entry",  # Whether the state `name` may be entered: its cooldown, is it active, is it paused.
+    "carried",  # The value is the flicks that the transition carries over.
     "event",  # The transition's condition is about to be tested with the next of its events.
     "eligible",  # Whether the transition's signals, windows and condition all held.
     "began",  # A tree that was in no state has selected one, or tried to.

@@ -10,7 +10,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from tickwise.compiler.tables import TransitionRow, Window
-from tickwise.compiler.terms import AllOf, AnyOf, Binary, Clock, Constant, Expression, Read, Unary
+from tickwise.compiler.terms import (
+    AllOf,
+    AnyOf,
+    Binary,
+    Buffered,
+    Clock,
+    Constant,
+    Expression,
+    Read,
+    Unary,
+)
 from tickwise.compiler.walk import children, draws
 
 _COMPARE = {
@@ -67,7 +77,10 @@ class Demand(NamedTuple):
 
 def demands_of(row: TransitionRow) -> Iterator[Demand]:
     """What a transition asks of its signals and its condition, in the order that it is tested."""
-    if signals := tuple(map(Read, row.on)):
+    signals: tuple[Expression, ...] = tuple(map(Read, row.on))
+    if row.buffer is not None:
+        signals += tuple(map(Buffered, row.on))
+    if signals:
         yield _demand(AnyOf(signals) if len(signals) > 1 else signals[0])
     yield from map(_demand, _conjuncts(row.condition))
 
@@ -100,12 +113,14 @@ class Demands:
     def needs_progress(self) -> bool:
         """Whether it is ruled out while progress stays at 0."""
         return self.ranges.get(PROGRESS, _ANYTHING).low > 0 or any(
-            window.clock == "progress" and window.start > 0 for window in self.row.windows
+            window.clock == "progress" and window.start != 0 for window in self.row.windows
         )
 
     def follow_from(self, other: "Demands") -> bool:
         """Whether these are met whenever `other` are, for two transitions from one state."""
         mine, theirs = self.row, other.row
+        if mine.held_for or mine.buffer or theirs.buffer:
+            return False
         return (
             all(
                 allowed.covers(other.ranges.get(subject, _ANYTHING))
@@ -118,8 +133,9 @@ class Demands:
 
 
 def _covers(outer: Window, inner: Window) -> bool:
-    ends_later = outer.end is None or (inner.end is not None and inner.end <= outer.end)
-    return outer.clock == inner.clock and outer.start <= inner.start and ends_later
+    if outer.limits is None or inner.limits is None:
+        return outer == inner
+    return outer.clock == inner.clock and Range(*outer.limits).covers(Range(*inner.limits))
 
 
 def _is_literal(constant: Constant) -> bool:

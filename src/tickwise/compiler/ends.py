@@ -14,6 +14,8 @@ from tickwise.compiler.trees import Tree
 from tickwise.data.services import Result
 
 _ENDINGS = {"succeeded": Result.SUCCEEDED, "failed": Result.FAILED}
+# What other libraries call the state that was active before.
+_GOING_BACK = ("previous", "prev", "back", "last", "history", "pop", "return", "resume")
 
 
 class Ends(NamedTuple):
@@ -38,11 +40,14 @@ class EndResolver:
         self._outline = outline
         self._layers = layers
         self._leaves: dict[tuple[Mount, int], list[int]] = {}
-        self._next = {
-            state: following
-            for siblings in (outline.tops, *(node.children for node in outline.nodes))
-            for state, following in pairwise(siblings)
-        }
+        # For each state that has one, the first enabled sibling after it.
+        self._next: dict[int, int] = {}
+        for siblings in (outline.tops, *(node.children for node in outline.nodes)):
+            for following, state in pairwise(reversed(siblings)):
+                if outline.nodes[following].state.enabled:
+                    self._next[state] = following
+                elif following in self._next:
+                    self._next[state] = self._next[following]
 
     def resolve(self, transition: Transition, mount: Mount, site: Site) -> list[Ends]:
         """The rows that a transition becomes: one in a machine, one for each source in a tree."""
@@ -134,6 +139,8 @@ class EndResolver:
                 hint = "layers are independent: let one write a context field that the other reads"
                 return site.failure("cross-layer", message, hint)
         hint = site.suggest(name, tree.index.paths if head else tree.short_names)
+        if site.path[0] == "to" and name.lower().strip("$_") in _GOING_BACK:
+            hint = 'to go back, write "pop: true" in place of "to", and "push: true" on the way in'
         return site.failure("unknown-state", f'no state "{name}" in {tree.title}', hint)
 
     def _is_mounted(self, link: str) -> bool:

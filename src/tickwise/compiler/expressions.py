@@ -15,6 +15,7 @@ from tickwise.compiler.library import missing_decorator
 from tickwise.compiler.owners import class_member
 from tickwise.compiler.problems import AlreadyReportedError, Names, Site
 from tickwise.compiler.scope import Operand, Scope
+from tickwise.compiler.state_functions import STATE_FUNCTIONS, state_call
 from tickwise.compiler.syntax import MAX_DEPTH, MAX_LENGTH, Snippet, shorten, too_deep
 from tickwise.compiler.terms import (
     AllOf,
@@ -409,12 +410,14 @@ class Checker:
                 name in library.records and library.record_type(name, site)
             ):
                 return self._record(kind, node)
+            if name in STATE_FUNCTIONS:
+                return state_call(name, node, self.snippet, self.scope, self._active)
             if name in self.scope.namespace.names:
                 raise site.failure("unknown-logic", f'no condition "{name}"', _NO_BRACKETS)
             if name in _OF_PYTHON and name not in library.catalog.unmarked:
                 hint = f"expressions have {', '.join(_FUNCTION_NAMES)}: do the rest in logic"
                 raise site.failure("unknown-logic", f'no function "{name}"', hint)
-        logic = library.find("condition", name, site, also=_FUNCTION_NAMES)
+        logic = library.find("condition", name, site, also=(*_FUNCTION_NAMES, *STATE_FUNCTIONS))
         if node.args:
             example = logic.config[0].name if logic.config else "name"
             message = f"{name} takes its config by keyword"

@@ -17,7 +17,7 @@ from tickwise.data.packed import RecordType
 _NO_MEANING: dict[type, frozenset[str]] = {
     Tables: frozenset({"name"}),
     LayerTable: frozenset({"name"}),
-    StateRow: frozenset({"name", "path"}),
+    StateRow: frozenset({"name", "path", "tags", "description"}),
     TransitionRow: frozenset({"label", "forgets"}),
     Variable: frozenset({"producers", "aliases", "states_reduce"}),
     Logic: frozenset({"target", "config", "config_groups", "aliases", "doc", "file", "line"}),
@@ -29,8 +29,8 @@ _NO_MEANING: dict[type, frozenset[str]] = {
 # Fields that count only where they differ from their defaults, so that adding one here changes
 # the fingerprint of no graph that does without it.
 _IF_SET: dict[type, frozenset[str]] = {
-    StateRow: frozenset({"on_pause", "on_resume"}),
-    TransitionRow: frozenset({"stack"}),
+    StateRow: frozenset({"on_pause", "on_resume", "cooldown", "enabled"}),
+    TransitionRow: frozenset({"stack", "held_for", "buffer", "carry"}),
 }
 _PLAIN = frozenset({type(None), bool, int, float, str})
 

@@ -12,6 +12,7 @@ from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Mount, Outline
 from tickwise.compiler.precedence import rank
 from tickwise.compiler.problems import AlreadyReportedError, Site
+from tickwise.compiler.state_functions import check_state_times
 from tickwise.compiler.tables import ROOT, LayerTable, TransitionRow
 from tickwise.compiler.terms import Use
 from tickwise.compiler.trees import Tree
@@ -76,6 +77,7 @@ class LayerCompiler:
         )
         if self._is_whole():
             payloads.check_entries(table, [node.site for node in outline.nodes])
+            check_state_times(table, (node.site for node in outline.nodes), self._sites)
         sites = [site for _, site in evaluators]
         return CompiledLayer(table, outline, self._sites, sites, self._is_whole())
 

@@ -7,6 +7,7 @@ from tickwise.catalog.specs import BlockSpec, Logic, Need
 from tickwise.compiler import variables
 from tickwise.compiler.library import Library
 from tickwise.compiler.problems import AlreadyReportedError, Names, Problems, Site
+from tickwise.compiler.state_names import StateNames
 from tickwise.compiler.tables import EVENT_PREFIX, Role, Variable
 from tickwise.compiler.variables import describe
 from tickwise.data.fields import BOOL
@@ -31,6 +32,7 @@ class Namespace:
         self.awaited: dict[str, tuple[BlockSpec, Site]] = {}
         # In all the arrays that assets declare.
         self.array_elements = 0
+        self.states = StateNames()
         self._blocks: set[type | None] = set()
         self._supplier: dict[str, BlockSpec] = {}
         self._stated_defaults: set[str] = set()

@@ -25,7 +25,7 @@ def handed_on(
 ) -> list[BlockField]:
     """The fields that a transition gives to the states it enters. See `read_on_entry`."""
     entered = (fields for at, fields in readers.items() if _may_enter(row, table.states[at], table))
-    event = event_of(row.on)
+    event = _event_given(row)
     return list(dict.fromkeys(f for fields in entered for f in fields if f.block.name == event))
 
 
@@ -35,13 +35,18 @@ def check_entries(table: LayerTable, sites: Sequence[Site]) -> None:
         state, site = table.states[index], sites[index].at("on_enter")
         ways = [row for row in table.transitions if _may_enter(row, state, table)]
         for name, field in {field.block.name: field for field in fields}.items():
-            if all(event_of(row.on) != name for row in ways):
+            if all(_event_given(row) != name for row in ways):
                 message = f"{field.text} has no value here: no transition enters {state.path} on it"
-                hint = f'add one whose "on" is {name} alone; logic can take tw.Inbox[{name}]'
+                hint = f'add one on {name} alone, with no "buffer"; logic can take tw.Inbox[{name}]'
                 site.error("no-event", message, hint)
             elif other := next(_other_ways(state, name, ways, table), None):
                 message = f"{field.text} has its default value when {other} enters {state.path}"
                 site.warn("default-event", message, 'read it in the "do" of the transition instead')
+
+
+def _event_given(row: TransitionRow) -> str | None:
+    """A buffer keeps only that an event arrived, and not its fields."""
+    return None if row.buffer else event_of(row.on)
 
 
 def _may_enter(row: TransitionRow, state: StateRow, table: LayerTable) -> bool:
@@ -57,7 +62,7 @@ def _other_ways(
         table.states[table.states[at].parent].initial == at for at in state.chain[1:]
     ):
         yield "the start of the layer"
-    for row in (row for row in ways if row.enabled and event_of(row.on) != event):
+    for row in (row for row in ways if row.enabled and _event_given(row) != event):
         is_outside = (at == ROOT or state.index not in table.states[at].chain for at in row.sources)
         if row.target == state.index or (row.target not in state.chain and any(is_outside)):
             yield row.label

@@ -19,6 +19,7 @@ from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Expander, Outline
 from tickwise.compiler.problems import Problems, Site, SourceAsset
 from tickwise.compiler.routes import compile_routes
+from tickwise.compiler.state_names import NamedState
 from tickwise.compiler.tables import Tables
 from tickwise.compiler.trees import Tree
 from tickwise.data.diagnostics import Diagnostic, counted
@@ -71,7 +72,9 @@ def build(
     spare: list[CompiledLayer] = []
     for tree in trees:
         if tree not in expander.mounted and not expander.is_full:
-            spare += _compile([tree], host, expander, Namespace(library, problems))
+            apart = Namespace(library, problems)
+            apart.states = namespace.states
+            spare += _compile([tree], host, expander, apart)
     warn_of_unused_signals(host, layers + spare, namespace)
     lint_signals(layers, routes, namespace)
     for logic in (*library.named_logic, *(use.logic for use in derived), *consumers(namespace)):
@@ -110,6 +113,9 @@ def _compile(
             namespace.add_plain_event(route.event)
     # A name means the same wherever it stands, so all that brings names is gathered first.
     for outline in outlines:
+        tree, states = outline.tree, outline.nodes
+        named = [NamedState(node.path, node.parent, node.state.tags) for node in states]
+        namespace.states.add(tree.id, None if tree.is_subtree else tree.layer.name, named)
         for logic, site in _named_logic(outline, namespace.library):
             namespace.take(logic, site)
         for statement in _statements(outline):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.problems import Site
+from tickwise.compiler.state_names import StateRef
 from tickwise.compiler.terms import Constant, Expression, Read
 from tickwise.data.fields import FieldType, Value
 
@@ -38,6 +39,8 @@ class Scope:
     arguments: Mapping[str, Operand | None] = field(default_factory=dict)
     # The events whose fields have a value here.
     events: Container[str] = ()
+    # The layer that this is in, with the link state if it is in a subtree.
+    home: StateRef | None = None
 
     def operand(self, name: str, site: Site) -> Operand | None:
         if name in self.arguments:

@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import Any, get_args, get_type_hints
 
 from tickwise.asset.model import Task
+from tickwise.asset.names import RESERVED, name_hint, name_problem
 from tickwise.catalog.specs import LogicKind, Need
 from tickwise.compiler import builtin_tasks, builtin_uses, config, expressions, values
+from tickwise.compiler.durations import duration
 from tickwise.compiler.outline import Node
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
 from tickwise.compiler.tables import StateRow, TaskRow
-from tickwise.compiler.terms import Use
+from tickwise.compiler.terms import Duration, Use
 
 _SELECT = get_args(get_type_hints(StateRow)["select"])
 _COMPLETE = get_args(get_type_hints(StateRow)["complete"])
@@ -31,7 +33,12 @@ def state_row(node: Node, transitions: tuple[int, ...], scope: Scope, pauses: bo
         site.key("config").error("bad-config", "this state has no logic to configure", hint)
     if state.duration is not None:
         with suppress(AlreadyReportedError):
-            parts["duration"] = _duration(state.duration, site.at("duration"))
+            parts["duration"] = _duration(state.duration, site.at("duration"), scope)
+    if state.cooldown is not None:
+        with suppress(AlreadyReportedError):
+            parts["cooldown"] = duration(state.cooldown, site.at("cooldown"), scope) or None
+    if state.tags:
+        parts["tags"] = _tags(state.tags, site.at("tags"))
     for key in ("on_enter", "on_update", "on_exit", "on_pause", "on_resume"):
         if written := getattr(state, key):
             # Which events lead here is checked once the whole layer is known.
@@ -43,7 +50,8 @@ def state_row(node: Node, transitions: tuple[int, ...], scope: Scope, pauses: bo
         parts |= _tree_parts(node, scope, pauses)
     row = StateRow(
         node.chain[-1], node.id, state.name, node.path, node.parent, node.chain,
-        tuple(node.children), node.initial, transitions=transitions, **parts,
+        tuple(node.children), node.initial, transitions=transitions, enabled=state.enabled,
+        description=state.description, **parts,
     )  # fmt: skip
     if row.duration:
         _check_progress(row, site)
@@ -74,9 +82,17 @@ def _use(
     return use
 
 
-def _duration(written: object, site: Site) -> int:
-    if flicks := values.duration(written, site):
-        return flicks
+def _tags(tags: list[str], site: Site) -> tuple[str, ...]:
+    for position, tag in enumerate(tags):
+        # A tag stands only inside has_tag(), so no word is reserved.
+        if tag not in RESERVED and (problem := name_problem(tag)):
+            site.at(position).error("bad-name", problem, name_hint(str(tag)))
+    return tuple(dict.fromkeys(tags))
+
+
+def _duration(written: object, site: Site, scope: Scope) -> Duration:
+    if length := duration(written, site, scope):
+        return length
     hint = "remove it, or give the state some time"
     raise site.failure("bad-duration", "a state's duration must be more than 0", hint)
 

@@ -1,12 +1,13 @@
 """The immutable tables that an asset compiles to. Durations are in flicks; ids are hex text."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
 from tickwise.asset import names
 from tickwise.catalog.specs import BlockSpec, Logic, Need
-from tickwise.compiler.terms import Expression, Statement, Use
+from tickwise.compiler.terms import Duration, Expression, Statement, Use
 from tickwise.data.fields import FieldType, Value
 from tickwise.data.services import Result
 
@@ -77,8 +78,18 @@ class Window:
     """Open when `previous < end and current >= start`. Seconds are in flicks."""
 
     clock: Literal["seconds", "progress"]
-    start: float
-    end: float | None = None
+    start: float | Duration
+    end: float | Duration | None = None
+
+    @property
+    def limits(self) -> tuple[float, float] | None:
+        """Its start and its end, which is infinite for `after`, unless either is bound."""
+        start, end = self.start, math.inf if self.end is None else self.end
+        return (
+            (start, end)
+            if isinstance(start, int | float) and isinstance(end, int | float)
+            else None
+        )
 
 
 # What `on: completed` means in a machine.
@@ -106,7 +117,7 @@ class StateRow:
     children: tuple[int, ...] = ()
     initial: int | None = None
     logic: Use | None = None
-    duration: int | None = None
+    duration: Duration | None = None
     on_enter: tuple[Statement, ...] = ()
     on_update: tuple[Statement, ...] = ()
     on_exit: tuple[Statement, ...] = ()
@@ -122,6 +133,10 @@ class StateRow:
     is_link: bool = False
     on_pause: tuple[Statement, ...] = ()
     on_resume: tuple[Statement, ...] = ()
+    cooldown: Duration | None = None
+    enabled: bool = True
+    tags: tuple[str, ...] = ()
+    description: str | None = None
 
     @property
     def depth(self) -> int:
@@ -167,13 +182,18 @@ class TransitionRow:
     priority: int = 0
     do: tuple[Statement, ...] = ()
     enabled: bool = True
-    delay: int | None = None
+    delay: Duration | None = None
     # A tree's `from: any`: its source is ROOT, or the link state of the subtree that has it.
     from_any: bool = False
     # The states whose `select: last` starts over once it has fired.
     forgets: tuple[int, ...] = ()
     # What it does with the layer's paused states.
     stack: Literal["push", "pop", "clear"] | None = None
+    # The key `for`.
+    held_for: Duration | None = None
+    buffer: Duration | None = None
+    # The window of `after` is the first.
+    carry: bool = False
 
     @property
     def has_target(self) -> bool:

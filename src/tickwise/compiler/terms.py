@@ -80,6 +80,31 @@ class Clock(Term):
 
 
 @dataclass(frozen=True, slots=True)
+class InState(Term):
+    """Whether a layer's deepest state is in a span of indexes, each `(layer, start, stop)`."""
+
+    spans: tuple[tuple[int, int, int], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class StateTime(Term):
+    """The seconds of a state of the same layer, or 0 if it is not active.
+
+    Without `is_entered`, it stands in the `require` or the `score` of a state.
+    """
+
+    state: int
+    is_entered: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Buffered(Term):
+    """Whether the layer has this signal in a buffer. Only the analysis of bounds makes these."""
+
+    signal: str
+
+
+@dataclass(frozen=True, slots=True)
 class Unary(Term):
     operator: Literal["-", "not"]
     operand: "Expression"
@@ -165,8 +190,10 @@ class AskNumber(Ask):
 
 Expression: TypeAlias = (
     Constant | Read | BlockField | Item | Member | Build | Method | Clock | Draw | Ask
-    | Unary | Binary | AllOf | AnyOf | Choice | Builtin
+    | InState | StateTime | Buffered | Unary | Binary | AllOf | AnyOf | Choice | Builtin
 )  # fmt: skip
+# A number of flicks, or the float field that gives it in seconds.
+Duration: TypeAlias = int | Expression
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,12 +8,14 @@ from typing import Any
 from tickwise.asset.model import Transition
 from tickwise.asset.names import POP
 from tickwise.compiler import expressions, values
+from tickwise.compiler.durations import duration
 from tickwise.compiler.payloads import event_of
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
 from tickwise.compiler.tables import COMPLETED, Window
-from tickwise.compiler.terms import AllOf, AnyOf, Expression
+from tickwise.compiler.terms import AllOf, AnyOf, Duration, Expression
+from tickwise.compiler.timing import check_events, timing_parts
 from tickwise.compiler.trees import Tree
 from tickwise.data.services import Result
 
@@ -36,10 +38,11 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
     parts: dict[str, Any] = {"enabled": written.enabled}
     if written.on:
         parts["on"], parts["on_results"] = _triggers(written.on, site.at("on"), tree, scope)
+    parts |= timing_parts(written, site, scope)
     if event := event_of(parts.get("on", ())):
         scope = replace(scope, events=(event,))
     if written.after is not None or written.window is not None:
-        parts["windows"] = _windows(written, site)
+        parts["windows"] = _windows(written, site, scope)
     if tree.is_machine and parts.get("on_results"):
         parts["on_results"], parts["windows"] = (), (*parts.get("windows", ()), COMPLETED)
     if written.when is not None or written.rules is not None:
@@ -54,9 +57,10 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
         parts["do"] = statements(written.do, site.at("do"), scope)
     if written.delay is not None:
         with suppress(AlreadyReportedError):
-            parts["delay"] = _delay(written, site, tree)
+            parts["delay"] = _delay(written, site, tree, scope)
     with suppress(AlreadyReportedError):
         parts["stack"] = _stack(written, site)
+    check_events(parts, site)
     return parts
 
 
@@ -108,27 +112,27 @@ def _refuse_near_result(name: str, site: Site, scope: Scope) -> None:
         raise namespace.missing(site, "unknown-signal", "signal", name, f'did you mean "{meant}"?')
 
 
-def _windows(written: Transition, site: Site) -> tuple[Window, ...]:
+def _windows(written: Transition, site: Site, scope: Scope) -> tuple[Window, ...]:
     windows = []
     if written.after is not None:
         with suppress(AlreadyReportedError):
-            windows.append(Window("seconds", values.duration(written.after, site.at("after"))))
+            windows.append(Window("seconds", duration(written.after, site.at("after"), scope)))
     for clock, span in (written.window or {}).items():
         with suppress(AlreadyReportedError):
-            windows.append(_window(clock, span, site.at("window", clock)))
+            windows.append(_window(clock, span, site.at("window", clock), scope))
     return tuple(windows)
 
 
-def _window(clock: str, span: list[Any], site: Site) -> Window:
+def _window(clock: str, span: list[Any], site: Site, scope: Scope) -> Window:
     if clock not in ("seconds", "progress") or len(span) != 2:
         hint = "write {seconds: [start, end]} or {progress: [start, end]}"
         raise site.failure("bad-window", "this is not a window", hint)
     if clock == "seconds":
-        times = (values.duration(span[at], site.at(at), "bad-window") for at in (0, 1))
+        times = (duration(span[at], site.at(at), scope, "bad-window") for at in (0, 1))
         window = Window("seconds", *times)
     else:
         window = Window("progress", _progress(span[0], site.at(0)), _progress(span[1], site.at(1)))
-    if window.end is not None and window.end <= window.start:
+    if window.limits and window.limits[1] <= window.limits[0]:
         message = f"the window from {span[0]} to {span[1]} is empty"
         raise site.failure("bad-window", message, "its end must come after its start")
     return window
@@ -157,8 +161,8 @@ def _condition(written: Transition, site: Site, scope: Scope) -> Expression:
     return expressions.joined(AllOf, [*parts[:first_rule], expressions.joined(AnyOf, enabled)])
 
 
-def _delay(written: Transition, site: Site, tree: Tree) -> int | None:
+def _delay(written: Transition, site: Site, tree: Tree, scope: Scope) -> Duration | None:
     if tree.is_machine:
         tree.refuse_in_machine('"delay"', site.key("delay"))
         return None
-    return values.duration(written.delay, site.at("delay")) or None
+    return duration(written.delay, site.at("delay"), scope) or None

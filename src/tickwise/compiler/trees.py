@@ -46,7 +46,23 @@ class Tree:
         return Site(self.origin, transition, self.id, None, self.transition_ids[position])
 
     def initial(self, parent: int) -> int | None:
-        """The initial child of a state, or of ROOT. After an error it is the first."""
+        """The initial child of a state, or of ROOT. One that is disabled gives way to a sibling."""
+        written = self._written_initial(parent)
+        if written is None or self._can_be_entered(written):
+            return written
+        others = filter(self._can_be_entered, self.index.children_of(parent))
+        if (child := next(others, None)) is None and parent == ROOT and self.is_machine:
+            message = f"{self.title} has no enabled state to begin in"
+            self.state_site(written).error("bad-initial", message, "enable one")
+        return written if child is None else child
+
+    def _can_be_entered(self, state: int) -> bool:
+        children = self.index.children[state] if self.is_machine else ()
+        is_enabled = self.index.states[state].enabled
+        return is_enabled and (not children or any(map(self._can_be_entered, children)))
+
+    def _written_initial(self, parent: int) -> int | None:
+        """After an error it is the first."""
         holder: Parent = self.layer if parent == ROOT else self.index.states[parent]
         children = self.index.children_of(parent)
         if holder.initial is not None:

@@ -8,7 +8,7 @@ from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow, TransitionRow
 from tickwise.compiler.terms import Term, Use
 from tickwise.compiler.variables import ROLES
-from tickwise.compiler.walk import Part, actions_of, bindings, descend
+from tickwise.compiler.walk import Part, actions_of, bindings, bound_durations, descend
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Usage:
         return self.add_terms((transition.condition, *transition.do))
 
     def add_layer(self, layer: LayerTable) -> "Usage":
-        self.add_uses(layer.evaluators)
+        self.add_uses(layer.evaluators).add_terms(bound_durations(layer))
         for state in layer.states:
             self.add_state(state).add_terms((state.require, state.score))
         for transition in layer.transitions:

@@ -99,8 +99,8 @@ def duration(value: object, site: Site, code: str = "bad-duration") -> int:
     try:
         return to_flicks(value)
     except ValueError as error:
-        name = value.removeprefix("$") if isinstance(value, str) else ""
-        hint = f'a duration is constant: write "when: seconds >= {name}"'
+        name = value if isinstance(value, str) else ""
+        hint = f"to follow a field, write ${name}"
         raise site.failure(code, str(error), hint if name.isidentifier() else "") from None
 
 

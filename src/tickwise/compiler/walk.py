@@ -75,7 +75,7 @@ def actions_of(state: StateRow) -> tuple[Part, ...]:
 
 def parts_of_layer(layer: LayerTable) -> Iterator[Term | Use]:
     """Every term and every use of logic in a layer."""
-    parts: list[Part] = list(layer.evaluators)
+    parts: list[Part] = [*layer.evaluators, *bound_durations(layer)]
     for state in layer.states:
         parts += (state.require, state.score, *actions_of(state))
     for row in layer.transitions:
@@ -88,6 +88,21 @@ def stored_in(term: Term) -> Read | None:
     while isinstance(term, terms.Member):
         term = term.record
     return term if isinstance(term, Read) and term.index is None else None
+
+
+def bound_durations(layer: LayerTable) -> list[Term]:
+    found: list[object] = []
+    for state in layer.states:
+        found += (state.duration, state.cooldown)
+    for row in layer.transitions:
+        found += (row.delay, row.held_for, row.buffer)
+        found += (end for window in row.windows for end in (window.start, window.end))
+    return [each for each in found if isinstance(each, Term)]
+
+
+def state_times(*parts: Part) -> list[terms.StateTime]:
+    """Each `seconds(Group)` in `parts`."""
+    return [part for part in descend(*parts) if isinstance(part, terms.StateTime)]
 
 
 def draws(*parts: Part) -> bool:

@@ -13,7 +13,13 @@ MAX_TIME_SCALE = 1_000_000.0
 _DURATION = re.compile(
     r"\s*([+-]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][+-]?\d{1,2})?)\s*(ms|s|min|h)?\s*"
 )
-_UNITS = {"ms": Fraction(1, 1000), "s": 1, None: 1, "min": 60, "h": 3600}
+_UNITS: dict[str | None, int | Fraction] = {
+    "ms": Fraction(1, 1000),
+    "s": 1,
+    None: 1,
+    "min": 60,
+    "h": 3600,
+}
 
 
 def to_flicks(duration: object) -> int:

@@ -41,7 +41,11 @@ def _state(table: LayerTable, row: StateRow) -> State:
         on_exit=[statement.text for statement in row.on_exit],
         on_pause=[statement.text for statement in row.on_pause],
         on_resume=[statement.text for statement in row.on_resume],
-        duration=None if row.duration is None else format_duration(row.duration),
+        duration=_duration(row.duration),
+        cooldown=_duration(row.cooldown),
+        enabled=row.enabled,
+        tags=list(row.tags),
+        description=row.description,
         require=_text(row.require) if row.require else None,
         select=None if row.select == "first" else row.select,
         score=_text(row.score) if row.score else None,
@@ -82,17 +86,28 @@ def _transition(table: LayerTable, rows: list[TransitionRow]) -> Transition:
         push=row.stack == "push",
         pop=row.stack == "pop",
         clear=row.stack == "clear",
-        delay=None if row.delay is None else format_duration(row.delay),
+        delay=_duration(row.delay),
+        held_for=_duration(row.held_for),
+        buffer=_duration(row.buffer),
+        carry=row.carry,
     )
     for window in row.windows:
         if window.end is None:
-            transition.after = format_duration(int(window.start))
-            continue
-        ends: list[Duration] = [window.start, window.end]
-        if window.clock == "seconds":
-            ends = [format_duration(int(end)) for end in ends]
-        transition.window = {window.clock: ends}
+            transition.after = _spelt(window.start)
+        else:
+            transition.window = {window.clock: [_spelt(window.start), _spelt(window.end)]}
     return transition
+
+
+def _duration(value: int | Expression | None) -> Duration | None:
+    return None if value is None else _spelt(value)
+
+
+def _spelt(value: float | Expression) -> Duration:
+    """An int is a number of flicks, and a float is progress."""
+    if isinstance(value, int):
+        return format_duration(value)
+    return value if isinstance(value, float) else f"${value.text}"
 
 
 def _sources(table: LayerTable, row: TransitionRow) -> list[str]:

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 from tickwise.compiler.precedence import Loss
 from tickwise.compiler.tables import LayerTable, TransitionRow, Variable
 from tickwise.data.services import Result
-from tickwise.data.time import format_duration, to_seconds
+from tickwise.data.time import to_seconds
 from tickwise.inspect.checks import NOTHING_PAUSED, Checks, summary, verdict_of
 from tickwise.inspect.records import Attempt, Check, Outcome, Selection
 from tickwise.inspect.rerun import Report
 from tickwise.inspect.selections import refusals
+from tickwise.inspect.timers import duration_text
 from tickwise.inspect.wording import listed, spell
 
 _FAILURES: Mapping[str, Outcome] = {
     "window": "window closed",
     "signal": "signal down",
     "paused": "nothing paused",
+    "entry": "not selectable",
 }
 _VERBS = {Result.SUCCEEDED: "succeed", Result.FAILED: "fail"}
 
@@ -34,6 +36,10 @@ class Contest:
     tests: dict[int, list[Report]] = field(default_factory=dict)
     # The tests of those that the tick did not come to, made afterwards.
     rivals: dict[int, list[Report]] = field(default_factory=dict)
+    # By id: the test of a condition that has `for`, which comes before any transition is tried.
+    counted: dict[str, list[Report]] = field(default_factory=dict)
+    # The flicks that the one that fired carried over.
+    carried: int = 0
     delays: dict[int, int] = field(default_factory=dict)
     selections: dict[int, Selection] = field(default_factory=dict)
     # The completed state nearest the root, and how it ended.
@@ -80,12 +86,15 @@ class Attempts:
         )
 
     def _checks(self, transition: TransitionRow, reports: Sequence[Report]) -> tuple[Check, ...]:
-        return Checks(self._variables, reports).of_transition(transition, bool(reports))
+        counted = self._contest.counted.get(transition.id, ())
+        checks = Checks(self._variables, [*counted, *reports])
+        return checks.of_transition(transition, bool(reports))
 
     def _judge(self, transition: TransitionRow, checks: Sequence[Check]) -> tuple[Outcome, str]:
         contest, index = self._contest, transition.index
         if index == contest.fired:
-            return "fired", self._grounds(transition, checks)
+            carried = f"; {spell(to_seconds(contest.carried))}s was carried over"
+            return "fired", self._grounds(transition, checks) + carried * bool(contest.carried)
         if barred := self._barred(transition):
             return barred
         if any(check.kind == "paused" and check.verdict == "false" for check in checks):
@@ -157,7 +166,7 @@ class Attempts:
     def _grounds(self, transition: TransitionRow, checks: Sequence[Check]) -> str:
         """Why it was eligible."""
         if transition.delay:
-            return f"its delay of {format_duration(transition.delay)} had run out"
+            return f"its delay of {duration_text(transition.delay)} had run out"
         return self._held(transition, checks)
 
     def _held(self, transition: TransitionRow, checks: Sequence[Check]) -> str:

@@ -11,6 +11,7 @@ from tickwise.compiler.walk import children, stored_in
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.inspect.records import Check, Verdict
 from tickwise.inspect.rerun import Report
+from tickwise.inspect.timers import buffered_check, entry_check, held_check
 from tickwise.inspect.wording import listed, signal_name, spell
 
 NOTHING_PAUSED = "nothing is paused"
@@ -39,12 +40,19 @@ class Checks:
         checks += [_signal(name, signals.get(name)) for name in transition.on]
         checks += [_window(window, windows.get(window)) for window in transition.windows]
         if sum(report.site.kind == "event" for report in self._reports) > 1:
-            return (*checks, self._of_events(transition))
+            return (*checks, self._of_events(transition), *self.refused_entry())
         if transition.condition is not None:
             has_signal = not signals or any(report.value for report in signals.values())
             is_open = all(report.value for report in windows.values())
             checks.append(self.of(transition.condition, is_reached and has_signal and is_open))
-        return tuple(checks)
+        if transition.held_for:
+            held = next((r for r in self._reports if r.site.kind == "held"), None)
+            checks.append(held_check(transition.held_for, held))
+        return (*checks, *self.refused_entry())
+
+    def refused_entry(self) -> list[Check]:
+        """The check of a state that could not be entered, if there was one."""
+        return [entry_check(r) for r in self._reports if r.site.kind == "entry" and not r.value][:1]
 
     def of(self, term: terms.Expression, is_reached: bool = True) -> Check:
         """`is_reached` is for constants, which the step does not report."""
@@ -119,6 +127,10 @@ class Checks:
             yield term.text, self.value(term)
         if isinstance(term, terms.Member) and stored_in(term):
             return
+        if isinstance(term, terms.StateTime):
+            yield term.text, report.value
+        if isinstance(term, terms.InState):
+            yield from report.details
         if isinstance(term, terms.Ask):
             for name, value in zip(fields_given(term.use), report.details, strict=True):
                 yield name, self._variables[name].type.present(value)
@@ -134,6 +146,9 @@ class Checks:
             return f"{term.text} was {verdict}"
         if isinstance(term, terms.BlockField | terms.Member):
             return f"{term.text} was {verdict}"
+        if isinstance(term, terms.InState):
+            places = ", ".join(f"{layer} was in {state}" for layer, state in values)
+            return f"{term.text} was {verdict} ({places})"
         sides = (term.left, term.right) if isinstance(term, terms.Binary) else ()
         limits = [value for value in map(self.value, sides) if isinstance(value, int | float)]
         shown = {
@@ -167,6 +182,8 @@ def _signal(name: str, report: Report | None) -> Check:
     if report is None:
         return Check("signal", shown, verdict)
     words = ("was down", "was up") if shown == name else ("did not arrive", "arrived")
+    if report.details:
+        return buffered_check(report, f"{shown} {words[1]}", f"{shown} {words[0]}")
     return Check("signal", shown, verdict, f"{shown} {words[bool(report.value)]}")
 
 
@@ -184,12 +201,18 @@ def _window(window: Window, report: Report | None) -> Check:
         return _completion(report)
     is_time = window.clock == "seconds"
     unit, scale = ("s", FLICKS_PER_SECOND) if is_time else ("", 1)
-    bounds = [bound / scale for bound in (window.start, window.end) if bound is not None]
-    span = "..".join(f"{spell(bound, digits=6)}{unit}" for bound in bounds)
-    text = f"after {span}" if window.end is None else f"{window.clock} {span}"
+
+    def spelt(end: float | terms.Expression) -> str:
+        if isinstance(end, int | float):
+            return f"{spell(end / scale, digits=6)}{unit}"
+        return f"${end.text}"
+
+    written = "..".join(spelt(end) for end in (window.start, window.end) if end is not None)
+    text = f"after {written}" if window.end is None else f"{window.clock} {written}"
     if report is None:
         return Check("window", text, "not reached")
-    previous, current = (clock / scale for clock in report.details)
+    previous, current, *bounds = (clock / scale for clock in report.details)
+    span = "..".join(map(spelt, report.details[2:]))
     now = spell(current, bounds, digits=3 if is_time else 2) + unit
     if window.end is None:
         reason = f"{span} had passed" if report.value else f"only {now} of {span} had passed"

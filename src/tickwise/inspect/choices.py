@@ -9,7 +9,7 @@ from tickwise.inspect.records import Selection, Switch
 from tickwise.inspect.rerun import Report
 from tickwise.inspect.selections import Search
 
-_TESTS = ("paused", "signal", "window", "event", "term", "eligible")
+_TESTS = ("paused", "signal", "window", "event", "term", "held", "entry", "eligible")
 
 
 class Choice:
@@ -54,6 +54,7 @@ class Choice:
                     search = []
             elif site.kind == "switch":
                 contest.fired, self._switch = report.value, report
+                contest.carried = sum(r.value for r in reports if r.site.kind == "carried")
                 return
             elif site.kind == "losses":
                 contest.losses = dict(report.value)
@@ -65,6 +66,9 @@ class Choice:
                 contest.done = site.state, Result(report.value)
             elif transition is not None and site.kind == "rival":
                 contest.rivals[transition] = report.value
+            elif transition is not None and site.kind == "counted":
+                identity = self._table.transitions[transition].id
+                contest.counted[identity] = contest.tests.pop(transition, [])
             elif transition is not None and site.kind == "delay":
                 contest.delays[transition] = report.value
             elif transition is not None and site.kind in _TESTS:

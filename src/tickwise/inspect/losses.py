@@ -77,8 +77,9 @@ def _false_names(checks: Iterable[Check]) -> Iterator[str]:
 
 def _used(table: LayerTable, seen: LayerTrace) -> set[str]:
     """The fields that a layer tested, or gave to something that may have read them."""
-    names: set[str] = set()
-    parts: list[walk.Part] = list(table.evaluators)
+    # A buffer keeps its signal for later.
+    names = {name for row in table.transitions if row.enabled and row.buffer for name in row.on}
+    parts: list[walk.Part] = [*table.evaluators, *walk.bound_durations(table)]
     for attempt in (each for each in seen.transitions if each.outcome not in _UNTESTED):
         row = table.transitions[attempt.index]
         names |= _tested(row)

@@ -14,6 +14,7 @@ from tickwise.inspect.lookback import Lookback
 from tickwise.inspect.losses import bearing_on, out_of_sight
 from tickwise.inspect.past import Past
 from tickwise.inspect.records import Attempt, Explanation, LayerTrace, Selection
+from tickwise.inspect.row_view import RowView
 from tickwise.inspect.subjects import (
     ARROW,
     Subject,
@@ -22,6 +23,7 @@ from tickwise.inspect.subjects import (
     layers_called,
     leads_to,
 )
+from tickwise.inspect.timers import cooling, running_timers
 from tickwise.inspect.traces import Trace
 from tickwise.inspect.wording import as_text, indented, listed
 
@@ -157,6 +159,7 @@ class _TickExplainer:
         )
         where = f"layer {table.name} is in {now}" if now else _idle(seen)
         head = f"{state.path} is not active: {where}"
+        lines = [*self._restrictions(table, state, lines), *lines]
         return _Answer([head, *indented([*lines, *selected])], False, ways, selections)
 
     def _about_paused(self, table: LayerTable, state: StateRow) -> _Answer:
@@ -176,6 +179,20 @@ class _TickExplainer:
             lines.append(f"no pop leaves {seen.after}")
         head = f"{state.path} is paused: layer {table.name} is in {seen.after}"
         return _Answer([head, *indented(lines)], False, pops)
+
+    def _restrictions(self, table: LayerTable, state: StateRow, said: list[str]) -> list[str]:
+        """What keeps a state from being entered, unless that is among what has been `said`."""
+        path = {table.states[index].path: table.states[index] for index in state.chain}
+        lines = [f"{name} is disabled" for name, each in path.items() if not each.enabled]
+        if self._committed:
+            row = RowView(self._layout, self._explainer.past.after(self._trace.tick))
+            timers = running_timers(self._layout.layers[table.index], row)
+            lines += (
+                cooling(t.name, t.seconds)
+                for t in timers
+                if t.kind == "cooldown" and t.name in path
+            )
+        return [line for line in lines if not any(line in other for other in said)]
 
     def _arrival(self, table: LayerTable, state: StateRow) -> tuple[list[str], Sequence[Selection]]:
         """What brought the layer into a state that is active."""

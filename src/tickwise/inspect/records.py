@@ -28,7 +28,7 @@ class Record:
 class Check(Record):
     """A signal, a window, or one node of a condition. `values` are those that it was tested on."""
 
-    kind: Literal["paused", "signal", "window", "all", "any", "not", "test"]
+    kind: Literal["paused", "signal", "window", "held", "entry", "all", "any", "not", "test"]
     text: str
     verdict: Verdict
     reason: str = ""

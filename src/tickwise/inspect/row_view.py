@@ -9,6 +9,7 @@ from tickwise.data.time import to_seconds
 from tickwise.layout.cells import Cell
 from tickwise.layout.layer import PAUSED_SECONDS, LayerLayout
 from tickwise.layout.row import Layout
+from tickwise.sim.durations import state_length
 
 
 class ActiveState(NamedTuple):
@@ -43,7 +44,8 @@ class RowView:
             time, written = self.flicks(layer, index), layer.cell(index, "progress")
             progress = float(self._row[written.name]) if written else None
             if time is not None and (duration := layer.table.states[index].duration):
-                progress = min(time / duration, 1.0)
+                length = state_length(duration, self._layout, self._row.__getitem__)
+                progress = min(time / length, 1.0)
             yield ActiveState(index, None if time is None else to_seconds(time), progress)
 
     def memory(self) -> Iterator[tuple[str, str, str, Any]]:
@@ -66,6 +68,9 @@ class RowView:
         layout, row = self._layout, self._row
         raised = {name for name, cell in layout.raised.items() if row[cell.name]}
         return [name for name in layout.named(Role.SIGNAL) if name in raised or self.field(name)]
+
+    def number(self, cell: Cell) -> int:
+        return int(self._row[cell.name])
 
     def leaf(self, layer: LayerLayout) -> int:
         return int(self._row[layer.state.name])

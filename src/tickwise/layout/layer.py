@@ -14,11 +14,12 @@ from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler import payloads
 from tickwise.compiler.pausing import Pausing
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
-from tickwise.compiler.terms import BlockField, Use
+from tickwise.compiler.terms import BlockField, StateTime, Use
 from tickwise.compiler.usage import Usage
 from tickwise.compiler.walk import event_fields
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Value
 from tickwise.layout.cells import INT8, INT32, UINT8, WORD, Cell, Record
+from tickwise.layout.timers import Timers
 
 NO_STATE = -1
 # A machine's leaves share one timer, so one that is paused keeps its time under this key.
@@ -45,7 +46,7 @@ class LayerLayout:
 
     `locals[state]` maps keys that stay the same from one version of a graph to the next:
     "seconds", "progress", "task NAME", "link", "delay TRANSITION_ID", "memory NAME Block.field".
-    Those of ROOT last as long as the layer runs, and include "event Event.field".
+    Those of ROOT last as long as the layer runs, and include "event Event.field" and the `timers`.
     """
 
     def __init__(self, table: LayerTable, record: Record) -> None:
@@ -80,7 +81,9 @@ class LayerLayout:
         # By state: the fields of events that its `on_enter` reads.
         self.entry_fields = payloads.read_on_entry(table)
         self.locals: dict[int, dict[str, Local]] = {}
+        self._timed = {term.state for term in self.usage.terms if isinstance(term, StateTime)}
         self._place_locals()
+        self.timers = Timers(table, self._add_timer)
 
     @cached_property
     def depth(self) -> int:
@@ -152,6 +155,11 @@ class LayerLayout:
             self.cells.append(self._record.add(name, kind, default))
         return self._record.cells[name]
 
+    def _add_timer(self, key: str) -> Cell:
+        own = self.locals[ROOT]
+        own[key] = Local(self._add(f"root_{len(own)}", INT), 0)
+        return own[key].cell
+
     def _add_stack(self, name: str, kind: FieldType, empty: int) -> Cell | None:
         length = self.pausing.capacity
         return (
@@ -213,7 +221,12 @@ class LayerLayout:
             yield _Wanted("seconds", "leaf_time", INT)
             if state.index in self.pausing.pausable:
                 yield _Wanted(PAUSED_SECONDS, "time", INT)
-        elif self.table.kind == "tree" or state.duration or usage.reads_clock:
+        elif (
+            self.table.kind == "tree"
+            or state.duration
+            or usage.reads_clock
+            or state.index in self._timed
+        ):
             yield _Wanted("seconds", "time", INT)
         if state.progress_setters:
             yield _Wanted("progress", "progress", FLOAT, 0.0)

@@ -203,6 +203,9 @@ def _owners(table: LayerTable) -> Iterator[tuple[str, dict[str, Owner]]]:
                 target = table.id if row.target == ROOT else table.states[row.target].id
                 terms = row.on, row.on_results, row.windows, row.condition, row.do, row.delay
                 owners[row.id] = Owner(f">{target}", fingerprint_of((row.ends, *terms))[:8])
+        for row in (row for row in table.transitions if row.held_for) if key == table.id else ():
+            target = table.id if row.target == ROOT else table.states[row.target].id
+            owners.setdefault(row.id, Owner(f">{target}", fingerprint_of((row.condition,))[:8]))
         yield key, owners
 
 

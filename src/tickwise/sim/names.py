@@ -1,9 +1,11 @@
 """Layers, states and fields by the names that the game uses, looked up once."""
 
+from itertools import chain
 from typing import NamedTuple
 
-from tickwise.compiler.lookup import find_layer, find_state
+from tickwise.compiler.lookup import find_layer, find_state, span_of
 from tickwise.compiler.tables import Role
+from tickwise.data.errors import unknown_name
 from tickwise.data.fields import FieldType
 from tickwise.layout.cells import Cell
 from tickwise.layout.layer import LayerLayout
@@ -39,6 +41,7 @@ class Names:
         }
         self._layers: dict[str | None, NamedLayer] = {}
         self._states: dict[tuple[str, str | None], tuple[NamedLayer, range]] = {}
+        self._tags: dict[tuple[str, str | None], list[tuple[str, frozenset[int]]]] = {}
 
     def layer(self, name: str | None) -> NamedLayer:
         try:
@@ -53,8 +56,20 @@ class Names:
         """Its layer, and the indexes of the state and all below it."""
         if (name, layer) not in self._states:
             table, state = find_state(self._layout.tables, name, layer)
-            last = state
-            while last.children:
-                last = table.states[max(last.children)]
-            self._states[name, layer] = self.layer(table.name), range(state.index, last.index + 1)
+            self._states[name, layer] = self.layer(table.name), span_of(table, state.index)
         return self._states[name, layer]
+
+    def tag(self, name: str, layer: str | None) -> list[tuple[str, frozenset[int]]]:
+        """For each layer that has the tag: its state's cell, and the values in which it is on."""
+        if (name, layer) not in self._tags:
+            tables = self._layout.tables
+            known = {tag: None for each in tables.layers for s in each.states for tag in s.tags}
+            if name not in known:
+                raise unknown_name("tag", name, tables.name, known)
+            found = []
+            for table in tables.layers if layer is None else [find_layer(tables, layer)]:
+                spans = (span_of(table, s.index) for s in table.states if name in s.tags)
+                if members := frozenset(chain(*spans)):
+                    found.append((self.layer(table.name).state, members))
+            self._tags[name, layer] = found
+        return self._tags[name, layer]

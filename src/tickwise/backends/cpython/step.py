@@ -8,11 +8,11 @@ from tickwise.backends.numpy.sifting import BUSY, FIRST_CALM, UNUSUAL, CalmLeave
 from tickwise.backends.step import Step
 from tickwise.codegen import ir, primitives
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rules, call
-from tickwise.codegen.lowering import layers
+from tickwise.codegen.lowering import layers, timers
 from tickwise.codegen.lowering.loops import RANGE, STOP, Bytes, Loops
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import FLICKS, INDEX, ROW, TIME, WORK
+from tickwise.codegen.names import FLICKS, INDEX, LEAF, ROW, TIME, WORK
 from tickwise.codegen.passes.hoisting import hoisted, prebuilt
 from tickwise.codegen.passes.losses import reporting_losses
 from tickwise.codegen.passes.merging import PRUNING, by_shape, fused, merging
@@ -133,6 +133,8 @@ class _PythonLoops(Loops):
         numbers = [order.get(index, BUSY) for index in updates]
         self.sifted[states.layer] = CalmLeaves(numbers, states.has_entry)
         opening, closing = layers.opening(states), layers.closing(states, [])
+        if counting := ir.rewrite(timers.keep_time(states), from_row, UNTRACED):
+            closing = [Assign(LEAF, in_row(states.layer.state)), *counting, *closing]
         return {number: [*opening, *cases[leaf], *closing] for leaf, number in order.items()}
 
     def _unary(self, node: ir.Unary) -> ir.Operand:

@@ -73,6 +73,15 @@ def column_of(term: terms.Term, read: Callable[[terms.Term], Column]) -> Column:
     return read(term)
 
 
+def in_spans(term: terms.InState, leaves: Callable[[Any, int], Any]) -> Column:
+    """`leaves(rows, layer)` gives the deepest state of a layer in each row."""
+
+    def inside(layer: int, start: int, stop: int) -> Column:
+        return lambda rows: (leaves(rows, layer) >= start) & (leaves(rows, layer) < stop)
+
+    return folded(np.logical_or, *(inside(*span) for span in term.spans))
+
+
 def folded(function: Callable[[Any, Any], Any], *parts: Column) -> Column:
     return lambda rows: reduce(function, [part(rows) for part in parts])
 

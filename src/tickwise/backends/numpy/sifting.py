@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwise.backends.numpy.columns import Column, column_of, folded, stored, widened
+from tickwise.backends.numpy.columns import Column, column_of, folded, in_spans, stored, widened
 from tickwise.codegen.gates import EXACT, Check, plan_gates
 from tickwise.compiler import terms
+from tickwise.compiler.lookup import span_of
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.layer import LayerLayout
@@ -61,6 +62,7 @@ class Sieve:
             if np.count_nonzero(alarm := rows[:, offset]):
                 is_unusual = alarm != 0 if is_unusual is None else np.logical_or(is_unusual, alarm)
         columns = _Columns(self._layout.records(rows))
+        columns["flicks"] = flicks
         return [layer.sift(columns, flicks, is_unusual, is_listening) for layer in self._layers]
 
 
@@ -139,11 +141,23 @@ class _LayerSieve:
         return isinstance(term, terms.Read) and self._layout.cells[term.name].type.is_float
 
     def _read(self, term: terms.Term) -> Column:
-        """A gate reads only fields, their members and `seconds`."""
-        if isinstance(term, terms.Member):
-            return lambda columns: widened(stored(term, self._layout, columns.records)[1])
-        if isinstance(term, terms.Read):
-            return operator.itemgetter(self._layout.cells[term.name].name)
+        """A gate reads only fields and their members, buffers, and states and their times."""
+        layer, layers = self._layer, self._layout.layers
+        match term:
+            case terms.Member():
+                return lambda columns: widened(stored(term, self._layout, columns.records)[1])
+            case terms.Read(name):
+                return operator.itemgetter(self._layout.cells[name].name)
+            case terms.Buffered(name):
+                return lambda columns: columns[layer.timers.buffers[name].name] > 0
+            case terms.InState():
+                return in_spans(term, lambda columns, number: columns[layers[number].state.name])
+            case terms.StateTime(state):
+                span, timer = span_of(layer.table, state), layer.locals[state]["seconds"].cell.name
+                is_active = self._read(terms.InState(((layer.table.index, state, span.stop),)))
+                return lambda columns: (
+                    is_active(columns) * (columns[timer] + columns["flicks"]) / FLICKS_PER_SECOND
+                )
         return lambda columns: columns["time"] / FLICKS_PER_SECOND
 
 

@@ -7,6 +7,7 @@ from typing import Any, cast
 from tickwise.catalog.specs import Callback, Need, Requirement
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Expr, Operand, call, datum
+from tickwise.codegen.lowering import state_terms
 from tickwise.codegen.lowering.context import Lowering, Scope
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import INDEX, WORK
@@ -15,6 +16,7 @@ from tickwise.compiler import terms
 from tickwise.compiler.terms import Bound, Use
 from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.data.packed import RecordType
+from tickwise.data.time import FLICKS_PER_SECOND
 
 # Arguments that the caller has ready: by Need, by Need and name, or as "self".
 Given = Mapping[Any, Expr]
@@ -38,7 +40,9 @@ class Expressions:
             # A trace would copy it, and a shared array may be huge.
             return cast("Expr", self._computed(term))
         names = fields_given(term.use) if isinstance(term, terms.Ask) else ()
-        given = (self._lowering.variable(name, self._scope) for name in names)
+        given = [self._lowering.variable(name, self._scope) for name in names]
+        if isinstance(term, terms.InState):
+            given = state_terms.states_seen(self._lowering, term)
         return self._scope.probe("term", self._computed(term), *given, term=term)
 
     def call(self, use: Use, role: str = "update", owner: str = "", given: Given = NONE) -> Expr:
@@ -85,6 +89,13 @@ class Expressions:
                 return self._lowering.workspace["tick"].member("dt")
             case terms.Clock(name):
                 return scope.seconds if name == "seconds" else scope.progress
+            case terms.InState():
+                return state_terms.in_state(self._lowering, term)
+            case terms.StateTime():
+                return state_terms.state_time(self._lowering, scope, term) / FLICKS_PER_SECOND
+            case terms.Buffered(name):
+                assert scope.layer
+                return in_row(scope.layer.timers.buffers[name]) > 0
             case terms.Unary(operator, operand):
                 return ir.Unary(operator, value(operand))
             case terms.Binary("**", left, right):

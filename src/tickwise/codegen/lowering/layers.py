@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Pack, Unary
-from tickwise.codegen.lowering import machine, tree
+from tickwise.codegen.lowering import machine, timers, tree
 from tickwise.codegen.lowering.context import Lowering, lanewise
 from tickwise.codegen.lowering.stack import Stack
 from tickwise.codegen.lowering.statements import invoke
@@ -13,6 +13,7 @@ from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF
 from tickwise.compiler.tables import ROOT
+from tickwise.compiler.terms import InState
 from tickwise.data.fields import INT
 from tickwise.layout.cells import Cell
 from tickwise.layout.layer import LayerLayout, owner_names
@@ -54,6 +55,7 @@ def opening(states: States) -> Block:
     if layer.started:
         start = [Assign(in_row(layer.started), True), *_evaluators(states, "enter")]
         block.append(If(Unary("not", in_row(layer.started)), start))
+    block += timers.cool_down(states)
     return [*block, *states.advance(ROOT), *_evaluators(states, "update")]
 
 
@@ -99,6 +101,9 @@ def _seen_later(layout: Layout, layer: LayerLayout) -> list[Cell]:
     later = layout.layers[layer.table.index + 1 :]
     read = set().union(*(other.usage.mentioned for other in later))
     cells = [layout.cells[name] for name in sorted(layer.usage.produced & read)]
+    tests = (term for other in later for term in other.usage.terms if isinstance(term, InState))
+    if any(span[0] == layer.table.index for term in tests for span in term.spans):
+        cells.append(layer.state)
     written = {wanted.block for wanted in layer.usage.takes(Need.LEASE) if wanted.writes}
     for lease, parts in layout.leases.items():
         if lease in written and any(lease in other.usage.blocks(Need.LEASE) for other in later):

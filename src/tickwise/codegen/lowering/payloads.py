@@ -34,7 +34,7 @@ class Payloads:
             kind = self._lowering.layout.messages.events.index(fields[0].block)
             edge = self._edges[_edge_key(transition, scope.state)] if tested else _ANY_EVENT
             tests.append(self._find(datum(edge), datum(kind), TIME if scope.time is TIME else 0))
-        if condition is not None and not tested:
+        if condition is not None and not tested and not transition.held_for:
             tests.append(Expressions(self._lowering, scope).value(condition))
         return tests
 

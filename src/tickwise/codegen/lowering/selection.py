@@ -8,9 +8,11 @@ from tickwise.codegen.ir import Assign, Block, Expr, For, If, Local, Return, Swi
 from tickwise.codegen.lowering.context import Routine
 from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.states import States
+from tickwise.codegen.lowering.timers import may_enter
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import DEPTH, KEEP, PLACE, STATE, TARGET
 from tickwise.compiler.tables import ROOT, LayerTable
+from tickwise.compiler.timing import is_restricted
 from tickwise.data.fields import BOOL, FLOAT, INT
 
 _WEIGHED = ("random", "utility", "weighted")
@@ -68,7 +70,8 @@ def _foregone(table: LayerTable) -> Block:
         options = _options(table, index)
         is_fixed = not options or index == ROOT or table.states[index].select == "first"
         below[index] = -1 if not is_fixed else below[options[0]] if options else index
-    free = {s.index for s in table.states if not any(table.states[at].require for at in s.chain)}
+    asking = {state.index for state in table.states if state.require or is_restricted(state)}
+    free = {state.index for state in table.states if asking.isdisjoint(state.chain)}
     ends = ir.table("FOREGONE", (end if end in free else -1 for _, end in sorted(below.items())))
     shortcut = [Assign(_END, ends[TARGET + 1]), If(_END >= 0, [Return(_END)])]
     return shortcut if max(ends.value) >= 0 else []
@@ -89,8 +92,10 @@ def _options(table: LayerTable, index: int) -> tuple[int, ...]:
 def _define_allows(states: States) -> Routine:
     cases: dict[int, Block] = {}
     for state in states.table.states:
-        value = Expressions(states.lowering, states.scope(state.index)).value
-        cases[state.index] = [Assign(_ALLOWED, value(state.require))] if state.require else []
+        scope = states.scope(state.index)
+        tests = [may_enter(states, scope, state)] if is_restricted(state) else []
+        tests += [Expressions(states.lowering, scope).value(state.require)] if state.require else []
+        cases[state.index] = [Assign(_ALLOWED, ir.all_of(*tests))] if tests else []
     report = states.root.mark("require", STATE, _ALLOWED)
     body = [Assign(_ALLOWED, True), Switch(STATE, cases), report, Return(_ALLOWED)]
     return states.lowering.define(f"allows_{states.table.index}", [STATE], body, BOOL)

@@ -8,6 +8,7 @@ from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Operand, Switch, call, datum
 from tickwise.codegen.lowering.context import Lowering, Routine, Scope, constant, lanewise
+from tickwise.codegen.lowering.durations import flicks
 from tickwise.codegen.lowering.payloads import Payloads
 from tickwise.codegen.lowering.statements import invoke, statements
 from tickwise.codegen.lowering.workspace import in_row
@@ -58,11 +59,13 @@ class States:
             time = TIME
         progress: Expr = in_row(written) if written else ir.Const(0.0)
         if duration := self.duration(state):
-            progress = ir.Select(time < datum(duration), time / datum(duration), 1.0)
+            progress = ir.Select(time < duration, time / duration, 1.0)
         return Scope(self.layer, state, transition, time, progress, self.owns_signals)
 
-    def duration(self, state: int) -> int | None:
-        return None if state == ROOT else self.table.states[state].duration
+    def duration(self, state: int) -> Expr | None:
+        """In flicks, of which it has at least one."""
+        duration = None if state == ROOT else self.table.states[state].duration
+        return None if duration is None else flicks(self.lowering, duration, least=1)
 
     def previous_progress(self, state: int) -> Expr | None:
         """What the state's logic had made its progress before this tick's update."""
@@ -101,7 +104,8 @@ class States:
         body = [Assign(_FIRST, entering - 1), *visit, Assign(entering, 0)]
         fields = chain(*self.layer.entry_fields.values())
         spent = dict.fromkeys(map(self.layer.event_cell, fields))
-        body += [_fill(in_row(cell), cell.default) for cell in spent]
+        cleared = filter(None, (*spent, self.layer.timers.left_over))
+        body += [_fill(in_row(cell), cell.default) for cell in cleared]
         return self.lowering.define(f"enter_{self.table.index}", [LEAF], body)
 
     @cached_property
@@ -147,8 +151,8 @@ class States:
             results.append(in_row(link))
             deciding.append(in_row(link))
         successes = [result.eq(Result.SUCCEEDED.value) for result in deciding]
-        if state.duration:
-            successes.append(self.scope(state.index).time >= datum(state.duration))
+        if duration := self.duration(state.index):
+            successes.append(self.scope(state.index).time >= duration)
         join = ir.all_of if state.complete == "all" and successes else ir.any_of
         return ir.any_of(*(result.eq(Result.FAILED.value) for result in results)), join(*successes)
 
@@ -193,7 +197,7 @@ class States:
 
     def _only_clears(self, state: StateRow) -> bool:
         """Whether a leaf's exit may run at every switch, and even if it has not been entered."""
-        has_exit = any(
+        has_exit = state.cooldown or any(
             use.logic.callback("exit") or use.logic.takes(Need.LEASE) for use in state.uses
         )
         return self.table.kind == "machine" and not has_exit and not state.on_exit
@@ -204,6 +208,9 @@ class States:
         for cell, value in self.layer.locals[state.index].values():
             if not _is_zero(value):
                 block.append(_fill(in_row(cell), value))
+        left_over, timer = self.layer.timers.left_over, self.layer.cell(state.index, "seconds")
+        if left_over and timer and state.index in self.layer.timers.carried_into:
+            block.append(Assign(in_row(timer), in_row(left_over)))
         if last := self.layer.last_child.get(state.parent):
             block.append(Assign(in_row(last), datum(state.index)))
         for use, owner, result in self._uses(state):
@@ -236,6 +243,8 @@ class States:
             reason = call(library.exit_reason, _STOPPING, has_ended, returns=INT)
             block += invoke(lowering, scope, use, "exit", owner, {Need.EXIT: reason})
         block += statements(lowering, scope, state.on_exit)
+        if state.cooldown and (cooldown := self.layer.timers.cooldowns.get(state.index)):
+            block.append(Assign(in_row(cooldown), flicks(lowering, state.cooldown)))
         taken = (wanted for use in state.uses for wanted in use.logic.takes(Need.LEASE))
         for lease in dict.fromkeys(wanted.block for wanted in taken if wanted.block):
             release = call(library.release, lowering.workspace.lease(lease, writes=True), 0)

@@ -2,7 +2,9 @@
 
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Unary, all_of, datum
+from tickwise.codegen.lowering import timers
 from tickwise.codegen.lowering.context import Routine
+from tickwise.codegen.lowering.durations import flicks
 from tickwise.codegen.lowering.selection import define_select
 from tickwise.codegen.lowering.stack import has_paused
 from tickwise.codegen.lowering.states import States
@@ -45,6 +47,7 @@ def choose(states: States) -> tuple[Block, Block]:
         Assign(DONE, -1),
         Assign(RESULT, 0),
         *states.down_the_path(updates),
+        *timers.keep_time(states),
         *_count_down(states),
         *_compete(states, take_up),
         If(all_of(DONE >= 0, is_staying), [*_after_completion(states, take_up), restart], (), True),
@@ -54,7 +57,7 @@ def choose(states: States) -> tuple[Block, Block]:
         *(Assign(local, False) for local in (_SWITCHING, _WAITING)),
         *(Assign(local, NO_TRANSITION) for local in (FIRED, TARGET, KEEP)),
         If(all_of(LEAF < 0, *is_open), start, is_rare=True),
-        If(LEAF >= 0, run),
+        If(LEAF >= 0, run, [*timers.age_buffers(states), *timers.drop_holds(states)]),
     ]
     take = Do(define_switch(states)(LEAF, FIRED, TARGET, KEEP))
     return before, [If(_SWITCHING, [take], is_rare=True)]
@@ -79,8 +82,9 @@ def _count_down(states: States) -> Block:
     for transition in table.transitions:
         if transition.delay is None or not (delay := delay_of(states, transition)):
             continue
-        source, armed = transition.sources[0], [Assign(delay, datum(transition.delay + 1))]
-        keep = [*armed, *states.payloads.keep_through_delay(transition)]
+        source = transition.sources[0]
+        keep = [_arm(states, transition, delay), *states.payloads.keep_through_delay(transition)]
+        keep += timers.use_signals(states, transition)
         arm = [] if transition.on_results else [If(eligible(states, transition, source), keep)]
         cases[2 * transition.index] = [
             If(delay > 0, [Assign(delay, ir.call(max, 1, delay - FLICKS, returns=INT))], arm),
@@ -92,6 +96,14 @@ def _count_down(states: States) -> Block:
         for leaf in table.states
     )
     return each_edge(lists, LEAF, cases) if cases else []
+
+
+def _arm(states: States, transition: TransitionRow, cell: Expr) -> Assign:
+    """A bound delay takes some time even if its field is 0, so it ends in the next tick."""
+    if isinstance(transition.delay, int):
+        return Assign(cell, datum(transition.delay + 1))
+    assert transition.delay
+    return Assign(cell, flicks(states.lowering, transition.delay, least=1) + 1)
 
 
 def _compete(states: States, take_up: If) -> Block:
@@ -154,7 +166,7 @@ def _on_result(states: States, transition: TransitionRow) -> Block:
         return [If(all_of(*tests, holds), [Assign(FIRED, EDGE)])]
     scope = states.scope(ROOT, transition.index)
     wait = [Assign(_WAITING, True), scope.mark("waiting"), ir.Break()]
-    arm = [Assign(delay, datum(transition.delay + 1)), scope.mark("delay", delay), *wait]
+    arm = [_arm(states, transition, delay), scope.mark("delay", delay), *wait]
     return [If(all_of(*tests), ir.first_of([(delay > 1, wait), (all_of(delay.eq(0), holds), arm)]))]
 
 

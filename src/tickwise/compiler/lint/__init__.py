@@ -1,7 +1,7 @@
 """Warnings: what is valid but unlikely to be meant. They never change the tables."""
 
 from tickwise.compiler.layers import CompiledLayer
-from tickwise.compiler.lint import flow, reachability, sharing, stack, tasks
+from tickwise.compiler.lint import flow, reachability, sharing, stack, tasks, timeouts
 from tickwise.compiler.lint.sharing import warn_of_unused_signals
 from tickwise.compiler.lint.signals import lint_signals
 from tickwise.compiler.namespace import Namespace
@@ -18,6 +18,7 @@ def lint_layer(layer: CompiledLayer, namespace: Namespace) -> None:
     dead = flow.warn_of_dead_transitions(layer, outcomes, selectable)
     reachability.warn_of_unreachable_states(layer, dead, selectable)
     stack.warn_of_unpaired(layer)
+    timeouts.warn_of_reset_timeouts(layer, dead)
     sharing.warn_of_overlaps(layer)
     sharing.warn_of_evaluator_order(layer)
     if layer.table.kind == "tree":

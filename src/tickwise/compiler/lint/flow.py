@@ -10,7 +10,8 @@ from tickwise.compiler.lint.sharing import writes_of
 from tickwise.compiler.lint.tasks import Outcomes
 from tickwise.compiler.precedence import rank
 from tickwise.compiler.tables import COMPLETED, ROOT, LayerTable, StateRow, TransitionRow
-from tickwise.compiler.terms import Clock, Draw, Read, Use
+from tickwise.compiler.terms import Clock, Draw, InState, Read, StateTime, Use
+from tickwise.compiler.timing import restricted_targets
 from tickwise.compiler.variables import read_fields
 
 # A transition is compared with this many of the best from its state, to keep the cost linear.
@@ -53,8 +54,8 @@ def _why_never(demands: Demands, table: LayerTable, outcomes: Outcomes) -> tuple
     if demands.needs_progress and not any(map(_has_progress, sources)):
         return "its source's progress stays at 0", 'give it a "duration", or a script that returns'
     if len(timed := [window for window in row.windows if window != COMPLETED]) == 2:
-        after, window = timed
-        if window.clock == "seconds" and window.end is not None and window.end <= after.start:
+        after, window = (each.limits for each in timed)
+        if timed[1].clock == "seconds" and after and window and window[1] <= after[0]:
             return 'its window closes before "after"', "remove one of the two"
     if row.on_results and not outcomes.at_or_below(row.sources[0]) & {*row.on_results}:
         return "its source never ends that way", 'give it a task that does, or a "duration"'
@@ -89,7 +90,8 @@ def _better(
     rivals = (table.transitions[index] for index in islice(leaving, _MAX_RIVALS))
     if table.kind == "machine":
         earlier = takewhile(lambda rival: rival is not row, rivals)
-        return [rival for rival in earlier if rival.has_target or not row.has_target]
+        sure = (rival for rival in earlier if not restricted_targets(table, rival))
+        return [rival for rival in sure if rival.has_target or not row.has_target]
     return [
         rival
         for rival in rivals
@@ -105,6 +107,8 @@ def _better(
 def _is_sure_target(row: TransitionRow, table: LayerTable, selectable: set[int]) -> bool:
     if not row.has_target:
         return row.ends is not None
+    if restricted_targets(table, row):
+        return False
     chain = table.states[row.target].chain
     return row.target in selectable and all(truth(table.states[at].require) for at in chain)
 
@@ -117,7 +121,8 @@ def warn_of_reselection(
         row
         for row in table.transitions
         if row.enabled
-        and not (row.on or row.on_results or row.from_any or row.delay)
+        and not (row.on or row.on_results or row.from_any or row.delay or row.held_for)
+        and not restricted_targets(table, row)
         and row.has_target
         and row.index not in dead
         and _keeps_its_source(row, table, selectable)
@@ -157,7 +162,9 @@ def _stays_eligible(row: TransitionRow, table: LayerTable, passing: set[str]) ->
     if any(restarts or window.end is not None for window in row.windows):
         return False
     for part in walk.descend(row.condition, target.require):
-        if isinstance(part, Clock | Draw) or (isinstance(part, Read) and part.name in passing):
+        if isinstance(part, Clock | Draw | InState | StateTime) or (
+            isinstance(part, Read) and part.name in passing
+        ):
             return False
         if isinstance(part, Use) and (
             part.logic.takes(Need.TICK)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tickwise.compiler.bounds import truth
 from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.tables import ROOT, LayerTable
+from tickwise.compiler.timing import is_restricted
 
 
 def always_selectable(table: LayerTable) -> set[int]:
@@ -13,7 +14,7 @@ def always_selectable(table: LayerTable) -> set[int]:
     for state in reversed(table.states):
         ends_here = not state.children or state.select == "self"
         has_a_child = state.select != "weighted" and not sure.isdisjoint(state.children)
-        if (ends_here or has_a_child) and truth(state.require):
+        if (ends_here or has_a_child) and truth(state.require) and not is_restricted(state):
             sure.add(state.index)
     return sure
 
@@ -25,7 +26,7 @@ def warn_of_unreachable_states(layer: CompiledLayer, dead: set[int], selectable:
     used = {nodes[index].site.state for index in reached if index != ROOT}
     for state in table.states:
         site = nodes[state.index].site
-        if state.parent in reached and site.state not in used:
+        if state.parent in reached and site.state not in used and state.enabled:
             hint = "add a transition to it, or remove it"
             if table.kind == "tree":
                 hint = 'add a transition to it, or a "require" to the states that are tried first'

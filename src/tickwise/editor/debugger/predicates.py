@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.asset.model import Asset
-from tickwise.backends.numpy.columns import Column, column_of, stored, widened
+from tickwise.backends.numpy.columns import Column, column_of, in_spans, stored, widened
 from tickwise.backends.numpy.objects import presented
 from tickwise.catalog import Catalog
 from tickwise.compiler import expressions, terms
@@ -15,6 +15,7 @@ from tickwise.compiler.library import Library
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.problems import AlreadyReportedError, Problems, SourceAsset
 from tickwise.compiler.scope import Scope
+from tickwise.compiler.state_names import StateNames
 from tickwise.compiler.tables import Role
 from tickwise.compiler.walk import stored_in
 from tickwise.data.packed import RecordType, types_in
@@ -40,6 +41,9 @@ class Predicate:
 
     def _read(self, term: terms.Term) -> Column:
         """From the rows that a tick began with and those that it committed, a field's values."""
+        if isinstance(term, terms.InState):
+            layers = self._layout.layers
+            return in_spans(term, lambda rows, number: rows[1][layers[number].state.name])
         if isinstance(term, terms.BlockField):
             raise RefusalError(
                 f'"{term.text}" is not a field of the actor: '
@@ -69,6 +73,7 @@ def _checked(text: str, layout: Layout) -> terms.Expression:
     library.shared.update((block.name, block) for block in layout.shared)
     library.events.update((block.name, block) for block in layout.messages.received)
     namespace.variables.update(layout.variables)
+    namespace.states = StateNames.of(layout.tables.layers)
     for kind in (kind for each in layout.variables.values() for kind in types_in(each.type)):
         if kind.enum:
             library.enums.setdefault(kind.enum.__name__, set()).add(kind.enum)

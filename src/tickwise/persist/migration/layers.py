@@ -14,6 +14,7 @@ from tickwise.data.errors import UnknownNameError
 from tickwise.layout.layer import NO_STATE, LayerLayout, in_use, script_key, script_owner
 from tickwise.layout.row import STOPPED
 from tickwise.layout.schema import Group, LayerSchema, Owner, StateSchema, memory_types
+from tickwise.layout.timers import COOLDOWN
 from tickwise.persist.migration.matching import pair, pair_parents
 from tickwise.persist.migration.owners import Locals, former_keys
 from tickwise.persist.migration.report import Fallback, Notes, Verb, actors
@@ -307,6 +308,10 @@ class LayerMigration:
 
     def _carry_own_values(self, old: LayerSchema) -> None:
         self._carry_locals(ROOT, old, slice(None))
+        for index, cooldown in self.new.timers.cooldowns.items():
+            origin = self._origins.get(index)
+            if origin is not None and (left := old.values.get(COOLDOWN + old.states[origin].id)):
+                self._records[cooldown.name] = left.column(self._old_rows)
         cells = {"status": self.new.status, "started": self.new.started}
         cells |= {f"carried {name}": cell for name, cell in self.new.carried.items()}
         for key, cell in cells.items():

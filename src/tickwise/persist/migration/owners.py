@@ -88,4 +88,4 @@ def _split(key: str) -> tuple[str, str, str]:
     if kind == "memory":
         owner, _, field = rest.rpartition(" ")
         return "memory ", owner, f" {field}"
-    return (f"{kind} ", rest, "") if kind in ("task", "delay") else (key, "", "")
+    return (f"{kind} ", rest, "") if kind in ("task", "delay", "held") else (key, "", "")
