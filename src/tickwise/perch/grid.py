@@ -6,13 +6,13 @@ the table and the place of the next link. Bucket 0 holds what is too large for c
 
 import math
 
-from tickwise import Vec3
+from tickwise.perch.vectors import Vector
 
 # The lowest cell, the counts of cells along x and y, and how many buckets there are to visit.
 Region = tuple[int, int, int, int, int, int]
 
 
-def region(low: Vec3, high: Vec3, cell: float, buckets: int) -> Region:
+def region(low: Vector, high: Vector, cell: float, buckets: int) -> Region:
     """The cells of a box. One with more cells than there are buckets visits each bucket once."""
     x, y, z = math.floor(low[0] / cell), math.floor(low[1] / cell), math.floor(low[2] / cell)
     wide = math.floor(high[0] / cell) - x + 1

@@ -4,6 +4,7 @@ import math
 
 import tickwise as tw
 from tickwise import Vec3
+from tickwise.perch.vectors import mix
 
 # The start, the tangent there, the end, and the tangent there.
 Curve = tuple[Vec3, Vec3, Vec3, Vec3]
@@ -17,14 +18,14 @@ def point_at(curve: Curve, t: float) -> Vec3:
     start, lead, end, arrival = curve
     rest = 1.0 - t
     point = start + (end - start) * (t * t * (3.0 - 2.0 * t))
-    return point + lead * (t * rest * rest) + arrival * (-t * t * rest)
+    return mix(point, 1.0, lead, t * rest * rest, arrival, -t * t * rest)
 
 
 def tangent_at(curve: Curve, t: float) -> Vec3:
     start, lead, end, arrival = curve
     rest = 1.0 - t
-    tangent = (end - start) * (6.0 * t * rest)
-    return tangent + lead * (rest * (1.0 - 3.0 * t)) + arrival * (t * (3.0 * t - 2.0))
+    leading, arriving = rest * (1.0 - 3.0 * t), t * (3.0 * t - 2.0)
+    return mix(end - start, 6.0 * t * rest, lead, leading, arrival, arriving)
 
 
 def arc(curve: Curve, low: float, high: float) -> float:

@@ -17,7 +17,7 @@ from tickwise.perch.blocks import (
     Scenery,
 )
 from tickwise.perch.grid import bucket_at, region
-from tickwise.perch.vectors import read
+from tickwise.perch.vectors import mix, read
 
 MISS = 2.0
 _TOUCHING = 1e-9
@@ -42,7 +42,7 @@ def surface(rows: tw.Array[float], at: int, point: Vec3) -> tuple[float, Vec3]:
     gap = math.sqrt(x * x + y * y + z * z)
     if gap == 0.0:
         return -rows[at + ROUNDING], up
-    way_out = side * (x / gap) + up * (y / gap) + forward * (z / gap)
+    way_out = mix(side, x / gap, up, y / gap, forward, z / gap)
     return gap - rows[at + ROUNDING], way_out
 
 
@@ -71,10 +71,10 @@ def first_touch(rows: tw.Array[float], at: int, start: Vec3, move: Vec3, radius:
 def cast(scenery: Scenery, start: Vec3, end: Vec3, radius: float) -> tuple[float, int]:
     """The first touch of any obstacle, and where that obstacle's row begins."""
     heads, links, rows = scenery.obstacle_heads, scenery.obstacle_links, scenery.obstacle_rows
-    low = Vec3(min(start.x, end.x), min(start.y, end.y), min(start.z, end.z))
-    high = Vec3(max(start.x, end.x), max(start.y, end.y), max(start.z, end.z))
-    margin, buckets, move = Vec3(radius, radius, radius), len(heads), end - start
-    cells = region(low - margin, high + margin, scenery.cell, buckets)
+    (x, y, z), (to_x, to_y, to_z), buckets, move = start, end, len(heads), end - start
+    low = min(x, to_x) - radius, min(y, to_y) - radius, min(z, to_z) - radius
+    high = max(x, to_x) + radius, max(y, to_y) + radius, max(z, to_z) + radius
+    cells = region(low, high, scenery.cell, buckets)
     first, found = MISS, -1
     for visit in range(cells[5]):
         link = heads[bucket_at(cells, visit, buckets)]

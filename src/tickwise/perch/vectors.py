@@ -1,5 +1,10 @@
-"""What perch needs of vectors beyond their own methods."""
+"""What perch needs of vectors beyond their own methods.
 
+These run many times for each creature and tick, and CPython is slow to make a vector. So each of
+them works on components, and makes only its result.
+"""
+
+from math import sqrt
 from typing import Protocol
 
 from tickwise import Array, Vec3
@@ -11,6 +16,7 @@ ZERO = Vec3(0, 0, 0)
 UP = Vec3(0, 1, 0)
 FORWARD = Vec3(0, 0, 1)
 TINY = 1e-9
+_new = tuple.__new__
 
 
 class Numbers(Protocol):
@@ -21,19 +27,27 @@ class Numbers(Protocol):
 
 def read(numbers: Numbers, at: int = 0) -> Vec3:
     """The three numbers from `at` on."""
-    return Vec3(numbers[at], numbers[at + 1], numbers[at + 2])
+    return _new(Vec3, (numbers[at], numbers[at + 1], numbers[at + 2]))
 
 
 def write(field: Array[float], value: Vec3) -> None:
     field[0], field[1], field[2] = value
 
 
-def unit(a: Vec3, fallback: Vec3) -> Vec3:
+def unit(a: Vector, fallback: Vec3) -> Vec3:
     """The direction of `a`, or `fallback` if it has none."""
-    size = a.length()
-    return a / size if size > TINY else fallback
+    x, y, z = a
+    size = sqrt(x * x + y * y + z * z)
+    return _new(Vec3, (x / size, y / size, z / size)) if size > TINY else fallback
 
 
 def perpendicular(a: Vec3, axis: Vec3, fallback: Vec3) -> Vec3:
     """The direction of the part of `a` that is square to the unit vector `axis`."""
-    return unit(a - axis * a.dot(axis), fallback)
+    share = a.dot(axis)
+    return unit((a.x - axis.x * share, a.y - axis.y * share, a.z - axis.z * share), fallback)
+
+
+def mix(a: Vec3, s: float, b: Vec3, t: float, c: Vec3, u: float) -> Vec3:
+    """`a * s + b * t + c * u`."""
+    x, y = a.x * s + b.x * t + c.x * u, a.y * s + b.y * t + c.y * u
+    return _new(Vec3, (x, y, a.z * s + b.z * t + c.z * u))
