@@ -83,7 +83,7 @@ CONSTANTS = {
     "feedback for one actor in a tick": "animation.blocks:MAX_FEEDBACK",
     "a coordinate, above or below 0": "perch.checks:LARGEST",
     "bits in `tags`": "perch.checks:_TAG_BITS",
-    "ticks that a trace looks back to date a value or a task": "inspect.past:_FURTHEST",
+    "ticks that a trace looks back to date a value or a task": "inspect.lookback:_FURTHEST",
     "ticks in the debugger's timeline, or in an HTML report": "inspect.track:WINDOW",
     "ticks in an HTML report, times the states and transitions of its graph": (
         "editor.debugger.report:MOST_ANSWERS"
