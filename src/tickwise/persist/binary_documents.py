@@ -35,7 +35,7 @@ def revive(plain: Any) -> Any:
 
 
 def pack(document: Document) -> list[memoryview]:
-    """The pieces of a parcel, each a whole number of words. They share the arrays' memory."""
+    """The pieces of a payload, each a whole number of words. They share the arrays' memory."""
     _require_little_endian()
     pieces: list[memoryview] = []
     size = 0
@@ -52,11 +52,11 @@ def pack(document: Document) -> list[memoryview]:
     return [memoryview(_LENGTH.pack(len(text)) + text), *pieces]
 
 
-def unpack(parcel: memoryview) -> Document:
-    """The arrays in it are views of `parcel`."""
+def unpack(payload: memoryview) -> Document:
+    """The arrays in it are views of `payload`."""
     _require_little_endian()
-    start = _LENGTH.size + int.from_bytes(parcel[: _LENGTH.size], "little")
-    data = parcel[start:]
+    start = _LENGTH.size + int.from_bytes(payload[: _LENGTH.size], "little")
+    data = payload[start:]
 
     def fetch(plain: Document) -> Any:
         if not isinstance(plain.get(_TAG), str):
@@ -65,11 +65,11 @@ def unpack(parcel: memoryview) -> Document:
         values = np.frombuffer(data, kind.scalar, math.prod(map(int, shape)), plain["at"])
         values = values.reshape(shape)
         # Lines of no width take no bytes, so nothing else bounds their number.
-        if values.ndim > 2 or (values.ndim and len(values) > len(parcel)):
+        if values.ndim > 2 or (values.ndim and len(values) > len(payload)):
             raise ValueError(f"an array cannot have the shape {shape}")
         return Typed(kind, values)
 
-    document: Document = json.loads(bytes(parcel[_LENGTH.size : start]), object_hook=fetch)
+    document: Document = json.loads(bytes(payload[_LENGTH.size : start]), object_hook=fetch)
     return document
 
 

@@ -17,7 +17,7 @@ from tickwise.persist.save_files import RECORDING_MAGIC, SAVE_MAGIC, check_versi
 
 VERSION = 1
 _HEAD = struct.Struct("<8sQ")
-# The kind, the tick, and the length of the compressed parcel. A CRC-32 of it all comes after.
+# The kind, the tick, and the length of the compressed payload. A CRC-32 of it all comes after.
 _CHUNK = struct.Struct("<cqQ")
 _CRC = struct.Struct("<I")
 

@@ -25,7 +25,7 @@ VERSION = 1
 SAVE_MAGIC = b"\x89TWS\r\n\x1a\n"
 RECORDING_MAGIC = b"\x89TWR\r\n\x1a\n"
 
-# The magic, the version, and the length of the parcel, which a CRC-32 follows.
+# The magic, the version, and the length of the payload, which a CRC-32 follows.
 _HEAD = struct.Struct("<8sQQ")
 _CRC = struct.Struct("<I")
 _BLOCK = 1 << 22
@@ -83,15 +83,15 @@ def _read_binary(name: str, head: bytes, stream: BinaryIO) -> Document:
     if size != whole:
         verdict = "truncated" if size < whole else "damaged"
         raise SaveError(f"{name} is {verdict}: it has {size:,} bytes, and should have {whole:,}")
-    parcel = np.empty(length, np.uint8).data
+    payload = np.empty(length, np.uint8).data
     with ThreadPoolExecutor(1) as pool:
         crc = _Crc(pool)
         for start in range(0, length, _BLOCK):
-            stream.readinto(block := parcel[start : start + _BLOCK])  # type: ignore[attr-defined]
+            stream.readinto(block := payload[start : start + _BLOCK])  # type: ignore[attr-defined]
             crc.add(block)
     if stream.read(_CRC.size) != _CRC.pack(crc.value):
         raise SaveError(f"{name} is damaged or was altered: its checksum does not match")
-    return binary_documents.unpack(parcel)
+    return binary_documents.unpack(payload)
 
 
 class _Crc:

@@ -63,11 +63,11 @@ class Simulation:
         return "native" if self.threads else "python"
 
     def new_executor(self, name: str, wiring: Wiring) -> Executor:
-        """A crowd for this simulation, which is not part of it until `adopt`."""
+        """An executor for this simulation, which is not part of it until `adopt`."""
         return Executor(name, wiring, self.threads, len(self.history.records), self.log)
 
     def adopt(self, executor: Executor) -> None:
-        """Add a crowd, or replace the one that has its name."""
+        """Add an executor, or replace the one that has its name."""
         self.executors[executor.name], self.known_slots = executor, {}
         self._in_order = list(self.executors.values())
         self.leases = list(
@@ -334,7 +334,7 @@ class Simulation:
         return None
 
     def _hand_in(self, outcomes: list[Outcome]) -> list[Mail]:
-        """Give each crowd its mail and the leases that are held. Returns the mail that waits."""
+        """Give each executor its mail and the leases that are held. Returns the mail that waits."""
         mail, taken, held = self.tick_state.mail, _NO_SLOTS, []
         if self.leases:
             populations = [executor.store.snapshot() for executor in self._in_order]

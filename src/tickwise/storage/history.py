@@ -59,7 +59,7 @@ class UndoLog(list[Undo]):
 
 
 class Frame(NamedTuple):
-    """A population as a tick began. `rows` may be longer than `standing.ids`."""
+    """A population as a tick began. `rows` may be longer than `header.ids`."""
 
     header: PopulationHeader
     rows: NDArray[np.uint8]

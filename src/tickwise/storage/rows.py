@@ -41,7 +41,7 @@ class RowStore:
         self._log = log
         self._gone: set[int] = set()
         self._own_faults: dict[int, Fault] = {}
-        # The buffer that `standing.ids` begins, while nothing else has used the rest of it.
+        # The buffer that `header.ids` begins, while nothing else has used the rest of it.
         self._id_room: NDArray[np.int64] | None = None
         # Context columns that the game holds, each with a copy of how it was.
         self._lent: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
