@@ -181,6 +181,28 @@ def test_a_batch_operator_decides_again():
     assert shells[4:] == second_volley
 
 
+@pytest.mark.parametrize("kind", ["per actor", "batch"])
+def test_an_operator_reads_this_ticks_intents_of_a_population_that_has_ticked(engine, kind):
+    seen = []
+
+    @tw.operator
+    def watch(actor: tw.Actor) -> None:
+        seen.append(shell.intents.speed)
+
+    @tw.operator(batch=True)
+    def watch_all(tick: tw.Tick) -> None:
+        seen.append(shell.intents.speed)
+
+    world, shells = populate(SHELL, engine=engine)
+    shell = shells.spawn()
+    world.add(graph_of("Watcher", SHELL), [watch_all if kind == "batch" else watch]).spawn()
+    for speed in (1, 2, 3, 4):
+        shell.intents.speed = speed
+        world.tick()
+    world.resimulate(1)
+    assert seen == [1, 2, 3, 4, 2, 3, 4]
+
+
 def test_what_a_listener_sets_between_two_requests_keeps_its_place():
     text = """
     intents: {word: 1}

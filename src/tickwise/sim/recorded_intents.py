@@ -37,6 +37,10 @@ class RecordedIntents:
     def __init__(self, simulation: Simulation, ids: Renumbering, is_fed: bool) -> None:
         self._executors, self._ids = list(simulation.executors.values()), ids
         self._fed = self._executors if is_fed else []
+        # An operator outside the step can read the populations that have ticked before its own,
+        # so those must keep this tick's input until the tick is over.
+        outside = [place for place, each in enumerate(self._executors) if len(each.phases) > 1]
+        self._unread = slice(max(outside, default=0), None)
         # The record's id for the first actor that the coming requests spawn.
         self._unborn = _NO_LIMIT
         self._from_spawns: dict[Executor, list[_FromSpawn]] = {}
@@ -56,7 +60,8 @@ class RecordedIntents:
 
     def offer(self, following: Sequence[Frame]) -> None:
         """Let the tick leave the next one's input in its rows, which native code does for free."""
-        for executor, frame in zip(self._executors, following, strict=False):
+        unread = self._unread
+        for executor, frame in zip(self._executors[unread], following[unread], strict=False):
             store = executor.store
             if frame.header.ids is store.header.ids and store.is_compact:
                 executor.next_input = None if self._ids.has_moved else frame.rows
