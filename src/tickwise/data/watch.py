@@ -51,7 +51,8 @@ class FileWatch:
                 # The first look covers the moment before the watch had begun.
                 if batch or number == 0:
                     on_activity()
-                if self._folders() != folders:
+                # A folder that was deleted and made again can have the same inode, but no watch.
+                if self._folders() != folders or any(Path(path) in folders for _, path in batch):
                     return
 
         def run() -> None:
