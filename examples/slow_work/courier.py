@@ -52,7 +52,7 @@ class Planner:
 
     def update(self, actor: tw.Actor, search: Search, place: Place, tick: tw.Tick) -> None:
         if tick.replaying:
-            # What `actor.send` sent is recorded input, which a replay gives again.
+            # So what is sent below counts as input, which a replay gives again.
             return
         job = self.jobs.get(actor.id)
         if job and job.ticket == search.ticket:

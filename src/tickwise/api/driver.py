@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
+from inspect import currentframe
 from typing import Protocol, Self
 
 from tickwise.api.dispatcher import Dispatcher
 from tickwise.api.errors import BusyError
 from tickwise.api.handles import HandleTable, PopulationEntry
 from tickwise.api.reselection import Reselections
+from tickwise.catalog.replaying import is_skipped_by_replays
 from tickwise.data.diagnostics import printable
 from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import commands
@@ -32,6 +34,7 @@ class Mode(Enum):
 
 # Naming an enum's member through its class is slow, and every frame needs these.
 IDLE, TICKING, LISTENING = Mode.IDLE, Mode.TICKING, Mode.LISTENING
+_TICK = Simulation.tick.__code__
 
 
 class Observer(Protocol):
@@ -127,8 +130,14 @@ class Driver:
     def submit(self, *inputs: Input) -> None:
         """Apply input now, or from a listener or an operator, at the start of the next tick."""
         if self.is_queueing:
+            is_live_only = self.mode is TICKING and is_skipped_by_replays(currentframe(), _TICK)
+            if is_live_only and self.recognise:
+                # The test was of some other `replaying`, and the record has this request already.
+                return
             for given in inputs:
                 self.requests.add(given, self._asker())
+                if is_live_only:
+                    self.requests.live_only.append(self.requests.waiting[-1])
         else:
             self.require_writable()
             self._apply(inputs)
@@ -295,6 +304,8 @@ class Driver:
         self.mode = IDLE
         if self.requests.waiting:
             self.drop_faulted_requests(outcomes)
+            if self.requests.live_only:
+                self.requests.make_live_only_input()
             self.requests.note()
         for observer in self.observers[:]:
             observer.after_tick()

@@ -25,6 +25,7 @@ _NO_SELF = object()
 _RETURNS = ("RETURN_VALUE", "RETURN_CONST")
 _ENDS = (*_RETURNS, "RAISE_VARARGS", "RERAISE")
 _JUMPS_ALWAYS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
+NO_FALL_THROUGH = (*_ENDS, *_JUMPS_ALWAYS)
 _PUSH_NOTHING = (
     "POP_", "JUMP_", "STORE_", "DELETE_", "NOP", "RESUME", "EXTENDED_ARG", "MAKE_CELL",
     "COPY_FREE_VARS", "END_FOR", "NOT_TAKEN",
@@ -151,7 +152,7 @@ def facts_of(code: CodeType, given: Mapping[str, Value], resolver: Resolver) -> 
         instruction = listing[index]
         if instruction.opname in _RETURNS:
             facts[index] = [_returned(instruction, before[index])]
-        exits = [] if instruction.opname in (*_ENDS, *_JUMPS_ALWAYS) else [(index + 1, False)]
+        exits = [] if instruction.opname in NO_FALL_THROUGH else [(index + 1, False)]
         if instruction.opcode in dis.hasjrel:
             exits.append((index_of[instruction.argval], True))
         for successor, jumps in exits:

@@ -17,6 +17,8 @@ class RequestQueue:
         # What was waiting after each tick in history that left anything, oldest first.
         self.past: dict[int, list[Request]] = {}
         self.next_id = PROVISIONAL_IDS.start
+        # What operators have asked for in this tick from code that a replay skips.
+        self.live_only: list[Request] = []
 
     def reserve_ids(self, count: int) -> int:
         """The first of `count` new provisional ids."""
@@ -25,6 +27,14 @@ class RequestQueue:
 
     def add(self, given: Input, asker: int | None) -> None:
         self.waiting.append(Request(given, asker, self._simulation.ticks))
+
+    def make_live_only_input(self) -> None:
+        """No replay can decide these again, so they count as asked by a listener of the tick."""
+        marked, self.live_only = {id(each) for each in self.live_only}, []
+        moved = [each.given for each in self.waiting if id(each) in marked]
+        self.waiting = [each for each in self.waiting if id(each) not in marked]
+        for given in moved:
+            self.add(given, None)
 
     def adopt(self, inputs: Iterable[Input]) -> None:
         """Queue the input that waited in another world, under provisional ids of this one."""
