@@ -240,3 +240,25 @@ def test_a_world_from_a_recording_replays_alike_and_warns_of_a_correction(tmp_pa
     for each in (world, game.world):
         each.tick()
     assert world.checksum() == game.world.checksum()
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize(("set_first", "read"), [(None, 3), (7, 7)])
+def test_the_exits_of_a_stop_read_the_corrected_intent_unless_it_was_set_since(
+    engine, whole, set_first, read
+):
+    text = "intents: {hit: 0}\ncontext: {n: 0}\nlayers: {m: {states: {Up: {on_exit: n += hit}}}}"
+    world, actors = populate(text, engine=engine)
+    actor = actors.spawn()
+    world.tick()
+    actor.intents.hit = 2
+    world.tick()
+    actor.intents.hit = set_first or 2
+    (actors if whole else actor).restart()
+    actor.intents.hit = 0
+    world.tick()
+    world.resimulate(1, lambda tick: tick == 2 and setattr(actor.intents, "hit", 3))
+    assert (actor.context.n, actor.intents.hit) == (read, 0)
+    before = world.checksum()
+    world.resimulate(0)
+    assert world.checksum() == before

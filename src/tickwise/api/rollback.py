@@ -8,6 +8,7 @@ import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from tickwise.api.driver import IDLE, TICKING, Driver, Mode
 from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
+from tickwise.sim.held_intents import HeldIntents
 from tickwise.sim.recorded_intents import RecordedIntents
 from tickwise.sim.renumbering import NOBODY, Renumbering
 from tickwise.storage.directory import within
@@ -104,6 +106,9 @@ class _Replay:
         self._start = start.ticks
         self._ids = Renumbering(simulation)
         self._intents = RecordedIntents(simulation, self._ids, is_fed)
+        self._held = HeldIntents(simulation)
+        for before, gap in pairwise(gaps):
+            self._held.note(gap.inputs, before.frames)
         self._noted = driver.requests.take_future()
         self._queued: set[int] = set()
         # By provisional id, the spawns that the record served, as they were applied.
@@ -261,7 +266,7 @@ class _Replay:
                     rewinding.put_back(self._driver, given)
             case _ if given:
                 self._prepare_recovery(given)
-                commands.apply(self._simulation, given)
+                commands.apply(self._simulation, self._held.corrected(recorded, given))
 
     def _prepare_recovery(self, given: Input) -> None:
         if isinstance(given, Control) and given.action == "recover" and given.actor:
