@@ -181,6 +181,28 @@ def test_a_batch_operator_decides_again():
     assert shells[4:] == second_volley
 
 
+@pytest.mark.parametrize("kind", ["per actor", "batch"])
+def test_an_operator_reads_this_ticks_intents_of_a_population_that_has_ticked(engine, kind):
+    seen = []
+
+    @tw.operator
+    def watch(actor: tw.Actor) -> None:
+        seen.append(shell.intents.speed)
+
+    @tw.operator(batch=True)
+    def watch_all(tick: tw.Tick) -> None:
+        seen.append(shell.intents.speed)
+
+    world, shells = populate(SHELL, engine=engine)
+    shell = shells.spawn()
+    world.add(graph_of("Watcher", SHELL), [watch_all if kind == "batch" else watch]).spawn()
+    for speed in (1, 2, 3, 4):
+        shell.intents.speed = speed
+        world.tick()
+    world.resimulate(1)
+    assert seen == [1, 2, 3, 4, 2, 3, 4]
+
+
 def test_what_a_listener_sets_between_two_requests_keeps_its_place():
     text = """
     intents: {word: 1}
@@ -218,3 +240,25 @@ def test_a_world_from_a_recording_replays_alike_and_warns_of_a_correction(tmp_pa
     for each in (world, game.world):
         each.tick()
     assert world.checksum() == game.world.checksum()
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize(("set_first", "read"), [(None, 3), (7, 7)])
+def test_the_exits_of_a_stop_read_the_corrected_intent_unless_it_was_set_since(
+    engine, whole, set_first, read
+):
+    text = "intents: {hit: 0}\ncontext: {n: 0}\nlayers: {m: {states: {Up: {on_exit: n += hit}}}}"
+    world, actors = populate(text, engine=engine)
+    actor = actors.spawn()
+    world.tick()
+    actor.intents.hit = 2
+    world.tick()
+    actor.intents.hit = set_first or 2
+    (actors if whole else actor).restart()
+    actor.intents.hit = 0
+    world.tick()
+    world.resimulate(1, lambda tick: tick == 2 and setattr(actor.intents, "hit", 3))
+    assert (actor.context.n, actor.intents.hit) == (read, 0)
+    before = world.checksum()
+    world.resimulate(0)
+    assert world.checksum() == before
