@@ -2,11 +2,12 @@
 
 import itertools
 
+from tests.oracle.composite_graphs import add_composites
 from tests.oracle.timed_graphs import Timings
 
 TENTHS = ["100ms", "200ms", "300ms", "0.5s"]
 SIGNALS = ["s0", "s1"]
-FEATURES = ("events", "leases", "claims", "stack", "timers")
+FEATURES = ("events", "leases", "claims", "stack", "timers", "composites")
 # Only one layer may change a kind of lease, so each has its own.
 LEASES = {0: "Bench", 1: "Desk"}
 EVENTS = ["Ping", "Noise", "Pair", "bell"]
@@ -53,6 +54,8 @@ class Graphs:
             "subtrees": self.subtrees,
             "layers": layers,
         }
+        if "composites" in self.features:
+            add_composites(self, asset)
         if "timers" in self.features:
             Timings(self).add_to(asset)
         if "events" in self.features:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import tickwise as tw
 from tests.oracle.calls import Place
+from tests.oracle.composites import Composites, Own
 from tests.oracle.leases import release_all_of
 from tests.oracle.timers import Timers, Timing
 from tickwise.compiler.tables import ROOT
@@ -13,7 +14,8 @@ from tickwise.compiler.walk import event_fields
 class Activation:
     def __init__(self, index):
         self.index = index
-        self.entered = self.is_paused = False
+        self.entered = self.is_paused = self.has_ended = False
+        self.runs = self.tries = 0
         self.time = self.previous_time = 0
         self.value = self.previous_value = 0.0
         self.memory = defaultdict(dict)
@@ -43,9 +45,10 @@ class Layer:
             state = table.states[state].initial
 
 
-class LayerTick:
+class LayerTick(Composites):
     def __init__(self, table, layer, tick, values):
         self.table, self.layer, self.tick, self.values = table, layer, tick, values
+        self.written = [transition for transition in table.transitions if not transition.implied]
         self.states, self.timing = table.states, Timing(self)
 
     def place(self, activation, event=None):
@@ -89,6 +92,8 @@ class LayerTick:
             self.callbacks(activation, "update")
         self.timing.keep_time(list(self.leaving(layer.path if is_tree else layer.path[-1:])))
         choice = layer.path and (self.choose_in_tree() if is_tree else self.choose_in_machine())
+        if is_tree and layer.path and (choice := self.reselected(choice)):
+            self.note_ended(*choice[:2])
         self.values.update(dict.fromkeys(signals, False))
         if choice:
             self.switch(*choice)
@@ -127,7 +132,7 @@ class LayerTick:
         if state.logic:
             is_tree = self.table.kind == "tree"
             finished = self.result_of(activation) if is_tree else self.progress(activation) >= 1
-            finished = finished and not activation.is_paused
+            finished = (finished or activation.has_ended) and not activation.is_paused
             place.call(state.logic, "exit", activation.memory["logic"], why(finished))
         place.run(state.on_exit)
         self.timing.exited(state)
@@ -174,6 +179,8 @@ class LayerTick:
         self.push_or_exit(transition, keep, added)
         resumed = layer.stack.pop() if transition and transition.stack == "pop" else []
         layer.path = layer.path[:keep] + self.activate(added) + resumed
+        if isinstance(transition, Own):
+            layer.path[keep].runs, layer.path[keep].tries = transition.runs, transition.tries
         if transition:
             event = source.events.get(transition.index)
             for activation in layer.path[keep:]:
@@ -200,7 +207,7 @@ class LayerTick:
 
     def start_sequences_over(self, link):
         """A state's children are a sequence if a transition leads from one to another."""
-        for transition in self.table.transitions:
+        for transition in self.written:
             if transition.enabled and transition.has_target and not transition.from_any:
                 source, target = self.states[transition.sources[0]], self.states[transition.target]
                 for left, reached in zip(source.chain, target.chain, strict=False):
@@ -274,7 +281,7 @@ class LayerTick:
         """Each transition that leaves one of these states or the root, leaf to root."""
         active = [activation.index for activation in self.layer.path]
         for source in (*reversed(path), self.layer.root) if active else ():
-            for transition in self.table.transitions:
+            for transition in self.written:
                 if not transition.enabled or source.index not in transition.sources:
                     continue
                 aims_at_active = transition.has_target and transition.target in active
@@ -304,17 +311,33 @@ class LayerTick:
         return None if depth is None else self.after_completing(path[: depth + 1])
 
     def after_completing(self, path):
-        result = self.result_of(path[-1])
-        waiting = [pair for pair in self.leaving(path) if result in pair[0].on_results]
-        for transition, source in sorted(waiting, key=lambda p: (-p[1].index, -p[0].priority)):
+        result, leaving = self.result_of(path[-1]), list(self.leaving(path))
+        for source in (*reversed(path), self.layer.root):
+            own = sorted((t for t, at in leaving if at is source), key=lambda t: -t.priority)
+            turns = [own]
+            if source is not self.layer.root:
+                state = self.states[source.index]
+                early = [t for t in own if t.from_any and (state.repeat, state.retry) != (1, 1)]
+                turns = [early, self.again, [t for t in own if t not in early], self.onward]
+            for turn in turns:
+                if callable(turn):
+                    choice, result = turn(source, result)
+                else:
+                    choice = self.take_up(source, [t for t in turn if result in t.on_results])
+                if choice:
+                    return None if choice == "wait" else choice
+        return None, None, 0, self.select_below(ROOT) or []
+
+    def take_up(self, source, transitions):
+        for transition in transitions:
             if transition.delay:
                 if transition.index not in source.delays and self.is_eligible(transition, source):
                     source.delays[transition.index] = self.timing.flicks(transition.delay, least=1)
                 if source.delays.get(transition.index, 0) > 0:
-                    return None
+                    return "wait"
             elif self.is_eligible(transition, source) and (choice := self.aim(transition, source)):
                 return choice
-        return None, None, 0, self.select_below(ROOT) or []
+        return None
 
     def aim(self, transition, source):
         target, stack = transition.target, self.layer.stack
@@ -327,30 +350,37 @@ class LayerTick:
         below = self.select_below(target) if all(map(self.allows, added)) else None
         return None if below is None else (transition, source, keep, added + below)
 
-    def allows(self, index):
+    def allows(self, index, running=()):
         require = self.states[index].require
-        return self.timing.may_enter(index) and self.testing(self.layer.root).value(require)
+        is_free = index in running or self.timing.may_enter(index)
+        return is_free and self.testing(self.layer.root).value(require)
 
-    def select_below(self, index):
+    def select_below(self, index, running=()):
         """The path that continues below a state, or None if it has no selectable child."""
         state = None if index == ROOT else self.states[index]
         if state and (state.select == "self" or not state.children):
             return []
-        for child in self.in_order_of_trying(state):
-            below = self.select_below(child)
+        if state and state.select == "sequence" and index in running[:-1]:
+            return []
+        for child in self.in_order_of_trying(state, lambda child: self.allows(child, running)):
+            below = self.select_below(child, running)
             if below is not None:
                 return [child, *below]
         return None
 
-    def in_order_of_trying(self, state):
+    def in_order_of_trying(self, state, allows):
+        if state and state.select in ("sequence", "fallback"):
+            steps = self.steps_of(state)
+            yield from filter(allows, steps[:1] if state.select == "sequence" else steps)
+            return
         if state is None or state.select in ("first", "last"):
             last = [self.layer.last.get(state.index)] if state and state.select == "last" else []
             parent = state or self.table
             listed = [*last, parent.initial, *(state.children if state else self.table.tops)]
             children = (child for child in dict.fromkeys(listed) if child is not None)
-            yield from filter(self.allows, children)
+            yield from filter(allows, children)
             return
-        scores = {c: self.score(state, c) for c in state.children if self.allows(c)}
+        scores = {c: self.score(state, c) for c in state.children if allows(c)}
         while scores:
             child = max(scores, key=scores.get) if state.select == "utility" else self.draw(scores)
             del scores[child]

@@ -41,6 +41,10 @@ SiteKind = Literal[
     "select",  # Selection starts at the value, a state or ROOT.
     "selected",  # It ended at the value, a state or -1.
     "completed",  # The state completed; the value is the Result.
+    "turned",  # The value is the transition whose refusal made that success a failure.
+    "runs",  # The value counts the runs or tries that are over, for a `repeat` or a `retry`.
+    "interval",  # Whether a `reselect` is due; the details are its state's time and the interval.
+    "child paused",  # It is due, but waits for a child that is paused.
     "switch",  # The value is the transition taken, or -1; the detail is the new deepest state.
 ]
 

@@ -29,8 +29,10 @@ _NO_MEANING: dict[type, frozenset[str]] = {
 # Fields that count only where they differ from their defaults, so that adding one here changes
 # the fingerprint of no graph that does without it.
 _IF_SET: dict[type, frozenset[str]] = {
-    StateRow: frozenset({"on_pause", "on_resume", "cooldown", "enabled"}),
-    TransitionRow: frozenset({"stack", "held_for", "buffer", "carry"}),
+    StateRow: frozenset(
+        {"on_pause", "on_resume", "cooldown", "enabled", "repeat", "retry", "reselect"}
+    ),
+    TransitionRow: frozenset({"stack", "held_for", "buffer", "carry", "implied", "turn"}),
 }
 _PLAIN = frozenset({type(None), bool, int, float, str})
 

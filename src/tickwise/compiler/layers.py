@@ -8,6 +8,7 @@ from tickwise.asset.names import POP
 from tickwise.compiler import payloads, sequences, states, transitions, values
 from tickwise.compiler.arguments import scopes_of
 from tickwise.compiler.ends import EndResolver
+from tickwise.compiler.implied import with_implied
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Mount, Outline
 from tickwise.compiler.precedence import rank
@@ -62,6 +63,8 @@ class LayerCompiler:
             )
             for at, node in enumerate(outline.nodes)
         )
+        rows, moves = with_implied(rows, sequences.with_restarts(rows, self._rows))
+        self._sites += (outline.nodes[row.sources[0]].site for row in moves if row.implied)
         table = LayerTable(
             index=index,
             id=tree.id,
@@ -69,7 +72,7 @@ class LayerCompiler:
             kind="machine" if tree.is_machine else "tree",
             same_tick=_switches_at_once(tree),
             states=rows,
-            transitions=sequences.with_restarts(rows, self._rows),
+            transitions=moves,
             tops=tuple(outline.tops),
             initial=outline.initial,
             evaluators=tuple(use for use, _ in evaluators),

@@ -13,12 +13,28 @@ from tickwise.compiler.outline import Node
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
-from tickwise.compiler.tables import StateRow, TaskRow
+from tickwise.compiler.tables import FOR_EVER, Select, StateRow, TaskRow
 from tickwise.compiler.terms import Duration, Use
 
-_SELECT = get_args(get_type_hints(StateRow)["select"])
+MAX_RUNS = 2**31 - 1
+
 _COMPLETE = get_args(get_type_hints(StateRow)["complete"])
-_TREE_KEYS = ("require", "select", "score", "tasks", "complete", "link")
+_TREE_KEYS = (
+    "require",
+    "select",
+    "score",
+    "tasks",
+    "complete",
+    "link",
+    "repeat",
+    "retry",
+    "reselect",
+)
+# What other behaviour trees call their nodes.
+_SELECT_HINTS = {
+    **dict.fromkeys(("selector", "select", "priority"), 'did you mean "fallback"?'),
+    "parallel": 'to run things side by side, list them under "tasks"',
+}
 
 
 def state_row(node: Node, transitions: tuple[int, ...], scope: Scope, pauses: bool) -> StateRow:
@@ -113,6 +129,30 @@ def _refuse_tree_keys(node: Node) -> None:
             node.mount.tree.refuse_in_machine(f'"{key}"', node.site.key(key))
 
 
+def _select(written: str, site: Site) -> Any:
+    if hint := _SELECT_HINTS.get(written.lower()):
+        site.error("bad-value", f'"select" cannot be {values.spell(written)}', hint)
+        return "first"
+    return values.one_of(written, get_args(Select), site)
+
+
+def _runs(key: str, count: int | None, site: Site) -> int:
+    if count is None or isinstance(count, bool):
+        return FOR_EVER if count else 1
+    if not 1 <= count <= MAX_RUNS:
+        message = f'"{key}" counts all the runs, from 1 to {MAX_RUNS:,}'
+        raise site.at(key).failure("bad-value", message, f'for ever is "{key}: true"')
+    return count
+
+
+def _interval(node: Node, scope: Scope) -> Duration:
+    if node.state.select in ("sequence", "self"):
+        message = f'"select: {node.state.select}" makes no choice that could be made again'
+        hint = 'remove it, or move it to the parent, which then tests the "require" of this state'
+        raise node.site.key("reselect").failure("bad-value", message, hint)
+    return duration(node.state.reselect, node.site.at("reselect"), scope)
+
+
 def _tree_parts(node: Node, scope: Scope, pauses: bool) -> dict[str, Any]:
     state, site = node.state, node.site
     parts: dict[str, Any] = {"is_link": node.mounted is not None}
@@ -124,7 +164,13 @@ def _tree_parts(node: Node, scope: Scope, pauses: bool) -> dict[str, Any]:
         with suppress(AlreadyReportedError):
             parts["score"] = expressions.score(state.score, site.at("score"), scope)
     if state.select is not None:
-        parts["select"] = values.one_of(state.select, _SELECT, site.at("select"))
+        parts["select"] = _select(state.select, site.at("select"))
+    for key, count in (("repeat", state.repeat), ("retry", state.retry)):
+        with suppress(AlreadyReportedError):
+            parts[key] = _runs(key, count, site)
+    if state.reselect is not None:
+        with suppress(AlreadyReportedError):
+            parts["reselect"] = _interval(node, scope)
     if state.complete is not None:
         parts["complete"] = values.one_of(state.complete, _COMPLETE, site.at("complete"))
     tasks = []

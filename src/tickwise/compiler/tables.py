@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from tickwise.asset import names
 from tickwise.catalog.specs import BlockSpec, Logic, Need
@@ -15,6 +15,13 @@ from tickwise.data.services import Result
 ROOT = names.ROOT
 # The signal that stands for an event has this before the name of the event.
 EVENT_PREFIX = "event "
+# The count of `repeat: true` and `retry: true`.
+FOR_EVER = 0
+
+Select: TypeAlias = Literal[
+    "first", "last", "random", "utility", "weighted", "self", "sequence", "fallback"
+]
+Implied: TypeAlias = Literal["", "sequence", "fallback", "repeat", "retry", "reselect"]
 
 
 class Role(StrEnum):
@@ -122,10 +129,10 @@ class StateRow:
     on_update: tuple[Statement, ...] = ()
     on_exit: tuple[Statement, ...] = ()
     # The enabled transitions that leave it. In a machine: wildcards expanded, best first.
-    # In a tree: its own only, in file order.
+    # In a tree: its own only, in file order, and then those that its keys imply.
     transitions: tuple[int, ...] = ()
     require: Expression | None = None
-    select: Literal["first", "last", "random", "utility", "weighted", "self"] = "first"
+    select: Select = "first"
     score: Expression | None = None
     tasks: tuple[TaskRow, ...] = ()
     complete: Literal["any", "all"] = "any"
@@ -137,6 +144,15 @@ class StateRow:
     enabled: bool = True
     tags: tuple[str, ...] = ()
     description: str | None = None
+    # How many times in all it runs while it succeeds, and while it fails.
+    repeat: int = 1
+    retry: int = 1
+    reselect: Duration | None = None
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether it runs its children one after another. Its `initial` is then the first step."""
+        return self.select in ("sequence", "fallback") and bool(self.children)
 
     @property
     def depth(self) -> int:
@@ -194,6 +210,10 @@ class TransitionRow:
     buffer: Duration | None = None
     # The window of `after` is the first.
     carry: bool = False
+    # The key of a state that it stands for, if the asset did not write it. See `implied.py`.
+    implied: Implied = ""
+    # Among those that wait for a result of one state, a lower turn goes before any priority.
+    turn: int = 0
 
     @property
     def has_target(self) -> bool:

@@ -93,7 +93,7 @@ def stored_in(term: Term) -> Read | None:
 def bound_durations(layer: LayerTable) -> list[Term]:
     found: list[object] = []
     for state in layer.states:
-        found += (state.duration, state.cooldown)
+        found += (state.duration, state.cooldown, state.reselect)
     for row in layer.transitions:
         found += (row.delay, row.held_for, row.buffer)
         found += (end for window in row.windows for end in (window.start, window.end))

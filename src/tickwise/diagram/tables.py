@@ -6,7 +6,15 @@ from operator import attrgetter
 
 from tickwise.asset.model import Asset, Duration, Layer, State, Task, Transition
 from tickwise.asset.names import ANY, GROUP_SUFFIX
-from tickwise.compiler.tables import EVENT_PREFIX, ROOT, LayerTable, StateRow, Tables, TransitionRow
+from tickwise.compiler.tables import (
+    EVENT_PREFIX,
+    FOR_EVER,
+    ROOT,
+    LayerTable,
+    StateRow,
+    Tables,
+    TransitionRow,
+)
 from tickwise.compiler.terms import AllOf, AnyOf, Bound, Expression, Use
 from tickwise.data.time import format_duration
 
@@ -16,15 +24,14 @@ def asset_of(tables: Tables) -> Asset:
 
 
 def _layer(table: LayerTable) -> Layer:
+    written = (row for row in table.transitions if not row.implied)
     return Layer(
         table.name,
         table.id,
         kind=table.kind,
         states=[_state(table, table.states[top]) for top in table.tops],
         initial=table.states[table.initial].name,
-        transitions=[
-            _transition(table, [*rows]) for _, rows in groupby(table.transitions, attrgetter("id"))
-        ],
+        transitions=[_transition(table, [*rows]) for _, rows in groupby(written, attrgetter("id"))],
     )
 
 
@@ -48,9 +55,16 @@ def _state(table: LayerTable, row: StateRow) -> State:
         description=row.description,
         require=_text(row.require) if row.require else None,
         select=None if row.select == "first" else row.select,
+        reselect=_duration(row.reselect),
+        repeat=_count(row.repeat),
+        retry=_count(row.retry),
         score=_text(row.score) if row.score else None,
         tasks=[Task(task.use.logic.name, _config(task.use), task.background) for task in row.tasks],
     )
+
+
+def _count(runs: int) -> int | None:
+    return True if runs == FOR_EVER else None if runs == 1 else runs
 
 
 def _config(use: Use) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """What the inspector offers: logic with its config, and the words that complete a name."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from tickwise.asset.names import SPECIAL_TARGETS
 from tickwise.catalog import Catalog
@@ -9,6 +10,7 @@ from tickwise.compiler import builtin_tasks
 from tickwise.compiler.declarations import REDUCERS
 from tickwise.compiler.functions import FUNCTIONS
 from tickwise.compiler.library import Library
+from tickwise.compiler.tables import Select
 from tickwise.compiler.variables import ROLES
 from tickwise.editor.values import to_text
 from tickwise.editor.view import Json
@@ -35,7 +37,7 @@ def choices(catalog: Catalog) -> dict[str, list[str]]:
     return {
         "kind": ["machine", "tree"],
         "switch": ["next_tick", "same_tick"],
-        "select": ["first", "last", "random", "utility", "weighted", "self"],
+        "select": [*get_args(Select)],
         "complete": ["any", "all"],
         "window": ["progress", "seconds"],
         "to": sorted(SPECIAL_TARGETS),

@@ -9,7 +9,7 @@ from tickwise.inspect.records import Selection, Switch
 from tickwise.inspect.rerun import Report
 from tickwise.inspect.selections import Search
 
-_TESTS = ("paused", "signal", "window", "event", "term", "held", "entry", "eligible")
+_TESTS = ("paused", "signal", "window", "event", "term", "held", "entry", "interval", "eligible")
 
 
 class Choice:
@@ -60,6 +60,12 @@ class Choice:
                 contest.losses = dict(report.value)
             elif site.kind == "waiting":
                 contest.waiting = transition
+            elif site.kind == "turned":
+                contest.turned = report.value
+            elif site.kind == "child paused":
+                contest.held_back.add(site.state)
+            elif transition is not None and site.kind == "runs":
+                contest.runs[transition] = report.value
             elif site.kind == "aim":
                 self._aimed = report.value
             elif site.kind == "completed":
@@ -81,7 +87,8 @@ class Choice:
         if self._aimed is not None:
             transition = self._table.transitions[self._aimed]
             selection = search.selection(f"{transition.label} was eligible", transition)
-            contest.selections[self._aimed], self._aimed = selection, None
+            contest.selections.setdefault(self._aimed, []).append(selection)
+            self._aimed = None
         elif contest.done:
             cause = f"{self._judge.completion()} and no transition took that up"
             selection = search.selection(f"{cause}, so it selected again from the top", None)

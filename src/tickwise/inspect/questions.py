@@ -200,7 +200,8 @@ class _TickExplainer:
             if seen.switch and state.path in seen.resumed:
                 return [f"it was resumed in tick {tick}, when {seen.switch.cause}"], ()
             if seen.switch and _arrives(seen, state):
-                last = seen.selections[-1:]
+                taken = [s for s in seen.selections if s.transition == seen.switch.transition]
+                last = (taken or seen.selections)[-1:]
                 candidates = [line for each in last for line in selection_lines(each)[1:]]
                 return [f"in tick {tick}, {seen.switch.cause}", *candidates], last
         start = self._layout.layers[table.index].state.default

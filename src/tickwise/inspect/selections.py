@@ -49,6 +49,8 @@ class Search:
         if state.index not in self._allowed:
             chosen = self._chosen_beside(state)
             reason = f"{chosen.name} was tried first" if chosen else "the search ended before it"
+            if state.parent != ROOT and self._table.states[state.parent].select == "sequence":
+                reason = "it is a later step" if state.enabled else "it is disabled"
             return Candidate(state.path, "not reached", reason)
         checks = Checks(self._variables, self._terms.get(state.index, ()))
         refused = checks.refused_entry()

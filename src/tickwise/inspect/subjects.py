@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tickwise.asset.names import POP
 from tickwise.compiler.lookup import find_layer, find_state
-from tickwise.compiler.pausing import Pausing
+from tickwise.compiler.pausing import Pausing, common_depth
 from tickwise.compiler.precedence import leaves
 from tickwise.compiler.tables import LayerTable, StateRow, Tables, TransitionRow
 from tickwise.data.errors import UnknownNameError
@@ -61,6 +61,11 @@ def leads_to(table: LayerTable, transition: TransitionRow, state: StateRow) -> b
     """Whether it aims at the state, below it, or in a tree, at a state that may select it."""
     if not transition.has_target:
         return False
+    if transition.implied == "fallback":
+        step = table.states[transition.target]
+        siblings = table.states[step.parent].children
+        if any(later in state.chain for later in siblings if later > step.index):
+            return True
     return state.index in table.states[transition.target].chain or transition.target in state.chain
 
 
@@ -81,4 +86,13 @@ def _in_layer(tables: Tables, table: LayerTable, source: str, target: str) -> Su
     start = find_state(tables, source.removesuffix(".*"), table.name)[1]
     inside = [state.index for state in table.states if start.index in state.chain]
     rows = [row for row in rows if any(leaves(table, row, state) for state in inside)]
-    return Subject(table, start, end, rows)
+    direct = [row for row in rows if not end or not _is_far_above(row, start, end)]
+    return Subject(table, start, end, direct or rows)
+
+
+def _is_far_above(row: TransitionRow, start: StateRow, end: StateRow) -> bool:
+    """Whether it is the `repeat`, `retry` or `reselect` of a state with no say between the two."""
+    shared = start.chain[: common_depth(start.chain, end.chain)]
+    if row.implied == "reselect":
+        return (row.target,) != shared[-1:]
+    return row.implied in ("repeat", "retry") and row.target != end.index

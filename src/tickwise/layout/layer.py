@@ -73,6 +73,14 @@ class LayerLayout:
             for state in table.states
             if state.select == "last" and state.children
         }
+        # By state and key: how many of its runs or tries are over. They outlast the exit between
+        # two runs, and any other exit clears them.
+        self.runs: dict[tuple[int, str], Cell] = {
+            (state.index, key): self._add(f"{key}_{state.index}", INT32)
+            for state in table.states
+            for key, most in (("repeat", state.repeat), ("retry", state.retry))
+            if most > 1
+        }
         # Signals raised while switching states, which the layer sees in the next tick.
         self.carried = {
             name: self._add(f"carried_{number}", BOOL)

@@ -225,6 +225,7 @@ def _layer_schema(layer: LayerLayout) -> LayerSchema:
         "started": layer.started,
         **{f"carried {name}": cell for name, cell in layer.carried.items()},
         **{f"last {table.states[index].id}": cell for index, cell in layer.last_child.items()},
+        **{f"{key} {table.states[index].id}": cell for (index, key), cell in layer.runs.items()},
     }
     values = {key: Place.of(cell) for key, cell in cells.items() if cell}
     states = [StateSchema(s.id, s.path, s.parent, places(s.index, s.uses)) for s in table.states]

@@ -104,7 +104,8 @@ class Coverage(Follower):
                 self._states[table.name, state.path] = prefix + state.path
             labels: Counter[str] = Counter()
             for row in table.transitions:
-                if row.enabled and row.sources and (table.name, row.id) not in self._transitions:
+                is_counted = row.enabled and row.sources and not row.implied
+                if is_counted and (table.name, row.id) not in self._transitions:
                     labels[row.label] += 1
                     number = f" #{labels[row.label]}" if labels[row.label] > 1 else ""
                     name = prefix + row.label + number

@@ -48,6 +48,8 @@ class States:
         padded = (s.chain + (-1,) * (layer.depth - len(s.chain)) for s in table.states)
         self.chains = ir.table("PATHS", (index for chain in padded for index in chain))
         self.root = self.scope(ROOT)
+        # Whether a success can become a failure on its way up.
+        self.can_turn = any(row.implied in ("sequence", "repeat") for row in table.transitions)
         self.payloads = Payloads(lowering, layer, self.scope)
         self.targets = ir.table("TARGETS", (transition.target for transition in table.transitions))
 
@@ -72,6 +74,11 @@ class States:
         cell, workspace = self.layer.cell(state, "progress"), self.lowering.workspace
         return workspace.at(workspace.scratch(f"previous_{cell.name}", FLOAT)) if cell else None
 
+    def counts(self, state: int) -> dict[str, Expr]:
+        """By "repeat" and "retry": how many of its runs and tries are over, if it counts them."""
+        cells = ((key, self.layer.runs.get((state, key))) for key in ("repeat", "retry"))
+        return {key: in_row(cell) for key, cell in cells if cell}
+
     def ancestor(self, state: Expr, depth: Expr) -> Expr:
         """The state at `depth` on the path to `state`, or -1 below its end."""
         return self.chains[state * self.layer.depth + depth]
@@ -89,6 +96,15 @@ class States:
     def updates(self) -> dict[int, Block]:
         """Steps 2 and 3 for each state. A machine advances its leaf's time itself."""
         return {state.index: self._update(state) for state in self.table.states}
+
+    @cached_property
+    def ended_depths(self) -> tuple[Expr, ...]:
+        """The range of depths whose sequences and fallbacks have ended, if any exit can tell."""
+        workspace = self.lowering.workspace
+        uses = (state.logic for state in self.table.states if state.has_steps)
+        if not any(use and use.logic.callback("exit") for use in uses):
+            return ()
+        return tuple(workspace.at(workspace.scratch(f"ended_{end}", INT)) for end in ("from", "to"))
 
     @cached_property
     def has_entry(self) -> list[bool]:
@@ -233,6 +249,9 @@ class States:
         block: list[ir.Statement] = [scope.mark("exit")]
         is_tree = self.table.kind == "tree"
         completed = ir.any_of(*self.outcome(state)) if is_tree else scope.progress >= 1.0
+        if state.has_steps and self.ended_depths:
+            (top, bottom), depth = self.ended_depths, datum(state.depth)
+            completed = ir.any_of(completed, ir.all_of(top <= depth, depth < bottom))
         if state.index in self.layer.pausing.pausable:
             completed = ir.all_of(datum(state.depth) < _FIRST_PAUSED, completed)
         if kept := self.layer.cell(state.index, PAUSED_SECONDS):
@@ -250,6 +269,7 @@ class States:
             release = call(library.release, lowering.workspace.lease(lease, writes=True), 0)
             is_own = in_row(lowering.layout.leases[lease].owner).eq(datum(state.index))
             block.append(If(is_own, [Do(release)]))
+        block += [Assign(count, 0) for count in self.counts(state.index).values()]
         cells = (cell for cell, _ in self.layer.locals[state.index].values())
         return [*block, *(_fill(in_row(cell), cell.type.zero) for cell in cells)]
 

@@ -24,6 +24,7 @@ from tickwise.layout.messages import SWITCH_BASE, SWITCHED
 
 NO_TRANSITION = -1
 _LONGEST_CHAIN = 24
+_COUNTS = {"repeat": ir.Local("runs"), "retry": ir.Local("tries")}
 _SOURCE_TIME, _SOURCE_PROGRESS = ir.Local("source_time"), ir.Local("source_progress", FLOAT)
 
 
@@ -37,9 +38,22 @@ def eligible(states: States, transition: TransitionRow, source: int) -> Expr:
     tests += states.payloads.tests(transition, scope)
     if transition.held_for:
         tests.append(timers.has_held(states, scope, transition))
+    tests += _implied_tests(states, scope, transition) if transition.implied else []
     if states.table.kind == "machine":
         tests += timers.entry_tests(states, scope, transition)
     return scope.probe("eligible", ir.all_of(*tests))
+
+
+def _implied_tests(states: States, scope: Scope, transition: TransitionRow) -> list[Operand]:
+    state, key = states.table.states[transition.sources[0]], transition.implied
+    if key == "reselect" and state.reselect is not None:
+        every = flicks(states.lowering, state.reselect)
+        is_due = ir.any_of(every.eq(0), ir.Binary("%", scope.time, every) < FLICKS)
+        if isinstance(state.reselect, int):
+            is_due = ir.Binary("%", scope.time, every) < FLICKS if state.reselect else True
+        return [scope.probe("interval", is_due, scope.time, every)]
+    over = states.counts(state.index).get(key)
+    return [over < datum((state.repeat if key == "repeat" else state.retry) - 1)] if over else []
 
 
 def depends_on_source(transition: TransitionRow) -> bool:
@@ -102,6 +116,7 @@ def define_switch(states: States) -> Routine:
         *(stack.aim() if stack else []),
         states.root.mark("switch", FIRED, TARGET),
         *([Assign(_SOURCE_TIME, 0), Assign(_SOURCE_PROGRESS, 0.0)] if any(clocks.values()) else []),
+        *(ir.Declare(count, 0) for count in _COUNTS.values() if layer.runs),
         If(FIRED >= 0, [Switch(FIRED, clocks)]),
         *(stack.leave() if stack else [Do(states.leave(LEAF, states.depths[LEAF], KEEP, False))]),
         If(FIRED >= 0, [Switch(FIRED, actions)]),
@@ -127,6 +142,8 @@ def delay_of(states: States, transition: TransitionRow) -> Expr | None:
 
 def _action(states: States, transition: TransitionRow) -> tuple[Block, Block]:
     """What to do before the exits, which clear the source's clocks, and what to do after."""
+    if transition.implied in _COUNTS:
+        return _count_run(states, transition)
     lowering, reads_clock = states.lowering, Usage().add_terms(transition.do).reads_clock
     before: dict[int, Block] = {}
     after: dict[int, Block] = {}
@@ -152,6 +169,18 @@ def _action(states: States, transition: TransitionRow) -> tuple[Block, Block]:
         return first, second
     source = transition.sources[0]
     return before.get(source, []), [*after.get(source, []), *_end(states, transition)]
+
+
+def _count_run(states: States, transition: TransitionRow) -> tuple[Block, Block]:
+    """Take a state's counts across its exit. A new run starts with all its tries."""
+    kept = states.counts(transition.target)
+    if transition.implied == "repeat":
+        kept.pop("retry", None)
+    before = [
+        Assign(_COUNTS[key], count + 1 if key == transition.implied else count)
+        for key, count in kept.items()
+    ]
+    return before, [Assign(count, _COUNTS[key]) for key, count in kept.items()]
 
 
 def _end(states: States, transition: TransitionRow) -> Block:

@@ -13,6 +13,7 @@ from tickwise.compiler.tables import COMPLETED, ROOT, LayerTable, StateRow, Tran
 from tickwise.compiler.terms import Clock, Draw, InState, Read, StateTime, Use
 from tickwise.compiler.timing import restricted_targets
 from tickwise.compiler.variables import read_fields
+from tickwise.data.services import Result
 
 # A transition is compared with this many of the best from its state, to keep the cost linear.
 _MAX_RIVALS = 32
@@ -26,7 +27,7 @@ def warn_of_dead_transitions(
     demands = [Demands(row) for row in table.transitions]
     verdicts: dict[int, tuple[str, str] | TransitionRow] = {}
     for row in table.transitions:
-        if row.enabled and row.sources:
+        if row.enabled and row.sources and not row.implied:
             verdict = _why_never(demands[row.index], table, outcomes)
             if found := verdict or _always_beaten_by(row, table, demands, selectable):
                 verdicts[row.index] = found
@@ -43,7 +44,12 @@ def warn_of_dead_transitions(
             site.warn("always-beaten", message, 'move it up, or give it a higher "priority"')
         else:
             site.warn("never-fires", f"{label} can never fire: {found[0]}", found[1])
-    return set(verdicts)
+    fallbacks = (row for row in table.transitions if row.implied == "fallback")
+    idle = (r for r in fallbacks if r.sources[0] in selectable)
+    return {
+        *verdicts,
+        *(r.index for r in idle if Result.FAILED not in outcomes.at_or_below(r.sources[0])),
+    }
 
 
 def _why_never(demands: Demands, table: LayerTable, outcomes: Outcomes) -> tuple[str, str] | None:
@@ -97,7 +103,7 @@ def _better(
         for rival in rivals
         if rank(rival, in_tree=True) < rank(row, in_tree=True)
         and rival.delay is None
-        and not rival.from_any
+        and not (rival.from_any or rival.implied)
         and bool(rival.on_results) == bool(row.on_results)
         and {*row.on_results} <= {*rival.on_results}
         and _is_sure_target(rival, table, selectable)
@@ -122,7 +128,7 @@ def warn_of_reselection(
         for row in table.transitions
         if row.enabled
         and not (row.on or row.on_results or row.from_any or row.delay or row.held_for)
-        and not restricted_targets(table, row)
+        and not (row.implied or restricted_targets(table, row))
         and row.has_target
         and row.index not in dead
         and _keeps_its_source(row, table, selectable)

@@ -13,7 +13,8 @@ def always_selectable(table: LayerTable) -> set[int]:
     sure: set[int] = set()
     for state in reversed(table.states):
         ends_here = not state.children or state.select == "self"
-        has_a_child = state.select != "weighted" and not sure.isdisjoint(state.children)
+        tried = [state.initial] if state.select == "sequence" else state.children
+        has_a_child = state.select != "weighted" and not sure.isdisjoint(tried)
         if (ends_here or has_a_child) and truth(state.require) and not is_restricted(state):
             sure.add(state.index)
     return sure
@@ -70,7 +71,9 @@ def _candidates(table: LayerTable, parent: int, selectable: set[int]) -> Iterato
         return
     for child in (initial, *children):
         yield child
-        if select in ("first", "last") and child in selectable:
+        if select == "sequence" or (
+            select in ("first", "last", "fallback") and child in selectable
+        ):
             return
 
 

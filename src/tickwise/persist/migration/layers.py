@@ -89,6 +89,8 @@ class LayerMigration:
         for (state, reason), count in self._restarts.items():
             where = f"state {self.new.table.states[state].path} of layer {self._schema.name}"
             self._notes.add("replaced", f"{reason}, so {actors(count)} will enter {where} again")
+        if self.old and self.new.runs:
+            self._carry_runs(self.old)
         self._clear_stopped()
 
     def _groups(self, chosen: Mapping[int, str | None]) -> Iterator[tuple[Group, str | None]]:
@@ -323,6 +325,17 @@ class LayerMigration:
                 last = self.renumbered(place.column(self._old_rows))
                 is_child = np.isin(last, self.new.table.states[parent].children)
                 self._records[cell.name] = np.where(is_child, last, NO_STATE)
+
+    def _carry_runs(self, old: LayerSchema) -> None:
+        """A state keeps its counts if it is still active or paused."""
+        for group in self._schema.groups(self._records[:, np.newaxis].view(np.uint8)):
+            alive = {*group.active, *(state for path in group.paused for state in path.states)}
+            for (state, key), cell in self.new.runs.items():
+                origin = self._origins.get(state) if state in alive else None
+                if origin is not None and (
+                    count := old.values.get(f"{key} {old.states[origin].id}")
+                ):
+                    self._records[cell.name][group.rows] = count.column(self._old_rows)[group.rows]
 
     def renumbered(self, states: NDArray[Any]) -> NDArray[Any]:
         """Old indexes as new ones, with NO_STATE for the lost."""
