@@ -62,9 +62,11 @@ CONSTANTS = {
     "chained comparisons, such as `a < b < c`, inside one another": (
         "compiler.expressions:MAX_NESTED_CHAINS"
     ),
-    "elements of all the arrays that a graph's assets declare": (
+    "elements of all the arrays and lists that a graph's assets declare": (
         "compiler.declarations:MAX_ARRAY_ELEMENTS"
     ),
+    "the capacity of a list": "data.packed:MAX_CAPACITY",
+    "characters in a text": "data.texts:MAX_LENGTH",
     "a duration": "data.time:MAX_SECONDS",
     "a transition's priority, above or below 0": "compiler.transitions:MAX_PRIORITY",
     "nesting of blend trees": "animation.reading.motions:MAX_TREE_DEPTH",

@@ -91,7 +91,47 @@ def flat_steer(body: tw.Write[FlatBody], aim: FlatGoal, tick: tw.Tick, speed: fl
     body.x, body.y = x + vx * dt, y + vy * dt
 
 
-_PAIRS = {"drift": (flat_drift, drift), "walk": (flat_walk, walk), "steer": (flat_steer, steer)}
+def force_on(body: Body, goal: tw.Vec2, speed: float, most: float) -> tw.Vec2:
+    return ((goal - body.pos).normalized() * speed - body.vel).clamp_length(most)
+
+
+@tw.state
+def helped(body: tw.Write[Body], aim: Goal, tick: tw.Tick, speed: float = 3.0) -> None:
+    body.vel = vel = body.vel + force_on(body, aim.goal, speed, 8.0 * tick.dt)
+    body.pos += vel * tick.dt
+
+
+def flat_force_on(
+    body: FlatBody, gx: float, gy: float, speed: float, most: float
+) -> tuple[float, float]:
+    dx, dy = gx - body.x, gy - body.y
+    gap = sqrt(dx * dx + dy * dy)
+    if gap != 0.0:
+        dx, dy = dx / gap, dy / gap
+    ax, ay = dx * speed - body.vx, dy * speed - body.vy
+    force = sqrt(ax * ax + ay * ay)
+    if force <= most:
+        return ax, ay
+    share = most / force
+    return ax * share, ay * share
+
+
+@tw.state
+def flat_helped(body: tw.Write[FlatBody], aim: FlatGoal, tick: tw.Tick, speed: float = 3.0) -> None:
+    dt = tick.dt
+    ax, ay = flat_force_on(body, aim.gx, aim.gy, speed, 8.0 * dt)
+    body.vx = vx = body.vx + ax
+    body.vy = vy = body.vy + ay
+    body.x += vx * dt
+    body.y += vy * dt
+
+
+_PAIRS = {
+    "drift": (flat_drift, drift),
+    "walk": (flat_walk, walk),
+    "steer": (flat_steer, steer),
+    "helper": (flat_helped, helped),
+}
 
 
 def run(quick: bool) -> Iterator[Table]:

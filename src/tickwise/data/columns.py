@@ -219,4 +219,4 @@ def _has_lines(kind: FieldType, values: Any) -> bool:
 
 
 def _is_empty(value: object) -> bool:
-    return isinstance(value, list | tuple) and not value
+    return isinstance(value, list | tuple) and len(value) == 0
