@@ -83,7 +83,6 @@ def test_vectors_records_lists_and_text_are_shown_and_plotted(show, tmp_path):
     ui.click("Plot route")
     expect(ui.page.locator('[data-lane="pos.x"] .high')).to_have_text("2")
     expect(ui.page.locator('[data-lane="len(route)"] .high')).to_have_text("3")
-    ui.page.screenshot(path="/tmp/values/debugger.png")
     assert ui.page.locator("img").count() == 0
 
 

@@ -122,9 +122,9 @@ def test_a_field_becomes_a_list_of_vectors(edit, guard):
     ui.click("Options of route")
     ui.fill("route type", "Vec2")
     ui.fill("route up_to", "16")
+    assert "route: {type: Vec2, up_to: 16}" in ui.save()
     ui.fill("route default", "[[0, 0], [4, 2.5]]")
     ui.save()
-    ui.page.screenshot(path="/tmp/values/editor.png")
     entry = tw.load(guard, guard_logic).manifests.context["route"]
     assert (entry.type, entry.default) == ("List[Vec2] up to 16", [(0, 0), (4, 2.5)])
 

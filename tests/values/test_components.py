@@ -31,6 +31,20 @@ def nudge(data):
 def flip(v):
     return Vec2(v[1], v[0])
 
+def pull(data, v, w, by=2.0):
+    if v.x > 1:
+        return v
+    v = v - w
+    data.q = v * by
+    return flip(data.q) + v.normalized()
+
+def gap(v, w):
+    w = w.x
+    return v.length() + w
+
+def shrink(v, times):
+    return shrink(v * 0.5, times - 1) if times else v
+
 @tw.state
 def act(data: tw.Write[Data], sky: Sky, tick: tw.Tick, home: Vec2 = Vec2(2, 2), k: float = 1.5):
     a, n = data.q, 2
@@ -43,10 +57,11 @@ VECTORS = [
     "(-{v})", "{v}.normalized()", "{v}.lerp({o}, {n})", "{v}.move_towards({o}, {n})",
     "{v}.clamp_length({n})", "{v}.rotated({n})", "tw.Vec2({n}, {n})", "flip({v})",
     "({v} if {t} else {v})", "{v}.lerp(weight={n}, other={v})", "[{v} for _ in (1,)][0]",
-    "Vec2(*{v})",
+    "Vec2(*{v})", "pull(data, {v}, {o})", "pull(data, {v}, {v}, {n})", "shrink({v}, 2)",
 ]  # fmt: skip
 NUMBERS = [
     "{v}.length()", "{v}.dot({o})", "{v}.cross({v})", "{v}.distance_to({o})", "{v}.x", "{v}[1]",
+    "gap({v}, {v})",
     "{v}.angle()", "({n} + {n})", "({n} * {n})", "max({n}, {n})", "({t} and {n} or {n})",
 ]  # fmt: skip
 TESTS = [

@@ -168,6 +168,10 @@ def _set_declared(
 ) -> None:
     old = _declared(document, section, layer).get(name)
     spec = (old if isinstance(old, dict) else {"default": old}) | {key: from_text(text)}
+    is_packed = spec.get("up_to") or spec.get("type") in ("str", "Vec2", "Vec3")
+    if key != "default" and is_packed and spec.get("default") == 0:
+        # A new field's default, which no such type could have.
+        del spec["default"]
     document.declare(section, name, layer=layer, **spec)
 
 

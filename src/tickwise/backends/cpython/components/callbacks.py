@@ -2,16 +2,18 @@
 
 import ast
 import copy
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from tickwise.backends.cpython.components.definitions import codes_within, definition_of
-from tickwise.backends.cpython.components.facts import Facts, Holder, kind_of_field
-from tickwise.backends.cpython.components.splitting import Splitter
+from tickwise.backends.cpython.components.facts import Copy, Facts, Holder, Kind, kind_of_field
+from tickwise.backends.cpython.components.splitting import Splitter, joining
+from tickwise.catalog.reach import owner_of
 from tickwise.catalog.specs import Callback, Logic, Need
 from tickwise.data.fields import FLOAT
 from tickwise.data.packed import VEC2, VEC3, types_in
+from tickwise.data.vectors import VECTORS
 from tickwise.layout.frame import OperationFrame
 
 # These bind names or suspend in ways that the rewrite does not follow.
@@ -27,9 +29,13 @@ def split_callbacks(logics: Iterable[Logic], frame: OperationFrame) -> dict[Any,
     for logic in logics:
         for callback in (each for each in logic.callbacks if _has_vectors(logic, each)):
             holders.setdefault(callback.function, []).append(_holders(logic, callback, frame))
-    # Subclasses may share a method, and give their config other types.
-    agreed = {f: each[0] for f, each in holders.items() if all(h == each[0] for h in each)}
-    return {f: made for f, given in agreed.items() if (made := _split(f, given))}
+    copier, copies = _Copier(), {}
+    for function, (first, *rest) in holders.items():
+        # Subclasses may share a method, and differ in their config and their other methods.
+        agreed = {name: h for name, h in first.items() if all(r.get(name) == h for r in rest)}
+        if made := copier.callback(function, agreed):
+            copies[function] = made
+    return copies
 
 
 def _has_vectors(logic: Logic, callback: Callback) -> bool:
@@ -43,7 +49,9 @@ def _holders(logic: Logic, callback: Callback, frame: OperationFrame) -> dict[st
     """What is known of each parameter. The holder called "" has the config parameters."""
     config = {f.name: f.type for f in logic.config if f.type and not f.is_tuple}
     name = callback.function.__code__.co_varnames[0] if callback.is_method else ""
-    holders = {name: Holder({field: kind_of_field(kind) for field, kind in config.items()})}
+    own = Holder({n: kind_of_field(kind) for n, kind in config.items()}, cls=owner_of(logic.target))
+    # Any other operator's attributes may change.
+    holders = {name: own} if logic.is_fused else {}
     for wanted in callback.requirements:
         if wanted.need is Need.TICK:
             holders[wanted.name] = Holder(dict.fromkeys(("dt", "seconds"), kind_of_field(FLOAT)))
@@ -56,27 +64,83 @@ def _holders(logic: Logic, callback: Callback, frame: OperationFrame) -> dict[st
     return holders
 
 
-def _split(function: FunctionType, holders: dict[str, Holder]) -> FunctionType | None:
-    code = function.__code__
+class _Copier:
+    """Makes the copies, and remembers those of helpers."""
+
+    def __init__(self) -> None:
+        self._helpers: dict[Hashable, tuple[Copy | None, object]] = {}
+        self._open: set[FunctionType] = set()
+
+    def callback(self, function: FunctionType, holders: dict[str, Holder]) -> FunctionType | None:
+        definition = _own_definition(function)
+        made = definition and self._copy(function, definition, holders, is_helper=False)
+        return made.function if made else None
+
+    def helper(self, function: FunctionType, given: Sequence[Holder | Kind]) -> Copy | None:
+        if function in self._open or not any(isinstance(g, Holder) or g in VECTORS for g in given):
+            return None
+        key = function, *(id(each) if isinstance(each, Holder) else each for each in given)
+        if key not in self._helpers:
+            self._open.add(function)
+            # `given` is kept so that no other holder gets one of its ids.
+            self._helpers[key] = self._helper(function, given), given
+            self._open.remove(function)
+        return self._helpers[key][0]
+
+    def _helper(self, function: FunctionType, given: Sequence[Holder | Kind]) -> Copy | None:
+        definition, defaults = _own_definition(function), function.__defaults__ or ()
+        if definition is None or (signature := definition.args).posonlyargs or signature.vararg:
+            return None
+        if not len(signature.args) - len(defaults) <= len(given) <= len(signature.args):
+            return None
+        known = dict(zip((each.arg for each in signature.args), given, strict=False))
+        parameters = []
+        for name, kind in known.items():
+            if kind in VECTORS:
+                cls: Any = kind
+                parts = [f"{name}:{axis}" for axis in cls._fields]
+                definition.body.insert(0, joining(name, cls, parts, definition.body[0]))
+            parameters += parts if kind in VECTORS else [name]
+        signature.args[: len(given)], signature.defaults = map(ast.arg, parameters), []
+        holders = {name: each for name, each in known.items() if isinstance(each, Holder)}
+        holders[""] = Holder({n: each for n, each in known.items() if not isinstance(each, Holder)})
+        return self._copy(function, definition, holders, is_helper=True)
+
+    def _copy(
+        self,
+        function: FunctionType,
+        definition: ast.FunctionDef,
+        holders: dict[str, Holder],
+        is_helper: bool,
+    ) -> Copy | None:
+        facts, code = Facts(function, definition, holders, self.helper), function.__code__
+        returns = (node.value for node in ast.walk(definition) if isinstance(node, ast.Return))
+        results = {value and facts.kind(value) for value in returns}
+        is_sure = is_helper and len(results) == 1 and isinstance(definition.body[-1], ast.Return)
+        result = results.pop() if is_sure else None
+        splitter = Splitter(facts, returns_parts=result in VECTORS)
+        definition.body = splitter.block(definition.body)
+        if not splitter.has_split:
+            return None
+        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        cells |= {name: CellType(value) for name, value in facts.supplied.items()}
+        made = _compiled(definition, cells, code)
+        closure = tuple(cells[name] for name in made.co_freevars)
+        split = FunctionType(made, function.__globals__, None, function.__defaults__, closure)
+        split.__kwdefaults__ = function.__kwdefaults__
+        return Copy(split, result)
+
+
+def _own_definition(function: FunctionType) -> ast.FunctionDef | None:
+    """A tree that may be changed, if the rewrite can follow all of it."""
     # A decorator's wrapper has parameters other than those of the signature.
     definition = None if hasattr(function, "__wrapped__") else definition_of(function)
-    if definition is None or "__class__" in code.co_freevars:
+    if definition is None or "__class__" in function.__code__.co_freevars:
         return None
     nodes = [node for statement in definition.body for node in ast.walk(statement)]
     if any(isinstance(node, _UNSUPPORTED) or _is_private(node) for node in nodes):
         return None
-    definition = copy.deepcopy(definition)
-    splitter = Splitter(Facts(function, definition, holders))
-    definition.body = splitter.block(definition.body)
-    if not splitter.has_split:
-        return None
-    cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
-    cells |= {name: CellType(value) for name, value in splitter.facts.supplied.items()}
-    made = _compiled(definition, cells, code)
-    closure = tuple(cells[name] for name in made.co_freevars)
-    split = FunctionType(made, function.__globals__, None, function.__defaults__, closure)
-    split.__kwdefaults__ = function.__kwdefaults__
-    return split
+    return copy.deepcopy(definition)
 
 
 def _is_private(node: ast.AST) -> bool:

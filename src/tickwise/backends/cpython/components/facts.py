@@ -1,13 +1,15 @@
 """Works out which expressions of a function are sure to be vectors, and which to be numbers."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from tickwise.backends.cpython.components.definitions import definition_of
+from tickwise.catalog.reach import is_library
 from tickwise.data.fields import FieldType
 from tickwise.data.packed import ListType, RecordType
 from tickwise.data.vectors import VECTORS, Vec2, Vec3
@@ -39,6 +41,19 @@ class Holder(NamedTuple):
     kinds: Mapping[str, Kind]
     reads_components: bool = False
     writes_components: bool = False
+    # For `self`, the class whose methods it has.
+    cls: type | None = None
+
+
+class Copy(NamedTuple):
+    """Of a helper. It takes each vector as its components, and returns one as a plain tuple."""
+
+    function: FunctionType
+    result: Kind
+
+
+# Gives the copy of a helper for arguments that are known to be so, if one can be made.
+Copier = Callable[[FunctionType, Sequence[Holder | Kind]], Copy | None]
 
 
 class Method(NamedTuple):
@@ -66,10 +81,15 @@ class Facts:
     """
 
     def __init__(
-        self, function: FunctionType, definition: ast.FunctionDef, holders: dict[str, Holder]
+        self,
+        function: FunctionType,
+        definition: ast.FunctionDef,
+        holders: dict[str, Holder],
+        copier: Copier,
     ) -> None:
         code, body = function.__code__, ast.Module(definition.body, [])
-        self.supplied: dict[str, object] = {}
+        self.supplied: dict[str, object] = {f"<{each.__name__}>": each for each in (NEW, *VECTORS)}
+        self._copier = copier
         self._known: dict[ast.expr, Kind] = {}
         self._globals = function.__globals__
         self._own = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
@@ -117,8 +137,23 @@ class Facts:
         if built := self.construction(node):
             made: Kind = built[0]
             return made
+        if helper := self.helper(node):
+            return helper[0].result
         method = self.method(node)
         return method.result if method else self._number(node)
+
+    def helper(self, node: ast.expr) -> tuple[Copy, list[ast.expr]] | None:
+        """The copy of the function that is called, and its arguments with any `self`."""
+        if not isinstance(node, ast.Call) or not _is_positional(node):
+            return None
+        callee, arguments = self.named(node.func), node.args
+        if isinstance(node.func, ast.Attribute) and (holder := self.holder(node.func.value)):
+            callee = holder.cls and inspect.getattr_static(holder.cls, node.func.attr, None)
+            arguments = [node.func.value, *arguments]
+        if not isinstance(callee, FunctionType) or is_library(callee.__module__):
+            return None
+        made = self._copier(callee, [self.holder(each) or self.kind(each) for each in arguments])
+        return made and (made, arguments)
 
     def vector(self, node: ast.expr) -> Any:
         """The class of the vector that it is sure to be, or None."""

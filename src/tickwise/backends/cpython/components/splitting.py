@@ -5,9 +5,9 @@ import builtins
 import copy
 from collections.abc import Callable, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
-from tickwise.backends.cpython.components.facts import NEW, Facts, Method, Scalar
+from tickwise.backends.cpython.components.facts import NEW, Copy, Facts, Method, Scalar
 from tickwise.data import vectors
 from tickwise.data.vectors import VECTORS
 
@@ -26,8 +26,9 @@ class Splitter:
     The components of the variable `v` are the variables "v.x" and "v.y".
     """
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, returns_parts: bool) -> None:
         self.facts = facts
+        self._returns_parts = returns_parts
         self.has_split = False
         self._out: list[ast.stmt] = []
         self._numbers = count()
@@ -46,6 +47,10 @@ class Splitter:
     def _statement(self, node: Any) -> None:
         facts = self.facts
         match node:
+            case ast.Return(value) if value and self._returns_parts:
+                parts = self._parts(value)
+                self._out.append(ast.Return(_tuple(parts)))
+                return
             case ast.Assign(targets, value) if any(self._takes_apart(t, value) for t in targets):
                 cls, parts = facts.vector(value), self._parts(value)
                 if len(targets) > 1:
@@ -123,6 +128,10 @@ class Splitter:
             return [self._float(item, part) for item, part in pairs] if converts else parts
         if method := facts.method(node):
             return self._parts(self._written_out(method, node))
+        if helper := facts.helper(node):
+            call, parts = self._call(*helper, node), self._own_parts(_load(self._fresh(cls)))
+            self._out.append(ast.Assign([ast.Tuple([*map(_target, parts)], ast.Store())], call))
+            return parts
         if isinstance(node, ast.IfExp):
             name = self._fresh(cls)
             then, otherwise = (
@@ -143,6 +152,9 @@ class Splitter:
         facts = self.facts
         if method := facts.method(node):
             node = self._written_out(method, node)
+        elif helper := facts.helper(node):
+            cls = facts.vector(node)
+            return self._joined(cls, self._parts(node)) if cls else self._call(*helper, node)
         match node:
             case ast.Attribute(owner, name) if (cls := facts.vector(owner)) and name in cls._fields:
                 return _load(self._parts(owner)[cls._fields.index(name)])
@@ -175,6 +187,17 @@ class Splitter:
             case ast.BoolOp(sign, [first, *rest]):
                 return self._either(sign, first, rest, node)
         return self._built(node)
+
+    def _call(self, helper: Copy, arguments: list[ast.expr], at: ast.expr) -> ast.expr:
+        self.has_split, values = True, []
+        for each in arguments:
+            if self.facts.vector(each):
+                values += self._parts(each)
+            else:
+                is_name = isinstance(each, ast.Name)
+                values.append(cast(ast.Name, each).id if is_name else self._kept(self._whole(each)))
+        self.facts.supplied[name := f"<helper {next(self._numbers)}>"] = helper.function
+        return ast.copy_location(ast.Call(_load(name), [*map(_load, values)], []), at)
 
     def _either(self, sign: ast.boolop, first: ast.expr, rest: list[ast.expr], at: Any) -> ast.expr:
         """`and` or `or`, whose later operands must only run if they are reached."""
@@ -273,6 +296,12 @@ class Splitter:
         result = run()
         added, self._out = self._out, outer
         return added, result
+
+
+def joining(name: str, cls: type, parts: list[str], at: ast.stmt) -> ast.stmt:
+    """The statement that makes a vector of these variables."""
+    made = ast.Call(_load("<__new__>"), [_load(f"<{cls.__name__}>"), _tuple(parts)], [])
+    return ast.copy_location(ast.Assign([_target(name)], made), at)
 
 
 def _global(name: str) -> object:
