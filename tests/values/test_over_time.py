@@ -227,3 +227,20 @@ def test_the_code_of_a_text_never_changes():
     world, actors = populate(f"context:\n  name: {{type: str}}\n{IDLE}")
     actors.spawn(name="guard ψ")
     assert world.checksum() == "0bc1f9b3814b5fb18c30175465d2521b"
+
+
+@pytest.mark.parametrize(
+    ("field", "guess", "truth"),
+    [("{type: str}", "a", "b"), ("{type: Vec2, up_to: 2}", [(1, 1)], [(0, 0), (2, 2)])],
+)
+def test_the_exit_of_a_replayed_stop_reads_a_corrected_intent(field, guess, truth):
+    layers = "layers: {main: {states: {Idle: {on_exit: kept = told}}}}"
+    world, actors = populate(f"intents:\n  told: {field}\ncontext:\n  kept: {field}\n{layers}")
+    actor = actors.spawn()
+    world.tick()
+    actor.intents.told = guess
+    world.tick()
+    actor.stop()
+    world.tick()
+    world.resimulate(1, lambda tick: setattr(actor.intents, "told", truth))
+    assert actor.context.kept == truth
