@@ -303,6 +303,7 @@ def test_layers_see_each_other_as_of_the_last_commit(kind):
         door.signal(signal)
         door.world.tick()
         seen.append((door.has_tag("drafty"), door.context.early, door.context.late))
+        assert door.population.has_tag("drafty").tolist() == [seen[-1][0]]
         if len(seen) == 5:
             assert "has_tag(loud) was false (door was in Stuck)" in door.why("Look -> Wince")
     now, early, late = ("".join(str(int(x)) for x in column) for column in zip(*seen, strict=True))

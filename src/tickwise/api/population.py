@@ -131,6 +131,15 @@ class Population(ListenerDecorators):
         inside: NDArray[np.bool_] = (column >= members.start) & (column < members.stop)
         return inside
 
+    def has_tag(self, tag: str, layer: str | None = None) -> NDArray[np.bool_]:
+        """For each actor, whether an active state has this tag."""
+        tagged = self._entry.names.tag(tag, layer)
+        self._store.compact()
+        found, cells = np.zeros(len(self), np.bool_), self._entry.executor.layout.record.cells
+        for name, members in tagged:
+            found |= np.isin(self._store.column(cells[name]), list(members))
+        return found
+
     def count(self, state: str, layer: str | None = None) -> int:
         """How many actors are in the state, or in one below it."""
         return int(np.count_nonzero(self.is_in(state, layer)))

@@ -26,7 +26,7 @@ def running_timers(layer: LayerLayout, row: RowView) -> Iterator[Timer]:
     table, timers = layer.table, layer.timers
     for index, cell in timers.cooldowns.items():
         state = table.states[index]
-        if (left := row.number(cell)) > 0 and index not in row.chain(layer):
+        if (left := row.number(cell)) > 0 and index not in (*row.chain(layer), *row.paused(layer)):
             yield Timer("cooldown", state.path, state.id, to_seconds(left))
     for name, cell in timers.buffers.items():
         if age := row.number(cell):

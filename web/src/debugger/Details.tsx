@@ -8,7 +8,7 @@ import { Decisions } from "./Decisions";
 import type { Chart, Look, Moment } from "./protocol";
 import { useDebugger } from "./store";
 import { countText } from "./text";
-import { Tasks, Values } from "./Values";
+import { Tasks, Timers, Values } from "./Values";
 import { Why } from "./Why";
 
 const SIDES = ["Decisions", "Data"] as const;
@@ -75,6 +75,7 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
         ) : (
           <>
             <Why look={look} layer={layer} />
+            {now && <Timers timers={now.timers} />}
             {now && <Tasks tasks={now.tasks} layer={layer} />}
             {now && (
               <Decisions

@@ -12,6 +12,7 @@ import { useStored } from "../ui/stored";
 import { breakpointFor, toggleBreakpoint, toggleMarks } from "./actions";
 import {
   breakpointStyle,
+  coolingMarks,
   crowdMarks,
   decisionMarks,
   markTasks,
@@ -52,7 +53,11 @@ function useMarks(layer: LayerView): Marks {
     const [moment, census] = [look?.moment?.layers[place], look?.census];
     if (showsCrowd && census) return crowdMarks(layer, census.counts[place] ?? [], census.size);
     if (!moment) return new Map();
-    const marks = new Map([...pausedMarks(layer, moment), ...pathMarks(layer, moment)]);
+    const marks = new Map([
+      ...coolingMarks(moment),
+      ...pausedMarks(layer, moment),
+      ...pathMarks(layer, moment),
+    ]);
     if (!showsMarks) return marks;
     markTasks(layer, moment, marks);
     return new Map([...marks, ...decisionMarks(layer, moment, arrivals[layer.id]?.layers[place])]);

@@ -52,6 +52,15 @@ export function pausedMarks(layer: LayerView, { paused }: LayerMoment): [string,
   });
 }
 
+export function coolingMarks({ timers }: LayerMoment): [string, Mark][] {
+  return timers
+    .filter(({ kind }) => kind === "cooldown")
+    .map(({ subject, seconds }) => [
+      subject ?? "",
+      { tone: "warning", badge: `cooling ${secondsText(seconds)}`, note: "Cooling down" },
+    ]);
+}
+
 const TASK_TONES = { succeeded: "taken", failed: "refused", aborted: "warning" } as const;
 
 /**

@@ -55,6 +55,15 @@ export interface TaskRun {
   exit: string | null;
 }
 
+/** A cooldown has the seconds that are left, and the others those that have passed. */
+export interface Timer {
+  kind: "cooldown" | "buffer" | "for";
+  name: string;
+  /** The id of its state or transition. */
+  subject: string | null;
+  seconds: number;
+}
+
 export interface LayerMoment {
   id: string;
   /** The active states after the tick, root first. */
@@ -66,6 +75,7 @@ export interface LayerMoment {
     progress: number | null;
     place: number | null;
   }[];
+  timers: Timer[];
   ended: string | null;
   switch: { source: string | null; target: string | null; transition: string | null } | null;
   transitions: Attempt[];

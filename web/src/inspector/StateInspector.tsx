@@ -30,12 +30,15 @@ function Identity({ layer, state }: Props) {
   return (
     <div className="section">
       <Row label="Name">
-        <TextField
-          label="Name"
-          field="name"
-          value={state.name}
-          edits={(name) => [["rename", state.id, name]]}
-        />
+        <div className="line">
+          <TextField
+            label="Name"
+            field="name"
+            value={state.name}
+            edits={(name) => [["rename", state.id, name]]}
+          />
+          <Check label="Enabled" field="enabled" value={state.enabled} usual />
+        </div>
       </Row>
       <Row label="Description">
         <KeyField
@@ -58,16 +61,13 @@ function Identity({ layer, state }: Props) {
         />
       </Row>
       <Row label="Cooldown">
-        <div className="line">
-          <KeyField
-            label="Cooldown"
-            field="cooldown"
-            value={state.cooldown}
-            placeholder="none, or 3s"
-            isYaml
-          />
-          <Check label="Enabled" field="enabled" value={state.enabled} usual />
-        </div>
+        <KeyField
+          label="Cooldown"
+          field="cooldown"
+          value={state.cooldown}
+          placeholder="none, or 3s"
+          isYaml
+        />
       </Row>
       <Row label="Order">
         <div className="line">

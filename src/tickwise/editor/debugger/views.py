@@ -17,8 +17,10 @@ from tickwise.inspect.records import Attempt, Check, LayerTrace
 from tickwise.inspect.references import ActorRef
 from tickwise.inspect.row_view import RowView
 from tickwise.inspect.spans import state_spans, task_spans
+from tickwise.inspect.timers import running_timers
 from tickwise.inspect.traces import Trace
 from tickwise.inspect.track import Track
+from tickwise.layout.layer import LayerLayout
 
 _MOST_LISTED = 40
 _MOST_ELEMENTS = 32
@@ -76,7 +78,7 @@ def moment_view(trace: Trace, track: Track) -> Json:
     """One actor after one tick. Nothing that a fault dropped is in it."""
     tick, is_committed, row = trace.tick, trace.status == "ran", track.row(trace.tick)
     fault = next((f for when, f in reversed(list(track.faults.items())) if when <= tick), None)
-    layers = zip(track.layout.tables.layers, trace.layers, strict=True)
+    layers = zip(track.layout.layers, trace.layers, strict=True)
     return {
         "tick": tick,
         "status": trace.status,
@@ -86,7 +88,7 @@ def moment_view(trace: Trace, track: Track) -> Json:
         "operations": [each.as_dict() for each in trace.operations if is_committed],
         "received": [each.as_dict() for each in trace.received if is_committed],
         "emitted": trace.emitted if is_committed else [],
-        "layers": [_layer(table, traced, row, is_committed) for table, traced in layers if row],
+        "layers": [_layer(layer, traced, row, is_committed) for layer, traced in layers if row],
         "fields": list(_fields(trace, track, row)) if row else [],
         "memory": [
             {"name": name, "value": value_text(value)}
@@ -117,13 +119,15 @@ def value_text(value: Any) -> str:
     return str(value)
 
 
-def _layer(table: LayerTable, traced: LayerTrace, row: RowView, is_committed: bool) -> Json:
+def _layer(layer: LayerLayout, traced: LayerTrace, row: RowView, is_committed: bool) -> Json:
+    table = layer.table
     if not is_committed:
         traced = LayerTrace(table.name, table.id, table.kind, (), None)
     return {
         "id": table.id,
         "path": [each._asdict() for each in row.path(table.index)],
         "paused": [each._asdict() | {"place": n} for each, n in row.paused_states(table.index)],
+        "timers": [each._asdict() for each in running_timers(layer, row)],
         "ended": traced.ended,
         "switch": traced.switch and traced.switch.as_dict(),
         "transitions": [
