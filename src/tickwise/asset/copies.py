@@ -76,6 +76,7 @@ def _copy(part: Part, copies: dict[Part, Part]) -> Part:
         return replace(link, state=state, inner=link.inner and Link(link.inner.written, "state"))
 
     copy.sources, copy.target = [relink(link) for link in part.sources], relink(part.target)
+    copy.other_targets = [relink(link) for link in part.other_targets]
     return copy
 
 

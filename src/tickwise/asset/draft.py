@@ -40,7 +40,9 @@ class Draft:
             part = Part("transition", "", data, layer)
             part.sources = [names.link(str(source)) for source in listed(data["from"])]
             if data.get("to"):
-                part.target = names.link(str(data["to"]))
+                part.target, *part.other_targets = (
+                    names.link(str(to)) for to in listed(data["to"])
+                )
             layer.transitions.append(part)
         models = [transition_model(part) for part in layer.transitions]
         ids = identity.transition_ids(layer.id, models, names.index, states)

@@ -11,7 +11,8 @@ from tickwise.asset.parts import Link, Names, Part
 
 def connect(draft: Draft, transition: Part, key: str, value: Any) -> None:
     """Sets `from` or `to`, given names or ids."""
-    ends = value if key == "from" and isinstance(value, list | tuple) else [value]
+    may_be_list = key == "from" or transition.is_chart
+    ends = value if may_be_list and isinstance(value, list | tuple) else [value]
     if not ends or not all(isinstance(end, str) for end in ends):
         raise EditError(f'a transition needs "{key}": give the name or the id of a state')
     names = Names(transition.layer)
@@ -21,7 +22,7 @@ def connect(draft: Draft, transition: Part, key: str, value: Any) -> None:
     if key == "from":
         transition.sources = links
     else:
-        transition.target = links[0]
+        transition.target, *transition.other_targets = links
         transition.data.pop("pop", None)
 
 
@@ -49,14 +50,14 @@ def check_end(layer: Part, link: Link, *, is_target: bool) -> None:
         raise EditError(f'"{link.text}" can only be a target, and only in a tree layer')
     if state and link.kind == "group" and not state.children:
         raise EditError(f'{state} has no states inside it: leave out ".*"')
-    if state and link.kind == "state" and state.children and not layer.is_tree:
+    if state and link.kind == "state" and state.children and not (layer.is_tree or layer.is_chart):
         way = "aim at a state inside it" if is_target else f'write "{state.name}.*" for all of them'
         raise EditError(f"{state} holds other states, and a machine joins only leaves: {way}")
 
 
 def retarget_to_children(state: Part) -> None:
     """A machine's leaf has become a group, so its transitions pass to the states inside it."""
-    if state.kind != "state" or state.is_tree:
+    if state.kind != "state" or state.is_tree or state.is_chart:
         return
     leaf = state
     while leaf.children:

@@ -31,7 +31,7 @@ _BLOCKS = (*DECLARATIONS, "events")
 # Left out when empty. An empty list of `rules` is not the same as none: it never fires.
 _COLLECTIONS = (
     *_BLOCKS, "signals", "config", "tasks", "evaluators", "on", "do", "on_enter", "on_update",
-    "on_exit", "on_pause", "on_resume", "tags",
+    "on_exit", "on_pause", "on_resume", "tags", "on_initial", "defer",
 )  # fmt: skip
 
 

@@ -88,7 +88,8 @@ class Rule(Element):
 class Transition(Element):
     """`sources` is the key `from` and `target` is `to`. A single `from`, `on` or `do` is a list
     of one, marked at `("from", 0)` and so on. `window` maps its one key to `[start, end]`.
-    `held_for` is the key `for`. A `pop` has no `to`, and its `target` is empty.
+    `held_for` is the key `for`. A `pop` has no `to`, and its `target` is empty, as is that of
+    a chart's transition that has none. With `to: [A, B]`, `other_targets` has all but the first.
     """
 
     sources: list[str]
@@ -109,6 +110,12 @@ class Transition(Element):
     held_for: Duration | None = None
     buffer: Duration | None = None
     carry: bool = False
+    other_targets: list[str] = field(default_factory=list)
+    internal: bool = False
+
+    @property
+    def targets(self) -> list[str]:
+        return [self.target, *self.other_targets] if self.target else []
 
 
 @dataclass(kw_only=True)
@@ -118,6 +125,12 @@ class Parent(Element):
     states: list["State"] = field(default_factory=list)
     initial: str | None = None
     no_initial: bool = False
+    # With a chart's `initial: [A, B]`, all but the first.
+    other_initials: list[str] = field(default_factory=list)
+
+    @property
+    def initials(self) -> list[str]:
+        return [] if self.initial is None else [self.initial, *self.other_initials]
 
 
 @dataclass
@@ -146,10 +159,17 @@ class State(Parent):
     # In machines and trees.
     on_pause: list[str] = field(default_factory=list)
     on_resume: list[str] = field(default_factory=list)
+    # In any layer.
     cooldown: Duration | None = None
     enabled: bool = True
     description: str | None = None
     tags: list[str] = field(default_factory=list)
+    # In charts only.
+    parallel: bool = False
+    history: str | None = None
+    final: bool = False
+    defer: list[str] = field(default_factory=list)
+    on_initial: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -11,6 +11,8 @@ ANY = "any"
 GROUP_SUFFIX = ".*"
 # Stands where the target would in the name of a pop: "Stunned -> (pop)". No state can be called so.
 POP = "(pop)"
+# The same for a chart's transition that has no target.
+STAY = "(stay)"
 # Targets in a tree that are not states.
 SPECIAL_TARGETS = frozenset({"next", "succeeded", "failed"})
 RESERVED = SPECIAL_TARGETS | {ANY, "completed", "seconds", "progress", "dt", "owner"}
@@ -150,6 +152,13 @@ class StateIndex:
             if f".{self.paths[index]}".endswith(f".{name}"):
                 return index
         return None
+
+    def descendants(self, parent: int, name: str) -> tuple[int, ...]:
+        """What a chart's `initial: name` fits: a child, or else states at any depth."""
+        if (child := self.child(parent, name)) is not None:
+            return (child,)
+        below = (index for index in self.subtree(parent) if index != parent)
+        return tuple(index for index in below if f".{self.paths[index]}".endswith(f".{name}"))
 
     def subtree(self, index: int) -> range:
         """A state and all below it, or for ROOT every state."""

@@ -56,6 +56,8 @@ class Part:
     transitions: list["Part"] = field(default_factory=list)
     sources: list[Link] = field(default_factory=list)
     target: Link = field(default_factory=lambda: Link("", "word"))
+    # In a chart's `to: [A, B]`, all but the first.
+    other_targets: list[Link] = field(default_factory=list)
     # Its value in `layout`.
     position: Any = None
     # Its name when the draft was opened.
@@ -75,6 +77,10 @@ class Part:
         return layer.kind == "subtree" or layer.data.get("kind") == "tree"
 
     @property
+    def is_chart(self) -> bool:
+        return bool(self.layer.data.get("kind") == "chart")
+
+    @property
     def path(self) -> str:
         nested = self.parent and self.parent.kind == "state"
         return f"{self.parent.path}.{self.name}" if self.parent and nested else str(self.name)
@@ -87,7 +93,7 @@ class Part:
 
     @property
     def links(self) -> list[Link]:
-        return [*self.sources, self.target]
+        return [*self.sources, self.target, *self.other_targets]
 
     def below(self) -> Iterator["Part"]:
         """Its descendants, parents first."""
@@ -142,9 +148,8 @@ def written_id(part: Part) -> str | None:
 
 
 def transition_model(part: Part) -> Transition:
-    return Transition(
-        [link.written for link in part.sources], part.target.written, written_id(part)
-    )
+    sources, others = ([it.written for it in side] for side in (part.sources, part.other_targets))
+    return Transition(sources, part.target.written, written_id(part), other_targets=others)
 
 
 def _model(part: Part) -> State:

@@ -80,6 +80,8 @@ class _Reader(Shapes):
         super().__init__(source)
         # The diagnostics found inside each element, by the `id()` of the element.
         self.faults: dict[int, range] = {}
+        # Whether the layer that is being read is a chart.
+        self.in_chart = False
 
     def asset(self, root: Node) -> Asset | None:
         if not isinstance(root, Mapping):
@@ -121,12 +123,15 @@ class _Reader(Shapes):
                 marks[path], marks[name, KEY] = value.mark, key.mark
                 if not is_null(value):
                     if (result := read(self, value, path, marks)) is not None:
+                        if name in OTHERS and isinstance(result, list):
+                            result, *others = result
+                            setattr(element, OTHERS[name], others)
                         setattr(element, ATTRIBUTES.get(name, name), result)
                 elif name == "initial" and isinstance(element, Parent):
                     element.no_initial = True
             for name in form.required:
                 self._require(node, name, form)
-            if isinstance(element, Transition) and not element.pop:
+            if isinstance(element, Transition) and not (element.pop or self.in_chart):
                 self._require(node, "to", form)
         if len(diagnostics) > before:
             self.faults[id(element)] = range(before, len(diagnostics))
@@ -205,6 +210,13 @@ def _texts(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[str
             marks[*path, len(texts)] = item.mark
             texts.append(text)
     return texts
+
+
+def _state_names(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> Any:
+    """One name, or in a chart a list of them."""
+    if reader.in_chart and isinstance(node, Sequence):
+        return _texts(reader, node, path, marks) or None
+    return _text(reader, node, path, marks)
 
 
 def _duration(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> Duration | None:
@@ -322,7 +334,9 @@ def _transitions(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> li
     transitions = [
         reader.fill(Transition([]), item, TRANSITION, item.mark) for item in reader.items(node)
     ]
-    return reader.complete(transitions, lambda t: t.sources and (t.target or t.pop))
+    return reader.complete(
+        transitions, lambda t: t.sources and (t.target or t.pop or reader.in_chart)
+    )
 
 
 def _states(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[State]:
@@ -332,13 +346,17 @@ def _states(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[St
 
 def _layers(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[Layer]:
     kind, form = ("tree", SUBTREE) if path == ("subtrees",) else ("machine", LAYER)
-    return [
-        reader.fill(Layer(key.text, kind=kind), value, form, key.mark)
-        for key, value in reader.entries(node, path, 'write each as "name:", with its keys below')
-    ]
+    layers = []
+    for key, value in reader.entries(node, path, 'write each as "name:", with its keys below'):
+        stated = value.get("kind") if isinstance(value, Mapping) else None
+        reader.in_chart = isinstance(stated, Scalar) and stated.text == "chart"
+        layers.append(reader.fill(Layer(key.text, kind=kind), value, form, key.mark))
+    return layers
 
 
 ATTRIBUTES = {"from": "sources", "to": "target", "for": "held_for"}
+# For the keys that may list several states: the attribute that holds all but the first.
+OTHERS = {"to": "other_targets", "initial": "other_initials"}
 
 DECLARATION = Format(
     "a field",
@@ -362,7 +380,8 @@ TRANSITION = Format(
     "a transition",
     {
         "from": _texts,
-        "to": _text,
+        "to": _state_names,
+        "internal": _flag,
         "pop": _flag,
         "on": _texts,
         "buffer": _duration,
@@ -407,7 +426,12 @@ STATE = Format(
         "on_resume": _texts,
         "select": _text,
         "reselect": _duration,
-        "initial": _text,
+        "parallel": _flag,
+        "history": _text,
+        "final": _flag,
+        "defer": _texts,
+        "on_initial": _texts,
+        "initial": _state_names,
         "states": _states,
     },
 )
@@ -417,7 +441,7 @@ LAYER = Format(
         "id": _text,
         "kind": _text,
         "switch": _text,
-        "initial": _text,
+        "initial": _state_names,
         "evaluators": _tasks,
         "states": _states,
         "transitions": _transitions,

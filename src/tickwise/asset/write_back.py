@@ -82,7 +82,7 @@ def _store_transitions(layer: Part, names: Names) -> None:
             _update_reference(link, names)
         _store_end(part, "from", [link.written for link in part.sources])
         if part.target.written:
-            _store_end(part, "to", [part.target.written])
+            _store_end(part, "to", [link.written for link in (part.target, *part.other_targets)])
         elif part.data.get("to"):
             del part.data["to"]
     old = layer.data.get("transitions")
