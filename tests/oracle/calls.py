@@ -5,6 +5,7 @@ import operator
 from types import SimpleNamespace
 
 from tests.oracle.leases import LeaseView
+from tickwise import RuleError
 from tickwise.compiler import terms
 
 FLICKS = 705_600_000
@@ -69,8 +70,14 @@ class Writer:
         self.writes.append((self.rank, self.spec.name, self.array, index, value))
 
 
+def default_of(field):
+    if field.type.is_packed:
+        return field.type.present(field.default)
+    return list(field.default) if field.type.length else field.default
+
+
 def defaults(spec):
-    return {f.name: list(f.default) if f.type.length else f.default for f in spec.fields}
+    return {field.name: default_of(field) for field in spec.fields}
 
 
 class Place:
@@ -104,6 +111,16 @@ class Place:
                 return (self.event.fields if is_there else defaults(spec))[name]
             case terms.Item(sequence, index):
                 return self.value(sequence)[self.value(index)]
+            case terms.Member(record, name):
+                return getattr(self.value(record), name)
+            case terms.Build(parts, kind):
+                values = list(map(self.value, parts))
+                return kind.cls(*values) if hasattr(kind, "cls") else values
+            case terms.Method("-", [vector]):
+                return -self.value(vector)
+            case terms.Method(name, arguments):
+                first, *rest = map(self.value, arguments)
+                return BINARY[name](first, *rest) if name in BINARY else getattr(first, name)(*rest)
             case terms.Draw():
                 return self.tick.stream.random()
             case terms.Clock("dt"):
@@ -136,6 +153,14 @@ class Place:
     def run(self, statements):
         for statement in statements:
             match statement:
+                case terms.ChangeList(name, method=method):
+                    # A new list, since layers and fields share the old one.
+                    items = list(self.values[name])
+                    getattr(items, method)(*map(self.value, statement.arguments))
+                    (kind,) = (v.type for v in self.tick.actor.tables.variables if v.name == name)
+                    if len(items) > kind.capacity:
+                        raise RuleError("a list is full")
+                    self.values[name] = items
                 case terms.SetField(name, value):
                     self.values[name] = self.value(value)
                 case terms.SetOperation(spec, name, value, index):

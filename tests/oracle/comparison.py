@@ -9,6 +9,7 @@ from tests.oracle import logic
 from tests.oracle.interpreter import Oracle
 from tests.oracle.shrinking import shrink
 from tickwise.data.blocks import field_names
+from tickwise.data.field_list import FieldArray
 
 SEED = 7
 CATALOG = tw.Catalog(logic)
@@ -130,7 +131,7 @@ def assert_same_state(actor, oracle, where):
     for fields in (actor.context, actor.intents):
         for name in dir(fields):
             value = getattr(fields, name)
-            value = list(value) if isinstance(value, tuple) else value
+            value = list(value) if isinstance(value, FieldArray) else value
             assert value == oracle.values[name], f"{name} of {where}"
     for lease in (logic.Bench, logic.Desk):
         with suppress(tw.UnknownNameError):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from tests.oracle import logic
-from tests.oracle.calls import FLICKS, Place, Stream, defaults
+from tests.oracle.calls import FLICKS, Place, Stream, default_of, defaults
 from tests.oracle.events import EVERYONE, Message, has_room, make_way, receive
 from tests.oracle.layers import Layer, LayerTick
 from tests.oracle.leases import Holding, Slots
@@ -69,9 +69,7 @@ class Actor:
         self.id, self.tables, self.operators = number, tables, operators
         self.inbox_size, self.outbox_size = inbox, outbox
         self.signals = {v.name for v in tables.variables if v.role == "signal"} | {"s0", "s1"}
-        self.values = {
-            v.name: list(v.default) if v.type.length else v.default for v in tables.variables
-        }
+        self.values = {variable.name: default_of(variable) for variable in tables.variables}
         for spec in OPERATORS_CONTEXT:
             self.values |= defaults(spec)
         self.values |= {spec.name: Holding() for spec in LEASES}
@@ -103,7 +101,7 @@ class Actor:
             given = receive(self, inbox)
             values = self.run_layers(tick, layers, values | given | self.raised)
             self.run_operators(tick, values)
-        except (ValueError, ZeroDivisionError, RuleError) as error:
+        except (ValueError, ZeroDivisionError, IndexError, RuleError) as error:
             self.faulted = True
             return [("fault", type(error).__name__)]
         self.raised = {name: True for name in self.signals if values[name]}

@@ -1,5 +1,7 @@
 """Logic for generated graphs. It reports each call as an event, which either engine can do."""
 
+from typing import NamedTuple
+
 import tickwise as tw
 
 ENTER, UPDATE, EXIT = 1, 2, 4
@@ -48,6 +50,17 @@ class Noise(tw.Event, lossy=True):
 
 class Pair(tw.Event):
     both: tw.Array[int] = tw.array([0, 0])
+
+
+class Load(NamedTuple):
+    weight: int = 1
+    at: tw.Vec2 = tw.Vec2(0, 0)
+    label: str = "empty"
+
+
+class Haul(tw.Event):
+    load: Load
+    by: str = "nobody"
 
 
 class Sky(tw.Shared):

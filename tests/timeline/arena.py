@@ -107,7 +107,12 @@ intents:
   damage: {type: int, default: 0, reduce: sum}
   attacker: {type: ActorId}
 signals: [recoil]
-context: {kicks: 0, aimed_at: {type: ActorId}, hurt_by: {type: ActorId}, last_words: 0}
+context:
+  kicks: 0
+  aimed_at: {type: ActorId}
+  hurt_by: {type: ActorId}
+  blamed: {type: ActorId}
+  last_words: 0
 events:
   - {event: Blast, intent: damage, field: damage}
   - {event: Blast, intent: attacker, field: by}
@@ -122,6 +127,10 @@ layers:
         on_exit: last_words += hit + 1
     transitions:
       - {from: Up, to: Up, on: recoil, do: kicks += 1}
+  grudge:
+    states: {Calm: , Sore: {on_enter: blamed = Blast.by}}
+    transitions:
+      - {from: [Calm, Sore], to: Sore, on: Blast, when: Blast.by != Rally.leader}
   stance:
     states:
       Steady: {duration: 1s}

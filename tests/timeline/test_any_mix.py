@@ -21,9 +21,15 @@ TEXT = town.TEXT.replace(
       - {from: Shaken, to: Frozen, when: threat > courage, push: true}
       - {from: [Shaken, Frozen], pop: true, after: 120ms}
       - {from: Frozen, to: Steady, on: hit, clear: true}
+  echo:
+    kind: tree
+    states: {Quiet: , Ringing: {on_enter: ring = Shout.volume + random() + Weather.wind}}
+    transitions:
+      - {from: Quiet, to: Ringing, on: Shout, when: Shout.volume < 2 * random(), delay: 70ms}
+      - {from: Ringing, to: Quiet, when: chance(0.3)}
   mind:
 """,
-)
+).replace("parameters:\n", "context:\n  ring: 0.0\nparameters:\n")
 # Each behaves alike, with other names, other indexes or another row.
 VERSIONS = [
     TEXT,
@@ -32,7 +38,9 @@ VERSIONS = [
     TEXT.replace("Steady: {", "Brave: , Steady: {").replace(
         "  nerves:\n", "  nerves:\n    initial: Steady\n"
     ),
-    TEXT.replace("  threat: 0.0", "  threat: 0.0\n  spare: 4") + "context: {also: true}",
+    TEXT.replace("  threat: 0.0", "  threat: 0.0\n  spare: 4").replace(
+        "  ring:", "  also: true\n  ring:"
+    ),
 ]
 ACTIONS = {
     "hit": lambda actor: actor.signal("hit"),
