@@ -204,3 +204,18 @@ def test_why_shows_the_values(condition, details):
 def test_a_mistake_is_pointed_at(statement, code, culprit):
     text = "tickwise: 1\nname: Test\n" + asset(f'{{on_update: "{statement}"}}')
     assert errors(text, LOGIC) == [(code, culprit)]
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_a_later_layer_sees_a_changed_list_in_the_next_tick(engine):
+    text = """
+layers:
+  first: {states: {A: {on_update: keys.append(n)}}}
+  second: {states: {A: {on_update: seen = len(keys)}}}
+context: {seen: 0}
+"""
+    world, heroes = started(text, engine)
+    world.tick()
+    world.tick()
+    (hero,) = heroes
+    assert (hero.context.keys, hero.context.seen) == ([7, 9, 1, 1], 3)

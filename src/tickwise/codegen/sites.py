@@ -1,6 +1,7 @@
 """The places at which the traced step reports what it does."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from tickwise.catalog.specs import Need
 from tickwise.compiler.tables import ROOT, Route, Window
@@ -49,7 +50,8 @@ SiteKind = Literal[
 ]
 
 
-class Site(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Site:
     """The traced step calls `observe(site, value, *details)`, which returns the value."""
 
     kind: SiteKind

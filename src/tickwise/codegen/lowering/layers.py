@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
-from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Pack, Unary
+from tickwise.codegen.ir import Assign, Block, Do, If, Pack, Unary
 from tickwise.codegen.lowering import machine, timers, tree
 from tickwise.codegen.lowering.context import Lowering, lanewise
 from tickwise.codegen.lowering.stack import Stack
@@ -15,6 +15,7 @@ from tickwise.codegen.names import LEAF
 from tickwise.compiler.tables import ROOT
 from tickwise.compiler.terms import InState
 from tickwise.data.fields import INT
+from tickwise.data.packed import ListType
 from tickwise.layout.cells import Cell
 from tickwise.layout.layer import LayerLayout, owner_names
 from tickwise.layout.row import Layout
@@ -32,7 +33,7 @@ def independently(lowering: Lowering, blocks: Callable[[int], Block]) -> Block:
         ]
         block.append(ir.Heading("layer", [index]))
         block += [lanewise(Assign, kept, stored) for stored, kept in hidden]
-        block += [*blocks(index), *(lanewise(_swap, *pair) for pair in hidden)]
+        block += [*blocks(index), *(each for pair in hidden for each in _swap(lowering, *pair))]
         afterwards += [lanewise(Assign, *pair) for pair in hidden]
     return [*block, *afterwards]
 
@@ -111,5 +112,9 @@ def _seen_later(layout: Layout, layer: LayerLayout) -> list[Cell]:
     return cells
 
 
-def _swap(one: Expr, other: Expr) -> Assign:
-    return Assign(Pack([one, other]), Pack([other, one]))
+def _swap(lowering: Lowering, one: ir.Member, other: ir.Member) -> Block:
+    if isinstance(kind := ir.type_of(one), ListType):
+        # Reading a list gives a view of its cell, and no copy.
+        spare = lowering.workspace.at(lowering.workspace.scratch(f"spare_{one.name}", kind))
+        return [Assign(spare, one), Assign(one, other), Assign(other, spare)]
+    return [lanewise(lambda a, b: Assign(Pack([a, b]), Pack([b, a])), one, other)]
