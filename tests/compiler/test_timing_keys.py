@@ -25,6 +25,8 @@ def with_transitions(*transitions, states=STATES, kind="machine"):
         ("when: in_state(mian.B)", "unknown-state", "mian.B", '"main.B"'),
         ("when: in_state(1)", "bad-type", "in_state(1)", "in_state(layer.State)"),
         ("when: seconds(G) > 1", "no-clock", "{", "a state above"),
+        ("on: Damage, buffer: 1s, do: hp -= Damage.amount", "no-event", "buffer", "context field"),
+        ("on: Damage, when: Damage.amount > 1, for: 1s", "no-event", "for", "context field"),
         ("timeout: 1s", "unknown-key", "timeout", '"after"'),
         ("guard: seen", "unknown-key", "guard", '"when"'),
         ("cond: seen", "unknown-key", "cond", '"when"'),

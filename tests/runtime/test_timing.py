@@ -6,6 +6,9 @@ import pytest
 
 import tickwise as tw
 from tests.runtime.kit import graph_of, populate, run
+from tickwise.api.tools import executor_of
+from tickwise.editor.debugger.predicates import Predicate
+from tickwise.testing import Coverage
 
 KINDS = pytest.mark.parametrize("kind", ["machine", "tree"])
 
@@ -312,3 +315,31 @@ def test_layers_see_each_other_as_of_the_last_commit(kind):
     assert not door.has_tag("loud", layer="first")
     with pytest.raises(tw.UnknownNameError, match='did you mean "drafty"'):
         door.has_tag("draughty")
+
+
+@KINDS
+def test_an_event_is_buffered_like_a_signal(kind):
+    text = layer(kind, "A: , B: ", "from: A, to: B, on: knock, after: 300ms, buffer: 200ms")
+    door = start(text + "events: [{event: knock, signal: c}]")
+    door.send("knock")
+    assert play(door, "...") == "AAB"
+    assert "knock arrived 0.2s earlier" in door.why("A -> B")
+
+
+def test_coverage_does_not_ask_for_what_is_disabled():
+    ways = "from: A, to: B, on: a", "from: A, to: Off, on: b", "from: Off, to: A"
+    _, actors = populate(layer("machine", "A: , B: , Off: {enabled: false}", *ways))
+    coverage = Coverage(actors)
+    assert (list(coverage.states), list(coverage.transitions)) == (["A", "B"], ["A -> B"])
+
+
+def test_a_breakpoint_can_ask_about_states_and_tags():
+    door = start(WATCH % "machine")
+    executor, held = executor_of(door.population), []
+    predicate = Predicate("has_tag(drafty) and not in_state(door.Wide)", executor.layout)
+    for signal in "baa":
+        door.signal(signal)
+        door.world.tick()
+        rows = executor.store.snapshot().records
+        held += predicate.holds(rows, rows).tolist()
+    assert held == [False, True, False]
