@@ -25,7 +25,7 @@ from tickwise.data.fields import Field, FieldType
 from tickwise.data.packed import ListType, RecordType
 
 _FORMS = "write field = ..., Operation.field = ..., signal(name) or emit(name)"
-_LIST_METHODS = {
+LIST_METHODS = {
     "append": ("item",), "insert": ("index", "item"), "remove": ("item",), "pop": ("index",),
     "clear": (),
 }  # fmt: skip
@@ -140,10 +140,10 @@ class _StatementChecker(Checker):
         field, site = self._context_field(owner), self.snippet.at(call)
         if not isinstance(field.type, ListType):
             raise self._refuse(call, f"to keep the result, write {field.name} = ...")
-        if method not in _LIST_METHODS:
+        if method not in LIST_METHODS:
             message = f'a list has no method "{method}"'
-            raise site.failure("unknown-name", message, site.suggest(method, _LIST_METHODS))
-        names = () if method == "pop" and not call.args else _LIST_METHODS[method]
+            raise site.failure("unknown-name", message, site.suggest(method, LIST_METHODS))
+        names = () if method == "pop" and not call.args else LIST_METHODS[method]
         if call.keywords or len(call.args) != len(names):
             hint = f"write {method}({', '.join(names)})"
             raise site.failure("bad-type", f"{method} has the wrong arguments", hint)

@@ -10,8 +10,12 @@ from tickwise.compiler import builtin_tasks
 from tickwise.compiler.declarations import REDUCERS
 from tickwise.compiler.functions import FUNCTIONS
 from tickwise.compiler.library import Library
+from tickwise.compiler.records import METHODS
+from tickwise.compiler.statements import LIST_METHODS
 from tickwise.compiler.tables import Select
 from tickwise.compiler.variables import ROLES
+from tickwise.data.fields import FieldType
+from tickwise.data.packed import ListType, RecordType
 from tickwise.editor.values import to_text
 from tickwise.editor.view import Json
 
@@ -126,8 +130,21 @@ def terms(graph: Json, catalog: Catalog) -> list[Json]:
 
 
 def _names(graph: Json, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
+    records = {
+        kind.name: kind
+        for kinds in (METHODS, *Library(catalog).records.values())
+        for kind in kinds
+        if isinstance(kind, RecordType)
+    }
     for section in ("intents", "context", "parameters"):
-        yield from ((each["name"], section.removesuffix("s"), "") for each in graph[section])
+        for each in graph[section]:
+            yield each["name"], section.removesuffix("s"), ""
+            if each["up_to"] is None:
+                yield from _members(each["name"], records.get(each["type"]))
+            elif section == "context":
+                yield from _list_changes(each["name"])
+    for name, record in records.items():
+        yield f"{name}()", "builtin", ", ".join(f"{member.name}=" for member in record.members)
     yield from ((name, "signal", "") for name in graph["signals"])
     for block in catalog.blocks:
         if block.kind is Need.EVENT:
@@ -135,10 +152,14 @@ def _names(graph: Json, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
         for field in block.fields:
             if block.kind in ROLES:
                 yield field.name, ROLES[block.kind].value, ""
+                yield from _members(field.name, field.type)
+                if block.kind is Need.CONTEXT and isinstance(field.type, ListType):
+                    yield from _list_changes(field.name)
             elif block.kind is Need.OPERATION:
                 yield f"{block.name}.{field.name}", "operation", ""
             elif block.kind in (Need.SHARED, Need.EVENT):
                 yield f"{block.name}.{field.name}", "member", f"{block.kind} field, {field.type}"
+                yield from _members(f"{block.name}.{field.name}", field.type)
             if enum := field.type.enum:
                 yield from ((f"{enum.__name__}.{name}", "member", "") for name in enum.__members__)
     for logic in catalog.of_kind("condition"):
@@ -146,3 +167,18 @@ def _names(graph: Json, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
         yield f"{logic.name}()", "condition", keywords
     yield from ((name, "adapter", "") for name in catalog.names("adapter"))
     yield from _BUILT_IN
+
+
+def _members(owner: str, kind: FieldType | None) -> Iterator[tuple[str, str, str]]:
+    """What may follow a dot after a vector or a record."""
+    if isinstance(kind, RecordType):
+        for member in kind.members:
+            yield f"{owner}.{member.name}", "member", str(member.type)
+            yield from _members(f"{owner}.{member.name}", member.type)
+        for name, (parameters, _) in METHODS.get(kind, {}).items():
+            yield f"{owner}.{name}()", "member", ", ".join(parameters)
+
+
+def _list_changes(owner: str) -> Iterator[tuple[str, str, str]]:
+    for name, parameters in LIST_METHODS.items():
+        yield f"{owner}.{name}()", "statement", ", ".join(parameters)
