@@ -72,7 +72,7 @@ def waiting_problem(callee: Known, logic: Logic) -> Problem | None:
     name = callee.name
     if callee.value is time.sleep and logic.script:
         finding = f"calls {name}, which would stop the whole game"
-        return Problem("bad-script", finding, "write await tw.wait(seconds)")
+        return Problem("bad-async", finding, "write await tw.wait(seconds)")
     is_limit = callee.value is waits.move_on_after
     if not is_limit and not inspect.iscoroutinefunction(callee.value):
         return None

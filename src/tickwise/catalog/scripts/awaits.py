@@ -9,7 +9,7 @@ from tickwise.catalog.blocks import block_spec, is_block
 from tickwise.catalog.flow import Known
 from tickwise.catalog.reach import is_library
 from tickwise.catalog.scripts import runtime
-from tickwise.catalog.scripts.builder import Builder
+from tickwise.catalog.scripts.builder import Builder, Loop
 from tickwise.catalog.scripts.graph import (
     MEMORY,
     Block,
@@ -89,6 +89,8 @@ class _Await:
         self._deadline = builder.deadline(node)
         self._site = site = Site(len(builder.graph.sites) + 1, node, "")
         site.has_cleanup, site.is_limited = bool(builder.cleanups()), bool(self._deadline)
+        loops = (each for each in builder.enclosing if isinstance(each, Loop))
+        site.small_counters = frozenset(loop.small_counter for loop in loops)
         builder.graph.sites.append(site)
         self._parts: dict[str, Any] = {"STORE": Store(site), "DEADLINE": self._deadline}
         self._parts["EXPIRE"] = self._deadline and builder.way_out(node, has_expired=True)

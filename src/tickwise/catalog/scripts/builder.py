@@ -21,6 +21,8 @@ class Loop:
     next_turn: Block
     after: Block
     label: str = ""
+    # Its target, if that is sure to be a small whole number.
+    small_counter: str = ""
 
 
 @dataclass(eq=False)
@@ -58,6 +60,9 @@ class Builder:
         """The kind of an expression, as far as it does not depend on a local."""
         variables = {**dict.fromkeys(self.graph.variables), **self._steady}
         return Inference(self.graph.function, variables).kind(node)
+
+    def outer_value(self, name: str) -> Any:
+        return Inference(self.graph.function, {}).outer_value(name)
 
     def error(self, node: Located, code: str, message: str, hint: str) -> CompileError:
         return place_of(self.graph.function, node).error(code, message, hint)

@@ -17,6 +17,7 @@ from tickwise.catalog.scripts.syntax import own_nodes
 from tickwise.catalog.scripts.variables import Argument
 from tickwise.catalog.specs import BlockSpec, Callback, Logic, Need, Requirement
 from tickwise.data.fields import Field
+from tickwise.data.introspection import signature_of
 from tickwise.data.services import Result
 
 
@@ -39,7 +40,10 @@ def compile_script(logic: Logic) -> Logic:
         requirements=(*own, Requirement(graph.NOW, Need.TIME), *inboxes),
     )
     if frame.has_cleanup:
-        cancel = Callback("exit", emitter.function(frame, "cancel"), tuple(own), written.is_method)
+        function = emitter.function(frame, "cancel")
+        names = signature_of(function).parameters
+        taken = tuple(wanted for wanted in own if wanted.name in names)
+        cancel = Callback("exit", function, taken, is_method=len(names) > len(taken))
         callbacks["exit"] = _in_turn(cancel, users_exit) if users_exit else cancel
     return replace(logic, callbacks=tuple(callbacks.values()), script=script)
 

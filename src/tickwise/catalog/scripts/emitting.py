@@ -108,10 +108,15 @@ class _Function:
             cases[self._numbers[block]] = self._body(block.body, 0, loops=0)
         definition = self._graph.definition
         outer = [n for n in own_nodes(*definition.body) if isinstance(n, ast.Global | ast.Nonlocal)]
+        nodes = (node for case in cases.values() for line in case for node in ast.walk(line))
+        used = {node.id for node in nodes if isinstance(node, ast.Name)}
         names = parameters_of(self._frame, self._entry)
+        if self._entry == "cancel" and not self._frame.depth:
+            # Whatever an `exit` takes, the graph must assume that it uses.
+            names = [name for name in names if name in (*used, MEMORY)]
         body = [
             *outer,
-            *self._prologue(names, cases),
+            *self._prologue(names, used),
             *self._code("while True: CASES", CASES=self._dispatch(cases)),
         ]
         (made,) = self._code(f"def {definition.name}({', '.join(names)}): BODY", BODY=body)
@@ -127,14 +132,12 @@ class _Function:
         resumes = {site.number: site.resume for site in frame.sites}
         return resumes if frame.depth else {0: self._graph.start} | resumes
 
-    def _prologue(self, parameters: list[str], cases: Mapping[int, Any]) -> list[ast.stmt]:
+    def _prologue(self, parameters: list[str], used: set[str]) -> list[ast.stmt]:
         lines = [f"{_GO} = {0 if self._entry == 'start' else self._place}"]
         if self._entry == "cancel":
             lines.append(f"if {_GO} not in {tuple(self._entries)}: return")
         elif not self._frame.depth:
             lines += [f"{MEMORY}.{had_cell(event)} = 0" for event in self._frame.events]
-        nodes = (node for case in cases.values() for line in case for node in ast.walk(line))
-        used = {node.id for node in nodes if isinstance(node, ast.Name)}
         lines += [
             f"{name} = {first}" for name, first in ((TURNS, 0), (_LEAVING, False)) if name in used
         ]

@@ -69,9 +69,11 @@ class Expressions:
         last = max(place for place, operand in enumerate(operands) if has_await(operand))
         changing, new = bound_names(node), dict[Any, ast.expr]()
         for operand in operands[:last]:
+            # A method cannot be kept, but what it belongs to can.
             is_callee = isinstance(node, ast.Call) and operand is node.func
-            if not _stays(operand, changing, is_callee):
-                new[operand] = self.held(operand)
+            kept = operand.value if is_callee and isinstance(operand, ast.Attribute) else operand
+            if not _stays(kept, changing):
+                new[kept] = self.held(kept)
         new[operands[last]] = self.value(operands[last])
         return rebuilt(node, new.get)
 
@@ -94,10 +96,8 @@ class Expressions:
         return expression(name, node)
 
 
-def _stays(node: ast.expr, changing: set[str], is_callee: bool) -> bool:
+def _stays(node: ast.expr, changing: set[str]) -> bool:
     """Whether it is sure to give the same after an await as before."""
-    if isinstance(node, ast.Attribute):
-        return is_callee and _stays(node.value, changing, is_callee)
     if isinstance(node, ast.Name):
         return node.id not in changing and not node.id.startswith(PREFIX)
     return isinstance(node, ast.Constant | ast.Lambda) or number_in(node) is not None

@@ -8,7 +8,7 @@ from types import FunctionType
 
 from tickwise.catalog.problems import Problems
 from tickwise.catalog.scripts import outline
-from tickwise.catalog.scripts.graph import Expect, Site, had_cell
+from tickwise.catalog.scripts.graph import SMALL, Expect, Site, had_cell
 from tickwise.catalog.scripts.inference import annotated_kind
 from tickwise.catalog.scripts.kinds import (
     NOTHING,
@@ -34,7 +34,7 @@ from tickwise.data.introspection import annotations_of
 
 MOST_DEPTH = 32
 MOST_AWAITS = 1000
-_PLACE, _COUNT = FieldType("int16"), FieldType("int32")
+_COUNT = FieldType("int32")
 _Key = tuple[FunctionType, tuple[tuple[str, Argument], ...], int, bool]
 
 
@@ -152,8 +152,11 @@ class Cells:
 
     def __init__(self, script: Frame) -> None:
         self._script = script
-        self.types = {CLOCK: INT} | {place_cell(each.depth): _PLACE for each in script.family}
+        self.types = {CLOCK: INT} | {place_cell(each.depth): SMALL for each in script.family}
         self.types |= {had_cell(event): _COUNT for event in script.events}
+        self.types |= dict(
+            pair for each in script.family for pair in each.graph.containers.values()
+        )
         self.kept: dict[Site, dict[str, Kept]] = {}
         self._pools: dict[FieldType, int] = {}
         problems = Problems()
@@ -175,10 +178,12 @@ class Cells:
 
         def described(frame: Frame, site: Site) -> outline.Await:
             kept = (each for each in self.kept.get(site, {}).values() if each.cells or each.flag)
+            # They stay in their cells, so only migration and `why` need to know of them.
+            held = _containers(frame, site) if site in self.kept else ()
             helper = frames.index(frame.helpers[site]) if site in frame.helpers else 0
             step = frame.graph.step_of[site.node]
             return outline.Await(
-                step, tuple(kept), helper, site.node.lineno, site.test, site.is_timed
+                step, (*kept, *held), helper, site.node.lineno, site.test, site.is_timed
             )
 
         functions = (
@@ -204,10 +209,20 @@ class Cells:
             return made
 
         kind = None if variable.recipe else variable.kind
-        cells = tuple(cell(leaf) for _, leaf in leaves(kind))
+        is_small = name in site.small_counters and kind == INT
+        cells = tuple(cell(SMALL if is_small else leaf) for _, leaf in leaves(kind))
         flag = "" if variable.is_set else cell(BOOL)
         parts = tuple((path, str(leaf)) for path, leaf in leaves(kind))
         return Kept(name, cells, parts, flag, kind, frame.first_value(site, name))
+
+
+def _containers(frame: Frame, site: Site) -> Iterator[Kept]:
+    """Those that live across an await, under whatever name."""
+    recipes = (each.recipe for each in frame.crossing(site).values() if each.recipe)
+    used = {recipe.attr for recipe in recipes if isinstance(recipe, ast.Attribute)}
+    for name, (cell, kind) in frame.graph.containers.items():
+        if cell in used:
+            yield Kept(name, (cell,), (("", str(kind)),), kind=kind)
 
 
 def _unexpected(frame: Frame) -> Iterator[Diagnostic]:
@@ -240,7 +255,8 @@ def _refusal(frame: Frame, site: Site, name: str, variable: Variable) -> Diagnos
     if name.startswith(PREFIX):
         subject, hint = "this value", "put it in an annotated local or a field first"
     if isinstance(kind, Many):
-        hint = "keep the items in a tuple of one length or in a block, or keep only an index"
+        hint = f"declare a list as in {name}: tw.List[int] = tw.up_to(8), or keep only an index"
+        hint = "keep only an index into it" if name.startswith(PREFIX) else hint
     message = f"{subject} lives across the await in line {site.node.lineno}, but has no field type"
     return place_of(frame.function, variable.origin or site.node).diagnostic(
         "bad-local", message, hint

@@ -10,9 +10,11 @@ from typing import Literal
 
 from tickwise.catalog.scripts.outline import PREFIX, Step
 from tickwise.catalog.specs import BlockSpec
+from tickwise.data.fields import FieldType
 
 # The parameters and variables of generated code. LIMIT is the earliest deadline of the callers.
 MEMORY, NOW, LIMIT, TURNS = (PREFIX + name for name in ("memory", "now", "limit", "turns"))
+SMALL = FieldType("int16")
 Entry = Literal["start", "resume", "cancel"]
 
 
@@ -37,6 +39,8 @@ class Site:
     is_limited: bool = False
     test: str = ""
     is_timed: bool = False
+    # The counters of the loops around it that fit in `SMALL`.
+    small_counters: frozenset[str] = frozenset()
     event: BlockSpec | None = None
     helper: FunctionType | None = None
     # The helper's arguments by parameter, in the order in which they are worked out.
@@ -113,6 +117,8 @@ class Graph:
     step_of: dict[ast.Await, int] = field(default_factory=dict)
     # Its parameters and locals, with those that the compiler adds.
     variables: set[str] = field(default_factory=set)
+    # The locals that are lists or arrays, each of which lies in a cell of its own: name and type.
+    containers: dict[str, tuple[str, FieldType]] = field(default_factory=dict)
     # The values of the other names that the compiler adds.
     constants: dict[str, object] = field(default_factory=dict)
 

@@ -75,11 +75,15 @@ _BUILT_IN: dict[object, Callable[..., Kind]] = {
 
 
 def annotated_kind(annotation: object, function: FunctionType) -> Kind:
-    """What an annotation in or on `function` says, if it can be worked out."""
+    return kind_of_annotation(annotated_type(annotation, function))
+
+
+def annotated_type(annotation: object, function: FunctionType) -> Any:
+    """What an annotation in or on `function` says, or `object` if that cannot be worked out."""
     with suppress(CompileError):
         scope = ChainMap(closure_of(function), function.__globals__)
-        return kind_of_annotation(resolve(annotation, scope, Place()).type)
-    return None
+        return resolve(annotation, scope, Place()).type
+    return object
 
 
 class Inference:

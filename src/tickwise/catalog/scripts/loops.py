@@ -4,10 +4,14 @@ import ast
 from enum import EnumType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tickwise.catalog.flow import Known
 from tickwise.catalog.scripts.builder import Builder, Loop
-from tickwise.catalog.scripts.graph import Expect
+from tickwise.catalog.scripts.graph import SMALL, Expect
 from tickwise.catalog.scripts.syntax import bound_names, expression, number_in, with_fields
+
+_MOST_SMALL = np.iinfo(SMALL.dtype).max
 
 
 class Turns(NamedTuple):
@@ -33,6 +37,7 @@ class Iteration:
         while self.label in taken:
             self.label += "_"
         self._count = 0
+        self.small_counter = ""
 
     def turns(self, iterable: ast.expr, done: Any) -> Turns:
         """Add the code that works out `iterable`. `done` is the block for when it is used up."""
@@ -42,6 +47,8 @@ class Iteration:
         if is_steady and (bounds := self._range(iterable)):
             # The target is its own counter, so it shows in `why` and takes no second cell.
             start, stop, step = bounds
+            if all((n := number_in(each)) is not None and abs(n) <= _MOST_SMALL for each in bounds):
+                self.small_counter = ast.unparse(target)
             following = expression("N + STEP", at, N=target, STEP=step)
             first, second = (
                 code("if not TEST: DONE\nN = VALUE", at, N=target, VALUE=each, DONE=done, TEST=test)

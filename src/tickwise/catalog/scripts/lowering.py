@@ -9,6 +9,7 @@ from tickwise.catalog.flow import Known
 from tickwise.catalog.scripts import runtime
 from tickwise.catalog.scripts.awaits import bound_arguments
 from tickwise.catalog.scripts.builder import Builder, Cleanup, Loop, TimeLimit
+from tickwise.catalog.scripts.containers import declare_container
 from tickwise.catalog.scripts.expressions import Expressions
 from tickwise.catalog.scripts.graph import Block, Finish, Graph
 from tickwise.catalog.scripts.kinds import Kind
@@ -76,7 +77,7 @@ class _Lowering:
                     return expression(self._builder.variable(EXPIRED + name), node)
                 case ast.Name(name, ast.Load()) if name in names - reused:
                     message = f'a script can only read "{name}.expired" of a limit'
-                    raise self._builder.error(node, "bad-script", message, "pass that on instead")
+                    raise self._builder.error(node, "bad-async", message, "pass that on instead")
             return None
 
         return rebuilt(body, change)
@@ -110,6 +111,8 @@ class _Lowering:
                     count = self._builder.count_turn(node) if isinstance(node, ast.While) else []
                     inside = [*count, *self._whole(node.body, in_loop=True)]
                     return with_fields(node, body=inside, orelse=self._whole(node.orelse, in_loop))
+                case ast.AnnAssign(ast.Name(), _, ast.expr()):
+                    return declare_container(self._builder, node)
                 case ast.Global() | ast.Nonlocal():
                     return ast.copy_location(ast.Pass(), node)
             return node if isinstance(node, (*FUNCTIONS, ast.ClassDef, ast.expr)) else None
@@ -213,9 +216,10 @@ class _Lowering:
         first, following = iteration.turns(self._value(node.iter), done)
         again = builder.code("BODY", node.iter, BODY=body)
         next_turn = Block([*following, *builder.count_turn(node.iter), *again])
+        loop = Loop(next_turn, Block(), iteration.label, iteration.small_counter)
         builder.block.body += first
         builder.continue_in(body, node.iter)
-        self._loop_body(node, node.iter, Loop(next_turn, Block(), iteration.label), done)
+        self._loop_body(node, node.iter, loop, done)
 
     def _loop_body(self, node: ast.For | ast.While, at: ast.expr, loop: Loop, done: Block) -> None:
         with self._builder.within(loop):
@@ -251,7 +255,7 @@ class _Lowering:
         expired = name and builder.variable(EXPIRED + name)
         if expired and expired in (each.expired for each in outer):
             message = f'"{name}" already names the limit around this one'
-            raise builder.error(call, "bad-script", message, "give one of them another name")
+            raise builder.error(call, "bad-async", message, "give one of them another name")
         limit = TimeLimit(builder.variable(f"{DEADLINE}{len(outer)}"), expired, Block())
         seconds = self._value(bound_arguments(builder, waits.move_on_after, call)["seconds"])
         parts = {"MAX": builder.graph.constant(max), "LATER": builder.graph.constant(runtime.later)}

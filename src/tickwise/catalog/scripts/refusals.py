@@ -23,7 +23,7 @@ def check_syntax(function: FunctionType, definition: ast.AsyncFunctionDef) -> No
 def _refusals(node: ast.AST) -> Iterator[_Refusal]:
     match node:
         case ast.Yield() | ast.YieldFrom():
-            yield node, "bad-script", "a script cannot yield", "write await tw.next_tick()"
+            yield node, "bad-async", "a script cannot yield", "write await tw.next_tick()"
         case ast.AsyncFor() | ast.AsyncWith():
             message = "a script has no `async for` or `async with`"
             yield node, "bad-await", message, "write a plain `for` or `with`, and await inside it"
@@ -31,15 +31,21 @@ def _refusals(node: ast.AST) -> Iterator[_Refusal]:
             yield iterable, "bad-await", "a script has no `async for`", "write a plain loop"
         case ast.AsyncFunctionDef(name):
             message = f"a script cannot define the helper {name} inside itself"
-            yield node, "bad-script", message, "move it out, and pass it what it needs"
+            yield node, "bad-async", message, "move it out, and pass it what it needs"
+        case ast.FunctionDef() | ast.Lambda() | ast.ClassDef():
+            for inner in (each for each in ast.walk(node) if isinstance(each, ast.Await)):
+                message = "a script cannot await in a definition"
+                yield inner, "bad-await", message, "await on a line of its own, before this one"
+        case ast.TryStar():
+            yield node, "bad-async", "a script has no `except*`", "write a plain `except`"
         case ast.Try(finalbody=cleanup):
-            for inner in own_nodes(*cleanup):
-                if isinstance(inner, ast.Await):
+            for part in own_nodes(*cleanup):
+                if isinstance(part, ast.Await):
                     message = "a `finally` cannot await, since it also runs as the state exits"
-                    yield inner, "bad-await", message, "await after the `try`, or in the next state"
+                    yield part, "bad-await", message, "await after the `try`, or in the next state"
             for jump in _jumps_out(cleanup):
                 message = f"a script cannot `{type(jump).__name__.lower()}` out of a `finally`"
-                yield jump, "bad-script", message, "move it after the `try`"
+                yield jump, "bad-async", message, "move it after the `try`"
 
 
 def _jumps_out(body: list[ast.stmt]) -> Iterator[ast.stmt]:

@@ -43,9 +43,6 @@ from tickwise.catalog.scripts.syntax import (
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.data.fields import INT, Field
 
-# As much of a script's memory as a local's value can come from.
-_MEMORY = Given(Need.MEMORY, BlockSpec(MEMORY, Need.MEMORY, (Field(CLOCK, INT, 0),)))
-
 
 class Variable(NamedTuple):
     kind: Kind
@@ -79,7 +76,7 @@ class Variables:
         self.results: dict[Finish, Variable] = {}
         self.expected: dict[Expect, Kind] = {}
         self._graph, self._returns = graph, returns
-        self._unknown: dict[str, Kind] = {**dict.fromkeys(graph.variables), MEMORY: _MEMORY}
+        self._unknown: dict[str, Kind] = {**dict.fromkeys(graph.variables), MEMORY: _memory(graph)}
         self._unknown |= {name: kind_of_value(value) for name, value in graph.constants.items()}
         self._declared = _declarations(graph)
         self._loops: list[tuple[list[State], list[State]]] = []
@@ -270,6 +267,13 @@ class Variables:
         names = reads_and_sets(node)[0]
         is_pure = not any(isinstance(each, ast.Call) for each in ast.walk(node))
         return is_pure and names.isdisjoint(self._graph.variables)
+
+
+def _memory(graph: Graph) -> Given:
+    """As much of a script's memory as a local's value can come from."""
+    cells = ((CLOCK, INT), *graph.containers.values())
+    fields = tuple(Field(name, kind, kind.zero) for name, kind in cells)
+    return Given(Need.MEMORY, BlockSpec(MEMORY, Need.MEMORY, fields))
 
 
 def _has_defaults(function: ast.FunctionDef | ast.Lambda) -> bool:

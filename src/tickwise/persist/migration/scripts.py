@@ -112,8 +112,8 @@ class _Edit:
             try:
                 place = _paired(old, new).get(number - 1)
                 if place is None:
-                    family = old.steps[old.awaits[number - 1].step].family
-                    raise _LostError(f'its "{family}" in {old.name} was removed or cannot be told')
+                    gone = "is gone, or cannot be told from another"
+                    raise _LostError(f"the await that it was at in {old.name} {gone}")
                 before, after = old.awaits[number - 1], new.awaits[place]
                 moved.columns[place_cell(depth)][there] = place + 1
                 for kept in after.kept:
@@ -150,14 +150,14 @@ class _Edit:
     ) -> Iterator[tuple[str, Any]]:
         """Copy each part of a local, and give its cell with the rows in which it fits."""
         sources = {part: cell for cell, (part, _) in zip(old.cells, old.parts, strict=True)}
-        for cell, (part, _) in zip(new.cells, new.parts, strict=True):
+        for cell, (part, name) in zip(new.cells, new.parts, strict=True):
             if part not in sources:
                 raise _LostError(f"{new.name}{part} is new, and has no value yet")
             saved, kind = self._places[sources[part]].typed(rows), self._types[cell]
             values, fits = saved.as_column(kind, kind.zero)
             moved.columns[cell][chosen] = values[chosen]
-            if not saved.is_like(kind) and fits[chosen].any():
-                change = f"went from {saved.spell_type()} to {kind}"
+            if (part, name) not in old.parts and fits[chosen].any():
+                change = f"went from {dict(old.parts)[part]} to {name}"
                 moved.notes.append(("converted", f"the local {new.name}{part} {change}"))
             yield cell, fits
 
