@@ -48,7 +48,7 @@ class Game:
         self.world = tw.World(hz=hz, engine=engine, history=16)
         self.population = self.world.add(self.graph(source))
         self.actor = self.population.spawn(key="boss")
-        self.population.on_event("Note")(self._note)
+        self.population.on_event(self._note)
 
     def graph(self, source):
         self.logic = module_of(source, self.folder)

@@ -75,7 +75,7 @@ def test_completed_also_waits_for_a_duration():
 
 
 def test_completed_is_drawn_as_it_is_written(tmp_path):
-    assert "Run --> Done : on completed" in mermaid(Game(GUARDED, tmp_path).population.graph)
+    assert "s1 --> s2 : completed" in mermaid(Game(GUARDED, tmp_path).population.graph)
 
 
 def test_a_source_that_cannot_complete_is_warned_of(tmp_path):
@@ -114,9 +114,9 @@ def test_a_paused_script_keeps_its_place_and_its_time(tmp_path):
 def test_a_paused_script_cleans_up_when_the_stack_is_cleared(tmp_path):
     game = Game(GUARDED, tmp_path, PAUSING)
     game.actor.signal("stun")
-    game.run(4)
+    game.run(3)
     game.actor.signal("die")
-    assert game.run(1) == [(5, 3), (5, 1), (5, 2)]
+    assert game.run(1) == [(4, 1), (4, 3), (4, 1), (4, 2)]
 
 
 def test_a_parents_script_runs_on_while_its_children_change(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 import tickwise as tw
 from tests.scripts.kit import MACHINE, Game
+from tickwise.api.tools import executor_of
 
 EVERY_KIND = """
 import math
@@ -243,6 +244,6 @@ def test_awaits_share_cells(tmp_path):
             f"    x{n} = 1.5\n    await tw.wait(1)\n    print(x{n})\n" for n in range(count)
         )
         game = Game(f"@tw.state\nasync def main():\n{lines}", tmp_path)
-        return game.population.row_size
+        return executor_of(game.population).layout.size
 
     assert row_size(1) == row_size(300)

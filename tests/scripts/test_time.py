@@ -1,5 +1,7 @@
 """When each kind of await continues, and what it does to the script's clock."""
 
+import textwrap
+
 import pytest
 
 import tickwise as tw
@@ -17,7 +19,7 @@ async def main(outbox: tw.Outbox):
 @pytest.fixture
 def game(tmp_path):
     def start(body, **options):
-        lines = "".join(f"    {line.removeprefix(' ' * 8)}\n" for line in body.splitlines())
+        lines = textwrap.indent(textwrap.dedent(body), "    ")
         head = "@tw.state\nasync def main(senses: Senses, out: tw.Outbox):\n"
         return Game(head + lines, tmp_path, **options)
 

@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from numba import typeof, types
-from numba.core.imputils import impl_ret_borrowed
+from numba.core.imputils import impl_ret_borrowed, lower_cast
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, lower_getattr_generic
 
@@ -107,4 +107,13 @@ def _get(context: Any, builder: Any, owner: BundleType, value: Any, name: str) -
     return context.get_constant_generic(builder, kind, member)
 
 
+def _convert(context: Any, builder: Any, given: BundleType, wanted: BundleType, value: Any) -> Any:
+    """One variable may hold `Hit(1)` and `Hit(0.5)`."""
+    values = context.make_helper(builder, given, value).values
+    return pack(
+        context, builder, wanted, values=context.cast(builder, values, given.values, wanted.values)
+    )
+
+
 lower_getattr_generic(BundleType)(_get)
+lower_cast(BundleType, BundleType)(_convert)

@@ -137,7 +137,15 @@ class BundleType(types.Type):  # type: ignore[misc]
         family: Family,
     ) -> None:
         self.fields, self.values, self.members, self.family = fields, values, members, family
+        self._label = name
         super().__init__(f"{name}#{id(members):x}{values}")
+
+    def holding(self, values: Any) -> "BundleType":
+        return BundleType(self._label, self.fields, values, self.members, self.family)
+
+    def can_convert_to(self, typing: Any, other: Any) -> Any:
+        is_alike = isinstance(other, BundleType) and other.members is self.members
+        return typing.can_convert(self.values, other.values) if is_alike else None
 
     @property
     def key(self) -> object:

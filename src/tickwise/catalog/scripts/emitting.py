@@ -108,8 +108,12 @@ class _Function:
             cases[self._numbers[block]] = self._body(block.body, 0, loops=0)
         definition = self._graph.definition
         outer = [n for n in own_nodes(*definition.body) if isinstance(n, ast.Global | ast.Nonlocal)]
-        nodes = (node for case in cases.values() for line in case for node in ast.walk(line))
-        used = {node.id for node in nodes if isinstance(node, ast.Name)}
+        used = _names_in([line for case in cases.values() for line in case])
+        # Numba can only call a nested function that is defined in one place.
+        nested = {}
+        while more := sorted(used & self._frame.nested_functions.keys() - nested.keys()):
+            nested |= {n: _without_annotations(self._frame.nested_functions[n]) for n in more}
+            used |= _names_in(list(nested.values()))
         names = parameters_of(self._frame, self._entry)
         if self._entry == "cancel" and not self._frame.depth:
             # Whatever an `exit` takes, the graph must assume that it uses.
@@ -117,6 +121,7 @@ class _Function:
         body = [
             *outer,
             *self._prologue(names, used),
+            *nested.values(),
             *self._code("while True: CASES", CASES=self._dispatch(cases)),
         ]
         (made,) = self._code(f"def {definition.name}({', '.join(names)}): BODY", BODY=body)
@@ -170,7 +175,7 @@ class _Function:
             made += self._statement(node, depth, loops)
             if isinstance(node, Goto | Suspend | Finish):
                 break
-        return made
+        return made or (statements("pass", body[0]) if body else [])
 
     def _can_inline(self, block: Block, depth: int, loops: int | None) -> bool:
         is_alone = self._uses[block] == 1 and block not in self._numbers
@@ -179,6 +184,8 @@ class _Function:
 
     def _statement(self, node: ast.stmt, depth: int, loops: int | None) -> list[ast.stmt]:
         match node:
+            case _ if node in self._frame.nested_functions.values():
+                return []
             case Goto(block):
                 if block not in self._numbers:
                     self._numbers[block] = max(len(self._graph.sites), *self._numbers.values()) + 1
@@ -242,7 +249,7 @@ class _Function:
         made: list[ast.stmt] = []
         variables = self._frame.variables.at_awaits.get(site, {})
         for name, kept in self._emitter.cells.kept.get(site, {}).items():
-            if name not in self._frame.live[block]:
+            if name not in self._frame.live[block] or name in self._frame.nested_functions:
                 continue
             recipe = variables[name].recipe
             if isinstance(recipe, ast.FunctionDef):
@@ -327,6 +334,10 @@ class _Function:
 @cache
 def _members(enum: Any) -> tuple[Any, ...]:
     return tuple(enum)
+
+
+def _names_in(body: list[ast.stmt]) -> set[str]:
+    return {node.id for line in body for node in ast.walk(line) if isinstance(node, ast.Name)}
 
 
 def _jumps(entries: Sequence[Block]) -> Counter[Block]:

@@ -25,7 +25,7 @@ from tickwise.catalog.scripts.liveness import Liveness
 from tickwise.catalog.scripts.lowering import lower
 from tickwise.catalog.scripts.outline import CLOCK, PREFIX, Kept, place_cell
 from tickwise.catalog.scripts.source import definition_of, place_of, source_of
-from tickwise.catalog.scripts.syntax import bound_names, number_in, own_nodes
+from tickwise.catalog.scripts.syntax import bound_names, has_defaults, number_in, own_nodes
 from tickwise.catalog.scripts.variables import Argument, Variable, Variables
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.data.diagnostics import Diagnostic
@@ -105,6 +105,20 @@ class Frame:
         """The locals that live across an await, in the order in which they were first set."""
         live = self.live[site.resume] | self.live[site.cancel]
         return {name: each for name, each in self.variables.at_awaits[site].items() if name in live}
+
+    @cached_property
+    def nested_functions(self) -> dict[str, ast.stmt]:
+        """The `def` or the lambda of each local that is only ever that function."""
+        body = [line for block in self.variables.entries for line in block.body]
+        counts = Counter(name for node in {*own_nodes(*body)} for name in _set_by(node))
+        found: dict[str, ast.stmt] = {}
+        for node in own_nodes(*body):
+            match node:
+                case ast.FunctionDef(name, decorator_list=[]) if not has_defaults(node):
+                    found[name] = node
+                case ast.Assign([ast.Name(name)], ast.Lambda() as value) if not has_defaults(value):
+                    found[name] = node
+        return {n: each for n, each in found.items() if counts[n] == 1 and n not in self.arguments}
 
     def first_value(self, site: Site, name: str) -> bool | int | float | None:
         """The literal that a local is given, if that is its one plain assignment above an await."""
@@ -214,6 +228,10 @@ class Cells:
         flag = "" if variable.is_set else cell(BOOL)
         parts = tuple((path, str(leaf)) for path, leaf in leaves(kind))
         return Kept(name, cells, parts, flag, kind, frame.first_value(site, name))
+
+
+def _set_by(node: ast.AST) -> set[str]:
+    return bound_names(node) if isinstance(node, ast.Name | ast.FunctionDef) else set()
 
 
 def _containers(frame: Frame, site: Site) -> Iterator[Kept]:

@@ -155,6 +155,10 @@ def captured_by(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -
     return {node.id for node in nodes if isinstance(node, ast.Name)} - own | shared
 
 
+def has_defaults(function: ast.FunctionDef | ast.Lambda) -> bool:
+    return bool(function.args.defaults or any(function.args.kw_defaults))
+
+
 def number_in(node: ast.expr) -> float | None:
     """The value of a literal number, with or without a sign."""
     match node:

@@ -35,6 +35,7 @@ from tickwise.catalog.scripts.kinds import (
 from tickwise.catalog.scripts.outline import CLOCK
 from tickwise.catalog.scripts.syntax import (
     bound_names,
+    has_defaults,
     number_in,
     own_nodes,
     reads_and_sets,
@@ -81,6 +82,8 @@ class Variables:
         self._declared = _declarations(graph)
         self._loops: list[tuple[list[State], list[State]]] = []
         self._made: dict[tuple[ast.expr, ast.expr], ast.expr] = {}
+        # For each `try` around: every state in which it may be left by an exception.
+        self._tries: list[list[State]] = []
         self._cleanups: list[list[ast.stmt]] = []
         self.entries: dict[Block, dict[str, Variable]] = {graph.start: {}}
         for name, (kind, is_steady) in arguments.items():
@@ -94,6 +97,8 @@ class Variables:
     def _run(self, body: list[ast.stmt], state: State) -> State:
         for statement in body:
             state = state if state is None else self._statement(statement, state)
+            for stages in self._tries:
+                stages.append(_merged(state))
         return state
 
     def _statement(self, node: ast.stmt, state: dict[str, Variable]) -> State:
@@ -138,7 +143,7 @@ class Variables:
                 kinds = [self._value(each, state).kind for each in (target, value)]
                 self._assign(target, Variable(arithmetic(kinds[0], operator, kinds[1])), state)
             case ast.FunctionDef(name):
-                state[name] = Variable(None, None if _has_defaults(node) else node, origin=node)
+                state[name] = Variable(None, None if has_defaults(node) else node, origin=node)
             case ast.Delete():
                 for name in bound_names(node):
                     state.pop(name, None)
@@ -183,13 +188,12 @@ class Variables:
 
     def _try(self, node: ast.Try, state: dict[str, Variable]) -> State:
         self._cleanups.append(node.finalbody)
-        # An exception may come after any of its statements.
-        stages: list[State] = [state]
-        for statement in node.body:
-            stages.append(self._run([statement], _merged(stages[-1])))
-        ends = [self._run(node.orelse, _merged(stages[-1]))]
+        self._tries.append(stages := [_merged(state)])
+        ends = [self._run(node.orelse, self._run(node.body, state))]
         ends += [self._run(handler.body, _merged(*stages)) for handler in node.handlers]
+        self._tries.pop()
         self._cleanups.pop()
+        self._run(node.finalbody, _merged(*stages))
         return self._run(node.finalbody, _merged(*ends))
 
     def _match(
@@ -249,7 +253,7 @@ class Variables:
             case ast.Name() | ast.Constant():
                 return node
             case ast.Lambda():
-                return None if _has_defaults(node) else node
+                return None if has_defaults(node) else node
             case ast.Attribute(owner):
                 holder = self._recipe(owner, state)
                 is_steady = isinstance(self._kind(owner, state), Given | Settings | Known | Method)
@@ -274,10 +278,6 @@ def _memory(graph: Graph) -> Given:
     cells = ((CLOCK, INT), *graph.containers.values())
     fields = tuple(Field(name, kind, kind.zero) for name, kind in cells)
     return Given(Need.MEMORY, BlockSpec(MEMORY, Need.MEMORY, fields))
-
-
-def _has_defaults(function: ast.FunctionDef | ast.Lambda) -> bool:
-    return bool(function.args.defaults or any(function.args.kw_defaults))
 
 
 def _declarations(graph: Graph) -> dict[str, Kind]:
