@@ -48,7 +48,8 @@ async def fill(items, value):
     items.append(value)
 
 @tw.state
-async def main(body: Body, out: tw.Outbox, dice: tw.Random, me: tw.Me, aim: Aim = Aim(), n: int = 2):
+async def main(body: Body, out: tw.Outbox, dice: tw.Random, me: tw.Me, aim: Aim = Aim(),
+               n: int = 2):
     mode, text, wide = Mode.WILD, body.name, body.small + 100
     stop = Stop(body.route[0] * 2, 0.5)
     far, doubled = math.floor(stop.at.length()), twice(2)

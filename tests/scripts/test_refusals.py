@@ -82,6 +82,10 @@ def test_recursion_names_the_chain(tmp_path):
 def test_a_forgotten_async_is_reported(tmp_path):
     (error,) = errors_of(module_of("@tw.state\ndef main():\n    tw.wait(1)", tmp_path))
     assert error.hint == "write await tw.wait(...) in an `async def`"
+    (error,) = errors_of(
+        module_of(HEAD.replace("async def main", "def main") + "    helper()", tmp_path)
+    )
+    assert error.hint == "write await helper(...) in an `async def`"
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,9 @@ from tickwise.storage.inputs import Action, Control, Key, ScaleTime, Write
 if TYPE_CHECKING:
     from tickwise.api.population import Population
     from tickwise.api.world import World
-    from tickwise.inspect import Explanation, ScriptPlace, Trace
+    from tickwise.inspect import Explanation, Trace
     from tickwise.inspect.past import Past
+    from tickwise.inspect.records import ScriptPlace
 
 _SIGNAL = Role.SIGNAL
 

@@ -13,6 +13,7 @@ from tickwise.catalog.calls import (
     call_problem,
     engine_problem,
     is_tickwise,
+    needs_await,
     waiting_problem,
 )
 from tickwise.catalog.flow import (
@@ -167,6 +168,8 @@ class _Visit(Resolver):
         else:
             return []
         if not isinstance(callee, FunctionType) or is_library(callee.__globals__.get("__name__")):
+            return []
+        if needs_await(callee, self.logic):
             return []
         code = callee.__code__
         named = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]

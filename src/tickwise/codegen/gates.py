@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tickwise.codegen.ir import COMPARISONS
 from tickwise.compiler import terms
 from tickwise.compiler.bounds import Demand, demands_of
-from tickwise.compiler.tables import StateRow, TransitionRow
+from tickwise.compiler.tables import COMPLETED, StateRow, TransitionRow
 from tickwise.compiler.typed import widen
 from tickwise.compiler.walk import children, stored_in
 from tickwise.data.fields import INT
@@ -41,16 +41,23 @@ _Bounds = dict[Check, float]
 
 
 def plan_gates(
-    layout: Layout, layer: LayerLayout, most_checks: int, unknown: Container[str] = ()
+    layout: Layout,
+    layer: LayerLayout,
+    most_checks: int,
+    unknown: Container[str] = (),
+    watched: Container[int] = (),
 ) -> list[Gate]:
     """Gates that read none of the variables in `unknown`. Rare kinds of transition that do not
-    fit in `most_checks` open a gate by their time alone.
+    fit in `most_checks` open a gate by their time alone. The caller itself sees to the
+    `on: completed` of the leaves in `watched`.
     """
     table, reader = layer.table, _Reader(layout, unknown)
     known: dict[tuple[int, terms.Duration | None], _Bounds] = {}
     needs: list[tuple[int, _Bounds]] = []
     for leaf in (state for state in table.states if not state.children):
         for index in leaf.transitions:
+            if leaf.index in watched and COMPLETED in table.transitions[index].windows:
+                continue
             if (index, leaf.duration) not in known:
                 known[index, leaf.duration] = reader.bounds(table.transitions[index], leaf)
             needs.append((leaf.index, known[index, leaf.duration]))

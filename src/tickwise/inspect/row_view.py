@@ -7,7 +7,7 @@ from tickwise.compiler.tables import ROOT, Role
 from tickwise.data.services import Result
 from tickwise.data.time import to_seconds
 from tickwise.layout.cells import Cell
-from tickwise.layout.layer import PAUSED_SECONDS, LayerLayout
+from tickwise.layout.layer import PAUSED_SECONDS, LayerLayout, script_owner
 from tickwise.layout.row import Layout
 from tickwise.sim.durations import state_length
 
@@ -54,7 +54,7 @@ class RowView:
             for index in (ROOT, *self.chain(layer), *self.paused(layer)):
                 holder = layer.table.name if index == ROOT else layer.table.states[index].name
                 for key, (cell, _) in layer.locals[index].items():
-                    if key.startswith("memory "):
+                    if key.startswith("memory ") and not script_owner(key):
                         _, logic, name = key.split(" ", 2)
                         yield holder, logic, name, cell.type.present(self._row[cell.name])
 

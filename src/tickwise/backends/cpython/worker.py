@@ -134,8 +134,9 @@ class PythonWorker(Worker):
     def _sweep_sifted(self, _: str, start: int, stop: int) -> Sequence[Failure]:
         work, rows, layout = self.work, self._live[:stop], self.step.layout
         has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
-        calm = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
-        work.calm = zip(self._rows, *calm, strict=False)
+        calm, chosen = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
+        views = self._rows if chosen is None else map(self._rows.__getitem__, chosen)
+        work.calm = zip(views, *calm, strict=False)
         failures = self.sweep(SIFTED, start, stop)
         if layout.is_one_pass:
             copy_span(rows, None, layout.intent_size, layout.input_size)

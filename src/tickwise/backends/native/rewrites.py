@@ -41,6 +41,13 @@ class Translator(Interpreter):  # type: ignore[misc]
 
     op_LOAD_FAST_CHECK = op_LOAD_FAST  # noqa: N815
 
+    def op_LOAD_CLOSURE(self, instruction: Any, res: str) -> None:  # noqa: N802
+        """Likewise for a local that a nested function reads, and that is set after its `def`."""
+        for name in self.code_cellvars:
+            if name not in self.current_scope.localvars:
+                self.current_scope.define(name, self.loc)
+        super().op_LOAD_CLOSURE(instruction, res)
+
     def _remove_unused_temporaries(self) -> None:
         """Numba's own drops the value of a `:=`, which is stored and also used."""
         mentions = _mentions([self.current_block])

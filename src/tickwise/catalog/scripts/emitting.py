@@ -110,7 +110,7 @@ class _Function:
         outer = [n for n in own_nodes(*definition.body) if isinstance(n, ast.Global | ast.Nonlocal)]
         used = _names_in([line for case in cases.values() for line in case])
         # Numba can only call a nested function that is defined in one place.
-        nested = {}
+        nested: dict[str, ast.stmt] = {}
         while more := sorted(used & self._frame.nested_functions.keys() - nested.keys()):
             nested |= {n: _without_annotations(self._frame.nested_functions[n]) for n in more}
             used |= _names_in(list(nested.values()))

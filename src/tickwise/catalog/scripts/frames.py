@@ -176,6 +176,7 @@ class Cells:
         problems = Problems()
         for frame in script.family:
             problems.add(*_unexpected(frame))
+            problems.raise_any()
             refused: dict[str, Diagnostic] = {}
             for site in frame.sites:
                 self.kept[site], used = {}, Counter[FieldType]()

@@ -6,7 +6,7 @@ The statements are Python's own, with the few nodes below among them at any dept
 import ast
 from dataclasses import dataclass, field
 from types import FunctionType
-from typing import Literal
+from typing import Any, Literal
 
 from tickwise.catalog.scripts.outline import PREFIX, Step
 from tickwise.catalog.specs import BlockSpec
@@ -42,7 +42,7 @@ class Site:
     # The counters of the loops around it that fit in `SMALL`.
     small_counters: frozenset[str] = frozenset()
     event: BlockSpec | None = None
-    helper: FunctionType | None = None
+    helper: Any = None
     # The helper's arguments by parameter, in the order in which they are worked out.
     arguments: dict[str, ast.expr] = field(default_factory=dict)
 

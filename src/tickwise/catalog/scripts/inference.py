@@ -45,7 +45,7 @@ from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.data.introspection import annotations_of
 from tickwise.data.packed import ListType, RecordType
 
-_MATH = {
+_MATH: dict[str, Kind] = {
     **dict.fromkeys(("ceil", "floor", "trunc", "gcd", "lcm", "isqrt"), INT),
     **dict.fromkeys(("comb", "perm", "factorial"), INT),
     **dict.fromkeys(("isnan", "isinf", "isfinite", "isclose"), BOOL),

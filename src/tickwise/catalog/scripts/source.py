@@ -71,7 +71,7 @@ def _is_source_of(function: FunctionType, text: str) -> bool:
 
 def _definition(code: CodeType, text: str) -> ast.AsyncFunctionDef | None:
     for node in _parsed(text)[0]:
-        first_line = min(each.lineno for each in (node, *node.decorator_list))
+        first_line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
         if (node.name, first_line) == (code.co_name, code.co_firstlineno):
             return node
     return None

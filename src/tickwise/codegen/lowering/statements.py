@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tickwise.catalog.scripts.outline import CLOCK
+from tickwise.catalog.scripts.outline import CLOCK, place_cell
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import ir, library, primitives
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Operand, call, datum
@@ -39,6 +39,7 @@ def invoke(
 
     A script is not called while it waits for a time, or once it has ended.
     """
+    script = use.logic.script if role == "update" else None
     callback, tick = use.logic.callback(role), lowering.workspace["tick"]
     if callback is None:
         return []
@@ -53,25 +54,26 @@ def invoke(
     if result:
         code = call(primitives.result_code, called, returns=INT)
         run = Assign(result, scope.probe("result", code, use=use, name=owner))
-    script = use.logic.script if role == "update" else None
-    if script and script.results and not result:
-        has_returned = call(primitives.result_code, called, returns=INT)
-        run = If(has_returned, [Assign(scope.progress, 1.0)])
     if callback.takes(Need.PROGRESS):
         name = ir.Const(use.logic.name, "LOGIC_NAME")
         check = call(library.check_progress, name, _PROGRESS_BEFORE, scope.progress)
         block += [Assign(_PROGRESS_BEFORE, scope.progress), run, Do(check)]
     else:
         block.append(run)
+    if script and script.results and not result:
+        has_ended = _script_cell(scope, owner, place_cell(0)) < 0
+        block.append(If(has_ended, [Assign(scope.progress, 1.0)], is_rare=True))
     for wanted in callback.takes(Need.LEASE):
         if wanted.writes and wanted.block:
             cells = lowering.layout.leases[wanted.block]
             is_new = ir.all_of(in_row(cells.wanted).ne(NO_CLAIM), in_row(cells.owner).eq(NO_OWNER))
             block.append(If(is_new, [Assign(in_row(cells.owner), datum(scope.state))]))
-    if not script:
-        return block
+    return [If(scope.time >= _script_cell(scope, owner, CLOCK), block)] if script else block
+
+
+def _script_cell(scope: Scope, owner: str, name: str) -> Expr:
     assert scope.layer
-    return [If(scope.time >= in_row(scope.layer.script_cell(scope.state, owner, CLOCK)), block)]
+    return in_row(scope.layer.script_cell(scope.state, owner, name))
 
 
 def post_event(
