@@ -184,6 +184,25 @@ def play() -> None:
     walkers.remove_listener(entered)
 
 
+async def brace(move: Move, seconds: float) -> int:
+    move.speed = 0.0
+    await tw.wait(seconds)
+    return (await tw.receive(Damage)).amount
+
+
+@tw.task
+async def ambush(body: Body, move: Move, tries: int = 3) -> tw.Result | None:
+    seen: tw.List[int] = tw.up_to(8)
+    for n in range(tries):
+        with tw.move_on_after(2.0) as limit:
+            await tw.until(lambda: body.x > 1)
+            seen.append(assert_type(await brace(move, 0.1 * n), int))
+            return tw.SUCCEEDED
+        assert_type(limit.expired, bool)
+        await tw.next_tick()
+    return tw.FAILED if seen else None
+
+
 def mistakes(world: tw.World, move: Move, body: tw.Write[Body], tick: tw.Tick) -> None:
     """Both checkers fail on a needless `ignore`, so each of these is known to be caught."""
     move.sped = 1.0  # type: ignore[attr-defined]

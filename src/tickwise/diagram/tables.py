@@ -7,6 +7,7 @@ from operator import attrgetter
 from tickwise.asset.model import Asset, Duration, Layer, State, Task, Transition
 from tickwise.asset.names import ANY, GROUP_SUFFIX
 from tickwise.compiler.tables import (
+    COMPLETED,
     EVENT_PREFIX,
     FOR_EVER,
     ROOT,
@@ -106,7 +107,9 @@ def _transition(table: LayerTable, rows: list[TransitionRow]) -> Transition:
         carry=row.carry,
     )
     for window in row.windows:
-        if window.end is None:
+        if window == COMPLETED:
+            transition.on.append("completed")
+        elif window.end is None:
             transition.after = _spelt(window.start)
         else:
             transition.window = {window.clock: [_spelt(window.start), _spelt(window.end)]}

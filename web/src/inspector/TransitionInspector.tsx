@@ -98,7 +98,9 @@ function Ends({ layer, transition }: Props) {
 }
 
 function Trigger({ layer, transition }: Props) {
-  const words = useWords()("signal", "event", ...(layer.kind === "tree" ? ["result"] : []));
+  const words = useWords()("signal", "event", "result").filter(
+    ({ kind, name }) => kind !== "result" || layer.kind === "tree" || name === "completed",
+  );
   const isFaulty = useProblemsAt("on").length > 0;
   const unknown = transition.on.filter((name) => !words.some((term) => term.name === name));
   const declarations = unknown.map((name): Edit => ["declare", "signals", name, null]);

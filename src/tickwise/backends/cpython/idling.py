@@ -1,4 +1,4 @@
-"""Finds the code that leaves no trace in a tick, so that a row which has no other is passed over."""
+"""Finds code that leaves no trace in a tick, so that a row which has no other is passed over."""
 
 from tickwise.codegen import ir
 from tickwise.codegen.names import WORK

@@ -13,7 +13,7 @@ from tickwise.codegen.lowering.payloads import Payloads
 from tickwise.codegen.lowering.statements import invoke, statements
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import DEPTH, FLICKS, INDEX, KEEP, LANE, LEAF, STATE, TIME
-from tickwise.compiler.tables import ROOT, Role, StateRow
+from tickwise.compiler.tables import COMPLETED, ROOT, Role, StateRow
 from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Value
@@ -70,9 +70,13 @@ class States:
         return None if duration is None else flicks(self.lowering, duration, least=1)
 
     def previous_progress(self, state: int) -> Expr | None:
-        """What the state's logic had made its progress before this tick's update."""
+        """What its logic had made its progress before this tick's update, if a window asks."""
         cell, workspace = self.layer.cell(state, "progress"), self.lowering.workspace
-        return workspace.at(workspace.scratch(f"previous_{cell.name}", FLOAT)) if cell else None
+        leaving = self.table.states[state].transitions if cell else ()
+        windows = (window for index in leaving for window in self.table.transitions[index].windows)
+        if not cell or not any(w.clock == "progress" and w != COMPLETED for w in windows):
+            return None
+        return workspace.at(workspace.scratch(f"previous_{cell.name}", FLOAT))
 
     def counts(self, state: int) -> dict[str, Expr]:
         """By "repeat" and "retry": how many of its runs and tries are over, if it counts them."""
