@@ -68,7 +68,7 @@ class Given(tw.Intent):
 class Found(tw.Context):
     flat: tw.List[tw.Vec2] = tw.up_to(16)
     solid: tw.List[tw.Vec3] = tw.up_to(16)
-    numbers: tw.List[float] = tw.up_to(16)
+    numbers: tw.List[float] = tw.up_to(20)
 
 
 def common(u, v, k, vectors, numbers):
@@ -85,8 +85,9 @@ def compute(given: Given, found: tw.Write[Found]) -> None:
     common(given.c, given.d, k, found.solid, found.numbers)
     x, y = a
     found.flat.extend((a.rotated(k), (1, 2) - a, (y, x) + b, tw.Vec2(y=3), tw.Vec2(1, k)))  # noqa: RUF005
-    found.solid.append(given.c.cross(given.d))
+    found.solid.extend((given.c.cross(given.d), tw.Vec3(*a, k)))
     found.numbers.extend((a.angle(), a.cross(b)))
+    found.numbers.extend((1.0, 2.0, *a))
 
 
 def test_vector_arithmetic_gives_the_same_bits_in_logic_as_in_the_game(engine, taken_over):

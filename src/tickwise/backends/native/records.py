@@ -115,6 +115,18 @@ def _from_items(cls: Any, items: Any) -> Exact | None:
     return Exact(made, (cls, items), emit)
 
 
+def _to_tuple(record: Any) -> Exact | None:
+    """Numba joins the parts of `(*a, *b)` with `+`, so none of them may keep its own operators."""
+    if not isinstance(record, types.BaseNamedTuple):
+        return None
+    made = types.BaseTuple.from_types(list(record))
+
+    def emit(code: Code, value: Any) -> Any:
+        return _borrowed(code, made, _retupled(code.context, code.builder, record, made, value))
+
+    return Exact(made, (record,), emit)
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _given_or(typing: Any, given: Any, present: Any) -> Any:
     place = int(given == types.none)
@@ -139,6 +151,6 @@ def _retupled(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -
     )
 
 
-RULES: dict[Any, Callable[..., Any]] = {NEW: _from_items}
+RULES: dict[Any, Callable[..., Any]] = {NEW: _from_items, tuple: _to_tuple}
 # Numba has no cast between two typings of one class, such as with an int and with a float.
 lower_cast(types.BaseNamedTuple, types.BaseNamedTuple)(_retupled)
