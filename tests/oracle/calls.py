@@ -5,9 +5,10 @@ import operator
 from types import SimpleNamespace
 
 from tests.oracle.leases import LeaseView
-from tickwise import RuleError
+from tests.oracle.values import assign, default_of
 from tickwise.compiler import terms
 
+APPEND = "append"
 FLICKS = 705_600_000
 MASK = 2**63 - 1
 GAMMA = 0x1E3779B97F4A7C15
@@ -51,7 +52,7 @@ class Fields:
         return self.values[name]
 
     def __setattr__(self, name, value):
-        self.values[name] = value
+        assign(self.values, name, value)
 
 
 class Writer:
@@ -69,11 +70,8 @@ class Writer:
     def __setitem__(self, index, value):
         self.writes.append((self.rank, self.spec.name, self.array, index, value))
 
-
-def default_of(field):
-    if field.type.is_packed:
-        return field.type.present(field.default)
-    return list(field.default) if field.type.length else field.default
+    def append(self, item):
+        self[APPEND] = item
 
 
 def defaults(spec):
@@ -154,15 +152,9 @@ class Place:
         for statement in statements:
             match statement:
                 case terms.ChangeList(name, method=method):
-                    # A new list, since layers and fields share the old one.
-                    items = list(self.values[name])
-                    getattr(items, method)(*map(self.value, statement.arguments))
-                    (kind,) = (v.type for v in self.tick.actor.tables.variables if v.name == name)
-                    if len(items) > kind.capacity:
-                        raise RuleError("a list is full")
-                    self.values[name] = items
+                    getattr(self.values[name], method)(*map(self.value, statement.arguments))
                 case terms.SetField(name, value):
-                    self.values[name] = self.value(value)
+                    assign(self.values, name, self.value(value))
                 case terms.SetOperation(spec, name, value, index):
                     lane = index and self.value(index)
                     self.tick.writes.append((self.rank, spec.name, name, lane, self.value(value)))

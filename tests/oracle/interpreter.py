@@ -6,17 +6,20 @@ from dataclasses import replace
 from itertools import count
 
 from tests.oracle import logic
-from tests.oracle.calls import FLICKS, Place, Stream, default_of, defaults
+from tests.oracle.calls import APPEND, FLICKS, Place, Stream, defaults
 from tests.oracle.events import EVERYONE, Message, has_room, make_way, receive
 from tests.oracle.layers import Layer, LayerTick
 from tests.oracle.leases import Holding, Slots
+from tests.oracle.values import Items, assign, default_of, held
 from tickwise import RuleError
 from tickwise.catalog import block_spec, logic_spec
 from tickwise.catalog.specs import Need
 from tickwise.compiler.terms import Use
 
 LEASES = [block_spec(logic.Bench), block_spec(logic.Desk)]
-OPERATORS_CONTEXT = [block_spec(block) for block in (logic.Seen, logic.Legs, logic.Lens)]
+OPERATORS_CONTEXT = [
+    block_spec(block) for block in (logic.Seen, logic.Legs, logic.Lens, logic.Pictured)
+]
 
 
 def message_of(to, event):
@@ -46,6 +49,7 @@ class Tick:
         self.post(to, message.spec, message.fields)
 
     def post(self, to, spec, fields):
+        fields = {field.name: held(field.type, fields[field.name]) for field in spec.fields}
         message = Message(to, spec, fields, sender=self.actor.id)
         if has_room(self.actor, self.outbox, self.actor.outbox_size, message):
             self.outbox.append(message)
@@ -56,10 +60,18 @@ class Tick:
 
     def composed(self, spec):
         values = defaults(spec)
-        for _, operation, name, lane, value in sorted(self.writes, key=lambda write: write[0]):
-            if operation == spec.name and lane is None:
-                values[name] = value
-            elif operation == spec.name:
+        ranks = {}
+        for rank, operation, name, lane, value in self.writes:
+            # A list is one value, however it is changed.
+            part = name, None if lane == APPEND else lane
+            if operation != spec.name or rank < ranks.setdefault(part, rank):
+                continue
+            ranks[part] = rank
+            if lane is None:
+                assign(values, name, value)
+            elif lane == APPEND:
+                values[name].append(value)
+            else:
                 values[name][lane] = value
         return values | {"sequence": self.shots[spec.name] if spec.name in self.written() else 0}
 
@@ -112,7 +124,7 @@ class Actor:
     def run_layers(self, tick, layers, values):
         produced = {}
         for table, layer in zip(self.tables.layers, layers, strict=True):
-            own = dict(values)
+            own = {n: copy.deepcopy(v) if isinstance(v, Items) else v for n, v in values.items()}
             LayerTick(table, layer, tick, own).run(self.signals)
             produced |= {name: value for name, value in own.items() if value != values[name]}
         return values | produced | dict.fromkeys(self.signals, False)

@@ -361,3 +361,92 @@ class Ride:
 def march(move: Move, jump: Jump, body: tw.Write[Legs], camera: tw.Write[Lens]) -> None:
     body.legs = stir(body.legs, jump.height + jump.sequence)
     camera.lens = stir(camera.lens, move.speed)
+
+
+class Note(NamedTuple):
+    text: str = "blank"
+    at: tw.Vec2 = tw.Vec2()
+    count: int = 0
+
+
+class Whereabouts(tw.Context):
+    at: tw.Vec2 = tw.Vec2(1, 0)
+    path: tw.List[tw.Vec2] = tw.up_to(3)
+    note: Note
+
+
+class Diary(tw.Memory):
+    entries: tw.List[Note] = tw.up_to(2, [Note("first")])
+    origin: tw.Vec2 = tw.Vec2(0, 1)
+
+
+class Picture(tw.Operation):
+    aim: tw.Vec2 = tw.Vec2(9, 9)
+    title: str = "untitled"
+    dots: tw.List[int] = tw.up_to(32)
+
+
+class Pictured(tw.Context):
+    aim_seen: tw.Vec2
+    title_seen: str
+    dots_seen: tw.List[int] = tw.up_to(32)
+
+
+class Letter(tw.Event, lossy=True):
+    at: tw.Vec2
+    words: tw.List[str] = tw.up_to(2, ["dear"])
+    note: Note
+
+
+class WithValues:
+    phases: int = UPDATE
+    by: tw.Vec2 = tw.Vec2()
+    text: str = ""
+
+
+@tw.state
+class Roam(WithValues):
+    def enter(self, body: tw.Write[Whereabouts], diary: Diary) -> None:
+        diary.origin += body.at
+
+    def update(self, body: tw.Write[Whereabouts], diary: Diary, told: Told) -> None:
+        body.at = (body.at + self.by * 0.25 - diary.origin / 8).clamp_length(5)
+        if len(body.path) == 3 and told.a != 3:
+            body.path.pop(told.a % 3)
+        body.path.insert(told.a - 1, body.at)
+        diary.entries[-1] = Note(self.text, body.at, diary.entries[0].count + 1)
+
+    def exit(self, body: tw.Write[Whereabouts], diary: Diary) -> None:
+        body.note = diary.entries.pop()
+
+
+@tw.state
+class Draw(WithValues):
+    def enter(self, picture: Picture, body: Whereabouts) -> None:
+        self.draw(picture, body, ENTER)
+
+    def update(self, picture: Picture, body: Whereabouts) -> None:
+        self.draw(picture, body, UPDATE)
+
+    def exit(self, picture: Picture, body: Whereabouts) -> None:
+        self.draw(picture, body, EXIT)
+
+    def draw(self, picture, body, phase):
+        if self.phases & phase:
+            picture.aim, picture.title = (self.by.y, body.at.x), self.text
+            picture.dots.append(10 * len(body.path) + phase)
+        elif phase == EXIT:
+            picture.dots = [-1]
+
+
+@tw.state
+class Post(WithValues):
+    def update(self, outbox: tw.Outbox, body: Whereabouts, diary: Diary) -> None:
+        diary.origin = diary.origin.rotated(1)
+        words = (self.text, diary.entries[0].text)
+        outbox.broadcast(Letter(diary.origin + self.by, words, body.note))
+
+
+@tw.operator
+def record_picture(picture: Picture, seen: tw.Write[Pictured]) -> None:
+    seen.aim_seen, seen.title_seen, seen.dots_seen = picture.aim, picture.title, picture.dots

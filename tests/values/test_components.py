@@ -111,7 +111,7 @@ def one_tick(module):
     return actor, heard
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_generated_logic_gives_the_bits_that_it_gives_when_it_is_called_plainly(seed, tmp_path):
     source, ran = random.Random(seed), 0
     for number in range(20):

@@ -9,6 +9,7 @@ from tickwise.api import saving
 from tickwise.api.driver import Mode
 from tickwise.api.tools import Probe
 from tickwise.api.world import World
+from tickwise.data.texts import TEXTS
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.persist import recipes
 from tickwise.persist.documents import Document, whole
@@ -106,6 +107,8 @@ class Player:
         if "outcome" in document:
             saved, layouts = read_world(document["outcome"]), self._vocabulary.layouts
             simulation.install(migrate_world(saved, layouts, None, {}, Notes()).snapshot)
+        if TEXTS.is_sweep_due:
+            TEXTS.sweep()
         driver.dispatcher.raise_problems()
 
     def _apply(self, written: Document) -> None:

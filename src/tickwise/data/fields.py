@@ -68,6 +68,11 @@ class UpTo(tuple[Any, ...]):
     """The items that a list begins with, and how many it may hold."""
 
     capacity: object
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        """An event that was given no items equals the one that arrives with these, as a list."""
+        return tuple(self) == (tuple(other) if isinstance(other, list) else other)
 
 
 def up_to(capacity: int, items: Iterable[_T] = ()) -> List[_T]:

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickwise.data.texts import TEXTS
 from tickwise.inspect.past import Past
+from tickwise.layout.texts import holds_text
 from tickwise.storage.history import Frame, TickRecord, overwritten
 from tickwise.storage.snapshot import row_of
 
@@ -31,6 +33,9 @@ class Excerpt(Past):
         self._fresh: dict[int, _Copy] = {}
         self._alone = np.array([past.actor])
         self._found: tuple[object, int | None] = (None, None)
+        if holds_text(past.layout):
+            # Its copies may outlast the world's history.
+            TEXTS.hold(self, lambda excerpt: (excerpt._copies, excerpt._fresh))  # noqa: SLF001
 
     def copy(self, past: Past, first: int, last: int) -> int:
         """Move to another stretch, and return its first tick that is new. Then call `trim`."""

@@ -242,7 +242,7 @@ def codec(kind: FieldType) -> Codec:
 
 
 def _encode_text(value: object) -> bytes:
-    if type(value) is Text:
+    if type(value) is Text and value.code in TEXTS.by_code:
         return _COUNT.pack(value.code)
     if not isinstance(value, str):
         raise TypeError
