@@ -157,7 +157,7 @@ def edit(scene, old, new):
     scene.notice, deadline = "", time.monotonic() + 30
     while not scene.notice and time.monotonic() < deadline:
         time.sleep(0.02)
-        scene.world.tick(0)
+        scene.world.tick(1e-6)
     return scene.notice
 
 

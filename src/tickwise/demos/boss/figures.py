@@ -81,7 +81,9 @@ def _face(surface: Surface, boss: tw.Actor, centre: Vector2) -> None:
     for side in (-1, 1):
         eye = centre + Vector2(side * 21, -14)
         shape(
-            surface, INK, [eye + Vector2(side * x, y) for x, y in ((-13, 2), (14, -11), (11, 7), (-3, 9))]
+            surface,
+            INK,
+            [eye + Vector2(side * x, y) for x, y in ((-13, 2), (14, -11), (11, 7), (-3, 9))],
         )
         disc(surface, "#ff4d6d" if it.is_charging else GOLD, eye + Vector2(side, 1) + gaze, 4)
     limb(surface, _DARK_BRASS, 6, centre, centre + towards(2.2 + it.hand / 12, 26))
@@ -111,7 +113,11 @@ def draw_ship(surface: Surface, ship: tw.Actor, seconds: float) -> None:
     if ship.is_in("Shielded", "hull"):
         pygame.draw.aacircle(surface, WHITE, centre, 27 + 2 * math.sin(seconds * 20), 2)
     flame = 23 + 4 * math.sin(seconds * 40)
-    shape(surface, GOLD, [centre + Vector2(-4, 10), centre + Vector2(4, 10), centre + Vector2(0, flame)])
+    shape(
+        surface,
+        GOLD,
+        [centre + Vector2(-4, 10), centre + Vector2(4, 10), centre + Vector2(0, flame)],
+    )
     draw_hull(surface, centre, ship.intents.move.x)
     # Only this dot can be hit.
     disc(surface, INK, centre, 5)

@@ -57,7 +57,9 @@ def draw_listing(surface: Surface, area: Rect, boss: tw.Actor) -> None:
 @lru_cache(maxsize=32)
 def _function_at(source: str, line: int) -> dict[int, str]:
     """The lines of the script that has `line`, by number. Its parameters are left out."""
-    scripts = (each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.AsyncFunctionDef))
+    scripts = (
+        each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.AsyncFunctionDef)
+    )
     script = next(each for each in scripts if each.lineno <= line <= (each.end_lineno or 0))
     lines = dict(enumerate(source.split("\n"), 1))
     body = range(script.body[0].lineno, (script.end_lineno or 0) + 1)
