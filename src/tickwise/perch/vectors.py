@@ -10,7 +10,7 @@ from typing import Protocol
 from tickwise import Array, Vec3
 
 # What a caller may give for a vector.
-Vector = tuple[float, float, float]
+Vector = Vec3 | tuple[float, float, float]
 
 ZERO = Vec3(0, 0, 0)
 UP = Vec3(0, 1, 0)
