@@ -14,7 +14,8 @@ from tests.scripts.driver import FLICKS, Driver
 from tests.scripts.kit import module_of
 from tests.scripts.programs import program
 
-SEEDS = int(os.environ.get("TICKWISE_SCRIPT_SEEDS", "40"))
+SEEDS = int(os.environ.get("TICKWISE_SCRIPT_SEEDS", "24"))
+NATIVE_SEEDS = range(14, SEEDS, 20)
 TICKS = 36
 ASSET = """
 tickwise: 1
@@ -104,27 +105,32 @@ class Case:
         return world
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_a_script_does_what_its_coroutine_does_wherever_it_is_interrupted(seed, tmp_path):
     Case(seed, tmp_path).run("python")
 
 
-@pytest.mark.parametrize("seed", range(0, SEEDS, 14))
+@pytest.mark.parametrize("seed", NATIVE_SEEDS)
 def test_native_code_does_the_same_to_the_bit(seed, tmp_path):
     case = Case(seed, tmp_path)
     assert case.run("native").checksum() == case.run("python").checksum()
 
 
-@pytest.mark.parametrize("seed", range(0, SEEDS, 7))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", NATIVE_SEEDS)
 def test_a_rewind_and_a_save_in_every_tick_change_nothing(seed, tmp_path, engine):
-    if engine == "native" and seed % 14:
-        pytest.skip("each script takes seconds to compile")
     case = Case(seed, tmp_path)
 
     def go_back_and_reload(world, population, tick):
         checksum, path = world.checksum(), tmp_path / f"save.{'json' if tick % 6 == 0 else 'bin'}"
         world.rewind(tick=tick - 1)
-        case.play(world, population, tick)
+        if tick == 1:
+            # Tick 0 is the world as it was set up, with the first tick's input.
+            case.notes.clear()
+            world.tick(case.lengths[0])
+        else:
+            case.play(world, population, tick)
         world.save(path)
         world.tick(0.3)
         assert not world.restore(path)

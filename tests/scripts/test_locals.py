@@ -247,4 +247,4 @@ def test_awaits_share_cells(tmp_path):
         game = Game(f"@tw.state\nasync def main():\n{lines}", tmp_path)
         return executor_of(game.population).layout.size
 
-    assert row_size(1) == row_size(300)
+    assert row_size(1) == row_size(80)

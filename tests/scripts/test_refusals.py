@@ -79,6 +79,14 @@ def test_recursion_names_the_chain(tmp_path):
     assert error.message == "a script cannot use recursion: main -> echo -> again -> echo"
 
 
+def test_too_many_awaits_or_helpers_are_refused(tmp_path):
+    (error,) = errors_of(module_of(HEAD + "    await tw.next_tick()\n" * 1001, tmp_path))
+    assert (error.code, error.location.line) == ("too-large", 1019)
+    chain = "".join(f"async def h{n}():\n    await h{n + 1}()\n" for n in range(40))
+    (error,) = errors_of(module_of(f"{chain}{HEAD}    await h0()", tmp_path))
+    assert (error.code, error.excerpt) == ("too-large", "    await h32()")
+
+
 def test_a_forgotten_async_is_reported(tmp_path):
     (error,) = errors_of(module_of("@tw.state\ndef main():\n    tw.wait(1)", tmp_path))
     assert error.hint == "write await tw.wait(...) in an `async def`"
@@ -124,7 +132,7 @@ def compiled(file, **names):
 
 def test_missing_source_says_how_to_include_it():
     (error,) = errors_of(compiled("game/boss.py", __package__="game"))
-    assert error.code == "no-source"
+    assert (error.code, error.location.line) == ("no-source", 2)
     assert "--add-data game/boss.py:game" in error.hint
 
 

@@ -77,7 +77,7 @@ class Sieve:
         sifted = [layer.sift(columns, flicks, is_unusual, is_listening) for layer in self._layers]
         numbers, chosen = [each for each, _ in sifted], None
         if self._can_idle:
-            has_work = np.flatnonzero(reduce(operator.or_, (each() for _, each in sifted)))
+            (has_work,) = reduce(operator.or_, [each() for _, each in sifted]).nonzero()
             if len(has_work) < _MOST_BUSY * len(rows):
                 numbers, chosen = [each.take(has_work) for each in numbers], has_work.tolist()
         return Sifted([n.tobytes() if n.itemsize == 1 else n.tolist() for n in numbers], chosen)

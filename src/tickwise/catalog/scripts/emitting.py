@@ -1,13 +1,14 @@
 """Makes plain functions from a frame's blocks. They have the file and the lines of the original."""
 
 import ast
-from collections import Counter, namedtuple
-from collections.abc import Mapping, Sequence
+from collections import namedtuple
+from collections.abc import Mapping
 from functools import cache, cached_property
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from tickwise.catalog.scripts import runtime
+from tickwise.catalog.scripts.arranging import GO, LEAVING, Arrangement
 from tickwise.catalog.scripts.frames import Cells, Frame
 from tickwise.catalog.scripts.graph import (
     LIMIT,
@@ -18,7 +19,6 @@ from tickwise.catalog.scripts.graph import (
     Entry,
     Expect,
     Finish,
-    Goto,
     Load,
     RunHelper,
     Site,
@@ -37,10 +37,11 @@ from tickwise.catalog.scripts.kinds import (
     leaves,
     parts_of,
 )
-from tickwise.catalog.scripts.outline import CLOCK, PREFIX, place_cell
+from tickwise.catalog.scripts.outline import CLOCK, PREFIX, Kept, place_cell
 from tickwise.catalog.scripts.syntax import (
     FUNCTIONS,
     Located,
+    bound_names,
     expression,
     own_nodes,
     parameter_names,
@@ -50,10 +51,6 @@ from tickwise.catalog.scripts.syntax import (
 )
 from tickwise.data.fields import FieldType
 from tickwise.data.services import Result
-
-_GO, _LEAVING = f"{PREFIX}go", f"{PREFIX}leaving"
-# Python's compiler recurses into nested statements.
-_MOST_NESTED = 24
 
 
 class Emitter:
@@ -97,18 +94,13 @@ class _Function:
         self._graph, self._at = frame.graph, _head(frame.graph.definition)
         self._place = f"{MEMORY}.{place_cell(frame.depth)}"
         self._entries = self._entry_blocks()
-        self._uses = _jumps(list(self._entries.values()))
-        self._numbers = {block: number for number, block in self._entries.items()}
-        self._waiting = list(self._numbers)
 
     def compiled(self) -> FunctionType:
-        cases = {}
-        while self._waiting:
-            block = self._waiting.pop()
-            cases[self._numbers[block]] = self._body(block.body, 0, loops=0)
+        loop = Arrangement(self._entries, len(self._graph.sites)).loop(self._at)
+        loop = self._expanded(loop, {})
         definition = self._graph.definition
         outer = [n for n in own_nodes(*definition.body) if isinstance(n, ast.Global | ast.Nonlocal)]
-        used = _names_in([line for case in cases.values() for line in case])
+        used = _names_in(loop)
         # Numba can only call a nested function that is defined in one place.
         nested: dict[str, ast.stmt] = {}
         while more := sorted(used & self._frame.nested_functions.keys() - nested.keys()):
@@ -122,7 +114,7 @@ class _Function:
             *outer,
             *self._prologue(names, used),
             *nested.values(),
-            *self._code("while True: CASES", CASES=self._dispatch(cases)),
+            *loop,
         ]
         (made,) = self._code(f"def {definition.name}({', '.join(names)}): BODY", BODY=body)
         return _closure(self._frame.function, made, self._graph.constants)
@@ -138,13 +130,13 @@ class _Function:
         return resumes if frame.depth else {0: self._graph.start} | resumes
 
     def _prologue(self, parameters: list[str], used: set[str]) -> list[ast.stmt]:
-        lines = [f"{_GO} = {0 if self._entry == 'start' else self._place}"]
+        lines = [f"{GO} = {0 if self._entry == 'start' else self._place}"]
         if self._entry == "cancel":
-            lines.append(f"if {_GO} not in {tuple(self._entries)}: return")
+            lines.append(f"if {GO} not in {tuple(self._entries)}: return")
         elif not self._frame.depth:
             lines += [f"{MEMORY}.{had_cell(event)} = 0" for event in self._frame.events]
         lines += [
-            f"{name} = {first}" for name, first in ((TURNS, 0), (_LEAVING, False)) if name in used
+            f"{name} = {first}" for name, first in ((TURNS, 0), (LEAVING, False)) if name in used
         ]
         # A local stays one even if this part of the script never assigns it.
         lines += [
@@ -152,50 +144,24 @@ class _Function:
         ]
         return self._code("\n".join(lines))
 
-    def _dispatch(self, cases: Mapping[int, list[ast.stmt]]) -> list[ast.stmt]:
-        numbers = sorted(cases)
-        if len(numbers) == 1:
-            return cases[numbers[0]]
-        middle = numbers[len(numbers) // 2]
-        low, high = (
-            {n: cases[n] for n in numbers if (n < middle) is side} for side in (True, False)
-        )
-        template = f"if {_GO} < {middle}: LOW\nelse: HIGH"
-        return self._code(template, LOW=self._dispatch(low), HIGH=self._dispatch(high))
-
-    def _body(self, body: list[ast.stmt], depth: int, loops: int | None) -> list[ast.stmt]:
-        """`loops` counts the Python loops around it. None is for a `try` or `with` outside any."""
+    def _expanded(self, body: list[ast.stmt], held: dict[str, str]) -> list[ast.stmt]:
+        """Plain Python. `held` has the cells that are known to equal a local, or its part."""
         made: list[ast.stmt] = []
-        waiting = body[::-1]
-        while waiting:
-            node = waiting.pop()
-            if isinstance(node, Goto) and self._can_inline(node.block, depth, loops):
-                waiting = node.block.body[::-1]
-                continue
-            made += self._statement(node, depth, loops)
-            if isinstance(node, Goto | Suspend | Finish):
-                break
+        for node in body:
+            made += self._statement(node, held)
+            changed = bound_names(node) | {getattr(node, "result", "")}
+            for cell in [c for c, part in held.items() if part.partition(" ")[0] in changed]:
+                del held[cell]
         return made or (statements("pass", body[0]) if body else [])
 
-    def _can_inline(self, block: Block, depth: int, loops: int | None) -> bool:
-        is_alone = self._uses[block] == 1 and block not in self._numbers
-        is_short = len(block.body) == 1 and isinstance(block.body[0], Suspend | Finish)
-        return (is_alone or is_short) and loops == 0 and depth < _MOST_NESTED
-
-    def _statement(self, node: ast.stmt, depth: int, loops: int | None) -> list[ast.stmt]:
+    def _statement(self, node: ast.stmt, held: dict[str, str]) -> list[ast.stmt]:
         match node:
             case _ if node in self._frame.nested_functions.values():
                 return []
-            case Goto(block):
-                if block not in self._numbers:
-                    self._numbers[block] = max(len(self._graph.sites), *self._numbers.values()) + 1
-                    self._waiting.append(block)
-                jump = f"{_LEAVING} = True; break" if loops else "continue"
-                return statements(f"{_GO} = {self._numbers[block]}; {jump}", node)
             case Store(site):
-                return self._store(site, node)
+                return self._store(site, node, held)
             case Load(site, block):
-                return self._load(site, block, node)
+                return self._load(site, block, node, held)
             case Suspend():
                 has_result = self._frame.depth and self._entry != "cancel"
                 result = self._frame.result if has_result else NOTHING
@@ -210,45 +176,54 @@ class _Function:
                 return []
             case ast.AnnAssign(target, _, value) if value:
                 return statements("TARGET = VALUE", node, TARGET=target, VALUE=value)
-            case ast.For() | ast.While():
-                inside = self._body(node.body, depth + 1, (loops or 0) + 1)
-                loop = with_fields(
-                    node, body=inside, orelse=self._body(node.orelse, depth + 1, loops)
-                )
-                if not any(isinstance(each, Goto) for each in own_nodes(*node.body)):
-                    return [loop]
-                onward = "break" if loops else f"{_LEAVING} = False; continue"
-                return [loop, *statements(f"if {_LEAVING}: {onward}", node)]
             case _ if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
                 return [_without_annotations(node)]
-        return [self._compound(node, depth, loops if isinstance(node, ast.If) else loops or None)]
+        # An `if` that stores goes on to stop or to jump, so what it does to `held` is forgotten.
+        is_plain = isinstance(node, ast.If) and not bound_names(node.test)
+        return [self._compound(node, held if is_plain else {})]
 
-    def _compound(self, node: Any, depth: int, loops: int | None) -> Any:
+    def _compound(self, node: Any, held: dict[str, str]) -> Any:
         fields = {}
         for name, value in ast.iter_fields(node):
             if name in ("body", "orelse", "finalbody"):
-                fields[name] = self._body(value, depth + 1, loops)
+                fields[name] = self._expanded(value, dict(held))
             elif name in ("handlers", "cases"):
-                fields[name] = [self._compound(each, depth, loops) for each in value]
+                fields[name] = [self._compound(each, held) for each in value]
         return with_fields(node, **fields)
 
-    def _store(self, site: Site, at: Located) -> list[ast.stmt]:
-        lines = [f"{self._place} = {site.number}"]
-        for name, kept in self._emitter.cells.kept.get(site, {}).items():
-            pairs = zip(kept.cells, leaves(kept.kind), strict=True)
-            stores = [f"{MEMORY}.{cell} = {name}{path}" for cell, (path, _) in pairs]
+    def _contents(self, site: Site) -> dict[str, str]:
+        """What each cell holds at an await, but for those of locals that may have no value."""
+        contents = {place_cell(self._frame.depth): str(site.number)}
+        for name, kept in self._kept(site).items():
+            pairs = () if kept.flag else zip(kept.cells, kept.parts, strict=True)
+            contents |= {cell: f"{name} {path}" for cell, (path, _) in pairs}
+        return contents
+
+    def _kept(self, site: Site) -> dict[str, Kept]:
+        return self._emitter.cells.kept.get(site, {})
+
+    def _store(self, site: Site, at: Located, held: dict[str, str]) -> list[ast.stmt]:
+        changed = (
+            (cell, new) for cell, new in self._contents(site).items() if held.get(cell) != new
+        )
+        lines = [f"{MEMORY}.{cell} = {new}" for cell, new in changed]
+        for name, kept in self._kept(site).items():
             if kept.flag:
-                tried = "; ".join(
-                    [f"{PREFIX}set_{name} = {name}", *stores, f"{MEMORY}.{kept.flag} = True"]
+                pairs = zip(kept.cells, kept.parts, strict=True)
+                stores = "".join(f"{MEMORY}.{cell} = {name}{path}; " for cell, (path, _) in pairs)
+                lines.append(
+                    f"try: {PREFIX}set_{name} = {name}; {stores}{MEMORY}.{kept.flag} = True"
                 )
-                stores = [f"try: {tried}", f"except NameError: {MEMORY}.{kept.flag} = False"]
-            lines += stores
+                lines.append(f"except NameError: {MEMORY}.{kept.flag} = False")
+        held.clear()
         return statements("\n".join(lines), at)
 
-    def _load(self, site: Site, block: Block, at: Located) -> list[ast.stmt]:
+    def _load(self, site: Site, block: Block, at: Located, held: dict[str, str]) -> list[ast.stmt]:
         made: list[ast.stmt] = []
         variables = self._frame.variables.at_awaits.get(site, {})
-        for name, kept in self._emitter.cells.kept.get(site, {}).items():
+        # A nested function may change a local at any time.
+        held.update({} if self._frame.shares_locals else self._contents(site))
+        for name, kept in self._kept(site).items():
             if name not in self._frame.live[block] or name in self._frame.nested_functions:
                 continue
             recipe = variables[name].recipe
@@ -258,9 +233,9 @@ class _Function:
                 cells = [f"{MEMORY}.{cell}" for cell in reversed(kept.cells)]
                 value = recipe or expression(self._assembled(kept.kind, cells), at)
                 load = statements(f"{name} = VALUE", at, VALUE=value)
-            made += (
-                statements(f"if {MEMORY}.{kept.flag}: LOAD", at, LOAD=load) if kept.flag else load
-            )
+            if kept.flag:
+                load = statements(f"if {MEMORY}.{kept.flag}: LOAD", at, LOAD=load)
+            made += load
         return made
 
     def _assembled(self, kind: Kind, cells: list[str]) -> str:
@@ -338,17 +313,6 @@ def _members(enum: Any) -> tuple[Any, ...]:
 
 def _names_in(body: list[ast.stmt]) -> set[str]:
     return {node.id for line in body for node in ast.walk(line) if isinstance(node, ast.Name)}
-
-
-def _jumps(entries: Sequence[Block]) -> Counter[Block]:
-    """How many jumps lead to each block that can be reached from `entries`."""
-    uses, waiting = Counter(entries), list(entries)
-    while waiting:
-        for node in own_nodes(*waiting.pop().body):
-            if isinstance(node, Goto):
-                waiting += [node.block] * (not uses[node.block])
-                uses[node.block] += 1
-    return uses
 
 
 def _head(definition: ast.AsyncFunctionDef) -> ast.stmt:

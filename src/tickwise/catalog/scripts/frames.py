@@ -120,6 +120,10 @@ class Frame:
                     found[name] = node
         return {n: each for n, each in found.items() if counts[n] == 1 and n not in self.arguments}
 
+    @cached_property
+    def shares_locals(self) -> bool:
+        return any(isinstance(node, ast.Nonlocal) for node in ast.walk(self.graph.definition))
+
     def first_value(self, site: Site, name: str) -> bool | int | float | None:
         """The literal that a local is given, if that is its one plain assignment above an await."""
         above = [value for line, value in self._assignments[name] if line < site.node.lineno]
