@@ -89,6 +89,7 @@ def check_answers(actor, tick, heard):
 
 def check(seed, engine="python"):
     features = [*(() if seed % 2 else ("events", "leases")), *["stack"] * (seed % 3 == 1)]
+    features += ["composites"] * (seed >= 30)
     graphs = Graphs(random.Random(seed), features=features)
     actor, heard = play(graphs, graphs.pick(["tree"], ["machine", "tree"]), engine, ticks=20)
     for tick in range(1, 21):
@@ -97,7 +98,7 @@ def check(seed, engine="python"):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(42))
 def test_traces_tell_what_happened(seed):
     check(seed)
 

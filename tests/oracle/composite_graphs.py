@@ -9,7 +9,12 @@ def add_composites(graphs, asset):
         if layer.get("kind") == "machine":
             continue
         # With all its transitions, a tree seldom stays in a state until that completes.
-        layer["transitions"] = [each for each in layer["transitions"] if maybe(0.5)]
+        # Those on an event stay, because their targets may read it.
+        layer["transitions"] = [
+            each
+            for each in layer["transitions"]
+            if each.get("on") in ("Ping", "Noise", "Pair") or maybe(0.5)
+        ]
         for _, state, _ in below(layer):
             if "states" in state or "link" in state:
                 if maybe(0.6):

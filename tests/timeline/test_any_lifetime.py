@@ -75,7 +75,7 @@ def edited(asset, graphs):
 
 
 def play(seed, folder):
-    graphs = Graphs(random.Random(seed), 5, ["stack", "leases"])
+    graphs = Graphs(random.Random(seed), 5, ["stack", "leases", *["composites"] * (seed % 2)])
     asset = graphs.asset(graphs.pick(["machine"], ["tree"], ["machine", "tree"]))
     world = tw.World(history=2)
     actors = world.add(edited(asset, graphs), [logic.record], outbox=500, allow_unconsumed=True)
