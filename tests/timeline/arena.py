@@ -150,6 +150,20 @@ layers:
     transitions:
       - {from: Hide, to: Wait, on: completed}
       - {from: Wait, to: Hide, on: completed}
+  drill:
+    kind: tree
+    states:
+      Drill:
+        reselect: 200ms
+        repeat: true
+        states:
+          Dodge: {require: damage > 0 or target != 0, duration: 200ms}
+          March:
+            select: sequence
+            retry: 2
+            states:
+              Step: {duration: 100ms, repeat: 2}
+              Turn: {require: kicks % 2 == 0, duration: 100ms}
 """
 SHELL = """
 tickwise: 1

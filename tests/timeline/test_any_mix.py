@@ -27,6 +27,23 @@ TEXT = town.TEXT.replace(
     transitions:
       - {from: Quiet, to: Ringing, on: Shout, when: Shout.volume < 2 * random(), delay: 70ms}
       - {from: Ringing, to: Quiet, when: chance(0.3)}
+  chores:
+    kind: tree
+    switch: next_tick
+    states:
+      Work:
+        select: fallback
+        reselect: 70ms
+        repeat: true
+        states:
+          Guard: {require: threat > 5, duration: 50ms, cooldown: 100ms}
+          Sweep:
+            select: sequence
+            retry: 2
+            states:
+              Brush: {duration: 30ms, repeat: 3}
+              Empty: {require: chance(0.5), duration: 30ms}
+          Loaf: {duration: 60ms}
   mind:
 """,
 ).replace("parameters:\n", "context:\n  ring: 0.0\nparameters:\n")
@@ -34,6 +51,7 @@ TEXT = town.TEXT.replace(
 VERSIONS = [
     TEXT,
     TEXT.replace("Hurt", "Sore").replace("Sore: {", "Sore: {id: Hurt, "),
+    TEXT.replace("Brush: {", "Mop: {enabled: false}\n              Scrub: {id: Brush, "),
     TEXT.replace("      Day:\n", "      Night: {require: threat < -1}\n      Day:\n"),
     TEXT.replace("Steady: {", "Brave: , Steady: {").replace(
         "  nerves:\n", "  nerves:\n    initial: Steady\n"
