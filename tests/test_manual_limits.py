@@ -69,6 +69,7 @@ CONSTANTS = {
     "characters in a text": "data.texts:MAX_LENGTH",
     "a duration": "data.time:MAX_SECONDS",
     "a transition's priority, above or below 0": "compiler.transitions:MAX_PRIORITY",
+    "the count of `repeat` or `retry`": "compiler.states:MAX_RUNS",
     "awaits in one `async def`": "catalog.scripts.frames:MOST_AWAITS",
     "nesting of helpers": "catalog.scripts.frames:MOST_DEPTH",
     "turns of the loops of one call, in one tick": "catalog.scripts.runtime:MOST_TURNS",
