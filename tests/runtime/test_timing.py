@@ -343,3 +343,9 @@ def test_a_breakpoint_can_ask_about_states_and_tags():
         rows = executor.store.snapshot().records
         held += predicate.holds(rows, rows).tolist()
     assert held == [False, True, False]
+
+
+def test_all_the_keys_together_run_natively():
+    watching = "from: Calm, to: Run, when: in_state(Calm) and seconds(Calm) > 1, after: $wait"
+    hero = start(layer("machine", *EVERYTHING, watching), engine="native")
+    assert play(hero, "a+.ab..a" + "." * 16) == "DDRRRRJRRRRR" + "C" * 11 + "R"

@@ -40,7 +40,7 @@ class LayerCompiler:
 
     def __init__(self, outline: Outline, layers: list[Tree], namespace: Namespace) -> None:
         self._outline = outline
-        self._problems = namespace.problems
+        self._namespace, self._problems = namespace, namespace.problems
         self._errors_before = namespace.problems.errors
         self._scopes = scopes_of(outline, namespace)
         self._ends = EndResolver(outline, layers)
@@ -80,6 +80,8 @@ class LayerCompiler:
         )
         if self._is_whole():
             payloads.check_entries(table, [node.site for node in outline.nodes])
+        names = self._namespace.states
+        if names.numbers[tree.id] in names.timed and self._is_whole():
             check_state_times(table, (node.site for node in outline.nodes), self._sites)
         sites = [site for _, site in evaluators]
         return CompiledLayer(table, outline, self._sites, sites, self._is_whole())

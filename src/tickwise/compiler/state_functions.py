@@ -26,6 +26,7 @@ def state_call(name: str, node: ast.Call, snippet: Snippet, scope: Scope, active
         if scope.home is None or ref.layer != scope.home.layer:
             message = f"{text} can only time a state of its own layer"
             raise site.failure("no-clock", message, "let that layer write it to a context field")
+        names.timed.add(ref.layer)
         return Typed(StateTime(ref.state, active, text=text), FLOAT)
     found: Sequence[StateRef]
     if not names.layers:

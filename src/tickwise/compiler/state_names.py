@@ -28,6 +28,10 @@ class StateNames:
         self.states: list[Sequence[NamedState]] = []
         # By the id of a layer or a subtree.
         self.numbers: dict[str, int] = {}
+        # The layers in which an expression has `seconds(Group)`.
+        self.timed: set[int] = set()
+        self._by_name: dict[tuple[int, str], list[int]] = {}
+        self._by_tag: dict[str, list[StateRef]] = {}
 
     @classmethod
     def of(cls, tables: Iterable[LayerTable]) -> "StateNames":
@@ -41,6 +45,10 @@ class StateNames:
         """A subtree that is checked on its own has no name, since nothing else can see it."""
         number = self.numbers[identity] = len(self.states)
         self.states.append(states)
+        for index, state in enumerate(states):
+            self._by_name.setdefault((number, state.path.rpartition(".")[2]), []).append(index)
+            for tag in state.tags:
+                self._by_tag.setdefault(tag, []).append(StateRef(number, index))
         if name is not None:
             self.layers[name] = StateRef(number)
 
@@ -50,10 +58,11 @@ class StateNames:
         return find_mentioned(name, near, self.layers, self._inside)
 
     def tagged(self, tag: str, home: StateRef | None) -> list[StateRef]:
-        return [ref for ref, state in self.visible(home) if tag in state.tags]
+        layers = self._seen_from(home)
+        return [ref for ref in self._by_tag.get(tag, ()) if ref.layer in layers]
 
     def visible(self, home: StateRef | None) -> list[tuple[StateRef, NamedState]]:
-        layers = sorted({ref.layer for ref in (*self.layers.values(), home) if ref})
+        layers = sorted(self._seen_from(home))
         return [(StateRef(n, at), s) for n in layers for at, s in enumerate(self.states[n])]
 
     def span(self, ref: StateRef) -> range:
@@ -67,9 +76,14 @@ class StateNames:
         layer = [name for name, each in self.layers.items() if each.layer == ref.layer]
         return ".".join([*layer, self.states[ref.layer][ref.state].path])
 
+    def _seen_from(self, home: StateRef | None) -> set[int]:
+        return {ref.layer for ref in (*self.layers.values(), home) if ref}
+
     def _inside(self, holder: StateRef, name: str) -> list[StateRef]:
-        states, below = self.states[holder.layer], self.span(holder)[1:]
+        states = self.states[holder.layer]
         prefix = "" if holder.state == ROOT else f"{states[holder.state].path}."
+        alike = self._by_name.get((holder.layer, name.rpartition(".")[2]), ())
+        below = [at for at in alike if states[at].path.startswith(prefix)]
         found = [at for at in below if states[at].path == prefix + name]
         found = found or [at for at in below if states[at].path.endswith(f".{name}")]
         return [StateRef(holder.layer, at) for at in found]
