@@ -5,6 +5,7 @@ import operator
 from types import SimpleNamespace
 
 from tests.oracle.leases import LeaseView
+from tests.oracle.scripts import run_script
 from tests.oracle.values import assign, default_of
 from tickwise.compiler import terms
 
@@ -174,6 +175,8 @@ class Place:
             name: self.value(value.expression) if isinstance(value, terms.Bound) else value
             for name, value in use.config
         }
+        if use.logic.script:
+            return run_script(self, use.logic.target, role, memory, config)
         given = {
             wanted.name: config[wanted.name]
             if wanted.need == "config"

@@ -3,6 +3,7 @@
 import itertools
 
 from tests.oracle.composite_graphs import add_composites
+from tests.oracle.scripts import add_scripts
 from tests.oracle.timed_graphs import Timings
 
 TENTHS = ["100ms", "200ms", "300ms", "0.5s"]
@@ -24,7 +25,7 @@ ROUTES = [
 
 
 class Graphs:
-    """`size` is about how many states a layer has. `features` are some of `FEATURES`."""
+    """`size` is about the states in a layer. `features` are of `FEATURES`, or "scripts"."""
 
     def __init__(self, random, size=6, features=()):
         self.random, self.size, self.features = random, size, features
@@ -58,6 +59,8 @@ class Graphs:
             add_composites(self, asset)
         if "timers" in self.features:
             Timings(self).add_to(asset)
+        if "scripts" in self.features:
+            add_scripts(asset, self)
         if "events" in self.features:
             asset["events"] = [*self.some(ROUTES, least=2), {"event": "bell", "signal": "s1"}]
             asset["intents"] |= {"d": self.fed("int"), "e": self.fed("int")}

@@ -115,7 +115,9 @@ class LayerTick(Composites):
     def callbacks(self, activation, role):
         state, place = self.states[activation.index], self.place(activation, activation.event)
         if state.logic:
-            place.call(state.logic, role, activation.memory["logic"])
+            result = place.call(state.logic, role, activation.memory["logic"])
+            if result and state.logic.logic.script:
+                activation.value = 1.0
         for number, task in enumerate(state.tasks):
             if not activation.results.get(number):
                 activation.results[number] = place.call(task.use, role, activation.memory[number])

@@ -450,3 +450,33 @@ class Post(WithValues):
 @tw.operator
 def record_picture(picture: Picture, seen: tw.Write[Pictured]) -> None:
     seen.aim_seen, seen.title_seen, seen.dots_seen = picture.aim, picture.title, picture.dots
+
+
+async def beats(outbox, tag, count):
+    for n in range(count):
+        outbox.emit(Mark(tag, UPDATE, n))
+        await tw.wait(0.11)
+    return count
+
+
+@tw.task
+async def routine(told: Told, outbox: tw.Outbox, tag: int = 0, turns: int = 1):
+    done = 0
+    try:
+        for _ in range(turns):
+            with tw.move_on_after(0.3) as limit:
+                done += await beats(outbox, tag, told.a)
+                await tw.until(lambda: told.b > 0.4)
+            done += 10 * limit.expired
+            await tw.next_tick()
+    finally:
+        outbox.emit(Mark(tag, EXIT, done))
+    return tw.FAILED if told.a == 3 else None
+
+
+@tw.state
+async def listen(told: Told, outbox: tw.Outbox, tag: int = 0):
+    while True:
+        ping = await tw.receive(Ping)
+        await tw.wait(told.b - 0.2)
+        outbox.emit(Mark(tag, ping.sender, ping.amount))

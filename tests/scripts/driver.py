@@ -1,6 +1,7 @@
 """Runs a script as the coroutine that CPython makes of it, by the rules in the manual."""
 
-from types import SimpleNamespace
+import inspect
+from types import FunctionType, SimpleNamespace
 
 import tickwise as tw
 
@@ -40,6 +41,14 @@ class Driver:
         names = ("wait", "next_tick", "until", "receive", "move_on_after")
         plain = {name: getattr(tw, name) for name in ("FAILED", "SUCCEEDED", "Vec2")}
         self.tw = SimpleNamespace(**{name: getattr(self, name) for name in names}, **plain)
+
+    def bound(self, script):
+        """A copy of the script, and of its module's helpers, that awaits this driver."""
+        names = {**script.__globals__, "tw": self.tw}
+        for name, value in script.__globals__.items():
+            if inspect.iscoroutinefunction(value):
+                names[name] = FunctionType(value.__code__, names, name, value.__defaults__)
+        return names[script.__name__]
 
     def start(self, coroutine):
         self.coroutine, self.result = coroutine, None
@@ -92,6 +101,6 @@ class Driver:
             await self.next_tick()
 
     async def receive(self, kind):
-        await self.until(lambda: any(isinstance(event, kind) for event in self.events))
-        place = next(at for at, event in enumerate(self.events) if isinstance(event, kind))
+        await self.until(lambda: any(event.kind == kind.__name__ for event in self.events))
+        place = next(at for at, event in enumerate(self.events) if event.kind == kind.__name__)
         return self.events.pop(place)

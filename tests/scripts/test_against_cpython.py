@@ -5,7 +5,7 @@
 
 import os
 import random
-from types import FunctionType, SimpleNamespace
+from types import SimpleNamespace
 
 import pytest
 
@@ -53,15 +53,12 @@ class Case:
     def expected(self, interrupted):
         """The notes of one actor with their ticks, and the state in which it ends."""
         driver, notes = Driver(), []
-        names = {**self.logic, "tw": driver.tw}
-        for name, value in self.logic.items():
-            if isinstance(value, FunctionType):
-                names[name] = FunctionType(value.__code__, names, name, value.__defaults__)
         senses = SimpleNamespace(lanes=[3, 1, 2])
         outbox = SimpleNamespace(emit=lambda note: notes.append((tick, note.tag, note.value)))
-        driver.start(names["main"](senses, outbox))
+        driver.start(driver.bound(self.logic["main"])(senses, outbox))
         for tick, (length, senses.level, hits) in enumerate(self.input(), 1):
-            driver.update(round(length * FLICKS), map(self.logic["Hit"], hits))
+            events = [SimpleNamespace(kind="Hit", amount=amount) for amount in hits]
+            driver.update(round(length * FLICKS), events)
             if tick == interrupted:
                 driver.exit()
                 return notes, "Stopped"
@@ -124,12 +121,9 @@ def test_a_rewind_and_a_save_in_every_tick_change_nothing(seed, tmp_path, engine
 
     def go_back_and_reload(world, population, tick):
         checksum, path = world.checksum(), tmp_path / f"save.{'json' if tick % 6 == 0 else 'bin'}"
-        world.rewind(tick=tick - 1)
-        if tick == 1:
-            # Tick 0 is the world as it was set up, with the first tick's input.
-            case.notes.clear()
-            world.tick(case.lengths[0])
-        else:
+        # Tick 0 is the world as it was set up, which has the first tick's events already.
+        if tick > 1:
+            world.rewind(tick=tick - 1)
             case.play(world, population, tick)
         world.save(path)
         world.tick(0.3)
