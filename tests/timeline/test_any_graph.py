@@ -13,7 +13,9 @@ from tests.oracle.graphs import Graphs
 def any_graph(source):
     kinds = source.choices(["machine", "tree"], k=source.randint(1, 2))
     return tw.loads(
-        json.dumps(Graphs(source, 6, ["events", "leases", "stack", "composites"]).asset(kinds)),
+        json.dumps(
+            Graphs(source, 6, ["events", "leases", "stack", "composites", "timers"]).asset(kinds)
+        ),
         logic,
     )
 

@@ -288,6 +288,8 @@ class Checker:
                 hint = f'did you mean "{title}.{name}"?'
         if name in namespace.library.catalog.unmarked:
             hint = missing_decorator("condition", name)
+        if namespace.states.find(name, self.scope.home):
+            hint = f"that is a state: write in_state({name})"
         if namespace.event(name):
             hint = f'an event goes in "on", and its fields are read as {name}.field'
         return namespace.missing(site, "unknown-name", "field or signal", name, hint)
