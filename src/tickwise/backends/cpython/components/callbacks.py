@@ -71,7 +71,7 @@ class _Copier:
         self._helpers: dict[Hashable, tuple[Copy | None, object]] = {}
         self._open: set[FunctionType] = set()
 
-    def callback(self, function: FunctionType, holders: dict[str, Holder]) -> FunctionType | None:
+    def callback(self, function: FunctionType, holders: dict[str, Holder]) -> Any:
         definition = _own_definition(function)
         made = definition and self._copy(function, definition, holders, is_helper=False)
         return made.function if made else None
@@ -115,7 +115,7 @@ class _Copier:
     ) -> Copy | None:
         facts, code = Facts(function, definition, holders, self.helper), function.__code__
         returns = (node.value for node in ast.walk(definition) if isinstance(node, ast.Return))
-        results = {value and facts.kind(value) for value in returns}
+        results = {facts.kind(value) if value else None for value in returns}
         is_sure = is_helper and len(results) == 1 and isinstance(definition.body[-1], ast.Return)
         result = results.pop() if is_sure else None
         splitter = Splitter(facts, returns_parts=result in VECTORS)

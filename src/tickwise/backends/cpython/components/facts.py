@@ -48,7 +48,7 @@ class Holder(NamedTuple):
 class Copy(NamedTuple):
     """Of a helper. It takes each vector as its components, and returns one as a plain tuple."""
 
-    function: FunctionType
+    function: Callable[..., Any]
     result: Kind
 
 
