@@ -12,6 +12,12 @@ import tickwise as tw
 from tests.timeline import town
 from tests.timeline.kit import empty_town
 
+VALUES = """
+  spot: {type: Vec2}
+  pins: {type: Vec2, up_to: 128}
+  name: {type: str, default: nobody}
+  signed: {type: str}
+"""
 TEXT = town.TEXT.replace(
     "  mind:\n",
     """  nerves:
@@ -44,12 +50,20 @@ TEXT = town.TEXT.replace(
               Brush: {duration: 30ms, repeat: 3}
               Empty: {require: chance(0.5), duration: 30ms}
           Loaf: {duration: 60ms}
+  log:
+    states:
+      Noting: {on_update: ["spot += Vec2(x, 1) * dt", signed = name]}
+      Pinning: {on_enter: [pins.clear(), pins.append(spot)]}
+    transitions:
+      - {from: Noting, to: Pinning, when: len(pins) > 1 or hit}
+      - {from: Pinning, to: Noting}
   mind:
 """,
-).replace("parameters:\n", "context:\n  ring: 0.0\nparameters:\n")
+).replace("parameters:\n", f"context:\n  ring: 0.0{VALUES}parameters:\n")
 # Each behaves alike, with other names, other indexes or another row.
 VERSIONS = [
     TEXT,
+    TEXT.replace("up_to: 128", "up_to: 200"),
     TEXT.replace("Hurt", "Sore").replace("Sore: {", "Sore: {id: Hurt, "),
     TEXT.replace("Brush: {", "Mop: {enabled: false}\n              Scrub: {id: Brush, "),
     TEXT.replace("      Day:\n", "      Night: {require: threat < -1}\n      Day:\n"),
@@ -74,6 +88,9 @@ ACTIONS = {
     "restart": lambda actor: actor.restart(),
     "despawn": lambda actor: actor.despawn(),
     "blow": lambda actor: actor.world.shared(town.Weather).gusts.__iadd__(0.5),
+    "pin": lambda actor: actor.context.pins.insert(0, actor.context.spot),
+    "rename": lambda actor: setattr(actor.context, "name", f"no. {actor.world.ticks}"),
+    "shift all": lambda actor: actor.population.context.spot.__iadd__((0.5, -1)),
     "revoke": lambda actor: actor.world.leases(town.Bench).revoke(0),
 }
 
