@@ -119,19 +119,30 @@ class Actor(ActorHandle):
         setattr(self._ref.current_row(), cell.name, True)
 
     def send(self, event: Event | str) -> None:
-        """Deliver an event in the next tick. The graph must list it."""
-        self._driver.submit(send_input([self._ref.entry.executor.layout], event, self._known_id()))
+        """Deliver an event in the next tick. The graph must list it, unless it has a chart."""
+        if given := send_input([self._ref.entry.executor.layout], event, self._known_id()):
+            self._driver.submit(given)
 
     def state(self, layer: str | None = None) -> str | None:
-        """The dotted path of the layer's deepest active state, or None."""
+        """The dotted path of the layer's deepest active state, or None.
+
+        In a chart with several active leaves, it is the outermost parallel state.
+        """
         _, cell, paths = self._ref.entry.names.layer(layer)
         path: str | None = paths[getattr(self._ref.current_row(), cell)]
         return path
 
+    def states(self, layer: str | None = None) -> list[str]:
+        """The dotted paths of the layer's active leaves, in file order."""
+        found, row = self._ref.entry.names.layer(layer).layout, self._ref.current_row()
+        ends = (getattr(row, region.state.name) for region in found.regions)
+        states = (found.table.states[end] for end in ends if end >= 0)
+        return [state.path for state in states if not state.parallel]
+
     def is_in(self, state: str, layer: str | None = None) -> bool:
         """Whether the state is active, itself or through one below it."""
-        found, members = self._ref.entry.names.state(state, layer)
-        return getattr(self._ref.current_row(), found.state) in members
+        cell, members = self._ref.entry.names.state(state, layer)
+        return getattr(self._ref.current_row(), cell.name) in members
 
     def paused(self, layer: str | None = None) -> list[str]:
         """The dotted paths of the layer's paused leaves, oldest first. A pop resumes the last."""
@@ -167,7 +178,7 @@ class Actor(ActorHandle):
         return float(getattr(row, written.name)) if written else 0.0
 
     def status(self, layer: str | None = None) -> Result:
-        """How a tree layer has ended: `tw.SUCCEEDED`, `tw.FAILED`, or `tw.Result.RUNNING`."""
+        """How a tree or a chart has ended: `tw.SUCCEEDED`, `tw.FAILED`, or `tw.Result.RUNNING`."""
         cell, row = self._ref.entry.names.layer(layer).layout.status, self._ref.current_row()
         return Result(getattr(row, cell.name)) if cell else Result.RUNNING
 
@@ -282,7 +293,7 @@ class Actor(ActorHandle):
         if not self.alive:
             return f"<Actor {self}: {'waiting to spawn' if self._ref.id < 0 else 'gone'}>"
         layers = self._population.graph.tables.layers
-        states = ", ".join(f"{layer.name}={self.state(layer.name)}" for layer in layers)
+        states = ", ".join(f"{it.name}={'+'.join(self.states(it.name)) or None}" for it in layers)
         notes = [word for word in ("suspended", "stopped") if getattr(self, word)]
         notes += [f"faulted: {self.fault.message}"] if self.fault else []
         return printable(f"<Actor {self}: {'; '.join([states, *notes])}>")

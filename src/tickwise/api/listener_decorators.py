@@ -5,6 +5,7 @@ from typing import Any, Protocol, TypeVar, overload
 
 from tickwise.api.handles import PopulationEntry
 from tickwise.api.listeners import Topic
+from tickwise.compiler.lookup import find_state
 from tickwise.data.blocks import Event
 from tickwise.layout.messages import ENTERED, EXITED, PAUSED, RESUMED, SWITCHED
 from tickwise.sim.sending import block_of
@@ -102,8 +103,8 @@ class ListenerDecorators:
             if layer is not None:
                 raise TypeError("name a state too: a layer only says where to look for it")
             return self._listen((kind, None), state)
-        found, members = self._entry.names.state(state, layer)
-        return self._listen((kind, found.layout.table.states[members.start].id))
+        _, found = find_state(self._entry.executor.layout.tables, state, layer)
+        return self._listen((kind, found.id))
 
     def _listen(self, topic: Topic, listener: Any = None) -> Any:
         """Add `listener`, or without one, return a decorator that does."""

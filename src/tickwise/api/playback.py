@@ -85,7 +85,7 @@ class Player:
 
     def _tick(self, document: Document) -> None:
         driver, simulation = self._probe.driver, self._probe.simulation
-        flicks = None if document["flicks"] is None else whole(document, "flicks", 1, _LONGEST_TICK)
+        flicks = None if document["flicks"] is None else whole(document, "flicks", 0, _LONGEST_TICK)
         driver.shared.take_back()
         for written in document["inputs"]:
             # Input that this logic has no place for shows in the checksum.

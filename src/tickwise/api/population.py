@@ -125,9 +125,9 @@ class Population(ListenerDecorators):
 
     def is_in(self, state: str, layer: str | None = None) -> NDArray[np.bool_]:
         """For each actor, whether the state is active."""
-        found, members = self._entry.names.state(state, layer)
+        cell, members = self._entry.names.state(state, layer)
         self._store.compact()
-        column = self._store.column(found.layout.state)
+        column = self._store.column(cell)
         inside: NDArray[np.bool_] = (column >= members.start) & (column < members.stop)
         return inside
 
@@ -148,11 +148,10 @@ class Population(ListenerDecorators):
         """How many actors have each state as their deepest, leaving out those that none has."""
         found = self._entry.names.layer(layer)
         self._store.compact()
-        column = self._store.column(found.layout.state)
+        column = np.concatenate([self._store.column(each.state) for each in found.layout.regions])
         totals = np.bincount(column[column >= 0]).tolist()
-        return {
-            path: total for path, total in zip(found.paths, totals, strict=False) if path and total
-        }
+        states = zip(found.layout.table.states, totals, strict=False)
+        return {state.path: total for state, total in states if total and not state.parallel}
 
     @property
     def time_scale(self) -> float:

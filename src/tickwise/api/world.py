@@ -178,10 +178,13 @@ class World:
     def broadcast(self, event: Event | str) -> None:
         """Deliver an event, in the next tick, to every actor whose graph lists it."""
         layouts = [executor.layout for executor in self._simulation.executors.values()]
-        self._driver.submit(send_input(layouts, event, TO_EVERYONE))
+        if given := send_input(layouts, event, TO_EVERYONE):
+            self._driver.submit(given)
 
     def tick(self, dt: float | None = None) -> None:
         """Run one tick of `1 / hz` seconds, or of `dt`, and then call listeners.
+
+        With a `dt` of 0, input is handled and no time passes.
 
         Raises TickError, after the tick has counted, for a fault that no listener heard or a
         listener that raised.

@@ -20,6 +20,7 @@ _CALLED = (
     library.exit_reason, library.note, library.release, library.reserve, library.shared_depth,
     library.stands_still, library.take_best, library.take_by_chance, library.tick_at,
     library.bound_flicks, primitives.fail, primitives.received, primitives.result_code,
+    primitives.fail_in_loop, primitives.empty_journal,
 )  # fmt: skip
 # What any generated module may use, whatever its graph.
 BUILT_IN: Mapping[str, Any] = {function.__name__: function for function in _CALLED} | {

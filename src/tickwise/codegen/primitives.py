@@ -10,6 +10,21 @@ def fail(template: str, *values: object) -> NoReturn:
     raise RuleError(template.format(*values))
 
 
+def fail_in_loop(labels: str, limit: int, steps: Any, first: int, count: int) -> NoReturn:
+    """`labels` has a line for a layer and one for each transition. `steps` has the last taken."""
+    layer, *names = labels.split("\n")
+    loop = "; ".join(names[index] for index in sorted(set(steps[first : first + count])))
+    raise RuleError(
+        f"layer {layer} took more than {limit:,} steps without coming to rest, in the loop "
+        f'{loop}: give one of these an "on", or a "when" that stops holding'
+    )
+
+
+def empty_journal(journal: Any) -> None:
+    """Hand what is in the journal over to the worker."""
+    journal.empty()
+
+
 def multiply_add(value: Any, factor: int, term: int) -> Any:
     """`value * factor + term`, whose low 64 bits are right on either engine if it overflows."""
     return value * factor + term

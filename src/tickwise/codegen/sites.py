@@ -47,6 +47,19 @@ SiteKind = Literal[
     "interval",  # Whether a `reselect` is due; the details are its state's time and the interval.
     "child paused",  # It is due, but waits for a child that is paused.
     "switch",  # The value is the transition taken, or -1; the detail is the new deepest state.
+    # In charts.
+    "regions",  # The value has each region's deepest state as the tick begins.
+    "trigger",  # The chart takes the value, a trigger. `name` says where it came from.
+    "due",  # It takes the value, a transition whose time has come.
+    "step",  # It looks for transitions on the value, a trigger or NO_TRIGGER.
+    "deferred",  # The trigger must wait for the value, a state.
+    "elsewhere",  # Whether a transition from `any` has a target that is not active.
+    "enabled",  # The value is the first eligible transition for the detail, a leaf.
+    "pre-empted",  # The value is a transition that gives way to the detail.
+    "firing",  # The transitions that remain are about to fire.
+    "history",  # The value is a history; the detail is what it remembers first, or -1.
+    "initial",  # The `on_initial` of the value, a state, is about to run.
+    "stepped",  # The value has each region's deepest state after a step.
 ]
 
 

@@ -107,14 +107,9 @@ class EndResolver:
 
     def _state(self, name: str, site: Site, mount: Mount) -> tuple[Mount, int]:
         holder, matches = self._find(name, mount)
-        if len(matches) == 1:
-            return holder, matches[0]
         if not matches:
             raise self._unknown(name, site, mount.tree)
-        paths = [holder.tree.index.paths[match] for match in matches[:4]]
-        message = f'"{name}" fits {len(matches)} states in {holder.tree.title}'
-        hint = "write " + " or ".join(paths) + (", ..." if len(matches) > len(paths) else "")
-        raise site.failure("ambiguous-state", message, hint)
+        return holder, holder.tree.only(name, matches, site)
 
     def _find(self, name: str, mount: Mount) -> tuple[Mount, tuple[int, ...]]:
         """A tree's own states come first. `Link.Inner` reaches into one that it mounts."""

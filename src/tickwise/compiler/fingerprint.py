@@ -31,8 +31,12 @@ _NO_MEANING: dict[type, frozenset[str]] = {
 _IF_SET: dict[type, frozenset[str]] = {
     StateRow: frozenset(
         {"on_pause", "on_resume", "cooldown", "enabled", "repeat", "retry", "reselect"}
+        | {"parallel", "history", "final", "defer", "initials", "on_initial"}
     ),
-    TransitionRow: frozenset({"stack", "held_for", "buffer", "carry", "implied", "turn"}),
+    TransitionRow: frozenset(
+        {"stack", "held_for", "buffer", "carry", "implied", "turn", "targets", "internal", "events"}
+    ),
+    LayerTable: frozenset({"initials", "events", "signals"}),
 }
 _PLAIN = frozenset({type(None), bool, int, float, str})
 

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from tickwise.catalog.specs import BlockSpec, Logic
-from tickwise.compiler.tables import Role, Route, Tables, Variable
+from tickwise.compiler.tables import EVENT_PREFIX, Role, Route, Tables, Variable
 from tickwise.data.errors import unknown_name
-from tickwise.data.fields import Field, Value
+from tickwise.data.fields import BOOL, Field, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +112,10 @@ def manifests_of(tables: Tables) -> Manifests:
         feeds.setdefault(route.target, []).append(route)
     told = [each for each in tables.variables if each.role in (Role.INTENT, Role.SIGNAL)]
     kept = [each for each in tables.variables if each.role in (Role.CONTEXT, Role.PARAMETER)]
-    intents = (_intent(variable, feeds.get(variable.name, ())) for variable in told)
+    intents = [_intent(variable, feeds.get(variable.name, ())) for variable in told]
+    named = {event.name for layer in tables.layers for event in layer.events}
+    stand_ins = (Variable(EVENT_PREFIX + name, Role.SIGNAL, BOOL, False) for name in named)
+    intents += (_intent(each, ()) for each in stand_ins if each.name not in feeds)
     return Manifests(
         Manifest(sorted(intents, key=lambda entry: entry.name)),
         Manifest(map(_operation, tables.operations)),
@@ -127,7 +130,8 @@ def _intent(variable: Variable, routes: Iterable[Route]) -> IntentEntry:
     )
     reduce = variable.reduce.name if isinstance(variable.reduce, Logic) else variable.reduce
     entry = IntentEntry(*_common(variable), adapters, reduce, variable.capacity)
-    return replace(entry, name=adapters[0].event, role="event") if variable.is_internal else entry
+    event = variable.name.removeprefix(EVENT_PREFIX)
+    return replace(entry, name=event, role="event") if variable.is_internal else entry
 
 
 def _context(variable: Variable) -> ContextEntry:

@@ -110,7 +110,7 @@ class Expander:
 
     def _mount(self, node: Node) -> Mount | None:
         inner = None
-        if not node.mount.tree.is_machine:
+        if node.mount.tree.is_tree:
             with suppress(AlreadyReportedError):
                 inner = self._resolve(node)
         if inner:

@@ -9,6 +9,8 @@ from tickwise.asset.model import Asset
 from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.catalog.specs import Logic, LogicKind
 from tickwise.compiler.bundle import Bundle
+from tickwise.compiler.charts.events import named_events
+from tickwise.compiler.charts.layer import ChartCompiler
 from tickwise.compiler.declarations import declare_asset
 from tickwise.compiler.layers import CompiledLayer, LayerCompiler
 from tickwise.compiler.library import NO_LOGIC, Library
@@ -24,7 +26,7 @@ from tickwise.compiler.tables import Tables
 from tickwise.compiler.trees import Tree
 from tickwise.data.diagnostics import Diagnostic, counted
 
-_PLAIN_EMIT = re.compile(r"""\s*emit\s*\(\s*['"]?(\w+)['"]?\s*\)\s*""")
+_PLAIN_EMIT = re.compile(r"""(?:^|:)\s*emit\s*\(\s*['"]?(\w+)['"]?\s*\)\s*$""", re.MULTILINE)
 # The errors for a name that logic could have given. Their codes also serve other mistakes.
 _NO_SUCH = re.compile(r'no [a-z ]+ "(.*?)"', re.DOTALL)
 _UNKNOWN = frozenset(f"unknown-{each}" for each in ("logic", "name", "signal", "event", "type"))
@@ -119,9 +121,17 @@ def _compile(
         for logic, site in _named_logic(outline, namespace.library):
             namespace.take(logic, site)
         for statement in _statements(outline):
-            if match := _PLAIN_EMIT.fullmatch(str(statement)):
-                namespace.add_plain_event(match[1])
-    layers = [LayerCompiler(each, trees, namespace).compile(at) for at, each in enumerate(outlines)]
+            for name in _PLAIN_EMIT.findall(str(statement)):
+                namespace.add_plain_event(name)
+    for tree in (outline.tree for outline in outlines if outline.tree.is_chart):
+        for name in named_events(tree, namespace):
+            namespace.add_plain_event(name)
+    layers = [
+        ChartCompiler(each, namespace).compile(at)
+        if each.tree.is_chart
+        else LayerCompiler(each, trees, namespace).compile(at)
+        for at, each in enumerate(outlines)
+    ]
     for layer in layers:
         lint_layer(layer, namespace)
     return layers
@@ -158,7 +168,7 @@ def _named_logic(outline: Outline, library: Library) -> Iterator[tuple[Logic, Si
 def _statements(outline: Outline) -> Iterator[str]:
     for node in outline.nodes:
         yield from (*node.state.on_enter, *node.state.on_update, *node.state.on_exit)
-        yield from (*node.state.on_pause, *node.state.on_resume)
+        yield from (*node.state.on_pause, *node.state.on_resume, *node.state.on_initial)
     for mount in outline.mounts:
         for transition in mount.tree.layer.transitions:
             yield from transition.do

@@ -8,6 +8,7 @@ from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.problems import Site
 from tickwise.compiler.state_names import StateRef
 from tickwise.compiler.terms import Constant, Expression, Read
+from tickwise.compiler.trees import Tree
 from tickwise.data.fields import FieldType, Value
 
 
@@ -41,6 +42,8 @@ class Scope:
     events: Container[str] = ()
     # The layer that this is in, with the link state if it is in a subtree.
     home: StateRef | None = None
+    # That layer, if it is a chart.
+    chart: Tree | None = None
 
     def operand(self, name: str, site: Site) -> Operand | None:
         if name in self.arguments:

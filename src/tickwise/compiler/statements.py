@@ -40,11 +40,11 @@ def statements(written: list[str], site: Site, scope: Scope) -> tuple[Statement,
     checked = []
     for index, text in enumerate(written):
         with suppress(AlreadyReportedError):
-            checked.append(_StatementChecker(Snippet(text, site.at(index)), scope).statement())
+            checked.append(StatementChecker(Snippet(text, site.at(index)), scope).statement())
     return tuple(checked)
 
 
-class _StatementChecker(Checker):
+class StatementChecker(Checker):
     def statement(self) -> Statement:
         node = self.snippet.statement()
         match node:
@@ -58,6 +58,8 @@ class _StatementChecker(Checker):
                 return RaiseSignal(name, text=self.snippet.written)
             case ast.Expr(ast.Call(ast.Name("emit"), [argument], [])):
                 return self._emit(argument)
+            case ast.Raise() if not self.scope.chart:
+                raise self._refuse(node, 'only a layer with "kind: chart" raises events')
             case ast.Expr(ast.Call(ast.Name(function))) if function in _INSTEAD:
                 raise self._refuse(node, _INSTEAD[function])
             case ast.Expr(ast.Call(ast.Attribute(ast.Name() as owner, method)) as call) if (

@@ -30,6 +30,7 @@ _TREE_KEYS = (
     "retry",
     "reselect",
 )
+_CHART_KEYS = ("parallel", "history", "final", "defer", "on_initial")
 # What other behaviour trees call their nodes.
 _SELECT_HINTS = {
     **dict.fromkeys(("selector", "select", "priority"), 'did you mean "fallback"?'),
@@ -39,6 +40,23 @@ _SELECT_HINTS = {
 
 def state_row(node: Node, transitions: tuple[int, ...], scope: Scope, pauses: bool) -> StateRow:
     """`pauses` says whether the layer has a push."""
+    state, site, tree = node.state, node.site, node.mount.tree
+    parts = common_parts(node, scope, pauses)
+    for key in ("on_enter", "on_update", "on_exit", "on_pause", "on_resume"):
+        if written := getattr(state, key):
+            # Which events lead here is checked once the whole layer is known.
+            events = scope.namespace.library.events if key == "on_enter" else ()
+            parts[key] = statements(written, site.at(key), replace(scope, events=events))
+    tree.refuse_outside_chart(state, site, *_CHART_KEYS)
+    if tree.is_machine:
+        _refuse_tree_keys(node)
+    else:
+        parts |= _tree_parts(node, scope, pauses)
+    return finished_row(node, transitions, parts)
+
+
+def common_parts(node: Node, scope: Scope, pauses: bool) -> dict[str, Any]:
+    """The fields of a `StateRow` that are compiled alike in every kind of layer."""
     state, site = node.state, node.site
     parts: dict[str, Any] = {}
     if state.logic is not None:
@@ -55,15 +73,11 @@ def state_row(node: Node, transitions: tuple[int, ...], scope: Scope, pauses: bo
             parts["cooldown"] = duration(state.cooldown, site.at("cooldown"), scope) or None
     if state.tags:
         parts["tags"] = _tags(state.tags, site.at("tags"))
-    for key in ("on_enter", "on_update", "on_exit", "on_pause", "on_resume"):
-        if written := getattr(state, key):
-            # Which events lead here is checked once the whole layer is known.
-            events = scope.namespace.library.events if key == "on_enter" else ()
-            parts[key] = statements(written, site.at(key), replace(scope, events=events))
-    if node.mount.tree.is_machine:
-        _refuse_tree_keys(node)
-    else:
-        parts |= _tree_parts(node, scope, pauses)
+    return parts
+
+
+def finished_row(node: Node, transitions: tuple[int, ...], parts: dict[str, Any]) -> StateRow:
+    state, site = node.state, node.site
     row = StateRow(
         node.chain[-1], node.id, state.name, node.path, node.parent, node.chain,
         tuple(node.children), node.initial, transitions=transitions, enabled=state.enabled,

@@ -148,6 +148,15 @@ class StateRow:
     repeat: int = 1
     retry: int = 1
     reselect: Duration | None = None
+    # In a chart. A history is among its parent's children, though it is never active.
+    parallel: bool = False
+    history: Literal["", "shallow", "deep"] = ""
+    final: bool = False
+    # Patterns of `charts.triggers`.
+    defer: tuple[str, ...] = ()
+    # The states, at any depth, that it begins in, or a history's default. `initial` leads to them.
+    initials: tuple[int, ...] = ()
+    on_initial: tuple[Statement, ...] = ()
 
     @property
     def has_steps(self) -> bool:
@@ -214,11 +223,16 @@ class TransitionRow:
     implied: Implied = ""
     # Among those that wait for a result of one state, a lower turn goes before any priority.
     turn: int = 0
+    # In a chart, where each source has a row. `target` is the first of these, or ROOT.
+    targets: tuple[int, ...] = ()
+    internal: bool = False
+    # The patterns of `charts.triggers` in its `on`, which keeps only the signals.
+    events: tuple[str, ...] = ()
 
     @property
     def has_target(self) -> bool:
         """Whether `target` is a state that it enters."""
-        return self.ends is None and self.stack != "pop"
+        return self.ends is None and self.target != ROOT
 
 
 @dataclass(frozen=True, slots=True)
@@ -226,7 +240,7 @@ class LayerTable:
     index: int
     id: str
     name: str
-    kind: Literal["machine", "tree"]
+    kind: Literal["machine", "tree", "chart"]
     same_tick: bool
     states: tuple[StateRow, ...]
     transitions: tuple[TransitionRow, ...]
@@ -235,6 +249,11 @@ class LayerTable:
     evaluators: tuple[Use, ...] = ()
     # A tree's enabled transitions whose source is ROOT, in file order.
     root_transitions: tuple[int, ...] = ()
+    # In a chart: the states that it begins in, and the events and signals that it waits for. The
+    # signals are in the order in which they were declared.
+    initials: tuple[int, ...] = ()
+    events: tuple[BlockSpec, ...] = ()
+    signals: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -238,4 +238,41 @@ class Emit(Term):
     values: tuple[Expression, ...] = ()
 
 
-Statement: TypeAlias = SetField | SetOperation | RaiseSignal | Emit
+@dataclass(frozen=True, slots=True)
+class Raise(Term):
+    """Puts a chart's trigger before all that came from outside."""
+
+    trigger: str
+
+
+@dataclass(frozen=True, slots=True)
+class Send(Term):
+    """Has a chart take a trigger after so many seconds, unless `id` is cancelled first."""
+
+    trigger: str
+    after: Expression
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Cancel(Term):
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Log(Term):
+    """Works out values, which only a trace shows."""
+
+    values: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Branch(Term):
+    test: Expression
+    then: tuple["Statement", ...]
+    otherwise: tuple["Statement", ...]
+
+
+Statement: TypeAlias = (
+    SetField | SetOperation | RaiseSignal | Emit | Raise | Send | Cancel | Log | Branch
+)

@@ -41,18 +41,10 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
     parts |= timing_parts(written, site, scope)
     if event := event_of(parts.get("on", ())):
         scope = replace(scope, events=(event,))
-    if written.after is not None or written.window is not None:
-        parts["windows"] = _windows(written, site, scope)
+    parts |= guard_parts(written, site, scope)
     if tree.is_machine and parts.get("on_results"):
         parts["on_results"], parts["windows"] = (), (*parts.get("windows", ()), COMPLETED)
-    if written.when is not None or written.rules is not None:
-        with suppress(AlreadyReportedError):
-            parts["condition"] = _condition(written, site, scope)
-    if written.priority is not None:
-        parts["priority"] = written.priority
-        if abs(written.priority) > MAX_PRIORITY:
-            message = f"a priority is between -{MAX_PRIORITY:,} and {MAX_PRIORITY:,}"
-            site.at("priority").error("bad-value", message)
+    tree.refuse_outside_chart(written, site, "internal")
     if written.do:
         parts["do"] = statements(written.do, site.at("do"), scope)
     if written.delay is not None:
@@ -61,6 +53,22 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
     with suppress(AlreadyReportedError):
         parts["stack"] = _stack(written, site)
     check_events(parts, site)
+    return parts
+
+
+def guard_parts(written: Transition, site: Site, scope: Scope) -> dict[str, Any]:
+    """Its windows, its condition and its priority."""
+    parts: dict[str, Any] = {}
+    if written.after is not None or written.window is not None:
+        parts["windows"] = _windows(written, site, scope)
+    if written.when is not None or written.rules is not None:
+        with suppress(AlreadyReportedError):
+            parts["condition"] = _condition(written, site, scope)
+    if written.priority is not None:
+        parts["priority"] = written.priority
+        if abs(written.priority) > MAX_PRIORITY:
+            message = f"a priority is between -{MAX_PRIORITY:,} and {MAX_PRIORITY:,}"
+            site.at("priority").error("bad-value", message)
     return parts
 
 

@@ -30,9 +30,9 @@ def children(term: Term) -> tuple[Term, ...]:
     match term:
         case terms.Read(index=index):
             return (index,) if index else ()
-        case terms.Build(parts) | terms.Method(_, parts):
+        case terms.Build(parts) | terms.Method(_, parts) | terms.Log(parts):
             return parts
-        case terms.Unary(operand=operand) | terms.Member(operand):
+        case terms.Unary(operand=operand) | terms.Member(operand) | terms.Send(_, operand):
             return (operand,)
         case terms.Binary(left=left, right=right) | terms.Item(left, right):
             return (left, right)
@@ -42,6 +42,8 @@ def children(term: Term) -> tuple[Term, ...]:
             return parts
         case terms.Choice(test, then, otherwise):
             return (then, test, otherwise)
+        case terms.Branch(test, chosen, others):
+            return (test, *chosen, *others)
         case terms.Ask(use):
             return tuple(bindings(use))
         case (
@@ -69,7 +71,7 @@ def field_names(
 
 def actions_of(state: StateRow) -> tuple[Part, ...]:
     """The logic, tasks and statements of a state."""
-    running = (*state.on_enter, *state.on_update, *state.on_exit)
+    running = (*state.on_enter, *state.on_initial, *state.on_update, *state.on_exit)
     return (*state.uses, *running, *state.on_pause, *state.on_resume)
 
 

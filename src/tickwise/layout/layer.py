@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from tickwise.catalog.scripts import outline
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler import payloads
+from tickwise.compiler.charts.structure import is_timer
+from tickwise.compiler.lookup import span_of
 from tickwise.compiler.pausing import Pausing
 from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
 from tickwise.compiler.terms import BlockField, StateTime, Use
@@ -19,9 +21,10 @@ from tickwise.compiler.usage import Usage
 from tickwise.compiler.walk import event_fields
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Value
 from tickwise.layout.cells import INT8, INT32, UINT8, WORD, Cell, Record
+from tickwise.layout.chart import NO_STATE as NO_STATE
+from tickwise.layout.chart import TIMER, ChartLayout, Region
 from tickwise.layout.timers import Timers
 
-NO_STATE = -1
 # A machine's leaves share one timer, so one that is paused keeps its time under this key.
 PAUSED_SECONDS = "paused seconds"
 _Held = TypeVar("_Held")
@@ -60,11 +63,17 @@ class LayerLayout:
         self.state = self._add("state", index_type, NO_STATE if is_tree else _initial_leaf(table))
         depth_type = UINT8 if self.depth < 255 else INT32
         self.entering = self._add("entering", depth_type, 0 if is_tree else 1)
+        top = Region(self.state, self.entering)
+        is_chart = table.kind == "chart"
+        self.chart = ChartLayout(table, self.usage, top, self._add) if is_chart else None
+        # The same two for each region. Only a chart has more than one.
+        self.regions = self.chart.regions if self.chart else [top]
         # The same two for each paused path, newest first.
         self.pausing = Pausing(table)
         self.paused = self._add_stack("paused", index_type, NO_STATE)
         self.paused_entering = self._add_stack("paused_entering", depth_type, 0)
         can_end = any(t.ends and t.target == ROOT for t in table.transitions)
+        can_end = can_end or any(table.states[top].final for top in table.tops)
         self.status = self._add("status", INT8) if can_end else None
         has_hooks = Usage().add_uses(table.evaluators, ("enter", "exit")).callbacks
         self.started = self._add("started", BOOL) if has_hooks else None
@@ -84,7 +93,7 @@ class LayerLayout:
         # Signals raised while switching states, which the layer sees in the next tick.
         self.carried = {
             name: self._add(f"carried_{number}", BOOL)
-            for number, name in enumerate(sorted(self._switching().raised))
+            for number, name in enumerate([] if is_chart else sorted(self._switching().raised))
         }
         # By state: the fields of events that its `on_enter` reads.
         self.entry_fields = payloads.read_on_entry(table)
@@ -112,6 +121,19 @@ class LayerLayout:
     def cell(self, state: int, key: str) -> Cell | None:
         local = self.locals[state].get(key)
         return local.cell if local else None
+
+    def region_of(self, state: int) -> Region:
+        chart = None if state == ROOT else self.chart
+        return self.regions[chart.structure.region_of[state] if chart else 0]
+
+    def tests_of(self, span: range) -> list[tuple[Cell, range]]:
+        """Some state in `span`, which holds whole subtrees, is active if a cell is in its range."""
+        if not self.chart:
+            return [(self.state, span)]
+        spans = [span_of(self.table, span.start)]
+        while spans[-1].stop < span.stop:
+            spans.append(span_of(self.table, spans[-1].stop))
+        return [(self.region_of(each.start).state, each) for each in spans]
 
     def is_within(self, leaves: NDArray[Any], states: NDArray[Any]) -> NDArray[np.bool_]:
         """For each of `leaves`, whether it is its like in `states`, or lies below that."""
@@ -192,6 +214,10 @@ class LayerLayout:
         taken: dict[int, Counter[str]] = {ROOT: Counter()}
         for state in self.table.states:
             counts = taken[state.index] = taken[state.parent].copy()
+            if self.chart and self.chart.structure.is_parallel(state.parent):
+                # It is active beside its earlier siblings, and all that is in them.
+                for earlier in range(state.parent, state.index):
+                    counts |= taken[earlier]
             placed = self.locals[state.index] = {}
             for key, pool, kind, on_entry in self._wanted_by(state):
                 pool = pool if pool == "leaf_time" else self._apart(state.index) + pool
@@ -219,6 +245,8 @@ class LayerLayout:
         delayed = (t for t in self.table.transitions if t.enabled and t.delay)
         kept = {self._event_key(f, t): f for t in delayed for f in self.fired_fields(t)}
         kept |= {self._event_key(f, None): f for f in chain(*self.entry_fields.values())}
+        if self.chart:
+            kept = {self._event_key(field, None): field for field in self.chart.event_fields}
         for key, field in kept.items():
             defaults = {each.name: each.default for each in field.block.fields}
             yield _Wanted(key, "event", field.type, defaults[field.name])
@@ -234,6 +262,7 @@ class LayerLayout:
             or state.duration
             or usage.reads_clock
             or state.index in self._timed
+            or self._is_timed_in_chart(state)
         ):
             yield _Wanted("seconds", "time", INT)
         if state.progress_setters:
@@ -245,11 +274,23 @@ class LayerLayout:
         yield from _memory(state.uses)
         yield from self._delays(state.transitions)
 
+    def _is_timed_in_chart(self, state: StateRow) -> bool:
+        if not self.chart or state.history:
+            return False
+        rows = [self.table.transitions[index] for index in state.transitions]
+        histories = (self.table.states[at] for at in state.children)
+        parts = [part for row in rows for part in (row.condition, *row.do)]
+        parts += (part for each in histories if each.history for part in each.on_initial)
+        is_end = state.parallel or not state.children
+        return is_end or any(row.windows for row in rows) or Usage().add_terms(parts).reads_clock
+
     def _delays(self, transitions: Sequence[int]) -> Iterator[_Wanted]:
         """A delay's cell is 0 until it is armed, and then 1 + the flicks that remain."""
         for transition in (self.table.transitions[index] for index in transitions):
             if transition.delay is not None:
                 yield _Wanted(f"delay {transition.id}", "delay", INT)
+            elif self.chart and is_timer(transition):
+                yield _Wanted(TIMER + transition.id, "task", INT8)
 
 
 def in_use(values: Mapping[str, _Held], is_paused: bool) -> dict[str, _Held]:

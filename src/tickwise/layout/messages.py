@@ -47,6 +47,7 @@ class Messages:
         self, routed: Iterable[BlockSpec], taken: Sequence[BlockSpec], emitted: Iterable[BlockSpec]
     ) -> None:
         self.received = tuple(dict.fromkeys((*routed, *taken)))
+        self.kinds = {event.name: kind for kind, event in enumerate(self.received)}
         # The kinds that are read as a `tw.Inbox`, and so are delivered in tables of their own too.
         self.taken = tuple(map(self.received.index, taken))
         self.emitted = tuple(dict.fromkeys(emitted))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.compiler.charts.triggers import received_by
 from tickwise.compiler.tables import Role, Tables
 from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
@@ -98,6 +99,7 @@ class Layout:
         }
         self.shared: list[BlockSpec] = usage.shared
         routed = [route.event for route in tables.routes]
+        routed += (event for layer in tables.layers for event in received_by(layer))
         self.messages = Messages(routed, usage.blocks(Need.INBOX), usage.emitted)
         record.pack(widest_first=False)
         self.size = record.size

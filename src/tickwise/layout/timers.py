@@ -35,3 +35,5 @@ class Timers:
         self.left_over = add("left over") if targets else None
         above = {index for target in targets for index in table.states[target].chain}
         self.carried_into = above | {s.index for s in table.states if targets.intersection(s.chain)}
+        if targets and table.kind == "chart":
+            self.carried_into = {state.index for state in table.states}

@@ -129,9 +129,9 @@ def _control(
         records[cell.name] = cell.default
     if action == "stop":
         flags |= STOPPED
-        for layer in layout.layers:
-            records[layer.state.name] = NO_STATE
-            records[layer.entering.name] = 0
+        for region in (region for layer in layout.layers for region in layer.regions):
+            records[region.state.name] = NO_STATE
+            records[region.entering.name] = 0
     else:
         flags &= 0xFF ^ (STOPPED | FAULTED)
         store.clear_faults(store.header.ids[rows].tolist())

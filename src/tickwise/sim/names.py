@@ -1,6 +1,5 @@
 """Layers, states and fields by the names that the game uses, looked up once."""
 
-from itertools import chain
 from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_layer, find_state, span_of
@@ -40,7 +39,7 @@ class Names:
             for role, cells in self.cells.items()
         }
         self._layers: dict[str | None, NamedLayer] = {}
-        self._states: dict[tuple[str, str | None], tuple[NamedLayer, range]] = {}
+        self._states: dict[tuple[str, str | None], tuple[Cell, range]] = {}
         self._tags: dict[tuple[str, str | None], list[tuple[str, frozenset[int]]]] = {}
 
     def layer(self, name: str | None) -> NamedLayer:
@@ -52,24 +51,25 @@ class Names:
         paths = (*(state.path for state in table.states), None)
         return self._layers.setdefault(name, NamedLayer(found, found.state.name, paths))
 
-    def state(self, name: str, layer: str | None) -> tuple[NamedLayer, range]:
-        """Its layer, and the indexes of the state and all below it."""
+    def state(self, name: str, layer: str | None) -> tuple[Cell, range]:
+        """The cell of its region, and the indexes of the state and all below it."""
         if (name, layer) not in self._states:
             table, state = find_state(self._layout.tables, name, layer)
-            self._states[name, layer] = self.layer(table.name), span_of(table, state.index)
+            region = self._layout.layers[table.index].region_of(state.index)
+            self._states[name, layer] = region.state, span_of(table, state.index)
         return self._states[name, layer]
 
     def tag(self, name: str, layer: str | None) -> list[tuple[str, frozenset[int]]]:
-        """For each layer that has the tag: its state's cell, and the values in which it is on."""
+        """For each region that has the tag: its state's cell, and the values in which it is on."""
         if (name, layer) not in self._tags:
             tables = self._layout.tables
             known = {tag: None for each in tables.layers for s in each.states for tag in s.tags}
             if name not in known:
                 raise unknown_name("tag", name, tables.name, known)
-            found = []
+            found: dict[str, frozenset[int]] = {}
             for table in tables.layers if layer is None else [find_layer(tables, layer)]:
-                spans = (span_of(table, s.index) for s in table.states if name in s.tags)
-                if members := frozenset(chain(*spans)):
-                    found.append((self.layer(table.name).state, members))
-            self._tags[name, layer] = found
+                for state in (each for each in table.states if name in each.tags):
+                    cell = self._layout.layers[table.index].region_of(state.index).state.name
+                    found[cell] = found.get(cell, frozenset()).union(span_of(table, state.index))
+            self._tags[name, layer] = list(found.items())
         return self._tags[name, layer]

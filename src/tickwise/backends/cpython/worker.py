@@ -1,6 +1,7 @@
 """Runs the generated step in CPython."""
 
 import sys
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -79,6 +80,7 @@ class PythonWorker(Worker):
         self.work = self._object(workspace.work)
         self._tick = self.work.tick
         self.work.journal.posters = {e.cls: self.functions[f] for e, f in step.posters.items()}
+        self.work.journal.empty = partial(Worker.empty_journal, weakref.proxy(self))
         self._set_up()
 
     def bind(self, key: str, array: NDArray[Any]) -> None:
@@ -195,7 +197,7 @@ class PythonWorker(Worker):
         return self._objects[view]
 
     def _plain_object(self, view: View) -> None:
-        names = (*view.members, "actor_at", "posters", "calm")
+        names = (*view.members, "actor_at", "posters", "empty", "calm")
         made = self._objects[view] = type(view.name, (), {"__slots__": names, **behaviour(view)})()
         for name, slot in view.slots().items():
             cell, setter = slot.cell, partial(object.__setattr__, made, name)

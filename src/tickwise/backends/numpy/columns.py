@@ -6,6 +6,7 @@ Both sides of `and`, `or` and `if` are worked out, and whole numbers wrap at 64 
 import operator
 from collections.abc import Callable
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -73,13 +74,14 @@ def column_of(term: terms.Term, read: Callable[[terms.Term], Column]) -> Column:
     return read(term)
 
 
-def in_spans(term: terms.InState, leaves: Callable[[Any, int], Any]) -> Column:
-    """`leaves(rows, layer)` gives the deepest state of a layer in each row."""
+def in_spans(term: terms.InState, layout: Layout, read: Callable[[Any, str], Any]) -> Column:
+    """`read(rows, name)` gives a cell's value in each row."""
 
-    def inside(layer: int, start: int, stop: int) -> Column:
-        return lambda rows: (leaves(rows, layer) >= start) & (leaves(rows, layer) < stop)
+    def inside(cell: str, span: range) -> Column:
+        return lambda rows: (read(rows, cell) >= span.start) & (read(rows, cell) < span.stop)
 
-    return folded(np.logical_or, *(inside(*span) for span in term.spans))
+    tests = (layout.layers[layer].tests_of(range(*ends)) for layer, *ends in term.spans)
+    return folded(np.logical_or, *(inside(cell.name, span) for cell, span in chain(*tests)))
 
 
 def folded(function: Callable[[Any, Any], Any], *parts: Column) -> Column:

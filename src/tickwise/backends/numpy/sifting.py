@@ -166,7 +166,7 @@ class _LayerSieve:
 
     def _read(self, term: terms.Term) -> Column:
         """A gate reads only fields and their members, buffers, and states and their times."""
-        layer, layers = self._layer, self._layout.layers
+        layer = self._layer
         match term:
             case terms.Member():
                 return lambda columns: widened(stored(term, self._layout, columns.records)[1])
@@ -175,7 +175,7 @@ class _LayerSieve:
             case terms.Buffered(name):
                 return lambda columns: columns[layer.timers.buffers[name].name] > 0
             case terms.InState():
-                return in_spans(term, lambda columns, number: columns[layers[number].state.name])
+                return in_spans(term, self._layout, operator.getitem)
             case terms.StateTime(state):
                 span, timer = span_of(layer.table, state), layer.locals[state]["seconds"].cell.name
                 is_active = self._read(terms.InState(((layer.table.index, state, span.stop),)))

@@ -62,6 +62,8 @@ class Lowering:
         self.settings: list[object] = []
         # The function that writes each class of event into the journal.
         self.posters: dict[BlockSpec, str] = {}
+        # Each chart's `Queues`, which its statements share with its steps.
+        self.queues: dict[LayerLayout, Any] = {}
         self._ranks_per_layer = max((layer.depth for layer in layout.layers), default=0) + 1
 
     def define(
@@ -69,6 +71,10 @@ class Lowering:
     ) -> Routine:
         """A function of one actor, which takes `row, work, i` and then `parameters`."""
         self.functions.append(ir.Function(name, (ROW, WORK, INDEX, *parameters), body))
+        return self.declare(name, returns)
+
+    def declare(self, name: str, returns: ir.Type = None) -> Routine:
+        """For calls of a function that is defined later."""
         return partial(ir.call, name, ROW, WORK, INDEX, returns=returns)
 
     def signal_cell(self, name: str) -> Cell:

@@ -121,7 +121,7 @@ class Expressions:
         if term.block.kind is Need.SHARED:
             return lowering.workspace.shared(term.block).member(term.name)
         assert scope.layer
-        if scope.transition is None:
+        if scope.transition is None or scope.layer.chart:
             return in_row(scope.layer.event_cell(term))
         transition = scope.layer.table.transitions[scope.transition]
         if scope.has_fired and transition.delay:

@@ -6,6 +6,7 @@ from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, If, Pack, Unary
 from tickwise.codegen.lowering import machine, timers, tree
+from tickwise.codegen.lowering.charts.tick import ChartTick
 from tickwise.codegen.lowering.context import Lowering, lanewise
 from tickwise.codegen.lowering.stack import Stack
 from tickwise.codegen.lowering.statements import invoke
@@ -40,6 +41,9 @@ def independently(lowering: Lowering, blocks: Callable[[int], Block]) -> Block:
 
 def tick(states: States) -> Block:
     is_tree, state = states.table.kind == "tree", in_row(states.layer.state)
+    if states.layer.chart:
+        run = _chart(states).run
+        return [Assign(LEAF, state), *opening(states), *run, states.root.mark("end", state)]
     choose, take = (tree if is_tree else machine).choose(states)
     leaf = Assign(LEAF, state if is_tree else Unary("unsigned", state))
     chosen = states.root.mark("chosen")
@@ -72,15 +76,26 @@ def stop(states: States) -> Block:
     """Exit every state that has been entered, and then the evaluators."""
     entering, started = in_row(states.layer.entering), states.layer.started
     deepest = states.deepest_entered(LEAF, entering)
-    leave: Block = [Do(states.leave(LEAF, deepest, 0, True))]
-    if states.layer.paused:
+    if states.layer.chart:
+        leave: Block = _chart(states).stop
+    elif states.layer.paused:
         leave = Stack(states).stop(deepest)
+    else:
+        leave = [Do(states.leave(LEAF, deepest, 0, True))]
     return [
         Assign(LEAF, in_row(states.layer.state)),
         *_lower_signals(states),
         If(LEAF >= 0, leave),
         *([If(in_row(started), _evaluators(states, "exit"))] if started else []),
     ]
+
+
+def _chart(states: States) -> ChartTick:
+    """A chart's tick and its stop share their functions, which are defined once."""
+    if states.chart is None:
+        states.chart = ChartTick(states)
+    found: ChartTick = states.chart
+    return found
 
 
 def _lower_signals(states: States) -> Block:
@@ -104,7 +119,7 @@ def _seen_later(layout: Layout, layer: LayerLayout) -> list[Cell]:
     cells = [layout.cells[name] for name in sorted(layer.usage.produced & read)]
     tests = (term for other in later for term in other.usage.terms if isinstance(term, InState))
     if any(span[0] == layer.table.index for term in tests for span in term.spans):
-        cells.append(layer.state)
+        cells += (region.state for region in layer.regions)
     written = {wanted.block for wanted in layer.usage.takes(Need.LEASE) if wanted.writes}
     for lease, parts in layout.leases.items():
         if lease in written and any(lease in other.usage.blocks(Need.LEASE) for other in later):

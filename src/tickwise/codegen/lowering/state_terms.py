@@ -21,8 +21,9 @@ def in_state(lowering: Lowering, term: InState) -> Operand:
     for number, group in groupby(term.spans, itemgetter(0)):
         layer, spans = lowering.layout.layers[number], [range(*span[1:]) for span in group]
         leaf = in_row(layer.state)
-        if len(spans) <= _MOST_SPANS:
-            tests += (is_within(leaf, span) for span in spans)
+        if len(spans) <= _MOST_SPANS or layer.chart:
+            places = (place for span in spans for place in layer.tests_of(span))
+            tests += (is_within(in_row(cell), span) for cell, span in places)
         else:
             members = {index for span in spans for index in span}
             flags = (int(index in members) for index in range(-1, len(layer.table.states)))
@@ -33,10 +34,12 @@ def in_state(lowering: Lowering, term: InState) -> Operand:
 def states_seen(lowering: Lowering, term: InState) -> list[Expr]:
     """For a trace: the name of each layer that the term looks at, with the path of its state."""
     seen: list[Expr] = []
-    for number in dict.fromkeys(span[0] for span in term.spans):
-        layer = lowering.layout.layers[number]
+    layers = lowering.layout.layers
+    places = ((layers[at], range(start, stop)) for at, start, stop in term.spans)
+    cells = ((layer, cell) for layer, span in places for cell, _ in layer.tests_of(span))
+    for layer, cell in dict.fromkeys(cells):
         paths = ir.Const((*(state.path for state in layer.table.states), "no state"), "NAMES")
-        seen.append(ir.Pack([ir.Const(layer.table.name), paths[in_row(layer.state)]]))
+        seen.append(ir.Pack([ir.Const(layer.table.name), paths[in_row(cell)]]))
     return seen
 
 
@@ -63,7 +66,7 @@ def time_on_leaving(lowering: Lowering, term: StateTime) -> Expr:
 
 
 def is_active(layer: LayerLayout, state: int) -> Operand:
-    return is_within(in_row(layer.state), span_of(layer.table, state))
+    return is_within(in_row(layer.region_of(state).state), span_of(layer.table, state))
 
 
 def is_within(leaf: Expr, span: range) -> Operand:

@@ -6,16 +6,18 @@ from tickwise.catalog.scripts.outline import CLOCK, place_cell
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import ir, library, primitives
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Operand, call, datum
+from tickwise.codegen.lowering.charts.queues import Queues
 from tickwise.codegen.lowering.context import Lowering, Scope, lanewise
 from tickwise.codegen.lowering.expressions import NONE, Expressions, Given
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import PLACE
 from tickwise.compiler import terms
 from tickwise.compiler.terms import Use
-from tickwise.data.fields import FLOAT, INT
+from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.layout.messages import TO_SELF
 from tickwise.layout.row import NO_CLAIM, NO_OWNER
 
+_HOLDS = Local("holds", BOOL)
 _PROGRESS_BEFORE = Local("progress_before", FLOAT)
 
 
@@ -90,6 +92,23 @@ def post_event(
     return [Assign(PLACE, reserve), If(PLACE >= 0, [Assign(message, reserved), *fill])]
 
 
+def _queue_call(
+    lowering: Lowering, scope: Scope, statement: terms.Raise | terms.Send | terms.Cancel
+) -> Expr:
+    assert scope.layer
+    assert scope.layer.chart
+    queues, triggers = Queues.of(lowering, scope.layer), scope.layer.chart.triggers
+    if isinstance(statement, terms.Raise):
+        return queues.raise_event(datum(triggers.numbers[statement.trigger]))
+    identity = datum(triggers.ids.index(statement.id))
+    if isinstance(statement, terms.Cancel):
+        return queues.cancel(identity)
+    after = call(
+        library.bound_flicks, Expressions(lowering, scope).value(statement.after), 0, returns=INT
+    )
+    return queues.send(datum(triggers.numbers[statement.trigger]), identity, after)
+
+
 def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> Block:
     value, workspace = Expressions(lowering, scope).value, lowering.workspace
     before: Block = ()
@@ -101,6 +120,13 @@ def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> 
         case terms.ChangeList(name, method=method):
             change = ir.Member(lowering.variable(name, scope), method, None)
             return [Do(ir.Call(change, list(map(value, statement.arguments)), None))]
+        case terms.Branch(test, then, otherwise):
+            chosen, other = (statements(lowering, scope, arm) for arm in (then, otherwise))
+            return [Assign(_HOLDS, value(test)), If(_HOLDS, chosen, other)]
+        case terms.Log(shown):
+            return [Do(value(each)) for each in shown if not isinstance(each, terms.Constant)]
+        case terms.Raise() | terms.Send() | terms.Cancel():
+            return [Do(_queue_call(lowering, scope, statement))]
         case terms.SetField(name):
             target = lowering.variable(name, scope)
         case terms.SetOperation(operation, name):

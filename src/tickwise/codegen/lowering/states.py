@@ -1,8 +1,9 @@
-"""Entering, updating and leaving the states of a layer of either kind."""
+"""Entering, updating and leaving the states of a layer of any kind."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
@@ -23,7 +24,7 @@ from tickwise.layout.messages import ENTERED, EXITED
 
 # The most steps that are written out state by state. Beyond it, there is only a loop over tables.
 MOST_UNROLLED = 20_000
-_FIRST, _DEEPEST, _STOPPING = ir.Local("first"), ir.Local("deepest"), ir.Local("stopping", BOOL)
+_FIRST, _DEEPEST, STOPPING = ir.Local("first"), ir.Local("deepest"), ir.Local("stopping", BOOL)
 _FIRST_PAUSED = ir.Local("first_paused")
 
 
@@ -35,6 +36,7 @@ class States:
         variables = lowering.layout.variables
         mentioned = layer.usage.mentioned | layer.usage.raised
         mentioned.update(name for transition in table.transitions for name in transition.on)
+        mentioned.update(table.signals)
         self.signals = sorted(name for name in mentioned if variables[name].role is Role.SIGNAL)
         # A layer that only waits for signals can read the row's. Any other needs its own.
         in_logic = Usage().add_uses(table.evaluators)
@@ -50,6 +52,8 @@ class States:
         self.root = self.scope(ROOT)
         # Whether a success can become a failure on its way up.
         self.can_turn = any(row.implied in ("sequence", "repeat") for row in table.transitions)
+        # A chart's `ChartTick`, once it has been lowered.
+        self.chart: Any = None
         self.payloads = Payloads(lowering, layer, self.scope)
         self.targets = ir.table("TARGETS", (transition.target for transition in table.transitions))
 
@@ -97,6 +101,11 @@ class States:
         return {state.index: self._enter(state) for state in self.table.states}
 
     @cached_property
+    def exits(self) -> dict[int, Block]:
+        """What exiting each state does."""
+        return {state.index: self._exit(state) for state in self.table.states}
+
+    @cached_property
     def updates(self) -> dict[int, Block]:
         """Steps 2 and 3 for each state. A machine advances its leaf's time itself."""
         return {state.index: self._update(state) for state in self.table.states}
@@ -125,7 +134,7 @@ class States:
         fields = chain(*self.layer.entry_fields.values())
         spent = dict.fromkeys(map(self.layer.event_cell, fields))
         cleared = filter(None, (*spent, self.layer.timers.left_over))
-        body += [_fill(in_row(cell), cell.default) for cell in cleared]
+        body += [fill(in_row(cell), cell.default) for cell in cleared]
         return self.lowering.define(f"enter_{self.table.index}", [LEAF], body)
 
     @cached_property
@@ -134,14 +143,14 @@ class States:
 
         A layer that can pause states also passes the depth from which these were paused.
         """
-        cases = {state.index: self._exit(state) for state in self.table.states}
+        cases = self.exits
         bounds = (_DEEPEST, KEEP - 1, -1)
         body = self._visit(cases, EXITED, lambda at: ir.all_of(at >= KEEP, at <= _DEEPEST), bounds)
         parameters = [
             LEAF,
             _DEEPEST,
             KEEP,
-            _STOPPING,
+            STOPPING,
             *([_FIRST_PAUSED] if self.layer.paused else []),
         ]
         return self.lowering.define(f"leave_{self.table.index}", parameters, body)
@@ -227,7 +236,7 @@ class States:
         block: list[ir.Statement] = [scope.mark("enter")]
         for cell, value in self.layer.locals[state.index].values():
             if not _is_zero(value):
-                block.append(_fill(in_row(cell), value))
+                block.append(fill(in_row(cell), value))
         left_over, timer = self.layer.timers.left_over, self.layer.cell(state.index, "seconds")
         if left_over and timer and state.index in self.layer.timers.carried_into:
             block.append(Assign(in_row(timer), in_row(left_over)))
@@ -263,7 +272,7 @@ class States:
             block.insert(0, If(was_paused, [Assign(scope.time, in_row(kept))]))
         for use, owner, result in reversed(list(self._uses(state))):
             has_ended = result.ne(0) if result else completed
-            reason = call(library.exit_reason, _STOPPING, has_ended, returns=INT)
+            reason = call(library.exit_reason, STOPPING, has_ended, returns=INT)
             block += invoke(lowering, scope, use, "exit", owner, {Need.EXIT: reason})
         block += statements(lowering, scope, state.on_exit)
         if state.cooldown and (cooldown := self.layer.timers.cooldowns.get(state.index)):
@@ -275,7 +284,7 @@ class States:
             block.append(If(is_own, [Do(release)]))
         block += [Assign(count, 0) for count in self.counts(state.index).values()]
         cells = (cell for cell, _ in self.layer.locals[state.index].values())
-        return [*block, *(_fill(in_row(cell), cell.type.zero) for cell in cells)]
+        return [*block, *(fill(in_row(cell), cell.type.zero) for cell in cells)]
 
     def _uses(self, state: StateRow) -> Iterator[tuple[Use, str, Expr | None]]:
         """Each use with its name, and for a task the cell that holds its result."""
@@ -289,7 +298,7 @@ class States:
         )
 
 
-def _fill(target: Expr, value: Value) -> ir.Statement:
+def fill(target: Expr, value: Value) -> ir.Statement:
     if isinstance(kind := ir.type_of(target), FieldType) and kind.is_packed:
         return Assign(target, constant(kind, value))
     if not isinstance(value, tuple):

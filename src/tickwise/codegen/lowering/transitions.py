@@ -34,7 +34,7 @@ def eligible(states: States, transition: TransitionRow, source: int) -> Expr:
     signals = [timers.signal_test(states, scope, transition, name) for name in transition.on]
     tests: list[Operand] = [has_paused(scope)] if transition.stack == "pop" else []
     tests += [ir.any_of(*signals)] if signals else []
-    tests += [_window(states, scope, window) for window in transition.windows]
+    tests += [window_test(states, scope, window) for window in transition.windows]
     tests += states.payloads.tests(transition, scope)
     if transition.held_for:
         tests.append(timers.has_held(states, scope, transition))
@@ -194,7 +194,7 @@ def _end(states: States, transition: TransitionRow) -> Block:
     return [*block, *(Assign(in_row(layer.last_child[at]), NO_STATE) for at in transition.forgets)]
 
 
-def _window(states: States, scope: Scope, window: Window) -> Expr:
+def window_test(states: States, scope: Scope, window: Window) -> Expr:
     shown = previous, current = scope.time - FLICKS, scope.time
     written = [window.start, *([] if window.end is None else [window.end])]
     shares = [each for each in written if isinstance(each, float)]

@@ -20,7 +20,7 @@ _ADDRESS_AND_SHAPE = FieldType("int64", 3)
 # Members that `row` or `work` may get later, and so no block's view may be called.
 _RESERVED = (
     "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_starts",
-    "next_input", "posters", "spare_row", "staged", "tried", "weights",
+    "next_input", "posters", "spare_row", "staged", "tried", "weights", "chosen", "raised",
 )  # fmt: skip
 _REFUSALS = {
     Need.INTENT: "intents are set by the game",

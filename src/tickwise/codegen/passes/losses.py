@@ -13,11 +13,17 @@ from tickwise.compiler.precedence import leaving, losses
 
 def reporting_losses(layers: Sequence[States]) -> Rules:
     """It reports whenever more becomes known, since a fault may end the tick at any point."""
-    reporters = list(map(_define_report, layers))
+    reporters = {at: _define_report(it) for at, it in enumerate(layers) if not it.layer.chart}
 
     def extended(mark: Mark) -> Block:
         kind, layer = mark.site.kind, mark.site.layer
-        if layer is None or kind not in ("layer", "began", "completed", "turned", "chosen"):
+        if layer not in reporters or kind not in (
+            "layer",
+            "began",
+            "completed",
+            "turned",
+            "chosen",
+        ):
             return [mark]
         states, report = layers[layer], reporters[layer]
         has_updated = states.table.kind == "tree" and kind in ("completed", "turned", "chosen")

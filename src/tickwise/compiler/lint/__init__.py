@@ -13,6 +13,10 @@ def lint_layer(layer: CompiledLayer, namespace: Namespace) -> None:
     """A layer with errors is left alone: whatever is missing from it would raise false alarms."""
     if not layer.is_whole:
         return
+    if layer.table.kind == "chart":
+        sharing.warn_of_overlaps(layer)
+        sharing.warn_of_evaluator_order(layer)
+        return
     selectable = reachability.always_selectable(layer.table)
     outcomes = tasks.Outcomes(layer.table, namespace.library, selectable)
     dead = flow.warn_of_dead_transitions(layer, outcomes, selectable)

@@ -37,7 +37,8 @@ def lint_signals(
             if usage.raised or any(event.name in unrouted for event in usage.emitted):
                 _warn_of_private_signals(layer, readers, unrouted)
             _warn_of_lowered_signals(layer, (signals & usage.mentioned) - usage.raised)
-            _warn_of_lost_payloads(layer, payloads, readers)
+            if layer.table.kind != "chart":
+                _warn_of_lost_payloads(layer, payloads, readers)
 
 
 def _other_reader(readers: _Readers, name: str, table: LayerTable) -> str | None:

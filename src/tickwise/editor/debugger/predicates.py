@@ -42,8 +42,7 @@ class Predicate:
     def _read(self, term: terms.Term) -> Column:
         """From the rows that a tick began with and those that it committed, a field's values."""
         if isinstance(term, terms.InState):
-            layers = self._layout.layers
-            return in_spans(term, lambda rows, number: rows[1][layers[number].state.name])
+            return in_spans(term, self._layout, lambda rows, cell: rows[1][cell])
         if isinstance(term, terms.BlockField):
             raise RefusalError(
                 f'"{term.text}" is not a field of the actor: '
