@@ -24,6 +24,11 @@ class RowView:
     def __init__(self, layout: Layout, row: Any) -> None:
         self._layout, self._row = layout, row
 
+    @property
+    def record(self) -> Any:
+        """The row itself, indexed by the names of its cells."""
+        return self._row
+
     def field(self, name: str) -> Any:
         cell = self._layout.cells[name]
         return cell.type.present(self._row[cell.name])

@@ -90,6 +90,38 @@ export interface Write {
   value: Json;
 }
 
+/** A script or an async helper, as it was compiled. */
+export interface Listing {
+  name: string;
+  file: string;
+  /** The number of the first of its lines. */
+  first: number;
+  lines: string[];
+  /** Each line of a statement that can have a breakpoint, and the line on which that starts. */
+  statements: [line: number, start: number][];
+}
+
+/** `layer` and `state` are ids. */
+interface ScriptName {
+  layer: string;
+  state: string;
+  name: string;
+}
+
+export interface Script extends ScriptName {
+  /** The script, and then each helper that it can await. */
+  listings: Listing[];
+}
+
+export interface ScriptPlace extends ScriptName {
+  status: "new" | "waiting" | "ended";
+  /** False if its state exited or was paused in this tick. */
+  isActive: boolean;
+  waits: string;
+  /** The script, and then each helper that it is in. */
+  frames: { name: string; file: string; line: number; locals: [name: string, value: string][] }[];
+}
+
 /** One actor after one tick. */
 export interface Moment {
   tick: number;
@@ -97,6 +129,7 @@ export interface Moment {
   note: string;
   fault: { tick: number; message: string; traceback: string } | null;
   layers: LayerMoment[];
+  scripts: ScriptPlace[];
   fields: { name: string; value: string; by?: string; tick?: number }[];
   memory: { name: string; value: string; by: string }[];
   operations: { name: string; value: Json; winner: Write | null; overruled: Write[] }[];
@@ -135,11 +168,12 @@ export interface Chart {
   population: string;
   version: string;
   layers: LayerView[];
+  scripts: Script[];
   fields: Field[];
 }
 
 export interface Trigger {
-  kind: "enter" | "exit" | "transition" | "expression" | "fault";
+  kind: "enter" | "exit" | "transition" | "expression" | "fault" | "line";
   subject?: string;
   task?: string | null;
 }

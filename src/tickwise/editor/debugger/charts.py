@@ -4,6 +4,7 @@ from tickwise.asset import Document
 from tickwise.compiler.graph import Graph
 from tickwise.data.packed import ListType, RecordType
 from tickwise.diagram.tables import asset_of
+from tickwise.editor.debugger.listings import script_uses, scripts_view
 from tickwise.editor.view import Json, graph_view
 from tickwise.inspect.track import raised_fields
 from tickwise.layout.row import Layout
@@ -17,6 +18,7 @@ def chart_view(population: str, graph: Graph, layout: Layout) -> Json:
         "population": population,
         "version": version_of(graph, layout),
         "layers": _layers(graph),
+        "scripts": scripts_view(layout),
         "fields": [
             {
                 "name": each.name,
@@ -34,7 +36,8 @@ def chart_view(population: str, graph: Graph, layout: Layout) -> Json:
 def version_of(graph: Graph, layout: Layout) -> str:
     """It changes when the drawing would. A fingerprint leaves out names and operators' fields."""
     fields = tuple((name, str(each.type)) for name, each in layout.variables.items())
-    return f"{graph.fingerprint} {hash((graph.text, graph.bundle, fields))}"
+    scripts = tuple(each[:-1] for use in script_uses(layout) for each in use.listings)
+    return f"{graph.fingerprint} {hash((graph.text, graph.bundle, fields, scripts))}"
 
 
 def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:

@@ -16,6 +16,7 @@ from tickwise.inspect.census import Census
 from tickwise.inspect.records import Attempt, Check, LayerTrace
 from tickwise.inspect.references import ActorRef
 from tickwise.inspect.row_view import RowView
+from tickwise.inspect.scripts import scripts_of
 from tickwise.inspect.spans import state_spans, task_spans
 from tickwise.inspect.timers import running_timers
 from tickwise.inspect.traces import Trace
@@ -89,6 +90,7 @@ def moment_view(trace: Trace, track: Track) -> Json:
         "received": [each.as_dict() for each in trace.received if is_committed],
         "emitted": trace.emitted if is_committed else [],
         "layers": [_layer(layer, traced, row, is_committed) for layer, traced in layers if row],
+        "scripts": list(_scripts(trace, track, row)) if row else [],
         "fields": list(_fields(trace, track, row)) if row else [],
         "memory": [
             {"name": name, "value": value_text(value)}
@@ -140,6 +142,30 @@ def _layer(layer: LayerLayout, traced: LayerTrace, row: RowView, is_committed: b
             for each in traced.tasks
         ],
     }
+
+
+def _scripts(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:
+    """Those of the active states, after those whose states the tick has left."""
+    for layer, traced in zip(track.layout.layers, trace.layers, strict=True):
+        active = list(scripts_of(track.layout, layer, row.record))
+        ids, paths = {s.path: s.id for s in layer.table.states}, {each.state for each in active}
+        left = [
+            each for each in traced.scripts if each.state not in paths and trace.status == "ran"
+        ]
+        for each in (*left, *active):
+            yield {
+                "layer": layer.table.id,
+                "state": ids[each.state],
+                "name": each.name,
+                "status": each.status,
+                "isActive": each.state in paths,
+                "waits": each.waits,
+                "frames": [
+                    {"name": frame.function, "file": frame.file, "line": frame.line}
+                    | {"locals": [(name, value_text(value)) for name, value in frame.locals]}
+                    for frame in each.frames
+                ],
+            }
 
 
 def _tested_from(table: LayerTable, traced: LayerTrace, attempt: Attempt) -> str | None:
