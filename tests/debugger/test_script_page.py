@@ -68,7 +68,7 @@ def test_a_report_marks_the_line_in_any_tick(show, arguments, tmp_path):
     said, marked = ui.page.get_by_test_id("script"), ui.page.locator(".source .awaiting code")
     expect(said).to_have_text("rest line 17: waits 0.08333 s more")
     ui.go_to(45)
-    expect(said).to_have_text("barrage line 10, in reload, line 13: waits 0.25 s more")
+    expect(said).to_have_text("barrage line 10, in reload, line 13: waits 0.25 s more; n = 1")
     expect(marked).to_have_text(["await reload(0.5)", "await tw.wait(seconds)"])
     ui.go_to(90)
     expect(said).to_have_text(["barrage has ended", "rest starts in the next update"])

@@ -93,7 +93,7 @@ class _Await:
         site.small_counters = frozenset(loop.small_counter for loop in loops)
         builder.graph.sites.append(site)
         self._parts: dict[str, Any] = {"STORE": Store(site), "DEADLINE": self._deadline}
-        self._parts["EXPIRE"] = self._deadline and builder.way_out(node, has_expired=True)
+        self._parts["EXPIRE"] = self._deadline and builder.way_out(has_expired=True)
 
     def wait(self, seconds: ast.expr) -> None:
         self._site.family = "wait within a limit" if self._deadline else "wait"
@@ -205,7 +205,7 @@ class _Await:
         self._add("LOAD", LOAD=Load(site, site.cancel))
         for statement in cancel:
             self._add("RUN", RUN=statement)
-        self._add("OUT", OUT=builder.way_out(self._node, has_expired=False))
+        self._add("OUT", OUT=builder.way_out(has_expired=False))
         builder.block = site.resume
         self._add("LOAD", LOAD=Load(site, site.resume))
 

@@ -12,7 +12,7 @@ from tickwise.catalog.scripts.inference import Inference
 from tickwise.catalog.scripts.kinds import Kind
 from tickwise.catalog.scripts.outline import CLOCK, PREFIX, place_cell
 from tickwise.catalog.scripts.source import place_of
-from tickwise.catalog.scripts.syntax import Located, expression, statements
+from tickwise.catalog.scripts.syntax import Located, expression, head_of, statements
 from tickwise.data.diagnostics import CompileError
 
 
@@ -113,11 +113,13 @@ class Builder:
             return expression(f"MIN({', '.join(names)})", at, MIN=self.graph.constant(min))
         return expression(names[0], at) if names else None
 
-    def way_out(self, at: Located, has_expired: bool, outside: int | None = None) -> Block:
+    def way_out(self, has_expired: bool, outside: int | None = None) -> Block:
         """What runs when the clock has come to a deadline, or else when the state exits."""
         enclosing = self.enclosing[:outside]
         key = has_expired, enclosing[-1] if enclosing else None
         if key not in self._ways_out:
+            # Several awaits share it, so it stands at none of them.
+            at = head_of(self.graph.definition)
             self._ways_out[key] = Block(self._leave(at, has_expired, enclosing))
         return self._ways_out[key]
 
@@ -126,7 +128,7 @@ class Builder:
             ended = f"MEMORY.{place_cell(self.depth)} = {runtime.ENDED}\n" * has_expired
             return self.code(f"{ended}SUSPEND", at)
         innermost, outside = enclosing[-1], len(enclosing) - 1
-        onward = self.code("NEXT", at, NEXT=self.way_out(at, has_expired, outside))
+        onward = self.code("NEXT", at, NEXT=self.way_out(has_expired, outside))
         if isinstance(innermost, Cleanup):
             return [*innermost.body, *onward]
         if not (has_expired and isinstance(innermost, TimeLimit)):

@@ -43,6 +43,8 @@ from tickwise.catalog.scripts.syntax import (
     Located,
     bound_names,
     expression,
+    head_of,
+    moved,
     own_nodes,
     parameter_names,
     rebuilt,
@@ -91,7 +93,7 @@ def _copy_class(message: Message) -> type:
 class _Function:
     def __init__(self, emitter: Emitter, frame: Frame, entry: Entry) -> None:
         self._emitter, self._frame, self._entry = emitter, frame, entry
-        self._graph, self._at = frame.graph, _head(frame.graph.definition)
+        self._graph, self._at = frame.graph, head_of(frame.graph.definition)
         self._place = f"{MEMORY}.{place_cell(frame.depth)}"
         self._entries = self._entry_blocks()
 
@@ -231,7 +233,11 @@ class _Function:
                 load: list[ast.stmt] = [_without_annotations(recipe)]
             else:
                 cells = [f"{MEMORY}.{cell}" for cell in reversed(kept.cells)]
-                value = recipe or expression(self._assembled(kept.kind, cells), at)
+                value = (
+                    moved(recipe, at)
+                    if recipe
+                    else expression(self._assembled(kept.kind, cells), at)
+                )
                 load = statements(f"{name} = VALUE", at, VALUE=value)
             if kept.flag:
                 load = statements(f"if {MEMORY}.{kept.flag}: LOAD", at, LOAD=load)
@@ -313,12 +319,6 @@ def _members(enum: Any) -> tuple[Any, ...]:
 
 def _names_in(body: list[ast.stmt]) -> set[str]:
     return {node.id for line in body for node in ast.walk(line) if isinstance(node, ast.Name)}
-
-
-def _head(definition: ast.AsyncFunctionDef) -> ast.stmt:
-    """Stands at the line of the `def`."""
-    line, column = definition.lineno, definition.col_offset
-    return ast.Pass(lineno=line, end_lineno=line, col_offset=column, end_col_offset=column)
 
 
 def _without_annotations(definition: ast.stmt) -> ast.stmt:

@@ -62,6 +62,27 @@ def _parsed(template: str) -> list[ast.stmt]:
     return ast.parse(template).body
 
 
+def head_of(definition: ast.AsyncFunctionDef) -> ast.stmt:
+    """Stands at the line of the `def`."""
+    line, column = definition.lineno, definition.col_offset
+    return ast.Pass(lineno=line, end_lineno=line, col_offset=column, end_col_offset=column)
+
+
+def moved(node: ast.expr, at: Located) -> ast.expr:
+    """A copy that stands where `at` does, so that its own line does not seem to run again.
+
+    The body of a lambda stays where it was written.
+    """
+
+    def move(part: ast.AST) -> ast.AST:
+        fields = {} if isinstance(part, ast.Lambda) else dict(ast.iter_fields(part))
+        return ast.copy_location(
+            with_fields(part, **{n: rebuilt(v, move) for n, v in fields.items()}), at
+        )
+
+    return rebuilt(node, move)
+
+
 def own_nodes(*roots: ast.AST) -> Iterator[ast.AST]:
     """The nodes in source order, without the insides of nested functions and classes."""
     for node in roots:

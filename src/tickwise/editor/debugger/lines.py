@@ -4,19 +4,29 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
+from itertools import count, takewhile
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.catalog.scripts.graph import NOW
 from tickwise.catalog.scripts.outline import CLOCK, place_cell
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.listings import Listing, ScriptUse, script_uses
 from tickwise.inspect.past import Past
 from tickwise.inspect.rerun import rerun
 from tickwise.inspect.scripts import scripts_of
+from tickwise.layout.layer import script_key
 from tickwise.layout.row import Layout
+
+
+class _Call(NamedTuple):
+    # Whether it only runs `finally` blocks, because the state exits.
+    is_exit: bool
+    # The first line of each statement that it ran.
+    statements: list[int]
 
 
 class Line:
@@ -76,8 +86,9 @@ class Line:
             for frame in script.frames
             if frame.file == listing.file
         )
-        for statements in _calls(listing, lambda: rerun(past, tick)):
-            if statements and waiting[statements[0]]:
+        for is_exit, statements in _calls(listing, lambda: rerun(past, tick)):
+            # A call that resumes or cleans up begins at the await where the function had stopped.
+            if statements and statements[0] in waiting and (is_exit or waiting[statements[0]] > 0):
                 waiting[statements.pop(0)] -= 1
             if self._number in statements:
                 return True
@@ -93,32 +104,35 @@ def _stripped(listing: Listing) -> list[str]:
 
 
 def _may_have_moved(use: ScriptUse, began: Any, committed: Any) -> NDArray[np.bool_]:
-    """A script that goes past an await changes its clock, unless it waits for 0 seconds."""
+    """Going past an await changes a script's place or clock, unless it waits for 0 seconds."""
     layer, state = use.layer, use.state.index
     leaves = committed[layer.state.name]
     clock, place = (layer.script_cell(state, use.name, each) for each in (CLOCK, place_cell(0)))
     moved = (committed[clock.name] < 0) | (began[place.name] == 0)
-    moved |= began[clock.name] != committed[clock.name]
+    places = (layer.cell(state, script_key(use.name, place_cell(depth))) for depth in count())
+    for cell in filter(None, (clock, *takewhile(bool, places))):
+        moved |= began[cell.name] != committed[cell.name]
     if timer := layer.cell(state, "seconds"):
         # The state has been entered anew.
         moved |= committed[timer.name] <= began[timer.name]
     moved &= layer.is_within(leaves, np.full(len(leaves), state))
     moved |= (began[layer.entering.name] != 0) | (committed[layer.entering.name] != 0)
-    for cell in (layer.state, *layer.paused[:1]):
-        moved |= began[cell.name] != committed[cell.name]
+    moved |= began[layer.state.name] != leaves
+    if paused := layer.paused:
+        moved |= (began[paused.name] != committed[paused.name]).any(axis=1)
     return np.asarray(moved)
 
 
-def _calls(listing: Listing, run: Callable[[], object]) -> list[list[int]]:
-    """For each call of that function during `run`, the first lines of the statements it ran."""
-    calls: list[list[int]] = []
+def _calls(listing: Listing, run: Callable[[], object]) -> list[_Call]:
+    """Each call of that function during `run`."""
+    calls: list[_Call] = []
     inside = range(listing.first + 1, listing.first + len(listing.lines))
 
     def on_call(frame: FrameType, _event: str, _argument: object) -> Any:
         if (frame.f_code.co_name, frame.f_code.co_filename) != (listing.name, listing.file):
             return None
         ran: list[int] = []
-        calls.append(ran)
+        calls.append(_Call(NOW not in frame.f_code.co_varnames, ran))
 
         def on_line(frame: FrameType, event: str, _argument: object) -> Any:
             number = listing.statements.get(frame.f_lineno, frame.f_lineno)
