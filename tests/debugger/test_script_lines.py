@@ -119,7 +119,8 @@ def lines_of_the_coroutine(case, interrupted):
     try:
         for length, senses.level, hits in list(case.input())[:interrupted]:
             ticks.append(set())
-            driver.update(round(length * FLICKS), map(case.logic["Hit"], hits))
+            events = [SimpleNamespace(kind="Hit", amount=amount) for amount in hits]
+            driver.update(round(length * FLICKS), events)
         driver.exit()
     finally:
         sys.settrace(earlier)

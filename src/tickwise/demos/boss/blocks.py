@@ -27,7 +27,7 @@ class Shot(tw.Event):
     vel: tw.Vec2
     # In radians a second.
     curve: float = 0.0
-    target: tw.Vec2
+    target: tw.Vec2 = tw.Vec2(0.0, 0.0)
 
 
 class Body(tw.Context):

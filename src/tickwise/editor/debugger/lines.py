@@ -106,7 +106,8 @@ def _stripped(listing: Listing) -> list[str]:
 def _may_have_moved(use: ScriptUse, began: Any, committed: Any) -> NDArray[np.bool_]:
     """Going past an await changes a script's place or clock, unless it waits for 0 seconds."""
     layer, state = use.layer, use.state.index
-    leaves = committed[layer.state.name]
+    region = layer.region_of(state)
+    leaves = committed[region.state.name]
     clock, place = (layer.script_cell(state, use.name, each) for each in (CLOCK, place_cell(0)))
     moved = (committed[clock.name] < 0) | (began[place.name] == 0)
     places = (layer.cell(state, script_key(use.name, place_cell(depth))) for depth in count())
@@ -116,8 +117,8 @@ def _may_have_moved(use: ScriptUse, began: Any, committed: Any) -> NDArray[np.bo
         # The state has been entered anew.
         moved |= committed[timer.name] <= began[timer.name]
     moved &= layer.is_within(leaves, np.full(len(leaves), state))
-    moved |= (began[layer.entering.name] != 0) | (committed[layer.entering.name] != 0)
-    moved |= began[layer.state.name] != leaves
+    moved |= (began[region.entering.name] != 0) | (committed[region.entering.name] != 0)
+    moved |= began[region.state.name] != leaves
     if paused := layer.paused:
         moved |= (began[paused.name] != committed[paused.name]).any(axis=1)
     return np.asarray(moved)
