@@ -1,9 +1,13 @@
 """How a script starts, ends and is interrupted, in machines and in trees."""
 
+import importlib
+import pickle
+import sys
+
 import pytest
 
 import tickwise as tw
-from tests.scripts.kit import MACHINE, Game, module_of
+from tests.scripts.kit import MACHINE, PRELUDE, Game, module_of
 from tickwise.diagram import mermaid
 
 GUARDED = """
@@ -145,3 +149,46 @@ def test_a_corrected_rollback_and_a_fork_take_scripts_along(tmp_path):
     game.world.resimulate(after=2, correct=correct)
     assert game.actor.state() == "Lost"
     assert twin.actor("boss").scripts()[0].seconds == pytest.approx(0.1)
+
+
+@pytest.fixture
+def imported(tmp_path, monkeypatch):
+    """`GUARDED` as a module, and a world that is two ticks into it."""
+    (tmp_path / "guarded_logic.py").write_text(PRELUDE + GUARDED)
+    (tmp_path / "guarded.yaml").write_text(MACHINE)
+    monkeypatch.syspath_prepend(tmp_path)
+    module, world = importlib.import_module("guarded_logic"), tw.World(hz=10)
+    world.add(tw.load(tmp_path / "guarded.yaml", logic=module)).spawn(key="boss")
+    world.advance(0.2)
+    yield module, world
+    del sys.modules["guarded_logic"]
+
+
+def test_a_pickled_world_goes_on_in_mid_script(imported):
+    _, world = imported
+    twin = pickle.loads(pickle.dumps(world))
+    for _ in range(3):
+        for each in (world, twin):
+            each.tick()
+        assert twin.checksum() == world.checksum()
+    assert twin.actor("boss").state() == "Done"
+
+
+def test_a_recording_that_starts_in_mid_script_verifies(imported, tmp_path):
+    module, world = imported
+    with world.record(tmp_path / "run.twr"):
+        world.advance(0.3)
+    assert tw.Recording(tmp_path / "run.twr", logic=module).verify() == 3
+
+
+def test_a_watched_script_is_edited_where_it_stands(imported, tmp_path):
+    _, world = imported
+    with world.watch() as watcher:
+        edited = GUARDED.replace("n = 3", "n = 3\n        await tw.wait(60)")
+        (tmp_path / "guarded_logic.py").write_text(f"{PRELUDE}# Edited.\n{edited}")
+        watcher.poll()
+        assert str(*world.actor("boss").scripts()) == (
+            "main, line 20, in helper, line 12: waits 0.1 s more; n = 2"
+        )
+        world.tick()
+    assert str(*world.actor("boss").scripts()) == "main, line 22: waits 60 s more; n = 3"

@@ -1,7 +1,9 @@
 """Reads a decorated function, class or instance into a `Logic`."""
 
+import copyreg
 import dataclasses
 import inspect
+import pickle
 import typing
 from collections import ChainMap
 from collections.abc import Callable
@@ -53,6 +55,21 @@ def logic_spec(target: object) -> Logic:
         return dataclasses.replace(_Reader(target, mark, PAUSE_ROLES).read(), never_paused=logic)
     except CompileError as error:
         return dataclasses.replace(logic, pause_problems=tuple(error.diagnostics))
+
+
+def _reduce(logic: Logic) -> Any:
+    """The callbacks of a script cannot be imported, so another process compiles them again."""
+    if not logic.script:
+        return logic.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+    return _read_again, (logic.target, logic.never_paused is not None)
+
+
+def _read_again(target: object, may_pause: bool) -> Logic:
+    logic = logic_spec(target)
+    return logic if may_pause else logic.never_paused or logic
+
+
+copyreg.pickle(Logic, _reduce)
 
 
 def _has_method(cls: type | None, name: str) -> bool:
