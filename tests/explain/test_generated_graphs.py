@@ -89,7 +89,7 @@ def check_answers(actor, tick, heard):
 
 def check(seed, engine="python"):
     features = [*(() if seed % 2 else ("events", "leases")), *["stack"] * (seed % 3 == 1)]
-    features += ["composites"] * (seed >= 30)
+    features += ["composites"] * (seed >= 30) + ["scripts"] * (seed % 5 == 4)
     graphs = Graphs(random.Random(seed), features=features)
     actor, heard = play(graphs, graphs.pick(["tree"], ["machine", "tree"]), engine, ticks=20)
     for tick in range(1, 21):

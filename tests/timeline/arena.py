@@ -54,6 +54,17 @@ def aim(rally: Rally, allies: tw.Write[Allies], orders: Orders) -> None:
         raise ValueError("jammed")
 
 
+class Feud(tw.Context):
+    rival: tw.ActorId
+
+
+@tw.state
+async def brood(feud: tw.Write[Feud]) -> None:
+    blast = await tw.receive(Blast)
+    await tw.wait(0.3)
+    feud.rival = blast.by
+
+
 @tw.operator
 def gun(actor: tw.Actor, orders: Orders, body: Body, tick: tw.Tick) -> None:
     if orders.fire:
@@ -131,6 +142,10 @@ layers:
     states: {Calm: , Sore: {on_enter: blamed = Blast.by}}
     transitions:
       - {from: [Calm, Sore], to: Sore, on: Blast, when: Blast.by != Rally.leader}
+  feud:
+    states: {Brooding: {logic: brood}}
+    transitions:
+      - {from: Brooding, to: Brooding, on: completed}
   stance:
     states:
       Steady: {duration: 1s}

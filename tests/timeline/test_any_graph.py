@@ -14,7 +14,9 @@ def any_graph(source):
     kinds = source.choices(["machine", "tree"], k=source.randint(1, 2))
     return tw.loads(
         json.dumps(
-            Graphs(source, 6, ["events", "leases", "stack", "composites", "timers"]).asset(kinds)
+            Graphs(
+                source, 6, ["events", "leases", "stack", "composites", "timers", "scripts"]
+            ).asset(kinds)
         ),
         logic,
     )

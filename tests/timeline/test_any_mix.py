@@ -27,6 +27,12 @@ TEXT = town.TEXT.replace(
       - {from: Shaken, to: Frozen, when: threat > courage, push: true}
       - {from: [Shaken, Frozen], pop: true, after: 120ms}
       - {from: Frozen, to: Steady, on: hit, clear: true}
+  voice:
+    states: {Singing: {logic: sing}, Hoarse: {logic: sing}}
+    transitions:
+      - {from: Singing, to: Hoarse, on: hit, push: true}
+      - {from: Singing, to: Singing, on: completed}
+      - {from: Hoarse, pop: true, after: 90ms}
   echo:
     kind: tree
     states: {Quiet: , Ringing: {on_enter: ring = Shout.volume + random() + Weather.wind}}

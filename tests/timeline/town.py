@@ -90,6 +90,29 @@ class call:  # noqa: N801
         outbox.broadcast(Shout(volume=0.5))
 
 
+class Song(tw.Context):
+    notes: float = 0.0
+
+
+async def answer(song, patience):
+    with tw.move_on_after(patience) as limit:
+        shout = await tw.receive(Shout)
+        await tw.wait(0.04)
+        song.notes += shout.volume
+    return limit.expired
+
+
+@tw.state
+async def sing(song: tw.Write[Song], random: tw.Random) -> None:
+    missed = 0
+    try:
+        for n in range(3):
+            missed += await answer(song, random.uniform(0.02, 0.2))
+            await tw.wait(0.01 * n)
+    finally:
+        song.notes += missed
+
+
 @tw.derived
 def reach(body: Body, out: tw.Write[Reach]) -> None:
     out.far = body.x * 2
