@@ -16,6 +16,7 @@ def test_the_manual_lists_every_code_and_no_other():
     reported = reported_in("cli") - {"pygame-ce"}
     for package in ("asset", "catalog", "compiler", "backends", "sim", "diagram", "animation"):
         reported |= reported_in(package)
+    reported |= reported_in("interchange")
     assert sorted(listed) == sorted(reported)
 
 
