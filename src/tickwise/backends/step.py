@@ -10,7 +10,7 @@ from typing import Any
 
 from tickwise.backends.emitter import Module
 from tickwise.catalog.texts import texts_of
-from tickwise.codegen import library, primitives
+from tickwise.codegen import library, neighbours, primitives
 from tickwise.codegen.ir import Function
 from tickwise.codegen.lowering.loops import Loops
 from tickwise.layout.texts import holds_text
@@ -20,6 +20,7 @@ _CALLED = (
     library.exit_reason, library.note, library.release, library.reserve, library.shared_depth,
     library.stands_still, library.take_best, library.take_by_chance, library.tick_at,
     library.bound_flicks, primitives.fail, primitives.received, primitives.result_code,
+    neighbours.is_present, neighbours.record_of, neighbours.seen_by,
     primitives.fail_in_loop, primitives.empty_journal,
 )  # fmt: skip
 # What any generated module may use, whatever its graph.

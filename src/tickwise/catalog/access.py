@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 from types import FunctionType, ModuleType
-from typing import cast
+from typing import Literal, cast
 
 from tickwise.catalog.calls import (
     attribute_problem,
@@ -40,6 +40,7 @@ from tickwise.data.packed import TEXT, ListType, RecordType
 
 _LIST_CHANGES = ("append", "extend", "insert", "pop", "remove", "clear")
 _PYGAME_NAMES = {"magnitude": "length", "clamp_magnitude": "clamp_length", "angle_to": "angle"}
+_SEARCHES = ("near", "nearest", "offset")
 _LEASE_CHANGES = ("claim", "release", "heartbeat")
 _LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES)
 
@@ -51,6 +52,8 @@ class _Argument:
     wanted: Requirement
     name: str = ""
     type: FieldType | None = None
+    # For `tw.Others`: whether this is all of them, one of them, or their method `near`.
+    part: Literal["all", "one", "near"] = "all"
 
     @property
     def label(self) -> str:
@@ -122,6 +125,8 @@ class _Visit(Resolver):
         return Known(global_of(self.function, name), name)
 
     def attribute(self, subject: Value, name: str) -> Value:
+        if isinstance(subject, _Argument) and _is_many_others(subject):
+            return replace(subject, part="near") if name == "near" else None
         if isinstance(subject, _Argument) and not subject.name:
             return _part_of(subject.wanted, name)
         if isinstance(subject, _Argument) and (record := self._record(subject)):
@@ -146,6 +151,8 @@ class _Visit(Resolver):
         return None
 
     def item(self, subject: Value) -> Value:
+        if isinstance(subject, _Argument) and _is_many_others(subject):
+            return replace(subject, part="one")
         if isinstance(subject, _Argument) and subject.wanted.need is Need.INBOX:
             return _Argument(replace(subject.wanted, need=Need.EVENT))
         if isinstance(subject, _Argument) and subject.type and not self.logic.batch:
@@ -154,6 +161,10 @@ class _Visit(Resolver):
             is_known = not kind.is_packed or _has_items(kind)
             return _Argument(subject.wanted, f"{subject.name}[...]", item) if is_known else None
         return None
+
+    def returned(self, function: Value) -> Value:
+        is_search = isinstance(function, _Argument) and function.part == "near"
+        return _Argument(function.wanted) if isinstance(function, _Argument) and is_search else None
 
     def result(self, symbol: str, operands: list[Value]) -> Value:
         has_text = any(isinstance(each, _Argument) and each.type == TEXT for each in operands)
@@ -237,6 +248,8 @@ class _Visit(Resolver):
             finding = f'uses "{name}" of {wanted.name}, which is all the events that arrived'
             hint = f"go over them, as in: for event in {wanted.name}"
             return Problem("undeclared-field", finding, hint)
+        if _is_many_others(given):
+            return _others_problem(given, access)
         members = _members(wanted)
         if access.action not in ("get", "set") or members is None or name.startswith("__"):
             return None
@@ -329,6 +342,36 @@ class _Visit(Resolver):
         return Problem("operation-read", f"reads the operation field {label}", hint)
 
 
+def _is_many_others(given: _Argument) -> bool:
+    return given.wanted.need is Need.OTHERS and not given.name and given.part != "one"
+
+
+def _others_problem(given: _Argument, access: Access) -> Problem | None:
+    name, attribute, block = given.wanted.name, access.attribute, given.wanted.block
+    assert block
+    if access.action == "set item":
+        return Problem(
+            "read-only-write", f"assigns to an item of {name}", READ_ONLY_HINTS[Need.OTHERS]
+        )
+    if access.action not in ("get", "set") or attribute.startswith("__"):
+        return None
+    if attribute not in _SEARCHES or access.action == "set":
+        hint = suggestion(attribute, _SEARCHES)
+        if attribute in (field.name for field in block.fields):
+            hint = f"choose one of them, as in {name}[target].{attribute}"
+        return Problem(
+            "undeclared-field", f'uses "{attribute}" of {name}, which is all the others', hint
+        )
+    if block.position:
+        return None
+    hint = (
+        f'name its vector field, as in class {block.name}(tw.{block.kind.title()}, position="pos")'
+    )
+    return Problem(
+        "undeclared-field", f"calls {name}.{attribute}, and {block.name} has no position", hint
+    )
+
+
 def _has_items(kind: FieldType) -> bool:
     return kind.length is not None or isinstance(kind, ListType)
 
@@ -360,6 +403,7 @@ def _members(wanted: Requirement) -> tuple[str, ...] | None:
         return _LEASE_MEMBERS
     if block := wanted.block:
         extra = {Need.EVENT: ("sender", "sequence")}.get(block.kind, ("sequence",) * block.discrete)
+        extra += ("id",) * (wanted.need is Need.OTHERS)
         return (*(each.name for each in block.fields), *extra)
     if wanted.need is Need.EXIT:
         return None

@@ -1,8 +1,10 @@
 """Reads a block class into a `BlockSpec`."""
 
+import math
 import typing
 from collections.abc import Sized
 from dataclasses import replace
+from numbers import Real
 from types import MappingProxyType
 from typing import Any
 
@@ -19,14 +21,16 @@ from tickwise.catalog.annotations import (
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.data.blocks import BASES, Block
+from tickwise.data.errors import suggestion
 from tickwise.data.fields import BOOL, Array, Field, FieldType, GridType, List, UpTo, Value
-from tickwise.data.packed import MAX_CAPACITY, ListType, constant
+from tickwise.data.packed import MAX_CAPACITY, VEC2, VEC3, ListType, constant
 from tickwise.data.time import to_flicks
 
 _FIELD_TYPES = (
     "use bool, int, float, str, an IntEnum, tw.ActorId, a NumPy scalar such as np.float32, "
     "tw.Vec2, tw.Vec3, a NamedTuple of these, or a tw.List or tw.Array of one of them"
 )
+_OPTION_TYPES = {"domain": str, "slots": int, "heartbeat": object, "position": str, "wrap": object}
 _ABSENT = object()
 
 
@@ -76,6 +80,8 @@ def block_spec(cls: type[Block], scope: Scope = MappingProxyType({})) -> BlockSp
     with problems.collect():
         options = _options(cls, kind)
     problems.raise_any()
+    if "position" in options:
+        options["wrap"] = _wrap(cls, fields, options["position"], options["wrap"])
     return BlockSpec(cls.__name__, kind, tuple(fields), cls, **options)
 
 
@@ -201,7 +207,7 @@ def _options(cls: type[Block], kind: Need) -> dict[str, Any]:
     options = dict(cls.__declaration__.options)
     place = place_of(cls)
     for name, value in options.items():
-        expected = {"domain": str, "slots": int, "heartbeat": object}.get(name, bool)
+        expected = _OPTION_TYPES.get(name, bool)
         if name != "slots" and not isinstance(value, expected):
             message = f"{name}= on {cls.__name__} must be a {expected.__name__}, not {value!r}"
             raise place.error("bad-block", message)
@@ -219,3 +225,26 @@ def _options(cls: type[Block], kind: Need) -> dict[str, Any]:
         if not options["heartbeat"]:
             raise place.error("bad-block", f"heartbeat= on {cls.__name__} must be above 0")
     return options
+
+
+def _wrap(cls: type[Block], fields: list[Field], position: str, given: Any) -> tuple[float, ...]:
+    """Checks `position=` too. An axis that does not wrap has an infinite size."""
+    place, types = place_of(cls), {field.name: field.type for field in fields}
+    if position and types.get(position) not in (VEC2, VEC3):
+        message = f'position= on {cls.__name__} must name a vector field, and "{position}" is none'
+        is_field = position in types
+        hint = "declare it as tw.Vec2 or tw.Vec3" if is_field else suggestion(position, types)
+        raise place.error("bad-block", message, hint)
+    if type(given) is tuple and not given:
+        return ()
+    if not position:
+        message = f"wrap= on {cls.__name__} needs position="
+        raise place.error("bad-block", message, 'name the field, as in position="pos"')
+    axes = 2 if types[position] == VEC2 else 3
+    sizes = list(given) if isinstance(given, tuple | list) else []
+    if len(sizes) != axes or not all(
+        size is None or (isinstance(size, Real) and 1e-9 <= float(size) <= 1e15) for size in sizes
+    ):
+        message = f"wrap= on {cls.__name__} must be {axes} sizes from 1e-9 to 1e15, not {given!r}"
+        raise place.error("bad-block", message, "write None for an axis that does not wrap")
+    return tuple(math.inf if size is None else float(size) for size in sizes)

@@ -100,6 +100,9 @@ class Resolver:
     def item(self, subject: Value) -> Value:
         return None
 
+    def returned(self, function: Value) -> Value:
+        return None
+
     def result(self, symbol: str, operands: list[Value]) -> Value:
         return COMPUTED
 
@@ -225,7 +228,7 @@ def _execute(
     elif name == "KW_NAMES" and argument is not None:
         state.keywords = code.co_consts[argument]
     elif name in ("CALL", "CALL_KW"):
-        _call(instruction, state)
+        _call(instruction, state, resolver)
     elif name in _ACTIONS:
         action, count, place = _ACTIONS[name]
         taken = state.pop(count)
@@ -260,7 +263,7 @@ def _move_variables(instruction: dis.Instruction, state: _State, code: CodeType)
             state.variables[name] = None if name in code.co_cellvars else value
 
 
-def _call(instruction: dis.Instruction, state: _State) -> None:
+def _call(instruction: dis.Instruction, state: _State, resolver: Resolver) -> None:
     keywords, state.keywords = state.keywords, ()
     if sys.version_info >= (3, 13) and instruction.opname == "CALL_KW":
         (names,) = state.pop(1)
@@ -277,4 +280,4 @@ def _call(instruction: dis.Instruction, state: _State) -> None:
     split = len(values) - len(keywords)
     named = dict(zip(keywords, values[split:], strict=False))
     state.facts.append(Call(function, tuple(values[:split]), named, instruction.positions))
-    state.stack.append(None)
+    state.stack.append(resolver.returned(function))

@@ -30,11 +30,11 @@ from tickwise.catalog.reach import Reach, owner_of, unwrap_static
 from tickwise.catalog.rules import PAUSE_ROLES, ROLES, check_parameter
 from tickwise.catalog.scripts.callbacks import compile_script
 from tickwise.catalog.specs import SERVICES, BlockSpec, Callback, Logic, Need, Requirement
-from tickwise.data.blocks import BASES, Event
+from tickwise.data.blocks import BASES, Context, Event, Intent
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.fields import FLOAT, INT, ActorHandle, FieldType
 from tickwise.data.introspection import signature_of
-from tickwise.data.services import Inbox
+from tickwise.data.services import Inbox, Others
 
 _AWAITS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
@@ -245,6 +245,8 @@ class _Reader:
         need = block.kind if block else _service(annotated.type)
         if Inbox in (annotated.type, typing.get_origin(annotated.type)):
             need, block = Need.INBOX, self._received_event(annotated.type, place)
+        if Others in (annotated.type, typing.get_origin(annotated.type)):
+            need, block = Need.OTHERS, self._seen_block(annotated.type, place)
         writes = check_parameter(self.mark, role, need, annotated.writes, place)
         if need is Need.CONFIG:
             if self.owner:
@@ -264,6 +266,14 @@ class _Reader:
             hint = "write tw.Inbox[Pickup], where Pickup is a subclass of tw.Event"
             raise place.error("unsupported-type", message, hint)
         return block_spec(event, self.mark.scope)
+
+    def _seen_block(self, others: Any, place: Place) -> BlockSpec:
+        cls = next(iter(typing.get_args(others)), None)
+        if not (isinstance(cls, type) and is_block(cls) and issubclass(cls, Context | Intent)):
+            message = f'"{place.name}" of {self.mark.name} must name one block'
+            hint = "write tw.Others[Body], where Body is a subclass of tw.Context or tw.Intent"
+            raise place.error("unsupported-type", message, hint)
+        return block_spec(cls, self.mark.scope)
 
     def _result(self, annotation: object, scope: Scope, place: Place) -> FieldType:
         subject = f"{self.mark.kind} {self.mark.name}"
@@ -305,7 +315,7 @@ class _Reader:
 
     def _with_reach(self, callback: Callback, is_fused: bool) -> Callback:
         has_outbox, has_tick = callback.takes(Need.OUTBOX), callback.takes(Need.TICK)
-        if not has_outbox and not has_tick:
+        if not has_outbox and not has_tick and not callback.takes(Need.OTHERS):
             return callback
         reach = Reach([callback.function], self.owner, with_data=is_fused)
         events = dict.fromkeys(
@@ -315,6 +325,8 @@ class _Reader:
         )
         emits = sorted((block_spec(event) for event in events), key=lambda event: event.name)
         reads_seconds = bool(has_tick) and "seconds" in reach.names
+        searches = bool(callback.takes(Need.OTHERS) and {"near", "nearest"} & set(reach.names))
+        callback = dataclasses.replace(callback, searches=searches)
         return dataclasses.replace(callback, emits=tuple(emits), reads_seconds=reads_seconds)
 
 

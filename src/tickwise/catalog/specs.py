@@ -25,6 +25,8 @@ class Need(StrEnum):
     EVENT = "event"
     # All of a tick's events of the class that is the requirement's block.
     INBOX = "inbox"
+    # The requirement's block, of every other actor that has it.
+    OTHERS = "others"
     TICK = "tick"
     PROGRESS = "progress"
     RANDOM = "random"
@@ -60,6 +62,9 @@ class BlockSpec:
     slots: int | None = None
     # In flicks.
     heartbeat: int | None = None
+    # The field by which other actors find this one, and where each of its axes wraps.
+    position: str = ""
+    wrap: tuple[float, ...] = ()
 
     @property
     def origin(self) -> tuple[str, int]:
@@ -101,6 +106,8 @@ class Callback:
     reads_seconds: bool = False
     # For a condition that is annotated as returning a number: the type of that number.
     gives_number: FieldType | None = None
+    # Whether it or a helper may call `near` or `nearest`.
+    searches: bool = False
 
     def takes(self, need: Need) -> tuple[Requirement, ...]:
         return tuple(wanted for wanted in self.requirements if wanted.need is need)

@@ -152,7 +152,7 @@ class _Reader:
                 return isinstance(value, int | float)
             case terms.Clock(name):
                 return name == "seconds"
-            case terms.BlockField():
+            case terms.BlockField() | terms.Alive() | terms.OtherField():
                 return False
         return all(map(self._is_known, children(term)))
 

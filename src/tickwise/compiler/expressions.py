@@ -12,6 +12,7 @@ from tickwise.catalog.specs import Logic
 from tickwise.compiler import arithmetic, config, containers, records, values
 from tickwise.compiler.functions import FUNCTIONS, RESERVED, Call
 from tickwise.compiler.library import missing_decorator
+from tickwise.compiler.others import field_of_actor
 from tickwise.compiler.owners import class_member
 from tickwise.compiler.problems import AlreadyReportedError, Names, Site
 from tickwise.compiler.scope import Operand, Scope
@@ -331,6 +332,8 @@ class Checker:
         if isinstance(term, tuple) or kind.length is not None:
             message = f'"{owner}" is {kind}, with no attributes'
             raise site.failure("unknown-name", message, f"take an element, as in {owner}[0]")
+        if kind.is_actor:
+            return field_of_actor(term, attribute, text, site, self.scope)
         return records.member(Typed(term, kind), attribute, text, site)
 
     def _method(self, node: ast.Call, function: ast.Attribute) -> Typed:

@@ -21,7 +21,7 @@ _NO_MEANING: dict[type, frozenset[str]] = {
     TransitionRow: frozenset({"label", "forgets"}),
     Variable: frozenset({"producers", "aliases", "states_reduce"}),
     Logic: frozenset({"target", "config", "config_groups", "aliases", "doc", "file", "line"}),
-    Callback: frozenset({"function", "is_method", "reads_seconds", "gives_number"}),
+    Callback: frozenset({"function", "is_method", "reads_seconds", "gives_number", "searches"}),
     Requirement: frozenset({"name", "keyword_only"}),
     BlockSpec: frozenset({"cls"}),
     RecordType: frozenset({"cls"}),
@@ -29,6 +29,7 @@ _NO_MEANING: dict[type, frozenset[str]] = {
 # Fields that count only where they differ from their defaults, so that adding one here changes
 # the fingerprint of no graph that does without it.
 _IF_SET: dict[type, frozenset[str]] = {
+    BlockSpec: frozenset({"position", "wrap"}),
     StateRow: frozenset(
         {"on_pause", "on_resume", "cooldown", "enabled", "repeat", "retry", "reselect"}
         | {"parallel", "history", "final", "defer", "initials", "on_initial"}

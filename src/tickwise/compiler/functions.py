@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tickwise.compiler import arithmetic
 from tickwise.compiler.problems import Site
-from tickwise.compiler.terms import Binary, Builtin, Constant, Draw
+from tickwise.compiler.terms import Alive, Binary, Builtin, Constant, Draw
 from tickwise.compiler.typed import Typed, as_float, convert
 from tickwise.data.fields import BOOL, FLOAT, INT
 
@@ -72,6 +72,14 @@ def _chance(call: Call) -> Typed:
     return Typed(Binary("<", Draw(text="random()"), odds, text=call.text), BOOL)
 
 
+def _alive(call: Call) -> Typed:
+    (actor,) = call.arguments
+    if not actor.type.is_actor:
+        message = f'alive takes an ActorId, and "{actor.term.text}" is {actor.type}'
+        raise call.site.failure("bad-type", message, "declare the field as an ActorId")
+    return Typed(Alive(actor.term, text=call.text), BOOL)
+
+
 _ONE, _SEVERAL = range(1, 2), range(2, 2**31)
 FUNCTIONS = {
     "abs": Function(_ONE, "one number", _alike),
@@ -85,6 +93,7 @@ FUNCTIONS = {
     "sqrt": Function(_ONE, "one number", _square_root),
     "random": Function(range(1), "no arguments", lambda call: Typed(Draw(text=call.text), FLOAT)),
     "chance": Function(_ONE, "one number, from 0 to 1", _chance),
+    "alive": Function(_ONE, "one ActorId", _alive),
 }
 # These win over a condition of the same name. Any other function gives way to it.
 RESERVED = frozenset({"abs", "min", "max"})

@@ -6,7 +6,7 @@ Every node has a `text`: how the asset spelt it, for explanations. It is no part
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from tickwise.catalog.specs import BlockSpec, Logic
+from tickwise.catalog.specs import BlockSpec, Logic, Need
 from tickwise.data.fields import FieldType
 
 
@@ -34,6 +34,27 @@ class Read(Term):
 class BlockField(Term):
     """`Sky.night` of shared data, or `Pay.amount` of the event that a transition is `on`."""
 
+    block: BlockSpec
+    name: str
+    type: FieldType
+
+
+@dataclass(frozen=True, slots=True)
+class Alive(Term):
+    """Whether the actor with this id was in the world as the tick began."""
+
+    actor: "Expression"
+
+
+# What `Alive` looks in. It has no fields, so every actor has it.
+ANY_ACTOR = BlockSpec("Actor", Need.CONTEXT)
+
+
+@dataclass(frozen=True, slots=True)
+class OtherField(Term):
+    """`target.hp`, as the tick began. `block` has no class, and that one field."""
+
+    actor: "Expression"
     block: BlockSpec
     name: str
     type: FieldType
@@ -191,6 +212,7 @@ class AskNumber(Ask):
 Expression: TypeAlias = (
     Constant | Read | BlockField | Item | Member | Build | Method | Clock | Draw | Ask
     | InState | StateTime | Buffered | Unary | Binary | AllOf | AnyOf | Choice | Builtin
+    | Alive | OtherField
 )  # fmt: skip
 # A number of flicks, or the float field that gives it in seconds.
 Duration: TypeAlias = int | Expression

@@ -83,6 +83,16 @@ class Usage:
         return list(dict.fromkeys(self.blocks(Need.SHARED) + stated))
 
     @property
+    def others(self) -> dict[BlockSpec, bool]:
+        """The blocks that it reads of other actors, and whether it searches each by position."""
+        seen = dict.fromkeys(self.blocks(Need.OTHERS), False)
+        for term in self.terms:
+            if isinstance(term, terms.Alive | terms.OtherField):
+                seen[terms.ANY_ACTOR if isinstance(term, terms.Alive) else term.block] = False
+        searching = Usage([callback for callback in self.callbacks if callback.searches])
+        return seen | {block: bool(block.position) for block in searching.blocks(Need.OTHERS)}
+
+    @property
     def draws(self) -> bool:
         """Whether it uses the actor's random stream."""
         return bool(self.takes(Need.RANDOM)) or any(isinstance(t, terms.Draw) for t in self.terms)

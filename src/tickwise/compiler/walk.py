@@ -34,6 +34,8 @@ def children(term: Term) -> tuple[Term, ...]:
             return parts
         case terms.Unary(operand=operand) | terms.Member(operand) | terms.Send(_, operand):
             return (operand,)
+        case terms.Alive(actor) | terms.OtherField(actor):
+            return (actor,)
         case terms.Binary(left=left, right=right) | terms.Item(left, right):
             return (left, right)
         case (

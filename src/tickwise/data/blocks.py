@@ -46,7 +46,13 @@ class Block:
 
 
 class Intent(Block):
-    """What the actor is told: set by the game, frozen during a tick, kept until set again."""
+    """What the actor is told: set by the game, frozen during a tick, kept until set again.
+
+    It takes `position=` and `wrap=` as a `Context` does.
+    """
+
+    _options: ClassVar[dict[str, Any]] = {"position": "", "wrap": ()}
+    id: Any
 
 
 class Signals(Block):
@@ -54,9 +60,15 @@ class Signals(Block):
 
 
 class Context(Block):
-    """What the actor is. `rewind=False` or `save=False` in the class line opts out of either."""
+    """What the actor is. `rewind=False` or `save=False` in the class line opts out of either.
 
-    _options: ClassVar[dict[str, Any]] = {"rewind": True, "save": True}
+    `position=` names the vector field by which `tw.Others` finds actors. `wrap=` gives the size of
+    a space that wraps at its edges, with None for an axis that does not.
+    """
+
+    _options: ClassVar[dict[str, Any]] = {"rewind": True, "save": True, "position": "", "wrap": ()}
+    # Only an item of `tw.Others` has it. A field of this name may have any type.
+    id: Any
 
 
 class Operation(Block):

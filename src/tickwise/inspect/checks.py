@@ -16,7 +16,7 @@ from tickwise.inspect.wording import listed, signal_name, spell
 
 NOTHING_PAUSED = "nothing is paused"
 
-_SHOWN = (terms.BlockField, terms.Item, terms.Member, terms.Draw, terms.AskNumber)
+_SHOWN = (terms.BlockField, terms.Item, terms.Member, terms.Draw, terms.AskNumber, terms.OtherField)
 
 
 def verdict_of(report: Report | None) -> Verdict:

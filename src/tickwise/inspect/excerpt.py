@@ -22,12 +22,12 @@ class _Copy(NamedTuple):
 class Excerpt(Past):
     """Ticks `first` to `last`. Only `copy` touches the world, and it does as little as it can.
 
-    A graph with leases is the exception: to run its tick again takes every actor's row.
+    A graph that has leases or sees other actors is the exception: its tick takes everyone's row.
     """
 
     def __init__(self, past: Past) -> None:
         super().__init__(past.simulation, past.executor, past.actor)
-        self.needs_world = bool(past.layout.leases)
+        self.needs_world = bool(past.layout.leases or past.layout.others)
         self.first = self.last = 0
         self._copies: dict[int, _Copy] = {}
         self._fresh: dict[int, _Copy] = {}

@@ -19,6 +19,7 @@ from tickwise.layout.cells import allocate
 from tickwise.layout.messages import KIND
 from tickwise.sim.binding import bind_shared, bind_tick_data
 from tickwise.sim.executor import Executor
+from tickwise.sim.others import Others
 from tickwise.storage import leases
 from tickwise.storage.delivery import deliver
 from tickwise.storage.mail import Mail, event_from
@@ -76,6 +77,7 @@ class Tracer:
         # The slots held in the tick last run, which is known by its own list of input.
         self._taken: tuple[object, dict[Any, Any]] = (None, {})
         self._worker = PythonWorker(self._step, self._limits, self._observe, self._on_write)
+        self._others = Others([(executor.layout, [self._worker])], is_native=False)
         self._worker.bind("rows", self._rows)
         self._worker.prepare_journal(1, listening=False)
 
@@ -98,7 +100,7 @@ class Tracer:
             mail = tick_state.mail.reaching(past.actor)
             delivery = deliver(mail, layout, self._limits, np.array([past.actor]), flags)
         bind_shared(worker, layout, tick_state)
-        if layout.leases and self._taken[0] is not record.inputs:
+        if (layout.leases or layout.others) and self._taken[0] is not record.inputs:
             populations = [
                 PopulationSnapshot(
                     executor.layout, frame.header, frame.rows[: len(frame.header.ids)]
@@ -107,6 +109,7 @@ class Tracer:
                     past.simulation.executors.values(), record.frames, strict=False
                 )
             ]
+            self._others.show(populations)
             self._taken = (
                 record.inputs,
                 leases.taken_by_lease(layout.leases, tick_state, populations),

@@ -86,7 +86,7 @@ class Layout:
             name: record.add(f"raised_{number}", BOOL)
             for number, name in enumerate(sorted(after_layers.raised))
         }
-        self.id = record.add("id", ACTOR_ID) if usage.takes(Need.ME) else None
+        self.id = record.add("id", ACTOR_ID) if usage.takes(Need.ME, Need.OTHERS) else None
         self.random = record.add("random", INT) if self._draws_numbers() else None
         self.operations = list(dict.fromkeys((*tables.operations, *usage.operations)))
         self.sequences = {
@@ -98,6 +98,7 @@ class Layout:
             lease: self._add_lease(number) for number, lease in enumerate(usage.blocks(Need.LEASE))
         }
         self.shared: list[BlockSpec] = usage.shared
+        self.others = usage.others
         routed = [route.event for route in tables.routes]
         routed += (event for layer in tables.layers for event in received_by(layer))
         self.messages = Messages(routed, usage.blocks(Need.INBOX), usage.emitted)
@@ -129,6 +130,23 @@ class Layout:
     def named(self, role: Role) -> dict[str, Cell]:
         """The cells of the variables that have `role`, by the variables' names."""
         return {v.name: self.cells[v.name] for v in self.variables.values() if v.role is role}
+
+    def has_block(self, block: BlockSpec) -> bool:
+        """Whether other actors see this block in these rows.
+
+        Having its fields is not enough where they all come with other classes: a wolf with a
+        `pos` is no `Sheep`. A block that has no class stands for a field in an expression.
+        """
+        for field in block.fields:
+            variable = self.variables.get(field.name)
+            if variable is None or variable.type != field.type or variable.role is Role.SIGNAL:
+                return False
+        if block.cls is None:
+            return True
+        taken = [*self.usage.blocks(Need.CONTEXT), *self.usage.blocks(Need.INTENT)]
+        classes = {base.__name__ for each in taken if each.cls for base in each.cls.__mro__}
+        brought = {field.name for each in taken for field in each.fields}
+        return block.name in classes or any(field.name not in brought for field in block.fields)
 
     def _add_variables(self, role: Role) -> None:
         chosen = (variable for variable in self.variables.values() if variable.role is role)

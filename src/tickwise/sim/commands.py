@@ -145,6 +145,8 @@ def _run_exits(simulation: Simulation, executor: Executor, rows: slice) -> Outco
     executor.point_workers(simulation.tick_state)
     if executor.exits_take_leases:
         executor.hand_in(None, simulation.taken_slots())
+    if executor.exits_take_others:
+        simulation.show_others()
     worker.begin(0, simulation.ticks, False)
     worker.work.tick.dt = 0.0
     before = store.rows[rows].copy()

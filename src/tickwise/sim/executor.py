@@ -12,6 +12,7 @@ from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen.library import stands_still
 from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.compiler.tables import Role
+from tickwise.compiler.usage import Usage
 from tickwise.layout.messages import ROW
 from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED
 from tickwise.sim.batch import Batch
@@ -53,6 +54,11 @@ class Executor:
         self.exits_take_leases = any(
             each.role == "exit" and each.takes(Need.LEASE) for each in layout.usage.callbacks
         )
+        states = (state for layer in layout.tables.layers for state in layer.states)
+        exits = Usage([each for each in layout.usage.callbacks if each.role == "exit"])
+        for state in states if layout.others else ():
+            exits.add_uses(state.uses, ("exit",)).add_terms(state.on_exit)
+        self.exits_take_others = bool(exits.others)
         # The rows as the running tick found them, or None while nothing has been changed.
         self.before: NDArray[np.uint8] | None = None
         # Rows whose input a replayed tick may leave in place. It sets this to None if it does not.

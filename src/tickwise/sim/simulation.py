@@ -11,6 +11,7 @@ from tickwise.catalog.specs import BlockSpec
 from tickwise.data.interrupts import uninterrupted
 from tickwise.layout.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF
 from tickwise.sim.executor import Executor, Outcome
+from tickwise.sim.others import Others
 from tickwise.sim.rate import Rate
 from tickwise.sim.wiring import Wiring
 from tickwise.storage import leases
@@ -46,6 +47,8 @@ class Simulation:
         self.warnings: list[str] = []
         self._in_order: list[Executor] = []
         self.leases: list[BlockSpec] = []
+        # None while no logic looks at other actors.
+        self._others: Others | None = None
         self.ticks = 0
         # Now, and just after the last tick.
         self.tick_state = self.previous = TickState()
@@ -73,6 +76,13 @@ class Simulation:
         self.leases = list(
             dict.fromkeys(k for c in self.executors.values() for k in c.layout.leases)
         )
+        readers = [(c.layout, c.runner.workers) for c in self._in_order if c.layout.others]
+        self._others = Others(readers, bool(self.threads)) if readers else None
+
+    def show_others(self) -> None:
+        """Let logic see the actors as they now are."""
+        if self._others:
+            self._others.show([each.store.remaining() for each in self._in_order])
 
     def log(self, given: Input) -> None:
         self.inputs.append(given)
@@ -107,6 +117,8 @@ class Simulation:
             frames, has_changed = [], False
             is_shared = self.leases or tick_state.mail is not NO_MAIL
             held = self._hand_in(outcomes) if is_shared else ()
+            if self._others:
+                self.show_others()
             for executor in executors:
                 if outcome := executor.tick(slot, flicks, number, replaying, tick_state):
                     outcomes.append(outcome)

@@ -211,6 +211,14 @@ class RowStore:
         """Shares the live rows."""
         return PopulationSnapshot(self.layout, self.header, self.rows)
 
+    def remaining(self) -> PopulationSnapshot:
+        """As `snapshot`, but a copy without the despawned rows if there are any."""
+        if self.is_compact:
+            return self.snapshot()
+        gone = list(self._gone)
+        header = self.header._replace(ids=np.delete(self.header.ids, gone))
+        return PopulationSnapshot(self.layout, header, np.delete(self.rows, gone, axis=0))
+
     def install(self, population: PopulationSnapshot) -> None:
         """Replace everything, and forget the log."""
         self.take_back_columns()

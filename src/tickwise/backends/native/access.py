@@ -30,6 +30,7 @@ from tickwise.backends.native.kinds import (
     LanesType,
     ListViewType,
     MethodType,
+    OthersType,
     ViewType,
     pack,
     unaliased,
@@ -87,7 +88,7 @@ def _member_type(owner: ViewType, name: str) -> Any:
         case Span(_, _, element, writable):
             return LanesType(element, family, writable)
         case View() as nested:
-            return ViewType(nested, family)
+            return (OthersType if "__iter__" in nested.methods else ViewType)(nested, family)
     method = owner.view.methods.get(name)
     return method and MethodType(owner, family.jit(method))
 

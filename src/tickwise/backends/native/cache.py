@@ -68,6 +68,12 @@ def digest_of(step: Step) -> str:
     return blake2b(repr(parts).encode(), digest_size=_DIGEST_SIZE).hexdigest()
 
 
+def digest_of_ours(name: str) -> str:
+    """For a kernel that has none of the user's code in it."""
+    parts = repr([_our_code(), _toolchain(), name]).encode()
+    return blake2b(parts, digest_size=_DIGEST_SIZE).hexdigest()
+
+
 def load(digest: str) -> Compiled | None:
     """The kernels stored under `digest`, or None if they are missing or damaged."""
     path = _folder() / f"{digest}.kernel"

@@ -16,7 +16,16 @@ from numba.core.extending import _Intrinsic
 from numba.core.lowering import Lower
 from numba.extending import intrinsic, models, register_model
 
-from tickwise.backends.native import arithmetic, lists, maths, records, sequences, stand_ins, texts
+from tickwise.backends.native import (
+    arithmetic,
+    lists,
+    maths,
+    others,
+    records,
+    sequences,
+    stand_ins,
+    texts,
+)
 from tickwise.backends.native.kinds import LanesType, ListViewType, MethodType, field_of
 from tickwise.backends.native.numbers import (
     Code,
@@ -159,6 +168,8 @@ class Typing:
             return records.construction(callee.instance_class, args, named)
         if not named and (method := records.operation(key, [*map(present, args)], self._call)):
             return method
+        if not named and (function := others.operation(key, args)):
+            return self._call(function, tuple(args))
         if key in arithmetic.OPTIONAL_RULES:
             rules = [
                 table[key] for table in (arithmetic.OPTIONAL_RULES, texts.RULES) if key in table

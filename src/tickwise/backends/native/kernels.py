@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import njit, types
 from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
@@ -45,6 +45,19 @@ def kernels_for(step: Step) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
         kernels = _loaded.get(digest, compiled).kernels
         _loaded[digest] = compiled._replace(kernels=kernels)
         return {name: kernel.entry_point for name, kernel in kernels.items()}, compiled.warnings
+
+
+def own_kernel(function: Any, signature: tuple[Any, ...]) -> Any:
+    """A function of ours that belongs to no step. It must be called with exactly these types."""
+    with global_compiler_lock:
+        digest = cache.digest_of_ours(function.__name__)
+        compiled = _loaded.get(digest) or cache.load(digest)
+        if compiled is None:
+            with _neutral_settings():
+                kernel = njit(signature, no_cfunc_wrapper=True)(function).overloads[signature]
+            cache.store(digest, compiled := cache.Compiled({"kernel": kernel}, ()))
+        _loaded[digest] = compiled
+        return compiled.kernels["kernel"].entry_point
 
 
 @contextmanager

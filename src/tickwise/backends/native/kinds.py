@@ -16,6 +16,10 @@ BYTES = types.CPointer(types.uint8)
 # Numba refuses to read an attribute called "view" from anything but an array.
 VIEW_ALIAS = "view "
 STRINGS = (types.UnicodeType, types.StringLiteral)
+# The tuples of `codegen.neighbours`.
+SPHERE = types.UniTuple(types.float64, 4)
+WINDOW = types.UniTuple(types.int64, 7)
+CURSOR = types.UniTuple(types.int64, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,46 @@ class ViewType(types.Type):  # type: ignore[misc]
     @property
     def key(self) -> object:
         return self.view, self.family
+
+
+class OthersType(ViewType, types.IterableType):  # type: ignore[misc]
+    """The view of a `tw.Others`."""
+
+    @property
+    def item(self) -> ViewType:
+        records = self.view.spans()["records"].element
+        assert isinstance(records, View)
+        return ViewType(records, self.family)
+
+    @property
+    def iterator_type(self) -> "OthersIteratorType":
+        return OthersIteratorType(self)
+
+
+class FoundType(types.IterableType):  # type: ignore[misc]
+    """What `near` returns: where to look. The search runs as logic goes over it."""
+
+    def __init__(self, others: OthersType) -> None:
+        self.others, self.item = others, others.item
+        super().__init__(f"Found[{self.item}]")
+
+    @property
+    def key(self) -> object:
+        return self.others
+
+    @property
+    def iterator_type(self) -> "OthersIteratorType":
+        return OthersIteratorType(self)
+
+
+class OthersIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self, source: OthersType | FoundType) -> None:
+        self.source = source
+        super().__init__(f"iter({source})", source.item)
+
+    @property
+    def key(self) -> object:
+        return self.source
 
 
 class LanesType(types.IterableType):  # type: ignore[misc]
@@ -221,6 +265,12 @@ def _struct(cls: type, members: Callable[[Any], list[tuple[str, Any]]]) -> None:
 
 
 _struct(ViewType, lambda _: [("row", BYTES), ("work", BYTES)])
+_struct(OthersType, lambda _: [("row", BYTES), ("work", BYTES)])
+_struct(FoundType, lambda kind: [("others", kind.others), ("sphere", SPHERE), ("window", WINDOW)])
+_struct(
+    OthersIteratorType,
+    lambda kind: [("source", kind.source), ("cursor", types.EphemeralPointer(CURSOR))],
+)
 _LANES = [("data", BYTES), ("length", types.int64), ("ranks", BYTES), ("work", BYTES)]
 _struct(LanesType, lambda _: _LANES)
 _struct(InboxType, lambda _: _LANES)

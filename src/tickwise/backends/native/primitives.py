@@ -8,7 +8,8 @@ from numba.extending import intrinsic
 
 from tickwise.backends.native.inboxes import part
 from tickwise.backends.native.numbers import Code
-from tickwise.codegen import primitives
+from tickwise.backends.native.others import found_in
+from tickwise.codegen import neighbours, primitives
 from tickwise.data.services import Result
 
 
@@ -69,6 +70,7 @@ PRIMITIVES = {
     primitives.empty_journal: intrinsic(_fail),
     primitives.multiply_add: intrinsic(_multiply_add),
     primitives.result_code: intrinsic(_result_code),
+    neighbours.found_in: found_in,
     primitives.post: post,
     primitives.received: received,
 }

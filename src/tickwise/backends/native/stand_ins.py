@@ -83,6 +83,19 @@ def contains(values: Any, wanted: Any) -> bool:
     return False
 
 
+def count_items(items: Any) -> int:
+    total = 0
+    for _ in items:
+        total += 1
+    return total
+
+
+def has_items(items: Any) -> bool:
+    for _ in items:
+        return True
+    return False
+
+
 def is_false(value: Any) -> bool:
     return not bool(value)
 

@@ -263,6 +263,9 @@ def _mismatch(expect: Expect, kind: Kind) -> tuple[str, str, str] | None:
     elif isinstance(kind, Given) and kind.need is Need.INBOX:
         message = f"a loop that awaits cannot go over {text}, whose events last for one tick"
         return "bad-local", message, "write a `while` loop with await tw.receive(...)"
+    elif isinstance(kind, Given) and kind.need is Need.OTHERS:
+        message = f"a loop that awaits cannot go over {text}, which changes from tick to tick"
+        return "bad-local", message, "copy the ids into a tw.List first, and go over that"
     elif not is_sequence(kind):
         message = f"a loop that awaits cannot keep its place in {text}"
         hint = (

@@ -41,7 +41,7 @@ from tickwise.catalog.scripts.syntax import number_in
 from tickwise.catalog.specs import SERVICES, Need
 from tickwise.data.blocks import Event, Lease
 from tickwise.data.diagnostics import CompileError
-from tickwise.data.fields import BOOL, FLOAT, INT
+from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT
 from tickwise.data.introspection import annotations_of
 from tickwise.data.packed import ListType, RecordType
 
@@ -193,6 +193,8 @@ def attribute(owner: Kind, name: str) -> Kind:
         case RecordType(length=None):
             member = next((as_read(each.type) for each in owner.members if each.name == name), None)
             return member or _member(owner, owner.cls, name)
+        case Given(Need.OTHERS):
+            return Method(owner, name)
         case Given(Need.LEASE):
             return _member(owner, Lease, name)
         case Given(need, None):
@@ -225,6 +227,9 @@ def _result(callee: Kind, arguments: list[Kind]) -> Kind:
     match callee:
         case Method(ListType() as items, name):
             return item_of(items) if name == "pop" else INT
+        case Method(Given(Need.OTHERS, block) as others, name) if block:
+            vector = next((f.type for f in block.fields if f.name == block.position), None)
+            return {"near": others, "nearest": ACTOR_ID, "offset": vector}.get(name)
         case Method(RecordType() as record, method):
             returned = annotations_of(method).get("return")
             is_own = returned in (typing.Self, "Self", record.name, record.cls)

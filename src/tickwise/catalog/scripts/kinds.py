@@ -3,7 +3,7 @@
 import typing
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import reduce
 from typing import Any, TypeAlias
@@ -15,7 +15,7 @@ from tickwise.catalog.flow import Known
 from tickwise.catalog.problems import Place
 from tickwise.catalog.specs import BlockSpec, ConfigField, Need
 from tickwise.data.diagnostics import CompileError
-from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, FieldType, GridType
+from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, Field, FieldType, GridType
 from tickwise.data.packed import ListType, RecordType
 
 
@@ -134,6 +134,9 @@ def item_of(kind: Kind) -> Kind:
             return item
         case Given(Need.INBOX, BlockSpec() as event):
             return Message(event)
+        case Given(Need.OTHERS, BlockSpec() as block):
+            fields = (*block.fields, Field("id", ACTOR_ID, 0))
+            return Given(block.kind, replace(block, fields=fields))
         case GridType():
             return kind.line
         case FieldType(length=int()):

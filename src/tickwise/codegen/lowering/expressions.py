@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Any, cast
 
 from tickwise.catalog.specs import Callback, Need, Requirement
-from tickwise.codegen import ir, library
+from tickwise.codegen import ir, library, neighbours
 from tickwise.codegen.ir import Expr, Operand, call, datum
 from tickwise.codegen.lowering import state_terms
 from tickwise.codegen.lowering.context import Lowering, Scope
@@ -36,7 +36,10 @@ class Expressions:
         if isinstance(term, terms.Constant):
             is_packed = isinstance(term.value, str | tuple)
             return self._setting(term.value) if is_packed else datum(term.value)
-        if isinstance(term, terms.BlockField | terms.Item) and term.type.length is not None:
+        if (
+            isinstance(term, terms.BlockField | terms.Item | terms.OtherField)
+            and term.type.length is not None
+        ):
             # A trace would copy it, and a shared array may be huge.
             return cast("Expr", self._computed(term))
         names = fields_given(term.use) if isinstance(term, terms.Ask) else ()
@@ -68,6 +71,14 @@ class Expressions:
                 return variable if index is None else variable[value(index)]
             case terms.BlockField():
                 return self.block_field(term)
+            case terms.Alive(actor):
+                everyone = self._lowering.workspace.others(terms.ANY_ACTOR)
+                return call(neighbours.is_present, everyone, value(actor), returns=BOOL)
+            case terms.OtherField(actor, block, name):
+                others = self._lowering.workspace.others(block)
+                record = others.member("records")[0]
+                given = others, value(actor), ir.Const(term.text)
+                return call(neighbours.record_of, *given, returns=ir.type_of(record)).member(name)
             case terms.Item(sequence, index):
                 return value(sequence)[value(index)]
             case terms.Member(record, name, kind):
@@ -166,6 +177,12 @@ class Expressions:
                 return workspace.shared(block)
             case Need.INBOX:
                 return workspace.received(block)
+            case Need.OTHERS:
+                assert layout.id
+                others = workspace.others(block)
+                return call(
+                    neighbours.seen_by, others, in_row(layout.id), returns=ir.type_of(others)
+                )
             case Need.LEASE:
                 return workspace.lease(block, wanted.writes)
             case Need.MEMORY:

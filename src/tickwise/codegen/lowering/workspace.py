@@ -7,6 +7,7 @@ from itertools import chain
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import library, primitives
 from tickwise.codegen.ir import Expr, Member, call, type_of
+from tickwise.codegen.lowering.others import others_view
 from tickwise.codegen.names import INDEX, ROW, WORK, Namer
 from tickwise.codegen.views import Area, Slot, Span, View
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, GridType
@@ -124,6 +125,11 @@ class Workspace:
             return view
 
         return self._path(block, make)
+
+    def others(self, block: BlockSpec) -> Member:
+        return self._path(
+            ("others", block), lambda: others_view(self._layout, block, self.record, self._span)
+        )
 
     def lease(self, block: BlockSpec, writes: bool) -> Member:
         def make() -> View:

@@ -10,7 +10,7 @@ from tickwise.compiler.lint.sharing import writes_of
 from tickwise.compiler.lint.tasks import Outcomes
 from tickwise.compiler.precedence import rank
 from tickwise.compiler.tables import COMPLETED, ROOT, LayerTable, StateRow, TransitionRow
-from tickwise.compiler.terms import Clock, Draw, InState, Read, StateTime, Use
+from tickwise.compiler.terms import Alive, Clock, Draw, InState, OtherField, Read, StateTime, Use
 from tickwise.compiler.timing import restricted_targets
 from tickwise.compiler.variables import read_fields
 from tickwise.data.services import Result
@@ -168,13 +168,14 @@ def _stays_eligible(row: TransitionRow, table: LayerTable, passing: set[str]) ->
     if any(restarts or window.end is not None for window in row.windows):
         return False
     for part in walk.descend(row.condition, target.require):
-        if isinstance(part, Clock | Draw | InState | StateTime) or (
+        if isinstance(part, Alive | Clock | Draw | InState | OtherField | StateTime) or (
             isinstance(part, Read) and part.name in passing
         ):
             return False
         if isinstance(part, Use) and (
             part.logic.takes(Need.TICK)
             or part.logic.takes(Need.LEASE)
+            or part.logic.takes(Need.OTHERS)
             or passing.intersection(read_fields(part.logic))
         ):
             return False

@@ -43,7 +43,7 @@ class Predicate:
         """From the rows that a tick began with and those that it committed, a field's values."""
         if isinstance(term, terms.InState):
             return in_spans(term, self._layout, lambda rows, cell: rows[1][cell])
-        if isinstance(term, terms.BlockField):
+        if isinstance(term, terms.BlockField | terms.Alive | terms.OtherField):
             raise RefusalError(
                 f'"{term.text}" is not a field of the actor: '
                 "break on a transition that tests it instead"

@@ -1,0 +1,97 @@
+"""`near` and `nearest` against looking at everyone, on both engines."""
+
+import math
+
+import numpy as np
+import pytest
+
+import tickwise as tw
+
+ENGINES = ["python", "native"]
+ASSET = "tickwise: 1\nlayers: {main: {initial: Look, states: {Look: {logic: look}}}}"
+SPACES = {
+    "plane": (tw.Vec2, ()),
+    "torus": (tw.Vec2, (40.0, 25.0)),
+    "tube": (tw.Vec3, (None, 25.0, 10.0)),
+}
+
+
+def logic_for(vector, wrap):
+    class Body(tw.Context, position="pos", wrap=wrap):
+        pos: vector
+        sight: float
+
+    class Seen(tw.Context):
+        found: int
+        total: int
+        order: int
+        closest: tw.ActorId
+        anyone: bool
+        way: vector
+
+    @tw.state
+    def look(me: Body, bodies: tw.Others[Body], seen: tw.Write[Seen]) -> None:
+        near = bodies.near(me.pos, me.sight)
+        seen.found, seen.anyone, seen.total, seen.order = len(near), bool(near), 0, 0
+        for other in near:
+            seen.total += other.id * other.id
+            seen.order = (seen.order * 31 + other.id) % 1_000_003
+        seen.closest = bodies.nearest(me.pos, me.sight)
+        if seen.closest:
+            seen.way = bodies.offset(me.pos, bodies[seen.closest].pos)
+
+    return [look]
+
+
+def crowds(axes):
+    random = np.random.default_rng(axes)
+    even = random.uniform(0, 40, (150, axes))
+    yield "even", even
+    yield "whole numbers", random.integers(-20, 60, (150, axes)).astype(float)
+    yield "one spot", np.full((60, axes), 3.5)
+    yield "a line", even * np.eye(axes)[1]
+    yield "two crowds", np.vstack([even[:75], even[75:] + 1e6]).round()
+    strays = even.round()
+    strays[:6, 0] = 1e9, -1e9, math.nan, math.inf, 2.0**40, 1e9 + 1
+    yield "strays", strays
+    yield "nowhere", np.full((20, axes), math.nan)
+    yield "a few", even[:3]
+    yield "alone", even[:1]
+
+
+def by_hand(points, sights, wrap):
+    with np.errstate(invalid="ignore"):
+        ways = points[None] - points[:, None]
+        for axis, size in enumerate(wrap):
+            if size:
+                ways[..., axis] -= size * np.round(ways[..., axis] / size)
+        distances = np.sqrt((ways * ways).sum(axis=2))
+    is_finite = np.isfinite(points).all(axis=1)
+    within = (distances <= sights[:, None]) & is_finite & is_finite[:, None]
+    np.fill_diagonal(within, False)
+    return within, np.where(within, distances, math.inf)
+
+
+@pytest.mark.native
+@pytest.mark.parametrize("space", SPACES)
+def test_both_engines_find_what_looking_at_everyone_finds(space):
+    vector, wrap = SPACES[space]
+    graph = tw.loads(ASSET, logic_for(vector, wrap))
+    for name, points in crowds(len(vector())):
+        sights = np.resize([5.0, 0.0, 1.0, 13.0, math.inf, -1.0, math.nan], len(points))
+        within, distances = by_hand(points, sights, wrap)
+        ids, sums = np.arange(1, len(points) + 1), []
+        for engine in ENGINES:
+            world = tw.World(engine=engine)
+            crowd = world.add(graph)
+            crowd.spawn_many(len(points), pos=points, sight=sights)
+            world.tick()
+            seen, anyone = crowd.context, within.any(axis=1)
+            assert seen.found.tolist() == within.sum(axis=1).tolist(), name
+            assert seen.total.tolist() == (within @ ids**2).tolist(), name
+            assert seen.anyone.tolist() == anyone.tolist(), name
+            assert seen.closest.tolist() == ((distances.argmin(axis=1) + 1) * anyone).tolist(), name
+            lengths = np.linalg.norm(seen.way, axis=1)
+            assert lengths[anyone] == pytest.approx(distances.min(axis=1)[anyone]), name
+            sums.append(world.checksum())
+        assert sums[0] == sums[1], name
