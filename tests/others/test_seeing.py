@@ -146,7 +146,7 @@ def test_expressions_read_the_actor_that_an_id_names(engine):
     assert (eater.state(), eater.context.last, weak.context.hp) == ("Eat", 1, 0)
     assert "target.hp = 2" in str(eater.why("Eat", tick=2))
     assert "target.hp = 1" in str(eater.why(tick=3))
-    assert "not alive(target) was true (target = 2)" in str(mourner.why(tick=2))
+    assert "alive(target) was false (target = 2)" in str(mourner.why(tick=2))
 
 
 def test_an_exit_between_ticks_sees_the_present():
