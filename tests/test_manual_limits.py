@@ -67,6 +67,7 @@ CONSTANTS = {
     ),
     "the capacity of a list": "data.packed:MAX_CAPACITY",
     "characters in a text": "data.texts:MAX_LENGTH",
+    "a size in `wrap=`": "catalog.blocks:MAX_WRAP",
     "a duration": "data.time:MAX_SECONDS",
     "a transition's priority, above or below 0": "compiler.transitions:MAX_PRIORITY",
     "the count of `repeat` or `retry`": "compiler.states:MAX_RUNS",

@@ -31,6 +31,7 @@ _FIELD_TYPES = (
     "tw.Vec2, tw.Vec3, a NamedTuple of these, or a tw.List or tw.Array of one of them"
 )
 _OPTION_TYPES = {"domain": str, "slots": int, "heartbeat": object, "position": str, "wrap": object}
+MAX_WRAP = 1e15
 _ABSENT = object()
 
 
@@ -243,7 +244,8 @@ def _wrap(cls: type[Block], fields: list[Field], position: str, given: Any) -> t
     axes = 2 if types[position] == VEC2 else 3
     sizes = list(given) if isinstance(given, tuple | list) else []
     if len(sizes) != axes or not all(
-        size is None or (isinstance(size, Real) and 1e-9 <= float(size) <= 1e15) for size in sizes
+        size is None or (isinstance(size, Real) and 1e-9 <= float(size) <= MAX_WRAP)
+        for size in sizes
     ):
         message = f"wrap= on {cls.__name__} must be {axes} sizes from 1e-9 to 1e15, not {given!r}"
         raise place.error("bad-block", message, "write None for an axis that does not wrap")
