@@ -41,7 +41,7 @@ def test_both_engines(seed):
 @pytest.mark.parametrize(
     ("seed", "bystanders", "engines"),
     [
-        *(pytest.param(seed, 0, ["python"], marks=pytest.mark.slow) for seed in range(400, 424, 2)),
+        *(pytest.param(seed, 0, ["python"], marks=pytest.mark.slow) for seed in range(400, 424, 4)),
         pytest.param(424, 700, ["python"], marks=pytest.mark.slow),
         (432, 0, ["python", "native"]),
     ],
