@@ -49,6 +49,9 @@ SiteKind = Literal[
     "switch",  # The value is the transition taken, or -1; the detail is the new deepest state.
     # In charts.
     "regions",  # The value has each region's deepest state as the tick begins.
+    "beginning",  # States that were waiting are about to be entered.
+    "begun",  # They have been. The value is as for "regions".
+    "looks",  # The value is a timer, whose windows are reported next.
     "trigger",  # The chart takes the value, a trigger. `name` says where it came from.
     "due",  # It takes the value, a transition whose time has come.
     "step",  # It looks for transitions on the value, a trigger or NO_TRIGGER.

@@ -44,8 +44,8 @@ def competes_each_tick(row: TransitionRow) -> bool:
 
 
 def leaves(table: LayerTable, row: TransitionRow, state: int) -> bool:
-    """Whether a transition leaves `state`, or in a tree, a state above it."""
-    above = (ROOT, *table.states[state].chain) if table.kind == "tree" else (state,)
+    """Whether a transition leaves `state`, or in a tree or a chart, a state above it."""
+    above = (ROOT, *table.states[state].chain) if table.kind != "machine" else (state,)
     return any(source in above for source in row.sources)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tickwise.compiler.lookup import find_state
 from tickwise.compiler.tables import COMPLETED, ROOT, LayerTable, StateRow
+from tickwise.inspect import chart_questions
 from tickwise.inspect.assembly import chosen_tick, trace_of
 from tickwise.inspect.attempts import already_active
 from tickwise.inspect.listing import attempt_line, selection_lines
@@ -94,6 +95,10 @@ class _TickExplainer:
             return _Answer([f"layer {table.name} has no transition {question.strip()}"])
         if not seen.ran:
             return _Answer([f"layer {table.name} had not run"])
+        if table.kind == "chart":
+            lines, attempts = chart_questions.about_transition(subject, seen, self._trace.actor)
+            has_fired = any(attempt.outcome == "fired" for attempt in attempts)
+            return _Answer(lines, has_fired and self._committed, attempts)
         indexes = {row.index for row in rows}
         attempts = [attempt for attempt in seen.transitions if attempt.index in indexes]
         if not attempts or (source and source.path not in seen.active):
@@ -137,6 +142,8 @@ class _TickExplainer:
 
     def _about_state(self, table: LayerTable, state: StateRow) -> _Answer:
         seen = self._trace.layers[table.index]
+        if table.kind == "chart":
+            return self._about_chart_state(table, state)
         now = seen.after if self._committed else next(reversed(seen.active), None)
         if _is_within(now, state.path):
             lines, selections = self._arrival(table, state)
@@ -161,6 +168,29 @@ class _TickExplainer:
         head = f"{state.path} is not active: {where}"
         lines = [*self._restrictions(table, state, lines), *lines]
         return _Answer([head, *indented([*lines, *selected])], False, ways, selections)
+
+    def _about_chart_state(self, table: LayerTable, state: StateRow) -> _Answer:
+        seen, tick = self._trace.layers[table.index], self._trace.tick
+        now = seen.leaves if self._committed else seen.active
+        if any(_is_within(path, state.path) for path in now):
+            lookback, layer = self._explainer.lookback, self._layout.layers[table.index]
+            is_new = self._committed and state.path in seen.entered
+            lines = ["no step that entered it is in recent history"]
+            if since := tick if is_new else lookback.entered_in(layer, state.index, tick):
+                steps = self._explainer.trace(since).layers[table.index].steps
+                moves = list(chart_questions.last_move(table, steps, state, "entered"))
+                lines = [f"in tick {since}, {moves[0]}", *moves[1:]] if moves else lines
+            lines += [script.text for script in seen.scripts if script.state == state.path]
+            return _Answer([f"{state.path} is active", *indented(lines)], True)
+        ways = chart_questions.ways_in(table, seen, state)
+        lines = self._attempt_lines(table, ways) or ["no transition of an active state leads to it"]
+        exits = chart_questions.last_move(table, seen.steps, state, "exited")
+        lines += (f"in this tick, {line}" for line in exits)
+        if state.history:
+            lines.insert(0, "it is a history, which only stands for other states")
+        head = f"{state.path} is not active: layer {table.name} is in "
+        lines = [*self._restrictions(table, state, lines), *lines]
+        return _Answer([head + listed(seen.leaves or ["no state"]), *indented(lines)], False, ways)
 
     def _about_paused(self, table: LayerTable, state: StateRow) -> _Answer:
         """Says what paused it, and what kept each pop from firing."""
@@ -215,6 +245,10 @@ class _TickExplainer:
         selections: list[Selection] = []
         for table in tables:
             seen = self._trace.layers[table.index]
+            if table.kind == "chart":
+                lines += chart_questions.about_layer(seen)
+                attempts += seen.transitions
+                continue
             selected, made = self._last_selections(table, lambda _: True)
             lines += [f"{table.name}: {_summary(seen)}{_with_paused(seen)}"]
             lines += indented([script.text for script in seen.scripts])

@@ -11,6 +11,7 @@ Status = Literal["ran", "dropped", "suspended", "stopped", "faulted", "absent"]
 Outcome = Literal[
     "fired", "beaten", "signal down", "window closed", "condition false", "disabled", "delayed",
     "not selectable", "target active", "not completed", "not reached", "nothing paused",
+    "pre-empted",
 ]  # fmt: skip
 
 
@@ -165,6 +166,30 @@ class Switch(Record):
 
 
 @dataclass(frozen=True, slots=True)
+class Step(Record):
+    """A chart took `trigger`, a timer or a transition with no trigger, or entered its first states.
+
+    `transitions` are those that wait for it in the active states. `leaves` are as it left them.
+    """
+
+    origin: Literal["start", "event", "signal", "raised", "sent", "deferred", "timer", "condition"]
+    trigger: str | None
+    transitions: tuple[Attempt, ...]
+    exited: tuple[str, ...]
+    entered: tuple[str, ...]
+    leaves: tuple[str, ...]
+    calls: tuple[Call, ...] = ()
+    # What each history that it came to did.
+    histories: tuple[str, ...] = ()
+    # The state that made the trigger wait.
+    deferred_by: str | None = None
+
+    @property
+    def fired(self) -> tuple[Attempt, ...]:
+        return tuple(attempt for attempt in self.transitions if attempt.outcome == "fired")
+
+
+@dataclass(frozen=True, slots=True)
 class LayerTrace(Record):
     """`active` is the path that this tick updated, root first, and `after` the deepest state
     that it left the layer in.
@@ -172,7 +197,7 @@ class LayerTrace(Record):
 
     name: str
     id: str
-    kind: Literal["machine", "tree"]
+    kind: Literal["machine", "tree", "chart"]
     active: tuple[str, ...]
     after: str | None
     # Whether the tick came to this layer at all.
@@ -192,6 +217,9 @@ class LayerTrace(Record):
     paused: tuple[str, ...] = ()
     resumed: tuple[str, ...] = ()
     stack: tuple[str, ...] = ()
+    # A chart's steps, and the active leaves after them. Its `active` is in file order.
+    steps: tuple[Step, ...] = ()
+    leaves: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

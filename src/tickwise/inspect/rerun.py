@@ -28,6 +28,7 @@ from tickwise.storage.snapshot import PopulationSnapshot
 # The sites at which the row is kept, to tell what each callback changed.
 _WITH_ROW = frozenset(
     {"layer", "end", "enter", "update", "exit", "pause", "resume", "call", "statement", "switch"}
+    | {"initial"}
 )
 
 

@@ -81,9 +81,14 @@ class RowView:
         return int(self._row[layer.state.name])
 
     def chain(self, layer: LayerLayout) -> tuple[int, ...]:
-        """The active states, root first."""
-        leaf = self.leaf(layer)
-        return layer.table.states[leaf].chain if leaf >= 0 else ()
+        """The active states in file order, and so root first."""
+        chains = (layer.table.states[leaf].chain for leaf in self.leaves(layer))
+        return tuple(dict.fromkeys(state for chain in chains for state in chain))
+
+    def leaves(self, layer: LayerLayout) -> list[int]:
+        """The deepest active states. Only a chart has several."""
+        ends = (self.number(region.state) for region in layer.regions)
+        return [end for end in ends if end >= 0 and not layer.table.states[end].parallel]
 
     def stack(self, layer: LayerLayout) -> list[int]:
         """The paused leaves, oldest first."""
@@ -102,7 +107,10 @@ class RowView:
         """Whether a state is paused, or is active and no longer waits to be entered."""
         if state in self.paused(layer):
             return True
-        waiting, depth = int(self._row[layer.entering.name]), layer.table.states[state].depth
+        waiting, depth = (
+            self.number(layer.region_of(state).entering),
+            layer.table.states[state].depth,
+        )
         return state in self.chain(layer) and (not waiting or depth < waiting - 1)
 
     def flicks(self, layer: LayerLayout, state: int) -> int | None:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from tickwise.asset.names import POP
+from tickwise.asset.names import POP, STAY
 from tickwise.compiler.lookup import find_layer, find_state
 from tickwise.compiler.pausing import Pausing, common_depth
 from tickwise.compiler.precedence import leaves
@@ -11,7 +11,7 @@ from tickwise.compiler.tables import LayerTable, StateRow, Tables, TransitionRow
 from tickwise.data.errors import UnknownNameError
 
 ARROW = "->"
-_ENDINGS = ("succeeded", "failed", "next", POP)
+_ENDINGS = ("succeeded", "failed", "next", POP, STAY)
 
 
 class Subject(NamedTuple):
@@ -35,8 +35,8 @@ def by_ends(tables: Tables, question: str, layer: str | None) -> Subject:
     source, _, target = (part.strip() for part in question.partition(ARROW))
     if not source or not target or ARROW in target:
         raise ValueError(f'ask about one transition, as in "Idle -> Walk", not {question!r}')
-    if target == "pop" and not any(s.name == target for t in tables.layers for s in t.states):
-        target = POP
+    if not any(state.name == target for table in tables.layers for state in table.states):
+        target = {"pop": POP, "stay": STAY}.get(target, target)
     subjects = []
     for table in layers_called(tables, layer):
         with suppress(UnknownNameError):
@@ -61,6 +61,12 @@ def leads_to(table: LayerTable, transition: TransitionRow, state: StateRow) -> b
     """Whether it aims at the state, below it, or in a tree, at a state that may select it."""
     if not transition.has_target:
         return False
+    if transition.targets:
+        aims = (table.states[target] for target in transition.targets)
+        return any(
+            state.index in aim.chain or (aim.parent if aim.history else aim.index) in state.chain
+            for aim in aims
+        )
     if transition.implied == "fallback":
         step = table.states[transition.target]
         siblings = table.states[step.parent].children
@@ -71,7 +77,7 @@ def leads_to(table: LayerTable, transition: TransitionRow, state: StateRow) -> b
 
 def _in_layer(tables: Tables, table: LayerTable, source: str, target: str) -> Subject:
     as_written = [row for row in table.transitions if row.label == f"{source} {ARROW} {target}"]
-    if as_written and "," in source:
+    if as_written and "," in source + target:
         return Subject(table, None, None, as_written)
     end = None if target in _ENDINGS else find_state(tables, target, table.name)[1]
     rows = [

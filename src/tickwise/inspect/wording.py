@@ -10,6 +10,13 @@ from tickwise.data.diagnostics import printable
 from tickwise.data.vectors import VECTORS
 
 _MOST_ELEMENTS = 8
+_ARRIVALS = {
+    "event": "arrived",
+    "signal": "was up",
+    "raised": "was raised",
+    "sent": "was due",
+    "deferred": "was no longer deferred",
+}
 
 
 def spell(value: Any, apart_from: Sequence[Any] = (), digits: int = 4) -> str:
@@ -51,6 +58,11 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
 def signal_name(name: str) -> str:
     """The signal that stands for an event goes by the event's name."""
     return name.removeprefix(EVENT_PREFIX)
+
+
+def arrival(origin: str, name: str) -> str:
+    """How a chart came to take an event or a signal."""
+    return f"{name} {_ARRIVALS[origin]}"
 
 
 def indented(lines: Iterable[str]) -> list[str]:

@@ -30,6 +30,7 @@ SOME_WAIT, NOT_BEGUN = 1, 2
 TRIED, SPENT = 1, 2
 # Keys in a schema. The id of a region's head follows the first two.
 REGION, ENTERING, HISTORY, TIMER = "region ", "entering ", "history ", "timer "
+WAITING = "waiting"
 DEFERRED, DELAYED = "deferred", ("delayed", "delayed ids", "delayed left")
 
 
@@ -57,7 +58,7 @@ class ChartLayout:
         self.triggers = Triggers(table)
         self.values: dict[str, Cell] = {}
         self._add_cell = add
-        self.waiting = self._add("waiting", UINT8, NOT_BEGUN)
+        self.waiting = self._add(WAITING, UINT8, NOT_BEGUN)
         first = structure.by_default(structure.entries(ROOT))
         ends = {structure.region_of[state.index]: state.index for state in first}
         top.state.default = ends[0]

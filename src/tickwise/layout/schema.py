@@ -14,6 +14,7 @@ from tickwise.compiler.tables import ROOT, LayerTable, Role
 from tickwise.compiler.terms import Use
 from tickwise.data.fields import FieldType
 from tickwise.layout.cells import Cell
+from tickwise.layout.chart import ENTERING, HISTORY, REGION, WAITING
 from tickwise.layout.kinds import Kind, Typed
 from tickwise.layout.layer import NO_STATE, LayerLayout, in_use, owner_names
 from tickwise.layout.row import Layout
@@ -55,6 +56,16 @@ class StateSchema(NamedTuple):
     values: Mapping[str, Place]
 
 
+class ChartSchema(NamedTuple):
+    """What a chart's queues and histories mean by their numbers."""
+
+    # By state: "parallel", "final", "shallow", "deep" or "".
+    kinds: tuple[str, ...]
+    disabled: tuple[int, ...]
+    triggers: tuple[str, ...]
+    ids: tuple[str, ...]
+
+
 class LayerSchema(NamedTuple):
     """`values` has "state" and "entering", and whatever else lasts as long as the layer."""
 
@@ -65,6 +76,38 @@ class LayerSchema(NamedTuple):
     states: Sequence[StateSchema]
     # The leases that its states claim.
     leases: Sequence[str]
+    chart: ChartSchema | None = None
+
+    @property
+    def heads(self) -> list[int]:
+        """The states at which a chart's regions begin, but for the layer's own."""
+        return self.heads_below(ROOT)
+
+    @property
+    def regions(self) -> list[tuple[Place, Place]]:
+        """The "state" and "entering" of the layer, and then of each of `heads`."""
+        ids = (self.states[head].id for head in self.heads)
+        keys = [("state", "entering"), *((REGION + each, ENTERING + each) for each in ids)]
+        return [(self.values[state], self.values[entering]) for state, entering in keys]
+
+    def heads_below(self, above: int) -> list[int]:
+        kinds = self.chart.kinds if self.chart else ()
+        parents = {at for at, kind in enumerate(kinds) if kind == "parallel"}
+        inside = (at for at, state in enumerate(self.states) if parents and state.parent in parents)
+        heads = (at for at in inside if not self.is_history(at))
+        return [at for at in heads if above in (ROOT, *self.chain(at)[:-1])]
+
+    def is_history(self, state: int) -> bool:
+        return bool(self.chart and self.chart.kinds[state] in ("shallow", "deep"))
+
+    def remembered_by(self, history: int) -> list[Place]:
+        """What it keeps of its parent's region, and if it is deep, of each region inside."""
+        assert self.chart
+        state, key = self.states[history], HISTORY + self.states[history].id
+        inner = self.heads_below(state.parent) if self.chart.kinds[history] == "deep" else []
+        return [
+            self.values[each] for each in (key, *(f"{key} {self.states[at].id}" for at in inner))
+        ]
 
     def chain(self, state: int) -> list[int]:
         """The states from the top down to `state`."""
@@ -76,18 +119,27 @@ class LayerSchema(NamedTuple):
 
     def groups(self, rows: NDArray[np.uint8]) -> Iterable["Group"]:
         """The rows that have the same active and paused paths, entered to the same depths."""
+        if self.chart:
+            yield from self._chart_groups(rows)
+            return
         states, waiting = (self.values[key].column(rows) for key in ("state", "entering"))
         codes = (states.astype(np.int64) << 32) | waiting
         stacks = [self.values[key].column(rows) for key in STACK_KEYS if key in self.values]
-        if stacks:
-            codes = np.unique(np.column_stack([codes, *stacks]), return_inverse=True, axis=0)[1]
-        order = np.argsort(codes, kind="stable")
-        for chosen in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-            if len(chosen):
-                first = chosen[0]
-                stack = zip(*(column[first].tolist()[::-1] for column in stacks), strict=True)
-                paused = tuple(self._path(*each) for each in stack if each[0] != NO_STATE)
-                yield Group(chosen, *self._path(int(states[first]), int(waiting[first])), paused)
+        for chosen in alike([codes, *stacks]):
+            first = chosen[0]
+            stack = zip(*(column[first].tolist()[::-1] for column in stacks), strict=True)
+            paused = tuple(self._path(*each) for each in stack if each[0] != NO_STATE)
+            yield Group(chosen, *self._path(int(states[first]), int(waiting[first])), paused)
+
+    def _chart_groups(self, rows: NDArray[np.uint8]) -> Iterator["Group"]:
+        """Their states are in file order."""
+        regions = [(state.column(rows), entering.column(rows)) for state, entering in self.regions]
+        columns = (column for region in regions for column in region)
+        for chosen in alike([self.values[WAITING].column(rows), *columns]):
+            paths = [self._path(int(end[chosen[0]]), int(at[chosen[0]])) for end, at in regions]
+            active = sorted({state for path in paths for state in path.states})
+            waiting = {state for path in paths for state in path.states[len(path.entered) :]}
+            yield Group(chosen, active, [state for state in active if state not in waiting])
 
     def values_in(self, group: "Group") -> dict[int, dict[str, Place]]:
         """The values of each state that has been entered, whether it is active or paused."""
@@ -145,6 +197,16 @@ class Schema:
         for layer in self.layers:
             yield from layer.values.values()
             yield from (place for state in layer.states for place in state.values.values())
+
+
+def alike(columns: Sequence[NDArray[Any]]) -> list[NDArray[np.intp]]:
+    """The places of the rows, in groups that agree in every one of these columns."""
+    codes = columns[0]
+    if len(columns) > 1:
+        codes = np.unique(np.column_stack(columns), return_inverse=True, axis=0)[1]
+    order = np.argsort(codes, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    return [group for group in groups if len(group)]
 
 
 def schema_of(layout: Layout, fingerprint: str, left_out: Iterable[str] = ()) -> Schema:
@@ -223,6 +285,7 @@ def _layer_schema(layer: LayerLayout) -> LayerSchema:
         "paused entering": layer.paused_entering,
         "status": layer.status,
         "started": layer.started,
+        **(layer.chart.values if layer.chart else {}),
         **{f"carried {name}": cell for name, cell in layer.carried.items()},
         **{f"last {table.states[index].id}": cell for index, cell in layer.last_child.items()},
         **{f"{key} {table.states[index].id}": cell for (index, key), cell in layer.runs.items()},
@@ -231,4 +294,10 @@ def _layer_schema(layer: LayerLayout) -> LayerSchema:
     states = [StateSchema(s.id, s.path, s.parent, places(s.index, s.uses)) for s in table.states]
     claimed = {w.block.name for w in layer.usage.takes(Need.LEASE) if w.writes and w.block}
     values |= places(ROOT, table.evaluators)
-    return LayerSchema(table.id, table.name, table.kind, values, states, sorted(claimed))
+    chart = layer.chart and ChartSchema(
+        tuple(s.history or "parallel" * s.parallel or "final" * s.final for s in table.states),
+        tuple(state.index for state in table.states if not state.enabled),
+        layer.chart.triggers.names,
+        layer.chart.triggers.ids,
+    )
+    return LayerSchema(table.id, table.name, table.kind, values, states, sorted(claimed), chart)

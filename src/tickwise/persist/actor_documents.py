@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.compiler.tables import Role
+from tickwise.layout.chart import HISTORY, REGION
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.schema import LayerSchema, Place, Schema
 from tickwise.persist.documents import Document
@@ -47,8 +48,11 @@ def _sections(schema: Schema) -> dict[str, Mapping[str, Place]]:
 
 def _write_layer(layer: LayerSchema, rows: NDArray[np.uint8]) -> list[Document]:
     written = _objects(layer.values, rows)
+    keys = _state_keys(layer)
     for each in written:
-        each["state"] = None if each["state"] == NO_STATE else layer.states[each["state"]].path
+        each |= {
+            key: None if each[key] == NO_STATE else layer.states[each[key]].path for key in keys
+        }
         if "paused" in each:
             leaves = [layer.states[leaf].path for leaf in each["paused"] if leaf != NO_STATE]
             each["paused"] = leaves[::-1]
@@ -63,8 +67,9 @@ def _write_layer(layer: LayerSchema, rows: NDArray[np.uint8]) -> list[Document]:
 
 def _read_layer(layer: LayerSchema, rows: NDArray[np.uint8], written: Sequence[Document]) -> None:
     indexes = {state.path: index for index, state in enumerate(layer.states)}
+    keys = _state_keys(layer)
     numbered: list[Document] = [
-        each | {"state": NO_STATE if each["state"] is None else indexes[each["state"]]}
+        each | {key: NO_STATE if each[key] is None else indexes[each[key]] for key in keys}
         for each in written
     ]
     for each in numbered if "paused" in layer.values else ():
@@ -76,6 +81,11 @@ def _read_layer(layer: LayerSchema, rows: NDArray[np.uint8], written: Sequence[D
         for index, places in layer.values_in(group).items():
             objects = [written[row]["entered"][layer.states[index].path] for row in group.rows]
             _fill(places, rows, group.rows, objects)
+
+
+def _state_keys(layer: LayerSchema) -> list[str]:
+    """The values that are each one state, and are written as its path."""
+    return ["state", *(key for key in layer.values if key.startswith((REGION, HISTORY)))]
 
 
 def _objects(places: Mapping[str, Place], rows: NDArray[np.uint8]) -> list[Document]:

@@ -15,6 +15,7 @@ from tickwise.data.time import MAX_TIME_SCALE
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.row import NO_CLAIM, STOPPED
 from tickwise.layout.schema import LayerSchema, Place, Schema
+from tickwise.persist.chart_checks import check_chart
 from tickwise.persist.saved import SavedPopulation, SavedWorld
 from tickwise.storage.snapshot import locate
 
@@ -96,6 +97,9 @@ class _LayerCheck:
 
     def check(self, rows: NDArray[np.uint8]) -> None:
         layer = self._layer
+        if layer.chart:
+            check_chart(layer, rows, self._flags.column(rows) & STOPPED != 0)
+            return
         states = self._states("state", rows)
         entering = np.ascontiguousarray(layer.values["entering"].column(rows))
         is_wrong = (entering < 0) | (entering > self._most_entering.take(states))

@@ -4,8 +4,17 @@ from collections.abc import Mapping
 
 from tickwise.compiler.tables import ROOT, Role
 from tickwise.layout.cells import WORD, round_up
+from tickwise.layout.chart import DEFERRED, DELAYED, MAX_DEFERRED, MAX_DELAYED, WAITING
 from tickwise.layout.kinds import Kind
-from tickwise.layout.schema import STACK_KEYS, LayerSchema, Owner, Place, Schema, StateSchema
+from tickwise.layout.schema import (
+    STACK_KEYS,
+    ChartSchema,
+    LayerSchema,
+    Owner,
+    Place,
+    Schema,
+    StateSchema,
+)
 from tickwise.persist.documents import Document, text, whole
 from tickwise.persist.script_documents import read_script, write_script
 
@@ -15,6 +24,7 @@ _KINDS = {
     **dict.fromkeys(("started", "carried", "raised"), "b"),
     "lease": "bi",
 }
+_QUEUE_LENGTHS = {DEFERRED: MAX_DEFERRED, **dict.fromkeys(DELAYED, MAX_DELAYED)}
 
 
 def write_schema(schema: Schema, with_offsets: bool) -> Document:
@@ -24,17 +34,19 @@ def write_schema(schema: Schema, with_offsets: bool) -> Document:
     def state(each: StateSchema) -> Document:
         return each._asdict() | {"values": places(each.values)}
 
+    def layer(each: LayerSchema) -> Document:
+        written = each._asdict() | {"values": places(each.values)}
+        written["states"] = list(map(state, each.states))
+        chart = written.pop("chart")
+        return written | ({"chart": chart._asdict()} if chart else {})
+
     scripts = {name: write_script(script) for name, script in schema.scripts.items()}
     return {
         "graph": {"name": schema.graph, "id": schema.graph_id, "fingerprint": schema.fingerprint},
         **({"row_size": schema.size} if with_offsets else {}),
         "fields": {n: {"role": schema.roles[n], **p} for n, p in places(schema.fields).items()},
         "runtime": places(schema.runtime),
-        "layers": [
-            layer._asdict()
-            | {"values": places(layer.values), "states": [state(each) for each in layer.states]}
-            for layer in schema.layers
-        ],
+        "layers": list(map(layer, schema.layers)),
         "owners": {
             key: [{"name": name, **owner._asdict()} for name, owner in owners.items()]
             for key, owners in schema.owners.items()
@@ -80,13 +92,23 @@ def _read_layer(document: Document, placer: "_Placer") -> LayerSchema:
     ends = {ROOT: placer.next}
     for each in document["states"]:
         parent = whole(each, "parent", ROOT, len(states) - 1)
-        placer.next = placer.next if can_pause else ends[parent]
+        placer.next = placer.next if can_pause or "chart" in document else ends[parent]
         places = _read_own(each["values"], placer)
         ends[len(states)] = placer.next
         states.append(StateSchema(text(each, "id"), text(each, "path"), parent, places))
     placer.next = max(ends.values())
     layer_id, name, kind = (text(document, key) for key in ("id", "name", "kind"))
-    return LayerSchema(layer_id, name, kind, values, states, list(map(str, document["leases"])))
+    layer = LayerSchema(layer_id, name, kind, values, states, list(map(str, document["leases"])))
+    return _with_chart(layer, document["chart"]) if kind == "chart" else layer
+
+
+def _with_chart(layer: LayerSchema, document: Document) -> LayerSchema:
+    kinds, triggers, ids = (tuple(map(str, document[key])) for key in ("kinds", "triggers", "ids"))
+    if len(kinds) != len(layer.states):
+        raise ValueError('"kinds" must have an entry for each state')
+    _require(layer.values, WAITING, *(DELAYED if DELAYED[0] in layer.values else ()))
+    disabled = tuple(map(int, document["disabled"]))
+    return layer._replace(chart=ChartSchema(kinds, disabled, triggers, ids))
 
 
 def _read_own(by_key: Document, placer: "_Placer") -> dict[str, Place]:
@@ -97,6 +119,8 @@ def _read_own(by_key: Document, placer: "_Placer") -> dict[str, Place]:
             continue
         kinds = _KINDS.get(key.partition(" ")[0], "iu")
         has_shape = bool(place.length) if key in STACK_KEYS else place.length is None
+        if key in _QUEUE_LENGTHS:
+            has_shape = place.length == _QUEUE_LENGTHS[key]
         if not has_shape or place.kind.members or place.type.dtype.kind not in kinds:
             raise ValueError(f'"{key}" cannot be of this type')
     return places

@@ -76,6 +76,9 @@ class Triggers:
             return DONE.strip() + state.path
         return name.removeprefix(SIGNAL)
 
+    def spelt_pattern(self, pattern: str) -> str:
+        return "any event" if pattern == ANY_EVENT else self.spelt(self.numbers[pattern])
+
     def _span(self, pattern: str) -> range:
         if pattern == ANY_EVENT:
             return range(1, 1 + len(self._parts))

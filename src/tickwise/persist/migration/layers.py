@@ -69,19 +69,7 @@ class LayerMigration:
             self._note_renames(self.old)
             self._carry_own_values(self.old)
         for group, name in self._groups(chosen):
-            if name is not None:
-                if self.new.status:
-                    self._records[self.new.status.name][group.rows] = 0
-                target = self._named(name, "the migration function chose")
-                text = f"the migration function put {actors(len(group.rows))} in {name}"
-                self._notes.add("changed", f"{text} (layer {self._schema.name})")
-            elif not group.active:
-                target = NO_STATE
-            elif (target := self.pairs.get(group.active[-1])) is None:
-                target = self._replacement(group.active[-1], "active", len(group.rows))
-            if target is not None:
-                for part, restarted in self._by_restart(group, target):
-                    self._put(part, target, name is not None, restarted)
+            self._carry_group(group, name)
         for (state, how), count in self._lost.items():
             self._note_loss(state, how, count)
         for (state, is_allowed), count in self._dropped.items():
@@ -92,6 +80,26 @@ class LayerMigration:
         if self.old and self.new.runs:
             self._carry_runs(self.old)
         self._clear_stopped()
+
+    def _carry_group(self, group: Group, name: str | None) -> None:
+        if name is not None:
+            if self.new.status:
+                self._records[self.new.status.name][group.rows] = 0
+            target = self._chosen(name, len(group.rows))
+        elif not group.active:
+            target = NO_STATE
+        elif (target := self.pairs.get(group.active[-1])) is None:
+            target = self._replacement(group.active[-1], "active", len(group.rows))
+        if target is not None:
+            active = () if target == NO_STATE else self._path_to(target, group.active)
+            for part, restarted in self._by_restart(group, active):
+                self._put(part, target, name is not None, restarted)
+
+    def _chosen(self, name: str, count: int) -> int | None:
+        target = self._named(name, "the migration function chose")
+        text = f"the migration function put {actors(count)} in {name}"
+        self._notes.add("changed", f"{text} (layer {self._schema.name})")
+        return target
 
     def _groups(self, chosen: Mapping[int, str | None]) -> Iterator[tuple[Group, str | None]]:
         everyone = [Group(np.arange(len(self._records)), [], [])]
@@ -153,10 +161,11 @@ class LayerMigration:
         else:
             self._notes.refuse(f'{text}: to drop it with no exit, pass fallback="{INITIAL}"')
 
-    def _by_restart(self, group: Group, target: int) -> Iterator[tuple[Group, set[int]]]:
+    def _by_restart(
+        self, group: Group, active: Collection[int]
+    ) -> Iterator[tuple[Group, set[int]]]:
         """Splits a group by the new states whose scripts cannot go on, with all below those."""
         paused = {index for path in group.paused for index in path.states}
-        active = () if target == NO_STATE else self._path_to(target, group.active)
         lost: dict[int, Any] = {}
         for origin, values in self.old.values_in(group).items() if self.old else ():
             index = self.pairs.get(origin)
@@ -304,7 +313,7 @@ class LayerMigration:
         for key in (key for key in saved if key not in former.values()):
             if (script := script_owner(key)) and key == script_key(script, CLOCK):
                 self._notes.add("removed", f"script {script} of {where} was removed")
-            elif not script and key.startswith(("memory", "delay", "task")):
+            elif not script and key.startswith(("memory ", "delay ", "task ")):
                 self._notes.add("removed", f"{key} of {where} was removed")
         return saved["seconds"].column(self._old_rows)[rows] if "seconds" in saved else time_below
 
@@ -356,8 +365,9 @@ class LayerMigration:
         stopped = self._records[self._layout.flags.name] & STOPPED != 0
         for cell in self.new.cells:
             self._records[cell.name][stopped] = cell.default
-        self._records[self.new.state.name][stopped] = NO_STATE
-        self._records[self.new.entering.name][stopped] = 0
+        for region in self.new.regions:
+            self._records[region.state.name][stopped] = NO_STATE
+            self._records[region.entering.name][stopped] = 0
 
     def _note_renames(self, old: LayerSchema) -> None:
         if old.name != self._schema.name:

@@ -10,6 +10,7 @@ from tickwise.codegen.library import first_random_state
 from tickwise.data.errors import suggestion
 from tickwise.layout.row import NO_OWNER, Layout
 from tickwise.layout.schema import Schema, runtime_cells, schema_of
+from tickwise.persist.migration.charts import ChartMigration
 from tickwise.persist.migration.edits import Edits
 from tickwise.persist.migration.fields import carry_fields
 from tickwise.persist.migration.layers import LayerMigration, Sides
@@ -90,7 +91,8 @@ def _carry_layers(sides: Sides, schema: Schema, edits: Edits) -> list[LayerMigra
         if origin is None:
             notes.add("added", f"layer {layer.name} was added, and starts from the beginning")
         named = (chosen.pop(origin.name, {}) if origin else {}) | chosen.pop(layer.name, {})
-        migrations.append(LayerMigration(sides, origin, layer, sides.new.layout.layers[index]))
+        kind = ChartMigration if layer.chart else LayerMigration
+        migrations.append(kind(sides, origin, layer, sides.new.layout.layers[index]))
         migrations[-1].run(named)
     for name in chosen:
         hint = suggestion(str(name), (layer.name for layer in schema.layers))

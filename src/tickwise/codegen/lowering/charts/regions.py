@@ -72,11 +72,13 @@ class Regions:
             for region, end in zip(self._chart.regions, ends, strict=True)
         ]
         body = [
+            self._states.root.mark("beginning"),
             *map(Assign, ends, self.cells),
             *self.leave_out_waiting(),
             If(waiting.eq(NOT_BEGUN), self.enter(self._structure.entries(ROOT)), again),
             *(Assign(in_row(region.entering), 0) for region in self._chart.regions),
             Assign(waiting, 0),
+            self._states.root.mark("begun", ir.Pack(self.cells)),
         ]
         begin = self._states.lowering.define(f"begin_{self._table.index}", [], body)
         return [If(waiting, [Do(begin())], is_rare=True)]

@@ -24,6 +24,7 @@ from tickwise.codegen.lowering.charts.steps import Steps
 from tickwise.codegen.lowering.context import Routine, lanewise
 from tickwise.codegen.lowering.durations import flicks
 from tickwise.codegen.lowering.states import States, fill
+from tickwise.codegen.lowering.transitions import window_test
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import FIRED, FLICKS, INDEX, LEAF, PLACE, TRIGGER
 from tickwise.compiler import terms
@@ -148,7 +149,9 @@ class ChartTick:
         timers = {at: self._timers_of(at) for at in range(ROOT, len(self._table.states))}
         if not any(timers.values()) and not self._chart.delayed:
             return []
-        looks = {state: list(map(self._look_at, rows)) for state, rows in timers.items()}
+        looks = {
+            state: [s for row in rows for s in self._look_at(row)] for state, rows in timers.items()
+        }
         status, sent, take = self._layer.status, list[ir.Statement](), list[ir.Statement]()
         if cells := self._chart.delayed:
             note = If(_LATE > _LATEST, [Assign(_LATEST, _LATE), Assign(_DUE, PLACE * -1 - 1)])
@@ -173,12 +176,17 @@ class ChartTick:
         ]
         return [Assign(self._steps.count, 0), ir.Declare(_DUE, 0), Loop(body)]
 
-    def _look_at(self, timer: TransitionRow) -> If:
+    def _look_at(self, timer: TransitionRow) -> Block:
         scope, after = self._states.scope(timer.sources[0]), timeout_of(timer)
         late = datum(0) if after is None else scope.time - flicks(self._states.lowering, after)
         has_ended = [scope.progress >= 1.0] if COMPLETED in timer.windows else []
         is_next = ir.all_of(late > _LATEST, self._cell(timer).eq(0), *has_ended)
-        return If(is_next, [Assign(_LATEST, late), Assign(_DUE, datum(timer.index))])
+        windows = (window_test(self._states, scope, window) for window in timer.windows)
+        return [
+            scope.mark("looks", datum(timer.index)),
+            scope.mark("eligible", ir.Pack(list(windows))),
+            If(is_next, [Assign(_LATEST, late), Assign(_DUE, datum(timer.index))]),
+        ]
 
     def _define_attempt(self, timers: list[TransitionRow]) -> Routine:
         """`(flicks, fired, late)` takes a timer that is due, if it is eligible."""
