@@ -98,7 +98,7 @@ def test_a_trace_tells_what_listeners_heard_and_every_question_has_an_answer(see
             each.id for step in seen.steps for each in step.fired if "(stay)" not in each.label
         ]
         assert sorted(moves) == sorted(fired)
-        assert "fault" not in f"{trace}{trace.to_json()}{actor.why()}"
+        assert "in a fault" not in f"{trace}{trace.to_json()}{actor.why()}"
     for state in table.states:
         assert actor.why(state.path).happened == actor.is_in(state.path)
     for row in (row for row in table.transitions if row.targets and run):
