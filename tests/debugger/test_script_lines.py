@@ -75,6 +75,15 @@ def test_it_stops_in_a_finally_block_for_whichever_actor_is_interrupted(attach, 
     assert (left["isActive"], left["frames"][0]["line"]) == (False, 14)
 
 
+def test_it_stops_in_any_region_of_a_chart(attach, tmp_path):
+    regions = "{Left: {states: {Idle: }}, Right: {states: {Run: {logic: main}}}}"
+    layer = f"{{kind: chart, states: {{Both: {{parallel: true, states: {regions}}}}}}}"
+    game = Game(SOURCE, tmp_path, f"{{tickwise: 1, name: Boss, layers: {{main: {layer}}}}}")
+    client = attach(game.world)
+    break_on(client, game, 14)
+    assert [tick for tick, *_ in stops(client, game.world)] == [1, 3, 6]
+
+
 def test_it_follows_its_line_through_an_edit_or_says_that_it_is_gone(attach, tmp_path):
     game = Game(SOURCE, tmp_path)
     client = attach(game.world)
