@@ -49,9 +49,9 @@ class Actor(ActorHandle):
     @property
     def id(self) -> ActorId:
         """Its number in the world, which saves keep and no later actor gets."""
-        if self._ref.id <= 0:
+        if (actor := self._ref.former or self._ref.id) <= 0:
             raise self._ref.stale()
-        return ActorId(self._ref.id)
+        return ActorId(actor)
 
     @property
     def population(self) -> "Population":
@@ -70,17 +70,20 @@ class Actor(ActorHandle):
     @property
     def key(self) -> Key | None:
         """The name that it was spawned with, by which `world.actor` finds it."""
-        return self._driver.simulation.directory.keys.get(self._ref.id)
+        directory, actor = self._ref.listed_in(self._driver.simulation.directory)
+        return directory.keys.get(actor)
 
     @property
     def owner(self) -> Any:
         """The game's own object for it, such as a sprite. It is not saved."""
-        return self._driver.simulation.directory.owners.get(self._ref.id)
+        directory, actor = self._ref.listed_in(self._driver.simulation.directory)
+        return directory.owners.get(actor)
 
     @owner.setter
     def owner(self, owner: object) -> None:
         self._ref.current_row()
-        self._driver.simulation.directory.owners[self._ref.id] = owner
+        directory, actor = self._ref.listed_in(self._driver.simulation.directory)
+        directory.owners[actor] = owner
 
     @property
     def intents(self) -> Any:

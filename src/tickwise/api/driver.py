@@ -8,22 +8,24 @@ from enum import Enum
 from inspect import currentframe
 from typing import Protocol, Self
 
+import numpy as np
+
 from tickwise.api.dispatcher import Dispatcher
 from tickwise.api.errors import BusyError
-from tickwise.api.handles import HandleTable, PopulationEntry
+from tickwise.api.handles import Departed, HandleTable, PopulationEntry
 from tickwise.api.reselection import Reselections
 from tickwise.catalog.replaying import is_skipped_by_replays
 from tickwise.data.diagnostics import printable
 from tickwise.data.interrupts import uninterrupted
 from tickwise.data.texts import TEXTS
 from tickwise.layout.texts import holds_text
-from tickwise.sim import commands
+from tickwise.sim import commands, turnover
 from tickwise.sim.executor import Outcome
 from tickwise.sim.renumbering import Renumbering
 from tickwise.sim.requests import RequestQueue
 from tickwise.sim.shared import SharedStore
 from tickwise.sim.simulation import Simulation
-from tickwise.storage.inputs import Control, Input, Request, Served, Spawn
+from tickwise.storage.inputs import Control, DespawnMany, Input, Request, Served, Spawn
 
 
 class Mode(Enum):
@@ -100,6 +102,8 @@ class Driver:
         self._restore_operators = restore_operators
         self._reselections = Reselections(self.populations)
         self._ticks_to_look = 1
+        # Those whom the request that was last served has removed, if anyone listens.
+        self._departed: Departed | None = None
         TEXTS.hold(self, Driver._data_with_texts)
 
     def require_idle(self, action: str) -> None:
@@ -233,11 +237,12 @@ class Driver:
             simulation.take_back_columns()
             undo_marks = undo_marks or simulation.undo_marks()
             start, first = len(simulation.inputs), simulation.tick_state.next_id
-            outcome = refusal = None
+            outcome = refusal = self._departed = None
             try:
                 if given := renumbering.input(request.given):
                     simulation.check_key(getattr(given, "key", None))
                     self._log_what_exits_read(given)
+                    self._departed = self._about_to_depart(given)
                     outcome = commands.apply(simulation, given)
             except (ValueError, MemoryError) as error:
                 refusal = error
@@ -275,7 +280,7 @@ class Driver:
 
     def tell_restored(self, population: str, ids: Iterable[int]) -> None:
         with self.inside(LISTENING):
-            self.dispatcher.tell_restored(population, ids)
+            self.dispatcher.tell_each(self.populations[population], "restore", ids)
 
     def report(self, outcomes: Iterable[Outcome]) -> None:
         """Call listeners, and raise TickError if anything has gone wrong since the last time."""
@@ -290,10 +295,20 @@ class Driver:
 
     @uninterrupted
     def _apply(self, inputs: Iterable[Input]) -> None:
+        self._apply_all(inputs)
+        self.dispatcher.raise_problems()
+
+    def _apply_all(self, inputs: Iterable[Input]) -> None:
         for given in inputs:
             self._log_what_exits_read(given)
-            self._tell_of_stop(commands.apply(self.simulation, given))
-        self.dispatcher.raise_problems()
+            departed = self._about_to_depart(given)
+            outcome = commands.apply(self.simulation, given)
+            self._tell_of_stop(outcome)
+            self._tell_of_input(given, departed)
+            for asked in turnover.as_input(outcome) if outcome else ():
+                if isinstance(asked, Spawn):
+                    asked = replace(asked, first_id=self.simulation.tick_state.next_id)
+                self._apply_all([asked])
 
     @uninterrupted
     def _prepare(self) -> None:
@@ -313,8 +328,14 @@ class Driver:
             self._tell_of_stop(outcome)
             if refusal:
                 self.dispatcher.errors.append(refusal)
-            elif (spawn := served.spawn) and spawn.is_restored:
+                continue
+            if (spawn := served.spawn) and spawn.is_restored:
                 self.tell_restored(spawn.population, spawn.ids)
+            self._tell_of_input(spawn or served.request.given, self._departed)
+            for asked in turnover.as_input(outcome) if outcome else ():
+                if isinstance(asked, Spawn):
+                    asked = replace(asked, first_id=self.requests.reserve_ids(1))
+                self.requests.add(asked, None)
         if self.shared.lent:
             self.shared.take_back()
 
@@ -346,6 +367,33 @@ class Driver:
             if executor.has_exit_logic:
                 self.shared.record()
                 executor.store.log_intents(given.actor)
+
+    def _about_to_depart(self, given: Input) -> Departed | None:
+        """The actors that this input will despawn, if anyone listens for that."""
+        match given:
+            case Control(name, actor, "despawn") | DespawnMany(name, actor):
+                entry = self.populations[name]
+                if ("despawn", None) in entry.listeners.by_topic:
+                    store = entry.executor.store
+                    rows = store.find_all(np.array(actor, np.int64, ndmin=1))
+                    return entry.departing(store.header.ids[rows], store.rows[rows])
+        return None
+
+    def _tell_of_input(self, given: Input, departed: Departed | None) -> None:
+        # What a correction does is told once the replay is over.
+        if self.mode is Mode.CORRECTING or not isinstance(given, Spawn | Control | DespawnMany):
+            return
+        entry = self.populations[given.population]
+        if isinstance(given, Spawn) and entry.listeners.follow_actors:
+            with self.inside(LISTENING):
+                self.dispatcher.tell_each(entry, "spawn", given.ids)
+        elif departed:
+            entry.departed = departed
+            try:
+                with self.inside(LISTENING):
+                    self.dispatcher.tell_each(entry, "despawn", departed.ids)
+            finally:
+                entry.departed = None
 
     def _tell_of_stop(self, outcome: Outcome | None) -> None:
         # No listener hears of what a replay's correction does.

@@ -11,6 +11,7 @@ from tickwise.layout.messages import ENTERED, EXITED, PAUSED, RESUMED, SWITCHED
 from tickwise.sim.sending import block_of
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
+_NO_DETAIL = ("restore", "spawn", "despawn")
 
 
 class _Decorator(Protocol):
@@ -94,6 +95,22 @@ class ListenerDecorators:
         """Listen for actors that a load creates, or that a rewind or a replay brings back."""
         return self._listen(("restore", None), listener)
 
+    @overload
+    def on_spawn(self, listener: _Function) -> _Function: ...
+    @overload
+    def on_spawn(self) -> _Decorator: ...
+    def on_spawn(self, listener: Any = None) -> Any:
+        """Listen for every actor that appears: by a spawn, a rewind, a rollback or a load."""
+        return self._listen(("spawn", None), listener)
+
+    @overload
+    def on_despawn(self, listener: _Function) -> _Function: ...
+    @overload
+    def on_despawn(self) -> _Decorator: ...
+    def on_despawn(self, listener: Any = None) -> Any:
+        """Listen for every actor that disappears. The listener can read it as it last was."""
+        return self._listen(("despawn", None), listener)
+
     def remove_listener(self, listener: Callable[..., object]) -> None:
         self._entry.listeners.remove(listener)
         self._entry.executor.is_listened_to = self._entry.listeners.need_notes
@@ -110,7 +127,7 @@ class ListenerDecorators:
         """Add `listener`, or without one, return a decorator that does."""
 
         def register(function: _Function) -> _Function:
-            self._entry.listeners.add(topic, function, has_detail=topic[0] != "restore")
+            self._entry.listeners.add(topic, function, has_detail=topic[0] not in _NO_DETAIL)
             self._entry.executor.is_listened_to = self._entry.listeners.need_notes
             return function
 

@@ -47,7 +47,7 @@ class Listener(NamedTuple):
 
 class Listeners:
     """Topics are `(one of STATE_NOTES, state id or None)`, `(SWITCHED, None)`, `("event", name or
-    None)`, `("fault", None)` and `("restore", None)`. None means all.
+    None)`, and "fault", "restore", "spawn" or "despawn" with None. None means all.
 
     `by_topic` is replaced, never changed, so a round of calls works from a frozen list.
     """
@@ -58,6 +58,10 @@ class Listeners:
     @property
     def need_notes(self) -> bool:
         return any(topic[0] in (*STATE_NOTES, SWITCHED) for topic in self.by_topic)
+
+    @property
+    def follow_actors(self) -> bool:
+        return ("spawn", None) in self.by_topic or ("despawn", None) in self.by_topic
 
     def add(self, topic: Topic, function: Callable[..., object], has_detail: bool) -> None:
         if not callable(function):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tickwise.api import saving
+from tickwise.api.arrivals import Arrivals
 from tickwise.api.driver import Mode
 from tickwise.api.tools import Probe
 from tickwise.api.world import World
@@ -87,6 +88,7 @@ class Player:
         driver, simulation = self._probe.driver, self._probe.simulation
         flicks = None if document["flicks"] is None else whole(document, "flicks", 0, _LONGEST_TICK)
         driver.shared.take_back()
+        arrivals = Arrivals(driver)
         for written in document["inputs"]:
             # Input that this logic has no place for shows in the checksum.
             with suppress(UnfitError):
@@ -107,6 +109,10 @@ class Player:
         if "outcome" in document:
             saved, layouts = read_world(document["outcome"]), self._vocabulary.layouts
             simulation.install(migrate_world(saved, layouts, None, {}, Notes()).snapshot)
+        for outcome in outcomes:
+            if outcome.turnover:
+                driver.tell_restored(outcome.executor.name, outcome.turnover.born)
+        arrivals.tell()
         if TEXTS.is_sweep_due:
             TEXTS.sweep()
         driver.dispatcher.raise_problems()

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from tickwise.api.actor import Actor
 from tickwise.api.driver import Driver
-from tickwise.api.fields import PopulationFields
+from tickwise.api.fields import PopulationFields, find_cell
 from tickwise.api.handles import PopulationEntry
 from tickwise.api.listener_decorators import ListenerDecorators
+from tickwise.api.tables import chosen_rows, state_column, table_of
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role
 from tickwise.data.diagnostics import printable
@@ -23,7 +24,7 @@ from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import rate
 from tickwise.sim.executor import Executor
 from tickwise.sim.values import checked, checked_column
-from tickwise.storage.inputs import Control, Key, ScaleTime, Spawn
+from tickwise.storage.inputs import Control, DespawnMany, Key, ScaleTime, Spawn, Write
 from tickwise.storage.rows import RowStore
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class Population(ListenerDecorators):
         self._entry = driver.populations[executor.name] = PopulationEntry(
             driver.simulation, executor, driver.handles, partial(Actor, self, driver)
         )
+        # The index that was last looked up, its actor and the tick, until `len` is asked.
+        self._indexed: tuple[int, int, int] | None = None
 
     @property
     def name(self) -> str:
@@ -65,6 +68,7 @@ class Population(ListenerDecorators):
     @property
     def ids(self) -> NDArray[np.int64]:
         """The actors' ids, as a column."""
+        self._indexed = None
         self._store.compact()
         ids = self._store.header.ids.view()
         ids.flags.writeable = False
@@ -122,6 +126,41 @@ class Population(ListenerDecorators):
         spawned = _Spawned(self._entry, range(first, first + count))
         # The ids of a spawn that waits will change, and only handles follow that.
         return tuple(spawned) if self._driver.is_queueing else spawned
+
+    def despawn(self, which: Any) -> None:
+        """Despawn many actors at once. `which` is a mask with a bool for each actor, or their ids.
+
+        Ids of actors that are gone already are passed over.
+        """
+        ids, executor = self.ids[self._rows(which)], self._entry.executor
+        is_noticed = executor.has_exit_logic or executor.is_listened_to
+        stops = [Control(self.name, actor, "stop") for actor in ids.tolist()] if is_noticed else []
+        if len(ids):
+            self._driver.submit(*stops, DespawnMany(self.name, ids))
+
+    def signal(self, name: str, where: Any = None) -> None:
+        """Raise a signal for the next tick, for every actor or those of a mask or of some ids."""
+        cell = find_cell(self._store.layout, Role.SIGNAL, name)
+        self._store.compact()
+        rows = slice(None) if where is None else self._rows(where)
+        if self._driver.is_queueing:
+            self._driver.submit(*(Write(self.name, a, name, True) for a in self.ids[rows].tolist()))
+        else:
+            self._driver.require_writable()
+            self._store.column(cell)[rows] = True
+
+    def states(self, layer: str | None = None) -> NDArray[np.str_]:
+        """For each actor, the dotted path of the layer's deepest active state, or ""."""
+        self._store.compact()
+        return state_column(self._store, self._entry.names.layer(layer).layout)
+
+    def table(self) -> dict[str, Any]:
+        """Copies of the ids, each layer's states and all fields, as columns for pandas or Polars.
+
+        A vector, a record or an array has a column for each part, such as "pos.x".
+        """
+        self._store.compact()
+        return table_of(self._store)
 
     def is_in(self, state: str, layer: str | None = None) -> NDArray[np.bool_]:
         """For each actor, whether the state is active."""
@@ -206,6 +245,7 @@ class Population(ListenerDecorators):
         return reloading.reload(self._driver, swaps, fallback, migrate)
 
     def __len__(self) -> int:
+        self._indexed = None
         return len(self._store)
 
     def __bool__(self) -> bool:
@@ -225,7 +265,19 @@ class Population(ListenerDecorators):
     def __getitem__(self, index: int | slice) -> Actor | list[Actor]:
         if isinstance(index, slice):
             return [self._actor(actor) for actor in self.ids[index].tolist()]
-        return self._actor(self._store.id_at(operator.index(index)))
+        index, ticks = operator.index(index), self._driver.simulation.ticks
+        if self._indexed:
+            last, actor, tick = self._indexed
+            if 0 <= last < index and tick == ticks and self._store.find(actor) is None:
+                message = (
+                    f"{self.name}[{last}] was despawned, so every later actor has moved up, and "
+                    f"[{index}] is not the actor that it was: use population.despawn(mask_or_ids), "
+                    "or look up all the actors before despawning any"
+                )
+                warnings.warn(printable(message), RuntimeWarning, stacklevel=2)
+        actor = self._store.id_at(index)
+        self._indexed = index, actor, ticks
+        return self._actor(actor)
 
     def __repr__(self) -> str:
         first = self.graph.tables.layers[0].name
@@ -247,6 +299,13 @@ class Population(ListenerDecorators):
     def _actor(self, actor: int) -> Actor:
         handle: Actor = self._entry.actor(actor)
         return handle
+
+    def _rows(self, which: Any) -> NDArray[np.intp]:
+        elsewhere = [e.store for e in self._driver.simulation.executors.values()]
+        self._store.compact()
+        return chosen_rows(
+            self._store, which, elsewhere, self._driver.simulation.tick_state.next_id
+        )
 
     def _keys(self, given: Any, count: int) -> Sequence[Key | None]:
         if given is None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from tickwise.api import operator_hooks, rewinding
+from tickwise.api.arrivals import Arrivals
 from tickwise.api.driver import Driver
 from tickwise.api.errors import TickError
 from tickwise.api.handles import HandleState
@@ -100,6 +101,7 @@ def load(
     _check_fit(simulation, migrated)
 
     driver.shared.take_back()
+    arrivals = Arrivals(driver)
     with _new_identities(driver, saved, migrated):
         _arrive(driver, migrated)
     driver.owed = saved.owed
@@ -108,6 +110,7 @@ def load(
     simulation.restart_history()
     driver.played_until = 0
     driver.jumped()
+    arrivals.tell()
     driver.report(failures)
     return report
 

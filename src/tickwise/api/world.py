@@ -119,14 +119,20 @@ class World:
         allow_unconsumed: bool = False,
         inbox: int = 16,
         outbox: int = 32,
+        max_actors: int = 100_000,
     ) -> Population:
         """Add a graph and its operators, as an empty population.
 
-        `inbox` and `outbox` are how many events an actor may receive and emit in one tick. Raises
-        CompileError if they do not fit together, or if the native engine cannot run the logic.
+        `inbox` and `outbox` are how many events an actor may receive and emit in one tick. Logic
+        that would spawn more than `max_actors` of these actors faults. Raises CompileError if
+        graph and operators do not fit together, or if the native engine cannot run the logic.
         """
         self._driver.require_idle("add a graph")
-        limits = Limits(_limited("inbox", inbox, 1), _limited("outbox", outbox, 1))
+        limits = Limits(
+            _limited("inbox", inbox, 1),
+            _limited("outbox", outbox, 1),
+            whole_number("max_actors", max_actors, 0),
+        )
         wiring = wire(graph, operators, limits, allow_unconsumed)
         name = graph.name if name is None else name
         if not isinstance(name, str):
@@ -136,10 +142,13 @@ class World:
         check_shared_names(
             wiring, (executor.wiring for executor in self._simulation.executors.values())
         )
-        executor = self._simulation.new_executor(name, wiring)
-        self._simulation.adopt(executor)
-        population = self._populations[name] = Population(self, self._driver, executor)
-        return population
+        for executor in self._simulation.new_executors({name: wiring}).values():
+            self._simulation.adopt(executor)
+            if executor.name == name:
+                self._populations[name] = Population(self, self._driver, executor)
+            else:
+                self._driver.populations[executor.name].adopt(executor)
+        return self._populations[name]
 
     def population(self, name: str) -> Population:
         if name not in self._populations:

@@ -163,6 +163,7 @@ class State(Parent):
     cooldown: Duration | None = None
     enabled: bool = True
     description: str | None = None
+    despawn: bool = False
     tags: list[str] = field(default_factory=list)
     # In charts only.
     parallel: bool = False

@@ -410,6 +410,7 @@ STATE = Format(
         "enabled": _flag,
         "require": _condition,
         "cooldown": _duration,
+        "despawn": _flag,
         "score": _text,
         "logic": _text,
         "link": _text,

@@ -44,6 +44,7 @@ class Step(Module):
         lowering.workspace.record.pack()
         self.layout, self.frame, self.workspace = loops.layout, lowering.frame, lowering.workspace
         self.logic, self.posters = lowering.logic, lowering.posters
+        self.spawners = lowering.spawners
         self.passes = tuple(loops.names)
         # The texts that its logic may store.
         self.texts: list[str] = []

@@ -20,10 +20,11 @@ _EVERY_ROW = 1 << 62
 
 
 class Limits(NamedTuple):
-    """How many events one actor may receive and emit in a tick."""
+    """How many events one actor may receive and emit in a tick, and how far logic may spawn."""
 
     inbox: int = 16
     outbox: int = 32
+    max_actors: int = 100_000
 
 
 class Failure(NamedTuple):
@@ -89,7 +90,7 @@ class Worker(ABC):
     def prepare_journal(self, capacity: int, listening: bool) -> None:
         """Make room for the most that `capacity` rows, or one chunk of them, could write."""
         layout = self.step.layout
-        most = self._limits.outbox if layout.messages.emitted else 0
+        most = self._limits.outbox if layout.messages.posts else 0
         if listening:
             most += sum((3 + layer.pausing.capacity) * layer.depth + 1 for layer in layout.layers)
             most += sum(layer.chart.most_notes for layer in layout.layers if layer.chart)

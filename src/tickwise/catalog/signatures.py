@@ -29,6 +29,7 @@ from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.reach import Reach, owner_of, unwrap_static
 from tickwise.catalog.rules import PAUSE_ROLES, ROLES, check_parameter
 from tickwise.catalog.scripts.callbacks import compile_script
+from tickwise.catalog.spawning import spawn_calls
 from tickwise.catalog.specs import SERVICES, BlockSpec, Callback, Logic, Need, Requirement
 from tickwise.data.blocks import BASES, Context, Event, Intent
 from tickwise.data.diagnostics import CompileError
@@ -326,8 +327,14 @@ class _Reader:
         emits = sorted((block_spec(event) for event in events), key=lambda event: event.name)
         reads_seconds = bool(has_tick) and "seconds" in reach.names
         searches = bool(callback.takes(Need.OTHERS) and {"near", "nearest"} & set(reach.names))
-        callback = dataclasses.replace(callback, searches=searches)
-        return dataclasses.replace(callback, emits=tuple(emits), reads_seconds=reads_seconds)
+        return dataclasses.replace(
+            callback,
+            emits=tuple(emits),
+            reads_seconds=reads_seconds,
+            searches=searches,
+            spawns=spawn_calls(reach) if has_outbox else (),
+            despawns=bool(has_outbox) and "despawn" in reach.names,
+        )
 
 
 def _service(annotated: Any) -> Need:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tickwise.catalog.scripts.outline import Script
 from tickwise.data.blocks import Block
@@ -88,6 +88,13 @@ class Requirement:
     keyword_only: bool = False
 
 
+class SpawnCall(NamedTuple):
+    """A call of `outbox.spawn`. `population` is None unless it is a constant."""
+
+    population: str | None
+    keywords: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Callback:
     """A function to call, with `self` first if it is a method, and then its requirements."""
@@ -108,6 +115,9 @@ class Callback:
     gives_number: FieldType | None = None
     # Whether it or a helper may call `near` or `nearest`.
     searches: bool = False
+    # What it or a helper may ask of its outbox besides events.
+    spawns: tuple[SpawnCall, ...] = ()
+    despawns: bool = False
 
     def takes(self, need: Need) -> tuple[Requirement, ...]:
         return tuple(wanted for wanted in self.requirements if wanted.need is need)

@@ -9,6 +9,7 @@ from tickwise.codegen.primitives import fail, multiply_add, post
 from tickwise.data.services import Exit
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.layout.messages import (
+    DESPAWN,
     KIND,
     ROW,
     SENDER,
@@ -88,6 +89,12 @@ def note(self: Any, kind: int, row: int, target: int, sender: int, sequence: int
 def reserve(self: Any, kind: int, to: int, lossy: bool) -> Any:
     """The place for an event's payload, or -1 if it is lossy and the outbox is full."""
     if self.frame.posted >= self.limit:
+        if kind < 0:
+            fail(
+                "more than {} spawns and events in one tick: ask for fewer, or raise "
+                "world.add(..., outbox=)",
+                self.limit,
+            )
         if not lossy:
             fail(
                 "more than {} events in one tick: emit fewer, declare the event with lossy=True, "
@@ -112,6 +119,10 @@ def send(self: Any, to: int, event: Any) -> None:
 
 def broadcast(self: Any, event: Any) -> None:
     post(event, self, TO_EVERYONE)
+
+
+def despawn(self: Any) -> None:
+    reserve(self, DESPAWN, 0, False)
 
 
 def claim(self: Any, slot: int = ANY_SLOT, priority: int = 0) -> None:

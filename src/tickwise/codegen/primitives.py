@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 from tickwise.data.errors import RuleError
 from tickwise.data.services import Result
+from tickwise.layout.spawns import spawn_problem
 
 
 def fail(template: str, *values: object) -> NoReturn:
@@ -42,6 +43,16 @@ def result_code(returned: object) -> int:
 def received(has_mail: bool, events: Any, starts: Any, row: int) -> Any:
     """One row's share of a table of events, as a sequence."""
     return events[starts[row] : starts[row + 1]] if has_mail else ()
+
+
+def spawn(journal: Any, population: str, /, **fields: Any) -> None:
+    """Write a spawn into the journal through the function generated for its form."""
+    spawner = isinstance(population, str) and journal.spawners.get((population, *fields))
+    if not spawner:
+        problem = spawn_problem(population, tuple(fields), journal.spawnable)
+        hint = "write the call out as outbox.spawn(name, field=value, ...), with no * or **"
+        fail("cannot spawn {}: {}", population, problem or hint)
+    spawner(journal, *fields.values())
 
 
 def post(event: Any, journal: Any, to: int) -> None:

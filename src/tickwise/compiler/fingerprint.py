@@ -21,7 +21,9 @@ _NO_MEANING: dict[type, frozenset[str]] = {
     TransitionRow: frozenset({"label", "forgets"}),
     Variable: frozenset({"producers", "aliases", "states_reduce"}),
     Logic: frozenset({"target", "config", "config_groups", "aliases", "doc", "file", "line"}),
-    Callback: frozenset({"function", "is_method", "reads_seconds", "gives_number", "searches"}),
+    Callback: frozenset(
+        {"function", "is_method", "reads_seconds", "gives_number", "searches", "spawns", "despawns"}
+    ),
     Requirement: frozenset({"name", "keyword_only"}),
     BlockSpec: frozenset({"cls"}),
     RecordType: frozenset({"cls"}),

@@ -31,7 +31,8 @@ LIST_METHODS = {
 }  # fmt: skip
 _INSTEAD = {
     **dict.fromkeys(("send", "broadcast"), "only logic can address others: take tw.Outbox"),
-    **dict.fromkeys(("spawn", "despawn"), "emit an event, and do it in an on_event listener"),
+    "spawn": "only logic can spawn: take tw.Outbox, and call outbox.spawn(...)",
+    "despawn": 'go to a state that has "despawn: true"',
 }
 
 

@@ -14,7 +14,7 @@ from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
 from tickwise.compiler.tables import FOR_EVER, Select, StateRow, TaskRow
-from tickwise.compiler.terms import Duration, Use
+from tickwise.compiler.terms import Despawn, Duration, Use
 
 MAX_RUNS = 2**31 - 1
 
@@ -78,6 +78,8 @@ def common_parts(node: Node, scope: Scope, pauses: bool) -> dict[str, Any]:
 
 def finished_row(node: Node, transitions: tuple[int, ...], parts: dict[str, Any]) -> StateRow:
     state, site = node.state, node.site
+    if state.despawn:
+        parts["on_enter"] = (*parts.get("on_enter", ()), Despawn(text="despawn"))
     row = StateRow(
         node.chain[-1], node.id, state.name, node.path, node.parent, node.chain,
         tuple(node.children), node.initial, transitions=transitions, enabled=state.enabled,

@@ -261,6 +261,11 @@ class Emit(Term):
 
 
 @dataclass(frozen=True, slots=True)
+class Despawn(Term):
+    """What `despawn: true` adds to a state's `on_enter`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Raise(Term):
     """Puts a chart's trigger before all that came from outside."""
 
@@ -296,5 +301,5 @@ class Branch(Term):
 
 
 Statement: TypeAlias = (
-    SetField | SetOperation | RaiseSignal | Emit | Raise | Send | Cancel | Log | Branch
+    SetField | SetOperation | RaiseSignal | Emit | Despawn | Raise | Send | Cancel | Log | Branch
 )

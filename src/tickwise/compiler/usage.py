@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tickwise.catalog.specs import BlockSpec, Callback, Need, Requirement
+from tickwise.catalog.specs import BlockSpec, Callback, Need, Requirement, SpawnCall
 from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow, TransitionRow
 from tickwise.compiler.terms import Term, Use
@@ -102,6 +102,20 @@ class Usage:
         built = [event for callback in self.callbacks for event in callback.emits]
         stated = [term.event for term in self.terms if isinstance(term, terms.Emit)]
         return list(dict.fromkeys(built + stated))
+
+    @property
+    def spawns(self) -> list[SpawnCall]:
+        return list(dict.fromkeys(call for callback in self.callbacks for call in callback.spawns))
+
+    @property
+    def despawns(self) -> bool:
+        stated = any(isinstance(term, terms.Despawn) for term in self.terms)
+        return stated or any(callback.despawns for callback in self.callbacks)
+
+    @property
+    def posts(self) -> bool:
+        """Whether it can put anything in the outbox."""
+        return bool(self.emitted or self.spawns or self.despawns)
 
     @property
     def reads_clock(self) -> bool:

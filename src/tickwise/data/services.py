@@ -83,7 +83,7 @@ class Random(Protocol):
 
 
 class Outbox(Protocol):
-    """Collects events. They are published if the tick commits, and arrive in the next."""
+    """Collects events, spawns and despawns, which take effect only if the tick commits."""
 
     def emit(self, event: Event) -> None:
         """Tell the game's listeners and this actor itself."""
@@ -93,6 +93,12 @@ class Outbox(Protocol):
 
     def broadcast(self, event: Event) -> None:
         """Tell the game's listeners and every other actor whose graph lists the event."""
+
+    def spawn(self, population: str, /, **fields: object) -> None:
+        """Add an actor to the population of that name. Its first tick is the next one."""
+
+    def despawn(self) -> None:
+        """Let this actor exit its states and leave the world, at the end of the tick."""
 
 
 class Inbox(Protocol[_Event_co]):

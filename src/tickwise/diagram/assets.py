@@ -124,6 +124,7 @@ def _notes(state: State) -> tuple[str, ...]:
     notes = (
         not state.enabled and "(disabled)",
         state.tags and " ".join(f"#{tag}" for tag in state.tags),
+        state.despawn and "despawns",
         state.cooldown is not None and f"cooldown {_duration(state.cooldown)}",
         state.require is not None and f"if {_condition(state.require)}",
         state.score and f"score {state.score}",

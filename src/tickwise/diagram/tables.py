@@ -16,7 +16,7 @@ from tickwise.compiler.tables import (
     Tables,
     TransitionRow,
 )
-from tickwise.compiler.terms import AllOf, AnyOf, Bound, Expression, Use
+from tickwise.compiler.terms import Despawn, AllOf, AnyOf, Bound, Expression, Use
 from tickwise.data.time import format_duration
 
 
@@ -44,7 +44,8 @@ def _state(table: LayerTable, row: StateRow) -> State:
         initial=None if row.initial is None else table.states[row.initial].name,
         logic=row.logic.logic.name if row.logic else None,
         config=_config(row.logic) if row.logic else {},
-        on_enter=[statement.text for statement in row.on_enter],
+        on_enter=[each.text for each in row.on_enter if not isinstance(each, Despawn)],
+        despawn=Despawn() in row.on_enter,
         on_update=[statement.text for statement in row.on_update],
         on_exit=[statement.text for statement in row.on_exit],
         on_pause=[statement.text for statement in row.on_pause],

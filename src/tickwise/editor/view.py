@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 _STATE_KEYS = (
     "logic", "on_enter", "on_update", "on_exit", "require", "select", "score", "complete", "link",
-    "enabled", "description", "tags", "on_pause", "on_resume",
+    "enabled", "despawn", "description", "tags", "on_pause", "on_resume",
 )  # fmt: skip
 
 

@@ -87,6 +87,9 @@ class Excerpt(Past):
         if frame:
             ids = self._alone if row else self._alone[:0]
             rows = np.frombuffer(row, np.uint8).reshape(len(ids), self.layout.size)
-            header, previous = frame.header._replace(ids=ids), frame.previous._replace(ids=ids)
-            frame = Frame(header, rows, previous, overwritten(frame, self.actor))
+            was_there = row_of(frame.previous.ids, self.actor) is not None
+            header = frame.header._replace(ids=ids)
+            previous = frame.previous._replace(ids=self._alone if was_there else self._alone[:0])
+            turnover = frame.turnover and frame.turnover.of(self.actor)
+            frame = Frame(header, rows, previous, overwritten(frame, self.actor), turnover)
         return _Copy(record, frame, row)

@@ -16,7 +16,7 @@ from tickwise.codegen.sites import Site
 from tickwise.codegen.views import View
 from tickwise.inspect.past import Past
 from tickwise.layout.cells import allocate
-from tickwise.layout.messages import KIND
+from tickwise.layout.messages import DESPAWN, FIRST_SPAWN, KIND, spawned_fields
 from tickwise.sim.binding import bind_shared, bind_tick_data
 from tickwise.sim.executor import Executor
 from tickwise.sim.others import Others
@@ -101,6 +101,7 @@ class Tracer:
             mail = tick_state.mail.reaching(past.actor)
             delivery = deliver(mail, layout, self._limits, np.array([past.actor]), flags)
         bind_shared(worker, layout, tick_state)
+        worker.work.journal.spawnable = past.simulation.spawnable
         if (layout.leases or layout.others) and self._taken[0] is not record.inputs:
             populations = [
                 PopulationSnapshot(
@@ -120,12 +121,19 @@ class Tracer:
         worker.begin(past.population_length(tick), tick, replaying=False)
 
     def _emitted(self) -> tuple[str, ...]:
-        events = self._step.layout.messages.events
-        return tuple(
-            repr(event_from(events[kind], Mail(events, notes).payloads(kind)[place]))
-            for notes in self._worker.notes
-            for place, kind in enumerate(notes[:, KIND].tolist())
-        )
+        return tuple(self._spelt(message) for notes in self._worker.notes for message in notes)
+
+    def _spelt(self, message: Any) -> str:
+        messages, kind, table = self._step.layout.messages, int(message[KIND]), message[None]
+        if kind >= 0:
+            payload = Mail(messages.events, table).payloads(kind)[0]
+            return repr(event_from(messages.events[kind], payload))
+        if kind == DESPAWN:
+            return "despawn"
+        form = messages.spawns[FIRST_SPAWN - kind]
+        given = spawned_fields(messages, FIRST_SPAWN - kind, table)
+        values = (f"{f.name}={f.type.present(given[f.name].tolist()[0])!r}" for f in form.fields)
+        return f"spawn {form.population}({', '.join(values)})"
 
     def _observe(self, site: Site, value: Any, *details: Any) -> Any:
         if site.kind == "rival":

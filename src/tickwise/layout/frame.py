@@ -55,7 +55,7 @@ class OperationFrame:
             for number, use in enumerate(layout.operators)
             if use.logic.claims
         }
-        self.posted = record.add("posted", INT) if layout.messages.emitted else None
+        self.posted = record.add("posted", INT) if layout.messages.posts else None
         record.pack()
         self.size = record.size
 

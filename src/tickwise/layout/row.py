@@ -14,6 +14,7 @@ from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT
 from tickwise.layout.cells import INT32, UINT8, Cell, Record, copy_span
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.messages import Messages
+from tickwise.layout.spawns import Spawnable, spawn_forms
 
 # The bits of a row's `flags`.
 FAULTED = 1
@@ -52,10 +53,12 @@ _LEASE_CELLS = (
 class Layout:
     """Where a graph and its operators keep each value in a row.
 
-    `tables.variables` must already hold the operators' fields.
+    `tables.variables` must already hold the operators' fields. `spawnable` leaves the row alone.
     """
 
-    def __init__(self, tables: Tables, operators: tuple[Use, ...] = ()) -> None:
+    def __init__(
+        self, tables: Tables, operators: tuple[Use, ...] = (), spawnable: Spawnable | None = None
+    ) -> None:
         self.tables = tables
         self.operators = operators
         self.is_one_pass = all(use.logic.is_fused for use in operators)
@@ -101,7 +104,10 @@ class Layout:
         self.others = usage.others
         routed = [route.event for route in tables.routes]
         routed += (event for layer in tables.layers for event in received_by(layer))
-        self.messages = Messages(routed, usage.blocks(Need.INBOX), usage.emitted)
+        spawns = spawn_forms(usage.spawns, spawnable or {})
+        self.messages = Messages(
+            routed, usage.blocks(Need.INBOX), usage.emitted, spawns, usage.despawns
+        )
         record.pack(widest_first=False)
         self.size = record.size
 

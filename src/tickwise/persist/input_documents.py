@@ -49,6 +49,8 @@ def write_input(given: inputs.Input, layouts: Mapping[str, Layout]) -> Document:
             return {"do": "spawn", "population": population, **about}
         case inputs.Control(population, actor, action):
             return {"do": action, "population": population, "actor": actor}
+        case inputs.DespawnMany(population, actors):
+            return {"do": "despawn many", "population": population, "actors": Typed.of(INT, actors)}
         case inputs.ScaleTime(population, actor, scale):
             return {"do": "scale", "population": population, "actor": actor, "scale": scale}
         case inputs.Write(population, actor, name, value):
@@ -146,9 +148,11 @@ def _for_population(document: Document, population: str, layout: Layout) -> inpu
             value = one_value(document["value"], field(document["field"]))
             return inputs.Write(population, _id(document, "actor"), document["field"], value)
         case "set many":
-            actors = document["actors"].values.astype(np.int64, casting="safe").reshape(-1)
+            actors = _ids(document)
             column = _one_for_each(document["values"], field(document["field"]), len(actors))
             return inputs.WriteColumn(population, actors, document["field"], column)
+        case "despawn many":
+            return inputs.DespawnMany(population, _ids(document))
         case "despawn":
             return inputs.Control(population, _id(document, "actor"), action)
         case "suspend" | "resume" | "step" | "stop" | "restart" | "recover":
@@ -159,6 +163,10 @@ def _for_population(document: Document, population: str, layout: Layout) -> inpu
 def _id(document: Document, key: str) -> int:
     """It is negative for an actor whose spawn is still waiting."""
     return whole(document, key, -MAX_COUNT)
+
+
+def _ids(document: Document) -> Any:
+    return document["actors"].values.astype(np.int64, casting="safe").reshape(-1)
 
 
 def _addressee(document: Document) -> int | None:

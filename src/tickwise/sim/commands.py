@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.codegen.library import first_random_state
 from tickwise.codegen.lowering.loops import STOP
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.row import FAULTED, SCALED, STEPPING, STOPPED, SUSPENDED
 from tickwise.sim.executor import Executor, Outcome
 from tickwise.sim.simulation import Simulation
+from tickwise.sim.turnover import number_rows
 from tickwise.storage import inputs, leases
 from tickwise.storage.faults import Fault
 from tickwise.storage.snapshot import locate
@@ -39,6 +39,9 @@ def apply(simulation: Simulation, given: inputs.Input) -> Outcome | None:
             shared = simulation.tick_state.shared
             values = {**shared.get(block, {}), name: value}
             simulation.tick_state = simulation.tick_state._replace(shared={**shared, block: values})
+        case inputs.DespawnMany(population, actors):
+            executor = simulation.executors[population]
+            _despawn(simulation, executor, executor.store.find_all(actors))
         case inputs.SetSlots(lease, slots):
             _set_slots(simulation, lease, slots)
         case inputs.Revoke(lease, slot):
@@ -83,9 +86,7 @@ def _for_population(
     elif isinstance(given, inputs.PutBack):
         _put_back(simulation, executor, row, given)
     elif given.action == "despawn":
-        _vacate(simulation, executor, store.rows[row : row + 1])
-        store.remove(row)
-        store.clear_faults([given.actor])
+        _despawn(simulation, executor, [row])
     else:
         outcome = _control(simulation, executor, slice(row, row + 1), given.action)
     simulation.log(given)
@@ -95,18 +96,23 @@ def _for_population(
 def _spawn(simulation: Simulation, given: inputs.Spawn) -> None:
     executor, first = simulation.executors[given.population], simulation.tick_state.next_id
     layout = executor.layout
-    records = executor.store.append(first, given.count)
+    ids = np.arange(first, first + given.count, dtype=np.int64)
+    records = executor.store.append(ids)
     for name, value in given.values.items():
         records[layout.cells[name].name] = value
-    if layout.id or layout.random:
-        ids = np.arange(first, first + given.count, dtype=np.int64)
-        if layout.id:
-            records[layout.id.name] = ids
-        if layout.random:
-            records[layout.random.name] = first_random_state(simulation.seed, ids)
+    number_rows(layout, records, ids, simulation.seed)
     simulation.directory.enter(first, given.key, given.owner)
     simulation.tick_state = simulation.tick_state._replace(next_id=first + given.count)
     simulation.log(given if given.first_id == first else replace(given, first_id=first))
+
+
+def _despawn(simulation: Simulation, executor: Executor, rows: list[int]) -> None:
+    store = executor.store
+    if simulation.known_slots:
+        _vacate(simulation, executor, store.rows[rows])
+    store.remove(rows)
+    if store.header.faults:
+        store.clear_faults(store.header.ids[rows].tolist())
 
 
 def _control(

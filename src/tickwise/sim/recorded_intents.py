@@ -63,6 +63,9 @@ class RecordedIntents:
         unread = self._unread
         for executor, frame in zip(self._executors[unread], following[unread], strict=False):
             store = executor.store
+            # The exits of an actor that despawns read this tick's intents.
+            if executor.layout.messages.despawns:
+                continue
             if frame.header.ids is store.header.ids and store.is_compact:
                 executor.next_input = None if self._ids.has_moved else frame.rows
 
@@ -71,6 +74,10 @@ class RecordedIntents:
         self._fed = [each for each in self._executors if each.next_input is not None]
         for executor in self._fed:
             executor.next_input = None
+
+    def distrust_offer(self) -> None:
+        """Call this if ids have moved during the tick, since intents may hold them."""
+        self._fed = []
 
     def keep_from_spawn(self, old: Spawn, new: Spawn) -> None:
         """An intent that a spawn gave is not the game's input, until the record shows a change."""

@@ -94,6 +94,8 @@ class Renumbering:
             case inputs.WriteColumn(population, actors, name, column):
                 column = self._fields(population, {name: column})[name]
                 return replace(given, actors=self.ids(actors), values=column)
+            case inputs.DespawnMany(_, actors):
+                return replace(given, actors=self.ids(actors))
             case inputs.Send(_, event, values):
                 return replace(given, values=self._block_fields(event, values))
             case inputs.SetShared(block, name, value):

@@ -18,7 +18,7 @@ from tickwise.layout.row import Layout
 from tickwise.storage.faults import Fault
 from tickwise.storage.history import Frame, Undo, UndoLog
 from tickwise.storage.inputs import Input, Write, WriteColumn
-from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, row_of
+from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, locate, row_of
 
 
 class RowStore:
@@ -80,33 +80,56 @@ class RowStore:
             row += gone <= row
         return int(self.header.ids[row])
 
+    def view_of_copy(self, row: NDArray[np.uint8]) -> Any:
+        """As `view`, for a row that is kept elsewhere."""
+        return self._row_class.from_buffer_copy(row)
+
     def view(self, row: int) -> Any:
         """A row, with an attribute for each cell."""
         return self._row_class.from_buffer(self.live, row * self.layout.size)
 
-    def append(self, first_id: int, count: int) -> NDArray[Any]:
-        """Add blank rows and return them as records."""
+    def append(self, ids: NDArray[np.int64], rows: NDArray[np.uint8] | None = None) -> NDArray[Any]:
+        """Add these rows, or blank ones, and return them as records."""
         self.take_back_columns()
-        start = len(self.header.ids)
+        start, count = len(self.header.ids), len(ids)
         self._make_room(start + count)
         if self._id_room is None or len(self._id_room) < start + count:
             self._id_room = np.empty(len(self.live), np.int64)
             self._id_room[:start] = self.header.ids
-        self._id_room[start : start + count] = np.arange(first_id, first_id + count)
+        self._id_room[start : start + count] = ids
         self.header = self.header._replace(ids=self._id_room[: start + count])
         added = self.live[start : start + count]
-        added[:] = np.frombuffer(self.layout.record.blank, np.uint8)
+        added[:] = np.frombuffer(self.layout.record.blank, np.uint8) if rows is None else rows
         self.is_settled = False
         return self.layout.records(added)
 
-    def remove(self, row: int) -> None:
+    def find_all(self, actors: NDArray[np.int64]) -> list[int]:
+        """The rows of those that are there, rising."""
+        rows, is_there = locate(self.header.ids, actors)
+        return sorted(set(rows[is_there].tolist()) - self._gone)
+
+    def remove(self, rows: list[int]) -> None:
         self.take_back_columns()
-        self._gone.add(row)
+        self._gone.update(rows)
         for cells in self.layout.leases.values():
-            self.keep([row], cells.held)
-            self.column(cells.held)[row] = False
+            self.keep(rows, cells.held)
+            self.column(cells.held)[rows] = False
         self.version = object()
         self.is_settled = False
+
+    def turn_over(
+        self, gone: NDArray[np.int64], ids: NDArray[np.int64], rows: NDArray[np.uint8]
+    ) -> None:
+        """Remove and add rows as the result of a tick, which is no change of the game's."""
+        if len(gone):
+            self._squeeze_out(gone)
+        if len(ids):
+            self.append(ids, rows)
+
+    def take_back(self, frame: Frame) -> None:
+        """Go back to the header and the log that a tick began with. The rows are left alone."""
+        self.header, self.previous, self.undo = frame.header, frame.previous, UndoLog(frame.undo)
+        self._id_room, self.version = None, object()
 
     def add_faults(self, faults: Mapping[int, Fault]) -> None:
         self._changeable_faults().update(faults)
@@ -186,11 +209,14 @@ class RowStore:
     def _close_gaps(self) -> None:
         gone = np.array(sorted(self._gone))
         self.keep(gone)
+        self._squeeze_out(gone)
+
+    def _squeeze_out(self, gone: NDArray[np.int64]) -> None:
         stays = np.ones(len(self.header.ids), np.bool_)
         stays[gone] = False
         first = int(gone[0])
         whole = self.rows.view(f"V{self.layout.size}")[:, 0]
-        whole[first : len(self)] = whole[first:][stays[first:]]
+        whole[first : len(whole) - len(gone)] = whole[first:][stays[first:]]
         self.header = self.header._replace(ids=self.header.ids[stays])
         self._gone, self._id_room, self.version = set(), None, object()
 

@@ -80,6 +80,8 @@ class PythonWorker(Worker):
         self.work = self._object(workspace.work)
         self._tick = self.work.tick
         self.work.journal.posters = {e.cls: self.functions[f] for e, f in step.posters.items()}
+        self.work.journal.spawners = {key: self.functions[f] for key, f in step.spawners.items()}
+        self.work.journal.spawnable = {}
         self.work.journal.empty = partial(Worker.empty_journal, weakref.proxy(self))
         self._set_up()
 
@@ -197,7 +199,7 @@ class PythonWorker(Worker):
         return self._objects[view]
 
     def _plain_object(self, view: View) -> None:
-        names = (*view.members, "actor_at", "posters", "empty", "calm")
+        names = (*view.members, "actor_at", "posters", "spawners", "spawnable", "empty", "calm")
         made = self._objects[view] = type(view.name, (), {"__slots__": names, **behaviour(view)})()
         for name, slot in view.slots().items():
             cell, setter = slot.cell, partial(object.__setattr__, made, name)

@@ -61,6 +61,7 @@ def digest_of(step: Step) -> str:
         [(name, fields) for name, (_, fields) in step.bundles.items()],
         [(name, function.__qualname__) for name, function in step.callbacks.items()],
         [(event.name, event.fields, name) for event, name in step.posters.items()],
+        step.layout.messages.spawns,
         [logic_digest(logic) for logic in step.logic],
         step.workspace.record.size,
         list(_shape(step.workspace.work)),

@@ -23,6 +23,7 @@ from tickwise.backends.native import (
     others,
     records,
     sequences,
+    spawning,
     stand_ins,
     texts,
 )
@@ -85,6 +86,7 @@ class Typing:
     jit: Callable[..., Any]
     is_ours: Callable[[Any], bool]
     is_step: bool
+    spawners: dict[tuple[str, ...], Any]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.numbas, name)
@@ -144,6 +146,8 @@ class Typing:
         return Exact(types.none, (target, assign.args[1]), emit)
 
     def resolve_function_type(self, callee: Any, args: Any, named: Any) -> Any:
+        if spawning.is_spawn(callee):
+            return spawning.spawn_call(callee, args, named, self.spawners, self._call)
         if exact := self._exact(callee, args, named):
             return exact
         if isinstance(callee, _OurBuiltin):
@@ -244,6 +248,8 @@ def commit(state: Any, typing: Typing, needed_whole: set[str] | None) -> None:
             call = ir.Expr.call(nothing.target, given, (), value.loc)
             if getattr(value, "op", None) == "call":
                 call.args, call.kws, call.vararg = value.args, value.kws, value.vararg
+            if isinstance(exact, spawning.MethodCall):
+                call.args = [value.func, *call.args]
             signatures[call] = exact
             exact.wraps = is_assign and not (
                 needed_whole is None or statement.target.name in needed_whole

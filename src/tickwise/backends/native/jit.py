@@ -31,6 +31,8 @@ class Jit:
         self.doubts: dict[tuple[FunctionType, int], str] = {}
         # Called instead of a key, which may be any object.
         self.substitutes: dict[Any, Any] = dict(primitives.PRIMITIVES)
+        # The step's function for each form of spawn, by population and keywords.
+        self.spawners: dict[tuple[str, ...], Any] = {}
         self._tag = tag
         self._namespace = namespace
         self._dispatchers: dict[Any, Any] = {}
@@ -173,7 +175,7 @@ class _Infer(NopythonTypeInference):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         jit, numbas, is_step = state.jit, state.typingctx, state.jit.is_step(state.original)
-        state.typingctx = typing = inference.Typing(numbas, jit, jit.made, is_step)
+        state.typingctx = typing = inference.Typing(numbas, jit, jit.made, is_step, jit.spawners)
         super().run_pass(state)
         state.typingctx = numbas
         audit.check_stores(state)

@@ -20,7 +20,7 @@ def has_code(kind: Any) -> bool:
     return any(map(has_code, kind)) if isinstance(kind, types.BaseTuple) else type(kind) is CodeType
 
 
-def _code_of(code: Code, kind: Any, value: Any) -> Any:
+def code_in(code: Code, kind: Any, value: Any) -> Any:
     """As `data.texts.code_of`. LLVM works it out in advance for a constant."""
     builder = code.builder
     if isinstance(kind, CodeType):
@@ -46,7 +46,7 @@ def _code_of(code: Code, kind: Any, value: Any) -> Any:
 def _to_code(context: Any, builder: Any, given: Any, wanted: CodeType, value: Any) -> Any:
     """Gives up on a string that is none of the step's constants, which logic must have built."""
     code = Code(context, builder)
-    found = _code_of(code, given, value)
+    found = code_in(code, given, value)
     known, unknown = (builder.append_basic_block(name) for name in ("known", "unknown"))
     switch = builder.switch(found, unknown)
     for constant in wanted.family.texts:
@@ -70,7 +70,7 @@ def _as_numbers(code: Code, kind: Any, value: Any) -> Any:
         items = cgutils.unpack_tuple(code.builder, value, len(kind))
         parts = list(map(partial(_as_numbers, code), kind, items))
         return code.context.make_tuple(code.builder, _numbered(kind), parts)
-    return _code_of(code, kind, value) if isinstance(kind, (CodeType, *STRINGS)) else value
+    return code_in(code, kind, value) if isinstance(kind, (CodeType, *STRINGS)) else value
 
 
 def _texts_in(kind: Any) -> Any:

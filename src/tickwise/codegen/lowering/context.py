@@ -62,6 +62,8 @@ class Lowering:
         self.settings: list[object] = []
         # The function that writes each class of event into the journal.
         self.posters: dict[BlockSpec, str] = {}
+        # The same for spawns, by population and keywords.
+        self.spawners: dict[tuple[str, ...], str] = {}
         # Each chart's `Queues`, which its statements share with its steps.
         self.queues: dict[LayerLayout, Any] = {}
         self._ranks_per_layer = max((layer.depth for layer in layout.layers), default=0) + 1

@@ -14,7 +14,7 @@ from tickwise.codegen.names import PLACE
 from tickwise.compiler import terms
 from tickwise.compiler.terms import Use
 from tickwise.data.fields import BOOL, FLOAT, INT
-from tickwise.layout.messages import TO_SELF
+from tickwise.layout.messages import DESPAWN, FIRST_SPAWN, TO_SELF
 from tickwise.layout.row import NO_CLAIM, NO_OWNER
 
 _HOLDS = Local("holds", BOOL)
@@ -92,6 +92,22 @@ def post_event(
     return [Assign(PLACE, reserve), If(PLACE >= 0, [Assign(message, reserved), *fill])]
 
 
+def define_spawner(lowering: Lowering, number: int) -> None:
+    """The function that writes one form of spawn into the journal."""
+    form, workspace = lowering.layout.messages.spawns[number], lowering.workspace
+    journal = Local("journal", workspace.journal)
+    values = [Local(f"value_{place}", field.type) for place, field in enumerate(form.fields)]
+    reserve = call(library.reserve, journal, FIRST_SPAWN - number, 0, False, returns=INT)
+    body: list[ir.Statement] = [Assign(PLACE, reserve)]
+    if values:
+        reserved = journal.member(workspace.outgoing_spawn(number))[PLACE]
+        message = Local("message", ir.type_of(reserved))
+        body.append(Assign(message, reserved))
+        body += [lanewise(Assign, message.member(value.name), value) for value in values]
+    lowering.spawners[form.population, *form.keywords] = name = f"spawn_{number}"
+    lowering.functions.append(ir.Function(name, (journal, *values), body))
+
+
 def _queue_call(
     lowering: Lowering, scope: Scope, statement: terms.Raise | terms.Send | terms.Cancel
 ) -> Expr:
@@ -117,6 +133,8 @@ def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> 
             return [Assign(lowering.variable(name, scope), True)]
         case terms.Emit(event, values):
             return post_event(lowering, event, workspace["journal"], TO_SELF, [*map(value, values)])
+        case terms.Despawn():
+            return [Do(call(library.reserve, workspace["journal"], DESPAWN, 0, False, returns=INT))]
         case terms.ChangeList(name, method=method):
             change = ir.Member(lowering.variable(name, scope), method, None)
             return [Do(ir.Call(change, list(map(value, statement.arguments)), None))]

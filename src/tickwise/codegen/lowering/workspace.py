@@ -21,7 +21,8 @@ _ADDRESS_AND_SHAPE = FieldType("int64", 3)
 # Members that `row` or `work` may get later, and so no block's view may be called.
 _RESERVED = (
     "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_starts",
-    "next_input", "posters", "spare_row", "staged", "tried", "weights", "chosen", "raised",
+    "next_input", "posters", "spawners", "spawnable",
+    "spare_row", "staged", "tried", "weights", "chosen", "raised",
 )  # fmt: skip
 _REFUSALS = {
     Need.INTENT: "intents are set by the game",
@@ -189,6 +190,14 @@ class Workspace:
             self.journal.members[name] = self._span("journal", self._message(kind, writes=True))
         return name
 
+    def outgoing_spawn(self, form: int) -> str:
+        """As `outgoing`, for spawns of one form."""
+        messages, name = self._layout.messages, f"spawns_{form}"
+        slots = _slots(messages.spawn_payloads[form].cells.values())
+        view = View(messages.spawns[form].population, "row", slots, stride=messages.words * WORD)
+        self.journal.members[name] = self._span("journal", view)
+        return name
+
     def _message(self, kind: int | None, writes: bool) -> View:
         messages = self._layout.messages
         stride = messages.words * WORD
@@ -213,7 +222,9 @@ class Workspace:
             view.members[name] = Slot(self.record.add(f"journal_{name}", INT))
         view.members["words"] = self._span("journal", INT, writable=True)
         view.members["counters"] = self._span("counters", INT, writable=True)
-        view.methods = _methods(library.emit, library.send, library.broadcast)
+        view.methods = _methods(
+            library.emit, library.send, library.broadcast, library.despawn, primitives.spawn
+        )
         return view
 
     def _span(self, key: str, element: FieldType | View, writable: bool = False) -> Span:

@@ -21,7 +21,7 @@ _NOT_ON_TRANSITIONS = {
 }
 _NOT_ON_HISTORY = (
     "states", "logic", "config", "duration", "on_enter", "on_update", "on_exit", "cooldown", "tags",
-    "parallel", "final", "defer",
+    "parallel", "final", "defer", "despawn",
 )  # fmt: skip
 
 

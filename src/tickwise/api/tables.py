@@ -1,0 +1,81 @@
+"""A population in bulk: choosing many actors, and its data as plain columns."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.compiler.tables import Role
+from tickwise.data.columns import column_of
+from tickwise.data.fields import FieldType
+from tickwise.data.packed import TEXT, ListType, RecordType
+from tickwise.layout.layer import LayerLayout
+from tickwise.storage.rows import RowStore
+from tickwise.storage.snapshot import locate
+
+_INDEX_HINT = "for places in the columns, pass population.ids[places]"
+
+
+def chosen_rows(
+    store: RowStore, which: Any, stores: Iterable[RowStore], next_id: int
+) -> NDArray[np.intp]:
+    """The rows, rising, of a mask or of ids. `stores` are all those of the world."""
+    if isinstance(which, Iterable) and not hasattr(which, "__array__"):
+        which = [getattr(each, "id", each) for each in which]
+    given, ids = np.asarray(which), store.header.ids
+    if given.ndim != 1 or (given.size and given.dtype.kind not in "biu"):
+        raise TypeError(
+            f"expected a mask with a bool for each actor, or a list of ids, not {which!r}"
+        )
+    if given.dtype == np.bool_:
+        if len(given) != len(ids):
+            raise ValueError(
+                f"the mask has {len(given):,} values, and {store.name} has {len(ids):,} actors: "
+                "make it again after each tick, spawn or despawn"
+            )
+        return np.flatnonzero(given)
+    rows, is_there = locate(ids, given := given.astype(np.int64))
+    missing = given[~is_there]
+    if len(never := missing[(missing < 1) | (missing >= next_id)]):
+        raise ValueError(f"no actor has had the id {never[0]}: {_INDEX_HINT}")
+    for other in stores if len(missing) else ():
+        if strangers := other.find_all(missing):
+            actor = other.header.ids[strangers[0]]
+            raise ValueError(f"actor {actor} is of {other.name}, not {store.name}: {_INDEX_HINT}")
+    return np.unique(rows[is_there])
+
+
+def state_column(store: RowStore, layer: LayerLayout) -> NDArray[np.str_]:
+    paths: NDArray[np.str_] = np.array([*(state.path for state in layer.table.states), ""])
+    return paths[store.column(layer.state)]
+
+
+def table_of(store: RowStore) -> dict[str, Any]:
+    """A field keeps its name, and the id or a layer that has the same one gives way."""
+    layout, fields = store.layout, dict[str, Any]()
+    for name, variable in layout.variables.items():
+        if variable.role is not Role.SIGNAL and not variable.is_internal:
+            fields.update(_columns(name, variable.type, store.column(layout.cells[name]).copy()))
+    table = {"actor.id" if "id" in fields else "id": store.header.ids.copy()}
+    for layer in layout.layers:
+        name = layer.table.name
+        table[f"{name}.state" if name in fields or name in table else name] = state_column(
+            store, layer
+        )
+    return table | fields
+
+
+def _columns(name: str, kind: FieldType, stored: NDArray[Any]) -> Iterator[tuple[str, Any]]:
+    if kind.length is not None:
+        for place in range(kind.length):
+            yield from _columns(f"{name}.{place}", kind.element, stored[:, place].copy())
+    elif isinstance(kind, RecordType):
+        for member, (part, values) in zip(kind.members, kind.split(stored), strict=True):
+            yield from _columns(f"{name}.{member.name}", part, values.copy())
+    elif kind == TEXT:
+        yield name, np.array(list(column_of(stored, kind)), np.str_)
+    elif isinstance(kind, ListType):
+        yield name, [kind.present(each) for each in stored.tolist()]
+    else:
+        yield name, stored
