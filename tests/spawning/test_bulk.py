@@ -82,7 +82,7 @@ def test_signal_states_and_table():
 def test_despawning_by_rising_indexes_warns_and_sound_loops_do_not():
     _, _, arrows = shooting_range()
     arrows.spawn_many(20)
-    with pytest.warns(RuntimeWarning, match=r"Arrow\[1\] was despawned.*population.despawn"):
+    with pytest.warns(RuntimeWarning, match=r"Arrow\[3\] is not the actor.*population.despawn"):
         for index in (1, 3):
             arrows[index].despawn()
     with warnings.catch_warnings(action="error"):

@@ -239,6 +239,7 @@ class Actor(ActorHandle):
 
     def despawn(self) -> None:
         """Stop, and leave the world."""
+        self._ref.entry.lookups.warn_if_shifted(self._ref.id)
         executor = self._ref.entry.executor
         is_noticed = executor.has_exit_logic or executor.is_listened_to
         self._control("stop", "despawn") if is_noticed else self._control("despawn")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.api.errors import StaleActorError
+from tickwise.api.index_lookups import IndexLookups
 from tickwise.api.listeners import Listeners
 from tickwise.data.diagnostics import printable
 from tickwise.sim.executor import Executor
@@ -120,6 +121,7 @@ class PopulationEntry:
 
     def adopt(self, executor: Executor) -> None:
         self.executor, self.names = executor, Names(executor.layout)
+        self.lookups = IndexLookups(executor.store)
         executor.is_listened_to = self.listeners.need_notes
         executor.runner.python.work.actor_at = self._actor_at
         self._by_row: tuple[object, list[Any]] = (None, [])

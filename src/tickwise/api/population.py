@@ -40,8 +40,6 @@ class Population(ListenerDecorators):
         self._entry = driver.populations[executor.name] = PopulationEntry(
             driver.simulation, executor, driver.handles, partial(Actor, self, driver)
         )
-        # The index that was last looked up, its actor and the tick, until `len` is asked.
-        self._indexed: tuple[int, int, int] | None = None
 
     @property
     def name(self) -> str:
@@ -68,7 +66,7 @@ class Population(ListenerDecorators):
     @property
     def ids(self) -> NDArray[np.int64]:
         """The actors' ids, as a column."""
-        self._indexed = None
+        self._entry.lookups.forget()
         self._store.compact()
         ids = self._store.header.ids.view()
         ids.flags.writeable = False
@@ -245,7 +243,7 @@ class Population(ListenerDecorators):
         return reloading.reload(self._driver, swaps, fallback, migrate)
 
     def __len__(self) -> int:
-        self._indexed = None
+        self._entry.lookups.forget()
         return len(self._store)
 
     def __bool__(self) -> bool:
@@ -265,19 +263,7 @@ class Population(ListenerDecorators):
     def __getitem__(self, index: int | slice) -> Actor | list[Actor]:
         if isinstance(index, slice):
             return [self._actor(actor) for actor in self.ids[index].tolist()]
-        index, ticks = operator.index(index), self._driver.simulation.ticks
-        if self._indexed:
-            last, actor, tick = self._indexed
-            if 0 <= last < index and tick == ticks and self._store.find(actor) is None:
-                message = (
-                    f"{self.name}[{last}] was despawned, so every later actor has moved up, and "
-                    f"[{index}] is not the actor that it was: use population.despawn(mask_or_ids), "
-                    "or look up all the actors before despawning any"
-                )
-                warnings.warn(printable(message), RuntimeWarning, stacklevel=2)
-        actor = self._store.id_at(index)
-        self._indexed = index, actor, ticks
-        return self._actor(actor)
+        return self._actor(self._entry.lookups.id_at(operator.index(index)))
 
     def __repr__(self) -> str:
         first = self.graph.tables.layers[0].name

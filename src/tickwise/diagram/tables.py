@@ -16,7 +16,7 @@ from tickwise.compiler.tables import (
     Tables,
     TransitionRow,
 )
-from tickwise.compiler.terms import Despawn, AllOf, AnyOf, Bound, Expression, Use
+from tickwise.compiler.terms import AllOf, AnyOf, Bound, Despawn, Expression, Use
 from tickwise.data.time import format_duration
 
 
