@@ -50,7 +50,7 @@ def write_input(given: inputs.Input, layouts: Mapping[str, Layout]) -> Document:
         case inputs.Control(population, actor, action):
             return {"do": action, "population": population, "actor": actor}
         case inputs.DespawnMany(population, actors):
-            return {"do": "despawn many", "population": population, "actors": Typed.of(INT, actors)}
+            return {"do": "despawn many", "population": population, "ids": Typed.of(INT, actors)}
         case inputs.ScaleTime(population, actor, scale):
             return {"do": "scale", "population": population, "actor": actor, "scale": scale}
         case inputs.Write(population, actor, name, value):
@@ -148,11 +148,11 @@ def _for_population(document: Document, population: str, layout: Layout) -> inpu
             value = one_value(document["value"], field(document["field"]))
             return inputs.Write(population, _id(document, "actor"), document["field"], value)
         case "set many":
-            actors = _ids(document)
+            actors = _ids(document, "actors")
             column = _one_for_each(document["values"], field(document["field"]), len(actors))
             return inputs.WriteColumn(population, actors, document["field"], column)
         case "despawn many":
-            return inputs.DespawnMany(population, _ids(document))
+            return inputs.DespawnMany(population, _ids(document, "ids"))
         case "despawn":
             return inputs.Control(population, _id(document, "actor"), action)
         case "suspend" | "resume" | "step" | "stop" | "restart" | "recover":
@@ -165,8 +165,8 @@ def _id(document: Document, key: str) -> int:
     return whole(document, key, -MAX_COUNT)
 
 
-def _ids(document: Document) -> Any:
-    return document["actors"].values.astype(np.int64, casting="safe").reshape(-1)
+def _ids(document: Document, key: str) -> Any:
+    return document[key].values.astype(np.int64, casting="safe").reshape(-1)
 
 
 def _addressee(document: Document) -> int | None:
