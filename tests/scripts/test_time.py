@@ -110,6 +110,13 @@ def test_a_limit_ends_an_await_that_cannot_continue_by_then(game, pause, notes):
     assert game(LIMITED.format(pause)).run(6) == notes
 
 
+def test_a_test_that_comes_true_exactly_at_the_deadline_is_in_time(game):
+    script = game(LIMITED.format("tw.until(lambda: senses.distance < 3)"))
+    script.run(2)
+    script.actor.intents.distance = 1
+    assert script.run(1) == [(3, 1), (3, 10)]
+
+
 def test_an_event_that_comes_after_the_deadline_is_left_for_the_next_await(game):
     script = game("""
         with tw.move_on_after(0.15) as limit:
