@@ -229,7 +229,8 @@ def _result(callee: Kind, arguments: list[Kind]) -> Kind:
             return item_of(items) if name == "pop" else INT
         case Method(Given(Need.OTHERS, block) as others, name) if block:
             vector = next((f.type for f in block.fields if f.name == block.position), None)
-            return {"near": others, "nearest": ACTOR_ID, "offset": vector}.get(name)
+            results: dict[str, Kind] = {"near": others, "nearest": ACTOR_ID, "offset": vector}
+            return results.get(name)
         case Method(RecordType() as record, method):
             returned = annotations_of(method).get("return")
             is_own = returned in (typing.Self, "Self", record.name, record.cls)
