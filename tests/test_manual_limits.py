@@ -71,6 +71,12 @@ CONSTANTS = {
     "a duration": "data.time:MAX_SECONDS",
     "a transition's priority, above or below 0": "compiler.transitions:MAX_PRIORITY",
     "the count of `repeat` or `retry`": "compiler.states:MAX_RUNS",
+    "steps that follow from one event or signal, or from a tick's timers together": (
+        "layout.chart:MAX_STEPS"
+    ),
+    "events that have been raised and not yet taken": "layout.chart:MAX_RAISED",
+    "deferred events, in one chart": "layout.chart:MAX_DEFERRED",
+    "events from `send` that are not yet due, in one chart": "layout.chart:MAX_DELAYED",
     "awaits in one `async def`": "catalog.scripts.frames:MOST_AWAITS",
     "nesting of helpers": "catalog.scripts.frames:MOST_DEPTH",
     "turns of the loops of one call, in one tick": "catalog.scripts.runtime:MOST_TURNS",

@@ -63,6 +63,18 @@ def test_a_run_goes_on_alike_after_a_rewind_a_save_and_a_reload_and_its_recordin
 
 
 @pytest.mark.parametrize("seed", range(8))
+def test_a_corrected_rollback_equals_a_run_that_had_the_right_input(seed):
+    graph, run = calm_run(seed, 12)
+    (straight, _), (guessing, actors) = empty_world(graph), empty_world(graph)
+    straight.population("actors").spawn()
+    actor = actors.spawn()
+    play(straight, run)
+    play(guessing, [*run[:2], *((tenths, 0, [], []) for tenths, *_ in run[2:])])
+    guessing.resimulate(min(2, len(run)), correct=lambda tick: give(actor, *run[tick - 1][1:]))
+    assert guessing.checksum() == straight.checksum()
+
+
+@pytest.mark.parametrize("seed", range(8))
 def test_a_reload_of_an_unrelated_chart_leaves_a_world_that_json_holds_whole(seed, tmp_path):
     graph, run = calm_run(seed, 8)
     world, actors = empty_world(graph)

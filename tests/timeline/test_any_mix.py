@@ -56,6 +56,23 @@ TEXT = town.TEXT.replace(
               Brush: {duration: 30ms, repeat: 3}
               Empty: {require: chance(0.5), duration: 30ms}
           Loaf: {duration: 60ms}
+  talk:
+    kind: chart
+    states:
+      Awake:
+        parallel: true
+        states:
+          Where: {history: deep}
+          Ears: {states: {Listening: , Deafened: {defer: hit, cooldown: 60ms}}}
+          Mouth: {states: {Shut: , Humming: {on_enter: "send(breathe, after=0.07)"}}}
+      Dozing:
+    transitions:
+      - {from: Listening, to: Deafened, on: Shout, when: Shout.volume > random(), do: raise hum}
+      - {from: Deafened, to: Listening, after: 50ms, carry: true}
+      - {from: Shut, to: Humming, on: [hum, hit]}
+      - {from: Humming, to: Shut, on: breathe}
+      - {from: Awake, to: Dozing, after: 170ms}
+      - {from: Dozing, to: Where, after: 40ms}
   log:
     states:
       Noting: {on_update: ["spot += Vec2(x, 1) * dt", signed = name]}
@@ -69,6 +86,7 @@ TEXT = town.TEXT.replace(
 # Each behaves alike, with other names, other indexes or another row.
 VERSIONS = [
     TEXT,
+    TEXT.replace("Shut: , Hum", "Shut: , Yawning: , Hum").replace("[hum, hit]", "[ah, hum, hit]"),
     TEXT.replace("up_to: 128", "up_to: 200"),
     TEXT.replace("Hurt", "Sore").replace("Sore: {", "Sore: {id: Hurt, "),
     TEXT.replace("Brush: {", "Mop: {enabled: false}\n              Scrub: {id: Brush, "),
@@ -133,7 +151,7 @@ class AnyMix(RuleBasedStateMachine):
             self.do("spawn", None)
         self.tick(2, None)
 
-    @rule(count=st.integers(1, 5), dt=st.sampled_from([None, None, 0.013]))
+    @rule(count=st.integers(1, 5), dt=st.sampled_from([None, None, 0.013, 0]))
     def tick(self, count, dt):
         for _ in range(count):
             self.do("tick", dt)

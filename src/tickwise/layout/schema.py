@@ -14,7 +14,7 @@ from tickwise.compiler.tables import ROOT, LayerTable, Role
 from tickwise.compiler.terms import Use
 from tickwise.data.fields import FieldType
 from tickwise.layout.cells import Cell
-from tickwise.layout.chart import ENTERING, HISTORY, REGION, WAITING
+from tickwise.layout.chart import ENTERING, HISTORY, REGION, WAITING, ChartLayout
 from tickwise.layout.kinds import Kind, Typed
 from tickwise.layout.layer import NO_STATE, LayerLayout, in_use, owner_names
 from tickwise.layout.row import Layout
@@ -294,10 +294,11 @@ def _layer_schema(layer: LayerLayout) -> LayerSchema:
     states = [StateSchema(s.id, s.path, s.parent, places(s.index, s.uses)) for s in table.states]
     claimed = {w.block.name for w in layer.usage.takes(Need.LEASE) if w.writes and w.block}
     values |= places(ROOT, table.evaluators)
-    chart = layer.chart and ChartSchema(
-        tuple(s.history or "parallel" * s.parallel or "final" * s.final for s in table.states),
-        tuple(state.index for state in table.states if not state.enabled),
-        layer.chart.triggers.names,
-        layer.chart.triggers.ids,
-    )
+    chart = _chart_schema(table, layer.chart) if layer.chart else None
     return LayerSchema(table.id, table.name, table.kind, values, states, sorted(claimed), chart)
+
+
+def _chart_schema(table: LayerTable, chart: ChartLayout) -> ChartSchema:
+    kinds = tuple(s.history or "parallel" * s.parallel or "final" * s.final for s in table.states)
+    disabled = tuple(state.index for state in table.states if not state.enabled)
+    return ChartSchema(kinds, disabled, chart.triggers.names, chart.triggers.ids)

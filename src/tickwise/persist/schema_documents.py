@@ -37,8 +37,8 @@ def write_schema(schema: Schema, with_offsets: bool) -> Document:
     def layer(each: LayerSchema) -> Document:
         written = each._asdict() | {"values": places(each.values)}
         written["states"] = list(map(state, each.states))
-        chart = written.pop("chart")
-        return written | ({"chart": chart._asdict()} if chart else {})
+        del written["chart"]
+        return written | ({"chart": each.chart._asdict()} if each.chart else {})
 
     scripts = {name: write_script(script) for name, script in schema.scripts.items()}
     return {

@@ -30,7 +30,7 @@ def tick_length(dt: float) -> int:
     seconds = real_number("dt", dt)
     flicks = round(seconds * FLICKS_PER_SECOND) if abs(seconds) <= MAX_SECONDS else 0
     if flicks < 1 and seconds != 0:
-        raise ValueError(f"dt must be 0, or from one flick to 100 years in seconds, not {dt!r}")
+        raise ValueError(f"dt must be 0, or at least one flick and at most 100 years, not {dt!r}")
     return flicks
 
 

@@ -38,7 +38,7 @@ def send_input(layouts: list[Layout], event: Event | str, target: int) -> Send |
             break
     else:
         wider = _wider_event(layouts, name, isinstance(event, str))
-        return wider and Send(target, wider, {})
+        return Send(target, wider, {}) if wider else None
     given = {} if isinstance(event, str) else vars(event)
     values = {
         field.name: checked(f"{spec.name}.{field.name}", field.type, given[field.name])

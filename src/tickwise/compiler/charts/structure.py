@@ -95,6 +95,15 @@ class Structure:
         targets = history.initials or [self.children(history.parent)[0].index]
         yield from self.entries(history.parent, targets)
 
+    def sure_to_enter(self, row: TransitionRow) -> list[int]:
+        """A history's states are not among them. A disabled state on the way is."""
+        if not row.targets:
+            return []
+        domain = self.domain(row)
+        aimed = (at for target in row.targets for at in self.table.states[target].chain)
+        entered = (entry.state for entry in self.entries(domain, row.targets))
+        return sorted({*(at for at in aimed if at > domain), *entered})
+
     def by_default(self, entries: Iterator[Entry]) -> Iterator[StateRow]:
         """The states that `entries` enter if no history remembers anything."""
         for state in (self.table.states[each.state] for each in entries if not each.is_initial):

@@ -1,7 +1,16 @@
 """Warnings: what is valid but unlikely to be meant. They never change the tables."""
 
 from tickwise.compiler.layers import CompiledLayer
-from tickwise.compiler.lint import flow, implied, reachability, sharing, stack, tasks, timeouts
+from tickwise.compiler.lint import (
+    charts,
+    flow,
+    implied,
+    reachability,
+    sharing,
+    stack,
+    tasks,
+    timeouts,
+)
 from tickwise.compiler.lint.sharing import warn_of_unused_signals
 from tickwise.compiler.lint.signals import lint_signals
 from tickwise.compiler.namespace import Namespace
@@ -14,6 +23,7 @@ def lint_layer(layer: CompiledLayer, namespace: Namespace) -> None:
     if not layer.is_whole:
         return
     if layer.table.kind == "chart":
+        charts.lint_chart(layer)
         sharing.warn_of_overlaps(layer)
         sharing.warn_of_evaluator_order(layer)
         return

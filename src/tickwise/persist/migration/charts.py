@@ -102,7 +102,6 @@ class ChartMigration(LayerMigration):
 
     def _put_regions(self, group: Group, active: Sequence[StateRow], restarted: set[int]) -> None:
         """States that were entered stay so, with all above them. The rest wait to be entered."""
-        assert self.old or not group.active
         rows, saved = group.rows, self.old.values_in(group) if self.old else {}
         kept = {self.pairs[index] for index in saved if index in self.pairs} - restarted
         entered = {at for state in active if state.index in kept for at in state.chain}
@@ -127,7 +126,6 @@ class ChartMigration(LayerMigration):
             self._records[self.new.status.name][rows] = Result.SUCCEEDED
 
     def _note_left_out(self, leaves: Sequence[int], active: set[int], count: int) -> None:
-        assert self.old or not leaves
         for leaf in (at for at in leaves if at in self.pairs and self.pairs[at] not in active):
             where = (
                 f"state {self._schema.states[self.pairs[leaf]].path} of layer {self._schema.name}"
@@ -140,9 +138,9 @@ class ChartMigration(LayerMigration):
             if old.states[head].parent in self.pairs:
                 text = f"region {old.states[head].path} of layer {old.name} was removed"
                 self._notes.add("removed", f"{text}, and its active states were left with no exit")
-        for head in (self.new.table.states[at] for at in self._structure.heads[1:]):
-            if head.index not in self._origins and head.parent in self._origins:
-                text = f"region {head.path} of layer {self._schema.name} was added"
+        for new in (self.new.table.states[at] for at in self._structure.heads[1:]):
+            if new.index not in self._origins and new.parent in self._origins:
+                text = f"region {new.path} of layer {self._schema.name} was added"
                 self._notes.add("added", f"{text}, and begins wherever its parent is active")
 
     def _carry_history(self, old: LayerSchema, history: StateRow) -> None:

@@ -73,13 +73,13 @@ class Steps:
             tests.insert(0, scope.probe("elsewhere", ir.Unary("not", is_there)))
         if row.condition is not None:
             tests.append(Expressions(self._lowering, scope).value(row.condition))
-        restricted = (self._table.states[at] for at in self._sure_to_enter(row))
+        restricted = (self._table.states[at] for at in self._structure.sure_to_enter(row))
         tests += (timers.may_enter(states, scope, s) for s in restricted if is_restricted(s))
         return scope.probe("eligible", ir.all_of(*tests))
 
     def may_be_refused(self, row: TransitionRow) -> bool:
         """Whether the states that it would enter can keep it from firing."""
-        entered = (self._table.states[at] for at in self._sure_to_enter(row))
+        entered = (self._table.states[at] for at in self._structure.sure_to_enter(row))
         return row.from_any or any(map(is_restricted, entered))
 
     @cached_property
@@ -133,15 +133,6 @@ class Steps:
 
     def _leaf_at(self, place: Operand) -> Expr:
         return self.chosen[ir.Binary("+", place, self._width)]
-
-    def _sure_to_enter(self, row: TransitionRow) -> list[int]:
-        """A history's states are not among them. A disabled state on the way is."""
-        if not row.targets:
-            return []
-        domain = self._structure.domain(row)
-        aimed = (at for target in row.targets for at in self._table.states[target].chain)
-        entered = (entry.state for entry in self._structure.entries(domain, row.targets))
-        return sorted({*(at for at in aimed if at > domain), *entered})
 
     def _define_offer(self) -> tuple[list[ir.Table], Routine]:
         """`(flicks, trigger, leaf, edge, count)` adds the first eligible transition to `chosen`.
