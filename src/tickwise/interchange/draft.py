@@ -75,4 +75,7 @@ class Draft:
         self.layer.transitions += (each for each in transitions if each.sources)
 
     def asset(self, name: str) -> Asset:
+        for final in self.finals:
+            # Both formats exit the state that ends them at once, where a layer stays in it.
+            final.on_enter, final.on_exit = [*final.on_enter, *final.on_exit], []
         return Asset(name, layers=[self.layer], marks=self.root.marks)

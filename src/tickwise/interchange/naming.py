@@ -35,6 +35,11 @@ def spelt(name: str) -> str:
     return name if is_plain else repr(name)
 
 
+def descriptor(event: str) -> str:
+    """An event in `on`, where a bare "completed" would be the completion of the source."""
+    return "completed.*" if event == "completed" else event
+
+
 def _word(text: str) -> str:
     """Its letters and digits, with `_` for the rest."""
     normal = unicodedata.normalize("NFKC", text)[: MAX_NAME_LENGTH // 2]

@@ -15,7 +15,7 @@ _GRAMMAR = {
     "final": (f"id {_OURS}", "onentry onexit"),
     "history": (f"id type {_OURS}", "transition"),
     "initial": ("id", "transition"),
-    "transition": ("event cond target type", _ACTIONS),
+    "transition": ("event cond target type tw:internal", _ACTIONS),
     "onentry": ("", _ACTIONS),
     "onexit": ("", _ACTIONS),
     "datamodel": ("", "data"),

@@ -5,7 +5,7 @@ from tickwise.data.errors import suggestion
 from tickwise.interchange.datamodel import Datamodel, Datum, literal
 from tickwise.interchange.draft import LAYER, Draft
 from tickwise.interchange.ecmascript import ExpressionError
-from tickwise.interchange.naming import identifier, state_names, unused
+from tickwise.interchange.naming import descriptor, identifier, state_names, unused
 from tickwise.interchange.problems import Problems
 from tickwise.interchange.scxml_actions import Actions, indented, source_of
 from tickwise.interchange.scxml_grammar import STATES, check_grammar
@@ -138,7 +138,7 @@ class _Reader:
             self._states[source],
             self._named(element, "target"),
             element.at,
-            internal=internal or source is self._root,
+            internal=internal or source is self._root or element.get("tw:internal") == "true",
         )
         transition.on = [self._descriptor(each) for each in element.get("event").split()]
         if source_text := element.get("cond"):
@@ -163,8 +163,7 @@ class _Reader:
 
     def _descriptor(self, written: str) -> str:
         stem = written.removesuffix(".*").removesuffix(".") or "*"
-        # A bare "completed" would be the completion of the source.
-        return "completed.*" if stem == "completed" else self._event(stem)
+        return descriptor(self._event(stem))
 
     def _event(self, name: str) -> str:
         state = self._by_id.get(name.removeprefix(_DONE)) if name.startswith(_DONE) else None

@@ -125,6 +125,8 @@ class _Writer:
         with self._exporting(state.path, written.marks.get(()) if written else None):
             for key in (key for key in _NOT_ON_STATES if getattr(state, key)):
                 raise ExpressionError(f'SCXML has no counterpart of "{key}"')
+            if state.final and state.parent == ROOT and state.on_exit:
+                raise ExpressionError('SCXML would run its "on_exit" as soon as it is entered')
             if not state.enabled:
                 raise ExpressionError("SCXML has no disabled states")
             self._add_default(element, state)
@@ -175,8 +177,6 @@ class _Writer:
         return name
 
     def _add_transition(self, parent: Element, row: TransitionRow, event: str) -> None:
-        if row.internal and self._structure.is_parallel(row.sources[0]):
-            raise ExpressionError(f"{row.label} is internal, and SCXML exits a parallel source")
         tests = [] if row.condition is None else [self._script.write(row.condition)]
         if row.from_any and row.targets:
             active = " && ".join(f"In('{self._ids[target]}')" for target in row.targets)
@@ -186,6 +186,9 @@ class _Writer:
         _set(element, "cond", " && ".join(tests))
         _set(element, "target", self._named(row.targets))
         _set(element, "type", "internal" * (row.internal and not row.from_any))
+        if row.internal and self._structure.is_parallel(row.sources[0]):
+            # SCXML itself exits a parallel source, whatever the type.
+            element.set("tw:internal", "true")
         if not element.attrib:
             element.set("cond", "true")
         self._add_statements(element, row.do)

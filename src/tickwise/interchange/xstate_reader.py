@@ -1,6 +1,7 @@
 """Reads the states, transitions and context of an XState 5 machine into an asset."""
 
 import re
+from dataclasses import replace
 
 from tickwise.asset.model import Asset, State, Transition
 from tickwise.data.errors import suggestion
@@ -9,7 +10,7 @@ from tickwise.interchange.datamodel import Datamodel, Datum, literal
 from tickwise.interchange.draft import Draft
 from tickwise.interchange.ecmascript import ExpressionError
 from tickwise.interchange.json_tree import Value
-from tickwise.interchange.naming import field_names, spelt, state_names, unused
+from tickwise.interchange.naming import descriptor, field_names, spelt, state_names, unused
 from tickwise.interchange.problems import Problems
 from tickwise.interchange.stubs import Stubs
 from tickwise.interchange.xstate_actions import (
@@ -78,8 +79,8 @@ class XStateReader:
         for node, state in self._states.items():
             state.on_enter = self._actions.of(node["entry"])
             state.on_exit = self._actions.of(node["exit"])
-        others = [self._unprompted(node) for node in nodes]
         handlers = [(self._states[node], self._handlers(node)) for node in nodes]
+        others = [self._unprompted(*each) for each in zip(nodes, (own for _, own in handlers), strict=True)]
         for node in nodes:
             self._set_initial(node)
         known = self._events | self._actions.raised
@@ -168,28 +169,28 @@ class XStateReader:
             # Null forbids the event, like a transition that does nothing.
             for each in [value] if value.data is None else value.items:
                 transition = self._transition(node, each)
-                transition.on = ["completed.*" if name == "completed" else name]
+                transition.on = [descriptor(name)]
                 handlers.setdefault(name, []).append(transition)
         return handlers
 
-    def _unprompted(self, node: Value) -> list[Transition]:
-        """Those of "always", "onDone" and "after"."""
+    def _unprompted(self, node: Value, handlers: Handlers) -> list[Transition]:
+        """Those of "always", "after" and "onDone". Any that waits for an event joins `handlers`."""
         state = self._states[node]
         transitions = [self._transition(node, each) for each in node["always"].items]
-        if node["onDone"].items and (node is self._root or not _can_complete(state)):
-            self._problems.note(node["onDone"].at, '"onDone" can never be taken, and is left out')
-        else:
+        if node is not self._root and _can_complete(state):
+            self._events.add(done := f"done.state.{self._draft.name(state)}")
             for each in node["onDone"].items:
-                transitions.append(self._transition(node, each))
-                transitions[-1].on = ["completed"]
+                completed = replace(self._transition(node, each), on=["completed"])
+                handlers.setdefault(done, []).append(completed)
+        elif node["onDone"].items:
+            self._problems.note(node["onDone"].at, '"onDone" can never be taken, and is left out')
         for delay, value in node["after"].members.items():
             timed = [self._transition(node, each) for each in value.items]
-            transitions += timed
             seconds = self._actions.seconds(delay, value)
             leaves = all(it.target and not it.internal and not it.when for it in timed)
             if leaves and re.fullmatch("[0-9]{1,9}", delay) and not self._has_wildcard:
-                for transition in timed:
-                    transition.after = format_duration(to_flicks(float(seconds)))
+                after = format_duration(to_flicks(float(seconds)))
+                transitions += [replace(each, after=after) for each in timed]
                 continue
             # XState tries it once, where a chart's "after" would go on trying.
             place = f"{self._draft.name(state)}.{delay}"
@@ -197,8 +198,7 @@ class XStateReader:
             self._events.add(event)
             state.on_enter.append(f"send({spelt(event)}, after={seconds})")
             state.on_exit.append(f"cancel({spelt(event)})")
-            for transition in timed:
-                transition.on = [event]
+            handlers |= {event: [replace(each, on=[event]) for each in timed]} if timed else {}
         return transitions
 
     def _transition(self, node: Value, value: Value) -> Transition:
@@ -255,7 +255,7 @@ class XStateReader:
         if root.parallel and _can_complete(root):
             name = unused("done", {state.name for state in draft.index.states})
             draft.layer.states.append(State(name, final=True))
-            draft.layer.transitions.insert(0, Transition([root.name], name, on=["completed"]))
+            draft.layer.transitions.insert(0, Transition([root.name], name, when=self._is_done(root)))
         elif draft.finals and root.on_exit:
             for final in draft.finals:
                 final.on_exit += root.on_exit
@@ -265,6 +265,13 @@ class XStateReader:
                 if each.target == root.name or (leaves and each.target not in ("", *ends)):
                     each.do = [*root.on_exit, *each.do]
             root.on_exit = []
+
+    def _is_done(self, state: State) -> str:
+        """A condition, so that no event is taken first."""
+        if state.parallel:
+            return " and ".join(self._is_done(it) for it in state.states if not it.history)
+        tests = [self._draft.in_state(child) for child in state.states if child.final]
+        return f"({' or '.join(tests)})" if tests[1:] else tests[0]
 
 
 def _can_complete(state: State) -> bool:

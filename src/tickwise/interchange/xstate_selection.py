@@ -8,15 +8,13 @@ region does not.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tickwise.asset.model import Mark, State, Transition
-from tickwise.asset.names import ROOT
+from tickwise.asset.model import State, Transition
 from tickwise.interchange.draft import Draft
+from tickwise.interchange.naming import descriptor
 from tickwise.interchange.problems import Problems
 
 # A state's transitions by descriptor: a name, "name.*" or "*".
 Handlers = dict[str, list[Transition]]
-# What a chart's completions begin with.
-_DONE = "done.state"
 
 
 class Selection:
@@ -30,74 +28,82 @@ class Selection:
         private: list[str],
         problems: Problems,
     ) -> None:
-        self._draft, self._handlers, self._problems = draft, handlers, problems
+        self._draft, self._problems = draft, problems
+        self._handlers = {draft.number(state): own for state, own in handlers}
         self._known, self._private = sorted(known), private
-        if any(_has_final(state) for state in draft.index.states):
-            self._known.append(_DONE)
 
-    def transitions(self, state: State, own: Handlers) -> list[Transition]:
-        return [self._deferring(state, each) for each in self._ordered(state, own)]
-
-    def _ordered(self, state: State, own: Handlers) -> Iterator[Transition]:
-        exact = [name for name in own if not name.endswith("*")]
+    def transitions(self, state: State, own: Handlers) -> Iterator[Transition]:
+        """An event that a wider descriptor must not simply take is settled first, by itself."""
+        if not own:
+            return
+        rivals = list(self._rivals(state))
         wild = sorted((name for name in own if name.endswith("*")), key=len, reverse=True)
-        longer = {it: name for name in exact for it in self._known if it.startswith(f"{name}.")}
-        for name in sorted(longer, key=len, reverse=True):
-            matching = [name, *(each for each in wild if _covers(each, name))]
-            taken = [replace(it, on=[name]) for each in matching for it in own.get(each, ())]
-            yield from taken
+        # By each such event: the wider descriptor.
+        apart = {
+            name: wide
+            for _, name, theirs in rivals
+            for wide in wild
+            if name != wide and _covers(wide, name) and not _all_exit([*own[wide], *theirs])
+        }
+        exact = [name for name in own if name not in wild]
+        for name in (*exact, *apart):
+            apart |= {it: apart.get(name, name) for it in self._known if it.startswith(f"{name}.")}
+        for name in sorted(apart, key=lambda it: (-it.removesuffix(".*").count("."), "*" in it)):
+            matching = dict.fromkeys([name, *(each for each in wild if _covers(each, name))])
+            taken = [replace(it, on=[descriptor(name)]) for each in matching for it in own.get(each, ())]
+            yield from (given := [self._giving_way(each, name, rivals) for each in taken])
             if all(each.when for each in taken):
-                at = own[longer[name]][0].marks[()]
-                self._check_unwanted(state, longer[name], name, at)
-                yield self._ignoring(state, [name], at)
-        for name in (*(name for name in exact if name not in longer), *wild):
+                self._check_unwanted(state, name, own[apart[name]][0])
+            if all(each.when for each in given):
+                yield self._ignoring(state, [descriptor(name)])
+        for name in (name for name in (*exact, *wild) if name not in apart):
             if name == "*" and self._private:
-                yield self._ignoring(state, self._private, own[name][0].marks[()])
-            yield from own[name]
+                yield self._ignoring(state, self._private)
+            yield from (self._giving_way(each, name, rivals) for each in own[name])
 
-    def _ignoring(self, state: State, events: list[str], at: Mark) -> Transition:
-        return replace(self._draft.transition(state, [], at), on=list(events))
+    def _rivals(self, state: State) -> Iterator[tuple[State, str, list[Transition]]]:
+        """The handlers of the states in the regions below it."""
+        index, in_regions = self._draft.index, set[int]()
+        for at in index.subtree(self._draft.number(state)):
+            if at in in_regions:
+                for name, transitions in self._handlers.get(at, {}).items():
+                    yield index.states[at], name, transitions
+            if at in in_regions or index.states[at].parallel:
+                in_regions.update(index.children[at])
 
-    def _check_unwanted(self, state: State, short: str, name: str, at: Mark) -> None:
-        """The state can keep `short` from matching only by taking the longer event itself."""
-        for above, handlers in self._handlers:
-            if self._draft.is_inside(state, above):
-                awaits = name == _DONE and _has_final(state) and above is not self._draft.root
-                if awaits or any(_covers(each, name) for each in handlers):
-                    message = f'a chart would take "{name}" here, since it begins with "{short}"'
-                    self._problems.refuse(at, message, "rename one of the two events")
-
-    def _deferring(self, state: State, transition: Transition) -> Transition:
-        """A chart settles it alike if both transitions exit states, since the inner one wins."""
-        index, name = self._draft.index, transition.on[0]
-        takers = []
-        for inner, handlers in self._handlers if transition.target or transition.do else ():
-            if not self._draft.is_inside(inner, state):
-                continue
-            above, is_in_region = self._draft.number(inner), False
-            while above != self._draft.number(state) and (above := index.parents[above]) != ROOT:
-                is_in_region |= index.states[above].parallel
-            for descriptor, rivals in handlers.items() if is_in_region else ():
-                if transition.target and all(rival.target for rival in rivals):
-                    continue
-                if _covers(descriptor, name):
-                    tests = [f"({rival.when})" for rival in rivals if rival.when]
-                    guard = f" and ({' or '.join(tests)})" if len(tests) == len(rivals) else ""
-                    takers.append(f"not ({self._draft.in_state(inner)}{guard})")
-                elif _covers(name, descriptor):
-                    message = f'a chart would take this even when {inner.name} takes "{descriptor}"'
-                    self._problems.refuse(transition.marks[()], message, "name the events")
-        if not takers:
+    def _giving_way(
+        self, transition: Transition, name: str, rivals: list[tuple[State, str, list[Transition]]]
+    ) -> Transition:
+        tests = []
+        for inner, wide, theirs in rivals:
+            if _covers(wide, name) and not _all_exit([transition, *theirs]):
+                guards = [f"({each.when})" for each in theirs if each.when]
+                guard = f" and ({' or '.join(guards)})" if len(guards) == len(theirs) else ""
+                tests.append(f"not ({self._draft.in_state(inner)}{guard})")
+        if not tests:
             return transition
-        return replace(transition, when=[*takers, *filter(None, [transition.when])])
+        return replace(transition, when=[*tests, *filter(None, [transition.when])])
+
+    def _ignoring(self, state: State, events: list[str]) -> Transition:
+        return replace(self._draft.transition(state, [], state.marks[()]), on=list(events))
+
+    def _check_unwanted(self, state: State, name: str, wider: Transition) -> None:
+        """A state that ignores an event also keeps it from the states above."""
+        above, index = self._draft.number(state), self._draft.index
+        while above >= 0:
+            above = index.parents[above]
+            if any(_covers(each, name) or _covers(name, each) for each in self._handlers.get(above, ())):
+                message = f'a chart cannot pass "{name}" up from here, since "{wider.on[0]}" matches it'
+                self._problems.refuse(wider.marks[()], message, "give the events unrelated names")
 
 
-def _has_final(state: State) -> bool:
-    return any(child.final or _has_final(child) for child in state.states)
+def _all_exit(transitions: list[Transition]) -> bool:
+    """Between such transitions, a chart too lets the inner one win."""
+    return all(each.target for each in transitions)
 
 
-def _covers(descriptor: str, other: str) -> bool:
+def _covers(wide: str, other: str) -> bool:
     """Whether XState gives the first every event that it gives the second."""
-    return descriptor == other or (
-        descriptor.endswith("*") and f"{other}.".startswith(descriptor.removesuffix("*"))
+    return wide == other or (
+        wide.endswith("*") and f"{other}.".startswith(wide.removesuffix("*"))
     )
