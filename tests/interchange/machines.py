@@ -64,7 +64,9 @@ class Machines:
         names = self.random.sample([*EVENTS, "inner", "d.*"], self.random.randint(0, 2))
         names += ["*"] * (state["type"] == "atomic" and self.chance(0.02))
         state["on"] = {
-            name: [self.transition(chain, name in ("inner", "*")) for _ in range(1 + self.chance(0.3))]
+            name: [
+                self.transition(chain, name in ("inner", "*")) for _ in range(1 + self.chance(0.3))
+            ]
             for name in names
         }
         if self.chance(0.08):

@@ -20,7 +20,12 @@ def node(script, given):
     head = 'const input = JSON.parse((await import("node:fs")).readFileSync(0, "utf8"));\n'
     command = [shutil.which("node"), "--input-type=module", "-e", head + script]
     done = subprocess.run(
-        command, input=json.dumps(given), cwd=WEB, capture_output=True, encoding="utf-8", timeout=120
+        command,
+        input=json.dumps(given),
+        cwd=WEB,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=120,
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)

@@ -46,7 +46,9 @@ def run(quick: bool) -> Iterator[Table]:
 
 def compare(engine: Engine, count: int, rounds: int) -> Table:
     rival = (STATEMACHINE, _statemachine) if engine == "python" else (XSTATE, _xstate)
-    contenders = [Contender(way, partial(_ours, way, engine, count)) for way in (SENT, BROADCAST, SIGNALS)]
+    contenders = [
+        Contender(way, partial(_ours, way, engine, count)) for way in (SENT, BROADCAST, SIGNALS)
+    ]
     return race(
         f"An event through three regions, {engine}, actors: {count:,}: time per event",
         [Contender(rival[0], partial(rival[1], count)), *contenders],
@@ -100,7 +102,11 @@ def _ours(way: str, engine: Engine, count: int) -> Trial:
     def signal(event: str) -> None:
         getattr(population.signals, event)[:] = True
 
-    ways: dict[str, Callable[[str], None]] = {SENT: send, BROADCAST: world.broadcast, SIGNALS: signal}
+    ways: dict[str, Callable[[str], None]] = {
+        SENT: send,
+        BROADCAST: world.broadcast,
+        SIGNALS: signal,
+    }
     deliver = ways[way]
 
     def step(number: int) -> None:

@@ -80,7 +80,10 @@ class XStateReader:
             state.on_enter = self._actions.of(node["entry"])
             state.on_exit = self._actions.of(node["exit"])
         handlers = [(self._states[node], self._handlers(node)) for node in nodes]
-        others = [self._unprompted(*each) for each in zip(nodes, (own for _, own in handlers), strict=True)]
+        others = [
+            self._unprompted(*each)
+            for each in zip(nodes, (own for _, own in handlers), strict=True)
+        ]
         for node in nodes:
             self._set_initial(node)
         known = self._events | self._actions.raised
@@ -255,7 +258,9 @@ class XStateReader:
         if root.parallel and _can_complete(root):
             name = unused("done", {state.name for state in draft.index.states})
             draft.layer.states.append(State(name, final=True))
-            draft.layer.transitions.insert(0, Transition([root.name], name, when=self._is_done(root)))
+            draft.layer.transitions.insert(
+                0, Transition([root.name], name, when=self._is_done(root))
+            )
         elif draft.finals and root.on_exit:
             for final in draft.finals:
                 final.on_exit += root.on_exit

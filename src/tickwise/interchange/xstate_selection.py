@@ -50,7 +50,9 @@ class Selection:
             apart |= {it: apart.get(name, name) for it in self._known if it.startswith(f"{name}.")}
         for name in sorted(apart, key=lambda it: (-it.removesuffix(".*").count("."), "*" in it)):
             matching = dict.fromkeys([name, *(each for each in wild if _covers(each, name))])
-            taken = [replace(it, on=[descriptor(name)]) for each in matching for it in own.get(each, ())]
+            taken = [
+                replace(it, on=[descriptor(name)]) for each in matching for it in own.get(each, ())
+            ]
             yield from (given := [self._giving_way(each, name, rivals) for each in taken])
             if all(each.when for each in taken):
                 self._check_unwanted(state, name, own[apart[name]][0])
@@ -92,8 +94,12 @@ class Selection:
         above, index = self._draft.number(state), self._draft.index
         while above >= 0:
             above = index.parents[above]
-            if any(_covers(each, name) or _covers(name, each) for each in self._handlers.get(above, ())):
-                message = f'a chart cannot pass "{name}" up from here, since "{wider.on[0]}" matches it'
+            if any(
+                _covers(each, name) or _covers(name, each) for each in self._handlers.get(above, ())
+            ):
+                message = (
+                    f'a chart cannot pass "{name}" up from here, since "{wider.on[0]}" matches it'
+                )
                 self._problems.refuse(wider.marks[()], message, "give the events unrelated names")
 
 
@@ -104,6 +110,4 @@ def _all_exit(transitions: list[Transition]) -> bool:
 
 def _covers(wide: str, other: str) -> bool:
     """Whether XState gives the first every event that it gives the second."""
-    return wide == other or (
-        wide.endswith("*") and f"{other}.".startswith(wide.removesuffix("*"))
-    )
+    return wide == other or (wide.endswith("*") and f"{other}.".startswith(wide.removesuffix("*")))
