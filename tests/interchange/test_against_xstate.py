@@ -23,7 +23,8 @@ function live(key, value) {
 const leaves = (value) =>
   typeof value === "string"
     ? [value]
-    : Object.entries(value).flatMap(([key, inner]) => (leaves(inner).length ? leaves(inner) : [key]));
+    : Object.values(value).flatMap((inner, at) =>
+        leaves(inner).length ? leaves(inner) : [Object.keys(value)[at]]);
 
 console.warn = () => {};
 console.log(JSON.stringify(input.map(([machine, script]) => {
