@@ -87,6 +87,7 @@ export function stateCaptions(state: StateView): Caption[] {
     if (rest !== null) lines.push({ lead, rest });
   };
   add("disabled", state.enabled ? null : "");
+  add("despawns", state.despawn ? "" : null);
   add("tags", state.tags.join(", ") || null);
   add("cooldown", state.cooldown === null ? null : durationText(state.cooldown));
   add("if", state.require === null ? null : conditionText(state.require));

@@ -67,6 +67,7 @@ export interface StateView {
   link: string | null;
   cooldown: Duration | null;
   enabled: boolean;
+  despawn: boolean;
   description: string | null;
   tags: string[];
 }

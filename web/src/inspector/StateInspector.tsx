@@ -40,6 +40,9 @@ function Identity({ layer, state }: Props) {
           <Check label="Enabled" field="enabled" value={state.enabled} usual />
         </div>
       </Row>
+      <Row label="Despawn">
+        <Check label="Leaves the world once entered" field="despawn" value={state.despawn} usual={false} />
+      </Row>
       <Row label="Description">
         <KeyField
           label="Description"

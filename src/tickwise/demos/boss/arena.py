@@ -1,4 +1,4 @@
-"""The operators that settle what actors do to each other: firing, seeing and being hit."""
+"""The operators that settle what actors do to each other: seeing and being hit."""
 
 from types import MappingProxyType
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tickwise as tw
-from tickwise.demos.boss.blocks import ARENA, Body, Health, Kind, Pose, Shot, Sight
+from tickwise.demos.boss.blocks import ARENA, Body, Health, Kind, Pose, Sight
 from tickwise.demos.boss.ship_logic import Radar
 
 # How near a bullet's middle must come to the ship's to hit it. A dart must come that near the boss.
@@ -17,15 +17,6 @@ REACH = MappingProxyType(
 REACHES = np.array([REACH[kind] for kind in Kind])
 # A bullet is despawned this far outside the arena.
 _BORDER = 60.0
-
-
-@tw.operator
-def launch(actor: tw.Actor, shots: tw.Inbox[Shot]) -> None:
-    bullets = actor.world.population("Bullet")
-    for shot in shots:
-        bullets.spawn(
-            kind=shot.kind, pos=shot.pos, vel=shot.vel, curve=shot.curve, target=shot.target
-        )
 
 
 @tw.operator
@@ -53,8 +44,7 @@ def take_darts(actor: tw.Actor, body: Body, hull: tw.Write[Health], tick: tw.Tic
     is_outside = (abs(bullets.context.pos - ARENA / 2) > ARENA / 2 + _BORDER).any(axis=1)
     # The end of a phase clears the boss's bullets.
     is_over = not actor.has_tag("fighting") and not actor.is_in("Gloating")
-    for row in np.flatnonzero(hits | is_outside | (~is_dart & is_over)):
-        bullets[int(row)].despawn()
+    bullets.despawn(hits | is_outside | (~is_dart & is_over))
 
 
 @tw.operator

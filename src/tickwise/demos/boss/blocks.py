@@ -19,17 +19,6 @@ class Kind(IntEnum):
     NEEDLE = 4
 
 
-class Shot(tw.Event):
-    """Asks for a bullet. The fields are the bullet's own."""
-
-    kind: Kind
-    pos: tw.Vec2
-    vel: tw.Vec2
-    # In radians a second.
-    curve: float = 0.0
-    target: tw.Vec2 = tw.Vec2(0.0, 0.0)
-
-
 class Body(tw.Context):
     pos: tw.Vec2
 

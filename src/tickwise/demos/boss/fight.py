@@ -26,12 +26,12 @@ class Controls(NamedTuple):
 class Fight:
     def __init__(self, engine: Literal["python", "native"] = "python", seed: int = 0) -> None:
         self.world = world = tw.World(hz=HZ, history=10 * HZ, engine=engine, seed=seed)
-        operators = [arena.glide, arena.take_darts, arena.watch_ship, arena.launch]
-        graph = tw.load(BOSS, patterns)
-        self.bosses = world.add(graph, operators, inbox=MOST_SHOTS, outbox=MOST_SHOTS)
-        operators = [ship_logic.steer, arena.take_bullets, arena.watch_boss, arena.launch]
-        self._ships = world.add(tw.load(SHIP, ship_logic), operators)
         self.bullets = world.add(tw.load(BULLET, bullet_logic), [bullet_logic.fly])
+        operators = [arena.glide, arena.take_darts, arena.watch_ship]
+        graph = tw.load(BOSS, patterns)
+        self.bosses = world.add(graph, operators, outbox=MOST_SHOTS)
+        operators = [ship_logic.steer, arena.take_bullets, arena.watch_boss]
+        self._ships = world.add(tw.load(SHIP, ship_logic), operators)
         self._begin()
 
     @property
@@ -48,8 +48,8 @@ class Fight:
 
     def tick(self, controls: Controls) -> None:
         if controls.button and self.is_over:
-            for actor in (self.boss, self.ship, *self.bullets):
-                actor.despawn()
+            for population in self.world.populations.values():
+                population.despawn(population.ids)
             self._begin()
         elif controls.button:
             self.boss.signal("skip")

@@ -3,7 +3,7 @@
 from math import pi, sin, tau
 
 import tickwise as tw
-from tickwise.demos.boss.blocks import Body, Buttons, Kind, Pose, Shot, Sight
+from tickwise.demos.boss.blocks import Body, Buttons, Kind, Pose, Sight
 
 DOWN = pi / 2
 HOME = tw.Vec2(360.0, 170.0)
@@ -149,4 +149,5 @@ def fire(
     target: tw.Vec2,
 ) -> None:
     way = tw.Vec2(1.0, 0.0).rotated(angle)
-    out.emit(Shot(kind=kind, pos=body.pos + way * 56, vel=way * speed, curve=curve, target=target))
+    muzzle = body.pos + way * 56
+    out.spawn("Bullet", kind=kind, pos=muzzle, vel=way * speed, curve=curve, target=target)

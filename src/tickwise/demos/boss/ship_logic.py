@@ -1,7 +1,7 @@
 """The player's ship."""
 
 import tickwise as tw
-from tickwise.demos.boss.blocks import ARENA, Body, Health, Kind, Shot
+from tickwise.demos.boss.blocks import ARENA, Body, Health, Kind
 
 SPEED, CAREFUL_SPEED = 300.0, 130.0
 MARGIN = 18.0
@@ -21,7 +21,7 @@ async def autofire(body: Body, out: tw.Outbox) -> None:
     while True:
         for side in (-9.0, 9.0):
             muzzle = body.pos + tw.Vec2(side, -14.0)
-            out.emit(Shot(kind=Kind.DART, pos=muzzle, vel=tw.Vec2(0.0, -900.0)))
+            out.spawn("Bullet", kind=Kind.DART, pos=muzzle, vel=tw.Vec2(0.0, -900.0))
             await tw.wait(0.085)
 
 
