@@ -24,7 +24,7 @@ from tickwise.storage.delivery import Delivery
 from tickwise.storage.faults import Fault
 from tickwise.storage.history import Turnover
 from tickwise.storage.ring import RowRing
-from tickwise.storage.rows import RowStore
+from tickwise.storage.rows import RowStore, Squeeze, squeeze
 from tickwise.storage.snapshot import PopulationHeader, SharedValues, TickState
 
 
@@ -52,6 +52,11 @@ class Executor:
         self.layout = layout = wiring.layout
         self.store = store
         self.runner = Runner(layout, wiring.instances, wiring.limits, threads)
+        self.squeeze: Squeeze = squeeze
+        if threads and layout.messages.despawns:
+            from tickwise.backends.native import squeezing
+
+            self.squeeze = squeezing.squeeze
         self.phases = plan_phases(layout)
         self.overwrites = OverwriteDetector(name, layout)
         self.is_listened_to = self.is_in_batch = False
@@ -209,7 +214,7 @@ class Executor:
             if is_asked.all():
                 notes, asked = None, notes
             elif is_asked.any():
-                notes, asked = notes[~is_asked], notes[is_asked]
+                notes, asked = notes.compress(~is_asked, 0), notes.compress(is_asked, 0)
         return Outcome(self, notes, faults, dropped, asked, self.store.header.ids)
 
     def exit_in_tick(

@@ -1,6 +1,7 @@
 """Carries out the spawns and despawns that logic asks for, as part of committing their tick."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -25,22 +26,24 @@ def resolve(
 
     What is then left in each outcome's `asked` will happen.
     """
-    room = {name: e.wiring.limits.max_actors - len(e.store) for name, e in executors.items()}
     for place, outcome in enumerate(outcomes):
-        if outcome.asked is None:
-            continue
         executor = outcome.executor
         if (executor.has_exit_logic or executor.is_listened_to) and len(rows := _leaving(outcome)):
-            outcome = executor.exit_in_tick(outcome, rows, number, replaying)
-        for name, spawns in _by_population(outcome):
+            outcomes[place] = executor.exit_in_tick(outcome, rows, number, replaying)
+    room = {name: e.wiring.limits.max_actors - len(e.store) for name, e in executors.items()}
+    is_tight = sum(len(o.asked) for o in outcomes if o.asked is not None) > min(room.values())
+    for place, outcome in enumerate(outcomes):
+        executor = outcome.executor
+        for name, spawns in _by_population(outcome) if is_tight else ():
             if len(beyond := spawns[max(room[name], 0) :]) and outcome.asked is not None:
                 error = _too_many(executors[name])
                 failures = [Failure(r, error) for r in np.unique(beyond[:, ROW]).tolist()]
                 outcome = executor.drop_late(outcome, failures, number)
-        for name, spawns in _by_population(outcome):
+        for name, spawns in _by_population(outcome) if is_tight else ():
             room[name] -= len(spawns)
-        for cell in (cell for cells in executor.layout.leases.values() for cell in cells):
-            executor.store.column(cell)[_leaving(outcome)] = cell.default
+        if executor.layout.leases and len(rows := _leaving(outcome)):
+            for cell in chain(*executor.layout.leases.values()):
+                executor.store.column(cell)[rows] = cell.default
         outcomes[place] = outcome
 
 
@@ -60,7 +63,8 @@ def apply(
         ids = np.arange(next_id, next_id + len(spawns))
         next_id += len(spawns)
         for name, places in _places(executor.layout, spawns):
-            own, layout = spawns.take(places, axis=0), executors[name].layout
+            own = spawns if len(places) == len(spawns) else spawns.take(places, axis=0)
+            layout = executors[name].layout
             new = _new_rows(executor.layout, own, name, layout)
             number_rows(layout, layout.records(new), ids[places], seed)
             born.setdefault(name, []).append((ids[places], outcome.ids[own[:, ROW]], new))
@@ -75,7 +79,7 @@ def apply(
         changes[executors[name]] = Turnover(
             ids, parents, new, store.header.ids[gone], store.rows.take(gone, axis=0)
         )
-        store.turn_over(gone, ids, new)
+        store.turn_over(gone, ids, new, executors[name].squeeze)
     return changes, next_id
 
 
@@ -106,8 +110,8 @@ def _leaving(outcome: Outcome) -> NDArray[np.int64]:
     """The rows that asked to despawn, each once."""
     if outcome.asked is None:
         return _NO_IDS
-    rows = outcome.asked[:, ROW][outcome.asked[:, KIND] == DESPAWN]
-    return rows[np.diff(rows, prepend=-1) > 0]
+    rows = outcome.asked[:, ROW].compress(outcome.asked[:, KIND] == DESPAWN)
+    return np.unique(rows) if (rows[1:] == rows[:-1]).any() else rows
 
 
 def _places(layout: Layout, asked: NDArray[np.int64]) -> Iterator[tuple[str, NDArray[np.intp]]]:
@@ -129,7 +133,7 @@ def _by_population(outcome: Outcome) -> Iterator[tuple[str, NDArray[np.int64]]]:
 def _new_rows(
     spawner: Layout, spawns: NDArray[np.int64], population: str, layout: Layout
 ) -> NDArray[np.uint8]:
-    rows = np.tile(np.frombuffer(layout.record.blank, np.uint8), (len(spawns), 1))
+    rows = np.frombuffer(layout.record.blank, np.uint8)[None].repeat(len(spawns), axis=0)
     records = layout.records(rows)
     for place, form in enumerate(spawner.messages.spawns):
         if form.population == population:

@@ -41,7 +41,8 @@ def deliver(
         return None
     wanted = np.flatnonzero(kinds[mail.table[:, KIND]] >= 0)
     is_lossy = np.array([event.lossy for event in mail.events])[mail.table[:, KIND]]
-    letters, rows, dropped = _address(mail, wanted, is_lossy, ids, flags, sum(limits) + 1)
+    most = limits.inbox + limits.outbox + 1
+    letters, rows, dropped = _address(mail, wanted, is_lossy, ids, flags, most)
     if not len(letters) and not dropped:
         return None
     held = NO_MAIL

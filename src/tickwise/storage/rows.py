@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,16 @@ from tickwise.storage.faults import Fault
 from tickwise.storage.history import Frame, Undo, UndoLog
 from tickwise.storage.inputs import Input, Write, WriteColumn
 from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, locate, row_of
+
+Squeeze: TypeAlias = Callable[[NDArray[Any], NDArray[np.int64]], None]
+
+
+def squeeze(table: NDArray[Any], gone: NDArray[np.int64]) -> None:
+    """Move the other lines of a table up over those at `gone`, which rise."""
+    stays, first = np.ones(len(table), np.bool_), int(gone[0])
+    stays[gone] = False
+    lines = table.reshape(-1).view(f"V{table.nbytes // len(table)}")
+    lines[first : len(lines) - len(gone)] = lines[first:][stays[first:]]
 
 
 class RowStore:
@@ -118,11 +128,15 @@ class RowStore:
         self.is_settled = False
 
     def turn_over(
-        self, gone: NDArray[np.int64], ids: NDArray[np.int64], rows: NDArray[np.uint8]
+        self,
+        gone: NDArray[np.int64],
+        ids: NDArray[np.int64],
+        rows: NDArray[np.uint8],
+        mover: Squeeze,
     ) -> None:
         """Remove and add rows as the result of a tick, which is no change of the game's."""
         if len(gone):
-            self._squeeze_out(gone)
+            self._squeeze_out(gone, mover)
         if len(ids):
             self.append(ids, rows)
 
@@ -211,14 +225,15 @@ class RowStore:
         self.keep(gone)
         self._squeeze_out(gone)
 
-    def _squeeze_out(self, gone: NDArray[np.int64]) -> None:
-        stays = np.ones(len(self.header.ids), np.bool_)
-        stays[gone] = False
-        first = int(gone[0])
-        whole = self.rows.view(f"V{self.layout.size}")[:, 0]
-        whole[first : len(whole) - len(gone)] = whole[first:][stays[first:]]
-        self.header = self.header._replace(ids=self.header.ids[stays])
-        self._gone, self._id_room, self.version = set(), None, object()
+    def _squeeze_out(self, gone: NDArray[np.int64], squeeze_rows: Squeeze = squeeze) -> None:
+        count = len(self.header.ids)
+        # History keeps the old ids.
+        ids = np.empty(len(self.live), np.int64)
+        ids[:count] = self.header.ids
+        squeeze_rows(ids[:count], gone)
+        squeeze_rows(self.rows, gone)
+        self.header = self.header._replace(ids=ids[: count - len(gone)])
+        self._gone, self._id_room, self.version = set(), ids, object()
 
     @uninterrupted
     def settle(self, keep_columns: bool = False) -> None:
