@@ -22,7 +22,7 @@ from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.data.blocks import BASES, Block
 from tickwise.data.errors import suggestion
-from tickwise.data.fields import BOOL, Array, Field, FieldType, GridType, List, UpTo, Value
+from tickwise.data.fields import BOOL, ActorId, Array, Field, FieldType, GridType, List, UpTo, Value
 from tickwise.data.packed import MAX_CAPACITY, VEC2, VEC3, ListType, constant
 from tickwise.data.time import to_flicks
 
@@ -30,7 +30,14 @@ _FIELD_TYPES = (
     "use bool, int, float, str, an IntEnum, tw.ActorId, a NumPy scalar such as np.float32, "
     "tw.Vec2, tw.Vec3, a NamedTuple of these, or a tw.List or tw.Array of one of them"
 )
-_OPTION_TYPES = {"domain": str, "slots": int, "heartbeat": object, "position": str, "wrap": object}
+_OPTION_TYPES: dict[str, type] = {
+    "ties": str,
+    "domain": str,
+    "slots": int,
+    "heartbeat": object,
+    "position": str,
+    "wrap": object,
+}
 MAX_WRAP = 1e15
 _ABSENT = object()
 
@@ -215,8 +222,13 @@ def _options(cls: type[Block], kind: Need) -> dict[str, Any]:
     if kind is not Need.LEASE:
         return options
     slots = options["slots"]
-    if slots is not None and (type(slots) is not int or slots < 1):
+    if slots is ActorId:
+        options |= {"slots": None, "is_on_actors": True}
+    elif slots is not None and (type(slots) is not int or slots < 1):
         message = f"slots= on {cls.__name__} must be a whole number above 0, not {slots!r}"
+        raise place.error("bad-block", message, "for a lease on an actor, write slots=tw.ActorId")
+    if options["ties"] not in ("oldest", "random"):
+        message = f'ties= on {cls.__name__} must be "oldest" or "random", not {options["ties"]!r}'
         raise place.error("bad-block", message)
     if options["heartbeat"] is not None:
         try:

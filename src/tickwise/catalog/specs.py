@@ -62,6 +62,9 @@ class BlockSpec:
     slots: int | None = None
     # In flicks.
     heartbeat: int | None = None
+    ties: str = "oldest"
+    # The slots of this lease are the ids of living actors.
+    is_on_actors: bool = False
     # The field by which other actors find this one, and where each of its axes wraps.
     position: str = ""
     wrap: tuple[float, ...] = ()

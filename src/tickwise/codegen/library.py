@@ -158,6 +158,29 @@ def is_free(self: Any, slot: int) -> Any:
     return slot >= 0 and not self.taken[min(slot, len(self.taken) - 1)]
 
 
+def claim_actor(self: Any, slot: int = ANY_SLOT, priority: int = 0) -> None:
+    if self.held and slot == self.slot:
+        return
+    if slot < 0:
+        fail("cannot claim slot {}: this lease is on actors, so give an id", slot)
+    release(self, 0)
+    self.wanted = slot
+    self.priority = priority
+
+
+def is_actor_free(self: Any, slot: int) -> Any:
+    """`taken` is sorted, and has twice the id plus one for each actor that is held."""
+    low, high = 0, len(self.taken)
+    while low < high:
+        middle = (low + high) // 2
+        if self.taken[middle] >> 1 < slot:
+            low = middle + 1
+        else:
+            high = middle
+    is_listed = low < len(self.taken) and self.taken[low] >> 1 == slot
+    return slot > 0 and not (is_listed and self.taken[low] & 1 == 1)
+
+
 def tick_at(tick: Any, seconds: float) -> Any:
     tick.seconds = seconds
     return tick

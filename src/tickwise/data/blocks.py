@@ -141,9 +141,10 @@ class Lease(Block):
     An actor holds at most one slot of a kind. It belongs to the activation that claimed it, and
     is released when that state exits. `slots=` in the class line says how many there are;
     with `heartbeat=` (a duration), a lease expires when it goes that long without one.
+    With `slots=tw.ActorId`, each living actor is a slot. `ties="random"` makes contests fair.
     """
 
-    _options: ClassVar[dict[str, Any]] = {"slots": None, "heartbeat": None}
+    _options: ClassVar[dict[str, Any]] = {"slots": None, "heartbeat": None, "ties": "oldest"}
 
     held: bool
     """Whether this actor holds a slot."""
@@ -157,7 +158,7 @@ class Lease(Block):
     def claim(self, slot: int = -1, priority: int = 0) -> None:
         """Ask for `slot`, or any free one. The answer shows in the next tick.
 
-        The highest priority wins, then the oldest actor. A different slot that is held is given up.
+        The highest priority wins, then `ties=` decides. A different slot that is held is given up.
         """
 
     def release(self, token: int = 0) -> None:

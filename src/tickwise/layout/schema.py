@@ -235,7 +235,7 @@ def runtime_cells(layout: Layout) -> dict[str, Cell]:
         **{f"raised {name}": cell for name, cell in layout.raised.items()},
         **{f"sequence {block.name}": cell for block, cell in layout.sequences.items()},
         **{
-            f"lease {lease.name}.{part}": cell
+            f"{'actor ' * lease.is_on_actors}lease {lease.name}.{part}": cell
             for lease, cells in layout.leases.items()
             for part, cell in cells._asdict().items()
         },

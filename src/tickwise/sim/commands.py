@@ -192,7 +192,7 @@ def _revoke(simulation: Simulation, lease: BlockSpec, slots: Iterable[int]) -> N
             executor, row = found
             executor.store.keep([row])
             leases.lose(executor.store.snapshot().records, executor.layout.leases[lease], row)
-            simulation.known_slots[lease].taken[slot] = False
+            simulation.known_slots[lease].free(slot)
 
 
 def _put_back(simulation: Simulation, executor: Executor, row: int, given: inputs.PutBack) -> None:

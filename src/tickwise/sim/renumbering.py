@@ -96,6 +96,8 @@ class Renumbering:
                 return replace(given, actors=self.ids(actors), values=column)
             case inputs.DespawnMany(_, actors):
                 return replace(given, actors=self.ids(actors))
+            case inputs.Revoke(lease, slot) if lease.is_on_actors:
+                return replace(given, slot=self.id(slot))
             case inputs.Send(_, event, values):
                 return replace(given, values=self._block_fields(event, values))
             case inputs.SetShared(block, name, value):

@@ -380,9 +380,7 @@ class Simulation:
                     rows = executor.before[: len(executor.store)]
                     populations[place] = replace(populations[place], rows=rows)
             self.known_slots = {
-                lease: leases.SlotTable(
-                    lease, leases.slot_count(self.tick_state, lease), populations
-                )
+                lease: leases.slot_table(lease, self.tick_state, populations)
                 for lease in self.leases
             }
         return self.known_slots
@@ -437,7 +435,11 @@ class Simulation:
                     if lease.heartbeat is not None and executor.before is not None:
                         flags = executor.flags(executor.before)
                         leases.expire(lease, populations[-1], flags, executor.scaled(flicks))
-            token = leases.settle(lease, leases.slot_count(tick_state, lease), populations, token)
+                    if lease.is_on_actors:
+                        living = [each.store.header.ids for each in self.executors.values()]
+                        leases.lose_the_gone(lease, populations[-1], living)
+            slots = leases.slot_count(tick_state, lease)
+            token = leases.settle(lease, slots, populations, token, (self.seed, self.ticks))
         return (
             tick_state if token == tick_state.next_token else tick_state._replace(next_token=token)
         )

@@ -136,10 +136,14 @@ class Workspace:
         def make() -> View:
             cells = self._layout.leases[block]._asdict()
             view = View(block.name, "row", {name: Slot(c, writes) for name, c in cells.items()})
-            view.members["taken"] = self._span(taken_key(self._layout, block), BOOL)
+            kind = INT if block.is_on_actors else BOOL
+            view.members["taken"] = self._span(taken_key(self._layout, block), kind)
             view.refusal = "only states and tasks can claim or release a lease"
             changes = (library.claim, library.release, library.heartbeat) if writes else ()
             view.methods = _methods(library.is_free, *changes)
+            if block.is_on_actors:
+                on_actors = {"is_free": library.is_actor_free, "claim": library.claim_actor}
+                view.methods = {n: on_actors.get(n, each) for n, each in view.methods.items()}
             return view
 
         return self._path((block, writes), make)
