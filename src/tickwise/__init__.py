@@ -13,6 +13,7 @@ __all__ = [
     "BusyError",
     "Catalog",
     "Change",
+    "Collector",
     "CompileError",
     "Context",
     "DesyncError",
@@ -83,6 +84,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from tickwise.api.actor import Actor
+    from tickwise.api.collector import Collector
     from tickwise.api.errors import BusyError, RestoreError, StaleActorError, TickError
     from tickwise.api.listeners import Change
     from tickwise.api.population import Population
@@ -192,6 +194,7 @@ else:
             "inspect.traces": ["Trace"],
             "api.listeners": ["Change"],
             "api.population": ["Population"],
+            "api.collector": ["Collector"],
             "api.recorder": ["Recorder"],
             "api.recording": ["Recording"],
             "api.reselection": ["ReselectionWarning"],

@@ -6,20 +6,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.api import rewinding
 from tickwise.api.driver import Driver
 from tickwise.api.population import Population
+from tickwise.api.rewinding import visiting
 from tickwise.api.tables import field_columns, state_columns
 from tickwise.data.errors import MissingExtraError, unknown_name
 from tickwise.data.files import FilePath
-from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.sim.rate import whole_number
 
 _TIMES = ("tick", "seconds")
 
 
 class Collector:
-    """Made by `world.collect`. It follows rewinds and rollbacks, so it holds the run that stands."""
+    """Made by `world.collect`. After a rewind or a rollback it holds the run that stands."""
 
     def __init__(
         self,
@@ -106,13 +105,13 @@ class Collector:
             self._samples.popitem()
         for tick in replayed[:-1]:
             if tick % self._every == 0:
-                with rewinding.preview(self._driver, tick):
+                with visiting(self._driver, self._driver.simulation.snapshot_after(tick)):
                     self._sample()
         self.after_tick()
 
     def _sample(self) -> None:
         simulation = self._driver.simulation
-        when = {"tick": simulation.ticks, "seconds": simulation.flicks / FLICKS_PER_SECOND}
+        when = {"tick": simulation.ticks, "seconds": simulation.seconds}
         if self._is_per_actor:
             parts = [self._actors(name, when) for name in self._populations]
         else:

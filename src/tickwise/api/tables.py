@@ -1,6 +1,6 @@
 """A population in bulk: choosing many actors, and its data as plain columns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -52,18 +52,27 @@ def state_column(store: RowStore, layer: LayerLayout) -> NDArray[np.str_]:
 
 
 def table_of(store: RowStore) -> dict[str, Any]:
-    """A field keeps its name, and the id or a layer that has the same one gives way."""
-    layout, fields = store.layout, dict[str, Any]()
+    fields = dict(field_columns(store))
+    return state_columns(store, fields) | fields
+
+
+def field_columns(store: RowStore, only: Container[str] | None = None) -> Iterator[tuple[str, Any]]:
+    layout = store.layout
     for name, variable in layout.variables.items():
-        if variable.role is not Role.SIGNAL and not variable.is_internal:
-            fields.update(_columns(name, variable.type, store.column(layout.cells[name]).copy()))
-    table = {"actor.id" if "id" in fields else "id": store.header.ids.copy()}
-    for layer in layout.layers:
+        is_public = variable.role is not Role.SIGNAL and not variable.is_internal
+        if is_public and (only is None or name in only):
+            yield from _columns(name, variable.type, store.column(layout.cells[name]).copy())
+
+
+def state_columns(store: RowStore, fields: Container[str]) -> dict[str, Any]:
+    """The ids and each layer's states. One that has the name of a field gives way."""
+    table: dict[str, Any] = {"actor.id" if "id" in fields else "id": store.header.ids.copy()}
+    for layer in store.layout.layers:
         name = layer.table.name
         table[f"{name}.state" if name in fields or name in table else name] = state_column(
             store, layer
         )
-    return table | fields
+    return table
 
 
 def _columns(name: str, kind: FieldType, stored: NDArray[Any]) -> Iterator[tuple[str, Any]]:

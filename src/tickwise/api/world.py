@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from tickwise.api import copying, operator_hooks, rewinding, rollback
 from tickwise.api.actor import Actor
+from tickwise.api.collector import Collector
 from tickwise.api.driver import AttachedDebugger, Driver
 from tickwise.api.fields import SharedFields
 from tickwise.api.leases import Leases
@@ -96,9 +97,7 @@ class World:
     @property
     def time(self) -> float:
         """The seconds that the committed ticks have lasted together. It is rewound and saved."""
-        simulation = self._simulation
-        flicks = simulation.ticks * simulation.rate.whole + simulation.tick_state.surplus
-        return flicks / FLICKS_PER_SECOND
+        return self._simulation.seconds
 
     @property
     def oldest_tick(self) -> int:
@@ -269,6 +268,13 @@ class World:
         from tickwise.api import saving
 
         return saving.restore(self._driver, path, fallback, migrate)
+
+    def collect(self, *fields: str, every: int = 1, per_actor: bool = False) -> Collector:
+        """From now on, note the counts by state and the means of `fields`, every so many ticks.
+
+        With `per_actor`, note each actor's states and `fields` instead.
+        """
+        return Collector(self._driver, self.populations, fields, every, per_actor)
 
     def record(self, path: str | PathLike[str], *, checksum_every: int = 1) -> "Recorder":
         """Stream the graphs, a save and each tick's input to a file, for `tw.Recording` to play."""

@@ -22,7 +22,7 @@ from tickwise.persist.script_documents import read_script, write_script
 _KINDS = {
     **dict.fromkeys(("time_scale", "progress"), "f"),
     **dict.fromkeys(("started", "carried", "raised"), "b"),
-    "lease": "bi",
+    **dict.fromkeys(("lease", "actor"), "bi"),
 }
 _QUEUE_LENGTHS = {DEFERRED: MAX_DEFERRED, **dict.fromkeys(DELAYED, MAX_DELAYED)}
 

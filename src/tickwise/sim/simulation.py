@@ -9,6 +9,7 @@ import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.interrupts import uninterrupted
+from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF
 from tickwise.layout.spawns import Spawnable
 from tickwise.sim import turnover
@@ -115,6 +116,10 @@ class Simulation:
 
     def log(self, given: Input) -> None:
         self.inputs.append(given)
+
+    @property
+    def seconds(self) -> float:
+        return (self.ticks * self.rate.whole + self.tick_state.surplus) / FLICKS_PER_SECOND
 
     def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
         """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
