@@ -14,7 +14,7 @@ import tickwise as tw
 from tickwise.interchange import import_chart, scxml
 
 FOLDER = os.environ.get("TICKWISE_SCXML_CASES")
-CASES = sorted(Path(FOLDER).rglob("*.scxml")) if FOLDER else []
+CASES = sorted(Path(FOLDER).absolute().rglob("*.scxml")) if FOLDER else []
 
 
 def letters(names):

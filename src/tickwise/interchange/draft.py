@@ -1,6 +1,6 @@
 """The chart that a reader fills, in which states are known by identity until all have names."""
 
-from tickwise.asset.model import Asset, Layer, Mark, State, Transition
+from tickwise.asset.model import Layer, Mark, State, Transition
 from tickwise.asset.names import ROOT, StateIndex
 from tickwise.interchange.naming import spelt, unused
 
@@ -74,8 +74,8 @@ class Draft:
     def add(self, *transitions: Transition) -> None:
         self.layer.transitions += (each for each in transitions if each.sources)
 
-    def asset(self, name: str) -> Asset:
+    def finished(self) -> Layer:
         for final in self.finals:
             # Both formats exit the state that ends them at once, where a layer stays in it.
             final.on_enter, final.on_exit = [*final.on_enter, *final.on_exit], []
-        return Asset(name, layers=[self.layer], marks=self.root.marks)
+        return self.layer

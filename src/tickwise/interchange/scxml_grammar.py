@@ -12,7 +12,7 @@ _GRAMMAR = {
     "scxml": ("id name version datamodel binding initial tw:signals tw:layer", _INSIDE),
     "state": (f"id initial {_OURS}", _INSIDE),
     "parallel": (f"id initial {_OURS}", _INSIDE),
-    "final": (f"id {_OURS}", "onentry onexit"),
+    "final": (f"id {_OURS}", "onentry onexit transition"),
     "history": (f"id type {_OURS}", "transition"),
     "initial": ("id", "transition"),
     "transition": ("event cond target type tw:internal", _ACTIONS),

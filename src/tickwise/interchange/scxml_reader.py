@@ -48,7 +48,7 @@ class _Reader:
         self._actions = Actions(root, self._data, self._event, problems)
 
     def asset(self) -> Asset:
-        asset = self._draft.asset(self._name)
+        asset = Asset(self._name, marks={(): self._root.at})
         self._draft.layer.name = self._root.get("tw:layer") or LAYER
         asset.signals = [*map(Signal, self._root.get("tw:signals").split())]
         self._bind_data(asset)
@@ -60,6 +60,7 @@ class _Reader:
             self._set_initial(element)
             for transition in element.all("transition") if element.tag != "history" else ():
                 self._add_transition(transition, element)
+        asset.layers = [self._draft.finished()]
         return asset
 
     def _add_states(self) -> None:

@@ -1,6 +1,7 @@
 """Writes a compiled chart as an SCXML document that behaves alike."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -60,6 +61,8 @@ class _Writer:
         self._asset = read_source(Source(graph.text, graph.file))[0] or Asset(graph.name)
         written = (layer for layer in self._asset.layers if layer.name == table.name)
         self._written = [state for layer in written for state in StateIndex(layer).states]
+        # By state: how many transitions of its final children it holds.
+        self._lifted: Counter[int] = Counter()
         self._ids: list[str] = []
         names = [state.name for state in table.states]
         for state in table.states:
@@ -135,7 +138,13 @@ class _Writer:
             self._add_statements(leaving, state.on_exit)
             for row in self._rows_of(state):
                 event = self._timer(row, entry, leaving) if row.windows else self._events(row)
-                self._add_transition(element, row, event)
+                transition = self._transition(row, event)
+                # A <final> holds no transition, so its parent does, before its own.
+                if state.final:
+                    parent.insert(self._lifted[state.parent], transition)
+                    self._lifted[state.parent] += 1
+                else:
+                    element.append(transition)
             element[:] = [it for it in element if len(it) or it not in (entry, leaving)]
         for child in state.children:
             self._add_state(element, self._table.states[child])
@@ -176,22 +185,27 @@ class _Writer:
         SubElement(leaving, "cancel", sendid=name)
         return name
 
-    def _add_transition(self, parent: Element, row: TransitionRow, event: str) -> None:
+    def _transition(self, row: TransitionRow, event: str) -> Element:
         tests = [] if row.condition is None else [self._script.write(row.condition)]
         if row.from_any and row.targets:
             active = " && ".join(f"In('{self._ids[target]}')" for target in row.targets)
             tests = [f"!({active})", *(f"({test})" for test in tests)]
-        element = SubElement(parent, "transition")
+        is_internal = row.internal and not row.from_any
+        if not row.from_any and (source := self._table.states[row.sources[0]]).final:
+            tests = [f"In('{self._ids[source.index]}')", *(f"({test})" for test in tests)]
+            is_internal = bool(row.targets) and self._structure.domain(row) == source.parent
+        element = Element("transition")
         _set(element, "event", event)
         _set(element, "cond", " && ".join(tests))
         _set(element, "target", self._named(row.targets))
-        _set(element, "type", "internal" * (row.internal and not row.from_any))
+        _set(element, "type", "internal" * is_internal)
         if row.internal and self._structure.is_parallel(row.sources[0]):
             # SCXML itself exits a parallel source, whatever the type.
             element.set("tw:internal", "true")
         if not element.attrib:
             element.set("cond", "true")
         self._add_statements(element, row.do)
+        return element
 
     def _add_statements(self, parent: Element, statements: Iterable[terms.Statement]) -> None:
         write = self._script.write

@@ -29,8 +29,11 @@ class Stubs:
     With `stand_ins`, the asset gets intents and empty statements, so it compiles with no logic.
     """
 
-    def __init__(self, taken: set[str], problems: Problems, stand_ins: bool) -> None:
-        self._taken = {*taken, *_TAKEN, *FUNCTIONS, *STATE_FUNCTIONS}
+    def __init__(
+        self, fields: set[str], events: set[str], problems: Problems, stand_ins: bool
+    ) -> None:
+        self._taken = {*fields, *_TAKEN, *FUNCTIONS, *STATE_FUNCTIONS}
+        self._events = events
         self._problems, self._stand_ins = problems, stand_ins
         self._stubs: dict[tuple[str, str], _Stub] = {}
         self._delays: dict[str, str] = {}
@@ -91,7 +94,8 @@ class Stubs:
             stub = self._stubs[role, name] = _Stub(self._new(identifier(name)))
             if role == "action":
                 words = stub.function.split("_")
-                stub.event = self._new("Do" + "".join(it[:1].upper() + it[1:] for it in words))
+                title = "Do" + "".join(it[:1].upper() + it[1:] for it in words)
+                stub.event = self._new(unused(title, self._events))
             kind = "evaluator" if stub.event else "condition"
             message = f'the {role} "{name}" is logic to write: the {kind} {stub.function}'
             hint = "it runs in the next tick; a statement in its place would run at once"

@@ -69,7 +69,7 @@ class XStateReader:
         descriptors = [key for node in self._states for key in node["on"].members]
         self._events = {event_name(key) for key in descriptors if not key.endswith("*")}
         self._has_wildcard = "*" in descriptors
-        self.stubs = Stubs({*self._data.names.values(), *self._events}, problems, stand_ins)
+        self.stubs = Stubs({*self._data.names.values()}, self._events, problems, stand_ins)
         self._actions = Actions(self._data, self.stubs, problems)
 
     def asset(self) -> Asset:
@@ -96,7 +96,7 @@ class XStateReader:
                 message = f"{state.name} ends the machine, so its transitions are left out"
                 self._problems.note(state.marks[()], message)
         self._end_with_root()
-        asset = draft.asset(self._name)
+        asset = Asset(self._name, layers=[draft.finished()], marks=draft.root.marks)
         asset.context = list(self._data.declarations.values())
         self.stubs.add_to(asset)
         return asset
