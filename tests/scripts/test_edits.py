@@ -141,3 +141,55 @@ def test_a_paused_script_is_carried_over_too(tmp_path):
     game.run(1)
     assert game.edit(SOURCE.replace("total = 10", "total = 10\n    await tw.wait(3)")) == []
     assert game.run(3) == [(8, 11)]
+
+
+PARENT = """
+@tw.state
+class Lead:
+    def enter(self, out: tw.Outbox):
+        out.emit(Note(1))
+
+    async def update(self, out: tw.Outbox):
+        out.emit(Note(2))
+        await tw.wait(9)
+
+@tw.state
+class Work:
+    def enter(self, out: tw.Outbox):
+        out.emit(Note(3))
+"""
+INTERRUPTED = """
+tickwise: 1
+name: Boss
+signals: [stun, menu, back]
+layers:
+  main:
+    kind: %s
+    states:
+      Fight: {logic: Lead, states: {Attack: {logic: Work}, Stunned: }}
+      Menu:
+    transitions:
+      - {from: Attack, to: Stunned, on: stun, push: true}
+      - {from: [Attack, Stunned], to: Menu, on: menu, push: true}
+      - {from: [Stunned, Menu], pop: true, on: back}
+"""
+
+
+@pytest.mark.parametrize("kind", ["machine", "tree"])
+@pytest.mark.parametrize("signals", [["stun"], ["stun", "menu"]])
+def test_a_parent_that_loses_its_place_is_entered_again_with_its_paused_child(
+    tmp_path, kind, signals
+):
+    game = Game(PARENT, tmp_path, INTERRUPTED % kind)
+    game.run(1)
+    for signal in signals:
+        game.actor.signal(signal)
+        game.run(2)
+    report = game.edit(PARENT.replace("tw.wait(9)", "tw.until(lambda: False)"))
+    assert "will enter state Fight of layer main again" in report[0]
+    assert "state Fight.Stunned of layer main had interrupted" in report[1]
+    if "menu" in signals:
+        assert (game.actor.state(), game.actor.paused()) == ("Menu", ["Fight.Attack"])
+        game.actor.signal("back")
+    assert [value for _, value in game.run(3)] == [1, 3, 2]
+    assert (game.actor.state(), game.actor.paused()) == ("Fight.Attack", [])

@@ -19,7 +19,7 @@ from tickwise.persist.migration.matching import pair, pair_parents
 from tickwise.persist.migration.owners import Locals, former_keys
 from tickwise.persist.migration.report import Fallback, Notes, Verb, actors
 from tickwise.persist.migration.scripts import StateScripts
-from tickwise.persist.migration.stacks import Chain, entered_on, held
+from tickwise.persist.migration.stacks import Chain, entered_on, held, without_interruptions
 from tickwise.persist.saved import SavedPopulation
 from tickwise.storage.snapshot import PopulationSnapshot
 
@@ -61,6 +61,8 @@ class LayerMigration:
         self._dropped: Counter[tuple[int, bool]] = Counter()
         # How many enter a new state again, for each reason that one of its scripts gives.
         self._restarts: Counter[tuple[int, str]] = Counter()
+        # How many had each new state as an interruption inside one that is entered again.
+        self._ended: Counter[int] = Counter()
         self._old_scripts = sides.old.schema.scripts
 
     def run(self, chosen: Mapping[int, str | None]) -> None:
@@ -77,6 +79,10 @@ class LayerMigration:
         for (state, reason), count in self._restarts.items():
             where = f"state {self.new.table.states[state].path} of layer {self._schema.name}"
             self._notes.add("replaced", f"{reason}, so {actors(count)} will enter {where} again")
+        for state, count in self._ended.items():
+            where = f"state {self.new.table.states[state].path} of layer {self._schema.name}"
+            reason = f"{where} had interrupted inside a state that is entered again"
+            self._notes.add("dropped", f"{reason}, so it ends with no exit in {actors(count)}")
         if self.old and self.new.runs:
             self._carry_runs(self.old)
         self._clear_stopped()
@@ -213,10 +219,11 @@ class LayerMigration:
         rows, saved = group.rows, self.old.values_in(group) if self.old else {}
         kept = {self.pairs[index] for index in saved if index in self.pairs} - restarted
         active = () if target == NO_STATE else self._path_to(target, group.active)
-        paths = self._with_paused(group, active, kept, is_chosen)
+        paths = self._with_paused(group, active, kept, is_chosen, restarted)
         if not active:
             return
-        entered, time = entered_on(paths, kept), 0
+        active, entered = paths[-1], entered_on(paths, kept)
+        time = 0
         for place, path in enumerate(paths):
             depth = len(entered.intersection(path))
             self._set_path(
@@ -245,7 +252,7 @@ class LayerMigration:
             self._records[layer.entering.name][rows] = entering
 
     def _with_paused(
-        self, group: Group, active: Chain, kept: set[int], is_chosen: bool
+        self, group: Group, active: Chain, kept: set[int], is_chosen: bool, restarted: set[int]
     ) -> list[Chain]:
         """The new paths, oldest first. A lost paused state falls back as an active one does."""
         wanted: dict[int, Chain] = {}
@@ -257,9 +264,12 @@ class LayerMigration:
             if target is not None:
                 start = self.new.table.initial if target == NO_STATE else target
                 wanted[path[-1]] = self._path_to(start, path)
-        paths = held(self.new, list(wanted.values()), active, kept)
+        (*paused, active), ended = without_interruptions([*wanted.values(), active], restarted)
+        for chain in ended:
+            self._ended[chain[-1]] += len(group.rows)
+        paths = held(self.new, paused, active, kept)
         for leaf, chain in wanted.items():
-            if not any(chain[-1] in path for path in paths):
+            if chain not in ended and not any(chain[-1] in path for path in paths):
                 is_allowed = is_chosen or self._fallback_for(leaf) is not None
                 self._dropped[leaf, is_allowed or group.active[-1] not in self.pairs] += len(
                     group.rows

@@ -30,6 +30,22 @@ def entered_on(paths: Sequence[Chain], kept: Collection[int]) -> set[int]:
     return entered.union(*(one[: common_depth(one, other)] for one, other in pairwise(paths)))
 
 
+def without_interruptions(
+    paths: Sequence[Chain], restarted: set[int]
+) -> tuple[list[Chain], list[Chain]]:
+    """The paths that stay, and those that end because they share a `restarted` state.
+
+    Nothing stays paused inside a state that is entered anew. The oldest path is the one to go on
+    with, since an interruption would have nothing left to pop.
+    """
+    staying: list[Chain] = []
+    ended: list[Chain] = []
+    for path in paths:
+        is_inside = any(restarted.intersection(path, older) for older in staying)
+        (ended if is_inside else staying).append(path)
+    return staying, ended
+
+
 def held(
     layer: LayerLayout, paused: Sequence[Chain], active: Chain, kept: Collection[int]
 ) -> list[Chain]:
