@@ -134,6 +134,16 @@ class StateIndex:
     def children_of(self, parent: int) -> list[int]:
         return self.tops if parent == ROOT else self.children[parent]
 
+    def start_for(self, initial: int, is_machine: bool) -> int | None:
+        """The `initial` state if it can be entered, or else its first sibling that can."""
+        states = (initial, *self.children_of(self.parents[initial]))
+        return next((each for each in states if self._can_be_entered(each, is_machine)), None)
+
+    def _can_be_entered(self, state: int, is_machine: bool) -> bool:
+        children = self.children[state] if is_machine else ()
+        has_way_in = not children or any(self._can_be_entered(each, True) for each in children)
+        return self.states[state].enabled and has_way_in
+
     def find(self, name: str) -> tuple[int, ...]:
         """The state with this whole path, or else every state whose path ends so."""
         index = self.by_path.get(name)

@@ -72,18 +72,13 @@ class Tree:
         A chart's are left to its own compiler.
         """
         written = None if self.is_chart else self._written_initial(parent)
-        if written is None or self._can_be_entered(written):
-            return written
-        others = filter(self._can_be_entered, self.index.children_of(parent))
-        if (child := next(others, None)) is None and parent == ROOT and self.is_machine:
+        if written is None:
+            return None
+        child = self.index.start_for(written, self.is_machine)
+        if child is None and parent == ROOT and self.is_machine:
             message = f"{self.title} has no enabled state to begin in"
             self.state_site(written).error("bad-initial", message, "enable one")
         return written if child is None else child
-
-    def _can_be_entered(self, state: int) -> bool:
-        children = self.index.children[state] if self.is_machine else ()
-        is_enabled = self.index.states[state].enabled
-        return is_enabled and (not children or any(map(self._can_be_entered, children)))
 
     def _written_initial(self, parent: int) -> int | None:
         """After an error it is the first."""

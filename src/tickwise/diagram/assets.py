@@ -60,8 +60,8 @@ class _Panel:
         initial = None
         if inside and by_order and not parent.no_initial:
             initial = self.index.child(number, parent.initial) if parent.initial else inside[0]
-        if initial is not None and not self.index.states[initial].enabled:
-            initial = next((at for at, state in states if state.enabled), None)
+        if initial is not None:
+            initial = self.index.start_for(initial, self.layer.kind == "machine")
         start = None if initial is None else self._key(initial)
         return Box(self._key(number), name, notes, children, start)
 

@@ -53,10 +53,13 @@ def _duration(value: str | float | None) -> str | float | None:
 
 
 def _layer(layer: Layer, info: LayerInfo) -> Json:
-    pairs = list(zip(StateIndex(layer).states, info.states, strict=True))
+    index = StateIndex(layer)
+    pairs = list(zip(index.states, info.states, strict=True))
     # The other ways to select a child pay no heed to which is initial.
-    initial = {place.initial for state, place in pairs if state.select in (None, "first", "last")}
-    initial.add(info.initial)
+    written = {place.initial for state, place in pairs if state.select in (None, "first", "last")}
+    written.add(info.initial)
+    starts = (number for number, place in enumerate(info.states) if place.id in written)
+    initial = {index.start_for(number, info.kind == "machine") for number in starts}
     dead_ends = _dead_ends(layer, info)
     states = [
         {
@@ -65,7 +68,7 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
             "path": place.path,
             "parent": place.parent,
             "children": place.children,
-            "isInitial": place.id in initial,
+            "isInitial": number in initial,
             "isDeadEnd": place.id in dead_ends,
             "position": place.position and place.position[:2],
             "config": config_texts(state.config),
@@ -77,7 +80,7 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
             "tasks": _tasks(state.tasks),
             **{key: getattr(state, key) for key in _STATE_KEYS},
         }
-        for state, place in pairs
+        for number, (state, place) in enumerate(pairs)
     ]
     following = _next_siblings(info)
     transitions = [
