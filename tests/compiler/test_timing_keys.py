@@ -142,3 +142,19 @@ def test_words_for_people_change_no_fingerprint():
     plain = tw.loads(layer("states: {A: }")).fingerprint
     assert tw.loads(layer("states: {A: {description: Hi, tags: [x]}}")).fingerprint == plain
     assert tw.loads(layer("states: {A: {cooldown: 1s}}")).fingerprint != plain
+
+
+@pytest.mark.parametrize(
+    ("keys", "hint"),
+    [
+        ("from: A, target: B", 'did you mean "to"?'),
+        ("source: A, to: B", 'did you mean "from"?'),
+        ("form: A, to: B", 'did you mean "from"?'),
+        ("from: A, to: B, cooldown: 1s", "put it on the state that this transition enters"),
+    ],
+)
+def test_a_wrong_key_is_one_error(keys, hint):
+    layer = f"{{states: {{A: , B: }}, transitions: [{{{keys}}}]}}"
+    with pytest.raises(tw.CompileError) as caught:
+        tw.loads(f"{{tickwise: 1, layers: {{main: {layer}}}}}")
+    assert [(each.code, each.hint) for each in caught.value.diagnostics] == [("unknown-key", hint)]

@@ -27,7 +27,7 @@ from tickwise.asset.model import (
 )
 from tickwise.asset.names import StateIndex
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null, parse, to_data
-from tickwise.asset.shapes import Shapes
+from tickwise.asset.shapes import Shapes, is_misspelt
 from tickwise.asset.source import Source
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.files import FilePath
@@ -139,6 +139,8 @@ class _Reader(Shapes):
 
     def _require(self, node: Mapping, name: str, form: Format) -> None:
         value = node.get(name)
+        if value is None and is_misspelt(node, name, form.keys):
+            return
         if value is None or not self.items(value) or (type(value) is Scalar and not value.text):
             message = f'{form.what} needs "{name}"'
             self.source.error("missing-key", message, node.mark, f'add "{name}: ..."', name)
