@@ -248,3 +248,15 @@ def test_awaits_share_cells(tmp_path):
         return executor_of(game.population).layout.size
 
     assert row_size(1) == row_size(80)
+
+
+def test_a_full_list_is_named_as_the_script_names_it(tmp_path):
+    source = """
+    @tw.state
+    async def main():
+        seen: tw.List[int] = tw.up_to(1, [1])
+        await tw.wait(0.1)
+        seen.append(2)
+    """
+    with pytest.raises(tw.TickError, match="the script's local seen is full: it holds up to 1 "):
+        Game(source, tmp_path).run(2)

@@ -39,7 +39,21 @@ from tickwise.data.fields import FieldType, GridType, List
 from tickwise.data.packed import TEXT, ListType, RecordType
 
 _LIST_CHANGES = ("append", "extend", "insert", "pop", "remove", "clear")
-_PYGAME_NAMES = {"magnitude": "length", "clamp_magnitude": "clamp_length", "angle_to": "angle"}
+# For the methods of pygame's vectors and of Python's lists, where the nearest name would mislead.
+_VECTOR_HINTS = {
+    "magnitude": 'did you mean "length"?',
+    "clamp_magnitude": 'did you mean "clamp_length"?',
+    "angle_to": "write b.angle() - a.angle(), which is in radians",
+    **dict.fromkeys(("rotate", "rotate_ip"), 'did you mean "rotated"? It takes radians'),
+    **dict.fromkeys(("length_squared", "magnitude_squared"), "write v.dot(v)"),
+    "distance_squared_to": "write (a - b).dot(a - b)",
+    "scale_to_length": "write v.normalized() * length",
+}
+_LIST_HINTS = {
+    "sort": "insert each item in its place, or let the game sort the list",
+    "reverse": "assign it in reverse, as in items = list(items)[::-1]",
+    "copy": "write list(items)",
+}
 _SEARCHES = ("near", "nearest", "offset")
 _LEASE_CHANGES = ("claim", "release", "heartbeat")
 _LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES)
@@ -293,6 +307,9 @@ class _Visit(Resolver):
         name, record = access.attribute, self._record(given)
         if given.type == TEXT and access.action == "in place" and self.logic.is_fused:
             return _built_text(given.label)
+        if isinstance(given.type, ListType) and access.action == "in place":
+            finding = f"uses an operator such as += on the list {given.label}"
+            return Problem("immutable-value", finding, f"write {given.name}.extend(...)")
         if record and access.action in ("set", "set item"):
             member = name or record.members[0].name
             hint = f"assign a new one, as in {given.name} = {given.name}._replace({member}=...)"
@@ -301,7 +318,8 @@ class _Visit(Resolver):
             return None
         known = [each for each in dir(record.cls if record else List) if each[0] != "_"]
         if name not in known and name[0] != "_":
-            hint = suggestion(_PYGAME_NAMES.get(name, name), known)
+            hints = _LIST_HINTS if record is None else _VECTOR_HINTS if record.is_vector else {}
+            hint = hints.get(name) or suggestion(name, known)
             return Problem(
                 "unknown-attribute", f"uses {given.label}.{name}, which does not exist", hint
             )

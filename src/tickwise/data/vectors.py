@@ -44,6 +44,21 @@ else:
     _Axes2 = NamedTuple("_Axes2", [("x", float), ("y", float)])  # noqa: UP014
     _Axes3 = NamedTuple("_Axes3", [("x", float), ("y", float), ("z", float)])  # noqa: UP014
 
+    def _refuse(error, vector):
+        example = ", ".join(["3", *(f"pos.{axis}" for axis in vector._fields[1:])])
+        raise error(f"a vector is immutable: assign a new one, as in pos = ({example})")
+
+    for _axes in (_Axes2, _Axes3):
+        _axes.__setattr__ = lambda vector, *_: _refuse(AttributeError, vector)
+        _axes.__setitem__ = lambda vector, *_: _refuse(TypeError, vector)
+
+
+def _not_numbers(cls: type, *given: object) -> TypeError:
+    name = cls.__name__
+    if hasattr(given[0], "__len__"):
+        return TypeError(f"{name} takes separate numbers: to convert a sequence, write {name}(*v)")
+    return TypeError(f"{name} takes numbers, not {given}")
+
 
 class Vec2(_Axes2):
     """An immutable vector. Where a method takes another, any sequence of two numbers will do."""
@@ -51,7 +66,10 @@ class Vec2(_Axes2):
     __slots__ = ()
 
     def __new__(cls, x: float = 0.0, y: float = 0.0) -> Self:
-        return _new(cls, (float(x), float(y)))
+        try:
+            return _new(cls, (float(x), float(y)))
+        except TypeError:
+            raise _not_numbers(cls, x, y) from None
 
     def __repr__(self) -> str:
         return f"Vec2({self.x!r}, {self.y!r})"
@@ -156,7 +174,10 @@ class Vec3(_Axes3):
     __slots__ = ()
 
     def __new__(cls, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Self:
-        return _new(cls, (float(x), float(y), float(z)))
+        try:
+            return _new(cls, (float(x), float(y), float(z)))
+        except TypeError:
+            raise _not_numbers(cls, x, y, z) from None
 
     def __repr__(self) -> str:
         return f"Vec3({self.x!r}, {self.y!r}, {self.z!r})"

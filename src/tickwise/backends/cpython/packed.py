@@ -90,6 +90,9 @@ class ListView(ArrayView):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, list | tuple | ListView) and list(self) == list(other)
 
+    def __delitem__(self, index: object) -> None:
+        fail("{} has no `del`: call its pop(index) or its clear()", self._what)
+
     def append(self, item: object) -> None:
         self._splice(len(self), 0, self._bytes_of(item))
 

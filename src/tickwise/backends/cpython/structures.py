@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from tickwise.backends.cpython import packed
+from tickwise.catalog.scripts.outline import local_in
 from tickwise.codegen.primitives import fail
 from tickwise.codegen.views import Slot, View
 from tickwise.data.fields import FieldType
@@ -62,6 +63,8 @@ def structure(
 
 
 def _label(view: str, field: str, slot: Slot) -> str:
+    if local := local_in(field):
+        return f"the script's local {local}"
     return slot.cell.label if field == slot.cell.name and slot.cell.label else f"{view}.{field}"
 
 

@@ -76,6 +76,11 @@ def bound_arguments(builder: Builder, function: Any, call: ast.Call) -> dict[str
         raise builder.error(call, "bad-call", f"{name} is called wrongly: {error}", hint) from None
     given = dict(zip(signature.parameters, call.args, strict=False)) | named
     for each in signature.parameters.values():
+        value = given.get(each.name)
+        is_text = isinstance(value, ast.Constant) and isinstance(value.value, str)
+        if value and is_text and each.name == "seconds" and each.annotation in (float, "float"):
+            message = f"{name} takes a number of seconds, not text"
+            raise builder.error(value, "bad-call", message, "write 0.5 for 500ms")
         if each.name not in given:
             given[each.name] = expression(builder.graph.constant(each.default), call)
     return given

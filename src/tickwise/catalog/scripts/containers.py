@@ -9,6 +9,7 @@ from tickwise.catalog.annotations import item_type
 from tickwise.catalog.flow import Known
 from tickwise.catalog.scripts.builder import Builder
 from tickwise.catalog.scripts.inference import annotated_type
+from tickwise.catalog.scripts.outline import container_cell
 from tickwise.catalog.scripts.source import place_of
 from tickwise.catalog.scripts.syntax import number_in
 from tickwise.data.fields import Array, FieldType, List, array, up_to
@@ -35,7 +36,7 @@ def declare_container(builder: Builder, node: ast.AnnAssign) -> list[ast.stmt] |
         raise builder.error(node, "bad-local", message, f"write {name}: {example}")
     kind: FieldType = ListType.of(item, size) if is_list else replace(item, length=size)
     # Helpers at one depth may share a name, and so a cell, but only for one type.
-    cell = f"container_{builder.depth}_{name}_{kind.pool}_{item.name}"
+    cell = container_cell(builder.depth, name, kind.pool, item.name)
     if builder.graph.containers.setdefault(name, (cell, kind)) != (cell, kind):
         message = f'"{name}" is already declared as {builder.graph.containers[name][1]}'
         raise builder.error(node, "bad-local", message, "give this one another name")

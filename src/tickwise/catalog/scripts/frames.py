@@ -277,12 +277,15 @@ def _mismatch(expect: Expect, kind: Kind) -> tuple[str, str, str] | None:
 
 def _refusal(frame: Frame, site: Site, name: str, variable: Variable) -> Diagnostic:
     subject, kind = f'"{name}"', variable.kind
-    hint = f"annotate it, as in {name}: float, or work it out again after the await"
+    examples = f"{name}: float or {name}: tw.Vec2"
+    hint = f"annotate it, as in {examples}, or work it out again after the await"
     if name.startswith(PREFIX):
         subject, hint = "this value", "put it in an annotated local or a field first"
     if isinstance(kind, Many):
         hint = f"declare a list as in {name}: tw.List[int] = tw.up_to(8), or keep only an index"
         hint = "keep only an index into it" if name.startswith(PREFIX) else hint
+    if name in frame.graph.containers:
+        hint = f"an assignment replaces the {name} that was declared: change its items instead"
     message = f"{subject} lives across the await in line {site.node.lineno}, but has no field type"
     return place_of(frame.function, variable.origin or site.node).diagnostic(
         "bad-local", message, hint

@@ -15,6 +15,15 @@ EXPIRED, DEADLINE = f"{PREFIX}expired_", f"{PREFIX}deadline_"
 LATE = f"{PREFIX}late"
 
 
+def container_cell(depth: int, local: str, pool: str, item: str) -> str:
+    return f"container_{depth}_{pool}_{item}_local_{local}"
+
+
+def local_in(cell: str) -> str:
+    """The name of the local whose `container_cell` this is. Empty for any other cell."""
+    return cell.partition("_local_")[2] if cell.startswith("container_") else ""
+
+
 def place_cell(depth: int) -> str:
     """Holds the number of the await at which the function at this depth of calls has stopped.
 
