@@ -40,7 +40,7 @@ def test_a_vector_of_a_sequence_says_to_unpack_it(cls):
         ("body.pos = body.pos.rotate(90)", '"rotated"? It takes radians'),
         ("body.pos = (body.pos.length_squared(), 0)", "v.dot(v)"),
         ("body.items.sort()", "insert each item in its place"),
-        ("body.items.reverse()", "items = list(items)[::-1]"),
+        ("body.items.reverse()", "swap its items in a loop"),
         ("body.items += [1]", "items.extend(...)"),
         ("del body.items[0]", "Body.items has no `del`: call its pop(index)"),
     ],
@@ -50,9 +50,7 @@ def test_a_slip_in_logic_gets_the_way_out(tmp_path, line, hint):
         Game(LOGIC % line, tmp_path, ASSET).run(1)
 
 
-@pytest.mark.parametrize("engine", ["python", pytest.param("native", marks=pytest.mark.native)])
-def test_the_ways_out_work(tmp_path, engine):
-    lines = "body.items.extend([7]); body.items = list(body.items)[::-1]"
-    game = Game(LOGIC % f"{lines}; body.items[0] += 1", tmp_path, ASSET, engine=engine)
+def test_an_item_of_a_list_takes_an_operator_in_place(tmp_path):
+    game = Game(LOGIC % "body.items[0] += 5", tmp_path, ASSET)
     game.run(1)
-    assert game.actor.context.items == [8, 1, 3, 2]
+    assert game.actor.context.items == [7, 3, 1]

@@ -51,8 +51,8 @@ _VECTOR_HINTS = {
 }
 _LIST_HINTS = {
     "sort": "insert each item in its place, or let the game sort the list",
-    "reverse": "assign it in reverse, as in items = list(items)[::-1]",
-    "copy": "write list(items)",
+    "reverse": "swap its items in a loop, or let the game reverse the list",
+    "copy": "assigning a list to another field copies it",
 }
 _SEARCHES = ("near", "nearest", "offset")
 _LEASE_CHANGES = ("claim", "release", "heartbeat")
