@@ -18,7 +18,7 @@ def case_of(seed, size=5, **options):
     return add_values(graphs.case(kinds, **options), graphs)
 
 
-@pytest.mark.parametrize("seed", range(4, 16))
+@pytest.mark.parametrize("seed", range(12))
 def test_python_engine(seed):
     check(case_of(seed, count=3, ticks=20), ["python"])
 
