@@ -2,6 +2,7 @@
 
 import importlib.util
 import random
+import sys
 import traceback
 from types import SimpleNamespace
 
@@ -144,3 +145,68 @@ def test_a_file_that_was_edited_after_it_was_imported_does_not_change_what_runs(
     module = imported(tmp_path / "logic.py", HEADER + "    data.p = data.p - data.q\n")
     (tmp_path / "logic.py").write_text(HEADER + "    data.p = data.q - data.p\n")
     assert one_tick(module)[0].context.p == (4, 1.5)
+
+
+REBINDING = """
+import geometry
+import tickwise as tw
+
+class Data(tw.Context):
+    p: tw.Vec2 = tw.Vec2(1, 2)
+
+def doubled(v):
+    return v * 2
+
+@tw.state
+class Act:
+    def update(self, data: tw.Write[Data], *, tick: tw.Tick):
+        data.p = self.shifted(doubled(geometry.turned(data.p)))
+
+    def shifted(self, v):
+        return v + (1, 0)
+"""
+GEOMETRY = """
+def turned(v):
+    return negated(v) * 1
+
+def negated(v):
+    return -v
+"""
+
+
+@pytest.mark.parametrize(
+    ("target", "value", "expected"),
+    [
+        ("moving.doubled", lambda v: v, (0, -2)),
+        ("moving.Act.shifted", lambda self, v: v, (-2, -4)),
+        ("moving.geometry", SimpleNamespace(turned=lambda v: v), (3, 4)),
+        ("geometry.turned", lambda v: v, (3, 4)),
+        ("geometry.negated", lambda v: v, (3, 4)),
+    ],
+)
+def test_a_helper_that_is_replaced_later_is_the_one_called(
+    target, value, expected, tmp_path, monkeypatch
+):
+    for name, text in [("geometry", GEOMETRY), ("moving", REBINDING)]:
+        monkeypatch.setitem(sys.modules, name, module := imported(tmp_path / f"{name}.py", text))
+    world, actors = populate("layers: {main: {states: {A: {logic: Act}}}}", [module.Act])
+    actor = actors.spawn()
+    with monkeypatch.context() as patch:
+        patch.setattr(target, value)
+        world.tick()
+    assert actor.context.p == expected
+    actor.context.p = 1, 2
+    world.tick()
+    assert actor.context.p == (-1, -4)
+
+
+def test_a_breakpoint_sees_the_variables_that_were_written(tmp_path, monkeypatch):
+    seen = {}
+    monkeypatch.setattr(sys, "breakpointhook", lambda: seen.update(sys._getframe(1).f_locals))
+    one_tick(imported(tmp_path / "logic.py", HEADER + "    breakpoint()\n"))
+    assert (seen["a"], seen["c"]) == ((-3, 0.5), (-1, -2))
+
+
+def test_a_vector_is_itself(tmp_path):
+    lines = "    best = c if c.x < b.x else b\n    data.n = 1 if best is c else 2\n"
+    assert one_tick(imported(tmp_path / "logic.py", HEADER + lines))[0].context.n == 1

@@ -6,9 +6,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from tickwise.backends.cpython.components.definitions import codes_within, definition_of
+from tickwise.backends.cpython.components.bindings import guard
 from tickwise.backends.cpython.components.facts import Copy, Facts, Holder, Kind, kind_of_field
 from tickwise.backends.cpython.components.splitting import Splitter, joining
+from tickwise.catalog.definitions import codes_within, exact_definition
 from tickwise.catalog.reach import owner_of
 from tickwise.catalog.specs import Callback, Logic, Need
 from tickwise.data.fields import FLOAT
@@ -21,6 +22,8 @@ _UNSUPPORTED = (
     ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Global, ast.Nonlocal, ast.Import,
     ast.ImportFrom, ast.Match, ast.NamedExpr, ast.Yield, ast.YieldFrom,
 )  # fmt: skip
+# These look at a function's variables by name.
+_LOOKING = frozenset(("breakpoint", "set_trace", "locals", "vars", "eval", "exec"))
 
 
 def split_callbacks(logics: Iterable[Logic], frame: OperationFrame) -> dict[Any, FunctionType]:
@@ -114,6 +117,8 @@ class _Copier:
         is_helper: bool,
     ) -> Copy | None:
         facts, code = Facts(function, definition, holders, self.helper), function.__code__
+        if any(_asks_identity(facts, node) for node in ast.walk(definition)):
+            return None
         returns = (node.value for node in ast.walk(definition) if isinstance(node, ast.Return))
         results = {facts.kind(value) if value else None for value in returns}
         is_sure = is_helper and len(results) == 1 and isinstance(definition.body[-1], ast.Return)
@@ -122,25 +127,37 @@ class _Copier:
         definition.body = splitter.block(definition.body)
         if not splitter.has_split:
             return None
+        if facts.bindings and not is_helper:
+            definition.body.insert(0, guard(facts.bindings, function, definition, facts.supplied))
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         cells |= {name: CellType(value) for name, value in facts.supplied.items()}
         made = _compiled(definition, cells, code)
         closure = tuple(cells[name] for name in made.co_freevars)
         split = FunctionType(made, function.__globals__, None, function.__defaults__, closure)
         split.__kwdefaults__ = function.__kwdefaults__
-        return Copy(split, result)
+        return Copy(split, result, facts.bindings)
 
 
 def _own_definition(function: FunctionType) -> ast.FunctionDef | None:
     """A tree that may be changed, if the rewrite can follow all of it."""
     # A decorator's wrapper has parameters other than those of the signature.
-    definition = None if hasattr(function, "__wrapped__") else definition_of(function)
+    definition = None if hasattr(function, "__wrapped__") else exact_definition(function)
     if definition is None or "__class__" in function.__code__.co_freevars:
+        return None
+    if _LOOKING.intersection(function.__code__.co_names):
         return None
     nodes = [node for statement in definition.body for node in ast.walk(statement)]
     if any(isinstance(node, _UNSUPPORTED) or _is_private(node) for node in nodes):
         return None
     return copy.deepcopy(definition)
+
+
+def _asks_identity(facts: Facts, node: ast.AST) -> bool:
+    """Whether it asks if a vector `is` some object. One that is kept in parts has no identity."""
+    match node:
+        case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]):
+            return not isinstance(right, ast.Constant) and any(map(facts.vector, (left, right)))
+    return False
 
 
 def _is_private(node: ast.AST) -> bool:

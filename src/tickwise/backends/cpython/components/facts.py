@@ -8,7 +8,8 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from tickwise.backends.cpython.components.definitions import definition_of
+from tickwise.backends.cpython.components.bindings import Binding
+from tickwise.catalog.definitions import exact_definition
 from tickwise.catalog.reach import is_library
 from tickwise.data.fields import FieldType
 from tickwise.data.packed import ListType, RecordType
@@ -50,6 +51,7 @@ class Copy(NamedTuple):
 
     function: Callable[..., Any]
     result: Kind
+    bindings: Sequence[Binding]
 
 
 # Gives the copy of a helper for arguments that are known to be so, if one can be made.
@@ -78,6 +80,7 @@ class Facts:
     """`locals` has the kind of each variable that only ever holds one.
 
     `supplied` has the objects that added code names, under names that no source can have.
+    `bindings` has the names by which helpers were found, in this function and in those.
     """
 
     def __init__(
@@ -89,6 +92,7 @@ class Facts:
     ) -> None:
         code, body = function.__code__, ast.Module(definition.body, [])
         self.supplied: dict[str, object] = {f"<{each.__name__}>": each for each in (NEW, *VECTORS)}
+        self.bindings: list[Binding] = []
         self._copier = copier
         self._known: dict[ast.expr, Kind] = {}
         self._globals = function.__globals__
@@ -147,12 +151,16 @@ class Facts:
         if not isinstance(node, ast.Call) or not _is_positional(node):
             return None
         callee, arguments = self.named(node.func), node.args
+        path = list(self._path(node.func))
         if isinstance(node.func, ast.Attribute) and (holder := self.holder(node.func.value)):
             callee = holder.cls and inspect.getattr_static(holder.cls, node.func.attr, None)
             arguments = [node.func.value, *arguments]
+            path = [Binding(holder.cls, node.func.attr, callee)]
         if not isinstance(callee, FunctionType) or is_library(callee.__module__):
             return None
         made = self._copier(callee, [self.holder(each) or self.kind(each) for each in arguments])
+        if made:
+            self.bindings += (*path, *made.bindings)
         return made and (made, arguments)
 
     def vector(self, node: ast.expr) -> Any:
@@ -170,12 +178,20 @@ class Facts:
             return getattr(m, node.attr, None)
         return None
 
+    def _path(self, node: ast.expr) -> Iterator[Binding]:
+        """Each step by which `named` finds it."""
+        if isinstance(node, ast.Name):
+            yield Binding(self._globals, node.id, self.named(node))
+        elif isinstance(node, ast.Attribute):
+            yield from self._path(node.value)
+            yield Binding(self.named(node.value), node.attr, self.named(node))
+
     def construction(self, node: ast.expr) -> tuple[Any, list[ast.expr], bool] | None:
         """The class and the components of a new vector, and whether they are to be converted."""
         if not isinstance(node, ast.Call) or not _is_positional(node):
             return None
         callee: Any = self.named(node.func)
-        if callee is NEW and node.func.id in self.supplied:  # type: ignore[attr-defined]
+        if callee is NEW and isinstance(node.func, ast.Name) and node.func.id in self.supplied:
             return self.named(node.args[0]), node.args[1].elts, False  # type: ignore[attr-defined]
         is_whole = any(callee is cls and len(node.args) == len(cls._fields) for cls in VECTORS)
         return (callee, node.args, True) if is_whole else None
@@ -226,7 +242,7 @@ def _method(cls: Any, name: str, arguments: list[ast.expr]) -> Method | None:
 @cache
 def _definition(cls: type, name: str) -> ast.FunctionDef | None:
     function = vars(cls).get(name)
-    return definition_of(function) if isinstance(function, FunctionType) else None
+    return exact_definition(function) if isinstance(function, FunctionType) else None
 
 
 def _is_positional(call: ast.Call) -> bool:
