@@ -118,8 +118,9 @@ class Cues(tw.Signals):
     recalled: bool
 
 
+# The public blocks have arrays, not vectors, since programs set one axis and join them as tuples.
 class Body(tw.Context):
-    """What the one owner of a tick moves. They are arrays so that a flight can set one axis."""
+    """What the one owner of a tick moves."""
 
     position: tw.Array[float] = tw.array(ZERO)
     velocity: tw.Array[float] = tw.array(ZERO)
@@ -128,14 +129,14 @@ class Body(tw.Context):
 class Pose(tw.Context):
     """How to draw a creature. Knees and feet are in its own frame: side, up, forward."""
 
-    forward: Vec3 = FORWARD
-    up: Vec3 = UP
+    forward: tw.Array[float] = tw.array(FORWARD)
+    up: tw.Array[float] = tw.array(UP)
     wing_fold: float = 0.0
     leg_reach: float = 0.0
-    left_knee: Vec3
-    left_foot: Vec3
-    right_knee: Vec3
-    right_foot: Vec3
+    left_knee: tw.Array[float] = tw.array(ZERO)
+    left_foot: tw.Array[float] = tw.array(ZERO)
+    right_knee: tw.Array[float] = tw.array(ZERO)
+    right_foot: tw.Array[float] = tw.array(ZERO)
 
 
 class Trip(tw.Context):
@@ -157,7 +158,7 @@ class Trip(tw.Context):
 class Alarm(tw.Context):
     """Where the last panic wave came from, and for how many more seconds it frightens."""
 
-    threat: Vec3
+    threat: tw.Array[float] = tw.array(ZERO)
     fright: float = 0.0
 
 

@@ -118,7 +118,7 @@ def boid_flight(
     whim = Vec3(math.sin(phase), 0.3 * math.sin(1.7 * phase), math.cos(0.8 * phase))
     pull, speed = urge.urge + whim * (0.1 * most), settings.speed
     if alarm.fright > 0.0:
-        pull += unit(position - alarm.threat, UP) * (0.3 * most)
+        pull += unit(position - read(alarm.threat), UP) * (0.3 * most)
         speed *= 1.3
     pull += unit(velocity, FORWARD) * (3.0 * (speed - velocity.length()))
     pull = pull.clamp_length(0.4 * most) + UP * (-0.8 * velocity.y)

@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import tickwise as tw
-from tickwise import Vec3
 from tickwise.perch import checks, logic
 from tickwise.perch.blocks import ANYWHERE, Errand, Order, Power, Release
 from tickwise.perch.boids import Boids, Flocking, boid_flight
 from tickwise.perch.motor import HIP_WIDTH, Collisions, GameSweeper, motor, poser, sweeper
 from tickwise.perch.scene import Point, Scene
 from tickwise.perch.settings import Settings
-from tickwise.perch.vectors import ZERO, Vector
+from tickwise.perch.vectors import ZERO, Triple, Vector, plain, read
 
 ASSET = Path(__file__).with_name("perch.yaml")
 STATES = (
@@ -28,9 +27,9 @@ STATES = (
 class Leg(NamedTuple):
     """A leg's joints in the world."""
 
-    hip: Vec3
-    knee: Vec3
-    foot: Vec3
+    hip: Triple
+    knee: Triple
+    foot: Triple
 
 
 class Flock:
@@ -133,11 +132,11 @@ class Flock:
     def legs(self, creature: tw.Actor) -> tuple[Leg, Leg]:
         """The left leg and the right."""
         it = creature.context
-        position, up, forward, radius = Vec3(*it.position), it.up, it.forward, it.radius
+        position, up, forward, radius = read(it.position), read(it.up), read(it.forward), it.radius
         side, aside = up.cross(forward), HIP_WIDTH * radius
 
         def leg(*joints: Vector) -> Leg:
-            return Leg(*(position + side * x + up * y + forward * z for x, y, z in joints))
+            return Leg(*(plain(position + side * x + up * y + forward * z) for x, y, z in joints))
 
         left = leg((aside, -radius, 0.0), it.left_knee, it.left_foot)
         return left, leg((-aside, -radius, 0.0), it.right_knee, it.right_foot)

@@ -171,8 +171,8 @@ class TouchDown:
             trip.reason, cues.thwarted = Reason.SHAKEN, True
         move_mark(route, steer, seat.seat + drop.offset * (left * left))
         steer.stand = True
-        facing = pose.forward.dot(seat.seat_forward)
-        is_aligned = min(facing, pose.up.dot(seat.seat_up)) > 0.99
+        facing = read(pose.forward).dot(seat.seat_forward)
+        is_aligned = min(facing, read(pose.up).dot(seat.seat_up)) > 0.99
         is_down = left == 0.0 and error < 0.05 * settings.leg_length and pose.leg_reach == 1.0
         cues.done = is_down and is_aligned
 

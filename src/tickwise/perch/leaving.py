@@ -76,7 +76,7 @@ def take_off(
     if not search.launched:
         up, ahead = seat.seat_up, seat.seat_forward
         if alarm.fright > 0.0:
-            ahead = perpendicular(position - alarm.threat, up, ahead)
+            ahead = perpendicular(position - read(alarm.threat), up, ahead)
         frame = (ahead, up, clear + settings.escape_distance)
         _search(search, route, body, sight, sweep, frame, settings)
     is_clear = position.distance_to(seat.seat) > clear
@@ -107,7 +107,7 @@ def steer_clear(
     if search.launched and sight.blocked:
         search.launched = False
     if not search.launched:
-        frame = (perpendicular(pose.forward, UP, FORWARD), UP, settings.escape_distance)
+        frame = (perpendicular(read(pose.forward), UP, FORWARD), UP, settings.escape_distance)
         _search(search, route, body, sight, sweep, frame, settings)
     if search.launched:
         cues.done = follow(route, steer, sweep, settings.speed, settings, tick.dt)

@@ -14,10 +14,10 @@ from tickwise.perch.routes import curve_of
 from tickwise.perch.settings import Settings
 from tickwise.perch.spline import Curve, chord_count, point_at
 from tickwise.perch.sweeps import MISS, cast
-from tickwise.perch.vectors import UP, perpendicular, read, unit, write
+from tickwise.perch.vectors import UP, Triple, perpendicular, plain, read, unit, write
 
 # Whether a sphere of this radius meets anything on its way from one point to another.
-Collisions = Callable[[Vec3, Vec3, float], object]
+Collisions = Callable[[Triple, Triple, float], object]
 
 # Hips and feet are this share of the radius either side of the middle.
 HIP_WIDTH = 0.35
@@ -57,7 +57,7 @@ def poser(
     tick: tw.Tick,
 ) -> None:
     """Turns the body, folds the wings and places the legs. It takes `fly` to run in flight too."""
-    forward, up = pose.forward, pose.up
+    forward, up = read(pose.forward), read(pose.up)
     if steer.stand:
         ahead, top = seat.seat_forward, seat.seat_up
     else:
@@ -67,14 +67,19 @@ def poser(
     side, turn = up.cross(forward), _TURN_RATE * tick.dt
     forward = _rotate_towards(forward, ahead, side, turn)
     up = perpendicular(_rotate_towards(up, top, side, turn), forward, forward.cross(side))
-    pose.forward, pose.up = forward, up
+    write(pose.forward, forward)
+    write(pose.up, up)
     step, was_out = _LIMB_RATE * tick.dt, pose.leg_reach > 0.0
     pose.wing_fold = min(max(pose.wing_fold + (step if steer.fold else -4.0 * step), 0.0), 1.0)
     pose.leg_reach = min(max(pose.leg_reach + (step if steer.stand else -step), 0.0), 1.0)
-    if was_out or steer.stand or pose.left_foot.y == 0.0:
+    if was_out or steer.stand or pose.left_foot[1] == 0.0:
         aside = HIP_WIDTH * settings.radius
-        pose.left_knee, pose.left_foot = _leg(body, seat, pose, aside, settings)
-        pose.right_knee, pose.right_foot = _leg(body, seat, pose, -aside, settings)
+        knee, foot = _leg(body, seat, pose, aside, settings)
+        write(pose.left_knee, knee)
+        write(pose.left_foot, foot)
+        knee, foot = _leg(body, seat, pose, -aside, settings)
+        write(pose.right_knee, knee)
+        write(pose.right_foot, foot)
 
 
 def _rotate_towards(now: Vec3, wanted: Vec3, if_opposite: Vec3, angle: float) -> Vec3:
@@ -83,12 +88,14 @@ def _rotate_towards(now: Vec3, wanted: Vec3, if_opposite: Vec3, angle: float) ->
     return unit(now + perpendicular(wanted, now, if_opposite) * angle, now)
 
 
-def _leg(body: Body, seat: Seat, pose: Pose, aside: float, settings: Settings) -> tuple[Vec3, Vec3]:
+def _leg(
+    body: Body, seat: Seat, pose: Pose, aside: float, settings: Settings
+) -> tuple[Triple, Triple]:
     """A leg between tucked and standing on the slot, in the body's frame."""
     radius, leg, seat_up = settings.radius, settings.leg_length, seat.seat_up
     spot = seat.seat - read(body.position) + seat_up * (-radius - STANCE * leg)
     spot += seat_up.cross(seat.seat_forward) * aside
-    forward, up = pose.forward, pose.up
+    forward, up = read(pose.forward), read(pose.up)
     standing = Vec3(spot.dot(up.cross(forward)), spot.dot(up), spot.dot(forward))
     tucked = Vec3(aside, -radius, -0.5 * leg)
     target = tucked + (standing - tucked) * pose.leg_reach
@@ -136,4 +143,4 @@ class GameSweeper:
         slack = _CHORD_SLACK * radius
         chords = chord_count(curve, first, slack)
         points = [point_at(curve, first + (1.0 - first) * n / chords) for n in range(chords + 1)]
-        return any(self._collisions(a, b, radius + slack) for a, b in pairwise(points))
+        return any(self._collisions(a, b, radius + slack) for a, b in pairwise(map(plain, points)))

@@ -32,7 +32,7 @@ from tickwise.perch.blocks import (
 from tickwise.perch.seeking import WAVE_TICKS
 from tickwise.perch.sweeps import MISS, cast
 from tickwise.perch.tables import Table
-from tickwise.perch.vectors import UP, ZERO, read, unit
+from tickwise.perch.vectors import UP, ZERO, Triple, plain, read, unit
 
 Point = Iterable[float]
 _NO_PLATFORM = -1
@@ -41,9 +41,9 @@ _NO_PLATFORM = -1
 class Slot(NamedTuple):
     """A slot as it now stands in the world."""
 
-    position: Vec3
-    up: Vec3
-    forward: Vec3
+    position: Triple
+    up: Triple
+    forward: Triple
     size: float
     tags: int
     appeal: float
@@ -106,7 +106,8 @@ class Scene:
 
     def slot(self, slot: int) -> Slot:
         values = self._slots.rows[self._slots.row_of(slot)].tolist()
-        return Slot(*_pose(values), values[SIZE], int(values[TAGS]), values[APPEAL])
+        position, up, forward = map(plain, _pose(values))
+        return Slot(position, up, forward, values[SIZE], int(values[TAGS]), values[APPEAL])
 
     def holder(self, slot: int) -> tw.Actor | None:
         """The creature that has the slot's lease, from its claim until it is clear again."""

@@ -31,7 +31,7 @@ from tickwise.perch.blocks import (
 from tickwise.perch.grid import bucket_at, region
 from tickwise.perch.routes import APPROACHES, build_approach
 from tickwise.perch.settings import Settings
-from tickwise.perch.vectors import ZERO, read, unit
+from tickwise.perch.vectors import ZERO, read, unit, write
 
 FRIGHT_SECONDS = 1.5
 # How many ticks a wave takes to pass a point. With one, a creature could fly through its front.
@@ -79,7 +79,7 @@ def heed_waves(
             continue
         origin = read(waves, at)
         if back <= read(body.position).distance_to(origin) <= min(front, reach):
-            alarm.threat = origin
+            write(alarm.threat, origin)
             alarm.fright, trip.reason = FRIGHT_SECONDS, Reason.SCARED
             cues.cancelled = cues.recalled = True
             if trip.roam_left >= 0.0:

@@ -11,6 +11,8 @@ from tickwise import Array, Vec3
 
 # What a caller may give for a vector.
 Vector = Vec3 | tuple[float, float, float]
+# What a caller is given, for which `+` and truth mean what they do for any tuple.
+Triple = tuple[float, float, float]
 
 ZERO = Vec3(0, 0, 0)
 UP = Vec3(0, 1, 0)
@@ -30,7 +32,11 @@ def read(numbers: Numbers, at: int = 0) -> Vec3:
     return _new(Vec3, (numbers[at], numbers[at + 1], numbers[at + 2]))
 
 
-def write(field: Array[float], value: Vec3) -> None:
+def plain(vector: Vec3) -> Triple:
+    return vector.x, vector.y, vector.z
+
+
+def write(field: Array[float], value: Vector) -> None:
     field[0], field[1], field[2] = value
 
 

@@ -23,7 +23,7 @@ _FOLDED = ((0.5, 0.7), (0.9, 0.4), (0.9, -0.4), (0.3, -2.0), (0.4, -1.0), (0.2, 
 
 def draw_bird(surface: pygame.Surface, flock: perch.Flock, bird: tw.Actor, seconds: float) -> None:
     it = bird.context
-    position, up, forward, radius = it.position, it.up, it.forward, it.radius
+    position, up, forward, radius = it.position, tw.Vec3(*it.up), it.forward, it.radius
     fold, upright, side = it.wing_fold, it.leg_reach, up.cross(forward)
     (left, top, scale), number = project(position), bird.id
     size, lean = radius * scale, 0.5 * upright
