@@ -7,7 +7,7 @@ import yaml
 import tickwise as tw
 from tickwise.demos import frame
 from tickwise.demos.village import logic, run
-from tickwise.demos.village.logic import Bench, Bite, Threat
+from tickwise.demos.village.logic import Bench, Bite
 from tickwise.demos.village.scene import VillageScene
 from tickwise.demos.village.village import BENCHES, MODES, VILLAGER, Village
 from tickwise.testing import Lifetimes
@@ -67,13 +67,12 @@ def probed(tmp_path_factory):
 
 
 def show_wolf(village, pos):
-    threat = village.world.shared(Threat)
-    threat.wolf, threat.pos = village.wolf.id, pos
+    village.wolf.context.raiding, village.wolf.context.pos = True, pos
 
 
 def scenario(village, tick):
     """Quiet, then a wolf that bites one villager twice, then quiet again."""
-    village.world.shared(Threat).wolf = 0
+    village.wolf.context.raiding = False
     if 30 <= tick < 46:
         show_wolf(village, (640, 420))
     if tick in (34, 35):

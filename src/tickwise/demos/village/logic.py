@@ -17,6 +17,9 @@ class Mind(tw.Context):
     tiredness: float = 0.0
     restlessness: float = 0.0
     health: int = 2
+    # The wolf while it raids, and otherwise 0.
+    wolf: tw.ActorId
+    wolf_pos: tw.Vec2
     wolf_distance: float = FAR
     threatened: bool = False
     bench: int = -1
@@ -38,11 +41,19 @@ class Places(tw.Shared):
     posts: tw.Array[tw.Vec2] = tw.array([tw.Vec2()])
 
 
-class Threat(tw.Shared):
-    """The wolf while it raids, and otherwise 0."""
+class Villager(tw.Context):
+    """What the wolf sees of a villager."""
 
-    wolf: tw.ActorId
     pos: tw.Vec2
+    health: int = 2
+    indoors: bool = False
+
+
+class Wolf(tw.Context, position="pos"):
+    """What villagers see of the wolf."""
+
+    pos: tw.Vec2
+    raiding: bool = False
 
 
 class Bench(tw.Lease):
@@ -66,9 +77,9 @@ def head_for(body: Body, move: Move, goal: tw.Vec2, speed: float) -> float:
 @tw.evaluator
 def sense(
     mind: tw.Write[Mind],
-    body: Body,
+    body: Villager,
     bites: tw.Inbox[Bite],
-    threat: Threat,
+    wolves: tw.Others[Wolf],
     places: Places,
     benches: Bench,
     tick: tw.Tick,
@@ -78,7 +89,11 @@ def sense(
     mind.restlessness = min(mind.restlessness + tick.dt / 22, 1.0)
     if bites:
         mind.health = max(mind.health - 1, 0)
-    mind.wolf_distance = body.pos.distance_to(threat.pos) if threat.wolf else FAR
+    mind.wolf, mind.wolf_distance = tw.ActorId(0), FAR
+    if wolf := wolves.nearest(body.pos):
+        mind.wolf_pos = wolves[wolf].pos
+        if wolves[wolf].raiding:
+            mind.wolf, mind.wolf_distance = wolf, body.pos.distance_to(mind.wolf_pos)
     mind.threatened = mind.wolf_distance < SIGHT
     mind.bench, nearest = -1, FAR
     for slot, bench in enumerate(places.benches):
@@ -177,12 +192,12 @@ class Hide:
 
 
 @tw.task
-def charge(body: Body, threat: Threat, move: Move, me: tw.Me) -> tw.Result | None:
+def charge(body: Body, mind: Mind, move: Move, me: tw.Me) -> tw.Result | None:
     """Runs to a place of its own in a ring round the wolf."""
     x, y = tw.Vec2(1, 0).rotated(me.id * 1.9)
     return (
         tw.SUCCEEDED
-        if head_for(body, move, threat.pos + tw.Vec2(70 * x, 44 * y), 125.0) < 14
+        if head_for(body, move, mind.wolf_pos + tw.Vec2(70 * x, 44 * y), 125.0) < 14
         else None
     )
 
@@ -194,23 +209,32 @@ class Strike:
     seconds: float = 0.6
 
     def update(
-        self, body: Body, threat: Threat, move: Move, outbox: tw.Outbox, tick: tw.Tick
+        self, body: Body, mind: Mind, move: Move, outbox: tw.Outbox, tick: tw.Tick
     ) -> tw.Result | None:
-        head_for(body, move, threat.pos, 12.0)
+        head_for(body, move, mind.wolf_pos, 12.0)
         if tick.seconds < self.seconds:
             return None
-        if threat.wolf:
-            outbox.send(threat.wolf, Blow())
+        if mind.wolf:
+            outbox.send(mind.wolf, Blow())
         return tw.SUCCEEDED
 
 
-class Prey(tw.Intent):
+class Prey(tw.Context):
     prey: tw.ActorId
-    prey_pos: tw.Vec2
 
 
 class Wounds(tw.Context):
     wounds: int = 0
+
+
+@tw.evaluator
+def choose_prey(wolf: Wolf, folk: tw.Others[Villager], prey: tw.Write[Prey]) -> None:
+    """The nearest villager who is out of doors and on their feet."""
+    prey.prey, nearest = tw.ActorId(0), FAR
+    for villager in folk:
+        away = wolf.pos.distance_to(villager.pos)
+        if away < nearest and villager.health > 0 and not villager.indoors:
+            prey.prey, nearest = villager.id, away
 
 
 @tw.state
@@ -220,8 +244,9 @@ def raid(blows: tw.Inbox[Blow], wounds: tw.Write[Wounds]) -> None:
 
 
 @tw.state
-def hunt(body: Body, prey: Prey, move: Move) -> None:
-    head_for(body, move, prey.prey_pos, 165.0)
+def hunt(body: Body, prey: Prey, folk: tw.Others[Villager], move: Move) -> None:
+    if prey.prey:
+        head_for(body, move, folk[prey.prey].pos, 165.0)
 
 
 @tw.state

@@ -1,4 +1,4 @@
-"""The world of the village: where things stand, who lives there, and who can see whom."""
+"""The world of the village: where things stand, and who lives there."""
 
 import math
 from itertools import starmap
@@ -9,7 +9,7 @@ import numpy as np
 
 import tickwise as tw
 from tickwise.demos.village import logic
-from tickwise.demos.village.logic import DEN, Bench, Places, Threat
+from tickwise.demos.village.logic import DEN, Bench, Places
 
 HZ = 60
 MODES = ("Idle", "Patrol", "Alert", "Combat", "Disabled")
@@ -43,8 +43,6 @@ class Village:
         self._settle(count, np.random.default_rng(seed % 2**64))
 
     def tick(self) -> None:
-        self._show_wolf()
-        self._show_prey()
         self.world.tick()
 
     def modes(self) -> dict[str, int]:
@@ -59,18 +57,3 @@ class Village:
             tiredness=random.uniform(0, 0.9, count),
             restlessness=random.uniform(0, 0.8, count),
         )
-
-    def _show_wolf(self) -> None:
-        threat = self.world.shared(Threat)
-        threat.wolf = self.wolf.id if self.wolf.is_in("Raid") else tw.ActorId(0)
-        threat.pos = self.wolf.context.pos
-
-    def _show_prey(self) -> None:
-        """The wolf wants the nearest villager who is out of doors and on their feet."""
-        folk, body, prey = self.villagers.context, self.wolf.context, self.wolf.intents
-        exposed = np.flatnonzero(~folk.indoors & (folk.health > 0))
-        if not len(exposed):
-            prey.prey = 0
-            return
-        row = exposed[np.linalg.norm(folk.pos[exposed] - body.pos, axis=1).argmin()]
-        prey.prey, prey.prey_pos = self.villagers.ids[row], folk.pos[row]
