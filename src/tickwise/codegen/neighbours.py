@@ -12,12 +12,17 @@ from typing import Any
 from tickwise.codegen.primitives import fail
 from tickwise.data.vectors import Vec2, Vec3
 
-# A point and a radius.
+# A point, and the square of a radius.
 Sphere = tuple[float, float, float, float]
 # Along x the first cell and a count, then the same along y and z, and then the number of runs.
 Window = tuple[int, int, int, int, int, int, int]
-# The next run, and what is left of the present one.
-Cursor = tuple[int, int, int]
+# The next run, the untested places of the present one, and a batch: its first place, and a bit
+# for each hit that is left.
+Cursor = tuple[int, int, int, int, int]
+START = (0, 0, 0, 0, 0)
+_BATCH = 60
+# Adding this share of a float to it gives the next one.
+_NEXT_FLOAT = 2.0**-53 * (1.0 + 2.0**-52)
 
 # Cell numbers stop here, so that they fit in an int.
 FARTHEST_CELL = 2.0**52
@@ -151,8 +156,7 @@ def _cells(middle: float, radius: float, scale: float, cells: int, size: float) 
     return first & (cells - 1), min(math.floor(high) - first + 1, cells)
 
 
-def window_of(others: Any, sphere: Sphere) -> Window:
-    x, y, z, radius = sphere
+def window_of(others: Any, x: float, y: float, z: float, radius: float) -> Window:
     if not (radius >= 0.0 and abs(x) < math.inf and abs(y) < math.inf and abs(z) < math.inf):
         return 0, 0, 0, 0, 0, 0, 0
     first_x, wide = _cells(x, radius, others.scale_x, others.cells_x, others.size_x)
@@ -164,8 +168,8 @@ def window_of(others: Any, sphere: Sphere) -> Window:
     return first_x, wide, first_y, tall, first_z, deep, runs
 
 
-def run_of(others: Any, window: Window, run: int) -> tuple[int, int]:
-    """Where it starts and stops. A line that goes over the edge of the grid makes two runs."""
+def cells_of(others: Any, window: Window, run: int) -> tuple[int, int]:
+    """Where a run starts and stops. A line that goes over the edge of the grid makes two runs."""
     start, wide, y, tall, z, _, _ = window
     stop, cells = start + wide, others.cells_x
     if stop > cells:
@@ -174,63 +178,91 @@ def run_of(others: Any, window: Window, run: int) -> tuple[int, int]:
     if run >= tall:
         z, run = (z + run // tall) & (others.cells_z - 1), run % tall
     line = (z * others.cells_y + ((y + run) & (others.cells_y - 1))) * cells
-    return others.starts[line + start], others.starts[line + stop]
+    return line + start, line + stop
 
 
-def advance(others: Any, sphere: Sphere, window: Window, cursor: Cursor) -> tuple[Cursor, float]:
-    """Go just past the next actor in the sphere. Returns the square of its distance, or else -1."""
-    x, y, z, radius = sphere
-    run, place, stop = cursor
-    limit = radius * radius * (1.0 + _MARGIN)
-    words, width, has_depth = others.words, others.width, others.has_depth
-    while True:
-        while place < stop:
-            at = place * width
-            place += 1
-            across, up, along = words[at + 1] - x, words[at + 2] - y, 0.0
-            if has_depth:
-                along = words[at + 3] - z
-            square = across * across + up * up + along * along
-            if square > others.unwrapped:
-                across, up = shortest(across, others.size_x), shortest(up, others.size_y)
-                along = shortest(along, others.size_z)
-                square = across * across + up * up + along * along
-            # The root decides, so that the rim is where `distance_to` says that it is.
-            if square <= limit and math.sqrt(square) <= radius and others.heads[at] != others.me:
-                return (run, place, stop), square
-        if run >= window[6]:
-            return (run, place, stop), -1.0
-        place, stop = run_of(others, window, run)
-        run += 1
+def run_of(others: Any, window: Window, run: int) -> tuple[int, int]:
+    start, stop = cells_of(others, window, run)
+    return others.starts[start], others.starts[stop]
+
+
+def square_to(others: Any, sphere: Sphere, place: int) -> float:
+    """The square of the distance from the middle of the sphere."""
+    words, at = others.words, place * others.width
+    across, up = words[at + 1] - sphere[0], words[at + 2] - sphere[1]
+    along = words[at + 3] - sphere[2] if others.has_depth else 0.0
+    square: float = across * across + up * up + along * along
+    if square > others.unwrapped:
+        across, up = shortest(across, others.size_x), shortest(up, others.size_y)
+        along = shortest(along, others.size_z)
+        square = across * across + up * up + along * along
+    return square
+
+
+def sphere_of(x: float, y: float, z: float, radius: float) -> Sphere:
+    """Its rim is where `distance_to` says, which the square of the radius may miss by a bit."""
+    square = radius * radius
+    larger = square + square * _NEXT_FLOAT
+    return x, y, z, larger if math.sqrt(larger) <= radius else square
+
+
+def advance(others: Any, sphere: Sphere, window: Window, cursor: Cursor) -> tuple[Cursor, int]:
+    """The place of the next actor in the sphere, or else -1.
+
+    Places are tested in batches with no branch, since no processor could predict it.
+    """
+    run, place, stop, first, hits = cursor
+    while hits == 0:
+        while place >= stop:
+            if run >= window[6]:
+                return (run, place, stop, first, hits), -1
+            place, stop = run_of(others, window, run)
+            run += 1
+        first, place = place, min(stop, place + _BATCH)
+        heads, width, me = others.heads, others.width, others.me
+        for each in range(place - 1, first - 1, -1):
+            is_hit = (square_to(others, sphere, each) <= sphere[3]) & (heads[each * width] != me)
+            hits = hits + hits + int(is_hit)
+    return (run, place, stop, first, hits & (hits - 1)), first + lowest_bit(hits)
+
+
+def lowest_bit(bits: int) -> int:
+    """CPython's. Native code has an instruction for it."""
+    return (bits & -bits).bit_length() - 1
 
 
 def found_in(others: Any, sphere: Sphere, window: Window) -> Any:
     """CPython's result of `near`. Native code searches as it goes instead."""
     found, records = [], others.records
-    cursor, square = advance(others, sphere, window, (0, 0, 0))
-    while square >= 0.0:
-        found.append(records[cursor[1] - 1])
-        cursor, square = advance(others, sphere, window, cursor)
+    cursor, place = advance(others, sphere, window, START)
+    while place >= 0:
+        found.append(records[place])
+        cursor, place = advance(others, sphere, window, cursor)
     return tuple(found)
+
+
+def near_in(others: Any, x: float, y: float, z: float, radius: float) -> Any:
+    others.last_reach = radius
+    return found_in(others, sphere_of(x, y, z, radius), window_of(others, x, y, z, radius))
 
 
 def nearest_in(others: Any, x: float, y: float, z: float, radius: float) -> int:
     """Looks close by first, and then twice as far each time."""
-    reach = others.first_reach if others.first_reach < radius else radius
+    reach = others.last_reach = others.first_reach if others.first_reach < radius else radius
     while True:
-        window = window_of(others, (x, y, z, reach))
+        window = window_of(others, x, y, z, reach)
         if window[1] * window[3] * window[5] == others.cells_x * others.cells_y * others.cells_z:
             reach = radius
-        sphere, best, least = (x, y, z, reach), 0, math.inf
-        cursor, square = advance(others, sphere, window, (0, 0, 0))
-        while square >= 0.0:
-            actor = others.heads[(cursor[1] - 1) * others.width]
+        sphere, best, least = sphere_of(x, y, z, reach), 0, math.inf
+        cursor, place = advance(others, sphere, window, START)
+        while place >= 0:
+            actor, square = others.heads[place * others.width], square_to(others, sphere, place)
             if square < least or (square == least and (actor < best or best == 0)):
                 best, least = actor, square
             if square == 0.0:
                 # All that are on this spot share a cell, in which ids rise.
                 return best
-            cursor, square = advance(others, sphere, window, cursor)
+            cursor, place = advance(others, sphere, window, cursor)
         if best != 0 or window[6] == 0 or not reach < radius:
             return best
         reach = min(2.0 * reach, radius)
@@ -238,14 +270,12 @@ def nearest_in(others: Any, x: float, y: float, z: float, radius: float) -> int:
 
 def near_2d(others: Any, point: Any, radius: float) -> Any:
     x, y = point
-    sphere = float(x), float(y), 0.0, float(radius)
-    return found_in(others, sphere, window_of(others, sphere))
+    return near_in(others, float(x), float(y), 0.0, float(radius))
 
 
 def near_3d(others: Any, point: Any, radius: float) -> Any:
     x, y, z = point
-    sphere = float(x), float(y), float(z), float(radius)
-    return found_in(others, sphere, window_of(others, sphere))
+    return near_in(others, float(x), float(y), float(z), float(radius))
 
 
 def nearest_2d(others: Any, point: Any, radius: float = math.inf) -> int:

@@ -31,6 +31,7 @@ from tickwise.backends.native.kinds import (
     ListViewType,
     MethodType,
     OthersType,
+    UncheckedLanesType,
     ViewType,
     pack,
     unaliased,
@@ -85,8 +86,8 @@ def _member_type(owner: ViewType, name: str) -> Any:
             return LanesType(cell.type.element, family, writable, rank is not None)
         case Span(_, _, GridType() as grid):
             return GridViewType(grid.element, family)
-        case Span(_, _, element, writable):
-            return LanesType(element, family, writable)
+        case Span(_, _, element, writable, is_checked):
+            return (LanesType if is_checked else UncheckedLanesType)(element, family, writable)
         case View() as nested:
             return (OthersType if "__iter__" in nested.methods else ViewType)(nested, family)
     method = owner.view.methods.get(name)
@@ -184,7 +185,8 @@ def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     lanes, index = context.make_helper(builder, kind, args[0]), args[1]
     # Only generated code can reach any other span of views, and it stays in range.
-    if isinstance(kind, InboxType) or not isinstance(kind.element, View):
+    is_safe = isinstance(kind, UncheckedLanesType) or isinstance(kind.element, View)
+    if isinstance(kind, InboxType) or not is_safe:
         index = _checked_index(context, builder, kind, lanes, index)
     return _element(context, builder, kind, lanes, index)
 

@@ -11,7 +11,15 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes, TranslateByteCode
 
-from tickwise.backends.native import audit, inference, lists, primitives, rewrites, stand_ins
+from tickwise.backends.native import (
+    audit,
+    inference,
+    lists,
+    prefetching,
+    primitives,
+    rewrites,
+    stand_ins,
+)
 from tickwise.backends.native.kinds import VIEW_ALIAS, BundleType, ViewType, without_literals
 from tickwise.backends.native.overflow import needed_whole
 from tickwise.codegen import library, neighbours
@@ -56,7 +64,13 @@ class Jit:
 
     def is_step(self, function: FunctionType) -> bool:
         """Whether it is generated, or is called by generated code and as sure to stay in range."""
-        spaces = (self._namespace, vars(library), vars(neighbours), vars(primitives))
+        spaces = (
+            self._namespace,
+            vars(library),
+            vars(neighbours),
+            vars(prefetching),
+            vars(primitives),
+        )
         is_own = any(function.__globals__ is space for space in spaces)
         return is_own and function is not library.uniform
 

@@ -11,7 +11,7 @@ from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 
-from tickwise.backends.native import access, cache, primitives
+from tickwise.backends.native import access, cache, prefetching, primitives
 from tickwise.backends.native.bundles import bundle_builder, event_factory
 from tickwise.backends.native.hints import HINTS
 from tickwise.backends.native.inference import ARITHMETIC
@@ -100,6 +100,8 @@ def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> No
     namespace |= {name: jit(f, inline=True) for name, f in step.callbacks.items()}
     namespace |= {n: bundle_builder(*b, family) for n, b in step.bundles.items()}
     namespace["any_written"] = jit(primitives.any_written)
+    namespace["fetch_cells"] = jit(prefetching.fetch_cells)
+    namespace["fetch_records"] = jit(prefetching.fetch_records)
     namespace["copy_bytes"] = access.copy_bytes
     namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
     step.run_in(namespace)

@@ -19,7 +19,7 @@ STRINGS = (types.UnicodeType, types.StringLiteral)
 # The tuples of `codegen.neighbours`.
 SPHERE = types.UniTuple(types.float64, 4)
 WINDOW = types.UniTuple(types.int64, 7)
-CURSOR = types.UniTuple(types.int64, 3)
+CURSOR = types.UniTuple(types.int64, 5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +136,10 @@ class LanesType(types.IterableType):  # type: ignore[misc]
 
 class InboxType(LanesType):
     """The events that one actor received: the only span of views that logic can index."""
+
+
+class UncheckedLanesType(LanesType):
+    """A span whose indexes are known to be in range."""
 
 
 class ListViewType(LanesType):
@@ -273,6 +277,7 @@ _struct(
 )
 _LANES = [("data", BYTES), ("length", types.int64), ("ranks", BYTES), ("work", BYTES)]
 _struct(LanesType, lambda _: _LANES)
+_struct(UncheckedLanesType, lambda _: _LANES)
 _struct(InboxType, lambda _: _LANES)
 _struct(ListViewType, lambda _: _LANES)
 _struct(GridViewType, lambda _: [*_LANES, ("width", types.int64)])

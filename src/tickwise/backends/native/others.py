@@ -50,7 +50,17 @@ def _found_in(typing: Any, others: Any, sphere: Any, window: Any) -> Any:
     return found(others, SPHERE, WINDOW), lower
 
 
-found_in = intrinsic(_found_in)
+def _lowest_bit(typing: Any, bits: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.true_bit)
+
+    return types.int64(types.int64), lower
+
+
+SUBSTITUTES = {
+    neighbours.found_in: intrinsic(_found_in),
+    neighbours.lowest_bit: intrinsic(_lowest_bit),
+}
 
 
 def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -74,11 +84,10 @@ def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) ->
     if is_search:
         found = context.make_helper(builder, kind.source, iterator.source)
         view, search = (others, found.others), [(SPHERE, found.sphere), (WINDOW, found.window)]
-        step = types.Tuple((CURSOR, types.float64))
+        step = types.Tuple((CURSOR, types.int64))
         moved = call(neighbours.advance, step, view, *search, (CURSOR, cursor))
-        cursor, square = cgutils.unpack_tuple(builder, moved, 2)
-        has_more = builder.fcmp_ordered(">=", square, square.type(0))
-        read, index = neighbours.record_at, builder.sub(builder.extract_value(cursor, 1), WHOLE(1))
+        cursor, index = cgutils.unpack_tuple(builder, moved, 2)
+        read, has_more = neighbours.record_at, builder.icmp_signed(">=", index, WHOLE(0))
     else:
         view, rank = (others, iterator.source), (types.int64, builder.extract_value(cursor, 0))
         read, index = neighbours.record_by_id, call(neighbours.next_by_id, types.int64, view, rank)

@@ -8,8 +8,8 @@ from numba.extending import intrinsic
 
 from tickwise.backends.native.inboxes import part
 from tickwise.backends.native.numbers import Code
-from tickwise.backends.native.others import found_in
-from tickwise.codegen import neighbours, primitives
+from tickwise.backends.native.others import SUBSTITUTES
+from tickwise.codegen import primitives
 from tickwise.data.services import Result
 
 
@@ -70,7 +70,7 @@ PRIMITIVES = {
     primitives.empty_journal: intrinsic(_fail),
     primitives.multiply_add: intrinsic(_multiply_add),
     primitives.result_code: intrinsic(_result_code),
-    neighbours.found_in: found_in,
+    **SUBSTITUTES,
     primitives.post: post,
     primitives.received: received,
 }

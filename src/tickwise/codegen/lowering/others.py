@@ -1,6 +1,7 @@
 """Describes the view of a table of other actors, which `codegen/neighbours.py` searches."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from tickwise.catalog.specs import BlockSpec
@@ -14,7 +15,9 @@ from tickwise.layout.row import Layout
 _NUMBERS = {
     **dict.fromkeys(("me", "count", "width", "cells_x", "cells_y", "cells_z"), INT),
     **dict.fromkeys(("scale_x", "scale_y", "scale_z", "size_x", "size_y", "size_z"), FLOAT),
+    # How far `nearest` looks at first, and how far the last search did.
     "first_reach": FLOAT,
+    "last_reach": FLOAT,
     # The square of a distance up to which no way round an edge is shorter.
     "unwrapped": FLOAT,
     "has_depth": BOOL,
@@ -58,6 +61,8 @@ def others_view(
     other.members.setdefault("id", Slot(record.cells[ID], False))
     view = View("Others", "work", methods=_BY_ID | _BY_POSITION[dimensions(block)], plain=True)
     view.members |= {name: Slot(scratch.add(prefix + name, t)) for name, t in _NUMBERS.items()}
-    view.members |= {name: span(prefix + name, kind) for name, kind in _ARRAYS.items()}
+    view.members |= {
+        name: replace(span(prefix + name, kind), is_checked=False) for name, kind in _ARRAYS.items()
+    }
     view.members["records"] = span(prefix + "records", other)
     return view
