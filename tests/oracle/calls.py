@@ -5,6 +5,7 @@ import operator
 from types import SimpleNamespace
 
 from tests.oracle.leases import LeaseView
+from tests.oracle.others import Others, of_actor
 from tests.oracle.scripts import run_script
 from tests.oracle.values import assign, default_of
 from tickwise.compiler import terms
@@ -108,6 +109,10 @@ class Place:
             case terms.BlockField(spec, name):
                 is_there = self.event and self.event.spec.name == spec.name
                 return (self.event.fields if is_there else defaults(spec))[name]
+            case terms.Alive(actor):
+                return self.value(actor) in self.tick.actor.began
+            case terms.OtherField(actor, _, name):
+                return of_actor(self.tick.actor.began, self.value(actor))[name]
             case terms.Item(sequence, index):
                 return self.value(sequence)[self.value(index)]
             case terms.Member(record, name):
@@ -197,6 +202,8 @@ class Place:
                 return Fields(tick.composed(spec))
             case "inbox":
                 return [message.event for message in tick.arrived(spec.name)]
+            case "others":
+                return Others(tick.actor.began, tick.actor.id, spec)
             case "memory":
                 return Fields(memory.setdefault(spec.name, defaults(spec)))
             case "tick":

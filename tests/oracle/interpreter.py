@@ -217,6 +217,9 @@ class Oracle:
         """What listeners hear, in order: each entry is an actor's id and then what happened."""
         flicks, heard = round(dt * FLICKS), []
         free = {name: slots.free() for name, slots in self.leases.items()}
+        began = {number: dict(actor.values) for number, actor in self.actors.items()}
+        for actor in self.actors.values():
+            actor.began = began
         traces = {actor: actor.tick(flicks, free) for actor in self.actors.values()}
         in_turn = [a for each in self.populations for a in sorted(each, key=lambda a: a.faulted)]
         for actor in in_turn:

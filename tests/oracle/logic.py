@@ -480,3 +480,26 @@ async def listen(told: Told, outbox: tw.Outbox, tag: int = 0):
         ping = await tw.receive(Ping)
         await tw.wait(told.b - 0.2)
         outbox.emit(Mark(tag, ping.sender, ping.amount))
+
+
+class Spot(tw.Context, position="spot", wrap=(6, None)):
+    spot: tw.Vec2
+
+
+class Company(tw.Context):
+    mate: tw.ActorId
+    crowd: int = 0
+
+
+@tw.evaluator
+def look_around(me: Spot, spots: tw.Others[Spot], told: Told, company: tw.Write[Company]) -> None:
+    company.mate, company.crowd = spots.nearest(me.spot, 2.5), len(spots)
+    for other in spots.near(me.spot, 1.0 + told.a):
+        company.crowd += other.id + int(4 * abs(spots.offset(me.spot, other.spot).x))
+    if told.a in spots:
+        company.crowd += int(4 * spots[told.a].spot.y)
+
+
+@tw.condition
+def is_crowded(me: Spot, spots: tw.Others[Spot], reach: float) -> bool:
+    return len(spots.near(me.spot, reach)) > 1
