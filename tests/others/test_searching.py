@@ -95,3 +95,35 @@ def test_both_engines_find_what_looking_at_everyone_finds(space):
             assert lengths[anyone] == pytest.approx(distances.min(axis=1)[anyone]), name
             sums.append(world.checksum())
         assert sums[0] == sums[1], name
+
+
+@pytest.mark.native
+def test_threads_change_nothing_in_a_crowd_that_outgrows_the_cache():
+    graph, sums = tw.loads(ASSET, logic_for(*SPACES["plane"])), []
+    points = np.random.default_rng(0).uniform(0, 200, (40_000, 2))
+    points[:3] = (1e9, 0), (math.nan, 0), (0, -1e300)
+    for threads in (1, 2):
+        world = tw.World(engine="native", threads=threads)
+        crowd = world.add(graph)
+        crowd.spawn_many(len(points), pos=points, sight=2.0)
+        world.tick()
+        sums.append(world.checksum())
+    assert sums[0] == sums[1]
+    for row in (3, 20_000, 39_999):
+        distances = np.linalg.norm(points[3:] - points[row], axis=1)
+        assert crowd.context.found[row] == (distances <= 2.0).sum() - 1
+
+
+def test_the_rim_is_where_distance_to_says():
+    graph, ends = (
+        tw.loads(ASSET, logic_for(*SPACES["plane"])),
+        np.random.default_rng(0).random((200, 2)),
+    )
+    world = tw.World()
+    pair = world.add(graph)
+    pair.spawn_many(2)
+    for end in ends.tolist():
+        gap = tw.Vec2().distance_to(end)
+        pair.context.pos[1], pair.context.sight[:] = end, (gap, math.nextafter(gap, 0))
+        world.tick()
+        assert pair.context.found.tolist() == [1, 0]

@@ -194,3 +194,29 @@ def test_why_sees_the_others_as_they_were_in_a_past_tick():
     assert "crowded was false" in str(first.why("Panic", tick=1))
     assert "crowded was true" in str(first.why(tick=2))
     assert "crowded was false" in str(first.why("Panic", tick=1))
+
+
+def test_a_replay_gives_an_exit_the_input_that_the_others_had(tmp_path):
+    class Mood(tw.Intent):
+        mood: int
+
+    @tw.state
+    def feel(mood: Mood, body: Body) -> None:
+        pass
+
+    text = HUNTER.replace("last = target.hp if", "last = 100 * target.mood + target.hp if")
+    flock = "{tickwise: 1, name: Sheep, layers: {main: {states: {A: {logic: feel}}}}}"
+    world = tw.World(history=8)
+    sheep, hunters = world.add(tw.loads(flock, [feel])), world.add(tw.loads(text, [feel]))
+    with world.record(tmp_path / "run.rec"):
+        hunter = hunters.spawn(target=sheep.spawn())
+        world.tick()
+        sheep.intents.mood[:], sheep.context.hp[:] = 7, 42
+        hunter.stop()
+        sheep.intents.mood[:], sheep.context.hp[:] = 8, 43
+        world.tick()
+    assert hunter.context.last == 742
+    checksum = world.checksum()
+    world.resimulate(0)
+    *_, replayed = tw.Recording(tmp_path / "run.rec", [feel]).play()
+    assert (world.checksum(), replayed.checksum()) == (checksum, checksum)

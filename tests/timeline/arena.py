@@ -65,6 +65,19 @@ async def brood(feud: tw.Write[Feud]) -> None:
     feud.rival = blast.by
 
 
+class Scouting(tw.Context):
+    spied: int = 0
+
+
+@tw.state
+class Spy:
+    def update(self, bodies: tw.Others[Body], orders: Orders, out: tw.Write[Scouting]) -> None:
+        out.spied += len(bodies) + (bodies[orders.target].hp if orders.target in bodies else 0)
+
+    def exit(self, others: tw.Others[Orders], out: tw.Write[Scouting]) -> None:
+        out.spied += sum([other.fire for other in others])
+
+
 @tw.operator
 def gun(actor: tw.Actor, orders: Orders, body: Body, tick: tw.Tick) -> None:
     if orders.fire:
@@ -142,6 +155,10 @@ layers:
     states: {Calm: , Sore: {on_enter: blamed = Blast.by}}
     transitions:
       - {from: [Calm, Sore], to: Sore, on: Blast, when: Blast.by != Rally.leader}
+  scouting:
+    states: {Spying: {logic: Spy}}
+    transitions:
+      - {from: Spying, to: Spying, when: alive(target) and target.hp < hp}
   feud:
     states: {Brooding: {logic: brood}}
     transitions:

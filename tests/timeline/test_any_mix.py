@@ -80,6 +80,13 @@ TEXT = town.TEXT.replace(
     transitions:
       - {from: Noting, to: Pinning, when: len(pins) > 1 or hit}
       - {from: Pinning, to: Noting}
+  social:
+    states: {Mingling: {logic: Mingle}, Sulking: {duration: 60ms}}
+    transitions:
+      - from: Mingling
+        to: Sulking
+        when: friend != 0 and (not alive(friend) or friend.threat > threat or friend.x < x)
+      - {from: Sulking, to: Mingling, when: progress >= 1}
   mind:
 """,
 ).replace("parameters:\n", f"context:\n  ring: 0.0{VALUES}parameters:\n")

@@ -113,6 +113,26 @@ async def sing(song: tw.Write[Song], random: tw.Random) -> None:
         song.notes += missed
 
 
+class Spot(tw.Context, position="spot", wrap=(4, None)):
+    spot: tw.Vec2
+
+
+class Company(tw.Context):
+    friend: tw.ActorId
+    pull: float = 0.0
+
+
+@tw.state
+class Mingle:
+    def update(self, me: Spot, spots: tw.Others[Spot], company: tw.Write[Company]) -> None:
+        company.friend = company.friend or spots.nearest(me.spot, 1.5)
+        for other in spots.near(me.spot, 1.0):
+            company.pull = company.pull / 2 + spots.offset(me.spot, other.spot).x
+
+    def exit(self, spots: tw.Others[Spot], company: tw.Write[Company]) -> None:
+        company.friend, company.pull = tw.ActorId(0), sum([other.spot.y for other in spots])
+
+
 @tw.derived
 def reach(body: Body, out: tw.Write[Reach]) -> None:
     out.far = body.x * 2

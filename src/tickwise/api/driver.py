@@ -15,6 +15,7 @@ from tickwise.api.errors import BusyError
 from tickwise.api.handles import Departed, HandleTable, PopulationEntry
 from tickwise.api.reselection import Reselections
 from tickwise.catalog.replaying import is_skipped_by_replays
+from tickwise.compiler.tables import Role
 from tickwise.data.diagnostics import printable
 from tickwise.data.interrupts import uninterrupted
 from tickwise.data.texts import TEXTS
@@ -367,6 +368,12 @@ class Driver:
             if executor.has_exit_logic:
                 self.shared.record()
                 executor.store.log_intents(given.actor)
+            if executor.exits_take_others:
+                seen = {field.name for block in executor.layout.others for field in block.fields}
+                for each in self.simulation.executors.values():
+                    each.store.record_lent()
+                    if not seen.isdisjoint(each.layout.named(Role.INTENT)):
+                        each.store.log_intents(None)
 
     def _about_to_depart(self, given: Input) -> Departed | None:
         """The actors that this input will despawn, if anyone listens for that."""

@@ -93,7 +93,11 @@ def _in_c(count: int) -> Trial:
     tick, size = library_of(Path(__file__).with_suffix(".c")).tick, size_for(count)
     tick.argtypes, tick.restype = [ctypes.c_int64, ctypes.c_double, *[ctypes.c_void_p] * 5], None
     lengths = int(size / SIGHT) ** 2 + 1, count, count
-    arrays = [first_states(count), np.zeros((count, 4)), *(np.zeros(n, np.int32) for n in lengths)]
+    arrays: list[Any] = [
+        first_states(count),
+        np.zeros((count, 4)),
+        *(np.zeros(n, np.int32) for n in lengths),
+    ]
     step = partial(tick, count, size, *(each.ctypes.data for each in arrays))
     return _trial(step, lambda: arrays[0].copy(), _CHECKED)
 

@@ -176,6 +176,10 @@ class _Visit(Resolver):
             return _Argument(subject.wanted, f"{subject.name}[...]", item) if is_known else None
         return None
 
+    def element(self, subject: Value) -> Value:
+        is_others = isinstance(subject, _Argument) and _is_many_others(subject)
+        return self.item(subject) if is_others else None
+
     def returned(self, function: Value) -> Value:
         is_search = isinstance(function, _Argument) and function.part == "near"
         return _Argument(function.wanted) if isinstance(function, _Argument) and is_search else None

@@ -100,6 +100,10 @@ class Resolver:
     def item(self, subject: Value) -> Value:
         return None
 
+    def element(self, subject: Value) -> Value:
+        """What a loop over it gives."""
+        return None
+
     def returned(self, function: Value) -> Value:
         return None
 
@@ -235,7 +239,11 @@ def _execute(
         subject = taken[place]
         attribute = instruction.argval if action == "set" else ""
         state.facts.append(Access(action, subject, attribute, instruction.positions, taken[0]))
-        stack += [resolver.item(subject) if name == "BINARY_SUBSCR" else None] * (count + effect)
+        follow = {"BINARY_SUBSCR": resolver.item, "GET_ITER": resolver.element}.get(name)
+        stack += [follow(subject) if follow else None] * (count + effect)
+    elif name == "FOR_ITER" and effect == 1:
+        # An iterator stands for its elements.
+        stack += state.pop(1) * 2
     elif name == "IS_OP" or (name == "BINARY_OP" and instruction.argrepr.endswith("=")):
         left, right = state.pop(2)
         subjects = (left, right) if name == "IS_OP" else (left,)

@@ -102,11 +102,11 @@ def next_by_id(others: Any, rank: int) -> int:
     return rank + 1 if rank < others.count and others.ids[rank] == others.me else rank
 
 
-def record_at(others: Any, place: int) -> Any:
+def record_at(others: Any, place: int, /) -> Any:
     return others.records[place]
 
 
-def record_by_id(others: Any, rank: int) -> Any:
+def record_by_id(others: Any, rank: int, /) -> Any:
     return others.records[others.places[rank]]
 
 

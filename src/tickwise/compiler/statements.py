@@ -3,7 +3,8 @@
 import ast
 from contextlib import suppress
 
-from tickwise.catalog.specs import BlockSpec
+from tickwise.catalog.rules import READ_ONLY_HINTS
+from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.compiler import arithmetic, containers, values
 from tickwise.compiler.expressions import CLOCKS, Checker
 from tickwise.compiler.problems import AlreadyReportedError, Site
@@ -90,7 +91,7 @@ class StatementChecker(Checker):
         if isinstance(place, ast.Attribute) and not self._is_class(place.value):
             if isinstance(kind := self.check(place.value).type, RecordType):
                 raise self._immutable(place.value, kind)
-            raise self._refuse(target)
+            raise self._refuse(target, READ_ONLY_HINTS[Need.OTHERS] if kind.is_actor else "")
         if isinstance(place, ast.Attribute) and isinstance(place.value, ast.Name):
             operation = self._operation(place.value, place)
             field = values.field_of(operation, self.snippet.name(place), self.snippet.at(place))

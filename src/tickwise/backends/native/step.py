@@ -96,7 +96,9 @@ class _NativeLoops(Loops):
             others, fetches = self.work.others(seen), []
             for function, ahead in _ROWS_AHEAD.items():
                 point = rows[INDEX + ahead].member(cell.name)
-                axes = [ir.Member(point, axis, FLOAT) for axis in "xyz"[: dimensions(seen)]]
+                axes: list[ir.Operand] = [
+                    ir.Member(point, axis, FLOAT) for axis in "xyz"[: dimensions(seen)]
+                ]
                 fetches.append(Do(call(function, others, *[*axes, 0.0][:3])))
             reach, words = (
                 others.member("last_reach"),
