@@ -252,7 +252,7 @@ def test_each_actor_of_a_crowd_does_what_it_would_do_alone(engine):
     text += "  bell: {states: {Mute: , Rung: }, transitions: [{from: Mute, to: Rung, "
     text += "when: in_state(Free)}]}"
     graph, seen = tw.loads(text, [wind_up, Order]), []
-    for count in (2, 200):
+    for count in (3, 200):
         world = tw.World(hz=10, engine=engine, **({"threads": 2} if engine == "native" else {}))
         *_, other, last = world.add(graph).spawn_many(count)
         last.send(Order("soup", (1, 2)))
