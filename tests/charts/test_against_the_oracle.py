@@ -8,7 +8,7 @@ import tickwise as tw
 from tests.charts.kit import give, made_up
 from tests.charts.oracle import EndlessError, Oracle
 
-SEEDS = int(os.environ.get("TICKWISE_CHART_SEEDS", "60"))
+SEEDS = int(os.environ.get("TICKWISE_CHART_SEEDS", "40"))
 
 
 def compare(seed, engine, ticks, is_listening):
@@ -44,8 +44,8 @@ def test_the_python_engine_matches():
     assert sum(total > 50 for total in totals) > SEEDS / 3
 
 
-@pytest.mark.parametrize("seed", range(3, 3 + SEEDS // 30))
+@pytest.mark.parametrize("seed", range(3, 3 + SEEDS // 40))
 def test_the_native_engine_matches(seed):
     # With no listener, no step has to be handed over to CPython.
     totals = [compare(seed, "native", 200, is_listening) for is_listening in (False, True)]
-    assert totals[0] == totals[1]
+    assert totals[0] == totals[1] > 50

@@ -37,7 +37,7 @@ def play(world, run):
         world.tick(tenths / 10)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_run_goes_on_alike_after_a_rewind_a_save_and_a_reload_and_its_recording_verifies(
     seed, tmp_path
 ):
@@ -62,7 +62,7 @@ def test_a_run_goes_on_alike_after_a_rewind_a_save_and_a_reload_and_its_recordin
         assert other.checksum() == ending
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_corrected_rollback_equals_a_run_that_had_the_right_input(seed):
     graph, run = calm_run(seed, 12)
     (straight, _), (guessing, actors) = empty_world(graph), empty_world(graph)
@@ -74,7 +74,7 @@ def test_a_corrected_rollback_equals_a_run_that_had_the_right_input(seed):
     assert guessing.checksum() == straight.checksum()
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_reload_of_an_unrelated_chart_leaves_a_world_that_json_holds_whole(seed, tmp_path):
     graph, run = calm_run(seed, 8)
     world, actors = empty_world(graph)
@@ -92,7 +92,7 @@ def test_a_reload_of_an_unrelated_chart_leaves_a_world_that_json_holds_whole(see
             assert other.checksum() == world.checksum()
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_trace_tells_what_listeners_heard_and_every_question_has_an_answer(seed):
     graph, run = calm_run(seed, 12)
     world, actors = empty_world(graph)

@@ -45,6 +45,7 @@ class Step(Module):
         self.layout, self.frame, self.workspace = loops.layout, lowering.frame, lowering.workspace
         self.logic, self.posters = lowering.logic, lowering.posters
         self.spawners = lowering.spawners
+        self.apart = tuple(lowering.apart)
         self.passes = tuple(loops.names)
         # The texts that its logic may store.
         self.texts: list[str] = []

@@ -45,7 +45,9 @@ class Jit:
         self._namespace = namespace
         self._dispatchers: dict[Any, Any] = {}
 
-    def __call__(self, function: Any, *, inline: bool = False, entry: bool = False) -> Any:
+    def __call__(
+        self, function: Any, *, inline: bool = False, entry: bool = False, apart: bool = False
+    ) -> Any:
         if function not in self._dispatchers:
             is_step = self.is_step(function)
             self._dispatchers[function] = njit(
@@ -54,7 +56,7 @@ class Jit:
                 # Reference counting doubles the cost of the loop, and nothing of ours needs it.
                 _nrt=not is_step,
                 boundscheck=not is_step,
-                forceinline=inline or not (entry or self.is_users(function)),
+                forceinline=inline or not (entry or apart or self.is_users(function)),
                 nogil=entry,
                 no_cpython_wrapper=not entry,
                 no_cfunc_wrapper=True,

@@ -105,6 +105,8 @@ def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> No
     namespace["copy_bytes"] = access.copy_bytes
     namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
     step.run_in(namespace)
+    for name in step.apart:
+        jit(namespace[name], apart=True)
     jit.spawners = {key: namespace[name] for key, name in step.spawners.items()}
     for event, poster in step.posters.items():
         jit.substitutes[event.cls] = event_factory(event, family, namespace[poster])

@@ -56,6 +56,8 @@ class Lowering:
         self.frame = frame
         self.workspace = Workspace(layout, frame)
         self.functions: list[ir.Function] = []
+        # The names of those that a compiler should not be made to inline.
+        self.apart: list[str] = []
         # All that the functions call.
         self.logic: dict[Logic, None] = {}
         # The constants that it is configured with.
@@ -74,6 +76,13 @@ class Lowering:
         """A function of one actor, which takes `row, work, i` and then `parameters`."""
         self.functions.append(ir.Function(name, (ROW, WORK, INDEX, *parameters), body))
         return self.declare(name, returns)
+
+    def define_apart(
+        self, name: str, parameters: Sequence[Local], body: Block, returns: ir.Type = None
+    ) -> Routine:
+        """Like `define`, for one that has too many callers to be copied into each."""
+        self.apart.append(name)
+        return self.define(name, parameters, body, returns)
 
     def declare(self, name: str, returns: ir.Type = None) -> Routine:
         """For calls of a function that is defined later."""

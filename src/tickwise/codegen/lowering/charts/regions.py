@@ -62,7 +62,7 @@ class Regions:
                 cases[count + state.index] = [scope.mark("initial", datum(state.index)), *done]
         each = [Assign(STATE, ir.table("ENTRIES", self._entries)[PLACE]), Switch(STATE, cases)]
         body = [For(PLACE, [_FIRST, _STOP], each)]
-        self._states.lowering.define(f"enter_{self._table.index}", [_FIRST, _STOP], body)
+        self._states.lowering.define_apart(f"enter_{self._table.index}", [_FIRST, _STOP], body)
 
     def enter_waiting(self) -> Block:
         """Begin, or enter the states that a migration has left waiting."""
@@ -80,7 +80,7 @@ class Regions:
             Assign(waiting, 0),
             self._states.root.mark("begun", ir.Pack(self.cells)),
         ]
-        begin = self._states.lowering.define(f"begin_{self._table.index}", [], body)
+        begin = self._states.lowering.define_apart(f"begin_{self._table.index}", [], body)
         return [If(waiting, [Do(begin())], is_rare=True)]
 
     def leave_out_waiting(self) -> Iterator[ir.Statement]:
@@ -116,7 +116,7 @@ class Regions:
             is_over = If(ir.any_of(STATE <= _DOMAIN, STATE >= _STOP), [ir.Break()])
             body.append(ir.Loop([Assign(STATE, cell), is_over, Switch(STATE, cases)]))
         name = f"leave_{self._table.index}"
-        return self._states.lowering.define(name, [_DOMAIN, _STOP, STOPPING], body)
+        return self._states.lowering.define_apart(name, [_DOMAIN, _STOP, STOPPING], body)
 
     @property
     def _ends(self) -> list[Local]:
@@ -201,7 +201,7 @@ class Regions:
                 If(LEAF >= 0, self._restore(history), default),
             ]
             name = f"restore_{self._table.index}_{history.index}"
-            self._restorers[history.index] = self._states.lowering.define(name, [], body)
+            self._restorers[history.index] = self._states.lowering.define_apart(name, [], body)
         return self._restorers[history.index]
 
     def _restore(self, history: StateRow) -> Block:

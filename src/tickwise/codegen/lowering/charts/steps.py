@@ -276,7 +276,7 @@ class Steps:
     def _define(
         self, name: str, parameters: Sequence[Local], body: Block, returns: ir.Type = None
     ) -> Routine:
-        return self._lowering.define(f"{name}_{self._table.index}", parameters, body, returns)
+        return self._lowering.define_apart(f"{name}_{self._table.index}", parameters, body, returns)
 
 
 def _is_eventless(row: TransitionRow) -> bool:

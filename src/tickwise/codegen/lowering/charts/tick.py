@@ -107,7 +107,7 @@ class ChartTick:
             again = [mark("trigger", TRIGGER, name="deferred"), Continue()]
             body += [Assign(TRIGGER, queues.recall()), If(TRIGGER, again)]
         name = f"complete_{self._table.index}"
-        return self._states.lowering.define(name, [FLICKS, TRIGGER], [Loop([*body, Break()])])
+        return self._states.lowering.define_apart(name, [FLICKS, TRIGGER], [Loop([*body, Break()])])
 
     def _events(self) -> Block:
         received = self._states.lowering.layout.messages.received
@@ -216,4 +216,4 @@ class ChartTick:
             If(_MOVED, follow),
         ]
         name = f"timer_{self._table.index}"
-        return self._states.lowering.define(name, [FLICKS, FIRED, _LATE], body)
+        return self._states.lowering.define_apart(name, [FLICKS, FIRED, _LATE], body)
