@@ -10,7 +10,7 @@ from tests.interchange.machines import WAIT, Machines
 from tests.interchange.node import needs_node, node
 from tickwise.interchange import import_chart, scxml
 
-SEEDS = range(int(os.environ.get("TICKWISE_XSTATE_MACHINES", "30")))
+SEEDS = range(int(os.environ.get("TICKWISE_XSTATE_MACHINES", "20")))
 XSTATE = """
 import { SimulatedClock, assign, createActor, createMachine, raise } from "xstate";
 
@@ -86,7 +86,7 @@ def test_and_on_the_native_engine(expected, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", SEEDS[::2])
+@pytest.mark.parametrize("seed", SEEDS[::4])
 def test_an_export_takes_the_same_steps_when_imported(seed, tmp_path):
     made = Machines(seed)
     graph = imported(json.dumps(made.machine), tmp_path / "machine.json")

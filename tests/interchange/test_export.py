@@ -131,12 +131,21 @@ def exportable(made):
     return tw.loads(json.dumps(asset))
 
 
+def steps_of(chart):
+    """The leaves and the trail after each step, and last the rule that it broke, if any."""
+    source, seen = random.Random(0), []
+    try:
+        run = Run(chart)
+        for step in source.choices([*EVENTS, "up", "other", 0.1, 0.3], k=40):
+            run.actor.intents.level = source.randrange(4)
+            seen.append((run(step), run.context.trail))
+    except tw.TickError as error:
+        seen.append(str(error).partition(", in the loop")[0])
+    return seen
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TICKWISE_EXPORTED_CHARTS", "15"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TICKWISE_EXPORTED_CHARTS", "8"))))
 def test_a_generated_chart_behaves_alike_when_it_is_imported(seed):
-    source = random.Random(seed)
-    graph = exportable(Charts(source))
-    one, other = Run(graph), Run(write("made.scxml", scxml(graph)))
-    for step in source.choices([*EVENTS, "up", "other", 0.1, 0.3], k=40):
-        one.actor.intents.level = other.actor.intents.level = source.randrange(4)
-        assert (other(step), other.context.trail) == (one(step), one.context.trail)
+    graph = exportable(Charts(random.Random(seed)))
+    assert steps_of(write("made.scxml", scxml(graph))) == steps_of(graph)

@@ -38,9 +38,9 @@ _ROWS = [
 
 
 def run(quick: bool) -> Iterator[Table]:
-    rounds = 1 if quick else 5
+    rounds = 1 if quick else 3
     yield compare("python", 1, rounds * 20)
-    yield compare("python", 100 if quick else 1_000, 1 if quick else 3)
+    yield compare("python", 100 if quick else 1_000, rounds)
     yield compare("native", 1_000 if quick else 10_000, rounds)
 
 

@@ -40,7 +40,8 @@ def is_chart_file(path: FilePath) -> bool:
     with suppress(ValueError, RecursionError):
         if isinstance(document := json.loads(text), dict):
             return "states" in document and not document.keys() & {"frames", "asset"}
-    return "createMachine" in text or (text.startswith("{") and '"states"' in text)
+    is_json = text.startswith("{") or Path(path).suffix.lower() == ".json"
+    return "createMachine" in text or (is_json and '"states"' in text)
 
 
 def import_chart(path: FilePath) -> ImportedChart:
