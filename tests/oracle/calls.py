@@ -166,6 +166,8 @@ class Place:
                     self.tick.writes.append((self.rank, spec.name, name, lane, self.value(value)))
                 case terms.RaiseSignal(name):
                     self.values[name] = True
+                case terms.Despawn():
+                    self.tick.despawn()
                 case terms.Emit(spec, values):
                     fields = {
                         f.name: self.value(v) for f, v in zip(spec.fields, values, strict=True)

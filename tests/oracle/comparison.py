@@ -21,11 +21,12 @@ class Watched:
     A graph may not know the event or the lease of a command, which then does nothing.
     """
 
-    def __init__(self, graph, operators, case, engine):
+    def __init__(self, graph, operators, case, engine, **more):
         self.world = tw.World(engine=engine, seed=SEED, history=2)
         limits = {"inbox": case["inbox"], "outbox": case["outbox"], "allow_unconsumed": True}
         self.populations = [
-            self.world.add(graph, operators, name=name, **limits) for name in ("odd", "even")
+            self.world.add(graph, operators, name=name, **limits, **more)
+            for name in ("odd", "even")
         ]
         self.actors = {n + 1: self.populations[n % 2].spawn() for n in range(case["actors"])}
         for number in range(case["actors"], case["actors"] + case["bystanders"]):

@@ -55,6 +55,18 @@ class Tick:
             self.outbox.append(message)
             self.trace.append(message)
 
+    def spawn(self, population, **fields):
+        self.ask(("spawn", population, fields))
+
+    def despawn(self):
+        self.ask("despawn")
+
+    def ask(self, change):
+        if len(self.outbox) >= self.actor.outbox_size:
+            raise RuleError("a queue is full")
+        self.outbox.append(change)
+        self.trace.append(change)
+
     def written(self):
         return {operation for _, operation, *_ in self.writes}
 

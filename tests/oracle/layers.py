@@ -123,12 +123,11 @@ class LayerTick(Composites):
                 activation.results[number] = place.call(task.use, role, activation.memory[number])
         place.run(state.on_enter if role == "enter" else state.on_update)
 
+    def why(self, finished):
+        return tw.Exit.COMPLETED if finished else tw.Exit.INTERRUPTED
+
     def leave(self, activation):
-        state, place = self.states[activation.index], self.place(activation)
-
-        def why(finished):
-            return tw.Exit.COMPLETED if finished else tw.Exit.INTERRUPTED
-
+        state, place, why = self.states[activation.index], self.place(activation), self.why
         for number, task in reversed(list(enumerate(state.tasks))):
             place.call(task.use, "exit", activation.memory[number], why(activation.results[number]))
         if state.logic:

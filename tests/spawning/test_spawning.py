@@ -1,9 +1,13 @@
 """Spawns and despawns that logic asks for are results of their tick."""
 
+from unittest.mock import Mock
+
 import pytest
 
 import tickwise as tw
 from tests.spawning.range import ARCHER, ARROW, LOGIC, NEST, Body, Fell, shooting_range
+from tickwise import diagram
+from tickwise.storage.rows import RowStore
 
 
 def run(world, ticks):
@@ -223,3 +227,49 @@ def test_a_history_of_more_than_a_gigabyte_warns_once():
         arrows.spawn_many(100)
         world.tick()
     assert len(told) == 1
+
+
+@pytest.mark.parametrize("kind", ["machine", "tree", "chart"])
+def test_every_kind_of_layer_despawns_and_shows_it(kind):
+    text = f"""
+    tickwise: 1
+    signals: [hit]
+    layers:
+      main:
+        kind: {kind}
+        states: {{Up: , Gone: {{despawn: true}}}}
+        transitions: [{{from: Up, to: Gone, on: hit}}]
+    """
+    world = tw.World()
+    crowd = world.add(tw.loads(text))
+    crowd.spawn_many(2)
+    crowd.signal("hit", [1])
+    run(world, 2)
+    assert crowd.ids.tolist() == [2]
+    assert "despawns" in diagram.mermaid(crowd.graph)
+
+
+def test_an_interrupt_as_the_rows_change_undoes_the_tick(monkeypatch):
+    world, archers, arrows = shooting_range()
+    archers.spawn(fire=2)
+    run(world, 3)
+    before, twin = world.checksum(), world.fork()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(RowStore, "append", Mock(side_effect=KeyboardInterrupt))
+        world.tick()
+    assert (world.checksum(), len(arrows)) == (before, 6)
+    world.tick(), twin.tick()
+    assert world.checksum() == twin.checksum()
+
+
+@pytest.mark.native
+def test_threads_do_not_change_the_ids():
+    found = []
+    for threads in (1, 2):
+        world = tw.World(hz=10, history=0, engine="native", threads=threads)
+        arrows = world.add(tw.loads(ARROW, LOGIC), max_actors=200_000)
+        world.add(tw.loads(ARCHER, LOGIC)).spawn_many(30_000, fire=1)
+        run(world, 4)
+        found.append((world.checksum(), len(arrows)))
+    assert found[0] == found[1]
+    assert found[0][1] == 90_000

@@ -78,6 +78,33 @@ class Spy:
         out.spied += sum([other.fire for other in others])
 
 
+class Cinder(tw.Context):
+    tag: int = 0
+    maker: tw.ActorId
+    heat: int = 0
+
+
+class Wind(tw.Intent):
+    speed: int = 0
+
+
+@tw.state
+def smoulder(orders: Orders, body: Body, me: tw.Me, tick: tw.Tick, outbox: tw.Outbox) -> None:
+    for number in range(orders.fire % 3):
+        tag = -(body.tag * 1000 + tick.number) * 10 - number - 1000
+        outbox.spawn("Spark", tag=tag, maker=me.id, speed=orders.fire)
+
+
+@tw.state
+async def glow(cinder: tw.Write[Cinder], wind: Wind, outbox: tw.Outbox) -> None:
+    try:
+        while cinder.heat < 5:
+            cinder.heat += wind.speed
+            await tw.next_tick()
+    finally:
+        outbox.send(cinder.maker, Blast(damage=0, by=cinder.maker))
+
+
 @tw.operator
 def gun(actor: tw.Actor, orders: Orders, body: Body, tick: tw.Tick) -> None:
     if orders.fire:
@@ -144,6 +171,9 @@ layers:
   gun:
     states:
       Ready: {logic: aim}
+  exhaust:
+    states:
+      Hot: {logic: smoulder}
   hull:
     states:
       Up:
@@ -212,6 +242,19 @@ layers:
     transitions:
       - {from: Flying, to: Armed, on: arm}
 """
+SPARK = """
+tickwise: 1
+name: Spark
+layers:
+  main:
+    states:
+      Alight:
+        states:
+          Glowing: {logic: glow}
+      Out: {despawn: true}
+    transitions:
+      - {from: Glowing, to: Out, on: completed}
+"""
 CLOCK = """
 tickwise: 1
 name: Clock
@@ -233,6 +276,7 @@ layers:
 """)
 HERE = sys.modules[__name__]
 GRAPHS = [tw.loads(TANK, HERE), tw.loads(SHELL, [animation, Fuse]), tw.loads(CLOCK)]
+SPARKS = tw.loads(SPARK, HERE)
 
 
 def bridge():
@@ -242,6 +286,7 @@ def bridge():
 def arena(**settings):
     """A listener on the clock, which no input affects, drops a shell now and then."""
     world = tw.World(**{"hz": 10, "history": 8} | settings)
+    world.add(SPARKS)
     tanks = world.add(GRAPHS[0], [gun, reap, Wheels], inbox=64)
     shells = world.add(GRAPHS[1], [bridge(), burst])
     clocks = world.add(GRAPHS[2])

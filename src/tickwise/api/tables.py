@@ -47,8 +47,9 @@ def chosen_rows(
 
 
 def state_column(store: RowStore, layer: LayerLayout) -> NDArray[np.str_]:
-    paths: NDArray[np.str_] = np.array([*(state.path for state in layer.table.states), ""])
-    return paths[store.column(layer.state)]
+    paths = np.array([*(state.path for state in layer.table.states), ""])
+    column: NDArray[np.str_] = paths[store.column(layer.state)]
+    return column
 
 
 def table_of(store: RowStore) -> dict[str, Any]:
