@@ -17,6 +17,7 @@ from tickwise.api import operator_hooks, rewinding
 from tickwise.api.arrivals import Arrivals
 from tickwise.api.driver import IDLE, TICKING, Driver, Mode
 from tickwise.data.interrupts import uninterrupted
+from tickwise.data.texts import Kept
 from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
 from tickwise.sim.held_intents import HeldIntents
@@ -54,6 +55,8 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
     gaps = [_Gap.of(record.inputs, record.frames) for record in records]
     gaps.append(_Gap.of(simulation.inputs, present, driver.requests.waiting))
     next_id = simulation.tick_state.next_id
+    # Going back drops these from history, and another world may sweep the texts meanwhile.
+    kept = Kept((records, gaps))
     arrivals = Arrivals(driver)
     rewinding.go_back(driver, target)
     replay = _Replay(driver, target, next_id, gaps, is_unseen)
@@ -68,7 +71,7 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
         replay.finish(gaps[-1])
     finally:
         # After an interrupt the world stays where the replay had got to, as if rewound there.
-        driver.recognise = None
+        driver.recognise = kept.data = None
         driver.jumped(range(target.ticks + 1, simulation.ticks + 1))
         arrivals.tell()
     replay.report(present, is_corrected=correct is not None)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from tickwise.data.errors import unknown_name
 from tickwise.data.field_list import FieldList
 from tickwise.data.fields import FieldType
-from tickwise.data.packed import ListType, RecordType, leaves, listed, view_at
+from tickwise.data.packed import ListType, RecordType, has_text, leaves, listed, view_at
+from tickwise.data.texts import TEXTS, Kept
 
 # These change their first argument.
 _WRITERS = (np.copyto, np.put, np.putmask, np.place, np.put_along_axis)
@@ -86,7 +87,8 @@ class PackedColumn:
     """
 
     def __init__(self, stored: NDArray[Any], kind: FieldType) -> None:
-        vars(self).update(_stored=stored, _kind=kind)
+        # The game may keep a column for longer than the world keeps its texts.
+        vars(self).update(_stored=stored, _kind=kind, _texts=has_text(kind) and Kept(stored))
 
     _stored: NDArray[Any]
     _kind: FieldType
@@ -148,6 +150,10 @@ class PackedColumn:
     def copy(self) -> "PackedColumn":
         return PackedColumn(self._stored.copy(), self._kind)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        texts = TEXTS.found_in(self._stored) if has_text(self._kind) else []
+        return _unpickled, (self._stored, self._kind, texts)
+
     def __repr__(self) -> str:
         return (
             f"<column of {self._kind}: {np.asarray(self[:8]).tolist()}{' ...' * (len(self) > 8)}>"
@@ -160,6 +166,12 @@ class PackedColumn:
             raise unknown_name("member", name, str(kind), names)
         member, values = kind.split(self._stored)[names.index(name)]
         return column_of(values, member)
+
+
+def _unpickled(stored: NDArray[Any], kind: FieldType, texts: list[str]) -> PackedColumn:
+    for text in texts:
+        TEXTS.enter(text)
+    return PackedColumn(stored, kind)
 
 
 def column_of(stored: NDArray[Any], kind: FieldType) -> Any:

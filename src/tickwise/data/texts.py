@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,14 @@ class Text(str):
 
     __slots__ = ("code",)
     code: int
+
+
+class Kept:
+    """For as long as this lives, so do the texts whose codes are in `data`."""
+
+    def __init__(self, data: object) -> None:
+        self.data = data
+        TEXTS.hold(self, attrgetter("data"))
 
 
 class TextTable:
