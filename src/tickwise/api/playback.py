@@ -70,7 +70,7 @@ class Player:
     def _build(self, document: Document) -> None:
         stage = self._stage
         history = max(document["history"], 1) if stage.history is None else stage.history
-        logic = PlaybackLogic(stage.logic)
+        logic = PlaybackLogic(stage.logic, document["populations"])
         self._probe = Probe(world := World(document["hz"], history, stage.engine))
         for recipe in document["populations"]:
             graph, own = recipes.graph_from(recipe, logic)

@@ -1,6 +1,10 @@
 """What villagers and the wolf do. Whatever a task's `enter` takes up, its `exit` puts down."""
 
 import tickwise as tw
+from tickwise.demos.village import logic_0_1
+
+# Recordings of release 0.1.0 are played with that module in the place of this one.
+__logic_0_1__ = logic_0_1
 
 SIGHT = 330.0
 DEN = tw.Vec2(1420, 470)
