@@ -73,6 +73,18 @@ TEXT = town.TEXT.replace(
       - {from: Humming, to: Shut, on: breathe}
       - {from: Awake, to: Dozing, after: 170ms}
       - {from: Dozing, to: Where, after: 40ms}
+  feet:
+    states:
+      Standing: {tags: [still]}
+      Moving: {states: {Dashing: {cooldown: 150ms}, Sliding: {duration: $ring}}}
+      Tripped:
+    transitions:
+      - {from: Standing, to: Dashing, on: hit, buffer: 100ms}
+      - {from: Standing, to: Sliding, when: "has_tag(still) and in_state(echo.Quiet)", for: 80ms}
+      - {from: Moving.*, to: Tripped, on: Shout, buffer: 50ms, push: true}
+      - {from: Dashing, to: Sliding, after: 40ms, carry: true}
+      - {from: Sliding, to: Standing, when: progress >= 1 or seconds(Moving) > 0.15}
+      - {from: Tripped, pop: true, when: threat < 9, for: 50ms}
   log:
     states:
       Noting: {on_update: ["spot += Vec2(x, 1) * dt", signed = name]}
@@ -96,6 +108,7 @@ VERSIONS = [
     TEXT.replace("Shut: , Hum", "Shut: , Yawning: , Hum").replace("[hum, hit]", "[ah, hum, hit]"),
     TEXT.replace("up_to: 128", "up_to: 200"),
     TEXT.replace("Hurt", "Sore").replace("Sore: {", "Sore: {id: Hurt, "),
+    TEXT.replace("Dashing", "Darting").replace("Darting: {", "Darting: {id: Dashing, "),
     TEXT.replace("Brush: {", "Mop: {enabled: false}\n              Scrub: {id: Brush, "),
     TEXT.replace("      Day:\n", "      Night: {require: threat < -1}\n      Day:\n"),
     TEXT.replace("Steady: {", "Brave: , Steady: {").replace(
