@@ -106,12 +106,10 @@ def test_a_trace_tells_what_listeners_heard_and_every_question_has_an_answer(see
         trace = actor.trace()
         seen = trace.layer()
         assert (trace.note, [*seen.entered], [*seen.leaves]) == ("", entered, actor.states())
-        moves = [
-            each.id for step in seen.steps for each in step.fired if "(stay)" not in each.label
-        ]
+        moves = [each.id for step in seen.steps for each in step.fired]
         assert sorted(moves) == sorted(fired)
         assert "in a fault" not in f"{trace}{trace.to_json()}{actor.why()}"
     for state in table.states:
         assert actor.why(state.path).happened == actor.is_in(state.path)
-    for row in (row for row in table.transitions if row.targets and run):
+    for row in (row for row in table.transitions if run):
         assert actor.why(row.id).happened == (row.id in fired)

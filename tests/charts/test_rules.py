@@ -5,6 +5,7 @@ import pytest
 import tickwise as tw
 from tests.charts.kit import after, begun, text_of
 from tests.charts.logic import Pay
+from tickwise.testing import Coverage, assert_path
 
 TRAIL = "context: {trail: {type: int, up_to: 32}, n: 0}"
 
@@ -265,3 +266,25 @@ def test_each_actor_of_a_crowd_does_what_it_would_do_alone(engine):
     assert [dish for dish, *_ in seen] == ["", "soup", "soup", "pie", "pie"] * 2
     assert [bell for _, bell, _ in seen] == ["Mute", "Mute", "Rung", "Rung", "Rung"] * 2
     assert not any(alive for *_, alive in seen)
+
+
+def test_paths_and_coverage_understand_regions_histories_and_transitions_that_stay():
+    actor = begun("""
+        states:
+          Idle:
+          Busy:
+            parallel: true
+            states:
+              Back: {history: deep}
+              Left: {states: {L1: , L2: }}
+              Right: {states: {R1: , R2: }}
+        transitions:
+          - {from: Idle, to: Back, after: 100ms}
+          - {from: L1, to: L2, after: 100ms}
+          - {from: R1, after: 100ms}
+          - {from: R1, to: R2, after: 200ms}
+          - {from: L2, to: Idle, after: 300ms}
+    """)
+    coverage = Coverage(actor.population)
+    assert assert_path(actor, ["Idle", "R1", "R2", "Idle"]) == 5
+    assert str(coverage) == "8 of 8 states, 5 of 5 transitions"

@@ -102,7 +102,7 @@ class _Timeline:
 
     def look(self) -> None:
         for layer, before in self._states.items():
-            if (now := self.actor.state(layer) if self.actor.alive else None) != before:
+            if (now := _state_of(self.actor, layer)) != before:
                 self._note(layer, before, now)
 
     def catch_up(self) -> None:
@@ -114,6 +114,8 @@ class _Timeline:
     def _hear(self, actor: Any, change: Any) -> None:
         if actor is self.actor:
             self._note(change.layer, change.source, change.target)
+            if actor.alive and len(actor.states(change.layer)) > 1:
+                self._states[change.layer] = _state_of(actor, change.layer)
 
     def _note(self, layer: str, source: str | None, target: str | None) -> None:
         when = {"tick": self._world.ticks, "seconds": self._world.ticks / self._world.hz}
@@ -123,7 +125,12 @@ class _Timeline:
 
 def _states_of(actor: Actor) -> dict[str, str | None]:
     layers = actor.population.graph.tables.layers
-    return {layer.name: actor.state(layer.name) if actor.alive else None for layer in layers}
+    return {layer.name: _state_of(actor, layer.name) for layer in layers}
+
+
+def _state_of(actor: Actor, layer: str) -> str | None:
+    """A chart may be in several."""
+    return " + ".join(actor.states(layer) if actor.alive else ()) or None
 
 
 def _run_debugged(session: Session, ticks: int | None, timeline: _Timeline) -> None:

@@ -104,7 +104,9 @@ class Coverage(Follower):
             off = {
                 s.index for s in table.states if not all(table.states[i].enabled for i in s.chain)
             }
-            for state in (each for each in table.states if each.index not in off):
+            for state in (
+                each for each in table.states if each.index not in off and not each.history
+            ):
                 self._states[table.name, state.path] = prefix + state.path
             labels: Counter[str] = Counter()
             for row in table.transitions:

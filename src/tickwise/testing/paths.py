@@ -1,6 +1,7 @@
 """Ticking a world until an actor gets somewhere."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from tickwise.api.actor import Actor
 from tickwise.api.listeners import Change
@@ -106,14 +107,28 @@ class _Journey:
         # Whether a tree has yet to select the state that the path starts with.
         self._is_waiting = actor.state(table.name) is None and states[0] is not None
         self.matched = 0
+        self._stays = {r.id for r in table.transitions if table.kind == "chart" and not r.targets}
+        # In a chart: the parallel states and the regions beside those that the path goes through.
+        on_path = {at for each in table.states if each.path in self._wanted for at in each.chain}
+        crossed = {table.states[at].parent for at in on_path}
+        self._beside = {
+            state.path
+            for state in table.states
+            for above, below in pairwise((*state.chain, None))
+            if table.states[above].parallel and above in crossed and below not in on_path
+        }
 
     def hear(self, actor: Actor, change: Change) -> None:
-        if actor is self._actor and change.layer == self._layer:
-            self._find_in(change.source)
-            self._visit(change.target)
+        is_own = actor is self._actor and change.layer == self._layer
+        if is_own and change.transition not in self._stays:
+            if change.source not in self._beside:
+                self._find_in(change.source)
+            if change.target not in self._beside:
+                self._visit(change.target)
 
     def is_over(self) -> bool:
-        self._find_in(self._actor.state(self._layer))
+        leaves = (leaf for leaf in self._actor.states(self._layer) if leaf not in self._beside)
+        self._find_in(next(leaves, None))
         return self.matched == len(self._wanted) or self.matched < len(self._visited)
 
     def failure(self, ticks: int) -> AssertionError:

@@ -253,7 +253,10 @@ class Steps:
         return [If(written > NOTES_AT_A_TIME, [empty, Assign(self.notes_before, 0)])]
 
     def _note_switch(self) -> If:
-        """From the leaf that enabled it, to the end of the region that holds its first target."""
+        """From the leaf that enabled it, to the end of the region that holds its first target.
+
+        One with no target goes from that leaf to itself.
+        """
         region_of, rows = self._structure.region_of, self._table.transitions
         regions = ir.table("AIMS", (region_of[row.target] if row.targets else -1 for row in rows))
         place = _CHOSEN if self._width > 1 else 0
@@ -261,7 +264,8 @@ class Steps:
         note = self._states.note(
             SWITCHED, self._leaf_at(place), (FIRED + 1) * SWITCH_BASE + LEAF + 1
         )
-        tell = [Assign(EDGE, regions[FIRED]), If(EDGE >= 0, [Switch(EDGE, ends), *note.then])]
+        aim = [Assign(EDGE, regions[FIRED]), If(EDGE >= 0, [Switch(EDGE, ends)])]
+        tell = [Assign(LEAF, self._leaf_at(place)), *aim, *note.then]
         return If(note.test, tell, is_rare=True)
 
     def _after_step(self, number: int, is_up: Expr, name: str) -> If:
