@@ -1,6 +1,12 @@
 """What `why` and a trace say of a chart."""
 
-from tests.charts.kit import after, begun
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.charts.kit import after, begun, text_of
 
 RADIO = """
 states:
@@ -99,3 +105,19 @@ def test_a_long_tick_is_cut_short_in_text_and_whole_as_data():
     actor = begun(body, "context: {n: 0}")
     assert len(actor.trace().layer().steps) == 100
     assert "steps 21 to 80 are left out here" in actor.why()
+
+
+@pytest.mark.slow
+def test_the_command_line_sends_a_charts_events_and_lists_each_transition(tmp_path):
+    (tmp_path / "radio.yaml").write_text(text_of(RADIO, "context: {volume: 3}"))
+    (tmp_path / "input.yaml").write_text("[{tick: 1, events: [power, band.next]}]")
+    command = ["run", "radio.yaml", "--script", "input.yaml", "--ticks", "2", "--json"]
+    printed = subprocess.check_output([sys.executable, "-m", "tickwise", *command], cwd=tmp_path)
+    result = json.loads(printed)
+    assert [entry["to"] for entry in result["timeline"]] == [
+        "Standby",
+        "Playing",
+        "Playing.Band.AM",
+        "Playing.Sound.Muted",
+    ]
+    assert result["states"] == {"main": "Playing.Band.AM + Playing.Sound.Muted"}

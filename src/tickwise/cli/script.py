@@ -15,6 +15,7 @@ from tickwise.asset.source import Source
 from tickwise.catalog.specs import BlockSpec
 from tickwise.cli.options import usage_error
 from tickwise.cli.spreadsheet import TIMES, csv_entries
+from tickwise.compiler.charts.triggers import known_as
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.blocks import Event
 from tickwise.data.diagnostics import CompileError
@@ -223,7 +224,7 @@ class _Reader:
             cue.values.append((variable, value))
 
     def _send(self, cue: Cue, name: Scalar, payload: Node | None) -> None:
-        event = self.events.get(name.text)
+        event = self.events.get(known_as(name.text, self.events) or "")
         if event is None:
             hint = suggestion(name.text[:100], self.events)
             self._error(f'{self.name} receives no event "{name.text}"', name, hint)
