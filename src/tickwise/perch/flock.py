@@ -15,7 +15,7 @@ from tickwise.perch.boids import Boids, Flocking, boid_flight
 from tickwise.perch.motor import HIP_WIDTH, Collisions, GameSweeper, motor, poser, sweeper
 from tickwise.perch.scene import Point, Scene
 from tickwise.perch.settings import Settings
-from tickwise.perch.vectors import ZERO, Triple, Vector, plain, read
+from tickwise.perch.vectors import Triple, Vector, plain, read
 
 ASSET = Path(__file__).with_name("perch.yaml")
 STATES = (
@@ -72,7 +72,7 @@ class Flock:
     def spawn(
         self,
         position: Point,
-        velocity: Point = ZERO,
+        velocity: Point = (0.0, 0.0, 0.0),
         *,
         key: str | int | None = None,
         owner: object = None,
@@ -88,7 +88,7 @@ class Flock:
         )
 
     def spawn_many(
-        self, positions: ArrayLike, velocities: ArrayLike = ZERO, **settings: Any
+        self, positions: ArrayLike, velocities: ArrayLike = (0.0, 0.0, 0.0), **settings: Any
     ) -> Sequence[tw.Actor]:
         """Add a creature for each row of `positions`."""
         places, speeds = np.asarray(positions, float), np.asarray(velocities, float)

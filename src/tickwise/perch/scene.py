@@ -167,7 +167,11 @@ class Scene:
         self._obstacles.remove(self._obstacles.row_of(obstacle))
 
     def add_platform(
-        self, position: Point = ZERO, *, forward: Point | None = None, up: Point | None = None
+        self,
+        position: Point = (0.0, 0.0, 0.0),
+        *,
+        forward: Point | None = None,
+        up: Point | None = None,
     ) -> int:
         """Add a frame that carries slots and obstacles, such as a boat."""
         return self._add(self._platforms, position, up, forward, None, ())

@@ -95,7 +95,7 @@ class Expressions:
                 return ir.Call(ir.Member(value(vector), name, None), [*map(value, others)], kind)
             case terms.Draw():
                 stream = self._lowering.workspace.random()
-                return ir.Call(ir.Member(stream, "random", None), [], FLOAT)
+                return call(library.random, stream, returns=FLOAT)
             case terms.Clock("dt"):
                 return self._lowering.workspace["tick"].member("dt")
             case terms.Clock(name):
