@@ -7,6 +7,7 @@ from tickwise.api.actor import Actor
 from tickwise.api.listeners import Change
 from tickwise.api.world import World
 from tickwise.compiler.lookup import find_layer, find_state
+from tickwise.compiler.tables import ROOT
 from tickwise.sim.rate import whole_number
 from tickwise.testing.failures import failure
 
@@ -114,7 +115,7 @@ class _Journey:
         self._beside = {
             state.path
             for state in table.states
-            for above, below in pairwise((*state.chain, None))
+            for above, below in pairwise((*state.chain, ROOT))
             if table.states[above].parallel and above in crossed and below not in on_path
         }
 
