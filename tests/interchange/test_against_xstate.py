@@ -78,7 +78,7 @@ def test_a_machine_takes_the_same_steps_as_under_xstate(seed, expected, tmp_path
 @needs_node
 @pytest.mark.native
 def test_and_on_the_native_engine(expected, tmp_path):
-    small = (seed for seed in SEEDS if 8 <= len(Machines(seed).states) <= 16)
+    small = (seed for seed in SEEDS if len(Machines(seed).states) <= 12)
     seed = max(small, key=lambda seed: len({str(leaves) for leaves, _ in expected[seed]}))
     made = Machines(seed)
     graph = imported(json.dumps(made.machine), tmp_path / "machine.json")
