@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tickwise as tw
+from tickwise.storage.grid import grid_for
 
 ENGINES = ["python", "native"]
 ASSET = "tickwise: 1\nlayers: {main: {initial: Look, states: {Look: {logic: look}}}}"
@@ -127,3 +128,13 @@ def test_the_rim_is_where_distance_to_says():
         pair.context.pos[1], pair.context.sight[:] = end, (gap, math.nextafter(gap, 0))
         world.tick()
         assert pair.context.found.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("every", [2, 3, 7, 500])
+def test_actors_that_are_nowhere_leave_the_rest_a_grid(every):
+    """With one cell, each search would go over everyone."""
+    points = np.random.default_rng(0).uniform(0, 300, (100_000, 2))
+    is_chosen = np.arange(len(points)) % every == 0
+    for is_lost in (is_chosen, ~is_chosen):
+        cells = grid_for(np.where(is_lost[:, None], math.nan, points), ()).total
+        assert 0.5 < cells / (~is_lost).sum() < 10

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from tickwise.codegen.neighbours import FARTHEST_CELL
 
-_SAMPLE = 64
+# Where a sample is taken, from 0 to 1. Multiples of the golden ratio follow no pattern of rows.
+_SAMPLE = np.arange(64) * ((math.sqrt(5) - 1) / 2) % 1
 _FEWEST_FOR_CELLS = 16
 # Gaps span this many points of the sample, which evens out chance.
 _GAP = 8
@@ -39,7 +40,9 @@ def grid_for(points: NDArray[np.float64], wrap: Sequence[float]) -> Grid:
     """A grid with about one of these points to a cell, where they are crowded."""
     sizes = (*wrap, math.inf, math.inf, math.inf)[:3]
     cells, scales = [1, 1, 1], [0.0, 0.0, 0.0]
-    extents = _extents(points) if len(points) >= _FEWEST_FOR_CELLS else []
+    if len(points) >= _FEWEST_FOR_CELLS and not np.isfinite(sample := _sample(points)).all():
+        sample = _sample(points := points[np.isfinite(points).all(axis=1)])
+    extents = _extents(sample) if len(points) >= _FEWEST_FOR_CELLS else []
     spread = {axis: min(extent, sizes[axis]) for axis, extent in enumerate(extents) if extent}
     spacing = 0.0
     while spread:
@@ -57,11 +60,14 @@ def grid_for(points: NDArray[np.float64], wrap: Sequence[float]) -> Grid:
     return Grid(tuple(cells), tuple(scales), sizes)
 
 
-def _extents(points: NDArray[np.float64]) -> list[float]:
+def _sample(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    return points[(_SAMPLE * len(points)).astype(np.intp)] if len(points) else points
+
+
+def _extents(sample: NDArray[np.float64]) -> list[float]:
     """How much of each axis the points fill, leaving out strays and the gaps between crowds."""
     extents = []
-    # An odd step does not keep to one column of a formation.
-    for axis in points[:: len(points) // _SAMPLE | 1].T.tolist():
+    for axis in sample.T.tolist():
         values = sorted({value for value in axis if abs(value) < _EXTENTS[1]})
         step = max(1, len(values) // _GAP)
         gaps = sorted([high - low for low, high in zip(values, values[step:], strict=False)])
