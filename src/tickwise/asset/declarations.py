@@ -20,8 +20,10 @@ _DURATION_KEYS = ("after", "window", "for", "buffer", "delay", "duration", "cool
 # in them is renamed.
 _TOKEN = re.compile(
     r""""[^"]*"|'[^']*'|\b(?:emit|in_state|has_tag|seconds)\s*\([\s\w.]+\)"""
-    r"""|[()]|[^\s()\[\],<>=!+*/%"'-]+"""
+    r"""|#.*|[()]|[^\s()\[\],:<>=!+*/%"'-]+"""
 )
+# What comes before the name of a chart's event, or of the id that it is sent with.
+_BEFORE_EVENT = re.compile(r"(\braise\s+|\b(send|cancel)\s*\(\s*|\bsend\s*\(.*,\s*id\s*=\s*)\Z")
 _CALL = re.compile(r"\s*\(")
 _ASSIGNED = re.compile(r"\s*=(?!=)")
 
@@ -62,7 +64,7 @@ def rename_field(draft: Draft, owner: Part, old: str, new: str) -> None:
     if old == new:
         return
     _check_free(owner, new)
-    renamer = _Renamer(old, new)
+    renamer = _Renamer(old, new, is_signal=section == "signals")
     if section == "signals":
         renamer.names(owner.data, "signals")
     else:
@@ -82,7 +84,7 @@ def rename_field(draft: Draft, owner: Part, old: str, new: str) -> None:
             renamer.names(route, "intent")
     for layer in layers:
         for part in (layer, *layer.below(), *layer.transitions):
-            renamer.part(part.data)
+            renamer.part(part.data, in_chart=layer.is_chart)
 
 
 def _keep_old_name(draft: Draft, graph: Part, section: str, old: str, new: str) -> None:
@@ -120,12 +122,16 @@ def _check_free(owner: Part, name: str) -> None:
 
 
 class _Renamer:
-    def __init__(self, old: str, new: str) -> None:
+    def __init__(self, old: str, new: str, *, is_signal: bool) -> None:
+        self.is_signal = is_signal
         self.old = old
         self.new = new
 
-    def part(self, data: Map) -> None:
-        self.names(data, "on")
+    def part(self, data: Map, *, in_chart: bool) -> None:
+        # In a chart, a trigger with the name of any other field is an event.
+        if self.is_signal or not in_chart:
+            self.names(data, "on")
+            self.names(data, "defer")
         rewrite_code(data, self._expression)
         for key in _DURATION_KEYS:
             if key in data:
@@ -161,8 +167,14 @@ class _Renamer:
             nonlocal depth
             depth += {"(": 1, ")": -1}.get(token[0], 0)
             keyword = depth and _ASSIGNED.match(text, token.end())
-            if token[0] != self.old or keyword or _CALL.match(text, token.end()):
+            if self.old not in token[0]:
                 return token[0]
-            return self.new
+            if _BEFORE_EVENT.search(text, 0, token.start()):
+                is_meant = self.is_signal and token[0].strip("\"'") == self.old
+                return self.new if is_meant else token[0]
+            name, dot, members = token[0].partition(".")
+            if name != self.old or keyword or (not dot and _CALL.match(text, token.end())):
+                return token[0]
+            return self.new + dot + members
 
         return _TOKEN.sub(replace, text)

@@ -153,11 +153,14 @@ class Document(History):
         self,
         layer: str,
         source: str | Sequence[str],
-        target: str | None = None,
+        target: str | Sequence[str] | None = None,
         index: int | None = None,
         **keys: Any,
     ) -> str:
-        """The ends are ids, or names as an asset writes them. With `pop=True` give no target."""
+        """The ends are ids, or names as an asset writes them. With `pop=True` give no target.
+
+        In a chart there may be several targets, or none.
+        """
         with self._editing() as draft:
             if target is not None and keys.get("pop"):
                 raise EditError("a pop returns to what was paused, so it has no target")
@@ -187,7 +190,7 @@ class Document(History):
     def delete(
         self, *refs: str, successors: str | Sequence[str] = (), allow_draft: bool = False
     ) -> None:
-        """Deletes parts, all inside them, and the transitions that touch them.
+        """Deletes parts, all inside them, and the transitions left with no source or no target.
 
         Raises InitialStateError for an initial state, unless a sibling is among `successors`,
         or none is left and `allow_draft` accepts `initial: null`.
@@ -209,6 +212,7 @@ class Document(History):
         clipboard = Revision(asset_text(Asset("Clipboard")), "")
         draft = clipboard.draft()
         keys = {"kind": "tree"} if any(part.is_tree for part in parts) else {}
+        keys = {"kind": "chart"} if any(part.is_chart for part in parts) else keys
         copies.paste(parts, _add(draft, "layer", "copied", draft.graph, None, keys), (0, 0))
         return clipboard.after(draft).written().base
 

@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 
 from tickwise.asset import identity
+from tickwise.asset.chart_links import store_completions, store_starts
 from tickwise.asset.draft import SECTIONS, Draft, initial_of
 from tickwise.asset.errors import EditError
 from tickwise.asset.names import GROUP_SUFFIX
@@ -27,6 +28,8 @@ def write_back(draft: Draft) -> None:
             _store(parent, "states", parent.children)
             _store_initial(parent, names)
         _store_transitions(layer, names)
+        for part in (*names.parts, *layer.transitions):
+            store_completions(part, names)
         models = [transition_model(part) for part in layer.transitions]
         states = [state.id for state in names.parts]
         derived = identity.transition_ids(layer.id, models, names.index, states)
@@ -72,6 +75,10 @@ def _store(parent: Part, key: str, children: list[Part]) -> None:
 
 
 def _store_initial(parent: Part, names: Names) -> None:
+    if parent.starts:
+        store_starts(parent, names)
+    if parent.starts or parent.is_parallel:
+        return
     if parent.initial is not None and initial_of(parent, names) is not parent.initial:
         parent.put("initial", str(parent.initial.name))
 
@@ -82,7 +89,7 @@ def _store_transitions(layer: Part, names: Names) -> None:
             _update_reference(link, names)
         _store_end(part, "from", [link.written for link in part.sources])
         if part.target.written:
-            _store_end(part, "to", [link.written for link in (part.target, *part.other_targets)])
+            _store_end(part, "to", [link.written for link in part.targets])
         elif part.data.get("to"):
             del part.data["to"]
     old = layer.data.get("transitions")
