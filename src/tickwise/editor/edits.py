@@ -19,7 +19,7 @@ _PASTE_OFFSET = (36, 36)
 # These say nothing new in an expression or a value, so nothing shows their errors beforehand.
 _STRUCTURAL = (
     "add_state", "add_transition", "reconnect", "rename", "reorder", "move", "group", "delete",
-    "duplicate", "paste", "rename_field", "undeclare", "add_pop",
+    "duplicate", "paste", "rename_field", "undeclare", "add_pop", "add_stay",
 )  # fmt: skip
 
 
@@ -99,6 +99,11 @@ def _add_pop(document: Document, layer: str, source: str) -> str:
     return document.add_transition(layer, _source(document, source), pop=True)
 
 
+def _add_stay(document: Document, layer: str, source: str) -> str:
+    """With no trigger it would fire for ever, so it waits for an event to be named."""
+    return document.add_transition(layer, source, on="event")
+
+
 def _states(document: Document) -> Iterator[tuple[LayerInfo, StateInfo]]:
     layers = (*document.layers, *document.subtrees)
     return ((layer, state) for layer in layers for state in layer.states)
@@ -133,7 +138,9 @@ def _group(
     initials = {layer.id: layer.initial for layer in (*document.layers, *document.subtrees)}
     initials |= {state.id: state.initial for _, state in _states(document)}
     initial = initials.get(parent)
-    group = document.add_state(parent, name, index, position)
+    # Regions stay regions.
+    keys = {"parallel": True} if document.get(parent, "parallel") else {}
+    group = document.add_state(parent, name, index, position, **keys)
     for state in states:
         document.move(state, group, successor=group if state == initial else None)
     if initial in states[1:]:
@@ -196,6 +203,7 @@ _EDITS: Mapping[str, Callable[..., str | Sequence[str] | None]] = MappingProxyTy
         "add_layer": _add_layer,
         "add_state": _add_state,
         "add_pop": _add_pop,
+        "add_stay": _add_stay,
         "add_transition": _add_transition,
         "reconnect": _reconnect,
         "rename": Document.rename,

@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import Any
 
 from tickwise.asset import Declaration, Document, End, Layer, LayerInfo, Task, Transition
-from tickwise.asset.names import ANY, POP, StateIndex
+from tickwise.asset.names import ANY, POP, STAY, StateIndex
 from tickwise.asset.steps import STEP_WORDS, implied_id, step_pairs
 from tickwise.editor.values import config_texts, to_text
 
@@ -12,8 +12,11 @@ Json = dict[str, Any]
 
 _STATE_KEYS = (
     "logic", "on_enter", "on_update", "on_exit", "require", "select", "score", "complete", "link",
-    "enabled", "despawn", "description", "tags", "on_pause", "on_resume",
+    "enabled", "despawn", "description", "tags", "on_pause", "on_resume", "parallel", "history",
+    "final", "defer", "on_initial",
 )  # fmt: skip
+
+_STAY: Json = {"text": STAY, "kind": "stay", "state": None}
 
 
 def graph_view(document: Document) -> Json:
@@ -56,11 +59,14 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
     index = StateIndex(layer)
     pairs = list(zip(index.states, info.states, strict=True))
     # The other ways to select a child pay no heed to which is initial.
-    written = {place.initial for state, place in pairs if state.select in (None, "first", "last")}
-    written.add(info.initial)
+    ordered = [place for state, place in pairs if state.select in (None, "first", "last")]
+    written = {place.initial for place in ordered if not place.starts}
+    written.add(None if info.starts else info.initial)
     starts = (number for number, place in enumerate(info.states) if place.id in written)
     initial = {index.start_for(number, info.kind == "machine") for number in starts}
-    dead_ends = _dead_ends(layer, info)
+    # A chart's state can be left by the transitions of any region, and says if it is final.
+    dead_ends = set() if info.kind == "chart" else _dead_ends(layer, info)
+    parallel = {place.id for state, place in pairs if state.parallel}
     states = [
         {
             "id": place.id,
@@ -69,6 +75,8 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
             "parent": place.parent,
             "children": place.children,
             "isInitial": number in initial,
+            "isRegion": place.parent in parallel and state.history is None,
+            "initials": state.initials,
             "isDeadEnd": place.id in dead_ends,
             "position": place.position and place.position[:2],
             "config": config_texts(state.config),
@@ -88,7 +96,10 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
         | {
             "id": ends.id,
             "sources": [_end(source) for source in ends.sources],
-            "target": _target(ends.target, ends.sources, following),
+            "target": _STAY
+            if info.kind == "chart" and not ends.targets and not transition.pop
+            else _target(ends.target, ends.sources, following),
+            "other_targets": [_end(target) for target in ends.targets[1:]],
         }
         for transition, ends in zip(layer.transitions, info.transitions, strict=True)
     ]
@@ -100,9 +111,10 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
         "switch": layer.switch,
         "evaluators": _tasks(layer.evaluators),
         "parameters": _declarations(layer.parameters),
+        "initials": layer.initials,
         "states": states,
         "transitions": transitions,
-        "steps": _steps(layer, info) if info.kind == "tree" else [],
+        "steps": _steps(layer, info) if info.kind == "tree" else _starts(layer, info),
     }
 
 
@@ -111,10 +123,32 @@ def _steps(layer: Layer, info: LayerInfo) -> list[Json]:
     steps = []
     for select, *pair in step_pairs(StateIndex(layer)):
         source, target = (End(info.states[at].name, "state", info.states[at].id) for at in pair)
-        plain = _transition(Transition([source.text], target.text, on=[STEP_WORDS[select]]))
-        ends = {"sources": [_end(source)], "target": _end(target)}
-        steps.append(plain | ends | {"id": implied_id(str(source.state), select), "isStep": True})
+        step_id = implied_id(str(source.state), select)
+        steps.append(_implied(step_id, STEP_WORDS[select], source, target))
     return steps
+
+
+def _starts(layer: Layer, info: LayerInfo) -> list[Json]:
+    """The arrows to a history's default, and to the initial states that a dot cannot mark."""
+    holders = [(info.id, "initial", End(info.name, "word", None), info.starts)]
+    for state, place in zip(StateIndex(layer).states, info.states, strict=True):
+        word = "default" if state.history else "initial"
+        holders.append((place.id, word, End(place.name, "state", place.id), place.starts))
+    return [
+        _implied(implied_id(holder, f"{word} {number}"), word, source, target)
+        for holder, word, source, starts in holders
+        for number, target in enumerate(starts)
+    ]
+
+
+def _implied(arrow_id: str, word: str, source: End, target: End) -> Json:
+    plain = _transition(Transition([source.text], target.text, on=[word]))
+    return plain | {
+        "id": arrow_id,
+        "sources": [_end(source)],
+        "target": _end(target),
+        "isStep": True,
+    }
 
 
 def _transition(transition: Transition) -> Json:

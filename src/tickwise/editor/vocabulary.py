@@ -32,6 +32,10 @@ _BUILT_IN = (
     *((word, "builtin", "word") for word in ("and", "or", "not", "if", "else", "true", "false")),
     ("signal", "statement", "signal(name)"),
     ("emit", "statement", "emit(event)"),
+    ("raise", "chart statement", "raise event"),
+    ("send", "chart statement", "send(event, after=seconds, id=name)"),
+    ("cancel", "chart statement", "cancel(id)"),
+    ("log", "chart statement", 'log("label", value)'),
     *((word, "result", "") for word in ("succeeded", "failed", "completed")),
 )
 
@@ -39,7 +43,8 @@ _BUILT_IN = (
 def choices(catalog: Catalog) -> dict[str, list[str]]:
     """The values that each key with a fixed set of them may have."""
     return {
-        "kind": ["machine", "tree"],
+        "kind": ["machine", "tree", "chart"],
+        "history": ["shallow", "deep"],
         "switch": ["next_tick", "same_tick"],
         "select": [*get_args(Select)],
         "complete": ["any", "all"],

@@ -117,7 +117,7 @@ class Attempts:
             return "nothing paused", NOTHING_PAUSED
         if (ending := _ending(contest.tests.get(index, []))) and not ending.value:
             spent = f"{self.completion(transition)}, but " if index in contest.runs else ""
-            return _failure(checks), spent + summary(checks)
+            return failure(checks), spent + summary(checks)
         if transition.implied == "reselect" and ending:
             return self._not_reselected(transition, summary(checks))
         if (cell := contest.delays.get(index, 0)) > 1:
@@ -204,7 +204,7 @@ class Attempts:
         checks = self._checks(transition, reports)
         if ending.value:
             return "beaten", f"{self._held(transition, checks)}, but {beat}"
-        return _failure(checks), f"{summary(checks)}; besides, {winner.label} fired first"
+        return failure(checks), f"{summary(checks)}; besides, {winner.label} fired first"
 
     def _grounds(self, transition: TransitionRow, checks: Sequence[Check]) -> str:
         """Why it was eligible."""
@@ -221,6 +221,9 @@ def _ending(reports: Sequence[Report]) -> Report | None:
     return reports[-1] if reports and reports[-1].site.kind == "eligible" else None
 
 
-def _failure(checks: Sequence[Check]) -> Outcome:
+def failure(checks: Sequence[Check]) -> Outcome:
+    """The outcome of a transition whose last false check stopped it."""
     failed = [check for check in checks if check.verdict == "false"]
+    if (failed[-1].kind, failed[-1].text) == ("window", "completed"):
+        return "not completed"
     return _FAILURES.get(failed[-1].kind, "condition false")

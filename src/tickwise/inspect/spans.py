@@ -35,9 +35,10 @@ class TaskSpan(NamedTuple):
     end: int | None
 
 
-def state_spans(track: Track, table: LayerTable) -> list[StateSpan]:
+def state_spans(track: Track, table: LayerTable, region: int = 0) -> list[StateSpan]:
+    """Only a chart has more than one region. Each ends at a leaf or at a parallel state."""
     layer = track.layout.layers[table.index]
-    leaves = _leaves(track, layer)
+    leaves = _leaves(track, layer, region)
     cuts = leaves[1:] != leaves[:-1]
     for leaf in set(leaves.tolist()) - {NO_STATE, _ABSENT}:
         cuts |= (leaves[1:] == leaf) & _restarts(track, layer, leaf)
@@ -110,8 +111,9 @@ def _task_runs(
             yield span(place, place, row[cell.name])
 
 
-def _leaves(track: Track, layer: LayerLayout) -> NDArray[Any]:
-    return np.where(track.present, track.committed[layer.state.name].astype(int), _ABSENT)
+def _leaves(track: Track, layer: LayerLayout, region: int = 0) -> NDArray[Any]:
+    ends = track.committed[layer.regions[region].state.name]
+    return np.where(track.present, ends.astype(int), _ABSENT)
 
 
 def _restarts(track: Track, layer: LayerLayout, state: int) -> NDArray[np.bool_]:

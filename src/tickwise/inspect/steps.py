@@ -7,7 +7,7 @@ from typing import Any
 from tickwise.compiler.charts.structure import is_timer
 from tickwise.compiler.charts.triggers import NO_TRIGGER, SIGNAL
 from tickwise.compiler.tables import ROOT, TransitionRow, Variable
-from tickwise.inspect.attempts import already_active
+from tickwise.inspect.attempts import already_active, failure
 from tickwise.inspect.checks import Checks, summary, verdict_of
 from tickwise.inspect.records import Attempt, Call, Check, Outcome, Step
 from tickwise.inspect.rerun import Report
@@ -15,7 +15,6 @@ from tickwise.inspect.wording import arrival, listed
 from tickwise.layout.layer import LayerLayout
 
 _TESTS = ("term", "window", "entry", "elsewhere", "eligible")
-_FAILURES: Mapping[str, Outcome] = {"window": "window closed", "entry": "not selectable"}
 # For one transition in a whole tick, the attempt that says most.
 _TELLING = ("not reached", "beaten", "pre-empted", "fired")
 
@@ -180,8 +179,7 @@ class ChartSteps:
         if reports[-1].site.kind != "eligible":
             return "not reached", "the tick ended in a fault before it was decided"
         if not reports[-1].value:
-            failed = [check.kind for check in checks if check.verdict == "false"]
-            return _FAILURES.get(failed[-1], "condition false"), grounds
+            return failure(checks), grounds
         for report in (each for each in step.values("pre-empted") if each.value == row.index):
             winner = rows[report.details[0]]
             is_inner = self._chart.structure.is_below(winner.sources[0], row.sources[0])
@@ -233,7 +231,7 @@ class ChartSteps:
             checks = looked.of_transition(replace(row, condition=None), True)
             reason = f"it has fired once already since {source} was entered"
             if any(check.verdict == "false" for check in checks):
-                outcome, reason = "window closed", summary(checks)
+                outcome, reason = failure(checks), summary(checks)
         else:
             reason = f"{source} had exited before it was tested"
         return Attempt(

@@ -32,6 +32,19 @@ export interface Attempt {
   checks: Check[];
 }
 
+/** A chart took one event, signal or timer, or entered its first states. */
+export interface Step {
+  origin: "start" | "event" | "signal" | "raised" | "sent" | "deferred" | "timer" | "condition";
+  trigger: string | null;
+  transitions: Omit<Attempt, "from">[];
+  exited: string[];
+  entered: string[];
+  /** The callbacks and the statements that ran. */
+  calls: string[];
+  histories: string[];
+  deferred_by: string | null;
+}
+
 export interface Selection {
   cause: string;
   selected: string | null;
@@ -66,7 +79,7 @@ export interface Timer {
 
 export interface LayerMoment {
   id: string;
-  /** The active states after the tick, root first. */
+  /** The active states after the tick, in file order. */
   path: { state: number; seconds: number | null; progress: number | null }[];
   /** The paused states, oldest first. A `place` counts the paused leaves from the newest, 1. */
   paused: {
@@ -79,6 +92,7 @@ export interface LayerMoment {
   ended: string | null;
   switch: { source: string | null; target: string | null; transition: string | null } | null;
   transitions: Attempt[];
+  steps: Step[];
   selections: Selection[];
   tasks: TaskRun[];
 }
@@ -146,7 +160,8 @@ export type TaskSpan = [...Span<Result>, end: number | null];
 export interface Timeline {
   first: number;
   last: number;
-  layers: { id: string; spans: Span<number>[] }[];
+  /** A chart has one more for each region, with the state that heads it. */
+  layers: { id: string; region?: number; spans: Span<number>[] }[];
   /** A span is one run of the task, with the tick in which it ended. */
   tasks: { layer: string; state: number; name: string; spans: TaskSpan[] }[];
   /** Whether another look would find out more about these ticks. */
@@ -221,10 +236,10 @@ export interface Search {
 export interface Census {
   size: number;
   faulted: number;
-  /** For each layer and state, how many have it as their deepest. */
+  /** For each layer and state, how many have it as the deepest of a region. */
   counts: number[][];
   found: number;
-  actors: (ActorName & { leaves: number[]; faulted: boolean })[];
+  actors: (ActorName & { leaves: number[][]; faulted: boolean })[];
 }
 
 /** What is left null, the server picks. */

@@ -1,6 +1,6 @@
 /** Short texts for states and transitions. */
 
-import type { Condition, Config, Count, Duration, StateView, TransitionView } from "./types";
+import type { Condition, Config, Count, Duration, End, StateView, TransitionView } from "./types";
 
 /** A line of text whose `lead` is drawn stronger than its `rest`. */
 export interface Caption {
@@ -60,7 +60,10 @@ export function transitionCaption(transition: TransitionView): Caption {
   if (delay !== null) rest.push(`delay ${durationText(delay)}`);
   if (!lead && !rest.length) rest.push("always");
   if (priority !== null) rest.push(`priority ${priority}`);
-  return { lead, rest: rest.join(" · ") };
+  // Its statements are all that such a transition does.
+  const isDoing = transition.target.kind === "stay" && transition.do.length > 0;
+  const doing = isDoing ? ` / ${statementsText(transition.do)}` : "";
+  return { lead, rest: (rest.join(" · ") + doing).trim() };
 }
 
 export const STACK_KEYS = ["push", "pop", "clear"] as const;
@@ -70,10 +73,22 @@ export function stackKey(transition: TransitionView): (typeof STACK_KEYS)[number
   return STACK_KEYS.find((key) => transition[key]) ?? null;
 }
 
+export function targetsOf(transition: TransitionView): End[] {
+  return [transition.target, ...transition.other_targets];
+}
+
+function statementsText(statements: string[]): string {
+  const lines = statements.flatMap((text) => text.split("\n").flatMap((line) => line.trim() || []));
+  return lines.join("; ").replaceAll(":; ", ": ");
+}
+
 export function transitionTitle(transition: TransitionView): string {
   const key = transition.pop ? null : stackKey(transition);
   const sources = transition.sources.map((end) => end.text).join(", ");
-  return `${sources} → ${transition.target.text}${key ? ` (${key})` : ""}`;
+  const targets = targetsOf(transition)
+    .map((end) => end.text)
+    .join(", ");
+  return `${sources} → ${targets}${key ? ` (${key})` : ""}`;
 }
 
 export function captionText({ lead, rest }: Caption): string {
@@ -88,6 +103,8 @@ export function stateCaptions(state: StateView): Caption[] {
   };
   add("disabled", state.enabled ? null : "");
   add("despawns", state.despawn ? "" : null);
+  add("parallel", state.parallel ? "" : null);
+  add("defer", state.defer.join(", ") || null);
   add("tags", state.tags.join(", ") || null);
   add("cooldown", state.cooldown === null ? null : durationText(state.cooldown));
   add("if", state.require === null ? null : conditionText(state.require));
@@ -100,9 +117,10 @@ export function stateCaptions(state: StateView): Caption[] {
   if (state.logic !== null) add(state.logic, configText(state.config));
   for (const task of state.tasks) add(task.logic, configText(task.config));
   add("lasts", state.duration === null ? null : durationText(state.duration));
-  add("enter", state.on_enter.join("; ") || null);
-  add("update", state.on_update.join("; ") || null);
-  add("exit", state.on_exit.join("; ") || null);
+  add("enter", statementsText(state.on_enter) || null);
+  add("initial", statementsText(state.on_initial) || null);
+  add("update", statementsText(state.on_update) || null);
+  add("exit", statementsText(state.on_exit) || null);
   add("pause", state.on_pause.join("; ") || null);
   add("resume", state.on_resume.join("; ") || null);
   return lines;

@@ -45,6 +45,15 @@ export interface StateView {
   children: string[];
   isInitial: boolean;
   isDeadEnd: boolean;
+  /** Its parent is parallel. */
+  isRegion: boolean;
+  /** The key `initial`, as it is written. */
+  initials: string[];
+  parallel: boolean;
+  history: string | null;
+  final: boolean;
+  defer: string[];
+  on_initial: string[];
   /** Relative to the parent's position. */
   position: [number, number] | null;
   logic: string | null;
@@ -75,14 +84,20 @@ export interface StateView {
 /** One end of a transition: its text in the file, and what that names. */
 export interface End {
   text: string;
-  kind: "state" | "group" | "any" | "next" | "result" | "pop" | "unknown";
+  kind: "state" | "group" | "any" | "next" | "result" | "pop" | "stay" | "unknown";
   state: string | null;
 }
+
+/** The key of one end of a transition. `to.1` is the second of several targets. */
+export type EndKey = "from" | "to" | `to.${number}`;
 
 export interface TransitionView {
   id: string;
   sources: End[];
   target: End;
+  /** In a chart's `to: [A, B]`, all but the first. */
+  other_targets: End[];
+  internal: boolean;
   on: string[];
   when: Condition | null;
   rules: Rule[] | null;
@@ -111,10 +126,11 @@ export interface LayerView {
   switch: string | null;
   evaluators: Task[];
   parameters: Declaration[];
+  initials: string[];
   /** Parents come before their children. */
   states: StateView[];
   transitions: TransitionView[];
-  /** The arrows between the steps of sequences and fallbacks, which cannot be edited. */
+  /** Arrows that cannot be edited: a tree's steps, and a chart's defaults and deep initial states. */
   steps: TransitionView[];
 }
 

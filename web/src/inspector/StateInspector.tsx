@@ -1,10 +1,11 @@
-import { ArrowDown, ArrowUp, ExternalLink, Play, Undo2 } from "lucide-react";
+import { ArrowDown, ArrowUp, ExternalLink, Play, Plus, Undo2 } from "lucide-react";
 import { COMMANDS } from "../editor/commands";
 import { edit } from "../editor/document";
-import { addPop } from "../editor/gestures";
+import { addPop, addStay } from "../editor/gestures";
 import { showLayer, useSnapshot } from "../editor/store";
 import type { End, LayerView, StateView } from "../graph/types";
 import { IconButton } from "../ui/IconButton";
+import { ChartKeys } from "./ChartKeys";
 import { ConditionEditor } from "./ConditionEditor";
 import { Check, KeyField, Names, Select, Statements } from "./inputs";
 import { StateLogic, TaskList } from "./LogicEditor";
@@ -41,7 +42,12 @@ function Identity({ layer, state }: Props) {
         </div>
       </Row>
       <Row label="Despawn">
-        <Check label="Leaves the world once entered" field="despawn" value={state.despawn} usual={false} />
+        <Check
+          label="Leaves the world once entered"
+          field="despawn"
+          value={state.despawn}
+          usual={false}
+        />
       </Row>
       <Row label="Description">
         <KeyField
@@ -84,6 +90,7 @@ function Identity({ layer, state }: Props) {
             label="Make initial"
             text="Initial"
             pressed={state.isInitial}
+            disabled={state.isRegion}
             onClick={COMMANDS.initial.run}
           />
         </div>
@@ -185,15 +192,34 @@ export function StateInspector({ layer, state }: Props) {
   );
   const hooks = state.on_pause.length + state.on_resume.length;
   const canPause = layer.isSubtree || hooks > 0 || layer.transitions.some(({ push }) => push);
+  const isChart = layer.kind === "chart";
+  const hasInitial =
+    state.on_initial.length > 0 || (isChart && state.children.length > 0 && !state.parallel);
+  const onInitial = (
+    <Row label="On initial">
+      <Statements label="On initial" field="on_initial" lines={state.on_initial} />
+    </Row>
+  );
+  if (isChart && state.history !== null) {
+    return (
+      <>
+        <Identity layer={layer} state={state} />
+        <ChartKeys layer={layer} state={state} />
+        <Section title="Statements">{onInitial}</Section>
+      </>
+    );
+  }
   return (
     <>
       <Identity layer={layer} state={state} />
       {layer.kind === "tree" && <TreeKeys state={state} />}
+      {layer.kind === "chart" && <ChartKeys layer={layer} state={state} />}
       <StateLogic logic={state.logic} config={state.config} link={state.link} />
       <Section title="Statements">
         <Row label="On enter">
           <Statements label="On enter" field="on_enter" lines={state.on_enter} />
         </Row>
+        {hasInitial && onInitial}
         <Row label="On update">
           <Statements label="On update" field="on_update" lines={state.on_update} />
         </Row>
@@ -214,13 +240,22 @@ export function StateInspector({ layer, state }: Props) {
       <Section
         title="Ways out"
         actions={
-          canPause && (
+          isChart ? (
             <IconButton
-              icon={Undo2}
-              label="Add pop"
-              text="Add pop"
-              onClick={() => addPop(state.id)}
+              icon={Plus}
+              label="Add a transition with no target"
+              text="No target"
+              onClick={() => addStay(state.id)}
             />
+          ) : (
+            canPause && (
+              <IconButton
+                icon={Undo2}
+                label="Add pop"
+                text="Add pop"
+                onClick={() => addPop(state.id)}
+              />
+            )
           )
         }
       >

@@ -13,7 +13,7 @@ from tickwise.data.vectors import VECTORS
 from tickwise.editor.debugger.charts import plottable
 from tickwise.editor.view import Json
 from tickwise.inspect.census import Census
-from tickwise.inspect.records import Attempt, Check, LayerTrace
+from tickwise.inspect.records import Attempt, Call, Check, LayerTrace
 from tickwise.inspect.references import ActorRef
 from tickwise.inspect.row_view import RowView
 from tickwise.inspect.scripts import scripts_of
@@ -41,15 +41,16 @@ def census_view(census: Census, search: Json) -> Json:
     if state := search.get("state"):
         fits &= census.is_in(state)
     found = np.flatnonzero(fits)
-    columns = (each[found[:_MOST_LISTED]].tolist() for each in (census.ids, *census.leaves))
+    listed = found[:_MOST_LISTED]
     return {
         "size": len(census.ids),
         "faulted": len(census.faults),
         "counts": census.counts(),
         "found": len(found),
         "actors": [
-            actor_view(census.ref(actor)) | {"leaves": leaves, "faulted": actor in census.faults}
-            for actor, *leaves in zip(*columns, strict=True)
+            actor_view(census.ref(actor))
+            | {"leaves": census.leaves(place), "faulted": actor in census.faults}
+            for place, actor in zip(listed.tolist(), census.ids[listed].tolist(), strict=True)
         ],
     }
 
@@ -60,7 +61,7 @@ def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
         "first": track.first,
         "last": track.last,
         "isPartial": track.is_partial,
-        "layers": [{"id": table.id, "spans": state_spans(track, table)} for table in layers],
+        "layers": [lane for layer in track.layout.layers for lane in _lanes(track, layer)],
         "tasks": [
             {"layer": table.id, "state": state, "name": name, "spans": spans}
             for table in layers
@@ -73,6 +74,14 @@ def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
             if name in known
         },
     }
+
+
+def _lanes(track: Track, layer: LayerLayout) -> Iterator[Json]:
+    """The layer's own, and then one for each region of a chart, with the state that heads it."""
+    table = layer.table
+    yield {"id": table.id, "spans": state_spans(track, table)}
+    for region, head in enumerate(layer.chart.structure.heads[1:] if layer.chart else (), 1):
+        yield {"id": table.id, "region": head, "spans": state_spans(track, table, region)}
 
 
 def moment_view(trace: Trace, track: Track) -> Json:
@@ -136,12 +145,22 @@ def _layer(layer: LayerLayout, traced: LayerTrace, row: RowView, is_committed: b
             each.as_dict() | {"from": _tested_from(table, traced, each)}
             for each in traced.transitions
         ],
+        "steps": [
+            each.as_dict() | {"calls": [*map(_call_text, each.calls)]} for each in traced.steps
+        ],
         "selections": [each.as_dict() for each in traced.selections],
         "tasks": [
             each.as_dict() | ({"result": "aborted"} if each.exit == "interrupted" else {})
             for each in traced.tasks
         ],
     }
+
+
+def _call_text(call: Call) -> str:
+    """With the values of a `log`, and the test of an `if`."""
+    shown = call.bindings if call.kind == "statement" else ()
+    values = ", ".join(value_text(each.value) for each in shown)
+    return f"{call.name} → {values}" if values else call.name
 
 
 def _scripts(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:
@@ -169,10 +188,10 @@ def _scripts(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:
 
 
 def _tested_from(table: LayerTable, traced: LayerTrace, attempt: Attempt) -> str | None:
-    """A machine tests a transition from its leaf. A tree has a row for each source."""
+    """A machine tests a transition from its leaf. The others have a row for each source."""
     states = [table.states[at] for at in table.transitions[attempt.index].sources if at != ROOT]
-    is_tree = table.kind == "tree"
-    return next((each.id for each in states if is_tree or each.path == traced.active[-1]), None)
+    has_one = table.kind != "machine"
+    return next((each.id for each in states if has_one or each.path == traced.active[-1]), None)
 
 
 def _fields(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:
