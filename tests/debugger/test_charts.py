@@ -63,7 +63,7 @@ def test_a_breakpoint_in_a_later_region_stops_the_game(attach, kind, name, event
     radio, table = world.add(graph).spawn(), graph.tables.layers[0]
     ids = {s.path: s.id for s in table.states} | {t.label: t.id for t in table.transitions}
     client = attach(world)
-    client.ask("add_breakpoint", population="Radio", kind=kind, subject=ids[name])
+    client.ask("add_breakpoint", population="Radio", kind=kind, subject=ids[name], actor=radio.id)
     radio.signal("power")
     world.tick()
     assert client.ask("look")["status"]["hit"] is None

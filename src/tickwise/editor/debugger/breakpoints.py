@@ -1,4 +1,4 @@
-"""Breakpoints. Each is exact to the tick, and only one on a line runs a row again."""
+"""Breakpoints. Each is exact to the tick, and only those that no listener hears run a row again."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from tickwise.editor.debugger.predicates import Predicate
 from tickwise.editor.debugger.viewer import find_actor
 from tickwise.editor.debugger.views import actor_view
 from tickwise.editor.view import Json
+from tickwise.inspect.assembly import trace_of
 from tickwise.inspect.past import Past
 from tickwise.inspect.references import ActorRef
 from tickwise.sim.executor import Executor
@@ -121,8 +122,11 @@ class Breakpoints:
                 each.held_for = self._holders(each, rows, rows)
 
     def test(self) -> None:
-        """Look for a line that ran, or an expression that became true, in the last tick."""
+        """Look for a line or a transition that ran, or an expression that became true."""
         for each in self.tested:
+            if each.trigger.kind == "transition":
+                self._test_targetless(each)
+                continue
             executor = executor_of(each.population)
             assert executor.before is not None
             committed = executor.store.snapshot().records
@@ -147,6 +151,21 @@ class Breakpoints:
             if each.line.has_run(Past(simulation, executor, actor), simulation.ticks):
                 self._stop(each, actor)
                 return
+
+    def _test_targetless(self, each: Breakpoint) -> None:
+        assert each.trigger.actor
+        actor, simulation = (
+            find_actor(self._world, each.trigger.actor),
+            Probe(self._world).simulation,
+        )
+        if actor is None or actor.population is not each.population:
+            return
+        past = Past(simulation, executor_of(each.population), actor.id)
+        if past.has_committed(simulation.ticks):
+            layers = trace_of(past, str(actor), simulation.ticks).layers
+            fired = (one.id for layer in layers for step in layer.steps for one in step.fired)
+            if each.trigger.subject in fired:
+                self._stop(each, actor.id)
 
     def _matching(
         self, each: Breakpoint, test: Callable[[Any, Any], Any], began: Any, committed: Any
@@ -189,6 +208,12 @@ class Breakpoints:
                 self.tested = [*self.tested, each]
             return
         each.label, each.layer, register = _topic(population, trigger)
+        if _is_targetless(population, trigger):
+            if trigger.actor is None:
+                raise RefusalError(f"{each.label} changes no state, so break on it for one actor")
+            if is_wanted:
+                self.tested = [*self.tested, each]
+            return
 
         def hear(actor: Actor, detail: object) -> None:
             is_other = isinstance(detail, Change) and detail.transition != trigger.subject
@@ -203,6 +228,12 @@ class Breakpoints:
             each.population.remove_listener(each.listener)
         each.listener = each.predicate = each.held_for = None
         self.tested = [other for other in self.tested if other is not each]
+
+
+def _is_targetless(population: Population, trigger: Trigger) -> bool:
+    charts = (layer for layer in population.graph.tables.layers if layer.kind == "chart")
+    rows = (row for layer in charts for row in layer.transitions if not row.targets)
+    return trigger.kind == "transition" and any(row.id == trigger.subject for row in rows)
 
 
 def _topic(population: Population, trigger: Trigger) -> tuple[str, str | None, Callable[..., Any]]:
