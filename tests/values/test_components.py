@@ -24,6 +24,12 @@ class Data(tw.Context):
 class Sky(tw.Shared):
     wind: Vec2 = Vec2(0.25, -1)
 
+NORTH = Vec2(0, 1)
+new = tuple.__new__
+
+def read(numbers, at=0):
+    return new(Vec2, (numbers[at], numbers[at + 1]))
+
 def nudge(data):
     "Changes fields in the middle of an expression, so that the order of evaluation shows."
     data.p, data.n = Vec2(data.q.y, data.n), data.n * 0.5 + 1
@@ -59,6 +65,7 @@ VECTORS = [
     "{v}.clamp_length({n})", "{v}.rotated({n})", "tw.Vec2({n}, {n})", "flip({v})",
     "({v} if {t} else {v})", "{v}.lerp(weight={n}, other={v})", "[{v} for _ in (1,)][0]",
     "Vec2(*{v})", "pull(data, {v}, {o})", "pull(data, {v}, {v}, {n})", "shrink({v}, 2)",
+    "read({v})", "read(({n}, {n}, {n}), 1)",
 ]  # fmt: skip
 NUMBERS = [
     "{v}.length()", "{v}.dot({o})", "{v}.cross({v})", "{v}.distance_to({o})", "{v}.x", "{v}[1]",
@@ -75,7 +82,7 @@ TESTS = [
 ]
 FORMS = {"v": VECTORS, "n": NUMBERS, "t": TESTS, "o": ["{v}", "{v}", "({n}, {n})"]}
 ATOMS = {
-    "v": ["data.p", "data.q", "a", "b", "c", "home", "sky.wind", "data.route[1]"],
+    "v": ["data.p", "data.q", "a", "b", "c", "home", "sky.wind", "data.route[1]", "NORTH"],
     "n": ["data.n", "n", "m", "k", "tick.dt", "3", "0.0", "nudge(data)", "nudge(data)"],
     "t": ["(data.n > 1)", "(nudge(data) > 1.8)"],
     "o": ["b", "(1, 2)"],
@@ -83,6 +90,7 @@ ATOMS = {
 STATEMENTS = [
     "data.p = {v}", "data.q += {v}", "b = {v}", "a = {v}", "c *= {n}", "data.q = b = {v}",
     "b = c = Vec2(c.y, b.x)", "n, m = {v}", "data.n += {n}", "data.route[0] = {v}", "b, a = {v}, b",
+    "b, c = c, {v}", "data.p, m, c = {v}, {n}, {v}", "data.n, m = {v}",
     "if {t}:\n        b = {v}\n    elif {t}:\n        data.p = {v}", "m = {n}",
     "for c in data.route:\n        data.p += c - {v}",
     "while data.n < 1 and {t}:\n        data.n += 1 + {v}.length()",
@@ -154,6 +162,8 @@ import tickwise as tw
 class Data(tw.Context):
     p: tw.Vec2 = tw.Vec2(1, 2)
 
+STEP = tw.Vec2(1, 0)
+
 def doubled(v):
     return v * 2
 
@@ -163,7 +173,7 @@ class Act:
         data.p = self.shifted(doubled(geometry.turned(data.p)))
 
     def shifted(self, v):
-        return v + (1, 0)
+        return v + STEP
 """
 GEOMETRY = """
 def turned(v):
@@ -178,13 +188,14 @@ def negated(v):
     ("target", "value", "expected"),
     [
         ("moving.doubled", lambda v: v, (0, -2)),
+        ("moving.STEP", (0, 1), (-2, -3)),
         ("moving.Act.shifted", lambda self, v: v, (-2, -4)),
         ("moving.geometry", SimpleNamespace(turned=lambda v: v), (3, 4)),
         ("geometry.turned", lambda v: v, (3, 4)),
         ("geometry.negated", lambda v: v, (3, 4)),
     ],
 )
-def test_a_helper_that_is_replaced_later_is_the_one_called(
+def test_a_helper_or_a_constant_that_is_replaced_later_is_the_one_used(
     target, value, expected, tmp_path, monkeypatch
 ):
     for name, text in [("geometry", GEOMETRY), ("moving", REBINDING)]:

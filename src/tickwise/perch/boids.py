@@ -134,5 +134,5 @@ def _avoidance(scenery: Scenery, position: Vec3, velocity: Vec3, settings: Setti
     if touch == MISS:
         return ZERO
     contact = position + velocity * (touch * _LOOK_SECONDS)
-    way_out = surface(scenery.obstacle_rows, at, contact)[1]
+    way_out = read(surface(scenery.obstacle_rows, at, contact)[1])
     return way_out * (settings.acceleration * (1.3 - touch))

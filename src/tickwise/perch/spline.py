@@ -4,7 +4,6 @@ import math
 
 import tickwise as tw
 from tickwise import Vec3
-from tickwise.perch.vectors import mix
 
 # The start, the tangent there, the end, and the tangent there.
 Curve = tuple[Vec3, Vec3, Vec3, Vec3]
@@ -15,17 +14,25 @@ _REFINEMENTS = 2
 
 
 def point_at(curve: Curve, t: float) -> Vec3:
-    start, lead, end, arrival = curve
+    (x, y, z), (lead_x, lead_y, lead_z), (end_x, end_y, end_z), (last_x, last_y, last_z) = curve
     rest = 1.0 - t
-    point = start + (end - start) * (t * t * (3.0 - 2.0 * t))
-    return mix(point, 1.0, lead, t * rest * rest, arrival, -t * t * rest)
+    share, leading, arriving = t * t * (3.0 - 2.0 * t), t * rest * rest, -t * t * rest
+    return Vec3(
+        x + (end_x - x) * share + lead_x * leading + last_x * arriving,
+        y + (end_y - y) * share + lead_y * leading + last_y * arriving,
+        z + (end_z - z) * share + lead_z * leading + last_z * arriving,
+    )
 
 
 def tangent_at(curve: Curve, t: float) -> Vec3:
-    start, lead, end, arrival = curve
+    (x, y, z), (lead_x, lead_y, lead_z), (end_x, end_y, end_z), (last_x, last_y, last_z) = curve
     rest = 1.0 - t
-    leading, arriving = rest * (1.0 - 3.0 * t), t * (3.0 * t - 2.0)
-    return mix(end - start, 6.0 * t * rest, lead, leading, arrival, arriving)
+    share, leading, arriving = 6.0 * t * rest, rest * (1.0 - 3.0 * t), t * (3.0 * t - 2.0)
+    return Vec3(
+        (end_x - x) * share + lead_x * leading + last_x * arriving,
+        (end_y - y) * share + lead_y * leading + last_y * arriving,
+        (end_z - z) * share + lead_z * leading + last_z * arriving,
+    )
 
 
 def arc(curve: Curve, low: float, high: float) -> float:

@@ -17,32 +17,33 @@ from tickwise.perch.blocks import (
     Scenery,
 )
 from tickwise.perch.grid import bucket_at, region
-from tickwise.perch.vectors import mix, read
+from tickwise.perch.vectors import Triple
 
 MISS = 2.0
 _TOUCHING = 1e-9
 _MOST_STEPS = 48
 
 
-def surface(rows: tw.Array[float], at: int, point: Vec3) -> tuple[float, Vec3]:
+def surface(rows: tw.Array[float], at: int, point: Vec3) -> tuple[float, Triple]:
     """How far `point` is outside the obstacle whose row begins at `at`, and the way out."""
-    offset, up = point - read(rows, at), read(rows, at + UPWARD)
-    y = offset.dot(up)
+    # Most of a sweep's time is spent here, so it works on components.
+    dx, dy, dz = point.x - rows[at], point.y - rows[at + 1], point.z - rows[at + 2]
+    ux, uy, uz = rows[at + UPWARD], rows[at + UPWARD + 1], rows[at + UPWARD + 2]
+    y = dx * ux + dy * uy + dz * uz
     if rows[at + IS_GROUND] != 0.0:
-        return y, up
-    forward = read(rows, at + FACING)
-    side = up.cross(forward)
-    x, z = offset.dot(side), offset.dot(forward)
-    wide, tall, deep = read(rows, at + HALF)
-    x, y, z = (
-        x - min(max(x, -wide), wide),
-        y - min(max(y, -tall), tall),
-        z - min(max(z, -deep), deep),
-    )
+        return y, (ux, uy, uz)
+    fx, fy, fz = rows[at + FACING], rows[at + FACING + 1], rows[at + FACING + 2]
+    sx, sy, sz = uy * fz - uz * fy, uz * fx - ux * fz, ux * fy - uy * fx
+    x, z = dx * sx + dy * sy + dz * sz, dx * fx + dy * fy + dz * fz
+    wide, tall, deep = rows[at + HALF], rows[at + HALF + 1], rows[at + HALF + 2]
+    x -= min(max(x, -wide), wide)
+    y -= min(max(y, -tall), tall)
+    z -= min(max(z, -deep), deep)
     gap = math.sqrt(x * x + y * y + z * z)
     if gap == 0.0:
-        return -rows[at + ROUNDING], up
-    way_out = mix(side, x / gap, up, y / gap, forward, z / gap)
+        return -rows[at + ROUNDING], (ux, uy, uz)
+    x, y, z = x / gap, y / gap, z / gap
+    way_out = sx * x + ux * y + fx * z, sy * x + uy * y + fy * z, sz * x + uz * y + fz * z
     return gap - rows[at + ROUNDING], way_out
 
 

@@ -51,9 +51,3 @@ def perpendicular(a: Vec3, axis: Vec3, fallback: Vec3) -> Vec3:
     """The direction of the part of `a` that is square to the unit vector `axis`."""
     share = a.dot(axis)
     return unit((a.x - axis.x * share, a.y - axis.y * share, a.z - axis.z * share), fallback)
-
-
-def mix(a: Vec3, s: float, b: Vec3, t: float, c: Vec3, u: float) -> Vec3:
-    """`a * s + b * t + c * u`."""
-    x, y = a.x * s + b.x * t + c.x * u, a.y * s + b.y * t + c.y * u
-    return _new(Vec3, (x, y, a.z * s + b.z * t + c.z * u))

@@ -1,4 +1,4 @@
-"""A copy calls the helpers that it was made with, so it first tests that none has been replaced."""
+"""A copy relies on the helpers and constants that it was made with, so it first tests for them."""
 
 import ast
 from collections.abc import Iterable

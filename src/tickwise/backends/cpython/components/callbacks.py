@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
+from tickwise.backends.cpython.components.assignments import SingleAssignments
 from tickwise.backends.cpython.components.bindings import guard
 from tickwise.backends.cpython.components.facts import Copy, Facts, Holder, Kind, kind_of_field
 from tickwise.backends.cpython.components.splitting import Splitter, joining
@@ -45,7 +46,19 @@ def _has_vectors(logic: Logic, callback: Callback) -> bool:
     blocks = (wanted.block for wanted in callback.requirements if wanted.block)
     kinds = [field.type for block in blocks for field in block.fields]
     kinds += [field.type for field in logic.config if field.type]
-    return any(each in (VEC2, VEC3) for kind in kinds if kind.is_packed for each in types_in(kind))
+    held = (each for kind in kinds if kind.is_packed for each in types_in(kind))
+    return any(each in (VEC2, VEC3) for each in held) or _sees_vectors(callback.function)
+
+
+def _sees_vectors(function: object) -> bool:
+    """Whether its module has a vector or the class of one, or it says `tw.Vec2` or `tw.Vec3`."""
+    if not isinstance(function, FunctionType):
+        return False
+    values, names = function.__globals__.values(), function.__code__.co_names
+    return any(
+        cls.__name__ in names or any(each is cls or type(each) is cls for each in values)
+        for cls in VECTORS
+    )
 
 
 def _holders(logic: Logic, callback: Callback, frame: OperationFrame) -> dict[str, Holder]:
@@ -80,7 +93,8 @@ class _Copier:
         return made.function if made else None
 
     def helper(self, function: FunctionType, given: Sequence[Holder | Kind]) -> Copy | None:
-        if function in self._open or not any(isinstance(g, Holder) or g in VECTORS for g in given):
+        may_take = any(isinstance(each, Holder) or each in VECTORS for each in given)
+        if function in self._open or not (may_take or _sees_vectors(function)):
             return None
         key = function, *(id(each) if isinstance(each, Holder) else each for each in given)
         if key not in self._helpers:
@@ -149,7 +163,8 @@ def _own_definition(function: FunctionType) -> ast.FunctionDef | None:
     nodes = [node for statement in definition.body for node in ast.walk(statement)]
     if any(isinstance(node, _UNSUPPORTED) or _is_private(node) for node in nodes):
         return None
-    return copy.deepcopy(definition)
+    own: ast.FunctionDef = SingleAssignments(nodes).visit(copy.deepcopy(definition))
+    return own
 
 
 def _asks_identity(facts: Facts, node: ast.AST) -> bool:

@@ -80,7 +80,7 @@ class Facts:
     """`locals` has the kind of each variable that only ever holds one.
 
     `supplied` has the objects that added code names, under names that no source can have.
-    `bindings` has the names by which helpers were found, in this function and in those.
+    `bindings` has the names by which constants and helpers were found, here and in those helpers.
     """
 
     def __init__(
@@ -124,6 +124,9 @@ class Facts:
 
     def _kind(self, node: ast.expr) -> Kind:
         match node:
+            case ast.Name() | ast.Attribute() if type(constant := self.named(node)) in VECTORS:
+                self.bindings += self._path(node)
+                return Vec2 if isinstance(constant, Vec2) else Vec3
             case ast.Name(name):
                 return self.locals.get(name) or self.parameters.get(name)
             case ast.Constant(int() | float() as value):
@@ -191,10 +194,12 @@ class Facts:
         if not isinstance(node, ast.Call) or not _is_positional(node):
             return None
         callee: Any = self.named(node.func)
-        if callee is NEW and isinstance(node.func, ast.Name) and node.func.id in self.supplied:
-            return self.named(node.args[0]), node.args[1].elts, False  # type: ignore[attr-defined]
-        is_whole = any(callee is cls and len(node.args) == len(cls._fields) for cls in VECTORS)
-        return (callee, node.args, True) if is_whole else None
+        items, converts = node.args, True
+        match items:
+            case [first, ast.Tuple(given)] if callee is NEW and ast.Starred not in map(type, given):
+                callee, items, converts = self.named(first), given, False
+        is_whole = any(callee is cls and len(items) == len(cls._fields) for cls in VECTORS)
+        return (callee, items, converts) if is_whole else None
 
     def method(self, node: ast.expr) -> Method | None:
         match node:

@@ -91,7 +91,7 @@ class Splitter:
             case ast.Name() if parts := self._own_parts(target):
                 return [_target(part) for part in parts]
             case ast.Tuple(names) if len(names) == len(cls._fields):
-                return names if all(isinstance(name, ast.Name) for name in names) else []
+                return [] if ast.Starred in map(type, names) else [*map(self._built, names)]
             case ast.Attribute(owner, name) if holder := self.facts.holder(owner):
                 if holder.writes_components and holder.kinds.get(name) == cls:
                     return [ast.Attribute(owner, f"{name}.{c}", ast.Store()) for c in cls._fields]
