@@ -13,8 +13,8 @@ import pytest
 import tickwise as tw
 from tickwise.interchange import import_chart, scxml
 
-FOLDER = os.environ.get("TICKWISE_SCXML_CASES")
-CASES = sorted(Path(FOLDER).absolute().rglob("*.scxml")) if FOLDER else []
+SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "samples" / "scxml"
+CASES = sorted(Path(os.environ.get("TICKWISE_SCXML_CASES", SAMPLES)).absolute().rglob("*.scxml"))
 
 
 def letters(names):
