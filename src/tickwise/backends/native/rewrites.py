@@ -32,21 +32,27 @@ def _mentions(blocks: Iterable[Any]) -> Counter[str]:
 
 
 class Translator(Interpreter):  # type: ignore[misc]
-    def op_LOAD_FAST(self, instruction: Any, res: str) -> None:  # noqa: N802 (Numba's name)
-        """Numba's own refuses a local that is only set further down, as a loop may do."""
-        for name in self.code_locals[instruction.arg : instruction.arg + 1]:
-            if name not in self.current_scope.localvars and not name.startswith("."):
-                self.current_scope.define(name, self.loc)
-        super().op_LOAD_FAST(instruction, res)
+    def op_LOAD_FAST(self, instruction: Any, res: str, **how: bool) -> None:  # noqa: N802
+        """Numba's own refuses a local that is only set further down, as a loop may do.
 
-    op_LOAD_FAST_CHECK = op_LOAD_FAST  # noqa: N815
+        From Python 3.13 on, this instruction also does the work of LOAD_CLOSURE.
+        """
+        self._define(self.code_locals[instruction.arg : instruction.arg + 1])
+        if how.get("as_load_deref"):
+            self._define(self.code_cellvars)
+        super().op_LOAD_FAST(instruction, res, **how)
+
+    op_LOAD_FAST_CHECK = op_LOAD_FAST_BORROW = op_LOAD_FAST  # noqa: N815
 
     def op_LOAD_CLOSURE(self, instruction: Any, res: str) -> None:  # noqa: N802
         """Likewise for a local that a nested function reads, and that is set after its `def`."""
-        for name in self.code_cellvars:
-            if name not in self.current_scope.localvars:
-                self.current_scope.define(name, self.loc)
+        self._define(self.code_cellvars)
         super().op_LOAD_CLOSURE(instruction, res)
+
+    def _define(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.current_scope.localvars and not name.startswith("."):
+                self.current_scope.define(name, self.loc)
 
     def _remove_unused_temporaries(self) -> None:
         """Numba's own drops the value of a `:=`, which is stored and also used."""
