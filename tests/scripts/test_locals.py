@@ -1,5 +1,7 @@
 """What a local may hold across an await, and the ways to write a script."""
 
+import pickle
+
 import pytest
 
 import tickwise as tw
@@ -127,6 +129,15 @@ class main:
     def exit(self, out: tw.Outbox, *, reason: tw.Exit):
         out.emit(Note(300 + reason))
 """
+
+
+@pytest.mark.native
+def test_a_nested_function_gets_a_warning_that_can_go_to_another_process(tmp_path):
+    with pytest.warns(RuntimeWarning, match="uses a nested function") as caught:
+        Game(CLASS, tmp_path, engine="native")
+    warning = caught[0].message
+    copy = pickle.loads(pickle.dumps(warning))
+    assert (str(copy), copy.diagnostic) == (str(warning), warning.diagnostic)
 
 
 def test_a_class_may_have_a_script_as_its_update(tmp_path, engine):

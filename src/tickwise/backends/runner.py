@@ -57,8 +57,8 @@ class Runner:
             step = native_step(layout, instances)
             compiled, doubts = kernels.kernels_for(step)
             for doubt in doubts:
-                where = doubt.location
-                warnings.warn_explicit(EngineWarning(doubt), EngineWarning, where.file, where.line)
+                where, warning = doubt.location, EngineWarning.of(doubt)
+                warnings.warn_explicit(warning, EngineWarning, where.file, where.line)
             self.natives = [worker.NativeWorker(step, limits, compiled) for _ in range(threads)]
         self.workers: list[Worker] = [*self.natives, self.python]
         self.frame = self.python.step.frame
