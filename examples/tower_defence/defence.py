@@ -21,8 +21,9 @@ class Game:
         )
         # With a key, the handle still works after a load.
         self.match = matches.spawn(key="match")
-        start = {"pos": logic.ROAD[0], "road": logic.ROAD[1:]}
-        matches.on_event(logic.Release)(lambda _, event: self.creeps.spawn(hp=event.hp, **start))
+        matches.on_event(logic.Release)(
+            lambda _, event: self.creeps.spawn(hp=event.hp, pos=logic.ROAD[0], road=logic.ROAD[1:])
+        )
         self.creeps.on_event(logic.Gone)(lambda creep: creep.despawn())
 
     def build(self, x: float, y: float) -> None:
