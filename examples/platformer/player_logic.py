@@ -1,7 +1,5 @@
 """The player's jump buffer and physics. Lengths are pixels, and y grows downwards."""
 
-from typing import NamedTuple
-
 import tickwise as tw
 
 GRAVITY = 1500.0
@@ -16,7 +14,8 @@ class Buffer(tw.Context):
 
 
 class Body(tw.Context):
-    pos: tw.Vec2
+    x: float = 0.0
+    y: float = 0.0
     rise: float = 0.0
     grounded: bool = True
 
@@ -26,14 +25,10 @@ class Move(tw.Operation):
     launch: float = 0.0
 
 
-class Ledge(NamedTuple):
-    left: float
-    right: float
-    top: float
-
-
-class Level(tw.Shared):
-    ledges: tw.Array[Ledge]
+class Ledges(tw.Shared):
+    left: tw.Array[float] = tw.array()
+    right: tw.Array[float] = tw.array()
+    top: tw.Array[float] = tw.array()
 
 
 @tw.evaluator
@@ -43,10 +38,12 @@ def buffer_jump(buttons: Buttons, buffer: tw.Write[Buffer], tick: tw.Tick, keep:
 
 
 @tw.operator
-def physics(move: Move, level: Level, body: tw.Write[Body], tick: tw.Tick) -> None:
+def physics(move: Move, ledges: Ledges, body: tw.Write[Body], tick: tw.Tick) -> None:
     body.rise = move.launch if move.launch > 0 else body.rise - GRAVITY * tick.dt
-    above, body.grounded = body.pos.y, False
-    body.pos += tw.Vec2(move.speed, -body.rise) * tick.dt
-    for left, right, top in level.ledges:
-        if left <= body.pos.x <= right and above <= top <= body.pos.y:
-            body.pos, body.rise, body.grounded = tw.Vec2(body.pos.x, top), 0.0, True
+    body.x += move.speed * tick.dt
+    above = body.y
+    body.y -= body.rise * tick.dt
+    body.grounded = False
+    for i in range(len(ledges.top)):
+        if ledges.left[i] <= body.x <= ledges.right[i] and above <= ledges.top[i] <= body.y:
+            body.y, body.rise, body.grounded = ledges.top[i], 0.0, True

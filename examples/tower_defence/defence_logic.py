@@ -3,7 +3,7 @@
 import tickwise as tw
 
 NOBODY = tw.ActorId(0)
-# The road's corners.
+# The road's corners. Every leg is level or upright.
 ROAD = ((0, 100), (650, 100), (650, 240), (150, 240), (150, 380), (800, 380))
 
 
@@ -24,29 +24,40 @@ class Creeps(tw.Shared):
     """Where the creeps were after the last tick, oldest first."""
 
     ids: tw.Array[tw.ActorId]
-    places: tw.Array[tw.Vec2]
+    x: tw.Array[float]
+    y: tw.Array[float]
 
 
 class Place(tw.Context):
-    pos: tw.Vec2
+    x: float
+    y: float
 
 
 class Journey(tw.Context):
-    road: tw.List[tw.Vec2] = tw.up_to(len(ROAD))
+    walked: float
+    has_arrived: bool
 
 
 class Aim(tw.Context):
     target: tw.ActorId
-    aim: tw.Vec2
+    aim_x: float
+    aim_y: float
 
 
 @tw.state
 def march(
     journey: tw.Write[Journey], place: tw.Write[Place], tick: tw.Tick, speed: float = 90.0
 ) -> None:
-    place.pos = place.pos.move_towards(journey.road[0], speed * tick.dt)
-    if place.pos == journey.road[0]:
-        journey.road.pop(0)
+    journey.walked += speed * tick.dt
+    left = journey.walked
+    for leg in range(len(ROAD) - 1):
+        (x, y), (to_x, to_y) = ROAD[leg], ROAD[leg + 1]
+        length = abs(to_x - x) + abs(to_y - y)
+        if left < length:
+            place.x, place.y = x + (to_x - x) * left / length, y + (to_y - y) * left / length
+            return
+        left -= length
+    journey.has_arrived = True
 
 
 @tw.state
@@ -61,9 +72,10 @@ class Leave:
 @tw.state
 def seek(place: Place, creeps: Creeps, aim: tw.Write[Aim], reach: float) -> None:
     aim.target = NOBODY
-    for creep, pos in zip(creeps.ids, creeps.places, strict=True):
-        if place.pos.distance_to(pos) < reach:
-            aim.target, aim.aim = creep, pos
+    for index in range(len(creeps.ids)):
+        x, y = creeps.x[index], creeps.y[index]
+        if (x - place.x) ** 2 + (y - place.y) ** 2 < reach**2:
+            aim.target, aim.aim_x, aim.aim_y = creeps.ids[index], x, y
             return
 
 

@@ -153,18 +153,13 @@ class Document(History):
         self,
         layer: str,
         source: str | Sequence[str],
-        target: str | Sequence[str] | None = None,
+        target: str,
         index: int | None = None,
         **keys: Any,
     ) -> str:
-        """The ends are ids, or names as an asset writes them. With `pop=True` give no target.
-
-        In a chart there may be several targets, or none.
-        """
+        """The ends are ids, or names as an asset writes them."""
         with self._editing() as draft:
-            if target is not None and keys.get("pop"):
-                raise EditError("a pop returns to what was paused, so it has no target")
-            keys = {"from": source, **({} if keys.get("pop") else {"to": target}), **keys}
+            keys = {"from": source, "to": target, **keys}
             transition = _add(draft, "transition", "", draft.find(layer, *_LAYERS), index, keys)
         return transition.id
 
@@ -190,7 +185,7 @@ class Document(History):
     def delete(
         self, *refs: str, successors: str | Sequence[str] = (), allow_draft: bool = False
     ) -> None:
-        """Deletes parts, all inside them, and the transitions left with no source or no target.
+        """Deletes parts, all inside them, and the transitions that touch them.
 
         Raises InitialStateError for an initial state, unless a sibling is among `successors`,
         or none is left and `allow_draft` accepts `initial: null`.
@@ -212,7 +207,6 @@ class Document(History):
         clipboard = Revision(asset_text(Asset("Clipboard")), "")
         draft = clipboard.draft()
         keys = {"kind": "tree"} if any(part.is_tree for part in parts) else {}
-        keys = {"kind": "chart"} if any(part.is_chart for part in parts) else keys
         copies.paste(parts, _add(draft, "layer", "copied", draft.graph, None, keys), (0, 0))
         return clipboard.after(draft).written().base
 
@@ -235,8 +229,7 @@ class Document(History):
     ) -> None:
         """Adds or changes an entry of "intents", "signals", "context" or "parameters".
 
-        `spec` may give `type`, `up_to`, `reduce` and `capacity`. `layer` is a subtree, for its
-        parameters.
+        `spec` may give `type`, `reduce` and `capacity`. `layer` is a subtree, for its parameters.
         """
         with self._editing() as draft:
             spec = {"type": spec.pop("type", None), "default": default, **spec}

@@ -73,8 +73,7 @@ def transition_ids(
     ids: list[str] = []
     counts: dict[str, int] = {}
     for transition in transitions:
-        sides = (transition.sources, transition.targets)
-        ends = ">".join(",".join(sorted(map(end, side))) for side in sides)
+        ends = f"{','.join(sorted(map(end, transition.sources)))}>{end(transition.target)}"
         ordinal = counts[ends] = counts.get(ends, -1) + 1
         ids.append(derive("transition", layer, str(transition.id or f"{ends}#{ordinal}")))
     return ids

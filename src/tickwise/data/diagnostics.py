@@ -73,14 +73,9 @@ class CompileError(TickwiseError):
 class EngineWarning(RuntimeWarning):
     """Native code was made for a line whose result may not be CPython's."""
 
-    # Pickle and pytest-xdist make a warning again from its text, so it takes nothing else.
-    diagnostic: Diagnostic
-
-    @classmethod
-    def of(cls, diagnostic: Diagnostic) -> "EngineWarning":
-        warning = cls(f"{diagnostic.message}: {diagnostic.hint}")
-        warning.diagnostic = diagnostic
-        return warning
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(f"{diagnostic.message}: {diagnostic.hint}")
+        self.diagnostic = diagnostic
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickwise.data.texts import TEXTS
 from tickwise.inspect.past import Past
-from tickwise.layout.texts import holds_text
 from tickwise.storage.history import Frame, TickRecord, overwritten
 from tickwise.storage.snapshot import row_of
 
@@ -22,20 +20,17 @@ class _Copy(NamedTuple):
 class Excerpt(Past):
     """Ticks `first` to `last`. Only `copy` touches the world, and it does as little as it can.
 
-    A graph that has leases or sees other actors is the exception: its tick takes everyone's row.
+    A graph with leases is the exception: to run its tick again takes every actor's row.
     """
 
     def __init__(self, past: Past) -> None:
         super().__init__(past.simulation, past.executor, past.actor)
-        self.needs_world = bool(past.layout.leases or past.layout.others)
+        self.needs_world = bool(past.layout.leases)
         self.first = self.last = 0
         self._copies: dict[int, _Copy] = {}
         self._fresh: dict[int, _Copy] = {}
         self._alone = np.array([past.actor])
         self._found: tuple[object, int | None] = (None, None)
-        if holds_text(past.layout):
-            # Its copies may outlast the world's history.
-            TEXTS.hold(self, lambda excerpt: (excerpt._copies, excerpt._fresh))  # noqa: SLF001
 
     def copy(self, past: Past, first: int, last: int) -> int:
         """Move to another stretch, and return its first tick that is new. Then call `trim`."""
@@ -87,9 +82,6 @@ class Excerpt(Past):
         if frame:
             ids = self._alone if row else self._alone[:0]
             rows = np.frombuffer(row, np.uint8).reshape(len(ids), self.layout.size)
-            was_there = row_of(frame.previous.ids, self.actor) is not None
-            header = frame.header._replace(ids=ids)
-            previous = frame.previous._replace(ids=self._alone if was_there else self._alone[:0])
-            turnover = frame.turnover and frame.turnover.of(self.actor)
-            frame = Frame(header, rows, previous, overwritten(frame, self.actor), turnover)
+            header, previous = frame.header._replace(ids=ids), frame.previous._replace(ids=ids)
+            frame = Frame(header, rows, previous, overwritten(frame, self.actor))
         return _Copy(record, frame, row)

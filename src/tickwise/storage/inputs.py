@@ -53,12 +53,6 @@ class Control:
 
 
 @dataclass(frozen=True, slots=True)
-class DespawnMany:
-    population: str
-    actors: NDArray[np.int64]
-
-
-@dataclass(frozen=True, slots=True)
 class ScaleTime:
     population: str
     actor: int | None
@@ -126,7 +120,6 @@ class PutBack:
 Input: TypeAlias = (
     Spawn
     | Control
-    | DespawnMany
     | ScaleTime
     | Write
     | WriteColumn

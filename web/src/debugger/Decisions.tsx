@@ -71,7 +71,7 @@ export function BreakButton({ trigger, label }: { trigger: Trigger; label: strin
   );
 }
 
-export function AttemptCard({ attempt }: { attempt: Omit<Attempt, "from"> }) {
+function AttemptCard({ attempt }: { attempt: Attempt }) {
   const showsMarks = useDebugger((state) => state.showsMarks);
   const isSelected = useDebugger((state) => state.selected === attempt.id);
   const { id, label, outcome, reason, checks } = attempt;

@@ -19,8 +19,7 @@ function Counts({ layer, counts, size }: { layer: LayerView; counts: number[]; s
   const [totals, hues] = [totalsOf(layer, counts), huesOf(layer)];
   return (
     <ul className="counts" aria-label="Actors in each state">
-      {layer.states.map(({ id, name, path, children, history }, index) => {
-        if (history) return null;
+      {layer.states.map(({ id, name, path, children }, index) => {
         const total = totals.get(id) ?? 0;
         return (
           <li key={id} className={classes(hues[index], !total && "empty")}>
@@ -91,9 +90,7 @@ function Actors({ census, layer, place }: { census: Census; layer: LayerView; pl
           >
             <span className="text">{name}</span>
             <span className={classes("aside", faulted && "alarming")}>
-              {faulted
-                ? "faulted"
-                : leaves[place]?.map((leaf) => layer.states[leaf]?.name).join(", ")}
+              {faulted ? "faulted" : layer.states[leaves[place] ?? -1]?.name}
             </span>
           </li>
         ))}

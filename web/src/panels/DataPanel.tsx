@@ -83,7 +83,6 @@ export function DataPanel() {
     default: "",
     reduce: null,
     capacity: null,
-    up_to: null,
   }));
   return (
     <Subject id={null}>

@@ -18,7 +18,6 @@ from tickwise.backends.native.inference import is_intrinsic, key_of, operands
 from tickwise.backends.native.kinds import (
     BundleType,
     LanesType,
-    ListViewType,
     MethodType,
     ViewType,
     field_of,
@@ -57,12 +56,7 @@ def _store_problem(target: Any, name: str, value: Any) -> str | None:
             return f"cannot set {what}: {target.view.refusal}"
     elif field and not target.writable:
         return "cannot change an array of a read-only block"
-    if (
-        field is None
-        or field.length is not None
-        or field.is_packed
-        or isinstance(target, ListViewType)
-    ):
+    if field is None or field.length is not None:
         return None
     classes = classes_of(present(value))
     if not classes and not isinstance(value, types.Integer):

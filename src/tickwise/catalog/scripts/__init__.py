@@ -1,1 +1,0 @@
-"""Compiles an `async def` to plain functions that keep their place in a memory block."""

@@ -1,1 +1,0 @@
-"""Lowers a chart: the algorithm of SCXML, with all that is known beforehand put into tables."""
