@@ -49,10 +49,12 @@ class HeldIntents:
         """Which of its actors the frames have, their values there, and the logged ones, as rows."""
         executors = self._simulation.executors
         layout = executors[given.population].layout
-        cell = layout.named(Role.INTENT).get(given.name)
-        frame = dict(zip(executors, frames, strict=False)).get(given.population)
-        if not (cell and frame and len(frame.header.ids)):
+        if layout.variables[given.name].role is not Role.INTENT:
             return None
+        frame = dict(zip(executors, frames, strict=False)).get(given.population)
+        if not (frame and len(frame.header.ids)):
+            return None
+        cell = layout.cells[given.name]
         if isinstance(given, Write):
             actors, logged = np.array([given.actor]), np.array([given.value], cell.type.dtype)
         else:
