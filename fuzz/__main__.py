@@ -20,6 +20,8 @@ READERS = {
     "recording": ("timeline", "runtime"),
     "controller": ("animation",),
     "importer": ("animation",),
+    "scxml": ("interchange",),
+    "xstate": ("interchange",),
 }
 CAPS = ("-timeout=20", "-rss_limit_mb=1500", "-max_len=200000", "-len_control=0")
 

@@ -31,7 +31,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 TITLED = re.compile(r'\w+ title="([^"]+)"')
 PARSERS = {"yaml": yaml.safe_load, "toml": tomllib.loads}
-COMMAND = re.compile(r"^tickwise (?:check|run|why|diagram|replay|synctest) .*", re.MULTILINE)
+COMMAND = re.compile(
+    r"^tickwise (?:check|run|why|diagram|replay|synctest|import \S+\.scxml) .*", re.MULTILINE
+)
 PRELUDE = """
 import importlib, pathlib
 

@@ -62,11 +62,24 @@ CONSTANTS = {
     "chained comparisons, such as `a < b < c`, inside one another": (
         "compiler.expressions:MAX_NESTED_CHAINS"
     ),
-    "elements of all the arrays that a graph's assets declare": (
+    "elements of all the arrays and lists that a graph's assets declare": (
         "compiler.declarations:MAX_ARRAY_ELEMENTS"
     ),
+    "the capacity of a list": "data.packed:MAX_CAPACITY",
+    "characters in a text": "data.texts:MAX_LENGTH",
+    "a size in `wrap=`": "catalog.blocks:MAX_WRAP",
     "a duration": "data.time:MAX_SECONDS",
     "a transition's priority, above or below 0": "compiler.transitions:MAX_PRIORITY",
+    "the count of `repeat` or `retry`": "compiler.states:MAX_RUNS",
+    "steps that follow from one event or signal, or from a tick's timers together": (
+        "layout.chart:MAX_STEPS"
+    ),
+    "events that have been raised and not yet taken": "layout.chart:MAX_RAISED",
+    "deferred events, in one chart": "layout.chart:MAX_DEFERRED",
+    "events from `send` that are not yet due, in one chart": "layout.chart:MAX_DELAYED",
+    "awaits in one `async def`": "catalog.scripts.frames:MOST_AWAITS",
+    "nesting of helpers": "catalog.scripts.frames:MOST_DEPTH",
+    "turns of the loops of one call, in one tick": "catalog.scripts.runtime:MOST_TURNS",
     "nesting of blend trees": "animation.reading.motions:MAX_TREE_DEPTH",
     "alternatives in a `when`, multiplied out": "animation.reading.conditions:MAX_ALTERNATIVES",
     "frames that the tags of an Aseprite sheet play": "animation.aseprite:MAX_CLIP_FRAMES",

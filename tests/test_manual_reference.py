@@ -34,6 +34,7 @@ INTERNAL = {
     "Animator": "controller mixer",
     "Attempt": "index",
     "Catalog": "logic blocks enums broken unmarked digest members find of_kind block blocks_of",
+    "Collector": "before_tick after_tick jumped",
     "Controller": "parameters clips layers indices kinds layout text",
     "Element": "marks",
     "Fault": "of",

@@ -5,13 +5,13 @@ from typing import Literal
 
 import player_logic
 import pygame
+from player_logic import Ledge
 
 import tickwise as tw
 
 SIZE = (800, 450)
-START_X, START_Y = 100.0, 380.0
-# Left, right and top.
-LEDGES = [(0, 300, 380), (400, 560, 330), (620, 800, 260), (250, 480, 180)]
+START = tw.Vec2(100, 380)
+LEDGES = [Ledge(0, 300, 380), Ledge(400, 560, 330), Ledge(620, 800, 260), Ledge(250, 480, 180)]
 COLOURS = {"Stand": "white", "Run": "white", "Coyote": "orange", "Jump": "green", "Fall": "skyblue"}
 
 
@@ -20,9 +20,8 @@ class Game:
         graph = tw.load(Path(__file__).with_name("player.yaml"), logic=player_logic)
         self.world = tw.World(hz=60, engine=engine)
         players = self.world.add(graph, operators=[player_logic.physics])
-        self.player = players.spawn(x=START_X, y=START_Y)
-        ledges = self.world.shared(player_logic.Ledges)
-        ledges.left, ledges.right, ledges.top = map(tw.array, zip(*LEDGES, strict=True))
+        self.player = players.spawn(pos=START)
+        self.world.shared(player_logic.Level).ledges = tw.array(LEDGES)
         self.held: set[int] = set()
 
     def handle(self, event: pygame.event.Event) -> None:
@@ -39,15 +38,15 @@ class Game:
         self.player.intents.steer = (pygame.K_RIGHT in self.held) - (pygame.K_LEFT in self.held)
         self.world.advance(elapsed, max_ticks=5)
         body = self.player.context
-        if body.y > SIZE[1] + 100:
-            body.x, body.y, body.rise = START_X, 0.0, 0.0
+        if body.pos.y > SIZE[1] + 100:
+            body.pos, body.rise = (START.x, 0), 0.0
 
     def draw(self, screen: pygame.Surface) -> None:
         screen.fill("gray10")
         for left, right, top in LEDGES:
             pygame.draw.rect(screen, "gray50", (left, top, right - left, 12))
         body, state = self.player.context, str(self.player.state()).rpartition(".")[2]
-        pygame.draw.rect(screen, COLOURS[state], (body.x - 10, body.y - 30, 20, 30))
+        pygame.draw.rect(screen, COLOURS[state], (body.pos - (10, 30), (20, 30)))
 
 
 def main() -> None:

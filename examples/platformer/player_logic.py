@@ -1,5 +1,7 @@
 """The player's jump buffer and physics. Lengths are pixels, and y grows downwards."""
 
+from typing import NamedTuple
+
 import tickwise as tw
 
 GRAVITY = 1500.0
@@ -14,8 +16,7 @@ class Buffer(tw.Context):
 
 
 class Body(tw.Context):
-    x: float = 0.0
-    y: float = 0.0
+    pos: tw.Vec2
     rise: float = 0.0
     grounded: bool = True
 
@@ -25,10 +26,14 @@ class Move(tw.Operation):
     launch: float = 0.0
 
 
-class Ledges(tw.Shared):
-    left: tw.Array[float] = tw.array()
-    right: tw.Array[float] = tw.array()
-    top: tw.Array[float] = tw.array()
+class Ledge(NamedTuple):
+    left: float
+    right: float
+    top: float
+
+
+class Level(tw.Shared):
+    ledges: tw.Array[Ledge]
 
 
 @tw.evaluator
@@ -38,12 +43,10 @@ def buffer_jump(buttons: Buttons, buffer: tw.Write[Buffer], tick: tw.Tick, keep:
 
 
 @tw.operator
-def physics(move: Move, ledges: Ledges, body: tw.Write[Body], tick: tw.Tick) -> None:
+def physics(move: Move, level: Level, body: tw.Write[Body], tick: tw.Tick) -> None:
     body.rise = move.launch if move.launch > 0 else body.rise - GRAVITY * tick.dt
-    body.x += move.speed * tick.dt
-    above = body.y
-    body.y -= body.rise * tick.dt
-    body.grounded = False
-    for i in range(len(ledges.top)):
-        if ledges.left[i] <= body.x <= ledges.right[i] and above <= ledges.top[i] <= body.y:
-            body.y, body.rise, body.grounded = ledges.top[i], 0.0, True
+    above, body.grounded = body.pos.y, False
+    body.pos += tw.Vec2(move.speed, -body.rise) * tick.dt
+    for left, right, top in level.ledges:
+        if left <= body.pos.x <= right and above <= top <= body.pos.y:
+            body.pos, body.rise, body.grounded = tw.Vec2(body.pos.x, top), 0.0, True

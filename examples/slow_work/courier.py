@@ -57,9 +57,8 @@ class Planner:
         job = self.jobs.get(actor.id)
         if job and job.ticket == search.ticket:
             if job.future.done():
-                way = self.jobs.pop(actor.id).future.result()[:LONGEST]
-                cells = tw.array(way + [0] * (LONGEST - len(way)))
-                actor.send(PathFound(job.ticket, len(way), cells))
+                way = self.jobs.pop(actor.id).future.result()
+                actor.send(PathFound(job.ticket, way[:LONGEST]))
             return
         self.cancel(actor)
         if search.ticket:

@@ -4,10 +4,6 @@ name: Courier
 intents:
   goal: -1
 signals: [recall]
-events:
-  - {event: PathFound, intent: answered, field: ticket}
-  - {event: PathFound, intent: found_length, field: length}
-  - {event: PathFound, intent: found_cells, field: cells}
 
 layers:
   errand:

@@ -11,9 +11,7 @@ class Place(tw.Context):
 
 
 class Route(tw.Context):
-    length: int = 0
-    walked: int = 0
-    cells: tw.Array[int] = tw.array([0] * LONGEST)
+    cells: tw.List[int] = tw.up_to(LONGEST)
 
 
 class Search(tw.Operation):
@@ -24,17 +22,10 @@ class Search(tw.Operation):
 
 
 class PathFound(tw.Event):
-    """`length` is 0 if there is no way."""
+    """`cells` is empty if there is no way."""
 
     ticket: int
-    length: int
-    cells: tw.Array[int] = tw.array([0] * LONGEST)
-
-
-class Answer(tw.Intent):
-    answered: int
-    found_length: int
-    found_cells: tw.Array[int] = tw.array([0] * LONGEST)
+    cells: tw.List[int] = tw.up_to(LONGEST)
 
 
 @tw.task
@@ -49,19 +40,17 @@ class FindPath:
         asked.ticket = tick.number
 
     def update(
-        self, asked: Asked, answer: Answer, search: Search, route: tw.Write[Route]
+        self, asked: Asked, answers: tw.Inbox[PathFound], search: Search, route: tw.Write[Route]
     ) -> tw.Result | None:
-        if answer.answered != asked.ticket:
-            search.ticket, search.goal = asked.ticket, self.to
-            return None
-        route.length, route.walked = answer.found_length, 0
-        for step in range(route.length):
-            route.cells[step] = answer.found_cells[step]
-        return tw.SUCCEEDED if route.length > 0 else tw.FAILED
+        for answer in answers:
+            if answer.ticket == asked.ticket:
+                route.cells = answer.cells
+                return tw.SUCCEEDED if route.cells else tw.FAILED
+        search.ticket, search.goal = asked.ticket, self.to
+        return None
 
 
 @tw.task
 def follow_path(route: tw.Write[Route], place: tw.Write[Place]) -> tw.Result | None:
-    place.cell = route.cells[route.walked]
-    route.walked += 1
-    return tw.SUCCEEDED if route.walked == route.length else None
+    place.cell = route.cells.pop(0)
+    return None if route.cells else tw.SUCCEEDED

@@ -13,4 +13,4 @@ layers:
       Escaped: {logic: Leave, config: {lives: 1}}
     transitions:
       - {from: March, to: Dead, when: hp <= 0}
-      - {from: March, to: Escaped, when: has_arrived}
+      - {from: March, to: Escaped, when: not road}

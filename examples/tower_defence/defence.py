@@ -21,17 +21,19 @@ class Game:
         )
         # With a key, the handle still works after a load.
         self.match = matches.spawn(key="match")
-        matches.on_event(logic.Release)(lambda match, event: self.creeps.spawn(hp=event.hp))
+        matches.on_event(logic.Release)(
+            lambda _, event: self.creeps.spawn(hp=event.hp, pos=logic.ROAD[0], road=logic.ROAD[1:])
+        )
         self.creeps.on_event(logic.Gone)(lambda creep: creep.despawn())
 
     def build(self, x: float, y: float) -> None:
         if self.match.context.gold >= PRICE and self.match.is_in("Playing"):
             self.match.context.gold -= PRICE
-            self.towers.spawn(x=x, y=y)
+            self.towers.spawn(pos=(x, y))
 
     def tick(self) -> None:
         seen, creeps = self.world.shared(logic.Creeps), self.creeps
-        seen.ids, seen.x, seen.y = creeps.ids, creeps.context.x, creeps.context.y
+        seen.ids, seen.places = creeps.ids, creeps.context.pos
         self.match.intents.creeps = len(creeps)
         self.world.tick()
 
@@ -47,14 +49,13 @@ class Game:
         screen.fill("gray10")
         pygame.draw.lines(screen, "gray30", False, logic.ROAD, 24)
         for creep in self.creeps:
-            body = creep.context
-            pygame.draw.circle(screen, "tomato", (body.x, body.y), 5 + min(body.hp, 10))
+            pygame.draw.circle(screen, "tomato", creep.context.pos, 5 + min(creep.context.hp, 10))
         for tower in self.towers:
             body = tower.context
-            pygame.draw.circle(screen, "gray25", (body.x, body.y), tower.parameters.reach, 1)
-            pygame.draw.circle(screen, "skyblue", (body.x, body.y), 12)
+            pygame.draw.circle(screen, "gray25", body.pos, tower.parameters.reach, 1)
+            pygame.draw.circle(screen, "skyblue", body.pos, 12)
             if tower.is_in("Fire"):
-                pygame.draw.line(screen, "yellow", (body.x, body.y), (body.aim_x, body.aim_y), 3)
+                pygame.draw.line(screen, "yellow", body.pos, body.aim, 3)
         score = self.match.context
         words = f"wave {score.wave}    gold {score.gold}    lives {score.lives}    "
         words += "game over: hold R" if self.match.is_in("GameOver") else f"a tower costs {PRICE}"

@@ -3,7 +3,7 @@
 import tickwise as tw
 
 NOBODY = tw.ActorId(0)
-# The road's corners. Every leg is level or upright.
+# The road's corners.
 ROAD = ((0, 100), (650, 100), (650, 240), (150, 240), (150, 380), (800, 380))
 
 
@@ -24,40 +24,29 @@ class Creeps(tw.Shared):
     """Where the creeps were after the last tick, oldest first."""
 
     ids: tw.Array[tw.ActorId]
-    x: tw.Array[float]
-    y: tw.Array[float]
+    places: tw.Array[tw.Vec2]
 
 
 class Place(tw.Context):
-    x: float
-    y: float
+    pos: tw.Vec2
 
 
 class Journey(tw.Context):
-    walked: float
-    has_arrived: bool
+    road: tw.List[tw.Vec2] = tw.up_to(len(ROAD))
 
 
 class Aim(tw.Context):
     target: tw.ActorId
-    aim_x: float
-    aim_y: float
+    aim: tw.Vec2
 
 
 @tw.state
 def march(
     journey: tw.Write[Journey], place: tw.Write[Place], tick: tw.Tick, speed: float = 90.0
 ) -> None:
-    journey.walked += speed * tick.dt
-    left = journey.walked
-    for leg in range(len(ROAD) - 1):
-        (x, y), (to_x, to_y) = ROAD[leg], ROAD[leg + 1]
-        length = abs(to_x - x) + abs(to_y - y)
-        if left < length:
-            place.x, place.y = x + (to_x - x) * left / length, y + (to_y - y) * left / length
-            return
-        left -= length
-    journey.has_arrived = True
+    place.pos = place.pos.move_towards(journey.road[0], speed * tick.dt)
+    if place.pos == journey.road[0]:
+        journey.road.pop(0)
 
 
 @tw.state
@@ -72,10 +61,9 @@ class Leave:
 @tw.state
 def seek(place: Place, creeps: Creeps, aim: tw.Write[Aim], reach: float) -> None:
     aim.target = NOBODY
-    for index in range(len(creeps.ids)):
-        x, y = creeps.x[index], creeps.y[index]
-        if (x - place.x) ** 2 + (y - place.y) ** 2 < reach**2:
-            aim.target, aim.aim_x, aim.aim_y = creeps.ids[index], x, y
+    for creep, pos in zip(creeps.ids, creeps.places, strict=True):
+        if place.pos.distance_to(pos) < reach:
+            aim.target, aim.aim = creep, pos
             return
 
 

@@ -13,6 +13,7 @@ __all__ = [
     "BusyError",
     "Catalog",
     "Change",
+    "Collector",
     "CompileError",
     "Context",
     "DesyncError",
@@ -23,8 +24,10 @@ __all__ = [
     "Fault",
     "Graph",
     "HistoryError",
+    "Inbox",
     "Intent",
     "Lease",
+    "List",
     "Location",
     "Me",
     "Memory",
@@ -32,6 +35,7 @@ __all__ = [
     "MigrationReport",
     "MissingExtraError",
     "Operation",
+    "Others",
     "Outbox",
     "Population",
     "Progress",
@@ -53,6 +57,8 @@ __all__ = [
     "TickwiseError",
     "Trace",
     "UnknownNameError",
+    "Vec2",
+    "Vec3",
     "Watcher",
     "World",
     "Write",
@@ -64,14 +70,21 @@ __all__ = [
     "evaluator",
     "load",
     "loads",
+    "move_on_after",
+    "next_tick",
     "operator",
+    "receive",
     "reducer",
     "state",
     "task",
+    "until",
+    "up_to",
+    "wait",
 ]
 
 if TYPE_CHECKING:
     from tickwise.api.actor import Actor
+    from tickwise.api.collector import Collector
     from tickwise.api.errors import BusyError, RestoreError, StaleActorError, TickError
     from tickwise.api.listeners import Change
     from tickwise.api.population import Population
@@ -91,7 +104,6 @@ if TYPE_CHECKING:
         state,
         task,
     )
-    from tickwise.codegen.primitives import RuleError
     from tickwise.compiler import Graph, Report, check, load, loads
     from tickwise.data.blocks import (
         Context,
@@ -105,19 +117,23 @@ if TYPE_CHECKING:
         Write,
     )
     from tickwise.data.diagnostics import CompileError, Diagnostic, Location
-    from tickwise.data.errors import MissingExtraError, TickwiseError, UnknownNameError
-    from tickwise.data.fields import ActorId, Array, array
+    from tickwise.data.errors import MissingExtraError, RuleError, TickwiseError, UnknownNameError
+    from tickwise.data.fields import ActorId, Array, List, array, up_to
     from tickwise.data.services import (
         FAILED,
         SUCCEEDED,
         Exit,
+        Inbox,
         Me,
+        Others,
         Outbox,
         Progress,
         Random,
         Result,
         Tick,
     )
+    from tickwise.data.vectors import Vec2, Vec3
+    from tickwise.data.waits import move_on_after, next_tick, receive, until, wait
     from tickwise.inspect.records import Explanation
     from tickwise.inspect.traces import Trace
     from tickwise.persist.errors import DesyncError, MigrationError, SaveError
@@ -143,7 +159,6 @@ else:
                 "task",
             ],
             "compiler": ["Graph", "Report", "check", "load", "loads"],
-            "codegen.primitives": ["RuleError"],
             "data.blocks": [
                 "Context",
                 "Event",
@@ -156,25 +171,30 @@ else:
                 "Write",
             ],
             "data.diagnostics": ["CompileError", "Diagnostic", "Location"],
-            "data.errors": ["MissingExtraError", "TickwiseError", "UnknownNameError"],
-            "data.fields": ["ActorId", "Array", "array"],
+            "data.errors": ["MissingExtraError", "RuleError", "TickwiseError", "UnknownNameError"],
+            "data.fields": ["ActorId", "Array", "List", "array", "up_to"],
+            "data.vectors": ["Vec2", "Vec3"],
             "data.services": [
                 "FAILED",
                 "SUCCEEDED",
                 "Exit",
+                "Inbox",
                 "Me",
+                "Others",
                 "Outbox",
                 "Progress",
                 "Random",
                 "Result",
                 "Tick",
             ],
+            "data.waits": ["move_on_after", "next_tick", "receive", "until", "wait"],
             "api.actor": ["Actor"],
             "api.errors": ["BusyError", "RestoreError", "StaleActorError", "TickError"],
             "inspect.records": ["Explanation"],
             "inspect.traces": ["Trace"],
             "api.listeners": ["Change"],
             "api.population": ["Population"],
+            "api.collector": ["Collector"],
             "api.recorder": ["Recorder"],
             "api.recording": ["Recording"],
             "api.reselection": ["ReselectionWarning"],

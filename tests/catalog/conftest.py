@@ -24,8 +24,12 @@ class Move(tw.Operation):
     aim: tw.Array[float] = tw.array([0.0] * 2)
 class Notes(tw.Memory):
     count: int
+    at: tw.Vec2
+    word: str
+    path: tw.List[tw.Vec2] = tw.up_to(2)
 class Map(tw.Shared):
     stops: tw.Array[float]
+    open: tw.List[int] = tw.up_to(2)
 class Damage(tw.Event):
     amount: float
 class Bench(tw.Lease, slots=2):

@@ -39,6 +39,13 @@ def state(body):
     ("body", "code", "text"),
     [
         ("body.x = 1", "read-only-write", "body.x"),
+        ("notes.at.x = 1", "immutable-value", "notes.at.x"),
+        ("notes.path[0].y += 1", "immutable-value", "notes.path[0].y"),
+        ("notes.word = notes.word + '!'", "immutable-value", "notes.word"),
+        ("notes.word += '!'", "immutable-value", "notes.word += '!'"),
+        ("notes.at = notes.at.normalize()", "unknown-attribute", "notes.at.normalize"),
+        ("notes.path.sort()", "unknown-attribute", "notes.path.sort"),
+        ("stops.open.append(1)", "read-only-write", "stops.open.append"),
         ("é = 'é'; senses.distance -= 1", "read-only-write", "senses.distance"),
         ("body.pos[1] += 2", "read-only-write", "body.pos[1]"),
         ("p = stops.stops\nfor i in range(3):\n  p[i] = 0", "read-only-write", "p[i]"),

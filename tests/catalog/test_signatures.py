@@ -189,7 +189,7 @@ MISTAKES = [
     ("@tw.state\ndef f(items: list[int]): ...", "unsupported-type", "items"),
     ("@tw.state\ndef f(c: tw.Context): ...", "unsupported-type", "c"),
     ("@tw.state\nclass S:\n  def update(self, v: float): ...", "unsupported-type", "v"),
-    ("class B(tw.Context):\n  name: str", "unsupported-type", "name"),
+    ("class B(tw.Context):\n  name: bytes", "unsupported-type", "name"),
     ("class B(tw.Signals):\n  n: int", "unsupported-type", "n"),
     ("class B(tw.Context):\n  n: int = 0.5", "bad-default", "n"),
     ("class B(tw.Context):\n  n: np.int8 = 300", "bad-default", "n"),
@@ -283,11 +283,22 @@ def test_a_name_given_as_logic_is_the_only_error(name):
     ("field", "words"),
     [
         ("aim: tuple[float, float]", "tw.array([0.0, 0.0])"),
-        ("cards: list", "tw.array([0.0, 0.0])"),
-        ("line: str", "use an IntEnum"),
+        ("cards: list", "tw.up_to(16)"),
+        ("cards: tw.List[int]", "tw.up_to(16)"),
+        ("cards: int = tw.up_to(3)", "tw.List[int]"),
+        ("cards: tw.List[tw.List[int]] = tw.up_to(3)", "a list or an array holds numbers"),
+        ("map: tw.Array[int] = tw.array([[0, 0]])", "in a tw.Shared block"),
         ("target: tw.ActorId = None", "0 is nobody"),
     ],
 )
 def test_a_usual_guess_at_a_field_gets_the_way_to_write_it(module, field, words):
     (found,) = tw.Catalog(module(f"class Guess(tw.Context):\n  {field}")).diagnostics
     assert words in found.hint
+
+
+def test_a_field_of_pygames_vector_gets_the_name_of_ours(module):
+    # The newest Python, which also runs these tests, may have no pygame yet.
+    pytest.importorskip("pygame")
+    text = "import pygame\nclass Guess(tw.Context):\n  pos: pygame.Vector2"
+    (found,) = tw.Catalog(module(text)).diagnostics
+    assert "use tw.Vec2" in found.hint

@@ -39,14 +39,11 @@ def hint(text, logic=WITH_DANGER):
         ("hp !== 3", "write !="),
         ("1 if hit else 2", "compare it, as in (1 if hit else 2) > 0"),
         ("pos.x > 0", "take an element, as in pos[0]"),
-        ("int(x) > 1", "expressions have abs, min and max: do the rest in logic"),
+        ("chance(25)", "write 0.25 for 25%"),
+        ("clamp(x, 1, 0) > 0", "write clamp(value, low, high)"),
         ("hit()", "that is a field: leave out the brackets"),
         ("bright(tag='!') and", "it is unfinished"),
-        ("pos[x] > 0", "keep to whole numbers (// divides them)"),
-        (
-            "Damage.amount > 0",
-            'feed an intent with this field through "events", and name that intent',
-        ),
+        ("pos[x] > 0", "write int(x) or round(x)"),
     ],
 )
 def test_the_hint_for_a_condition(condition, advice):
@@ -77,19 +74,6 @@ def test_the_arithmetic_that_is_offered_for_bits_gives_the_same_value(bits):
 )
 def test_the_hint_for_a_statement(statement, advice):
     assert hint(layer(f"states: {{A: {{on_enter: {statement}}}}}")) == advice
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        tree("states: {A: {select: utility, states: {B: {score: danger()}}}}"),
-        guarded("danger() > 0.5"),
-        guarded("2 * danger > 1"),
-        layer("states: {A: {on_enter: x = danger()}}"),
-    ],
-)
-def test_no_hint_throws_away_the_number_that_a_condition_returns(text):
-    assert "the number that danger returns is lost: let a @tw.evaluator" in hint(text)
 
 
 def test_a_condition_that_returns_a_number_still_runs_with_a_warning():

@@ -16,12 +16,14 @@ def test_the_manual_lists_every_code_and_no_other():
     reported = reported_in("cli") - {"pygame-ce"}
     for package in ("asset", "catalog", "compiler", "backends", "sim", "diagram", "animation"):
         reported |= reported_in(package)
+    reported |= reported_in("interchange")
     assert sorted(listed) == sorted(reported)
 
 
 def test_every_code_of_the_catalog_has_a_test_of_its_place():
     """These files compare a code together with its line, or with the text under its carets."""
     files = (*ROOT.glob("tests/catalog/test_*.py"), ROOT / "tests/cli/test_check.py")
+    files += (ROOT / "tests/scripts/test_refusals.py",)
     tests = "".join(file.read_text(encoding="utf-8") for file in files)
     codes = reported_in("catalog") | {"import-failed"}
     assert {code for code in codes if not re.search(rf'"{code}", \S', tests)} == set()

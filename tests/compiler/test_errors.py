@@ -350,9 +350,9 @@ def test_a_signal_may_be_named_almost_like_a_result():
 @pytest.mark.parametrize(
     ("keys", "hint"),
     [
-        ("after: $reach", 'a duration is constant: write "when: seconds >= reach"'),
+        ("after: reach", "to follow a field, write $reach"),
         ("do: broadcast(Alarm())", "only logic can address others: take tw.Outbox"),
-        ("do: despawn()", "emit an event, and do it in an on_event listener"),
+        ("do: despawn()", 'go to a state that has "despawn: true"'),
         ("when: x > LENGTH", "an asset cannot see Python's constants: declare it under parameters"),
         ("when: friend", "write friend != 0, since 0 is nobody"),
     ],

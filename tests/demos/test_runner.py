@@ -110,6 +110,21 @@ def test_a_pause_freezes_the_run_and_gives_its_time_back():
     assert standing(paused) == standing(straight)
 
 
+def test_a_save_on_the_pause_screen_with_nothing_paused_plays_on():
+    game = reach(Game(), "Ready")
+    flows = game.flow.population
+    flows.reload(flows.graph, migrate=lambda saved: saved.states.update(game="Pause"))
+    assert (wait(game), game.flow.paused(), wait(game, button=True)) == ("Pause", [], "Main")
+
+
+def test_a_paused_countdown_goes_on_from_where_it_was():
+    game = reach(Game(), "Countdown")
+    wait(game, 59)
+    assert (wait(game, pause=True), wait(game, 300)) == ("Pause", "Pause")
+    assert (wait(game, button=True), game.flow.context.screen) == ("Countdown", Screen.COUNTDOWN)
+    assert (wait(game, 30), game.flow.context.remaining) == ("Countdown", 1.5)
+
+
 @pytest.mark.parametrize(("pause_when_away", "state"), [(True, "Pause"), (False, "Main")])
 def test_losing_focus_pauses_if_the_context_says_so(pause_when_away, state):
     game = reach(Game(), "Main")
@@ -120,6 +135,7 @@ def test_losing_focus_pauses_if_the_context_says_so(pause_when_away, state):
 def test_the_title_comes_back_by_a_key_or_by_waiting():
     game = reach(Game(), "Main")
     assert (wait(game, pause=True), wait(game, back=True)) == ("Pause", "Ready")
+    assert game.flow.paused() == []
     reach(game, "Main")
     while wait(game) != "GameOver":
         pass

@@ -7,7 +7,7 @@ import yaml
 import tickwise as tw
 from tickwise.demos import frame
 from tickwise.demos.village import logic, run
-from tickwise.demos.village.logic import Bench, Bite, Threat
+from tickwise.demos.village.logic import Bench, Bite
 from tickwise.demos.village.scene import VillageScene
 from tickwise.demos.village.village import BENCHES, MODES, VILLAGER, Village
 from tickwise.testing import Lifetimes
@@ -66,16 +66,15 @@ def probed(tmp_path_factory):
     return path
 
 
-def show_wolf(village, x, y):
-    threat = village.world.shared(Threat)
-    threat.wolf, threat.wolf_x, threat.wolf_y = village.wolf.id, x, y
+def show_wolf(village, pos):
+    village.wolf.context.raiding, village.wolf.context.pos = True, pos
 
 
 def scenario(village, tick):
     """Quiet, then a wolf that bites one villager twice, then quiet again."""
-    village.world.shared(Threat).wolf = 0
+    village.wolf.context.raiding = False
     if 30 <= tick < 46:
-        show_wolf(village, 640.0, 420.0)
+        show_wolf(village, (640, 420))
     if tick in (34, 35):
         village.villagers[2].send(Bite())
 
@@ -86,7 +85,7 @@ def interrupt(village):
 
 
 def frighten(village):
-    show_wolf(village, 640.0, 420.0)
+    show_wolf(village, (640, 420))
 
 
 def fail(village):
@@ -178,10 +177,8 @@ def test_a_sitter_gives_up_the_bench_in_the_tick_that_the_wolf_is_seen():
         village.tick()
         path += [villager.state()] * (villager.state() not in path)
     assert path == ["Life.Idle.Rest.Approach", "Life.Idle.Rest.Sit"]
-    assert (villager.context.x, villager.context.y) == pytest.approx(
-        BENCHES[villager.lease(Bench).slot], abs=1
-    )
-    show_wolf(village, villager.context.x + logic.SIGHT - 1, villager.context.y)
+    assert villager.context.pos.distance_to(BENCHES[villager.lease(Bench).slot]) < 1
+    show_wolf(village, villager.context.pos + tw.Vec2(logic.SIGHT - 1, 0))
     village.world.tick()
     assert (villager.state(), villager.context.seated) == ("Life.Alert.Startle", False)
     assert village.world.leases(Bench).holders() == {}

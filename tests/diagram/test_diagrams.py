@@ -160,3 +160,30 @@ def test_in_the_drawing_boxes_nest_or_stand_apart_and_no_arrows_share_a_row(text
         assert bottom < next_top or top < next_top < next_bottom < bottom
     ends = re.findall(r'<path d="M(\S+ [\d.]+)', drawing)
     assert len(set(ends)) == len(ends) == 2 * len(chart_of(Document.loads(text)).arrows)
+
+
+STEPS = """
+tickwise: 1
+name: Steps
+layers:
+  mind:
+    kind: tree
+    states:
+      Enter:
+        select: fallback
+        reselect: 250ms
+        repeat: true
+        states:
+          Open:
+            select: sequence
+            states: {Walk: {duration: 1s}, Knock: {enabled: false}, Push: {duration: 1s}}
+          Bash: {duration: 1s, retry: 3}
+"""
+
+
+def test_steps_are_joined_by_arrows_that_pass_over_what_is_disabled():
+    document = Document.loads(STEPS)
+    assert arrows(document) == [("Open", "Bash", "else"), ("Walk", "Push", "then")]
+    (enter,) = chart_of(document).boxes[0].children
+    assert enter.notes == ("select fallback", "reselect 0.25s", "repeat for ever")
+    assert enter.children[1].notes == ("retry 3", "1s")

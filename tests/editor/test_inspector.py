@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import tickwise as tw
 from tickwise.asset import Document
+from tickwise.demos.guards import guard_logic
 
 
 def changed_lines(before, after):
@@ -112,6 +113,20 @@ def test_a_draft_is_saved(edit, guard):
     ui.fill("Duration", "soon")
     expect(ui.problems).to_contain_text("1 error")
     assert "Stunned: {duration: soon}" in ui.save()
+
+
+def test_a_field_becomes_a_list_of_vectors(edit, guard):
+    ui = edit(guard)
+    ui.tab("Data")
+    ui.fill("Add context field", "route")
+    ui.click("Options of route")
+    ui.fill("route type", "Vec2")
+    ui.fill("route up_to", "16")
+    assert "route: {type: Vec2, up_to: 16}" in ui.save()
+    ui.fill("route default", "[[0, 0], [4, 2.5]]")
+    ui.save()
+    entry = tw.load(guard, guard_logic).manifests.context["route"]
+    assert (entry.type, entry.default) == ("List[Vec2] up to 16", [(0, 0), (4, 2.5)])
 
 
 def test_declarations_and_events_reach_the_file_and_the_manifests(edit, guard):

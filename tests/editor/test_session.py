@@ -57,6 +57,19 @@ def test_dead_ends_count_wildcards_but_not_loops_or_disabled_transitions():
         assert "".join(state["name"] for state in states if state["isDeadEnd"]) == expected
 
 
+@pytest.mark.parametrize(
+    ("states", "expected"),
+    [
+        ("{A: {enabled: false}, B: {states: {C: {enabled: false}, D: }}}", "BD"),
+        ("{A: {states: {B: {enabled: false}}}, C: }", "C"),
+    ],
+)
+def test_a_disabled_state_gives_way_as_the_initial_one(states, expected):
+    view = graph_view(Document.loads(f"{{tickwise: 1, layers: {{main: {{states: {states}}}}}}}"))
+    marked = [state["name"] for state in view["layers"][0]["states"] if state["isInitial"]]
+    assert "".join(marked) == expected
+
+
 def test_numbers_that_json_cannot_hold_still_open(tmp_path):
     path = tmp_path / "odd.yaml"
     path.write_text(

@@ -13,7 +13,7 @@ from tests.runtime.kit import populate
 from tickwise.api.tools import executor_of
 from tickwise.backends.native.step import native_ir, native_step
 from tickwise.codegen import ir
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import FLOAT, INT, FieldType
 
 
 def nodes_of(root):
@@ -39,6 +39,8 @@ def test_what_a_compiler_gets_is_typed_and_has_no_work_left_for_a_pass(seed):
         match node:
             case ir.If(test) | ir.Index(_, test):
                 assert sort_of(test) == "i"
+            case ir.Binary("in", item, sequence):
+                assert (sort_of(item), ir.type_of(sequence).element) in (("i", INT), ("f", FLOAT))
             case ir.Binary(_, left, right):
                 assert sort_of(left) and sort_of(right)
             case ir.Assign(target, value) if sort_of(target):

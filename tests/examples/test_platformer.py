@@ -62,7 +62,7 @@ def test_play_uses_the_whole_graph_and_a_fall_starts_again(platformer):
     game.handle(pygame.event.Event(pygame.KEYUP, key=pygame.K_LEFT))
     frames(game, 120)
     coverage.assert_complete()
-    assert (game.player.context.x, game.player.context.y) == (100, 380)
+    assert game.player.context.pos == (100, 380)
 
 
 def test_the_main_loop_takes_keys_and_draws(platformer, monkeypatch, capsys):

@@ -61,7 +61,7 @@ def test_a_late_answer_is_ignored_and_no_way_is_a_failure(errand, example):
     errand.courier.signal("recall")
     errand.courier.intents.goal = 7
     assert_path(errand.courier, ["Plan", "Idle", "Plan"])
-    errand.courier.send(example("slow_work", "courier").PathFound(errand.job.ticket, 1))
+    errand.courier.send(example("slow_work", "courier").PathFound(errand.job.ticket, [1]))
     assert_path(errand.courier, ["Plan", "Lost"], play=errand.finish)
 
 

@@ -25,6 +25,8 @@ def play(graphs, kinds, engine, ticks):
 
     actors.on_enter()(note("enter"))
     actors.on_exit()(note("exit"))
+    actors.on_pause()(note("pause"))
+    actors.on_resume()(note("resume"))
     actors.on_event()(note("event"))
     actors.on_transition(note("switch"))
     actors.on_fault(note("fault"))
@@ -52,6 +54,8 @@ def check_trace(trace, heard):
     assert [layer.after for layer in layers] == heard[tick, "states"]
     assert [path for layer in layers for path in layer.entered] == heard[tick, "enter"]
     assert [path for layer in layers for path in layer.exited] == heard[tick, "exit"]
+    assert [path for layer in layers for path in layer.paused] == heard[tick, "pause"]
+    assert [path for layer in layers for path in layer.resumed] == heard[tick, "resume"]
     assert list(trace.emitted) == [repr(event) for event in heard[tick, "event"]]
     switches = [layer.switch for layer in layers if layer.switch and layer.switch.source]
     assert [(s.source, s.target, s.transition) for s in switches] == [
@@ -73,7 +77,7 @@ def check_answers(actor, tick, heard):
     for table, now in zip(actor.population.graph.tables.layers, heard[tick, "states"], strict=True):
         for row in table.transitions:
             assert actor.why(row.id, tick).happened == (row.id in fired)
-            if row.sources and row.sources[0] >= 0 and not row.ends:
+            if row.sources and row.sources[0] >= 0 and row.has_target:
                 ends = (table.states[index].path for index in (row.sources[0], row.target))
                 assert "no transition" not in actor.why(" -> ".join(ends), tick, table.name)
         for state in table.states if is_run else ():
@@ -84,7 +88,9 @@ def check_answers(actor, tick, heard):
 
 
 def check(seed, engine="python"):
-    graphs = Graphs(random.Random(seed), features=() if seed % 2 else ("events", "leases"))
+    features = [*(() if seed % 2 else ("events", "leases")), *["stack"] * (seed % 3 == 1)]
+    features += ["composites"] * (seed >= 30) + ["scripts"] * (seed % 5 == 4)
+    graphs = Graphs(random.Random(seed), features=features)
     actor, heard = play(graphs, graphs.pick(["tree"], ["machine", "tree"]), engine, ticks=20)
     for tick in range(1, 21):
         check_trace(actor.trace(tick), heard)
@@ -92,7 +98,7 @@ def check(seed, engine="python"):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(42))
 def test_traces_tell_what_happened(seed):
     check(seed)
 

@@ -1,11 +1,16 @@
 """The oracle's side of a callback: plain objects for blocks, and expressions walked as trees."""
 
+import math
 import operator
 from types import SimpleNamespace
 
 from tests.oracle.leases import LeaseView
+from tests.oracle.others import Others, of_actor
+from tests.oracle.scripts import run_script
+from tests.oracle.values import assign, default_of
 from tickwise.compiler import terms
 
+APPEND = "append"
 FLICKS = 705_600_000
 MASK = 2**63 - 1
 GAMMA = 0x1E3779B97F4A7C15
@@ -13,9 +18,12 @@ BINARY = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "//": operator.floordiv, "%": operator.mod, "**": operator.pow,
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne,
+    "==": operator.eq, "!=": operator.ne, "in": lambda wanted, values: wanted in values,
 }  # fmt: skip
-BUILTINS = {"abs": abs, "min": min, "max": max, "float": float}
+BUILTINS = {
+    "abs": abs, "min": min, "max": max, "float": float, "int": int, "round": round, "len": len,
+    "floor": math.floor, "sqrt": math.sqrt, "clamp": lambda x, low, high: min(max(x, low), high),
+}  # fmt: skip
 
 
 def scramble(bits):
@@ -46,7 +54,7 @@ class Fields:
         return self.values[name]
 
     def __setattr__(self, name, value):
-        self.values[name] = value
+        assign(self.values, name, value)
 
 
 class Writer:
@@ -64,9 +72,12 @@ class Writer:
     def __setitem__(self, index, value):
         self.writes.append((self.rank, self.spec.name, self.array, index, value))
 
+    def append(self, item):
+        self[APPEND] = item
+
 
 def defaults(spec):
-    return {f.name: list(f.default) if f.type.length else f.default for f in spec.fields}
+    return {field.name: default_of(field) for field in spec.fields}
 
 
 class Place:
@@ -74,6 +85,16 @@ class Place:
 
     def __init__(self, tick, values, activation=None, rank=None):
         self.tick, self.values, self.activation, self.rank = tick, values, activation, rank
+        # The event that a transition is on, or that led to the state.
+        self.event = None
+        # The activations whose clocks it can read.
+        self.timed = []
+
+    def leaf_of(self, layer):
+        """Another layer is seen as the last tick left it."""
+        if layer == self.rank[0]:
+            return self.tick.leaf
+        return next((each.index for each in reversed(self.tick.actor.layers[layer].path)), -1)
 
     def value(self, term):
         match term:
@@ -83,12 +104,40 @@ class Place:
                 return value
             case terms.Read(name, index):
                 return self.values[name] if index is None else self.values[name][self.value(index)]
+            case terms.BlockField(spec, name) if spec.kind == "shared":
+                return self.tick.actor.shared[name]
+            case terms.BlockField(spec, name):
+                is_there = self.event and self.event.spec.name == spec.name
+                return (self.event.fields if is_there else defaults(spec))[name]
+            case terms.Alive(actor):
+                return self.value(actor) in self.tick.actor.began
+            case terms.OtherField(actor, _, name):
+                return of_actor(self.tick.actor.began, self.value(actor))[name]
+            case terms.Item(sequence, index):
+                return self.value(sequence)[self.value(index)]
+            case terms.Member(record, name):
+                return getattr(self.value(record), name)
+            case terms.Build(parts, kind):
+                values = list(map(self.value, parts))
+                return kind.cls(*values) if hasattr(kind, "cls") else values
+            case terms.Method("-", [vector]):
+                return -self.value(vector)
+            case terms.Method(name, arguments):
+                first, *rest = map(self.value, arguments)
+                return BINARY[name](first, *rest) if name in BINARY else getattr(first, name)(*rest)
+            case terms.Draw():
+                return self.tick.stream.random()
             case terms.Clock("dt"):
                 return self.tick.flicks / FLICKS
             case terms.Clock("seconds"):
                 return self.activation.time / FLICKS
             case terms.Clock("progress"):
-                return self.activation.progress
+                return self.progress()
+            case terms.InState(spans):
+                return any(start <= self.leaf_of(layer) < stop for layer, start, stop in spans)
+            case terms.StateTime(state):
+                own = (each.time for each in self.timed if each.index == state)
+                return next(own, 0) / FLICKS
             case terms.Unary(sign, operand):
                 return not self.value(operand) if sign == "not" else -self.value(operand)
             case terms.Binary(sign, left, right):
@@ -108,13 +157,17 @@ class Place:
     def run(self, statements):
         for statement in statements:
             match statement:
+                case terms.ChangeList(name, method=method):
+                    getattr(self.values[name], method)(*map(self.value, statement.arguments))
                 case terms.SetField(name, value):
-                    self.values[name] = self.value(value)
+                    assign(self.values, name, self.value(value))
                 case terms.SetOperation(spec, name, value, index):
                     lane = index and self.value(index)
                     self.tick.writes.append((self.rank, spec.name, name, lane, self.value(value)))
                 case terms.RaiseSignal(name):
                     self.values[name] = True
+                case terms.Despawn():
+                    self.tick.despawn()
                 case terms.Emit(spec, values):
                     fields = {
                         f.name: self.value(v) for f, v in zip(spec.fields, values, strict=True)
@@ -129,6 +182,8 @@ class Place:
             name: self.value(value.expression) if isinstance(value, terms.Bound) else value
             for name, value in use.config
         }
+        if use.logic.script:
+            return run_script(self, use.logic.target, role, memory, config)
         given = {
             wanted.name: config[wanted.name]
             if wanted.need == "config"
@@ -147,6 +202,10 @@ class Place:
                 return Writer(tick.writes, self.rank, spec)
             case "operation":
                 return Fields(tick.composed(spec))
+            case "inbox":
+                return [message.event for message in tick.arrived(spec.name)]
+            case "others":
+                return Others(tick.actor.began, tick.actor.id, spec)
             case "memory":
                 return Fields(memory.setdefault(spec.name, defaults(spec)))
             case "tick":

@@ -9,6 +9,7 @@ from tests.oracle import logic
 from tests.oracle.interpreter import Oracle
 from tests.oracle.shrinking import shrink
 from tickwise.data.blocks import field_names
+from tickwise.data.field_list import FieldArray
 
 SEED = 7
 CATALOG = tw.Catalog(logic)
@@ -20,11 +21,12 @@ class Watched:
     A graph may not know the event or the lease of a command, which then does nothing.
     """
 
-    def __init__(self, graph, operators, case, engine):
+    def __init__(self, graph, operators, case, engine, **more):
         self.world = tw.World(engine=engine, seed=SEED, history=2)
         limits = {"inbox": case["inbox"], "outbox": case["outbox"], "allow_unconsumed": True}
         self.populations = [
-            self.world.add(graph, operators, name=name, **limits) for name in ("odd", "even")
+            self.world.add(graph, operators, name=name, **limits, **more)
+            for name in ("odd", "even")
         ]
         self.actors = {n + 1: self.populations[n % 2].spawn() for n in range(case["actors"])}
         for number in range(case["actors"], case["actors"] + case["bystanders"]):
@@ -36,6 +38,8 @@ class Watched:
     def listen(self, population):
         population.on_enter()(lambda actor, path: self.note(actor, "enter", path))
         population.on_exit()(lambda actor, path: self.note(actor, "exit", path))
+        population.on_pause()(lambda actor, path: self.note(actor, "pause", path))
+        population.on_resume()(lambda actor, path: self.note(actor, "resume", path))
         population.on_transition(lambda actor, c: self.note(actor, "switch", c.source, c.target))
         population.on_event()(lambda actor, event: self.note(actor, *describe(event)))
         population.on_fault(lambda actor, f: self.note(actor, "fault", type(f.error).__name__))
@@ -65,6 +69,10 @@ class Watched:
     def broadcast(self, event, amount):
         with suppress(tw.UnknownNameError):
             self.world.broadcast(getattr(logic, event)(amount))
+
+    def share(self, name, value):
+        with suppress(tw.UnknownNameError):
+            setattr(self.world.shared(logic.Sky), name, value)
 
     def revoke(self, lease, slot):
         with suppress(tw.UnknownNameError):
@@ -118,12 +126,13 @@ def compare(case, engines):
 def assert_same_state(actor, oracle, where):
     for number, table in enumerate(oracle.tables.layers):
         assert actor.state(table.name) == oracle.state(number), where
+        assert actor.paused(table.name) == oracle.paused(number), where
         assert actor.seconds(table.name) == oracle.seconds(number), where
         assert actor.status(table.name) == oracle.layers[number].status, where
     for fields in (actor.context, actor.intents):
         for name in dir(fields):
             value = getattr(fields, name)
-            value = list(value) if isinstance(value, tuple) else value
+            value = list(value) if isinstance(value, FieldArray) else value
             assert value == oracle.values[name], f"{name} of {where}"
     for lease in (logic.Bench, logic.Desk):
         with suppress(tw.UnknownNameError):

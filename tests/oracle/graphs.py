@@ -2,12 +2,17 @@
 
 import itertools
 
+from tests.oracle.composite_graphs import add_composites
+from tests.oracle.scripts import add_scripts
+from tests.oracle.timed_graphs import Timings
+
 TENTHS = ["100ms", "200ms", "300ms", "0.5s"]
 SIGNALS = ["s0", "s1"]
-FEATURES = ("events", "leases", "claims")
+FEATURES = ("events", "leases", "claims", "stack", "timers", "composites")
 # Only one layer may change a kind of lease, so each has its own.
 LEASES = {0: "Bench", 1: "Desk"}
 EVENTS = ["Ping", "Noise", "Pair", "bell"]
+PAYLOADS = {"Ping": "Ping.amount", "Noise": "Noise.amount", "Pair": "Pair.both[a % 2]"}
 ROUTES = [
     {"event": "Ping", "signal": "s0"},
     {"event": "Noise", "signal": "s1"},
@@ -20,7 +25,7 @@ ROUTES = [
 
 
 class Graphs:
-    """`size` is about how many states a layer has. `features` are some of `FEATURES`."""
+    """`size` is about the states in a layer. `features` are of `FEATURES`, or "scripts"."""
 
     def __init__(self, random, size=6, features=()):
         self.random, self.size, self.features = random, size, features
@@ -50,6 +55,12 @@ class Graphs:
             "subtrees": self.subtrees,
             "layers": layers,
         }
+        if "composites" in self.features:
+            add_composites(self, asset)
+        if "timers" in self.features:
+            Timings(self).add_to(asset)
+        if "scripts" in self.features:
+            add_scripts(asset, self)
         if "events" in self.features:
             asset["events"] = [*self.some(ROUTES, least=2), {"event": "bell", "signal": "s1"}]
             asset["intents"] |= {"d": self.fed("int"), "e": self.fed("int")}
@@ -75,6 +86,10 @@ class Graphs:
         priorities = self.random.sample(range(-20, 60), 80)
         count = self.random.randint(1, min(80, 2 * len(paths)))
         layer["transitions"] = [make(number, paths, priorities.pop()) for _ in range(count)]
+        if "stack" in self.features:
+            layer["transitions"] = list(map(self.with_stack, layer["transitions"]))
+        for transition in layer["transitions"]:
+            self.read_payload(number, transition, {path[-1]: state for path, state in paths})
         if self.maybe(0.3):
             layer["initial"] = self.pick(*layer["states"])
         if not is_subtree:
@@ -82,6 +97,19 @@ class Graphs:
             if self.maybe(0.2):
                 layer["evaluators"] = ["watch"]
         return layer
+
+    def read_payload(self, number, transition, states):
+        """Let a transition that is on one event, and its target, read the event's fields."""
+        field = PAYLOADS.get(str(transition.get("on")))
+        if field and self.maybe(0.6):
+            test = self.pick(
+                "> 1", "% 2 == a % 2", "in (2, 3, 7)", "> 8 * random()", "> seconds * 9"
+            )
+            transition["when"] = f"{field} {test}"
+        if field and self.maybe(0.6):
+            transition["do"] = f"c{number} = {field}"
+        if field and transition.get("to") in states and self.maybe(0.6):
+            states[transition["to"]]["on_enter"] = f"emit(Mark(tag=-7, phase={field}))"
 
     def states(self, number, kind, paths, above, is_subtree):
         states = {}
@@ -109,7 +137,7 @@ class Graphs:
         )
         for child in state["states"].values():
             if state["select"] in ("utility", "weighted") and self.maybe(0.85):
-                child["score"] = self.pick("a", "b", "0", "1.5", "2 - a", "c0 % 3")
+                child["score"] = self.pick("a", "b", "0", "1.5", "2 - a", "random()", "tally")
 
     def state(self, number, kind):
         tag = next(self.numbers)
@@ -122,13 +150,16 @@ class Graphs:
             {"logic": self.pick("roll", "shout")},
         )
         if self.uses("events", 0.3):
-            state = self.talk()
+            state = self.pick(self.talk(), self.talk(), {"logic": "hear"})
         if number in LEASES and self.uses("leases", 0.4):
             state = self.lease_user(number)
         if state.get("logic") != "creep" and self.maybe(0.3):
             state["duration"] = self.pick(*TENTHS)
         for key in ("on_enter", "on_update", "on_exit"):
             if self.maybe(0.2):
+                state[key] = self.statement(number)
+        for key in ("on_pause", "on_resume"):
+            if self.uses("stack", 0.15):
                 state[key] = self.statement(number)
         if kind == "tree":
             if self.maybe(0.3):
@@ -184,6 +215,8 @@ class Graphs:
         if self.uses("claims", 0.3):
             return f"Jump.height = {self.pick('0', 'a')}"
         value = self.pick("1", "a", "c0 % 5", "c1 % 5 - c2 % 3", "(7 if s0 else 2)")
+        if self.maybe(0.2):
+            value = self.pick("round(b * 6)", "floor(-b * 3)", "int(random() * 5)", "Sky.winds[-1]")
         return self.pick(
             f"c{number} += {value}",
             f"c{number} = {value}",
@@ -207,6 +240,9 @@ class Graphs:
             f"adds_up(to={self.random.randint(0, 2)})",
             self.pick("not s0", "s1 or b > 0.5", "0 < b * 2 <= 1", "max(a, b) > abs(b - 1)"),
             self.pick("dt > 0.15", "6 // (a - 4) < -1", "b ** 2 < 0.3"),
+            self.pick("a in (0, 2)", "a not in [1, 3]", "a in Sky.winds", "len(Sky.winds) > a"),
+            self.pick("chance(0.4)", "random() < b", "Sky.night", "tally(scale=0.5) > 1"),
+            self.pick("sqrt(a) > 1.2", "clamp(a, 1, 2) == a", "round(b, 1) == 0.2"),
         ]
         return self.pick(*simple, *(["seconds > 0.25", "progress >= 0.5"] if clocks else []))
 
@@ -214,7 +250,7 @@ class Graphs:
         transition = {}
         if self.maybe(0.4):
             transition["on"] = self.pick(*SIGNALS, SIGNALS)
-        if self.uses("events", 0.2):
+        if self.uses("events", 0.35):
             transition["on"] = self.events()
         if self.maybe(0.5):
             transition["when"] = self.condition()
@@ -255,6 +291,13 @@ class Graphs:
             transition["delay"] = self.pick(*TENTHS)
         return transition
 
+    def with_stack(self, transition):
+        key = self.pick("push", "push", "push", "pop", "pop", "clear", None, None)
+        if key is None or (key == "push" and transition["to"] in ("succeeded", "failed")):
+            return transition
+        left_out = ("to", "carry") if key == "pop" else ()
+        return {k: v for k, v in transition.items() if k not in left_out} | {key: True}
+
     def tick(self):
         """A tick's length in seconds, and its intents and signals."""
         given = {name: True for name in SIGNALS if self.maybe(0.3)}
@@ -282,6 +325,8 @@ class Graphs:
                 commands.append(["send", actor, self.pick("Ping", "Noise"), self.pick(1, 2, 7)])
         if self.uses("events", 0.1):
             commands.append(["broadcast", self.pick("Ping", "Noise"), 3])
+        if self.maybe(0.2):
+            commands.append(["share", *self.pick(("night", self.maybe(0.5)), ("winds", [3, 0, 1]))])
         if self.uses("leases", 0.1):
             commands.append(["revoke", self.pick(*LEASES.values()), self.pick(0, 1)])
         if self.uses("leases", 0.05):

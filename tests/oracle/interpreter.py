@@ -6,17 +6,20 @@ from dataclasses import replace
 from itertools import count
 
 from tests.oracle import logic
-from tests.oracle.calls import FLICKS, Place, Stream, defaults
+from tests.oracle.calls import APPEND, FLICKS, Place, Stream, defaults
 from tests.oracle.events import EVERYONE, Message, has_room, make_way, receive
 from tests.oracle.layers import Layer, LayerTick
 from tests.oracle.leases import Holding, Slots
+from tests.oracle.values import Items, assign, default_of, held
 from tickwise import RuleError
 from tickwise.catalog import block_spec, logic_spec
 from tickwise.catalog.specs import Need
 from tickwise.compiler.terms import Use
 
 LEASES = [block_spec(logic.Bench), block_spec(logic.Desk)]
-OPERATORS_CONTEXT = [block_spec(block) for block in (logic.Seen, logic.Legs, logic.Lens)]
+OPERATORS_CONTEXT = [
+    block_spec(block) for block in (logic.Seen, logic.Legs, logic.Lens, logic.Pictured)
+]
 
 
 def message_of(to, event):
@@ -30,7 +33,10 @@ class Tick:
     def __init__(self, actor, flicks, free):
         self.actor, self.flicks, self.free = actor, flicks, free
         self.stream, self.shots = copy.copy(actor.stream), actor.shots.copy()
-        self.outbox, self.trace, self.writes = [], [], []
+        self.inbox, self.outbox, self.trace, self.writes = [], [], [], []
+
+    def arrived(self, event):
+        return [message for message in self.inbox if message.spec.name == event]
 
     def emit(self, event):
         self.send(self.actor.id, event)
@@ -43,20 +49,41 @@ class Tick:
         self.post(to, message.spec, message.fields)
 
     def post(self, to, spec, fields):
+        fields = {field.name: held(field.type, fields[field.name]) for field in spec.fields}
         message = Message(to, spec, fields, sender=self.actor.id)
         if has_room(self.actor, self.outbox, self.actor.outbox_size, message):
             self.outbox.append(message)
             self.trace.append(message)
+
+    def spawn(self, population, **fields):
+        self.ask(("spawn", population, fields))
+
+    def despawn(self):
+        self.ask("despawn")
+
+    def ask(self, change):
+        if len(self.outbox) >= self.actor.outbox_size:
+            raise RuleError("a queue is full")
+        self.outbox.append(change)
+        self.trace.append(change)
 
     def written(self):
         return {operation for _, operation, *_ in self.writes}
 
     def composed(self, spec):
         values = defaults(spec)
-        for _, operation, name, lane, value in sorted(self.writes, key=lambda write: write[0]):
-            if operation == spec.name and lane is None:
-                values[name] = value
-            elif operation == spec.name:
+        ranks = {}
+        for rank, operation, name, lane, value in self.writes:
+            # A list is one value, however it is changed.
+            part = name, None if lane == APPEND else lane
+            if operation != spec.name or rank < ranks.setdefault(part, rank):
+                continue
+            ranks[part] = rank
+            if lane is None:
+                assign(values, name, value)
+            elif lane == APPEND:
+                values[name].append(value)
+            else:
                 values[name][lane] = value
         return values | {"sequence": self.shots[spec.name] if spec.name in self.written() else 0}
 
@@ -66,9 +93,7 @@ class Actor:
         self.id, self.tables, self.operators = number, tables, operators
         self.inbox_size, self.outbox_size = inbox, outbox
         self.signals = {v.name for v in tables.variables if v.role == "signal"} | {"s0", "s1"}
-        self.values = {
-            v.name: list(v.default) if v.type.length else v.default for v in tables.variables
-        }
+        self.values = {variable.name: default_of(variable) for variable in tables.variables}
         for spec in OPERATORS_CONTEXT:
             self.values |= defaults(spec)
         self.values |= {spec.name: Holding() for spec in LEASES}
@@ -76,6 +101,7 @@ class Actor:
         self.stream, self.shots = Stream(seed, number), Counter()
         self.suspended = self.faulted = False
         self.mail, self.dropped = [], 0
+        self.shared = defaults(block_spec(logic.Sky))
         # What operators raised is the actor's own, so it lasts until a tick of the actor commits.
         self.raised = {}
 
@@ -91,7 +117,7 @@ class Actor:
             return []
         values, layers = copy.deepcopy((values, self.layers))
         tick = Tick(self, flicks, free)
-        inbox = make_way(arrived, self.inbox_size)
+        inbox = tick.inbox = make_way(arrived, self.inbox_size)
         self.dropped += len(arrived) - len(inbox)
         try:
             if len(inbox) > self.inbox_size:
@@ -99,7 +125,7 @@ class Actor:
             given = receive(self, inbox)
             values = self.run_layers(tick, layers, values | given | self.raised)
             self.run_operators(tick, values)
-        except (ValueError, ZeroDivisionError, RuleError) as error:
+        except (ValueError, ZeroDivisionError, IndexError, RuleError) as error:
             self.faulted = True
             return [("fault", type(error).__name__)]
         self.raised = {name: True for name in self.signals if values[name]}
@@ -110,7 +136,7 @@ class Actor:
     def run_layers(self, tick, layers, values):
         produced = {}
         for table, layer in zip(self.tables.layers, layers, strict=True):
-            own = dict(values)
+            own = {n: copy.deepcopy(v) if isinstance(v, Items) else v for n, v in values.items()}
             LayerTick(table, layer, tick, own).run(self.signals)
             produced |= {name: value for name, value in own.items() if value != values[name]}
         return values | produced | dict.fromkeys(self.signals, False)
@@ -137,6 +163,13 @@ class Actor:
     def state(self, number):
         path = self.layers[number].path
         return self.tables.layers[number].states[path[-1].index].path if path else None
+
+    def paused(self, number):
+        states = self.tables.layers[number].states
+        return [states[paused[-1].index].path for paused in self.layers[number].stack]
+
+    def is_paused(self, number, state):
+        return any(each.index == state and each.is_paused for each in self.layers[number].alive)
 
     def seconds(self, number):
         path = self.layers[number].path
@@ -182,6 +215,10 @@ class Oracle:
     def broadcast(self, event, amount):
         self.send(EVERYONE, event, amount)
 
+    def share(self, name, value):
+        for actor in self.actors.values():
+            actor.shared[name] = value
+
     def revoke(self, lease, slot):
         self.leases[lease].revoke(slot)
 
@@ -192,6 +229,9 @@ class Oracle:
         """What listeners hear, in order: each entry is an actor's id and then what happened."""
         flicks, heard = round(dt * FLICKS), []
         free = {name: slots.free() for name, slots in self.leases.items()}
+        began = {number: dict(actor.values) for number, actor in self.actors.items()}
+        for actor in self.actors.values():
+            actor.began = began
         traces = {actor: actor.tick(flicks, free) for actor in self.actors.values()}
         in_turn = [a for each in self.populations for a in sorted(each, key=lambda a: a.faulted)]
         for actor in in_turn:

@@ -81,7 +81,8 @@ class Slots:
     def expire(self, flicks):
         for slot, actor in self.holders().items():
             holding = actor.values[self.name]
-            if self.patience and not actor.suspended:
+            is_paused = holding.owner and actor.is_paused(*holding.owner)
+            if self.patience and not actor.suspended and not is_paused:
                 actor.values[self.name] = replace(holding, silence=holding.silence + flicks)
                 if holding.silence + flicks > self.patience:
                     self.revoke(slot)

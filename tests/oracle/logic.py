@@ -1,8 +1,11 @@
 """Logic for generated graphs. It reports each call as an event, which either engine can do."""
 
+from typing import NamedTuple
+
 import tickwise as tw
 
 ENTER, UPDATE, EXIT = 1, 2, 4
+PAUSE, RESUME = 8, 9
 
 
 class Told(tw.Intent):
@@ -47,6 +50,22 @@ class Noise(tw.Event, lossy=True):
 
 class Pair(tw.Event):
     both: tw.Array[int] = tw.array([0, 0])
+
+
+class Load(NamedTuple):
+    weight: int = 1
+    at: tw.Vec2 = tw.Vec2(0, 0)
+    label: str = "empty"
+
+
+class Haul(tw.Event):
+    load: Load
+    by: str = "nobody"
+
+
+class Sky(tw.Shared):
+    night: bool = False
+    winds: tw.Array[int] = tw.array([1, 2])
 
 
 class Bench(tw.Lease, slots=2, heartbeat="250ms"):
@@ -96,6 +115,14 @@ class Probe:
     def exit(self, notes: Notes, move: Move, outbox: tw.Outbox, why: tw.Exit) -> None:
         outbox.emit(Mark(self.tag, EXIT, notes.count * 10 + why.value))
         write(move, self.tag, EXIT, self.phases)
+
+    def pause(self, notes: Notes, move: Move, outbox: tw.Outbox, tick: tw.Tick) -> None:
+        outbox.emit(Mark(self.tag, PAUSE, notes.count + tick.seconds))
+        write(move, self.tag, EXIT, self.phases)
+
+    def resume(self, notes: Notes, move: Move, outbox: tw.Outbox, tick: tw.Tick) -> None:
+        outbox.emit(Mark(self.tag, RESUME, notes.count + tick.seconds))
+        write(move, self.tag, ENTER, self.phases)
 
 
 @tw.state
@@ -154,6 +181,12 @@ class Job:
     def exit(self, outbox: tw.Outbox, why: tw.Exit) -> None:
         outbox.emit(Mark(self.tag, EXIT, why.value))
 
+    def pause(self, outbox: tw.Outbox) -> None:
+        outbox.emit(Mark(self.tag, PAUSE))
+
+    def resume(self, notes: Notes, outbox: tw.Outbox) -> None:
+        outbox.emit(Mark(self.tag, RESUME, notes.count))
+
 
 @tw.condition
 def adds_up(counters: Counters, told: Told, flags: Flags, to: int = 0) -> bool:
@@ -208,6 +241,20 @@ def post(outbox, to, event):
         outbox.broadcast(event)
     else:
         outbox.send(to, event)
+
+
+@tw.state
+def hear(pings: tw.Inbox[Ping], noises: tw.Inbox[Noise], outbox: tw.Outbox) -> None:
+    total = len(noises)
+    for ping in pings:
+        total = total * 3 + ping.amount + ping.sender
+    if pings or noises:
+        outbox.emit(Mark(-6, total))
+
+
+@tw.condition
+def tally(counters: Counters, told: Told, scale: float = 1.0) -> float:
+    return (counters.c0 % 4 + told.a) * scale
 
 
 @tw.adapter
@@ -314,3 +361,145 @@ class Ride:
 def march(move: Move, jump: Jump, body: tw.Write[Legs], camera: tw.Write[Lens]) -> None:
     body.legs = stir(body.legs, jump.height + jump.sequence)
     camera.lens = stir(camera.lens, move.speed)
+
+
+class Note(NamedTuple):
+    text: str = "blank"
+    at: tw.Vec2 = tw.Vec2()
+    count: int = 0
+
+
+class Whereabouts(tw.Context):
+    at: tw.Vec2 = tw.Vec2(1, 0)
+    path: tw.List[tw.Vec2] = tw.up_to(3)
+    note: Note
+
+
+class Diary(tw.Memory):
+    entries: tw.List[Note] = tw.up_to(2, [Note("first")])
+    origin: tw.Vec2 = tw.Vec2(0, 1)
+
+
+class Picture(tw.Operation):
+    aim: tw.Vec2 = tw.Vec2(9, 9)
+    title: str = "untitled"
+    dots: tw.List[int] = tw.up_to(32)
+
+
+class Pictured(tw.Context):
+    aim_seen: tw.Vec2
+    title_seen: str
+    dots_seen: tw.List[int] = tw.up_to(32)
+
+
+class Letter(tw.Event, lossy=True):
+    at: tw.Vec2
+    words: tw.List[str] = tw.up_to(2, ["dear"])
+    note: Note
+
+
+class WithValues:
+    phases: int = UPDATE
+    by: tw.Vec2 = tw.Vec2()
+    text: str = ""
+
+
+@tw.state
+class Roam(WithValues):
+    def enter(self, body: tw.Write[Whereabouts], diary: Diary) -> None:
+        diary.origin += body.at
+
+    def update(self, body: tw.Write[Whereabouts], diary: Diary, told: Told) -> None:
+        body.at = (body.at + self.by * 0.25 - diary.origin / 8).clamp_length(5)
+        if len(body.path) == 3 and told.a != 3:
+            body.path.pop(told.a % 3)
+        body.path.insert(told.a - 1, body.at)
+        diary.entries[-1] = Note(self.text, body.at, diary.entries[0].count + 1)
+
+    def exit(self, body: tw.Write[Whereabouts], diary: Diary) -> None:
+        body.note = diary.entries.pop()
+
+
+@tw.state
+class Draw(WithValues):
+    def enter(self, picture: Picture, body: Whereabouts) -> None:
+        self.draw(picture, body, ENTER)
+
+    def update(self, picture: Picture, body: Whereabouts) -> None:
+        self.draw(picture, body, UPDATE)
+
+    def exit(self, picture: Picture, body: Whereabouts) -> None:
+        self.draw(picture, body, EXIT)
+
+    def draw(self, picture, body, phase):
+        if self.phases & phase:
+            picture.aim, picture.title = (self.by.y, body.at.x), self.text
+            picture.dots.append(10 * len(body.path) + phase)
+        elif phase == EXIT:
+            picture.dots = [-1]
+
+
+@tw.state
+class Post(WithValues):
+    def update(self, outbox: tw.Outbox, body: Whereabouts, diary: Diary) -> None:
+        diary.origin = diary.origin.rotated(1)
+        words = (self.text, diary.entries[0].text)
+        outbox.broadcast(Letter(diary.origin + self.by, words, body.note))
+
+
+@tw.operator
+def record_picture(picture: Picture, seen: tw.Write[Pictured]) -> None:
+    seen.aim_seen, seen.title_seen, seen.dots_seen = picture.aim, picture.title, picture.dots
+
+
+async def beats(outbox, tag, count):
+    for n in range(count):
+        outbox.emit(Mark(tag, UPDATE, n))
+        await tw.wait(0.11)
+    return count
+
+
+@tw.task
+async def routine(told: Told, outbox: tw.Outbox, tag: int = 0, turns: int = 1):
+    done = 0
+    try:
+        for _ in range(turns):
+            with tw.move_on_after(0.3) as limit:
+                done += await beats(outbox, tag, told.a)
+                await tw.until(lambda: told.b > 0.4)
+            done += 10 * limit.expired
+            await tw.next_tick()
+    finally:
+        outbox.emit(Mark(tag, EXIT, done))
+    return tw.FAILED if told.a == 3 else None
+
+
+@tw.state
+async def listen(told: Told, outbox: tw.Outbox, tag: int = 0):
+    while True:
+        ping = await tw.receive(Ping)
+        await tw.wait(told.b - 0.2)
+        outbox.emit(Mark(tag, ping.sender, ping.amount))
+
+
+class Spot(tw.Context, position="spot", wrap=(6, None)):
+    spot: tw.Vec2
+
+
+class Company(tw.Context):
+    mate: tw.ActorId
+    crowd: int = 0
+
+
+@tw.evaluator
+def look_around(me: Spot, spots: tw.Others[Spot], told: Told, company: tw.Write[Company]) -> None:
+    company.mate, company.crowd = spots.nearest(me.spot, 2.5), len(spots)
+    for other in spots.near(me.spot, 1.0 + told.a):
+        company.crowd += other.id + int(4 * abs(spots.offset(me.spot, other.spot).x))
+    if told.a in spots:
+        company.crowd += int(4 * spots[told.a].spot.y)
+
+
+@tw.condition
+def is_crowded(me: Spot, spots: tw.Others[Spot], reach: float) -> bool:
+    return len(spots.near(me.spot, reach)) > 1

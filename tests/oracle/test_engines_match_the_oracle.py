@@ -6,12 +6,13 @@ import pytest
 
 from tests.oracle.comparison import check
 from tests.oracle.graphs import FEATURES, Graphs
+from tests.oracle.value_graphs import Values
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*selected it again")
 
 
 def case_of(seed, size=6, layers=3, first=None, **options):
-    """Eight seeds in a row have every mix of the features, since each changes the step."""
+    """Seeds in a row have every mix of the features, since each changes the step."""
     source = random.Random(seed)
     features = [feature for bit, feature in enumerate(FEATURES) if seed >> bit & 1]
     kinds = source.choices(["machine", "tree"], k=source.randint(1, layers))
@@ -32,9 +33,23 @@ def test_python_engine_with_enough_actors_to_sift(seed):
 
 
 # Seed 306 is left out only because it takes as long to compile as four others.
-@pytest.mark.parametrize("seed", [304, 305, *range(307, 312)])
+@pytest.mark.parametrize("seed", [304, 305, *range(307, 314)])
 def test_both_engines(seed):
     check(case_of(seed, size=3, layers=2, count=6, ticks=40), ["python", "native"])
+
+
+@pytest.mark.parametrize(
+    ("seed", "bystanders", "engines"),
+    [
+        *(pytest.param(seed, 0, ["python"], marks=pytest.mark.slow) for seed in range(400, 424, 4)),
+        pytest.param(424, 700, ["python"], marks=pytest.mark.slow),
+        (432, 0, ["python", "native"]),
+    ],
+)
+def test_vectors_lists_and_text_in_expressions(seed, bystanders, engines):
+    case = case_of(seed, size=3, layers=2, count=3, bystanders=bystanders)
+    Values(Graphs(random.Random(seed))).add_to(case["asset"])
+    check(case, engines)
 
 
 def test_a_machine_too_varied_to_unroll_natively():

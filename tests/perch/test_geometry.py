@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import tickwise as tw
 from tests.perch.kit import distance
-from tickwise import perch
+from tickwise import Vec3, perch
 from tickwise.perch import spline
 
 points = st.tuples(*[st.floats(-5, 5)] * 3)
 # x = t and y = t squared, whose length has a closed form.
-PARABOLA = ((0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (1.0, 1.0, 0.0), (1.0, 2.0, 0.0))
+PARABOLA = (Vec3(0, 0, 0), Vec3(1, 0, 0), Vec3(1, 1, 0), Vec3(1, 2, 0))
 
 
 def parabola_length(x):
@@ -52,7 +52,7 @@ def test_a_distance_finds_its_point_between_knots():
 
 
 def test_equal_distances_give_an_even_speed_where_equal_parameters_do_not():
-    line = ((0.0, 0.0, 0.0), (25.0, 0.0, 0.0), (10.0, 0.0, 0.0), (1.0, 0.0, 0.0))
+    line = (Vec3(0, 0, 0), Vec3(25, 0, 0), Vec3(10, 0, 0), Vec3(1, 0, 0))
     lengths, wanted = table_of(line), np.linspace(0, 10, 201)
     found = [spline.point_at(line, spline.parameter_at(line, lengths, s))[0] for s in wanted]
     assert found == pytest.approx(wanted, abs=1e-5)
@@ -60,11 +60,11 @@ def test_equal_distances_give_an_even_speed_where_equal_parameters_do_not():
 
 
 def test_a_curve_of_no_length_has_a_point():
-    dot = ((1.0, 2.0, 3.0), (0.0, 0.0, 0.0)) * 2
+    dot = (Vec3(1, 2, 3), Vec3(0, 0, 0)) * 2
     assert spline.point_at(dot, spline.parameter_at(dot, table_of(dot), 0.0)) == (1.0, 2.0, 3.0)
 
 
-@given(st.tuples(points, points, points, points), st.floats(0, 0.9))
+@given(st.tuples(*[points.map(Vec3._make)] * 4), st.floats(0, 0.9))
 def test_chords_stay_within_their_tolerance(curve, first):
     knots = np.linspace(first, 1, spline.chord_count(curve, first, 0.03) + 1)
     corners = np.array([spline.point_at(curve, t) for t in knots])

@@ -2,8 +2,10 @@
 
 import pytest
 
+import tickwise as tw
 from tests.released import kit
 from tickwise import asset
+from tickwise.demos.duel import logic as duel
 from tickwise.layout.cells import Record
 
 
@@ -89,3 +91,9 @@ def test_checksums_keep_their_values_if_cells_move(name, monkeypatch):
         assert moved.row_size > unmoved.row_size
     assert_goes_on_alike(name, world)
     assert kit.recording(name).verify() == kit.RECORDED_TICKS
+
+
+@pytest.mark.parametrize("prepare", [None, id])
+def test_a_recording_of_the_duel_verifies_with_the_demos_present_logic(prepare):
+    path = kit.FILES / "duel.rec"
+    assert tw.Recording(path, duel, prepare=prepare).verify() == 240

@@ -131,9 +131,8 @@ def test_reprs():
 
 
 MISTAKES = {
-    "world.tick(0)": (ValueError, "dt must be more than 0"),
-    "world.tick(-1)": (ValueError, "dt must be more than 0"),
-    "world.tick(1e-12)": (ValueError, "dt must be more than 0"),
+    "world.tick(-1)": (ValueError, "dt must be 0, or at least one flick"),
+    "world.tick(1e-12)": (ValueError, "dt must be 0, or at least one flick"),
     "world.tick(nan)": (ValueError, "dt must be a finite number"),
     "world.tick('1')": (TypeError, "dt must be a number"),
     "world.advance(-1)": (ValueError, "elapsed must be 0 or more"),

@@ -54,6 +54,57 @@ def aim(rally: Rally, allies: tw.Write[Allies], orders: Orders) -> None:
         raise ValueError("jammed")
 
 
+class Feud(tw.Context):
+    rival: tw.ActorId
+
+
+@tw.state
+async def brood(feud: tw.Write[Feud]) -> None:
+    blast = await tw.receive(Blast)
+    await tw.wait(0.3)
+    feud.rival = blast.by
+
+
+class Scouting(tw.Context):
+    spied: int = 0
+
+
+@tw.state
+class Spy:
+    def update(self, bodies: tw.Others[Body], orders: Orders, out: tw.Write[Scouting]) -> None:
+        out.spied += len(bodies) + (bodies[orders.target].hp if orders.target in bodies else 0)
+
+    def exit(self, others: tw.Others[Orders], out: tw.Write[Scouting]) -> None:
+        out.spied += sum([other.fire for other in others])
+
+
+class Cinder(tw.Context):
+    tag: int = 0
+    maker: tw.ActorId
+    heat: int = 0
+
+
+class Wind(tw.Intent):
+    speed: int = 0
+
+
+@tw.state
+def smoulder(orders: Orders, body: Body, me: tw.Me, tick: tw.Tick, outbox: tw.Outbox) -> None:
+    for number in range(orders.fire % 3):
+        tag = -(body.tag * 1000 + tick.number) * 10 - number - 1000
+        outbox.spawn("Spark", tag=tag, maker=me.id, speed=orders.fire)
+
+
+@tw.state
+async def glow(cinder: tw.Write[Cinder], wind: Wind, outbox: tw.Outbox) -> None:
+    try:
+        while cinder.heat < 5:
+            cinder.heat += wind.speed
+            await tw.next_tick()
+    finally:
+        outbox.send(cinder.maker, Blast(damage=0, by=cinder.maker))
+
+
 @tw.operator
 def gun(actor: tw.Actor, orders: Orders, body: Body, tick: tw.Tick) -> None:
     if orders.fire:
@@ -107,7 +158,12 @@ intents:
   damage: {type: int, default: 0, reduce: sum}
   attacker: {type: ActorId}
 signals: [recoil]
-context: {kicks: 0, aimed_at: {type: ActorId}, hurt_by: {type: ActorId}, last_words: 0}
+context:
+  kicks: 0
+  aimed_at: {type: ActorId}
+  hurt_by: {type: ActorId}
+  blamed: {type: ActorId}
+  last_words: 0
 events:
   - {event: Blast, intent: damage, field: damage}
   - {event: Blast, intent: attacker, field: by}
@@ -115,6 +171,9 @@ layers:
   gun:
     states:
       Ready: {logic: aim}
+  exhaust:
+    states:
+      Hot: {logic: smoulder}
   hull:
     states:
       Up:
@@ -122,6 +181,25 @@ layers:
         on_exit: last_words += hit + 1
     transitions:
       - {from: Up, to: Up, on: recoil, do: kicks += 1}
+  grudge:
+    states: {Calm: , Sore: {on_enter: blamed = Blast.by}}
+    transitions:
+      - {from: [Calm, Sore], to: Sore, on: Blast, when: Blast.by != Rally.leader}
+  scouting:
+    states: {Spying: {logic: Spy}}
+    transitions:
+      - {from: Spying, to: Spying, when: alive(target) and target.hp < hp}
+  feud:
+    states: {Brooding: {logic: brood}}
+    transitions:
+      - {from: Brooding, to: Brooding, on: completed}
+  stance:
+    states:
+      Steady: {duration: 1s}
+      Rocked:
+    transitions:
+      - {from: Steady, to: Rocked, when: hit > 0, push: true}
+      - {from: Rocked, pop: true, after: 0.2}
   mind:
     kind: tree
     states:
@@ -134,6 +212,20 @@ layers:
     transitions:
       - {from: Hide, to: Wait, on: completed}
       - {from: Wait, to: Hide, on: completed}
+  drill:
+    kind: tree
+    states:
+      Drill:
+        reselect: 200ms
+        repeat: true
+        states:
+          Dodge: {require: damage > 0 or target != 0, duration: 200ms}
+          March:
+            select: sequence
+            retry: 2
+            states:
+              Step: {duration: 100ms, repeat: 2}
+              Turn: {require: kicks % 2 == 0, duration: 100ms}
 """
 SHELL = """
 tickwise: 1
@@ -149,6 +241,19 @@ layers:
       Armed: {on_update: [x += speed * 10, bangs += 1 if passed_marker(marker=0) else 0]}
     transitions:
       - {from: Flying, to: Armed, on: arm}
+"""
+SPARK = """
+tickwise: 1
+name: Spark
+layers:
+  main:
+    states:
+      Alight:
+        states:
+          Glowing: {logic: glow}
+      Out: {despawn: true}
+    transitions:
+      - {from: Glowing, to: Out, on: completed}
 """
 CLOCK = """
 tickwise: 1
@@ -171,6 +276,7 @@ layers:
 """)
 HERE = sys.modules[__name__]
 GRAPHS = [tw.loads(TANK, HERE), tw.loads(SHELL, [animation, Fuse]), tw.loads(CLOCK)]
+SPARKS = tw.loads(SPARK, HERE)
 
 
 def bridge():
@@ -180,6 +286,7 @@ def bridge():
 def arena(**settings):
     """A listener on the clock, which no input affects, drops a shell now and then."""
     world = tw.World(**{"hz": 10, "history": 8} | settings)
+    world.add(SPARKS)
     tanks = world.add(GRAPHS[0], [gun, reap, Wheels], inbox=64)
     shells = world.add(GRAPHS[1], [bridge(), burst])
     clocks = world.add(GRAPHS[2])

@@ -12,7 +12,14 @@ from tests.oracle.graphs import Graphs
 
 def any_graph(source):
     kinds = source.choices(["machine", "tree"], k=source.randint(1, 2))
-    return tw.loads(json.dumps(Graphs(source, 6, ["events", "leases"]).asset(kinds)), logic)
+    return tw.loads(
+        json.dumps(
+            Graphs(
+                source, 6, ["events", "leases", "stack", "composites", "timers", "scripts"]
+            ).asset(kinds)
+        ),
+        logic,
+    )
 
 
 def empty_world(graph):

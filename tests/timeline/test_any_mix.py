@@ -12,12 +12,111 @@ import tickwise as tw
 from tests.timeline import town
 from tests.timeline.kit import empty_town
 
+VALUES = """
+  spot: {type: Vec2}
+  pins: {type: Vec2, up_to: 128}
+  name: {type: str, default: nobody}
+  signed: {type: str}
+"""
+TEXT = town.TEXT.replace(
+    "  mind:\n",
+    """  nerves:
+    states: {Steady: {duration: 1s}, Shaken: , Frozen: }
+    transitions:
+      - {from: Steady, to: Shaken, on: hit, push: true}
+      - {from: Shaken, to: Frozen, when: threat > courage, push: true}
+      - {from: [Shaken, Frozen], pop: true, after: 120ms}
+      - {from: Frozen, to: Steady, on: hit, clear: true}
+  voice:
+    states: {Singing: {logic: sing}, Hoarse: {logic: sing}}
+    transitions:
+      - {from: Singing, to: Hoarse, on: hit, push: true}
+      - {from: Singing, to: Singing, on: completed}
+      - {from: Hoarse, pop: true, after: 90ms}
+  echo:
+    kind: tree
+    states: {Quiet: , Ringing: {on_enter: ring = Shout.volume + random() + Weather.wind}}
+    transitions:
+      - {from: Quiet, to: Ringing, on: Shout, when: Shout.volume < 2 * random(), delay: 70ms}
+      - {from: Ringing, to: Quiet, when: chance(0.3)}
+  chores:
+    kind: tree
+    switch: next_tick
+    states:
+      Work:
+        select: fallback
+        reselect: 70ms
+        repeat: true
+        states:
+          Guard: {require: threat > 5, duration: 50ms, cooldown: 100ms}
+          Sweep:
+            select: sequence
+            retry: 2
+            states:
+              Brush: {duration: 30ms, repeat: 3}
+              Empty: {require: chance(0.5), duration: 30ms}
+          Loaf: {duration: 60ms}
+  talk:
+    kind: chart
+    states:
+      Awake:
+        parallel: true
+        states:
+          Where: {history: deep}
+          Ears: {states: {Listening: , Deafened: {defer: hit, cooldown: 60ms}}}
+          Mouth: {states: {Shut: , Humming: {on_enter: "send(breathe, after=0.07)"}}}
+      Dozing:
+    transitions:
+      - {from: Listening, to: Deafened, on: Shout, when: Shout.volume > random(), do: raise hum}
+      - {from: Deafened, to: Listening, after: 50ms, carry: true}
+      - {from: Shut, to: Humming, on: [hum, hit]}
+      - {from: Humming, to: Shut, on: breathe}
+      - {from: Awake, to: Dozing, after: 170ms}
+      - {from: Dozing, to: Where, after: 40ms}
+  feet:
+    states:
+      Standing: {tags: [still]}
+      Moving: {states: {Dashing: {cooldown: 150ms}, Sliding: {duration: $ring}}}
+      Tripped:
+    transitions:
+      - {from: Standing, to: Dashing, on: hit, buffer: 100ms}
+      - {from: Standing, to: Sliding, when: "has_tag(still) and in_state(echo.Quiet)", for: 80ms}
+      - {from: Moving.*, to: Tripped, on: Shout, buffer: 50ms, push: true}
+      - {from: Dashing, to: Sliding, after: 40ms, carry: true}
+      - {from: Sliding, to: Standing, when: progress >= 1 or seconds(Moving) > 0.15}
+      - {from: Tripped, pop: true, when: threat < 9, for: 50ms}
+  log:
+    states:
+      Noting: {on_update: ["spot += Vec2(x, 1) * dt", signed = name]}
+      Pinning: {on_enter: [pins.clear(), pins.append(spot)]}
+    transitions:
+      - {from: Noting, to: Pinning, when: len(pins) > 1 or hit}
+      - {from: Pinning, to: Noting}
+  social:
+    states: {Mingling: {logic: Mingle}, Sulking: {duration: 60ms}}
+    transitions:
+      - from: Mingling
+        to: Sulking
+        when: friend != 0 and (not alive(friend) or friend.threat > threat or friend.x < x)
+      - {from: Sulking, to: Mingling, when: progress >= 1}
+  mind:
+""",
+).replace("parameters:\n", f"context:\n  ring: 0.0{VALUES}parameters:\n")
 # Each behaves alike, with other names, other indexes or another row.
 VERSIONS = [
-    town.TEXT,
-    town.TEXT.replace("Hurt", "Sore").replace("Sore: {", "Sore: {id: Hurt, "),
-    town.TEXT.replace("      Day:\n", "      Night: {require: threat < -1}\n      Day:\n"),
-    town.TEXT.replace("  threat: 0.0", "  threat: 0.0\n  spare: 4") + "context: {also: true}",
+    TEXT,
+    TEXT.replace("Shut: , Hum", "Shut: , Yawning: , Hum").replace("[hum, hit]", "[ah, hum, hit]"),
+    TEXT.replace("up_to: 128", "up_to: 200"),
+    TEXT.replace("Hurt", "Sore").replace("Sore: {", "Sore: {id: Hurt, "),
+    TEXT.replace("Dashing", "Darting").replace("Darting: {", "Darting: {id: Dashing, "),
+    TEXT.replace("Brush: {", "Mop: {enabled: false}\n              Scrub: {id: Brush, "),
+    TEXT.replace("      Day:\n", "      Night: {require: threat < -1}\n      Day:\n"),
+    TEXT.replace("Steady: {", "Brave: , Steady: {").replace(
+        "  nerves:\n", "  nerves:\n    initial: Steady\n"
+    ),
+    TEXT.replace("  threat: 0.0", "  threat: 0.0\n  spare: 4").replace(
+        "  ring:", "  also: true\n  ring:"
+    ),
 ]
 ACTIONS = {
     "hit": lambda actor: actor.signal("hit"),
@@ -33,6 +132,9 @@ ACTIONS = {
     "restart": lambda actor: actor.restart(),
     "despawn": lambda actor: actor.despawn(),
     "blow": lambda actor: actor.world.shared(town.Weather).gusts.__iadd__(0.5),
+    "pin": lambda actor: actor.context.pins.insert(0, actor.context.spot),
+    "rename": lambda actor: setattr(actor.context, "name", f"no. {actor.world.ticks}"),
+    "shift all": lambda actor: actor.population.context.spot.__iadd__((0.5, -1)),
     "revoke": lambda actor: actor.world.leases(town.Bench).revoke(0),
 }
 
@@ -54,7 +156,7 @@ class AnyMix(RuleBasedStateMachine):
         self.temporary = TemporaryDirectory()
         self.folder = Path(self.temporary.name)
         self.text = VERSIONS[0]
-        self.world, self.people = empty_town(hz=33, history=6)
+        self.world, self.people = empty_town(TEXT, hz=33, history=6)
         self.recorder = self.world.record(self.folder / "run.rec")
         # The steps that lead straight to the present, and to each save.
         self.steps, self.saves = [], []
@@ -69,7 +171,7 @@ class AnyMix(RuleBasedStateMachine):
             self.do("spawn", None)
         self.tick(2, None)
 
-    @rule(count=st.integers(1, 5), dt=st.sampled_from([None, None, 0.013]))
+    @rule(count=st.integers(1, 5), dt=st.sampled_from([None, None, 0.013, 0]))
     def tick(self, count, dt):
         for _ in range(count):
             self.do("tick", dt)

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import tickwise as tw
 from tests.timeline import arena
@@ -25,6 +25,7 @@ ON_TANKS = {
 }
 ON_ANY = {
     "despawn": lambda actor, other: actor.despawn(),
+    "cull": lambda actor, other: actor.population.despawn([actor.id]),
     "slow": lambda actor, other: setattr(actor, "time_scale", 0.5),
     "rewind": lambda actor, other: actor.rewind(max(actor.world.ticks - 1, 1)),
 }
@@ -44,7 +45,7 @@ KEYS = [None, "red", "blue"]
 
 
 def by_tag(world):
-    return {a.context.tag: a for name in ("Tank", "Shell") for a in world.population(name)}
+    return {a.context.tag: a for name in ("Tank", "Shell", "Spark") for a in world.population(name)}
 
 
 def give_orders(world, guess):
@@ -106,6 +107,10 @@ class Rollbacks(RuleBasedStateMachine):
         self.folder = Path(self.temporary.name)
         self.game = Game(self.engine)
         self.world = self.game.world
+        self.shown = set()
+        for name in ("Tank", "Shell", "Spark"):
+            self.world.population(name).on_spawn(self.shown.add)
+            self.world.population(name).on_despawn(self.shown.remove)
         self.recorder = self.world.record(self.folder / "run.rec")
         # For each tick: the steps before it, and the orders that it was last run with.
         self.script, self.pending, self.tags = [], [], iter(range(1, 100))
@@ -119,6 +124,8 @@ class Rollbacks(RuleBasedStateMachine):
     def act(self, acts):
         for action, index, other in acts:
             tanks, shells = (list(self.world.population(name)) for name in ("Tank", "Shell"))
+            if action != "retarget":
+                shells += self.world.population("Spark")
             able = tanks * (action not in ON_SHELLS) + shells * (action not in ON_TANKS)
             if action == "spawn":
                 step = self.game.do(action, next(self.tags), KEYS[other % 3])
@@ -184,6 +191,10 @@ class Rollbacks(RuleBasedStateMachine):
         self.world.rewind(max(self.world.ticks - back, self.world.oldest_tick + 2, 1))
         self.script[self.world.ticks :], self.pending = [], []
         self.compare()
+
+    @invariant()
+    def listeners_know_who_is_there(self):
+        assert self.shown == set(by_tag(self.world).values())
 
     def compare(self):
         straight = Game("python")

@@ -124,7 +124,7 @@ RECORDINGS = [
     ("1/1", -1, "tick -1 is out of order"),
     ("3/1", 9, "tick 9 is out of order"),
     ("1/2/ticks", 5, "tick 22 holds the state of another"),
-    ("2/2/flicks", -1, '"flicks" must be from 1'),
+    ("2/2/flicks", -1, '"flicks" cannot be negative'),
     ("2/2/flicks", "x", '"flicks" must be a whole number'),
     ("0/2/populations/0/text", None, '"text" must be text'),
     ("1/2/populations/0/keys", [[3, "gone"]], "a key belongs to no actor"),

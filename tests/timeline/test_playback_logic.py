@@ -130,6 +130,8 @@ def test_animators_play_across_a_rewind_with_no_bridge_given(path, command, room
 def test_a_demo_replays(path, command, name):
     options = "--headless", "--solo", "--engine", "python", "--actors", 3
     command("demo", name, *options, "--ticks", 20, "--record", path)
-    for recording in (path, FILES / f"{name}-0.1.0.rec"):
+    # The boss came after that release.
+    released = [] if name == "boss" else [FILES / f"{name}-0.1.0.rec"]
+    for recording in (path, *released):
         result = command("replay", recording, "--logic", f"tickwise.demos.{name}")
         assert (result["verified"], result["played"]) == (True, 20)

@@ -90,6 +90,49 @@ class call:  # noqa: N801
         outbox.broadcast(Shout(volume=0.5))
 
 
+class Song(tw.Context):
+    notes: float = 0.0
+
+
+async def answer(song, patience):
+    with tw.move_on_after(patience) as limit:
+        shout = await tw.receive(Shout)
+        await tw.wait(0.04)
+        song.notes += shout.volume
+    return limit.expired
+
+
+@tw.state
+async def sing(song: tw.Write[Song], random: tw.Random) -> None:
+    missed = 0
+    try:
+        for n in range(3):
+            missed += await answer(song, random.uniform(0.02, 0.2))
+            await tw.wait(0.01 * n)
+    finally:
+        song.notes += missed
+
+
+class Spot(tw.Context, position="spot", wrap=(4, None)):
+    spot: tw.Vec2
+
+
+class Company(tw.Context):
+    friend: tw.ActorId
+    pull: float = 0.0
+
+
+@tw.state
+class Mingle:
+    def update(self, me: Spot, spots: tw.Others[Spot], company: tw.Write[Company]) -> None:
+        company.friend = company.friend or spots.nearest(me.spot, 1.5)
+        for other in spots.near(me.spot, 1.0):
+            company.pull = company.pull / 2 + spots.offset(me.spot, other.spot).x
+
+    def exit(self, spots: tw.Others[Spot], company: tw.Write[Company]) -> None:
+        company.friend, company.pull = tw.ActorId(0), sum([other.spot.y for other in spots])
+
+
 @tw.derived
 def reach(body: Body, out: tw.Write[Reach]) -> None:
     out.far = body.x * 2

@@ -3,7 +3,7 @@
 # pyright: reportUnnecessaryTypeIgnoreComment=error
 
 from enum import IntEnum
-from typing import assert_type
+from typing import NamedTuple, assert_type
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,43 @@ class Body(tw.Context, save=True):
     mood: Mood = Mood.CALM
     friend: tw.ActorId = tw.ActorId(0)
     trail: tw.Array[float] = tw.array([0.0] * 3)
+
+
+class Slot(NamedTuple):
+    item: str
+    at: tw.Vec2 = tw.Vec2()
+
+
+class Pack(tw.Context):
+    pos: tw.Vec2
+    name: str = "guard"
+    route: tw.List[tw.Vec2] = tw.up_to(16)
+    slots: tw.List[Slot] = tw.up_to(4, [Slot("map")])
+
+
+class Level(tw.Shared):
+    tiles: tw.Array[tw.Array[int]] = tw.array([[0, 1], [1, 0]])
+
+
+class Spotted(tw.Event):
+    at: tw.Vec2
+
+
+@tw.state
+def patrol(pack: tw.Write[Pack], level: Level, outbox: tw.Outbox) -> None:
+    assert_type(pack.pos, tw.Vec2)
+    assert_type(2 * (pack.pos + (1, 2)).normalized() / 3, tw.Vec2)  # noqa: RUF005
+    assert_type(pack.pos.cross(pack.route[0]) + pack.pos.x, float)
+    assert_type(pack.slots.pop().at, tw.Vec2)
+    assert_type(level.tiles[0][1], int)
+    x, y = pack.pos
+    pack.pos = (y, x)
+    pack.route = [pack.pos]
+    if pack.route and pack.pos in pack.route:
+        pack.route.append(pack.route.pop(0))
+    outbox.emit(Spotted(at=(1.0, 2.0)))
+    pack.route.append("north")  # type: ignore[arg-type]
+    pack.pos = 3.0  # type: ignore[assignment]
 
 
 class Drawn(tw.Context):
@@ -145,6 +182,25 @@ def play() -> None:
     with world.preview(tick=1):
         assert_type(bob.fault, tw.Fault | None)
     walkers.remove_listener(entered)
+
+
+async def brace(move: Move, seconds: float) -> int:
+    move.speed = 0.0
+    await tw.wait(seconds)
+    return (await tw.receive(Damage)).amount
+
+
+@tw.task
+async def ambush(body: Body, move: Move, tries: int = 3) -> tw.Result | None:
+    seen: tw.List[int] = tw.up_to(8)
+    for n in range(tries):
+        with tw.move_on_after(2.0) as limit:
+            await tw.until(lambda: body.x > 1)
+            seen.append(assert_type(await brace(move, 0.1 * n), int))
+            return tw.SUCCEEDED
+        assert_type(limit.expired, bool)
+        await tw.next_tick()
+    return tw.FAILED if seen else None
 
 
 def mistakes(world: tw.World, move: Move, body: tw.Write[Body], tick: tw.Tick) -> None:

@@ -1,6 +1,9 @@
 """A handle on one actor."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from tickwise.api import operator_hooks, rewinding
 from tickwise.api.driver import IDLE, Driver
@@ -10,11 +13,12 @@ from tickwise.api.leases import Holding
 from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event, Lease
 from tickwise.data.diagnostics import printable
-from tickwise.data.fields import ActorId
-from tickwise.data.services import ActorHandle, Result
+from tickwise.data.fields import ActorHandle, ActorId
+from tickwise.data.services import Result
 from tickwise.data.time import to_seconds
 from tickwise.layout.row import STOPPED, SUSPENDED
 from tickwise.sim import rate
+from tickwise.sim.durations import state_length
 from tickwise.sim.sending import block_of, send_input
 from tickwise.storage.faults import Fault
 from tickwise.storage.inputs import Action, Control, Key, ScaleTime, Write
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
     from tickwise.api.world import World
     from tickwise.inspect import Explanation, Trace
     from tickwise.inspect.past import Past
+    from tickwise.inspect.records import ScriptPlace
 
 _SIGNAL = Role.SIGNAL
 
@@ -44,9 +49,9 @@ class Actor(ActorHandle):
     @property
     def id(self) -> ActorId:
         """Its number in the world, which saves keep and no later actor gets."""
-        if self._ref.id <= 0:
+        if (actor := self._ref.former or self._ref.id) <= 0:
             raise self._ref.stale()
-        return ActorId(self._ref.id)
+        return ActorId(actor)
 
     @property
     def population(self) -> "Population":
@@ -65,17 +70,20 @@ class Actor(ActorHandle):
     @property
     def key(self) -> Key | None:
         """The name that it was spawned with, by which `world.actor` finds it."""
-        return self._driver.simulation.directory.keys.get(self._ref.id)
+        directory, actor = self._ref.listed_in(self._driver.simulation.directory)
+        return directory.keys.get(actor)
 
     @property
     def owner(self) -> Any:
         """The game's own object for it, such as a sprite. It is not saved."""
-        return self._driver.simulation.directory.owners.get(self._ref.id)
+        directory, actor = self._ref.listed_in(self._driver.simulation.directory)
+        return directory.owners.get(actor)
 
     @owner.setter
     def owner(self, owner: object) -> None:
         self._ref.current_row()
-        self._driver.simulation.directory.owners[self._ref.id] = owner
+        directory, actor = self._ref.listed_in(self._driver.simulation.directory)
+        directory.owners[actor] = owner
 
     @property
     def intents(self) -> Any:
@@ -114,25 +122,49 @@ class Actor(ActorHandle):
         setattr(self._ref.current_row(), cell.name, True)
 
     def send(self, event: Event | str) -> None:
-        """Deliver an event in the next tick. The graph must list it."""
-        self._driver.submit(send_input([self._ref.entry.executor.layout], event, self._known_id()))
+        """Deliver an event in the next tick. The graph must list it, unless it has a chart."""
+        if given := send_input([self._ref.entry.executor.layout], event, self._known_id()):
+            self._driver.submit(given)
 
     def state(self, layer: str | None = None) -> str | None:
-        """The dotted path of the layer's deepest active state, or None."""
+        """The dotted path of the layer's deepest active state, or None.
+
+        In a chart with several active leaves, it is the outermost parallel state.
+        """
         _, cell, paths = self._ref.entry.names.layer(layer)
         path: str | None = paths[getattr(self._ref.current_row(), cell)]
         return path
 
+    def states(self, layer: str | None = None) -> list[str]:
+        """The dotted paths of the layer's active leaves, in file order."""
+        found, row = self._ref.entry.names.layer(layer).layout, self._ref.current_row()
+        ends = (getattr(row, region.state.name) for region in found.regions)
+        states = (found.table.states[end] for end in ends if end >= 0)
+        return [state.path for state in states if not state.parallel]
+
     def is_in(self, state: str, layer: str | None = None) -> bool:
         """Whether the state is active, itself or through one below it."""
-        found, members = self._ref.entry.names.state(state, layer)
-        return getattr(self._ref.current_row(), found.state) in members
+        cell, members = self._ref.entry.names.state(state, layer)
+        return getattr(self._ref.current_row(), cell.name) in members
+
+    def paused(self, layer: str | None = None) -> list[str]:
+        """The dotted paths of the layer's paused leaves, oldest first. A pop resumes the last."""
+        found, row = self._ref.entry.names.layer(layer).layout, self._ref.current_row()
+        leaves = list(getattr(row, found.paused.name)) if found.paused else []
+        return [found.table.states[leaf].path for leaf in reversed(leaves) if leaf >= 0]
+
+    def has_tag(self, tag: str, layer: str | None = None) -> bool:
+        """Whether an active state has this tag, in any layer unless one is named."""
+        tagged, row = self._ref.entry.names.tag(tag, layer), self._ref.current_row()
+        return any(getattr(row, cell) in members for cell, members in tagged)
 
     def seconds(self, layer: str | None = None) -> float:
         """The time that the layer has spent in its deepest active state."""
         found, row = self._ref.entry.names.layer(layer), self._ref.current_row()
         state = getattr(row, found.state)
         timer = found.layout.cell(state, "seconds") if state >= 0 else None
+        if found.layout.timers.left_over and getattr(row, found.layout.entering.name):
+            timer = found.layout.timers.left_over
         return to_seconds(getattr(row, timer.name)) if timer else 0.0
 
     def progress(self, layer: str | None = None) -> float:
@@ -143,11 +175,13 @@ class Actor(ActorHandle):
             return 0.0
         timer, written = (found.layout.cell(state, key) for key in ("seconds", "progress"))
         if timer and (duration := found.layout.table.states[state].duration):
-            return float(min(getattr(row, timer.name) / duration, 1.0))
+            layout = self._ref.entry.executor.layout
+            length = state_length(duration, layout, partial(getattr, row))
+            return float(min(getattr(row, timer.name) / length, 1.0))
         return float(getattr(row, written.name)) if written else 0.0
 
     def status(self, layer: str | None = None) -> Result:
-        """How a tree layer has ended: `tw.SUCCEEDED`, `tw.FAILED`, or `tw.Result.RUNNING`."""
+        """How a tree or a chart has ended: `tw.SUCCEEDED`, `tw.FAILED`, or `tw.Result.RUNNING`."""
         cell, row = self._ref.entry.names.layer(layer).layout.status, self._ref.current_row()
         return Result(getattr(row, cell.name)) if cell else Result.RUNNING
 
@@ -205,6 +239,7 @@ class Actor(ActorHandle):
 
     def despawn(self) -> None:
         """Stop, and leave the world."""
+        self._ref.entry.lookups.warn_if_shifted(self._ref.id)
         executor = self._ref.entry.executor
         is_noticed = executor.has_exit_logic or executor.is_listened_to
         self._control("stop", "despawn") if is_noticed else self._control("despawn")
@@ -224,6 +259,16 @@ class Actor(ActorHandle):
         """Put this actor back as it was after `tick`, while the rest of the world goes on."""
         self._ref.current_row()
         rewinding.rewind_actor(self._driver, self._population.name, self.id, tick)
+
+    def scripts(self, layer: str | None = None) -> list["ScriptPlace"]:
+        """Where each script of its active states is, in one layer or in all."""
+        from tickwise.inspect.scripts import scripts_of
+
+        entry, row = self._ref.entry, self._ref.current_row()
+        layout = entry.executor.layout
+        layers = layout.layers if layer is None else [entry.names.layer(layer).layout]
+        row = np.frombuffer(bytes(row), layout.record.dtype)[0]
+        return [script for each in layers for script in scripts_of(layout, each, row)]
 
     def trace(self, tick: int | None = None) -> "Trace":
         """All that its layers did in `tick`, by default the last, as data.
@@ -252,7 +297,7 @@ class Actor(ActorHandle):
         if not self.alive:
             return f"<Actor {self}: {'waiting to spawn' if self._ref.id < 0 else 'gone'}>"
         layers = self._population.graph.tables.layers
-        states = ", ".join(f"{layer.name}={self.state(layer.name)}" for layer in layers)
+        states = ", ".join(f"{it.name}={'+'.join(self.states(it.name)) or None}" for it in layers)
         notes = [word for word in ("suspended", "stopped") if getattr(self, word)]
         notes += [f"faulted: {self.fault.message}"] if self.fault else []
         return printable(f"<Actor {self}: {'; '.join([states, *notes])}>")

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from tickwise.api.driver import Driver
 from tickwise.backends.worker import Limits
 from tickwise.compiler.graph import Graph
+from tickwise.data.texts import TEXTS
+from tickwise.layout.texts import holds_text
 from tickwise.storage.inputs import Key, Request
 from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, Snapshot, TickState
 
@@ -29,6 +31,8 @@ class Contents(NamedTuple):
     keys: dict[int, Key]
     requests: list[Request]
     next_provisional_id: int
+    # Those whose codes are in the rest, for a process that has not seen them.
+    texts: list[str]
 
 
 def take(driver: Driver) -> Contents:
@@ -51,7 +55,10 @@ def take(driver: Driver) -> Contents:
         actor: key for actor, key in simulation.directory.keys.items() if simulation.find(actor)
     }
     requests = list(driver.waiting_requests()), driver.requests.next_id
-    return Contents(snapshot.ticks, snapshot.tick_state, populations, keys, *requests)
+    data = snapshot.tick_state, [each.rows for each in populations], requests
+    has_text = any(holds_text(each.layout) for each in snapshot.populations.values())
+    texts = TEXTS.found_in(data) if has_text else []
+    return Contents(snapshot.ticks, snapshot.tick_state, populations, keys, *requests, texts)
 
 
 def owners(driver: Driver) -> dict[int, object]:
@@ -63,6 +70,8 @@ def owners(driver: Driver) -> dict[int, object]:
 def fill(driver: Driver, add: Callable[..., object], contents: Contents) -> None:
     """Give a new world these contents. `add` is its method."""
     simulation, populations = driver.simulation, {}
+    for text in contents.texts:
+        TEXTS.enter(text)
     for name, graph, operators, limits, header, rows in contents.populations:
         add(graph, operators, name=name, allow_unconsumed=True, **limits._asdict())
         populations[name] = PopulationSnapshot(simulation.executors[name].layout, header, rows)

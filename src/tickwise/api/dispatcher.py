@@ -17,9 +17,25 @@ class Dispatcher:
         self.errors: list[Exception] = []
 
     def tell(self, outcomes: Iterable[Outcome]) -> None:
+        """Spawns come first and despawns last. Until then, those that left can still be read."""
+        outcomes = list(outcomes)
+        changes = [(self._populations[o.executor.name], o.turnover) for o in outcomes if o.turnover]
+        try:
+            for entry, turnover in changes:
+                entry.departed = entry.departing(turnover.died, turnover.last_rows)
+            for entry, turnover in changes:
+                self.tell_each(entry, "spawn", turnover.born)
+            self._tell_notes(outcomes)
+            for entry, turnover in changes:
+                self.tell_each(entry, "despawn", turnover.died)
+        finally:
+            for entry, _ in changes:
+                entry.departed = None
+
+    def _tell_notes(self, outcomes: Iterable[Outcome]) -> None:
         rounds = [(o, self._populations[o.executor.name].listeners.by_topic) for o in outcomes]
-        for (executor, notes, faults, _), by_topic in rounds:
-            entry, ids = self._populations[executor.name], executor.store.header.ids
+        for (executor, notes, faults, _, _, ids, _), by_topic in rounds:
+            entry = self._populations[executor.name]
             if notes is not None and by_topic:
                 for listeners, row, detail in heard(by_topic, executor.layout, notes):
                     self._call(listeners, entry.actor(int(ids[row])), detail)
@@ -37,11 +53,14 @@ class Dispatcher:
         for actor, fault in failed:
             warnings.warn(f"{actor} stopped, but an exit raised:\n{fault.traceback}", stacklevel=7)
 
-    def tell_restored(self, population: str, ids: Iterable[int]) -> None:
-        entry = self._populations[population]
-        if listeners := entry.listeners.by_topic.get(("restore", None)):
+    def tell_each(self, entry: PopulationEntry, topic: str, ids: Iterable[int]) -> None:
+        """For a topic that has no detail."""
+        if listeners := entry.listeners.by_topic.get((topic, None)):
             for actor in ids:
                 self._call(listeners, entry.actor(int(actor)), None)
+
+    def tell_one(self, entry: PopulationEntry, topic: str, actor: Handle) -> None:
+        self._call(entry.listeners.by_topic.get((topic, None), ()), actor, None)
 
     def raise_problems(self) -> None:
         """Raise TickError for the faults that nobody heard and the listeners that raised."""

@@ -8,20 +8,25 @@ from enum import Enum
 from inspect import currentframe
 from typing import Protocol, Self
 
+import numpy as np
+
 from tickwise.api.dispatcher import Dispatcher
 from tickwise.api.errors import BusyError
-from tickwise.api.handles import HandleTable, PopulationEntry
+from tickwise.api.handles import Departed, HandleTable, PopulationEntry
 from tickwise.api.reselection import Reselections
 from tickwise.catalog.replaying import is_skipped_by_replays
+from tickwise.compiler.tables import Role
 from tickwise.data.diagnostics import printable
 from tickwise.data.interrupts import uninterrupted
-from tickwise.sim import commands
+from tickwise.data.texts import TEXTS
+from tickwise.layout.texts import holds_text
+from tickwise.sim import commands, turnover
 from tickwise.sim.executor import Outcome
 from tickwise.sim.renumbering import Renumbering
 from tickwise.sim.requests import RequestQueue
 from tickwise.sim.shared import SharedStore
 from tickwise.sim.simulation import Simulation
-from tickwise.storage.inputs import Control, Input, Request, Served, Spawn
+from tickwise.storage.inputs import Control, DespawnMany, Input, Request, Served, Spawn
 
 
 class Mode(Enum):
@@ -93,9 +98,14 @@ class Driver:
         self.replayed = range(0)
         # Up to this tick, input came from a recording, with what operators asked for among it.
         self.played_until = 0
+        # The present, for as long as a preview or a check shows another state.
+        self.set_aside: list[object] = []
         self._restore_operators = restore_operators
         self._reselections = Reselections(self.populations)
         self._ticks_to_look = 1
+        # Those whom the request that was last served has removed, if anyone listens.
+        self._departed: Departed | None = None
+        TEXTS.hold(self, Driver._data_with_texts)
 
     def require_idle(self, action: str) -> None:
         if self.mode is not IDLE:
@@ -194,10 +204,25 @@ class Driver:
             self.dispatcher.raise_problems()
         while self.simulation.warnings:
             warnings.warn(printable(self.simulation.warnings.pop()), RuntimeWarning, stacklevel=3)
+        if TEXTS.is_sweep_due:
+            TEXTS.sweep()
         self._ticks_to_look -= 1
         if self._ticks_to_look <= 0:
             self._ticks_to_look = self._reselections.look()
             requests.forget_expired()
+
+    def _data_with_texts(self) -> object:
+        """All the data in which the world may have the code of a text, now or in history."""
+        simulation, requests = self.simulation, self.requests
+        stores = [executor.store for executor in list(simulation.executors.values())]
+        if not any(holds_text(store.layout) for store in stores):
+            return None
+        return (
+            [(store.rows, store.undo, store.lent) for store in stores],
+            (simulation.tick_state, simulation.previous, simulation.history.records),
+            (simulation.inputs, simulation.sends, self.shared.lent),
+            (requests.waiting, requests.past, self.set_aside),
+        )
 
     def serve_requests(self) -> Iterator[tuple[Served, Outcome | None, Exception | None]]:
         """Apply each waiting request. It yields how that was logged, and any exits or refusal."""
@@ -213,11 +238,12 @@ class Driver:
             simulation.take_back_columns()
             undo_marks = undo_marks or simulation.undo_marks()
             start, first = len(simulation.inputs), simulation.tick_state.next_id
-            outcome = refusal = None
+            outcome = refusal = self._departed = None
             try:
                 if given := renumbering.input(request.given):
                     simulation.check_key(getattr(given, "key", None))
                     self._log_what_exits_read(given)
+                    self._departed = self._about_to_depart(given)
                     outcome = commands.apply(simulation, given)
             except (ValueError, MemoryError) as error:
                 refusal = error
@@ -255,7 +281,7 @@ class Driver:
 
     def tell_restored(self, population: str, ids: Iterable[int]) -> None:
         with self.inside(LISTENING):
-            self.dispatcher.tell_restored(population, ids)
+            self.dispatcher.tell_each(self.populations[population], "restore", ids)
 
     def report(self, outcomes: Iterable[Outcome]) -> None:
         """Call listeners, and raise TickError if anything has gone wrong since the last time."""
@@ -270,10 +296,20 @@ class Driver:
 
     @uninterrupted
     def _apply(self, inputs: Iterable[Input]) -> None:
+        self._apply_all(inputs)
+        self.dispatcher.raise_problems()
+
+    def _apply_all(self, inputs: Iterable[Input]) -> None:
         for given in inputs:
             self._log_what_exits_read(given)
-            self._tell_of_stop(commands.apply(self.simulation, given))
-        self.dispatcher.raise_problems()
+            departed = self._about_to_depart(given)
+            outcome = commands.apply(self.simulation, given)
+            self._tell_of_stop(outcome)
+            self._tell_of_input(given, departed)
+            for asked in turnover.as_input(outcome) if outcome else ():
+                if isinstance(asked, Spawn):
+                    asked = replace(asked, first_id=self.simulation.tick_state.next_id)
+                self._apply_all([asked])
 
     @uninterrupted
     def _prepare(self) -> None:
@@ -293,8 +329,14 @@ class Driver:
             self._tell_of_stop(outcome)
             if refusal:
                 self.dispatcher.errors.append(refusal)
-            elif (spawn := served.spawn) and spawn.is_restored:
+                continue
+            if (spawn := served.spawn) and spawn.is_restored:
                 self.tell_restored(spawn.population, spawn.ids)
+            self._tell_of_input(spawn or served.request.given, self._departed)
+            for asked in turnover.as_input(outcome) if outcome else ():
+                if isinstance(asked, Spawn):
+                    asked = replace(asked, first_id=self.requests.reserve_ids(1))
+                self.requests.add(asked, None)
         if self.shared.lent:
             self.shared.take_back()
 
@@ -326,6 +368,39 @@ class Driver:
             if executor.has_exit_logic:
                 self.shared.record()
                 executor.store.log_intents(given.actor)
+            if executor.exits_take_others:
+                seen = {field.name for block in executor.layout.others for field in block.fields}
+                for each in self.simulation.executors.values():
+                    each.store.record_lent()
+                    if not seen.isdisjoint(each.layout.named(Role.INTENT)):
+                        each.store.log_intents(None)
+
+    def _about_to_depart(self, given: Input) -> Departed | None:
+        """The actors that this input will despawn, if anyone listens for that."""
+        match given:
+            case Control(name, actor, "despawn") | DespawnMany(name, actor):
+                entry = self.populations[name]
+                if ("despawn", None) in entry.listeners.by_topic:
+                    store = entry.executor.store
+                    rows = store.find_all(np.array(actor, np.int64, ndmin=1))
+                    return entry.departing(store.header.ids[rows], store.rows[rows])
+        return None
+
+    def _tell_of_input(self, given: Input, departed: Departed | None) -> None:
+        # What a correction does is told once the replay is over.
+        if self.mode is Mode.CORRECTING or not isinstance(given, Spawn | Control | DespawnMany):
+            return
+        entry = self.populations[given.population]
+        if isinstance(given, Spawn) and entry.listeners.follow_actors:
+            with self.inside(LISTENING):
+                self.dispatcher.tell_each(entry, "spawn", given.ids)
+        elif departed:
+            entry.departed = departed
+            try:
+                with self.inside(LISTENING):
+                    self.dispatcher.tell_each(entry, "despawn", departed.ids)
+            finally:
+                entry.departed = None
 
     def _tell_of_stop(self, outcome: Outcome | None) -> None:
         # No listener hears of what a replay's correction does.

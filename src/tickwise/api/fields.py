@@ -1,15 +1,19 @@
 """Fields by name: of one actor, of a population as columns, and of shared data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import copy
+from functools import partial
 from typing import Any
 
 from tickwise.api.driver import IDLE, Driver
 from tickwise.api.handles import HandleState, PopulationEntry
 from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import Role
-from tickwise.data.columns import guarded
+from tickwise.data.columns import column_of
 from tickwise.data.errors import UnknownNameError, unknown_name
+from tickwise.data.field_list import FieldArray, FieldList
 from tickwise.data.fields import Field
+from tickwise.data.packed import ListType
 from tickwise.layout.cells import Cell
 from tickwise.layout.row import Layout
 from tickwise.sim import commands
@@ -42,7 +46,22 @@ def _refuse_parameter(name: str) -> AttributeError:
 _OWN = frozenset((*dir(object), "_of"))
 
 
-class ActorFields:
+class _Fields:
+    """Iterates as pairs of a name and a value, so that `dict` takes it."""
+
+    __slots__ = ()
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        for name in dir(self):
+            value = getattr(self, name)
+            # A copy of these is an ordinary list or tuple, which no longer sets the field.
+            yield name, copy(value) if isinstance(value, FieldList | FieldArray) else value
+
+    def __contains__(self, name: object) -> bool:
+        return name in dir(self)
+
+
+class ActorFields(_Fields):
     """One actor's intents, signals, context or parameters."""
 
     __slots__ = ("_of",)
@@ -61,7 +80,11 @@ class ActorFields:
         if name in _OWN:
             return object.__getattribute__(self, name)
         cell = find_cell(entry.executor.layout, role, name)
-        return cell.type.present(getattr(actor.current_row(), cell.name))
+        value = cell.type.present(getattr(actor.current_row(), cell.name))
+        if cell.type.length is not None or isinstance(cell.type, ListType):
+            make = FieldList if cell.type.length is None else FieldArray.of
+            return make(value, partial(getattr, self, name), partial(setattr, self, name))
+        return value
 
     def __setattr__(self, name: str, value: Any) -> None:
         actor, role, driver = _parts(self)
@@ -96,7 +119,7 @@ class ActorFields:
 _parts: Callable[[ActorFields], tuple[HandleState, Role, Driver]] = vars(ActorFields)["_of"].__get__
 
 
-class PopulationFields:
+class PopulationFields(_Fields):
     """The same as NumPy columns, which are valid until the next tick, spawn or despawn."""
 
     __slots__ = ("_driver", "_entry", "_role")
@@ -114,12 +137,12 @@ class PopulationFields:
         cell = find_cell(store.layout, role, name)
         is_frozen = not self._driver.is_writable
         if role is Role.CONTEXT and not is_frozen:
-            return store.lend(name)
+            return store.lend_to_game(name)
         store.compact()
         column = store.column(cell)
         if is_frozen or role is Role.PARAMETER:
             column.flags.writeable = False
-        return guarded(column, cell.type)
+        return column_of(column, cell.type)
 
     def __setattr__(self, name: str, values: object) -> None:
         self._driver.require_writable()
@@ -127,8 +150,9 @@ class PopulationFields:
         if self._role is Role.PARAMETER:
             raise _refuse_parameter(name)
         if values is not column:
-            kind = self._entry.executor.layout.cells[name].type
-            column[:] = checked_column(f"{self._role} {name}", kind, values, len(column))
+            store = self._entry.executor.store
+            cell, where = store.layout.cells[name], f"{self._role} {name}"
+            store.column(cell)[:] = checked_column(where, cell.type, values, len(column))
 
     def __dir__(self) -> list[str]:
         return list(self._entry.names.cells[self._role])
@@ -137,7 +161,7 @@ class PopulationFields:
         return f"<{self._role} columns of {self._entry.name}: {', '.join(dir(self))}>"
 
 
-class SharedFields:
+class SharedFields(_Fields):
     """One shared block. An array may be changed in place until the next tick, or replaced."""
 
     def __init__(self, block: BlockSpec, driver: Driver) -> None:
@@ -145,7 +169,10 @@ class SharedFields:
 
     def __getattr__(self, name: str) -> Any:
         field = self._field(name)
-        return self._driver.shared.get(self._block, field, self._driver.is_writable)
+        value = self._driver.shared.get(self._block, field, self._driver.is_writable)
+        if isinstance(field.type, ListType):
+            return FieldList(value, partial(getattr, self, name), partial(setattr, self, name))
+        return value
 
     def __setattr__(self, name: str, value: object) -> None:
         self._driver.require_writable()

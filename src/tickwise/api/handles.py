@@ -2,30 +2,44 @@
 
 import weakref
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tickwise.api.errors import StaleActorError
+from tickwise.api.index_lookups import IndexLookups
 from tickwise.api.listeners import Listeners
 from tickwise.data.diagnostics import printable
 from tickwise.sim.executor import Executor
 from tickwise.sim.names import Names
 from tickwise.sim.simulation import Simulation
-from tickwise.storage.directory import within
+from tickwise.storage.directory import Directory, within
+from tickwise.storage.snapshot import row_of
 
 # A `tw.Actor`, which is built on this module.
 Handle: TypeAlias = Any
+
+
+class Departed(NamedTuple):
+    """Actors as they last were, which listeners can still read although they have left."""
+
+    ids: NDArray[np.int64]
+    rows: NDArray[np.uint8]
+    directory: Directory
 
 
 class HandleState:
     """Which actor a handle stands for: `id` is 0 for none, and provisional while its spawn waits.
 
     `row` is a view of the actor's row for as long as `version` is that of the row store.
+    `former` is its id among the departed, while a listener hears that a jump in time removed it.
     """
 
-    __slots__ = ("__weakref__", "entry", "handle", "id", "row", "version")
+    __slots__ = ("__weakref__", "entry", "former", "handle", "id", "row", "version")
 
     def __init__(self, entry: "PopulationEntry", actor: int) -> None:
-        self.entry, self.id = entry, actor
+        self.entry, self.id, self.former = entry, actor, 0
         self.row: Any = None
         self.version: object = None
         self.handle: weakref.ref[Handle] | None = None
@@ -35,9 +49,22 @@ class HandleState:
         if self.version is not store.version:
             row = store.find(self.id)
             if row is None:
-                raise self.stale()
+                return self._last_row()
             self.row, self.version = store.view(row), store.version
         return self.row
+
+    def _last_row(self) -> Any:
+        departed = self.entry.departed
+        if not departed or (row := row_of(departed.ids, self.former or self.id)) is None:
+            raise self.stale()
+        return self.entry.executor.store.view_of_copy(departed.rows[row])
+
+    def listed_in(self, directory: Directory) -> tuple[Directory, int]:
+        """Where to look up its key and its owner, and by which id."""
+        departed = self.entry.departed
+        return (
+            (departed.directory, self.former) if departed and self.former else (directory, self.id)
+        )
 
     def id_for_input(self, is_queueing: bool) -> int:
         """Only input that waits may name an actor whose spawn is waiting too."""
@@ -88,18 +115,20 @@ class PopulationEntry:
     ) -> None:
         self.name = executor.name
         self.listeners = Listeners()
+        self.departed: Departed | None = None
         self._simulation, self._handles, self._make_handle = simulation, handles, make_handle
         self.adopt(executor)
 
     def adopt(self, executor: Executor) -> None:
         self.executor, self.names = executor, Names(executor.layout)
+        self.lookups = IndexLookups(executor.store)
         executor.is_listened_to = self.listeners.need_notes
         executor.runner.python.work.actor_at = self._actor_at
         self._by_row: tuple[object, list[Any]] = (None, [])
 
     def actor(self, actor: int) -> Handle:
         """The one handle on the actor with this id."""
-        return self._tracked(actor)[1]
+        return self.handle(self.track(actor))
 
     def label(self, actor: int) -> str:
         """What messages call an actor."""
@@ -107,15 +136,21 @@ class PopulationEntry:
         name = f"#{actor}" if key is None else repr(key)
         return printable(f"{self.name} {name if actor > 0 else 'actor'}")
 
-    def _tracked(self, actor: int) -> tuple[HandleState, Handle]:
+    def track(self, actor: int) -> HandleState:
+        """What follows the actor with this id, for as long as anyone holds it."""
         ref = self._handles.get(actor)
         if ref is None or ref.entry is not self:
             ref = self._handles[actor] = HandleState(self, actor)
-        elif ref.handle and (handle := ref.handle()) is not None:
-            return ref, handle
-        handle = self._make_handle(ref)
-        ref.handle = weakref.ref(handle)
-        return ref, handle
+        return ref
+
+    def handle(self, ref: HandleState) -> Handle:
+        if ref.handle is None or (handle := ref.handle()) is None:
+            handle = self._make_handle(ref)
+            ref.handle = weakref.ref(handle)
+        return handle
+
+    def departing(self, ids: NDArray[np.int64], rows: NDArray[np.uint8]) -> Departed:
+        return Departed(ids, rows, self._simulation.directory)
 
     def _actor_at(self, row: int) -> Handle:
         """For operators, which ask for every row in every tick."""
@@ -124,6 +159,7 @@ class PopulationEntry:
             self._by_row = (ids, [None] * len(ids))
         known = self._by_row[1][row]
         if known is None or known[0].id <= 0:
-            known = self._by_row[1][row] = self._tracked(int(ids[row]))
+            ref = self.track(int(ids[row]))
+            known = self._by_row[1][row] = ref, self.handle(ref)
         self._handles.acting = known[0].id
         return known[1]

@@ -35,6 +35,8 @@ class Leases(Generic[_Actor]):
 
     @slots.setter
     def slots(self, count: int | None) -> None:
+        if self._lease.is_on_actors:
+            raise ValueError(f"{self._lease.name} has a slot for each actor: spawn or despawn one")
         if count is not None and (count := whole_number("slots", count, 0)) > MAX_SLOT:
             raise ValueError(f"a lease can have at most {MAX_SLOT:,} slots, not {count:,}")
         self._driver.submit(SetSlots(self._lease, count))

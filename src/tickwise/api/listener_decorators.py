@@ -5,11 +5,13 @@ from typing import Any, Protocol, TypeVar, overload
 
 from tickwise.api.handles import PopulationEntry
 from tickwise.api.listeners import Topic
+from tickwise.compiler.lookup import find_state
 from tickwise.data.blocks import Event
-from tickwise.layout.messages import ENTERED, EXITED, SWITCHED
+from tickwise.layout.messages import ENTERED, EXITED, PAUSED, RESUMED, SWITCHED
 from tickwise.sim.sending import block_of
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
+_NO_DETAIL = ("restore", "spawn", "despawn")
 
 
 class _Decorator(Protocol):
@@ -40,6 +42,22 @@ class ListenerDecorators:
     def on_exit(self, state: Any = None, layer: str | None = None) -> Any:
         """Listen for exits from a state. The detail is the state's path."""
         return self._listen_to_state(EXITED, state, layer)
+
+    @overload
+    def on_pause(self, state: _Function) -> _Function: ...
+    @overload
+    def on_pause(self, state: str | None = None, layer: str | None = None) -> _Decorator: ...
+    def on_pause(self, state: Any = None, layer: str | None = None) -> Any:
+        """Listen for a push that pauses a state. The detail is the state's path."""
+        return self._listen_to_state(PAUSED, state, layer)
+
+    @overload
+    def on_resume(self, state: _Function) -> _Function: ...
+    @overload
+    def on_resume(self, state: str | None = None, layer: str | None = None) -> _Decorator: ...
+    def on_resume(self, state: Any = None, layer: str | None = None) -> Any:
+        """Listen for a pop that resumes a state. The detail is the state's path."""
+        return self._listen_to_state(RESUMED, state, layer)
 
     @overload
     def on_event(self, event: type[Event] | str | None = None) -> _Decorator: ...
@@ -77,6 +95,22 @@ class ListenerDecorators:
         """Listen for actors that a load creates, or that a rewind or a replay brings back."""
         return self._listen(("restore", None), listener)
 
+    @overload
+    def on_spawn(self, listener: _Function) -> _Function: ...
+    @overload
+    def on_spawn(self) -> _Decorator: ...
+    def on_spawn(self, listener: Any = None) -> Any:
+        """Listen for every actor that appears: by a spawn, a rewind, a rollback or a load."""
+        return self._listen(("spawn", None), listener)
+
+    @overload
+    def on_despawn(self, listener: _Function) -> _Function: ...
+    @overload
+    def on_despawn(self) -> _Decorator: ...
+    def on_despawn(self, listener: Any = None) -> Any:
+        """Listen for every actor that disappears. The listener can read it as it last was."""
+        return self._listen(("despawn", None), listener)
+
     def remove_listener(self, listener: Callable[..., object]) -> None:
         self._entry.listeners.remove(listener)
         self._entry.executor.is_listened_to = self._entry.listeners.need_notes
@@ -86,14 +120,14 @@ class ListenerDecorators:
             if layer is not None:
                 raise TypeError("name a state too: a layer only says where to look for it")
             return self._listen((kind, None), state)
-        found, members = self._entry.names.state(state, layer)
-        return self._listen((kind, found.layout.table.states[members.start].id))
+        _, found = find_state(self._entry.executor.layout.tables, state, layer)
+        return self._listen((kind, found.id))
 
     def _listen(self, topic: Topic, listener: Any = None) -> Any:
         """Add `listener`, or without one, return a decorator that does."""
 
         def register(function: _Function) -> _Function:
-            self._entry.listeners.add(topic, function, has_detail=topic[0] != "restore")
+            self._entry.listeners.add(topic, function, has_detail=topic[0] not in _NO_DETAIL)
             self._entry.executor.is_listened_to = self._entry.listeners.need_notes
             return function
 

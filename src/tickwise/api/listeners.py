@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from tickwise.compiler.tables import LayerTable
 from tickwise.data.introspection import signature_of
 from tickwise.layout.messages import (
-    ENTERED,
-    EXITED,
     HEADER_WORDS,
     KIND,
     SENDER,
+    STATE_NOTES,
     SWITCH_BASE,
     SWITCHED,
     TARGET,
@@ -47,8 +46,8 @@ class Listener(NamedTuple):
 
 
 class Listeners:
-    """Topics are `(ENTERED or EXITED, state id or None)`, `(SWITCHED, None)`, `("event", name or
-    None)`, `("fault", None)` and `("restore", None)`. None means all.
+    """Topics are `(one of STATE_NOTES, state id or None)`, `(SWITCHED, None)`, `("event", name or
+    None)`, and "fault", "restore", "spawn" or "despawn" with None. None means all.
 
     `by_topic` is replaced, never changed, so a round of calls works from a frozen list.
     """
@@ -58,7 +57,11 @@ class Listeners:
 
     @property
     def need_notes(self) -> bool:
-        return any(topic[0] in (ENTERED, EXITED, SWITCHED) for topic in self.by_topic)
+        return any(topic[0] in (*STATE_NOTES, SWITCHED) for topic in self.by_topic)
+
+    @property
+    def follow_actors(self) -> bool:
+        return ("spawn", None) in self.by_topic or ("despawn", None) in self.by_topic
 
     def add(self, topic: Topic, function: Callable[..., object], has_detail: bool) -> None:
         if not callable(function):
@@ -72,7 +75,7 @@ class Listeners:
     def follow(self, state_ids: Mapping[str, str]) -> None:
         """Go on listening to the states that a reload has given new ids."""
         moved: dict[Topic, Topic] = {
-            (kind, old): (kind, new) for old, new in state_ids.items() for kind in (ENTERED, EXITED)
+            (kind, old): (kind, new) for old, new in state_ids.items() for kind in STATE_NOTES
         }
         self.by_topic = {moved.get(topic, topic): each for topic, each in self.by_topic.items()}
 
@@ -94,7 +97,7 @@ def heard(
     audiences: dict[tuple[int, int, int], tuple[Listener, ...]] = {}
 
     def audience(kind: int, state: int, layer: int) -> tuple[Listener, ...]:
-        key = (kind, state, layer) if kind in (ENTERED, EXITED) else (kind, 0, 0)
+        key = (kind, state, layer) if kind in STATE_NOTES else (kind, 0, 0)
         if key not in audiences:
             topics: list[Topic] = [(kind, None)]
             if kind >= 0:
@@ -123,7 +126,7 @@ def _with_audience(
 ) -> NDArray[np.int64]:
     """Leaves out in bulk the notes that nobody hears: a crowd has thousands in a tick."""
     kinds = notes[:, KIND]
-    is_state = (kinds == ENTERED) | (kinds == EXITED)
+    is_state = (kinds < 0) & (kinds != SWITCHED)
     codes = kinds + (np.where(is_state, notes[:, TARGET] * layers + notes[:, SENDER], 0) << 32)
     _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
     samples = notes[firsts][:, [KIND, TARGET, SENDER]].tolist()

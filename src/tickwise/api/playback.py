@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tickwise.api import saving
+from tickwise.api.arrivals import Arrivals
 from tickwise.api.driver import Mode
 from tickwise.api.tools import Probe
 from tickwise.api.world import World
+from tickwise.data.texts import TEXTS
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.persist import recipes
 from tickwise.persist.documents import Document, whole
@@ -68,7 +70,7 @@ class Player:
     def _build(self, document: Document) -> None:
         stage = self._stage
         history = max(document["history"], 1) if stage.history is None else stage.history
-        logic = PlaybackLogic(stage.logic)
+        logic = PlaybackLogic(stage.logic, document["populations"])
         self._probe = Probe(world := World(document["hz"], history, stage.engine))
         for recipe in document["populations"]:
             graph, own = recipes.graph_from(recipe, logic)
@@ -84,8 +86,9 @@ class Player:
 
     def _tick(self, document: Document) -> None:
         driver, simulation = self._probe.driver, self._probe.simulation
-        flicks = None if document["flicks"] is None else whole(document, "flicks", 1, _LONGEST_TICK)
+        flicks = None if document["flicks"] is None else whole(document, "flicks", 0, _LONGEST_TICK)
         driver.shared.take_back()
+        arrivals = Arrivals(driver)
         for written in document["inputs"]:
             # Input that this logic has no place for shows in the checksum.
             with suppress(UnfitError):
@@ -106,6 +109,12 @@ class Player:
         if "outcome" in document:
             saved, layouts = read_world(document["outcome"]), self._vocabulary.layouts
             simulation.install(migrate_world(saved, layouts, None, {}, Notes()).snapshot)
+        for outcome in outcomes:
+            if outcome.turnover:
+                driver.tell_restored(outcome.executor.name, outcome.turnover.born)
+        arrivals.tell()
+        if TEXTS.is_sweep_due:
+            TEXTS.sweep()
         driver.dispatcher.raise_problems()
 
     def _apply(self, written: Document) -> None:

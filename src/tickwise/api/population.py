@@ -4,6 +4,7 @@ import operator
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -11,17 +12,19 @@ from numpy.typing import NDArray
 
 from tickwise.api.actor import Actor
 from tickwise.api.driver import Driver
-from tickwise.api.fields import PopulationFields
+from tickwise.api.fields import PopulationFields, find_cell
 from tickwise.api.handles import PopulationEntry
 from tickwise.api.listener_decorators import ListenerDecorators
+from tickwise.api.tables import chosen_rows, state_column, table_of
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import UnknownNameError, unknown_name
+from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import rate
 from tickwise.sim.executor import Executor
 from tickwise.sim.values import checked, checked_column
-from tickwise.storage.inputs import Control, Key, ScaleTime, Spawn
+from tickwise.storage.inputs import Control, DespawnMany, Key, ScaleTime, Spawn, Write
 from tickwise.storage.rows import RowStore
 
 if TYPE_CHECKING:
@@ -63,6 +66,7 @@ class Population(ListenerDecorators):
     @property
     def ids(self) -> NDArray[np.int64]:
         """The actors' ids, as a column."""
+        self._entry.lookups.forget()
         self._store.compact()
         ids = self._store.header.ids.view()
         ids.flags.writeable = False
@@ -86,8 +90,7 @@ class Population(ListenerDecorators):
 
     def spawn(self, /, key: Key | None = None, owner: object = None, **fields: Any) -> Actor:
         """Add an actor. `fields` set its parameters, context and intents. No callback runs."""
-        if key is not None and (isinstance(key, bool) or not isinstance(key, str | int)):
-            raise TypeError(f"a key is a str or an int, so that it can be saved, not {key!r}")
+        _check_key(key)
         for name, given in (("key", key), ("owner", owner)):
             if given is not None and name in self._entry.executor.layout.variables:
                 message = (
@@ -100,26 +103,79 @@ class Population(ListenerDecorators):
         return self._actor(self._driver.spawn(Spawn(self.name, first, 1, values, key, owner)))
 
     def spawn_many(self, count: int, /, **fields: Any) -> Sequence[Actor]:
-        """Add `count` actors. Each of `fields` is one value for all, or has one for each."""
+        """Add `count` actors. Each of `fields` is one value for all, or has one for each.
+
+        `key=` has one for each, and `owner=` may. A field that has either name takes it instead.
+        """
         count = rate.whole_number("count", count, 0)
         self._store.check_room(len(self) + count)
+        variables = self._entry.executor.layout.variables
+        keys, owners = (
+            None if name in variables else fields.pop(name, None) for name in ("key", "owner")
+        )
         values = {
             name: checked_column(name, kind, fields[name], count)
             for name, kind in self._settable(fields)
         }
+        if keys is not None or owners is not None:
+            return self._spawn_each(self._keys(keys, count), _owners(owners, count), values)
         first = self._driver.simulation.tick_state.next_id
         first = self._driver.spawn(Spawn(self.name, first, count, values))
         spawned = _Spawned(self._entry, range(first, first + count))
         # The ids of a spawn that waits will change, and only handles follow that.
         return tuple(spawned) if self._driver.is_queueing else spawned
 
+    def despawn(self, which: Any) -> None:
+        """Despawn many actors at once. `which` is a mask with a bool for each actor, or their ids.
+
+        Ids of actors that are gone already are passed over.
+        """
+        ids, executor = self.ids[self._rows(which)], self._entry.executor
+        is_noticed = executor.has_exit_logic or executor.is_listened_to
+        stops = [Control(self.name, actor, "stop") for actor in ids.tolist()] if is_noticed else []
+        if len(ids):
+            self._driver.submit(*stops, DespawnMany(self.name, ids))
+
+    def signal(self, name: str, where: Any = None) -> None:
+        """Raise a signal for the next tick, for every actor or those of a mask or of some ids."""
+        cell = find_cell(self._store.layout, Role.SIGNAL, name)
+        self._store.compact()
+        rows = slice(None) if where is None else self._rows(where)
+        if self._driver.is_queueing:
+            self._driver.submit(*(Write(self.name, a, name, True) for a in self.ids[rows].tolist()))
+        else:
+            self._driver.require_writable()
+            self._store.column(cell)[rows] = True
+
+    def states(self, layer: str | None = None) -> NDArray[np.str_]:
+        """For each actor, the dotted path of the layer's deepest active state, or ""."""
+        self._store.compact()
+        return state_column(self._store, self._entry.names.layer(layer).layout)
+
+    def table(self) -> dict[str, Any]:
+        """Copies of the ids, each layer's states and all fields, as columns for pandas or Polars.
+
+        A vector, a record or an array has a column for each part, such as "pos.x".
+        """
+        self._store.compact()
+        return table_of(self._store)
+
     def is_in(self, state: str, layer: str | None = None) -> NDArray[np.bool_]:
         """For each actor, whether the state is active."""
-        found, members = self._entry.names.state(state, layer)
+        cell, members = self._entry.names.state(state, layer)
         self._store.compact()
-        column = self._store.column(found.layout.state)
+        column = self._store.column(cell)
         inside: NDArray[np.bool_] = (column >= members.start) & (column < members.stop)
         return inside
+
+    def has_tag(self, tag: str, layer: str | None = None) -> NDArray[np.bool_]:
+        """For each actor, whether an active state has this tag."""
+        tagged = self._entry.names.tag(tag, layer)
+        self._store.compact()
+        found, cells = np.zeros(len(self), np.bool_), self._entry.executor.layout.record.cells
+        for name, members in tagged:
+            found |= np.isin(self._store.column(cells[name]), list(members))
+        return found
 
     def count(self, state: str, layer: str | None = None) -> int:
         """How many actors are in the state, or in one below it."""
@@ -129,11 +185,10 @@ class Population(ListenerDecorators):
         """How many actors have each state as their deepest, leaving out those that none has."""
         found = self._entry.names.layer(layer)
         self._store.compact()
-        column = self._store.column(found.layout.state)
+        column = np.concatenate([self._store.column(each.state) for each in found.layout.regions])
         totals = np.bincount(column[column >= 0]).tolist()
-        return {
-            path: total for path, total in zip(found.paths, totals, strict=False) if path and total
-        }
+        states = zip(found.layout.table.states, totals, strict=False)
+        return {state.path: total for state, total in states if total and not state.parallel}
 
     @property
     def time_scale(self) -> float:
@@ -188,6 +243,7 @@ class Population(ListenerDecorators):
         return reloading.reload(self._driver, swaps, fallback, migrate)
 
     def __len__(self) -> int:
+        self._entry.lookups.forget()
         return len(self._store)
 
     def __bool__(self) -> bool:
@@ -207,7 +263,7 @@ class Population(ListenerDecorators):
     def __getitem__(self, index: int | slice) -> Actor | list[Actor]:
         if isinstance(index, slice):
             return [self._actor(actor) for actor in self.ids[index].tolist()]
-        return self._actor(self._store.id_at(operator.index(index)))
+        return self._actor(self._entry.lookups.id_at(operator.index(index)))
 
     def __repr__(self) -> str:
         first = self.graph.tables.layers[0].name
@@ -230,6 +286,42 @@ class Population(ListenerDecorators):
         handle: Actor = self._entry.actor(actor)
         return handle
 
+    def _rows(self, which: Any) -> NDArray[np.intp]:
+        elsewhere = [e.store for e in self._driver.simulation.executors.values()]
+        self._store.compact()
+        return chosen_rows(
+            self._store, which, elsewhere, self._driver.simulation.tick_state.next_id
+        )
+
+    def _keys(self, given: Any, count: int) -> Sequence[Key | None]:
+        if given is None:
+            return [None] * count
+        if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+            raise TypeError(f"no two actors share a key, so give a list of keys, not {given!r}")
+        keys = _one_each("key", given.tolist() if isinstance(given, np.ndarray) else given, count)
+        seen = set()
+        for key in (key for key in keys if key is not None):
+            _check_key(key)
+            if key in seen:
+                raise ValueError(f"the key {key!r} is given twice")
+            seen.add(key)
+            if not self._driver.is_queueing:
+                self._driver.simulation.check_key(key)
+        return keys
+
+    @uninterrupted
+    def _spawn_each(
+        self, keys: Sequence[Key | None], owners: Sequence[object], values: dict[str, Any]
+    ) -> tuple[Actor, ...]:
+        """An actor with a key or an owner is a spawn of its own, in history and in recordings."""
+        actors = []
+        for at, (key, owner) in enumerate(zip(keys, owners, strict=True)):
+            own = {n: v[at : at + 1] if isinstance(v, np.ndarray) else v for n, v in values.items()}
+            first = self._driver.simulation.tick_state.next_id
+            spawn = Spawn(self.name, first, 1, own, key, owner)
+            actors.append(self._actor(self._driver.spawn(spawn)))
+        return tuple(actors)
+
     def _settable(self, fields: dict[str, Any]) -> list[tuple[str, Any]]:
         """The type of each of `fields`, once their names are known to be right and complete."""
         variables = self._entry.executor.layout.variables
@@ -243,6 +335,24 @@ class Population(ListenerDecorators):
             wanted = ", ".join(f"{name}=..." for name in missing)
             raise TypeError(f"{self.name} has parameters with no default: spawn it with {wanted}")
         return [(name, variables[name].type) for name in fields]
+
+
+def _check_key(key: object) -> None:
+    if key is not None and (isinstance(key, bool) or not isinstance(key, str | int)):
+        raise TypeError(f"a key is a str or an int, so that it can be saved, not {key!r}")
+
+
+def _owners(given: object, count: int) -> Sequence[object]:
+    is_each = isinstance(given, list | tuple | np.ndarray) and not hasattr(given, "_fields")
+    return _one_each("owner", given, count) if is_each else [given] * count
+
+
+def _one_each(name: str, given: Any, count: int) -> list[Any]:
+    listed = list(islice(given, count + 1))
+    if len(listed) != count:
+        found = "more" if len(listed) > count else f"{len(listed):,}"
+        raise ValueError(f"{name}= needs one for each of the {count:,} actors, and has {found}")
+    return listed
 
 
 class _Spawned(Sequence[Actor]):

@@ -31,7 +31,7 @@ def reload(
 ) -> MigrationReport:
     driver.require_idle("reload")
     saving.check_choices(fallback, migrate)
-    return _swap_in(driver, _new_executors(driver, swaps), fallback, migrate)
+    return _swap_in(driver, _new_executors(driver, swaps), list(swaps), fallback, migrate)
 
 
 def adopt_texts(driver: Driver, graphs: Mapping[str, Graph]) -> bool:
@@ -49,7 +49,11 @@ def adopt_texts(driver: Driver, graphs: Mapping[str, Graph]) -> bool:
 
 @uninterrupted
 def _swap_in(
-    driver: Driver, executors: dict[str, Executor], fallback: Fallback, migrate: Migrate
+    driver: Driver,
+    executors: dict[str, Executor],
+    swapped: list[str],
+    fallback: Fallback,
+    migrate: Migrate,
 ) -> MigrationReport:
     simulation, notes = driver.simulation, Notes()
     driver.shared.record()
@@ -58,9 +62,9 @@ def _swap_in(
     layouts = {
         name: executor.layout for name, executor in (simulation.executors | executors).items()
     }
-    migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(executors, migrate), notes)
+    migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(swapped, migrate), notes)
     migrated = saving.with_leases_in_range(migrated, notes)
-    report = notes.report(f"reload {', '.join(executors)}")
+    report = notes.report(f"reload {', '.join(swapped)}")
     for name, executor in executors.items():
         executor.store.check_room(len(migrated.snapshot.populations[name].rows))
 
@@ -91,7 +95,7 @@ def _new_executors(driver: Driver, swaps: Mapping[str, Swap]) -> dict[str, Execu
     for wiring in wirings.values():
         check_shared_names(wiring, others)
         others.append(wiring)
-    return {name: simulation.new_executor(name, wiring) for name, wiring in wirings.items()}
+    return simulation.new_executors(wirings)
 
 
 def _rewired(old: Wiring, swap: Swap) -> Wiring:

@@ -96,6 +96,10 @@ class Reselections:
         if seen.switch is None:
             # A tick that rounds to no time at all leaves timers at 0 too.
             return
+        rows = executor.layout.tables.layers[layer].transitions
+        if any(row.implied and row.id == seen.switch.transition for row in rows):
+            # `repeat` and `retry` ask for just this.
+            return
         self._trees[executor].remove(layer)
         way_out = (
             'write "from: any", which skips an active target, or fire it "on" a signal'

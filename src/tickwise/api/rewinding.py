@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from tickwise.api import operator_hooks
+from tickwise.api.arrivals import Arrivals
 from tickwise.api.driver import Driver, Mode
 from tickwise.data.interrupts import uninterrupted
 from tickwise.layout.messages import SENDER, TARGET
@@ -28,6 +29,7 @@ def visiting(driver: Driver, snapshot: Snapshot) -> Iterator[None]:
         (executor.store, executor.store.previous, executor.store.undo)
         for executor in simulation.executors.values()
     ]
+    driver.set_aside.append((present.tick_state, [p.rows for p in copies.values()], pending, logs))
     try:
         simulation.install(snapshot)
         yield
@@ -36,6 +38,7 @@ def visiting(driver: Driver, snapshot: Snapshot) -> Iterator[None]:
         simulation.previous, simulation.inputs = pending
         for store, previous, undo in logs:
             store.previous, store.undo = previous, undo
+        driver.set_aside.pop()
 
 
 @contextmanager
@@ -67,6 +70,7 @@ def rewind(driver: Driver, tick: int) -> None:
     target = simulation.snapshot_after(tick)
     before = {name: executor.store.header.ids for name, executor in simulation.executors.items()}
     next_id = simulation.tick_state.next_id
+    arrivals = Arrivals(driver)
     failures = go_back(driver, target)
     _ask_again(driver)
     unborn = range(target.tick_state.next_id, next_id)
@@ -76,6 +80,7 @@ def rewind(driver: Driver, tick: int) -> None:
     for name, population in target.populations.items():
         if (ids := population.header.ids) is not before[name]:
             driver.tell_restored(name, ids[~locate(before[name], ids)[1]])
+    arrivals.tell()
     driver.report(failures)
 
 

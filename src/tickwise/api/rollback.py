@@ -1,7 +1,7 @@
 """Rollback: goes back in time, and runs the ticks again with corrected input.
 
-What the game and its listeners gave is given again. What operators asked for is a result of its
-tick, so it is decided again. Actors may therefore get other ids than the record knows them by.
+What the game and its listeners gave is given again. What logic and operators asked for is a
+result of its tick, so it is decided again. Actors may therefore get other ids than the record has.
 """
 
 import warnings
@@ -14,11 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tickwise.api import operator_hooks, rewinding
+from tickwise.api.arrivals import Arrivals
 from tickwise.api.driver import IDLE, TICKING, Driver, Mode
 from tickwise.data.interrupts import uninterrupted
+from tickwise.data.texts import Kept
 from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
 from tickwise.sim.held_intents import HeldIntents
+from tickwise.sim.rebirths import rebirths
 from tickwise.sim.recorded_intents import RecordedIntents
 from tickwise.sim.renumbering import NOBODY, Renumbering
 from tickwise.storage.directory import within
@@ -52,6 +55,9 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
     gaps = [_Gap.of(record.inputs, record.frames) for record in records]
     gaps.append(_Gap.of(simulation.inputs, present, driver.requests.waiting))
     next_id = simulation.tick_state.next_id
+    # Going back drops these from history, and another world may sweep the texts meanwhile.
+    kept = Kept((records, gaps))
+    arrivals = Arrivals(driver)
     rewinding.go_back(driver, target)
     replay = _Replay(driver, target, next_id, gaps, is_unseen)
     try:
@@ -61,12 +67,13 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
             if correct and not replay.error:
                 replay.correct(correct)
             replay.serve(gap)
-            replay.tick(None if record.is_fixed else record.flicks, following)
+            replay.tick(None if record.is_fixed else record.flicks, gap, following)
         replay.finish(gaps[-1])
     finally:
         # After an interrupt the world stays where the replay had got to, as if rewound there.
-        driver.recognise = None
+        driver.recognise = kept.data = None
         driver.jumped(range(target.ticks + 1, simulation.ticks + 1))
+        arrivals.tell()
     replay.report(present, is_corrected=correct is not None)
 
 
@@ -184,7 +191,7 @@ class _Replay:
         for given in (given for inputs in direct for given in inputs):
             self._apply(given)
 
-    def tick(self, flicks: int | None, following: _Gap) -> None:
+    def tick(self, flicks: int | None, gap: _Gap, following: _Gap) -> None:
         driver, simulation = self._driver, self._simulation
         requests, self._expected = driver.requests, {}
         if self._reborn:
@@ -203,6 +210,7 @@ class _Replay:
         finally:
             driver.mode = IDLE
             self._intents.withdraw()
+        self._follow_births(gap.frames, outcomes)
         if requests.waiting or self._noted:
             driver.drop_faulted_requests(outcomes)
             if simulation.ticks < driver.played_until and len(requests.waiting) > asked_before:
@@ -242,6 +250,23 @@ class _Replay:
             raise self.error
         driver.dispatcher.errors += self._refusals
         driver.report(outcomes)
+
+    def _follow_births(self, recorded: Sequence[Frame], outcomes: Sequence[Outcome]) -> None:
+        """Find out which of the actors that logic spawned in the record it has spawned again."""
+        now = {each.executor: each.turnover for each in outcomes if each.turnover}
+        for executor, frame in zip(self._simulation.executors.values(), recorded, strict=False):
+            if not frame.turnover:
+                continue
+            for old, new in rebirths(executor, frame.turnover, now.get(executor), self._ids):
+                if new:
+                    shift = new.first_id - old.first_id
+                    self._driver.handles.attach(within(self._handles, old.ids), shift)
+                    self._born_again(old, new)
+                    self._intents.keep_from_spawn(old, new)
+                else:
+                    self._ids.add(old.first_id, old.count, NOBODY)
+            if self._ids.has_moved:
+                self._intents.distrust_offer()
 
     def _apply(self, recorded: Input) -> None:
         given = self._ids.input(recorded)

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from tickwise.api import operator_hooks, rewinding
+from tickwise.api.arrivals import Arrivals
 from tickwise.api.driver import Driver
 from tickwise.api.errors import TickError
 from tickwise.api.handles import HandleState
@@ -20,6 +21,7 @@ from tickwise.persist.migration.report import Fallback, Migrate, MigrationReport
 from tickwise.persist.migration.world import Migrated, migrate_world, refuse_strangers
 from tickwise.persist.save_files import read_save, write_save
 from tickwise.persist.saved import SavedPopulation, SavedWorld, counters_of, mail_of, shared_of
+from tickwise.sim.rate import Rate
 from tickwise.sim.simulation import Simulation
 from tickwise.storage import leases
 from tickwise.storage.directory import Directory
@@ -89,7 +91,9 @@ def load(
     if saved.hz != simulation.rate.hz:
         hz = simulation.rate.hz
         notes.add("changed", f"it was saved at {saved.hz:g} Hz, and runs on at {hz:g} Hz")
-        saved = replace(saved, counters={**saved.counters, "remainder": 0})
+        shortfall = saved.ticks * (Rate(saved.hz).whole - simulation.rate.whole)
+        surplus = saved.counters["surplus"] + shortfall
+        saved = replace(saved, counters={**saved.counters, "remainder": 0, "surplus": surplus})
     refuse_strangers(saved, layouts, notes)
     migrated = migrate_world(saved, layouts, fallback, dict.fromkeys(layouts, migrate), notes)
     migrated = with_leases_in_range(migrated, notes)
@@ -97,6 +101,7 @@ def load(
     _check_fit(simulation, migrated)
 
     driver.shared.take_back()
+    arrivals = Arrivals(driver)
     with _new_identities(driver, saved, migrated):
         _arrive(driver, migrated)
     driver.owed = saved.owed
@@ -105,6 +110,7 @@ def load(
     simulation.restart_history()
     driver.played_until = 0
     driver.jumped()
+    arrivals.tell()
     driver.report(failures)
     return report
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from tickwise.api import copying, operator_hooks, rewinding, rollback
 from tickwise.api.actor import Actor
+from tickwise.api.collector import Collector
 from tickwise.api.driver import AttachedDebugger, Driver
 from tickwise.api.fields import SharedFields
 from tickwise.api.leases import Leases
@@ -94,6 +95,11 @@ class World:
         return self._simulation.ticks
 
     @property
+    def time(self) -> float:
+        """The seconds that the committed ticks have lasted together. It is rewound and saved."""
+        return self._simulation.seconds
+
+    @property
     def oldest_tick(self) -> int:
         """The earliest tick that history holds."""
         return self._simulation.history.oldest
@@ -112,14 +118,20 @@ class World:
         allow_unconsumed: bool = False,
         inbox: int = 16,
         outbox: int = 32,
+        max_actors: int = 100_000,
     ) -> Population:
         """Add a graph and its operators, as an empty population.
 
-        `inbox` and `outbox` are how many events an actor may receive and emit in one tick. Raises
-        CompileError if they do not fit together, or if the native engine cannot run the logic.
+        `inbox` and `outbox` are how many events an actor may receive and emit in one tick. Logic
+        that would spawn more than `max_actors` of these actors faults. Raises CompileError if
+        graph and operators do not fit together, or if the native engine cannot run the logic.
         """
         self._driver.require_idle("add a graph")
-        limits = Limits(_limited("inbox", inbox, 1), _limited("outbox", outbox, 1))
+        limits = Limits(
+            _limited("inbox", inbox, 1),
+            _limited("outbox", outbox, 1),
+            whole_number("max_actors", max_actors, 0),
+        )
         wiring = wire(graph, operators, limits, allow_unconsumed)
         name = graph.name if name is None else name
         if not isinstance(name, str):
@@ -129,10 +141,13 @@ class World:
         check_shared_names(
             wiring, (executor.wiring for executor in self._simulation.executors.values())
         )
-        executor = self._simulation.new_executor(name, wiring)
-        self._simulation.adopt(executor)
-        population = self._populations[name] = Population(self, self._driver, executor)
-        return population
+        for executor in self._simulation.new_executors({name: wiring}).values():
+            self._simulation.adopt(executor)
+            if executor.name == name:
+                self._populations[name] = Population(self, self._driver, executor)
+            else:
+                self._driver.populations[executor.name].adopt(executor)
+        return self._populations[name]
 
     def population(self, name: str) -> Population:
         if name not in self._populations:
@@ -171,10 +186,13 @@ class World:
     def broadcast(self, event: Event | str) -> None:
         """Deliver an event, in the next tick, to every actor whose graph lists it."""
         layouts = [executor.layout for executor in self._simulation.executors.values()]
-        self._driver.submit(send_input(layouts, event, TO_EVERYONE))
+        if given := send_input(layouts, event, TO_EVERYONE):
+            self._driver.submit(given)
 
     def tick(self, dt: float | None = None) -> None:
         """Run one tick of `1 / hz` seconds, or of `dt`, and then call listeners.
+
+        With a `dt` of 0, input is handled and no time passes.
 
         Raises TickError, after the tick has counted, for a fault that no listener heard or a
         listener that raised.
@@ -250,6 +268,13 @@ class World:
         from tickwise.api import saving
 
         return saving.restore(self._driver, path, fallback, migrate)
+
+    def collect(self, *fields: str, every: int = 1, per_actor: bool = False) -> Collector:
+        """From now on, note the counts by state and the means of `fields`, every so many ticks.
+
+        With `per_actor`, note each actor's states and `fields` instead.
+        """
+        return Collector(self._driver, self.populations, fields, every, per_actor)
 
     def record(self, path: str | PathLike[str], *, checksum_every: int = 1) -> "Recorder":
         """Stream the graphs, a save and each tick's input to a file, for `tw.Recording` to play."""

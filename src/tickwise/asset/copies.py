@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import count
 
-from tickwise.asset.ends import check_end
+from tickwise.asset.ends import check_ends
 from tickwise.asset.errors import EditError
 from tickwise.asset.layout import position_of
 from tickwise.asset.names import MAX_NAME_LENGTH
@@ -33,6 +33,7 @@ def duplicate(parts: list[Part]) -> list[Part]:
     states = {part: copy for part, copy in copies.items() if copy.layer is part.layer}
     for layer in dict.fromkeys(part.layer for part in tops if part.kind == "state"):
         _copy_transitions(layer, layer, states)
+    _aim_chart_links(copies | states)
     return [copies[part] for part in tops]
 
 
@@ -46,8 +47,9 @@ def paste(states: list[Part], parent: Part, offset: tuple[float, float]) -> list
         _attach_uniquely(copy, parent, None)
     for layer in dict.fromkeys(state.layer for state in tops):
         for transition in _copy_transitions(layer, parent.layer, copies):
-            for link in transition.links if layer.is_tree != parent.is_tree else ():
-                check_end(parent.layer, link, is_target=link is transition.target)
+            if (layer.is_tree, layer.is_chart) != (parent.is_tree, parent.is_chart):
+                check_ends(parent.layer, transition)
+    _aim_chart_links(copies)
     return [copies[state] for state in tops]
 
 
@@ -75,17 +77,30 @@ def _copy(part: Part, copies: dict[Part, Part]) -> Part:
         state = copies.get(link.state, link.state) if link.state else None
         return replace(link, state=state, inner=link.inner and Link(link.inner.written, "state"))
 
-    copy.sources, copy.target = [relink(link) for link in part.sources], relink(part.target)
+    copy.sources, copy.targets = [*map(relink, part.sources)], [*map(relink, part.targets)]
     return copy
+
+
+def _aim_chart_links(copies: dict[Part, Part]) -> None:
+    """Waits until all is copied, since a history or a `done.state.X` may name a later state."""
+
+    def aimed(link: Link) -> Link:
+        return replace(link, state=link.state and copies.get(link.state, link.state))
+
+    for part, copy in copies.items():
+        copy.starts = [*map(aimed, part.starts)]
+        copy.completions = {trigger: aimed(link) for trigger, link in part.completions.items()}
 
 
 def _copy_transitions(source: Part, layer: Part, copies: dict[Part, Part]) -> list[Part]:
     added = []
     for transition in list(source.transitions):
         leaving = [link for link in transition.sources if link.state in copies]
-        arrives = transition.target.state in copies or transition.target.kind == "word"
-        if leaving and arrives and transition not in copies:
-            copy = _copy(replace(transition, sources=leaving), copies)
+        arriving = [it for it in transition.targets if it.state in copies or it.kind == "word"]
+        if leaving and arriving and transition not in copies:
+            narrowed = replace(transition, sources=leaving)
+            narrowed.targets = arriving
+            copy = _copy(narrowed, copies)
             copy.parent = layer
             added.append(copy)
     layer.transitions += added
@@ -111,10 +126,11 @@ def _require_intact(layer: Part) -> None:
     parts = [layer, *layer.below(), *layer.transitions]
     uses = Counter(part.id for part in parts)
     for part in parts:
-        lost = [link.text for link in part.links if link.kind != "word" and not link.state]
+        links = (*part.links, *part.starts)
+        lost = [link.text for link in links if link.kind != "word" and not link.state]
         if lost:
             damage = f'{part} names no one state with "{lost[0]}"'
-        elif "initial" in part.data and part.initial is None:
+        elif "initial" in part.data and part.initial is None and not part.starts:
             damage = f"{part} has no initial state"
         elif uses[part.id] > 1:
             damage = f"{part} shares its id with another"

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from tickwise.asset.code import rewrite_code
 from tickwise.asset.draft import Draft
 from tickwise.asset.errors import EditError
 from tickwise.asset.keys import DECLARATIONS, get_key, set_key
@@ -13,9 +14,16 @@ from tickwise.asset.tree import Map, Seq, listed, rename_key
 from tickwise.data.errors import suggestion
 
 _SECTIONS = (*DECLARATIONS, "signals")
-_CODE_KEYS = ("when", "rules", "require", "score", "on_enter", "on_update", "on_exit", "do")
-# Quoted text and a plain event's name are matched whole, so that nothing in them is renamed.
-_TOKEN = re.compile(r""""[^"]*"|'[^']*'|\bemit\s*\(\s*\w+\s*\)|[()]|[^\s()\[\],<>=!+*/%"'-]+""")
+# These may be bound, as `after: $delay` is.
+_DURATION_KEYS = ("after", "window", "for", "buffer", "delay", "duration", "cooldown", "reselect")
+# Quoted text and the name of a plain event, a state or a tag are matched whole, so that nothing
+# in them is renamed.
+_TOKEN = re.compile(
+    r""""[^"]*"|'[^']*'|\b(?:emit|in_state|has_tag|seconds)\s*\([\s\w.]+\)"""
+    r"""|#.*|[()]|[^\s()\[\],:<>=!+*/%"'-]+"""
+)
+# What comes before the name of a chart's event, or of the id that it is sent with.
+_BEFORE_EVENT = re.compile(r"(\braise\s+|\b(send|cancel)\s*\(\s*|\bsend\s*\(.*,\s*id\s*=\s*)\Z")
 _CALL = re.compile(r"\s*\(")
 _ASSIGNED = re.compile(r"\s*=(?!=)")
 
@@ -56,7 +64,7 @@ def rename_field(draft: Draft, owner: Part, old: str, new: str) -> None:
     if old == new:
         return
     _check_free(owner, new)
-    renamer = _Renamer(old, new)
+    renamer = _Renamer(old, new, is_signal=section == "signals")
     if section == "signals":
         renamer.names(owner.data, "signals")
     else:
@@ -76,7 +84,7 @@ def rename_field(draft: Draft, owner: Part, old: str, new: str) -> None:
             renamer.names(route, "intent")
     for layer in layers:
         for part in (layer, *layer.below(), *layer.transitions):
-            renamer.part(part.data)
+            renamer.part(part.data, in_chart=layer.is_chart)
 
 
 def _keep_old_name(draft: Draft, graph: Part, section: str, old: str, new: str) -> None:
@@ -114,30 +122,35 @@ def _check_free(owner: Part, name: str) -> None:
 
 
 class _Renamer:
-    def __init__(self, old: str, new: str) -> None:
+    def __init__(self, old: str, new: str, *, is_signal: bool) -> None:
+        self.is_signal = is_signal
         self.old = old
         self.new = new
 
-    def part(self, data: Map) -> None:
-        self.names(data, "on")
-        for key in _CODE_KEYS:
+    def part(self, data: Map, *, in_chart: bool) -> None:
+        # In a chart, a trigger with the name of any other field is an event.
+        if self.is_signal or not in_chart:
+            self.names(data, "on")
+            self.names(data, "defer")
+        rewrite_code(data, self._expression)
+        for key in _DURATION_KEYS:
             if key in data:
-                data[key] = self._code(data[key])
+                data[key] = self._bindings(data[key])
         for user in (data, *listed(data.get("tasks")), *listed(data.get("evaluators"))):
             if isinstance(user, Map) and (config := user.get("config")):
                 self._bindings(config)
-                # Two built-in tasks name fields in their config with no "$".
+                # This built-in task names signals in its config with no "$".
                 if user.get("logic") == "wait_for":
                     self.names(config, "on")
-                elif user.get("logic") == "wait_until" and "condition" in config:
-                    config["condition"] = self._code(config["condition"])
 
-    def _bindings(self, config: Map) -> None:
-        for key, value in config.items():
-            if isinstance(value, Map):
-                self._bindings(value)
-            elif isinstance(value, str) and value.startswith("$"):
-                config[key] = "$" + self._expression(value[1:])
+    def _bindings(self, value: Any) -> Any:
+        if isinstance(value, Map):
+            value.update({key: self._bindings(item) for key, item in value.items()})
+        elif isinstance(value, Seq):
+            value[:] = map(self._bindings, value)
+        elif isinstance(value, str) and value.startswith("$"):
+            return "$" + self._expression(value[1:])
+        return value
 
     def names(self, data: Map, key: str) -> None:
         value = data.get(key)
@@ -145,15 +158,6 @@ class _Renamer:
             value[:] = [self.new if name == self.old else name for name in value]
         elif value == self.old:
             data[key] = self.new
-
-    def _code(self, value: Any) -> Any:
-        if isinstance(value, Map):
-            value.update({key: self._code(item) for key, item in value.items()})
-        elif isinstance(value, Seq):
-            value[:] = map(self._code, value)
-        elif type(value) is str:
-            return self._expression(value)
-        return value
 
     def _expression(self, text: str) -> str:
         """Leaves alone attributes, the names of functions, and their keywords."""
@@ -163,8 +167,14 @@ class _Renamer:
             nonlocal depth
             depth += {"(": 1, ")": -1}.get(token[0], 0)
             keyword = depth and _ASSIGNED.match(text, token.end())
-            if token[0] != self.old or keyword or _CALL.match(text, token.end()):
+            if self.old not in token[0]:
                 return token[0]
-            return self.new
+            if _BEFORE_EVENT.search(text, 0, token.start()):
+                is_meant = self.is_signal and token[0].strip("\"'") == self.old
+                return self.new if is_meant else token[0]
+            name, dot, members = token[0].partition(".")
+            if name != self.old or keyword or (not dot and _CALL.match(text, token.end())):
+                return token[0]
+            return self.new + dot + members
 
         return _TOKEN.sub(replace, text)

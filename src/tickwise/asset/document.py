@@ -153,13 +153,18 @@ class Document(History):
         self,
         layer: str,
         source: str | Sequence[str],
-        target: str,
+        target: str | Sequence[str] | None = None,
         index: int | None = None,
         **keys: Any,
     ) -> str:
-        """The ends are ids, or names as an asset writes them."""
+        """The ends are ids, or names as an asset writes them. With `pop=True` give no target.
+
+        In a chart there may be several targets, or none.
+        """
         with self._editing() as draft:
-            keys = {"from": source, "to": target, **keys}
+            if target is not None and keys.get("pop"):
+                raise EditError("a pop returns to what was paused, so it has no target")
+            keys = {"from": source, **({} if keys.get("pop") else {"to": target}), **keys}
             transition = _add(draft, "transition", "", draft.find(layer, *_LAYERS), index, keys)
         return transition.id
 
@@ -185,7 +190,7 @@ class Document(History):
     def delete(
         self, *refs: str, successors: str | Sequence[str] = (), allow_draft: bool = False
     ) -> None:
-        """Deletes parts, all inside them, and the transitions that touch them.
+        """Deletes parts, all inside them, and the transitions left with no source or no target.
 
         Raises InitialStateError for an initial state, unless a sibling is among `successors`,
         or none is left and `allow_draft` accepts `initial: null`.
@@ -207,6 +212,7 @@ class Document(History):
         clipboard = Revision(asset_text(Asset("Clipboard")), "")
         draft = clipboard.draft()
         keys = {"kind": "tree"} if any(part.is_tree for part in parts) else {}
+        keys = {"kind": "chart"} if any(part.is_chart for part in parts) else keys
         copies.paste(parts, _add(draft, "layer", "copied", draft.graph, None, keys), (0, 0))
         return clipboard.after(draft).written().base
 
@@ -229,7 +235,8 @@ class Document(History):
     ) -> None:
         """Adds or changes an entry of "intents", "signals", "context" or "parameters".
 
-        `spec` may give `type`, `reduce` and `capacity`. `layer` is a subtree, for its parameters.
+        `spec` may give `type`, `up_to`, `reduce` and `capacity`. `layer` is a subtree, for its
+        parameters.
         """
         with self._editing() as draft:
             spec = {"type": spec.pop("type", None), "default": default, **spec}

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from tickwise.asset import identity
+from tickwise.asset.chart_links import open_links
 from tickwise.asset.errors import EditError
 from tickwise.asset.layout import Layout
+from tickwise.asset.mentions import Mentions
 from tickwise.asset.names import ROOT
 from tickwise.asset.parts import Names, Part, transition_model, written_id
 from tickwise.asset.tree import Map, listed
@@ -25,6 +27,7 @@ class Draft:
         for layer in self.graph.children:
             self._open_layer(layer)
         self.layout = Layout(self.graph)
+        self.mentions = Mentions(self.graph)
 
     def _open_layer(self, layer: Part) -> None:
         layer.id = identity.derive(layer.kind, self.graph.id, written_id(layer) or layer.name)
@@ -37,8 +40,10 @@ class Draft:
         for data in listed(layer.data.get("transitions")):
             part = Part("transition", "", data, layer)
             part.sources = [names.link(str(source)) for source in listed(data["from"])]
-            part.target = names.link(str(data["to"]))
+            part.targets = [names.link(str(to)) for to in listed(data.get("to")) if to]
             layer.transitions.append(part)
+        for part in (layer, *names.parts, *layer.transitions) if layer.is_chart else ():
+            open_links(part, names)
         models = [transition_model(part) for part in layer.transitions]
         ids = identity.transition_ids(layer.id, models, names.index, states)
         for part, transition_id in zip(layer.transitions, ids, strict=True):
@@ -92,7 +97,8 @@ def open_children(parent: Part, kind: identity.Kind, key: str) -> list[Part]:
 def initial_of(parent: Part, names: Names) -> Part | None:
     """The child that the text of `parent` begins in."""
     if "initial" not in parent.data:
-        return parent.children[0] if parent.children else None
+        children = () if parent.is_parallel else parent.children
+        return next((child for child in children if not child.is_history), None)
     if parent.data["initial"] is None:
         return None
     number = names.index.child(names.numbers.get(parent, ROOT), str(parent.data["initial"]))
@@ -112,11 +118,13 @@ def find_within(layer: Part, name: str) -> Part:
             for link in map(names.link, texts)
         ]
 
+    targets = [text.strip() for text in target.split(",")]
     matches = [
         part
         for part in layer.transitions
         if any(
-            ends(link.written, part.target.written) == ends(source, target) for link in part.sources
+            ends(link.written, *part.target_names) == ends(source, *targets)
+            for link in part.sources
         )
     ]
     if not matches:

@@ -34,7 +34,9 @@ _FORMATS: dict[type, reader.Format] = {
     Rule: reader.RULE,
 }
 _BY_NAME = ("intents", "context", "parameters", "subtrees", "layers", "states")
-_ONE_OR_MANY = ("from", "on", "do", "on_enter", "on_update", "on_exit")
+_ONE_OR_MANY = (
+    "from", "on", "do", "on_enter", "on_initial", "on_update", "on_exit", "on_pause", "on_resume",
+)  # fmt: skip
 
 
 def asset_text(asset: Asset) -> str:
@@ -55,6 +57,8 @@ def _keys(element: Element) -> Map:
         value = getattr(element, attribute, None)
         if key == "initial" and isinstance(element, Parent) and element.no_initial:
             keys[key] = None
+        elif key in reader.OTHERS and (others := getattr(element, reader.OTHERS[key])):
+            keys[key] = _value(key, [value, *others])
         elif value is not None and value != defaults[attribute]:
             keys[key] = _value(key, value)
     return keys

@@ -73,7 +73,8 @@ def transition_ids(
     ids: list[str] = []
     counts: dict[str, int] = {}
     for transition in transitions:
-        ends = f"{','.join(sorted(map(end, transition.sources)))}>{end(transition.target)}"
+        sides = (transition.sources, transition.targets)
+        ends = ">".join(",".join(sorted(map(end, side))) for side in sides)
         ordinal = counts[ends] = counts.get(ends, -1) + 1
         ids.append(derive("transition", layer, str(transition.id or f"{ends}#{ordinal}")))
     return ids

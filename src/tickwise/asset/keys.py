@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from tickwise.asset import identity
+from tickwise.asset.chart_links import scope_of, set_starts, start_link
 from tickwise.asset.draft import Draft
 from tickwise.asset.ends import connect
 from tickwise.asset.errors import EditError
 from tickwise.asset.names import field_name_problem
-from tickwise.asset.parts import FORMATS, Part
+from tickwise.asset.parts import FORMATS, Link, Names, Part
 from tickwise.asset.reader import problems_of_key
 from tickwise.asset.structure import rename
 from tickwise.asset.tree import Map, Seq, assign, clone, from_python, listed, to_python
@@ -31,7 +32,7 @@ _BLOCKS = (*DECLARATIONS, "events")
 # Left out when empty. An empty list of `rules` is not the same as none: it never fires.
 _COLLECTIONS = (
     *_BLOCKS, "signals", "config", "tasks", "evaluators", "on", "do", "on_enter", "on_update",
-    "on_exit",
+    "on_exit", "on_pause", "on_resume", "tags", "on_initial", "defer",
 )  # fmt: skip
 
 
@@ -61,6 +62,8 @@ def set_key(draft: Draft, part: Part, key: KeyRef, value: Any) -> None:
         raise EditError(f'"{head}" cannot be set whole: use {STRUCTURE[head]}, and the like')
     if head == "name" and not rest:
         rename(draft, part, value)
+    elif head == "pop" and part.kind == "transition" and not rest:
+        _set_pop(part, value)
     elif head in ("from", "to") and part.kind == "transition":
         connect(draft, part, head, _changed_ends(part, head, rest, value))
     elif head == "initial" and part.kind not in ("graph", "transition") and not rest:
@@ -68,6 +71,28 @@ def set_key(draft: Draft, part: Part, key: KeyRef, value: Any) -> None:
     else:
         _check_settable(part, head, value)
         _set_data(part, head, rest, value)
+        if head in ("parallel", "history") and part.is_chart:
+            _forget_initial(part, head)
+
+
+def _forget_initial(state: Part, key: str) -> None:
+    """A parallel state has no initial child, and a history is initial only where that is said."""
+    if key == "parallel" and state.is_parallel:
+        _set_initial(state, None)
+    elif key == "history" and state.parent:
+        if "initial" not in state.parent.data:
+            state.parent.initial = None
+        if not state.is_history and not state.children:
+            _set_initial(state, None)
+
+
+def _set_pop(part: Part, value: Any) -> None:
+    """A pop has no target, so it stops being one only by getting a target."""
+    if not value and not part.target.text and not part.target.state:
+        raise EditError('a transition that does not pop needs "to": set that instead')
+    _set_data(part, "pop", [], value)
+    if value:
+        part.targets = []
 
 
 def _changed_ends(part: Part, head: str, rest: list[str], value: Any) -> Any:
@@ -93,7 +118,10 @@ def _check_settable(part: Part, head: str, value: Any) -> None:
 def _set_initial(part: Part, value: Any) -> None:
     if value is None:
         part.data.pop("initial", None)
-        part.initial = None
+        part.initial, part.starts = None, []
+        return
+    if part.is_chart:
+        _set_chart_initial(part, value)
         return
     for child in part.children:
         path = f"{part.layer.name}/{child.path}"
@@ -102,6 +130,31 @@ def _set_initial(part: Part, value: Any) -> None:
             return
     hint = suggestion(str(value), [child.name for child in part.children])
     raise EditError(f'no state "{value}" directly inside {part}: {hint}')
+
+
+def _set_chart_initial(part: Part, value: Any) -> None:
+    if part.is_parallel:
+        raise EditError(f"{part} is parallel, so it begins in all of its children")
+    names, inside = Names(part.layer), [*scope_of(part).below()]
+
+    def link(ref: str) -> Link:
+        for state in inside:
+            if ref in (state.id, f"{part.layer.name}/{state.path}"):
+                return Link(str(state.name), "state", state)
+        if (found := start_link(part, ref, names)).state:
+            return found
+        if fitting := [each.path for each in inside if f".{each.path}".endswith(f".{ref}")]:
+            raise EditError(f'"{ref}" is ambiguous in {part}: write {" or ".join(fitting[:8])}')
+        hint = suggestion(ref, [state.name for state in inside])
+        raise EditError(f'no state "{ref}" inside {scope_of(part)}: {hint}')
+
+    starts = [link(str(ref)) for ref in (value if isinstance(value, list | tuple) else [value])]
+    if not starts:
+        _set_initial(part, None)
+        return
+    if part.starts and len(starts) == 1:
+        part.data.pop("initial", None)
+    set_starts(part, starts)
 
 
 def _set_data(part: Part, head: str, rest: list[str], value: Any) -> None:

@@ -2,12 +2,17 @@
 
 import keyword
 import unicodedata
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 from tickwise.asset.model import Parent, State
 
 ANY = "any"
 GROUP_SUFFIX = ".*"
+# Stands where the target would in the name of a pop: "Stunned -> (pop)". No state can be called so.
+POP = "(pop)"
+# The same for a chart's transition that has no target.
+STAY = "(stay)"
 # Targets in a tree that are not states.
 SPECIAL_TARGETS = frozenset({"next", "succeeded", "failed"})
 RESERVED = SPECIAL_TARGETS | {ANY, "completed", "seconds", "progress", "dt", "owner"}
@@ -17,6 +22,9 @@ RESERVED_FOR_FIELDS = RESERVED.union(
 MAX_NAME_LENGTH = 200
 # The parent of a layer's top states.
 ROOT = -1
+
+_Holder = TypeVar("_Holder")
+_Found = TypeVar("_Found")
 
 
 def name_problem(name: object) -> str | None:
@@ -50,6 +58,26 @@ def field_name_problem(name: object) -> str | None:
     if (normal := unicodedata.normalize("NFKC", name)) != name:
         return f'an expression would read this name as "{normal}": type it that way'
     return name_problem(name)
+
+
+def find_mentioned(
+    name: str,
+    near: Iterable[_Holder],
+    layers: Mapping[str, _Holder],
+    find: Callable[[_Holder, str], Sequence[_Found]],
+) -> Sequence[_Found]:
+    """The states that `name` fits in an expression. `find` looks in one tree or layer.
+
+    It is looked for in each of `near`, then as "layer.State", and last in all the layers.
+    """
+    head, _, tail = name.partition(".")
+    places = [(holder, name) for holder in near]
+    if head in layers:
+        places.append((layers[head], tail))
+    for holder, wanted in places:
+        if found := find(holder, wanted):
+            return found
+    return [state for layer in layers.values() for state in find(layer, name)]
 
 
 class Reference(NamedTuple):
@@ -106,6 +134,16 @@ class StateIndex:
     def children_of(self, parent: int) -> list[int]:
         return self.tops if parent == ROOT else self.children[parent]
 
+    def start_for(self, initial: int, is_machine: bool) -> int | None:
+        """The `initial` state if it can be entered, or else its first sibling that can."""
+        states = (initial, *self.children_of(self.parents[initial]))
+        return next((each for each in states if self._can_be_entered(each, is_machine)), None)
+
+    def _can_be_entered(self, state: int, is_machine: bool) -> bool:
+        children = self.children[state] if is_machine else ()
+        has_way_in = not children or any(self._can_be_entered(each, True) for each in children)
+        return self.states[state].enabled and has_way_in
+
     def find(self, name: str) -> tuple[int, ...]:
         """The state with this whole path, or else every state whose path ends so."""
         index = self.by_path.get(name)
@@ -124,6 +162,13 @@ class StateIndex:
             if f".{self.paths[index]}".endswith(f".{name}"):
                 return index
         return None
+
+    def descendants(self, parent: int, name: str) -> tuple[int, ...]:
+        """What a chart's `initial: name` fits: a child, or else states at any depth."""
+        if (child := self.child(parent, name)) is not None:
+            return (child,)
+        below = (index for index in self.subtree(parent) if index != parent)
+        return tuple(index for index in below if f".{self.paths[index]}".endswith(f".{name}"))
 
     def subtree(self, index: int) -> range:
         """A state and all below it, or for ROOT every state."""

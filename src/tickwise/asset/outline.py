@@ -18,14 +18,19 @@ class End:
 
 @dataclass(frozen=True, slots=True)
 class TransitionInfo:
+    """`target` is the first of `targets`, or an empty word if there is none."""
+
     id: str
     sources: tuple[End, ...]
     target: End
+    targets: tuple[End, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class StateInfo:
-    """`parent` is None for a top state."""
+    """`parent` is None for a top state. `starts` has what a chart's `initial` names, unless that
+    is one child.
+    """
 
     id: str
     name: str
@@ -34,6 +39,7 @@ class StateInfo:
     children: tuple[str, ...]
     initial: str | None
     position: tuple[float, ...] | None
+    starts: tuple[End, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,33 +48,44 @@ class LayerInfo:
 
     id: str
     name: str
-    kind: Literal["machine", "tree"]
+    kind: Literal["machine", "tree", "chart"]
     subtree: bool
     initial: str | None
     states: tuple[StateInfo, ...]
     transitions: tuple[TransitionInfo, ...]
+    starts: tuple[End, ...] = ()
 
 
 def describe(layer: Part) -> LayerInfo:
     return LayerInfo(
         layer.id,
         str(layer.name),
-        "tree" if layer.is_tree else "machine",
+        "tree" if layer.is_tree else "chart" if layer.is_chart else "machine",
         layer.kind == "subtree",
         _id(layer.initial),
         tuple(map(_state, layer.below())),
-        tuple(
-            TransitionInfo(part.id, tuple(map(_end, part.sources)), _end(part.target))
-            for part in layer.transitions
-        ),
+        tuple(map(_transition, layer.transitions)),
+        tuple(map(_end, layer.starts)),
     )
+
+
+def _transition(part: Part) -> TransitionInfo:
+    targets = tuple(_end(link) for link in part.targets if link.written)
+    return TransitionInfo(part.id, tuple(map(_end, part.sources)), _end(part.target), targets)
 
 
 def _state(part: Part) -> StateInfo:
     parent = None if part.parent is part.layer else _id(part.parent)
     children = tuple(child.id for child in part.children)
     return StateInfo(
-        part.id, str(part.name), part.path, parent, children, _id(part.initial), position_of(part)
+        part.id,
+        str(part.name),
+        part.path,
+        parent,
+        children,
+        _id(part.initial),
+        position_of(part),
+        tuple(map(_end, part.starts)),
     )
 
 

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from tickwise.asset import reader
 from tickwise.asset.identity import Kind
 from tickwise.asset.model import Layer, State, Transition
-from tickwise.asset.names import StateIndex
+from tickwise.asset.names import POP, STAY, StateIndex
 from tickwise.asset.nodes import MAX_DEPTH
-from tickwise.asset.tree import Map, put
+from tickwise.asset.tree import Map, put, to_python
 
 FORMATS = {
     "graph": reader.GRAPH,
@@ -53,9 +53,15 @@ class Part:
     children: list["Part"] = field(default_factory=list)
     # The child to begin in. None leaves the key `initial` as it is.
     initial: "Part | None" = None
+    # What a chart's `initial` names, unless that is one child. `initial` then holds the first.
+    starts: list[Link] = field(default_factory=list)
+    # The state behind each `done.state.X` in a chart's `on` or `defer`.
+    completions: dict[str, Link] = field(default_factory=dict)
     transitions: list["Part"] = field(default_factory=list)
     sources: list[Link] = field(default_factory=list)
     target: Link = field(default_factory=lambda: Link("", "word"))
+    # In a chart's `to: [A, B]`, all but the first.
+    other_targets: list[Link] = field(default_factory=list)
     # Its value in `layout`.
     position: Any = None
     # Its name when the draft was opened.
@@ -75,6 +81,18 @@ class Part:
         return layer.kind == "subtree" or layer.data.get("kind") == "tree"
 
     @property
+    def is_chart(self) -> bool:
+        return bool(self.layer.data.get("kind") == "chart")
+
+    @property
+    def is_history(self) -> bool:
+        return bool(self.data.get("history"))
+
+    @property
+    def is_parallel(self) -> bool:
+        return bool(to_python(self.data.get("parallel")))
+
+    @property
     def path(self) -> str:
         nested = self.parent and self.parent.kind == "state"
         return f"{self.parent.path}.{self.name}" if self.parent and nested else str(self.name)
@@ -86,8 +104,21 @@ class Part:
         return self.parent.transitions if self.kind == "transition" else self.parent.children
 
     @property
+    def targets(self) -> list[Link]:
+        """Where there is no `to`, one empty word."""
+        return [self.target, *self.other_targets]
+
+    @targets.setter
+    def targets(self, links: list[Link]) -> None:
+        self.target, *self.other_targets = links or [Link("", "word")]
+
+    @property
     def links(self) -> list[Link]:
-        return [*self.sources, self.target]
+        return [*self.sources, *self.targets]
+
+    @property
+    def target_names(self) -> list[str]:
+        return [link.written or (STAY if self.is_chart else POP) for link in self.targets]
 
     def below(self) -> Iterator["Part"]:
         """Its descendants, parents first."""
@@ -102,7 +133,7 @@ class Part:
     def __str__(self) -> str:
         if self.kind == "transition":
             ends = ", ".join(link.written for link in self.sources)
-            return f"transition {ends} -> {self.target.written}"
+            return f"transition {ends} -> {', '.join(self.target_names)}"
         return f'{self.kind} "{self.path}"'
 
 
@@ -142,9 +173,8 @@ def written_id(part: Part) -> str | None:
 
 
 def transition_model(part: Part) -> Transition:
-    return Transition(
-        [link.written for link in part.sources], part.target.written, written_id(part)
-    )
+    sources, others = ([it.written for it in side] for side in (part.sources, part.other_targets))
+    return Transition(sources, part.target.written, written_id(part), other_targets=others)
 
 
 def _model(part: Part) -> State:

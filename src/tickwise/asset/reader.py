@@ -27,7 +27,7 @@ from tickwise.asset.model import (
 )
 from tickwise.asset.names import StateIndex
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null, parse, to_data
-from tickwise.asset.shapes import Shapes
+from tickwise.asset.shapes import Shapes, is_misspelt
 from tickwise.asset.source import Source
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.files import FilePath
@@ -80,6 +80,8 @@ class _Reader(Shapes):
         super().__init__(source)
         # The diagnostics found inside each element, by the `id()` of the element.
         self.faults: dict[int, range] = {}
+        # Whether the layer that is being read is a chart.
+        self.in_chart = False
 
     def asset(self, root: Node) -> Asset | None:
         if not isinstance(root, Mapping):
@@ -121,17 +123,24 @@ class _Reader(Shapes):
                 marks[path], marks[name, KEY] = value.mark, key.mark
                 if not is_null(value):
                     if (result := read(self, value, path, marks)) is not None:
+                        if name in OTHERS and isinstance(result, list):
+                            result, *others = result
+                            setattr(element, OTHERS[name], others)
                         setattr(element, ATTRIBUTES.get(name, name), result)
                 elif name == "initial" and isinstance(element, Parent):
                     element.no_initial = True
             for name in form.required:
                 self._require(node, name, form)
+            if isinstance(element, Transition) and not (element.pop or self.in_chart):
+                self._require(node, "to", form)
         if len(diagnostics) > before:
             self.faults[id(element)] = range(before, len(diagnostics))
         return element
 
     def _require(self, node: Mapping, name: str, form: Format) -> None:
         value = node.get(name)
+        if value is None and is_misspelt(node, name, form.keys):
+            return
         if value is None or not self.items(value) or (type(value) is Scalar and not value.text):
             message = f'{form.what} needs "{name}"'
             self.source.error("missing-key", message, node.mark, f'add "{name}: ..."', name)
@@ -188,6 +197,13 @@ def _integer(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> int | 
     return reader.integer(node, path)
 
 
+def _count(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> int | bool | None:
+    if type(node) is Scalar and isinstance(value := node.value, int):
+        return value
+    reader.wrong(node, path, "a whole number or true", "write 3 for three runs, or true for ever")
+    return None
+
+
 def _texts(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[str]:
     texts: list[str] = []
     for position, item in enumerate(reader.items(node)):
@@ -196,6 +212,13 @@ def _texts(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[str
             marks[*path, len(texts)] = item.mark
             texts.append(text)
     return texts
+
+
+def _state_names(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> Any:
+    """One name, or in a chart a list of them."""
+    if reader.in_chart and isinstance(node, Sequence):
+        return _texts(reader, node, path, marks) or None
+    return _text(reader, node, path, marks)
 
 
 def _duration(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> Duration | None:
@@ -311,9 +334,11 @@ def _rules(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[Rul
 
 def _transitions(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[Transition]:
     transitions = [
-        reader.fill(Transition([], ""), item, TRANSITION, item.mark) for item in reader.items(node)
+        reader.fill(Transition([]), item, TRANSITION, item.mark) for item in reader.items(node)
     ]
-    return reader.complete(transitions, lambda t: t.sources and t.target)
+    return reader.complete(
+        transitions, lambda t: t.sources and (t.target or t.pop or reader.in_chart)
+    )
 
 
 def _states(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[State]:
@@ -323,17 +348,28 @@ def _states(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[St
 
 def _layers(reader: _Reader, node: Node, path: KeyPath, marks: Marks) -> list[Layer]:
     kind, form = ("tree", SUBTREE) if path == ("subtrees",) else ("machine", LAYER)
-    return [
-        reader.fill(Layer(key.text, kind=kind), value, form, key.mark)
-        for key, value in reader.entries(node, path, 'write each as "name:", with its keys below')
-    ]
+    layers = []
+    for key, value in reader.entries(node, path, 'write each as "name:", with its keys below'):
+        stated = value.get("kind") if isinstance(value, Mapping) else None
+        reader.in_chart = isinstance(stated, Scalar) and stated.text == "chart"
+        layers.append(reader.fill(Layer(key.text, kind=kind), value, form, key.mark))
+    return layers
 
 
-ATTRIBUTES = {"from": "sources", "to": "target"}
+ATTRIBUTES = {"from": "sources", "to": "target", "for": "held_for"}
+# For the keys that may list several states: the attribute that holds all but the first.
+OTHERS = {"to": "other_targets", "initial": "other_initials"}
 
 DECLARATION = Format(
     "a field",
-    {"type": _text, "default": _data, "reduce": _text, "capacity": _integer, "aliases": _texts},
+    {
+        "type": _text,
+        "up_to": _integer,
+        "default": _data,
+        "reduce": _text,
+        "capacity": _integer,
+        "aliases": _texts,
+    },
 )
 ROUTE = Format(
     "an event's entry",
@@ -346,25 +382,37 @@ TRANSITION = Format(
     "a transition",
     {
         "from": _texts,
-        "to": _text,
+        "to": _state_names,
+        "internal": _flag,
+        "pop": _flag,
         "on": _texts,
+        "buffer": _duration,
         "after": _duration,
+        "carry": _flag,
         "window": _window,
         "when": _condition,
         "rules": _rules,
+        "for": _duration,
         "delay": _duration,
+        "push": _flag,
+        "clear": _flag,
         "priority": _integer,
         "do": _texts,
         "enabled": _flag,
         "id": _text,
     },
-    required=("from", "to"),
+    required=("from",),
 )
 STATE = Format(
     "a state",
     {
         "id": _text,
+        "description": _text,
+        "tags": _texts,
+        "enabled": _flag,
         "require": _condition,
+        "despawn": _flag,
+        "cooldown": _duration,
         "score": _text,
         "logic": _text,
         "link": _text,
@@ -372,11 +420,21 @@ STATE = Format(
         "duration": _duration,
         "tasks": _tasks,
         "complete": _text,
+        "repeat": _count,
+        "retry": _count,
         "on_enter": _texts,
         "on_update": _texts,
         "on_exit": _texts,
+        "on_pause": _texts,
+        "on_resume": _texts,
         "select": _text,
-        "initial": _text,
+        "reselect": _duration,
+        "parallel": _flag,
+        "history": _text,
+        "final": _flag,
+        "defer": _texts,
+        "on_initial": _texts,
+        "initial": _state_names,
         "states": _states,
     },
 )
@@ -386,7 +444,7 @@ LAYER = Format(
         "id": _text,
         "kind": _text,
         "switch": _text,
-        "initial": _text,
+        "initial": _state_names,
         "evaluators": _tasks,
         "states": _states,
         "transitions": _transitions,

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from tickwise.asset.model import SCHEMA_VERSION, KeyPath
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null
 from tickwise.asset.source import Source
-from tickwise.data.errors import suggestion
+from tickwise.data.errors import nearest, suggestion
 
 # What other tools call a key. No spelling check would find these.
 _MEANT = {
@@ -13,9 +13,32 @@ _MEANT = {
     **dict.fromkeys(("trigger", "signal", "event"), "on"),
     **dict.fromkeys(("action", "actions", "effect"), "do"),
     **dict.fromkeys(("target", "dest"), "to"),
-    "source": "from",
+    **dict.fromkeys(("source", "form"), "from"),
     "timeout": "after",
     "children": "states",
+    **dict.fromkeys(("entry", "enter", "onEntry", "onentry"), "on_enter"),
+    **dict.fromkeys(("exit", "onExit", "onexit"), "on_exit"),
+    **dict.fromkeys(("hold", "debounce"), "for"),
+    **dict.fromkeys(("doc", "comment", "note"), "description"),
+    **dict.fromkeys(("previous", "back", "resume"), "pop"),
+    "interrupt": "push",
+    "loop": "repeat",
+}
+_ON_TRANSITIONS = 'list it under the layer\'s "transitions", as in {from: A, to: B, %s}'
+# For the keys that other tools put on a state, which mean something else here or lie elsewhere.
+_ON_A_STATE = {
+    **dict.fromkeys(
+        ("timeout", "after"), "a timeout is a transition: " + _ON_TRANSITIONS % "after: 2s"
+    ),
+    **dict.fromkeys(
+        ("on", "target", "to", "transitions"),
+        "a way out is a transition: " + _ON_TRANSITIONS % "on: hit",
+    ),
+    **dict.fromkeys(
+        ("guard", "cond", "condition", "if", "when"),
+        'a transition has "when", and a state of a tree has "require"',
+    ),
+    "disabled": 'write "enabled: false"',
 }
 
 
@@ -62,8 +85,11 @@ class Shapes:
                 self.unknown_key(key, path, known, what)
 
     def unknown_key(self, key: Scalar, path: KeyPath, known: Collection[str], what: str) -> None:
-        meant = _MEANT.get(key.text, "")
-        hint = suggestion(meant if meant in known else key.text[:100], known)
+        hint = suggestion(_meant(key.text, known) or key.text[:100], known)
+        if "pop" in known and key.text == "cooldown":
+            hint = "put it on the state that this transition enters"
+        if "on_enter" in known:
+            hint = _ON_A_STATE.get(key.text, hint)
         if ":" in key.text:
             hint = "put a space after the colon"
         message = f'{what} has no key "{key.text}"'
@@ -101,6 +127,16 @@ class Shapes:
             return float(value)
         self.wrong(node, path, "a number")
         return None
+
+
+def is_misspelt(node: Mapping, name: str, known: Collection[str]) -> bool:
+    """Whether the error for an unknown key of `node` already proposes the key `name`."""
+    unknown = (key.text for key, _ in node.entries.values() if key.text not in known)
+    return any(_meant(key, known) == name for key in unknown)
+
+
+def _meant(key: str, known: Collection[str]) -> str | None:
+    return _MEANT[key] if _MEANT.get(key) in known else nearest(key[:100], list(known))
 
 
 def dotted(path: KeyPath) -> str:

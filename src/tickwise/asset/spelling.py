@@ -9,6 +9,7 @@ from tickwise.asset.tree import Plain
 
 _UNSAFE = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@` ]|^(<<|\.\.\.)|: | #|[ :]$""")
 _UNSAFE_IN_FLOW = re.compile(r"[,\[\]{}:?]")
+_LITERAL = re.compile(r"([:-] +\|)-?( +#.*)?\n( +)\S")
 _ENDING = re.compile(r"(\r\n|\r|\n)")
 
 
@@ -23,6 +24,20 @@ def spell(text: str, *, flow: bool, quoted: bool = False) -> str:
         char if char.isprintable() or ord(char) > 0xFFFF else f"\\u{ord(char):04x}"
         for char in json.dumps(text, ensure_ascii=False)
     )
+
+
+def respell_literal(old: str, value: object) -> str | None:
+    """What follows a key, if it was a block under `|` and `value` can be written as one too."""
+    found = _LITERAL.match(old)
+    if not found or type(value) is not str:
+        return None
+    lines = value.removesuffix("\n").split("\n")
+    is_plain = all(line.isprintable() and line == line.rstrip() for line in lines)
+    if not (is_plain and lines[0][:1].strip() and lines[-1]):
+        return None
+    chomping = "" if value.endswith("\n") else "-"
+    body = "".join(f"{found[3] if line else ''}{line}\n" for line in lines)
+    return f"{found[1]}{chomping}{found[2] or ''}\n{body}"
 
 
 def with_plain_endings(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from tickwise.asset.chart_links import drop_completions
 from tickwise.asset.draft import Draft
 from tickwise.asset.ends import retarget_to_children, retarget_to_leaf
 from tickwise.asset.errors import EditError, InitialStateError
@@ -101,7 +102,7 @@ def _carry_transitions(state: Part, inside: set[Part], layer: Part) -> None:
     for transition in list(state.layer.transitions):
         if not any(link.state in inside for link in transition.links):
             continue
-        arrives = transition.target.state in inside or transition.target.kind == "word"
+        arrives = all(link.state in inside or link.kind == "word" for link in transition.targets)
         if not arrives or not all(link.state in inside for link in transition.sources):
             raise EditError(f"{transition} cannot follow {state} to another layer: delete it first")
         transition.siblings.remove(transition)
@@ -123,31 +124,37 @@ def delete(draft: Draft, parts: list[Part], successors: list[Part], allow_draft:
         _drop_children(parent, deleted, successors, allow_draft)
     draft.graph.children = [layer for layer in draft.graph.children if layer not in deleted]
     for layer in draft.graph.children:
-        for transition in layer.transitions:
-            transition.sources = [link for link in transition.sources if not link.touches(deleted)]
-        layer.transitions = [
-            transition
-            for transition in layer.transitions
-            if transition.sources
-            and not (transition in deleted or transition.target.touches(deleted))
-        ]
+        layer.transitions = [each for each in layer.transitions if _outlives(each, deleted)]
+        for state in layer.below():
+            drop_completions(state, deleted)
+
+
+def _outlives(transition: Part, deleted: Collection[Part]) -> bool:
+    """Takes the deleted states from its ends, and says whether it still has both."""
+    transition.sources = [link for link in transition.sources if not link.touches(deleted)]
+    transition.targets = targets = [it for it in transition.targets if not it.touches(deleted)]
+    has_no_trigger = drop_completions(transition, deleted)
+    return bool(transition.sources and targets) and not (has_no_trigger or transition in deleted)
 
 
 def _drop_children(
     parent: Part, deleted: Collection[Part], successors: list[Part], allow_draft: bool
 ) -> None:
     survivors = [child for child in parent.children if child not in deleted]
+    heirs = [child for child in survivors if not child.is_history]
+    if survivors and not heirs and len(survivors) < len(parent.children):
+        raise EditError(f"{survivors[0]} would have nothing left to remember: delete it too")
     lost = parent.initial
     if lost and lost in deleted:
         parent.initial = next((state for state in successors if state in survivors), None)
         if parent.initial is None and (survivors or not allow_draft):
             way = (
-                f"name its successor ({', '.join(child.name for child in survivors[:8])})"
+                f"name its successor ({', '.join(child.name for child in heirs[:8])})"
                 if survivors
                 else "no other is left, so allow an invalid draft or delete the parent"
             )
             message = f"{lost} is the initial state of {parent}: {way}"
-            raise InitialStateError(message, lost.id, parent.id, tuple(s.id for s in survivors))
+            raise InitialStateError(message, lost.id, parent.id, tuple(s.id for s in heirs))
         if not survivors:
             parent.put("initial", None)
     if parent.children and not survivors:

@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 
 from tickwise.asset import identity
+from tickwise.asset.chart_links import store_completions, store_starts
 from tickwise.asset.draft import SECTIONS, Draft, initial_of
 from tickwise.asset.errors import EditError
 from tickwise.asset.names import GROUP_SUFFIX
@@ -27,12 +28,15 @@ def write_back(draft: Draft) -> None:
             _store(parent, "states", parent.children)
             _store_initial(parent, names)
         _store_transitions(layer, names)
+        for part in (*names.parts, *layer.transitions):
+            store_completions(part, names)
         models = [transition_model(part) for part in layer.transitions]
         states = [state.id for state in names.parts]
         derived = identity.transition_ids(layer.id, models, names.index, states)
         for part, natural in zip(layer.transitions, derived, strict=True):
             ids.keep(part, layer.id, natural)
     draft.layout.write_back()
+    draft.mentions.write_back()
 
 
 class _Ids:
@@ -71,6 +75,10 @@ def _store(parent: Part, key: str, children: list[Part]) -> None:
 
 
 def _store_initial(parent: Part, names: Names) -> None:
+    if parent.starts:
+        store_starts(parent, names)
+    if parent.starts or parent.is_parallel:
+        return
     if parent.initial is not None and initial_of(parent, names) is not parent.initial:
         parent.put("initial", str(parent.initial.name))
 
@@ -80,7 +88,10 @@ def _store_transitions(layer: Part, names: Names) -> None:
         for link in part.links:
             _update_reference(link, names)
         _store_end(part, "from", [link.written for link in part.sources])
-        _store_end(part, "to", [part.target.written])
+        if part.target.written:
+            _store_end(part, "to", [link.written for link in part.targets])
+        elif part.data.get("to"):
+            del part.data["to"]
     old = layer.data.get("transitions")
     new = [part.data for part in layer.transitions]
     if [id(data) for data in listed(old)] == [id(data) for data in new]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tickwise.asset.comments import with_comments_of
-from tickwise.asset.spelling import spell
+from tickwise.asset.spelling import respell_literal, spell
 from tickwise.asset.tree import Entry, Map, Seq, Span, origin_of, same, survivors
 
 _FILLED_LINE = re.compile(r"\n( *)(?=[^\n])")
@@ -123,6 +123,8 @@ class _Writer:
         shift = indent - origin.column
         if self._intact(value, span):
             return _shift(text[origin.key_end : origin.end], shift)
+        if literal := respell_literal(text[origin.key_end : origin.end], value):
+            return _shift(literal, shift)
         evolved = isinstance(value, Map | Seq) and value.origin is span and span.regular
         if span.block:
             head = text[origin.key_end : span.body]

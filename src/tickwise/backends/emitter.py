@@ -13,6 +13,7 @@ _MOST_LISTED = 8
 # How tightly each kind of expression binds. 0 is a conditional or a lambda.
 _LEVELS = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(ir.COMPARISONS, 4), "|": 5, "&": 6}
 _LEVELS |= {"+": 7, "-": 7, "*": 8, "/": 8, "//": 8, "%": 8}
+_LEVELS["in"] = _LEVELS["=="]
 _ATOM = 9
 
 
@@ -89,7 +90,7 @@ class Module:
                 written = f"{text(function, _ATOM)}({self._listed(arguments)})"
             case ir.Binary(operator, left, right):
                 level = _LEVELS[operator]
-                first = text(left, level + (operator in ir.COMPARISONS))
+                first = text(left, level + (level == _LEVELS["=="]))
                 written = f"{first} {operator} {text(right, level + 1)}"
             case ir.Logical(operator, parts):
                 level = _LEVELS[operator]

@@ -15,8 +15,9 @@ from tickwise.backends.worker import Failure, Limits, Sweep, Worker
 from tickwise.codegen.phases import Phase
 from tickwise.data.diagnostics import EngineWarning
 from tickwise.data.errors import MissingExtraError
-from tickwise.data.fields import Scalar
+from tickwise.data.fields import Value
 from tickwise.data.interrupts import uninterrupted
+from tickwise.data.texts import TEXTS
 from tickwise.layout.cells import allocate
 from tickwise.layout.messages import ROW
 from tickwise.layout.row import Layout
@@ -56,8 +57,8 @@ class Runner:
             step = native_step(layout, instances)
             compiled, doubts = kernels.kernels_for(step)
             for doubt in doubts:
-                where = doubt.location
-                warnings.warn_explicit(EngineWarning(doubt), EngineWarning, where.file, where.line)
+                where, warning = doubt.location, EngineWarning.of(doubt)
+                warnings.warn_explicit(warning, EngineWarning, where.file, where.line)
             self.natives = [worker.NativeWorker(step, limits, compiled) for _ in range(threads)]
         self.workers: list[Worker] = [*self.natives, self.python]
         self.frame = self.python.step.frame
@@ -68,7 +69,7 @@ class Runner:
         for worker in self.workers:
             worker.bind(key, array)
 
-    def put(self, key: str, value: Scalar) -> None:
+    def put(self, key: str, value: Value) -> None:
         for worker in self.workers:
             worker.put(key, value)
 
@@ -90,11 +91,18 @@ class Runner:
             is_many = len(self.natives) > 1 and count >= 2 * _ROWS_PER_THREAD
             return self._sweep_on_threads if is_many else self.natives[0].sweep
         self.python.list_rows(count)
+        if phase.kind == "python" and self.python.step.texts:
+            return self._sweep_with_any_text
         if self.natives:
             return self._sweep_after_natives
         if phase.number:
             return self.python.later_sweep(phase, count)
         return self.python.first_sweep(count)
+
+    def _sweep_with_any_text(self, function: str, start: int, stop: int) -> Sequence[Failure]:
+        """An operator that takes the actor is the game's own code, and may build text."""
+        with TEXTS.opened():
+            return self._sweep_after_natives(function, start, stop)
 
     def _sweep_after_natives(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         for native in self.natives:

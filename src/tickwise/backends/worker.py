@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from tickwise.backends.step import Step
 from tickwise.codegen.library import DROPPED, NOTED
-from tickwise.data.fields import Scalar
+from tickwise.codegen.lowering.workspace import received_keys
+from tickwise.data.fields import Value
 from tickwise.layout.cells import WORD, allocate
+from tickwise.layout.chart import MAX_RAISED, RECENT_STEPS
 
 # The journal is emptied whenever this many messages could have been written.
 _JOURNAL_SIZE = 1 << 17
@@ -18,10 +20,11 @@ _EVERY_ROW = 1 << 62
 
 
 class Limits(NamedTuple):
-    """How many events one actor may receive and emit in a tick."""
+    """How many events one actor may receive and emit in a tick, and how far logic may spawn."""
 
     inbox: int = 16
     outbox: int = 32
+    max_actors: int = 100_000
 
 
 class Failure(NamedTuple):
@@ -59,6 +62,11 @@ class Worker(ABC):
         self.bind("blank_frame", np.frombuffer(self.step.frame.record.blank, np.uint8).copy())
         self.bind("tried", allocate(states * WORD).view(np.int64))
         self.bind("weights", allocate(states * WORD).view(np.float64))
+        if any(layer.chart for layer in layout.layers):
+            self.bind("chosen", allocate((2 * states + RECENT_STEPS) * WORD).view(np.int64))
+            self.bind("raised", allocate(MAX_RAISED * WORD).view(np.int64))
+        for key in (key for kind in layout.messages.taken for key in received_keys(kind)):
+            self.bind(key, np.zeros(0, np.int64))
         self.put("inbox_limit", self._limits.inbox)
         self.put("journal_limit", self._limits.outbox)
         self.put("journal_width", layout.messages.words)
@@ -68,7 +76,7 @@ class Worker(ABC):
         """Point the spans called `key`, if the step has any, at a contiguous array."""
 
     @abstractmethod
-    def put(self, key: str, value: Scalar) -> None:
+    def put(self, key: str, value: Value) -> None:
         """Set the scratch cell called `key`, if the step has one."""
 
     @abstractmethod
@@ -82,9 +90,10 @@ class Worker(ABC):
     def prepare_journal(self, capacity: int, listening: bool) -> None:
         """Make room for the most that `capacity` rows, or one chunk of them, could write."""
         layout = self.step.layout
-        most = self._limits.outbox if layout.messages.emitted else 0
+        most = self._limits.outbox if layout.messages.posts else 0
         if listening:
-            most += sum(3 * layer.depth + 1 for layer in layout.layers)
+            most += sum((3 + layer.pausing.capacity) * layer.depth + 1 for layer in layout.layers)
+            most += sum(layer.chart.most_notes for layer in layout.layers if layer.chart)
         size = max(most, min(most * capacity, _JOURNAL_SIZE))
         if size > len(self._journal):
             self._journal = np.zeros((size, layout.messages.words), np.int64)
@@ -103,10 +112,13 @@ class Worker(ABC):
                 failures.append(self._failure(error))
                 end = failures[-1].row + 1
             if self._counts[NOTED]:
-                self.notes.append(self._journal[: self._counts[NOTED]].copy())
-                self._counts[NOTED] = 0
+                self.empty_journal()
             start = end
         return failures
+
+    def empty_journal(self) -> None:
+        self.notes.append(self._journal[: self._counts[NOTED]].copy())
+        self._counts[NOTED] = 0
 
     def take_dropped(self) -> int:
         """How many lossy events did not fit since this was last asked."""

@@ -26,7 +26,7 @@ def c_trial(
     verify: Callable[[NDArray[np.float64]], None],
 ) -> Trial:
     """Time the source's `tick(count, before, after, *inputs)`, from actors that are all zeros."""
-    tick = _library(source).tick
+    tick = library_of(source).tick
     buffers, columns = np.zeros((2, count, _DOUBLES)), inputs(0)
     tick.argtypes, tick.restype = [ctypes.c_int64, *[ctypes.c_void_p] * (2 + len(columns))], None
     one, other, *given = (each.ctypes.data for each in (*buffers, *columns))
@@ -46,7 +46,7 @@ def c_trial(
 
 
 @cache
-def _library(source: Path) -> ctypes.CDLL:
+def library_of(source: Path) -> ctypes.CDLL:
     compiler = next(filter(None, map(shutil.which, ("cc", "gcc", "clang"))), None)
     if compiler is None:
         raise UnavailableError("there is no C compiler")

@@ -3,11 +3,19 @@
 import dis
 import inspect
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from types import FunctionType, ModuleType
+from typing import Literal, cast
 
-from tickwise.catalog.calls import attribute_problem, call_problem, engine_problem, is_tickwise
+from tickwise.catalog.calls import (
+    attribute_problem,
+    call_problem,
+    engine_problem,
+    is_tickwise,
+    needs_await,
+    waiting_problem,
+)
 from tickwise.catalog.flow import (
     COMPUTED,
     Access,
@@ -23,13 +31,30 @@ from tickwise.catalog.problems import Place, Problem
 from tickwise.catalog.reach import PLAIN_TYPES, closure_of, global_of, is_library, owner_of
 from tickwise.catalog.returns import return_problem
 from tickwise.catalog.rules import CONDITION_HINT, LAYER_KINDS, READ_ONLY_HINTS
-from tickwise.catalog.signatures import SERVICES
-from tickwise.catalog.specs import Callback, Logic, Need, Requirement
+from tickwise.catalog.specs import SERVICES, Callback, Logic, Need, Requirement
 from tickwise.data.blocks import Lease
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.errors import suggestion
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import FieldType, GridType, List
+from tickwise.data.packed import TEXT, ListType, RecordType
 
+_LIST_CHANGES = ("append", "extend", "insert", "pop", "remove", "clear")
+# For the methods of pygame's vectors and of Python's lists, where the nearest name would mislead.
+_VECTOR_HINTS = {
+    "magnitude": 'did you mean "length"?',
+    "clamp_magnitude": 'did you mean "clamp_length"?',
+    "angle_to": "write b.angle() - a.angle(), which is in radians",
+    **dict.fromkeys(("rotate", "rotate_ip"), 'did you mean "rotated"? It takes radians'),
+    **dict.fromkeys(("length_squared", "magnitude_squared"), "write v.dot(v)"),
+    "distance_squared_to": "write (a - b).dot(a - b)",
+    "scale_to_length": "write v.normalized() * length",
+}
+_LIST_HINTS = {
+    "sort": "insert each item in its place, or let the game sort the list",
+    "reverse": "swap its items in a loop, or let the game reverse the list",
+    "copy": "assigning a list to another field copies it",
+}
+_SEARCHES = ("near", "nearest", "offset")
 _LEASE_CHANGES = ("claim", "release", "heartbeat")
 _LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES)
 
@@ -41,6 +66,8 @@ class _Argument:
     wanted: Requirement
     name: str = ""
     type: FieldType | None = None
+    # For `tw.Others`: whether this is all of them, one of them, or their method `near`.
+    part: Literal["all", "one", "near"] = "all"
 
     @property
     def label(self) -> str:
@@ -61,13 +88,14 @@ class _Method:
 
 
 _SELF = _Config("self")
+_BUILT_TEXT = object()
 
 
 def access_diagnostics(logic: Logic, callback: Callback) -> Iterator[Diagnostic]:
     arguments: dict[str, Value] = {
         each.name: _Config(each.name) if each.need is Need.CONFIG else _Argument(each)
         for each in callback.requirements
-        if each.need not in (Need.ACTOR, Need.VALUE)
+        if each.need not in (Need.ACTOR, Need.VALUE, Need.TIME)
     }
     function = inspect.unwrap(callback.function)
     if not isinstance(function, FunctionType):
@@ -111,8 +139,14 @@ class _Visit(Resolver):
         return Known(global_of(self.function, name), name)
 
     def attribute(self, subject: Value, name: str) -> Value:
+        if isinstance(subject, _Argument) and _is_many_others(subject):
+            return replace(subject, part="near") if name == "near" else None
         if isinstance(subject, _Argument) and not subject.name:
             return _part_of(subject.wanted, name)
+        if isinstance(subject, _Argument) and (record := self._record(subject)):
+            types = {each.name: each.type for each in record.members}
+            if name in types:
+                return _Argument(subject.wanted, f"{subject.name}.{name}", types[name])
         if subject == _SELF:
             member = inspect.getattr_static(owner_of(self.logic.target), name, None)
             if isinstance(member, FunctionType):
@@ -131,9 +165,28 @@ class _Visit(Resolver):
         return None
 
     def item(self, subject: Value) -> Value:
+        if isinstance(subject, _Argument) and _is_many_others(subject):
+            return replace(subject, part="one")
+        if isinstance(subject, _Argument) and subject.wanted.need is Need.INBOX:
+            return _Argument(replace(subject.wanted, need=Need.EVENT))
         if isinstance(subject, _Argument) and subject.type and not self.logic.batch:
-            return _Argument(subject.wanted, f"{subject.name}[...]", subject.type.element)
+            kind = subject.type
+            item = kind.line if isinstance(kind, GridType) else getattr(kind, "item", kind.element)
+            is_known = not kind.is_packed or _has_items(kind)
+            return _Argument(subject.wanted, f"{subject.name}[...]", item) if is_known else None
         return None
+
+    def element(self, subject: Value) -> Value:
+        is_others = isinstance(subject, _Argument) and _is_many_others(subject)
+        return self.item(subject) if is_others else None
+
+    def returned(self, function: Value) -> Value:
+        is_search = isinstance(function, _Argument) and function.part == "near"
+        return _Argument(function.wanted) if isinstance(function, _Argument) and is_search else None
+
+    def result(self, symbol: str, operands: list[Value]) -> Value:
+        has_text = any(isinstance(each, _Argument) and each.type == TEXT for each in operands)
+        return _BUILT_TEXT if has_text and symbol in ("+", "*", "%") else COMPUTED
 
     def follow(self, call: Call) -> list["_Visit"]:
         function, values = call.function, call.arguments
@@ -144,6 +197,8 @@ class _Visit(Resolver):
         else:
             return []
         if not isinstance(callee, FunctionType) or is_library(callee.__globals__.get("__name__")):
+            return []
+        if needs_await(callee, self.logic):
             return []
         code = callee.__code__
         named = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
@@ -170,10 +225,13 @@ class _Visit(Resolver):
 
     def _return(self, value: Value) -> Problem | None:
         is_field = isinstance(value, _Argument) and value.type is not None
-        returned = COMPUTED if is_field else value
+        returned = COMPUTED if is_field or value is _BUILT_TEXT else value
         return return_problem(self.logic, self.role, returned) if self.role else None
 
     def _call(self, call: Call) -> Problem | None:
+        if isinstance(call.function, _Method) and self.logic.is_fused:
+            function = call.function.function
+            return waiting_problem(Known(function, f"self.{function.__name__}"), self.logic)
         if not isinstance(call.function, Known):
             return None
         is_compiled = self.logic.is_fused and not self.is_jitted
@@ -181,7 +239,8 @@ class _Visit(Resolver):
             finding = "uses recursion, whose result may differ between the engines"
             return Problem("engines-differ", finding, "write a loop: only CPython limits the depth")
         differs = engine_problem(call.function) if is_compiled else None
-        return differs or call_problem(call.function, call)
+        waits = waiting_problem(call.function, self.logic) if self.logic.is_fused else None
+        return waits or differs or call_problem(call.function, call)
 
     def _access(self, access: Access) -> Problem | None:
         subject, problem = access.subject, None
@@ -203,6 +262,12 @@ class _Visit(Resolver):
         wanted, name = given.wanted, access.attribute
         if access.action == "is" and wanted.need is Need.EXIT:
             return Problem("enum-identity", f"compares {wanted.name} with `is`", "write == or !=")
+        if wanted.need is Need.INBOX and wanted.block and access.action in ("get", "set"):
+            finding = f'uses "{name}" of {wanted.name}, which is all the events that arrived'
+            hint = f"go over them, as in: for event in {wanted.name}"
+            return Problem("undeclared-field", finding, hint)
+        if _is_many_others(given):
+            return _others_problem(given, access)
         members = _members(wanted)
         if access.action not in ("get", "set") or members is None or name.startswith("__"):
             return None
@@ -215,16 +280,20 @@ class _Visit(Resolver):
         if wanted.need is Need.LEASE and name in _LEASE_CHANGES and not wanted.writes:
             return self._read_only(wanted, f"calls {given.label}.{name}")
         field = self.attribute(given, name)
+        if access.action == "set" and access.stored is _BUILT_TEXT and self.logic.is_fused:
+            return _built_text(f"{given.label}.{name}")
         if access.action == "set":
             is_writable = wanted.writes and (
                 isinstance(field, _Argument) or wanted.need is Need.PROGRESS
             )
             return None if is_writable else self._read_only(wanted, f"writes {given.label}.{name}")
-        is_array = isinstance(field, _Argument) and field.type and field.type.length is not None
+        is_array = isinstance(field, _Argument) and field.type and _has_items(field.type)
         return None if is_array else self._operation_read(wanted, f"{given.label}.{name}")
 
     def _field(self, given: _Argument, access: Access) -> Problem | None:
-        is_array = self.logic.batch or bool(given.type and given.type.length is not None)
+        is_array = self.logic.batch or bool(given.type and _has_items(given.type))
+        if not self.logic.batch and (problem := self._packed(given, access)):
+            return problem
         if is_array and access.action in ("set item", "in place") and not given.wanted.writes:
             return self._read_only(given.wanted, f"writes to {given.label}")
         if is_array and access.action in ("get item", "iterate"):
@@ -233,6 +302,35 @@ class _Visit(Resolver):
             finding = f"compares {given.label} with `is`, but it reads as a plain number"
             return Problem("enum-identity", finding, "write == or !=")
         return None
+
+    def _record(self, given: _Argument) -> RecordType | None:
+        is_one = isinstance(given.type, RecordType) and given.type.length is None
+        return cast(RecordType, given.type) if is_one and not self.logic.batch else None
+
+    def _packed(self, given: _Argument, access: Access) -> Problem | None:
+        name, record = access.attribute, self._record(given)
+        if given.type == TEXT and access.action == "in place" and self.logic.is_fused:
+            return _built_text(given.label)
+        if isinstance(given.type, ListType) and access.action == "in place":
+            finding = f"uses an operator such as += on the list {given.label}"
+            return Problem("immutable-value", finding, f"write {given.name}.extend(...)")
+        if record and access.action in ("set", "set item"):
+            member = name or record.members[0].name
+            hint = f"assign a new one, as in {given.name} = {given.name}._replace({member}=...)"
+            return Problem("immutable-value", f"changes a part of {given.label}", hint)
+        if access.action != "get" or not (record or isinstance(given.type, ListType)):
+            return None
+        known = [each for each in dir(record.cls if record else List) if each[0] != "_"]
+        if name not in known and name[0] != "_":
+            hints = _LIST_HINTS if record is None else _VECTOR_HINTS if record.is_vector else {}
+            hint = hints.get(name) or suggestion(name, known)
+            return Problem(
+                "unknown-attribute", f"uses {given.label}.{name}, which does not exist", hint
+            )
+        if not record and name in _LIST_CHANGES and not given.wanted.writes:
+            return self._read_only(given.wanted, f"changes {given.label}")
+        is_read = not record and name in ("pop", "remove", "index", "count")
+        return self._operation_read(given.wanted, given.label) if is_read else None
 
     def _config(self, config: _Config, access: Access) -> Problem | None:
         if access.action in ("set", "set item"):
@@ -266,6 +364,45 @@ class _Visit(Resolver):
         return Problem("operation-read", f"reads the operation field {label}", hint)
 
 
+def _is_many_others(given: _Argument) -> bool:
+    return given.wanted.need is Need.OTHERS and not given.name and given.part != "one"
+
+
+def _others_problem(given: _Argument, access: Access) -> Problem | None:
+    name, attribute, block = given.wanted.name, access.attribute, given.wanted.block
+    assert block
+    if access.action == "set item":
+        return Problem(
+            "read-only-write", f"assigns to an item of {name}", READ_ONLY_HINTS[Need.OTHERS]
+        )
+    if access.action not in ("get", "set") or attribute.startswith("__"):
+        return None
+    if attribute not in _SEARCHES or access.action == "set":
+        hint = suggestion(attribute, _SEARCHES)
+        if attribute in (field.name for field in block.fields):
+            hint = f"choose one of them, as in {name}[target].{attribute}"
+        return Problem(
+            "undeclared-field", f'uses "{attribute}" of {name}, which is all the others', hint
+        )
+    if block.position:
+        return None
+    hint = (
+        f'name its vector field, as in class {block.name}(tw.{block.kind.title()}, position="pos")'
+    )
+    return Problem(
+        "undeclared-field", f"calls {name}.{attribute}, and {block.name} has no position", hint
+    )
+
+
+def _has_items(kind: FieldType) -> bool:
+    return kind.length is not None or isinstance(kind, ListType)
+
+
+def _built_text(label: str) -> Problem:
+    hint = "store a text that is written out or that another field holds, or let the game set it"
+    return Problem("immutable-value", f"builds new text for {label}", hint)
+
+
 def _is_worth_following(value: Value) -> bool:
     is_scalar = isinstance(value, Known) and type(value.value) in PLAIN_TYPES
     return value is not None and value is not COMPUTED and not is_scalar
@@ -273,6 +410,8 @@ def _is_worth_following(value: Value) -> bool:
 
 def _part_of(wanted: Requirement, name: str) -> Value:
     """A parameter's field or method."""
+    if wanted.need is Need.INBOX:
+        return None
     if wanted.block and wanted.need is not Need.LEASE:
         types = {each.name: each.type for each in wanted.block.fields}
         return _Argument(wanted, name, types[name]) if name in types else None
@@ -286,6 +425,7 @@ def _members(wanted: Requirement) -> tuple[str, ...] | None:
         return _LEASE_MEMBERS
     if block := wanted.block:
         extra = {Need.EVENT: ("sender", "sequence")}.get(block.kind, ("sequence",) * block.discrete)
+        extra += ("id",) * (wanted.need is Need.OTHERS)
         return (*(each.name for each in block.fields), *extra)
     if wanted.need is Need.EXIT:
         return None

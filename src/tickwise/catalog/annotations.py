@@ -1,10 +1,12 @@
 """Turns annotations, postponed or not, into types."""
 
+import re
 import sys
 import typing
 from collections import ChainMap
 from collections.abc import Mapping
 from enum import IntEnum
+from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Final, NamedTuple, NewType
 
 import numpy as np
@@ -12,8 +14,10 @@ import numpy as np
 from tickwise.catalog.decorators import mark_of
 from tickwise.catalog.problems import Place
 from tickwise.data.blocks import WRITES
-from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, SCALARS, ActorId, FieldType
+from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, SCALARS, ActorId, Field, FieldType
 from tickwise.data.introspection import annotations_of
+from tickwise.data.packed import TEXT, VEC2, VEC3, RecordType, constant
+from tickwise.data.vectors import Vec2, Vec3
 
 Scope = Mapping[str, Any]
 
@@ -99,6 +103,50 @@ def scalar_type(annotated: Any) -> FieldType | None:
     if issubclass(annotated, IntEnum):
         return FieldType("int64", enum=annotated) if len(annotated) else None
     return next((FieldType(name) for name in SCALARS if np.dtype(name).type is annotated), None)
+
+
+def item_type(
+    annotated: Any, place: Place, scope: Scope = MappingProxyType({}), within: tuple[type, ...] = ()
+) -> FieldType | None:
+    """The field type of a scalar, `str` or a NamedTuple, which is what a list or an array holds.
+
+    Raises CompileError for a NamedTuple that has a member of any other type.
+    """
+    cls = _unwrap(annotated).type
+    for plain, field_type in ((str, TEXT), (Vec2, VEC2), (Vec3, VEC3)):
+        if cls is plain:
+            return field_type
+    if not (isinstance(cls, type) and issubclass(cls, tuple) and any(getattr(cls, "_fields", ()))):
+        return scalar_type(cls)
+    if cls in within:
+        raise place.error(
+            "unsupported-type", f"{cls.__name__} holds a {cls.__name__} within itself"
+        )
+    record: Any = cls
+    annotations, members = class_annotations(cls), []
+    for name in record._fields:
+        written, owner = annotations.get(name, (None, cls))
+        member = resolve(written, class_scope(owner, scope), place).type
+        kind = item_type(member, place, scope, (*within, cls))
+        if kind is None:
+            found = f"cannot be of type {spell(member)}" if name in annotations else "has no type"
+            hint = "a member of a record is a bool, a number, an IntEnum, str, a vector or a record"
+            raise place.error("unsupported-type", f"{cls.__name__}.{name} {found}", hint)
+        try:
+            default = constant(kind, record._field_defaults.get(name, kind.present(kind.blank)))
+        except (TypeError, ValueError) as error:
+            message = f"bad default for {cls.__name__}.{name}: {error}"
+            raise place.error("bad-default", message) from None
+        members.append(Field(name, kind, default))
+    return RecordType.of(cls, members)
+
+
+def our_vector(value: object) -> str:
+    """The name of our class to use in place of this one, if it is a game engine's vector."""
+    library = str(getattr(value, "__module__", "")).partition(".")[0]
+    name = getattr(value, "__name__", "") if library in ("pygame", "pyglet", "pymunk") else ""
+    found = re.fullmatch(r"Vec(?:tor)?([23])d?", name)
+    return f"tw.Vec{found[1]}" if found else ""
 
 
 def spell(annotated: Any) -> str:

@@ -1,14 +1,19 @@
 """Checks a callback's use of what it finds by name: Tickwise, enums, events and `math`."""
 
 import inspect
+import time
 from enum import Enum
 from types import FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
 from tickwise.catalog.blocks import is_block
 from tickwise.catalog.flow import Call, Known
 from tickwise.catalog.problems import Problem
+from tickwise.catalog.reach import Reach
+from tickwise.catalog.specs import Logic
+from tickwise.data import waits
 from tickwise.data.blocks import Event, Lease, field_names
 from tickwise.data.errors import suggestion
 from tickwise.data.services import Outbox, Random
@@ -62,6 +67,30 @@ def engine_problem(callee: Known) -> Problem | None:
         return None
     finding = f"calls {callee.name}, whose result may differ between the engines"
     return Problem("engines-differ", finding, SAME_ON_BOTH)
+
+
+def needs_await(function: Any, logic: Logic) -> bool:
+    """Whether it is an `async def` that can only be meant as a part of a script."""
+    if not inspect.iscoroutinefunction(function):
+        return False
+    reached = (step.value for step in Reach([function], with_data=False).found)
+    return bool(logic.script) or any(
+        isinstance(each, FunctionType) and each.__module__ == waits.__name__ for each in reached
+    )
+
+
+def waiting_problem(callee: Known, logic: Logic) -> Problem | None:
+    """Compiling a script takes out every call that is awaited, so one that is left was not."""
+    name = callee.name
+    if callee.value is time.sleep and logic.script:
+        finding = f"calls {name}, which would stop the whole game"
+        return Problem("bad-async", finding, "write await tw.wait(seconds)")
+    is_limit = callee.value is waits.move_on_after
+    if not is_limit and not needs_await(callee.value, logic):
+        return None
+    word, written = ("with", f"with {name}(...):") if is_limit else ("await", f"await {name}(...)")
+    hint = f"write {written} in an `async def`"
+    return Problem("missing-await", f"calls {name} without `{word}`, so it does nothing", hint)
 
 
 def _is_event(value: type) -> bool:

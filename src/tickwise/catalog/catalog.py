@@ -205,7 +205,7 @@ class _Collector:
         for callback in logic.callbacks:
             taken = (wanted.block for wanted in callback.requirements if wanted.block)
             for block in (*taken, *callback.emits):
-                if id(block.cls) not in self._seen:
+                if block.cls and id(block.cls) not in self._seen:
                     self._seen[id(block.cls)] = block.cls
                     self.blocks[block] = None
 
@@ -257,5 +257,7 @@ def _duplicate_blocks(blocks: list[BlockSpec]) -> Iterator[Diagnostic]:
 
 def _serves_as(logic: Logic, kind: LogicKind) -> bool:
     if (logic.kind, kind) == ("task", "state"):
-        return not any(may_return(each) for each in logic.callbacks if each.role != "exit")
+        return bool(logic.script) or not any(
+            may_return(each) for each in logic.callbacks if each.role in ("enter", "update")
+        )
     return logic.kind == kind or (logic.kind, kind) == ("state", "task")

@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 import typing
 from dataclasses import MISSING
-from types import MemberDescriptorType
+from types import GenericAlias, MemberDescriptorType
 from typing import Any
 
 from tickwise.catalog.annotations import (
@@ -12,17 +12,19 @@ from tickwise.catalog.annotations import (
     Scope,
     class_annotations,
     class_scope,
+    item_type,
+    our_vector,
     resolve,
-    scalar_type,
     spell,
 )
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.specs import ConfigField
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import FieldType, List
+from tickwise.data.packed import TEXT
 
 _CONFIG_TYPES = (
-    "config is a bool, int, float, IntEnum, str, a tuple of one of these, or a dataclass of such "
-    "values; a block subclasses tw.Context, tw.Operation or the like"
+    "config is a bool, int, float, IntEnum, str, vector or NamedTuple, a tuple of one of these, or "
+    "a dataclass of such values; a block subclasses tw.Context, tw.Operation or the like"
 )
 
 
@@ -68,16 +70,20 @@ class ConfigReader:
         problems.raise_any()
 
     def _declare(self, name: str, annotated: Any, place: Place) -> ConfigField:
+        if typing.get_origin(annotated) is List:
+            annotated = GenericAlias(tuple, (*typing.get_args(annotated), ...))
         is_tuple = typing.get_origin(annotated) is tuple
         arguments = typing.get_args(annotated) if is_tuple else (annotated,)
         elements = [argument for argument in arguments if argument is not Ellipsis]
         if elements and all(element == elements[0] for element in elements):
-            field_type = scalar_type(elements[0])
-            if field_type or elements[0] is str:
+            field_type = item_type(elements[0], place, self._scope)
+            if field_type:
+                field_type = None if field_type == TEXT else field_type
                 length = len(arguments) if is_tuple and Ellipsis not in arguments else None
                 return ConfigField(name, field_type, is_tuple=is_tuple, length=length)
         message = f'"{name}" of {self._logic_name} cannot be of type {spell(annotated)}'
-        raise place.error("unsupported-type", message, _CONFIG_TYPES)
+        vector = our_vector(annotated)
+        raise place.error("unsupported-type", message, f"use {vector}" if vector else _CONFIG_TYPES)
 
 
 def attribute_value(owner: object, name: str) -> object:
@@ -95,7 +101,7 @@ def attribute_value(owner: object, name: str) -> object:
 
 def type_of_value(value: object) -> Any:
     """The annotation that an attribute would have had, going by its value."""
-    if isinstance(value, tuple) and value:
+    if isinstance(value, tuple) and value and not hasattr(value, "_fields"):
         kinds = {type(item) for item in value}
         return tuple[float if kinds == {int, float} else type(value[0]), ...]  # type: ignore[misc]
     return type(value)

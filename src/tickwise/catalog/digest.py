@@ -18,7 +18,9 @@ from tickwise.data.blocks import Block
 from tickwise.data.diagnostics import CompileError
 
 # Where logic stands, and what it says about itself, changes nothing that it does.
-_NO_MEANING = frozenset({"target", "function", "cls", "doc", "file", "line"})
+_NO_MEANING = frozenset(
+    {"target", "function", "cls", "doc", "file", "line", "never_paused", "pause_problems", "script"}
+)
 _SPECS = (Logic, Callback, Requirement, BlockSpec)
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
 
@@ -67,7 +69,7 @@ def _describe(value: Any) -> str:
     kind = type(value)
     if kind is int:
         return hex(value)
-    if kind in PLAIN_TYPES:
+    if kind in PLAIN_TYPES or isinstance(value, bytes):
         return repr(value)
     if isinstance(value, FunctionType) and not is_library(value.__globals__.get("__name__")):
         return code_digest(value.__code__)

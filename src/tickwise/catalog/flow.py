@@ -100,6 +100,13 @@ class Resolver:
     def item(self, subject: Value) -> Value:
         return None
 
+    def element(self, subject: Value) -> Value:
+        """What a loop over it gives."""
+        return None
+
+    def returned(self, function: Value) -> Value:
+        return None
+
     def result(self, symbol: str, operands: list[Value]) -> Value:
         return COMPUTED
 
@@ -225,14 +232,18 @@ def _execute(
     elif name == "KW_NAMES" and argument is not None:
         state.keywords = code.co_consts[argument]
     elif name in ("CALL", "CALL_KW"):
-        _call(instruction, state)
+        _call(instruction, state, resolver)
     elif name in _ACTIONS:
         action, count, place = _ACTIONS[name]
         taken = state.pop(count)
         subject = taken[place]
         attribute = instruction.argval if action == "set" else ""
         state.facts.append(Access(action, subject, attribute, instruction.positions, taken[0]))
-        stack += [resolver.item(subject) if name == "BINARY_SUBSCR" else None] * (count + effect)
+        follow = {"BINARY_SUBSCR": resolver.item, "GET_ITER": resolver.element}.get(name)
+        stack += [follow(subject) if follow else None] * (count + effect)
+    elif name == "FOR_ITER" and effect == 1:
+        # An iterator stands for its elements.
+        stack += state.pop(1) * 2
     elif name == "IS_OP" or (name == "BINARY_OP" and instruction.argrepr.endswith("=")):
         left, right = state.pop(2)
         subjects = (left, right) if name == "IS_OP" else (left,)
@@ -260,7 +271,7 @@ def _move_variables(instruction: dis.Instruction, state: _State, code: CodeType)
             state.variables[name] = None if name in code.co_cellvars else value
 
 
-def _call(instruction: dis.Instruction, state: _State) -> None:
+def _call(instruction: dis.Instruction, state: _State, resolver: Resolver) -> None:
     keywords, state.keywords = state.keywords, ()
     if sys.version_info >= (3, 13) and instruction.opname == "CALL_KW":
         (names,) = state.pop(1)
@@ -277,4 +288,4 @@ def _call(instruction: dis.Instruction, state: _State) -> None:
     split = len(values) - len(keywords)
     named = dict(zip(keywords, values[split:], strict=False))
     state.facts.append(Call(function, tuple(values[:split]), named, instruction.positions))
-    state.stack.append(None)
+    state.stack.append(resolver.returned(function))

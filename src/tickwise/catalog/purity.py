@@ -10,11 +10,13 @@ from enum import Enum
 from types import FunctionType, ModuleType, SimpleNamespace
 
 from tickwise.catalog.access import access_diagnostics
+from tickwise.catalog.annotations import our_vector
 from tickwise.catalog.flow import knows_this_python
 from tickwise.catalog.problems import Place
 from tickwise.catalog.reach import GAME_ENGINES, Reach, Reached, is_library, owner_of
 from tickwise.catalog.returns import lacks_answer
 from tickwise.catalog.rules import ROLES
+from tickwise.catalog.scripts.outline import PREFIX
 from tickwise.catalog.signatures import place_of_function
 from tickwise.catalog.specs import Logic
 from tickwise.data.blocks import Block
@@ -82,10 +84,17 @@ def _impurities(logic: Logic, reach: Reach) -> Iterator[Diagnostic]:
         if (code, step.name) not in reported:
             reported.add((code, step.name))
             what, hint = _WORDING[code]
+            if vector := our_vector(step.value) or our_vector(type(step.value)):
+                hint = f"use {vector}, which both engines run and the game can take as it is"
             chain = [each for each in step.chain if each.how != "part" and each.name != "self"]
-            path = " -> ".join(".".join((each.name, *each.attributes[:1])) for each in chain)
+            path = " -> ".join(".".join((_name(each), *each.attributes[:1])) for each in chain)
             message = f"{logic.kind} {logic.name} reaches {what}: {path}"
             yield _place(logic, step).diagnostic(code, message, hint)
+
+
+def _name(step: Reached) -> str:
+    """A compiled script reaches its helpers by names that the user never wrote."""
+    return getattr(step.value, "__name__", "") if step.name.startswith(PREFIX) else step.name
 
 
 def _place(logic: Logic, step: Reached) -> Place:

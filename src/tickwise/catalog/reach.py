@@ -25,6 +25,7 @@ from typing import Any, Literal
 
 from tickwise.catalog.specs import Logic
 from tickwise.data.blocks import Block, Event
+from tickwise.data.packed import RecordType, types_in
 
 GAME_ENGINES = frozenset(
     {
@@ -118,7 +119,7 @@ class Reach:
     def of(cls, logic: Logic, *, with_data: bool = False) -> "Reach":
         """What all the callbacks of `logic` reach."""
         functions = [callback.function for callback in logic.callbacks]
-        return cls(functions, owner_of(logic.target), with_data=with_data)
+        return cls([*functions, *_records(logic)], owner_of(logic.target), with_data=with_data)
 
     def _drain(self) -> None:
         while self._waiting:
@@ -147,6 +148,8 @@ class Reach:
                 yield from _methods(step)
             elif not is_library(value.__module__) and not issubclass(value, Block):
                 self._namespaces.append((step, set()))
+                if issubclass(value, tuple):
+                    yield from _operators(step)
         else:
             for name, part in _parts(value):
                 if self._with_data or callable(part) or isinstance(part, (*CONTAINERS, Block)):
@@ -270,6 +273,22 @@ def _methods(holder: Reached) -> Iterator[Reached]:
     names = [name for name in dir(holder.value) if not name.startswith("__")]
     kinds = (FunctionType, property, staticmethod)
     return (step for step in _attributes(holder, names) if isinstance(step.value, kinds))
+
+
+def _operators(record: Reached) -> Iterator[Reached]:
+    """The methods of a NamedTuple that logic calls without naming them."""
+    names = [name for name in dir(record.value) if name.startswith("__")]
+    methods = (step for step in _attributes(record, names) if isinstance(step.value, FunctionType))
+    return (step for step in methods if step.name.rpartition(".")[2] not in ("__repr__", "__str__"))
+
+
+def _records(logic: Logic) -> list[type]:
+    """The NamedTuples of the user's that it can read from its blocks and its config."""
+    wanted = (each for callback in logic.callbacks for each in callback.requirements)
+    kinds = [field.type for each in wanted if each.block for field in each.block.fields]
+    kinds += [field.type for field in logic.config if field.type]
+    within = (each for kind in kinds if kind.is_packed for each in types_in(kind))
+    return [*dict.fromkeys(k.cls for k in within if isinstance(k, RecordType) and not k.is_vector)]
 
 
 def _own_attributes(value: object) -> dict[str, Any]:

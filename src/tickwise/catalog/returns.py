@@ -9,6 +9,7 @@ from tickwise.data.services import Result
 
 _ANSWERING_KINDS = ("condition", "adapter", "reducer")
 _ANSWERING_ROLES = ("wants", "check")
+_ENDING_ROLES = ("enter", "update")
 _NOTHING = Known(None)
 
 
@@ -29,11 +30,11 @@ def return_problem(logic: Logic, role: str, value: Value) -> Problem | None:
         return None
     if isinstance(value, Known) and isinstance(value.value, Result):
         # State logic can serve as a task.
-        if logic.kind in ("task", "state") and role != "exit":
+        if logic.kind in ("task", "state") and role in _ENDING_ROLES:
             return None
     elif not _is_data(value):
         return None
-    if logic.kind == "task" and role != "exit":
+    if logic.kind == "task" and role in _ENDING_ROLES:
         hint = "return tw.SUCCEEDED or tw.FAILED, or nothing while it runs"
         return Problem("bad-return", "returns a value that is not a task's result", hint)
     if logic.kind == "derived":

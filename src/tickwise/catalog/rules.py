@@ -11,6 +11,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "evaluator": _LIFE,
     "operator": ("wants", "update", "check", "restore"),
 }
+PAUSE_ROLES = ("pause", "resume")
 LAYER_KINDS = ("state", "task", "evaluator")
 
 _READING = frozenset(
@@ -20,19 +21,22 @@ _READING = frozenset(
     }
 )  # fmt: skip
 _ALWAYS_CHANGED = frozenset({Need.MEMORY, Need.PROGRESS, Need.RANDOM, Need.OUTBOX})
-_IN_STATE = _READING | _ALWAYS_CHANGED | {Need.OPERATION, Need.EXIT}
+_IN_STATE = _READING | _ALWAYS_CHANGED | {Need.OPERATION, Need.EXIT, Need.INBOX, Need.OTHERS}
 _ALLOWED = {
     "state": _IN_STATE,
     "task": _IN_STATE,
     "evaluator": _IN_STATE - {Need.PROGRESS},
-    "condition": _READING,
+    "condition": _READING | {Need.INBOX, Need.OTHERS},
     "derived": _READING,
-    "operator": _READING | {Need.OPERATION, Need.RANDOM, Need.OUTBOX, Need.ACTOR},
+    "operator": _READING
+    | {Need.OPERATION, Need.RANDOM, Need.OUTBOX, Need.ACTOR, Need.INBOX, Need.OTHERS},
     "adapter": frozenset({Need.EVENT, Need.CONFIG}),
 }
 _HINTS = {
     Need.ACTOR: "only an operator may touch the world: write an operation for one to carry out",
-    Need.EVENT: "only an adapter takes an event: feed an intent or a signal from `events`",
+    Need.EVENT: "only an adapter takes one event: take tw.Inbox[...] for all that arrived",
+    Need.INBOX: "events are gone between ticks: let an evaluator keep what matters in a tw.Context",
+    Need.OTHERS: "this also runs between ticks: let an evaluator or an operator look at the others",
     Need.MEMORY: "memory is for states, tasks and evaluators: keep this in a tw.Context",
     Need.OPERATION: "layers write operations and operators read them",
     Need.PROGRESS: "tw.Progress is for state logic and tasks",
@@ -43,6 +47,8 @@ READ_ONLY_HINTS = {
     Need.SHARED: "shared data is read-only in a tick: set it through world.shared",
     Need.OPERATION: _HINTS[Need.OPERATION],
     Need.EVENT: "work with a copy of the value in a local variable",
+    Need.INBOX: "an inbox only shows what arrived: take it without tw.Write",
+    Need.OTHERS: "another actor can only be read: send it an event",
     Need.LEASE: "only states and tasks change a lease, with claim, release and heartbeat",
 }
 CONDITION_HINT = "a condition only reads: make the change in a state or an evaluator"
@@ -73,8 +79,11 @@ def _refusal(mark: Mark, role: str, need: Need) -> str:
         return _HINTS[need]
     if mark.kind == "operator" and need in _ALWAYS_CHANGED and role != "update":
         return _ONLY_IN_UPDATE.format(role)
+    if need is Need.OTHERS and role in ("check", "restore"):
+        return _HINTS[need]
     if mark.batch and (
-        need in _ALWAYS_CHANGED or (need is Need.ACTOR and role in ("wants", "update"))
+        need in (*_ALWAYS_CHANGED, Need.INBOX, Need.OTHERS)
+        or (need is Need.ACTOR and role in ("wants", "update"))
     ):
         return "a batch operator gets whole columns, not one actor: drop batch=True"
     return ""

@@ -1,7 +1,10 @@
 """Reads a decorated function, class or instance into a `Logic`."""
 
+import copyreg
 import dataclasses
 import inspect
+import pickle
+import typing
 from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import MISSING
@@ -15,8 +18,8 @@ from tickwise.catalog.annotations import (
     Scope,
     class_annotations,
     class_scope,
+    item_type,
     resolve,
-    scalar_type,
     spell,
 )
 from tickwise.catalog.blocks import block_spec, is_block
@@ -24,18 +27,17 @@ from tickwise.catalog.config import ConfigReader, attribute_value, type_of_value
 from tickwise.catalog.decorators import Mark, mark_of
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.reach import Reach, owner_of, unwrap_static
-from tickwise.catalog.rules import ROLES, check_parameter
-from tickwise.catalog.specs import Callback, Logic, Need, Requirement
-from tickwise.data.blocks import BASES, Event
+from tickwise.catalog.rules import PAUSE_ROLES, ROLES, check_parameter
+from tickwise.catalog.scripts.callbacks import compile_script
+from tickwise.catalog.spawning import spawn_calls
+from tickwise.catalog.specs import SERVICES, BlockSpec, Callback, Logic, Need, Requirement
+from tickwise.data.blocks import BASES, Context, Event, Intent
 from tickwise.data.diagnostics import CompileError
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import FLOAT, INT, ActorHandle, FieldType
 from tickwise.data.introspection import signature_of
-from tickwise.data.services import ActorHandle, Exit, Me, Outbox, Progress, Random, Tick
+from tickwise.data.services import Inbox, Others
 
-SERVICES: dict[Need, type] = {
-    Need(cls.__name__.lower()): cls for cls in (Tick, Progress, Random, Outbox, Exit, Me)
-}
-_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_AWAITS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
 def logic_spec(target: object) -> Logic:
@@ -47,7 +49,32 @@ def logic_spec(target: object) -> Logic:
     mark = mark_of(target) or mark_of(type(target))
     if mark is None:
         raise _not_logic(target)
-    return _Reader(target, mark).read()
+    logic, owner = _Reader(target, mark).read(), owner_of(target)
+    if mark.kind not in ("state", "task") or not any(_has_method(owner, r) for r in PAUSE_ROLES):
+        return logic
+    try:
+        return dataclasses.replace(_Reader(target, mark, PAUSE_ROLES).read(), never_paused=logic)
+    except CompileError as error:
+        return dataclasses.replace(logic, pause_problems=tuple(error.diagnostics))
+
+
+def _reduce(logic: Logic) -> Any:
+    """The callbacks of a script cannot be imported, so another process compiles them again."""
+    if not logic.script:
+        return logic.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+    return _read_again, (logic.target, logic.never_paused is not None)
+
+
+def _read_again(target: object, may_pause: bool) -> Logic:
+    logic = logic_spec(target)
+    return logic if may_pause else logic.never_paused or logic
+
+
+copyreg.pickle(Logic, _reduce)
+
+
+def _has_method(cls: type | None, name: str) -> bool:
+    return isinstance(getattr(cls, name, None), FunctionType)
 
 
 def place_of_function(function: Callable[..., Any]) -> Place:
@@ -67,8 +94,9 @@ def _not_logic(target: object) -> CompileError:
 
 
 class _Reader:
-    def __init__(self, target: Any, mark: Mark) -> None:
+    def __init__(self, target: Any, mark: Mark, further_roles: tuple[str, ...] = ()) -> None:
         self.target = target
+        self.further_roles = further_roles
         self.mark = mark
         self.owner = owner_of(target)
         self.place = Place(mark.file, mark.line, (self.owner or target).__name__)
@@ -99,12 +127,12 @@ class _Reader:
             is_sure = mark.kind != "operator" or logic.callback("update") is not None
             self._read_attributes(self.owner, strict=is_sure and logic.is_fused)
         self.problems.raise_any()
-        logic = dataclasses.replace(
-            logic,
-            callbacks=tuple(self._with_reach(each, logic.is_fused) for each in callbacks),
-            config=tuple(self.config.fields),
-            config_groups=tuple(self.config.groups),
-        )
+        config, groups = tuple(self.config.fields), tuple(self.config.groups)
+        logic = dataclasses.replace(logic, config=config, config_groups=groups)
+        if any(each.function.__code__.co_flags & _AWAITS for each in callbacks):
+            logic = compile_script(logic)
+        reaching = tuple(self._with_reach(each, logic.is_fused) for each in logic.callbacks)
+        logic = dataclasses.replace(logic, callbacks=reaching)
         _check_whole(logic, self.place)
         return logic
 
@@ -128,7 +156,9 @@ class _Reader:
         kind = self.mark.kind
         if kind in ROLES:
             found = {role: members[role] for role in ROLES[kind] if members.get(role) is not None}
+            found |= {role: members[role] for role in self.further_roles if role in public}
             is_complete = "update" in found if kind == "operator" else bool(found) or not public
+            is_complete |= kind in ("state", "task") and {*public} <= {*PAUSE_ROLES}
         else:
             names = [name for name in ("update", "__call__") if name in members][:1] or public
             found = {"update": members[names[0]]} if names else {}
@@ -142,11 +172,13 @@ class _Reader:
     def _callback(self, role: str, member: object) -> Callback:
         is_static = isinstance(member, staticmethod)
         function = unwrap_static(member)
-        if not isinstance(function, FunctionType) or function.__code__.co_flags & _SUSPENDS:
+        may_await = role == "update" and self.mark.kind in ("state", "task")
+        refused = inspect.CO_GENERATOR | (0 if may_await else _AWAITS)
+        if not isinstance(function, FunctionType) or function.__code__.co_flags & refused:
             is_function = isinstance(function, FunctionType)
             place = place_of_function(function) if is_function else self.place.of(role)
             message = f"`{role}` of {self.mark.name} must be a plain function"
-            hint = "a callback runs to its end in each tick: keep its place in a tw.Memory"
+            hint = "only the update of a state or a task can wait, as an `async def` with no yield"
             raise place.error("bad-callback", message, hint)
         place = place_of_function(function)
         is_method = self.owner is not None and not is_static
@@ -169,8 +201,8 @@ class _Reader:
                 found = self._annotation(parameter, scope, where)
                 requirements.append(self._requirement(role, parameter, found, returns, where))
         problems.raise_any()
-        is_number = signature.return_annotation in (float, int, "float", "int")
-        gives_number = is_number and self.mark.kind == "condition"
+        spelt = spell(signature.return_annotation) if self.mark.kind == "condition" else ""
+        gives_number = {"float": FLOAT, "int": INT}.get(spelt)
         return Callback(
             role, function, tuple(requirements), is_method, (), returns, gives_number=gives_number
         )
@@ -203,7 +235,7 @@ class _Reader:
     ) -> Requirement:
         name, keyword_only = parameter.name, parameter.kind is Parameter.KEYWORD_ONLY
         if self.mark.kind == "reducer":
-            if returns is not None and scalar_type(annotated.type) != returns:
+            if returns is not None and item_type(annotated.type, place) != returns:
                 message = f'"{name}" of reducer {self.mark.name} must be {returns}, like its result'
                 raise place.error("bad-signature", message)
             return Requirement(name, Need.VALUE, keyword_only=keyword_only)
@@ -212,6 +244,10 @@ class _Reader:
             raise place.error("unsupported-type", message, "subclass it and declare the fields")
         block = block_spec(annotated.type, self.mark.scope) if is_block(annotated.type) else None
         need = block.kind if block else _service(annotated.type)
+        if Inbox in (annotated.type, typing.get_origin(annotated.type)):
+            need, block = Need.INBOX, self._received_event(annotated.type, place)
+        if Others in (annotated.type, typing.get_origin(annotated.type)):
+            need, block = Need.OTHERS, self._seen_block(annotated.type, place)
         writes = check_parameter(self.mark, role, need, annotated.writes, place)
         if need is Need.CONFIG:
             if self.owner:
@@ -224,16 +260,34 @@ class _Reader:
             self.config.add(name, annotated, default, place)
         return Requirement(name, need, block, writes, keyword_only)
 
+    def _received_event(self, inbox: Any, place: Place) -> BlockSpec:
+        event = next(iter(typing.get_args(inbox)), None)
+        if not (isinstance(event, type) and is_block(event) and issubclass(event, Event)):
+            message = f'"{place.name}" of {self.mark.name} must name one class of event'
+            hint = "write tw.Inbox[Pickup], where Pickup is a subclass of tw.Event"
+            raise place.error("unsupported-type", message, hint)
+        return block_spec(event, self.mark.scope)
+
+    def _seen_block(self, others: Any, place: Place) -> BlockSpec:
+        cls = next(iter(typing.get_args(others)), None)
+        if not (isinstance(cls, type) and is_block(cls) and issubclass(cls, Context | Intent)):
+            message = f'"{place.name}" of {self.mark.name} must name one block'
+            hint = "write tw.Others[Body], where Body is a subclass of tw.Context or tw.Intent"
+            raise place.error("unsupported-type", message, hint)
+        return block_spec(cls, self.mark.scope)
+
     def _result(self, annotation: object, scope: Scope, place: Place) -> FieldType:
         subject = f"{self.mark.kind} {self.mark.name}"
         if annotation is Parameter.empty:
             message = f"{subject} does not say what it returns"
             raise place.error("missing-annotation", message, "add -> float, or another field type")
         annotated = resolve(annotation, scope, place).type
-        returns = scalar_type(annotated)
+        returns = item_type(annotated, place, scope)
         if returns is None:
             message = f"{subject} cannot return {spell(annotated)}"
-            raise place.error("unsupported-type", message, "return one bool, int, float or IntEnum")
+            raise place.error(
+                "unsupported-type", message, "return one number, bool, enum, text or record"
+            )
         return returns
 
     def _read_attributes(self, cls: type, *, strict: bool) -> None:
@@ -262,7 +316,7 @@ class _Reader:
 
     def _with_reach(self, callback: Callback, is_fused: bool) -> Callback:
         has_outbox, has_tick = callback.takes(Need.OUTBOX), callback.takes(Need.TICK)
-        if not has_outbox and not has_tick:
+        if not has_outbox and not has_tick and not callback.takes(Need.OTHERS):
             return callback
         reach = Reach([callback.function], self.owner, with_data=is_fused)
         events = dict.fromkeys(
@@ -272,7 +326,15 @@ class _Reader:
         )
         emits = sorted((block_spec(event) for event in events), key=lambda event: event.name)
         reads_seconds = bool(has_tick) and "seconds" in reach.names
-        return dataclasses.replace(callback, emits=tuple(emits), reads_seconds=reads_seconds)
+        searches = bool(callback.takes(Need.OTHERS) and {"near", "nearest"} & set(reach.names))
+        return dataclasses.replace(
+            callback,
+            emits=tuple(emits),
+            reads_seconds=reads_seconds,
+            searches=searches,
+            spawns=spawn_calls(reach) if has_outbox else (),
+            despawns=bool(has_outbox) and "despawn" in reach.names,
+        )
 
 
 def _service(annotated: Any) -> Need:

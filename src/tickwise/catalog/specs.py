@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from tickwise.catalog.scripts.outline import Script
 from tickwise.data.blocks import Block
+from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.fields import Field, FieldType
+from tickwise.data.services import Exit, Me, Outbox, Progress, Random, Tick
 
 
 class Need(StrEnum):
@@ -20,6 +23,10 @@ class Need(StrEnum):
     SHARED = "shared"
     LEASE = "lease"
     EVENT = "event"
+    # All of a tick's events of the class that is the requirement's block.
+    INBOX = "inbox"
+    # The requirement's block, of every other actor that has it.
+    OTHERS = "others"
     TICK = "tick"
     PROGRESS = "progress"
     RANDOM = "random"
@@ -30,6 +37,13 @@ class Need(StrEnum):
     CONFIG = "config"
     # One of the two values that a reducer combines.
     VALUE = "value"
+    # The state's time in flicks, which only a compiled script takes.
+    TIME = "time"
+
+
+SERVICES: dict[Need, type] = {
+    Need(cls.__name__.lower()): cls for cls in (Tick, Progress, Random, Outbox, Exit, Me)
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +62,12 @@ class BlockSpec:
     slots: int | None = None
     # In flicks.
     heartbeat: int | None = None
+    ties: str = "oldest"
+    # The slots of this lease are the ids of living actors.
+    is_on_actors: bool = False
+    # The field by which other actors find this one, and where each of its axes wraps.
+    position: str = ""
+    wrap: tuple[float, ...] = ()
 
     @property
     def origin(self) -> tuple[str, int]:
@@ -71,12 +91,19 @@ class Requirement:
     keyword_only: bool = False
 
 
+class SpawnCall(NamedTuple):
+    """A call of `outbox.spawn`. `population` is None unless it is a constant."""
+
+    population: str | None
+    keywords: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Callback:
     """A function to call, with `self` first if it is a method, and then its requirements."""
 
-    # "enter", "update" or "exit"; for an operator also "wants", "check" or "restore". A plain
-    # function is an "update", and so is the one method of a condition, adapter or derived class.
+    # "enter", "update", "exit", "pause" or "resume"; for an operator "wants", "check" or "restore".
+    # A plain function is an "update", as is the one method of any other kind of class.
     role: str
     function: Callable[..., Any]
     requirements: tuple[Requirement, ...]
@@ -87,8 +114,13 @@ class Callback:
     returns: FieldType | None = None
     # Whether it or a helper may read `tick.seconds`.
     reads_seconds: bool = False
-    # Whether it is a condition annotated as giving a number, of which only the truth counts.
-    gives_number: bool = False
+    # For a condition that is annotated as returning a number: the type of that number.
+    gives_number: FieldType | None = None
+    # Whether it or a helper may call `near` or `nearest`.
+    searches: bool = False
+    # What it or a helper may ask of its outbox besides events.
+    spawns: tuple[SpawnCall, ...] = ()
+    despawns: bool = False
 
     def takes(self, need: Need) -> tuple[Requirement, ...]:
         return tuple(wanted for wanted in self.requirements if wanted.need is need)
@@ -134,6 +166,12 @@ class Logic:
     batch: bool = False
     claims: tuple[str, ...] = ()
     priority: int = 0
+    # If it was written as an `async def`, from which its `update` and its `exit` were made.
+    script: Script | None = field(default=None, compare=False, repr=False)
+    # A class may have helpers called `pause` and `resume`. So a layer that pauses nothing takes
+    # this, which leaves them out; and only one that does is told why they cannot be callbacks.
+    never_paused: "Logic | None" = field(default=None, compare=False, repr=False)
+    pause_problems: tuple[Diagnostic, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def origin(self) -> tuple[str, int]:

@@ -19,6 +19,7 @@ from tickwise.data.errors import suggestion
 
 _PACKAGES = (
     "tickwise", "numpy", "numba", "transitions", "sismic", "python-statemachine", "py_trees",
+    "mesa",
 )  # fmt: skip
 _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns"))
 

@@ -15,7 +15,7 @@ from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import UnknownNameError
 from tickwise.data.files import write_atomically
 
-Format = Literal["mermaid", "dot", "plantuml", "svg"]
+Format = Literal["mermaid", "dot", "plantuml", "svg", "scxml"]
 
 _SUFFIXES: dict[str, Format] = {
     ".mmd": "mermaid",
@@ -25,6 +25,7 @@ _SUFFIXES: dict[str, Format] = {
     ".puml": "plantuml",
     ".plantuml": "plantuml",
     ".svg": "svg",
+    ".scxml": "scxml",
 }
 
 
@@ -44,21 +45,36 @@ def diagram(
         ),
     ] = None,
 ) -> None:
-    """Draw an asset as Mermaid, DOT, PlantUML or SVG."""
-    from tickwise import diagram as diagrams
-
+    """Draw an asset as Mermaid, DOT, PlantUML or SVG, or export a chart as SCXML."""
     language = language or _format_of(output)
     check_output(output, file)
-    chart = diagrams.chart_of(_subject(file, logic))
     try:
-        chart = chart if layer is None else chart.only(layer)
+        text = (
+            _exported(file, logic, layer)
+            if language == "scxml"
+            else _drawn(file, logic, layer, language)
+        )
     except UnknownNameError as error:
         raise usage_error(error, "--layer") from error
-    text: str = getattr(diagrams, language)(chart)
     if output:
         write_atomically(output, text)
     else:
         print_file(text)
+
+
+def _drawn(file: Path, logic: list[str] | None, layer: str | None, language: Format) -> str:
+    from tickwise import diagram as diagrams
+
+    chart = diagrams.chart_of(_subject(file, logic))
+    return str(getattr(diagrams, language)(chart if layer is None else chart.only(layer)))
+
+
+def _exported(file: Path, logic: list[str] | None, layer: str | None) -> str:
+    from tickwise.interchange import scxml
+
+    with stdout_to_stderr():
+        graph = compiler.load(file, load_logic(logic, file) if logic else None)
+    return scxml(graph, layer)
 
 
 def _subject(file: Path, logic: list[str] | None) -> object:

@@ -16,6 +16,7 @@ import numpy as np
 import typer
 
 from tickwise.data.diagnostics import CompileError, Diagnostic, columns, printable
+from tickwise.data.vectors import VECTORS
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 # The start of the file names that are no help in a traceback of the user's code.
@@ -78,7 +79,9 @@ def _is_standard(file: str) -> bool:
 def format_value(value: Any, truths: tuple[str, str] = ("False", "True")) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key} {format_value(item, truths)}" for key, item in value.items())
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and hasattr(value, "_asdict") and not isinstance(value, VECTORS):
+        return f"({format_value(value._asdict(), truths)})"
+    if isinstance(value, tuple | list):
         return f"[{', '.join(format_value(item, truths) for item in value)}]"
     if isinstance(value, bool):
         return truths[value]

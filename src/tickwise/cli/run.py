@@ -10,6 +10,7 @@ from tickwise.animation.loading import is_controller
 from tickwise.api.actor import Actor
 from tickwise.api.errors import TickError
 from tickwise.cli import options
+from tickwise.cli.collection import Collection
 from tickwise.cli.options import check_follow, check_output, usage_error
 from tickwise.cli.output import format_value, print_json, stdout_to_stderr
 from tickwise.cli.run_controller import run_controller
@@ -41,23 +42,37 @@ def run(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a recording, for tickwise replay.")
     ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the counts by state over time.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw them, as PNG, SVG or PDF.")
+    ] = None,
+    collect: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD", help="Add this field's mean to them.")
+    ] = None,
+    every: Annotated[int, typer.Option(min=1, metavar="N", help="Take every Nth tick.")] = 1,
     debug: options.Debug = False,
     as_json: options.Json = False,
 ) -> None:
     """Run a graph or a controller without a game, and print a timeline of its states."""
     if is_controller(file):
-        if actors != 1 or engine != "python" or record or debug:
-            raise usage_error("--actors, --engine, --record and --debug are for graphs")
+        if actors != 1 or engine != "python" or record or debug or csv or plot:
+            raise usage_error(
+                "--actors, --engine, --record and --debug are for graphs, as are --csv and --plot"
+            )
         run_controller(file, ticks, script, settings or (), hz, as_json)
         return
     check_follow(follow, actors)
     check_output(record, file, "--record")
+    collection = Collection(file, csv, plot, collect or (), every)
     failure = recorder = None
     with stdout_to_stderr(as_json):
         session = Session(file, logic, script, settings, actors, engine, hz, seed)
         if ticks is not None or not debug:
             ticks = length_of_run(ticks, session.last_cue, hz)
         timeline = _Timeline(session, follow)
+        collection.start(session.world)
         try:
             with session.world.record(record) if record else nullcontext() as recorder:
                 if debug or ticks is None:
@@ -66,6 +81,7 @@ def run(
                     session.run(ticks, timeline.look)
         except TickError as error:
             failure = error
+    collection.write()
     if recorder and recorder.error:
         raise recorder.error
     result = _result(session, follow, timeline, failure)
@@ -76,28 +92,30 @@ def run(
 
 class _Timeline:
     def __init__(self, session: Session, follow: int) -> None:
-        self._world, self._actor = session.world, session.population[follow]
+        self._world, self.actor = session.world, session.population[follow]
         # As `--json` prints them. Tick 0 is the start.
         self.entries: list[dict[str, Any]] = []
-        self._states: dict[str, str | None] = dict.fromkeys(_states_of(self._actor))
+        self._states: dict[str, str | None] = dict.fromkeys(_states_of(self.actor))
         self.look()
         if len(session.population) <= _MOST_LISTENED_TO:
             session.population.on_transition(self._hear)
 
     def look(self) -> None:
         for layer, before in self._states.items():
-            if (now := self._actor.state(layer)) != before:
+            if (now := _state_of(self.actor, layer)) != before:
                 self._note(layer, before, now)
 
     def catch_up(self) -> None:
         """Forget what a rewind has undone, and follow a reload to other layers."""
         while self.entries and self.entries[-1]["tick"] > self._world.ticks:
             self.entries.pop()
-        self._states = _states_of(self._actor)
+        self._states = _states_of(self.actor)
 
     def _hear(self, actor: Any, change: Any) -> None:
-        if actor is self._actor:
+        if actor is self.actor:
             self._note(change.layer, change.source, change.target)
+            if actor.alive and len(actor.states(change.layer)) > 1:
+                self._states[change.layer] = _state_of(actor, change.layer)
 
     def _note(self, layer: str, source: str | None, target: str | None) -> None:
         when = {"tick": self._world.ticks, "seconds": self._world.ticks / self._world.hz}
@@ -106,7 +124,13 @@ class _Timeline:
 
 
 def _states_of(actor: Actor) -> dict[str, str | None]:
-    return {layer.name: actor.state(layer.name) for layer in actor.population.graph.tables.layers}
+    layers = actor.population.graph.tables.layers
+    return {layer.name: _state_of(actor, layer.name) for layer in layers}
+
+
+def _state_of(actor: Actor, layer: str) -> str | None:
+    """A chart may be in several."""
+    return " + ".join(actor.states(layer) if actor.alive else ()) or None
 
 
 def _run_debugged(session: Session, ticks: int | None, timeline: _Timeline) -> None:
@@ -131,7 +155,7 @@ def _result(
     session: Session, follow: int, timeline: _Timeline, failure: TickError | None
 ) -> dict[str, Any]:
     world, population = session.world, session.population
-    actor, tables = population[follow], population.graph.tables
+    actor, tables = timeline.actor, population.graph.tables
     variables = merge_operators(tables.variables, session.operators)
     return {
         "ok": failure is None,
@@ -147,7 +171,7 @@ def _result(
         "context": {
             each.name: getattr(actor.context, each.name)
             for each in variables
-            if each.role is Role.CONTEXT
+            if each.role is Role.CONTEXT and actor.alive
         },
         "counts": {layer.name: population.counts(layer.name) for layer in tables.layers},
         "checksum": world.checksum(),

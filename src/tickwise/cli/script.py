@@ -15,11 +15,13 @@ from tickwise.asset.source import Source
 from tickwise.catalog.specs import BlockSpec
 from tickwise.cli.options import usage_error
 from tickwise.cli.spreadsheet import TIMES, csv_entries
+from tickwise.compiler.charts.triggers import known_as
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.blocks import Event
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import suggestion
-from tickwise.data.fields import FieldType, Value
+from tickwise.data.fields import FieldType
+from tickwise.data.packed import TEXT, has_text, with_leaves
 from tickwise.data.time import FLICKS_PER_SECOND, to_flicks
 
 _KEYS = (*TIMES, "actor", "intents", "context", "signals", "events")
@@ -36,7 +38,7 @@ class Cue:
 
     tick: int
     actor: int | None = None
-    values: list[tuple[Variable, Value]] = field(default_factory=list)
+    values: list[tuple[Variable, Any]] = field(default_factory=list)
     events: list[Event | str] = field(default_factory=list)
 
 
@@ -77,6 +79,8 @@ def parse_settings(settings: Iterable[str], types: dict[str, FieldType]) -> dict
     for setting in settings:
         # The name of a controller's parameter may itself have an equals sign.
         name, has_value, text = setting.rpartition("=")
+        if name not in types and setting.partition("=")[0] in types:
+            name, has_value, text = setting.partition("=")
         try:
             if not has_value:
                 raise ValueError("write NAME=VALUE")
@@ -88,8 +92,10 @@ def parse_settings(settings: Iterable[str], types: dict[str, FieldType]) -> dict
     return values
 
 
-def parse_value(kind: FieldType, text: str | list[str]) -> Value:
+def parse_value(kind: FieldType, text: Any) -> Any:
     """A value as a person writes it. Raises TypeError or ValueError if it is not of this type."""
+    if kind.is_packed:
+        return kind.present(kind.coerce(with_leaves(kind, _nested(kind, text), _leaf)))
     if kind.length is not None:
         items = _SEPARATORS.split(text.strip(" []()")) if isinstance(text, str) else text
         return kind.coerce([parse_value(kind.element, item) for item in items])
@@ -107,6 +113,34 @@ def parse_value(kind: FieldType, text: str | list[str]) -> Value:
     if isinstance(value, float) and not kind.is_float and value.is_integer():
         value = int(value)
     return kind.coerce(value)
+
+
+def _nested(kind: FieldType, text: Any) -> Any:
+    """In a cell or an option, a list or a record is written as in YAML, or with no brackets."""
+    if not isinstance(text, str) or kind == TEXT:
+        return text
+    text = text.strip()
+    if not text.startswith(("[", "{")):
+        is_numeric = not has_text(kind) and not any(mark in text for mark in "[{")
+        text = f"[{', '.join(_SEPARATORS.split(text.strip('()'))) if is_numeric else text}]"
+    source = Source(text, "")
+    node = nodes.parse(source)
+    if node is None or source.diagnostics:
+        raise ValueError(f"expected {kind}, got {text!r}")
+    return _texts(node)
+
+
+def _texts(node: Node) -> Any:
+    """As lists and dicts of the texts that were written, since only the type says what they are."""
+    if isinstance(node, Scalar):
+        return node.text
+    if isinstance(node, Sequence):
+        return list(map(_texts, node.items))
+    return {key: _texts(value) for key, (_, value) in node.entries.items()}
+
+
+def _leaf(kind: FieldType, text: Any) -> Any:
+    return text if kind == TEXT else parse_value(kind, text)
 
 
 @dataclass
@@ -190,7 +224,7 @@ class _Reader:
             cue.values.append((variable, value))
 
     def _send(self, cue: Cue, name: Scalar, payload: Node | None) -> None:
-        event = self.events.get(name.text)
+        event = self.events.get(known_as(name.text, self.events) or "")
         if event is None:
             hint = suggestion(name.text[:100], self.events)
             self._error(f'{self.name} receives no event "{name.text}"', name, hint)
@@ -201,11 +235,13 @@ class _Reader:
         is_class = event.cls is not None and issubclass(event.cls, Event)
         cue.events.append(event.cls(**values) if is_class else event.name)  # type: ignore[misc,arg-type]
 
-    def _value(self, kind: FieldType, name: str, node: Node) -> Value | None:
+    def _value(self, kind: FieldType, name: str, node: Node) -> Any:
         items = node.items if isinstance(node, Sequence) else [node]
-        texts = [self.shapes.text(item, (name,), str(kind)) for item in items]
-        written = [text for text in texts if text is not None]
         try:
+            if kind.is_packed:
+                return parse_value(kind, _texts(node))
+            texts = [self.shapes.text(item, (name,), str(kind)) for item in items]
+            written = [text for text in texts if text is not None]
             if len(written) == len(texts):
                 return parse_value(kind, written if isinstance(node, Sequence) else written[0])
         except (TypeError, ValueError) as error:

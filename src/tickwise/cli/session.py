@@ -13,6 +13,7 @@ from tickwise.cli.logic import load_logic
 from tickwise.cli.options import EngineName, usage_error
 from tickwise.cli.output import print_stderr, progress, styled
 from tickwise.cli.script import Cue, parse_settings, read_script
+from tickwise.compiler.charts.triggers import received_by
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.variables import merge_operators
@@ -52,6 +53,8 @@ class Session:
         # By the number of the tick that they come before.
         self._cues: dict[int, list[Cue]] = {}
         events = [route.event for route in graph.tables.routes]
+        events += (event for layer in graph.tables.layers for event in received_by(layer))
+        events += [w.block for each in self.operators for w in each.takes(Need.INBOX) if w.block]
         for cue in read_script(script, graph.name, events, variables, hz, actors) if script else ():
             self._cues.setdefault(cue.tick, []).append(cue)
         values = _spawn_values(settings or (), variables)

@@ -12,9 +12,11 @@ from tickwise.api.tools import executor_of
 from tickwise.cli import options
 from tickwise.cli.output import print_json, print_stderr, progress, stdout_to_stderr
 from tickwise.cli.session import Session
-from tickwise.compiler.tables import Role, Variable
+from tickwise.compiler.tables import Role
 from tickwise.compiler.terms import Constant
 from tickwise.data.diagnostics import counted, printable
+from tickwise.data.fields import FieldType
+from tickwise.data.packed import ListType, RecordType
 from tickwise.persist.errors import DesyncError
 from tickwise.storage.faults import Fault
 
@@ -106,13 +108,30 @@ def _made_up_input(population: Population, seed: int) -> Callable[[int], None]:
     mentioned = [term.value for term in layout.usage.terms if isinstance(term, Constant)]
     numbers = sorted({0.0, 1.0, *(float(n) for n in mentioned if isinstance(n, int | float))})
     intents = [each for each in layout.variables.values() if each.role is Role.INTENT]
-    choices = {intent.name: _choices(intent, numbers) for intent in intents}
+    choices = {
+        i.name: _choices(i.type, i.default, numbers) for i in intents if not i.type.is_packed
+    }
+    packed = [intent for intent in intents if intent.type.is_packed]
+    texts = sorted({"", *(each for each in mentioned if isinstance(each, str))})
     signals = dir(population.signals)
 
     def some_rows() -> Any:
         return np.flatnonzero(random.random(len(population)) < _PER_SECOND / population.world.hz)
 
+    def made_up(kind: FieldType) -> Any:
+        if kind.length is not None:
+            return [made_up(kind.element) for _ in range(kind.length)]
+        if isinstance(kind, ListType):
+            return [made_up(kind.item) for _ in range(random.integers(min(kind.capacity, 4) + 1))]
+        if isinstance(kind, RecordType):
+            return list(map(made_up, kind.parts))
+        options = texts if kind.is_packed else _choices(kind, kind.blank, numbers)
+        return options[random.integers(len(options))]
+
     def feed(tick: int) -> None:
+        for intent in packed:
+            for row in some_rows():
+                setattr(population[row].intents, intent.name, made_up(intent.type))
         for name, values in choices.items():
             column, rows = getattr(population.intents, name), some_rows()
             column[rows] = random.choice(values, column[rows].shape)
@@ -125,12 +144,12 @@ def _made_up_input(population: Population, seed: int) -> Callable[[int], None]:
     return feed
 
 
-def _choices(intent: Variable, numbers: list[float]) -> list[Any]:
-    kind = intent.type.element
+def _choices(whole: FieldType, default: Any, numbers: list[float]) -> list[Any]:
+    kind = whole.element
     if kind.enum or kind.is_bool:
         return list(kind.enum or (False, True))
     near = [n + step for n in numbers for step in ((-0.5, 0, 0.5) if kind.is_float else (-1, 0, 1))]
     if kind.is_float:
-        return [*near, *np.ravel(intent.default)]
+        return [*near, *np.ravel(default)]
     limits = np.iinfo(kind.dtype)
-    return [int(n) for n in near if limits.min <= n < limits.max] + list(np.ravel(intent.default))
+    return [int(n) for n in near if limits.min <= n < limits.max] + list(np.ravel(default))

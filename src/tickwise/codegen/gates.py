@@ -14,9 +14,11 @@ from typing import NamedTuple
 from tickwise.codegen.ir import COMPARISONS
 from tickwise.compiler import terms
 from tickwise.compiler.bounds import Demand, demands_of
-from tickwise.compiler.tables import StateRow, TransitionRow
-from tickwise.compiler.walk import children
-from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.compiler.tables import COMPLETED, StateRow, TransitionRow
+from tickwise.compiler.typed import widen
+from tickwise.compiler.walk import children, stored_in
+from tickwise.data.fields import INT
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
@@ -39,16 +41,23 @@ _Bounds = dict[Check, float]
 
 
 def plan_gates(
-    layout: Layout, layer: LayerLayout, most_checks: int, unknown: Container[str] = ()
+    layout: Layout,
+    layer: LayerLayout,
+    most_checks: int,
+    unknown: Container[str] = (),
+    watched: Container[int] = (),
 ) -> list[Gate]:
     """Gates that read none of the variables in `unknown`. Rare kinds of transition that do not
-    fit in `most_checks` open a gate by their time alone.
+    fit in `most_checks` open a gate by their time alone. The caller itself sees to the
+    `on: completed` of the leaves in `watched`.
     """
     table, reader = layer.table, _Reader(layout, unknown)
-    known: dict[tuple[int, int | None], _Bounds] = {}
+    known: dict[tuple[int, terms.Duration | None], _Bounds] = {}
     needs: list[tuple[int, _Bounds]] = []
     for leaf in (state for state in table.states if not state.children):
         for index in leaf.transitions:
+            if leaf.index in watched and COMPLETED in table.transitions[index].windows:
+                continue
             if (index, leaf.duration) not in known:
                 known[index, leaf.duration] = reader.bounds(table.transitions[index], leaf)
             needs.append((leaf.index, known[index, leaf.duration]))
@@ -92,7 +101,7 @@ def _tabulated(by_leaf: dict[int, _Bounds], states: int) -> Gate:
 
 
 class _Reader:
-    """Finds what a transition needs, up to the first part of its test that could raise."""
+    """Finds what a transition needs, up to the first part of it that could raise or draw."""
 
     def __init__(self, layout: Layout, unknown: Container[str]) -> None:
         self._layout, self._unknown = layout, unknown
@@ -100,10 +109,13 @@ class _Reader:
     def bounds(self, transition: TransitionRow, leaf: StateRow) -> _Bounds:
         found: list[tuple[Check, float]] = [(TIME, -_FAR)]
         for window in transition.windows:
-            if window.clock == "seconds":
-                found += [(TIME, int(window.start))] if window.start else []
+            start = window.start
+            if not isinstance(start, int | float):
+                found += [(Check(_may_have_passed(start)), 1)] if self._is_known(start) else []
+            elif window.clock == "seconds":
+                found += [(TIME, int(start))] if start else []
             else:
-                found += _time_for("progress", window.start, leaf)
+                found += _time_for("progress", start, leaf)
         for demand in takewhile(lambda each: _cannot_raise(each.term), demands_of(transition)):
             found += self._checks(demand, leaf)
         bounds: _Bounds = {}
@@ -119,9 +131,10 @@ class _Reader:
             return []
         ends = [(True, low)] * (low > -math.inf) + [(False, high)] * (high < math.inf)
         is_exact = isinstance(term, terms.Binary) and all(abs(end) < EXACT for _, end in ends)
-        if not (is_exact and isinstance(subject, terms.Read)):
+        if not (is_exact and isinstance(subject, terms.Read | terms.Member)):
             return [(Check(term), 1)]
-        if not self._layout.cells[subject.name].type.is_float:
+        holder = self._layout.cells[subject.name] if isinstance(subject, terms.Read) else subject
+        if not holder.type.is_float:
             ends = [(is_low, math.ceil(end) if is_low else math.floor(end)) for is_low, end in ends]
         return [(Check(subject, is_low), end) for is_low, end in ends]
 
@@ -129,24 +142,43 @@ class _Reader:
         """Whether the term means the same in every leaf, and reads nothing that is unknown."""
         match term:
             case terms.Read(name):
-                return name not in self._unknown
+                return name not in self._unknown and not self._layout.cells[name].type.is_packed
+            case terms.Member(_, _, kind):
+                # A whole number may be too large for NumPy to compare with a float.
+                is_exact = not kind.is_packed and widen(kind) != INT
+                field = stored_in(term)
+                return is_exact and field is not None and field.name not in self._unknown
+            case terms.Constant(value):
+                return isinstance(value, int | float)
             case terms.Clock(name):
                 return name == "seconds"
+            case terms.BlockField() | terms.Alive() | terms.OtherField():
+                return False
         return all(map(self._is_known, children(term)))
 
 
 def _time_for(clock: str, value: float, leaf: StateRow) -> list[tuple[Check, float]]:
     """The time before which the clock is certainly below `value`, if that can be known."""
-    unit = {"seconds": FLICKS_PER_SECOND, "progress": leaf.duration}.get(clock)
+    duration = leaf.duration if isinstance(leaf.duration, int) else None
+    unit = {"seconds": FLICKS_PER_SECOND, "progress": duration}.get(clock)
     return [(TIME, reached_at(value, unit))] if unit and 0 < value * unit < EXACT // 8 else []
+
+
+def _may_have_passed(duration: terms.Expression) -> terms.Expression:
+    """A test of a bound duration, with a margin for its rounding to flicks."""
+    later = terms.Binary("+", terms.Clock("seconds"), terms.Constant(1e-5))
+    limit = terms.Builtin("min", (duration, terms.Constant(float(MAX_SECONDS))))
+    return terms.Unary("not", terms.Binary("<", later, limit))
 
 
 def _cannot_raise(term: terms.Term) -> bool:
     match term:
-        case terms.Read(_, None) | terms.Constant() | terms.Clock():
+        case terms.InState() | terms.StateTime() | terms.Buffered():
+            return True
+        case terms.Read(_, None) | terms.BlockField() | terms.Constant() | terms.Clock():
             return True
         case terms.Binary(sign) if sign not in COMPARISONS:
             return False
-        case terms.Binary() | terms.AllOf() | terms.AnyOf() | terms.Unary("not"):
+        case terms.Binary() | terms.AllOf() | terms.AnyOf() | terms.Unary("not") | terms.Member():
             return all(map(_cannot_raise, children(term)))
     return False

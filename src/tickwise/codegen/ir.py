@@ -69,6 +69,8 @@ class Const(Expr):
     @property
     def key(self) -> Hashable:
         """Equal only for constants that can stand for each other, as 0.0 and -0.0 cannot."""
+        if isinstance(self.value, tuple):
+            return type(self.value), repr(self.value)
         return repr(self.value) if type(self.value) in (bool, int, float, str) else id(self.value)
 
 
@@ -312,7 +314,7 @@ def type_of(value: Operand) -> Type:
             return BOOL
         case Binary(operator, left, right):
             kinds = {kind for kind in map(type_of, (left, right)) if isinstance(kind, FieldType)}
-            if operator in COMPARISONS or (operator in "&|" and kinds == {BOOL}):
+            if operator in (*COMPARISONS, "in") or (operator in "&|" and kinds == {BOOL}):
                 return BOOL
             return FLOAT if operator == "/" or any(kind.is_float for kind in kinds) else INT
         case Unary(_, inner) | Select(_, inner) | Probe(_, inner) | Keyword(_, inner):
@@ -320,8 +322,10 @@ def type_of(value: Operand) -> Type:
     return _SCALARS.get(type(value.value if isinstance(value, Const) else value))
 
 
-def datum(value: Scalar) -> Datum:
-    """A member of an enum becomes its number."""
+def datum(value: Any) -> Datum:
+    """A number, a text or a record. A member of an enum becomes its number."""
+    if isinstance(value, str | tuple):
+        return Datum(value, type(value).__name__)
     return Datum(value if isinstance(value, bool | float) else int(value))
 
 

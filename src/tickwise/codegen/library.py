@@ -7,7 +7,9 @@ from typing import Any
 
 from tickwise.codegen.primitives import fail, multiply_add, post
 from tickwise.data.services import Exit
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.layout.messages import (
+    DESPAWN,
     KIND,
     ROW,
     SENDER,
@@ -87,6 +89,12 @@ def note(self: Any, kind: int, row: int, target: int, sender: int, sequence: int
 def reserve(self: Any, kind: int, to: int, lossy: bool) -> Any:
     """The place for an event's payload, or -1 if it is lossy and the outbox is full."""
     if self.frame.posted >= self.limit:
+        if kind < 0:
+            fail(
+                "more than {} spawns and events in one tick: ask for fewer, or raise "
+                "world.add(..., outbox=)",
+                self.limit,
+            )
         if not lossy:
             fail(
                 "more than {} events in one tick: emit fewer, declare the event with lossy=True, "
@@ -111,6 +119,10 @@ def send(self: Any, to: int, event: Any) -> None:
 
 def broadcast(self: Any, event: Any) -> None:
     post(event, self, TO_EVERYONE)
+
+
+def despawn(self: Any) -> None:
+    reserve(self, DESPAWN, 0, False)
 
 
 def claim(self: Any, slot: int = ANY_SLOT, priority: int = 0) -> None:
@@ -144,6 +156,29 @@ def heartbeat(self: Any, token: int = 0) -> None:
 def is_free(self: Any, slot: int) -> Any:
     """`taken` ends with the answer for every slot beyond it."""
     return slot >= 0 and not self.taken[min(slot, len(self.taken) - 1)]
+
+
+def claim_actor(self: Any, slot: int = ANY_SLOT, priority: int = 0) -> None:
+    if self.held and slot == self.slot:
+        return
+    if slot < 0:
+        fail("cannot claim slot {}: this lease is on actors, so give an id", slot)
+    release(self, 0)
+    self.wanted = slot
+    self.priority = priority
+
+
+def is_actor_free(self: Any, slot: int) -> Any:
+    """`taken` is sorted, and has twice the id plus one for each actor that is held."""
+    low, high = 0, len(self.taken)
+    while low < high:
+        middle = (low + high) // 2
+        if self.taken[middle] >> 1 < slot:
+            low = middle + 1
+        else:
+            high = middle
+    is_listed = low < len(self.taken) and self.taken[low] >> 1 == slot
+    return slot > 0 and not (is_listed and self.taken[low] & 1 == 1)
 
 
 def tick_at(tick: Any, seconds: float) -> Any:
@@ -203,6 +238,17 @@ def shared_depth(chains: Any, width: int, leaf: int, target: int) -> int:
     return depth
 
 
+def common_depth(chains: Any, width: int, one: int, other: int) -> int:
+    """How many states the paths to two states share. Either may be -1, for no state."""
+    depth = 0
+    while one >= 0 and other >= 0 and depth < width:
+        state = chains[one * width + depth]
+        if state < 0 or state != chains[other * width + depth]:
+            break
+        depth += 1
+    return depth
+
+
 def checked_score(score: float) -> float:
     if score != score:
         fail("a score is NaN: it must be a number")
@@ -213,6 +259,13 @@ def exit_reason(stopping: bool, finished: bool) -> Exit:
     if stopping:
         return Exit.STOPPED
     return Exit.COMPLETED if finished else Exit.INTERRUPTED
+
+
+def bound_flicks(seconds: float, least: int) -> int:
+    """A duration that a field gave. NaN is never reached, so it counts as the longest."""
+    if not seconds < MAX_SECONDS:
+        return MAX_SECONDS * FLICKS_PER_SECOND
+    return max(round(seconds * FLICKS_PER_SECOND), least) if seconds > 0 else least
 
 
 def stands_still(flags: Any) -> Any:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Container
 
 from tickwise.codegen.ir import Local
+from tickwise.data.fields import BOOL
 
 ROW, WORK = Local("row", "row"), Local("work", "work")
 # The row's number, the length of its tick, its layer's deepest active state, and that leaf's time.
@@ -14,7 +15,11 @@ INDEX, FLICKS, LEAF, TIME = map(Local, ("i", "flicks", "leaf", "time"))
 FIRED, TARGET, KEEP = map(Local, ("fired", "target", "keep"))
 # A tree's completed state that is nearest the root or -1, and how it ended.
 DONE, RESULT = Local("done"), Local("result")
+# The transition whose refusal has made that success a failure or -1, and whether a tree switches.
+TURNED, SWITCHING = Local("turned"), Local("switching", BOOL)
 STATE, DEPTH, EDGE, PLACE, LANE = map(Local, ("state", "depth", "edge", "place", "lane"))
+# The number of the event or the signal that a chart is taking.
+TRIGGER = Local("trigger")
 
 
 class Namer:

@@ -2,16 +2,28 @@
 
 from typing import Any, NoReturn
 
-from tickwise.data.errors import TickwiseError
+from tickwise.data.errors import RuleError
 from tickwise.data.services import Result
-
-
-class RuleError(TickwiseError):
-    """Logic broke a rule of the tick, such as letting progress fall."""
+from tickwise.layout.spawns import spawn_problem
 
 
 def fail(template: str, *values: object) -> NoReturn:
     raise RuleError(template.format(*values))
+
+
+def fail_in_loop(labels: str, limit: int, steps: Any, first: int, count: int) -> NoReturn:
+    """`labels` has a line for a layer and one for each transition. `steps` has the last taken."""
+    layer, *names = labels.split("\n")
+    loop = "; ".join(names[index] for index in sorted(set(steps[first : first + count])))
+    raise RuleError(
+        f"layer {layer} took more than {limit:,} steps without coming to rest, in the loop "
+        f'{loop}: give one of these an "on", or a "when" that stops holding'
+    )
+
+
+def empty_journal(journal: Any) -> None:
+    """Hand what is in the journal over to the worker."""
+    journal.empty()
 
 
 def multiply_add(value: Any, factor: int, term: int) -> Any:
@@ -26,6 +38,21 @@ def result_code(returned: object) -> int:
     if not isinstance(returned, Result):
         fail("a task returns tw.SUCCEEDED, tw.FAILED or nothing, not {!r}", returned)
     return returned
+
+
+def received(has_mail: bool, events: Any, starts: Any, row: int) -> Any:
+    """One row's share of a table of events, as a sequence."""
+    return events[starts[row] : starts[row + 1]] if has_mail else ()
+
+
+def spawn(journal: Any, population: str, /, **fields: Any) -> None:
+    """Write a spawn into the journal through the function generated for its form."""
+    spawner = isinstance(population, str) and journal.spawners.get((population, *fields))
+    if not spawner:
+        problem = spawn_problem(population, tuple(fields), journal.spawnable)
+        hint = "write the call out as outbox.spawn(name, field=value, ...), with no * or **"
+        fail("cannot spawn {}: {}", population, problem or hint)
+    spawner(journal, *fields.values())
 
 
 def post(event: Any, journal: Any, to: int) -> None:

@@ -30,6 +30,8 @@ class Span:
     cell: Cell
     element: "FieldType | View"
     writable: bool = False
+    # False if only our own code indexes it, and stays in range.
+    is_checked: bool = True
 
 
 Member: TypeAlias = "Slot | Span | View"

@@ -8,6 +8,7 @@ from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Mount, Node, Outline
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Operand, Scope
+from tickwise.compiler.state_names import StateRef
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.terms import Read
 
@@ -17,20 +18,21 @@ Arguments = dict[str, Operand | None]
 def scopes_of(outline: Outline, namespace: Namespace) -> dict[Mount, Scope]:
     """The scope of the layer's own tree and of each that is mounted in it."""
     tree, own = outline.tree, outline.mounts[-1]
-    producer = f"layer {tree.layer.name}"
+    producer, home = f"layer {tree.layer.name}", StateRef(namespace.states.numbers[tree.id])
     # A subtree that nothing links to is still checked, with parameters of unknown value.
     unknown: Arguments = {
         name: Operand(Read(name, text=name), variable.type) if variable else None
         for name, variable in _parameters(tree.layer.parameters, tree.site, namespace).items()
     }
-    scopes = {own: Scope(namespace, producer, unknown)}
+    scopes = {own: Scope(namespace, producer, unknown, home=home)}
     # The values that links gave to the parameters of a whole asset, which all its trees see.
     asset_wide: dict[Mount, Arguments] = {own: {}}
     for node in outline.nodes:
         if inner := node.mounted:
             of_asset, of_tree = _arguments(node, inner, scopes[node.mount])
             asset_wide[inner] = of_asset if inner.enters_another_asset else asset_wide[node.mount]
-            scopes[inner] = Scope(namespace, producer, asset_wide[inner] | of_tree)
+            given, inside = asset_wide[inner] | of_tree, StateRef(home.layer, inner.link)
+            scopes[inner] = Scope(namespace, producer, given, home=inside)
     return scopes
 
 

@@ -3,9 +3,10 @@
 import ast
 
 from tickwise.compiler.problems import Site
-from tickwise.compiler.terms import Binary, Constant, Expression, Read
-from tickwise.compiler.typed import Typed, as_float, is_number, lost_number, operand_text
+from tickwise.compiler.terms import Binary, Constant, Expression, Method, Read, Unary
+from tickwise.compiler.typed import Typed, as_float, as_truth, is_number, is_vector, operand_text
 from tickwise.data.fields import ACTOR_ID, FLOAT, INT, FieldType
+from tickwise.data.packed import TEXT, ListType
 
 _ARITHMETIC: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/",
@@ -31,8 +32,18 @@ def number(value: Typed, site: Site) -> Typed:
     text = value.term.text
     hint = "compare it with =="
     if value.type.is_bool:
-        hint = lost_number(value.term) or f"write (1 if {operand_text(value.term)} else 0)"
+        hint = f"write (1 if {operand_text(value.term)} else 0)"
+    if is_vector(value.type):
+        hint = "take a component, such as .x, or its .length()"
+    if value.type == TEXT:
+        hint = "text can be stored and compared, but not built"
     raise site.failure("bad-type", f"{text} is {value.type}, not a number", hint)
+
+
+def negative(value: Typed, text: str, site: Site) -> Typed:
+    if is_vector(value.type):
+        return Typed(Method("-", (value.term,), value.type, text=text), value.type)
+    return Typed(Unary("-", number(value, site).term, text=text), value.type)
 
 
 def calculate(
@@ -44,9 +55,11 @@ def calculate(
         hint = _without_bits(operator, left.term, right.term)
         raise site.failure("unsupported-syntax", "expressions have no operators on bits", hint)
     symbol = _symbol(operator, _ARITHMETIC, site)
-    operands = (number(left, site), number(right, site))
-    if symbol in ("/", "//", "%") and isinstance(right.term, Constant) and not right.term.value:
+    if symbol in ("/", "//", "%") and right.term == Constant(0) and is_number(right.type):
         raise site.failure("bad-number", f"{text} divides by zero")
+    if is_vector(left.type) or is_vector(right.type):
+        return _with_vector(symbol, left, right, text, site)
+    operands = (number(left, site), number(right, site))
     if symbol == "**":
         return Typed(Binary(symbol, as_float(left), as_float(right), text=text), FLOAT)
     is_float = symbol == "/" or any(operand.type.is_float for operand in operands)
@@ -54,9 +67,26 @@ def calculate(
     return Typed(Binary(symbol, *terms, text=text), FLOAT if is_float else INT)
 
 
+def _with_vector(symbol: str, left: Typed, right: Typed, text: str, site: Site) -> Typed:
+    vector, other = (left, right) if is_vector(left.type) else (right, left)
+    scales = symbol == "*" or (symbol == "/" and vector is left)
+    if not (is_number(other.type) if scales else symbol in ("+", "-") and left.type == right.type):
+        message = f"there is no {left.type} {symbol} {right.type}"
+        hint = "vectors of one size add and subtract, and a number multiplies or divides one"
+        raise site.failure("bad-type", message, hint)
+    return Typed(Method(symbol, (left.term, right.term), vector.type, text=text), vector.type)
+
+
 def compare(operator: ast.cmpop, left: Typed, right: Typed, text: str, site: Site) -> Expression:
     symbol = _symbol(operator, _COMPARISONS, site)
+    left, right = _beside_bools([left, right])
     kind = _common([left, right], site)
+    if isinstance(kind, ListType):
+        hint = 'test its len(), an item, or what is "in" it'
+        raise site.failure("bad-type", f"{left.term.text} is a list, which is not compared", hint)
+    if kind.is_packed and symbol not in ("==", "!="):
+        hint = "compare a component, or .length()" if is_vector(kind) else "use == or !="
+        raise site.failure("bad-type", f"{left.term.text} is {kind}, which has no order", hint)
     if kind.is_bool and symbol not in ("==", "!="):
         message = f"{left.term.text} is bool, and bools have no order"
         raise site.failure("bad-type", message, "compare them with == or !=")
@@ -65,8 +95,13 @@ def compare(operator: ast.cmpop, left: Typed, right: Typed, text: str, site: Sit
 
 def unify(operands: list[Typed], site: Site) -> tuple[list[Expression], FieldType]:
     """The operands as values of one type."""
+    operands = _beside_bools(operands)
     kind = _common(operands, site)
     return [as_float(value) if kind.is_float else value.term for value in operands], kind
+
+
+def _beside_bools(operands: list[Typed]) -> list[Typed]:
+    return list(map(as_truth, operands)) if any(v.type.is_bool for v in operands) else operands
 
 
 def _common(operands: list[Typed], site: Site) -> FieldType:
@@ -79,10 +114,11 @@ def _common(operands: list[Typed], site: Site) -> FieldType:
     other = next(value for value in operands if value.type != first.type)
     message = f"{first.term.text} is {first.type}, but {other.term.text} is {other.type}"
     enum = first.type.enum or other.type.enum
-    hint = lost_number(first.term) or lost_number(other.term)
-    hint = hint or "both must be numbers, or both bools"
+    hint = "both must be numbers, or both bools"
     if ACTOR_ID in kinds:
         hint = "an ActorId goes with another, or with a whole number"
+    if first.type.is_packed or other.type.is_packed:
+        hint = "both must be of one type" + ", and text goes in quotes" * (TEXT in kinds)
     if enum:
         hint = f"use a member, such as {enum.__name__}.{next(iter(enum.__members__), '')}"
     raise site.failure("bad-type", message, hint)

@@ -10,8 +10,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from tickwise.compiler.tables import TransitionRow, Window
-from tickwise.compiler.terms import AllOf, AnyOf, Binary, Clock, Constant, Expression, Read, Unary
-from tickwise.compiler.walk import children
+from tickwise.compiler.terms import (
+    AllOf,
+    AnyOf,
+    Binary,
+    Buffered,
+    Clock,
+    Constant,
+    Expression,
+    Read,
+    Unary,
+)
+from tickwise.compiler.walk import children, draws
 
 _COMPARE = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt,
@@ -67,7 +77,10 @@ class Demand(NamedTuple):
 
 def demands_of(row: TransitionRow) -> Iterator[Demand]:
     """What a transition asks of its signals and its condition, in the order that it is tested."""
-    if signals := tuple(map(Read, row.on)):
+    signals: tuple[Expression, ...] = tuple(map(Read, row.on))
+    if row.buffer is not None:
+        signals += tuple(map(Buffered, row.on))
+    if signals:
         yield _demand(AnyOf(signals) if len(signals) > 1 else signals[0])
     yield from map(_demand, _conjuncts(row.condition))
 
@@ -78,11 +91,14 @@ class Demands:
     def __init__(self, row: TransitionRow) -> None:
         self.row = row
         self.ranges: dict[Expression, Range] = {}
-        self.others: list[Expression] = []
+        self.others: list[object] = []
         # Several signals are compared as sets instead.
         for term, subject, allowed in islice(demands_of(row), len(row.on) > 1, None):
             limits = (part for part in children(term) if isinstance(part, Constant))
-            if subject and (isinstance(term, Read) or all(map(_is_literal, limits))):
+            if draws(term):
+                # It holds or not by chance, whatever a term that looks the same did.
+                self.others.append(object())
+            elif subject and (isinstance(term, Read) or all(map(_is_literal, limits))):
                 self.ranges[subject] = self.ranges.get(subject, _ANYTHING) & allowed
             elif truth(term) is not True:
                 self.others.append(term)
@@ -97,12 +113,14 @@ class Demands:
     def needs_progress(self) -> bool:
         """Whether it is ruled out while progress stays at 0."""
         return self.ranges.get(PROGRESS, _ANYTHING).low > 0 or any(
-            window.clock == "progress" and window.start > 0 for window in self.row.windows
+            window.clock == "progress" and window.start != 0 for window in self.row.windows
         )
 
     def follow_from(self, other: "Demands") -> bool:
         """Whether these are met whenever `other` are, for two transitions from one state."""
         mine, theirs = self.row, other.row
+        if mine.held_for or mine.buffer or theirs.buffer:
+            return False
         return (
             all(
                 allowed.covers(other.ranges.get(subject, _ANYTHING))
@@ -115,8 +133,9 @@ class Demands:
 
 
 def _covers(outer: Window, inner: Window) -> bool:
-    ends_later = outer.end is None or (inner.end is not None and inner.end <= outer.end)
-    return outer.clock == inner.clock and outer.start <= inner.start and ends_later
+    if outer.limits is None or inner.limits is None:
+        return outer == inner
+    return outer.clock == inner.clock and Range(*outer.limits).covers(Range(*inner.limits))
 
 
 def _is_literal(constant: Constant) -> bool:
@@ -140,6 +159,8 @@ def _demand(term: Expression) -> Demand:
         case Unary("not", Read() as subject):
             return Demand(term, subject, Range(0, 0))
         case Binary(_, Constant(), Constant()):
+            pass
+        case Binary(_, Constant(str() | tuple())) | Binary(_, _, Constant(str() | tuple())):
             pass
         case Binary(sign, subject, Constant(limit)) if sign in _MIRRORED:
             return Demand(term, subject, _range(sign, limit))

@@ -64,6 +64,9 @@ def _hold(settings: dict[str, Any], given: dict[str, Given], scope: Scope) -> Lo
         hint = scope.namespace.library.missing_class(name, "tw.Lease", leases, site)
         raise scope.namespace.missing(site, "unknown-name", "lease", name, hint)
     slots = leases[name].slots
+    if leases[name].is_on_actors and slot == -1:
+        message = f"{name} is a lease on an actor, so hold needs a slot"
+        raise site.failure("bad-config", message, "bind one to an id, as in slot: $target")
     if isinstance(slot, int) and (slot < -1 or (slots is not None and slot >= slots)):
         hint = "slots count from 0; leave it out for any free one"
         raise given["slot"].site.failure("bad-config", f"{name} has no slot {slot}", hint)

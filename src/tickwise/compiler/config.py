@@ -14,6 +14,7 @@ from tickwise.compiler.terms import Bound, Constant, Read, Use
 from tickwise.compiler.typed import Typed, convert, widen
 from tickwise.data.errors import nearest
 from tickwise.data.fields import INT, FieldType, Value
+from tickwise.data.packed import TEXT
 
 _BINDING = re.compile(r"\$([^\[\]]*)(?:\[(\d{1,9})\])?")
 
@@ -84,7 +85,7 @@ def binding(written: str, wanted: FieldType, what: str, site: Site, scope: Scope
         raise scope.namespace.missing(site, "unknown-name", "field", name, hint)
     if match and match[2]:
         found = _element(found, int(match[2]), written[1:], site)
-    if isinstance(found.term, tuple) or found.type.length or wanted.length:
+    if isinstance(found.term, tuple) or any(k.length or k.is_packed for k in (found.type, wanted)):
         if found.type != wanted:
             raise site.failure("bad-binding", f"{what} is {wanted}, but {name} is {found.type}")
         return found
@@ -112,10 +113,11 @@ def _value(field: ConfigField, entry: Given, scope: Scope) -> Any:
             raise _unbindable(what, site)
         items = enumerate(values.sequence(value, field.length, what, site, "bad-config"))
         return tuple(_constant(field, item, site.at(index), scope) for index, item in items)
-    if field.type and is_binding(value):
-        term = binding(value, field.type, what, site, scope).term
+    if is_binding(value):
+        kind = field.type or TEXT
+        term = binding(value, kind, what, site, scope).term
         assert not isinstance(term, tuple)
-        return field.type.present(term.value) if isinstance(term, Constant) else Bound(term)
+        return kind.present(term.value) if isinstance(term, Constant) else Bound(term)
     return _constant(field, value, site, scope)
 
 
@@ -152,5 +154,5 @@ def constant(value: object, wanted: FieldType, what: str, site: Site, scope: Sco
 
 
 def _unbindable(what: str, site: Site) -> AlreadyReportedError:
-    message = f"{what} cannot be bound: only a single number, bool or enum can"
+    message = f"{what} cannot be bound: only a single value can"
     return site.failure("bad-binding", message, "text that starts with $ is written $$")

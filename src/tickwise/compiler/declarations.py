@@ -13,6 +13,7 @@ from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.problems import AlreadyReportedError, Names, Site, SourceAsset
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT, SCALARS, FieldType
+from tickwise.data.packed import MAX_CAPACITY, TEXT, VEC2, VEC3, ListType, RecordType, constant
 
 MAX_ARRAY_LENGTH = 65_536
 MAX_ARRAY_ELEMENTS = 1_048_576
@@ -21,6 +22,8 @@ REDUCERS = ("last", "sum", "min", "max")
 _TYPES = {"bool": BOOL, "int": INT, "float": FLOAT, "ActorId": ACTOR_ID} | {
     name: FieldType(name) for name in SCALARS
 }
+# An enum or a record of the logic's own that has one of these names wins.
+_PACKED = {"str": TEXT, "Vec2": VEC2, "Vec3": VEC3}
 _TYPE = re.compile(r"\s*(?:tw\.)?(.*?)(?:\[(\d{1,9})\])?\s*", re.DOTALL)
 _MEMBER = re.compile(r"[A-Z]\w*\.\w+")
 
@@ -53,7 +56,7 @@ def variable(written: Declaration, role: Role, site: Site, namespace: Namespace)
         raise site.failure("bad-name", problem, name_hint(written.name))
     kind = _type_of(written, site, namespace.library)
     _count_elements(kind, site, namespace)
-    default = kind.zero
+    default = constant(kind, kind.present(kind.blank)) if kind.is_packed else kind.zero
     if written.default is not None:
         what = f'"{written.name}"'
         default = values.field_value(written.default, kind, what, site.at("default"), "bad-default")
@@ -73,11 +76,12 @@ def variable(written: Declaration, role: Role, site: Site, namespace: Namespace)
 
 def _count_elements(kind: FieldType, site: Site, namespace: Namespace) -> None:
     """A short line can declare a long array, so the size of the file does not bound them."""
-    if kind.length is None:
+    count = kind.capacity if isinstance(kind, ListType) else kind.length
+    if count is None:
         return
     if namespace.array_elements > MAX_ARRAY_ELEMENTS:
         raise site.consequence()
-    namespace.array_elements += kind.length
+    namespace.array_elements += count
     if namespace.array_elements > MAX_ARRAY_ELEMENTS:
         message = f"the arrays of this graph have more than {MAX_ARRAY_ELEMENTS:,} elements in all"
         raise site.failure("too-complex", message, "keep large tables in a tw.Shared block")
@@ -94,11 +98,25 @@ def _type_of(written: Declaration, site: Site, library: Library) -> FieldType:
     else:
         hint = "give a default such as 0.0, or write {type: float}"
         raise site.failure("unknown-type", f'"{written.name}" has no type', hint)
-    if kind.length is None and isinstance(default, list | tuple):
+    if written.up_to is not None:
+        return _list_of(kind, written.up_to, site.at("up_to"))
+    if (
+        kind.length is None
+        and isinstance(default, list | tuple)
+        and not isinstance(kind, RecordType)
+    ):
         kind = replace(kind, length=len(default))
     if kind.length is not None and not 0 < kind.length <= MAX_ARRAY_LENGTH:
         raise site.failure("unknown-type", f"an array has 1 to {MAX_ARRAY_LENGTH:,} elements")
     return kind
+
+
+def _list_of(item: FieldType, capacity: int, site: Site) -> FieldType:
+    if item.length is not None:
+        raise site.failure("unknown-type", "a list cannot hold arrays", "use Vec2 or a NamedTuple")
+    if not 0 < capacity <= MAX_CAPACITY:
+        raise site.failure("bad-value", f"a list holds from 1 up to {MAX_CAPACITY:,} items")
+    return ListType.of(item, capacity)
 
 
 def _named_type(written: str, site: Site, library: Library) -> FieldType:
@@ -108,8 +126,15 @@ def _named_type(written: str, site: Site, library: Library) -> FieldType:
         kind = _TYPES[name]
     elif name in library.enums:
         kind = library.enum_type(name, site)
+    elif name in library.records:
+        kind = library.record_type(name, site)
+    elif name in _PACKED:
+        kind = _PACKED[name]
+    elif re.match(r"(?i)list\b", name):
+        hint = "give the type of its items and a capacity, as in {type: int, up_to: 16}"
+        raise site.failure("unknown-type", f'no type "{name}"', hint)
     else:
-        hint = site.suggest(name, Names(_TYPES, library.enums))
+        hint = site.suggest(name, Names(_TYPES, _PACKED, library.enums, library.records))
         if not hint.startswith("did you") and name[:1].isupper():
             hint = library.missing_class(name, "IntEnum", library.enums, site)
         raise site.failure("unknown-type", f'no type "{name}"', hint)
@@ -131,18 +156,27 @@ def _type_of_value(default: Any, site: Site, library: Library) -> FieldType:
         raise site.failure("bad-default", f'no enum "{enum}"', hint)
     usual = "a default is a number, true or false, Enum.Member, or a list of those"
     hint = values.unquoting(first) or usual
-    if isinstance(first, str) and first in _TYPES:
+    if isinstance(first, str) and (first in _TYPES or first in _PACKED):
         hint = f"write {{type: {first}}}"
+    elif isinstance(first, str) and hint == usual:
+        hint = f"{usual}; for text, write {{type: str, default: ...}}"
     raise site.failure("bad-default", f"a field cannot hold {values.spell(first)}", hint)
 
 
 def _reducer(name: str, kind: FieldType, site: Site, library: Library) -> Any:
+    is_vector = isinstance(kind, RecordType) and kind.is_vector
+    if kind.is_packed and name in REDUCERS[1:] and not (name == "sum" and is_vector):
+        raise site.failure("bad-type", f"values of type {kind} have no {name}", "use last")
     if name == "sum" and (kind.is_bool or kind.enum or kind.is_actor):
         raise site.failure("bad-type", f"values of type {kind} have no sum", "use max or last")
     if name in REDUCERS:
         return name
     reducer = library.find("reducer", name, site, also=REDUCERS)
     returns = reducer.callbacks[0].returns
-    if returns and returns.dtype.kind.replace("u", "i") != kind.dtype.kind.replace("u", "i"):
+    if returns and _family(returns) != _family(kind):
         raise site.failure("bad-type", f"{name} returns {returns}, but the intent is {kind}")
     return reducer
+
+
+def _family(kind: FieldType) -> object:
+    return kind.element if kind.is_packed else kind.dtype.kind.replace("u", "i")

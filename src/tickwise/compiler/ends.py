@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tickwise.asset.model import Transition
-from tickwise.asset.names import ANY, GROUP_SUFFIX, SPECIAL_TARGETS
+from tickwise.asset.names import ANY, GROUP_SUFFIX, POP, SPECIAL_TARGETS
 from tickwise.compiler.expressions import each
 from tickwise.compiler.outline import Mount, Outline
 from tickwise.compiler.problems import AlreadyReportedError, Site
@@ -14,6 +14,8 @@ from tickwise.compiler.trees import Tree
 from tickwise.data.services import Result
 
 _ENDINGS = {"succeeded": Result.SUCCEEDED, "failed": Result.FAILED}
+# What other libraries call the state that was active before.
+_GOING_BACK = ("previous", "prev", "back", "last", "history", "pop", "return", "resume")
 
 
 class Ends(NamedTuple):
@@ -38,18 +40,21 @@ class EndResolver:
         self._outline = outline
         self._layers = layers
         self._leaves: dict[tuple[Mount, int], list[int]] = {}
-        self._next = {
-            state: following
-            for siblings in (outline.tops, *(node.children for node in outline.nodes))
-            for state, following in pairwise(siblings)
-        }
+        # For each state that has one, the first enabled sibling after it.
+        self._next: dict[int, int] = {}
+        for siblings in (outline.tops, *(node.children for node in outline.nodes)):
+            for following, state in pairwise(reversed(siblings)):
+                if outline.nodes[following].state.enabled:
+                    self._next[state] = following
+                elif following in self._next:
+                    self._next[state] = self._next[following]
 
     def resolve(self, transition: Transition, mount: Mount, site: Site) -> list[Ends]:
         """The rows that a transition becomes: one in a machine, one for each source in a tree."""
         if not transition.sources:
             raise site.failure("bad-transition", 'this transition has no "from"')
         written = [(name, site.at("from", at)) for at, name in enumerate(transition.sources)]
-        written.append((transition.target, site.at("to")))
+        written.append((POP if transition.pop else transition.target, site.at("to")))
         *sources, target = each(lambda end: self._end(*end, mount), written)
         states = dict.fromkeys(
             state
@@ -73,6 +78,8 @@ class EndResolver:
     def _end(self, name: str, site: Site, mount: Mount) -> _End:
         tree, is_source = mount.tree, site.path[0] == "from"
         is_group = name.endswith(GROUP_SUFFIX)
+        if name == POP and not is_source:
+            return _End((ROOT,))
         if (name in SPECIAL_TARGETS) if is_source else (name == ANY or is_group):
             message = f'"{name}" cannot be a {"source" if is_source else "target"}'
             raise site.failure("bad-transition", message, "name one state")
@@ -100,14 +107,9 @@ class EndResolver:
 
     def _state(self, name: str, site: Site, mount: Mount) -> tuple[Mount, int]:
         holder, matches = self._find(name, mount)
-        if len(matches) == 1:
-            return holder, matches[0]
         if not matches:
             raise self._unknown(name, site, mount.tree)
-        paths = [holder.tree.index.paths[match] for match in matches[:4]]
-        message = f'"{name}" fits {len(matches)} states in {holder.tree.title}'
-        hint = "write " + " or ".join(paths) + (", ..." if len(matches) > len(paths) else "")
-        raise site.failure("ambiguous-state", message, hint)
+        return holder, holder.tree.only(name, matches, site)
 
     def _find(self, name: str, mount: Mount) -> tuple[Mount, tuple[int, ...]]:
         """A tree's own states come first. `Link.Inner` reaches into one that it mounts."""
@@ -132,6 +134,8 @@ class EndResolver:
                 hint = "layers are independent: let one write a context field that the other reads"
                 return site.failure("cross-layer", message, hint)
         hint = site.suggest(name, tree.index.paths if head else tree.short_names)
+        if site.path[0] == "to" and name.lower().strip("$_") in _GOING_BACK:
+            hint = 'to go back, write "pop: true" in place of "to", and "push: true" on the way in'
         return site.failure("unknown-state", f'no state "{name}" in {tree.title}', hint)
 
     def _is_mounted(self, link: str) -> bool:

@@ -10,19 +10,36 @@ from typing import Any
 
 from tickwise.catalog.specs import BlockSpec, Callback, Logic, Requirement
 from tickwise.compiler.tables import LayerTable, StateRow, Tables, TransitionRow, Variable
+from tickwise.data.packed import RecordType
 
 # Ids stand for names. Logic counts by its name and signature, whatever its body and its place.
 # `forgets` follows from the rest.
 _NO_MEANING: dict[type, frozenset[str]] = {
     Tables: frozenset({"name"}),
     LayerTable: frozenset({"name"}),
-    StateRow: frozenset({"name", "path"}),
+    StateRow: frozenset({"name", "path", "tags", "description"}),
     TransitionRow: frozenset({"label", "forgets"}),
     Variable: frozenset({"producers", "aliases", "states_reduce"}),
     Logic: frozenset({"target", "config", "config_groups", "aliases", "doc", "file", "line"}),
-    Callback: frozenset({"function", "is_method", "reads_seconds", "gives_number"}),
+    Callback: frozenset(
+        {"function", "is_method", "reads_seconds", "gives_number", "searches", "spawns", "despawns"}
+    ),
     Requirement: frozenset({"name", "keyword_only"}),
     BlockSpec: frozenset({"cls"}),
+    RecordType: frozenset({"cls"}),
+}
+# Fields that count only where they differ from their defaults, so that adding one here changes
+# the fingerprint of no graph that does without it.
+_IF_SET: dict[type, frozenset[str]] = {
+    BlockSpec: frozenset({"position", "wrap", "ties", "is_on_actors"}),
+    StateRow: frozenset(
+        {"on_pause", "on_resume", "cooldown", "enabled", "repeat", "retry", "reselect"}
+        | {"parallel", "history", "final", "defer", "initials", "on_initial"}
+    ),
+    TransitionRow: frozenset(
+        {"stack", "held_for", "buffer", "carry", "implied", "turn", "targets", "internal", "events"}
+    ),
+    LayerTable: frozenset({"initials", "events", "signals"}),
 }
 _PLAIN = frozenset({type(None), bool, int, float, str})
 
@@ -35,7 +52,9 @@ def fingerprint_of(tables: Tables | tuple[object, ...]) -> str:
     def flatten(value: Any) -> Any:
         """`value` as nested lists of plain values."""
         kind: type = type(value)
-        if kind is tuple:
+        if isinstance(value, bytes):
+            return value.hex()
+        if isinstance(value, tuple):
             return [item if type(item) in _PLAIN else flatten(item) for item in value]
         if kind in _PLAIN:
             return value
@@ -60,6 +79,13 @@ def _hash(plain: object) -> str:
 @cache
 def _meaning(kind: Any) -> Callable[[Any], Any]:
     """Gets the name of a record's class, and those of its fields that count."""
-    skipped = _NO_MEANING.get(kind, ())
+    optional = [each for each in fields(kind) if each.name in _IF_SET.get(kind, ())]
+    skipped = {*_NO_MEANING.get(kind, ()), *(each.name for each in optional)}
     names = (each.name for each in fields(kind) if each.compare and each.name not in skipped)
-    return attrgetter("__class__.__name__", *names)
+    usual = attrgetter("__class__.__name__", *names)
+
+    def with_optional(record: Any) -> Any:
+        given = ((each.name, getattr(record, each.name), each.default) for each in optional)
+        return (*usual(record), *((name, it) for name, it, default in given if it != default))
+
+    return with_optional if optional else usual

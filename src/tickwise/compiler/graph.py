@@ -1,6 +1,6 @@
 """The compiled graph, and the report of a check."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from tickwise.asset.findings import Findings
@@ -10,6 +10,7 @@ from tickwise.compiler.manifests import Manifests
 from tickwise.compiler.tables import Tables
 from tickwise.data.diagnostics import Diagnostic, counted
 from tickwise.data.plugins import PLUGINS
+from tickwise.data.texts import TEXTS
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -49,6 +50,11 @@ class Graph:
     def __deepcopy__(self, memo: dict[int, Any]) -> "Graph":
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Defaults hold only the codes of their texts, which another process has not seen."""
+        values = [getattr(self, each.name) for each in fields(self)]
+        return _unpickled, (values, TEXTS.found_in(self.tables))
+
     def __repr__(self) -> str:
         parts = [
             f"{layer.kind} {layer.name} ({counted(len(layer.states), 'state')})"
@@ -56,6 +62,11 @@ class Graph:
         ]
         warned = f"; {counted(len(self.warnings), 'warning')}" if self.warnings else ""
         return f"<Graph {self.name} {self.fingerprint[:8]}: {', '.join(parts) or 'empty'}{warned}>"
+
+
+def _unpickled(values: list[Any], texts: list[str]) -> Graph:
+    TEXTS.pin(texts)
+    return Graph(*values)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from tickwise.catalog.flow import Access, Known, Resolver, facts_of
 from tickwise.catalog.reach import Reach
 from tickwise.catalog.specs import Callback, Logic, Need
+from tickwise.compiler.tables import EVENT_PREFIX
 from tickwise.compiler.terms import RaiseSignal, Read, Term, Use
 from tickwise.compiler.variables import named_blocks
 from tickwise.compiler.walk import field_names
@@ -48,4 +49,5 @@ def possibly_read(parts: Iterable[Term | Use]) -> set[str]:
 def _within_reach(logic: Logic) -> set[str]:
     taken = {field.name for _, block in named_blocks(logic) for field in block.fields}
     named = Reach.of(logic).names
-    return taken if "getattr" in named else taken & named
+    events = {EVENT_PREFIX + each.block.name for each in logic.takes(Need.INBOX) if each.block}
+    return events | (taken if "getattr" in named else taken & named)

@@ -4,13 +4,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tickwise.asset.model import Transition
-from tickwise.compiler import sequences, states, transitions, values
+from tickwise.asset.names import POP
+from tickwise.compiler import payloads, sequences, states, transitions, values
 from tickwise.compiler.arguments import scopes_of
 from tickwise.compiler.ends import EndResolver
+from tickwise.compiler.implied import with_implied
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Mount, Outline
 from tickwise.compiler.precedence import rank
 from tickwise.compiler.problems import AlreadyReportedError, Site
+from tickwise.compiler.state_functions import check_state_times
 from tickwise.compiler.tables import ROOT, LayerTable, TransitionRow
 from tickwise.compiler.terms import Use
 from tickwise.compiler.trees import Tree
@@ -37,7 +40,7 @@ class LayerCompiler:
 
     def __init__(self, outline: Outline, layers: list[Tree], namespace: Namespace) -> None:
         self._outline = outline
-        self._problems = namespace.problems
+        self._namespace, self._problems = namespace, namespace.problems
         self._errors_before = namespace.problems.errors
         self._scopes = scopes_of(outline, namespace)
         self._ends = EndResolver(outline, layers)
@@ -55,9 +58,13 @@ class LayerCompiler:
                 with suppress(AlreadyReportedError):
                     self._add_transition(written, position, mount)
         rows = tuple(
-            states.state_row(node, self._transitions_of(at), self._scopes[node.mount])
+            states.state_row(
+                node, self._transitions_of(at), self._scopes[node.mount], outline.pushes
+            )
             for at, node in enumerate(outline.nodes)
         )
+        rows, moves = with_implied(rows, sequences.with_restarts(rows, self._rows))
+        self._sites += (outline.nodes[row.sources[0]].site for row in moves if row.implied)
         table = LayerTable(
             index=index,
             id=tree.id,
@@ -65,12 +72,17 @@ class LayerCompiler:
             kind="machine" if tree.is_machine else "tree",
             same_tick=_switches_at_once(tree),
             states=rows,
-            transitions=sequences.with_restarts(rows, self._rows),
+            transitions=moves,
             tops=tuple(outline.tops),
             initial=outline.initial,
             evaluators=tuple(use for use, _ in evaluators),
             root_transitions=self._transitions_of(ROOT),
         )
+        if self._is_whole():
+            payloads.check_entries(table, [node.site for node in outline.nodes])
+        names = self._namespace.states
+        if names.numbers[tree.id] in names.timed and self._is_whole():
+            check_state_times(table, (node.site for node in outline.nodes), self._sites)
         sites = [site for _, site in evaluators]
         return CompiledLayer(table, outline, self._sites, sites, self._is_whole())
 
@@ -104,7 +116,7 @@ class LayerCompiler:
             message = "the wildcards of this layer expand to too many transitions"
             raise site.at("from").failure("too-complex", message, "split the layer")
         identity = mount.id_of("transition", tree.transition_ids[position])
-        label = f"{', '.join(written.sources)} -> {written.target}"
+        label = f"{', '.join(written.sources)} -> {written.target or POP}"
         if written.enabled and not any(ends.sources for ends in rows):
             reason = (
                 "the last sibling has no next" if written.target == "next" else "it has no source"

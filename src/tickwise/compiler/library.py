@@ -9,6 +9,7 @@ from tickwise.compiler import builtin_tasks
 from tickwise.compiler.problems import Names, Site
 from tickwise.compiler.variables import ROLES
 from tickwise.data.fields import FieldType
+from tickwise.data.packed import RecordType, types_in
 
 _PASS_IT = "pass its module as logic=, or with --logic"
 NO_LOGIC = f"no logic was given: {_PASS_IT}"
@@ -24,6 +25,7 @@ class Library:
         self.catalog = catalog
         self.operations = {block.name: block for block in catalog.blocks_of(Need.OPERATION)}
         self.events = {block.name: block for block in catalog.blocks_of(Need.EVENT)}
+        self.shared = {block.name: block for block in catalog.blocks_of(Need.SHARED)}
         self.leases = {block.name: block for block in catalog.blocks_of(Need.LEASE)}
         self.conditions = catalog.names("condition")
         # The blocks of intents, signals and context.
@@ -35,13 +37,16 @@ class Library:
         self.enums: dict[str, set[type[IntEnum]]] = {}
         types = [field.type for block in catalog.blocks for field in block.fields]
         types += [field.type for logic in catalog for field in logic.config if field.type]
-        for kind in types:
+        self.records: dict[str, set[RecordType]] = {}
+        for kind in (each for whole in types for each in types_in(whole)):
+            if isinstance(kind, RecordType):
+                self.records.setdefault(kind.name, set()).add(kind)
             if kind.enum:
                 self.enums.setdefault(kind.enum.__name__, set()).add(kind.enum)
         # An enum that a field has wins over another of its name that a module merely holds.
         for enum in [enum for enum in catalog.enums if enum.__name__ not in self.enums]:
             self.enums.setdefault(enum.__name__, set()).add(enum)
-        self._found: dict[tuple[LogicKind, str], Logic | None] = {}
+        self._found: dict[tuple[LogicKind, str, bool], Logic | None] = {}
 
     @property
     def named_logic(self) -> list[Logic]:
@@ -49,18 +54,30 @@ class Library:
         found = (logic for logic in self._found.values() if logic)
         return [logic for logic in found if not builtin_tasks.is_builtin(logic)]
 
-    def get(self, kind: LogicKind, name: str) -> Logic | None:
-        """The logic that can serve as a `kind`: the catalog's, or else a built-in task."""
-        if (kind, name) not in self._found:
+    def get(self, kind: LogicKind, name: str, pauses: bool = False) -> Logic | None:
+        """The logic that can serve as a `kind`: the catalog's, or else a built-in task.
+
+        Its `pause` and `resume` are callbacks only for a layer that `pauses` states.
+        """
+        if (key := (kind, name, pauses)) not in self._found:
             logic = self.catalog.find(name, kind)
             if logic is None and kind == "task" and name not in self.catalog.broken:
                 logic = builtin_tasks.specs().get(name)
-            self._found[kind, name] = logic
-        return self._found[kind, name]
+            self._found[key] = logic if pauses or not logic else logic.never_paused or logic
+        return self._found[key]
 
-    def find(self, kind: LogicKind, name: str, site: Site, also: Collection[str] = ()) -> Logic:
+    def find(
+        self,
+        kind: LogicKind,
+        name: str,
+        site: Site,
+        also: Collection[str] = (),
+        pauses: bool = False,
+    ) -> Logic:
         """Like `get`, with an error if there is none. `also` has more names for its hint."""
-        if logic := self.get(kind, name):
+        if logic := self.get(kind, name, pauses):
+            for diagnostic in logic.pause_problems if pauses else ():
+                site.origin.problems.add(diagnostic)
             return logic
         if name in self.catalog.broken:
             raise site.consequence()
@@ -86,7 +103,17 @@ class Library:
 
     def can_finish(self, task: Logic) -> bool:
         """Whether a task may return a result. One that never does can also serve as state logic."""
+        if task.script:
+            return bool(task.script.results)
         return builtin_tasks.is_builtin(task) or self.get("state", task.name) is None
+
+    def record_type(self, name: str, site: Site) -> RecordType:
+        """The record called `name`, which is one of `records`."""
+        record, *others = self.records[name]
+        if others:
+            message = f'the logic has more than one NamedTuple called "{name}"'
+            raise site.failure("manifest-conflict", message, "rename one")
+        return record
 
     def enum_type(self, name: str, site: Site) -> FieldType:
         """The type of the enum called `name`, which is one of `enums`."""

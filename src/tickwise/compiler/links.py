@@ -78,7 +78,7 @@ class Linker:
         mountable = {
             tree.layer.name: tree
             for tree in trees.values()
-            if tree.is_subtree or (file and not tree.is_machine)
+            if tree.is_subtree or (file and tree.is_tree)
         }
         if name in mountable or (file and not name and len(mountable) == 1):
             return mountable[name] if name else next(iter(mountable.values()))
@@ -91,7 +91,7 @@ class Linker:
         hint = site.suggest(name, mountable) if mountable else 'write it under "subtrees"'
         if layer := trees.get(f"layer {name}"):
             hint = f'{name} is a layer: move it under "subtrees"'
-            hint += ', with "kind: tree"' * layer.is_machine
+            hint += ', with "kind: tree"' * (not layer.is_tree)
         raise site.failure("bad-link", message, hint)
 
     def _open(self, written: str, site: Site) -> SourceAsset:

@@ -41,6 +41,14 @@ def find_state(tables: Tables, name: str, layer: str | None = None) -> tuple[Lay
     raise UnknownNameError(f'"{name}" fits {len(found)} states in {where}: write {hint}')
 
 
+def span_of(table: LayerTable, state: int) -> range:
+    """The indexes of a state and all below it."""
+    last = table.states[state]
+    while last.children:
+        last = table.states[max(last.children)]
+    return range(state, last.index + 1)
+
+
 def _matches(layer: LayerTable, name: str) -> list[StateRow]:
     whole = [state for state in layer.states if state.path == name]
     return whole or [state for state in layer.states if state.path.endswith(f".{name}")]

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from tickwise.catalog.specs import BlockSpec, Logic
-from tickwise.compiler.tables import Role, Route, Tables, Variable
+from tickwise.compiler.tables import EVENT_PREFIX, Role, Route, Tables, Variable
 from tickwise.data.errors import unknown_name
-from tickwise.data.fields import Value
+from tickwise.data.fields import BOOL, Field, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class Feed:
 
 @dataclass(frozen=True, slots=True)
 class IntentEntry:
-    """An intent, a signal, or an event that an `on` names.
+    """An intent, a signal, or an event that an `on` or a `tw.Inbox` names.
 
     `adapters` are the events that feed it, in the order that they run.
     """
@@ -112,7 +112,10 @@ def manifests_of(tables: Tables) -> Manifests:
         feeds.setdefault(route.target, []).append(route)
     told = [each for each in tables.variables if each.role in (Role.INTENT, Role.SIGNAL)]
     kept = [each for each in tables.variables if each.role in (Role.CONTEXT, Role.PARAMETER)]
-    intents = (_intent(variable, feeds.get(variable.name, ())) for variable in told)
+    intents = [_intent(variable, feeds.get(variable.name, ())) for variable in told]
+    named = {event.name for layer in tables.layers for event in layer.events}
+    stand_ins = (Variable(EVENT_PREFIX + name, Role.SIGNAL, BOOL, False) for name in named)
+    intents += (_intent(each, ()) for each in stand_ins if each.name not in feeds)
     return Manifests(
         Manifest(sorted(intents, key=lambda entry: entry.name)),
         Manifest(map(_operation, tables.operations)),
@@ -127,7 +130,8 @@ def _intent(variable: Variable, routes: Iterable[Route]) -> IntentEntry:
     )
     reduce = variable.reduce.name if isinstance(variable.reduce, Logic) else variable.reduce
     entry = IntentEntry(*_common(variable), adapters, reduce, variable.capacity)
-    return replace(entry, name=adapters[0].event, role="event") if variable.is_internal else entry
+    event = variable.name.removeprefix(EVENT_PREFIX)
+    return replace(entry, name=event, role="event") if variable.is_internal else entry
 
 
 def _context(variable: Variable) -> ContextEntry:
@@ -136,14 +140,18 @@ def _context(variable: Variable) -> ContextEntry:
 
 
 def _common(variable: Variable) -> tuple[str, str, str, Value]:
-    return variable.name, variable.role.value, str(variable.type), variable.default
+    return variable.name, variable.role.value, str(variable.type), _default(variable)
+
+
+def _default(field: Variable | Field) -> Any:
+    return field.type.present(field.default) if field.type.is_packed else field.default
 
 
 def _operation(block: BlockSpec) -> OperationEntry:
     fields, end, widest = [], 0, 1
     for field in block.fields:
-        alignment, size = field.type.dtype.itemsize, field.type.size
+        alignment, size = field.type.alignment, field.type.size
         offset = end + -end % alignment
-        fields.append(OperationField(field.name, str(field.type), field.default, offset, size))
+        fields.append(OperationField(field.name, str(field.type), _default(field), offset, size))
         end, widest = offset + size, max(widest, alignment)
     return OperationEntry(block.name, block.discrete, end + -end % widest, tuple(fields))

@@ -7,6 +7,7 @@ from tickwise.catalog.specs import BlockSpec, Logic, Need
 from tickwise.compiler import variables
 from tickwise.compiler.library import Library
 from tickwise.compiler.problems import AlreadyReportedError, Names, Problems, Site
+from tickwise.compiler.state_names import StateNames
 from tickwise.compiler.tables import EVENT_PREFIX, Role, Variable
 from tickwise.compiler.variables import describe
 from tickwise.data.fields import BOOL
@@ -26,11 +27,12 @@ class Namespace:
         self.writers: dict[str, Site] = {}
         # Names whose declaration was refused. Using one is no further error.
         self.broken: set[str] = set()
-        # Events that have no class, and all those that an `on` waits for.
+        # Events that have no class, and all those that an `on` or an inbox waits for.
         self.plain_events: dict[str, BlockSpec] = {}
         self.awaited: dict[str, tuple[BlockSpec, Site]] = {}
         # In all the arrays that assets declare.
         self.array_elements = 0
+        self.states = StateNames()
         self._blocks: set[type | None] = set()
         self._supplier: dict[str, BlockSpec] = {}
         self._stated_defaults: set[str] = set()
@@ -149,18 +151,18 @@ class Namespace:
         """The signal that is up when `name`, a signal or an event, happens."""
         if self.find(name, site) is None:
             if event := self.event(name):
-                signal = EVENT_PREFIX + name
-                self.variables.setdefault(signal, Variable(signal, Role.SIGNAL, BOOL, False))
-                self.awaited.setdefault(signal, (event, site))
-                return signal
+                return self._receive(event, site)
             if hint := site.misspelling(name, Names(self.library.events, self.plain_events)):
                 raise self.missing(site, "unknown-signal", "signal or event", name, hint)
         return self.require(name, Role.SIGNAL, site).name
 
     def take(self, logic: Logic, site: Site | None = None) -> None:
-        """Admit the blocks that `logic` takes."""
+        """Admit the blocks that `logic` takes, and receive the events of its inboxes."""
         for _, block in variables.named_blocks(logic):
             self.admit(block, site)
+        for wanted in logic.takes(Need.INBOX):
+            assert wanted.block and site
+            self._receive(wanted.block, site)
 
     def run(self, logic: Logic, producer: str, site: Site) -> None:
         """Record all that `logic` may write when `producer`, a layer, runs it."""
@@ -188,6 +190,12 @@ class Namespace:
             message = f'"{name}" has two producers: {variable.producers[0]} and {producer}'
             self._error(site, "two-producers", message, variables.PRODUCER_HINT)
         self.variables[name] = replace(variable, producers=(*variable.producers, producer))
+
+    def _receive(self, event: BlockSpec, site: Site) -> str:
+        signal = EVENT_PREFIX + event.name
+        self.variables.setdefault(signal, Variable(signal, Role.SIGNAL, BOOL, False))
+        self.awaited.setdefault(signal, (event, site))
+        return signal
 
     def _claim(self, lease: BlockSpec, producer: str, site: Site) -> None:
         first = self._lease_writers.setdefault(lease.name, producer)

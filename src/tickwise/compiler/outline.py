@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tickwise.asset import identity
 from tickwise.asset.model import State
@@ -60,6 +61,10 @@ class Outline:
         # Each comes after those that are mounted inside it, so the layer's own is the last.
         self.mounts: list[Mount] = []
 
+    @cached_property
+    def pushes(self) -> bool:
+        return any(each.push for mount in self.mounts for each in mount.tree.layer.transitions)
+
     def children_of(self, parent: int) -> list[int]:
         return self.tops if parent == ROOT else self.nodes[parent].children
 
@@ -105,7 +110,7 @@ class Expander:
 
     def _mount(self, node: Node) -> Mount | None:
         inner = None
-        if not node.mount.tree.is_machine:
+        if node.mount.tree.is_tree:
             with suppress(AlreadyReportedError):
                 inner = self._resolve(node)
         if inner:

@@ -9,6 +9,8 @@ from tickwise.asset.model import Asset
 from tickwise.catalog import Catalog, purity_diagnostics
 from tickwise.catalog.specs import Logic, LogicKind
 from tickwise.compiler.bundle import Bundle
+from tickwise.compiler.charts.events import named_events
+from tickwise.compiler.charts.layer import ChartCompiler
 from tickwise.compiler.declarations import declare_asset
 from tickwise.compiler.layers import CompiledLayer, LayerCompiler
 from tickwise.compiler.library import NO_LOGIC, Library
@@ -19,11 +21,12 @@ from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Expander, Outline
 from tickwise.compiler.problems import Problems, Site, SourceAsset
 from tickwise.compiler.routes import compile_routes
+from tickwise.compiler.state_names import NamedState
 from tickwise.compiler.tables import Tables
 from tickwise.compiler.trees import Tree
 from tickwise.data.diagnostics import Diagnostic, counted
 
-_PLAIN_EMIT = re.compile(r"""\s*emit\s*\(\s*['"]?(\w+)['"]?\s*\)\s*""")
+_PLAIN_EMIT = re.compile(r"""(?:^|:)\s*emit\s*\(\s*['"]?(\w+)['"]?\s*\)\s*$""", re.MULTILINE)
 # The errors for a name that logic could have given. Their codes also serve other mistakes.
 _NO_SUCH = re.compile(r'no [a-z ]+ "(.*?)"', re.DOTALL)
 _UNKNOWN = frozenset(f"unknown-{each}" for each in ("logic", "name", "signal", "event", "type"))
@@ -71,7 +74,9 @@ def build(
     spare: list[CompiledLayer] = []
     for tree in trees:
         if tree not in expander.mounted and not expander.is_full:
-            spare += _compile([tree], host, expander, Namespace(library, problems))
+            apart = Namespace(library, problems)
+            apart.states = namespace.states
+            spare += _compile([tree], host, expander, apart)
     warn_of_unused_signals(host, layers + spare, namespace)
     lint_signals(layers, routes, namespace)
     for logic in (*library.named_logic, *(use.logic for use in derived), *consumers(namespace)):
@@ -110,12 +115,23 @@ def _compile(
             namespace.add_plain_event(route.event)
     # A name means the same wherever it stands, so all that brings names is gathered first.
     for outline in outlines:
+        tree, states = outline.tree, outline.nodes
+        named = [NamedState(node.path, node.parent, node.state.tags) for node in states]
+        namespace.states.add(tree.id, None if tree.is_subtree else tree.layer.name, named)
         for logic, site in _named_logic(outline, namespace.library):
             namespace.take(logic, site)
         for statement in _statements(outline):
-            if match := _PLAIN_EMIT.fullmatch(str(statement)):
-                namespace.add_plain_event(match[1])
-    layers = [LayerCompiler(each, trees, namespace).compile(at) for at, each in enumerate(outlines)]
+            for name in _PLAIN_EMIT.findall(str(statement)):
+                namespace.add_plain_event(name)
+    for tree in (outline.tree for outline in outlines if outline.tree.is_chart):
+        for name in named_events(tree, namespace):
+            namespace.add_plain_event(name)
+    layers = [
+        ChartCompiler(each, namespace).compile(at)
+        if each.tree.is_chart
+        else LayerCompiler(each, trees, namespace).compile(at)
+        for at, each in enumerate(outlines)
+    ]
     for layer in layers:
         lint_layer(layer, namespace)
     return layers
@@ -144,7 +160,7 @@ def _named_logic(outline: Outline, library: Library) -> Iterator[tuple[Logic, Si
             named.append(("task", task.logic, node.site.within(task, "tasks", at)))
     seen = set()
     for kind, name, site in named:
-        if name not in seen and (logic := library.get(kind, name)):
+        if name not in seen and (logic := library.get(kind, name, outline.pushes)):
             seen.add(name)
             yield logic, site.at("logic")
 
@@ -152,6 +168,7 @@ def _named_logic(outline: Outline, library: Library) -> Iterator[tuple[Logic, Si
 def _statements(outline: Outline) -> Iterator[str]:
     for node in outline.nodes:
         yield from (*node.state.on_enter, *node.state.on_update, *node.state.on_exit)
+        yield from (*node.state.on_pause, *node.state.on_resume, *node.state.on_initial)
     for mount in outline.mounts:
         for transition in mount.tree.layer.transitions:
             yield from transition.do

@@ -17,7 +17,7 @@ REDUCE_HINT = 'under "intents", give it a "reduce": sum, min, max, a reducer, or
 
 
 def compile_routes(origins: list[SourceAsset], namespace: Namespace) -> tuple[Route, ...]:
-    """The routes that assets list, in order, and then one for each event that an `on` names."""
+    """The routes that assets list, in order, and then one for each event that is awaited."""
     routes: dict[tuple[str, str], tuple[Route, Site]] = {}
     for origin in origins:
         for position, written in enumerate(origin.asset.events):

@@ -1,25 +1,33 @@
 """What the names in an expression can mean at one place in a graph."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.problems import Site
+from tickwise.compiler.state_names import StateRef
 from tickwise.compiler.terms import Constant, Expression, Read
+from tickwise.compiler.trees import Tree
 from tickwise.data.fields import FieldType, Value
 
 
 class Operand(NamedTuple):
-    """What a name stands for: a scalar's term, an array's `Read`, or a constant array's values."""
+    """What a name stands for: a term, perhaps of a whole array, or a constant array's values."""
 
     term: Expression | tuple[Constant, ...]
     type: FieldType
 
     @classmethod
     def constant(cls, value: Value, kind: FieldType) -> "Operand":
+        if kind.is_packed:
+            shown = kind.present(value)
+            if kind.length is None and not isinstance(shown, list):
+                return cls(Constant(shown, text=repr(shown)), kind)
+            return cls(tuple(Constant(item, text=repr(item)) for item in shown), kind)
         if isinstance(value, tuple):
             return cls(tuple(Constant(item, text=str(item)) for item in value), kind)
+        assert not isinstance(value, bytes)
         return cls(Constant(value, text=str(value)), kind)
 
 
@@ -30,6 +38,12 @@ class Scope:
     producer: str
     # The parameters of the linked tree that this is in. None is one whose value was refused.
     arguments: Mapping[str, Operand | None] = field(default_factory=dict)
+    # The events whose fields have a value here.
+    events: Container[str] = ()
+    # The layer that this is in, with the link state if it is in a subtree.
+    home: StateRef | None = None
+    # That layer, if it is a chart.
+    chart: Tree | None = None
 
     def operand(self, name: str, site: Site) -> Operand | None:
         if name in self.arguments:

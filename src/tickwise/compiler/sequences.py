@@ -14,7 +14,7 @@ def remembered_steps(
     if not any(state.select == "last" for state in states):
         return
     for row in rows:
-        if row.enabled and row.sources and not (row.ends or row.from_any):
+        if row.enabled and row.sources and row.has_target and not row.from_any:
             pairs = zip(states[row.sources[0]].chain, states[row.target].chain, strict=False)
             fork = next(((states[a], states[b]) for a, b in pairs if a != b), None)
             if fork and fork[0].depth and states[fork[0].parent].select == "last":

@@ -1,16 +1,18 @@
-"""Checks statements: assignments, `signal(...)` and `emit(...)`."""
+"""Checks statements: assignments, changes to lists, `signal(...)` and `emit(...)`."""
 
 import ast
 from contextlib import suppress
 
-from tickwise.catalog.specs import BlockSpec
-from tickwise.compiler import arithmetic, values
-from tickwise.compiler.expressions import CLOCKS, Checker, each
+from tickwise.catalog.rules import READ_ONLY_HINTS
+from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.compiler import arithmetic, containers, values
+from tickwise.compiler.expressions import CLOCKS, Checker
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.syntax import Snippet, shorten
 from tickwise.compiler.tables import Role
 from tickwise.compiler.terms import (
+    ChangeList,
     Constant,
     Emit,
     Expression,
@@ -21,11 +23,17 @@ from tickwise.compiler.terms import (
 )
 from tickwise.compiler.typed import convert
 from tickwise.data.fields import Field, FieldType
+from tickwise.data.packed import ListType, RecordType
 
 _FORMS = "write field = ..., Operation.field = ..., signal(name) or emit(name)"
+LIST_METHODS = {
+    "append": ("item",), "insert": ("index", "item"), "remove": ("item",), "pop": ("index",),
+    "clear": (),
+}  # fmt: skip
 _INSTEAD = {
     **dict.fromkeys(("send", "broadcast"), "only logic can address others: take tw.Outbox"),
-    **dict.fromkeys(("spawn", "despawn"), "emit an event, and do it in an on_event listener"),
+    "spawn": "only logic can spawn: take tw.Outbox, and call outbox.spawn(...)",
+    "despawn": 'go to a state that has "despawn: true"',
 }
 
 
@@ -34,11 +42,11 @@ def statements(written: list[str], site: Site, scope: Scope) -> tuple[Statement,
     checked = []
     for index, text in enumerate(written):
         with suppress(AlreadyReportedError):
-            checked.append(_StatementChecker(Snippet(text, site.at(index)), scope).statement())
+            checked.append(StatementChecker(Snippet(text, site.at(index)), scope).statement())
     return tuple(checked)
 
 
-class _StatementChecker(Checker):
+class StatementChecker(Checker):
     def statement(self) -> Statement:
         node = self.snippet.statement()
         match node:
@@ -52,8 +60,14 @@ class _StatementChecker(Checker):
                 return RaiseSignal(name, text=self.snippet.written)
             case ast.Expr(ast.Call(ast.Name("emit"), [argument], [])):
                 return self._emit(argument)
+            case ast.Raise() if not self.scope.chart:
+                raise self._refuse(node, 'only a layer with "kind: chart" raises events')
             case ast.Expr(ast.Call(ast.Name(function))) if function in _INSTEAD:
                 raise self._refuse(node, _INSTEAD[function])
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name() as owner, method)) as call) if (
+                not self._is_class(owner)
+            ):
+                return self._change_list(call, owner, method)
             case ast.Expr(ast.Compare(ops=[ast.Eq()])):
                 raise self._refuse(node, "write = to assign")
         raise self._refuse(node, "use =, +=, -= or *=" if isinstance(node, ast.AugAssign) else "")
@@ -74,6 +88,10 @@ class _StatementChecker(Checker):
     def _assignment(self, target: ast.expr, node: ast.Assign | ast.AugAssign) -> Statement:
         place = target.value if isinstance(target, ast.Subscript) else target
         operation = None
+        if isinstance(place, ast.Attribute) and not self._is_class(place.value):
+            if isinstance(kind := self.check(place.value).type, RecordType):
+                raise self._immutable(place.value, kind)
+            raise self._refuse(target, READ_ONLY_HINTS[Need.OTHERS] if kind.is_actor else "")
         if isinstance(place, ast.Attribute) and isinstance(place.value, ast.Name):
             operation = self._operation(place.value, place)
             field = values.field_of(operation, self.snippet.name(place), self.snippet.at(place))
@@ -81,27 +99,62 @@ class _StatementChecker(Checker):
             field = self._context_field(place)
         else:
             raise self._refuse(target)
-        index = self._position(target, field.type)
-        value = self.check(node.value)
+        index, kind = self._position(target, field.type)
         site, text = self.snippet.at(node.value), self.snippet.written
-        if isinstance(node, ast.AugAssign):
-            value = arithmetic.calculate(node.op, self.check(target), value, text, site)
         what = f'"{self.snippet.text(target)}"'
-        term = convert(value, field.type.element, what, site, "bad-type")
+        if isinstance(node, ast.AugAssign):
+            if index:
+                self.require_steady(target, index)
+            change = self.check(node.value)
+            value = arithmetic.calculate(node.op, self.check(target), change, text, site)
+            term = convert(value, kind, what, site, "bad-type")
+        else:
+            term = self.value_for(node.value, kind, what)
         if operation:
             return SetOperation(operation, field.name, term, index, text=text)
         return SetField(field.name, term, index, text=text)
 
-    def _position(self, target: ast.expr, kind: FieldType) -> Expression | None:
+    def _is_class(self, node: ast.expr) -> bool:
+        """Whether it is a bare name, and an operation's or else no field's."""
+        name, namespace = self.snippet.text(node), self.scope.namespace
+        is_field = name in namespace.names and name not in namespace.library.operations
+        return isinstance(node, ast.Name) and not is_field
+
+    def _position(self, target: ast.expr, kind: FieldType) -> tuple[Expression | None, FieldType]:
+        """The index that is assigned to, if there is one, and the type of what is replaced."""
         site, text = self.snippet.at(target), self.snippet.text(target)
         if isinstance(target, ast.Subscript):
-            if kind.length is None:
-                raise site.failure("bad-type", f"{text} indexes {kind}, which is not an array")
-            return self.index(target.slice, kind)
+            if isinstance(kind, RecordType) and kind.length is None:
+                raise self._immutable(target.value, kind)
+            item = containers.item_type(kind, self.snippet.text(target.value), site)
+            index, at = self.index(target.slice), self.snippet.at(target.slice)
+            return containers.position(index, kind.length, kind, at), item
         if kind.length is not None:
             message = f'"{text}" is an array, {kind}'
             raise site.failure("bad-type", message, f"set one element, as in {text}[0] = ...")
-        return None
+        return None, kind
+
+    def _immutable(self, node: ast.expr, kind: RecordType) -> AlreadyReportedError:
+        name = self.snippet.text(node)
+        members = ", ".join(f"{name}.{member.name}" for member in kind.members)
+        message = f'"{name}" is {kind}, whose members cannot be set one by one'
+        return self.snippet.at(node).failure("read-only", message, f"write {name} = ({members})")
+
+    def _change_list(self, call: ast.Call, owner: ast.Name, method: str) -> ChangeList:
+        field, site = self._context_field(owner), self.snippet.at(call)
+        if not isinstance(field.type, ListType):
+            raise self._refuse(call, f"to keep the result, write {field.name} = ...")
+        if method not in LIST_METHODS:
+            message = f'a list has no method "{method}"'
+            raise site.failure("unknown-name", message, site.suggest(method, LIST_METHODS))
+        names = () if method == "pop" and not call.args else LIST_METHODS[method]
+        if call.keywords or len(call.args) != len(names):
+            hint = f"write {method}({', '.join(names)})"
+            raise site.failure("bad-type", f"{method} has the wrong arguments", hint)
+        given, what = dict(zip(names, call.args, strict=True)), f'an item of "{field.name}"'
+        index = self.index(given["index"]) if "index" in given else None
+        item = self.value_for(given["item"], field.type.item, what) if "item" in given else None
+        return ChangeList(field.name, item or Constant(0), index, method, text=self.snippet.written)
 
     def _context_field(self, node: ast.Name) -> Field:
         name, site, namespace = self.snippet.name(node), self.snippet.at(node), self.scope.namespace
@@ -135,28 +188,8 @@ class _StatementChecker(Checker):
         named = call.func if call else node
         name, site, namespace = self._word(named), self.snippet.at(named), self.scope.namespace
         event = namespace.event_class(name, site) if call else namespace.add_plain_event(name, site)
-        given = self._payload(event, call) if call else {}
-        payload = each(lambda field: self._payload_value(field, given, site), event.fields)
-        return Emit(event, tuple(payload), text=self.snippet.written)
-
-    def _payload(self, event: BlockSpec, call: ast.Call) -> dict[str, ast.expr]:
-        if len(call.args) > len(event.fields):
-            message = f"{event.name} has {len(event.fields)} fields, not {len(call.args)}"
-            raise self.snippet.at(call).failure("bad-type", message)
-        given = {field.name: value for field, value in zip(event.fields, call.args, strict=False)}
-        for name, keyword in self.keywords(call.keywords).items():
-            site = self.snippet.at(keyword)
-            if values.field_of(event, name, site).name in given:
-                raise site.failure("bad-syntax", f'"{name}" is given twice')
-            given[name] = keyword.value
-        return given
-
-    def _payload_value(self, field: Field, given: dict[str, ast.expr], site: Site) -> Expression:
-        if isinstance(field.default, tuple):
-            message = f'a statement cannot fill the array "{field.name}"'
+        if array := next((field for field in event.fields if field.type.length is not None), None):
+            message = f'a statement cannot fill the array "{array.name}"'
             raise site.failure("bad-type", message, "emit this event from logic, with tw.Outbox")
-        if field.name not in given:
-            return Constant(field.default, text=str(field.default))
-        node = given[field.name]
-        what = f'"{field.name}"'
-        return convert(self.check(node), field.type, what, self.snippet.at(node), "bad-type")
+        payload = self.arguments(event.name, event.fields, node)
+        return Emit(event, tuple(payload), text=self.snippet.written)

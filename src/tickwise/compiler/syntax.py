@@ -25,7 +25,8 @@ _HABITS = (
     (re.compile(r"\|\|"), 'write "or" for ||'),
     (re.compile(r"!(?!=)"), 'write "not" for !'),
     (re.compile(r"\$\w"), "an expression names a field without the $"),
-    (re.compile(r"\b\d[\d.]*\s?m?s\b"), "an expression counts in seconds, with no unit"),
+    (re.compile(r"\b\d[\d.]*\s?(m?s|min|h)\b"), "an expression counts in seconds, with no unit"),
+    (re.compile(r"(in_state|has_tag|seconds)\([\w.]+ +\w[\w. ]*\)"), "put the name in quotes"),
     (re.compile(r"\?.*:"), "write a if test else b"),
     (re.compile(r"\b(?:and|or|not)$"), "it is unfinished"),
 )

@@ -1,12 +1,13 @@
 """The immutable tables that an asset compiles to. Durations are in flicks; ids are hex text."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from tickwise.asset import names
-from tickwise.catalog.specs import BlockSpec, Logic
-from tickwise.compiler.terms import Expression, Statement, Use
+from tickwise.catalog.specs import BlockSpec, Logic, Need
+from tickwise.compiler.terms import Duration, Expression, Statement, Use
 from tickwise.data.fields import FieldType, Value
 from tickwise.data.services import Result
 
@@ -14,6 +15,13 @@ from tickwise.data.services import Result
 ROOT = names.ROOT
 # The signal that stands for an event has this before the name of the event.
 EVENT_PREFIX = "event "
+# The count of `repeat: true` and `retry: true`.
+FOR_EVER = 0
+
+Select: TypeAlias = Literal[
+    "first", "last", "random", "utility", "weighted", "self", "sequence", "fallback"
+]
+Implied: TypeAlias = Literal["", "sequence", "fallback", "repeat", "retry", "reselect"]
 
 
 class Role(StrEnum):
@@ -77,8 +85,22 @@ class Window:
     """Open when `previous < end and current >= start`. Seconds are in flicks."""
 
     clock: Literal["seconds", "progress"]
-    start: float
-    end: float | None = None
+    start: float | Duration
+    end: float | Duration | None = None
+
+    @property
+    def limits(self) -> tuple[float, float] | None:
+        """Its start and its end, which is infinite for `after`, unless either is bound."""
+        start, end = self.start, math.inf if self.end is None else self.end
+        return (
+            (start, end)
+            if isinstance(start, int | float) and isinstance(end, int | float)
+            else None
+        )
+
+
+# What `on: completed` means in a machine.
+COMPLETED = Window("progress", 1.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,24 +124,55 @@ class StateRow:
     children: tuple[int, ...] = ()
     initial: int | None = None
     logic: Use | None = None
-    duration: int | None = None
+    duration: Duration | None = None
     on_enter: tuple[Statement, ...] = ()
     on_update: tuple[Statement, ...] = ()
     on_exit: tuple[Statement, ...] = ()
     # The enabled transitions that leave it. In a machine: wildcards expanded, best first.
-    # In a tree: its own only, in file order.
+    # In a tree: its own only, in file order, and then those that its keys imply.
     transitions: tuple[int, ...] = ()
     require: Expression | None = None
-    select: Literal["first", "last", "random", "utility", "weighted", "self"] = "first"
+    select: Select = "first"
     score: Expression | None = None
     tasks: tuple[TaskRow, ...] = ()
     complete: Literal["any", "all"] = "any"
     # Its children are a mounted subtree, whose result counts as one more of its tasks.
     is_link: bool = False
+    on_pause: tuple[Statement, ...] = ()
+    on_resume: tuple[Statement, ...] = ()
+    cooldown: Duration | None = None
+    enabled: bool = True
+    tags: tuple[str, ...] = ()
+    description: str | None = None
+    # How many times in all it runs while it succeeds, and while it fails.
+    repeat: int = 1
+    retry: int = 1
+    reselect: Duration | None = None
+    # In a chart. A history is among its parent's children, though it is never active.
+    parallel: bool = False
+    history: Literal["", "shallow", "deep"] = ""
+    final: bool = False
+    # Patterns of `charts.triggers`.
+    defer: tuple[str, ...] = ()
+    # The states, at any depth, that it begins in, or a history's default. `initial` leads to them.
+    initials: tuple[int, ...] = ()
+    on_initial: tuple[Statement, ...] = ()
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether it runs its children one after another. Its `initial` is then the first step."""
+        return self.select in ("sequence", "fallback") and bool(self.children)
 
     @property
     def depth(self) -> int:
         return len(self.chain) - 1
+
+    @property
+    def progress_setters(self) -> tuple[Use, ...]:
+        """Those that take `tw.Progress`, and its logic if that is a script that can return."""
+        script = self.logic.logic.script if self.logic else None
+        ending = self.logic if script and script.results else None
+        return tuple(use for use in self.uses if use is ending or use.logic.takes(Need.PROGRESS))
 
     @property
     def uses(self) -> tuple[Use, ...]:
@@ -140,7 +193,7 @@ class TransitionRow:
     # As the asset wrote its ends: "Calm.* -> Investigate".
     label: str
     sources: tuple[int, ...]
-    # With `ends`, the link state whose subtree it ends, or ROOT for the whole layer.
+    # With `ends`, the link state whose subtree it ends, or ROOT for the layer. A pop has ROOT.
     target: int
     ends: Result | None = None
     # One of these signals must be up, if there are any.
@@ -154,11 +207,32 @@ class TransitionRow:
     priority: int = 0
     do: tuple[Statement, ...] = ()
     enabled: bool = True
-    delay: int | None = None
+    delay: Duration | None = None
     # A tree's `from: any`: its source is ROOT, or the link state of the subtree that has it.
     from_any: bool = False
     # The states whose `select: last` starts over once it has fired.
     forgets: tuple[int, ...] = ()
+    # What it does with the layer's paused states.
+    stack: Literal["push", "pop", "clear"] | None = None
+    # The key `for`.
+    held_for: Duration | None = None
+    buffer: Duration | None = None
+    # The window of `after` is the first.
+    carry: bool = False
+    # The key of a state that it stands for, if the asset did not write it. See `implied.py`.
+    implied: Implied = ""
+    # Among those that wait for a result of one state, a lower turn goes before any priority.
+    turn: int = 0
+    # In a chart, where each source has a row. `target` is the first of these, or ROOT.
+    targets: tuple[int, ...] = ()
+    internal: bool = False
+    # The patterns of `charts.triggers` in its `on`, which keeps only the signals.
+    events: tuple[str, ...] = ()
+
+    @property
+    def has_target(self) -> bool:
+        """Whether `target` is a state that it enters."""
+        return self.ends is None and self.target != ROOT
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,7 +240,7 @@ class LayerTable:
     index: int
     id: str
     name: str
-    kind: Literal["machine", "tree"]
+    kind: Literal["machine", "tree", "chart"]
     same_tick: bool
     states: tuple[StateRow, ...]
     transitions: tuple[TransitionRow, ...]
@@ -175,6 +249,11 @@ class LayerTable:
     evaluators: tuple[Use, ...] = ()
     # A tree's enabled transitions whose source is ROOT, in file order.
     root_transitions: tuple[int, ...] = ()
+    # In a chart: the states that it begins in, and the events and signals that it waits for. The
+    # signals are in the order in which they were declared.
+    initials: tuple[int, ...] = ()
+    events: tuple[BlockSpec, ...] = ()
+    signals: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,15 +2,20 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from tickwise.asset.model import Transition
+from tickwise.asset.names import POP
 from tickwise.compiler import expressions, values
+from tickwise.compiler.durations import duration
+from tickwise.compiler.payloads import event_of
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
-from tickwise.compiler.tables import Window
-from tickwise.compiler.terms import AllOf, AnyOf, Expression
+from tickwise.compiler.tables import COMPLETED, Window
+from tickwise.compiler.terms import AllOf, AnyOf, Duration, Expression
+from tickwise.compiler.timing import check_events, timing_parts
 from tickwise.compiler.trees import Tree
 from tickwise.data.services import Result
 
@@ -33,8 +38,29 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
     parts: dict[str, Any] = {"enabled": written.enabled}
     if written.on:
         parts["on"], parts["on_results"] = _triggers(written.on, site.at("on"), tree, scope)
+    parts |= timing_parts(written, site, scope)
+    if event := event_of(parts.get("on", ())):
+        scope = replace(scope, events=(event,))
+    parts |= guard_parts(written, site, scope)
+    if tree.is_machine and parts.get("on_results"):
+        parts["on_results"], parts["windows"] = (), (*parts.get("windows", ()), COMPLETED)
+    tree.refuse_outside_chart(written, site, "internal")
+    if written.do:
+        parts["do"] = statements(written.do, site.at("do"), scope)
+    if written.delay is not None:
+        with suppress(AlreadyReportedError):
+            parts["delay"] = _delay(written, site, tree, scope)
+    with suppress(AlreadyReportedError):
+        parts["stack"] = _stack(written, site)
+    check_events(parts, site)
+    return parts
+
+
+def guard_parts(written: Transition, site: Site, scope: Scope) -> dict[str, Any]:
+    """Its windows, its condition and its priority."""
+    parts: dict[str, Any] = {}
     if written.after is not None or written.window is not None:
-        parts["windows"] = _windows(written, site)
+        parts["windows"] = _windows(written, site, scope)
     if written.when is not None or written.rules is not None:
         with suppress(AlreadyReportedError):
             parts["condition"] = _condition(written, site, scope)
@@ -43,12 +69,26 @@ def transition_parts(written: Transition, site: Site, tree: Tree, scope: Scope) 
         if abs(written.priority) > MAX_PRIORITY:
             message = f"a priority is between -{MAX_PRIORITY:,} and {MAX_PRIORITY:,}"
             site.at("priority").error("bad-value", message)
-    if written.do:
-        parts["do"] = statements(written.do, site.at("do"), scope)
-    if written.delay is not None:
-        with suppress(AlreadyReportedError):
-            parts["delay"] = _delay(written, site, tree)
     return parts
+
+
+def _stack(written: Transition, site: Site) -> str | None:
+    keys = [key for key in ("push", "pop", "clear") if getattr(written, key)]
+    if len(keys) > 1:
+        message = f'a transition cannot both "{keys[0]}" and "{keys[1]}"'
+        raise site.key(keys[1]).failure("bad-transition", message, "remove one")
+    if written.pop and written.target:
+        message = 'a pop has no "to": it goes back to the states that were paused last'
+        raise site.key("to").failure("bad-transition", message, 'remove "to", or "pop"')
+    if written.pop and written.carry:
+        message = "a pop resumes states with the clocks that they had, so it cannot carry time"
+        raise site.key("carry").failure("bad-transition", message, 'remove "carry"')
+    if written.push and written.target in ("succeeded", "failed"):
+        message = f'a push needs a state to go to, and "{written.target}" ends the tree'
+        raise site.key("push").failure("bad-transition", message, 'remove "push"')
+    if written.target == POP and not written.pop:
+        raise site.at("to").failure("bad-transition", f'"{POP}" is no state', 'write "pop: true"')
+    return keys[0] if keys else None
 
 
 def _triggers(
@@ -62,7 +102,7 @@ def _triggers(
                 if not tree.is_machine:
                     _refuse_near_result(name, site.at(position), scope)
                 signals.add(scope.trigger(name, site.at(position)))
-        elif tree.is_machine:
+        elif tree.is_machine and name != "completed":
             tree.refuse_in_machine(f'"on: {name}"', site.at(position))
         else:
             results.update(_RESULTS[name])
@@ -80,27 +120,27 @@ def _refuse_near_result(name: str, site: Site, scope: Scope) -> None:
         raise namespace.missing(site, "unknown-signal", "signal", name, f'did you mean "{meant}"?')
 
 
-def _windows(written: Transition, site: Site) -> tuple[Window, ...]:
+def _windows(written: Transition, site: Site, scope: Scope) -> tuple[Window, ...]:
     windows = []
     if written.after is not None:
         with suppress(AlreadyReportedError):
-            windows.append(Window("seconds", values.duration(written.after, site.at("after"))))
+            windows.append(Window("seconds", duration(written.after, site.at("after"), scope)))
     for clock, span in (written.window or {}).items():
         with suppress(AlreadyReportedError):
-            windows.append(_window(clock, span, site.at("window", clock)))
+            windows.append(_window(clock, span, site.at("window", clock), scope))
     return tuple(windows)
 
 
-def _window(clock: str, span: list[Any], site: Site) -> Window:
+def _window(clock: str, span: list[Any], site: Site, scope: Scope) -> Window:
     if clock not in ("seconds", "progress") or len(span) != 2:
         hint = "write {seconds: [start, end]} or {progress: [start, end]}"
         raise site.failure("bad-window", "this is not a window", hint)
     if clock == "seconds":
-        times = (values.duration(span[at], site.at(at), "bad-window") for at in (0, 1))
+        times = (duration(span[at], site.at(at), scope, "bad-window") for at in (0, 1))
         window = Window("seconds", *times)
     else:
         window = Window("progress", _progress(span[0], site.at(0)), _progress(span[1], site.at(1)))
-    if window.end is not None and window.end <= window.start:
+    if window.limits and window.limits[1] <= window.limits[0]:
         message = f"the window from {span[0]} to {span[1]} is empty"
         raise site.failure("bad-window", message, "its end must come after its start")
     return window
@@ -129,8 +169,8 @@ def _condition(written: Transition, site: Site, scope: Scope) -> Expression:
     return expressions.joined(AllOf, [*parts[:first_rule], expressions.joined(AnyOf, enabled)])
 
 
-def _delay(written: Transition, site: Site, tree: Tree) -> int | None:
+def _delay(written: Transition, site: Site, tree: Tree, scope: Scope) -> Duration | None:
     if tree.is_machine:
         tree.refuse_in_machine('"delay"', site.key("delay"))
         return None
-    return values.duration(written.delay, site.at("delay")) or None
+    return duration(written.delay, site.at("delay"), scope) or None

@@ -9,7 +9,7 @@ from tickwise.compiler import values
 from tickwise.compiler.problems import Site, SourceAsset
 from tickwise.data.errors import nearest
 
-_KINDS = ("machine", "tree")
+_KINDS = ("machine", "tree", "chart")
 
 
 class Tree:
@@ -30,6 +30,8 @@ class Tree:
         self.size = len(self.state_ids) + len(self.transition_ids)
         kind = layer.kind if layer.kind in _KINDS else nearest(str(layer.kind), _KINDS)
         self.is_machine = kind == "machine" and not is_subtree
+        self.is_chart = kind == "chart" and not is_subtree
+        self.is_tree = not (self.is_machine or self.is_chart)
 
     @cached_property
     def short_names(self) -> list[str]:
@@ -45,8 +47,41 @@ class Tree:
         transition = self.layer.transitions[position]
         return Site(self.origin, transition, self.id, None, self.transition_ids[position])
 
+    def state(self, name: str, site: Site) -> int:
+        """The one state of a chart that `name` fits."""
+        if found := self.index.find(name):
+            return self.only(name, found, site)
+        head, _, tail = name.rpartition(".")
+        if self.id in self.origin.damaged_layers and self.origin.may_have_lost(tail):
+            raise site.consequence()
+        hint = site.suggest(name, self.index.paths if head else self.short_names)
+        raise site.failure("unknown-state", f'no state "{name}" in {self.title}', hint)
+
+    def only(self, name: str, matches: tuple[int, ...], site: Site) -> int:
+        """Refuses a name that fits several states."""
+        if len(matches) == 1:
+            return matches[0]
+        paths = [self.index.paths[match] for match in matches[:4]]
+        message = f'"{name}" fits {len(matches)} states in {self.title}'
+        hint = "write " + " or ".join(paths) + (", ..." if len(matches) > len(paths) else "")
+        raise site.failure("ambiguous-state", message, hint)
+
     def initial(self, parent: int) -> int | None:
-        """The initial child of a state, or of ROOT. After an error it is the first."""
+        """The initial child of a state, or of ROOT. One that is disabled gives way to a sibling.
+
+        A chart's are left to its own compiler.
+        """
+        written = None if self.is_chart else self._written_initial(parent)
+        if written is None:
+            return None
+        child = self.index.start_for(written, self.is_machine)
+        if child is None and parent == ROOT and self.is_machine:
+            message = f"{self.title} has no enabled state to begin in"
+            self.state_site(written).error("bad-initial", message, "enable one")
+        return written if child is None else child
+
+    def _written_initial(self, parent: int) -> int | None:
+        """After an error it is the first."""
         holder: Parent = self.layer if parent == ROOT else self.index.states[parent]
         children = self.index.children_of(parent)
         if holder.initial is not None:
@@ -66,6 +101,14 @@ class Tree:
         else:
             message = f"{what} is for tree layers, and {self.layer.name} is a machine"
             site.error("tree-only", message, 'give the layer "kind: tree", or remove it')
+
+    def refuse_outside_chart(self, element: State | Transition, site: Site, *keys: str) -> None:
+        for key in (key for key in keys if getattr(element, key) and not self.is_chart):
+            if self.id in self.origin.damaged:
+                site.consequence()
+            else:
+                message = f'"{key}" is for charts, and {self.title} is not one'
+                site.key(key).error("chart-only", message, 'give it "kind: chart", or remove this')
 
     def check_shape(self, ids: dict[str, Site]) -> None:
         """Check its kind, names and ids. `ids` collects those of the whole asset."""

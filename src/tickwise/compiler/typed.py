@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from tickwise.compiler.problems import Site
-from tickwise.compiler.terms import Ask, Builtin, Choice, Constant, Expression
+from tickwise.compiler.terms import Ask, AskNumber, Binary, Builtin, Choice, Constant, Expression
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
+from tickwise.data.packed import TEXT, ListType, RecordType
 
 AN_INDEX = "an index"
 
@@ -16,6 +17,8 @@ class Typed(NamedTuple):
 
 def widen(stored: FieldType) -> FieldType:
     """The type that a stored scalar has once it is read: narrow numbers become 64 bits."""
+    if stored.is_packed:
+        return stored.element
     if stored.enum or stored.is_actor:
         return FieldType("int64", None, stored.enum, stored.is_actor)
     return BOOL if stored.is_bool else FLOAT if stored.is_float else INT
@@ -23,6 +26,10 @@ def widen(stored: FieldType) -> FieldType:
 
 def is_number(kind: FieldType) -> bool:
     return kind in (INT, FLOAT)
+
+
+def is_vector(kind: FieldType) -> bool:
+    return isinstance(kind, RecordType) and kind.is_vector
 
 
 def as_float(value: Typed) -> Expression:
@@ -34,11 +41,33 @@ def as_float(value: Typed) -> Expression:
     return Builtin("float", (term,), text=term.text)
 
 
+def as_truth(value: Typed) -> Typed:
+    """Where a bool is wanted, a condition that returns a number holds unless that is 0.
+
+    A list holds unless it is empty.
+    """
+    if isinstance(value.type, ListType):
+        count = Builtin("len", (value.term,), text=f"len({value.term.text})")
+        return Typed(Binary(">", count, Constant(0, text="0"), text=value.term.text), BOOL)
+    match term := value.term:
+        case AskNumber(use):
+            return Typed(Ask(use, text=term.text), BOOL)
+        case Builtin("float", (AskNumber() as whole,)) if whole.text == term.text:
+            return as_truth(Typed(whole, INT))
+        case Choice(test):
+            one, other = (as_truth(Typed(t, value.type)) for t in (term.then, term.otherwise))
+            if one.type == other.type == BOOL:
+                return Typed(Choice(test, one.term, other.term, text=term.text), BOOL)
+    return value
+
+
 def fits(given: FieldType, wanted: FieldType) -> bool:
     """Whether a scalar of type `given` may be stored in a field of type `wanted`."""
     given, wanted = widen(given), widen(wanted)
     if given == wanted:
         return True
+    if isinstance(given, ListType) and isinstance(wanted, ListType):
+        return given.item == wanted.item
     if given == INT:
         return wanted == FLOAT or wanted.is_actor
     return wanted == INT and given.scalar == "int64"
@@ -46,6 +75,7 @@ def fits(given: FieldType, wanted: FieldType) -> bool:
 
 def convert(value: Typed, wanted: FieldType, what: str, site: Site, code: str) -> Expression:
     """`value` as it is stored in `what`, a scalar of type `wanted`."""
+    value = as_truth(value) if wanted.is_bool else value
     if not fits(value.type, wanted):
         message = f"{what} is {wanted}, but {value.term.text} is {value.type}"
         raise site.failure(code, message, _way_out(value, wanted, what))
@@ -61,6 +91,14 @@ def convert(value: Typed, wanted: FieldType, what: str, site: Site, code: str) -
 
 def _way_out(value: Typed, wanted: FieldType, what: str) -> str:
     text = value.term.text
+    if wanted == TEXT:
+        return "put text in quotes"
+    if isinstance(wanted, RecordType):
+        return f"write {wanted}({', '.join(member.name for member in wanted.members)})"
+    if isinstance(wanted, ListType):
+        return "write its items in [brackets], or append one"
+    if is_vector(value.type) and not wanted.is_bool:
+        return "take a component, such as .x, or its .length()"
     if wanted.enum:
         return f"use a member, such as {wanted}.{next(iter(wanted.enum.__members__), '')}"
     if wanted.is_bool and value.type.is_actor:
@@ -73,9 +111,9 @@ def _way_out(value: Typed, wanted: FieldType, what: str) -> str:
     if wanted.is_actor:
         return "give another ActorId, or 0 for nobody"
     if value.type.is_bool:
-        return lost_number(value.term) or f"write 1 if {operand_text(value.term)} else 0"
+        return f"write 1 if {operand_text(value.term)} else 0"
     if value.type.is_float:
-        whole = "keep to whole numbers (// divides them)"
+        whole = f"write int({text}) or round({text})"
         return whole if what == AN_INDEX else f"make the field a float, or {whole}"
     return ""
 
@@ -83,13 +121,3 @@ def _way_out(value: Typed, wanted: FieldType, what: str) -> str:
 def operand_text(term: Expression) -> str:
     """Its text for a hint to build on: a choice would take in whatever stands beside it."""
     return f"({term.text})" if isinstance(term, Choice) else term.text
-
-
-def lost_number(term: Expression) -> str:
-    """The hint for a call of a condition that returns a number, or else nothing."""
-    if not (isinstance(term, Ask) and term.use.logic.callbacks[0].gives_number):
-        return ""
-    return (
-        f"a condition is only true or false, so the number that {term.use.logic.name} returns is "
-        "lost: let a @tw.evaluator write it to a context field, and name that field here"
-    )

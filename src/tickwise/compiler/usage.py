@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tickwise.catalog.specs import BlockSpec, Callback, Need, Requirement
+from tickwise.catalog.specs import BlockSpec, Callback, Need, Requirement, SpawnCall
 from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow, TransitionRow
 from tickwise.compiler.terms import Term, Use
 from tickwise.compiler.variables import ROLES
-from tickwise.compiler.walk import Part, actions_of, bindings, descend
+from tickwise.compiler.walk import Part, actions_of, bindings, bound_durations, descend
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Usage:
         return self.add_terms((transition.condition, *transition.do))
 
     def add_layer(self, layer: LayerTable) -> "Usage":
-        self.add_uses(layer.evaluators)
+        self.add_uses(layer.evaluators).add_terms(bound_durations(layer))
         for state in layer.states:
             self.add_state(state).add_terms((state.require, state.score))
         for transition in layer.transitions:
@@ -77,16 +77,54 @@ class Usage:
         return list(dict.fromkeys(self.blocks(Need.OPERATION) + stated))
 
     @property
+    def shared(self) -> list[BlockSpec]:
+        named = (term.block for term in self.terms if isinstance(term, terms.BlockField))
+        stated = [block for block in named if block.kind is Need.SHARED]
+        return list(dict.fromkeys(self.blocks(Need.SHARED) + stated))
+
+    @property
+    def others(self) -> dict[BlockSpec, bool]:
+        """The blocks that it reads of other actors, and whether it searches each by position."""
+        seen = dict.fromkeys(self.blocks(Need.OTHERS), False)
+        for term in self.terms:
+            if isinstance(term, terms.Alive | terms.OtherField):
+                seen[terms.ANY_ACTOR if isinstance(term, terms.Alive) else term.block] = False
+        searching = Usage([callback for callback in self.callbacks if callback.searches])
+        return seen | {block: bool(block.position) for block in searching.blocks(Need.OTHERS)}
+
+    @property
+    def draws(self) -> bool:
+        """Whether it uses the actor's random stream."""
+        return bool(self.takes(Need.RANDOM)) or any(isinstance(t, terms.Draw) for t in self.terms)
+
+    @property
     def emitted(self) -> list[BlockSpec]:
         built = [event for callback in self.callbacks for event in callback.emits]
         stated = [term.event for term in self.terms if isinstance(term, terms.Emit)]
         return list(dict.fromkeys(built + stated))
 
     @property
+    def spawns(self) -> list[SpawnCall]:
+        return list(dict.fromkeys(call for callback in self.callbacks for call in callback.spawns))
+
+    @property
+    def despawns(self) -> bool:
+        stated = any(isinstance(term, terms.Despawn) for term in self.terms)
+        return stated or any(callback.despawns for callback in self.callbacks)
+
+    @property
+    def posts(self) -> bool:
+        """Whether it can put anything in the outbox."""
+        return bool(self.emitted or self.spawns or self.despawns)
+
+    @property
     def reads_clock(self) -> bool:
         """Whether it needs its state's `seconds` or `progress`."""
-        return any(c.reads_seconds and c.takes(Need.TICK) for c in self.callbacks) or any(
-            isinstance(term, terms.Clock) and term.name != "dt" for term in self.terms
+        is_timed = any(c.reads_seconds and c.takes(Need.TICK) for c in self.callbacks)
+        return (
+            is_timed
+            or bool(self.takes(Need.TIME))
+            or any(isinstance(term, terms.Clock) and term.name != "dt" for term in self.terms)
         )
 
 

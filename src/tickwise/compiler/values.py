@@ -10,6 +10,7 @@ from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.problems import Site
 from tickwise.compiler.syntax import shorten
 from tickwise.data.fields import Field, FieldType, Scalar, Value
+from tickwise.data.packed import ListType, RecordType, TextType, constant
 from tickwise.data.time import to_flicks
 
 
@@ -25,18 +26,49 @@ def scalar(value: object, kind: FieldType, what: str, site: Site, code: str) -> 
         raise site.failure(code, _mismatch(value, kind, what), _way_out(value, kind)) from None
     except ValueError as error:
         raise site.failure(code, f"this does not fit {what}: {error}") from None
-    assert not isinstance(stored, tuple)
+    assert isinstance(stored, Scalar)
     if isinstance(stored, float) and math.isnan(stored):
         raise site.failure(code, f"{what} cannot be NaN", "give a number")
     return stored
 
 
 def field_value(value: object, kind: FieldType, what: str, site: Site, code: str) -> Value:
-    """`value` as a scalar or an array of type `kind`."""
-    if kind.length is None:
+    """`value` as a field of type `kind` stores it."""
+    plain = _plain(value, kind, what, site, code)
+    try:
+        stored: Value = constant(kind, plain) if kind.is_packed else plain
+    except ValueError as error:
+        raise site.failure(code, f"this does not fit {what}: {error}") from None
+    return stored
+
+
+def _plain(value: object, kind: FieldType, what: str, site: Site, code: str) -> Any:
+    """`value` with each of its numbers and texts checked where it stands."""
+    if kind.length is not None or isinstance(kind, ListType):
+        item = kind.item if isinstance(kind, ListType) else kind.element
+        items = enumerate(sequence(value, kind.length, what, site, code))
+        return tuple(_plain(each, item, what, site.at(index), code) for index, each in items)
+    if isinstance(kind, RecordType):
+        return _members(value, kind, what, site, code)
+    if not isinstance(kind, TextType):
         return scalar(value, kind, what, site, code)
-    items = enumerate(sequence(value, kind.length, what, site, code))
-    return tuple(scalar(item, kind.element, what, site.at(index), code) for index, item in items)
+    if not isinstance(value, str):
+        raise site.failure(code, f"{what} is text, not {spell(value)}", "put it in quotes")
+    return value
+
+
+def _members(value: object, kind: RecordType, what: str, site: Site, code: str) -> dict[str, Any]:
+    """A record is written as a list of all its members, or as a mapping of some."""
+    types = {each.name: each.type for each in kind.members}
+    if isinstance(value, dict):
+        for name in value.keys() - types.keys():
+            message = f'no member "{name}" in {kind}'
+            raise site.key(name).failure(code, message, site.suggest(str(name), types))
+        given = [(name, item, site.at(name)) for name, item in value.items()]
+    else:
+        items = enumerate(zip(types, sequence(value, len(types), what, site, code), strict=True))
+        given = [(name, item, site.at(index)) for index, (name, item) in items]
+    return {n: _plain(item, types[n], f"{n} of {what}", at, code) for n, item, at in given}
 
 
 def sequence(value: object, length: int | None, what: str, site: Site, code: str) -> list[Any]:
@@ -67,8 +99,8 @@ def duration(value: object, site: Site, code: str = "bad-duration") -> int:
     try:
         return to_flicks(value)
     except ValueError as error:
-        name = value.removeprefix("$") if isinstance(value, str) else ""
-        hint = f'a duration is constant: write "when: seconds >= {name}"'
+        name = value if isinstance(value, str) else ""
+        hint = f"to follow a field, write ${name}"
         raise site.failure(code, str(error), hint if name.isidentifier() else "") from None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from tickwise.catalog.specs import Logic
+from tickwise.catalog.specs import Logic, Need
 from tickwise.compiler import terms
 from tickwise.compiler.tables import LayerTable, StateRow
 from tickwise.compiler.terms import Ask, Clock, RaiseSignal, Read, SetField, Term, Use
@@ -30,9 +30,13 @@ def children(term: Term) -> tuple[Term, ...]:
     match term:
         case terms.Read(index=index):
             return (index,) if index else ()
-        case terms.Unary(operand=operand):
+        case terms.Build(parts) | terms.Method(_, parts) | terms.Log(parts):
+            return parts
+        case terms.Unary(operand=operand) | terms.Member(operand) | terms.Send(_, operand):
             return (operand,)
-        case terms.Binary(left=left, right=right):
+        case terms.Alive(actor) | terms.OtherField(actor):
+            return (actor,)
+        case terms.Binary(left=left, right=right) | terms.Item(left, right):
             return (left, right)
         case (
             terms.AllOf(parts) | terms.AnyOf(parts) | terms.Builtin(_, parts) | terms.Emit(_, parts)
@@ -40,6 +44,8 @@ def children(term: Term) -> tuple[Term, ...]:
             return parts
         case terms.Choice(test, then, otherwise):
             return (then, test, otherwise)
+        case terms.Branch(test, chosen, others):
+            return (test, *chosen, *others)
         case terms.Ask(use):
             return tuple(bindings(use))
         case (
@@ -67,17 +73,51 @@ def field_names(
 
 def actions_of(state: StateRow) -> tuple[Part, ...]:
     """The logic, tasks and statements of a state."""
-    return (*state.uses, *state.on_enter, *state.on_update, *state.on_exit)
+    running = (*state.on_enter, *state.on_initial, *state.on_update, *state.on_exit)
+    return (*state.uses, *running, *state.on_pause, *state.on_resume)
 
 
 def parts_of_layer(layer: LayerTable) -> Iterator[Term | Use]:
     """Every term and every use of logic in a layer."""
-    parts: list[Part] = list(layer.evaluators)
+    parts: list[Part] = [*layer.evaluators, *bound_durations(layer)]
     for state in layer.states:
         parts += (state.require, state.score, *actions_of(state))
     for row in layer.transitions:
         parts += (row.condition, *row.do)
     return descend(*parts)
+
+
+def stored_in(term: Term) -> Read | None:
+    """The field that `term` is, or of which it is a member at any depth."""
+    while isinstance(term, terms.Member):
+        term = term.record
+    return term if isinstance(term, Read) and term.index is None else None
+
+
+def bound_durations(layer: LayerTable) -> list[Term]:
+    found: list[object] = []
+    for state in layer.states:
+        found += (state.duration, state.cooldown, state.reselect)
+    for row in layer.transitions:
+        found += (row.delay, row.held_for, row.buffer)
+        found += (end for window in row.windows for end in (window.start, window.end))
+    return [each for each in found if isinstance(each, Term)]
+
+
+def state_times(*parts: Part) -> list[terms.StateTime]:
+    """Each `seconds(Group)` in `parts`."""
+    return [part for part in descend(*parts) if isinstance(part, terms.StateTime)]
+
+
+def draws(*parts: Part) -> bool:
+    """Whether any of `parts` draws a random number."""
+    return any(isinstance(part, terms.Draw) for part in descend(*parts))
+
+
+def event_fields(*parts: Part) -> list[terms.BlockField]:
+    """The fields of events that `parts` read, each once."""
+    fields = (part for part in descend(*parts) if isinstance(part, terms.BlockField))
+    return list(dict.fromkeys(field for field in fields if field.block.kind is Need.EVENT))
 
 
 def reads_clock(*parts: Part) -> bool:

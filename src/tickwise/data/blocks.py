@@ -46,7 +46,13 @@ class Block:
 
 
 class Intent(Block):
-    """What the actor is told: set by the game, frozen during a tick, kept until set again."""
+    """What the actor is told: set by the game, frozen during a tick, kept until set again.
+
+    It takes `position=` and `wrap=` as a `Context` does.
+    """
+
+    _options: ClassVar[dict[str, Any]] = {"position": "", "wrap": ()}
+    id: Any
 
 
 class Signals(Block):
@@ -54,9 +60,15 @@ class Signals(Block):
 
 
 class Context(Block):
-    """What the actor is. `rewind=False` or `save=False` in the class line opts out of either."""
+    """What the actor is. `rewind=False` or `save=False` in the class line opts out of either.
 
-    _options: ClassVar[dict[str, Any]] = {"rewind": True, "save": True}
+    `position=` names the vector field by which `tw.Others` finds actors. `wrap=` gives the size of
+    a space that wraps at its edges, with None for an axis that does not.
+    """
+
+    _options: ClassVar[dict[str, Any]] = {"rewind": True, "save": True, "position": "", "wrap": ()}
+    # Only an item of `tw.Others` has it. A field of this name may have any type.
+    id: Any
 
 
 class Operation(Block):
@@ -129,9 +141,10 @@ class Lease(Block):
     An actor holds at most one slot of a kind. It belongs to the activation that claimed it, and
     is released when that state exits. `slots=` in the class line says how many there are;
     with `heartbeat=` (a duration), a lease expires when it goes that long without one.
+    With `slots=tw.ActorId`, each living actor is a slot. `ties="random"` makes contests fair.
     """
 
-    _options: ClassVar[dict[str, Any]] = {"slots": None, "heartbeat": None}
+    _options: ClassVar[dict[str, Any]] = {"slots": None, "heartbeat": None, "ties": "oldest"}
 
     held: bool
     """Whether this actor holds a slot."""
@@ -145,7 +158,7 @@ class Lease(Block):
     def claim(self, slot: int = -1, priority: int = 0) -> None:
         """Ask for `slot`, or any free one. The answer shows in the next tick.
 
-        The highest priority wins, then the oldest actor. A different slot that is held is given up.
+        The highest priority wins, then `ties=` decides. A different slot that is held is given up.
         """
 
     def release(self, token: int = 0) -> None:

@@ -73,9 +73,14 @@ class CompileError(TickwiseError):
 class EngineWarning(RuntimeWarning):
     """Native code was made for a line whose result may not be CPython's."""
 
-    def __init__(self, diagnostic: Diagnostic) -> None:
-        super().__init__(f"{diagnostic.message}: {diagnostic.hint}")
-        self.diagnostic = diagnostic
+    # Pickle and pytest-xdist make a warning again from its text, so it takes nothing else.
+    diagnostic: Diagnostic
+
+    @classmethod
+    def of(cls, diagnostic: Diagnostic) -> "EngineWarning":
+        warning = cls(f"{diagnostic.message}: {diagnostic.hint}")
+        warning.diagnostic = diagnostic
+        return warning
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,6 +7,10 @@ class TickwiseError(Exception):
     """Something that Tickwise refused. The message says where, what, and the way out."""
 
 
+class RuleError(TickwiseError):
+    """Logic broke a rule of the tick, such as letting progress fall."""
+
+
 class UnknownNameError(TickwiseError, KeyError, AttributeError, ValueError):
     """No state, field, signal, layer or actor has this name.
 

@@ -1,10 +1,16 @@
 """What a callback may ask for besides blocks. The engines supply the objects."""
 
+import math
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import Protocol
+from typing import Any, Protocol, TypeVar, overload
 
-from tickwise.data.blocks import Event
+from tickwise.data.blocks import Context, Event, Intent
 from tickwise.data.fields import ActorId
+from tickwise.data.vectors import Vec2, Vec3
+
+_Block_co = TypeVar("_Block_co", bound=Context | Intent, covariant=True)
+_Event_co = TypeVar("_Event_co", bound=Event, covariant=True)
 
 
 class Result(IntEnum):
@@ -77,7 +83,7 @@ class Random(Protocol):
 
 
 class Outbox(Protocol):
-    """Collects events. They are published if the tick commits, and arrive in the next."""
+    """Collects events, spawns and despawns, which take effect only if the tick commits."""
 
     def emit(self, event: Event) -> None:
         """Tell the game's listeners and this actor itself."""
@@ -88,8 +94,48 @@ class Outbox(Protocol):
     def broadcast(self, event: Event) -> None:
         """Tell the game's listeners and every other actor whose graph lists the event."""
 
+    def spawn(self, population: str, /, **fields: object) -> None:
+        """Add an actor to the population of that name. Its first tick is the next one."""
 
-class ActorHandle:
-    """The base of `tw.Actor`, by which a signature that asks for one is recognised."""
+    def despawn(self) -> None:
+        """Let this actor exit its states and leave the world, at the end of the tick."""
 
-    __slots__ = ()
+
+class Inbox(Protocol[_Event_co]):
+    """`Inbox[Pickup]` is this tick's events of that class, in the order that they arrived."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[_Event_co]: ...
+    def __getitem__(self, index: int, /) -> _Event_co: ...
+
+
+class Found(Protocol[_Block_co]):
+    """What `Others.near` gives. It lasts for one tick."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[_Block_co]: ...
+
+
+class Others(Protocol[_Block_co]):
+    """`Others[Body]` is that block of every other actor that has it, as this tick began.
+
+    It is indexed by id, and iterates in order of id. Each item has the block's fields and an `id`.
+    """
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[_Block_co]: ...
+    def __contains__(self, actor: int, /) -> bool: ...
+    def __getitem__(self, actor: int, /) -> _Block_co: ...
+
+    def near(self, point: Sequence[float], radius: float) -> Found[_Block_co]:
+        """Those at most `radius` from `point`, in an order that is the same on every run."""
+
+    def nearest(self, point: Sequence[float], radius: float = math.inf) -> ActorId:
+        """The closest that is at most `radius` away, the lowest id of several, or else 0."""
+
+    @overload
+    def offset(self, start: Vec2, end: Sequence[float]) -> Vec2: ...
+    @overload
+    def offset(self, start: Vec3, end: Sequence[float]) -> Vec3: ...
+    def offset(self, start: Any, end: Sequence[float]) -> Any:
+        """`end - start`, or the way over an edge if the space wraps and that is shorter."""

@@ -11,19 +11,27 @@ MAX_SECONDS = 100 * 365 * 24 * 3600
 MAX_TIME_SCALE = 1_000_000.0
 
 _DURATION = re.compile(
-    r"\s*([+-]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][+-]?\d{1,2})?)\s*(ms|s)?\s*"
+    r"\s*([+-]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][+-]?\d{1,2})?)\s*(ms|s|min|h)?\s*"
 )
+_UNITS: dict[str | None, int | Fraction] = {
+    "ms": Fraction(1, 1000),
+    "s": 1,
+    None: 1,
+    "min": 60,
+    "h": 3600,
+}
 
 
 def to_flicks(duration: object) -> int:
-    """The nearest count of flicks to `2s`, `500ms` or a number of seconds.
+    """The nearest count of flicks to `2s`, `500ms`, `5min`, `1h` or a number of seconds.
 
     Raises ValueError unless it is finite, not negative and at most `MAX_SECONDS`.
     """
     if isinstance(duration, str) and (match := _DURATION.fullmatch(duration)):
-        seconds = Fraction(match[1]) / (1000 if match[2] == "ms" else 1)
+        seconds = Fraction(match[1]) * _UNITS[match[2]]
     elif isinstance(duration, bool) or not isinstance(duration, numbers.Real):
-        raise ValueError(f"{duration!r} is not a duration: write 2s, 500ms or a number of seconds")
+        ways = "write 2s, 500ms, 5min, 1h or a number of seconds"
+        raise ValueError(f"{duration!r} is not a duration: {ways}")
     elif isinstance(duration, int | Fraction):
         seconds = Fraction(duration)
     elif math.isfinite(duration):

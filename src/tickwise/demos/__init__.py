@@ -12,5 +12,6 @@ DEMOS = MappingProxyType(
         "village": "Villagers choose by utility, share benches, and drop it all for a wolf.",
         "duel": "Two processes fight over a bad network, predicting and rolling back.",
         "runner": "An endless runner whose screens are one graph. Save it, load it, rewind it.",
+        "boss": "A bullet-pattern fight written as scripts. Rewind, save or edit it in mid-volley.",
     }
 )

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from tickwise.data.errors import unknown_name
+
+Shape = Literal["state", "parallel", "final", "history", "deep history", "fork"]
+HISTORY_SIGNS = {"history": "H", "deep history": "H*"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +21,13 @@ class Box:
     initial: str | None = None
     # It stands for a word, such as `any`, rather than for a state.
     pseudo: bool = False
+    shape: Shape = "state"
+
+    @property
+    def regions(self) -> tuple["Box", ...]:
+        """The children that are all active at once, if it is parallel."""
+        children = self.children if self.shape == "parallel" else ()
+        return tuple(child for child in children if child.shape in ("state", "parallel"))
 
     def walk(self) -> Iterator["Box"]:
         """Itself and all inside it, parents first."""
@@ -27,9 +38,12 @@ class Box:
 
 @dataclass(frozen=True, slots=True)
 class Arrow:
+    """One that `interrupts` stands out: it pauses states, or resumes them."""
+
     source: str
     target: str
     label: str = ""
+    interrupts: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +74,7 @@ class Chart:
         keys = {inner.key for box in boxes for inner in box.walk()}
         arrows = tuple(arrow for arrow in self.arrows if {arrow.source, arrow.target} <= keys)
         return Chart(self.name, boxes, arrows)
+
+
+def region_keys(chart: Chart) -> set[str]:
+    return {region.key for box in chart.walk() for region in box.regions}

@@ -8,7 +8,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from tickwise.data.diagnostics import columns, printable
-from tickwise.diagram.chart import Arrow, Box, Chart
+from tickwise.diagram.chart import Arrow, Box, Chart, region_keys
 
 FONT = 13
 SMALL_FONT = 11
@@ -28,6 +28,7 @@ class Frame:
     number: int
     depth: int
     initial: bool
+    is_region: bool
     top: float = 0
     head: float = 0
     bottom: float = 0
@@ -40,6 +41,7 @@ class Route:
     source: Frame
     target: Frame
     lines: list[str]
+    interrupts: bool
     lane: int = 0
     leaves_at: float = 0
     arrives_at: float = 0
@@ -59,6 +61,7 @@ class Ladder:
 
     def __init__(self, chart: Chart) -> None:
         self.frames: dict[str, Frame] = {}
+        self._regions = region_keys(chart)
         for box in chart.boxes:
             self._enter(box, 0, initial=False)
         self.routes = [self._route(arrow) for arrow in chart.arrows]
@@ -87,13 +90,15 @@ class Ladder:
         return self.column + distance if route.side else -distance
 
     def _enter(self, box: Box, depth: int, *, initial: bool) -> None:
-        self.frames[box.key] = Frame(box, len(self.frames), depth, initial)
+        self.frames[box.key] = Frame(
+            box, len(self.frames), depth, initial, box.key in self._regions
+        )
         for child in box.children:
             self._enter(child, depth + 1, initial=child.key == box.initial)
 
     def _route(self, arrow: Arrow) -> Route:
         lines = textwrap.wrap(printable(arrow.label), _LABEL_COLUMNS, max_lines=_LABEL_LINES)
-        route = Route(self.frames[arrow.source], self.frames[arrow.target], lines)
+        route = Route(self.frames[arrow.source], self.frames[arrow.target], lines, arrow.interrupts)
         route.source.ports[route.side].append((route, True))
         route.target.ports[route.side].append((route, False))
         return route
@@ -138,7 +143,13 @@ def _width_of(text: str, size: int) -> float:
 
 def _width_needed(frame: Frame) -> float:
     notes = (_width_of(note, SMALL_FONT) for note in frame.box.notes)
-    return max([_width_of(frame.box.label, FONT), *notes]) + 2 * INSET * max(frame.depth, 1) + _GAP
+    sign = 0 if frame.box.shape in ("state", "parallel") else 2 * INSET
+    return (
+        max([_width_of(frame.box.label, FONT), *notes])
+        + sign
+        + 2 * INSET * max(frame.depth, 1)
+        + _GAP
+    )
 
 
 def _row_height(port: tuple[Route, bool]) -> float:

@@ -19,7 +19,7 @@ _PASTE_OFFSET = (36, 36)
 # These say nothing new in an expression or a value, so nothing shows their errors beforehand.
 _STRUCTURAL = (
     "add_state", "add_transition", "reconnect", "rename", "reorder", "move", "group", "delete",
-    "duplicate", "paste", "rename_field", "undeclare",
+    "duplicate", "paste", "rename_field", "undeclare", "add_pop", "add_stay",
 )  # fmt: skip
 
 
@@ -95,6 +95,15 @@ def _add_state(
     return [state, _add_transition(document, layer.id, source, state)]
 
 
+def _add_pop(document: Document, layer: str, source: str) -> str:
+    return document.add_transition(layer, _source(document, source), pop=True)
+
+
+def _add_stay(document: Document, layer: str, source: str) -> str:
+    """With no trigger it would fire for ever, so it waits for an event to be named."""
+    return document.add_transition(layer, source, on="event")
+
+
 def _states(document: Document) -> Iterator[tuple[LayerInfo, StateInfo]]:
     layers = (*document.layers, *document.subtrees)
     return ((layer, state) for layer in layers for state in layer.states)
@@ -129,7 +138,9 @@ def _group(
     initials = {layer.id: layer.initial for layer in (*document.layers, *document.subtrees)}
     initials |= {state.id: state.initial for _, state in _states(document)}
     initial = initials.get(parent)
-    group = document.add_state(parent, name, index, position)
+    # Regions stay regions.
+    keys = {"parallel": True} if document.get(parent, "parallel") else {}
+    group = document.add_state(parent, name, index, position, **keys)
     for state in states:
         document.move(state, group, successor=group if state == initial else None)
     if initial in states[1:]:
@@ -164,6 +175,10 @@ def _set_declared(
 ) -> None:
     old = _declared(document, section, layer).get(name)
     spec = (old if isinstance(old, dict) else {"default": old}) | {key: from_text(text)}
+    is_packed = spec.get("up_to") or spec.get("type") in ("str", "Vec2", "Vec3")
+    if key != "default" and is_packed and spec.get("default") == 0:
+        # A new field's default, which no such type could have.
+        del spec["default"]
     document.declare(section, name, layer=layer, **spec)
 
 
@@ -187,6 +202,8 @@ _EDITS: Mapping[str, Callable[..., str | Sequence[str] | None]] = MappingProxyTy
         "shift": _shift,
         "add_layer": _add_layer,
         "add_state": _add_state,
+        "add_pop": _add_pop,
+        "add_stay": _add_stay,
         "add_transition": _add_transition,
         "reconnect": _reconnect,
         "rename": Document.rename,

@@ -38,13 +38,13 @@ def reporting_side_effects(
 
 
 def _arrows(document: Document) -> dict[str, _Arrow]:
-    def arrow(sources: tuple[End, ...], target: End) -> _Arrow:
-        title = f"{', '.join(end.text for end in sources)} → {target.text}"
-        return _Arrow(tuple((end.kind, end.state) for end in (*sources, target)), title)
+    def arrow(sources: tuple[End, ...], targets: tuple[End, ...]) -> _Arrow:
+        title = " → ".join(", ".join(end.text for end in side) for side in (sources, targets))
+        return _Arrow(tuple((end.kind, end.state) for end in (*sources, *targets)), title)
 
     layers = (*document.layers, *document.subtrees)
     return {
-        each.id: arrow(each.sources, each.target) for layer in layers for each in layer.transitions
+        each.id: arrow(each.sources, each.targets) for layer in layers for each in layer.transitions
     }
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 # The inputs whose label is not just their key with a capital letter.
-_LABELS = {"on": "On signal", "when": "Condition"}
+_LABELS = {"on": "On signal", "when": "Condition", "for": "Held for"}
 _KEY = (
-    "adapter|after|background|capacity|complete|duration|field|from|initial|kind|logic|on|"
-    "priority|reduce|require|score|select|tasks|to|when"
+    "adapter|after|background|buffer|capacity|carry|complete|cooldown|delay|duration|field|for|"
+    "from|initial|kind|logic|on|priority|reduce|repeat|require|reselect|retry|score|select|"
+    "tasks|to|when"
 )
 
 
@@ -22,6 +23,11 @@ _REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r'add one under "layers"', "add one with the + after the tabs"),
     (r'declare it under "?(\w+)"?', lambda m: f"add it to {_label(m[1])} in the Data panel"),
     (r'add "logic", or put it beside the name of a task', "choose its Logic, or clear the values"),
+    (r'add "push: true" to', "set Stack to push in"),
+    (
+        r"add \{from: (.*), pop: true, \.\.\.\}, or remove .*",
+        r"select \1 and choose Add pop, or clear Stack",
+    ),
     (r'write "enabled: false"', "untick Enabled"),
     (r"write \{type: (\w+)\}", r"set its Type to \1"),
     (r"write \{seconds: .*\} or \{progress: .*\}", "choose seconds or progress, and fill in both"),

@@ -11,15 +11,18 @@ from tickwise.inspect.choices import Choice
 from tickwise.inspect.losses import losses
 from tickwise.inspect.operations import operation_fields
 from tickwise.inspect.past import Past
-from tickwise.inspect.records import Call, Feed, LayerTrace, Status
+from tickwise.inspect.records import Call, Feed, LayerTrace, Status, Switch
 from tickwise.inspect.rerun import Report, Rerun, Written, rerun
 from tickwise.inspect.row_view import RowView, differs
+from tickwise.inspect.scripts import scripts_of
+from tickwise.inspect.steps import ChartSteps
 from tickwise.inspect.tasks import tasks_of
 from tickwise.inspect.traces import Trace
 from tickwise.inspect.wording import signal_name
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import FAULTED, STOPPED
 
+_MOST_CAUSES = 4
 _DIVERGED = (
     "run again, this tick ends differently, so this account may be wrong: "
     "the logic depends on something outside the actor, such as a global"
@@ -88,7 +91,9 @@ def _with_rerun(opening: Trace, past: Past, run: Rerun) -> Trace:
         if reports := [report for report in run.reports if report.site.layer == number]:
             last_row = reports[-1].row if reports[-1].site.kind == "end" else run.row
             calls = list(Calls(past, tick, layer.table, fed, last_row).read(reports))
-            layers[number] = _layer(past, tick, layer, reports, last_row, calls)
+            layers[number] = (_chart if layer.chart else _layer)(
+                past, tick, layer, reports, last_row, calls
+            )
             writes += [(layer.table.name, call, w) for call, written in calls for w in written]
     status, note = _ending(past, tick, run)
     trace = replace(
@@ -112,17 +117,22 @@ def _ending(past: Past, tick: int, run: Rerun) -> tuple[Status, str]:
         where = "" if run.error else " after its layers had run"
         return "dropped", f"tick {tick} was dropped by a fault{where}: {fault.message}"
     committed = past.after(tick)
-    cells = [cell for layer in past.layout.layers for cell in (layer.state, layer.entering)]
+    cells = [cell for layer in past.layout.layers for region in layer.regions for cell in region]
     is_same = not any(differs(cell, run.row, committed) for cell in cells)
     return "ran", "" if is_same and not run.error else _DIVERGED
 
 
 def _at_rest(layer: LayerLayout, row: RowView) -> LayerTrace:
-    table, active = layer.table, _path(layer, row.leaf(layer))
+    table = layer.table
+    active = tuple(table.states[index].path for index in row.chain(layer))
     code = row.result(layer.status)
     ended = result_name(code) if code else None
-    after = active[-1] if active else None
-    return LayerTrace(table.name, table.id, table.kind, active, after, ended=ended)
+    after = table.states[row.leaf(layer)].path if active else None
+    leaves = tuple(table.states[index].path for index in row.leaves(layer))
+    stack = tuple(table.states[leaf].path for leaf in row.stack(layer))
+    return LayerTrace(
+        table.name, table.id, table.kind, active, after, ended=ended, stack=stack, leaves=leaves
+    )
 
 
 def _layer(
@@ -134,17 +144,53 @@ def _layer(
     calls: list[tuple[Call, list[Written]]],
 ) -> LayerTrace:
     states, choice = layer.table.states, Choice(layer.table, past.layout.variables, reports)
+
+    def reported(kind: str) -> tuple[str, ...]:
+        return tuple(states[r.site.state].path for r in reports if r.site.kind == kind)
+
+    updated = next((r.row for r in reports if r.site.kind == "switch"), last_row)
     return replace(
         _at_rest(layer, RowView(past.layout, last_row)),
         ran=True,
         active=_path(layer, choice.leaf),
-        entered=tuple(states[r.site.state].path for r in reports if r.site.kind == "enter"),
-        exited=tuple(states[r.site.state].path for r in reports if r.site.kind == "exit"),
+        entered=reported("enter"),
+        exited=reported("exit"),
+        paused=reported("pause"),
+        resumed=reported("resume"),
         calls=tuple(call for call, _ in calls),
         tasks=tuple(tasks_of(past, tick, layer, reports, last_row)),
         transitions=choice.attempts,
         selections=tuple(choice.selections),
         switch=choice.switch(),
+        scripts=tuple(scripts_of(past.layout, layer, updated)),
+    )
+
+
+def _chart(
+    past: Past,
+    tick: int,
+    layer: LayerLayout,
+    reports: list[Report],
+    last_row: Any,
+    calls: list[tuple[Call, list[Written]]],
+) -> LayerTrace:
+    made = tuple(call for call, _ in calls)
+    story = ChartSteps(layer, past.layout.variables, reports, made)
+    steps, began = story.steps, _at_rest(layer, RowView(past.layout, past.start(tick)))
+    ended = _at_rest(layer, RowView(past.layout, last_row))
+    moves = [it for step in steps for it in step.fired if layer.table.transitions[it.index].targets]
+    cause = "; ".join(f"{each.label} fired: {each.reason}" for each in moves[-_MOST_CAUSES:])
+    return replace(
+        ended,
+        ran=True,
+        active=began.active,
+        entered=tuple(path for step in steps for path in step.entered),
+        exited=tuple(path for step in steps for path in step.exited),
+        calls=made,
+        transitions=story.attempts(),
+        switch=Switch(began.after, ended.after, moves[-1].id, cause) if moves else None,
+        scripts=tuple(scripts_of(past.layout, layer, last_row)),
+        steps=steps,
     )
 
 

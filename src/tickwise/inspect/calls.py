@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tickwise.compiler.tables import ROOT, LayerTable, Role
-from tickwise.compiler.terms import Bound, Read, Use
+from tickwise.compiler.terms import Bound, Branch, Constant, Log, Read, Term, Use
 from tickwise.compiler.walk import descend
 from tickwise.data.services import Result
 from tickwise.inspect.checks import Checks
@@ -42,8 +42,10 @@ class Calls:
         role = "update"
         for place, following in zip(marks, [*marks[1:], None], strict=True):
             report, site = reports[place], reports[place].site
-            if site.kind in ("enter", "update", "exit"):
+            if site.kind in ("enter", "update", "exit", "pause", "resume"):
                 role = site.kind
+            elif site.kind == "initial":
+                role = "enter"
             elif site.kind in ("call", "statement"):
                 after = self._last_row if following is None else reports[following].row
                 own_role = site.role or (role if site.transition is None else "do")
@@ -61,12 +63,19 @@ class Calls:
             if differs(cell, report.row, after)
         )
         if use is None:
-            return Call(
-                path, role, "statement", site.term.text if site.term else "", None, (), changes
-            )
+            text, shown = site.term.text if site.term else "", self._shown(site.term, inner)
+            return Call(path, role, "statement", text, None, shown, changes)
         kind: Any = "evaluator" if state is None else "state" if use is state.logic else "task"
         result = next((result_name(r.value) for r in inner if r.site.kind == "result"), None)
         return Call(path, role, kind, site.name, result, self._bindings(use, inner), changes)
+
+    def _shown(self, statement: Term | None, inner: Sequence[Report]) -> tuple[Binding, ...]:
+        """The values of a `log`, or the test of an `if`."""
+        parts = statement.values if isinstance(statement, Log) else ()
+        parts = (statement.test,) if isinstance(statement, Branch) else parts
+        value = Checks(self._past.layout.variables, inner).value
+        varying = (part for part in parts if not isinstance(part, Constant))
+        return tuple(Binding(part.text, part.text, value(part), ()) for part in varying)
 
     def _bindings(self, use: Use, inner: Sequence[Report]) -> tuple[Binding, ...]:
         checks, bindings = Checks(self._past.layout.variables, inner), []

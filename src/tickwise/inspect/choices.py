@@ -9,7 +9,7 @@ from tickwise.inspect.records import Selection, Switch
 from tickwise.inspect.rerun import Report
 from tickwise.inspect.selections import Search
 
-_TESTS = ("signal", "window", "term", "eligible")
+_TESTS = ("paused", "signal", "window", "event", "term", "held", "entry", "interval", "eligible")
 
 
 class Choice:
@@ -54,17 +54,27 @@ class Choice:
                     search = []
             elif site.kind == "switch":
                 contest.fired, self._switch = report.value, report
+                contest.carried = sum(r.value for r in reports if r.site.kind == "carried")
                 return
             elif site.kind == "losses":
                 contest.losses = dict(report.value)
             elif site.kind == "waiting":
                 contest.waiting = transition
+            elif site.kind == "turned":
+                contest.turned = report.value
+            elif site.kind == "child paused":
+                contest.held_back.add(site.state)
+            elif transition is not None and site.kind == "runs":
+                contest.runs[transition] = report.value
             elif site.kind == "aim":
                 self._aimed = report.value
             elif site.kind == "completed":
                 contest.done = site.state, Result(report.value)
             elif transition is not None and site.kind == "rival":
                 contest.rivals[transition] = report.value
+            elif transition is not None and site.kind == "counted":
+                identity = self._table.transitions[transition].id
+                contest.counted[identity] = contest.tests.pop(transition, [])
             elif transition is not None and site.kind == "delay":
                 contest.delays[transition] = report.value
             elif transition is not None and site.kind in _TESTS:
@@ -77,7 +87,8 @@ class Choice:
         if self._aimed is not None:
             transition = self._table.transitions[self._aimed]
             selection = search.selection(f"{transition.label} was eligible", transition)
-            contest.selections[self._aimed], self._aimed = selection, None
+            contest.selections.setdefault(self._aimed, []).append(selection)
+            self._aimed = None
         elif contest.done:
             cause = f"{self._judge.completion()} and no transition took that up"
             selection = search.selection(f"{cause}, so it selected again from the top", None)

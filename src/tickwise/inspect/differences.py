@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.data.packed import leaves
 from tickwise.data.time import to_seconds
 from tickwise.layout.kinds import Typed
 from tickwise.layout.schema import schema_of
@@ -42,7 +43,11 @@ def _in_population(
         return None
     skipped, differs = unchecked_cells(layout), np.zeros(len(ids), np.bool_)
     for cell in layout.record.cells.keys() - skipped:
-        differs |= _differs(one.records[cell], other.records[cell])
+        sides = (
+            leaves(layout.record.cells[cell].type, each.records[cell]) for each in (one, other)
+        )
+        for (_, ours), (_, theirs) in zip(*sides, strict=True):
+            differs |= _differs(ours, theirs)
     left_out = [field for field, cell in layout.cells.items() if cell.name in skipped]
     for row in np.flatnonzero(differs)[:1]:
         actor, described = int(ids[row]), []

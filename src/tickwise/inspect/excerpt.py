@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickwise.data.texts import TEXTS
 from tickwise.inspect.past import Past
+from tickwise.layout.texts import holds_text
 from tickwise.storage.history import Frame, TickRecord, overwritten
 from tickwise.storage.snapshot import row_of
 
@@ -20,17 +22,20 @@ class _Copy(NamedTuple):
 class Excerpt(Past):
     """Ticks `first` to `last`. Only `copy` touches the world, and it does as little as it can.
 
-    A graph with leases is the exception: to run its tick again takes every actor's row.
+    A graph that has leases or sees other actors is the exception: its tick takes everyone's row.
     """
 
     def __init__(self, past: Past) -> None:
         super().__init__(past.simulation, past.executor, past.actor)
-        self.needs_world = bool(past.layout.leases)
+        self.needs_world = bool(past.layout.leases or past.layout.others)
         self.first = self.last = 0
         self._copies: dict[int, _Copy] = {}
         self._fresh: dict[int, _Copy] = {}
         self._alone = np.array([past.actor])
         self._found: tuple[object, int | None] = (None, None)
+        if holds_text(past.layout):
+            # Its copies may outlast the world's history.
+            TEXTS.hold(self, lambda excerpt: (excerpt._copies, excerpt._fresh))  # noqa: SLF001
 
     def copy(self, past: Past, first: int, last: int) -> int:
         """Move to another stretch, and return its first tick that is new. Then call `trim`."""
@@ -82,6 +87,9 @@ class Excerpt(Past):
         if frame:
             ids = self._alone if row else self._alone[:0]
             rows = np.frombuffer(row, np.uint8).reshape(len(ids), self.layout.size)
-            header, previous = frame.header._replace(ids=ids), frame.previous._replace(ids=ids)
-            frame = Frame(header, rows, previous, overwritten(frame, self.actor))
+            was_there = row_of(frame.previous.ids, self.actor) is not None
+            header = frame.header._replace(ids=ids)
+            previous = frame.previous._replace(ids=self._alone if was_there else self._alone[:0])
+            turnover = frame.turnover and frame.turnover.of(self.actor)
+            frame = Frame(header, rows, previous, overwritten(frame, self.actor), turnover)
         return _Copy(record, frame, row)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tickwise.compiler import walk
 from tickwise.compiler.inputs import possibly_read, surely_raised
-from tickwise.compiler.tables import LayerTable, Role, Tables, TransitionRow
+from tickwise.compiler.tables import EVENT_PREFIX, LayerTable, Role, Tables, TransitionRow
 from tickwise.compiler.terms import RaiseSignal, Use
 from tickwise.inspect.records import Attempt, Check, Feed, LayerTrace, Loss
 from tickwise.inspect.traces import Trace
@@ -12,7 +12,7 @@ from tickwise.inspect.wording import listed, spell
 
 _MOST_NAMED = 4
 # A transition with one of these outcomes says nothing about its signals.
-_UNTESTED = ("disabled", "target active", "not completed", "not reached")
+_UNTESTED = ("disabled", "target active", "not completed", "not reached", "nothing paused")
 
 
 def losses(trace: Trace, tables: Tables, operators: Iterable[Use]) -> Iterator[Loss]:
@@ -39,6 +39,7 @@ def losses(trace: Trace, tables: Tables, operators: Iterable[Use]) -> Iterator[L
             lost = _some(f"{spell(feed.value)} from {feed.event}" for feed in earlier)
             reason = f"{name} kept only the last value, {spell(last.value)} from {last.event}"
             yield Loss("overwritten", name, f"{reason}, and lost {lost}")
+    yield from _untaken_by_charts(trace, [*targets])
     for (table, seen), used_here in zip(layers, by_layer, strict=True):
         updates = (
             s for state in table.states if state.path in seen.active for s in state.on_update
@@ -48,11 +49,22 @@ def losses(trace: Trace, tables: Tables, operators: Iterable[Use]) -> Iterator[L
             yield _untaken(name, opening, [name], [table])
 
 
+def _untaken_by_charts(trace: Trace, routed: Sequence[str]) -> Iterator[Loss]:
+    """Events from outside that no chart had an active state for, and that had no other use."""
+    taken: dict[str, bool] = dict.fromkeys(routed, True)
+    for step in (step for seen in trace.layers for step in seen.steps if step.origin == "event"):
+        name = str(step.trigger)
+        taken[name] = taken.get(name, False) or bool(step.transitions or step.deferred_by)
+    for name in (name for name, is_taken in taken.items() if not is_taken):
+        yield Loss("untaken", name, f"{name} arrived, but nothing took it")
+
+
 def bearing_on(
-    rows: Iterable[TransitionRow], tables: Tables, lost: Iterable[Loss]
+    rows: Sequence[TransitionRow], tables: Tables, lost: Iterable[Loss]
 ) -> tuple[Loss, ...]:
     """The losses of what one of these transitions tests."""
     names = set().union(*map(_tested, rows))
+    names |= {pattern for row in rows for pattern in row.events}
     names |= {route.event.name for route in tables.routes if route.target in names}
     return tuple(loss for loss in lost if loss.name in names)
 
@@ -77,13 +89,18 @@ def _false_names(checks: Iterable[Check]) -> Iterator[str]:
 
 def _used(table: LayerTable, seen: LayerTrace) -> set[str]:
     """The fields that a layer tested, or gave to something that may have read them."""
-    names: set[str] = set()
-    parts: list[walk.Part] = list(table.evaluators)
+    # A buffer keeps its signal for later.
+    names = {name for row in table.transitions if row.enabled and row.buffer for name in row.on}
+    names.update(str(step.trigger) for step in seen.steps if step.deferred_by)
+    names.update(
+        EVENT_PREFIX + str(s.trigger) for s in seen.steps if s.transitions or s.deferred_by
+    )
+    parts: list[walk.Part] = [*table.evaluators, *walk.bound_durations(table)]
     for attempt in (each for each in seen.transitions if each.outcome not in _UNTESTED):
         row = table.transitions[attempt.index]
         names |= _tested(row)
         parts += row.do if attempt.outcome == "fired" else ()
-    running = {*seen.active, *seen.entered}
+    running = {*seen.active, *seen.entered, *seen.exited, *seen.resumed}
     tried = {each.state for selection in seen.selections for each in selection.candidates}
     for state in table.states:
         if state.path in running:
@@ -91,6 +108,8 @@ def _used(table: LayerTable, seen: LayerTrace) -> set[str]:
             parts += state.on_enter if state.path in seen.entered else ()
             parts += state.on_update if state.path in seen.active else ()
             parts += state.on_exit if state.path in seen.exited else ()
+            parts += state.on_pause if state.path in seen.paused else ()
+            parts += state.on_resume if state.path in seen.resumed else ()
         if state.path in tried:
             parts += (state.require, state.score)
     return names | possibly_read(walk.descend(*parts))

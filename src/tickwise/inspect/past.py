@@ -58,7 +58,11 @@ class Past:
 
     def after(self, tick: int) -> Any:
         """The row that `tick` committed, for an actor that was in the world then."""
-        alone = actor_after(self.layout, self.frame(tick), self.frame(tick + 1), self.actor)
+        during = self.frame(tick)
+        turnover = during.turnover if during else None
+        if turnover and (place := row_of(turnover.died, self.actor)) is not None:
+            return self.as_row(turnover.last_rows[place])
+        alone = actor_after(self.layout, during, self.frame(tick + 1), self.actor)
         assert alone
         return alone.records[0]
 

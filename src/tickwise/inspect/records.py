@@ -10,7 +10,8 @@ Verdict = Literal["true", "false", "not reached"]
 Status = Literal["ran", "dropped", "suspended", "stopped", "faulted", "absent"]
 Outcome = Literal[
     "fired", "beaten", "signal down", "window closed", "condition false", "disabled", "delayed",
-    "not selectable", "target active", "not completed", "not reached",
+    "not selectable", "target active", "not completed", "not reached", "nothing paused",
+    "pre-empted",
 ]  # fmt: skip
 
 
@@ -28,7 +29,7 @@ class Record:
 class Check(Record):
     """A signal, a window, or one node of a condition. `values` are those that it was tested on."""
 
-    kind: Literal["signal", "window", "all", "any", "not", "test"]
+    kind: Literal["paused", "signal", "window", "held", "entry", "all", "any", "not", "test"]
     text: str
     verdict: Verdict
     reason: str = ""
@@ -99,7 +100,7 @@ class Call(Record):
     """A callback or a statement that ran. `changes` are the context fields that it changed."""
 
     state: str | None
-    role: Literal["enter", "update", "exit", "do"]
+    role: Literal["enter", "update", "exit", "pause", "resume", "do"]
     kind: Literal["state", "task", "evaluator", "statement"]
     name: str
     result: Literal["running", "succeeded", "failed"] | None = None
@@ -124,6 +125,37 @@ class Task(Record):
 
 
 @dataclass(frozen=True, slots=True)
+class ScriptFrame(Record):
+    """A script or a helper at one of its awaits, with the locals that it will read again."""
+
+    function: str
+    file: str
+    line: int
+    locals: tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ScriptPlace(Record):
+    """Where a script is between two ticks. It prints as `text`."""
+
+    layer: str
+    state: str
+    name: str
+    status: Literal["new", "waiting", "ended"]
+    text: str
+    # Such as "waits 0.12 s more".
+    waits: str = ""
+    # What is left of a `tw.wait`, and of the earliest limit that may cut the await short.
+    seconds: float | None = None
+    limit: float | None = None
+    # The script itself, and then each helper that it is in.
+    frames: tuple[ScriptFrame, ...] = ()
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True)
 class Switch(Record):
     """A layer's change of state. `transition` is None when a tree selected from its top."""
 
@@ -134,6 +166,30 @@ class Switch(Record):
 
 
 @dataclass(frozen=True, slots=True)
+class Step(Record):
+    """A chart took `trigger`, a timer or a transition with no trigger, or entered its first states.
+
+    `transitions` are those that wait for it in the active states. `leaves` are as it left them.
+    """
+
+    origin: Literal["start", "event", "signal", "raised", "sent", "deferred", "timer", "condition"]
+    trigger: str | None
+    transitions: tuple[Attempt, ...]
+    exited: tuple[str, ...]
+    entered: tuple[str, ...]
+    leaves: tuple[str, ...]
+    calls: tuple[Call, ...] = ()
+    # What each history that it came to did.
+    histories: tuple[str, ...] = ()
+    # The state that made the trigger wait.
+    deferred_by: str | None = None
+
+    @property
+    def fired(self) -> tuple[Attempt, ...]:
+        return tuple(attempt for attempt in self.transitions if attempt.outcome == "fired")
+
+
+@dataclass(frozen=True, slots=True)
 class LayerTrace(Record):
     """`active` is the path that this tick updated, root first, and `after` the deepest state
     that it left the layer in.
@@ -141,7 +197,7 @@ class LayerTrace(Record):
 
     name: str
     id: str
-    kind: Literal["machine", "tree"]
+    kind: Literal["machine", "tree", "chart"]
     active: tuple[str, ...]
     after: str | None
     # Whether the tick came to this layer at all.
@@ -155,6 +211,15 @@ class LayerTrace(Record):
     transitions: tuple[Attempt, ...] = ()
     selections: tuple[Selection, ...] = ()
     switch: Switch | None = None
+    # Those of `active`, as this tick's updates left them.
+    scripts: tuple[ScriptPlace, ...] = ()
+    # The states that this tick paused and resumed, and the paused leaves after it, oldest first.
+    paused: tuple[str, ...] = ()
+    resumed: tuple[str, ...] = ()
+    stack: tuple[str, ...] = ()
+    # A chart's steps, and the active leaves after them. Its `active` is in file order.
+    steps: tuple[Step, ...] = ()
+    leaves: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,7 +288,7 @@ class Explanation(Record):
 def _plain(value: Any) -> Any:
     if isinstance(value, Record):
         return value.as_dict()
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return [_plain(item) for item in value]
     if isinstance(value, Enum):
         return f"{type(value).__name__}.{value.name}"

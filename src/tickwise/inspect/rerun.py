@@ -16,16 +16,20 @@ from tickwise.codegen.sites import Site
 from tickwise.codegen.views import View
 from tickwise.inspect.past import Past
 from tickwise.layout.cells import allocate
-from tickwise.layout.messages import KIND
+from tickwise.layout.messages import DESPAWN, FIRST_SPAWN, KIND, spawned_fields
 from tickwise.sim.binding import bind_shared, bind_tick_data
 from tickwise.sim.executor import Executor
+from tickwise.sim.others import Others
 from tickwise.storage import leases
 from tickwise.storage.delivery import deliver
 from tickwise.storage.mail import Mail, event_from
 from tickwise.storage.snapshot import PopulationSnapshot
 
 # The sites at which the row is kept, to tell what each callback changed.
-_WITH_ROW = frozenset({"layer", "end", "enter", "update", "exit", "call", "statement"})
+_WITH_ROW = frozenset(
+    {"layer", "end", "enter", "update", "exit", "pause", "resume", "call", "statement", "switch"}
+    | {"initial"}
+)
 
 
 class Written(NamedTuple):
@@ -74,6 +78,7 @@ class Tracer:
         # The slots held in the tick last run, which is known by its own list of input.
         self._taken: tuple[object, dict[Any, Any]] = (None, {})
         self._worker = PythonWorker(self._step, self._limits, self._observe, self._on_write)
+        self._others = Others([(executor.layout, [self._worker])], is_native=False)
         self._worker.bind("rows", self._rows)
         self._worker.prepare_journal(1, listening=False)
 
@@ -96,7 +101,8 @@ class Tracer:
             mail = tick_state.mail.reaching(past.actor)
             delivery = deliver(mail, layout, self._limits, np.array([past.actor]), flags)
         bind_shared(worker, layout, tick_state)
-        if layout.leases and self._taken[0] is not record.inputs:
+        worker.work.journal.spawnable = past.simulation.spawnable
+        if (layout.leases or layout.others) and self._taken[0] is not record.inputs:
             populations = [
                 PopulationSnapshot(
                     executor.layout, frame.header, frame.rows[: len(frame.header.ids)]
@@ -105,21 +111,29 @@ class Tracer:
                     past.simulation.executors.values(), record.frames, strict=False
                 )
             ]
+            self._others.show(populations)
             self._taken = (
                 record.inputs,
                 leases.taken_by_lease(layout.leases, tick_state, populations),
             )
-        bind_tick_data(worker, layout, delivery, self._taken[1])
+        bind_tick_data([worker], layout, delivery, self._taken[1])
         worker.put("held", past.flags(tick))
         worker.begin(past.population_length(tick), tick, replaying=False)
 
     def _emitted(self) -> tuple[str, ...]:
-        events = self._step.layout.messages.events
-        return tuple(
-            repr(event_from(events[kind], Mail(events, notes).payloads(kind)[place]))
-            for notes in self._worker.notes
-            for place, kind in enumerate(notes[:, KIND].tolist())
-        )
+        return tuple(self._spelt(message) for notes in self._worker.notes for message in notes)
+
+    def _spelt(self, message: Any) -> str:
+        messages, kind, table = self._step.layout.messages, int(message[KIND]), message[None]
+        if kind >= 0:
+            payload = Mail(messages.events, table).payloads(kind)[0]
+            return repr(event_from(messages.events[kind], payload))
+        if kind == DESPAWN:
+            return "despawn"
+        form = messages.spawns[FIRST_SPAWN - kind]
+        given = spawned_fields(messages, FIRST_SPAWN - kind, table)
+        values = (f"{f.name}={f.type.present(given[f.name].tolist()[0])!r}" for f in form.fields)
+        return f"spawn {form.population}({', '.join(values)})"
 
     def _observe(self, site: Site, value: Any, *details: Any) -> Any:
         if site.kind == "rival":
@@ -137,11 +151,14 @@ class Tracer:
 
     def _test_rival(self, site: Site, test: Callable[[], object]) -> None:
         reports, self._reports = self._reports, []
+        # A test may draw a random number, or choose an event.
+        row, scratch = self._rows.copy(), self._worker.scratch.copy()
         try:
             test()
         except Exception:
             # The winner may be what guards this one, as from a division by zero.
             self._reports = []
+        self._rows[:], self._worker.scratch[:] = row, scratch
         reports.append(Report(site, self._reports))
         self._reports = reports
 
@@ -154,7 +171,8 @@ class Tracer:
 
 def _kept(value: Any) -> Any:
     """An array is a view of the row, which goes on changing."""
-    return tuple(value) if hasattr(value, "__len__") else value
+    is_view = hasattr(value, "__len__") and not isinstance(value, str | tuple)
+    return tuple(value) if is_view else value
 
 
 _TRACERS: WeakKeyDictionary[Executor, Tracer] = WeakKeyDictionary()

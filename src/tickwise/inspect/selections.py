@@ -29,7 +29,7 @@ class Search:
                 self._allowed[report.value] = bool(report.details[0])
             elif report.site.kind == "score":
                 self._scores[report.site.state] = report.value
-            elif report.site.kind == "term":
+            elif report.site.kind in ("term", "entry"):
                 self._terms.setdefault(report.site.state, []).append(report)
 
     def selection(self, cause: str, transition: TransitionRow | None) -> Selection:
@@ -49,9 +49,12 @@ class Search:
         if state.index not in self._allowed:
             chosen = self._chosen_beside(state)
             reason = f"{chosen.name} was tried first" if chosen else "the search ended before it"
+            if state.parent != ROOT and self._table.states[state.parent].select == "sequence":
+                reason = "it is a later step" if state.enabled else "it is disabled"
             return Candidate(state.path, "not reached", reason)
         checks = Checks(self._variables, self._terms.get(state.index, ()))
-        require = checks.of(state.require) if state.require else None
+        refused = checks.refused_entry()
+        require = refused[0] if refused else checks.of(state.require) if state.require else None
         mode = self._mode(state)
         score = self._scores.get(state.index) if mode != "random" else None
         if require and not self._allowed[state.index]:

@@ -35,9 +35,10 @@ class TaskSpan(NamedTuple):
     end: int | None
 
 
-def state_spans(track: Track, table: LayerTable) -> list[StateSpan]:
+def state_spans(track: Track, table: LayerTable, region: int = 0) -> list[StateSpan]:
+    """Only a chart has more than one region. Each ends at a leaf or at a parallel state."""
     layer = track.layout.layers[table.index]
-    leaves = _leaves(track, layer)
+    leaves = _leaves(track, layer, region)
     cuts = leaves[1:] != leaves[:-1]
     for leaf in set(leaves.tolist()) - {NO_STATE, _ABSENT}:
         cuts |= (leaves[1:] == leaf) & _restarts(track, layer, leaf)
@@ -55,6 +56,8 @@ def task_spans(track: Track, table: LayerTable) -> Iterator[tuple[int, str, list
     layer, states = track.layout.layers[table.index], table.states
     leaves, waiting = _leaves(track, layer), track.committed[layer.entering.name].astype(int)
     seen = set(leaves.tolist()) - {NO_STATE, _ABSENT}
+    if layer.paused:
+        seen |= set(track.committed[layer.paused.name][track.present].ravel().tolist()) - {NO_STATE}
     exits: dict[int, dict[int, Any]] = {}
     for place, step in enumerate(track.steps):
         for (number, index), row in step.transients.exits.items() if step.transients else ():
@@ -64,6 +67,9 @@ def task_spans(track: Track, table: LayerTable) -> Iterator[tuple[int, str, list
         if (state := states[index]).tasks:
             below = [leaf for leaf in seen if index in states[leaf].chain]
             is_entered = np.isin(leaves, below) & ((waiting == 0) | (state.depth < waiting - 1))
+            if layer.paused:
+                is_paused = np.isin(track.committed[layer.paused.name], below).any(axis=1)
+                is_entered |= is_paused & track.present
             for name in owner_names(state.uses)[-len(state.tasks) :]:
                 runs = _task_runs(track, layer, state, name, is_entered, exits.get(index, {}))
                 yield index, name, sorted(runs, key=lambda span: span.start)
@@ -105,8 +111,9 @@ def _task_runs(
             yield span(place, place, row[cell.name])
 
 
-def _leaves(track: Track, layer: LayerLayout) -> NDArray[Any]:
-    return np.where(track.present, track.committed[layer.state.name].astype(int), _ABSENT)
+def _leaves(track: Track, layer: LayerLayout, region: int = 0) -> NDArray[Any]:
+    ends = track.committed[layer.regions[region].state.name]
+    return np.where(track.present, ends.astype(int), _ABSENT)
 
 
 def _restarts(track: Track, layer: LayerLayout, state: int) -> NDArray[np.bool_]:

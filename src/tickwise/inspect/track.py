@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.compiler.tables import Role
+from tickwise.data.packed import ListType, RecordType
 from tickwise.inspect.excerpt import Excerpt
 from tickwise.inspect.past import Past
 from tickwise.inspect.row_view import RowView
@@ -93,15 +94,18 @@ class Track:
         """A field, or one element of it, in each tick. NaN stands for a value that is not known."""
         is_signal = self.layout.variables[name].role is Role.SIGNAL
         column = (self.began if is_signal else self.committed)[self.layout.cells[name].name]
-        is_known = self.present
+        is_known, kind = self.present, self.layout.cells[name].type
         if name in fed_fields(self.layout):
             column, is_known = column.copy(), is_known.copy()
             for place, step in enumerate(self.steps):
                 if step.transients is None:
                     is_known[place] &= not step.has_mail
                 elif name in step.transients.fed:
-                    column[place] = step.transients.fed[name]
-        values = column if element is None else column[:, element]
+                    column[place] = kind.coerce(step.transients.fed[name])
+        if isinstance(kind, RecordType | ListType):
+            values = kind.split(column)[element or 0][1]
+        else:
+            values = column if element is None else column[:, element]
         return list(np.where(is_known, values, np.nan).tolist())
 
     def last_write(self, name: str, tick: int) -> tuple[int, bool] | None:
@@ -176,6 +180,6 @@ class Tracker:
 
 def _differ(one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_]:
     """Compares bits, so that NaN equals itself."""
-    bits = f"u{one.itemsize}"
+    bits = one.dtype if one.dtype.kind == "V" else f"u{one.itemsize}"
     unequal: NDArray[np.bool_] = one.view(bits) != other.view(bits)
     return unequal.any(axis=1) if unequal.ndim > 1 else unequal  # type: ignore[return-value]

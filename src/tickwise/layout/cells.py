@@ -25,6 +25,8 @@ class Cell:
     type: FieldType
     default: Value
     offset: int = -1
+    # The name of its field, for messages.
+    label: str = ""
 
     @property
     def end(self) -> int:
@@ -60,8 +62,8 @@ class Record:
     def pack(self, widest_first: bool = True) -> None:
         """Alternating `widest_first` between calls leaves the least padding."""
         waiting = [cell for cell in self.cells.values() if cell.offset < 0]
-        for cell in sorted(waiting, key=lambda c: c.type.dtype.itemsize, reverse=widest_first):
-            cell.offset = round_up(self.used, cell.type.dtype.itemsize)
+        for cell in sorted(waiting, key=lambda c: c.type.alignment, reverse=widest_first):
+            cell.offset = round_up(self.used, cell.type.alignment)
             self.used = cell.end
 
     @property

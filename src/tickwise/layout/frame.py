@@ -55,7 +55,7 @@ class OperationFrame:
             for number, use in enumerate(layout.operators)
             if use.logic.claims
         }
-        self.posted = record.add("posted", INT) if layout.messages.emitted else None
+        self.posted = record.add("posted", INT) if layout.messages.posts else None
         record.pack()
         self.size = record.size
 
@@ -77,14 +77,16 @@ def _written_out_of_order(layer: LayerTable) -> set[BlockSpec]:
     for operation in Usage().add_uses(layer.evaluators).operations:
         depths[operation].add(-1)
     for state in layer.states:
-        switching.add_uses(state.uses, ("enter", "exit"))
-        switching.add_terms((*state.on_enter, *state.on_exit))
+        switching.add_uses(state.uses, ("enter", "exit", "pause", "resume"))
+        switching.add_terms((*state.on_enter, *state.on_exit, *state.on_pause, *state.on_resume))
         for operation in Usage().add_state(state).operations:
-            depths[operation].add(state.depth)
+            depths[operation].add(state.depth - bool(state.history))
     for transition in layer.transitions:
         switching.add_terms(transition.do)
         for operation in Usage().add_terms(transition.do).operations:
             depths[operation].update(
                 layer.states[source].depth if source >= 0 else -1 for source in transition.sources
             )
-    return {operation for operation in switching.operations if len(depths[operation]) > 1}
+    # A chart's regions take turns, so even its updates are out of order.
+    late = depths if layer.kind == "chart" else switching.operations
+    return {operation for operation in late if len(depths[operation]) > 1}

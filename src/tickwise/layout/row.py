@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec, Need
+from tickwise.compiler.charts.triggers import received_by
 from tickwise.compiler.tables import Role, Tables
 from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
@@ -13,6 +14,7 @@ from tickwise.data.fields import ACTOR_ID, BOOL, FLOAT, INT
 from tickwise.layout.cells import INT32, UINT8, Cell, Record, copy_span
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.messages import Messages
+from tickwise.layout.spawns import Spawnable, spawn_forms
 
 # The bits of a row's `flags`.
 FAULTED = 1
@@ -51,10 +53,12 @@ _LEASE_CELLS = (
 class Layout:
     """Where a graph and its operators keep each value in a row.
 
-    `tables.variables` must already hold the operators' fields.
+    `tables.variables` must already hold the operators' fields. `spawnable` leaves the row alone.
     """
 
-    def __init__(self, tables: Tables, operators: tuple[Use, ...] = ()) -> None:
+    def __init__(
+        self, tables: Tables, operators: tuple[Use, ...] = (), spawnable: Spawnable | None = None
+    ) -> None:
         self.tables = tables
         self.operators = operators
         self.is_one_pass = all(use.logic.is_fused for use in operators)
@@ -85,7 +89,7 @@ class Layout:
             name: record.add(f"raised_{number}", BOOL)
             for number, name in enumerate(sorted(after_layers.raised))
         }
-        self.id = record.add("id", ACTOR_ID) if usage.takes(Need.ME) else None
+        self.id = record.add("id", ACTOR_ID) if usage.takes(Need.ME, Need.OTHERS) else None
         self.random = record.add("random", INT) if self._draws_numbers() else None
         self.operations = list(dict.fromkeys((*tables.operations, *usage.operations)))
         self.sequences = {
@@ -96,8 +100,14 @@ class Layout:
         self.leases = {
             lease: self._add_lease(number) for number, lease in enumerate(usage.blocks(Need.LEASE))
         }
-        self.shared: list[BlockSpec] = usage.blocks(Need.SHARED)
-        self.messages = Messages([route.event for route in tables.routes], usage.emitted)
+        self.shared: list[BlockSpec] = usage.shared
+        self.others = usage.others
+        routed = [route.event for route in tables.routes]
+        routed += (event for layer in tables.layers for event in received_by(layer))
+        spawns = spawn_forms(usage.spawns, spawnable or {})
+        self.messages = Messages(
+            routed, usage.blocks(Need.INBOX), usage.emitted, spawns, usage.despawns
+        )
         record.pack(widest_first=False)
         self.size = record.size
 
@@ -127,11 +137,28 @@ class Layout:
         """The cells of the variables that have `role`, by the variables' names."""
         return {v.name: self.cells[v.name] for v in self.variables.values() if v.role is role}
 
+    def has_block(self, block: BlockSpec) -> bool:
+        """Whether other actors see this block in these rows.
+
+        Having its fields is not enough where they all come with other classes: a wolf with a
+        `pos` is no `Sheep`. A block that has no class stands for a field in an expression.
+        """
+        for field in block.fields:
+            variable = self.variables.get(field.name)
+            if variable is None or variable.type != field.type or variable.role is Role.SIGNAL:
+                return False
+        if block.cls is None:
+            return True
+        taken = [*self.usage.blocks(Need.CONTEXT), *self.usage.blocks(Need.INTENT)]
+        classes = {base.__name__ for each in taken if each.cls for base in each.cls.__mro__}
+        brought = {field.name for each in taken for field in each.fields}
+        return block.name in classes or any(field.name not in brought for field in block.fields)
+
     def _add_variables(self, role: Role) -> None:
         chosen = (variable for variable in self.variables.values() if variable.role is role)
         for number, variable in enumerate(chosen):
             cell = self.record.add(f"{role}_{number}", variable.type, variable.default)
-            self.cells[variable.name] = cell
+            self.cells[variable.name], cell.label = cell, variable.name
 
     def _add_lease(self, number: int) -> LeaseCells:
         parts = zip(LeaseCells._fields, _LEASE_CELLS, strict=True)
@@ -140,7 +167,7 @@ class Layout:
         )
 
     def _draws_numbers(self) -> bool:
-        return bool(self.usage.takes(Need.RANDOM)) or any(
+        return self.usage.draws or any(
             state.select in ("random", "weighted") and state.children
             for layer in self.tables.layers
             for state in layer.states

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 import tickwise as tw
+from tickwise import Vec3
 from tickwise.perch.vectors import FORWARD, UP, ZERO
 
 ANYWHERE = -1
@@ -117,6 +118,7 @@ class Cues(tw.Signals):
     recalled: bool
 
 
+# The public blocks have arrays, not vectors, since programs set one axis and join them as tuples.
 class Body(tw.Context):
     """What the one owner of a tick moves."""
 
@@ -163,10 +165,10 @@ class Alarm(tw.Context):
 class Seat(tw.Context):
     """The claimed slot as it was last seen. `seat` is where the body rests on it."""
 
-    seat: tw.Array[float] = tw.array(ZERO)
-    seat_up: tw.Array[float] = tw.array(UP)
-    seat_forward: tw.Array[float] = tw.array(FORWARD)
-    seat_shift: tw.Array[float] = tw.array(ZERO)
+    seat: Vec3
+    seat_up: Vec3 = UP
+    seat_forward: Vec3 = FORWARD
+    seat_shift: Vec3
     footprint: float = 0.0
     seat_lost: bool = False
 
@@ -174,16 +176,16 @@ class Seat(tw.Context):
 class Route(tw.Context):
     """The curve that the motor follows, with the distance to each knot and the top speed there."""
 
-    route_start: tw.Array[float] = tw.array(ZERO)
-    route_lead: tw.Array[float] = tw.array(ZERO)
-    route_end: tw.Array[float] = tw.array(ZERO)
-    route_arrival: tw.Array[float] = tw.array(ZERO)
+    route_start: Vec3
+    route_lead: Vec3
+    route_end: Vec3
+    route_arrival: Vec3
     route_lengths: tw.Array[float] = tw.array([0.0] * KNOTS)
     route_limits: tw.Array[float] = tw.array([0.0] * KNOTS)
     travelled: float = 0.0
     pace: float = 0.0
     # Where the body ought to be.
-    mark: tw.Array[float] = tw.array(ZERO)
+    mark: Vec3
     attempt: int = 0
     sweep_in: float = 0.0
 
@@ -203,6 +205,7 @@ class Fly(tw.Operation):
 class Steer(tw.Operation):
     """Written in each tick that belongs to the motor: be at `origin`, and move by `step`."""
 
+    # Arrays, because a trace names each element, and programs may look those names up.
     origin: tw.Array[float] = tw.array(ZERO)
     step: tw.Array[float] = tw.array(ZERO)
     stand: bool = False

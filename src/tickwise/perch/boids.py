@@ -8,24 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tickwise as tw
+from tickwise import Vec3
 from tickwise.perch import checks
 from tickwise.perch.blocks import Alarm, Body, Fly, Scenery
 from tickwise.perch.settings import Settings
 from tickwise.perch.sweeps import MISS, cast, surface
-from tickwise.perch.vectors import (
-    FORWARD,
-    UP,
-    ZERO,
-    Vector,
-    along,
-    clamp_length,
-    length,
-    minus,
-    read,
-    scaled,
-    unit,
-    write,
-)
+from tickwise.perch.vectors import FORWARD, UP, ZERO, Vector, read, unit, write
 
 _HOMING = 4.0
 _LOOK_EVERY = 4
@@ -57,13 +45,13 @@ class Boids:
 class Urge(tw.Context):
     """The acceleration that a creature's neighbours and the bounds ask of it."""
 
-    urge: tw.Array[float] = tw.array(ZERO)
+    urge: Vec3
 
 
 class Dodge(tw.Context):
     """The acceleration that the obstacle ahead asks of it."""
 
-    dodge: tw.Array[float] = tw.array(ZERO)
+    dodge: Vec3
 
 
 @tw.operator(batch=True, claims=["urge"])
@@ -125,26 +113,26 @@ def boid_flight(
     """Follows the urge, wanders, flees and dodges, at about the cruising speed and mostly level."""
     position, velocity, most = read(body.position), read(body.velocity), settings.acceleration
     if (tick.number + me.id) % _LOOK_EVERY == 0:
-        write(dodge.dodge, _avoidance(scenery, position, velocity, settings))
+        dodge.dodge = _avoidance(scenery, position, velocity, settings)
     phase = 0.013 * tick.number + 2.4 * me.id
-    whim = (math.sin(phase), 0.3 * math.sin(1.7 * phase), math.cos(0.8 * phase))
-    pull, speed = along(read(urge.urge), whim, 0.1 * most), settings.speed
+    whim = Vec3(math.sin(phase), 0.3 * math.sin(1.7 * phase), math.cos(0.8 * phase))
+    pull, speed = urge.urge + whim * (0.1 * most), settings.speed
     if alarm.fright > 0.0:
-        pull = along(pull, unit(minus(position, read(alarm.threat)), UP), 0.3 * most)
+        pull += unit(position - read(alarm.threat), UP) * (0.3 * most)
         speed *= 1.3
-    pull = along(pull, unit(velocity, FORWARD), 3.0 * (speed - length(velocity)))
-    pull = along(clamp_length(pull, 0.4 * most), UP, -0.8 * velocity[1])
-    velocity = along(velocity, clamp_length(along(pull, read(dodge.dodge), 1.0), most), tick.dt)
+    pull += unit(velocity, FORWARD) * (3.0 * (speed - velocity.length()))
+    pull = pull.clamp_length(0.4 * most) + UP * (-0.8 * velocity.y)
+    velocity += (pull + dodge.dodge).clamp_length(most) * tick.dt
     write(body.velocity, velocity)
-    write(body.position, along(position, velocity, tick.dt))
+    write(body.position, position + velocity * tick.dt)
 
 
-def _avoidance(scenery: Scenery, position: Vector, velocity: Vector, settings: Settings) -> Vector:
+def _avoidance(scenery: Scenery, position: Vec3, velocity: Vec3, settings: Settings) -> Vec3:
     """A push off the surface that lies ahead, which is harder the nearer that is."""
-    ahead = along(position, velocity, _LOOK_SECONDS)
+    ahead = position + velocity * _LOOK_SECONDS
     touch, at = cast(scenery, position, ahead, 2.5 * settings.radius)
     if touch == MISS:
         return ZERO
-    contact = along(position, velocity, touch * _LOOK_SECONDS)
-    way_out = surface(scenery.obstacle_rows, at, contact)[1]
-    return scaled(way_out, settings.acceleration * (1.3 - touch))
+    contact = position + velocity * (touch * _LOOK_SECONDS)
+    way_out = read(surface(scenery.obstacle_rows, at, contact)[1])
+    return way_out * (settings.acceleration * (1.3 - touch))

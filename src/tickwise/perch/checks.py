@@ -3,7 +3,8 @@
 import numbers
 from typing import Any
 
-from tickwise.perch.vectors import FORWARD, UP, ZERO, Vector, cross, length, perpendicular, unit
+from tickwise import Vec3
+from tickwise.perch.vectors import FORWARD, UP, ZERO, perpendicular, unit
 
 # Within these, cells fit 64 bits and a float still resolves a small creature's legs.
 LARGEST = 1e7
@@ -35,27 +36,27 @@ def tags(name: str, value: Any) -> int:
     return int(value)
 
 
-def vector(name: str, value: Any) -> Vector:
+def vector(name: str, value: Any) -> Vec3:
     try:
         x, y, z = value
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be three numbers (x, y, z), not {value!r}") from None
-    return number(f"x of {name}", x), number(f"y of {name}", y), number(f"z of {name}", z)
+    return Vec3(number(f"x of {name}", x), number(f"y of {name}", y), number(f"z of {name}", z))
 
 
-def direction(name: str, value: Any) -> Vector:
+def direction(name: str, value: Any) -> Vec3:
     found = unit(vector(name, value), ZERO)
     if found == ZERO:
         raise ValueError(f"{name} must point somewhere, and {value!r} has no length")
     return found
 
 
-def axes(up: Any, forward: Any, usual: tuple[Vector, Vector] = (UP, FORWARD)) -> tuple[Vector, ...]:
+def axes(up: Any, forward: Any, usual: tuple[Vec3, Vec3] = (UP, FORWARD)) -> tuple[Vec3, ...]:
     """Up and forward, made unit and square to each other. None stands for the usual one."""
     top = usual[0] if up is None else direction("up", up)
     if forward is None:
         return top, perpendicular(usual[1], top, perpendicular(usual[0], top, ZERO))
     ahead = direction("forward", forward)
-    if length(cross(ahead, top)) < 1e-6:
-        raise ValueError(f"forward {forward!r} lies along up {top!r}: give two directions")
+    if ahead.cross(top).length() < 1e-6:
+        raise ValueError(f"forward {forward!r} lies along up {tuple(top)!r}: give two directions")
     return top, perpendicular(ahead, top, ZERO)

@@ -15,7 +15,7 @@ from tickwise.perch.boids import Boids, Flocking, boid_flight
 from tickwise.perch.motor import HIP_WIDTH, Collisions, GameSweeper, motor, poser, sweeper
 from tickwise.perch.scene import Point, Scene
 from tickwise.perch.settings import Settings
-from tickwise.perch.vectors import ZERO, Vector, along, cross
+from tickwise.perch.vectors import Triple, Vector, plain, read
 
 ASSET = Path(__file__).with_name("perch.yaml")
 STATES = (
@@ -27,9 +27,9 @@ STATES = (
 class Leg(NamedTuple):
     """A leg's joints in the world."""
 
-    hip: Vector
-    knee: Vector
-    foot: Vector
+    hip: Triple
+    knee: Triple
+    foot: Triple
 
 
 class Flock:
@@ -72,7 +72,7 @@ class Flock:
     def spawn(
         self,
         position: Point,
-        velocity: Point = ZERO,
+        velocity: Point = (0.0, 0.0, 0.0),
         *,
         key: str | int | None = None,
         owner: object = None,
@@ -88,7 +88,7 @@ class Flock:
         )
 
     def spawn_many(
-        self, positions: ArrayLike, velocities: ArrayLike = ZERO, **settings: Any
+        self, positions: ArrayLike, velocities: ArrayLike = (0.0, 0.0, 0.0), **settings: Any
     ) -> Sequence[tw.Actor]:
         """Add a creature for each row of `positions`."""
         places, speeds = np.asarray(positions, float), np.asarray(velocities, float)
@@ -132,13 +132,11 @@ class Flock:
     def legs(self, creature: tw.Actor) -> tuple[Leg, Leg]:
         """The left leg and the right."""
         it = creature.context
-        position, up, forward, radius = it.position, it.up, it.forward, it.radius
-        side, aside = cross(up, forward), HIP_WIDTH * radius
+        position, up, forward, radius = read(it.position), read(it.up), read(it.forward), it.radius
+        side, aside = up.cross(forward), HIP_WIDTH * radius
 
         def leg(*joints: Vector) -> Leg:
-            return Leg(
-                *(along(along(along(position, side, x), up, y), forward, z) for x, y, z in joints)
-            )
+            return Leg(*(plain(position + side * x + up * y + forward * z) for x, y, z in joints))
 
         left = leg((aside, -radius, 0.0), it.left_knee, it.left_foot)
         return left, leg((-aside, -radius, 0.0), it.right_knee, it.right_foot)

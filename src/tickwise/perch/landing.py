@@ -3,6 +3,7 @@
 import math
 
 import tickwise as tw
+from tickwise import Vec3
 from tickwise.perch.blocks import (
     FACING,
     KNOTS,
@@ -27,7 +28,7 @@ from tickwise.perch.blocks import (
 from tickwise.perch.routes import HOVER, contact_speed, follow, has_strayed, hover_point, move_mark
 from tickwise.perch.seeking import slot_exists
 from tickwise.perch.settings import Settings
-from tickwise.perch.vectors import ZERO, along, dot, length, minus, read, read_at, write
+from tickwise.perch.vectors import ZERO, read
 
 HEARTBEAT_SECONDS = 0.25
 # The share of a leg's length by which a resting body stands above its slot.
@@ -80,28 +81,26 @@ class HoldSlot:
                 reason = Reason.NONE if is_near else Reason.SHAKEN
         pulse.has_seen, pulse.has_held = True, claim.held
         if reason != Reason.NONE:
-            write(seat.seat_shift, ZERO)
+            seat.seat_shift = ZERO
             trip.reason, seat.seat_lost, cues.lost = reason, True, True
 
     def exit(self, trip: tw.Write[Trip], seat: tw.Write[Seat], outbox: tw.Outbox) -> None:
         if trip.occupying:
             outbox.emit(Departed(trip.slot))
         trip.bound = trip.occupying = False
-        write(seat.seat_shift, ZERO)
+        seat.seat_shift = ZERO
 
 
 def _watch(scenery: Scenery, at: int, seat: Seat, most: float, settings: Settings) -> bool:
     """Follow the slot, unless it has moved more than `most`. With 0, it is found wherever it is."""
     rows = scenery.slot_rows
-    up = read_at(rows, at + UPWARD)
-    place = along(read_at(rows, at), up, settings.radius + STANCE * settings.leg_length)
-    shift = minus(place, read(seat.seat)) if most > 0.0 else ZERO
-    if length(shift) > most:
+    up = read(rows, at + UPWARD)
+    place = read(rows, at) + up * (settings.radius + STANCE * settings.leg_length)
+    shift = place - seat.seat if most > 0.0 else ZERO
+    if shift.length() > most:
         return False
-    write(seat.seat, place)
-    write(seat.seat_shift, shift)
-    write(seat.seat_up, up)
-    write(seat.seat_forward, read_at(rows, at + FACING))
+    seat.seat, seat.seat_shift, seat.seat_up = place, shift, up
+    seat.seat_forward = read(rows, at + FACING)
     seat.footprint = rows[at + SIZE]
     return True
 
@@ -112,9 +111,9 @@ class Approach:
 
     def enter(self, route: tw.Write[Route], body: Body, trip: tw.Write[Trip]) -> None:
         # The flight had one more tick after the route was laid.
-        route.travelled = length(minus(read(body.position), read(route.mark)))
+        route.travelled = read(body.position).distance_to(route.mark)
         route.travelled = min(route.travelled, route.route_lengths[KNOTS - 1])
-        write(route.mark, read(body.position))
+        route.mark = read(body.position)
         trip.roam_left = trip.dwell_left = -1.0
 
     def update(
@@ -133,7 +132,7 @@ class Approach:
         if not cues.lost and (sight.blocked or has_strayed(route, body, settings)):
             trip.reason = Reason.BLOCKED if sight.blocked else Reason.SHAKEN
             cues.thwarted = True
-        write(route.route_end, hover_point(seat, settings))
+        route.route_end = hover_point(seat, settings)
         left, contact = route.route_lengths[KNOTS - 1] - route.travelled, contact_speed(settings)
         top = min(settings.speed, math.sqrt(contact * contact + 2.0 * settings.braking * left))
         cues.done = follow(route, steer, sweep, top, settings, tick.dt)
@@ -145,12 +144,11 @@ class TouchDown:
     """Sinks onto the slot. It is done when body, heading and feet are all in place."""
 
     class Drop(tw.Memory):
-        offset: tw.Array[float] = tw.array(ZERO)
+        offset: Vec3
 
     def enter(self, drop: Drop, body: Body, seat: Seat, route: tw.Write[Route]) -> None:
-        position = read(body.position)
-        write(drop.offset, minus(position, read(seat.seat)))
-        write(route.mark, position)
+        route.mark = read(body.position)
+        drop.offset = route.mark - seat.seat
 
     def update(
         self,
@@ -167,14 +165,14 @@ class TouchDown:
     ) -> None:
         duration = 2.0 * HOVER * settings.radius / contact_speed(settings)
         left = max(1.0 - tick.seconds / duration, 0.0)
-        error = length(minus(read(body.position), read(route.mark)))
+        error = read(body.position).distance_to(route.mark)
         is_late = tick.seconds > duration + _SETTLING_SECONDS
         if not cues.lost and (is_late or has_strayed(route, body, settings)):
             trip.reason, cues.thwarted = Reason.SHAKEN, True
-        move_mark(route, steer, along(read(seat.seat), read(drop.offset), left * left))
+        move_mark(route, steer, seat.seat + drop.offset * (left * left))
         steer.stand = True
-        facing = dot(read(pose.forward), read(seat.seat_forward))
-        is_aligned = min(facing, dot(read(pose.up), read(seat.seat_up))) > 0.99
+        facing = read(pose.forward).dot(seat.seat_forward)
+        is_aligned = min(facing, read(pose.up).dot(seat.seat_up)) > 0.99
         is_down = left == 0.0 and error < 0.05 * settings.leg_length and pose.leg_reach == 1.0
         cues.done = is_down and is_aligned
 
@@ -201,6 +199,6 @@ class Rest:
         cues.thwarted = has_strayed(route, body, settings)
         breath = math.sin(tick.seconds * (2.0 * math.pi / BREATH_SECONDS))
         sway = breath * BREATH_DEPTH * settings.leg_length
-        move_mark(route, steer, along(read(seat.seat), read(seat.seat_up), sway))
+        move_mark(route, steer, seat.seat + seat.seat_up * sway)
         steer.stand = steer.fold = True
         trip.dwell_left = max(trip.dwell_left - tick.dt, 0.0)

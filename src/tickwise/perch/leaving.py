@@ -1,6 +1,7 @@
 """The states in which the motor looks for a way out, and takes it."""
 
 import tickwise as tw
+from tickwise import Vec3
 from tickwise.perch.blocks import (
     Alarm,
     Body,
@@ -14,18 +15,7 @@ from tickwise.perch.blocks import (
 )
 from tickwise.perch.routes import EXITS, build_exit, follow, move_mark
 from tickwise.perch.settings import Settings
-from tickwise.perch.vectors import (
-    FORWARD,
-    UP,
-    ZERO,
-    Vector,
-    along,
-    length,
-    minus,
-    perpendicular,
-    read,
-    write,
-)
+from tickwise.perch.vectors import FORWARD, UP, ZERO, perpendicular, read, write
 
 # Obstacles that keep moving into its way could otherwise keep a creature dodging for ever.
 _MOST_ATTEMPTS = 20 * len(EXITS)
@@ -48,7 +38,7 @@ def _search(
     body: Body,
     sight: Sight,
     sweep: Sweep,
-    frame: tuple[Vector, Vector, float],
+    frame: tuple[Vec3, Vec3, float],
     settings: Settings,
 ) -> None:
     """Sweep one way out in each tick, and launch along the first that is clear."""
@@ -84,14 +74,14 @@ def take_off(
     if search.launched and sight.blocked:
         search.launched = False
     if not search.launched:
-        up, ahead = read(seat.seat_up), read(seat.seat_forward)
+        up, ahead = seat.seat_up, seat.seat_forward
         if alarm.fright > 0.0:
-            ahead = perpendicular(minus(position, read(alarm.threat)), up, ahead)
+            ahead = perpendicular(position - read(alarm.threat), up, ahead)
         frame = (ahead, up, clear + settings.escape_distance)
         _search(search, route, body, sight, sweep, frame, settings)
-    is_clear = length(minus(position, read(seat.seat))) > clear
+    is_clear = position.distance_to(seat.seat) > clear
     if not search.launched:
-        move_mark(route, steer, along(position, read(seat.seat_shift), 1.0))
+        move_mark(route, steer, position + seat.seat_shift)
         steer.stand = not search.has_moved
         cues.thwarted = route.attempt >= len(EXITS)
         cues.lost = cues.lost or is_clear
@@ -123,7 +113,7 @@ def steer_clear(
         cues.done = follow(route, steer, sweep, settings.speed, settings, tick.dt)
         return
     move_mark(route, steer, read(body.position))
-    if length(read(body.velocity)) > 0.01 * settings.speed:
+    if read(body.velocity).length() > 0.01 * settings.speed:
         search.stuck_for, search.stuck_at = 0.0, route.attempt
     search.stuck_for += tick.dt
     has_tried_all = route.attempt - search.stuck_at > len(EXITS)

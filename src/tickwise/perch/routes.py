@@ -2,23 +2,11 @@
 
 import math
 
+from tickwise import Vec3
 from tickwise.perch.blocks import KNOTS, Body, Route, Seat, Steer, Sweep
 from tickwise.perch.settings import Settings
 from tickwise.perch.spline import Curve, measure, parameter_at, piece_at, point_at, tangent_at
-from tickwise.perch.vectors import (
-    TINY,
-    UP,
-    Vector,
-    along,
-    cross,
-    length,
-    minus,
-    perpendicular,
-    read,
-    scaled,
-    unit,
-    write,
-)
+from tickwise.perch.vectors import TINY, UP, perpendicular, read, unit, write
 
 SWEEP_EVERY = 0.1
 APPROACHES = 6
@@ -36,13 +24,12 @@ _EFFORT = 0.4
 
 
 def curve_of(route: Route) -> Curve:
-    start, end = read(route.route_start), read(route.route_end)
-    return start, read(route.route_lead), end, read(route.route_arrival)
+    return route.route_start, route.route_lead, route.route_end, route.route_arrival
 
 
-def hover_point(seat: Seat, settings: Settings) -> Vector:
+def hover_point(seat: Seat, settings: Settings) -> Vec3:
     """Where an approach ends and the touchdown begins."""
-    return along(read(seat.seat), read(seat.seat_up), HOVER * settings.radius)
+    return seat.seat + seat.seat_up * (HOVER * settings.radius)
 
 
 def contact_speed(settings: Settings) -> float:
@@ -54,46 +41,39 @@ def contact_speed(settings: Settings) -> float:
 
 def build_approach(route: Route, body: Body, seat: Seat, settings: Settings) -> bool:
     """Later attempts swing wider, and then come in more steeply."""
-    start, velocity, up = read(body.position), read(body.velocity), read(seat.seat_up)
+    start, velocity, up = read(body.position), read(body.velocity), seat.seat_up
     end = hover_point(seat, settings)
-    line, speed = minus(end, start), length(velocity)
+    line, speed = end - start, velocity.length()
     turning, swing = speed * speed / settings.acceleration, route.attempt % 3
-    span = length(line) + turning
+    span = line.length() + turning
     # A curve that doubles back runs out for a seventh of its lead, and must brake within that.
     run_out = span * (0.8 + swing) + turning * (1.0 + 3.0 * swing * swing)
-    lead = scaled(unit(velocity, unit(line, up)), run_out)
+    lead = unit(velocity, unit(line, up)) * run_out
     glide = 0.7 if route.attempt < 3 else 0.1
-    arrival = along(
-        scaled(perpendicular(line, up, read(seat.seat_forward)), glide), up, glide - 1.1
-    )
-    curve = (start, lead, end, scaled(arrival, span))
+    arrival = perpendicular(line, up, seat.seat_forward) * glide + up * (glide - 1.1)
+    curve = (start, lead, end, arrival * span)
     return _build_route(route, curve, speed, contact_speed(settings), settings)
 
 
 def build_exit(
-    route: Route, body: Body, ahead: Vector, up: Vector, far: float, settings: Settings
+    route: Route, body: Body, ahead: Vec3, up: Vec3, far: float, settings: Settings
 ) -> bool:
     """A way out that is `far` long. `ahead` is square to `up`."""
     start, velocity = read(body.position), read(body.velocity)
     x, y, z = EXITS[route.attempt % len(EXITS)]
-    way, speed = along(along(scaled(cross(up, ahead), x), up, y), ahead, z), length(velocity)
+    way, speed = up.cross(ahead) * x + up * y + ahead * z, velocity.length()
     stopping = speed / settings.acceleration
-    lead = scaled(unit(along(velocity, way, 0.5), way), 0.5 * far + 8.0 * speed * stopping)
-    end = along(along(start, velocity, stopping), way, far)
-    return _build_route(
-        route, (start, lead, end, scaled(way, far)), speed, settings.speed, settings
-    )
+    lead = unit(velocity + way * 0.5, way) * (0.5 * far + 8.0 * speed * stopping)
+    end = start + velocity * stopping + way * far
+    return _build_route(route, (start, lead, end, way * far), speed, settings.speed, settings)
 
 
 def _build_route(
     route: Route, curve: Curve, speed: float, end_speed: float, settings: Settings
 ) -> bool:
     """Make `curve` the route. Returns whether a creature at `speed` can slow for all its bends."""
-    write(route.route_start, curve[0])
-    write(route.route_lead, curve[1])
-    write(route.route_end, curve[2])
-    write(route.route_arrival, curve[3])
-    write(route.mark, curve[0])
+    route.route_start, route.route_lead, route.route_end, route.route_arrival = curve
+    route.mark = curve[0]
     route.travelled, route.pace, route.sweep_in = 0.0, speed, 0.0
     lengths, limits = route.route_lengths, route.route_limits
     measure(curve, lengths)
@@ -102,7 +82,7 @@ def _build_route(
     for knot in range(KNOTS - 2, -1, -1):
         heading = unit(tangent_at(curve, knot / (KNOTS - 1)), later)
         piece = lengths[knot + 1] - lengths[knot]
-        turn = max(length(minus(later, heading)), TINY)
+        turn = max(later.distance_to(heading), TINY)
         # The more a piece turns, the more of that is crowded into a small part of it.
         in_bend = math.sqrt(effort * piece / turn) / (1.0 + turn)
         after = limits[knot + 1] = min(limits[knot + 1], in_bend)
@@ -130,14 +110,13 @@ def follow(
     return route.travelled + route.pace * dt >= lengths[KNOTS - 1]
 
 
-def move_mark(route: Route, steer: Steer, goal: Vector) -> None:
-    mark = read(route.mark)
-    write(steer.origin, mark)
-    write(steer.step, minus(goal, mark))
-    write(route.mark, goal)
+def move_mark(route: Route, steer: Steer, goal: Vec3) -> None:
+    write(steer.origin, route.mark)
+    write(steer.step, goal - route.mark)
+    route.mark = goal
 
 
 def has_strayed(route: Route, body: Body, settings: Settings) -> bool:
     """Whether the mark has got away from the body, as on a platform that jerks too hard."""
     slack = 2.0 * settings.radius + 0.5 * settings.speed * settings.speed / settings.acceleration
-    return length(minus(read(route.mark), read(body.position))) > slack
+    return route.mark.distance_to(read(body.position)) > slack

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import tickwise as tw
+from tickwise import Vec3
 from tickwise.perch import checks
 from tickwise.perch.blocks import (
     APPEAL,
+    FACING,
     HALF,
     IS_GROUND,
     LOCAL,
@@ -19,6 +21,7 @@ from tickwise.perch.blocks import (
     SIZE,
     SLOT_WIDTH,
     TAGS,
+    UPWARD,
     WAVE_REACH,
     WAVE_START,
     WAVE_STEP,
@@ -29,7 +32,7 @@ from tickwise.perch.blocks import (
 from tickwise.perch.seeking import WAVE_TICKS
 from tickwise.perch.sweeps import MISS, cast
 from tickwise.perch.tables import Table
-from tickwise.perch.vectors import UP, ZERO, Vector, along, cross, length, minus, scaled, unit
+from tickwise.perch.vectors import UP, ZERO, Triple, plain, read, unit
 
 Point = Iterable[float]
 _NO_PLATFORM = -1
@@ -38,9 +41,9 @@ _NO_PLATFORM = -1
 class Slot(NamedTuple):
     """A slot as it now stands in the world."""
 
-    position: Vector
-    up: Vector
-    forward: Vector
+    position: Triple
+    up: Triple
+    forward: Triple
     size: float
     tags: int
     appeal: float
@@ -103,7 +106,8 @@ class Scene:
 
     def slot(self, slot: int) -> Slot:
         values = self._slots.rows[self._slots.row_of(slot)].tolist()
-        return Slot(*_pose(values), values[SIZE], int(values[TAGS]), values[APPEAL])
+        position, up, forward = map(plain, _pose(values))
+        return Slot(position, up, forward, values[SIZE], int(values[TAGS]), values[APPEAL])
 
     def holder(self, slot: int) -> tw.Actor | None:
         """The creature that has the slot's lease, from its claim until it is clear again."""
@@ -127,11 +131,9 @@ class Scene:
     ) -> int:
         """Its position is its middle, and its `up` runs from `start` to `end`."""
         first = checks.vector("start", start)
-        half = scaled(minus(checks.vector("end", end), first), 0.5)
-        own = (0.0, length(half), 0.0, checks.size("radius", radius), 0.0)
-        return self._add(
-            self._obstacles, along(first, half, 1.0), unit(half, UP), None, platform, own
-        )
+        half = (checks.vector("end", end) - first) * 0.5
+        own = (0.0, half.length(), 0.0, checks.size("radius", radius), 0.0)
+        return self._add(self._obstacles, first + half, unit(half, UP), None, platform, own)
 
     def add_box(
         self,
@@ -165,7 +167,11 @@ class Scene:
         self._obstacles.remove(self._obstacles.row_of(obstacle))
 
     def add_platform(
-        self, position: Point = ZERO, *, forward: Point | None = None, up: Point | None = None
+        self,
+        position: Point = (0.0, 0.0, 0.0),
+        *,
+        forward: Point | None = None,
+        up: Point | None = None,
     ) -> int:
         """Add a frame that carries slots and obstacles, such as a boat."""
         return self._add(self._platforms, position, up, forward, None, ())
@@ -229,7 +235,7 @@ class Scene:
     def _platforms(self) -> Table:
         return Table(self._scenery, "platform", OWN)
 
-    def _frame(self, platform: int) -> tuple[Vector, Vector, Vector]:
+    def _frame(self, platform: int) -> tuple[Vec3, Vec3, Vec3]:
         platforms = self._platforms
         return _pose(platforms.rows[platforms.row_of(platform)].tolist())
 
@@ -260,35 +266,34 @@ class Scene:
         table.change(row, [*placed, *local, *values[PLATFORM:]])
 
 
-def _pose(values: Sequence[float]) -> tuple[Vector, Vector, Vector]:
+def _pose(values: Sequence[float]) -> tuple[Vec3, Vec3, Vec3]:
     """The position, up and forward with which `values` begin."""
-    x, y, z, ux, uy, uz, fx, fy, fz = values[:LOCAL]
-    return (x, y, z), (ux, uy, uz), (fx, fy, fz)
+    return read(values), read(values, UPWARD), read(values, FACING)
 
 
-def _to_world(frame: tuple[Vector, Vector, Vector], local: Sequence[float]) -> list[float]:
+def _to_world(frame: tuple[Vec3, Vec3, Vec3], local: Sequence[float]) -> list[float]:
     """A pose on a platform, as a pose in the world."""
     origin, up, forward = frame
-    side = cross(up, forward)
+    side = up.cross(forward)
     return [
         value
         for start, (x, y, z) in zip((origin, ZERO, ZERO), _pose(local), strict=True)
-        for value in along(along(along(start, side, x), up, y), forward, z)
+        for value in start + side * x + up * y + forward * z
     ]
 
 
-def _slot_bounds(values: Sequence[float]) -> tuple[Vector, Vector]:
+def _slot_bounds(values: Sequence[float]) -> tuple[Vec3, Vec3]:
     position = _pose(values)[0]
     return position, position
 
 
-def _obstacle_bounds(values: Sequence[float]) -> tuple[Vector, Vector] | None:
+def _obstacle_bounds(values: Sequence[float]) -> tuple[Vec3, Vec3] | None:
     if values[IS_GROUND]:
         return None
     centre, up, forward = _pose(values)
     wide, tall, deep = values[HALF:ROUNDING]
     x, y, z = (
         abs(a) * wide + abs(b) * tall + abs(c) * deep + values[ROUNDING]
-        for a, b, c in zip(cross(up, forward), up, forward, strict=True)
+        for a, b, c in zip(up.cross(forward), up, forward, strict=True)
     )
-    return minus(centre, (x, y, z)), along(centre, (x, y, z), 1.0)
+    return centre - Vec3(x, y, z), centre + Vec3(x, y, z)

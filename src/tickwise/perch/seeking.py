@@ -31,7 +31,7 @@ from tickwise.perch.blocks import (
 from tickwise.perch.grid import bucket_at, region
 from tickwise.perch.routes import APPROACHES, build_approach
 from tickwise.perch.settings import Settings
-from tickwise.perch.vectors import ZERO, along, dot, length, minus, read, read_at, unit, write
+from tickwise.perch.vectors import ZERO, read, unit, write
 
 FRIGHT_SECONDS = 1.5
 # How many ticks a wave takes to pass a point. With one, a creature could fly through its front.
@@ -77,8 +77,8 @@ def heed_waves(
         back = front - WAVE_TICKS * step
         if back > reach:
             continue
-        origin = read_at(waves, at)
-        if back <= length(minus(read(body.position), origin)) <= min(front, reach):
+        origin = read(waves, at)
+        if back <= read(body.position).distance_to(origin) <= min(front, reach):
             write(alarm.threat, origin)
             alarm.fright, trip.reason = FRIGHT_SECONDS, Reason.SCARED
             cues.cancelled = cues.recalled = True
@@ -147,19 +147,20 @@ def _best_slot(
     """Near is better than far, and ahead than behind. Chance keeps a flock from all agreeing."""
     heads, links, rows = scenery.slot_heads, scenery.slot_links, scenery.slot_rows
     position, heading = read(body.position), unit(read(body.velocity), ZERO)
-    far, ones, buckets = settings.search_radius, (1.0, 1.0, 1.0), len(heads)
-    cells = region(along(position, ones, -far), along(position, ones, far), scenery.cell, buckets)
+    far, buckets = settings.search_radius, len(heads)
+    corner = tw.Vec3(far, far, far)
+    cells = region(position - corner, position + corner, scenery.cell, buckets)
     best, best_score = ANYWHERE, 0.0
     for visit in range(cells[5]):
         link = heads[bucket_at(cells, visit, buckets)]
         while link != 0:
             row, link = links[link], links[link + 1]
-            line = minus(read_at(rows, row * SLOT_WIDTH), position)
-            distance = length(line)
+            line = read(rows, row * SLOT_WIDTH) - position
+            distance = line.length()
             if distance > far or not claim.is_free(row) or not _is_suitable(scenery, row, settings):
                 continue
             score = rows[row * SLOT_WIDTH + APPEAL] - distance / far
-            score += 0.5 * dot(unit(line, ZERO), heading) + 0.25 * random.random()
+            score += 0.5 * unit(line, ZERO).dot(heading) + 0.25 * random.random()
             if scenery.slot_ids[row] == failed:
                 score -= 2.0
             if best == ANYWHERE or score > best_score:

@@ -6,6 +6,7 @@ Spheres, capsules and boxes are all boxes with rounded corners, so one distance 
 import math
 
 import tickwise as tw
+from tickwise import Vec3
 from tickwise.perch.blocks import (
     FACING,
     HALF,
@@ -16,38 +17,37 @@ from tickwise.perch.blocks import (
     Scenery,
 )
 from tickwise.perch.grid import bucket_at, region
-from tickwise.perch.vectors import Vector, along, cross, dot, minus, read_at, scaled
+from tickwise.perch.vectors import Triple
 
 MISS = 2.0
 _TOUCHING = 1e-9
 _MOST_STEPS = 48
 
 
-def surface(rows: tw.Array[float], at: int, point: Vector) -> tuple[float, Vector]:
+def surface(rows: tw.Array[float], at: int, point: Vec3) -> tuple[float, Triple]:
     """How far `point` is outside the obstacle whose row begins at `at`, and the way out."""
-    offset, up = minus(point, read_at(rows, at)), read_at(rows, at + UPWARD)
-    y = dot(offset, up)
+    # Most of a sweep's time is spent here, so it works on components.
+    dx, dy, dz = point.x - rows[at], point.y - rows[at + 1], point.z - rows[at + 2]
+    ux, uy, uz = rows[at + UPWARD], rows[at + UPWARD + 1], rows[at + UPWARD + 2]
+    y = dx * ux + dy * uy + dz * uz
     if rows[at + IS_GROUND] != 0.0:
-        return y, up
-    forward = read_at(rows, at + FACING)
-    side = cross(up, forward)
-    x, z = dot(offset, side), dot(offset, forward)
-    wide, tall, deep = read_at(rows, at + HALF)
-    x, y, z = (
-        x - min(max(x, -wide), wide),
-        y - min(max(y, -tall), tall),
-        z - min(max(z, -deep), deep),
-    )
+        return y, (ux, uy, uz)
+    fx, fy, fz = rows[at + FACING], rows[at + FACING + 1], rows[at + FACING + 2]
+    sx, sy, sz = uy * fz - uz * fy, uz * fx - ux * fz, ux * fy - uy * fx
+    x, z = dx * sx + dy * sy + dz * sz, dx * fx + dy * fy + dz * fz
+    wide, tall, deep = rows[at + HALF], rows[at + HALF + 1], rows[at + HALF + 2]
+    x -= min(max(x, -wide), wide)
+    y -= min(max(y, -tall), tall)
+    z -= min(max(z, -deep), deep)
     gap = math.sqrt(x * x + y * y + z * z)
     if gap == 0.0:
-        return -rows[at + ROUNDING], up
-    way_out = along(along(scaled(side, x / gap), up, y / gap), forward, z / gap)
+        return -rows[at + ROUNDING], (ux, uy, uz)
+    x, y, z = x / gap, y / gap, z / gap
+    way_out = sx * x + ux * y + fx * z, sy * x + uy * y + fy * z, sz * x + uz * y + fz * z
     return gap - rows[at + ROUNDING], way_out
 
 
-def first_touch(
-    rows: tw.Array[float], at: int, start: Vector, move: Vector, radius: float
-) -> float:
+def first_touch(rows: tw.Array[float], at: int, start: Vec3, move: Vec3, radius: float) -> float:
     """The fraction of `move` at which a sphere touches one obstacle, or `MISS`.
 
     A sphere that overlaps it already may move away, unless its centre is inside.
@@ -55,10 +55,10 @@ def first_touch(
     t = 0.0
     # Distance to a convex shape is convex along a line, so Newton's steps never pass the touch.
     for _ in range(_MOST_STEPS):
-        distance, way_out = surface(rows, at, along(start, move, t))
+        distance, way_out = surface(rows, at, start + move * t)
         if distance <= 0.0:
             return t
-        closing = -dot(move, way_out)
+        closing = -move.dot(way_out)
         if closing <= 0.0:
             return MISS
         if distance - radius <= _TOUCHING:
@@ -69,13 +69,13 @@ def first_touch(
     return t
 
 
-def cast(scenery: Scenery, start: Vector, end: Vector, radius: float) -> tuple[float, int]:
+def cast(scenery: Scenery, start: Vec3, end: Vec3, radius: float) -> tuple[float, int]:
     """The first touch of any obstacle, and where that obstacle's row begins."""
     heads, links, rows = scenery.obstacle_heads, scenery.obstacle_links, scenery.obstacle_rows
-    low = min(start[0], end[0]), min(start[1], end[1]), min(start[2], end[2])
-    high = max(start[0], end[0]), max(start[1], end[1]), max(start[2], end[2])
-    ones, buckets, move = (1.0, 1.0, 1.0), len(heads), minus(end, start)
-    cells = region(along(low, ones, -radius), along(high, ones, radius), scenery.cell, buckets)
+    (x, y, z), (to_x, to_y, to_z), buckets, move = start, end, len(heads), end - start
+    low = min(x, to_x) - radius, min(y, to_y) - radius, min(z, to_z) - radius
+    high = max(x, to_x) + radius, max(y, to_y) + radius, max(z, to_z) + radius
+    cells = region(low, high, scenery.cell, buckets)
     first, found = MISS, -1
     for visit in range(cells[5]):
         link = heads[bucket_at(cells, visit, buckets)]

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from tickwise import Vec3
 from tickwise.perch.blocks import PLATFORM, ROWS
 from tickwise.perch.grid import Region, bucket_at, region
-from tickwise.perch.vectors import Vector
 
 # The box round a row, or None if it has no end.
-Bounds = Callable[[Sequence[float]], tuple[Vector, Vector] | None]
+Bounds = Callable[[Sequence[float]], tuple[Vec3, Vec3] | None]
 
 # Anything that covers more cells goes in the one bucket that every query visits.
 _MOST_CELLS = 512

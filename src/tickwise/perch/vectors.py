@@ -1,69 +1,53 @@
-"""Vectors as tuples, in the arithmetic on which both engines agree to the bit."""
+"""What perch needs of vectors beyond their own methods.
 
-import math
+These run many times for each creature and tick, and CPython is slow to make a vector. So each of
+them works on components, and makes only its result.
+"""
 
-import tickwise as tw
+from math import sqrt
+from typing import Protocol
 
-Vector = tuple[float, float, float]
+from tickwise import Array, Vec3
 
-ZERO = (0.0, 0.0, 0.0)
-UP = (0.0, 1.0, 0.0)
-FORWARD = (0.0, 0.0, 1.0)
+# What a caller may give for a vector.
+Vector = Vec3 | tuple[float, float, float]
+# What a caller is given, for which `+` and truth mean what they do for any tuple.
+Triple = tuple[float, float, float]
+
+ZERO = Vec3(0, 0, 0)
+UP = Vec3(0, 1, 0)
+FORWARD = Vec3(0, 0, 1)
 TINY = 1e-9
+_new = tuple.__new__
 
 
-def read(field: tw.Array[float]) -> Vector:
-    return field[0], field[1], field[2]
+class Numbers(Protocol):
+    """A tuple, a vector or an array field."""
+
+    def __getitem__(self, index: int, /) -> float: ...
 
 
-def read_at(table: tw.Array[float], at: int) -> Vector:
-    return table[at], table[at + 1], table[at + 2]
+def read(numbers: Numbers, at: int = 0) -> Vec3:
+    """The three numbers from `at` on."""
+    return _new(Vec3, (numbers[at], numbers[at + 1], numbers[at + 2]))
 
 
-def write(field: tw.Array[float], value: Vector) -> None:
+def plain(vector: Vec3) -> Triple:
+    return vector.x, vector.y, vector.z
+
+
+def write(field: Array[float], value: Vector) -> None:
     field[0], field[1], field[2] = value
 
 
-def minus(a: Vector, b: Vector) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-def scaled(a: Vector, factor: float) -> Vector:
-    return a[0] * factor, a[1] * factor, a[2] * factor
-
-
-def along(start: Vector, direction: Vector, amount: float) -> Vector:
-    """`start + direction * amount`."""
-    return (
-        start[0] + direction[0] * amount,
-        start[1] + direction[1] * amount,
-        start[2] + direction[2] * amount,
-    )
-
-
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-def length(a: Vector) -> float:
-    return math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2])
-
-
-def unit(a: Vector, fallback: Vector) -> Vector:
+def unit(a: Vector, fallback: Vec3) -> Vec3:
     """The direction of `a`, or `fallback` if it has none."""
-    size = length(a)
-    return (a[0] / size, a[1] / size, a[2] / size) if size > TINY else fallback
+    x, y, z = a
+    size = sqrt(x * x + y * y + z * z)
+    return _new(Vec3, (x / size, y / size, z / size)) if size > TINY else fallback
 
 
-def clamp_length(a: Vector, most: float) -> Vector:
-    size = length(a)
-    return scaled(a, most / size) if size > most else a
-
-
-def perpendicular(a: Vector, axis: Vector, fallback: Vector) -> Vector:
+def perpendicular(a: Vec3, axis: Vec3, fallback: Vec3) -> Vec3:
     """The direction of the part of `a` that is square to the unit vector `axis`."""
-    return unit(along(a, axis, -dot(a, axis)), fallback)
+    share = a.dot(axis)
+    return unit((a.x - axis.x * share, a.y - axis.y * share, a.z - axis.z * share), fallback)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.compiler.tables import Role
+from tickwise.layout.chart import HISTORY, REGION
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.schema import LayerSchema, Place, Schema
 from tickwise.persist.documents import Document
@@ -47,27 +48,44 @@ def _sections(schema: Schema) -> dict[str, Mapping[str, Place]]:
 
 def _write_layer(layer: LayerSchema, rows: NDArray[np.uint8]) -> list[Document]:
     written = _objects(layer.values, rows)
+    keys = _state_keys(layer)
     for each in written:
-        each["state"] = None if each["state"] == NO_STATE else layer.states[each["state"]].path
+        each |= {
+            key: None if each[key] == NO_STATE else layer.states[each[key]].path for key in keys
+        }
+        if "paused" in each:
+            leaves = [layer.states[leaf].path for leaf in each["paused"] if leaf != NO_STATE]
+            each["paused"] = leaves[::-1]
+            each["paused entering"] = each["paused entering"][: len(leaves)][::-1]
         each["entered"] = {}
-    for chosen, _, entered in layer.groups(rows):
-        for state in (layer.states[index] for index in entered):
-            for row, values in zip(chosen, _objects(state.values, rows[chosen]), strict=True):
-                written[row]["entered"][state.path] = values
+    for group in layer.groups(rows):
+        for index, places in layer.values_in(group).items():
+            for row, values in zip(group.rows, _objects(places, rows[group.rows]), strict=True):
+                written[row]["entered"][layer.states[index].path] = values
     return written
 
 
 def _read_layer(layer: LayerSchema, rows: NDArray[np.uint8], written: Sequence[Document]) -> None:
     indexes = {state.path: index for index, state in enumerate(layer.states)}
-    numbered = [
-        each | {"state": NO_STATE if each["state"] is None else indexes[each["state"]]}
+    keys = _state_keys(layer)
+    numbered: list[Document] = [
+        each | {key: NO_STATE if each[key] is None else indexes[each[key]] for key in keys}
         for each in written
     ]
+    for each in numbered if "paused" in layer.values else ():
+        spare = (layer.values["paused"].length or 0) - len(each["paused"])
+        each["paused"] = [indexes[path] for path in reversed(each["paused"])] + [NO_STATE] * spare
+        each["paused entering"] = [*reversed(each["paused entering"]), *[0] * spare]
     _fill(layer.values, rows, slice(None), numbered)
-    for chosen, _, entered in layer.groups(rows):
-        for state in (layer.states[index] for index in entered):
-            objects = [written[row]["entered"][state.path] for row in chosen]
-            _fill(state.values, rows, chosen, objects)
+    for group in layer.groups(rows):
+        for index, places in layer.values_in(group).items():
+            objects = [written[row]["entered"][layer.states[index].path] for row in group.rows]
+            _fill(places, rows, group.rows, objects)
+
+
+def _state_keys(layer: LayerSchema) -> list[str]:
+    """The values that are each one state, and are written as its path."""
+    return ["state", *(key for key in layer.values if key.startswith((REGION, HISTORY)))]
 
 
 def _objects(places: Mapping[str, Place], rows: NDArray[np.uint8]) -> list[Document]:
@@ -86,7 +104,7 @@ def _fill(
 ) -> None:
     for key, place in places.items() if objects else ():
         try:
-            values = place.kind.parse([each[key] for each in objects])
+            values = place.kind.parse([each[key] for each in objects], 1 + bool(place.length))
             if values.shape[1:] != (() if place.length is None else (place.length,)):
                 raise ValueError(f"expected {place.type}")
         except (ArithmeticError, TypeError, ValueError) as error:

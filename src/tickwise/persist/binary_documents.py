@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tickwise.data.packed import TEXT
+from tickwise.data.texts import TEXTS
 from tickwise.layout.cells import WORD, round_up
 from tickwise.layout.kinds import Kind, Typed
 from tickwise.persist.documents import Document
@@ -19,7 +21,9 @@ _LENGTH = struct.Struct("<Q")
 def spell(value: object) -> Document:
     """For `json.dumps(default=)`: an array with its values written out."""
     assert isinstance(value, Typed)
-    return _label(value) | {"value": value.kind.spell(value.values)}
+    is_plain = not value.kind.form and (value.values.size or value.values.ndim < 2)
+    shape = {} if is_plain else {"shape": value.values.shape}
+    return value.kind.write(_TAG) | shape | {"value": value.kind.spell(value.values)}
 
 
 def revive(plain: Any) -> Any:
@@ -29,8 +33,9 @@ def revive(plain: Any) -> Any:
     if not isinstance(plain, dict):
         return plain
     if isinstance(plain.get(_TAG), str):
-        kind = Kind.read(plain[_TAG], plain.get("enum"))
-        return Typed(kind, kind.parse(plain["value"]))
+        kind, shape = Kind.read(plain, _TAG), plain.get("shape")
+        values = kind.parse(plain["value"], len(shape or ()))
+        return Typed(kind, values if shape is None else values.reshape(shape))
     return {key: item if key == "actors" else revive(item) for key, item in plain.items()}
 
 
@@ -45,7 +50,8 @@ def pack(document: Document) -> list[memoryview]:
         data = np.ascontiguousarray(value.values).reshape(-1).view(np.uint8).data
         pieces.extend((data, memoryview(bytes(-len(data) % WORD))))
         at, size = size, size + round_up(len(data), WORD)
-        return _label(value) | {"shape": value.values.shape, "at": at}
+        texts = {"texts": TEXTS.found_in(value.values)} if value.kind.has_text else {}
+        return value.kind.write(_TAG) | texts | {"shape": value.values.shape, "at": at}
 
     text = json.dumps(document, default=set_aside, separators=(",", ":")).encode()
     text = text.ljust(round_up(len(text), WORD))
@@ -61,21 +67,24 @@ def unpack(payload: memoryview) -> Document:
     def fetch(plain: Document) -> Any:
         if not isinstance(plain.get(_TAG), str):
             return plain
-        kind, shape = Kind.read(plain[_TAG], plain.get("enum")), plain["shape"]
+        kind, shape = Kind.read(plain, _TAG), plain["shape"]
         values = np.frombuffer(data, kind.scalar, math.prod(map(int, shape)), plain["at"])
         values = values.reshape(shape)
         # Lines of no width take no bytes, so nothing else bounds their number.
         if values.ndim > 2 or (values.ndim and len(values) > len(payload)):
             raise ValueError(f"an array cannot have the shape {shape}")
+        enter_texts(plain)
+        kind.check(values)
         return Typed(kind, values)
 
     document: Document = json.loads(bytes(payload[_LENGTH.size : start]), object_hook=fetch)
     return document
 
 
-def _label(value: Typed) -> Document:
-    members = {"enum": dict(value.kind.members)} if value.kind.members else {}
-    return {_TAG: value.kind.scalar, **members}
+def enter_texts(document: Document) -> None:
+    """Raw bytes hold only the codes of texts, so the texts themselves are listed beside them."""
+    for text in document.get("texts", ()):
+        TEXT.coerce(text)
 
 
 def _require_little_endian() -> None:

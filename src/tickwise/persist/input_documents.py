@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.data.fields import INT, Field
+from tickwise.data.fields import INT, Field, GridType
 from tickwise.layout.kinds import Typed
 from tickwise.layout.row import Layout
 from tickwise.persist.documents import (
@@ -49,6 +49,8 @@ def write_input(given: inputs.Input, layouts: Mapping[str, Layout]) -> Document:
             return {"do": "spawn", "population": population, **about}
         case inputs.Control(population, actor, action):
             return {"do": action, "population": population, "actor": actor}
+        case inputs.DespawnMany(population, actors):
+            return {"do": "despawn many", "population": population, "ids": Typed.of(INT, actors)}
         case inputs.ScaleTime(population, actor, scale):
             return {"do": "scale", "population": population, "actor": actor, "scale": scale}
         case inputs.Write(population, actor, name, value):
@@ -109,12 +111,20 @@ def whole_column(typed: Typed, field: Field) -> Any:
 
 
 def read_shared(typed: Typed, field: Field) -> Any:
-    """A shared array may have any length."""
+    """A shared array may have any length, and any width."""
+    if isinstance(field.type, GridType):
+        if typed.values.ndim != 2:
+            raise UnfitError(f"{field.name} now has two dimensions")
+        flat = Typed(typed.kind, typed.values.reshape(-1))
+        line = Field(field.name, field.type.line, ())
+        return read_shared(flat, line).reshape(typed.values.shape)
+    if typed.values.ndim == 2:
+        raise UnfitError(f"{field.name} no longer has two dimensions")
     if field.type.length is None or typed.values.ndim != 1:
         value = one_value(typed, field)
         return value if field.type.length is None else np.array(value, field.type.dtype)
     element = field.type.element
-    return whole_column(typed, Field(field.name, element, element.zero))
+    return whole_column(typed, Field(field.name, element, element.blank))
 
 
 def _for_population(document: Document, population: str, layout: Layout) -> inputs.Input:
@@ -138,9 +148,11 @@ def _for_population(document: Document, population: str, layout: Layout) -> inpu
             value = one_value(document["value"], field(document["field"]))
             return inputs.Write(population, _id(document, "actor"), document["field"], value)
         case "set many":
-            actors = document["actors"].values.astype(np.int64, casting="safe").reshape(-1)
+            actors = _ids(document, "actors")
             column = _one_for_each(document["values"], field(document["field"]), len(actors))
             return inputs.WriteColumn(population, actors, document["field"], column)
+        case "despawn many":
+            return inputs.DespawnMany(population, _ids(document, "ids"))
         case "despawn":
             return inputs.Control(population, _id(document, "actor"), action)
         case "suspend" | "resume" | "step" | "stop" | "restart" | "recover":
@@ -151,6 +163,10 @@ def _for_population(document: Document, population: str, layout: Layout) -> inpu
 def _id(document: Document, key: str) -> int:
     """It is negative for an actor whose spawn is still waiting."""
     return whole(document, key, -MAX_COUNT)
+
+
+def _ids(document: Document, key: str) -> Any:
+    return document[key].values.astype(np.int64, casting="safe").reshape(-1)
 
 
 def _addressee(document: Document) -> int | None:

@@ -26,9 +26,11 @@ class PlaybackLogic:
     """A reader's `logic=`, with the modules and operators that `playback_logic()` adds to it.
 
     Those operators are in `operators` alone, since in a graph's catalog they would add fields.
+    For the recipes of 0.1.0, a module that has changed since gives way to its `__logic_0_1__`.
     """
 
-    def __init__(self, logic: object) -> None:
+    def __init__(self, logic: object, recipes: Iterable[Document]) -> None:
+        self._is_for_0_1 = any(map(_is_from_0_1, recipes))
         self._sources: list[object] = []
         self._added: list[object] = []
         self._gather(logic, self._sources)
@@ -37,7 +39,7 @@ class PlaybackLogic:
 
     def likely_catalogs(self, recipe: Document) -> Iterable[Catalog]:
         """What a graph may have been loaded with, the likeliest first."""
-        if "logic" not in recipe:
+        if _is_from_0_1(recipe):
             return islice(_guesses(recipe, self._sources), _MOST_GUESSES)
         namesakes = defaultdict(list)
         for member in self.whole.members:
@@ -49,6 +51,8 @@ class PlaybackLogic:
         return [Catalog(chosen)]
 
     def _gather(self, source: object, into: list[object]) -> None:
+        if self._is_for_0_1 and isinstance(source, ModuleType):
+            source = vars(source).get("__logic_0_1__", source)
         more = getattr(source, "playback_logic", None)
         if isinstance(source, list | tuple):
             for each in source:
@@ -63,6 +67,10 @@ class PlaybackLogic:
 def likeness(label: Iterable[object], member: object) -> list[bool]:
     """A key by which the member that is most like the labelled one is the greatest."""
     return [own == other for own, other in zip(label_of(member), label, strict=False)]
+
+
+def _is_from_0_1(recipe: Document) -> bool:
+    return "logic" not in recipe
 
 
 def _guesses(recipe: Document, sources: list[object]) -> Iterator[Catalog]:

@@ -3,7 +3,8 @@
 The step indexes tables by the values in a row, on the native engine without bounds checks.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from tickwise.data.time import MAX_TIME_SCALE
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.row import NO_CLAIM, STOPPED
 from tickwise.layout.schema import LayerSchema, Place, Schema
+from tickwise.persist.chart_checks import check_chart
 from tickwise.persist.saved import SavedPopulation, SavedWorld
 from tickwise.storage.snapshot import locate
 
@@ -38,6 +40,7 @@ def check_world(saved: SavedWorld) -> None:
         if not locate(population.header.ids, list(population.header.faults))[1].all():
             raise ValueError("a fault belongs to no actor")
         _check_rows(population)
+        _check_packed(population)
 
 
 def _check_rows(population: SavedPopulation) -> None:
@@ -53,6 +56,20 @@ def _check_rows(population: SavedPopulation) -> None:
                 raise ValueError(f'"{key}" must be from {least:,.0f} to {most:,.0f}')
         for layer in layers:
             layer.check(rows)
+
+
+def _check_packed(population: SavedPopulation) -> None:
+    schema, rows = population.schema, population.rows
+    if not any(place.kind.form for place in schema.places()):
+        return
+    held: list[tuple[Mapping[str, Place], Any]] = [(schema.fields, slice(None))]
+    for layer in schema.layers:
+        held.append((layer.values, slice(None)))
+        for group in layer.groups(rows):
+            held += [(places, group.rows) for places in layer.values_in(group).values()]
+    for places, chosen in held:
+        for place in (place for place in places.values() if place.kind.form):
+            place.kind.check(place.column(rows)[chosen])
 
 
 def _ranges(schema: Schema) -> Iterator[tuple[str, float, float]]:
@@ -80,6 +97,9 @@ class _LayerCheck:
 
     def check(self, rows: NDArray[np.uint8]) -> None:
         layer = self._layer
+        if layer.chart:
+            check_chart(layer, rows, self._flags.column(rows) & STOPPED != 0)
+            return
         states = self._states("state", rows)
         entering = np.ascontiguousarray(layer.values["entering"].column(rows))
         is_wrong = (entering < 0) | (entering > self._most_entering.take(states))
@@ -87,10 +107,21 @@ class _LayerCheck:
             is_wrong |= (states == NO_STATE) & (self._flags.column(rows) & STOPPED == 0)
         if is_wrong.any():
             raise ValueError(f'layer {layer.name} cannot have this "state" and "entering"')
+        if "paused" in layer.values:
+            self._check_paused(rows, states)
         for key, parent in self._remembering.items():
             last = self._states(key, rows)
             if not ((self._parents.take(last) == parent) | (last == NO_STATE)).all():
                 raise ValueError(f'"{key}" of layer {layer.name} is not a child of that state')
+
+    def _check_paused(self, rows: NDArray[np.uint8], states: NDArray[np.integer]) -> None:
+        """Whether the graph could have paused these states is left to the migration."""
+        leaves = self._states("paused", rows)
+        entering = self._layer.values["paused entering"].column(rows)
+        is_wrong = (entering < 0) | (entering > self._most_entering.take(leaves))
+        is_wrong |= (np.column_stack([states, leaves[:, :-1]]) == NO_STATE) & (leaves != NO_STATE)
+        if is_wrong.any():
+            raise ValueError(f'layer {self._layer.name} cannot have this "paused"')
 
     def _states(self, key: str, rows: NDArray[np.uint8]) -> NDArray[np.integer]:
         states = np.ascontiguousarray(self._layer.values[key].column(rows))

@@ -3,9 +3,11 @@
 import numpy as np
 
 from tickwise.data.fields import INT
-from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.data.texts import TEXTS
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.layout.kinds import Kind, Typed
 from tickwise.persist.actor_documents import read_actors, write_actors
+from tickwise.persist.binary_documents import enter_texts
 from tickwise.persist.documents import (
     Document,
     actor_key,
@@ -18,6 +20,7 @@ from tickwise.persist.documents import (
 from tickwise.persist.save_checks import check_world
 from tickwise.persist.saved import COUNTERS, SavedPopulation, SavedWorld
 from tickwise.persist.schema_documents import read_schema, write_schema
+from tickwise.sim.rate import Rate
 from tickwise.storage.faults import Fault
 from tickwise.storage.inputs import Key
 from tickwise.storage.snapshot import PopulationHeader, locate
@@ -45,7 +48,8 @@ def read_world(document: Document) -> SavedWorld:
         seed=int(document["seed"]),
         hz=real(document, "hz", FLICKS_PER_SECOND),
         owed=whole(counters, "owed", 0, FLICKS_PER_SECOND - 1),
-        counters={name: whole(counters, name, int(name.startswith("next"))) for name in COUNTERS},
+        counters={name: whole(counters, name, int(name.startswith("next"))) for name in COUNTERS}
+        | {"surplus": _surplus(document)},
         populations=[_read_population(each, keys) for each in document["populations"]],
         keys=keys,
         mail=document["mail"],
@@ -55,6 +59,15 @@ def read_world(document: Document) -> SavedWorld:
     )
     check_world(saved)
     return saved
+
+
+def _surplus(document: Document) -> int:
+    """A save of 0.1.0 has none, so all of its ticks count as having had the fixed length."""
+    ticks, rate = whole(document, "ticks"), Rate(real(document, "hz", FLICKS_PER_SECOND))
+    if "surplus" not in document["counters"]:
+        return ticks * rate.part // rate.parts
+    longest = ticks * MAX_SECONDS * FLICKS_PER_SECOND
+    return whole(document["counters"], "surplus", -ticks * rate.whole, longest)
 
 
 def _write_population(saved: SavedWorld, population: SavedPopulation, raw: bool) -> Document:
@@ -70,6 +83,8 @@ def _write_population(saved: SavedWorld, population: SavedPopulation, raw: bool)
     if raw:
         keyed = np.fromiter(keys, np.int64, len(keys))
         own = keyed[locate(header.ids, keyed)[1]].tolist()
+        if any(place.kind.has_text for place in population.schema.places()):
+            document["texts"] = TEXTS.found_in(population.rows)
         return document | {
             "keys": [[actor, keys[actor]] for actor in own],
             "ids": Typed.of(INT, header.ids),
@@ -86,6 +101,7 @@ def _write_population(saved: SavedWorld, population: SavedPopulation, raw: bool)
 def _read_population(document: Document, keys: dict[int, Key]) -> SavedPopulation:
     schema = read_schema(document)
     if "rows" in document:
+        enter_texts(document)
         # A copy, so that the ids do not keep the whole file in memory.
         ids = document["ids"].values.astype(np.int64, casting="safe").reshape(-1)
         rows = document["rows"].values.view(np.uint8).reshape(len(ids), schema.size)

@@ -59,7 +59,7 @@ class SavedWorld:
 
 
 def counters_of(tick_state: TickState) -> dict[str, int]:
-    return {name: getattr(tick_state, name) for name in COUNTERS}
+    return {name: getattr(tick_state, name) for name in (*COUNTERS, "surplus")}
 
 
 def shared_of(tick_state: TickState) -> dict[str, dict[str, Typed]]:

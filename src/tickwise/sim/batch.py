@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.catalog.specs import Callback, Need, Requirement
+from tickwise.catalog.specs import BlockSpec, Callback, Need, Requirement
 from tickwise.codegen.bundles import config_values
 from tickwise.codegen.primitives import fail
 from tickwise.compiler.terms import Use
-from tickwise.data.columns import guarded
+from tickwise.data.columns import column_of, fill
 from tickwise.data.errors import unknown_name
+from tickwise.data.fields import Field
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.cells import Cell
 from tickwise.layout.frame import OperationFrame
@@ -31,8 +32,6 @@ class Columns:
     """A block whose fields are columns. Assigning to one fills it."""
 
     def __init__(self, name: str, columns: Mapping[str, Any], writable: bool) -> None:
-        if not writable:
-            columns = {field: _read_only(column) for field, column in columns.items()}
         vars(self).update(columns, _name=name, _fields=tuple(columns), _writable=writable)
 
     def __getattr__(self, field: str) -> Any:
@@ -43,7 +42,7 @@ class Columns:
         if not self._writable:
             fail("cannot set {}.{}: it is read-only here", self._name, field)
         if values is not column:
-            np.copyto(column, values, casting="same_kind")
+            fill(column, values)
 
 
 class Batch(NamedTuple):
@@ -80,13 +79,15 @@ class Batch(NamedTuple):
             flicks = self.flicks if (scales == 1).all() else np.rint(self.flicks * scales)
             return BatchTick(flicks / FLICKS_PER_SECOND, self.number, self.replaying)
         if wanted.need is Need.ME:
-            return Columns("Me", {"id": self._chosen(self.population.header.ids)}, False)
+            return Columns(
+                "Me", {"id": _read_only(self._chosen(self.population.header.ids))}, False
+            )
         assert block
         names = [field.name for field in block.fields]
         cells: dict[str, Cell]
         match wanted.need:
             case Need.SHARED:
-                values = {name: shared_value(self.tick_state, block, name) for name in names}
+                values = {field.name: self._shared(block, field) for field in block.fields}
                 return Columns(block.name, values, False)
             case Need.OPERATION:
                 cells = dict(self.frame.values[block])
@@ -99,15 +100,26 @@ class Batch(NamedTuple):
                 cells = {name: layout.raised[name] for name in names}
             case _:
                 cells = {name: layout.cells[name] for name in names}
-        columns = {n: guarded(self._chosen(records[c.name]), c.type) for n, c in cells.items()}
+        stored = {name: self._chosen(records[cell.name]) for name, cell in cells.items()}
+        columns = {
+            name: column_of(stored[name] if wanted.writes else _read_only(stored[name]), cell.type)
+            for name, cell in cells.items()
+        }
 
         def write_back() -> None:
             for name, cell in cells.items():
-                records[cell.name][self.rows] = columns[name]
+                records[cell.name][self.rows] = stored[name]
 
         if wanted.writes and self.rows is not None:
             afterwards.append(write_back)
         return Columns(block.name, columns, wanted.writes)
+
+    def _shared(self, block: BlockSpec, field: Field) -> Any:
+        value = _read_only(shared_value(self.tick_state, block, field.name))
+        if not field.type.is_packed:
+            return value
+        is_array = field.type.length is not None
+        return column_of(value, field.type) if is_array else field.type.present(value)
 
     def _operations(self) -> NDArray[Any]:
         count = len(self.population.rows)

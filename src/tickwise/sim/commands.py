@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.codegen.library import first_random_state
 from tickwise.codegen.lowering.loops import STOP
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.row import FAULTED, SCALED, STEPPING, STOPPED, SUSPENDED
 from tickwise.sim.executor import Executor, Outcome
 from tickwise.sim.simulation import Simulation
+from tickwise.sim.turnover import number_rows
 from tickwise.storage import inputs, leases
 from tickwise.storage.faults import Fault
 from tickwise.storage.snapshot import locate
@@ -39,6 +39,9 @@ def apply(simulation: Simulation, given: inputs.Input) -> Outcome | None:
             shared = simulation.tick_state.shared
             values = {**shared.get(block, {}), name: value}
             simulation.tick_state = simulation.tick_state._replace(shared={**shared, block: values})
+        case inputs.DespawnMany(population, actors):
+            executor = simulation.executors[population]
+            _despawn(simulation, executor, executor.store.find_all(actors))
         case inputs.SetSlots(lease, slots):
             _set_slots(simulation, lease, slots)
         case inputs.Revoke(lease, slot):
@@ -83,9 +86,7 @@ def _for_population(
     elif isinstance(given, inputs.PutBack):
         _put_back(simulation, executor, row, given)
     elif given.action == "despawn":
-        _vacate(simulation, executor, store.rows[row : row + 1])
-        store.remove(row)
-        store.clear_faults([given.actor])
+        _despawn(simulation, executor, [row])
     else:
         outcome = _control(simulation, executor, slice(row, row + 1), given.action)
     simulation.log(given)
@@ -95,18 +96,23 @@ def _for_population(
 def _spawn(simulation: Simulation, given: inputs.Spawn) -> None:
     executor, first = simulation.executors[given.population], simulation.tick_state.next_id
     layout = executor.layout
-    records = executor.store.append(first, given.count)
+    ids = np.arange(first, first + given.count, dtype=np.int64)
+    records = executor.store.append(ids)
     for name, value in given.values.items():
         records[layout.cells[name].name] = value
-    if layout.id or layout.random:
-        ids = np.arange(first, first + given.count, dtype=np.int64)
-        if layout.id:
-            records[layout.id.name] = ids
-        if layout.random:
-            records[layout.random.name] = first_random_state(simulation.seed, ids)
+    number_rows(layout, records, ids, simulation.seed)
     simulation.directory.enter(first, given.key, given.owner)
     simulation.tick_state = simulation.tick_state._replace(next_id=first + given.count)
     simulation.log(given if given.first_id == first else replace(given, first_id=first))
+
+
+def _despawn(simulation: Simulation, executor: Executor, rows: list[int]) -> None:
+    store = executor.store
+    if simulation.known_slots:
+        _vacate(simulation, executor, store.rows[rows])
+    store.remove(rows)
+    if store.header.faults:
+        store.clear_faults(store.header.ids[rows].tolist())
 
 
 def _control(
@@ -129,9 +135,9 @@ def _control(
         records[cell.name] = cell.default
     if action == "stop":
         flags |= STOPPED
-        for layer in layout.layers:
-            records[layer.state.name] = NO_STATE
-            records[layer.entering.name] = 0
+        for region in (region for layer in layout.layers for region in layer.regions):
+            records[region.state.name] = NO_STATE
+            records[region.entering.name] = 0
     else:
         flags &= 0xFF ^ (STOPPED | FAULTED)
         store.clear_faults(store.header.ids[rows].tolist())
@@ -145,6 +151,8 @@ def _run_exits(simulation: Simulation, executor: Executor, rows: slice) -> Outco
     executor.point_workers(simulation.tick_state)
     if executor.exits_take_leases:
         executor.hand_in(None, simulation.taken_slots())
+    if executor.exits_take_others:
+        simulation.show_others()
     worker.begin(0, simulation.ticks, False)
     worker.work.tick.dt = 0.0
     before = store.rows[rows].copy()
@@ -184,7 +192,7 @@ def _revoke(simulation: Simulation, lease: BlockSpec, slots: Iterable[int]) -> N
             executor, row = found
             executor.store.keep([row])
             leases.lose(executor.store.snapshot().records, executor.layout.leases[lease], row)
-            simulation.known_slots[lease].taken[slot] = False
+            simulation.known_slots[lease].free(slot)
 
 
 def _put_back(simulation: Simulation, executor: Executor, row: int, given: inputs.PutBack) -> None:

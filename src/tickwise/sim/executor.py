@@ -1,6 +1,6 @@
 """Ticks one population: runs its phases, and drops the rows that fault."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,11 @@ from tickwise.backends.runner import Runner
 from tickwise.backends.worker import Failure, Sweep
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen.library import stands_still
+from tickwise.codegen.lowering.loops import STOP
 from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.compiler.tables import Role
-from tickwise.layout.messages import ROW
+from tickwise.compiler.usage import Usage
+from tickwise.layout.messages import DESPAWN, KIND, ROW
 from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED
 from tickwise.sim.batch import Batch
 from tickwise.sim.binding import bind_shared, bind_tick_data
@@ -20,32 +22,41 @@ from tickwise.sim.overwrites import OverwriteDetector
 from tickwise.sim.wiring import Wiring
 from tickwise.storage.delivery import Delivery
 from tickwise.storage.faults import Fault
-from tickwise.storage.inputs import Input
+from tickwise.storage.history import Turnover
 from tickwise.storage.ring import RowRing
-from tickwise.storage.rows import RowStore
+from tickwise.storage.rows import RowStore, Squeeze, squeeze
 from tickwise.storage.snapshot import PopulationHeader, SharedValues, TickState
 
 
 class Outcome(NamedTuple):
-    """What a population did besides changing its rows. `notes` is its journal, in row order."""
+    """What a population did besides changing its rows. `notes` is its journal, in row order.
+
+    The journal's spawns and despawns are apart, in `asked`. `ids` has the id of each row in both.
+    """
 
     executor: "Executor"
     notes: NDArray[np.int64] | None
     faults: Mapping[int, Fault]
     dropped: int = 0
+    asked: NDArray[np.int64] | None = None
+    ids: NDArray[np.int64] = PopulationHeader().ids
+    turnover: Turnover | None = None
 
 
 class Executor:
-    """`threads` of 0 is the Python engine; `frames` is the size of the history ring."""
+    """`threads` of 0 is the Python engine; `store` has rows in the layout of `wiring`."""
 
-    def __init__(
-        self, name: str, wiring: Wiring, threads: int, frames: int, log: Callable[[Input], None]
-    ) -> None:
+    def __init__(self, name: str, wiring: Wiring, threads: int, store: RowStore) -> None:
         self.name = name
         self.wiring = wiring
         self.layout = layout = wiring.layout
-        self.store = RowStore(name, layout, frames, log)
+        self.store = store
         self.runner = Runner(layout, wiring.instances, wiring.limits, threads)
+        self.squeeze: Squeeze = squeeze
+        if threads and layout.messages.despawns:
+            from tickwise.backends.native import squeezing
+
+            self.squeeze = squeezing.squeeze
         self.phases = plan_phases(layout)
         self.overwrites = OverwriteDetector(name, layout)
         self.is_listened_to = self.is_in_batch = False
@@ -53,6 +64,11 @@ class Executor:
         self.exits_take_leases = any(
             each.role == "exit" and each.takes(Need.LEASE) for each in layout.usage.callbacks
         )
+        states = (state for layer in layout.tables.layers for state in layer.states)
+        exits = Usage([each for each in layout.usage.callbacks if each.role == "exit"])
+        for state in states if layout.others else ():
+            exits.add_uses(state.uses, ("exit",)).add_terms(state.on_exit)
+        self.exits_take_others = bool(exits.others)
         # The rows as the running tick found them, or None while nothing has been changed.
         self.before: NDArray[np.uint8] | None = None
         # Rows whose input a replayed tick may leave in place. It sets this to None if it does not.
@@ -127,7 +143,9 @@ class Executor:
             for worker in runner.workers:
                 worker.prepare_journal(len(live), self.is_listened_to)
             self._attached, self._listening = live, self.is_listened_to
-            self._has_journal = self._listening or bool(self.layout.messages.events)
+            self._has_journal = (
+                self._listening or self.layout.messages.posts or bool(self.layout.messages.events)
+            )
         runner.python.keep_up(len(self.store.header.ids))
         if self._shared is not tick_state.shared:
             for worker in runner.workers:
@@ -147,8 +165,7 @@ class Executor:
         """Give the next pass its inbox and the slots that are held."""
         if delivery or self._has_mail or taken:
             self._has_mail = delivery is not None
-            for worker in self.runner.workers:
-                bind_tick_data(worker, self.layout, delivery, taken)
+            bind_tick_data(self.runner.workers, self.layout, delivery, taken)
 
     def tick(
         self, slot: int, flicks: int, number: int, replaying: bool, tick_state: TickState
@@ -185,15 +202,51 @@ class Executor:
         if not faults and not self._has_journal:
             return None
         outcome = self.outcome(faults)
-        return outcome if faults or outcome.dropped or outcome.notes is not None else None
+        has_notes = outcome.notes is not None or outcome.asked is not None
+        return outcome if faults or outcome.dropped or has_notes else None
 
     def outcome(self, faults: Mapping[int, Fault]) -> Outcome:
         """Collect what the workers have noted, except for the actors that faulted."""
         dropped = sum(worker.take_dropped() for worker in self.runner.workers)
-        notes = self.runner.take_notes()
+        notes, asked = self._unfaulted(self.runner.take_notes(), faults), None
+        if notes is not None and self.layout.messages.changes_world:
+            is_asked = notes[:, KIND] <= DESPAWN
+            if is_asked.all():
+                notes, asked = None, notes
+            elif is_asked.any():
+                notes, asked = notes.compress(~is_asked, 0), notes.compress(is_asked, 0)
+        return Outcome(self, notes, faults, dropped, asked, self.store.header.ids)
+
+    def exit_in_tick(
+        self, outcome: Outcome, rows: NDArray[np.int64], number: int, replaying: bool
+    ) -> Outcome:
+        """Exit the states of rows that despawn. An exit that raises is a fault of the tick."""
+        worker = self.runner.python
+        worker.begin(0, number, replaying)
+        worker.work.tick.dt = 0.0
+        failures = [each for row in rows.tolist() for each in worker.sweep(STOP, row, row + 1)]
+        exits = self.outcome({})
+        joined = outcome._replace(
+            notes=_by_row(outcome.notes, exits.notes),
+            asked=_by_row(outcome.asked, exits.asked),
+            dropped=outcome.dropped + exits.dropped,
+        )
+        return self.drop_late(joined, failures, number) if failures else joined
+
+    def drop_late(self, outcome: Outcome, failures: Sequence[Failure], number: int) -> Outcome:
+        """Fault rows that have been through every phase, and take back all that they noted."""
+        faults = dict(outcome.faults)
+        self._put_back(self.phases[-1], failures, number, faults)
+        self.next_input = None
+        notes, asked = (self._unfaulted(each, faults) for each in (outcome.notes, outcome.asked))
+        return outcome._replace(notes=notes, asked=asked, faults=faults)
+
+    def _unfaulted(
+        self, notes: NDArray[np.int64] | None, faults: Mapping[int, Fault]
+    ) -> NDArray[np.int64] | None:
         if faults and notes is not None:
             notes = notes[~np.isin(self.store.header.ids[notes[:, ROW]], list(faults))]
-        return Outcome(self, notes if notes is not None and len(notes) else None, faults, dropped)
+        return notes if notes is not None and len(notes) else None
 
     def latch(self, outcome: Outcome) -> None:
         if outcome.faults:
@@ -252,9 +305,9 @@ class Executor:
     def _drop(
         self, phase: Phase, failures: Sequence[Failure], number: int, faults: dict[int, Fault]
     ) -> None:
-        """Put the rows back as the tick found them, with their signals spent, and latch faults."""
+        """Fault these rows, unless CPython can run what native code gave up on."""
         assert self.before is not None
-        rows, layout = self.store.rows, self.layout
+        rows = self.store.rows
         if phase.kind == "fused" and self.runner.natives:
             given_up, failures = failures, list[Failure]()
             for row, _, kept in given_up:
@@ -262,6 +315,14 @@ class Executor:
                     np.frombuffer(kept or b"", np.uint8) if phase.number else self.before[row]
                 )
                 failures += self.runner.take_over(phase.function, row)
+        self._put_back(phase, failures, number, faults)
+
+    def _put_back(
+        self, phase: Phase, failures: Sequence[Failure], number: int, faults: dict[int, Fault]
+    ) -> None:
+        """Put the rows back as the tick found them, with their signals spent, and latch faults."""
+        assert self.before is not None
+        rows, layout = self.store.rows, self.layout
         for row, error, _ in failures:
             touched = self._touched(phase, row)
             faults[int(self.store.header.ids[row])] = Fault.of(error, number, touched)
@@ -282,3 +343,12 @@ class Executor:
             if phase.kind != "fused" and isinstance(part, int)
             if part not in won or won[part].column(staged)[row]
         )
+
+
+def _by_row(
+    first: NDArray[np.int64] | None, later: NDArray[np.int64] | None
+) -> NDArray[np.int64] | None:
+    if first is None or later is None:
+        return later if first is None else first
+    table = np.concatenate([first, later])
+    return table[np.argsort(table[:, ROW], kind="stable")]

@@ -40,8 +40,8 @@ class HeldIntents:
         values = np.where((is_held & is_there)[:, None], values, logged)
         if isinstance(given, WriteColumn):
             return replace(given, values=values.reshape(given.values.shape))
-        kind = simulation.executors[given.population].layout.cells[given.name].type
-        return replace(given, value=kind.coerce(values.reshape(np.shape(given.value)).tolist()))
+        stored = values[0].tolist()
+        return replace(given, value=tuple(stored) if isinstance(given.value, tuple) else stored[0])
 
     def _look_up(
         self, given: Write | WriteColumn, frames: Sequence[Frame]

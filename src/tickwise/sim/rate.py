@@ -26,14 +26,11 @@ class Rate:
 
 
 def tick_length(dt: float) -> int:
-    """`dt` seconds as the nearest number of flicks, which must be at least one."""
+    """`dt` seconds as the nearest number of flicks, which must be at least one unless it is 0."""
     seconds = real_number("dt", dt)
     flicks = round(seconds * FLICKS_PER_SECOND) if abs(seconds) <= MAX_SECONDS else 0
-    if flicks < 1:
-        raise ValueError(
-            f"dt must be more than 0 seconds and at most 100 years, not {dt!r}; "
-            "to let no time pass, skip the tick or suspend the population"
-        )
+    if flicks < 1 and seconds != 0:
+        raise ValueError(f"dt must be 0, or at least one flick and at most 100 years, not {dt!r}")
     return flicks
 
 

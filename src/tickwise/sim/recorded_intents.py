@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tickwise.compiler.tables import Role
 from tickwise.layout.cells import Cell
 from tickwise.sim.executor import Executor
-from tickwise.sim.renumbering import NOBODY, Renumbering
+from tickwise.sim.renumbering import NOBODY, Renumbering, holds_actors
 from tickwise.sim.simulation import Simulation
 from tickwise.storage.history import Frame
 from tickwise.storage.inputs import Served, Spawn
@@ -63,6 +63,9 @@ class RecordedIntents:
         unread = self._unread
         for executor, frame in zip(self._executors[unread], following[unread], strict=False):
             store = executor.store
+            # The exits of an actor that despawns read this tick's intents.
+            if executor.layout.messages.despawns:
+                continue
             if frame.header.ids is store.header.ids and store.is_compact:
                 executor.next_input = None if self._ids.has_moved else frame.rows
 
@@ -71,6 +74,10 @@ class RecordedIntents:
         self._fed = [each for each in self._executors if each.next_input is not None]
         for executor in self._fed:
             executor.next_input = None
+
+    def distrust_offer(self) -> None:
+        """Call this if ids have moved during the tick, since intents may hold them."""
+        self._fed = []
 
     def keep_from_spawn(self, old: Spawn, new: Spawn) -> None:
         """An intent that a spawn gave is not the game's input, until the record shows a change."""
@@ -99,8 +106,8 @@ class RecordedIntents:
             source, places = source[is_there], places[is_there]
         layout.copy_input(store.rows, source, places)
         for cell in layout.named(Role.INTENT).values() if self._ids.has_moved else ():
-            if cell.type.is_actor:
-                targets = self._ids.ids(layout.records(source)[cell.name])
+            if holds_actors(cell.type):
+                targets = self._ids.value(cell.type, layout.records(source)[cell.name])
                 store.column(cell)[slice(None) if places is None else places] = targets
 
     def _take_back(self, executor: Executor, frame: Frame, mark: int) -> None:

@@ -10,11 +10,16 @@ import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.fields import FieldType
+from tickwise.data.packed import leaves, types_in
 from tickwise.sim.simulation import Simulation
 from tickwise.storage import inputs
 from tickwise.storage.inputs import PROVISIONAL_IDS, Input
 
 NOBODY = 0
+
+
+def holds_actors(kind: FieldType) -> bool:
+    return any(each.is_actor for each in types_in(kind))
 
 
 class Renumbering:
@@ -59,8 +64,15 @@ class Renumbering:
 
     def value(self, kind: FieldType, value: Any) -> Any:
         """A field's value, or a column of them, with any ActorId in it translated."""
-        if not (kind.is_actor and self.has_moved):
+        if not (self.has_moved and holds_actors(kind)):
             return value
+        if kind.is_packed:
+            stored = np.array(value, kind.dtype)
+            for ids in (ids for leaf, ids in leaves(kind, stored) if leaf.is_actor):
+                ids[...] = np.reshape(list(map(self.id, ids.reshape(-1).tolist())), ids.shape)
+            if isinstance(value, np.ndarray):
+                return stored
+            return tuple(stored.tolist()) if isinstance(value, tuple) else stored.tolist()
         if isinstance(value, np.ndarray):
             return self.ids(value)
         return tuple(map(self.id, value)) if isinstance(value, tuple) else self.id(value)
@@ -82,6 +94,10 @@ class Renumbering:
             case inputs.WriteColumn(population, actors, name, column):
                 column = self._fields(population, {name: column})[name]
                 return replace(given, actors=self.ids(actors), values=column)
+            case inputs.DespawnMany(_, actors):
+                return replace(given, actors=self.ids(actors))
+            case inputs.Revoke(lease, slot) if lease.is_on_actors:
+                return replace(given, slot=self.id(slot))
             case inputs.Send(_, event, values):
                 return replace(given, values=self._block_fields(event, values))
             case inputs.SetShared(block, name, value):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tickwise.catalog.specs import BlockSpec
+from tickwise.compiler.charts.triggers import known_as
 from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event
 from tickwise.data.errors import UnknownNameError, unknown_name
@@ -23,16 +24,21 @@ def block_of(given: type | str, known: Iterable[BlockSpec], what: str, where: st
     return by_name[name]
 
 
-def send_input(layouts: list[Layout], event: Event | str, target: int) -> Send:
-    """Refuses an event that none of these graphs lists."""
+def send_input(layouts: list[Layout], event: Event | str, target: int) -> Send | None:
+    """Refuses an event that none of these graphs lists, unless one has a chart.
+
+    A chart takes such an event as the nearest of its wider names. With none, there is no input.
+    """
     if not isinstance(event, Event | str):
         raise TypeError(f"expected an event, such as Damage(amount=3), not {event!r}")
-    received = [spec for layout in layouts for spec in layout.messages.received]
-    if isinstance(event, str) and all(spec.name != event for spec in received):
-        for layout in (each for each in layouts if event in public_cells(each, Role.SIGNAL)):
-            raise UnknownNameError(f'"{event}" is a signal of {layout.tables.name}: use signal()')
-    where = f"the events that {' or '.join(layout.tables.name for layout in layouts)} receives"
-    spec = block_of(event if isinstance(event, str) else type(event), received, "event", where)
+    name = event if isinstance(event, str) else type(event).__name__
+    for layout in reversed(layouts):
+        if (kind := layout.messages.kinds.get(name)) is not None:
+            spec = layout.messages.received[kind]
+            break
+    else:
+        wider = _wider_event(layouts, name, isinstance(event, str))
+        return Send(target, wider, {}) if wider else None
     given = {} if isinstance(event, str) else vars(event)
     values = {
         field.name: checked(f"{spec.name}.{field.name}", field.type, given[field.name])
@@ -40,3 +46,14 @@ def send_input(layouts: list[Layout], event: Event | str, target: int) -> Send:
         if field.name in given
     }
     return Send(target, spec, values)
+
+
+def _wider_event(layouts: list[Layout], name: str, is_text: bool) -> BlockSpec | None:
+    for layout in layouts:
+        if is_text and name in layout.variables and name in public_cells(layout, Role.SIGNAL):
+            raise UnknownNameError(f'"{name}" is a signal of {layout.tables.name}: use signal()')
+    received = {spec.name: spec for layout in layouts for spec in layout.messages.received}
+    if not any(layer.chart for layout in layouts for layer in layout.layers):
+        where = f"the events that {' or '.join(layout.tables.name for layout in layouts)} receives"
+        raise unknown_name("event", name, where, received)
+    return received.get(known_as(name, received) or "")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
-from tickwise.data.columns import guarded
+from tickwise.data.columns import column_of
 from tickwise.data.fields import Field
 from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import commands
@@ -22,6 +22,8 @@ class SharedStore:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
         self.lent: dict[tuple[BlockSpec, str], NDArray[Any]] = {}
+        # The same, in the form in which the game sees them.
+        self._shown: dict[tuple[BlockSpec, str], Any] = {}
 
     def get(self, block: BlockSpec, field: Field, writable: bool) -> Any:
         value = shared_value(self._simulation.tick_state, block, field.name)
@@ -30,19 +32,20 @@ class SharedStore:
         if not writable:
             value = value.view()
             value.flags.writeable = False
-            return value
+            return column_of(value, field.type)
         if (block, field.name) not in self.lent:
-            self.lent[block, field.name] = guarded(value.copy(), field.type)
-        return self.lent[block, field.name]
+            self.lent[block, field.name] = lent = value.copy()
+            self._shown[block, field.name] = column_of(lent, field.type)
+        return self._shown[block, field.name]
 
     def set(self, block: BlockSpec, field: Field, value: object) -> None:
         lent = self.lent.get((block, field.name))
-        if lent is not None and value is lent:
+        if lent is not None and value is self._shown[block, field.name]:
             return
         check = checked if field.type.length is None else checked_array
         given = SetShared(block, field.name, check(f"{block.name}.{field.name}", field.type, value))
         if lent is not None:
-            self.lent.pop((block, field.name)).flags.writeable = False
+            self._end_loan((block, field.name))
         commands.apply(self._simulation, given)
 
     @uninterrupted
@@ -56,6 +59,10 @@ class SharedStore:
     def take_back(self) -> None:
         """As `record`, and a late write to a lent array becomes an error."""
         self.record()
-        for array in self.lent.values():
-            array.flags.writeable = False
-        self.lent = {}
+        for key in list(self.lent):
+            self._end_loan(key)
+
+    def _end_loan(self, key: tuple[BlockSpec, str]) -> None:
+        for array in (self.lent.pop(key), self._shown.pop(key)):
+            if isinstance(array, np.ndarray):
+                array.flags.writeable = False

@@ -9,10 +9,14 @@ import numpy as np
 
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.interrupts import uninterrupted
+from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF
+from tickwise.layout.spawns import Spawnable
+from tickwise.sim import turnover
 from tickwise.sim.executor import Executor, Outcome
+from tickwise.sim.others import Others
 from tickwise.sim.rate import Rate
-from tickwise.sim.wiring import Wiring
+from tickwise.sim.wiring import Wiring, linked
 from tickwise.storage import leases
 from tickwise.storage.delivery import deliver, withdraw
 from tickwise.storage.directory import Directory
@@ -25,11 +29,23 @@ from tickwise.storage.history import (
     actor_after,
     state_after,
 )
-from tickwise.storage.inputs import Control, Input, Key, Logged, PutBack, Send, applied_in
+from tickwise.storage.inputs import (
+    Control,
+    DespawnMany,
+    Input,
+    Key,
+    Logged,
+    PutBack,
+    Send,
+    applied_in,
+)
 from tickwise.storage.mail import NO_MAIL, Mail
+from tickwise.storage.rows import RowStore
 from tickwise.storage.snapshot import PopulationSnapshot, Snapshot, TickState
 
 _NO_SLOTS: Mapping[BlockSpec, Any] = {}
+# The bytes of history above which a world warns.
+_LARGE_HISTORY = 10**9
 
 
 class Simulation:
@@ -45,7 +61,10 @@ class Simulation:
         # What ticks have noticed, until it is passed on to the game.
         self.warnings: list[str] = []
         self._in_order: list[Executor] = []
+        self.spawnable: Spawnable = {}
         self.leases: list[BlockSpec] = []
+        # None while no logic looks at other actors.
+        self._others: Others | None = None
         self.ticks = 0
         # Now, and just after the last tick.
         self.tick_state = self.previous = TickState()
@@ -56,26 +75,51 @@ class Simulation:
         self.sends: list[Send | Mail | PutBack] = []
         # Empty until something needs `slot_tables` after a tick.
         self.known_slots: dict[BlockSpec, leases.SlotTable] = {}
-        self._has_unsettled_leases = False
+        self._has_unsettled_leases = self._has_warned_of_history = False
 
     @property
     def engine(self) -> Literal["python", "native"]:
         return "native" if self.threads else "python"
 
-    def new_executor(self, name: str, wiring: Wiring) -> Executor:
-        """An executor for this simulation, which is not part of it until `adopt`."""
-        return Executor(name, wiring, self.threads, len(self.history.records), self.log)
+    def new_executors(self, wirings: Mapping[str, Wiring]) -> dict[str, Executor]:
+        """Executors for this simulation, which are not part of it until `adopt`.
+
+        A population whose logic spawns into one of them may get one too, over the rows that it has.
+        """
+        made, frames = {}, len(self.history.records)
+        present = {name: executor.wiring for name, executor in self.executors.items()}
+        for name, wiring in linked({**present, **wirings}).items():
+            if name in wirings:
+                store = RowStore(name, wiring.layout, frames, self.log)
+                made[name] = Executor(name, wiring, self.threads, store)
+            elif wiring is not present[name]:
+                made[name] = Executor(name, wiring, self.threads, self.executors[name].store)
+        return made
 
     def adopt(self, executor: Executor) -> None:
         """Add an executor, or replace the one that has its name."""
         self.executors[executor.name], self.known_slots = executor, {}
         self._in_order = list(self.executors.values())
+        self.spawnable = {each.name: each.layout.variables for each in self._in_order}
+        for each in self._in_order:
+            each.runner.python.work.journal.spawnable = self.spawnable
         self.leases = list(
             dict.fromkeys(k for c in self.executors.values() for k in c.layout.leases)
         )
+        readers = [(c.layout, c.runner.workers) for c in self._in_order if c.layout.others]
+        self._others = Others(readers, bool(self.threads)) if readers else None
+
+    def show_others(self) -> None:
+        """Let logic see the actors as they now are."""
+        if self._others:
+            self._others.show([each.store.remaining() for each in self._in_order])
 
     def log(self, given: Input) -> None:
         self.inputs.append(given)
+
+    @property
+    def seconds(self) -> float:
+        return (self.ticks * self.rate.whole + self.tick_state.surplus) / FLICKS_PER_SECOND
 
     def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
         """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
@@ -90,21 +134,28 @@ class Simulation:
             if rate.part:
                 flicks, remainder = rate.next_tick(tick_state.remainder)
                 after = tick_state._replace(remainder=remainder)
+        if flicks != rate.whole:
+            after = after._replace(surplus=after.surplus + flicks - rate.whole)
         number, records, executors = self.ticks + 1, history.records, self._in_order
         slot = number % len(records)
         for executor in executors:
             executor.before = None
-            if outgrown := executor.get_ready(tick_state):
+            if (outgrown := executor.get_ready(tick_state)) is not None:
                 history.move_out_of(outgrown)
+                self._check_history_size()
         try:
             if number - history.length > history.oldest:
-                if (expiring := records[slot]) and expiring[INPUTS]:
-                    self._forget_despawned(expiring[INPUTS])
+                directory = self.directory
+                if (directory.keys or directory.owners) and (expiring := records[slot]):
+                    self._forget_despawned(expiring[INPUTS], expiring[-1])
                 history.oldest = number - history.length
             outcomes: list[Outcome] = []
-            frames, has_changed = [], False
+            frames: list[tuple[Any, ...]] = []
+            has_changed = False
             is_shared = self.leases or tick_state.mail is not NO_MAIL
             held = self._hand_in(outcomes) if is_shared else ()
+            if self._others:
+                self.show_others()
             for executor in executors:
                 if outcome := executor.tick(slot, flicks, number, replaying, tick_state):
                     outcomes.append(outcome)
@@ -112,6 +163,9 @@ class Simulation:
                 frames.append((store.header, executor.before, store.previous, store.undo or ()))
                 if store.undo or store.previous is not store.header:
                     has_changed = True
+            is_turning = outcomes and any(each.asked is not None for each in outcomes)
+            if is_turning:
+                turnover.resolve(outcomes, self.executors, number, replaying)
             if outcomes or is_shared:
                 after = self._settle_leases(self.publish(after, outcomes, held), flicks)
             records[slot] = (flicks, is_fixed, tick_state, self.previous, self.inputs, frames)
@@ -120,12 +174,35 @@ class Simulation:
             if outcomes or has_changed:
                 for outcome in outcomes:
                     outcome.executor.latch(outcome)
+                if is_turning:
+                    self._turn_over(outcomes, frames)
                 for executor in executors:
                     executor.store.previous, executor.store.undo = executor.store.header, UndoLog()
             return outcomes
         except BaseException:
             self._undo(number)
             raise
+
+    def _turn_over(self, outcomes: list[Outcome], frames: list[tuple[Any, ...]]) -> None:
+        changes, next_id = turnover.apply(
+            outcomes, self.executors, self.previous.next_id, self.seed
+        )
+        self.tick_state = self.previous = self.previous._replace(next_id=next_id)
+        for place, executor in enumerate(self._in_order):
+            if change := changes.get(executor):
+                frames[place] += (change,)
+                outcomes.append(Outcome(executor, None, {}, turnover=change))
+
+    def _check_history_size(self) -> None:
+        per_tick = sum(each.store.live.size for each in self._in_order)
+        length = self.history.length
+        if per_tick * length > _LARGE_HISTORY and not self._has_warned_of_history:
+            self._has_warned_of_history = True
+            self.warnings.append(
+                f"history will take {per_tick * length / 1e9:,.1f} GB: {length:,} ticks of "
+                f"{per_tick:,} bytes each. World(history={_LARGE_HISTORY // per_tick}) would "
+                "keep it under 1 GB, and history=0 keeps none"
+            )
 
     @uninterrupted
     def _undo(self, number: int) -> None:
@@ -136,9 +213,8 @@ class Simulation:
             record = history.record(number)
             self.ticks, self.inputs = number - 1, list(record.inputs)
             self.tick_state, self.previous = record.tick_state, record.previous
-            for executor, (header, _, previous, undo) in zip(executors, record.frames, strict=True):
-                store = executor.store
-                store.header, store.previous, store.undo = header, previous, UndoLog(undo)
+            for executor, frame in zip(executors, record.frames, strict=True):
+                executor.store.take_back(frame)
         for executor in executors:
             executor.roll_back()
         history.records[number % len(history.records)] = None
@@ -157,7 +233,7 @@ class Simulation:
     ) -> TickState:
         """Number the events in the outcomes' notes, and make them the mail after `waiting`."""
         parts, sequence = list(waiting), tick_state.next_sequence
-        for executor, notes, _, _ in outcomes:
+        for executor, notes, *_ in outcomes:
             if notes is None or not (is_event := notes[:, KIND] >= 0).any():
                 continue
             is_all = is_event.all()
@@ -258,7 +334,7 @@ class Simulation:
         """Make the present, with all input so far, the oldest state that history holds."""
         self.settle()
         for _, record in self.history.held():
-            self._forget_despawned(record[INPUTS])
+            self._forget_despawned(record[INPUTS], record[-1])
         self._forget_despawned(self.inputs)
         slot, frames = self.ticks % len(self.history.records), []
         for executor in self.executors.values():
@@ -309,9 +385,7 @@ class Simulation:
                     rows = executor.before[: len(executor.store)]
                     populations[place] = replace(populations[place], rows=rows)
             self.known_slots = {
-                lease: leases.SlotTable(
-                    lease, leases.slot_count(self.tick_state, lease), populations
-                )
+                lease: leases.slot_table(lease, self.tick_state, populations)
                 for lease in self.leases
             }
         return self.known_slots
@@ -366,13 +440,25 @@ class Simulation:
                     if lease.heartbeat is not None and executor.before is not None:
                         flags = executor.flags(executor.before)
                         leases.expire(lease, populations[-1], flags, executor.scaled(flicks))
-            token = leases.settle(lease, leases.slot_count(tick_state, lease), populations, token)
+                    if lease.is_on_actors:
+                        living = [each.store.header.ids for each in self.executors.values()]
+                        leases.lose_the_gone(lease, populations[-1], living)
+            slots = leases.slot_count(tick_state, lease)
+            token = leases.settle(lease, slots, populations, token, (self.seed, self.ticks))
         return (
             tick_state if token == tick_state.next_token else tick_state._replace(next_token=token)
         )
 
-    def _forget_despawned(self, log: Iterable[Logged]) -> None:
+    def _forget_despawned(self, log: Iterable[Logged], frames: Iterable[Any] = ()) -> None:
+        directory = self.directory
+        gone = [change.died for frame in frames for change in frame[4:] if change]
         for given in applied_in(log):
             match given:
                 case Control(_, int(actor), "despawn") if self.find(actor) is None:
-                    self.directory.forget(actor)
+                    directory.forget(actor)
+                case DespawnMany(_, actors):
+                    gone.append(actors)
+        for ids in gone if directory.keys or directory.owners else ():
+            for actor in ids.tolist():
+                if (actor in directory.keys or actor in directory.owners) and not self.find(actor):
+                    directory.forget(actor)

@@ -11,6 +11,7 @@ from tickwise.compiler.terms import Use
 from tickwise.compiler.variables import merge_operators
 from tickwise.data.diagnostics import CompileError, Diagnostic, Location
 from tickwise.layout.row import Layout
+from tickwise.layout.spawns import spawn_forms
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,19 @@ def wire(
         if not use.logic.is_fused and any(c.is_method for c in use.logic.callbacks)
     }
     return Wiring(graph, listed, limits, allow_unconsumed, Layout(tables, uses), instances)
+
+
+def linked(wirings: Mapping[str, Wiring]) -> dict[str, Wiring]:
+    """A world's wirings, laid out again where what they can spawn has changed."""
+    spawnable = {name: wiring.layout.variables for name, wiring in wirings.items()}
+    result = dict(wirings)
+    for name, wiring in wirings.items():
+        layout = wiring.layout
+        if spawn_forms(layout.usage.spawns, spawnable) != layout.messages.spawns:
+            result[name] = replace(
+                wiring, layout=Layout(layout.tables, layout.operators, spawnable)
+            )
+    return result
 
 
 def check_shared_names(wiring: Wiring, others: Iterable[Wiring]) -> None:

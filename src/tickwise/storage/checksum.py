@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from tickwise.compiler.tables import Role
-from tickwise.layout.messages import KIND, TARGET
+from tickwise.data.fields import FieldType, GridType
+from tickwise.data.packed import leaves
+from tickwise.layout.messages import KIND, TARGET, payload_record
 from tickwise.layout.row import Layout
 from tickwise.storage.mail import Mail
 from tickwise.storage.snapshot import PopulationSnapshot, Snapshot, TickState, shared_value
@@ -53,9 +55,15 @@ def _tick_state(ticks: int, tick_state: TickState) -> Iterator[Any]:
     yield from _mail(tick_state.mail)
     for block in sorted(tick_state.shared, key=lambda block: block.name):
         for field in block.fields:
-            value = np.asarray(shared_value(tick_state, block, field.name), field.type.dtype)
-            if not np.array_equal(value, np.asarray(field.default, field.type.dtype)):
-                yield from (_text(f"{block.name}.{field.name}"), value)
+            value, default = (
+                np.asarray(shared_value(state, block, field.name), field.type.dtype)
+                for state in (tick_state, TickState())
+            )
+            if not np.array_equal(value, default):
+                yield _text(f"{block.name}.{field.name}")
+                yield from _numbers(field.type, value)
+                if isinstance(field.type, GridType):
+                    yield np.array(value.shape, np.int64)
     for lease in sorted(tick_state.slots, key=lambda lease: lease.name):
         if tick_state.slots[lease] != lease.slots:
             yield _text(f"{lease.name} {tick_state.slots[lease]}")
@@ -67,7 +75,8 @@ def _mail(mail: Mail) -> Iterator[Any]:
         if len(places):
             records = mail.payloads(kind)[places]
             yield from (_text(event.name), places.astype(np.int64), mail.table[places, TARGET])
-            yield from (records[name] for name in records.dtype.names or ())
+            for cell in payload_record(event).cells.values():
+                yield from _numbers(cell.type, records[cell.name])
 
 
 def _population(population: PopulationSnapshot) -> Iterator[Any]:
@@ -75,7 +84,13 @@ def _population(population: PopulationSnapshot) -> Iterator[Any]:
     yield header.ids
     yield np.array([header.suspended, header.time_scale], np.float64)
     skipped = unchecked_cells(population.layout)
-    yield from (records[name] for name in population.layout.record.cells if name not in skipped)
+    for name, cell in population.layout.record.cells.items():
+        if name not in skipped:
+            yield from _numbers(cell.type, records[name])
+
+
+def _numbers(kind: FieldType, stored: Any) -> Iterator[Any]:
+    return (values for _, values in leaves(kind, stored))
 
 
 def _text(text: str) -> Any:

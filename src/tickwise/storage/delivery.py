@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tickwise.backends.worker import Limits
 from tickwise.codegen.library import stands_still
+from tickwise.compiler.charts.triggers import known_as
 from tickwise.layout.messages import KIND, SENDER, TARGET, TO_EVERYONE
 from tickwise.layout.row import FAULTED, STOPPED, Layout
 from tickwise.storage.mail import NO_MAIL, Mail
@@ -22,18 +23,26 @@ class Delivery(NamedTuple):
     held: Mail
     dropped: int
 
+    def of_kind(self, kind: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """`inbox` and `starts` as they would be with only one kind of event."""
+        places = np.flatnonzero(self.inbox[:, KIND] == kind)
+        if len(places) == len(self.inbox):
+            return self.inbox, self.starts
+        return self.inbox.take(places, axis=0), places.searchsorted(self.starts)
+
 
 def deliver(
     mail: Mail, layout: Layout, limits: Limits, ids: NDArray[np.int64], flags: NDArray[np.uint8]
 ) -> Delivery | None:
     """None if nothing is for this population. Too many reliable events are left to the step."""
-    received = {event.name: kind for kind, event in enumerate(layout.messages.received)}
-    kinds = np.array([received.get(event.name, -1) for event in mail.events])
+    received = layout.messages.kinds
+    kinds = np.array([received.get(known_as(e.name, received) or "", -1) for e in mail.events])
     if kinds.max() < 0 or not len(ids):
         return None
     wanted = np.flatnonzero(kinds[mail.table[:, KIND]] >= 0)
     is_lossy = np.array([event.lossy for event in mail.events])[mail.table[:, KIND]]
-    letters, rows, dropped = _address(mail, wanted, is_lossy, ids, flags, sum(limits) + 1)
+    most = limits.inbox + limits.outbox + 1
+    letters, rows, dropped = _address(mail, wanted, is_lossy, ids, flags, most)
     if not len(letters) and not dropped:
         return None
     held = NO_MAIL

@@ -16,6 +16,12 @@ class Directory:
         self.owners: dict[int, object] = {}
         self._holders: dict[Key, list[int]] = {}
 
+    def __copy__(self) -> "Directory":
+        made = Directory()
+        made.keys, made.owners = dict(self.keys), dict(self.owners)
+        made._holders = {key: list(holders) for key, holders in self._holders.items()}
+        return made
+
     def enter(self, actor: int, key: Key | None, owner: object) -> None:
         if key is not None:
             self.keys[actor] = key

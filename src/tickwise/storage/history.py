@@ -5,6 +5,7 @@ tick is the start of the next one with its input undone.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +59,23 @@ class UndoLog(list[Undo]):
         return [self[n] for n in sorted(self._index.get(actor, []) + self._index.get(0, []))]
 
 
+class Turnover(NamedTuple):
+    """The actors that logic added to a population in one tick, and those that it removed."""
+
+    born: NDArray[np.int64]
+    # The actor that spawned each.
+    parents: NDArray[np.int64]
+    first_rows: NDArray[np.uint8]
+    died: NDArray[np.int64]
+    last_rows: NDArray[np.uint8]
+
+    def of(self, actor: int) -> "Turnover":
+        """A copy with no other actor in it."""
+        is_born, has_died = self.born == actor, self.died == actor
+        births = (self.born[is_born], self.parents[is_born], self.first_rows[is_born])
+        return Turnover(*births, self.died[has_died], self.last_rows[has_died])
+
+
 class Frame(NamedTuple):
     """A population as a tick began. `rows` may be longer than `header.ids`."""
 
@@ -66,6 +84,8 @@ class Frame(NamedTuple):
     # How it stood after the tick before, and what to undo, last first, to get those rows.
     previous: PopulationHeader
     undo: Sequence[Undo]
+    # How the tick then changed who is there.
+    turnover: Turnover | None = None
 
 
 class TickRecord(NamedTuple):
@@ -131,7 +151,7 @@ class History:
     def record(self, tick: int) -> TickRecord:
         found = self.records[tick % len(self.records)]
         assert found
-        return TickRecord._make((*found[:-1], [*map(Frame._make, found[-1])]))
+        return TickRecord._make((*found[:-1], [*starmap(Frame, found[-1])]))
 
     def drop_after(self, tick: int, now: int) -> None:
         for later in range(tick + 1, now + 1):
@@ -160,8 +180,20 @@ def state_after(
         target = rows if cell is None else snapshot.records[cell]
         target[places[present]] = np.asarray(values).reshape(-1, *target.shape[1:])[present]
     if not next_input:
-        layout.spend_input(rows, during.rows[: len(rows)])
+        layout.spend_input(rows, _as_began(during, header.ids))
     return snapshot
+
+
+def _as_began(during: Frame, ids: NDArray[np.int64]) -> NDArray[np.uint8]:
+    """These actors' rows as a tick began, or as it spawned them."""
+    if ids is during.header.ids:
+        return during.rows[: len(ids)]
+    rows = np.zeros((len(ids), during.rows.shape[1]), np.uint8)
+    born = [(during.turnover.born, during.turnover.first_rows)] if during.turnover else []
+    for known, source in [(during.header.ids, during.rows), *born]:
+        places, is_there = locate(known, ids)
+        rows[is_there] = source[places[is_there]]
+    return rows
 
 
 def overwritten(frame: Frame, actor: int) -> list[Undo]:
@@ -179,8 +211,8 @@ def actor_after(
     layout: Layout, during: Frame | None, following: Frame | None, actor: int
 ) -> PopulationSnapshot | None:
     """As `state_after`, for one actor alone. None if it was not in the world."""
-    if not during or not following or (row := row_of(during.header.ids, actor)) is None:
+    if not during or not following or row_of(following.previous.ids, actor) is None:
         return None
     alone = following.previous._replace(ids=np.array([actor]))
     following = following._replace(previous=alone, undo=overwritten(following, actor))
-    return state_after(layout, during._replace(rows=during.rows[row:]), following)
+    return state_after(layout, during, following)

@@ -53,6 +53,12 @@ class Control:
 
 
 @dataclass(frozen=True, slots=True)
+class DespawnMany:
+    population: str
+    actors: NDArray[np.int64]
+
+
+@dataclass(frozen=True, slots=True)
 class ScaleTime:
     population: str
     actor: int | None
@@ -120,6 +126,7 @@ class PutBack:
 Input: TypeAlias = (
     Spawn
     | Control
+    | DespawnMany
     | ScaleTime
     | Write
     | WriteColumn

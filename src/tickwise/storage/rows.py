@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,24 @@ from numpy.typing import NDArray
 from tickwise.backends.cpython.structures import structure
 from tickwise.codegen.views import Slot
 from tickwise.compiler.tables import Role
-from tickwise.data.columns import guarded
+from tickwise.data.columns import column_of
 from tickwise.data.interrupts import uninterrupted
 from tickwise.layout.cells import Cell, allocate
 from tickwise.layout.row import Layout
 from tickwise.storage.faults import Fault
 from tickwise.storage.history import Frame, Undo, UndoLog
 from tickwise.storage.inputs import Input, Write, WriteColumn
-from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, row_of
+from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, locate, row_of
+
+Squeeze: TypeAlias = Callable[[NDArray[Any], NDArray[np.int64]], None]
+
+
+def squeeze(table: NDArray[Any], gone: NDArray[np.int64]) -> None:
+    """Move the other lines of a table up over those at `gone`, which rise."""
+    stays, first = np.ones(len(table), np.bool_), int(gone[0])
+    stays[gone] = False
+    lines = table.reshape(-1).view(f"V{table.nbytes // len(table)}")
+    lines[first : len(lines) - len(gone)] = lines[first:][stays[first:]]
 
 
 class RowStore:
@@ -44,9 +54,10 @@ class RowStore:
         # The buffer that `header.ids` begins, while nothing else has used the rest of it.
         self._id_room: NDArray[np.int64] | None = None
         # Context columns that the game holds, each with a copy of how it was.
-        self._lent: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
+        self.lent: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
+        self._shown: dict[str, Any] = {}
         slots = {name: Slot(cell) for name, cell in layout.record.cells.items()}
-        self._row_class = structure("Row", slots, layout.size)
+        self._row_class = structure("Row", slots, layout.size, as_stored=True)
 
     def __len__(self) -> int:
         return len(self.header.ids) - len(self._gone)
@@ -79,33 +90,60 @@ class RowStore:
             row += gone <= row
         return int(self.header.ids[row])
 
+    def view_of_copy(self, row: NDArray[np.uint8]) -> Any:
+        """As `view`, for a row that is kept elsewhere."""
+        return self._row_class.from_buffer_copy(row)
+
     def view(self, row: int) -> Any:
         """A row, with an attribute for each cell."""
         return self._row_class.from_buffer(self.live, row * self.layout.size)
 
-    def append(self, first_id: int, count: int) -> NDArray[Any]:
-        """Add blank rows and return them as records."""
+    def append(self, ids: NDArray[np.int64], rows: NDArray[np.uint8] | None = None) -> NDArray[Any]:
+        """Add these rows, or blank ones, and return them as records."""
         self.take_back_columns()
-        start = len(self.header.ids)
+        start, count = len(self.header.ids), len(ids)
         self._make_room(start + count)
         if self._id_room is None or len(self._id_room) < start + count:
             self._id_room = np.empty(len(self.live), np.int64)
             self._id_room[:start] = self.header.ids
-        self._id_room[start : start + count] = np.arange(first_id, first_id + count)
+        self._id_room[start : start + count] = ids
         self.header = self.header._replace(ids=self._id_room[: start + count])
         added = self.live[start : start + count]
-        added[:] = np.frombuffer(self.layout.record.blank, np.uint8)
+        added[:] = np.frombuffer(self.layout.record.blank, np.uint8) if rows is None else rows
         self.is_settled = False
         return self.layout.records(added)
 
-    def remove(self, row: int) -> None:
+    def find_all(self, actors: NDArray[np.int64]) -> list[int]:
+        """The rows of those that are there, rising."""
+        rows, is_there = locate(self.header.ids, actors)
+        return sorted(set(rows[is_there].tolist()) - self._gone)
+
+    def remove(self, rows: list[int]) -> None:
         self.take_back_columns()
-        self._gone.add(row)
+        self._gone.update(rows)
         for cells in self.layout.leases.values():
-            self.keep([row], cells.held)
-            self.column(cells.held)[row] = False
+            self.keep(rows, cells.held)
+            self.column(cells.held)[rows] = False
         self.version = object()
         self.is_settled = False
+
+    def turn_over(
+        self,
+        gone: NDArray[np.int64],
+        ids: NDArray[np.int64],
+        rows: NDArray[np.uint8],
+        mover: Squeeze,
+    ) -> None:
+        """Remove and add rows as the result of a tick, which is no change of the game's."""
+        if len(gone):
+            self._squeeze_out(gone, mover)
+        if len(ids):
+            self.append(ids, rows)
+
+    def take_back(self, frame: Frame) -> None:
+        """Go back to the header and the log that a tick began with. The rows are left alone."""
+        self.header, self.previous, self.undo = frame.header, frame.previous, UndoLog(frame.undo)
+        self._id_room, self.version = None, object()
 
     def add_faults(self, faults: Mapping[int, Fault]) -> None:
         self._changeable_faults().update(faults)
@@ -119,12 +157,12 @@ class RowStore:
         """Set a variable. False means that its column is lent, and will record the change."""
         cell = self.layout.cells[name]
         view = self.view(row)
-        if name not in self._lent:
+        if name not in self.lent:
             old = getattr(view, cell.name)
             kept = old if cell.type.length is None else tuple(old)
             self.undo.append(Undo(self.header.ids[row], cell.name, kept))
         setattr(view, cell.name, value)
-        return name not in self._lent
+        return name not in self.lent
 
     def log_intents(self, actor: int | None) -> None:
         """Log the intents of one actor, or of all, as if the game had just set them."""
@@ -135,7 +173,8 @@ class RowStore:
                 values = self.column(cell).copy()
                 self._log(WriteColumn(self.name, self.header.ids, name, values))
             elif (row := self.find(actor)) is not None:
-                value = cell.type.coerce(self.column(cell)[row].tolist())
+                stored = self.column(cell)[row].tolist()
+                value = tuple(stored) if cell.type.length else stored
                 self._log(Write(self.name, actor, name, value))
 
     def keep(self, rows: Any, cell: Cell | None = None) -> None:
@@ -147,25 +186,34 @@ class RowStore:
 
     def accept_changes(self, rows: slice) -> None:
         """After `keep`: what has changed in lent columns since was not the game's doing."""
-        for column, known in self._lent.values():
+        for column, known in self.lent.values():
             known[rows] = column[rows]
 
     def lend(self, name: str) -> NDArray[Any]:
         """A context column that the game may change. `settle` finds out whether it did."""
-        if name not in self._lent:
+        if name not in self.lent:
             self.compact()
             column = self.column(cell := self.layout.cells[name])
-            self._lent[name] = (guarded(column, cell.type), column.copy())
+            self.lent[name] = (column, column.copy())
+            self._shown[name] = column_of(column, cell.type)
             self.is_settled = False
-        return self._lent[name][0]
+        return self.lent[name][0]
+
+    def lend_to_game(self, name: str) -> Any:
+        """As `lend`, in the form in which the game sees the column."""
+        self.lend(name)
+        return self._shown[name]
 
     def take_back_columns(self) -> None:
         """Record what changed in the lent columns, and make a late write to them an error."""
-        if self._lent:
+        if self.lent:
             self.record_lent()
-            for column, _ in self._lent.values():
+            for column, _ in self.lent.values():
                 column.flags.writeable = False
-            self._lent = {}
+            for shown in self._shown.values():
+                if isinstance(shown, np.ndarray):
+                    shown.flags.writeable = False
+            self.lent, self._shown = {}, {}
 
     def compact(self) -> None:
         if self._gone:
@@ -175,13 +223,17 @@ class RowStore:
     def _close_gaps(self) -> None:
         gone = np.array(sorted(self._gone))
         self.keep(gone)
-        stays = np.ones(len(self.header.ids), np.bool_)
-        stays[gone] = False
-        first = int(gone[0])
-        whole = self.rows.view(f"V{self.layout.size}")[:, 0]
-        whole[first : len(self)] = whole[first:][stays[first:]]
-        self.header = self.header._replace(ids=self.header.ids[stays])
-        self._gone, self._id_room, self.version = set(), None, object()
+        self._squeeze_out(gone)
+
+    def _squeeze_out(self, gone: NDArray[np.int64], squeeze_rows: Squeeze = squeeze) -> None:
+        count = len(self.header.ids)
+        # History keeps the old ids.
+        ids = np.empty(len(self.live), np.int64)
+        ids[:count] = self.header.ids
+        squeeze_rows(ids[:count], gone)
+        squeeze_rows(self.rows, gone)
+        self.header = self.header._replace(ids=ids[: count - len(gone)])
+        self._gone, self._id_room, self.version = set(), ids, object()
 
     @uninterrupted
     def settle(self, keep_columns: bool = False) -> None:
@@ -200,6 +252,14 @@ class RowStore:
         """Shares the live rows."""
         return PopulationSnapshot(self.layout, self.header, self.rows)
 
+    def remaining(self) -> PopulationSnapshot:
+        """As `snapshot`, but a copy without the despawned rows if there are any."""
+        if self.is_compact:
+            return self.snapshot()
+        gone = list(self._gone)
+        header = self.header._replace(ids=np.delete(self.header.ids, gone))
+        return PopulationSnapshot(self.layout, header, np.delete(self.rows, gone, axis=0))
+
     def install(self, population: PopulationSnapshot) -> None:
         """Replace everything, and forget the log."""
         self.take_back_columns()
@@ -211,8 +271,9 @@ class RowStore:
 
     def record_lent(self, rows: Any = slice(None)) -> None:
         """Log what the game has changed in these rows of the lent columns."""
-        for name, (column, known) in self._lent.items():
-            now, then, bits = column[rows], known[rows], f"u{column.itemsize}"
+        for name, (column, known) in self.lent.items():
+            now, then = column[rows], known[rows]
+            bits = now.dtype if now.dtype.kind == "V" else f"u{column.itemsize}"
             differs = now.view(bits) != then.view(bits)
             changed = np.flatnonzero(differs.any(axis=1) if differs.ndim > 1 else differs)
             if len(changed):

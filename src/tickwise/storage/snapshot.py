@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.catalog.specs import BlockSpec
+from tickwise.data.fields import GridType
 from tickwise.layout.row import Layout
 from tickwise.storage.faults import Fault
 from tickwise.storage.mail import NO_MAIL, Mail
@@ -31,6 +32,9 @@ class TickState(NamedTuple):
     shared: SharedValues = {}  # noqa: RUF012 (never changed in place)
     # Only the leases that the game has resized.
     slots: Mapping[BlockSpec, int | None] = {}
+    # The flicks that all ticks so far lasted, less `Rate.whole` for each. Most ticks leave it
+    # alone, and no checksum has it.
+    surplus: int = 0
 
 
 class PopulationHeader(NamedTuple):
@@ -81,4 +85,9 @@ def shared_value(tick_state: TickState, block: BlockSpec, name: str) -> Any:
     if name in (values := tick_state.shared.get(block, {})):
         return values[name]
     field = next(field for field in block.fields if field.name == name)
-    return field.default if field.type.length is None else np.array(field.default, field.type.dtype)
+    if field.type.length is None:
+        return field.default
+    array = np.array(field.default, field.type.dtype)
+    return (
+        array.reshape(len(array), field.type.width) if isinstance(field.type, GridType) else array
+    )

@@ -2,7 +2,7 @@
 
 from tickwise.testing.coverage import Coverage
 from tickwise.testing.lifetimes import Lifetimes
-from tickwise.testing.paths import assert_path, assert_state, run_until
+from tickwise.testing.paths import assert_path, assert_paused, assert_state, run_until
 from tickwise.testing.sweep import SweepFault, SweepReport, Tally, sweep
 from tickwise.testing.synctest import synctest
 
@@ -13,6 +13,7 @@ __all__ = [
     "SweepReport",
     "Tally",
     "assert_path",
+    "assert_paused",
     "assert_state",
     "run_until",
     "sweep",

@@ -19,7 +19,8 @@ class Coverage(Follower):
     """Follows populations of one graph, in any number of worlds and on either engine.
 
     A state goes by its path and a transition by its ends as the asset wrote them, each after
-    "layer: " if the graph has several layers. Disabled transitions do not count.
+    "layer: " if the graph has several layers. What is disabled does not count, nor do the
+    transitions that need a disabled state.
     """
 
     def __init__(self, *populations: Population) -> None:
@@ -100,11 +101,18 @@ class Coverage(Follower):
     def _index(self, tables: Tables) -> None:
         for table in tables.layers:
             prefix = f"{table.name}: " if len(tables.layers) > 1 else ""
-            for state in table.states:
+            off = {
+                s.index for s in table.states if not all(table.states[i].enabled for i in s.chain)
+            }
+            for state in (
+                each for each in table.states if each.index not in off and not each.history
+            ):
                 self._states[table.name, state.path] = prefix + state.path
             labels: Counter[str] = Counter()
             for row in table.transitions:
-                if row.enabled and row.sources and (table.name, row.id) not in self._transitions:
+                has_ends = row.target not in off and not off.issuperset(row.sources)
+                is_counted = row.enabled and has_ends and not row.implied
+                if is_counted and (table.name, row.id) not in self._transitions:
                     labels[row.label] += 1
                     number = f" #{labels[row.label]}" if labels[row.label] > 1 else ""
                     name = prefix + row.label + number

@@ -1,6 +1,7 @@
 """Checks that every entry into a state is followed by exactly one exit."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from tickwise.api.actor import Actor
@@ -39,13 +40,16 @@ class Lifetimes(Follower):
             for actor in population.ids[population.is_in(leaf.path, table.name)].tolist()
             for index in leaf.chain
         }
+        for table in population.graph.tables.layers:
+            for actor in population if any(row.stack for row in table.transitions) else ():
+                self._earlier.update((actor.id, table.name, p) for p in _paused(actor, table.name))
         self._listen_to_states(population, population.on_enter, self._hear_entry)
         self._listen_to_states(population, population.on_exit, self._hear_exit)
 
     def assert_balanced(self) -> None:
-        """Fail unless each state that was entered has exited once, or is active still."""
+        """Fail unless each state that was entered has exited once, or is active or paused."""
         __tracebackhide__ = True
-        self._assert([entry for entry in self._open.values() if not _is_active(entry)])
+        self._assert([entry for entry in self._open.values() if not _is_alive(entry)])
 
     def assert_all_exited(self) -> None:
         """Fail unless each state that was entered has exited once. Stop the actors first."""
@@ -74,16 +78,24 @@ class Lifetimes(Follower):
         self._earlier.discard(key)
 
 
-def _is_active(entry: _Entry) -> bool:
-    return entry.actor.alive and entry.actor.is_in(entry.state.path, entry.layer)
+def _paused(actor: Actor, layer: str) -> set[str]:
+    """The paused leaves, and all the states above them."""
+    paths = (accumulate(leaf.split("."), "{}.{}".format) for leaf in actor.paused(layer))
+    return set().union(*paths)
+
+
+def _is_alive(entry: _Entry) -> bool:
+    actor, layer, path = entry.actor, entry.layer, entry.state.path
+    return actor.alive and (actor.is_in(path, layer) or path in _paused(actor, layer))
 
 
 def _describe(entry: _Entry) -> Iterator[str]:
     actor, state = entry.actor, entry.state
     owed = [use.logic.name for use in state.uses if use.logic.callback("exit")]
     unrun = f", so the exit of {', '.join(owed)} has not run" if owed else ""
-    if _is_active(entry):
-        yield f"{entry.text}, and is still in it{unrun}"
+    if _is_alive(entry):
+        how = "is still in it" if actor.is_in(state.path, entry.layer) else "has it paused"
+        yield f"{entry.text}, and {how}{unrun}"
         yield from quoted([actor.why(layer=entry.layer)])
     else:
         how = "is gone" if not actor.alive else "has stopped" if actor.stopped else "has left it"

@@ -1,11 +1,13 @@
 """Ticking a world until an actor gets somewhere."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from tickwise.api.actor import Actor
 from tickwise.api.listeners import Change
 from tickwise.api.world import World
 from tickwise.compiler.lookup import find_layer, find_state
+from tickwise.compiler.tables import ROOT
 from tickwise.sim.rate import whole_number
 from tickwise.testing.failures import failure
 
@@ -18,6 +20,20 @@ def assert_state(actor: Actor, state: str, layer: str | None = None) -> None:
     if not actor.is_in(state, layer):
         headline = f"{actor} is not in {state} after tick {actor.world.ticks}"
         raise failure(headline, [str(actor.why(state, layer=layer))])
+
+
+def assert_paused(actor: Actor, states: Sequence[str], layer: str | None = None) -> None:
+    """Fail unless exactly these leaves are paused, oldest first."""
+    __tracebackhide__ = True
+    if isinstance(states, str):
+        raise ValueError(f'list the states in order, as in ["Game", "Menu"], not {states!r}')
+    tables = actor.population.graph.tables
+    table = find_state(tables, states[0], layer)[0] if states else find_layer(tables, layer)
+    wanted = [find_state(tables, name, table.name)[1].path for name in states]
+    if (paused := actor.paused(table.name)) != wanted:
+        found, meant = (", ".join(paths) or "nothing" for paths in (paused, wanted))
+        headline = f"{actor} has {found} paused after tick {actor.world.ticks}, not {meant}"
+        raise failure(headline, [str(actor.why(layer=table.name))])
 
 
 def run_until(
@@ -92,14 +108,28 @@ class _Journey:
         # Whether a tree has yet to select the state that the path starts with.
         self._is_waiting = actor.state(table.name) is None and states[0] is not None
         self.matched = 0
+        self._stays = {r.id for r in table.transitions if table.kind == "chart" and not r.targets}
+        # In a chart: the parallel states and the regions beside those that the path goes through.
+        on_path = {at for each in table.states if each.path in self._wanted for at in each.chain}
+        crossed = {table.states[at].parent for at in on_path}
+        self._beside = {
+            state.path
+            for state in table.states
+            for above, below in pairwise((*state.chain, ROOT))
+            if table.states[above].parallel and above in crossed and below not in on_path
+        }
 
     def hear(self, actor: Actor, change: Change) -> None:
-        if actor is self._actor and change.layer == self._layer:
-            self._find_in(change.source)
-            self._visit(change.target)
+        is_own = actor is self._actor and change.layer == self._layer
+        if is_own and change.transition not in self._stays:
+            if change.source not in self._beside:
+                self._find_in(change.source)
+            if change.target not in self._beside:
+                self._visit(change.target)
 
     def is_over(self) -> bool:
-        self._find_in(self._actor.state(self._layer))
+        leaves = (leaf for leaf in self._actor.states(self._layer) if leaf not in self._beside)
+        self._find_in(next(leaves, None))
         return self.matched == len(self._wanted) or self.matched < len(self._visited)
 
     def failure(self, ticks: int) -> AssertionError:

@@ -59,9 +59,10 @@ interface WiresProps extends Omit<WireListProps, "wires"> {
 }
 
 function Grips({ wire, startWire }: { wire: Wire } & Pick<WiresProps, "startWire">) {
-  const { id, sources } = wire.of.transition;
+  const { id, sources, other_targets: others } = wire.of.transition;
+  const to = others.length && "branch" in wire.of ? (`to.${wire.of.branch}` as const) : "to";
   const ends = [
-    { end: "to", at: wire.points.at(-1), anchor: wire.ends[0] },
+    { end: to, at: wire.points.at(-1), anchor: wire.ends[0] },
     { end: "from", at: sources.length === 1 ? wire.points[0] : undefined, anchor: wire.ends[1] },
   ] as const;
   return ends.map(

@@ -2,7 +2,7 @@
 
 import type { Viewport } from "@xyflow/react";
 import type { ReactNode, Ref } from "react";
-import type { LayerView, Marks } from "../graph/types";
+import type { EndKey, LayerView, Marks } from "../graph/types";
 import type { Box, Point } from "../layout/geometry";
 import type { Scene } from "../layout/scene";
 
@@ -27,7 +27,7 @@ export interface Editing {
   startDraft: (spot: Spot, source?: string) => void;
   finishDraft: (name: string | null) => Promise<unknown>;
   connect: (source: string, target: string) => void;
-  reconnect: (transition: string, end: "from" | "to", state: string) => void;
+  reconnect: (transition: string, end: EndKey, state: string) => void;
 }
 
 export interface CanvasHandle {

@@ -35,6 +35,19 @@ function Badge({ text, end }: { text: string; end: number }) {
   );
 }
 
+/** A ring around an H for a history, and around a dot for a final state. */
+function Sign({ history, x, y }: { history: string | null } & Point) {
+  return (
+    <g
+      className={classes("sign", history ? "history" : "final")}
+      transform={`translate(${x},${y})`}
+    >
+      <circle className="ring" r={history ? 13 : 10} />
+      {history ? <text y={4.5}>{history === "deep" ? "H*" : "H"}</text> : <circle r={6} />}
+    </g>
+  );
+}
+
 /** The class that colours a card: each top state that has children gets a hue of its own. */
 export function hueOf(card: Card): string {
   return card.hue === null ? "" : `hue-${card.hue % HUES}`;
@@ -55,10 +68,20 @@ export function StateShape({ card, width, height, mark }: StateShapeProps) {
   const baseline = ((isGroup ? header : height) - block) / 2 + 12;
   const isFolded = !isGroup && state.children.length > 0;
   const kind = isGroup ? "group" : "leaf";
+  const tone = mark && `marked tone-${mark.tone}`;
   return (
-    <g className={classes("state", kind, hueOf(card), mark && `marked tone-${mark.tone}`)}>
+    <g
+      className={classes(
+        "state",
+        kind,
+        hueOf(card),
+        state.isRegion && "region",
+        !state.enabled && "disabled",
+        tone,
+      )}
+    >
       <title>
-        {[state.path, state.isDeadEnd && "No transition leaves it.", mark?.note]
+        {[state.path, state.description, state.isDeadEnd && "No transition leaves it.", mark?.note]
           .filter(Boolean)
           .join("\n")}
       </title>
@@ -71,8 +94,11 @@ export function StateShape({ card, width, height, mark }: StateShapeProps) {
           d={`M0 ${header}V9a9 9 0 0 1 9-9H${width - 9}a9 9 0 0 1 9 9V${header}z`}
         />
       )}
-      {state.isDeadEnd && (
+      {(state.isDeadEnd || state.final) && (
         <rect className="dead-end" x={3.5} y={3.5} width={width - 7} height={height - 7} rx={6} />
+      )}
+      {(state.history !== null || state.final) && !isGroup && (
+        <Sign history={state.history} x={width - 25} y={height / 2} />
       )}
       {state.isInitial && (
         <g className="initial">
@@ -144,12 +170,12 @@ export function Line({ points }: { points: readonly Point[] }) {
 }
 
 function LabelShape({ wire: { of, label } }: { wire: Wire }) {
-  const tagWidth = "tagWidth" in of ? of.tagWidth : 0;
+  const { tagWidth } = of;
   return (
     <g className="label" transform={`translate(${label.x},${label.y})`}>
       <title>{of.title}</title>
       <rect className="pill" width={label.width} height={label.height} rx={10} />
-      {"tag" in of && of.tag && (
+      {of.tag && (
         <>
           <rect className="tag" width={tagWidth} height={label.height} rx={10} />
           <text className="tag-text" x={LABEL_PADDING} y={14}>
@@ -171,11 +197,20 @@ interface WireShapeProps {
 }
 
 export const WireShape = memo(function WireShape({ wire, part, mark, emphasis }: WireShapeProps) {
-  const { id, enabled } = wire.of.transition;
+  const { id, enabled, isStep, push, pop, target } = wire.of.transition;
+  const kind = isStep ? "step" : !enabled && "disabled";
   const tone = mark && `marked tone-${mark.tone}`;
   return (
     <g
-      className={classes("wire", emphasis, tone, !enabled && "disabled", wire.isFaint && "faint")}
+      className={classes(
+        "wire",
+        emphasis,
+        tone,
+        kind,
+        (push || pop) && "interrupts",
+        target.kind === "stay" && "stay",
+        wire.isFaint && "faint",
+      )}
       data-transition={id}
     >
       {mark?.note && <title>{mark.note}</title>}

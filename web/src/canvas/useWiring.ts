@@ -2,6 +2,7 @@
 
 import { useReactFlow } from "@xyflow/react";
 import { useCallback, useState, type PointerEvent as ReactPointerEvent } from "react";
+import type { EndKey } from "../graph/types";
 import { isWithin } from "../layout/figure";
 import { boxAt, type Point } from "../layout/geometry";
 import { headerHeight } from "../layout/place";
@@ -21,7 +22,7 @@ export interface Wiring {
 /** The end of a transition that was picked up. */
 export interface Grip {
   transition: string;
-  end: "from" | "to";
+  end: EndKey;
 }
 
 /** Inside a group that holds the anchor, only the header stands for the group itself. */

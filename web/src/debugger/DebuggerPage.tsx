@@ -8,11 +8,13 @@ import { Breakpoints } from "./Breakpoints";
 import { Population } from "./Population";
 import { Details } from "./Details";
 import { connect } from "./following";
+import { Scripts } from "./Scripts";
 import type { Source } from "./source";
 import { Stage } from "./Stage";
 import { current, cursorOf, isLive, layerOf, update, useDebugger } from "./store";
 import { TimelinePanel } from "./TimelinePanel";
 import "./debugger.css";
+import "./scripts.css";
 import "./timeline.css";
 
 const KEYS: Record<string, () => unknown> = {
@@ -74,7 +76,10 @@ export function DebuggerPage({ source }: { source: Source }) {
             </aside>
           )}
           <main>
-            <Stage key={chart.population} layer={layer} />
+            <div className="stage">
+              <Stage key={chart.population} layer={layer} />
+              <Scripts look={look} chart={chart} layer={layer} />
+            </div>
             {look.timeline && <TimelinePanel look={look} chart={chart} timeline={look.timeline} />}
           </main>
           <Details look={look} chart={chart} layer={layer} />

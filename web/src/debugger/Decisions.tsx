@@ -71,7 +71,7 @@ export function BreakButton({ trigger, label }: { trigger: Trigger; label: strin
   );
 }
 
-function AttemptCard({ attempt }: { attempt: Attempt }) {
+export function AttemptCard({ attempt }: { attempt: Omit<Attempt, "from"> }) {
   const showsMarks = useDebugger((state) => state.showsMarks);
   const isSelected = useDebugger((state) => state.selected === attempt.id);
   const { id, label, outcome, reason, checks } = attempt;

@@ -5,10 +5,12 @@ import type { LayerView } from "../graph/types";
 import { Section } from "../inspector/Section";
 import { useStored } from "../ui/stored";
 import { Decisions } from "./Decisions";
+import { leavesOf } from "./marks";
 import type { Chart, Look, Moment } from "./protocol";
+import { Steps } from "./Steps";
 import { useDebugger } from "./store";
 import { countText } from "./text";
-import { Tasks, Values } from "./Values";
+import { Tasks, Timers, Values } from "./Values";
 import { Why } from "./Why";
 
 const SIDES = ["Decisions", "Data"] as const;
@@ -35,7 +37,11 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
   }
   const place = chart.layers.indexOf(layer);
   const [now, then] = [moment.layers[place], came?.layers[place]];
-  const leaf = layer.states[now?.path.at(-1)?.state ?? -1];
+  const leaves = leavesOf(layer, now);
+  const active = leaves.map(({ name, path }) => (leaves.length > 1 ? name : path)).join(", ");
+  const paused = (now?.paused ?? [])
+    .flatMap(({ state, place }) => (place === null ? [] : (layer.states[state]?.name ?? [])))
+    .toReversed();
   const idle = now?.ended ? `Ended: ${now.ended}` : "No state";
   return (
     <aside className="side right" aria-label="Actor">
@@ -47,9 +53,18 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
           <p className="aside">
             {actor.name} · after tick {countText(moment.tick)}
           </p>
-          <h2 className="text" data-testid="state">
-            {leaf?.path ?? (now ? idle : "Not in the world")}
+          <h2
+            className="text"
+            data-testid="state"
+            title={leaves.map(({ path }) => path).join("\n")}
+          >
+            {active || (now ? idle : "Not in the world")}
           </h2>
+          {paused.length > 0 && (
+            <p className="aside text" data-testid="paused" title={paused.join(", ")}>
+              Paused, newest first: {paused.join(", ")}
+            </p>
+          )}
         </div>
       </div>
       <div className="segments" role="tablist">
@@ -67,6 +82,8 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
         ) : (
           <>
             <Why look={look} layer={layer} />
+            {now && <Steps steps={now.steps} />}
+            {now && <Timers timers={now.timers} />}
             {now && <Tasks tasks={now.tasks} layer={layer} />}
             {now && (
               <Decisions

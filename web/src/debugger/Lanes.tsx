@@ -101,22 +101,37 @@ export function Ruler({ axis, faults }: { axis: Axis; faults: number[] }) {
 
 export function LayerLanes(props: { axis: Axis; layer: LayerView; timeline: Timeline }) {
   const { axis, layer, timeline } = props;
-  const spans = timeline.layers.find(({ id }) => id === layer.id)?.spans ?? [];
+  const lanes = timeline.layers.filter(({ id }) => id === layer.id);
   const hues = huesOf(layer);
   return (
     <>
-      <Lane kind="states" name={layer.name} label={<span className="text">{layer.name}</span>}>
-        {inView(axis, spans).map(({ span: [start, stop, what], style }) => (
-          <span
-            key={start}
-            className={classes("span", hues[what], what % 2 === 1 && "odd", what < 0 && "none")}
-            style={style}
-            title={`${layer.states[what]?.path ?? "No state"}, ticks ${countText(start)} to ${countText(stop - 1)}`}
-          >
-            <span>{layer.states[what]?.name}</span>
+      {lanes.map(({ region = -1, spans }) => {
+        const head = layer.states[region];
+        const label = (
+          <span className="text" title={head?.path}>
+            {head?.name ?? layer.name}
           </span>
-        ))}
-      </Lane>
+        );
+        return (
+          <Lane
+            key={region}
+            kind={classes("states", head && "region")}
+            name={head ? `${layer.name}/${head.path}` : layer.name}
+            label={label}
+          >
+            {inView(axis, spans).map(({ span: [start, stop, what], style }) => (
+              <span
+                key={start}
+                className={classes("span", hues[what], what % 2 === 1 && "odd", what < 0 && "none")}
+                style={style}
+                title={`${layer.states[what]?.path ?? "No state"}, ticks ${countText(start)} to ${countText(stop - 1)}`}
+              >
+                <span>{layer.states[what]?.name}</span>
+              </span>
+            ))}
+          </Lane>
+        );
+      })}
       {timeline.tasks
         .filter((task) => task.layer === layer.id)
         .map(({ state, name, spans: own }) => {

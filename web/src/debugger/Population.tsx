@@ -19,7 +19,8 @@ function Counts({ layer, counts, size }: { layer: LayerView; counts: number[]; s
   const [totals, hues] = [totalsOf(layer, counts), huesOf(layer)];
   return (
     <ul className="counts" aria-label="Actors in each state">
-      {layer.states.map(({ id, name, path, children }, index) => {
+      {layer.states.map(({ id, name, path, children, history }, index) => {
+        if (history) return null;
         const total = totals.get(id) ?? 0;
         return (
           <li key={id} className={classes(hues[index], !total && "empty")}>
@@ -90,7 +91,9 @@ function Actors({ census, layer, place }: { census: Census; layer: LayerView; pl
           >
             <span className="text">{name}</span>
             <span className={classes("aside", faulted && "alarming")}>
-              {faulted ? "faulted" : layer.states[leaves[place] ?? -1]?.name}
+              {faulted
+                ? "faulted"
+                : leaves[place]?.map((leaf) => layer.states[leaf]?.name).join(", ")}
             </span>
           </li>
         ))}

@@ -10,7 +10,16 @@ import { IconButton } from "../ui/IconButton";
 import { openMenu } from "../ui/overlays";
 import { useStored } from "../ui/stored";
 import { breakpointFor, toggleBreakpoint, toggleMarks } from "./actions";
-import { breakpointStyle, crowdMarks, decisionMarks, markTasks, pathMarks } from "./marks";
+import {
+  breakpointStyle,
+  coolingMarks,
+  crowdMarks,
+  decisionMarks,
+  leavesOf,
+  markTasks,
+  pathMarks,
+  pausedMarks,
+} from "./marks";
 import type { Trigger } from "./protocol";
 import { current, isLive, toggled, update, useDebugger } from "./store";
 
@@ -21,6 +30,7 @@ export function triggersFor(
 ): [label: string, trigger: Trigger][] {
   const state = layer.states.find(({ id }) => id === subject);
   if (!state) return [["it fires", { kind: "transition", subject }]];
+  if (state.history) return [];
   const tasks = [...new Set(state.tasks.map(({ logic }) => logic))];
   return [null, ...tasks].flatMap((task): [string, Trigger][] => [
     [task ? `${task} enters` : "it is entered", { kind: "enter", subject, task }],
@@ -35,7 +45,7 @@ function openBreakMenu(layer: LayerView, at: Point, id: string | null): void {
     icon: breakpointFor(trigger) ? CircleOff : CircleDot,
     run: () => toggleBreakpoint(trigger),
   }));
-  openMenu(at, items);
+  if (items.length) openMenu(at, items);
 }
 
 function useMarks(layer: LayerView): Marks {
@@ -45,7 +55,11 @@ function useMarks(layer: LayerView): Marks {
     const [moment, census] = [look?.moment?.layers[place], look?.census];
     if (showsCrowd && census) return crowdMarks(layer, census.counts[place] ?? [], census.size);
     if (!moment) return new Map();
-    const marks = new Map(pathMarks(layer, moment));
+    const marks = new Map([
+      ...coolingMarks(moment),
+      ...pausedMarks(layer, moment),
+      ...pathMarks(layer, moment),
+    ]);
     if (!showsMarks) return marks;
     markTasks(layer, moment, marks);
     return new Map([...marks, ...decisionMarks(layer, moment, arrivals[layer.id]?.layers[place])]);
@@ -55,10 +69,16 @@ function useMarks(layer: LayerView): Marks {
 /** Brings each new active state into view. Returns what takes hold of the canvas. */
 function useFollowing(layer: LayerView, isFollowing: boolean) {
   const [canvas, setCanvas] = useState<CanvasHandle | null>(null);
-  const leaf = useDebugger(
-    ({ look }) => look?.moment?.layers.find(({ id }) => id === layer.id)?.path.at(-1)?.state,
-  );
-  const active = isFollowing ? layer.states[leaf ?? -1]?.id : undefined;
+  const leaf = useDebugger(({ look, arrivals }) => {
+    const [now, then] = [look?.moment, arrivals[layer.id]].map((moment) =>
+      moment?.layers.find(({ id }) => id === layer.id),
+    );
+    // Of a chart's leaves, the one that it entered last.
+    const entered = then?.steps.flatMap((step) => step.entered).at(-1);
+    const leaves = leavesOf(layer, now);
+    return (leaves.find(({ path }) => path === entered) ?? leaves[0])?.id;
+  });
+  const active = isFollowing ? leaf : undefined;
   useEffect(() => {
     // A canvas that has just appeared takes a frame to find its size.
     const timer = setTimeout(() => active && canvas?.reveal(active), 40);

@@ -8,9 +8,9 @@ import { classes } from "../ui/classes";
 import { IconButton } from "../ui/IconButton";
 import { command, togglePlot } from "./actions";
 import { BreakButton } from "./Decisions";
-import type { Field, Moment, Status, TaskRun, Write } from "./protocol";
+import type { Field, Moment, Status, TaskRun, Timer, Write } from "./protocol";
 import { isLive, useDebugger } from "./store";
-import { countText, secondsText, valueText } from "./text";
+import { countText, secondsText, valueText, withArrow } from "./text";
 
 interface ValueRowProps {
   name: string;
@@ -156,6 +156,27 @@ export function Tasks({ tasks, layer }: { tasks: TaskRun[]; layer: LayerView }) 
           <ValueRow key={place} name={task.name} notes={[lifetimeText(task)]}>
             <span className={`outcome ${task.result}`}>{task.result}</span>
             <BreakButton trigger={trigger} label={`Break when ${task.name} exits`} />
+          </ValueRow>
+        );
+      })}
+    </Group>
+  );
+}
+
+const TIMER_TEXTS: Record<Timer["kind"], (time: string) => [value: string, note: string]> = {
+  cooldown: (time) => [`${time} left`, "cooling down"],
+  buffer: (time) => [`${time} ago`, "in the buffer"],
+  for: (time) => [time, "its condition has held"],
+};
+
+export function Timers({ timers }: { timers: Timer[] }) {
+  return (
+    <Group title="Timers">
+      {timers.map(({ kind, name, seconds }, place) => {
+        const [value, note] = TIMER_TEXTS[kind](secondsText(seconds));
+        return (
+          <ValueRow key={place} name={withArrow(name)} notes={[note]}>
+            <code className="value">{value}</code>
           </ValueRow>
         );
       })}

@@ -48,9 +48,12 @@ async function arrivalsFor(look: Look): Promise<Record<string, Moment>> {
   const about = { population, actor: actor?.ref, ...timeOf(look) };
   const known = [moment, ...(isSame ? Object.values(current().arrivals) : [])];
   const arrivals: Record<string, Moment> = {};
+  const latest = new Map<string, number>();
   for (const { id, spans } of moment && timeline ? timeline.layers : []) {
-    const tick = spans.findLast(([start]) => start <= (moment?.tick ?? 0))?.[0];
-    if (tick === undefined) continue;
+    const start = spans.findLast(([from]) => from <= (moment?.tick ?? 0))?.[0];
+    if (start !== undefined) latest.set(id, Math.max(start, latest.get(id) ?? start));
+  }
+  for (const [id, tick] of latest) {
     const earlier = isSame ? current().arrivals[id] : undefined;
     // The span began before history does, but this page saw it begin.
     const isKept = earlier && tick === timeline?.first && isStillIn(earlier, look, id);
@@ -66,10 +69,14 @@ async function arrivalsFor(look: Look): Promise<Record<string, Moment>> {
 }
 
 function isStillIn(arrival: Moment, { moment, timeline }: Look, layer: string): boolean {
-  const leafOf = (one?: Moment) => one?.layers.find(({ id }) => id === layer)?.path.at(-1)?.state;
+  const statesOf = (one?: Moment) =>
+    one?.layers
+      .find(({ id }) => id === layer)
+      ?.path.map(({ state }) => state)
+      .join();
   const seen = current().look?.timeline?.last ?? -1;
   const first = timeline?.first ?? 0;
-  return arrival.tick <= first && seen >= first && leafOf(arrival) === leafOf(moment);
+  return arrival.tick <= first && seen >= first && statesOf(arrival) === statesOf(moment);
 }
 
 function ignore(error: unknown): undefined {

@@ -1,21 +1,26 @@
 /** How a moment, or a crowd, colours a layer. */
 
-import type { LayerView, Mark, Marks } from "../graph/types";
+import type { LayerView, Mark, Marks, StateView } from "../graph/types";
 import { arrowKey } from "../layout/figure";
 import type { Attempt, Breakpoint, LayerMoment } from "./protocol";
 import { countText, secondsText } from "./text";
 
-export function toneOf({ outcome }: Attempt): "taken" | "refused" | "warning" | "muted" {
+export function toneOf({
+  outcome,
+}: Pick<Attempt, "outcome">): "taken" | "refused" | "warning" | "muted" {
   if (outcome === "fired") return "taken";
   if (outcome === "delayed") return "warning";
-  return ["not reached", "disabled", "target active"].includes(outcome) ? "muted" : "refused";
+  return ["not reached", "disabled", "target active", "nothing paused"].includes(outcome)
+    ? "muted"
+    : "refused";
 }
 
 /** For each state, how many are in it or below it. */
 export function totalsOf(layer: LayerView, counts: readonly number[]): Map<string, number> {
   const totals = new Map(layer.states.map(({ id }, index) => [id, counts[index] ?? 0]));
-  for (const { id, parent } of layer.states.toReversed())
-    if (parent) totals.set(parent, (totals.get(parent) ?? 0) + (totals.get(id) ?? 0));
+  // A parallel state ends a region, so it has a count of its own.
+  for (const { id, parent, isRegion } of layer.states.toReversed())
+    if (parent && !isRegion) totals.set(parent, (totals.get(parent) ?? 0) + (totals.get(id) ?? 0));
   return totals;
 }
 
@@ -29,13 +34,41 @@ export function crowdMarks(layer: LayerView, counts: readonly number[], size: nu
   );
 }
 
+/** The deepest active states. Only a chart has several. */
+export function leavesOf({ states }: LayerView, moment: LayerMoment | undefined): StateView[] {
+  const active = (moment?.path ?? []).flatMap(({ state }) => states[state] ?? []);
+  return active.filter(({ id }, place) => active[place + 1]?.parent !== id);
+}
+
 export function pathMarks(layer: LayerView, moment: LayerMoment): [string, Mark][] {
-  return moment.path.map(({ state, seconds, progress }, depth) => {
+  const leaves = new Set<StateView | undefined>(leavesOf(layer, moment));
+  return moment.path.map(({ state, seconds, progress }) => {
     const mark: Mark = { tone: "active" };
     if (progress !== null) mark.progress = progress;
-    if (seconds !== null && depth === moment.path.length - 1) mark.badge = secondsText(seconds);
+    if (seconds !== null && leaves.has(layer.states[state])) mark.badge = secondsText(seconds);
     return [layer.states[state]?.id ?? "", mark];
   });
+}
+
+/** Leaves are numbered in the order in which pops would resume them, if there are several. */
+export function pausedMarks(layer: LayerView, { paused }: LayerMoment): [string, Mark][] {
+  const isDeep = paused.some(({ place }) => place === 2);
+  return paused.map(({ state, seconds, progress, place }) => {
+    const mark: Mark = { tone: "paused", note: "Paused" };
+    if (progress !== null) mark.progress = progress;
+    const time = seconds === null ? "" : ` at ${secondsText(seconds)}`;
+    if (place !== null) mark.badge = `${isDeep ? `${place} · ` : ""}paused${time}`;
+    return [layer.states[state]?.id ?? "", mark];
+  });
+}
+
+export function coolingMarks({ timers }: LayerMoment): [string, Mark][] {
+  return timers
+    .filter(({ kind }) => kind === "cooldown")
+    .map(({ subject, seconds }) => [
+      subject ?? "",
+      { tone: "warning", badge: `cooling ${secondsText(seconds)}`, note: "Cooling down" },
+    ]);
 }
 
 const TASK_TONES = { succeeded: "taken", failed: "refused", aborted: "warning" } as const;

@@ -13,7 +13,7 @@ export interface ActorName {
 }
 
 export interface Check {
-  kind: "signal" | "window" | "all" | "any" | "not" | "test";
+  kind: "paused" | "signal" | "window" | "all" | "any" | "not" | "test";
   text: string;
   verdict: Verdict;
   reason: string;
@@ -30,6 +30,19 @@ export interface Attempt {
   outcome: string;
   reason: string;
   checks: Check[];
+}
+
+/** A chart took one event, signal or timer, or entered its first states. */
+export interface Step {
+  origin: "start" | "event" | "signal" | "raised" | "sent" | "deferred" | "timer" | "condition";
+  trigger: string | null;
+  transitions: Omit<Attempt, "from">[];
+  exited: string[];
+  entered: string[];
+  /** The callbacks and the statements that ran. */
+  calls: string[];
+  histories: string[];
+  deferred_by: string | null;
 }
 
 export interface Selection {
@@ -55,13 +68,31 @@ export interface TaskRun {
   exit: string | null;
 }
 
+/** A cooldown has the seconds that are left, and the others those that have passed. */
+export interface Timer {
+  kind: "cooldown" | "buffer" | "for";
+  name: string;
+  /** The id of its state or transition. */
+  subject: string | null;
+  seconds: number;
+}
+
 export interface LayerMoment {
   id: string;
-  /** The active states after the tick, root first. */
+  /** The active states after the tick, in file order. */
   path: { state: number; seconds: number | null; progress: number | null }[];
+  /** The paused states, oldest first. A `place` counts the paused leaves from the newest, 1. */
+  paused: {
+    state: number;
+    seconds: number | null;
+    progress: number | null;
+    place: number | null;
+  }[];
+  timers: Timer[];
   ended: string | null;
   switch: { source: string | null; target: string | null; transition: string | null } | null;
   transitions: Attempt[];
+  steps: Step[];
   selections: Selection[];
   tasks: TaskRun[];
 }
@@ -73,6 +104,38 @@ export interface Write {
   value: Json;
 }
 
+/** A script or an async helper, as it was compiled. */
+export interface Listing {
+  name: string;
+  file: string;
+  /** The number of the first of its lines. */
+  first: number;
+  lines: string[];
+  /** Each line of a statement that can have a breakpoint, and the line on which that starts. */
+  statements: [line: number, start: number][];
+}
+
+/** `layer` and `state` are ids. */
+interface ScriptName {
+  layer: string;
+  state: string;
+  name: string;
+}
+
+export interface Script extends ScriptName {
+  /** The script, and then each helper that it can await. */
+  listings: Listing[];
+}
+
+export interface ScriptPlace extends ScriptName {
+  status: "new" | "waiting" | "ended";
+  /** False if its state exited or was paused in this tick. */
+  isActive: boolean;
+  waits: string;
+  /** The script, and then each helper that it is in. */
+  frames: { name: string; file: string; line: number; locals: [name: string, value: string][] }[];
+}
+
 /** One actor after one tick. */
 export interface Moment {
   tick: number;
@@ -80,6 +143,7 @@ export interface Moment {
   note: string;
   fault: { tick: number; message: string; traceback: string } | null;
   layers: LayerMoment[];
+  scripts: ScriptPlace[];
   fields: { name: string; value: string; by?: string; tick?: number }[];
   memory: { name: string; value: string; by: string }[];
   operations: { name: string; value: Json; winner: Write | null; overruled: Write[] }[];
@@ -96,7 +160,8 @@ export type TaskSpan = [...Span<Result>, end: number | null];
 export interface Timeline {
   first: number;
   last: number;
-  layers: { id: string; spans: Span<number>[] }[];
+  /** A chart has one more for each region, with the state that heads it. */
+  layers: { id: string; region?: number; spans: Span<number>[] }[];
   /** A span is one run of the task, with the tick in which it ended. */
   tasks: { layer: string; state: number; name: string; spans: TaskSpan[] }[];
   /** Whether another look would find out more about these ticks. */
@@ -118,11 +183,12 @@ export interface Chart {
   population: string;
   version: string;
   layers: LayerView[];
+  scripts: Script[];
   fields: Field[];
 }
 
 export interface Trigger {
-  kind: "enter" | "exit" | "transition" | "expression" | "fault";
+  kind: "enter" | "exit" | "transition" | "expression" | "fault" | "line";
   subject?: string;
   task?: string | null;
 }
@@ -170,10 +236,10 @@ export interface Search {
 export interface Census {
   size: number;
   faulted: number;
-  /** For each layer and state, how many have it as their deepest. */
+  /** For each layer and state, how many have it as the deepest of a region. */
   counts: number[][];
   found: number;
-  actors: (ActorName & { leaves: number[]; faulted: boolean })[];
+  actors: (ActorName & { leaves: number[][]; faulted: boolean })[];
 }
 
 /** What is left null, the server picks. */

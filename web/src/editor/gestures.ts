@@ -163,6 +163,19 @@ export async function connect(source: string, target: string): Promise<void> {
   if (made) select(made);
 }
 
+export async function addPop(source: string): Promise<void> {
+  const layer = layerOf(editor());
+  const made = layer && (await edit(["add_pop", layer.id, source]));
+  if (made) select(made);
+}
+
+/** A chart's transition that has no target. */
+export async function addStay(source: string): Promise<void> {
+  const layer = layerOf(editor());
+  const made = layer && (await edit(["add_stay", layer.id, source]));
+  if (made) select(made);
+}
+
 export async function arrangeLayer(): Promise<void> {
   const layer = layerOf(editor());
   if (!layer) return;

@@ -1,6 +1,6 @@
 /** What `tickwise.editor.session` sends, and the edits that `tickwise.editor.edits` accepts. */
 
-import type { GraphView, Json } from "../graph/types";
+import type { EndKey, GraphView, Json } from "../graph/types";
 
 export interface Problem {
   severity: "error" | "warning";
@@ -85,8 +85,10 @@ export type Edit =
   | ["shift", ref: Ref, key: string, index: number, to: number]
   | ["add_layer", name: string, kind: string]
   | ["add_state", parent: string, name: string, position: Position | null, source: Ref]
+  | ["add_stay", layer: string, source: string]
   | ["add_transition", layer: string, source: string, target: string]
-  | ["reconnect", transition: string, end: "from" | "to", state: string]
+  | ["add_pop", layer: string, source: string]
+  | ["reconnect", transition: string, end: EndKey, state: string]
   | ["rename", ref: string, name: string]
   | ["reorder", ref: string, index: number]
   | ["move", state: string, parent: string]

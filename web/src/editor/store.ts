@@ -115,7 +115,9 @@ export function goTo(id: string): void {
     const parents = new Map(layer.states.map((state) => [state.id, state.parent]));
     if (layer.id === id) showLayer(id);
     if (!transition && !parents.has(id)) continue;
-    const ends = transition ? [...transition.sources, transition.target] : [{ state: id }];
+    const ends = transition
+      ? [...transition.sources, transition.target, ...transition.other_targets]
+      : [{ state: id }];
     const hiding = new Set<string>();
     for (const { state } of ends) {
       for (let at = parents.get(state ?? ""); at; at = parents.get(at)) hiding.add(at);

@@ -4,6 +4,7 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 /** Values are YAML text, because JSON cannot tell `2.0` from `2`. */
 export type Config = Record<string, string>;
 export type Duration = string | number;
+export type Count = number | boolean | string;
 export type Condition = string | Condition[] | { [group: string]: Condition[] };
 
 export interface Declaration {
@@ -13,6 +14,8 @@ export interface Declaration {
   default: string;
   reduce: string | null;
   capacity: number | null;
+  /** The most items, if the field is a list. */
+  up_to: number | null;
 }
 
 export interface EventRoute {
@@ -42,6 +45,15 @@ export interface StateView {
   children: string[];
   isInitial: boolean;
   isDeadEnd: boolean;
+  /** Its parent is parallel. */
+  isRegion: boolean;
+  /** The key `initial`, as it is written. */
+  initials: string[];
+  parallel: boolean;
+  history: string | null;
+  final: boolean;
+  defer: string[];
+  on_initial: string[];
   /** Relative to the parent's position. */
   position: [number, number] | null;
   logic: string | null;
@@ -50,25 +62,42 @@ export interface StateView {
   on_enter: string[];
   on_update: string[];
   on_exit: string[];
+  on_pause: string[];
+  on_resume: string[];
   require: Condition | null;
   select: string | null;
   score: string | null;
   tasks: Task[];
   complete: string | null;
+  reselect: Duration | null;
+  /** A count, or true for ever. A count too large for a number is text. */
+  repeat: Count | null;
+  retry: Count | null;
   link: string | null;
+  cooldown: Duration | null;
+  enabled: boolean;
+  despawn: boolean;
+  description: string | null;
+  tags: string[];
 }
 
 /** One end of a transition: its text in the file, and what that names. */
 export interface End {
   text: string;
-  kind: "state" | "group" | "any" | "next" | "result" | "unknown";
+  kind: "state" | "group" | "any" | "next" | "result" | "pop" | "stay" | "unknown";
   state: string | null;
 }
+
+/** The key of one end of a transition. `to.1` is the second of several targets. */
+export type EndKey = "from" | "to" | `to.${number}`;
 
 export interface TransitionView {
   id: string;
   sources: End[];
   target: End;
+  /** In a chart's `to: [A, B]`, all but the first. */
+  other_targets: End[];
+  internal: boolean;
   on: string[];
   when: Condition | null;
   rules: Rule[] | null;
@@ -78,6 +107,15 @@ export interface TransitionView {
   do: string[];
   enabled: boolean;
   delay: Duration | null;
+  /** The key `for`. */
+  held_for: Duration | null;
+  buffer: Duration | null;
+  carry: boolean;
+  push: boolean;
+  pop: boolean;
+  clear: boolean;
+  /** It is one of a layer's `steps`. */
+  isStep?: boolean;
 }
 
 export interface LayerView {
@@ -88,9 +126,12 @@ export interface LayerView {
   switch: string | null;
   evaluators: Task[];
   parameters: Declaration[];
+  initials: string[];
   /** Parents come before their children. */
   states: StateView[];
   transitions: TransitionView[];
+  /** Arrows that cannot be edited: a tree's steps, and a chart's defaults and deep initial states. */
+  steps: TransitionView[];
 }
 
 export interface GraphView {
@@ -107,7 +148,7 @@ export interface GraphView {
 
 /** How a state or a transition is drawn apart from the rest. Each tone is a colour of the theme. */
 export interface Mark {
-  tone: "error" | "warning" | "muted" | "active" | "taken" | "refused";
+  tone: "error" | "warning" | "muted" | "active" | "taken" | "refused" | "paused";
   /** A word or a number, shown on a state's corner. */
   badge?: string;
   /** Shown on hover. */

@@ -19,8 +19,8 @@ interface EntryProps {
 function Entry({ section, noun, declaration, index }: EntryProps) {
   const layer = useSubject();
   const { choices } = useSnapshot();
-  const { name, type, reduce, capacity } = declaration;
-  const [isOpen, setOpen] = useState(type !== null || reduce !== null || capacity !== null);
+  const { name, type, reduce, capacity, up_to } = declaration;
+  const [isOpen, setOpen] = useState([type, reduce, capacity, up_to].some((one) => one !== null));
   const isSignal = section === "signals";
   const at = `${section}.${isSignal ? index : name}`;
   const input = (key: keyof Declaration, placeholder: string) => (
@@ -61,6 +61,7 @@ function Entry({ section, noun, declaration, index }: EntryProps) {
       {isOpen && (
         <div className="item">
           <Row label="Type">{input("type", "as its default")}</Row>
+          <Row label="List up to">{input("up_to", "not a list")}</Row>
           {section === "intents" && <Row label="Reduce">{input("reduce", "last")}</Row>}
           {section === "intents" && <Row label="Capacity">{input("capacity", "no limit")}</Row>}
         </div>

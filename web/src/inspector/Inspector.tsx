@@ -7,6 +7,7 @@ import { transitionTitle } from "../graph/describe";
 import type { LayerView } from "../graph/types";
 import { iconOf } from "../panels/LayerTabs";
 import { IconButton } from "../ui/IconButton";
+import { Initials } from "./ChartKeys";
 import { Declarations } from "./Declarations";
 import { Select } from "./inputs";
 import { TaskList } from "./LogicEditor";
@@ -38,25 +39,31 @@ function LayerInspector({ layer }: { layer: LayerView }) {
             <Row label="Kind">
               <Select label="Kind" field="kind" value={layer.kind} onChange={setKind} />
             </Row>
-            <Row label="Switch" help="When a target is entered.">
-              <Select
-                label="Switch"
-                field="switch"
-                value={layer.switch}
-                blank={`${layer.kind === "tree" ? "same_tick" : "next_tick"} (default)`}
-              />
-            </Row>
+            {(layer.kind !== "chart" || layer.switch !== null) && (
+              <Row label="Switch" help="When a target is entered.">
+                <Select
+                  label="Switch"
+                  field="switch"
+                  value={layer.switch}
+                  blank={`${layer.kind === "tree" ? "same_tick" : "next_tick"} (default)`}
+                />
+              </Row>
+            )}
           </>
         )}
-        <Row label="Initial">
-          <Select
-            label="Initial"
-            field="initial"
-            value={initial}
-            options={tops.map(({ name }) => name)}
-            blank={initial ? undefined : "none"}
-          />
-        </Row>
+        {layer.kind === "chart" ? (
+          <Initials layer={layer} />
+        ) : (
+          <Row label="Initial">
+            <Select
+              label="Initial"
+              field="initial"
+              value={initial}
+              options={tops.map(({ name }) => name)}
+              blank={initial ? undefined : "none"}
+            />
+          </Row>
+        )}
       </div>
       {layer.isSubtree && (
         <Declarations

@@ -11,6 +11,8 @@ import { Notes, useProblemsAt } from "./Subject";
 
 const PREVIEW_MS = 250;
 
+type Input = HTMLInputElement & HTMLTextAreaElement;
+
 export interface TextFieldProps {
   label: string;
   /** The dotted keys of the value, by which its problems find it. */
@@ -21,6 +23,8 @@ export interface TextFieldProps {
   /** It adds to a list, and is empty again afterwards. */
   isAdder?: boolean;
   isCode?: boolean;
+  /** It may have several lines. Shift+Enter starts another. */
+  isBlock?: boolean;
   edits: (text: string) => Edit[];
 }
 
@@ -47,7 +51,7 @@ export function TextField(props: TextFieldProps) {
   const [active, setActive] = useState(-1);
   /** Enter or Escape, while one of them is taking the focus away. */
   const leavingKey = useRef("");
-  const element = useRef<HTMLInputElement>(null);
+  const element = useRef<Input>(null);
   const refusal = useRefusal(isAdder && !typed?.trim() ? null : typed, edits);
   const problems = useProblemsAt(field);
   const text = typed ?? sent ?? value;
@@ -59,7 +63,7 @@ export function TextField(props: TextFieldProps) {
     setCaret(at);
     setActive(-1);
   };
-  const commit = (input: HTMLInputElement) => {
+  const commit = (input: HTMLInputElement | HTMLTextAreaElement) => {
     input.setCustomValidity("");
     const key = leavingKey.current;
     const final = key === "Escape" ? undefined : typed?.trim();
@@ -78,10 +82,13 @@ export function TextField(props: TextFieldProps) {
       .catch(keep)
       .finally(() => setSent(null));
   };
-  const onKeyDown = (event: KeyboardEvent<HTMLInputElement>) => {
+  const onKeyDown = (event: KeyboardEvent<HTMLInputElement | HTMLTextAreaElement>) => {
     const { key, currentTarget: input } = event;
     const chosen = offers[key === "Tab" && stem ? Math.max(active, 0) : active];
     if (event.nativeEvent.isComposing) return;
+    const movesInBlock =
+      key === "Enter" ? event.shiftKey : key.startsWith("Arrow") && !offers.length;
+    if (props.isBlock && movesInBlock) return;
     if (key === "ArrowDown") setActive(Math.min(active + 1, offers.length - 1));
     else if (key === "ArrowUp") setActive(Math.max(active - 1, -1));
     else if (chosen && typed !== null && key === "Tab") type(accept(chosen), null);
@@ -96,9 +103,11 @@ export function TextField(props: TextFieldProps) {
   };
 
   const severity = refusal ? "error" : problems[0]?.severity;
+  const Tag = props.isBlock ? "textarea" : "input";
   return (
     <div className="field">
-      <input
+      <Tag
+        {...(props.isBlock && { rows: text.split("\n").length, wrap: "off" })}
         className={classes(
           props.isCode && "code",
           isAdder && "adder",

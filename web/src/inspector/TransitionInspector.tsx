@@ -2,8 +2,10 @@ import { Plus } from "lucide-react";
 import { edit } from "../editor/document";
 import type { Edit } from "../editor/protocol";
 import { useSnapshot } from "../editor/store";
+import { STACK_KEYS, stackKey, targetsOf } from "../graph/describe";
 import type { LayerView, TransitionView } from "../graph/types";
 import { IconButton } from "../ui/IconButton";
+import { useTriggers } from "./ChartKeys";
 import { ConditionEditor } from "./ConditionEditor";
 import { Check, KeyField, Names, Select, Statements } from "./inputs";
 import { ListItem } from "./ListItem";
@@ -16,6 +18,41 @@ interface Props {
   transition: TransitionView;
 }
 
+const STACK_HELP = {
+  push: "Pauses the states that it leaves, until a pop.",
+  pop: "Resumes the states that were paused last.",
+  clear: "Also exits every paused state.",
+};
+
+function Stack({ layer, transition }: Props) {
+  const { id } = transition;
+  const key = stackKey(transition);
+  const choose = (next: string | null) => {
+    // A pop stops being one by getting a target.
+    const leaf = layer.states.find(({ children }) => !children.length)?.path ?? null;
+    const undo: Edit[] = key
+      ? [key === "pop" ? ["set", id, "to", leaf] : ["set", id, key, null]]
+      : [];
+    const apply: Edit[] = next ? [["set", id, next, true]] : [];
+    return edit(...undo, ...apply);
+  };
+  return (
+    <Row label="Stack">
+      <div className="stack">
+        <Select
+          label="Stack"
+          field={key ?? "push"}
+          value={key}
+          options={STACK_KEYS}
+          blank="leave it alone"
+          onChange={choose}
+        />
+        {key && <p className="help">{STACK_HELP[key]}</p>}
+      </div>
+    </Row>
+  );
+}
+
 function Ends({ layer, transition }: Props) {
   const { choices } = useSnapshot();
   const states = termsOf(
@@ -25,6 +62,8 @@ function Ends({ layer, transition }: Props) {
   const groups = layer.states.flatMap(({ path, children }) => (children.length ? `${path}.*` : []));
   const sources = [...termsOf(["any", ...groups], "wildcard"), ...states];
   const targets = [...states, ...termsOf(layer.kind === "tree" ? (choices.to ?? []) : [])];
+  const isChart = layer.kind === "chart";
+  const named = targetsOf(transition).filter(({ kind }) => kind !== "stay" && kind !== "pop");
   return (
     <div className="section">
       <Row label="From">
@@ -36,8 +75,30 @@ function Ends({ layer, transition }: Props) {
         />
       </Row>
       <Row label="To">
-        <KeyField label="To" field="to" value={transition.target.text} words={targets} />
+        {isChart ? (
+          <div className="stack">
+            <Names
+              label="To"
+              field="to"
+              names={named.map(({ text }) => text)}
+              words={targets}
+              placeholder="none: nothing exits"
+            />
+            {(named.length > 0 || transition.internal) && (
+              <Check label="Internal" field="internal" value={transition.internal} usual={false} />
+            )}
+          </div>
+        ) : (
+          <KeyField
+            label="To"
+            field="to"
+            value={transition.pop ? null : transition.target.text}
+            placeholder={transition.pop ? "what was paused last" : ""}
+            words={targets}
+          />
+        )}
       </Row>
+      {(!isChart || stackKey(transition)) && <Stack layer={layer} transition={transition} />}
       <Row label="Priority">
         <div className="line">
           <KeyField
@@ -55,18 +116,22 @@ function Ends({ layer, transition }: Props) {
 }
 
 function Trigger({ layer, transition }: Props) {
-  const words = useWords()("signal", "event", ...(layer.kind === "tree" ? ["result"] : []));
+  const words = useWords()("signal", "event", "result").filter(
+    ({ kind, name }) => kind !== "result" || layer.kind === "tree" || name === "completed",
+  );
+  const triggers = useTriggers(layer);
+  const isChart = layer.kind === "chart";
   const isFaulty = useProblemsAt("on").length > 0;
   const unknown = transition.on.filter((name) => !words.some((term) => term.name === name));
   const declarations = unknown.map((name): Edit => ["declare", "signals", name, null]);
   return (
-    <Row label="On signal">
+    <Row label={isChart ? "On event" : "On signal"}>
       <div className="stack">
         <Names
-          label="On signal"
+          label={isChart ? "On event" : "On signal"}
           field="on"
           names={transition.on}
-          words={words}
+          words={isChart ? [...triggers, ...termsOf(["completed"], "result")] : words}
           placeholder="none needed"
         />
         {isFaulty && unknown.length > 0 && (
@@ -149,14 +214,28 @@ export function TransitionInspector({ layer, transition }: Props) {
       <Ends layer={layer} transition={transition} />
       <Section title="Trigger">
         <Trigger layer={layer} transition={transition} />
+        {(layer.kind !== "chart" || transition.buffer !== null) && (
+          <Row label="Buffer">
+            <KeyField
+              label="Buffer"
+              field="buffer"
+              value={transition.buffer}
+              placeholder="none, or 150ms"
+              isYaml
+            />
+          </Row>
+        )}
         <Row label="After">
-          <KeyField
-            label="After"
-            field="after"
-            value={transition.after}
-            placeholder="at once, or 2s"
-            isYaml
-          />
+          <div className="line">
+            <KeyField
+              label="After"
+              field="after"
+              value={transition.after}
+              placeholder="at once, or 2s"
+              isYaml
+            />
+            <Check label="Carry" field="carry" value={transition.carry} usual={false} />
+          </div>
         </Row>
         <Window transition={transition} />
         {layer.kind === "tree" && (
@@ -173,6 +252,17 @@ export function TransitionInspector({ layer, transition }: Props) {
       </Section>
       <Section title="Condition">
         <ConditionEditor label="When" field="when" condition={transition.when} />
+        {(layer.kind !== "chart" || transition.held_for !== null) && (
+          <Row label="Held for">
+            <KeyField
+              label="Held for"
+              field="for"
+              value={transition.held_for}
+              placeholder="one tick, or 2s"
+              isYaml
+            />
+          </Row>
+        )}
       </Section>
       <Rules transition={transition} />
       <Section title="When it fires">

@@ -2,8 +2,8 @@
 
 import { edit } from "../editor/document";
 import type { Term } from "../editor/protocol";
-import { useSnapshot } from "../editor/store";
-import type { Duration } from "../graph/types";
+import { layerOf, useEditor, useSnapshot } from "../editor/store";
+import type { Count, Duration } from "../graph/types";
 import { classes } from "../ui/classes";
 import { Notes, useProblemsAt, useSubject } from "./Subject";
 import { TextField, type TextFieldProps } from "./TextField";
@@ -11,7 +11,7 @@ import { STATEMENT, useWords } from "./words";
 
 interface KeyFieldProps extends Omit<TextFieldProps, "value" | "edits"> {
   field: string;
-  value: Duration | null;
+  value: Count | Duration | null;
   /** The text is read as YAML, so that `2` is a number. */
   isYaml?: boolean;
 }
@@ -70,7 +70,8 @@ export function Statements({
   lines: string[];
 }) {
   const subject = useSubject();
-  const words = useWords()(...STATEMENT);
+  const isChart = useEditor(layerOf)?.kind === "chart";
+  const words = useWords()(...STATEMENT, ...(isChart ? ["chart statement"] : []));
   return (
     <div className="stack">
       {[...lines, ""].map((line, index) => (
@@ -79,9 +80,10 @@ export function Statements({
           label={index < lines.length ? `${label} ${index + 1}` : `Add statement: ${label}`}
           placeholder="+ Add statement"
           field={`${field}.${index}`}
-          value={line}
+          value={line.trimEnd()}
           isAdder={index === lines.length}
           isCode
+          isBlock={isChart}
           words={words}
           edits={(text) => [["set_item", subject, field, index, text || null]]}
         />

@@ -26,6 +26,7 @@ export interface Scene {
 
 function chipLine({ kind }: Chip, left: number, edge: number, y: number): Point[] {
   const at = (x: number, level: number) => ({ x: left + x, y: level });
+  if (kind === "stay") return [at(16, edge), at(16, y), at(CHIP_INDENT + 8, y)];
   if (kind === "loop") return [at(43, edge), at(43, y), at(28, y), at(28, edge)];
   const points = [at(16, edge), at(16, y), at(CHIP_INDENT, y)];
   return kind === "in" ? points.reverse() : points;

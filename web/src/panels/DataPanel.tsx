@@ -83,6 +83,7 @@ export function DataPanel() {
     default: "",
     reduce: null,
     capacity: null,
+    up_to: null,
   }));
   return (
     <Subject id={null}>

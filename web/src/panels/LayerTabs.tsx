@@ -1,5 +1,5 @@
 import { ArrowLeft, ArrowRight, ChevronDown, CopyPlus, Link2, ListTree } from "lucide-react";
-import { Pencil, Plus, Trash2, Workflow } from "lucide-react";
+import { Columns2, Pencil, Plus, Trash2, Workflow } from "lucide-react";
 import { edit, submit } from "../editor/document";
 import { finishRenaming } from "../editor/gestures";
 import { layerOf, showLayer, update, useEditor, useProblems, useSnapshot } from "../editor/store";
@@ -13,6 +13,7 @@ import { showPresets } from "./Presets";
 const DRAG_TYPE = "application/x-tickwise-layer";
 
 export function iconOf(layer: LayerView) {
+  if (layer.kind === "chart") return Columns2;
   return layer.isSubtree ? Link2 : layer.kind === "tree" ? ListTree : Workflow;
 }
 
@@ -82,6 +83,7 @@ function Tab({ layer, peers }: { layer: LayerView; peers: LayerView[] }) {
 const ADDITIONS: MenuItems = [
   { label: "Machine layer", icon: Workflow, run: () => update({ draftLayer: "machine" }) },
   { label: "Tree layer", icon: ListTree, run: () => update({ draftLayer: "tree" }) },
+  { label: "Chart layer", icon: Columns2, run: () => update({ draftLayer: "chart" }) },
   { label: "Subtree", icon: Link2, run: () => update({ draftLayer: "subtree" }) },
   null,
   { label: "Start from a preset…", run: () => showPresets() },

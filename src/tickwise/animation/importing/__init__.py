@@ -46,7 +46,8 @@ def import_controller(
             return from_gltf(Model(document, data, file))
     elif "!u!" in opening or file.suffix.lower() in (".controller", ".overridecontroller"):
         return from_unity(data, file, None if clips is None else Path(clips), fps)
-    way_out = _EXPORTS.get(file.suffix.lower(), "those are the kinds that can be imported")
+    others = "only those can be imported as controllers, and SCXML or XState's JSON as charts"
+    way_out = _EXPORTS.get(file.suffix.lower(), others)
     raise AnimationError(
         f"{file} is not a Unity .controller, Aseprite JSON or a glTF model: {way_out}"
     )

@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 from itertools import chain
 
+from tickwise.backends.cpython.components.callbacks import split_callbacks
+from tickwise.backends.cpython.idling import is_idle
+from tickwise.backends.numpy.scripts import clock_of
 from tickwise.backends.numpy.sifting import BUSY, FIRST_CALM, UNUSUAL, CalmLeaves, can_sift
 from tickwise.backends.step import Step
 from tickwise.codegen import ir, primitives
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rules, call
-from tickwise.codegen.lowering import layers
+from tickwise.codegen.lowering import layers, timers
 from tickwise.codegen.lowering.loops import RANGE, STOP, Bytes, Loops
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import FLICKS, INDEX, ROW, TIME, WORK
+from tickwise.codegen.names import FLICKS, INDEX, LEAF, ROW, TIME, WORK
 from tickwise.codegen.passes.hoisting import hoisted, prebuilt
 from tickwise.codegen.passes.losses import reporting_losses
 from tickwise.codegen.passes.merging import PRUNING, by_shape, fused, merging
@@ -50,7 +53,11 @@ def python_step(layout: Layout, instances: Mapping[int, object]) -> PythonStep:
     loops.define_sifted(phases[0], is_last=len(phases) == 1)
     loops.define_between_ticks()
     first = {**UNTRACED, ir.Either: lambda either: either.quick}
-    return PythonStep(loops, {list: fused, Assign: _quick_result}, first)
+    split = split_callbacks(loops.lowering.logic, loops.lowering.frame)
+    rules: Rules = {ir.Callback: lambda old: ir.Callback(split.get(old.value, old.value))}
+    return PythonStep(
+        loops, {list: fused, Assign: _quick_result, **(rules if split else {})}, first
+    )
 
 
 def traced_step(layout: Layout) -> PythonStep:
@@ -92,20 +99,21 @@ class _PythonLoops(Loops):
         if not calm:
             return
         unusual = [Do(call(phase.function, WORK, INDEX, INDEX + 1)), self.set_dt, ir.Continue()]
+        after = [*self.operators.close_frame(), *chain(*map(self.part, phase.parts[1:]))]
+        is_bare = len(calm) == len(self.layers) and is_idle(self.in_frame(phase, is_last, after))
 
         def tick(index: int) -> Block:
             if index not in calm:
                 return self.ticks[index]
             # Apart, since CPython runs a short loop quicker.
             step = self.lowering.define(f"step_{index}", [FLICKS], self.ticks[index])
-            cases = {BUSY: [Do(step(FLICKS))], **self._calm_cases(self.layers[index])}
+            cases = {BUSY: [Do(step(FLICKS))], **self._calm_cases(self.layers[index], is_bare)}
             return [ir.Switch(calm[index], cases if index else {UNUSUAL: unusual, **cases})]
 
         parts = [
             *([] if 0 in calm else [If(calm[min(calm)].eq(UNUSUAL), unusual)]),
             *layers.independently(self.lowering, tick),
-            *self.operators.close_frame(),
-            *chain(*map(self.part, phase.parts[1:])),
+            *after,
         ]
         body = self.in_frame(phase, is_last, parts)
         each = [Assign(INDEX, Member(ROW, "index", INT)), *self.begin_row(), *body]
@@ -114,10 +122,11 @@ class _PythonLoops(Loops):
         loop = ir.ForEach(ir.Pack([ROW, *calm.values()]), rows, each)
         self.define_function(SIFTED, [*self.set_clock, loop])
 
-    def _calm_cases(self, states: States) -> dict[int, Block]:
+    def _calm_cases(self, states: States, is_bare: bool) -> dict[int, Block]:
         """The tick of each leaf if it takes no transition, and its time has been advanced already.
 
         Leaves with like code get neighbouring numbers, so a comparison or two finds their case.
+        `is_bare` says that a row has nothing to run but its layers.
         """
         timer = in_row(states.layer.leaf_time)
         from_row: Rules = {**self.rules, Local: lambda local: timer if local is TIME else local}
@@ -126,8 +135,16 @@ class _PythonLoops(Loops):
         groups = sorted(by_shape(cases), key=lambda group: (bool(cases[min(group)]), len(group)))
         order = {leaf: number for number, leaf in enumerate(chain(*groups), FIRST_CALM)}
         numbers = [order.get(index, BUSY) for index in updates]
-        self.sifted[states.layer] = CalmLeaves(numbers, states.has_entry)
         opening, closing = layers.opening(states), layers.closing(states, [])
+        if counting := ir.rewrite(timers.keep_time(states), from_row, UNTRACED):
+            closing = [Assign(LEAF, in_row(states.layer.state)), *counting, *closing]
+        idle = [
+            is_bare
+            and state.index in cases
+            and is_idle([*opening, *cases[state.index], *closing], clock_of(states.layer, state))
+            for state in states.table.states
+        ]
+        self.sifted[states.layer] = CalmLeaves(numbers, states.has_entry, idle)
         return {number: [*opening, *cases[leaf], *closing] for leaf, number in order.items()}
 
     def _unary(self, node: ir.Unary) -> ir.Operand:

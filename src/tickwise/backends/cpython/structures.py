@@ -8,9 +8,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from tickwise.backends.cpython import packed
+from tickwise.catalog.scripts.outline import local_in
 from tickwise.codegen.primitives import fail
 from tickwise.codegen.views import Slot, View
 from tickwise.data.fields import FieldType
+from tickwise.data.packed import VEC2, VEC3, WORD, ListType
 
 # Hears of each write to a ranked field: the view, the field, the element, the value, and whether
 # the write landed.
@@ -18,15 +21,30 @@ WriteHook = Callable[[View, str, int | None, Any, bool], None]
 
 
 def structure(
-    name: str, slots: Mapping[str, Slot], size: int = 0, namespace: Mapping[str, Any] | None = None
+    name: str,
+    slots: Mapping[str, Slot],
+    size: int = 0,
+    namespace: Mapping[str, Any] | None = None,
+    *,
+    as_stored: bool = False,
 ) -> Any:
-    """A ctypes structure that has each slot at its cell's offset, and no other attribute."""
+    """A ctypes structure that has each slot at its cell's offset, and no other attribute.
+
+    Text, records and lists are what logic takes them for, or else their bytes `as_stored`.
+    """
     fields: list[tuple[str, Any]] = []
     used = 0
     for field, slot in sorted(slots.items(), key=lambda item: item[1].cell.offset):
         if slot.cell.offset > used:
             fields.append((f"_gap_{used}", ctypes.c_char * (slot.cell.offset - used)))
-        fields.append((field, _c_type(slot.cell.type, slot.writable)))
+        if slot.cell.type in (VEC2, VEC3):
+            # For logic that has been rewritten by `components`.
+            fields += [
+                (f"{field}.{axis}", ctypes.c_double)
+                for axis in "xyz"[: slot.cell.type.size // WORD]
+            ]
+        else:
+            fields.append((field, _c_type(slot.cell.type, slot.writable)))
         used = slot.cell.end
     if size > used:
         fields.append(("_tail", ctypes.c_char * (size - used)))
@@ -34,9 +52,20 @@ def structure(
     made = type(name, (ctypes.Structure,), members)
     for field, slot in slots.items():
         kind = slot.cell.type
-        if slot.writable and (kind.enum or kind.length is not None):
+        if kind.is_packed and as_stored:
+            setattr(made, field, packed.stored_property(kind, slot.cell.offset))
+        elif kind.is_packed:
+            what = _label(name, field, slot)
+            setattr(made, field, packed.field_property(what, kind, slot.cell.offset, slot.writable))
+        elif slot.writable and (kind.enum or kind.length is not None):
             setattr(made, field, _checked(f"{name}.{field}", kind, getattr(made, field)))
     return made
+
+
+def _label(view: str, field: str, slot: Slot) -> str:
+    if local := local_in(field):
+        return f"the script's local {local}"
+    return slot.cell.label if field == slot.cell.name and slot.cell.label else f"{view}.{field}"
 
 
 def _checked(what: str, kind: FieldType, raw: Any) -> property:
@@ -75,7 +104,7 @@ def behaviour(view: View) -> dict[str, Any]:
 
     def describe(self: object) -> str:
         values = ((name, getattr(self, name)) for name in names)
-        shown = (f"{n}={tuple(v) if hasattr(v, '__iter__') else v!r}" for n, v in values)
+        shown = (f"{n}={tuple(v) if isinstance(v, _ARRAYS) else v!r}" for n, v in values)
         return f"{view.name}({', '.join(shown)})"
 
     def refuse(self: object, name: str, value: object) -> NoReturn:
@@ -110,7 +139,37 @@ def ranked_view(view: View, scratch: Any, work: Any, hook: WriteHook | None) -> 
         array = _RankedArray(getattr(values, name), getattr(ranks, name), work, report)
         return property(lambda _: array, lambda _, new: _assign(f"{view.name}.{name}", array, new))
 
-    members = {n: (lanes if slot.cell.type.length else scalar)(n) for n, slot in slots.items()}
+    def whole(name: str) -> property:
+        """A text, a record or a list has one rank. A change to a list counts as a write."""
+        cell, what = slots[name].cell, f"{view.name}.{name}"
+
+        def lands(_: object = None) -> bool:
+            setattr(ranks, name, max(work.rank, getattr(ranks, name)))
+            return bool(work.rank == getattr(ranks, name))
+
+        def write(_: object, value: object) -> None:
+            stored = packed.encoded(what, cell.type, value)
+            if has_landed := lands():
+                packed.put(values, cell.offset, stored)
+            if hook:
+                hook(view, name, None, stored, has_landed)
+
+        if not isinstance(cell.type, ListType):
+            return property(lambda _: getattr(values, name), write)
+        plain = packed.view_class(what, cell.type, cell.offset, writable=True)
+
+        def splice(items: Any, *change: Any) -> None:
+            plain._splice(items, *change)  # noqa: SLF001
+            if hook:
+                hook(view, name, None, list(items), lands())
+
+        items = type("List", (plain,), {"_lands": lands, "_splice": splice})(values)
+        return property(lambda _: items, write)
+
+    members = {
+        name: (lanes if cell.type.length else whole if cell.type.is_packed else scalar)(name)
+        for name, (cell, *_) in slots.items()
+    }
     return type(view.name, (), {"__slots__": (), **behaviour(view), **members})()
 
 
@@ -141,8 +200,13 @@ class _RankedArray:
             self._report(index % len(self._values), value, lands)
 
 
+_ARRAYS = (ctypes.Array, memoryview, _RankedArray)
+
+
 @cache
 def _c_type(kind: FieldType, writable: bool) -> Any:
+    if kind.is_packed:
+        return ctypes.c_int64 * (kind.size // WORD)
     element = np.ctypeslib.as_ctypes_type(kind.dtype)
     if kind.length is None:
         return element

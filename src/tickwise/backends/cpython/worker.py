@@ -1,8 +1,10 @@
 """Runs the generated step in CPython."""
 
 import sys
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
@@ -10,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.backends.cpython.grids import Grid
+from tickwise.backends.cpython.packed import read_only
 from tickwise.backends.cpython.step import SIFTED, PythonStep
 from tickwise.backends.cpython.structures import WriteHook, behaviour, ranked_view, structure
 from tickwise.backends.numpy.sifting import FEWEST_ROWS, Sieve
@@ -18,7 +22,8 @@ from tickwise.backends.worker import Failure, Limits, Sweep, Worker
 from tickwise.codegen.bundles import builder
 from tickwise.codegen.phases import Phase
 from tickwise.codegen.views import Span, View
-from tickwise.data.fields import FieldType, Scalar
+from tickwise.data.fields import FieldType, GridType, Value
+from tickwise.data.texts import TEXTS
 from tickwise.layout.cells import allocate, copy_span
 from tickwise.layout.row import STEPPING
 
@@ -49,6 +54,7 @@ class PythonWorker(Worker):
     ) -> None:
         super().__init__(step, limits)
         workspace = step.workspace
+        TEXTS.pin(step.texts)
         self.functions = {
             **BUILT_IN,
             **step.tables,
@@ -74,6 +80,9 @@ class PythonWorker(Worker):
         self.work = self._object(workspace.work)
         self._tick = self.work.tick
         self.work.journal.posters = {e.cls: self.functions[f] for e, f in step.posters.items()}
+        self.work.journal.spawners = {key: self.functions[f] for key, f in step.spawners.items()}
+        self.work.journal.spawnable = {}
+        self.work.journal.empty = partial(Worker.empty_journal, weakref.proxy(self))
         self._set_up()
 
     def bind(self, key: str, array: NDArray[Any]) -> None:
@@ -85,7 +94,7 @@ class PythonWorker(Worker):
         for setter in self._setters.get(key, ()):
             setter(array)
 
-    def put(self, key: str, value: Scalar) -> None:
+    def put(self, key: str, value: Value) -> None:
         for setter in self._setters.get(key, ()):
             setter(value)
 
@@ -129,8 +138,9 @@ class PythonWorker(Worker):
     def _sweep_sifted(self, _: str, start: int, stop: int) -> Sequence[Failure]:
         work, rows, layout = self.work, self._live[:stop], self.step.layout
         has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
-        calm = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
-        work.calm = zip(self._rows, *calm, strict=False)
+        calm, chosen = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
+        views = self._rows if chosen is None else map(self._rows.__getitem__, chosen)
+        work.calm = zip(views, *calm, strict=False)
         failures = self.sweep(SIFTED, start, stop)
         if layout.is_one_pass:
             copy_span(rows, None, layout.intent_size, layout.input_size)
@@ -189,23 +199,30 @@ class PythonWorker(Worker):
         return self._objects[view]
 
     def _plain_object(self, view: View) -> None:
-        names = (*view.members, "actor_at", "posters", "calm")
+        names = (*view.members, "actor_at", "posters", "spawners", "spawnable", "empty", "calm")
         made = self._objects[view] = type(view.name, (), {"__slots__": names, **behaviour(view)})()
         for name, slot in view.slots().items():
             cell, setter = slot.cell, partial(object.__setattr__, made, name)
+            if cell.type.is_packed:
+                setter = _through(read_only(f"{view.name}.{name}", cell.type), setter)
             is_bytes = cell.type.length is not None
             setter(self.scratch[cell.offset : cell.end].data if is_bytes else cell.default)
             if self.step.workspace.record.cells.get(cell.name) is cell:
                 self._setters[cell.name].append(setter)
         for name, span in view.spans().items():
             if span.key != "rows":
-                self._follow(span, partial(object.__setattr__, made, name))
+                self._follow(span, partial(object.__setattr__, made, name), f"{view.name}.{name}")
         for name, nested in view.nested().items():
             object.__setattr__(made, name, self._object(nested))
 
-    def _follow(self, span: Span, setter: Callable[[Any], None]) -> None:
+    def _follow(self, span: Span, setter: Callable[[Any], None], what: str = "") -> None:
         """Have `setter` called with each array that is bound to the span, as CPython indexes it."""
-        if isinstance(span.element, FieldType):
+        if isinstance(span.element, GridType):
+            self._setters[span.key].append(_through(Grid.of, setter))
+        elif isinstance(span.element, FieldType) and span.element.is_packed:
+            read = read_only(what, replace(span.element, length=0))
+            self._setters[span.key].append(_through(read, setter))
+        elif isinstance(span.element, FieldType):
 
             def flat(array: NDArray[Any]) -> memoryview:
                 memory = array.reshape(-1).data
@@ -223,3 +240,7 @@ class PythonWorker(Worker):
                 setter(view)
 
             self._setters[span.key].append(records)
+
+
+def _through(convert: Callable[[Any], Any], setter: Callable[[Any], None]) -> Any:
+    return lambda value: setter(convert(value))

@@ -16,24 +16,31 @@ from numba.core.typing.templates import (
 from numba.extending import (
     intrinsic,
     lower_builtin,
+    lower_getattr,
     lower_getattr_generic,
     lower_setattr_generic,
 )
 
+from tickwise.backends.native import packed
 from tickwise.backends.native.kinds import (
     Family,
+    GridViewType,
+    InboxType,
     LanesIteratorType,
     LanesType,
+    ListViewType,
     MethodType,
+    OthersType,
+    UncheckedLanesType,
     ViewType,
     pack,
-    stored,
     unaliased,
-    widened,
+    value_type,
 )
 from tickwise.backends.native.numbers import Code
 from tickwise.codegen.views import Slot, Span, View
-from tickwise.data.fields import INT, FieldType
+from tickwise.data.fields import INT, FieldType, GridType
+from tickwise.data.packed import ListType
 from tickwise.layout.cells import INT32, WORD
 
 _BYTE = ir.IntType(8)
@@ -49,23 +56,17 @@ def _at(builder: Any, address: Any, offset: Any) -> Any:
     )
 
 
-def _pointer(context: Any, builder: Any, kind: FieldType, address: Any) -> Any:
-    return builder.bitcast(address, context.get_data_type(stored(kind)).as_pointer())
-
-
 def _load(context: Any, builder: Any, kind: FieldType, address: Any) -> Any:
-    value = context.unpack_value(builder, stored(kind), _pointer(context, builder, kind, address))
-    return context.cast(builder, value, stored(kind), widened(kind))
+    return packed.load_number(Code(context, builder), kind, address)
 
 
 def _store(context: Any, builder: Any, kind: FieldType, address: Any, value: Any) -> None:
     if kind.enum:
         Code(context, builder).require_member(kind.enum, value)
-    narrow = context.cast(builder, value, widened(kind), stored(kind))
-    context.pack_value(builder, stored(kind), narrow, _pointer(context, builder, kind, address))
+    packed.store(Code(context, builder), kind, address, value)
 
 
-def _outranks(context: Any, builder: Any, family: Family, work: Any, rank_address: Any) -> Any:
+def outranks(context: Any, builder: Any, family: Family, work: Any, rank_address: Any) -> Any:
     """Whether the running logic may write over the last writer, whose rank it then takes."""
     mine = _load(context, builder, INT32, _at(builder, work, family.rank_offset))
     theirs = _load(context, builder, INT32, rank_address)
@@ -77,14 +78,18 @@ def _outranks(context: Any, builder: Any, family: Family, work: Any, rank_addres
 def _member_type(owner: ViewType, name: str) -> Any:
     family, name = owner.family, unaliased(name)
     match owner.view.members.get(name):
+        case Slot(cell, writable, rank) if isinstance(cell.type, ListType):
+            return ListViewType(cell.type, family, writable, rank is not None)
         case Slot(cell) if cell.type.length is None:
-            return widened(cell.type)
+            return value_type(cell.type, family)
         case Slot(cell, writable, rank):
             return LanesType(cell.type.element, family, writable, rank is not None)
-        case Span(_, _, element, writable):
-            return LanesType(element, family, writable)
+        case Span(_, _, GridType() as grid):
+            return GridViewType(grid.element, family)
+        case Span(_, _, element, writable, is_checked):
+            return (LanesType if is_checked else UncheckedLanesType)(element, family, writable)
         case View() as nested:
-            return ViewType(nested, family)
+            return (OthersType if "__iter__" in nested.methods else ViewType)(nested, family)
     method = owner.view.methods.get(name)
     return method and MethodType(owner, family.jit(method))
 
@@ -97,14 +102,29 @@ class _Members(AttributeTemplate):  # type: ignore[misc]
         return _member_type(owner, name)
 
 
+@infer_getattr
+class _Shape(AttributeTemplate):  # type: ignore[misc]
+    key = GridViewType
+
+    def resolve_shape(self, grid: GridViewType) -> Any:
+        return types.UniTuple(types.int64, 2)
+
+
+def _shape(context: Any, builder: Any, kind: GridViewType, value: Any) -> Any:
+    grid = context.make_helper(builder, kind, value)
+    return context.make_tuple(builder, types.UniTuple(types.int64, 2), [grid.length, grid.width])
+
+
 def _get(context: Any, builder: Any, owner: ViewType, value: Any, name: str) -> Any:
     view, name = context.make_helper(builder, owner, value), unaliased(name)
     base, kind = getattr(view, owner.view.area), _member_type(owner, name)
     match owner.view.members.get(name):
-        case Slot(cell) if cell.type.length is None:
-            return _load(context, builder, cell.type, _at(builder, base, cell.offset))
+        case Slot(cell) if not isinstance(kind, LanesType):
+            address = _at(builder, base, cell.offset)
+            return packed.load(Code(context, builder), cell.type, owner.family, address)
         case Slot(cell, _, rank):
-            data, length = _at(builder, base, cell.offset), _WORD(cell.type.length)
+            start = cell.offset + WORD * isinstance(kind, ListViewType)
+            data, length = _at(builder, base, start), _WORD(cell.type.length or 0)
             ranks = _at(builder, base, rank.offset if rank else 0)
             return pack(
                 context, builder, kind, data=data, length=length, ranks=ranks, work=view.work
@@ -113,7 +133,10 @@ def _get(context: Any, builder: Any, owner: ViewType, value: Any, name: str) -> 
             place = _at(builder, view.work, cell.offset)
             data = builder.load(builder.bitcast(place, _BYTE.as_pointer().as_pointer()))
             length = _load(context, builder, INT, _at(builder, place, WORD))
-            return pack(context, builder, kind, data=data, length=length, work=view.work)
+            shape = {"length": length}
+            if isinstance(kind, GridViewType):
+                shape["width"] = _load(context, builder, INT, _at(builder, place, 2 * WORD))
+            return pack(context, builder, kind, data=data, work=view.work, **shape)
     return value
 
 
@@ -121,17 +144,27 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
     owner = signature.args[0]
     view, slot = context.make_helper(builder, owner, args[0]), owner.view.members[name]
     base, lands = getattr(view, owner.view.area), cgutils.true_bit
+    code, kind, value = Code(context, builder), slot.cell.type, args[1]
+    if kind.is_packed:
+        value = packed.converted(code, kind, owner.family, signature.args[1], value)
     if slot.rank:
         rank = _at(builder, base, slot.rank.offset)
-        lands = _outranks(context, builder, owner.family, view.work, rank)
+        lands = outranks(context, builder, owner.family, view.work, rank)
     with builder.if_then(lands):
-        _store(context, builder, slot.cell.type, _at(builder, base, slot.cell.offset), args[1])
+        _store(context, builder, kind, _at(builder, base, slot.cell.offset), value)
 
 
-def _checked_index(context: Any, builder: Any, lanes: Any, index: Any) -> Any:
-    from_end = builder.add(index, lanes.length)
+def count_of(context: Any, builder: Any, kind: LanesType, lanes: Any) -> Any:
+    if isinstance(kind, ListViewType):
+        return _load(context, builder, INT, _at(builder, lanes.data, -WORD))
+    return lanes.length
+
+
+def _checked_index(context: Any, builder: Any, kind: LanesType, lanes: Any, index: Any) -> Any:
+    length = count_of(context, builder, kind, lanes)
+    from_end = builder.add(index, length)
     index = builder.select(builder.icmp_signed("<", index, _WORD(0)), from_end, index)
-    Code(context, builder).give_up(builder.icmp_unsigned(">=", index, lanes.length))
+    Code(context, builder).give_up(builder.icmp_unsigned(">=", index, length))
     return index
 
 
@@ -140,34 +173,44 @@ def _element(context: Any, builder: Any, kind: LanesType, lanes: Any, index: Any
     if isinstance(element, View):
         row = _at(builder, lanes.data, builder.mul(index, _WORD(element.stride)))
         return pack(context, builder, kind.item, row=row, work=lanes.work)
-    address = _at(builder, lanes.data, builder.mul(index, _WORD(element.size)))
-    return _load(context, builder, element, address)
+    offset = builder.mul(index, _WORD(element.size))
+    if isinstance(kind, GridViewType):
+        line = _at(builder, lanes.data, builder.mul(offset, lanes.width))
+        return pack(context, builder, kind.item, data=line, length=lanes.width, work=lanes.work)
+    address = _at(builder, lanes.data, offset)
+    return packed.load(Code(context, builder), element, kind.family, address)
 
 
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     lanes, index = context.make_helper(builder, kind, args[0]), args[1]
-    # Only generated code can reach a span of views, and it stays in range.
-    if not isinstance(kind.element, View):
-        index = _checked_index(context, builder, lanes, index)
+    # Only generated code can reach any other span of views, and it stays in range.
+    is_safe = isinstance(kind, UncheckedLanesType) or isinstance(kind.element, View)
+    if isinstance(kind, InboxType) or not is_safe:
+        index = _checked_index(context, builder, kind, lanes, index)
     return _element(context, builder, kind, lanes, index)
 
 
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     lanes, lands = context.make_helper(builder, kind, args[0]), cgutils.true_bit
-    index = _checked_index(context, builder, lanes, args[1])
+    index, value = _checked_index(context, builder, kind, lanes, args[1]), args[2]
+    is_list = isinstance(kind, ListViewType)
+    if kind.converts:
+        code, given = Code(context, builder), signature.args[2]
+        value = packed.converted(code, kind.element, kind.family, given, value)
     if kind.ranked:
-        rank = _at(builder, lanes.ranks, builder.mul(index, _WORD(INT32.size)))
-        lands = _outranks(context, builder, kind.family, lanes.work, rank)
+        rank = _at(builder, lanes.ranks, builder.mul(index, _WORD(0 if is_list else INT32.size)))
+        lands = outranks(context, builder, kind.family, lanes.work, rank)
     with builder.if_then(lands):
         address = _at(builder, lanes.data, builder.mul(index, _WORD(kind.element.size)))
-        _store(context, builder, kind.element, address, args[2])
+        _store(context, builder, kind.element, address, value)
     return context.get_dummy_value()
 
 
 def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return context.make_helper(builder, signature.args[0], args[0]).length
+    kind = signature.args[0]
+    return count_of(context, builder, kind, context.make_helper(builder, kind, args[0]))
 
 
 def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -182,7 +225,7 @@ def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) ->
         context.make_helper(builder, kind.lanes, iterator.lanes),
         builder.load(iterator.index),
     )
-    has_more = builder.icmp_signed("<", index, lanes.length)
+    has_more = builder.icmp_signed("<", index, count_of(context, builder, kind.lanes, lanes))
     result.set_valid(has_more)
     with builder.if_then(has_more):
         result.yield_(_element(context, builder, kind.lanes, lanes, index))
@@ -195,7 +238,7 @@ def _declare(function: Any, arity: int, signature_of: Any) -> None:
     def generic(self: Any, args: Any, kws: Any) -> Any:
         fits = len(args) == arity and isinstance(args[0], LanesType)
         if fits and (arity == 1 or isinstance(args[1], _INDEXES)):
-            return signature_of(args[0])
+            return signature_of(args[0], *args[2:])
         return None
 
     infer_global(function)(type("LanesTemplate", (AbstractTemplate,), {"generic": generic}))
@@ -203,8 +246,13 @@ def _declare(function: Any, arity: int, signature_of: Any) -> None:
 
 _declare(len, 1, types.int64)
 _declare(operator.getitem, 2, lambda lanes: lanes.item(lanes, types.int64))
-_declare(operator.setitem, 3, lambda lanes: types.none(lanes, types.int64, lanes.item))
+_declare(
+    operator.setitem,
+    3,
+    lambda lanes, value: types.none(lanes, types.int64, value if lanes.converts else lanes.item),
+)
 lower_getattr_generic(ViewType)(_get)
+lower_getattr(GridViewType, "shape")(_shape)
 lower_setattr_generic(ViewType)(_set)
 lower_builtin(len, LanesType)(_length)
 lower_builtin(operator.getitem, LanesType, types.Integer)(_get_item)

@@ -19,6 +19,7 @@ from numba.core import cgutils
 from numba.core.utils import BINOPS_TO_OPERATORS, INPLACE_BINOPS_TO_OPERATORS
 
 from tickwise.backends.native import stand_ins
+from tickwise.backends.native.kinds import InboxType, ListViewType
 from tickwise.backends.native.numbers import (
     DOUBLE,
     EXACT_AS_FLOAT,
@@ -275,11 +276,14 @@ def _truth(is_negated: bool, kind: Any) -> Exact | None:
             is_given = cgutils.as_bool_bit(code.builder, optional.valid)
             is_other = code.cast(optional.data, inner, types.boolean)
             is_true = code.builder.select(is_given, is_other, is_true)
+        elif isinstance(kind, InboxType | ListViewType):
+            is_true = code.compare("!=", code.numba(len, types.int64(kind), value), 0)
         elif kind != types.none:
             is_true = code.cast(value, kind, types.boolean)
         return code.builder.not_(is_true) if is_negated else is_true
 
-    is_covered = kind == types.none or classes_of(present(kind))
+    has_items = isinstance(kind, InboxType | ListViewType)
+    is_covered = kind == types.none or has_items or classes_of(present(kind))
     return Exact(types.boolean, (kind,), emit) if is_covered else None
 
 

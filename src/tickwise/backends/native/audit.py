@@ -18,6 +18,7 @@ from tickwise.backends.native.inference import is_intrinsic, key_of, operands
 from tickwise.backends.native.kinds import (
     BundleType,
     LanesType,
+    ListViewType,
     MethodType,
     ViewType,
     field_of,
@@ -56,7 +57,12 @@ def _store_problem(target: Any, name: str, value: Any) -> str | None:
             return f"cannot set {what}: {target.view.refusal}"
     elif field and not target.writable:
         return "cannot change an array of a read-only block"
-    if field is None or field.length is not None:
+    if (
+        field is None
+        or field.length is not None
+        or field.is_packed
+        or isinstance(target, ListViewType)
+    ):
         return None
     classes = classes_of(present(value))
     if not classes and not isinstance(value, types.Integer):

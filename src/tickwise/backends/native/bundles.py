@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from numba import typeof, types
-from numba.core.imputils import impl_ret_borrowed
+from numba.core.imputils import impl_ret_borrowed, lower_cast
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, lower_getattr_generic
 
@@ -20,6 +20,7 @@ from tickwise.backends.native.kinds import (
 )
 from tickwise.backends.native.numbers import with_classes
 from tickwise.catalog.specs import BlockSpec
+from tickwise.codegen.lowering.context import constant
 
 
 def bundle_builder(
@@ -49,7 +50,9 @@ def event_factory(event: BlockSpec, family: Family, poster: Callable[..., Any] |
     namespace: dict[str, Any] = {"_build": build}
     listed = "".join(f"{name}, " for name in names)
     exec(f"def make_event({listed}):\n    return _build(({listed}))", namespace)
-    namespace["make_event"].__defaults__ = tuple(field.default for field in event.fields)
+    namespace["make_event"].__defaults__ = tuple(
+        constant(f.type, f.default).value if f.type.is_packed else f.default for f in event.fields
+    )
     return namespace["make_event"]
 
 
@@ -104,4 +107,13 @@ def _get(context: Any, builder: Any, owner: BundleType, value: Any, name: str) -
     return context.get_constant_generic(builder, kind, member)
 
 
+def _convert(context: Any, builder: Any, given: BundleType, wanted: BundleType, value: Any) -> Any:
+    """One variable may hold `Hit(1)` and `Hit(0.5)`."""
+    values = context.make_helper(builder, given, value).values
+    return pack(
+        context, builder, wanted, values=context.cast(builder, values, given.values, wanted.values)
+    )
+
+
 lower_getattr_generic(BundleType)(_get)
+lower_cast(BundleType, BundleType)(_convert)

@@ -22,7 +22,7 @@ from numba.core.caching import CompileResultCacheImpl
 from numba.core.registry import cpu_target
 
 from tickwise.backends.step import Step
-from tickwise.catalog.digest import code_digest, hash_texts, logic_digest
+from tickwise.catalog.digest import code_digest, describe_spec, hash_texts, logic_digest
 from tickwise.codegen.views import Slot, Span, View
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.files import write_atomically
@@ -53,6 +53,7 @@ def digest_of(step: Step) -> str:
         _toolchain(),
         step.source,
         step.tables,
+        step.texts,
         [
             (name, type(v).__qualname__, v, getattr(v, "value", 0))
             for name, v in step.constants.items()
@@ -60,11 +61,18 @@ def digest_of(step: Step) -> str:
         [(name, fields) for name, (_, fields) in step.bundles.items()],
         [(name, function.__qualname__) for name, function in step.callbacks.items()],
         [(event.name, event.fields, name) for event, name in step.posters.items()],
+        step.layout.messages.spawns,
         [logic_digest(logic) for logic in step.logic],
         step.workspace.record.size,
         list(_shape(step.workspace.work)),
     ]
     return blake2b(repr(parts).encode(), digest_size=_DIGEST_SIZE).hexdigest()
+
+
+def digest_of_ours(name: str) -> str:
+    """For a kernel that has none of the user's code in it."""
+    parts = repr([_our_code(), _toolchain(), name]).encode()
+    return blake2b(parts, digest_size=_DIGEST_SIZE).hexdigest()
 
 
 def load(digest: str) -> Compiled | None:
@@ -150,10 +158,10 @@ def _shape(view: View) -> Iterator[object]:
         match member:
             case Slot(cell, writable, rank):
                 yield name, cell.offset, cell.type.scalar, cell.type.length, writable
-                yield rank and rank.offset, list(cell.type.enum or ())
+                yield rank and rank.offset, describe_spec(cell.type)
             case Span(_, cell, View() as element):
                 yield name, cell.offset, list(_shape(element))
             case Span(_, cell, element, writable):
-                yield name, cell.offset, str(element), writable
+                yield name, cell.offset, describe_spec(element), writable
             case View():
                 yield name, list(_shape(member))

@@ -31,15 +31,15 @@ def _never_negative(typing: Any, number: Any) -> Any:
     return types.int64(types.int64), lower
 
 
-def _fetch_ahead(typing: Any, array: Any, start: Any, size: Any) -> Any:
-    """Asks for bytes before they are written. Those past the array's end do no harm."""
+def _fetch(array: Any, is_written: bool) -> Any:
+    """Asks for bytes before they are used. Those past the array's end do no harm."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         first = builder.gep(context.make_helper(builder, array, args[0]).data, [args[1]])
         flag = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [first.type, flag, flag, flag])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_writing, into_every_cache, as_data = flag(1), flag(3), flag(1)
+        for_writing, into_every_cache, as_data = flag(int(is_written)), flag(3), flag(1)
         word = args[2].type
         with cgutils.for_range_slice(builder, word(0), args[2], word(CACHE_LINE)) as (offset, _):
             line = builder.gep(first, [offset])
@@ -49,6 +49,15 @@ def _fetch_ahead(typing: Any, array: Any, start: Any, size: Any) -> Any:
     return types.none(array, types.int64, types.int64), lower
 
 
+def _fetch_ahead(typing: Any, array: Any, start: Any, size: Any) -> Any:
+    return _fetch(array, is_written=True)
+
+
+def _fetch_to_read(typing: Any, array: Any, start: Any, size: Any) -> Any:
+    return _fetch(array, is_written=False)
+
+
+fetch_to_read = intrinsic(_fetch_to_read)
 HINTS = {
     "rarely": intrinsic(_rarely),
     "never_negative": intrinsic(_never_negative),

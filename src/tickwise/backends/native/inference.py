@@ -16,8 +16,18 @@ from numba.core.extending import _Intrinsic
 from numba.core.lowering import Lower
 from numba.extending import intrinsic, models, register_model
 
-from tickwise.backends.native import arithmetic, maths, sequences, stand_ins
-from tickwise.backends.native.kinds import MethodType, field_of
+from tickwise.backends.native import (
+    arithmetic,
+    lists,
+    maths,
+    others,
+    records,
+    sequences,
+    spawning,
+    stand_ins,
+    texts,
+)
+from tickwise.backends.native.kinds import LanesType, ListViewType, MethodType, field_of
 from tickwise.backends.native.numbers import (
     Code,
     Exact,
@@ -29,7 +39,7 @@ from tickwise.backends.native.numbers import (
 )
 from tickwise.backends.native.rewrites import rewrite
 
-_TABLES = (maths.RULES, sequences.RULES, arithmetic.RULES)
+_TABLES = (maths.RULES, sequences.RULES, arithmetic.RULES, texts.RULES, records.RULES)
 _PYTHONS = ((bool,), (int,), (float,))
 
 
@@ -76,6 +86,7 @@ class Typing:
     jit: Callable[..., Any]
     is_ours: Callable[[Any], bool]
     is_step: bool
+    spawners: dict[tuple[str, ...], Any]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.numbas, name)
@@ -88,7 +99,7 @@ class Typing:
         return kinds[0] if len(kinds) == 1 else self.numbas.unify_types(*map(plain, kinds))
 
     def resolve_value_type(self, value: object) -> Any:
-        if any(value is function for function in maths.NEW_TO_NUMBA):
+        if any(value is function for function in (*maths.NEW_TO_NUMBA, records.NEW)):
             return _OurBuiltin(value)
         return with_classes(self.numbas.resolve_value_type(value), value)
 
@@ -96,8 +107,13 @@ class Typing:
         return types.maybe_literal(value) or self.resolve_value_type(value)
 
     def resolve_getattr(self, owner: Any, name: str) -> Any:
+        if exact := self.record_attribute(owner, name):
+            return exact.return_type
         owner = owner if isinstance(owner, types.BaseNamedTuple) else plain(owner)
         return self.numbas.resolve_getattr(owner, name)
+
+    def record_attribute(self, owner: Any, name: str) -> Exact | None:
+        return records.attribute(present(owner), name, self.jit, self._call)
 
     def resolve_static_getitem(self, value: Any, index: Any) -> Any:
         if isinstance(value, types.BaseTuple) and isinstance(index, int):
@@ -108,14 +124,20 @@ class Typing:
         return self.numbas.resolve_static_getitem(value, index)
 
     def resolve_setitem(self, target: Any, index: Any, value: Any) -> Any:
-        return self.numbas.resolve_setitem(target, plain(index), plain(value))
+        keeps_classes = isinstance(target, LanesType) and target.converts
+        return self.numbas.resolve_setitem(
+            target, plain(index), value if keeps_classes else plain(value)
+        )
 
     def resolve_setattr(self, target: Any, name: str, value: Any) -> Any:
         field = field_of(target, name)
-        if field is None or field.length is None:
+        if field is None or (field.length is None and not field.is_packed):
             return self.numbas.resolve_setattr(target, name, value)
         array = self.numbas.resolve_getattr(target, name)
-        assign = self._call(stand_ins.assign_all, (array, value))
+        if not isinstance(array, LanesType):
+            return types.none(target, value)
+        is_list = isinstance(array, ListViewType)
+        assign = self._call(lists.assign if is_list else stand_ins.assign_all, (array, value))
 
         def emit(code: Code, view: Any, values: Any) -> Any:
             get = code.context.get_getattr(target, name)
@@ -124,6 +146,8 @@ class Typing:
         return Exact(types.none, (target, assign.args[1]), emit)
 
     def resolve_function_type(self, callee: Any, args: Any, named: Any) -> Any:
+        if spawning.is_spawn(callee):
+            return spawning.spawn_call(callee, args, named, self.spawners, self._call)
         if exact := self._exact(callee, args, named):
             return exact
         if isinstance(callee, _OurBuiltin):
@@ -144,8 +168,16 @@ class Typing:
         key = arithmetic.NOT_IN_PLACE.get(key, key)
         if self.is_step and _is_steps_own(key, args):
             return None
+        if isinstance(callee, types.NamedTupleClass):
+            return records.construction(callee.instance_class, args, named)
+        if not named and (method := records.operation(key, [*map(present, args)], self._call)):
+            return method
+        if not named and (function := others.operation(key, args)):
+            return self._call(function, tuple(args))
         if key in arithmetic.OPTIONAL_RULES:
-            rules = [arithmetic.OPTIONAL_RULES[key]]
+            rules = [
+                table[key] for table in (arithmetic.OPTIONAL_RULES, texts.RULES) if key in table
+            ]
         else:
             rules, args = [table[key] for table in _TABLES if key in table], [*map(present, args)]
         if isinstance(callee, types.IntEnumClass) and issubclass(callee.instance_class, IntEnum):
@@ -195,7 +227,7 @@ def operands(value: Any) -> list[Any]:
     return [value.value]
 
 
-def commit(state: Any, needed_whole: set[str] | None) -> None:
+def commit(state: Any, typing: Typing, needed_whole: set[str] | None) -> None:
     """Make a call of each exact operation, and give Numba's own their operands without tags."""
     kinds, signatures = state.typemap, state.calltypes
 
@@ -208,12 +240,16 @@ def commit(state: Any, needed_whole: set[str] | None) -> None:
         is_assign = isinstance(statement, ir.Assign)
         value = statement.value if is_assign else statement
         exact = signatures.get(value) if isinstance(value, ir.Inst) else None
+        if getattr(value, "op", None) == "getattr":
+            exact = typing.record_attribute(kinds[value.value.name], value.attr)
         if isinstance(exact, Exact):
             yield (nothing := define(block, ir.Const(None, value.loc), types.none))
             given = operands(value) if is_assign else [value.target, value.value]
             call = ir.Expr.call(nothing.target, given, (), value.loc)
             if getattr(value, "op", None) == "call":
                 call.args, call.kws, call.vararg = value.args, value.kws, value.vararg
+            if isinstance(exact, spawning.MethodCall):
+                call.args = [value.func, *call.args]
             signatures[call] = exact
             exact.wraps = is_assign and not (
                 needed_whole is None or statement.target.name in needed_whole

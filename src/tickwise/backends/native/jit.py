@@ -11,10 +11,19 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes, TranslateByteCode
 
-from tickwise.backends.native import audit, inference, primitives, rewrites, stand_ins
+from tickwise.backends.native import (
+    audit,
+    inference,
+    lists,
+    prefetching,
+    primitives,
+    rewrites,
+    stand_ins,
+)
 from tickwise.backends.native.kinds import VIEW_ALIAS, BundleType, ViewType, without_literals
 from tickwise.backends.native.overflow import needed_whole
-from tickwise.codegen import library
+from tickwise.codegen import library, neighbours
+from tickwise.data import vectors
 from tickwise.data.fields import ActorId
 
 
@@ -30,11 +39,15 @@ class Jit:
         self.doubts: dict[tuple[FunctionType, int], str] = {}
         # Called instead of a key, which may be any object.
         self.substitutes: dict[Any, Any] = dict(primitives.PRIMITIVES)
+        # The step's function for each form of spawn, by population and keywords.
+        self.spawners: dict[tuple[str, ...], Any] = {}
         self._tag = tag
         self._namespace = namespace
         self._dispatchers: dict[Any, Any] = {}
 
-    def __call__(self, function: Any, *, inline: bool = False, entry: bool = False) -> Any:
+    def __call__(
+        self, function: Any, *, inline: bool = False, entry: bool = False, apart: bool = False
+    ) -> Any:
         if function not in self._dispatchers:
             is_step = self.is_step(function)
             self._dispatchers[function] = njit(
@@ -43,7 +56,7 @@ class Jit:
                 # Reference counting doubles the cost of the loop, and nothing of ours needs it.
                 _nrt=not is_step,
                 boundscheck=not is_step,
-                forceinline=inline or not (entry or self.is_users(function)),
+                forceinline=inline or not (entry or apart or self.is_users(function)),
                 nogil=entry,
                 no_cpython_wrapper=not entry,
                 no_cfunc_wrapper=True,
@@ -53,12 +66,20 @@ class Jit:
 
     def is_step(self, function: FunctionType) -> bool:
         """Whether it is generated, or is called by generated code and as sure to stay in range."""
-        spaces = (self._namespace, vars(library), vars(primitives))
+        spaces = (
+            self._namespace,
+            vars(library),
+            vars(neighbours),
+            vars(prefetching),
+            vars(primitives),
+        )
         is_own = any(function.__globals__ is space for space in spaces)
         return is_own and function is not library.uniform
 
     def is_users(self, function: FunctionType) -> bool:
-        is_stand_in = function.__globals__ is vars(stand_ins) or function is library.uniform
+        is_stand_in = function is library.uniform or any(
+            function.__globals__ is vars(module) for module in (stand_ins, lists, vectors)
+        )
         return not is_stand_in and not self.is_step(function)
 
     def made(self, callee: Any) -> bool:
@@ -170,12 +191,14 @@ class _Infer(NopythonTypeInference):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         jit, numbas, is_step = state.jit, state.typingctx, state.jit.is_step(state.original)
-        state.typingctx = inference.Typing(numbas, jit, jit.made, is_step)
+        state.typingctx = typing = inference.Typing(numbas, jit, jit.made, is_step, jit.spawners)
         super().run_pass(state)
         state.typingctx = numbas
         audit.check_stores(state)
         _note(state, audit.doubts(state, jit.made))
-        inference.commit(state, None if is_step else needed_whole(state.func_ir, state.typemap))
+        inference.commit(
+            state, typing, None if is_step else needed_whole(state.func_ir, state.typemap)
+        )
         for block in state.func_ir.blocks.values():
             for read in block.find_exprs("getattr"):
                 owner = state.typemap[read.value.name]

@@ -22,7 +22,8 @@ from numba.core.imputils import lower_cast, lower_constant
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic, register_model
 
-from tickwise.codegen.primitives import RuleError
+from tickwise.backends.native.kinds import BundleType
+from tickwise.data.errors import RuleError
 
 DOUBLE, WHOLE, TAG = ir.DoubleType(), ir.IntType(64), ir.IntType(8)
 # Every int below this is a float too.
@@ -115,6 +116,9 @@ def unify(typing: Any, first: Any, second: Any) -> Any:
     if all(isinstance(kind, types.BaseTuple) for kind in both):
         shapes = {(len(kind), getattr(kind, "instance_class", None)) for kind in both}
         return _map_parts(first, partial(unify, typing), second) if len(shapes) == 1 else None
+    if all(isinstance(kind, BundleType) for kind in both) and first.members is second.members:
+        values = unify(typing, first.values, second.values)
+        return None if values is None else first.holding(values)
     return typing.unify_pairs(first, second)
 
 

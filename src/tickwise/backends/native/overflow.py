@@ -12,7 +12,7 @@ from numba import types
 from numba.core import ir
 
 from tickwise.backends.native.arithmetic import BITWISE, NOT_IN_PLACE, RING
-from tickwise.backends.native.kinds import field_of
+from tickwise.backends.native.kinds import ListViewType, field_of
 from tickwise.backends.native.numbers import classes_of
 
 
@@ -45,7 +45,10 @@ def _uses(statement: Any, kinds: Any) -> Iterator[tuple[Any, str | None]]:
         if is_copy or function in (*RING, *BITWISE, operator.lshift):
             result = target.name if kinds[target.name] == types.int64 else None
     elif isinstance(statement, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
-        field = field_of(kinds[statement.target.name], getattr(statement, "attr", ""))
+        owner = kinds[statement.target.name]
+        # A list refuses a number that does not fit, where a field wraps it.
+        is_list = isinstance(owner, ListViewType)
+        field = None if is_list else field_of(owner, getattr(statement, "attr", ""))
         if field and field.scalar.startswith(("int", "uint")) and not field.enum:
             used.remove(statement.value)
     yield from ((variable, result) for variable in used)

@@ -6,7 +6,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from tickwise.backends.native.inboxes import part
 from tickwise.backends.native.numbers import Code
+from tickwise.backends.native.others import SUBSTITUTES
 from tickwise.codegen import primitives
 from tickwise.data.services import Result
 
@@ -54,13 +56,21 @@ def any_written(ranks: Any) -> bool:
     return total > 0
 
 
+def received(has_mail: bool, events: Any, starts: Any, row: int) -> Any:
+    return part(events, starts[row], starts[row + 1]) if has_mail else part(events, 0, 0)
+
+
 def post(event: Any, journal: Any, to: int) -> None:
     event.__post__(journal, to)
 
 
 PRIMITIVES = {
     primitives.fail: intrinsic(_fail),
+    primitives.fail_in_loop: intrinsic(_fail),
+    primitives.empty_journal: intrinsic(_fail),
     primitives.multiply_add: intrinsic(_multiply_add),
     primitives.result_code: intrinsic(_result_code),
+    **SUBSTITUTES,
     primitives.post: post,
+    primitives.received: received,
 }

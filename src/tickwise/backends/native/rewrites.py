@@ -19,8 +19,8 @@ from numba.extending import intrinsic
 from tickwise.backends.native.maths import NEW_TO_NUMBA
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.sequences import to_unpack
-from tickwise.codegen.primitives import RuleError
 from tickwise.data.blocks import Event
+from tickwise.data.errors import RuleError
 
 _CONSTANTS = (int, float, str, tuple, Enum, np.generic, np.ndarray)
 _TAKE_ANY_SEQUENCE = (min, max, sum, np.array)
@@ -32,14 +32,27 @@ def _mentions(blocks: Iterable[Any]) -> Counter[str]:
 
 
 class Translator(Interpreter):  # type: ignore[misc]
-    def op_LOAD_FAST(self, instruction: Any, res: str) -> None:  # noqa: N802 (Numba's name)
-        """Numba's own refuses a local that is only set further down, as a loop may do."""
-        for name in self.code_locals[instruction.arg : instruction.arg + 1]:
+    def op_LOAD_FAST(self, instruction: Any, res: str, **how: bool) -> None:  # noqa: N802
+        """Numba's own refuses a local that is only set further down, as a loop may do.
+
+        From Python 3.13 on, this instruction also does the work of LOAD_CLOSURE.
+        """
+        self._define(self.code_locals[instruction.arg : instruction.arg + 1])
+        if how.get("as_load_deref"):
+            self._define(self.code_cellvars)
+        super().op_LOAD_FAST(instruction, res, **how)
+
+    op_LOAD_FAST_CHECK = op_LOAD_FAST_BORROW = op_LOAD_FAST  # noqa: N815
+
+    def op_LOAD_CLOSURE(self, instruction: Any, res: str) -> None:  # noqa: N802
+        """Likewise for a local that a nested function reads, and that is set after its `def`."""
+        self._define(self.code_cellvars)
+        super().op_LOAD_CLOSURE(instruction, res)
+
+    def _define(self, names: Iterable[str]) -> None:
+        for name in names:
             if name not in self.current_scope.localvars and not name.startswith("."):
                 self.current_scope.define(name, self.loc)
-        super().op_LOAD_FAST(instruction, res)
-
-    op_LOAD_FAST_CHECK = op_LOAD_FAST  # noqa: N815
 
     def _remove_unused_temporaries(self) -> None:
         """Numba's own drops the value of a `:=`, which is stored and also used."""
@@ -175,7 +188,8 @@ def prepare_sequences(function: Any) -> None:
         for read in _only_read(function, statement):
             source = block.find_variable_assignment(read.name)
             is_list = source and getattr(source.value, "op", None) == "build_list"
-            if is_list and source.value.items and read.is_temp and mentions[read.name] == 2:
+            is_list = is_list and (source.value.items or isinstance(statement, ir.SetAttr))
+            if is_list and read.is_temp and mentions[read.name] == 2:
                 source.value = ir.Expr.build_tuple(source.value.items, source.loc)
         yield statement
 

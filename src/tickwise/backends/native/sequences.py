@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 
 from tickwise.backends.native import stand_ins
 from tickwise.backends.native.arithmetic import SYMBOLS, compare, extreme, is_index
-from tickwise.backends.native.kinds import LanesType
+from tickwise.backends.native.kinds import CodeType, GridViewType, LanesType
 from tickwise.backends.native.numbers import (
     NUMPY_TWINS,
     WHOLE,
@@ -118,8 +118,10 @@ def _zip(*kinds: Any, strict: Any = None) -> Exact | None:
     return _checking(made, check, types.boolean) if have_lengths else None
 
 
-def _item(sequence: Any, index: Any) -> Exact | None:
+def _item(sequence: Any, index: Any) -> Any:
     wanted = None
+    if isinstance(sequence, GridViewType) and isinstance(index, types.BaseTuple):
+        return stand_ins.cell_of
     if isinstance(sequence, types.Array):
         parts = tuple(index) if isinstance(index, types.BaseTuple) else (index,)
         # To NumPy a bool is a mask.
@@ -157,7 +159,15 @@ def _sum(values: Any, start: Any = types.int64) -> Any:
 
 
 def _contains(values: Any, wanted: Any) -> Any:
-    is_covered = isinstance(values, _SEQUENCES) and _item_classes(values) and classes_of(wanted)
+    is_covered = isinstance(values, _SEQUENCES) and bool(
+        _item_classes(values) and classes_of(wanted)
+    )
+    iterable = _iterable(values)
+    if isinstance(values, _SEQUENCES) and isinstance(iterable, types.IterableType):
+        sides = wanted, iterable.iterator_type.yield_type
+        is_covered = is_covered or any(
+            isinstance(s, CodeType | types.BaseNamedTuple) for s in sides
+        )
     return stand_ins.contains if is_covered else None
 
 

@@ -83,6 +83,28 @@ def contains(values: Any, wanted: Any) -> bool:
     return False
 
 
+def count_items(items: Any) -> int:
+    total = 0
+    for _ in items:
+        total += 1
+    return total
+
+
+def has_items(items: Any) -> bool:
+    for _ in items:
+        return True
+    return False
+
+
+def is_false(value: Any) -> bool:
+    return not bool(value)
+
+
+def cell_of(grid: Any, place: Any) -> Any:
+    line, column = place
+    return grid[line][column]
+
+
 def assign_all(array: Any, values: Any) -> None:
     if len(values) != len(array):
         raise ValueError

@@ -13,8 +13,9 @@ from tickwise.codegen.passes.gating import gated
 from tickwise.codegen.passes.merging import PRUNING, merging, unrolling
 from tickwise.codegen.passes.tracing import UNTRACED
 from tickwise.codegen.phases import Phase, plan_phases
-from tickwise.data.fields import BOOL
+from tickwise.data.fields import BOOL, FLOAT
 from tickwise.layout.frame import OperationFrame
+from tickwise.layout.others import dimensions
 from tickwise.layout.row import Layout
 
 # Numba is slow to compile more than this for one layer's states, so they get a loop instead.
@@ -23,6 +24,9 @@ _MOST_LINES = 120
 _LONGEST_CHAIN = 32
 # Far enough for memory to answer before the loop gets there.
 _BYTES_AHEAD = 2048
+# The functions of `prefetching.py`. A table of up to this many words stays in the cache anyway.
+_ROWS_AHEAD = {"fetch_cells": 8, "fetch_records": 3}
+_CACHED_WORDS = 1 << 17
 # The operators that Numba is given as calls of intrinsics.
 _CHECKED = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv"}
 _UNARY = {"any": "any_written", "unsigned": "never_negative"}
@@ -76,7 +80,35 @@ class _NativeLoops(Loops):
             Do(call("fetch_ahead", rows, place + _BYTES_AHEAD, min(size, _BYTES_AHEAD)))
             for rows in ([live] if phase.number else [before, live])
         ]
-        return [*soon, CopyBytes(kept, (live, place), size)]
+        neighbours = [] if phase.number else self._fetch_neighbours()
+        return [*soon, *neighbours, CopyBytes(kept, (live, place), size)]
+
+    def _fetch_neighbours(self) -> Block:
+        """For each table that is searched, if these actors have a position in it of their own."""
+        rows = self.work["rows"]
+        block: list[ir.Statement] = []
+        for seen, is_searched in self.layout.others.items():
+            cell = self.layout.cells.get(seen.position) if is_searched else None
+            if cell is None or not any(
+                f.name == seen.position and f.type == cell.type for f in seen.fields
+            ):
+                continue
+            others, fetches = self.work.others(seen), []
+            for function, ahead in _ROWS_AHEAD.items():
+                point = rows[INDEX + ahead].member(cell.name)
+                axes: list[ir.Operand] = [
+                    ir.Member(point, axis, FLOAT) for axis in "xyz"[: dimensions(seen)]
+                ]
+                fetches.append(Do(call(function, others, *[*axes, 0.0][:3])))
+            reach, words = (
+                others.member("last_reach"),
+                others.member("count") * others.member("width"),
+            )
+            pays = ir.all_of(
+                reach > 0.0, words > _CACHED_WORDS, INDEX + max(_ROWS_AHEAD.values()) < RANGE[1]
+            )
+            block.append(If(pays, [*fetches, Assign(reach, 0.0)]))
+        return block
 
     def lower_signals(self) -> Block:
         """In a replay, it puts the next tick's input in place while it has the row."""

@@ -10,7 +10,7 @@ from tickwise.backends.step import Step
 from tickwise.backends.worker import Failure, Limits, Worker
 from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW, NOTED
 from tickwise.codegen.views import Slot
-from tickwise.data.fields import Scalar
+from tickwise.data.fields import Value
 from tickwise.layout.cells import allocate
 from tickwise.layout.messages import ROW
 
@@ -23,7 +23,7 @@ class NativeWorker(Worker):
         self._scratch = allocate(record.size)
         self.work = self._scratch.ctypes.data
         slots = {name: Slot(cell) for name, cell in record.cells.items()}
-        self._cells = structure("Work", slots).from_buffer(self._scratch)
+        self._cells = structure("Work", slots, as_stored=True).from_buffer(self._scratch)
         self._spans = {
             name.removeprefix("span_"): getattr(self._cells, name)
             for name in record.cells
@@ -40,9 +40,9 @@ class NativeWorker(Worker):
     def bind(self, key: str, array: NDArray[Any]) -> None:
         self._bound[key] = array
         if (span := self._spans.get(key)) is not None:
-            span[:] = array.ctypes.data, array.size
+            span[:] = array.ctypes.data, *(array.shape if len(span) > 2 else (array.size,))
 
-    def put(self, key: str, value: Scalar) -> None:
+    def put(self, key: str, value: Value) -> None:
         if key in self.step.workspace.record.cells:
             setattr(self._cells, key, value)
 

@@ -11,7 +11,7 @@ from tickwise.codegen.lowering.workspace import Workspace, in_row
 from tickwise.codegen.names import INDEX, LANE, ROW, WORK
 from tickwise.codegen.sites import Site, SiteKind
 from tickwise.compiler.tables import ROOT, Role
-from tickwise.data.fields import BOOL
+from tickwise.data.fields import BOOL, FieldType
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.cells import Cell
 from tickwise.layout.frame import OperationFrame
@@ -32,6 +32,8 @@ class Scope(NamedTuple):
     progress: Expr = ir.Const(0.0)
     # Whether signals are the layer's own copies in `work`, and not the row's.
     owns_signals: bool = False
+    # Whether the transition has been taken, and is not just being tested.
+    has_fired: bool = False
 
     @property
     def seconds(self) -> Expr:
@@ -54,10 +56,18 @@ class Lowering:
         self.frame = frame
         self.workspace = Workspace(layout, frame)
         self.functions: list[ir.Function] = []
+        # The names of those that a compiler should not be made to inline.
+        self.apart: list[str] = []
         # All that the functions call.
         self.logic: dict[Logic, None] = {}
+        # The constants that it is configured with.
+        self.settings: list[object] = []
         # The function that writes each class of event into the journal.
         self.posters: dict[BlockSpec, str] = {}
+        # The same for spawns, by population and keywords.
+        self.spawners: dict[tuple[str, ...], str] = {}
+        # Each chart's `Queues`, which its statements share with its steps.
+        self.queues: dict[LayerLayout, Any] = {}
         self._ranks_per_layer = max((layer.depth for layer in layout.layers), default=0) + 1
 
     def define(
@@ -65,6 +75,17 @@ class Lowering:
     ) -> Routine:
         """A function of one actor, which takes `row, work, i` and then `parameters`."""
         self.functions.append(ir.Function(name, (ROW, WORK, INDEX, *parameters), body))
+        return self.declare(name, returns)
+
+    def define_apart(
+        self, name: str, parameters: Sequence[Local], body: Block, returns: ir.Type = None
+    ) -> Routine:
+        """Like `define`, for one that has too many callers to be copied into each."""
+        self.apart.append(name)
+        return self.define(name, parameters, body, returns)
+
+    def declare(self, name: str, returns: ir.Type = None) -> Routine:
+        """For calls of a function that is defined later."""
         return partial(ir.call, name, ROW, WORK, INDEX, returns=returns)
 
     def signal_cell(self, name: str) -> Cell:
@@ -83,6 +104,14 @@ class Lowering:
         level = 0 if scope.state == ROOT else len(table.states[scope.state].chain)
         rank = datum(1 + table.index * self._ranks_per_layer + level)
         return Assign(self.workspace["rank"], rank)
+
+
+def constant(kind: FieldType, stored: Any) -> ir.Const:
+    """A stored scalar or packed value, as generated code assigns it."""
+    if not kind.is_packed:
+        return datum(stored)
+    value = kind.present(stored)
+    return ir.Const(tuple(value) if isinstance(value, list) else value, "DEFAULT")
 
 
 def lanewise(make: Callable[[Expr, Expr], ir.Statement], target: Expr, other: Expr) -> ir.Statement:

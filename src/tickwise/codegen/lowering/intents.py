@@ -20,7 +20,7 @@ def gather_input(lowering: Lowering) -> Block:
         If(in_row(cell), [Assign(in_row(layout.cells[name]), True), Assign(in_row(cell), False)])
         for name, cell in layout.raised.items()
     ]
-    if not layout.tables.routes:
+    if not layout.messages.received:
         return block
     starts, intents = workspace.array("mail_starts", INT), layout.named(Role.INTENT)
     fed = dict.fromkeys(route.target for route in layout.tables.routes)

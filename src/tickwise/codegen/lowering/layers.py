@@ -4,15 +4,19 @@ from collections.abc import Callable
 
 from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
-from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Pack, Unary
-from tickwise.codegen.lowering import machine, tree
+from tickwise.codegen.ir import Assign, Block, Do, If, Pack, Unary
+from tickwise.codegen.lowering import machine, timers, tree
+from tickwise.codegen.lowering.charts.tick import ChartTick
 from tickwise.codegen.lowering.context import Lowering, lanewise
+from tickwise.codegen.lowering.stack import Stack
 from tickwise.codegen.lowering.statements import invoke
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF
 from tickwise.compiler.tables import ROOT
+from tickwise.compiler.terms import InState
 from tickwise.data.fields import INT
+from tickwise.data.packed import ListType
 from tickwise.layout.cells import Cell
 from tickwise.layout.layer import LayerLayout, owner_names
 from tickwise.layout.row import Layout
@@ -30,13 +34,16 @@ def independently(lowering: Lowering, blocks: Callable[[int], Block]) -> Block:
         ]
         block.append(ir.Heading("layer", [index]))
         block += [lanewise(Assign, kept, stored) for stored, kept in hidden]
-        block += [*blocks(index), *(lanewise(_swap, *pair) for pair in hidden)]
+        block += [*blocks(index), *(each for pair in hidden for each in _swap(lowering, *pair))]
         afterwards += [lanewise(Assign, *pair) for pair in hidden]
     return [*block, *afterwards]
 
 
 def tick(states: States) -> Block:
     is_tree, state = states.table.kind == "tree", in_row(states.layer.state)
+    if states.layer.chart:
+        run = _chart(states).run
+        return [Assign(LEAF, state), *opening(states), *run, states.root.mark("end", state)]
     choose, take = (tree if is_tree else machine).choose(states)
     leaf = Assign(LEAF, state if is_tree else Unary("unsigned", state))
     chosen = states.root.mark("chosen")
@@ -53,6 +60,7 @@ def opening(states: States) -> Block:
     if layer.started:
         start = [Assign(in_row(layer.started), True), *_evaluators(states, "enter")]
         block.append(If(Unary("not", in_row(layer.started)), start))
+    block += timers.cool_down(states)
     return [*block, *states.advance(ROOT), *_evaluators(states, "update")]
 
 
@@ -67,13 +75,27 @@ def closing(states: States, take: Block) -> Block:
 def stop(states: States) -> Block:
     """Exit every state that has been entered, and then the evaluators."""
     entering, started = in_row(states.layer.entering), states.layer.started
-    deepest = ir.Select(entering, entering - 2, states.depths[LEAF])
+    deepest = states.deepest_entered(LEAF, entering)
+    if states.layer.chart:
+        leave: Block = _chart(states).stop
+    elif states.layer.paused:
+        leave = Stack(states).stop(deepest)
+    else:
+        leave = [Do(states.leave(LEAF, deepest, 0, True))]
     return [
         Assign(LEAF, in_row(states.layer.state)),
         *_lower_signals(states),
-        If(LEAF >= 0, [Do(states.leave(LEAF, deepest, 0, True))]),
+        If(LEAF >= 0, leave),
         *([If(in_row(started), _evaluators(states, "exit"))] if started else []),
     ]
+
+
+def _chart(states: States) -> ChartTick:
+    """A chart's tick and its stop share their functions, which are defined once."""
+    if states.chart is None:
+        states.chart = ChartTick(states)
+    found: ChartTick = states.chart
+    return found
 
 
 def _lower_signals(states: States) -> Block:
@@ -95,6 +117,9 @@ def _seen_later(layout: Layout, layer: LayerLayout) -> list[Cell]:
     later = layout.layers[layer.table.index + 1 :]
     read = set().union(*(other.usage.mentioned for other in later))
     cells = [layout.cells[name] for name in sorted(layer.usage.produced & read)]
+    tests = (term for other in later for term in other.usage.terms if isinstance(term, InState))
+    if any(span[0] == layer.table.index for term in tests for span in term.spans):
+        cells += (region.state for region in layer.regions)
     written = {wanted.block for wanted in layer.usage.takes(Need.LEASE) if wanted.writes}
     for lease, parts in layout.leases.items():
         if lease in written and any(lease in other.usage.blocks(Need.LEASE) for other in later):
@@ -102,5 +127,9 @@ def _seen_later(layout: Layout, layer: LayerLayout) -> list[Cell]:
     return cells
 
 
-def _swap(one: Expr, other: Expr) -> Assign:
-    return Assign(Pack([one, other]), Pack([other, one]))
+def _swap(lowering: Lowering, one: ir.Member, other: ir.Member) -> Block:
+    if isinstance(kind := ir.type_of(one), ListType):
+        # Reading a list gives a view of its cell, and no copy.
+        spare = lowering.workspace.at(lowering.workspace.scratch(f"spare_{one.name}", kind))
+        return [Assign(spare, one), Assign(one, other), Assign(other, spare)]
+    return [lanewise(lambda a, b: Assign(Pack([a, b]), Pack([b, a])), one, other)]

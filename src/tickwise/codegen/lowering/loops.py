@@ -9,7 +9,7 @@ from tickwise.codegen.lowering import layers
 from tickwise.codegen.lowering.context import Lowering
 from tickwise.codegen.lowering.intents import gather_input
 from tickwise.codegen.lowering.operators import Operators
-from tickwise.codegen.lowering.statements import post_event
+from tickwise.codegen.lowering.statements import define_spawner, post_event
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import FLICKS, INDEX, ROW, WORK
@@ -54,6 +54,8 @@ class Loops(ABC):
                 body = post_event(self.lowering, event, journal, to, values)
                 self.lowering.posters[event] = name = f"post_{kind}"
                 self.lowering.functions.append(ir.Function(name, (given, journal, to), body))
+        for number in range(len(layout.messages.spawns)):
+            define_spawner(self.lowering, number)
         self.layers = [States(self.lowering, layer) for layer in layout.layers]
         self.ticks = list(map(layers.tick, self.layers))
         self.operators = Operators(self.lowering, instances)
@@ -100,7 +102,7 @@ class Loops(ABC):
 
     def begin_row(self) -> Block:
         journal = self.work["journal"]
-        return [Assign(journal.member("row"), INDEX)] if self.layout.messages.emitted else []
+        return [Assign(journal.member("row"), INDEX)] if self.layout.messages.posts else []
 
     def part(self, part: Part) -> Block:
         match part:
@@ -123,7 +125,7 @@ class Loops(ABC):
         else:
             body = [*self.fresh_frame(), *body]
         last = max((part for part in phase.parts if isinstance(part, int)), default=-1)
-        emits_later = Usage().add_uses(self.layout.operators[last + 1 :]).emitted
+        emits_later = Usage().add_uses(self.layout.operators[last + 1 :]).posts
         if is_last or not size or not (phase.number == 0 or "claims" in phase.parts or emits_later):
             return body
         return [*body, CopyBytes(self.staged_frame(), (self.work.frame_bytes(), None), size)]

@@ -4,6 +4,7 @@ from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Stage, datum
 from tickwise.codegen.library import shared_depth
 from tickwise.codegen.lowering.states import States
+from tickwise.codegen.lowering.timers import keep_time
 from tickwise.codegen.lowering.transitions import (
     NO_TRANSITION,
     define_switch,
@@ -26,6 +27,7 @@ def choose(states: States) -> tuple[Block, Block]:
         Assign(timer, TIME),
         Assign(FIRED, NO_TRANSITION),
         *states.down_the_path(states.updates),
+        *keep_time(states),
         Stage("choice", table.index, _compete(states)),
     ]
     if not any(leaf.transitions for leaf in states.ends):
@@ -47,7 +49,9 @@ def _compete(states: States) -> Block:
     for leaf, listed in lists.items():
         for index in table.states[leaf].transitions:
             transition = table.transitions[index]
-            keep = shared_depth(states.chains.value, width, leaf, transition.target)
+            # A pop finds out its own when it fires.
+            aim = transition.target if transition.has_target else leaf
+            keep = shared_depth(states.chains.value, width, leaf, aim)
             listed.append(
                 edges.setdefault((index, keep, leaf if is_varied[index] else None), len(edges))
             )

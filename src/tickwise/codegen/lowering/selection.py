@@ -4,23 +4,45 @@ import math
 from itertools import accumulate
 
 from tickwise.codegen import ir, library
-from tickwise.codegen.ir import Assign, Block, Expr, For, If, Local, Return, Switch, Unary, call
+from tickwise.codegen.ir import (
+    Assign,
+    Block,
+    Expr,
+    For,
+    If,
+    Local,
+    Operand,
+    Return,
+    Switch,
+    Unary,
+    call,
+)
 from tickwise.codegen.lowering.context import Routine
 from tickwise.codegen.lowering.expressions import Expressions
+from tickwise.codegen.lowering.state_terms import is_within
 from tickwise.codegen.lowering.states import States
+from tickwise.codegen.lowering.timers import may_enter
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import DEPTH, KEEP, PLACE, STATE, TARGET
+from tickwise.compiler.lookup import span_of
 from tickwise.compiler.tables import ROOT, LayerTable
+from tickwise.compiler.timing import is_restricted
 from tickwise.data.fields import BOOL, FLOAT, INT
+from tickwise.layout.layer import NO_STATE
 
 _WEIGHED = ("random", "utility", "weighted")
+_IN_ORDER = ("first", "sequence", "fallback")
+_RUNNING = Local("running")
 _NODE, _FIRST, _STOP, _TURN = map(Local, ("node", "first", "stop", "turn"))
 _CHILD, _OPTION, _END = map(Local, ("child", "option", "end"))
 _SPENT, _ALLOWED = Local("spent", BOOL), Local("allowed", BOOL)
 
 
 def define_select(states: States) -> Routine:
-    """`(target, keep)` gives the deepest state of the path through `target`, or -1.
+    """`(target, keep, running=-1)` gives the deepest state of the path through `target`, or -1.
+
+    The path to `running` is one that may go on: its cooldowns do not count, and the search ends
+    at a sequence above it.
 
     The first `keep` states of that path are active already. It searches depth first without
     recursion: `work.tried[state + 1]` counts the children that it has tried. The tables count
@@ -31,11 +53,18 @@ def define_select(states: States) -> Routine:
     first = ir.table("FIRST_CHILDREN", accumulate(map(len, options.values()), initial=0))
     children = ir.table("CHILDREN", (child for listed in options.values() for child in listed))
     parents = ir.table("PARENTS", (state.parent for state in table.states))
-    allows = _define_allows(states)
+    is_needed = any(row.implied in ("repeat", "retry", "reselect") for row in table.transitions)
+    running = [_RUNNING] if is_needed else []
+    allows = _define_allows(states, running)
     is_weighed = any(state.select in _WEIGHED for state in table.states)
     score = _define_score(states) if is_weighed else None
     tried = states.lowering.workspace.array("tried", INT)[_NODE]
     picks = {s + 1: _pick(states, s, children, allows, score) for s in options if options[s]}
+    for state in table.states if any(state.reselect is not None for state in table.states) else ():
+        if state.select == "sequence" and state.children:
+            goes_on = is_within(_RUNNING, span_of(table, state.index)[1:])
+            found = [Return(root.probe("selected", _NODE - 1))]
+            picks[state.index + 1] = [If(goes_on, found), *picks[state.index + 1]]
     refused = [Return(root.probe("selected", -1))]
     required = If(Unary("not", allows(states.ancestor(TARGET, DEPTH))), refused)
     back_up = [If(_NODE.eq(TARGET + 1), refused), Assign(_NODE, parents[_NODE - 1] + 1)]
@@ -58,7 +87,8 @@ def define_select(states: States) -> Routine:
         Assign(tried, 0),
         ir.Loop(search),
     ]
-    return states.lowering.define(f"select_{table.index}", [TARGET, KEEP], body, INT)
+    select = states.lowering.define(f"select_{table.index}", [TARGET, KEEP, *running], body, INT)
+    return lambda target, keep, leaf=NO_STATE: select(target, keep, *[leaf] * is_needed)
 
 
 def _foregone(table: LayerTable) -> Block:
@@ -66,9 +96,10 @@ def _foregone(table: LayerTable) -> Block:
     below: dict[int, int] = {}
     for index in reversed(range(ROOT, len(table.states))):
         options = _options(table, index)
-        is_fixed = not options or index == ROOT or table.states[index].select == "first"
+        is_fixed = not options or index == ROOT or table.states[index].select in _IN_ORDER
         below[index] = -1 if not is_fixed else below[options[0]] if options else index
-    free = {s.index for s in table.states if not any(table.states[at].require for at in s.chain)}
+    asking = {state.index for state in table.states if state.require or is_restricted(state)}
+    free = {state.index for state in table.states if asking.isdisjoint(state.chain)}
     ends = ir.table("FOREGONE", (end if end in free else -1 for _, end in sorted(below.items())))
     shortcut = [Assign(_END, ends[TARGET + 1]), If(_END >= 0, [Return(_END)])]
     return shortcut if max(ends.value) >= 0 else []
@@ -81,19 +112,26 @@ def _options(table: LayerTable, index: int) -> tuple[int, ...]:
     state = table.states[index]
     if state.select == "self":
         return ()
+    if state.select == "sequence" and state.initial is not None:
+        return (state.initial,)
     if state.select in _WEIGHED or state.initial is None:
         return state.children
     return tuple(dict.fromkeys((state.initial, *state.children)))
 
 
-def _define_allows(states: States) -> Routine:
+def _define_allows(states: States, running: list[Local]) -> Routine:
     cases: dict[int, Block] = {}
     for state in states.table.states:
-        value = Expressions(states.lowering, states.scope(state.index)).value
-        cases[state.index] = [Assign(_ALLOWED, value(state.require))] if state.require else []
+        scope = states.scope(state.index)
+        tests: list[Operand] = [may_enter(states, scope, state)] if is_restricted(state) else []
+        if tests and running and state.enabled:
+            tests = [ir.any_of(is_within(_RUNNING, span_of(states.table, state.index)), *tests)]
+        tests += [Expressions(states.lowering, scope).value(state.require)] if state.require else []
+        cases[state.index] = [Assign(_ALLOWED, ir.all_of(*tests))] if tests else []
     report = states.root.mark("require", STATE, _ALLOWED)
     body = [Assign(_ALLOWED, True), Switch(STATE, cases), report, Return(_ALLOWED)]
-    return states.lowering.define(f"allows_{states.table.index}", [STATE], body, BOOL)
+    allows = states.lowering.define(f"allows_{states.table.index}", [STATE, *running], body, BOOL)
+    return lambda state: allows(state, *running)
 
 
 def _define_score(states: States) -> Routine:
@@ -118,7 +156,7 @@ def _pick(
     mode = "first" if index == ROOT else states.table.states[index].select
     place, spent, nobody = _FIRST + _TURN, [Assign(_SPENT, True)], [Assign(_CHILD, -1)]
     check = If(ir.all_of(_CHILD >= 0, Unary("not", allows(_CHILD))), nobody)
-    if mode == "first":
+    if mode in _IN_ORDER:
         return [If(place < _STOP, [Assign(_CHILD, children[place]), check], spent)]
     if mode == "last":
         last = in_row(states.layer.last_child[index])

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 
+from tickwise.catalog.scripts.outline import CLOCK, place_cell
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import ir, library, primitives
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Operand, call, datum
+from tickwise.codegen.lowering.charts.queues import Queues
 from tickwise.codegen.lowering.context import Lowering, Scope, lanewise
 from tickwise.codegen.lowering.expressions import NONE, Expressions, Given
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import PLACE
 from tickwise.compiler import terms
 from tickwise.compiler.terms import Use
-from tickwise.data.fields import FLOAT, INT
-from tickwise.layout.messages import TO_SELF
+from tickwise.data.fields import BOOL, FLOAT, INT
+from tickwise.layout.messages import DESPAWN, FIRST_SPAWN, TO_SELF
 from tickwise.layout.row import NO_CLAIM, NO_OWNER
 
+_HOLDS = Local("holds", BOOL)
 _PROGRESS_BEFORE = Local("progress_before", FLOAT)
 
 
@@ -34,7 +37,11 @@ def invoke(
     given: Given = NONE,
     result: Expr | None = None,
 ) -> Block:
-    """Call `use`'s callback for `role`, if it has one. A task's result is stored in `result`."""
+    """Call `use`'s callback for `role`, if it has one. A task's result is stored in `result`.
+
+    A script is not called while it waits for a time, or once it has ended.
+    """
+    script = use.logic.script if role == "update" else None
     callback, tick = use.logic.callback(role), lowering.workspace["tick"]
     if callback is None:
         return []
@@ -55,12 +62,20 @@ def invoke(
         block += [Assign(_PROGRESS_BEFORE, scope.progress), run, Do(check)]
     else:
         block.append(run)
+    if script and script.results and not result:
+        has_ended = _script_cell(scope, owner, place_cell(0)) < 0
+        block.append(If(has_ended, [Assign(scope.progress, 1.0)], is_rare=True))
     for wanted in callback.takes(Need.LEASE):
         if wanted.writes and wanted.block:
             cells = lowering.layout.leases[wanted.block]
             is_new = ir.all_of(in_row(cells.wanted).ne(NO_CLAIM), in_row(cells.owner).eq(NO_OWNER))
             block.append(If(is_new, [Assign(in_row(cells.owner), datum(scope.state))]))
-    return block
+    return [If(scope.time >= _script_cell(scope, owner, CLOCK), block)] if script else block
+
+
+def _script_cell(scope: Scope, owner: str, name: str) -> Expr:
+    assert scope.layer
+    return in_row(scope.layer.script_cell(scope.state, owner, name))
 
 
 def post_event(
@@ -77,6 +92,39 @@ def post_event(
     return [Assign(PLACE, reserve), If(PLACE >= 0, [Assign(message, reserved), *fill])]
 
 
+def define_spawner(lowering: Lowering, number: int) -> None:
+    """The function that writes one form of spawn into the journal."""
+    form, workspace = lowering.layout.messages.spawns[number], lowering.workspace
+    journal = Local("journal", workspace.journal)
+    values = [Local(f"value_{place}", field.type) for place, field in enumerate(form.fields)]
+    reserve = call(library.reserve, journal, FIRST_SPAWN - number, 0, False, returns=INT)
+    body: list[ir.Statement] = [Assign(PLACE, reserve)]
+    if values:
+        reserved = journal.member(workspace.outgoing_spawn(number))[PLACE]
+        message = Local("message", ir.type_of(reserved))
+        body.append(Assign(message, reserved))
+        body += [lanewise(Assign, message.member(value.name), value) for value in values]
+    lowering.spawners[form.population, *form.keywords] = name = f"spawn_{number}"
+    lowering.functions.append(ir.Function(name, (journal, *values), body))
+
+
+def _queue_call(
+    lowering: Lowering, scope: Scope, statement: terms.Raise | terms.Send | terms.Cancel
+) -> Expr:
+    assert scope.layer
+    assert scope.layer.chart
+    queues, triggers = Queues.of(lowering, scope.layer), scope.layer.chart.triggers
+    if isinstance(statement, terms.Raise):
+        return queues.raise_event(datum(triggers.numbers[statement.trigger]))
+    identity = datum(triggers.ids.index(statement.id))
+    if isinstance(statement, terms.Cancel):
+        return queues.cancel(identity)
+    after = call(
+        library.bound_flicks, Expressions(lowering, scope).value(statement.after), 0, returns=INT
+    )
+    return queues.send(datum(triggers.numbers[statement.trigger]), identity, after)
+
+
 def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> Block:
     value, workspace = Expressions(lowering, scope).value, lowering.workspace
     before: Block = ()
@@ -85,6 +133,18 @@ def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> 
             return [Assign(lowering.variable(name, scope), True)]
         case terms.Emit(event, values):
             return post_event(lowering, event, workspace["journal"], TO_SELF, [*map(value, values)])
+        case terms.Despawn():
+            return [Do(call(library.reserve, workspace["journal"], DESPAWN, 0, False, returns=INT))]
+        case terms.ChangeList(name, method=method):
+            change = ir.Member(lowering.variable(name, scope), method, None)
+            return [Do(ir.Call(change, list(map(value, statement.arguments)), None))]
+        case terms.Branch(test, then, otherwise):
+            chosen, other = (statements(lowering, scope, arm) for arm in (then, otherwise))
+            return [Assign(_HOLDS, value(test)), If(_HOLDS, chosen, other)]
+        case terms.Log(shown):
+            return [Do(value(each)) for each in shown if not isinstance(each, terms.Constant)]
+        case terms.Raise() | terms.Send() | terms.Cancel():
+            return [Do(_queue_call(lowering, scope, statement))]
         case terms.SetField(name):
             target = lowering.variable(name, scope)
         case terms.SetOperation(operation, name):

@@ -2,8 +2,11 @@
 
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Unary, all_of, datum
+from tickwise.codegen.lowering import implied, timers
 from tickwise.codegen.lowering.context import Routine
+from tickwise.codegen.lowering.durations import flicks
 from tickwise.codegen.lowering.selection import define_select
+from tickwise.codegen.lowering.stack import has_paused
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.transitions import (
     NO_TRANSITION,
@@ -14,13 +17,24 @@ from tickwise.codegen.lowering.transitions import (
     first_to_hold,
 )
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import DONE, EDGE, FIRED, FLICKS, KEEP, LEAF, RESULT, TARGET
+from tickwise.codegen.names import (
+    DONE,
+    EDGE,
+    FIRED,
+    FLICKS,
+    KEEP,
+    LEAF,
+    RESULT,
+    SWITCHING,
+    TARGET,
+    TURNED,
+)
 from tickwise.compiler.precedence import barred, competes_each_tick, leaving, rank
 from tickwise.compiler.tables import ROOT, StateRow, TransitionRow
 from tickwise.data.fields import BOOL, INT
 from tickwise.data.services import Result
 
-_REACHED, _SWITCHING, _WAITING = Local("reached"), Local("switching", BOOL), Local("waiting", BOOL)
+_REACHED, _WAITING = Local("reached"), Local("waiting", BOOL)
 
 
 def choose(states: States) -> tuple[Block, Block]:
@@ -33,30 +47,36 @@ def choose(states: States) -> tuple[Block, Block]:
         states.root.mark("began"),
     ]
     updates = {
-        s.index: [*states.updates[s.index], _complete(states, s)] for s in states.table.states
+        s.index: [*states.updates[s.index], *implied.report_runs(states, s), _complete(states, s)]
+        for s in states.table.states
     }
     take_up = If(FIRED >= 0, _aim(states, select))
-    reselect = [Assign(TARGET, select(ROOT, 0)), Assign(KEEP, 0), Assign(_SWITCHING, True)]
-    is_staying = Unary("not", _SWITCHING)
+    reselect = [Assign(TARGET, select(ROOT, 0)), Assign(KEEP, 0), Assign(SWITCHING, True)]
+    is_staying = Unary("not", SWITCHING)
     restart = If(all_of(is_staying, Unary("not", _WAITING)), reselect)
+    completed = [*_after_completion(states, select, take_up), restart]
     run = [
         If(entering, [Do(states.enter(LEAF))], is_rare=True),
         Assign(DONE, -1),
         Assign(RESULT, 0),
+        *([Assign(TURNED, NO_TRANSITION)] if states.can_turn else []),
         *states.down_the_path(updates),
+        *timers.keep_time(states),
         *_count_down(states),
         *_compete(states, take_up),
-        If(all_of(DONE >= 0, is_staying), [*_after_completion(states, take_up), restart], (), True),
+        If(all_of(DONE >= 0, is_staying), completed, is_rare=True),
+        *implied.reselect(states, select),
+        *implied.note_ended(states),
     ]
     is_open = [in_row(layer.status).eq(0)] if layer.status else []
     before = [
-        *(Assign(local, False) for local in (_SWITCHING, _WAITING)),
+        *(Assign(local, False) for local in (SWITCHING, _WAITING)),
         *(Assign(local, NO_TRANSITION) for local in (FIRED, TARGET, KEEP)),
         If(all_of(LEAF < 0, *is_open), start, is_rare=True),
-        If(LEAF >= 0, run),
+        If(LEAF >= 0, run, [*timers.age_buffers(states), *timers.drop_holds(states)]),
     ]
     take = Do(define_switch(states)(LEAF, FIRED, TARGET, KEEP))
-    return before, [If(_SWITCHING, [take], is_rare=True)]
+    return before, [If(SWITCHING, [take], is_rare=True)]
 
 
 def _complete(states: States, state: StateRow) -> If:
@@ -78,8 +98,10 @@ def _count_down(states: States) -> Block:
     for transition in table.transitions:
         if transition.delay is None or not (delay := delay_of(states, transition)):
             continue
-        source, armed = transition.sources[0], [Assign(delay, datum(transition.delay + 1))]
-        arm = [] if transition.on_results else [If(eligible(states, transition, source), armed)]
+        source = transition.sources[0]
+        keep = [_arm(states, transition, delay), *states.payloads.keep_through_delay(transition)]
+        keep += timers.use_signals(states, transition)
+        arm = [] if transition.on_results else [If(eligible(states, transition, source), keep)]
         cases[2 * transition.index] = [
             If(delay > 0, [Assign(delay, ir.call(max, 1, delay - FLICKS, returns=INT))], arm),
             states.scope(source, transition.index).mark("delay", delay),
@@ -90,6 +112,14 @@ def _count_down(states: States) -> Block:
         for leaf in table.states
     )
     return each_edge(lists, LEAF, cases) if cases else []
+
+
+def _arm(states: States, transition: TransitionRow, cell: Expr) -> Assign:
+    """A bound delay takes some time even if its field is 0, so it ends in the next tick."""
+    if isinstance(transition.delay, int):
+        return Assign(cell, datum(transition.delay + 1))
+    assert transition.delay
+    return Assign(cell, flicks(states.lowering, transition.delay, least=1) + 1)
 
 
 def _compete(states: States, take_up: If) -> Block:
@@ -117,11 +147,12 @@ def _compete(states: States, take_up: If) -> Block:
     return [ir.Either([ir.Declare(_REACHED, 0), chains, rest], loop)]
 
 
-def _after_completion(states: States, take_up: If) -> Block:
+def _after_completion(states: States, select: Routine, take_up: If) -> Block:
     """Try the transitions that wait for `done`'s result, on itself and then upward."""
     table = states.table
-    waiting = (t for t in table.transitions if t.enabled and t.on_results)
+    waiting = (t for t in table.transitions if t.enabled and t.on_results and not t.implied)
     cases = {transition.index: _on_result(states, transition) for transition in waiting}
+    cases |= implied.result_cases(states, select)
 
     def upward(done: StateRow) -> list[int]:
         listed = (t for t in leaving(table, done) if t.on_results)
@@ -132,7 +163,11 @@ def _after_completion(states: States, take_up: If) -> Block:
 
 def _on_tick(states: States, transition: TransitionRow) -> Expr:
     delay = delay_of(states, transition)
-    return delay.eq(1) if delay else eligible(states, transition, transition.sources[0])
+    if not delay:
+        return eligible(states, transition, transition.sources[0])
+    if transition.stack != "pop":
+        return delay.eq(1)
+    return ir.Logical("and", [delay.eq(1), has_paused(states.scope(ROOT, transition.index))])
 
 
 def _on_result(states: States, transition: TransitionRow) -> Block:
@@ -140,7 +175,7 @@ def _on_result(states: States, transition: TransitionRow) -> Block:
     tests = [RESULT.eq(datum(transition.on_results[0]))] * (len(transition.on_results) == 1)
     if transition.from_any and transition.sources[0] != ROOT:
         tests.append(LEAF.ne(datum(transition.sources[0])))
-    if transition.from_any and not transition.ends:
+    if transition.from_any and transition.has_target:
         depth = datum(states.table.states[transition.target].depth)
         tests.append(states.ancestor(LEAF, depth).ne(datum(transition.target)))
     holds, delay = eligible(states, transition, transition.sources[0]), delay_of(states, transition)
@@ -148,7 +183,7 @@ def _on_result(states: States, transition: TransitionRow) -> Block:
         return [If(all_of(*tests, holds), [Assign(FIRED, EDGE)])]
     scope = states.scope(ROOT, transition.index)
     wait = [Assign(_WAITING, True), scope.mark("waiting"), ir.Break()]
-    arm = [Assign(delay, datum(transition.delay + 1)), scope.mark("delay", delay), *wait]
+    arm = [_arm(states, transition, delay), scope.mark("delay", delay), *wait]
     return [If(all_of(*tests), ir.first_of([(delay > 1, wait), (all_of(delay.eq(0), holds), arm)]))]
 
 
@@ -160,16 +195,16 @@ def _aim(states: States, select: Routine) -> Block:
             KEEP, ir.call(library.shared_depth, states.chains, width, LEAF, TARGET, returns=INT)
         ),
         Assign(TARGET, select(TARGET, KEEP)),
-        Assign(_SWITCHING, TARGET >= 0),
+        Assign(SWITCHING, TARGET >= 0),
     ]
-    if any(transition.ends for transition in table.transitions):
-        ends = ir.table("ENDS", (int(t.ends or 0) for t in table.transitions))
+    if not all(transition.has_target for transition in table.transitions):
+        ends = ir.table("SELECTS_NOTHING", (int(not t.has_target) for t in table.transitions))
         keep = Assign(KEEP, ir.Select(TARGET >= 0, states.depths[TARGET] + 1, 0))
-        selects = [If(ends[FIRED], [keep, Assign(_SWITCHING, True)], selects)]
+        selects = [If(ends[FIRED], [keep, Assign(SWITCHING, True)], selects)]
     return [
         states.root.mark("aim", FIRED),
         Assign(TARGET, states.targets[FIRED]),
         *selects,
-        If(_SWITCHING, [ir.Break()]),
+        If(SWITCHING, [ir.Break()]),
         Assign(FIRED, NO_TRANSITION),
     ]

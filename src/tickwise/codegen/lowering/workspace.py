@@ -2,23 +2,27 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from itertools import chain
 
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.codegen import library
-from tickwise.codegen.ir import Member
-from tickwise.codegen.names import ROW, WORK, Namer
+from tickwise.codegen import library, primitives
+from tickwise.codegen.ir import Expr, Member, call, type_of
+from tickwise.codegen.lowering.others import others_view
+from tickwise.codegen.names import INDEX, ROW, WORK, Namer
 from tickwise.codegen.views import Area, Slot, Span, View
-from tickwise.data.fields import BOOL, FLOAT, INT, FieldType
+from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, GridType
 from tickwise.layout.cells import INT32, UINT8, WORD, Cell, Record
 from tickwise.layout.frame import OperationFrame
 from tickwise.layout.messages import KIND
 from tickwise.layout.row import Layout
 
 _ADDRESS_AND_LENGTH = FieldType("int64", 2)
+_ADDRESS_AND_SHAPE = FieldType("int64", 3)
 # Members that `row` or `work` may get later, and so no block's view may be called.
 _RESERVED = (
     "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_starts",
-    "next_input", "posters", "spare_row", "staged", "tried", "weights",
+    "next_input", "posters", "spawners", "spawnable",
+    "spare_row", "staged", "tried", "weights", "chosen", "raised",
 )  # fmt: skip
 _REFUSALS = {
     Need.INTENT: "intents are set by the game",
@@ -44,7 +48,7 @@ class Workspace:
         self.row = View("Row", "row", _slots(layout.record.cells.values()), stride=layout.size)
         self.cells = View("Cells", "work", _slots(frame.record.cells.values()))
         self.work = View("Work", "work", {"cells": self.cells}, plain=True)
-        self._namer = Namer(set(_RESERVED))
+        self._namer = Namer({*_RESERVED, *chain(*map(received_keys, layout.messages.taken))})
         for name in ("flicks", "held", "has_mail", "listening", "inbox_limit", "feeding"):
             self.work.members[name] = Slot(self.record.add(name, INT))
         self.work.members["rank"] = Slot(self.record.add("rank", INT32))
@@ -84,8 +88,10 @@ class Workspace:
 
         def make() -> View:
             slots = {name: Slot(cell, writes) for name, cell in placed.items()}
-            # States share the cells of their memory, so only the field knows of an enum.
-            for field in (field for field in block.fields if field.type.enum):
+            # States share the cells of their memory, so only the field knows its own class.
+            for field in (
+                field for field in block.fields if field.type.enum or field.type.is_packed
+            ):
                 slots[field.name] = Slot(replace(placed[field.name], type=field.type), writes)
             return View(block.name, area, {**slots}, refusal=_REFUSALS.get(block.kind, ""))
 
@@ -111,24 +117,33 @@ class Workspace:
         def make() -> View:
             view = View(block.name, "work", plain=True, refusal=_REFUSALS[Need.SHARED])
             for field in block.fields:
-                key = shared_key(self._layout, block, field.name)
+                key, kind = shared_key(self._layout, block, field.name), field.type
                 view.members[field.name] = (
                     Slot(self.record.add(key, field.type), False)
                     if field.type.length is None
-                    else self._span(key, field.type.element)
+                    else self._span(key, kind if isinstance(kind, GridType) else kind.element)
                 )
             return view
 
         return self._path(block, make)
 
+    def others(self, block: BlockSpec) -> Member:
+        return self._path(
+            ("others", block), lambda: others_view(self._layout, block, self.record, self._span)
+        )
+
     def lease(self, block: BlockSpec, writes: bool) -> Member:
         def make() -> View:
             cells = self._layout.leases[block]._asdict()
             view = View(block.name, "row", {name: Slot(c, writes) for name, c in cells.items()})
-            view.members["taken"] = self._span(taken_key(self._layout, block), BOOL)
+            kind = INT if block.is_on_actors else BOOL
+            view.members["taken"] = self._span(taken_key(self._layout, block), kind)
             view.refusal = "only states and tasks can claim or release a lease"
             changes = (library.claim, library.release, library.heartbeat) if writes else ()
             view.methods = _methods(library.is_free, *changes)
+            if block.is_on_actors:
+                on_actors = {"is_free": library.is_actor_free, "claim": library.claim_actor}
+                view.methods = {n: on_actors.get(n, each) for n, each in view.methods.items()}
             return view
 
         return self._path((block, writes), make)
@@ -156,11 +171,35 @@ class Workspace:
             self.work.members[name] = self._span("inbox", self._message(kind, writes=False))
         return self[name]
 
+    def chosen_letter(self) -> Member:
+        """The place in the inbox of the event whose fields a transition reads."""
+        return self.at(self.scratch("chosen_letter", INT))
+
+    def chosen_event(self, event: BlockSpec) -> Expr:
+        return self.inbox(self._layout.messages.events.index(event))[self.chosen_letter()]
+
+    def received(self, event: BlockSpec) -> Expr:
+        """The running actor's events of one class, as logic is given them."""
+        kind = self._layout.messages.events.index(event)
+        key, starts = received_keys(kind)
+        if key not in self.work.members:
+            self.work.members[key] = self._span(key, self._message(kind, writes=False))
+        arguments = self["has_mail"], self[key], self.array(starts, INT), INDEX
+        return call(primitives.received, *arguments, returns=type_of(self[key]))
+
     def outgoing(self, kind: int) -> str:
         """The journal's member that holds its messages as events of one kind."""
         name = f"events_{kind}"
         if name not in self.journal.members:
             self.journal.members[name] = self._span("journal", self._message(kind, writes=True))
+        return name
+
+    def outgoing_spawn(self, form: int) -> str:
+        """As `outgoing`, for spawns of one form."""
+        messages, name = self._layout.messages, f"spawns_{form}"
+        slots = _slots(messages.spawn_payloads[form].cells.values())
+        view = View(messages.spawns[form].population, "row", slots, stride=messages.words * WORD)
+        self.journal.members[name] = self._span("journal", view)
         return name
 
     def _message(self, kind: int | None, writes: bool) -> View:
@@ -187,11 +226,14 @@ class Workspace:
             view.members[name] = Slot(self.record.add(f"journal_{name}", INT))
         view.members["words"] = self._span("journal", INT, writable=True)
         view.members["counters"] = self._span("counters", INT, writable=True)
-        view.methods = _methods(library.emit, library.send, library.broadcast)
+        view.methods = _methods(
+            library.emit, library.send, library.broadcast, library.despawn, primitives.spawn
+        )
         return view
 
     def _span(self, key: str, element: FieldType | View, writable: bool = False) -> Span:
-        return Span(key, self.record.add(f"span_{key}", _ADDRESS_AND_LENGTH), element, writable)
+        words = _ADDRESS_AND_SHAPE if isinstance(element, GridType) else _ADDRESS_AND_LENGTH
+        return Span(key, self.record.add(f"span_{key}", words), element, writable)
 
     def _path(self, key: Hashable, make: Callable[[], View]) -> Member:
         if key not in self._paths:
@@ -210,6 +252,11 @@ def in_row(cell: Cell) -> Member:
 def shared_key(layout: Layout, block: BlockSpec, name: str) -> str:
     names = [field.name for field in block.fields]
     return f"shared_{layout.shared.index(block)}_{names.index(name)}"
+
+
+def received_keys(kind: int) -> tuple[str, str]:
+    """For the events of one kind, and for where each row's begin."""
+    return f"received_{kind}", f"received_{kind}_starts"
 
 
 def taken_key(layout: Layout, lease: BlockSpec) -> str:

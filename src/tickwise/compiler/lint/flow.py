@@ -9,9 +9,11 @@ from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.lint.sharing import writes_of
 from tickwise.compiler.lint.tasks import Outcomes
 from tickwise.compiler.precedence import rank
-from tickwise.compiler.tables import ROOT, LayerTable, StateRow, TransitionRow
-from tickwise.compiler.terms import Clock, Read, Use
+from tickwise.compiler.tables import COMPLETED, ROOT, LayerTable, StateRow, TransitionRow
+from tickwise.compiler.terms import Alive, Clock, Draw, InState, OtherField, Read, StateTime, Use
+from tickwise.compiler.timing import restricted_targets
 from tickwise.compiler.variables import read_fields
+from tickwise.data.services import Result
 
 # A transition is compared with this many of the best from its state, to keep the cost linear.
 _MAX_RIVALS = 32
@@ -25,7 +27,7 @@ def warn_of_dead_transitions(
     demands = [Demands(row) for row in table.transitions]
     verdicts: dict[int, tuple[str, str] | TransitionRow] = {}
     for row in table.transitions:
-        if row.enabled and row.sources:
+        if row.enabled and row.sources and not row.implied:
             verdict = _why_never(demands[row.index], table, outcomes)
             if found := verdict or _always_beaten_by(row, table, demands, selectable):
                 verdicts[row.index] = found
@@ -42,7 +44,12 @@ def warn_of_dead_transitions(
             site.warn("always-beaten", message, 'move it up, or give it a higher "priority"')
         else:
             site.warn("never-fires", f"{label} can never fire: {found[0]}", found[1])
-    return set(verdicts)
+    fallbacks = (row for row in table.transitions if row.implied == "fallback")
+    idle = (r for r in fallbacks if r.sources[0] in selectable)
+    return {
+        *verdicts,
+        *(r.index for r in idle if Result.FAILED not in outcomes.at_or_below(r.sources[0])),
+    }
 
 
 def _why_never(demands: Demands, table: LayerTable, outcomes: Outcomes) -> tuple[str, str] | None:
@@ -51,10 +58,10 @@ def _why_never(demands: Demands, table: LayerTable, outcomes: Outcomes) -> tuple
         return "its conditions can never hold", 'correct them, or write "enabled: false"'
     sources = (table.states[at] for at in row.sources if at != ROOT)
     if demands.needs_progress and not any(map(_has_progress, sources)):
-        return "its source's progress stays at 0", 'give the source a "duration"'
-    if len(row.windows) == 2:
-        after, window = row.windows
-        if window.clock == "seconds" and window.end is not None and window.end <= after.start:
+        return "its source's progress stays at 0", 'give it a "duration", or a script that returns'
+    if len(timed := [window for window in row.windows if window != COMPLETED]) == 2:
+        after, window = (each.limits for each in timed)
+        if timed[1].clock == "seconds" and after and window and window[1] <= after[0]:
             return 'its window closes before "after"', "remove one of the two"
     if row.on_results and not outcomes.at_or_below(row.sources[0]) & {*row.on_results}:
         return "its source never ends that way", 'give it a task that does, or a "duration"'
@@ -62,7 +69,7 @@ def _why_never(demands: Demands, table: LayerTable, outcomes: Outcomes) -> tuple
 
 
 def _has_progress(state: StateRow) -> bool:
-    return state.duration is not None or any(use.logic.takes(Need.PROGRESS) for use in state.uses)
+    return state.duration is not None or bool(state.progress_setters)
 
 
 def _always_beaten_by(
@@ -88,13 +95,15 @@ def _better(
     leaving = table.root_transitions if source == ROOT else table.states[source].transitions
     rivals = (table.transitions[index] for index in islice(leaving, _MAX_RIVALS))
     if table.kind == "machine":
-        return list(takewhile(lambda rival: rival is not row, rivals))
+        earlier = takewhile(lambda rival: rival is not row, rivals)
+        sure = (rival for rival in earlier if not restricted_targets(table, rival))
+        return [rival for rival in sure if rival.has_target or not row.has_target]
     return [
         rival
         for rival in rivals
         if rank(rival, in_tree=True) < rank(row, in_tree=True)
         and rival.delay is None
-        and not rival.from_any
+        and not (rival.from_any or rival.implied)
         and bool(rival.on_results) == bool(row.on_results)
         and {*row.on_results} <= {*rival.on_results}
         and _is_sure_target(rival, table, selectable)
@@ -102,8 +111,10 @@ def _better(
 
 
 def _is_sure_target(row: TransitionRow, table: LayerTable, selectable: set[int]) -> bool:
-    if row.ends is not None:
-        return True
+    if not row.has_target:
+        return row.ends is not None
+    if restricted_targets(table, row):
+        return False
     chain = table.states[row.target].chain
     return row.target in selectable and all(truth(table.states[at].require) for at in chain)
 
@@ -116,7 +127,9 @@ def warn_of_reselection(
         row
         for row in table.transitions
         if row.enabled
-        and not (row.on or row.on_results or row.from_any or row.delay or row.ends)
+        and not (row.on or row.on_results or row.from_any or row.delay or row.held_for)
+        and not (row.implied or restricted_targets(table, row))
+        and row.has_target
         and row.index not in dead
         and _keeps_its_source(row, table, selectable)
     ]
@@ -155,11 +168,14 @@ def _stays_eligible(row: TransitionRow, table: LayerTable, passing: set[str]) ->
     if any(restarts or window.end is not None for window in row.windows):
         return False
     for part in walk.descend(row.condition, target.require):
-        if isinstance(part, Clock) or (isinstance(part, Read) and part.name in passing):
+        if isinstance(part, Alive | Clock | Draw | InState | OtherField | StateTime) or (
+            isinstance(part, Read) and part.name in passing
+        ):
             return False
         if isinstance(part, Use) and (
             part.logic.takes(Need.TICK)
             or part.logic.takes(Need.LEASE)
+            or part.logic.takes(Need.OTHERS)
             or passing.intersection(read_fields(part.logic))
         ):
             return False

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tickwise.compiler.bounds import truth
 from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.tables import ROOT, LayerTable
+from tickwise.compiler.timing import is_restricted
 
 
 def always_selectable(table: LayerTable) -> set[int]:
@@ -12,8 +13,9 @@ def always_selectable(table: LayerTable) -> set[int]:
     sure: set[int] = set()
     for state in reversed(table.states):
         ends_here = not state.children or state.select == "self"
-        has_a_child = state.select != "weighted" and not sure.isdisjoint(state.children)
-        if (ends_here or has_a_child) and truth(state.require):
+        tried = [state.initial] if state.select == "sequence" else state.children
+        has_a_child = state.select != "weighted" and not sure.isdisjoint(tried)
+        if (ends_here or has_a_child) and truth(state.require) and not is_restricted(state):
             sure.add(state.index)
     return sure
 
@@ -25,7 +27,7 @@ def warn_of_unreachable_states(layer: CompiledLayer, dead: set[int], selectable:
     used = {nodes[index].site.state for index in reached if index != ROOT}
     for state in table.states:
         site = nodes[state.index].site
-        if state.parent in reached and site.state not in used:
+        if state.parent in reached and site.state not in used and state.enabled:
             hint = "add a transition to it, or remove it"
             if table.kind == "tree":
                 hint = 'add a transition to it, or a "require" to the states that are tried first'
@@ -53,7 +55,7 @@ def _onward(table: LayerTable, index: int, dead: set[int]) -> Iterator[int]:
     """The states that may be selected because this one has been active."""
     leaving = table.root_transitions if index == ROOT else table.states[index].transitions
     for at in leaving:
-        if at not in dead and table.transitions[at].ends is None:
+        if at not in dead and table.transitions[at].has_target:
             yield table.transitions[at].target
     parent = ROOT if index == ROOT else table.states[index].parent
     if parent != ROOT and table.states[parent].select == "last":
@@ -69,7 +71,9 @@ def _candidates(table: LayerTable, parent: int, selectable: set[int]) -> Iterato
         return
     for child in (initial, *children):
         yield child
-        if select in ("first", "last") and child in selectable:
+        if select == "sequence" or (
+            select in ("first", "last", "fallback") and child in selectable
+        ):
             return
 
 

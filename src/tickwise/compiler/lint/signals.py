@@ -37,7 +37,8 @@ def lint_signals(
             if usage.raised or any(event.name in unrouted for event in usage.emitted):
                 _warn_of_private_signals(layer, readers, unrouted)
             _warn_of_lowered_signals(layer, (signals & usage.mentioned) - usage.raised)
-            _warn_of_lost_payloads(layer, payloads, readers)
+            if layer.table.kind != "chart":
+                _warn_of_lost_payloads(layer, payloads, readers)
 
 
 def _other_reader(readers: _Readers, name: str, table: LayerTable) -> str | None:
@@ -91,10 +92,12 @@ def _warn_of_lowered_signals(layer: CompiledLayer, signals: set[str]) -> None:
             message = f'"{name}" is read after {row.label} has been chosen, when it is down again'
             site.warn("input-gone", message, hint)
     for state, node in zip(table.states, layer.outline.nodes, strict=True):
-        late = surely_read(state.uses, "exit") | surely_read(walk.descend(*state.on_exit))
-        for name in sorted(late & signals)[:1]:
-            message = f'"{name}" is read as {state.path} exits, when every signal is down'
-            node.site.warn("input-gone", message, hint)
+        for role, verb in (("exit", "exits"), ("pause", "pauses"), ("resume", "resumes")):
+            written = getattr(state, f"on_{role}")
+            late = surely_read(state.uses, role) | surely_read(walk.descend(*written))
+            for name in sorted(late & signals)[:1]:
+                message = f'"{name}" is read as {state.path} {verb}, when every signal is down'
+                node.site.warn("input-gone", message, hint)
 
 
 def _warn_of_lost_payloads(
@@ -131,7 +134,7 @@ def _warn_of_lost_payloads(
 
 def _entered(table: LayerTable, row: TransitionRow) -> list[StateRow]:
     """The states that it is sure to enter, and in a tree those that they try first."""
-    if row.ends or not row.sources:
+    if not row.has_target or not row.sources:
         return []
     target = table.states[row.target]
     kept = () if row.sources[0] == ROOT else table.states[row.sources[0]].chain

@@ -7,7 +7,6 @@ intents:
   damage: {type: int, reduce: sum}
 signals: [attack]
 context:
-  queued: false
   health: 100
   falls: 0
   streak: 0
@@ -24,27 +23,26 @@ layers:
       Free: {logic: footwork, on_enter: streak = 0}
       Combo:
         logic: strike
-        on_update: queued = queued or attack
         states:
           Jab:
             logic: FollowAnimation
             config: {state: Move.JAB, trigger: Move.JAB}
-            on_enter: [power = 6, queued = False]
+            on_enter: power = 6
             on_update: Motion.speed = 75 if progress < 0.25 else 0
           Cross:
             logic: FollowAnimation
             config: {state: Move.CROSS, trigger: Move.CROSS}
-            on_enter: [power = 8, queued = False]
+            on_enter: power = 8
             on_update: Motion.speed = 75 if progress < 0.25 else 0
           Kick:
             logic: FollowAnimation
             config: {state: Move.KICK, trigger: Move.KICK}
-            on_enter: [power = 10, queued = False]
+            on_enter: power = 10
             on_update: Motion.speed = 75 if progress < 0.25 else 0
           Uppercut:
             logic: FollowAnimation
             config: {state: Move.UPPERCUT, trigger: Move.UPPERCUT}
-            on_enter: [power = 16, queued = False]
+            on_enter: power = 16
             on_update: Motion.speed = 75 if progress < 0.25 else 0
       Hurt:
         logic: FollowAnimation
@@ -58,15 +56,12 @@ layers:
         on_update: Motion.speed = min(seconds * 300 - 170, 0)
         on_exit: [falls += 1 if health == 0 else 0, health = health if health > 0 else 100]
     transitions:
-      - {from: [Free, Jab, Cross, Kick, Uppercut, Hurt], to: Down, when: "damage >= min(health, 16)"}
-      - {from: [Free, Jab, Cross, Kick, Uppercut, Hurt], to: Hurt, when: damage > 0}
+      - {from: any, to: Down, when: "damage >= min(health, 16)"}
+      - {from: [Free, Combo.*, Hurt], to: Hurt, when: damage > 0}
       - {from: Free, to: Jab, on: attack}
-      # An early press waits for the link marker; a later one counts until the clip is nearly over.
-      - {from: Jab, to: Cross, when: queued and passed_marker(marker=Marker.LINK)}
-      - {from: Jab, to: Cross, on: attack, window: {progress: [0.5, 0.95]}}
-      - {from: Cross, to: Kick, when: queued and passed_marker(marker=Marker.LINK)}
-      - {from: Cross, to: Kick, on: attack, window: {progress: [0.55, 0.95]}}
-      - {from: Kick, to: Uppercut, when: queued and passed_marker(marker=Marker.LINK)}
-      - {from: Kick, to: Uppercut, on: attack, window: {progress: [0.6, 0.95]}}
-      - {from: [Jab, Cross, Kick, Uppercut, Hurt], to: Free, when: progress >= 1}
+      # The next blow may start from the link marker, and an earlier press waits for that.
+      - {from: Jab, to: Cross, on: attack, buffer: 350ms, when: passed_marker(marker=Marker.LINK) or 0.55 <= progress < 0.95}
+      - {from: Cross, to: Kick, on: attack, buffer: 350ms, when: passed_marker(marker=Marker.LINK) or 0.6 <= progress < 0.95}
+      - {from: Kick, to: Uppercut, on: attack, buffer: 350ms, when: passed_marker(marker=Marker.LINK) or 0.65 <= progress < 0.95}
+      - {from: [Combo.*, Hurt], to: Free, when: progress >= 1}
       - {from: Down, to: Free, when: exited_animation(state=Move.RISE)}

@@ -25,7 +25,7 @@ layers:
       Throw:
         states:
           Charge: {duration: 500ms}
-          Release: {duration: 350ms, on_enter: Launch.now = true}
+          Release: {duration: 350ms, logic: Release}
       Hurt: {duration: 450ms}
       Down: {duration: 2s}
       Rise: {duration: 400ms, on_update: Step.rising = true}

@@ -1,7 +1,7 @@
 tickwise: 1
 name: Fireball
 
-# Operators spawn and despawn it, so a rollback decides its birth and its death again.
+# Logic spawns it and an operator despawns it, so a rollback decides its birth and its death again.
 layers:
   flight:
     switch: same_tick

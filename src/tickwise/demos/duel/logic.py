@@ -40,10 +40,6 @@ class Blow(tw.Operation):
     push: float = 0.0
 
 
-class Launch(tw.Operation):
-    now: bool = False
-
-
 class Hits(tw.Signals):
     scorched: bool = False
 
@@ -78,11 +74,10 @@ class Swing:
             blow.damage, blow.reach, blow.push = self.damage, self.reach, self.push
 
 
-@tw.operator
-def launcher(actor: tw.Actor, launch: Launch, body: Body) -> None:
-    if launch.now:
-        fireballs = actor.world.population("Fireball")
-        fireballs.spawn(x=body.x + body.facing * _ARM, heading=body.facing)
+@tw.state
+class Release:
+    def enter(self, body: Body, outbox: tw.Outbox) -> None:
+        outbox.spawn("Fireball", x=body.x + body.facing * _ARM, heading=body.facing)
 
 
 @tw.operator

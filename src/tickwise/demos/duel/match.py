@@ -26,7 +26,7 @@ class Match:
     def __init__(self, engine: Literal["python", "native"] = "python", seed: int = 0) -> None:
         self.world = tw.World(hz=HZ, history=10 * HZ, engine=engine, seed=seed)
         graph = tw.load(Path(__file__).with_name("fighter.yaml"), logic)
-        fighters = self.world.add(graph, [logic.referee, logic.launcher])
+        fighters = self.world.add(graph, [logic.referee])
         graph = tw.load(Path(__file__).with_name("fireball.yaml"), logic)
         self.fireballs = self.world.add(graph, [logic.flight])
         self.fighters = (

@@ -10,7 +10,7 @@ import pygame
 
 from tickwise.demos.perch.camera import HORIZON, SIZE, project
 from tickwise.demos.perch.harbour import BOUGHS, CROWN, POLES, TREE, WIRE_DROPS, Limb, wires
-from tickwise.perch.vectors import UP, Vector, along, minus
+from tickwise.perch.vectors import UP, Vector, read
 
 Colour = tuple[int, int, int]
 
@@ -58,10 +58,8 @@ def shore_layer() -> pygame.Surface:
     for bough in BOUGHS:
         _limb(layer, (*bough[:2], bough[2] * 1.4), 0.45)
         for share, drop, size in ((0.25, 0.4, 0.3), (0.7, 0.32, 0.22), (1.06, 0.14, 0.17)):
-            fork, tip = (
-                along(bough[0], minus(bough[1], bough[0]), s) for s in (share - 0.2, share)
-            )
-            tip = along(tip, UP, -drop)
+            fork = read(bough[0]).lerp(bough[1], share - 0.2)
+            tip = read(bough[0]).lerp(bough[1], share) - UP * drop
             _limb(layer, (fork, tip, 0.03), 0.5)
             _foliage(layer, tip, size, chance)
     for centre, radius in CROWN:

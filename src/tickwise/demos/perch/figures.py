@@ -10,7 +10,7 @@ from tickwise import perch
 from tickwise.demos.perch.backdrop import INK, Colour
 from tickwise.demos.perch.camera import project
 from tickwise.demos.perch.harbour import BOOM, DECK, MAST, Harbour
-from tickwise.perch.vectors import Vector, along, cross
+from tickwise.perch.vectors import Vector
 
 Pixel = tuple[float, float]
 
@@ -23,8 +23,8 @@ _FOLDED = ((0.5, 0.7), (0.9, 0.4), (0.9, -0.4), (0.3, -2.0), (0.4, -1.0), (0.2, 
 
 def draw_bird(surface: pygame.Surface, flock: perch.Flock, bird: tw.Actor, seconds: float) -> None:
     it = bird.context
-    position, up, forward, radius = it.position, it.up, it.forward, it.radius
-    fold, upright, side = it.wing_fold, it.leg_reach, cross(up, forward)
+    position, up, forward, radius = it.position, tw.Vec3(*it.up), it.forward, it.radius
+    fold, upright, side = it.wing_fold, it.leg_reach, up.cross(forward)
     (left, top, scale), number = project(position), bird.id
     size, lean = radius * scale, 0.5 * upright
     # A bird is small enough to leave out the perspective within it.
@@ -70,10 +70,10 @@ def draw_bird(surface: pygame.Surface, flock: perch.Flock, bird: tw.Actor, secon
 
 def draw_boat(surface: pygame.Surface, harbour: Harbour) -> None:
     position, up, forward = harbour.boat_frame()
-    side = cross(up, forward)
+    side = up.cross(forward)
 
     def place(point: Vector) -> Vector:
-        return along(along(along(position, side, point[0]), up, point[1]), forward, point[2])
+        return position + side * point[0] + up * point[1] + forward * point[2]
 
     def shape(colour: Colour, points: Iterable[Vector]) -> None:
         _shape(surface, colour, [project(place(point))[:2] for point in points])

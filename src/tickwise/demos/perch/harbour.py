@@ -9,7 +9,7 @@ import numpy as np
 import tickwise as tw
 from tickwise import perch
 from tickwise.demos.perch.camera import unproject
-from tickwise.perch.vectors import UP, Vector, along, length, minus, perpendicular, unit
+from tickwise.perch.vectors import UP, Vector, perpendicular, read, unit
 
 # Two ends and a radius.
 Limb = tuple[Vector, Vector, float]
@@ -58,7 +58,7 @@ def wires() -> list[list[Vector]]:
 
 
 def wire_point(first: Vector, last: Vector, drop: float, share: float) -> Vector:
-    return along(along(first, minus(last, first), share), UP, -drop - 2.6 * share * (1 - share))
+    return read(first).lerp(last, share) - UP * (drop + 2.6 * share * (1 - share))
 
 
 def new_flock(world: tw.World) -> perch.Flock:
@@ -75,8 +75,8 @@ class Harbour:
         self._build_shore()
         self._boat = scene.add_platform()
         self._build_boat()
-        self.balloon: Vector = (0.0, 9.0, -2.0)
-        self.balloon_goal = self.balloon
+        self.balloon = tw.Vec3(0, 9, -2)
+        self.balloon_goal: Vector = self.balloon
         self._balloon = scene.add_sphere(self.balloon, BALLOON_RADIUS)
         # For drawing: where the bubble is, and where and in which tick each wave began.
         self.bubble: Vector | None = None
@@ -89,12 +89,12 @@ class Harbour:
     def seconds(self) -> float:
         return self.world.ticks / HZ
 
-    def boat_frame(self) -> tuple[Vector, Vector, Vector]:
+    def boat_frame(self) -> tuple[tw.Vec3, tw.Vec3, tw.Vec3]:
         """The boat's position, up and forward."""
         t = self.seconds
-        position = (3.6 + 0.8 * math.sin(0.21 * t), 0.07 * math.sin(1.3 * t), 3.0)
-        up = unit((0.07 * math.sin(1.1 * t), 1.0, 0.09 * math.sin(0.8 * t + 1.0)), UP)
-        return position, up, perpendicular((0.35 * math.sin(0.27 * t), 0.0, 1.0), up, UP)
+        position = tw.Vec3(3.6 + 0.8 * math.sin(0.21 * t), 0.07 * math.sin(1.3 * t), 3.0)
+        up = unit(tw.Vec3(0.07 * math.sin(1.1 * t), 1.0, 0.09 * math.sin(0.8 * t + 1.0)), UP)
+        return position, up, perpendicular(tw.Vec3(0.35 * math.sin(0.27 * t), 0.0, 1.0), up, UP)
 
     def scare(self, origin: Vector) -> None:
         self.scene.scare(origin, reach=WAVE_REACH, speed=WAVE_SPEED)
@@ -109,9 +109,8 @@ class Harbour:
     def tick(self) -> None:
         position, up, forward = self.boat_frame()
         self.scene.move_platform(self._boat, position, up=up, forward=forward)
-        way = minus(self.balloon_goal, self.balloon)
-        if length(way) > 0.01:
-            self.balloon = along(self.balloon, way, 0.2)
+        if self.balloon.distance_to(self.balloon_goal) > 0.01:
+            self.balloon = self.balloon.lerp(self.balloon_goal, 0.2)
             self.scene.move_obstacle(self._balloon, self.balloon)
             if self.world.ticks % 6 == 0:
                 self.scene.scare(self.balloon, reach=BALLOON_RADIUS + 0.5)
@@ -154,6 +153,6 @@ class Harbour:
         start, end, radius = limb
         self.scene.add_capsule(start, end, radius, platform=platform)
         for share in shares:
-            spot = along(along(start, minus(end, start), share), UP, radius)
+            spot = read(start).lerp(end, share) + UP * radius
             facing = (math.copysign(1.0, math.sin(7.0 * spot[0])), 0.0, 0.6)
             self.scene.add_slot(spot, forward=facing, appeal=appeal, platform=platform)

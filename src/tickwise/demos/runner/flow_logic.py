@@ -103,7 +103,7 @@ class Countdown:
 
 @tw.state
 class Main:
-    """Sets the pace, keeps the score, and raises `died`. Entering it resets nothing."""
+    """Sets the pace, keeps the score, and raises `died`."""
 
     first_speed: float = 460.0
     top_speed: float = 900.0

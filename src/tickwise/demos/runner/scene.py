@@ -9,6 +9,7 @@ from tickwise.demos import frame
 from tickwise.demos.rewinding import step_back
 from tickwise.demos.runner import autopilot
 from tickwise.demos.runner.game import HZ, Controls, Game
+from tickwise.demos.saving import use_save
 
 if TYPE_CHECKING:
     import pygame
@@ -84,16 +85,8 @@ class RunnerScene(frame.Scene):
         if key in _PRESSES:
             self._pressed.add(_PRESSES[key])
         elif key in ("f5", "f9"):
-            self.notice, self._notice_ticks = self._use_save(is_saving=key == "f5"), 3 * HZ
-
-    def _use_save(self, is_saving: bool) -> str:
-        if not is_saving and not SAVE.exists():
-            return "Nothing is saved yet: press F5 to save"
-        try:
-            self.world.save(SAVE) if is_saving else self.world.restore(SAVE)
-        except (tw.TickwiseError, OSError) as error:
-            return str(error).partition("\n")[0]
-        return f"{'Saved to' if is_saving else 'Loaded'} {SAVE}"
+            self.notice = use_save(self.world, SAVE, is_saving=key == "f5")
+            self._notice_ticks = 3 * HZ
 
     @cached_property
     def _view(self) -> "View":

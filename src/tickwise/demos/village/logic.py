@@ -1,18 +1,18 @@
 """What villagers and the wolf do. Whatever a task's `enter` takes up, its `exit` puts down."""
 
-import math
-
 import tickwise as tw
+from tickwise.demos.village import logic_0_1
+
+# Recordings of release 0.1.0 are played with that module in the place of this one.
+__logic_0_1__ = logic_0_1
 
 SIGHT = 330.0
-REACH = 40.0
-DEN = (1420.0, 470.0)
+DEN = tw.Vec2(1420, 470)
 FAR = 10_000.0
 
 
 class Body(tw.Context):
-    x: float = 0.0
-    y: float = 0.0
+    pos: tw.Vec2
     facing: float = 1.0
     pace: float = 0.0
 
@@ -21,6 +21,9 @@ class Mind(tw.Context):
     tiredness: float = 0.0
     restlessness: float = 0.0
     health: int = 2
+    # The wolf while it raids, and otherwise 0.
+    wolf: tw.ActorId
+    wolf_pos: tw.Vec2
     wolf_distance: float = FAR
     threatened: bool = False
     bench: int = -1
@@ -32,29 +35,29 @@ class Doing(tw.Context):
     indoors: bool = False
 
 
-class Pain(tw.Signals):
-    bitten: bool
-
-
 class Move(tw.Operation):
-    to_x: float = 0.0
-    to_y: float = 0.0
+    to: tw.Vec2
     speed: float = 0.0
 
 
 class Places(tw.Shared):
-    bench_x: tw.Array[float] = tw.array([0.0])
-    bench_y: tw.Array[float] = tw.array([0.0])
-    post_x: tw.Array[float] = tw.array([0.0])
-    post_y: tw.Array[float] = tw.array([0.0])
+    benches: tw.Array[tw.Vec2] = tw.array([tw.Vec2()])
+    posts: tw.Array[tw.Vec2] = tw.array([tw.Vec2()])
 
 
-class Threat(tw.Shared):
-    """The wolf while it raids, and otherwise 0."""
+class Villager(tw.Context):
+    """What the wolf sees of a villager."""
 
-    wolf: tw.ActorId
-    wolf_x: float
-    wolf_y: float
+    pos: tw.Vec2
+    health: int = 2
+    indoors: bool = False
+
+
+class Wolf(tw.Context, position="pos"):
+    """What villagers see of the wolf."""
+
+    pos: tw.Vec2
+    raiding: bool = False
 
 
 class Bench(tw.Lease):
@@ -69,22 +72,18 @@ class Blow(tw.Event, lossy=True):
     pass
 
 
-def distance(body: Body, x: float, y: float) -> float:
-    return math.sqrt((x - body.x) * (x - body.x) + (y - body.y) * (y - body.y))
-
-
-def head_for(body: Body, move: Move, x: float, y: float, speed: float) -> float:
+def head_for(body: Body, move: Move, goal: tw.Vec2, speed: float) -> float:
     """Ask to move toward a point, and return how far off it is."""
-    move.to_x, move.to_y, move.speed = x, y, speed
-    return distance(body, x, y)
+    move.to, move.speed = goal, speed
+    return body.pos.distance_to(goal)
 
 
 @tw.evaluator
 def sense(
     mind: tw.Write[Mind],
-    body: Body,
-    pain: Pain,
-    threat: Threat,
+    body: Villager,
+    bites: tw.Inbox[Bite],
+    wolves: tw.Others[Wolf],
     places: Places,
     benches: Bench,
     tick: tw.Tick,
@@ -92,20 +91,24 @@ def sense(
     """Needs grow, bites hurt, and the wolf and the nearest free bench are noticed."""
     mind.tiredness = min(mind.tiredness + tick.dt / 28, 1.0)
     mind.restlessness = min(mind.restlessness + tick.dt / 22, 1.0)
-    if pain.bitten:
+    if bites:
         mind.health = max(mind.health - 1, 0)
-    mind.wolf_distance = distance(body, threat.wolf_x, threat.wolf_y) if threat.wolf else FAR
+    mind.wolf, mind.wolf_distance = tw.ActorId(0), FAR
+    if wolf := wolves.nearest(body.pos):
+        mind.wolf_pos = wolves[wolf].pos
+        if wolves[wolf].raiding:
+            mind.wolf, mind.wolf_distance = wolf, body.pos.distance_to(mind.wolf_pos)
     mind.threatened = mind.wolf_distance < SIGHT
     mind.bench, nearest = -1, FAR
-    for slot in range(len(places.bench_x)):
-        away = distance(body, places.bench_x[slot], places.bench_y[slot])
+    for slot, bench in enumerate(places.benches):
+        away = body.pos.distance_to(bench)
         if away < nearest and benches.is_free(slot):
             mind.bench, nearest = slot, away
 
 
 @tw.task
-def go_to(body: Body, move: Move, x: float, y: float, speed: float) -> tw.Result | None:
-    return tw.SUCCEEDED if head_for(body, move, x, y, speed) < 1 else None
+def go_to(body: Body, move: Move, goal: tw.Vec2, speed: float) -> tw.Result | None:
+    return tw.SUCCEEDED if head_for(body, move, goal, speed) < 1 else None
 
 
 @tw.task
@@ -113,23 +116,21 @@ class Stroll:
     """Walks to somewhere near."""
 
     class Goal(tw.Memory):
-        x: float
-        y: float
+        pos: tw.Vec2
 
     def enter(self, goal: Goal, body: Body, random: tw.Random) -> None:
-        goal.x = min(max(body.x + random.uniform(-150.0, 150.0), 130.0), 1130.0)
-        goal.y = min(max(body.y + random.uniform(-80.0, 110.0), 300.0), 620.0)
+        x, y = body.pos + tw.Vec2(random.uniform(-150.0, 150.0), random.uniform(-80.0, 110.0))
+        goal.pos = tw.Vec2(min(max(x, 130.0), 1130.0), min(max(y, 300.0), 620.0))
 
     def update(self, goal: Goal, body: Body, move: Move) -> tw.Result | None:
-        return tw.SUCCEEDED if head_for(body, move, goal.x, goal.y, 48.0) < 1 else None
+        return tw.SUCCEEDED if head_for(body, move, goal.pos, 48.0) < 1 else None
 
 
 @tw.task
 def walk_to_bench(bench: Bench, places: Places, body: Body, move: Move) -> tw.Result | None:
     if not bench.held:
         return None
-    x, y = places.bench_x[bench.slot], places.bench_y[bench.slot]
-    return tw.SUCCEEDED if head_for(body, move, x, y, 70.0) < 1 else None
+    return tw.SUCCEEDED if head_for(body, move, places.benches[bench.slot], 70.0) < 1 else None
 
 
 @tw.task
@@ -168,16 +169,16 @@ class WalkRound:
 
     def enter(self, walk: Round, body: Body, places: Places) -> None:
         nearest = FAR
-        for post in range(len(places.post_x)):
-            away = distance(body, places.post_x[post], places.post_y[post])
+        for number, post in enumerate(places.posts):
+            away = body.pos.distance_to(post)
             if away < nearest:
-                walk.first, nearest = post, away
+                walk.first, nearest = number, away
 
     def update(
         self, walk: Round, body: Body, places: Places, move: Move, mind: tw.Write[Mind]
     ) -> tw.Result | None:
-        post = (walk.first + walk.visited) % len(places.post_x)
-        if head_for(body, move, places.post_x[post], places.post_y[post], 75.0) < 8:
+        post = places.posts[(walk.first + walk.visited) % len(places.posts)]
+        if head_for(body, move, post, 75.0) < 8:
             walk.visited += 1
         if walk.visited < self.posts:
             return None
@@ -195,11 +196,14 @@ class Hide:
 
 
 @tw.task
-def charge(body: Body, threat: Threat, move: Move, me: tw.Me) -> tw.Result | None:
+def charge(body: Body, mind: Mind, move: Move, me: tw.Me) -> tw.Result | None:
     """Runs to a place of its own in a ring round the wolf."""
-    x = threat.wolf_x + 70 * math.cos(me.id * 1.9)
-    y = threat.wolf_y + 44 * math.sin(me.id * 1.9)
-    return tw.SUCCEEDED if head_for(body, move, x, y, 125.0) < 14 else None
+    x, y = tw.Vec2(1, 0).rotated(me.id * 1.9)
+    return (
+        tw.SUCCEEDED
+        if head_for(body, move, mind.wolf_pos + tw.Vec2(70 * x, 44 * y), 125.0) < 14
+        else None
+    )
 
 
 @tw.task
@@ -209,44 +213,44 @@ class Strike:
     seconds: float = 0.6
 
     def update(
-        self, body: Body, threat: Threat, move: Move, outbox: tw.Outbox, tick: tw.Tick
+        self, body: Body, mind: Mind, move: Move, outbox: tw.Outbox, tick: tw.Tick
     ) -> tw.Result | None:
-        head_for(body, move, threat.wolf_x, threat.wolf_y, 12.0)
+        head_for(body, move, mind.wolf_pos, 12.0)
         if tick.seconds < self.seconds:
             return None
-        if threat.wolf:
-            outbox.send(threat.wolf, Blow())
+        if mind.wolf:
+            outbox.send(mind.wolf, Blow())
         return tw.SUCCEEDED
 
 
-class Prey(tw.Intent):
+class Prey(tw.Context):
     prey: tw.ActorId
-    prey_x: float
-    prey_y: float
-
-
-class Struck(tw.Signals):
-    struck: bool
 
 
 class Wounds(tw.Context):
     wounds: int = 0
 
 
-@tw.condition
-def prey_is_near(body: Body, prey: Prey) -> bool:
-    return distance(body, prey.prey_x, prey.prey_y) < REACH
+@tw.evaluator
+def choose_prey(wolf: Wolf, folk: tw.Others[Villager], prey: tw.Write[Prey]) -> None:
+    """The nearest villager who is out of doors and on their feet."""
+    prey.prey, nearest = tw.ActorId(0), FAR
+    for villager in folk:
+        away = wolf.pos.distance_to(villager.pos)
+        if away < nearest and villager.health > 0 and not villager.indoors:
+            prey.prey, nearest = villager.id, away
 
 
 @tw.state
-def raid(struck: Struck, wounds: tw.Write[Wounds]) -> None:
-    if struck.struck:
+def raid(blows: tw.Inbox[Blow], wounds: tw.Write[Wounds]) -> None:
+    if blows:
         wounds.wounds += 1
 
 
 @tw.state
-def hunt(body: Body, prey: Prey, move: Move) -> None:
-    head_for(body, move, prey.prey_x, prey.prey_y, 165.0)
+def hunt(body: Body, prey: Prey, folk: tw.Others[Villager], move: Move) -> None:
+    if prey.prey:
+        head_for(body, move, folk[prey.prey].pos, 165.0)
 
 
 @tw.state
@@ -257,16 +261,14 @@ class Snap:
 
 @tw.state
 def retreat(body: Body, move: Move) -> None:
-    head_for(body, move, DEN[0], DEN[1], 240.0)
+    head_for(body, move, DEN, 240.0)
 
 
 @tw.operator
 def motor(move: Move, body: tw.Write[Body], tick: tw.Tick) -> None:
-    away = distance(body, move.to_x, move.to_y)
-    body.pace = move.speed if away > 0 else 0.0
+    way = move.to - body.pos
+    body.pace = move.speed if way else 0.0
     if body.pace > 0:
-        if abs(move.to_x - body.x) > 1:
-            body.facing = 1.0 if move.to_x > body.x else -1.0
-        part = min(move.speed * tick.dt / away, 1.0)
-        body.x += (move.to_x - body.x) * part
-        body.y += (move.to_y - body.y) * part
+        if abs(way.x) > 1:
+            body.facing = 1.0 if way.x > 0 else -1.0
+        body.pos = body.pos.move_towards(move.to, move.speed * tick.dt)

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import tickwise as tw
 from tickwise.data.errors import TickwiseError
 from tickwise.demos import frame
 from tickwise.demos.rewinding import step_back
@@ -43,9 +44,9 @@ class VillageScene(frame.Scene):
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
             self.village.wolf.signal("called")
         elif event.type == pygame.MOUSEBUTTONDOWN:
-            folk, (x, y) = self.village.villagers, event.pos
-            away = (folk.context.x - x) ** 2 + (folk.context.y - 24 - y) ** 2
-            self.chosen = folk[int(away.argmin())]
+            feet = tw.Vec2(0, 24) + event.pos
+            folk = self.village.villagers
+            self.chosen = min(folk, key=lambda each: each.context.pos.distance_to(feet))
 
     def tick(self) -> None:
         if self.is_rewinding:

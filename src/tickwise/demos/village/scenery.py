@@ -27,8 +27,8 @@ def paint_scenery(size: tuple[int, int]) -> Surface:
             _tree(ground, x + dice.randint(-16, 16), row + dice.randint(-10, 14), dice)
     for door, roof in zip(DOORS, _ROOFS, strict=True):
         _house(ground, *door, roof)
-    for x, y in BENCHES:
-        _bench(ground, x, y)
+    for bench in BENCHES:
+        _bench(ground, *bench)
     for x, y in ((28, 300), (1256, 290), (8, 430), (1275, 380), (40, 590), (1262, 620)):
         _tree(ground, x, y, dice)
     for x in (10, 85, 165, 1110, 1190, 1265):
@@ -84,7 +84,7 @@ def _house(ground: Surface, x: int, y: int, roof: str) -> None:
         box(ground, "#9cc6d8", (x + side - 9, y - 47, 18, 18))
 
 
-def _bench(ground: Surface, x: int, y: int) -> None:
+def _bench(ground: Surface, x: float, y: float) -> None:
     shadow(ground, (x, y), 74)
     for side in (-24, 20):
         box(ground, _TIMBER, (x + side, y - 34, 4, 35))

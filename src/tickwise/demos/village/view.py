@@ -27,9 +27,10 @@ class View:
         village = self._village
         surface.blit(self._scenery)
         self._claims(surface)
-        body = chosen.context
-        pygame.draw.ellipse(surface, WHITE, (body.x - 20, body.y - 7, 40, 15), 2)
-        for actor in sorted([*village.villagers, village.wolf], key=lambda each: each.context.y):
+        pygame.draw.ellipse(surface, WHITE, (chosen.context.pos - (20, 7), (40, 15)), 2)
+        for actor in sorted(
+            [*village.villagers, village.wolf], key=lambda each: each.context.pos.y
+        ):
             (_wolf if actor is village.wolf else _villager)(surface, actor)
         if is_rewinding:
             paint.rewinding(surface)
@@ -40,7 +41,7 @@ class View:
     def _claims(self, surface: Surface) -> None:
         """A flag on each bench that is held, and a dotted line from whoever is on the way."""
         for slot, holder in self._village.world.leases(Bench).holders().items():
-            bench, at = Vector2(BENCHES[slot]), Vector2(holder.context.x, holder.context.y)
+            bench, at = Vector2(BENCHES[slot]), holder.context.pos
             top = bench + Vector2(30, -56)
             limb(surface, "#6b4a34", 2, bench + Vector2(30, -20), top)
             shape(surface, _COLOURS["Idle"], [top, top + Vector2(16, 6), top + Vector2(0, 12)])
@@ -70,12 +71,12 @@ def _mind(surface: Surface, villager: tw.Actor) -> None:
 
 def _villager(surface: Surface, villager: tw.Actor) -> None:
     body = villager.context
-    feet = Vector2(body.x, body.y)
+    feet = Vector2(body.pos)
     if body.indoors:
         for side in (-53, 35):
-            box(surface, GOLD, (body.x + side, body.y - 47, 18, 18))
+            box(surface, GOLD, (feet.x + side, feet.y - 47, 18, 18))
             for eye in (6, 12):
-                disc(surface, INK, (body.x + side + eye, body.y - 37), 1.6)
+                disc(surface, INK, (feet.x + side + eye, feet.y - 37), 1.6)
         return
     mode = next((mode for mode in MODES if villager.is_in(mode)), "Idle")
     stride = math.sin(villager.seconds() * body.pace / 6) * 6
@@ -88,7 +89,7 @@ def _villager(surface: Surface, villager: tw.Actor) -> None:
         return feet + Vector2(point.x * body.facing, point.y)
 
     skin, hair = _SKINS[villager.id % 4], _HAIR[villager.id % 5]
-    shadow(surface, (body.x, body.y), 30)
+    shadow(surface, body.pos, 30)
     for side in (-1, 1):
         limb(surface, "#40364a", 5, at(side * 3, -14), at(side * (3 + stride), -2))
     limb(surface, _COLOURS[mode], 17, at(0, -25), at(0, -19))
@@ -124,10 +125,10 @@ def _wolf(surface: Surface, wolf: tw.Actor) -> None:
     stride = math.sin(wolf.seconds() * body.pace / 10) * 10
 
     def at(x: float, y: float) -> Vector2:
-        return Vector2(body.x + (x + snap * 10) * body.facing, body.y + y)
+        return Vector2(body.pos) + Vector2((x + snap * 10) * body.facing, y)
 
     fur, dark = "#565b6e", "#3a3d4e"
-    shadow(surface, (body.x, body.y), 76)
+    shadow(surface, body.pos, 76)
     for hip, swing, colour in ((-14, -1, dark), (18, 1, dark), (-20, 1, fur), (12, -1, fur)):
         limb(surface, colour, 6, at(hip, -22), at(hip + swing * stride, -2))
     limb(surface, dark, 9, at(-26, -30), at(-44, -18 if wolf.is_in("Retreat") else -38))

@@ -3,11 +3,7 @@ name: Villager
 
 parameters:
   brave: false
-  home_x: 0.0
-  home_y: 0.0
-signals: [bitten]
-events:
-  - {event: Bite, signal: bitten}
+  home: {type: Vec2, default: [0, 0]}
 
 layers:
   mind:
@@ -19,24 +15,24 @@ layers:
         states:
           Idle:
             score: 0.25 + tiredness
-            select: utility
+            select: fallback
             states:
-              Loiter:
-                score: 0.45
-                states:
-                  Stroll: {tasks: [Stroll]}
-                  Stand:
-                    tasks:
-                      - {logic: wait, config: {seconds: 1.5s, spread: 1s}}
               Rest:
-                require: bench >= 0
-                score: tiredness
+                require: [bench >= 0, tiredness > 0.45]
+                select: sequence
                 # The bench is held for as long as Rest is active, however that ends.
                 tasks:
                   - {logic: hold, config: {lease: Bench, slot: $bench}, background: true}
                 states:
                   Approach: {tasks: [walk_to_bench]}
                   Sit: {tasks: [Sit]}
+              Loiter:
+                select: sequence
+                states:
+                  Stroll: {tasks: [Stroll]}
+                  Stand:
+                    tasks:
+                      - {logic: wait, config: {seconds: 1.5s, spread: 1s}}
           Patrol:
             score: 0.2 + restlessness
             tasks:
@@ -45,15 +41,18 @@ layers:
           Alert:
             require: threatened
             score: 2
+            select: sequence
             states:
               Startle: {duration: 400ms}
               Flee:
                 tasks:
-                  - {logic: go_to, config: {x: $home_x, y: $home_y, speed: 135.0}}
+                  - {logic: go_to, config: {goal: $home, speed: 135.0}}
               Hide: {tasks: [Hide]}
           Combat:
             require: [threatened, brave]
             score: 3
+            select: sequence
+            repeat: true
             states:
               Charge: {tasks: [charge]}
               Strike: {tasks: [Strike]}
@@ -66,8 +65,5 @@ layers:
       - {from: any, to: Disabled, when: health <= 0, priority: 1}
       - {from: [Idle, Patrol], to: Life, when: threatened}
       - {from: [Alert, Combat], to: Life, when: wolf_distance > 900}
-      - {from: [Stroll, Approach, Startle, Flee, Charge], to: next, on: succeeded}
-      - {from: Strike, to: Charge, on: succeeded}
-      - {from: Rest, to: Loiter, on: failed}
       - {from: Disabled, to: Idle, on: succeeded}
       - {from: Life, to: Life, on: completed}

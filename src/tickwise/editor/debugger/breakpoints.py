@@ -1,4 +1,4 @@
-"""Breakpoints. Each is exact to the tick, and none runs a row again."""
+"""Breakpoints. Each is exact to the tick, and only those that no listener hears run a row again."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 from tickwise.api.actor import Actor
 from tickwise.api.listeners import Change
 from tickwise.api.population import Population
-from tickwise.api.tools import executor_of
+from tickwise.api.tools import Probe, executor_of
 from tickwise.api.world import World
 from tickwise.editor.channel import RefusalError
+from tickwise.editor.debugger.lines import Line
 from tickwise.editor.debugger.predicates import Predicate
 from tickwise.editor.debugger.viewer import find_actor
 from tickwise.editor.debugger.views import actor_view
 from tickwise.editor.view import Json
+from tickwise.inspect.assembly import trace_of
+from tickwise.inspect.past import Past
 from tickwise.inspect.references import ActorRef
 from tickwise.sim.executor import Executor
 from tickwise.storage.snapshot import row_of
@@ -27,7 +30,10 @@ _NOBODY: NDArray[np.int64] = np.zeros(0, np.int64)
 
 
 class Trigger(NamedTuple):
-    """`subject` is the id of a state or a transition, or an expression. No `actor` means any."""
+    """`subject` is a state's or a transition's id, an expression, or a script's "file:line".
+
+    No `actor` means any.
+    """
 
     kind: str
     subject: str
@@ -50,6 +56,8 @@ class Breakpoint:
     executor: Executor | None = None
     listener: Callable[..., object] | None = None
     predicate: Predicate | None = None
+    # It is kept while the breakpoint is off, so that it can be followed through an edit.
+    line: Line | None = None
     # The actors for which the expression held in the tick before.
     held_for: NDArray[np.int64] | None = None
 
@@ -114,12 +122,18 @@ class Breakpoints:
                 each.held_for = self._holders(each, rows, rows)
 
     def test(self) -> None:
-        """Look for an expression that has become true in the tick that has just committed."""
+        """Look for a line or a transition that ran, or an expression that became true."""
         for each in self.tested:
+            if each.trigger.kind == "transition":
+                self._test_targetless(each)
+                continue
             executor = executor_of(each.population)
             assert executor.before is not None
             committed = executor.store.snapshot().records
             began = executor.layout.records(executor.before[: len(committed)])
+            if each.line:
+                self._test_line(each, began, committed)
+                continue
             before, each.held_for = each.held_for, self._holders(each, began, committed)
             if len(each.held_for):
                 fresh = np.setdiff1d(each.held_for, _NOBODY if before is None else before, True)
@@ -128,6 +142,35 @@ class Breakpoints:
 
     def _holders(self, each: Breakpoint, began: Any, committed: Any) -> NDArray[np.int64]:
         assert each.predicate
+        return self._matching(each, each.predicate.holds, began, committed)
+
+    def _test_line(self, each: Breakpoint, began: Any, committed: Any) -> None:
+        assert each.line
+        simulation, executor = Probe(self._world).simulation, executor_of(each.population)
+        for actor in self._matching(each, each.line.may_have_run, began, committed).tolist():
+            if each.line.has_run(Past(simulation, executor, actor), simulation.ticks):
+                self._stop(each, actor)
+                return
+
+    def _test_targetless(self, each: Breakpoint) -> None:
+        assert each.trigger.actor
+        actor, simulation = (
+            find_actor(self._world, each.trigger.actor),
+            Probe(self._world).simulation,
+        )
+        if actor is None or actor.population is not each.population:
+            return
+        past = Past(simulation, executor_of(each.population), actor.id)
+        if past.has_committed(simulation.ticks):
+            layers = trace_of(past, str(actor), simulation.ticks).layers
+            fired = (one.id for layer in layers for step in layer.steps for one in step.fired)
+            if each.trigger.subject in fired:
+                self._stop(each, actor.id)
+
+    def _matching(
+        self, each: Breakpoint, test: Callable[[Any, Any], Any], began: Any, committed: Any
+    ) -> NDArray[np.int64]:
+        """The ids of those of its actors whose rows pass `test`."""
         ids, rows = executor_of(each.population).store.header.ids, slice(None)
         if each.trigger.actor is not None:
             actor = find_actor(self._world, each.trigger.actor)
@@ -135,7 +178,8 @@ class Breakpoints:
             if row is None:
                 return _NOBODY
             rows = slice(row, row + 1)
-        return ids[rows][each.predicate.holds(began[rows], committed[rows])]
+        found: NDArray[np.int64] = ids[rows][test(began[rows], committed[rows])]
+        return found
 
     def _renew(self, each: Breakpoint) -> None:
         self._disarm(each)
@@ -155,7 +199,21 @@ class Breakpoints:
                 each.predicate = predicate
                 self.tested = [*self.tested, each]
             return
+        if trigger.kind == "line":
+            layout = each.executor.layout
+            line = each.line.followed(layout) if each.line else Line.named(layout, trigger.subject)
+            each.line, each.label, each.layer = line, line.label, line.layer
+            each.trigger = trigger._replace(subject=line.subject)
+            if is_wanted:
+                self.tested = [*self.tested, each]
+            return
         each.label, each.layer, register = _topic(population, trigger)
+        if _is_targetless(population, trigger):
+            if trigger.actor is None:
+                raise RefusalError(f"{each.label} changes no state, so break on it for one actor")
+            if is_wanted:
+                self.tested = [*self.tested, each]
+            return
 
         def hear(actor: Actor, detail: object) -> None:
             is_other = isinstance(detail, Change) and detail.transition != trigger.subject
@@ -170,6 +228,12 @@ class Breakpoints:
             each.population.remove_listener(each.listener)
         each.listener = each.predicate = each.held_for = None
         self.tested = [other for other in self.tested if other is not each]
+
+
+def _is_targetless(population: Population, trigger: Trigger) -> bool:
+    charts = (layer for layer in population.graph.tables.layers if layer.kind == "chart")
+    rows = (row for layer in charts for row in layer.transitions if not row.targets)
+    return trigger.kind == "transition" and any(row.id == trigger.subject for row in rows)
 
 
 def _topic(population: Population, trigger: Trigger) -> tuple[str, str | None, Callable[..., Any]]:

@@ -2,7 +2,9 @@
 
 from tickwise.asset import Document
 from tickwise.compiler.graph import Graph
+from tickwise.data.packed import ListType, RecordType
 from tickwise.diagram.tables import asset_of
+from tickwise.editor.debugger.listings import script_uses, scripts_view
 from tickwise.editor.view import Json, graph_view
 from tickwise.inspect.track import raised_fields
 from tickwise.layout.row import Layout
@@ -16,6 +18,7 @@ def chart_view(population: str, graph: Graph, layout: Layout) -> Json:
         "population": population,
         "version": version_of(graph, layout),
         "layers": _layers(graph),
+        "scripts": scripts_view(layout),
         "fields": [
             {
                 "name": each.name,
@@ -33,20 +36,29 @@ def chart_view(population: str, graph: Graph, layout: Layout) -> Json:
 def version_of(graph: Graph, layout: Layout) -> str:
     """It changes when the drawing would. A fingerprint leaves out names and operators' fields."""
     fields = tuple((name, str(each.type)) for name, each in layout.variables.items())
-    return f"{graph.fingerprint} {hash((graph.text, graph.bundle, fields))}"
+    scripts = tuple(each[:-1] for use in script_uses(layout) for each in use.listings)
+    return f"{graph.fingerprint} {hash((graph.text, graph.bundle, fields, scripts))}"
 
 
 def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:
-    """The field and the element behind each name that can be plotted, such as "at[1]"."""
+    """The field and the part behind each name that can be plotted: "at[1]", "pos.x"."""
     names: dict[str, tuple[str, int | None]] = {}
     raised = raised_fields(layout)
     for name, variable in layout.variables.items():
         if name in raised:
             continue
-        if variable.type.length is None:
+        kind = variable.type
+        if isinstance(kind, ListType):
+            names[f"len({name})"] = (name, None)
+        elif isinstance(kind, RecordType) and kind.length is None:
+            numbers = [(n, m.name) for n, m in enumerate(kind.members) if not m.type.is_packed]
+            names |= {f"{name}.{m}": (name, n) for n, m in numbers[:_MOST_PLOTTED_ELEMENTS]}
+        elif kind.is_packed:
+            continue
+        elif kind.length is None:
             names[name] = (name, None)
         else:
-            elements = range(min(variable.type.length, _MOST_PLOTTED_ELEMENTS))
+            elements = range(min(kind.length, _MOST_PLOTTED_ELEMENTS))
             names |= {f"{name}[{n}]": (name, n) for n in elements}
     return names
 

@@ -9,6 +9,7 @@ from tickwise.api.fields import find_cell
 from tickwise.api.tools import executor_of
 from tickwise.compiler.tables import Role
 from tickwise.data.fields import FieldType
+from tickwise.data.packed import TEXT, with_leaves
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.views import value_text
 from tickwise.editor.values import from_text
@@ -43,7 +44,9 @@ class Overrides:
     def hold(self, ref: ActorRef, name: str, text: str) -> None:
         kind = self._type(ref, Role.INTENT, name)
         try:
-            value = kind.present(kind.coerce(_parsed(kind, from_text(text))))
+            is_bare = kind == TEXT and not text.startswith(('"', "'"))
+            given = text if is_bare else with_leaves(kind, from_text(text), _parsed)
+            value = kind.present(kind.coerce(given))
         except (TypeError, ValueError) as error:
             raise RefusalError(f"cannot set {name}: {error}") from None
         self._holds[ref, name] = _Hold(value)
@@ -106,8 +109,6 @@ class Overrides:
 
 
 def _parsed(kind: FieldType, value: Any) -> Any:
-    if isinstance(value, list):
-        return [_parsed(kind.element, item) for item in value]
     if kind.enum and isinstance(value, str):
         return kind.enum.__members__.get(value.removeprefix(f"{kind.enum.__name__}."), value)
     return value

@@ -7,16 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from tickwise.asset.spelling import spell
 from tickwise.compiler.tables import ROOT, LayerTable, Role
+from tickwise.data.vectors import VECTORS
 from tickwise.editor.debugger.charts import plottable
 from tickwise.editor.view import Json
 from tickwise.inspect.census import Census
-from tickwise.inspect.records import Attempt, Check, LayerTrace
+from tickwise.inspect.records import Attempt, Call, Check, LayerTrace
 from tickwise.inspect.references import ActorRef
 from tickwise.inspect.row_view import RowView
+from tickwise.inspect.scripts import scripts_of
 from tickwise.inspect.spans import state_spans, task_spans
+from tickwise.inspect.timers import running_timers
 from tickwise.inspect.traces import Trace
 from tickwise.inspect.track import Track
+from tickwise.layout.layer import LayerLayout
 
 _MOST_LISTED = 40
 _MOST_ELEMENTS = 32
@@ -36,15 +41,16 @@ def census_view(census: Census, search: Json) -> Json:
     if state := search.get("state"):
         fits &= census.is_in(state)
     found = np.flatnonzero(fits)
-    columns = (each[found[:_MOST_LISTED]].tolist() for each in (census.ids, *census.leaves))
+    listed = found[:_MOST_LISTED]
     return {
         "size": len(census.ids),
         "faulted": len(census.faults),
         "counts": census.counts(),
         "found": len(found),
         "actors": [
-            actor_view(census.ref(actor)) | {"leaves": leaves, "faulted": actor in census.faults}
-            for actor, *leaves in zip(*columns, strict=True)
+            actor_view(census.ref(actor))
+            | {"leaves": census.leaves(place), "faulted": actor in census.faults}
+            for place, actor in zip(listed.tolist(), census.ids[listed].tolist(), strict=True)
         ],
     }
 
@@ -55,7 +61,7 @@ def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
         "first": track.first,
         "last": track.last,
         "isPartial": track.is_partial,
-        "layers": [{"id": table.id, "spans": state_spans(track, table)} for table in layers],
+        "layers": [lane for layer in track.layout.layers for lane in _lanes(track, layer)],
         "tasks": [
             {"layer": table.id, "state": state, "name": name, "spans": spans}
             for table in layers
@@ -70,11 +76,19 @@ def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
     }
 
 
+def _lanes(track: Track, layer: LayerLayout) -> Iterator[Json]:
+    """The layer's own, and then one for each region of a chart, with the state that heads it."""
+    table = layer.table
+    yield {"id": table.id, "spans": state_spans(track, table)}
+    for region, head in enumerate(layer.chart.structure.heads[1:] if layer.chart else (), 1):
+        yield {"id": table.id, "region": head, "spans": state_spans(track, table, region)}
+
+
 def moment_view(trace: Trace, track: Track) -> Json:
     """One actor after one tick. Nothing that a fault dropped is in it."""
     tick, is_committed, row = trace.tick, trace.status == "ran", track.row(trace.tick)
     fault = next((f for when, f in reversed(list(track.faults.items())) if when <= tick), None)
-    layers = zip(track.layout.tables.layers, trace.layers, strict=True)
+    layers = zip(track.layout.layers, trace.layers, strict=True)
     return {
         "tick": tick,
         "status": trace.status,
@@ -84,7 +98,8 @@ def moment_view(trace: Trace, track: Track) -> Json:
         "operations": [each.as_dict() for each in trace.operations if is_committed],
         "received": [each.as_dict() for each in trace.received if is_committed],
         "emitted": trace.emitted if is_committed else [],
-        "layers": [_layer(table, traced, row, is_committed) for table, traced in layers if row],
+        "layers": [_layer(layer, traced, row, is_committed) for layer, traced in layers if row],
+        "scripts": list(_scripts(trace, track, row)) if row else [],
         "fields": list(_fields(trace, track, row)) if row else [],
         "memory": [
             {"name": name, "value": value_text(value)}
@@ -104,23 +119,34 @@ def value_text(value: Any) -> str:
             return str(value).lower()
         case float():
             return repr(float(f"{value:.6g}"))
-        case tuple():
+        case str():
+            return spell(value, flow=True, quoted=True)
+        case tuple() if hasattr(value, "_asdict") and not isinstance(value, VECTORS):
+            members = (f"{name}: {value_text(each)}" for name, each in value._asdict().items())
+            return f"{{{', '.join(members)}}}"
+        case tuple() | list():
             more = ["..."] * (len(value) > _MOST_ELEMENTS)
             return f"[{', '.join([*map(value_text, value[:_MOST_ELEMENTS]), *more])}]"
     return str(value)
 
 
-def _layer(table: LayerTable, traced: LayerTrace, row: RowView, is_committed: bool) -> Json:
+def _layer(layer: LayerLayout, traced: LayerTrace, row: RowView, is_committed: bool) -> Json:
+    table = layer.table
     if not is_committed:
         traced = LayerTrace(table.name, table.id, table.kind, (), None)
     return {
         "id": table.id,
         "path": [each._asdict() for each in row.path(table.index)],
+        "paused": [each._asdict() | {"place": n} for each, n in row.paused_states(table.index)],
+        "timers": [each._asdict() for each in running_timers(layer, row)],
         "ended": traced.ended,
         "switch": traced.switch and traced.switch.as_dict(),
         "transitions": [
             each.as_dict() | {"from": _tested_from(table, traced, each)}
             for each in traced.transitions
+        ],
+        "steps": [
+            each.as_dict() | {"calls": [*map(_call_text, each.calls)]} for each in traced.steps
         ],
         "selections": [each.as_dict() for each in traced.selections],
         "tasks": [
@@ -130,11 +156,42 @@ def _layer(table: LayerTable, traced: LayerTrace, row: RowView, is_committed: bo
     }
 
 
+def _call_text(call: Call) -> str:
+    """With the values of a `log`, and the test of an `if`."""
+    shown = call.bindings if call.kind == "statement" else ()
+    values = ", ".join(value_text(each.value) for each in shown)
+    return f"{call.name} → {values}" if values else call.name
+
+
+def _scripts(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:
+    """Those of the active states, after those whose states the tick has left."""
+    for layer, traced in zip(track.layout.layers, trace.layers, strict=True):
+        active = list(scripts_of(track.layout, layer, row.record))
+        ids, paths = {s.path: s.id for s in layer.table.states}, {each.state for each in active}
+        left = [
+            each for each in traced.scripts if each.state not in paths and trace.status == "ran"
+        ]
+        for each in (*left, *active):
+            yield {
+                "layer": layer.table.id,
+                "state": ids[each.state],
+                "name": each.name,
+                "status": each.status,
+                "isActive": each.state in paths,
+                "waits": each.waits,
+                "frames": [
+                    {"name": frame.function, "file": frame.file, "line": frame.line}
+                    | {"locals": [(name, value_text(value)) for name, value in frame.locals]}
+                    for frame in each.frames
+                ],
+            }
+
+
 def _tested_from(table: LayerTable, traced: LayerTrace, attempt: Attempt) -> str | None:
-    """A machine tests a transition from its leaf. A tree has a row for each source."""
+    """A machine tests a transition from its leaf. The others have a row for each source."""
     states = [table.states[at] for at in table.transitions[attempt.index].sources if at != ROOT]
-    is_tree = table.kind == "tree"
-    return next((each.id for each in states if is_tree or each.path == traced.active[-1]), None)
+    has_one = table.kind != "machine"
+    return next((each.id for each in states if has_one or each.path == traced.active[-1]), None)
 
 
 def _fields(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:

@@ -42,7 +42,7 @@ def _fields(saved: SavedPopulation) -> dict[str, list[Any]]:
     columns = {}
     for name, place in saved.schema.fields.items():
         column = place.column(saved.rows)
-        values = place.kind.spell(column) if place.kind.members else column.tolist()
+        values = place.kind.show(column)
         columns[name] = values if place.length is None else list(map(tuple, values))
     return columns
 

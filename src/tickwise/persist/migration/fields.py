@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from tickwise.compiler.tables import Role, Variable
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import FieldType, Value
+from tickwise.data.packed import with_leaves
+from tickwise.layout.kinds import spell_whole
 from tickwise.layout.row import Layout
 from tickwise.layout.schema import Schema
 from tickwise.persist.documents import Document
@@ -85,8 +87,9 @@ def _carry(
     saved = old.schema.fields[name].typed(old.rows)
     if role is not variable.role:
         notes.add("moved", f"{role} {name} became {variable.role} {name}")
-    if not saved.is_of(variable.type):
-        notes.add("converted", f"{role} {name} went from {saved.spell_type()} to {variable.type}")
+    if not saved.is_like(variable.type):
+        now = spell_whole(variable.type)
+        notes.add("converted", f"{role} {name} went from {saved.spell_type()} to {now}")
     column[:], fits = saved.as_column(variable.type, variable.default)
     return fits
 
@@ -101,10 +104,13 @@ def _set(variable: Variable, column: NDArray[Any], values: dict[int, Any], notes
 
 def _coerced(kind: FieldType, value: Any) -> Value:
     """As `coerce`, and an enum's member may be given by name."""
-    members = kind.enum.__members__ if kind.enum else {}
-    if members and isinstance(value, tuple | list):
-        return kind.coerce([members.get(item, item) for item in value])
-    return kind.coerce(members.get(value, value) if isinstance(value, str) else value)
+    return kind.coerce(with_leaves(kind, value, _member))
+
+
+def _member(kind: FieldType, value: Any) -> Any:
+    return (
+        kind.enum.__members__.get(value, value) if kind.enum and isinstance(value, str) else value
+    )
 
 
 def _unsettled(old: SavedPopulation, variable: Variable, rows: NDArray[np.intp]) -> str:

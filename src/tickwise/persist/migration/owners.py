@@ -39,7 +39,7 @@ def former_keys(old: Locals, new: Locals, uses: Sequence[Use]) -> dict[str, str]
     setters = [
         name
         for name, use in zip(owner_names(uses), uses, strict=True)
-        if use.logic.takes(Need.PROGRESS)
+        if use.logic.takes(Need.PROGRESS) or use.logic.script
     ]
     if old.owners and origins.keys().isdisjoint(setters):
         former.pop("progress", None)
@@ -88,4 +88,4 @@ def _split(key: str) -> tuple[str, str, str]:
     if kind == "memory":
         owner, _, field = rest.rpartition(" ")
         return "memory ", owner, f" {field}"
-    return (f"{kind} ", rest, "") if kind in ("task", "delay") else (key, "", "")
+    return (f"{kind} ", rest, "") if kind in ("task", "delay", "held") else (key, "", "")

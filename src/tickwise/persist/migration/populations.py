@@ -1,6 +1,7 @@
 """Carries one population over to a new layout."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,13 @@ from tickwise.codegen.library import first_random_state
 from tickwise.data.errors import suggestion
 from tickwise.layout.row import NO_OWNER, Layout
 from tickwise.layout.schema import Schema, runtime_cells, schema_of
+from tickwise.persist.migration.charts import ChartMigration
 from tickwise.persist.migration.edits import Edits
 from tickwise.persist.migration.fields import carry_fields
 from tickwise.persist.migration.layers import LayerMigration, Sides
 from tickwise.persist.migration.matching import pair
 from tickwise.persist.migration.report import Fallback, Notes, actors
+from tickwise.persist.migration.stacks import can_hold
 from tickwise.persist.saved import SavedPopulation
 from tickwise.storage.snapshot import PopulationSnapshot
 
@@ -31,7 +34,11 @@ def carry_population(
 ) -> Carried:
     schema = schema_of(layout, "")
     is_same = old.schema == schema and old.schema.owners in ({}, schema.owners)
-    if is_same and not edits:
+    if (
+        is_same
+        and not edits
+        and all(map(partial(can_hold, old.rows), layout.layers, schema.layers))
+    ):
         return Carried(PopulationSnapshot(layout, old.header, old.rows), False, {})
     rows = np.tile(np.frombuffer(layout.record.blank, np.uint8), (len(old.rows), 1))
     new = PopulationSnapshot(layout, old.header, rows)
@@ -84,7 +91,8 @@ def _carry_layers(sides: Sides, schema: Schema, edits: Edits) -> list[LayerMigra
         if origin is None:
             notes.add("added", f"layer {layer.name} was added, and starts from the beginning")
         named = (chosen.pop(origin.name, {}) if origin else {}) | chosen.pop(layer.name, {})
-        migrations.append(LayerMigration(sides, origin, layer, sides.new.layout.layers[index]))
+        kind = ChartMigration if layer.chart else LayerMigration
+        migrations.append(kind(sides, origin, layer, sides.new.layout.layers[index]))
         migrations[-1].run(named)
     for name in chosen:
         hint = suggestion(str(name), (layer.name for layer in schema.layers))

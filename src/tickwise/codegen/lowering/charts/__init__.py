@@ -1,0 +1,1 @@
+"""Lowers a chart: the algorithm of SCXML, with all that is known beforehand put into tables."""

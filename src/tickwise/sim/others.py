@@ -1,0 +1,133 @@
+"""Copies what actors can see of each other out of their rows, before a tick changes those."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.backends.worker import Worker
+from tickwise.catalog.specs import BlockSpec
+from tickwise.codegen.lowering.others import others_prefix
+from tickwise.layout.cells import WORD
+from tickwise.layout.others import dimensions, other_record
+from tickwise.layout.row import Layout
+from tickwise.storage import grid
+from tickwise.storage.snapshot import PopulationSnapshot
+
+
+class OthersTable:
+    """One block of every actor that has it. With `is_searched`, it is sorted by position.
+
+    `members` has the values for the view in `codegen/lowering/others.py`.
+    """
+
+    def __init__(self, block: BlockSpec, is_searched: bool, is_native: bool) -> None:
+        self._block, self._record = block, other_record(block)
+        self._dimensions = dimensions(block) if is_searched else 0
+        self._sort: Callable[..., None] = grid.sort_by_cell
+        if is_native and self._dimensions:
+            from tickwise.backends.native.sorting import sort_by_cell
+
+            self._sort = sort_by_cell
+        # For each layout: the runs of bytes to copy, or None if its actors lack the block.
+        self._copies: dict[Layout, list[tuple[int, int, int]] | None] = {}
+        sizes = (*block.wrap, math.inf, math.inf, math.inf)[:3]
+        self.members: dict[str, Any] = {
+            **dict(zip(("size_x", "size_y", "size_z"), sizes, strict=True)),
+            "unwrapped": 0.24 * min(sizes) * min(sizes),
+            "width": self._record.size // WORD,
+            "has_depth": self._dimensions == 3,
+            "starts": np.zeros(0, np.int32),
+        }
+        self._make_room(0)
+
+    def fill(self, populations: Iterable[PopulationSnapshot]) -> None:
+        holders = [each for each in populations if len(each.rows) and self._has_block(each.layout)]
+        count = self.members["count"] = sum(len(each.rows) for each in holders)
+        if count > len(self._by_id):
+            self._make_room(count + count // 4)
+        table, ids = self._by_id[:count], self.members["ids"][:count]
+        lines, start = table.view(np.uint8), 0
+        for each in holders:
+            stop = start + len(each.rows)
+            ids[start:stop] = each.header.ids
+            for to, at, size in self._copies[each.layout] or ():
+                whole = f"V{size}"
+                source = each.rows[:, at : at + size].view(whole)
+                lines[start:stop, to : to + size].view(whole)[:] = source
+            start = stop
+        table.view(np.int64)[:, 0] = ids
+        if len(holders) > 1 and not (ids[1:] > ids[:-1]).all():
+            order = ids.argsort(kind="stable")
+            table[:], ids[:] = table.take(order, axis=0), ids[order]
+        if self._dimensions:
+            self._index(table)
+
+    def _index(self, table: NDArray[np.float64]) -> None:
+        members = self.members
+        chosen = grid.grid_for(table[:, 1 : 1 + self._dimensions], self._block.wrap)
+        if len(members["starts"]) < chosen.total + 2:
+            members["starts"] = np.zeros(chosen.total + 2, np.int32)
+        results = members["records"], members["places"], members["starts"]
+        self._sort(table, self._dimensions, chosen, *results)
+        members["cells_x"], members["cells_y"], members["cells_z"] = chosen.cells
+        members["scale_x"], members["scale_y"], members["scale_z"] = chosen.scales
+        members["first_reach"] = 0.6 / min((s for s in chosen.scales if s), default=1.0)
+
+    def _make_room(self, count: int) -> None:
+        """The arrays last from tick to tick, since fresh memory is slow to touch."""
+        self._by_id = np.zeros((count, self._record.size // WORD))
+        records = np.zeros_like(self._by_id) if self._dimensions else self._by_id
+        self.members |= {
+            "ids": np.zeros(count, np.int64),
+            "places": np.arange(count, dtype=np.int32),
+            "records": records,
+            "words": records,
+            "heads": records.view(np.int64),
+        }
+
+    def _has_block(self, layout: Layout) -> bool:
+        if layout not in self._copies:
+            self._copies[layout] = self._runs(layout) if layout.has_block(self._block) else None
+        return self._copies[layout] is not None
+
+    def _runs(self, layout: Layout) -> list[tuple[int, int, int]]:
+        """Where to, where from, and how many bytes. Fields that are neighbours go together."""
+        cells = [(self._record.cells[f.name], layout.cells[f.name]) for f in self._block.fields]
+        runs: list[tuple[int, int, int]] = []
+        for to, at, size in sorted((a.offset, b.offset, a.type.size) for a, b in cells):
+            if runs and (to - runs[-1][0], at - runs[-1][1]) == (runs[-1][2],) * 2:
+                to, at, size = *runs[-1][:2], runs.pop()[2] + size
+            runs.append((to, at, size))
+        return runs
+
+
+class Others:
+    """The tables that some workers read. Each block has one, whoever asks for it."""
+
+    def __init__(self, readers: Sequence[tuple[Layout, Sequence[Worker]]], is_native: bool) -> None:
+        blocks = dict.fromkeys(block for layout, _ in readers for block in layout.others)
+        self._tables = {
+            block: OthersTable(block, any(r.others.get(block) for r, _ in readers), is_native)
+            for block in blocks
+        }
+        # For each table and each population that reads it: what its workers were last given.
+        self._readers: list[tuple[OthersTable, str, Sequence[Worker], dict[str, Any]]] = [
+            (self._tables[block], others_prefix(layout, block), workers, {})
+            for layout, workers in readers
+            for block in layout.others
+        ]
+
+    def show(self, populations: Sequence[PopulationSnapshot]) -> None:
+        """Let the workers see these actors as they now are."""
+        for table in self._tables.values():
+            table.fill(populations)
+        for table, prefix, workers, known in self._readers:
+            for name, value in table.members.items():
+                is_array = isinstance(value, np.ndarray)
+                if known.get(name) is not value and (is_array or known.get(name) != value):
+                    for worker in workers:
+                        (worker.bind if is_array else worker.put)(prefix + name, value)
+                    known[name] = value

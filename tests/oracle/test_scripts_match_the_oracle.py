@@ -1,0 +1,32 @@
+"""Scripts, mixed into seeded graphs that have every other feature."""
+
+import random
+
+import pytest
+
+from tests.oracle.comparison import check
+from tests.oracle.graphs import FEATURES, Graphs
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*selected it again")
+
+
+def case_of(seed, size=5, kinds=None, **options):
+    source = random.Random(seed)
+    features = ["scripts", *(feature for feature in FEATURES if source.random() < 0.5)]
+    kinds = kinds or source.choices(["machine", "tree"], k=2)
+    return Graphs(source, size, features).case(kinds, **options)
+
+
+@pytest.mark.parametrize("seed", range(4, 16))
+def test_python_engine(seed):
+    check(case_of(seed, count=3, ticks=25), ["python"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [20, 21])
+def test_python_engine_with_enough_actors_to_sift(seed):
+    check(case_of(seed, size=4, kinds=["machine"], count=2, bystanders=700), ["python"])
+
+
+def test_both_engines():
+    check(case_of(5, size=3, count=3, ticks=30), ["python", "native"])

@@ -1,0 +1,187 @@
+"""Leases with random ties, and leases on actors."""
+
+from collections import Counter
+
+import pytest
+
+import tickwise as tw
+from tests.runtime.kit import faults, graph_of, populate, run
+
+
+class Tuft(tw.Lease, slots=9, ties="random"):
+    pass
+
+
+class Meal(tw.Lease, slots=tw.ActorId, ties="random"):
+    pass
+
+
+class Want(tw.Intent):
+    prey: tw.ActorId
+    cell: int
+    rank: int
+
+
+class Seen(tw.Context):
+    wins: int
+    is_free: bool
+
+
+@tw.state
+def graze(want: Want, tuft: Tuft, seen: tw.Write[Seen]) -> None:
+    seen.wins += tuft.held
+    tuft.release()
+    tuft.claim(want.cell, want.rank)
+
+
+@tw.state
+def hunt(want: Want, meal: Meal, seen: tw.Write[Seen]) -> None:
+    seen.is_free = meal.is_free(want.prey)
+    meal.claim(want.prey, want.rank)
+
+
+HOLDING = """
+intents: {target: {type: ActorId}}
+layers: {m: {kind: tree, states: {A: {tasks: [{logic: hold, config: {lease: Meal%s}}]}}}}
+"""
+
+
+def contest(logic, engine="python", **options):
+    text = f"layers: {{main: {{states: {{Up: {{logic: {logic.__name__}}}}}}}}}"
+    return populate(text, [logic], engine, **options)
+
+
+def hunters(engine="python", **options):
+    world, wolves = contest(hunt, engine, **options)
+    return world, wolves, world.add(graph_of("Sheep", "layers: {main: {states: {Up: }}}"))
+
+
+def wins(engine, ticks, cell, seed=0):
+    world, sheep = contest(graze, engine, seed=seed)
+    sheep.spawn_many(4, cell=cell)
+    run(world, ticks + 1)
+    return sheep.context.wins.tolist()
+
+
+def test_equal_claimants_win_equally_often():
+    counts = wins("python", 1000, 3)
+    # The standard deviation of each count is 13.7.
+    assert sum(counts) == 1000
+    assert all(200 < each < 300 for each in counts)
+
+
+@pytest.mark.native
+def test_the_winners_depend_on_the_seed_and_not_on_the_engine():
+    assert wins("native", 50, 3) == wins("python", 50, 3) != wins("python", 50, 3, seed=1)
+
+
+def test_priority_comes_before_luck():
+    world, sheep = contest(graze)
+    sheep.spawn_many(3, rank=[0, 1, 0])
+    run(world, 21)
+    assert sheep.context.wins.tolist() == [0, 20, 0]
+
+
+def test_luck_does_not_follow_the_order_of_spawning():
+    firsts = Counter()
+    for seed in range(200):
+        world, wolves, sheep = hunters(seed=seed)
+        pack = wolves.spawn_many(2, prey=sheep.spawn())
+        world.tick()
+        firsts[tuple(wolf.lease(Meal).held for wolf in pack)] += 1
+    assert set(firsts) == {(True, False), (False, True)}
+    assert 70 < firsts[True, False] < 130
+
+
+def test_a_lease_on_an_actor_ends_with_that_actor(engine):
+    world, wolves, sheep = hunters(engine)
+    dolly, shaun = sheep.spawn_many(2)
+    strong, weak, lost, idle = (
+        wolves.spawn(prey=prey, rank=rank)
+        for prey, rank in ((dolly, 1), (dolly, 0), (1 << 40, 0), (0, 0))
+    )
+    other = wolves.spawn(prey=shaun)
+    run(world, 2)
+    assert world.leases(Meal).holders() == {dolly.id: strong, shaun.id: other}
+    assert [each.lease(Meal).refused for each in (strong, weak, lost, idle)] == [0, 1, 1, 1]
+    assert wolves.context.is_free.tolist() == [False, False, True, False, False]
+    dolly.despawn()
+    world.tick()
+    assert world.leases(Meal).holders() == {shaun.id: other}
+    assert strong.lease(Meal).refused
+
+
+def test_the_game_finds_revokes_and_rewinds_a_holder():
+    world, wolves, sheep = hunters()
+    flock = sheep.spawn_many(3)
+    pack = [wolves.spawn(prey=each) for each in flock]
+    run(world, 2)
+    meals = world.leases(Meal)
+    assert [meals.holder(n) for n in range(5)] == [None, *pack, None]
+    meals.revoke(flock[1].id)
+    pack[2].despawn()
+    assert [meals.holder(each.id) for each in flock] == [pack[0], None, None]
+    pack[1].rewind(2)
+    assert meals.holder(flock[1].id) is pack[1]
+    with pytest.raises(ValueError, match="a slot for each actor"):
+        meals.slots = 2
+
+
+def test_contests_survive_rollback_saves_and_recordings(tmp_path):
+    def play(change_at):
+        world, wolves, sheep = hunters()
+        flock = sheep.spawn_many(3)
+        wolves.spawn_many(6)
+
+        def order(tick, shift):
+            wolves.intents.prey[:] = [flock[(n + tick // 2 + shift) % 3].id for n in range(6)]
+
+        with world.record(tmp_path / "run.rec"):
+            for tick in range(1, 9):
+                order(tick, tick == change_at)
+                world.tick()
+        return world, wolves, order
+
+    true = play(4)[0]
+    assert tw.Recording(tmp_path / "run.rec", [hunt]).seek().checksum() == true.checksum()
+    world, wolves, order = play(0)
+    world.resimulate(2, lambda tick: order(tick, tick == 4))
+    world.save(tmp_path / "now.sav")
+    loaded = hunters()[0]
+    loaded.restore(tmp_path / "now.sav")
+    for each in (true, world, loaded):
+        each.tick()
+    assert world.checksum() == loaded.checksum() == true.checksum()
+    assert wolves[0].trace().tick == 9
+
+
+def test_mistakes_are_named():
+    @tw.state
+    def grab(meal: Meal) -> None:
+        meal.claim()
+
+    world, wolves = contest(grab)
+    heard = faults(wolves)
+    wolves.spawn()
+    world.tick()
+    assert "this lease is on actors, so give an id" in heard[0].message
+
+    class Unfair(tw.Lease, ties="first"):
+        pass
+
+    @tw.state
+    def sit(seat: Unfair) -> None:
+        seat.claim()
+
+    with pytest.raises(tw.CompileError, match='must be "oldest" or "random"'):
+        contest(sit)
+    with pytest.raises(tw.CompileError, match="hold needs a slot"):
+        populate(HOLDING % "", [Meal])
+
+
+def test_a_tree_holds_the_actor_that_a_field_names():
+    world, wolves = populate(HOLDING % ", slot: $target", [Meal])
+    first = wolves.spawn()
+    second = wolves.spawn(target=first)
+    run(world, 2)
+    assert world.leases(Meal).holders() == {first.id: second}
