@@ -11,7 +11,7 @@ import tickwise as tw
 from tickwise.bench.frame import Contender, Table, Trial, WrongAnswerError, race
 from tickwise.bench.guard.workload import HISTORY, Engine
 from tickwise.bench.in_c import c_trial
-from tickwise.bench.shapes import hierarchy, sentries
+from tickwise.bench.shapes import hierarchy, kinds, sentries
 
 _TICKS = 120
 # Input repeats from this many actors on, so the answers of a large crowd can be checked.
@@ -23,6 +23,8 @@ def run(quick: bool) -> Iterator[Table]:
     for shape in (hierarchy, sentries):
         yield compare(shape, "python", _PERIOD, rounds)
         yield compare(shape, "native", many, rounds)
+    yield compare_kinds("python", _PERIOD, rounds)
+    yield compare_kinds("native", many, rounds)
 
 
 def compare(shape: Any, engine: Engine, count: int, rounds: int) -> Table:
@@ -34,6 +36,19 @@ def compare(shape: Any, engine: Engine, count: int, rounds: int) -> Table:
         [
             Contender(f"{language} by hand", partial(rival, shape, count, right)),
             Contender(f"Tickwise, {engine}", partial(_tickwise, shape, count, right, engine)),
+        ],
+        rounds,
+    )
+
+
+def compare_kinds(engine: Engine, count: int, rounds: int) -> Table:
+    """Race trees against a machine that goes through the same states."""
+    right = kinds.right_answer(_PERIOD, _TICKS)
+    return race(
+        f"A tree against a machine, {count:,} actors, {engine}: time per actor and tick",
+        [
+            Contender(form.name, partial(_tickwise, form, count, right, engine))
+            for form in kinds.FORMS
         ],
         rounds,
     )

@@ -1,5 +1,7 @@
 """A tree with events: a sentry that sees something shouts, and its partner comes running."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,12 +36,6 @@ layers:
       - {from: [Walk, Shout, Run], to: next, on: succeeded}
       - {from: [Look, Watch, Search], to: Patrol, on: succeeded}
 """
-WALK, LOOK, SHOUT, WATCH, RUN, SEARCH = range(6)
-# For each state: its speed, its length in ticks, and what follows it.
-_LEGS = (
-    (0.125, 30, LOOK), (0.0, 10, WALK), (0.0, 1, WATCH),
-    (0.0, 20, WALK), (0.5, 12, SEARCH), (-0.25, 15, WALK),
-)  # fmt: skip
 
 
 class Alarm(tw.Event):
@@ -83,34 +79,60 @@ def populate(world: tw.World, count: int) -> tw.Population:
     return crowd
 
 
+class Leg:
+    """A state by hand: its speed, its length in ticks, and what follows it."""
+
+    __slots__ = ("following", "patrols", "speed", "ticks")
+    following: "Leg"
+
+    def __init__(self, speed: float, ticks: int, patrols: bool = False) -> None:
+        self.speed, self.ticks, self.patrols = speed, ticks, patrols
+
+
+WALK, LOOK = Leg(0.125, 30, patrols=True), Leg(0.0, 10, patrols=True)
+SHOUT, WATCH, RUN, SEARCH = Leg(0.0, 1), Leg(0.0, 20), Leg(0.5, 12), Leg(-0.25, 15)
+WALK.following, SHOUT.following, RUN.following = LOOK, WATCH, SEARCH
+LOOK.following = WATCH.following = SEARCH.following = WALK
+
+
 class Sentry:
-    __slots__ = ("alarmed", "partner", "state", "taken", "x")
+    __slots__ = ("alarmed", "left", "leg", "partner", "x")
     partner: "Sentry"
 
     def __init__(self) -> None:
-        self.state, self.taken, self.x, self.alarmed = WALK, 0, 0.0, False
+        self.leg, self.left, self.x, self.alarmed = WALK, WALK.ticks, 0.0, False
 
 
-def by_hand(count: int) -> list[Sentry]:
-    crowd = [Sentry() for _ in range(count)]
+class Sentries(list[Sentry]):
+    """`called` has those whose partner shouted in the last tick."""
+
+    called: Sequence[Sentry] = ()
+
+
+def by_hand(count: int) -> Sentries:
+    crowd = Sentries(Sentry() for _ in range(count))
     for index, sentry in enumerate(crowd):
         sentry.partner = crowd[index ^ 1]
     return crowd
 
 
-def tick_by_hand(crowd: list[Sentry], given: list[bool]) -> None:
+def tick_by_hand(crowd: Sentries, given: list[bool]) -> None:
     called = []
     for sentry, sign in zip(crowd, given, strict=True):
-        state = sentry.state
-        speed, ticks, following = _LEGS[state]
-        sentry.x += speed
-        sentry.taken += 1
-        if state == SHOUT:
-            called.append(sentry.partner)
-        if state <= LOOK and (sign or sentry.alarmed):
-            sentry.state, sentry.taken = SHOUT if sign else RUN, 0
-        elif sentry.taken >= ticks:
-            sentry.state, sentry.taken = following, 0
+        leg = sentry.leg
+        sentry.x += leg.speed
+        if (sign or sentry.alarmed) and leg.patrols:
+            sentry.leg = leg = SHOUT if sign else RUN
+            sentry.left = leg.ticks
+        elif left := sentry.left - 1:
+            sentry.left = left
+        else:
+            if leg is SHOUT:
+                called.append(sentry.partner)
+            sentry.leg = leg = leg.following
+            sentry.left = leg.ticks
+    for sentry in crowd.called:
         sentry.alarmed = False
     for sentry in called:
         sentry.alarmed = True
+    crowd.called = called
