@@ -23,11 +23,11 @@ layers:
           Run: {logic: move, config: {speed: 0.5}}
           Search: {logic: move, config: {speed: -0.25}}
     transitions:
-      - {from: Patrol.*, to: Respond, when: sign}
+      - {from: Patrol.*, to: Run, when: sign}
       - {from: Walk, to: Look, after: 500ms}
       - {from: Look, to: Walk, after: 200ms}
       - {from: Run, to: Search, after: 200ms}
-      - {from: Search, to: Patrol, after: 250ms}
+      - {from: Search, to: Walk, after: 250ms}
 """
 _TREE = """
 tickwise: 1
