@@ -221,8 +221,13 @@ def _codes(code: CodeType, cells: dict[str, Any]) -> Iterator[tuple[CodeType, di
             yield from _codes(constant, seen)
 
 
+@functools.lru_cache(maxsize=2048)
+def _listing(code: CodeType) -> list[dis.Instruction]:
+    return [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+
+
 def _names_in(code: CodeType, cells: dict[str, Any], step: Reached) -> Iterator[Reached]:
-    listing = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    listing = _listing(code)
     for index, instruction in enumerate(listing):
         operation, name = instruction.opname, instruction.argval
         if operation in ("LOAD_GLOBAL", "LOAD_NAME"):
