@@ -126,14 +126,18 @@ class DebuggerDriver(Driver):
     def go_to(self, tick):
         self.fill("Tick", str(tick))
 
-    def expect_colour(self, transition, colour):
-        """`colour` is a variable of the theme, which the line must really be drawn in."""
-        wire = self.label(transition).locator("..").get_attribute("data-transition")
-        line = self.page.locator(f'[data-transition="{wire}"] .line').first
-        code = self.page.evaluate(
-            "name => getComputedStyle(document.body).getPropertyValue(name)", f"--{colour}"
-        )
-        expect(line).to_have_css("stroke", "rgb({}, {}, {})".format(*bytes.fromhex(code[1:])))
+    def expect_colour(self, transition, *colours):
+        """For the arrow from each source, a variable of the theme that it must be drawn in."""
+        labels = self.label(transition)
+        expect(labels).to_have_count(len(colours))
+        wire = labels.first.locator("..").get_attribute("data-transition")
+        lines = self.page.locator(f'[data-transition="{wire}"] .line')
+        for place, colour in enumerate(colours):
+            code = self.page.evaluate(
+                "name => getComputedStyle(document.body).getPropertyValue(name)", f"--{colour}"
+            )
+            stroke = "rgb({}, {}, {})".format(*bytes.fromhex(code[1:]))
+            expect(lines.nth(place)).to_have_css("stroke", stroke)
 
     def verdicts(self, transition):
         card = self.section("Transitions").locator(f'[data-label="{transition}"]')

@@ -71,25 +71,25 @@ def stop_at_breakpoints(ui):
 def see_the_three_marks(ui, main):
     ui.click("Step")
     ui.expect_tick(main + 1, "Main")
-    ui.expect_colour("Main -> Pause", "red")
+    ui.expect_colour("Main -> Pause", "paused", "red")
     refused = [["pause", "false"], ["pause_when_away", "true"], ["focused", "true"]]
-    assert ui.verdicts("Main -> Pause") == refused
+    assert ui.verdicts("Countdown, Main -> Pause") == refused
 
     ui.click("Marks")
-    ui.expect_colour("Main -> Pause", "wire")
-    assert ui.verdicts("Main -> Pause") == []
+    ui.expect_colour("Main -> Pause", "paused", "paused")
+    assert ui.verdicts("Countdown, Main -> Pause") == []
     ui.click("Marks")
-    ui.expect_colour("Main -> Pause", "red")
-    assert ui.verdicts("Main -> Pause") == refused
+    ui.expect_colour("Main -> Pause", "paused", "red")
+    assert ui.verdicts("Countdown, Main -> Pause") == refused
 
     ui.tab("Data")
     ui.click("Raise pause")
     ui.tab("Decisions")
     ui.click("Step")
     ui.expect_tick(main + 2, "Pause")
-    ui.expect_colour("Main -> Pause", "green")
+    ui.expect_colour("Main -> Pause", "paused", "green")
     taken = [["pause", "true"], ["pause_when_away", "pending"], ["focused", "pending"]]
-    assert ui.verdicts("Main -> Pause") == taken
+    assert ui.verdicts("Countdown, Main -> Pause") == taken
 
 
 def scrub_back_and_ask(ui, countdown):
