@@ -164,7 +164,9 @@ class Rollbacks(RuleBasedStateMachine):
         except tw.TickError as error:
             assert all("has the key" in str(each) for each in error.listener_errors)
         now = by_tag(self.world)
-        self.compare()
+        # A corrected intent holds for its tick only, so the game now sets what it has learnt.
+        for tag, order in self.compare().items():
+            now[tag].intents.fire, now[tag].intents.hit = order
         for tag, handle in before.items():
             # A shell with a key is not the shell without one that was guessed.
             if tag not in now or handle.alive:
@@ -197,6 +199,7 @@ class Rollbacks(RuleBasedStateMachine):
         assert self.shown == set(by_tag(self.world).values())
 
     def compare(self):
+        """Returns the orders that each tank has now in the true run."""
         straight = Game("python")
 
         def effective(steps):
@@ -210,6 +213,8 @@ class Rollbacks(RuleBasedStateMachine):
         for tick in (*range(self.world.oldest_tick + 1, self.world.ticks + 1), None):
             if tick is None or tick >= straight.world.oldest_tick:
                 assert self.world.checksum(tick) == straight.world.checksum(tick)
+        tanks = straight.world.population("Tank")
+        true_orders = {tank.context.tag: (tank.intents.fire, tank.intents.hit) for tank in tanks}
         # What is waiting to be done shows only in the next tick.
         self.world.save(self.folder / "now.sav")
         loaded = arena.arena()
@@ -219,6 +224,7 @@ class Rollbacks(RuleBasedStateMachine):
             with suppress(tw.TickError):
                 world.tick()
         assert loaded.checksum() == straight.world.checksum()
+        return true_orders
 
     def teardown(self):
         with self.temporary, self.recorder:

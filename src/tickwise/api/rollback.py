@@ -8,7 +8,6 @@ import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from tickwise.data.interrupts import uninterrupted
 from tickwise.data.texts import Kept
 from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
-from tickwise.sim.held_intents import HeldIntents
+from tickwise.sim.held_intents import without_held_intents
 from tickwise.sim.rebirths import rebirths
 from tickwise.sim.recorded_intents import RecordedIntents
 from tickwise.sim.renumbering import NOBODY, Renumbering
@@ -45,15 +44,25 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
     simulation = driver.simulation
     driver.shared.take_back()
     executors = simulation.executors.values()
-    # Unless something looks at the state gone back to, it can have the next tick's input at once.
-    is_unseen = not any(map(rewinding.has_opted_out, executors)) and not any(
-        operator_hooks.has_hook(executors, role) for role in ("check", "restore")
+    after = simulation.history.check(after, simulation.ticks)
+    is_present = after == simulation.ticks
+    # Unless something looks at the state gone back to, it can have the next tick's intents at once.
+    is_unseen = not (
+        (simulation.inputs if is_present else simulation.history.record(after + 1).inputs)
+        or any(map(rewinding.has_opted_out, executors))
+        or any(operator_hooks.has_hook(executors, role) for role in ("check", "restore"))
     )
     target = simulation.snapshot_after(after, next_input=is_unseen)
     records = [simulation.history.record(t) for t in range(target.ticks + 1, simulation.ticks + 1)]
     present = [each.store.frame(each.store.rows.copy()) for each in executors]
     gaps = [_Gap.of(record.inputs, record.frames) for record in records]
     gaps.append(_Gap.of(simulation.inputs, present, driver.requests.waiting))
+    gaps = [
+        gap._replace(inputs=without_held_intents(simulation, tick, gap.inputs))
+        if gap.inputs
+        else gap
+        for tick, gap in enumerate(gaps, target.ticks)
+    ]
     next_id = simulation.tick_state.next_id
     # Going back drops these from history, and another world may sweep the texts meanwhile.
     kept = Kept((records, gaps))
@@ -113,9 +122,6 @@ class _Replay:
         self._start = start.ticks
         self._ids = Renumbering(simulation)
         self._intents = RecordedIntents(simulation, self._ids, is_fed)
-        self._held = HeldIntents(simulation)
-        for before, gap in pairwise(gaps):
-            self._held.note(gap.inputs, before.frames)
         self._noted = driver.requests.take_future()
         self._queued: set[int] = set()
         # By provisional id, the spawns that the record served, as they were applied.
@@ -200,7 +206,9 @@ class _Replay:
             self._ask_again(each for each in following.requests if each.tick == simulation.ticks)
             self._expect(following.requests)
         asked_before = len(requests.waiting)
-        self._intents.offer(following.frames)
+        # The exits that the game's input runs must find this tick's intents.
+        if not following.inputs:
+            self._intents.offer(following.frames)
         try:
             driver.mode = TICKING
             outcomes = simulation.tick(flicks, replaying=True)
@@ -291,7 +299,7 @@ class _Replay:
                     rewinding.put_back(self._driver, given)
             case _ if given:
                 self._prepare_recovery(given)
-                commands.apply(self._simulation, self._held.corrected(recorded, given))
+                commands.apply(self._simulation, given)
 
     def _prepare_recovery(self, given: Input) -> None:
         if isinstance(given, Control) and given.action == "recover" and given.actor:
