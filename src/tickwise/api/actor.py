@@ -123,8 +123,17 @@ class Actor(ActorHandle):
 
     def send(self, event: Event | str) -> None:
         """Deliver an event in the next tick. The graph must list it, unless it has a chart."""
-        if given := send_input([self._ref.entry.executor.layout], event, self._known_id()):
-            self._driver.submit(given)
+        ref, driver = self._ref, self._driver
+        entry = ref.entry
+        spec = entry.names.bare_events.get(event) if type(event) is str else None
+        if spec is None or driver.mode is not IDLE:
+            driver.submit(send_input([entry.executor.layout], event, self._known_id()))
+            return
+        if ref.version is not entry.executor.store.version:
+            ref.current_row()
+        run = driver.simulation.run or driver.simulation.start_run()
+        run.events[spec.name] = spec
+        run.letters += ref.id, spec.name
 
     def state(self, layer: str | None = None) -> str | None:
         """The dotted path of the layer's deepest active state, or None.

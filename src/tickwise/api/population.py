@@ -3,6 +3,7 @@
 import operator
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, overload
@@ -18,13 +19,25 @@ from tickwise.api.listener_decorators import ListenerDecorators
 from tickwise.api.tables import chosen_rows, state_column, table_of
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role
+from tickwise.data.blocks import Event
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.data.interrupts import uninterrupted
+from tickwise.layout.messages import TO_EVERYONE
 from tickwise.sim import rate
 from tickwise.sim.executor import Executor
+from tickwise.sim.sending import send_input
 from tickwise.sim.values import checked, checked_column
-from tickwise.storage.inputs import Control, DespawnMany, Key, ScaleTime, Spawn, Write
+from tickwise.storage.inputs import (
+    Control,
+    DespawnMany,
+    Key,
+    ScaleTime,
+    Send,
+    SendMany,
+    Spawn,
+    Write,
+)
 from tickwise.storage.rows import RowStore
 
 if TYPE_CHECKING:
@@ -146,6 +159,15 @@ class Population(ListenerDecorators):
         else:
             self._driver.require_writable()
             self._store.column(cell)[rows] = True
+
+    def send(self, event: Event | str, where: Any = None) -> None:
+        """Deliver an event in the next tick, to every actor or those of a mask or of some ids."""
+        given = send_input([self._store.layout], event, TO_EVERYONE)
+        ids = self.ids.copy() if where is None else self.ids[self._rows(where)]
+        if isinstance(given, Send):
+            self._driver.submit(SendMany(ids, given.event, given.values))
+        else:
+            self._driver.submit(replace(given, among=ids))
 
     def states(self, layer: str | None = None) -> NDArray[np.str_]:
         """For each actor, the dotted path of the layer's deepest active state, or ""."""

@@ -19,7 +19,7 @@ from tickwise.persist.save_documents import write_world
 from tickwise.sim.executor import Executor
 from tickwise.sim.rate import whole_number
 from tickwise.storage.checksum import checksum_of
-from tickwise.storage.inputs import PutBack, applied_in
+from tickwise.storage.inputs import PutBack, applied_in, one_by_one
 from tickwise.storage.snapshot import PopulationSnapshot, Snapshot
 
 # A seek plays at most about this many ticks, besides those that fill its history.
@@ -84,7 +84,7 @@ class Recorder:
     def _write_tick(self, writer: ChunkWriter, tick: int, after: Snapshot) -> None:
         simulation = self._simulation
         record, began = simulation.history.record(tick), simulation.snapshot_as_began(tick)
-        inputs = list(applied_in(record.inputs))
+        inputs = list(one_by_one(applied_in(record.inputs)))
         is_saved = True
         if self._reached != tick - 1:
             self._write_save(writer, Mark.START, began)

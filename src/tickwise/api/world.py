@@ -186,8 +186,7 @@ class World:
     def broadcast(self, event: Event | str) -> None:
         """Deliver an event, in the next tick, to every actor whose graph lists it."""
         layouts = [executor.layout for executor in self._simulation.executors.values()]
-        if given := send_input(layouts, event, TO_EVERYONE):
-            self._driver.submit(given)
+        self._driver.submit(send_input(layouts, event, TO_EVERYONE))
 
     def tick(self, dt: float | None = None) -> None:
         """Run one tick of `1 / hz` seconds, or of `dt`, and then call listeners.

@@ -8,7 +8,7 @@ from tickwise.compiler.tables import Role
 from tickwise.data.time import to_seconds
 from tickwise.inspect.calls import Calls, result_name
 from tickwise.inspect.choices import Choice
-from tickwise.inspect.losses import losses
+from tickwise.inspect.losses import losses, unknown_events
 from tickwise.inspect.operations import operation_fields
 from tickwise.inspect.past import Past
 from tickwise.inspect.records import Call, Feed, LayerTrace, Status, Switch
@@ -108,7 +108,7 @@ def _with_rerun(opening: Trace, past: Past, run: Rerun) -> Trace:
     )
     lost = losses(trace, past.layout.tables, past.layout.operators) if status == "ran" else ()
     received = tuple(replace(feed, target=signal_name(feed.target)) for feed in fed)
-    return replace(trace, losses=tuple(lost), received=received)
+    return replace(trace, losses=(*lost, *unknown_events(past, tick)), received=received)
 
 
 def _ending(past: Past, tick: int, run: Rerun) -> tuple[Status, str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickwise.data.texts import TEXTS
+from tickwise.inspect.losses import ignored_in
 from tickwise.inspect.past import Past
 from tickwise.layout.texts import holds_text
 from tickwise.storage.history import Frame, TickRecord, overwritten
@@ -83,7 +84,7 @@ class Excerpt(Past):
     def _own(self, copy: _Copy) -> _Copy:
         record, frame, row = copy
         if record and not self.needs_world:
-            record = record._replace(inputs=(), frames=())
+            record = record._replace(inputs=[*ignored_in(record, self.actor)], frames=())
         if frame:
             ids = self._alone if row else self._alone[:0]
             rows = np.frombuffer(row, np.uint8).reshape(len(ids), self.layout.size)

@@ -3,12 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from tickwise.compiler import walk
+from tickwise.compiler.charts.triggers import ANY_EVENT
 from tickwise.compiler.inputs import possibly_read, surely_raised
 from tickwise.compiler.tables import EVENT_PREFIX, LayerTable, Role, Tables, TransitionRow
 from tickwise.compiler.terms import RaiseSignal, Use
+from tickwise.data.errors import suggestion
+from tickwise.inspect.past import Past
 from tickwise.inspect.records import Attempt, Check, Feed, LayerTrace, Loss
 from tickwise.inspect.traces import Trace
 from tickwise.inspect.wording import listed, spell
+from tickwise.layout.messages import TO_EVERYONE
+from tickwise.storage.history import TickRecord
+from tickwise.storage.inputs import Ignored, applied_in
 
 _MOST_NAMED = 4
 # A transition with one of these outcomes says nothing about its signals.
@@ -59,14 +65,29 @@ def _untaken_by_charts(trace: Trace, routed: Sequence[str]) -> Iterator[Loss]:
         yield Loss("untaken", name, f"{name} arrived, but nothing took it")
 
 
+def ignored_in(record: TickRecord, actor: int) -> Iterator[Ignored]:
+    """The events that were sent to an actor for this tick, and that no chart knew."""
+    for given in (each for each in applied_in(record.inputs) if isinstance(each, Ignored)):
+        if given.actor in (actor, TO_EVERYONE) and (given.among is None or actor in given.among):
+            yield given
+
+
+def unknown_events(past: Past, tick: int) -> Iterator[Loss]:
+    known = [it.name for it in past.layout.messages.received if not it.name.endswith(ANY_EVENT)]
+    for name in dict.fromkeys(each.name for each in ignored_in(past.record(tick), past.actor)):
+        reason = f'"{name}" was sent, but {past.layout.tables.name} has no such event'
+        hint = suggestion(name, known)
+        yield Loss("unknown", name, f"{reason}: {hint}" if hint else reason)
+
+
 def bearing_on(
     rows: Sequence[TransitionRow], tables: Tables, lost: Iterable[Loss]
 ) -> tuple[Loss, ...]:
-    """The losses of what one of these transitions tests."""
+    """The losses of what one of these transitions tests, or of what may be a misspelling."""
     names = set().union(*map(_tested, rows))
     names |= {pattern for row in rows for pattern in row.events}
     names |= {route.event.name for route in tables.routes if route.target in names}
-    return tuple(loss for loss in lost if loss.name in names)
+    return tuple(loss for loss in lost if loss.name in names or loss.kind == "unknown")
 
 
 def out_of_sight(tables: Tables, table: LayerTable, attempts: Sequence[Attempt]) -> Iterator[str]:

@@ -257,9 +257,11 @@ class Feed(Record):
 
 @dataclass(frozen=True, slots=True)
 class Loss(Record):
-    """A signal or an event that nothing took, or an intent in which events overwrote others."""
+    """A signal or an event that nothing took, an intent in which events overwrote others,
+    or a name that was sent to a chart which has no such event.
+    """
 
-    kind: Literal["untaken", "overwritten"]
+    kind: Literal["untaken", "overwritten", "unknown"]
     name: str
     reason: str
 

@@ -41,6 +41,11 @@ def write_input(given: inputs.Input, layouts: Mapping[str, Layout]) -> Document:
     def typed(population: str, name: str, value: Any) -> Typed:
         return Typed.of(layouts[population].cells[name].type, value)
 
+    def payload(event: BlockSpec, values: Mapping[str, Any]) -> Document:
+        given = (field for field in event.fields if field.name in values)
+        fields = {field.name: Typed.of(field.type, values[field.name]) for field in given}
+        return {"event": event.name, "fields": fields}
+
     about: Document
     match given:
         case inputs.Spawn(population, first_id, count, values, key):
@@ -60,10 +65,12 @@ def write_input(given: inputs.Input, layouts: Mapping[str, Layout]) -> Document:
             about = {"actors": Typed.of(INT, actors), "values": typed(population, name, column)}
             return {"do": "set many", "population": population, "field": name, **about}
         case inputs.Send(actor, event, values):
-            fields = {
-                f.name: Typed.of(f.type, values[f.name]) for f in event.fields if f.name in values
-            }
-            return {"do": "send", "actor": actor, "event": event.name, "fields": fields}
+            return {"do": "send", "actor": actor, **payload(event, values)}
+        case inputs.SendMany(actors, event, values):
+            return {"do": "send many", "ids": Typed.of(INT, actors), **payload(event, values)}
+        case inputs.Ignored(actor, name, among):
+            ids = None if among is None else Typed.of(INT, among)
+            return {"do": "ignore", "actor": actor, "event": name, "ids": ids}
         case inputs.SetShared(block, name, value):
             value = Typed.of(_field(block, name).type, value)
             return {"do": "share", "block": block.name, "field": name, "value": value}
@@ -77,11 +84,16 @@ def write_input(given: inputs.Input, layouts: Mapping[str, Layout]) -> Document:
 def read_input(document: Document, vocabulary: Vocabulary) -> inputs.Input:
     """Raises UnfitError if the graphs no longer have what it names."""
     match document["do"]:
-        case "send":
+        case "send" | "send many" as action:
             event = _named(vocabulary.events, "event", document["event"])
             given = document["fields"]
             values = {f.name: one_value(given[f.name], f) for f in event.fields if f.name in given}
-            return inputs.Send(_id(document, "actor"), event, values)
+            if action == "send":
+                return inputs.Send(_id(document, "actor"), event, values)
+            return inputs.SendMany(_ids(document, "ids"), event, values)
+        case "ignore":
+            among = None if document["ids"] is None else _ids(document, "ids")
+            return inputs.Ignored(_id(document, "actor"), str(document["event"]), among)
         case "share":
             block = _named(vocabulary.shared, "shared block", document["block"])
             field = _field(block, document["field"])

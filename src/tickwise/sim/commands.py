@@ -33,8 +33,10 @@ def apply(simulation: Simulation, given: inputs.Input) -> Outcome | None:
         case inputs.Spawn():
             _spawn(simulation, given)
             return None
-        case inputs.Send():
+        case inputs.Send() | inputs.SendMany() | inputs.SendRun():
             simulation.sends.append(given)
+        case inputs.Ignored():
+            pass
         case inputs.SetShared(block, name, value):
             shared = simulation.tick_state.shared
             values = {**shared.get(block, {}), name: value}

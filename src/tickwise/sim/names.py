@@ -38,6 +38,8 @@ class Names:
             role: {n: c.name for n, c in cells.items() if _is_plain(c.type)}
             for role, cells in self.cells.items()
         }
+        # The events that a name alone says all about.
+        self.bare_events = {it.name: it for it in layout.messages.received if not it.fields}
         self._layers: dict[str | None, NamedLayer] = {}
         self._states: dict[tuple[str, str | None], tuple[Cell, range]] = {}
         self._tags: dict[tuple[str, str | None], list[tuple[str, frozenset[int]]]] = {}

@@ -100,6 +100,14 @@ class Renumbering:
                 return replace(given, slot=self.id(slot))
             case inputs.Send(_, event, values):
                 return replace(given, values=self._block_fields(event, values))
+            case inputs.SendMany(actors, event, values):
+                now, values = self.ids(actors), self._block_fields(event, values)
+                return inputs.SendMany(now[now != NOBODY], event, values)
+            case inputs.SendRun(letters, events):
+                pairs = zip(map(self.id, letters[::2]), letters[1::2], strict=True)
+                return inputs.SendRun([it for pair in pairs if pair[0] for it in pair], events)
+            case inputs.Ignored(_, _, among) if among is not None:
+                return replace(given, among=self.ids(among))
             case inputs.SetShared(block, name, value):
                 return replace(given, value=self._block_fields(block, {name: value})[name])
         return given

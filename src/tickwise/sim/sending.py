@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tickwise.catalog.specs import BlockSpec
+from tickwise.compiler.charts.events import MAX_NAME_LENGTH
 from tickwise.compiler.charts.triggers import known_as
 from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event
@@ -10,7 +11,7 @@ from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.layout.row import Layout
 from tickwise.sim.names import public_cells
 from tickwise.sim.values import checked
-from tickwise.storage.inputs import Send
+from tickwise.storage.inputs import Ignored, Send
 
 
 def block_of(given: type | str, known: Iterable[BlockSpec], what: str, where: str) -> BlockSpec:
@@ -24,10 +25,10 @@ def block_of(given: type | str, known: Iterable[BlockSpec], what: str, where: st
     return by_name[name]
 
 
-def send_input(layouts: list[Layout], event: Event | str, target: int) -> Send | None:
+def send_input(layouts: list[Layout], event: Event | str, target: int) -> Send | Ignored:
     """Refuses an event that none of these graphs lists, unless one has a chart.
 
-    A chart takes such an event as the nearest of its wider names. With none, there is no input.
+    A chart takes such an event as the nearest of its wider names. With none, it is ignored.
     """
     if not isinstance(event, Event | str):
         raise TypeError(f"expected an event, such as Damage(amount=3), not {event!r}")
@@ -38,7 +39,7 @@ def send_input(layouts: list[Layout], event: Event | str, target: int) -> Send |
             break
     else:
         wider = _wider_event(layouts, name, isinstance(event, str))
-        return Send(target, wider, {}) if wider else None
+        return Send(target, wider, {}) if wider else Ignored(target, name[:MAX_NAME_LENGTH])
     given = {} if isinstance(event, str) else vars(event)
     values = {
         field.name: checked(f"{spec.name}.{field.name}", field.type, given[field.name])

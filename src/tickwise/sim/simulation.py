@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 from typing import Any, Literal
 
 import numpy as np
@@ -18,7 +18,7 @@ from tickwise.sim.others import Others
 from tickwise.sim.rate import Rate
 from tickwise.sim.wiring import Wiring, linked
 from tickwise.storage import leases
-from tickwise.storage.delivery import deliver, withdraw
+from tickwise.storage.delivery import deliver
 from tickwise.storage.directory import Directory
 from tickwise.storage.history import (
     INPUTS,
@@ -32,14 +32,15 @@ from tickwise.storage.history import (
 from tickwise.storage.inputs import (
     Control,
     DespawnMany,
+    Ignored,
     Input,
     Key,
     Logged,
-    PutBack,
-    Send,
+    SendRun,
     applied_in,
 )
 from tickwise.storage.mail import NO_MAIL, Mail
+from tickwise.storage.posting import Unposted, posted
 from tickwise.storage.rows import RowStore
 from tickwise.storage.snapshot import PopulationSnapshot, Snapshot, TickState
 
@@ -72,7 +73,9 @@ class Simulation:
         self.inputs: list[Logged] = []
         # What the game has sent, exits have emitted and rewinds of actors have changed, which is
         # joined to the mail all at once.
-        self.sends: list[Send | Mail | PutBack] = []
+        self.sends: list[Unposted] = []
+        # The last of both `inputs` and `sends`, for as long as more may be added to it.
+        self.run: SendRun | None = None
         # Empty until something needs `slot_tables` after a tick.
         self.known_slots: dict[BlockSpec, leases.SlotTable] = {}
         self._has_unsettled_leases = self._has_warned_of_history = False
@@ -115,7 +118,15 @@ class Simulation:
             self._others.show([each.store.remaining() for each in self._in_order])
 
     def log(self, given: Input) -> None:
+        self.run = None
         self.inputs.append(given)
+
+    def start_run(self) -> SendRun:
+        run = SendRun([], {})
+        self.inputs.append(run)
+        self.sends.append(run)
+        self.run = run
+        return run
 
     @property
     def seconds(self) -> float:
@@ -250,16 +261,8 @@ class Simulation:
 
     def post_sends(self) -> None:
         """Put `sends` into the mail."""
-        parts, count, rewound = [self.tick_state.mail], len(self.tick_state.mail), {}
-        for event, group in groupby(self.sends, lambda s: s.event if isinstance(s, Send) else None):
-            run: list[Any] = list(group)
-            for part in [Mail.of(event, [(s.actor, s.values) for s in run])] if event else run:
-                if isinstance(part, PutBack):
-                    rewound[part.actor] = count
-                parts.append(part.mail if isinstance(part, PutBack) else part)
-                count += len(parts[-1])
-        mail = withdraw(Mail.joined(parts), rewound) if rewound else Mail.joined(parts)
-        self.tick_state, self.sends = self.tick_state._replace(mail=mail), []
+        mail = posted(self.tick_state.mail, self.sends)
+        self.tick_state, self.sends, self.run = self.tick_state._replace(mail=mail), [], None
 
     def settle(self) -> None:
         """Bring rows, mail and the input log up to date with all that the game has done."""
@@ -327,7 +330,7 @@ class Simulation:
             executor.store.install(snapshot.populations[name])
         self.ticks = snapshot.ticks
         self.tick_state = self.previous = snapshot.tick_state
-        self.inputs, self.sends, self.known_slots = [], [], {}
+        self.inputs, self.sends, self.run, self.known_slots = [], [], None, {}
 
     @uninterrupted
     def restart_history(self) -> None:
@@ -342,7 +345,9 @@ class Simulation:
             store.previous, store.undo = store.header, UndoLog()
             executor.get_ready(self.tick_state, keep_columns=True)
             frames.append(store.frame(executor.keep_rows(slot)))
-        self.previous, self.inputs = self.tick_state, []
+        # The state has no sign of what was ignored, and the next tick is to tell of it.
+        self.previous = self.tick_state
+        self.inputs = [each for each in self.inputs if isinstance(each, Ignored)]
         self.history.restart(
             self.ticks, TickRecord(0, True, self.tick_state, self.tick_state, (), frames)
         )

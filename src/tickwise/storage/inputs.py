@@ -91,6 +91,41 @@ class Send:
 
 
 @dataclass(frozen=True, slots=True)
+class SendMany:
+    actors: NDArray[np.int64]
+    event: BlockSpec
+    values: Mapping[str, Value]
+
+
+@dataclass(slots=True)
+class SendRun:
+    """Sends that followed one another, of events with no fields. It grows until other input comes.
+
+    `letters` has an actor's id and then an event's name, for each. A record apiece would cost
+    more than the native engine takes to run the event.
+    """
+
+    letters: list[Any]
+    events: dict[str, BlockSpec]
+
+    def __iter__(self) -> Iterator[Send]:
+        pairs = zip(self.letters[::2], self.letters[1::2], strict=True)
+        return (Send(actor, self.events[name], {}) for actor, name in pairs)
+
+
+@dataclass(frozen=True, slots=True)
+class Ignored:
+    """An event that no chart knows. It changes nothing, and is only kept for `why`.
+
+    `actor` is an id, or TO_EVERYONE. A send to many has TO_EVERYONE, and their ids in `among`.
+    """
+
+    actor: int
+    name: str
+    among: NDArray[np.int64] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class SetShared:
     """`value` is a scalar, or a NumPy array that nothing will change."""
 
@@ -131,6 +166,9 @@ Input: TypeAlias = (
     | Write
     | WriteColumn
     | Send
+    | SendMany
+    | SendRun
+    | Ignored
     | SetShared
     | SetSlots
     | Revoke
@@ -172,3 +210,9 @@ def applied_in(log: Iterable[Logged]) -> Iterator[Input]:
     """All input in the order that it was applied, whoever asked for it."""
     for entry in log:
         yield from entry.applied if isinstance(entry, Served) else (entry,)
+
+
+def one_by_one(inputs: Iterable[Input]) -> Iterator[Input]:
+    """With the sends of each run as records of their own."""
+    for given in inputs:
+        yield from given if isinstance(given, SendRun) else (given,)
