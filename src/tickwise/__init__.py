@@ -62,6 +62,7 @@ __all__ = [
     "Watcher",
     "World",
     "Write",
+    "action",
     "adapter",
     "array",
     "check",
@@ -95,6 +96,7 @@ if TYPE_CHECKING:
     from tickwise.api.world import World
     from tickwise.catalog import (
         Catalog,
+        action,
         adapter,
         condition,
         derived,
@@ -149,6 +151,7 @@ else:
         {
             "catalog": [
                 "Catalog",
+                "action",
                 "adapter",
                 "condition",
                 "derived",

@@ -41,7 +41,7 @@ def test_named_guards_and_actions_get_stubs_that_only_need_their_bodies():
     assert (outcome.status, outcome.err.count("warning[logic-to-write]")) == (0, 5)
     assert tickwise("check", "door.yaml", "--logic", "door_logic.py").status == 0
     bodies = {
-        "pay": "context.coins += _call.amount",
+        "pay": "context.coins += amount",
         "creak": "context.coins = 0",
         "has_paid": "return context.coins >= least",
         "isClear": "return True",
@@ -51,10 +51,11 @@ def test_named_guards_and_actions_get_stubs_that_only_need_their_bodies():
         head, tail = text.split(f"def {name}(")
         text = f"{head}def {name}({tail.replace('raise NotImplementedError', body, 1)}"
     logic = SimpleNamespace(**runpy.run_path(write("filled.py", text)))
-    parts = [getattr(logic, name) for name in (*bodies, "DoPay", "DoCreak")]
+    parts = [getattr(logic, name) for name in bodies]
     run = Run(tw.load("door.yaml", logic=parts), SWING=2.0)
-    seen = run("pay", "push", 1.5, 0.5, 0)
-    assert (seen, run.context.coins) == (["shut", "Wide open", "Wide open", "shut", "shut"], 0)
+    run.actor.send("pay")
+    seen = run("push", 1.5, 0.5)
+    assert (seen, run.context.coins) == (["Wide open", "Wide open", "shut"], 0)
 
 
 def test_stubs_are_offered_and_never_overwrite_a_file():
@@ -93,8 +94,9 @@ def test_a_guarded_delay_is_tried_once():
     assert Run(machine(two(first, context={"ok": False})))(1, "allow", 1, 1) == [*"aaac"]
 
 
-def test_an_assignment_reads_the_old_values():
-    assign = {"type": "xstate.assign", "assignment": {"p": 5, "q": "{{context.p}}"}}
+@pytest.mark.parametrize("key", ["assignment", "params"])
+def test_an_assignment_reads_the_old_values(key):
+    assign = {"type": "xstate.assign", key: {"p": 5, "q": "{{context.p}}"}}
     context = Run(machine(two({"entry": assign}, context={"p": 1, "q": 0}))).context
     assert (context.p, context.q) == (5, 1)
 

@@ -3,6 +3,7 @@
 from tickwise.catalog.blocks import block_spec
 from tickwise.catalog.catalog import Catalog
 from tickwise.catalog.decorators import (
+    action,
     adapter,
     condition,
     derived,
@@ -18,6 +19,7 @@ from tickwise.catalog.signatures import logic_spec
 
 __all__ = [
     "Catalog",
+    "action",
     "adapter",
     "block_spec",
     "condition",

@@ -30,7 +30,7 @@ from tickwise.catalog.flow import (
 from tickwise.catalog.problems import Place, Problem
 from tickwise.catalog.reach import PLAIN_TYPES, closure_of, global_of, is_library, owner_of
 from tickwise.catalog.returns import return_problem
-from tickwise.catalog.rules import CONDITION_HINT, LAYER_KINDS, READ_ONLY_HINTS
+from tickwise.catalog.rules import CONDITION_HINT, KINDS_WITH_MEMORY, LAYER_KINDS, READ_ONLY_HINTS
 from tickwise.catalog.specs import SERVICES, Callback, Logic, Need, Requirement
 from tickwise.data.blocks import Lease
 from tickwise.data.diagnostics import Diagnostic
@@ -335,7 +335,7 @@ class _Visit(Resolver):
     def _config(self, config: _Config, access: Access) -> Problem | None:
         if access.action in ("set", "set item"):
             target = f"{config.path}.{access.attribute}" if access.attribute else config.path
-            keeper = "tw.Memory" if self.logic.kind in LAYER_KINDS else "tw.Context"
+            keeper = "tw.Memory" if self.logic.kind in KINDS_WITH_MEMORY else "tw.Context"
             hint = f"config is frozen, and all actors share it: keep this in a {keeper}"
             return Problem("config-write", f"assigns to {target}", hint)
         if config != _SELF or access.action != "get":

@@ -88,6 +88,16 @@ def condition(target: Any = None, /, **options: Any) -> Any:
 
 
 @overload
+def action(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
+@overload
+def action(**options: Unpack[Naming]) -> _Decorator: ...
+@dataclass_transform(kw_only_default=True)
+def action(target: Any = None, /, **options: Any) -> Any:
+    """Mark logic that a statement calls, as in `do: pay(amount=2)`. It runs at once."""
+    return _decorate("action", target, options)
+
+
+@overload
 def evaluator(target: _Target, /, **options: Unpack[Naming]) -> _Target: ...
 @overload
 def evaluator(**options: Unpack[Naming]) -> _Decorator: ...

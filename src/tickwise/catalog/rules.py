@@ -12,7 +12,8 @@ ROLES: dict[str, tuple[str, ...]] = {
     "operator": ("wants", "update", "check", "restore"),
 }
 PAUSE_ROLES = ("pause", "resume")
-LAYER_KINDS = ("state", "task", "evaluator")
+KINDS_WITH_MEMORY = ("state", "task", "evaluator")
+LAYER_KINDS = (*KINDS_WITH_MEMORY, "action")
 
 _READING = frozenset(
     {
@@ -26,6 +27,7 @@ _ALLOWED = {
     "state": _IN_STATE,
     "task": _IN_STATE,
     "evaluator": _IN_STATE - {Need.PROGRESS},
+    "action": _IN_STATE - {Need.PROGRESS, Need.MEMORY, Need.EXIT},
     "condition": _READING | {Need.INBOX, Need.OTHERS},
     "derived": _READING,
     "operator": _READING
@@ -51,7 +53,7 @@ READ_ONLY_HINTS = {
     Need.OTHERS: "another actor can only be read: send it an event",
     Need.LEASE: "only states and tasks change a lease, with claim, release and heartbeat",
 }
-CONDITION_HINT = "a condition only reads: make the change in a state or an evaluator"
+CONDITION_HINT = "a condition only reads: make the change in a state, an action or an evaluator"
 _ONLY_IN_UPDATE = "`{}` may not change the actor: do that in `update`"
 
 

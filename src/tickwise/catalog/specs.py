@@ -142,7 +142,7 @@ class ConfigField:
 
 
 LogicKind = Literal[
-    "state", "task", "condition", "evaluator", "operator", "derived", "adapter", "reducer"
+    "state", "task", "condition", "action", "evaluator", "operator", "derived", "adapter", "reducer"
 ]
 
 

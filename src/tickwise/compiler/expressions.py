@@ -423,11 +423,14 @@ class Checker:
                 hint = f"expressions have {', '.join(_FUNCTION_NAMES)}: do the rest in logic"
                 raise site.failure("unknown-logic", f'no function "{name}"', hint)
         logic = library.find("condition", name, site, also=(*_FUNCTION_NAMES, *STATE_FUNCTIONS))
-        if node.args:
-            example = logic.config[0].name if logic.config else "name"
-            message = f"{name} takes its config by keyword"
-            raise self.snippet.at(node.args[0]).failure("bad-config", message, f"write {example}=")
+        self.require_keywords(logic, node)
         return self._ask(logic, node.keywords, node)
+
+    def require_keywords(self, logic: Logic, call: ast.Call) -> None:
+        if call.args:
+            example = logic.config[0].name if logic.config else "name"
+            message = f"{self.snippet.text(call.func)} takes its config by keyword"
+            raise self.snippet.at(call.args[0]).failure("bad-config", message, f"write {example}=")
 
     def _builtin(self, node: ast.Call, name: str) -> Typed:
         function, site = FUNCTIONS[name], self.snippet.at(node)
@@ -438,8 +441,7 @@ class Checker:
     def _ask(self, logic: Logic, keywords: list[ast.keyword], node: ast.expr) -> Typed:
         site = self.snippet.at(node)
         self.scope.namespace.take(logic, site)
-        given = dict(each(self._keyword, self.keywords(keywords).items()))
-        use = config.bind(logic, given, site, self.scope)
+        use = config.bind(logic, self.given(keywords), site, self.scope)
         text, number = self.snippet.text(node), logic.callbacks[0].gives_number
         term = AskNumber(use, number, text=text) if number else Ask(use, text=text)
         return Typed(term, number or BOOL)
@@ -455,19 +457,23 @@ class Checker:
             named[name] = keyword
         return named
 
-    def _keyword(self, entry: tuple[str, ast.keyword]) -> tuple[str, config.Given]:
-        name, keyword = entry
-        sites = self.snippet.at(keyword.value), self.snippet.at(keyword)
-        if isinstance(keyword.value, ast.Tuple | ast.List):
-            return name, config.Given(each(self._fixed, keyword.value.elts), *sites)
-        return name, config.Given(self._fixed(keyword.value), *sites)
+    def given(self, keywords: list[ast.keyword], may_vary: bool = False) -> dict[str, config.Given]:
+        """A call's config. With `may_vary`, a single value may be any expression."""
 
-    def _fixed(self, node: ast.expr) -> Any:
-        """A keyword's value, which is text or a constant."""
+        def entry(named: tuple[str, ast.keyword]) -> tuple[str, config.Given]:
+            name, keyword = named
+            sites = self.snippet.at(keyword.value), self.snippet.at(keyword)
+            if isinstance(keyword.value, ast.Tuple | ast.List):
+                return name, config.Given(each(self._setting, keyword.value.elts), *sites)
+            return name, config.Given(self._setting(keyword.value, may_vary), *sites)
+
+        return dict(each(entry, self.keywords(keywords).items()))
+
+    def _setting(self, node: ast.expr, may_vary: bool = False) -> Any:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return "$" + node.value if node.value.startswith("$") else node.value
         value = self.check(node)
-        if not isinstance(value.term, Constant):
+        if not (may_vary or isinstance(value.term, Constant)):
             message = f"a condition's config is constant, and {value.term.text} is not"
             hint = "give a number, or let the condition take the block that has the field"
             raise self.snippet.at(node).failure("bad-config", message, hint)

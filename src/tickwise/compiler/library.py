@@ -28,6 +28,7 @@ class Library:
         self.shared = {block.name: block for block in catalog.blocks_of(Need.SHARED)}
         self.leases = {block.name: block for block in catalog.blocks_of(Need.LEASE)}
         self.conditions = catalog.names("condition")
+        self.actions = catalog.names("action")
         # The blocks of intents, signals and context.
         self.named_blocks = [block for block in catalog.blocks if block.kind in ROLES]
         self.blocks_with_field: dict[str, list[BlockSpec]] = {}

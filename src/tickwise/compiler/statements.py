@@ -1,17 +1,18 @@
-"""Checks statements: assignments, changes to lists, `signal(...)` and `emit(...)`."""
+"""Checks statements: assignments, changes to lists, actions, `signal(...)` and `emit(...)`."""
 
 import ast
 from contextlib import suppress
 
 from tickwise.catalog.rules import READ_ONLY_HINTS
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.compiler import arithmetic, containers, values
+from tickwise.compiler import arithmetic, config, containers, values
 from tickwise.compiler.expressions import CLOCKS, Checker
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.syntax import Snippet, shorten
 from tickwise.compiler.tables import Role
 from tickwise.compiler.terms import (
+    Act,
     ChangeList,
     Constant,
     Emit,
@@ -25,7 +26,7 @@ from tickwise.compiler.typed import convert
 from tickwise.data.fields import Field, FieldType
 from tickwise.data.packed import ListType, RecordType
 
-_FORMS = "write field = ..., Operation.field = ..., signal(name) or emit(name)"
+_FORMS = "write field = ..., Operation.field = ..., signal(name), emit(name) or an action(...)"
 LIST_METHODS = {
     "append": ("item",), "insert": ("index", "item"), "remove": ("item",), "pop": ("index",),
     "clear": (),
@@ -62,8 +63,12 @@ class StatementChecker(Checker):
                 return self._emit(argument)
             case ast.Raise() if not self.scope.chart:
                 raise self._refuse(node, 'only a layer with "kind: chart" raises events')
+            case ast.Expr(ast.Call(ast.Name(function)) as call) if self._may_be_action(function):
+                return self._act(call)
             case ast.Expr(ast.Call(ast.Name(function))) if function in _INSTEAD:
                 raise self._refuse(node, _INSTEAD[function])
+            case ast.Expr(ast.Name(name)) if name in self.scope.namespace.library.actions:
+                raise self._refuse(node, f"to call the action, write {name}()")
             case ast.Expr(ast.Call(ast.Attribute(ast.Name() as owner, method)) as call) if (
                 not self._is_class(owner)
             ):
@@ -75,6 +80,29 @@ class StatementChecker(Checker):
     def _refuse(self, node: ast.stmt | ast.expr, hint: str = "") -> AlreadyReportedError:
         message = f'"{shorten(self.snippet.written)}" is not a statement that an asset can make'
         return self.snippet.at(node).failure("unsupported-syntax", message, hint or _FORMS)
+
+    def _may_be_action(self, name: str) -> bool:
+        """Also for a name that the error about a missing action would say more about."""
+        library = self.scope.namespace.library
+        catalog = library.catalog
+        if name in (*_INSTEAD, "signal", "emit"):
+            return bool(library.get("action", name))
+        is_known = name in catalog.broken or name in catalog.unmarked or catalog.find(name)
+        return bool(library.actions or is_known)
+
+    def _act(self, call: ast.Call) -> Act:
+        assert isinstance(call.func, ast.Name)
+        name, site, namespace = (
+            self.snippet.name(call.func),
+            self.snippet.at(call),
+            self.scope.namespace,
+        )
+        logic = namespace.library.find("action", name, self.snippet.at(call.func))
+        self.require_keywords(logic, call)
+        namespace.take(logic, site)
+        namespace.run(logic, self.scope.producer, site)
+        given = self.given(call.keywords, may_vary=True)
+        return Act(config.bind(logic, given, site, self.scope), text=self.snippet.written)
 
     def _word(self, node: ast.expr) -> str:
         """The name of a signal or an event, bare or in quotes."""

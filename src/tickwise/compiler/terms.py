@@ -248,6 +248,11 @@ class SetOperation(Term):
 
 
 @dataclass(frozen=True, slots=True)
+class Act(Ask):
+    """A call of a registered action, which is a statement."""
+
+
+@dataclass(frozen=True, slots=True)
 class RaiseSignal(Term):
     name: str
 
@@ -301,5 +306,6 @@ class Branch(Term):
 
 
 Statement: TypeAlias = (
-    SetField | SetOperation | RaiseSignal | Emit | Despawn | Raise | Send | Cancel | Log | Branch
-)
+    SetField | SetOperation | RaiseSignal | Act | Emit | Despawn | Raise | Send | Cancel | Log
+    | Branch
+)  # fmt: skip

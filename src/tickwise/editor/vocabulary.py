@@ -167,9 +167,9 @@ def _names(graph: Json, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
                 yield from _members(f"{block.name}.{field.name}", field.type)
             if enum := field.type.enum:
                 yield from ((f"{enum.__name__}.{name}", "member", "") for name in enum.__members__)
-    for logic in catalog.of_kind("condition"):
+    for logic in (*catalog.of_kind("condition"), *catalog.of_kind("action")):
         keywords = ", ".join(f"{field.name}=" for field in logic.config)
-        yield f"{logic.name}()", "condition", keywords
+        yield f"{logic.name}()", "statement" if logic.kind == "action" else "condition", keywords
     yield from ((name, "adapter", "") for name in catalog.names("adapter"))
     yield from _BUILT_IN
 

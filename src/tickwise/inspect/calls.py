@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tickwise.compiler.tables import ROOT, LayerTable, Role
-from tickwise.compiler.terms import Bound, Branch, Constant, Log, Read, Term, Use
+from tickwise.compiler.terms import Act, Bound, Branch, Constant, Log, Read, Term, Use
 from tickwise.compiler.walk import descend
 from tickwise.data.services import Result
 from tickwise.inspect.checks import Checks
@@ -70,7 +70,9 @@ class Calls:
         return Call(path, role, kind, site.name, result, self._bindings(use, inner), changes)
 
     def _shown(self, statement: Term | None, inner: Sequence[Report]) -> tuple[Binding, ...]:
-        """The values of a `log`, or the test of an `if`."""
+        """The values of a `log`, the test of an `if`, or what an action was given."""
+        if isinstance(statement, Act):
+            return self._bindings(statement.use, inner)
         parts = statement.values if isinstance(statement, Log) else ()
         parts = (statement.test,) if isinstance(statement, Branch) else parts
         value = Checks(self._past.layout.variables, inner).value

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tickwise.asset.model import Asset, Declaration, Mark, Task
+from tickwise.asset.model import Asset, Declaration, Mark
 from tickwise.compiler.functions import FUNCTIONS
 from tickwise.compiler.state_functions import STATE_FUNCTIONS
 from tickwise.interchange.naming import identifier, unused
@@ -11,36 +11,29 @@ from tickwise.interchange.translation import common_kind, constant
 
 Scalar = bool | int | float | str
 # What the file of stubs uses itself.
-_TAKEN = ("tw", "Context", "context", "calls", "bool", "str", "NotImplementedError")
+_TAKEN = ("tw", "Context", "context", "bool", "str", "NotImplementedError")
+_STATEMENTS = ("signal", "emit", "send", "cancel", "log")
+_KINDS = {"guard": "condition", "action": "action"}
 
 
 @dataclass
 class _Stub:
-    """For an action, `event` is the class of the event that asks for it."""
-
+    kind: str
     function: str
-    event: str = ""
     parameters: dict[str, type] = field(default_factory=dict)
 
 
 class Stubs:
-    """A guard becomes a condition. An action becomes an event, and an evaluator that takes it.
+    """A guard becomes a condition. A named action becomes an action.
 
     With `stand_ins`, the asset gets intents and empty statements, so it compiles with no logic.
     """
 
-    def __init__(
-        self, fields: set[str], events: set[str], problems: Problems, stand_ins: bool
-    ) -> None:
-        self._taken = {*fields, *_TAKEN, *FUNCTIONS, *STATE_FUNCTIONS}
-        self._events = events
+    def __init__(self, fields: set[str], problems: Problems, stand_ins: bool) -> None:
+        self._taken = {*fields, *_TAKEN, *FUNCTIONS, *STATE_FUNCTIONS, *_STATEMENTS}
         self._problems, self._stand_ins = problems, stand_ins
         self._stubs: dict[tuple[str, str], _Stub] = {}
         self._delays: dict[str, str] = {}
-
-    @property
-    def events(self) -> list[str]:
-        return [stub.event for stub in self._stubs.values() if stub.event]
 
     def guard(self, name: str, given: dict[str, Scalar], at: Mark) -> str:
         stub, arguments = self._use("guard", name, given, at)
@@ -48,7 +41,7 @@ class Stubs:
 
     def action(self, name: str, given: dict[str, Scalar], at: Mark) -> str:
         stub, arguments = self._use("action", name, given, at)
-        return "pass" if self._stand_ins else f"emit({stub.event}({arguments}))"
+        return "pass" if self._stand_ins else f"{stub.function}({arguments})"
 
     def delay(self, name: str, at: Mark) -> str:
         if name not in self._delays:
@@ -61,10 +54,8 @@ class Stubs:
     def add_to(self, asset: Asset) -> None:
         asset.parameters += [Declaration(name, "float") for name in self._delays.values()]
         for stub in self._stubs.values():
-            if self._stand_ins and not stub.event:
+            if self._stand_ins and stub.kind == "condition":
                 asset.intents.append(Declaration(stub.function, default=False))
-            elif not self._stand_ins and stub.event:
-                asset.layers[0].evaluators.append(Task(stub.function))
 
     def source(self, asset: Asset) -> str:
         """A Python module with which the asset compiles, or nothing if it needs none."""
@@ -75,34 +66,21 @@ class Stubs:
             blocks.append("\n    ".join(["class Context(tw.Context):", *fields]))
         for stub in self._stubs.values():
             given = [_field(name, kind()) for name, kind in stub.parameters.items()]
-            if stub.event:
-                blocks.append(
-                    "\n    ".join([f"class {stub.event}(tw.Event):", *(given or ["pass"])])
-                )
-                taken = [f"calls: tw.Inbox[{stub.event}]"]
-                taken += ["context: tw.Write[Context]"] * bool(fields)
-                head = f"@tw.evaluator\ndef {stub.function}({', '.join(taken)}) -> None:"
-                blocks.append(f"{head}\n    for _call in calls:\n        raise NotImplementedError")
-            else:
-                taken = ["context: Context"] * bool(fields) + given
-                head = f"@tw.condition\ndef {stub.function}({', '.join(taken)}) -> bool:"
-                blocks.append(f"{head}\n    raise NotImplementedError")
+            is_action = stub.kind == "action"
+            block, result = ("tw.Write[Context]", "None") if is_action else ("Context", "bool")
+            taken = ", ".join([f"context: {block}"] * bool(fields) + given)
+            head = f"@tw.{stub.kind}\ndef {stub.function}({taken}) -> {result}:"
+            blocks.append(f"{head}\n    raise NotImplementedError")
         return "\n\n\n".join(blocks) + "\n"
 
     def _use(self, role: str, name: str, given: dict[str, Scalar], at: Mark) -> tuple[_Stub, str]:
         if (role, name) not in self._stubs:
-            stub = self._stubs[role, name] = _Stub(self._new(identifier(name)))
-            if role == "action":
-                words = stub.function.split("_")
-                title = "Do" + "".join(it[:1].upper() + it[1:] for it in words)
-                stub.event = self._new(unused(title, self._events))
-            kind = "evaluator" if stub.event else "condition"
-            message = f'the {role} "{name}" is logic to write: the {kind} {stub.function}'
-            hint = "it runs in the next tick; a statement in its place would run at once"
-            self._problems.add("warning", "logic-to-write", at, message, hint * bool(stub.event))
+            stub = self._stubs[role, name] = _Stub(_KINDS[role], self._new(identifier(name)))
+            message = f'the {role} "{name}" is logic to write: the {stub.kind} {stub.function}'
+            self._problems.add("warning", "logic-to-write", at, message, "")
         stub, arguments = self._stubs[role, name], {}
         for key, value in given.items():
-            word = unused(identifier(key), ("sender", "sequence", "int", "float", *_TAKEN))
+            word = unused(identifier(key), ("int", "float", *_TAKEN))
             known = common_kind(stub.parameters.get(word, type(value)), type(value))
             if known is None or word in arguments:
                 self._problems.refuse(at, f'the parameter "{key}" of "{name}" clashes with another')

@@ -34,7 +34,7 @@ def source_of(value: Value) -> str:
 
 def assignments_in(value: Value) -> Iterator[tuple[str, str]]:
     if value["type"].data == "xstate.assign":
-        for key, assigned in _argument(value, "assignment").members.items():
+        for key, assigned in _assignment(value).members.items():
             yield key, source_of(assigned)
     elif isinstance(value.data, dict | list):
         for inner in value.data.values() if isinstance(value.data, dict) else value.data:
@@ -75,13 +75,14 @@ class Actions:
         kind = value["type"].data
         if not isinstance(kind, str) or kind not in _BUILT_IN:
             return [self._stubs.action(*self._named(value), value.at)]
-        for key, member in (value.members | value["params"].members).items():
+        is_bare = kind == "xstate.assign" and _assignment(value) is value["params"]
+        for key, member in (value.members | ({} if is_bare else value["params"].members)).items():
             if key not in ("type", "params", *_BUILT_IN[kind]):
                 self._problems.refuse(member.at, f'"{key}" of {kind} cannot be carried over')
         if kind == "xstate.raise":
             return [self._raise(value)]
         if kind == "xstate.assign":
-            return self._assign(_argument(value, "assignment"))
+            return self._assign(_assignment(value))
         if kind == "xstate.cancel":
             return [f"cancel({spelt(self._name(_argument(value, 'sendId', 'id')))})"]
         shown = _argument(value, "value", "expr")
@@ -143,6 +144,13 @@ class Actions:
             else:
                 self._problems.refuse(member.at, "a parameter is a constant number, bool or text")
         return name, given
+
+
+def _assignment(action: Value) -> Value:
+    """The values by field, which may also be the "params" themselves."""
+    named = _argument(action, "assignment")
+    is_bare = not isinstance(named.data, dict) and action["params"].members
+    return action["params"] if is_bare else named
 
 
 def _argument(action: Value, *keys: str) -> Value:

@@ -69,7 +69,7 @@ class XStateReader:
         descriptors = [key for node in self._states for key in node["on"].members]
         self._events = {event_name(key) for key in descriptors if not key.endswith("*")}
         self._has_wildcard = "*" in descriptors
-        self.stubs = Stubs({*self._data.names.values()}, self._events, problems, stand_ins)
+        self.stubs = Stubs({*self._data.names.values()}, problems, stand_ins)
         self._actions = Actions(self._data, self.stubs, problems)
 
     def asset(self) -> Asset:
@@ -87,7 +87,7 @@ class XStateReader:
         for node in nodes:
             self._set_initial(node)
         known = self._events | self._actions.raised
-        selection = Selection(draft, handlers, known, self.stubs.events, self._problems)
+        selection = Selection(draft, handlers, known, self._problems)
         for (state, own), unprompted in zip(handlers, others, strict=True):
             transitions = [*unprompted, *selection.transitions(state, own)]
             if not any(state is final for final in draft.finals):

@@ -18,19 +18,18 @@ Handlers = dict[str, list[Transition]]
 
 
 class Selection:
-    """`known` are all the events that the machine names, and `private` those of its actions."""
+    """`known` are all the events that the machine names."""
 
     def __init__(
         self,
         draft: Draft,
         handlers: list[tuple[State, Handlers]],
         known: set[str],
-        private: list[str],
         problems: Problems,
     ) -> None:
         self._draft, self._problems = draft, problems
         self._handlers = {draft.number(state): own for state, own in handlers}
-        self._known, self._private = sorted(known), private
+        self._known = sorted(known)
 
     def transitions(self, state: State, own: Handlers) -> Iterator[Transition]:
         """An event that a wider descriptor must not simply take is settled first, by itself."""
@@ -59,8 +58,6 @@ class Selection:
             if all(each.when for each in given):
                 yield self._ignoring(state, [descriptor(name)])
         for name in (name for name in (*exact, *wild) if name not in apart):
-            if name == "*" and self._private:
-                yield self._ignoring(state, self._private)
             yield from (self._giving_way(each, name, rivals) for each in own[name])
 
     def _rivals(self, state: State) -> Iterator[tuple[State, str, list[Transition]]]:

@@ -45,7 +45,11 @@ def invoke(
     callback, tick = use.logic.callback(role), lowering.workspace["tick"]
     if callback is None:
         return []
-    block: list[ir.Statement] = [scope.mark("call", use=use, role=role, name=owner)]
+    # An action is reported as the statement that calls it.
+    is_action = use.logic.kind == "action"
+    block: list[ir.Statement] = [scope.mark("call", use=use, role=role, name=owner)] * (
+        not is_action
+    )
     if any(w.writes and w.block in lowering.frame.ranks for w in callback.takes(Need.OPERATION)):
         block.append(lowering.take_rank(scope))
     if callback.reads_seconds and callback.takes(Need.TICK):
@@ -133,6 +137,8 @@ def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> 
             return [Assign(lowering.variable(name, scope), True)]
         case terms.Emit(event, values):
             return post_event(lowering, event, workspace["journal"], TO_SELF, [*map(value, values)])
+        case terms.Act(use):
+            return invoke(lowering, scope, use, "update")
         case terms.Despawn():
             return [Do(call(library.reserve, workspace["journal"], DESPAWN, 0, False, returns=INT))]
         case terms.ChangeList(name, method=method):

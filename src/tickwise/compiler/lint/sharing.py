@@ -10,7 +10,16 @@ from tickwise.compiler.layers import CompiledLayer
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.problems import SourceAsset
 from tickwise.compiler.tables import StateRow
-from tickwise.compiler.terms import Constant, RaiseSignal, Read, SetField, SetOperation, Term, Use
+from tickwise.compiler.terms import (
+    Act,
+    Constant,
+    RaiseSignal,
+    Read,
+    SetField,
+    SetOperation,
+    Term,
+    Use,
+)
 from tickwise.compiler.variables import read_fields, written_fields
 
 # A field and an element of it. Logic may write any, and so has the empty path.
@@ -51,8 +60,9 @@ def _operations_of(state: StateRow) -> dict[str, set[_Path]]:
         if isinstance(action, SetOperation):
             element = (action.index.value,) if isinstance(action.index, Constant) else ()
             written.setdefault(action.operation.name, set()).add((action.name, *element))
-        elif isinstance(action, Use):
-            for wanted in action.logic.takes(Need.OPERATION):
+        elif isinstance(action, Use | Act):
+            use = action.use if isinstance(action, Act) else action
+            for wanted in use.logic.takes(Need.OPERATION):
                 if wanted.block:
                     written.setdefault(wanted.block.name, set()).add(())
     return written
