@@ -1,4 +1,4 @@
-"""Quick tests that rule out all of a machine leaf's transitions at once, with no branch.
+"""Quick tests that rule out all of a leaf's transitions at once, with no branch.
 
 A gate compares a few values with bounds that it looks up by leaf, so its cost does not depend on
 the number of states. It errs one way: a transition can fire only if one of the gates is open.
@@ -7,18 +7,20 @@ the number of states. It errs one way: a transition can fire only if one of the 
 import bisect
 import math
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from tickwise.codegen.ir import COMPARISONS
 from tickwise.compiler import terms
 from tickwise.compiler.bounds import Demand, demands_of
-from tickwise.compiler.tables import COMPLETED, StateRow, TransitionRow
+from tickwise.compiler.precedence import competing
+from tickwise.compiler.tables import COMPLETED, ROOT, TransitionRow
 from tickwise.compiler.typed import widen
 from tickwise.compiler.walk import children, stored_in
 from tickwise.data.fields import INT
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
+from tickwise.layout.cells import Cell
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
@@ -28,9 +30,13 @@ _FAR = (1 << 63) - 1
 
 
 class Check(NamedTuple):
-    """`subject >= bound`, or else `subject <= bound`. A subject of None is the leaf's time."""
+    """`subject >= bound`, or else `subject <= bound`.
 
-    subject: terms.Expression | None
+    A subject that is a cell is the timer of a state in a tree. None is the time of a machine's
+    leaf, and 0 in a tree, where it only tells the leaves for which a gate is always open.
+    """
+
+    subject: terms.Expression | Cell | None
     at_least: bool = True
 
 
@@ -46,21 +52,18 @@ def plan_gates(
     most_checks: int,
     unknown: Container[str] = (),
     watched: Container[int] = (),
+    with_durations: bool = False,
 ) -> list[Gate]:
     """Gates that read none of the variables in `unknown`. Rare kinds of transition that do not
     fit in `most_checks` open a gate by their time alone. The caller itself sees to the
-    `on: completed` of the leaves in `watched`.
+    `on: completed` of the leaves in `watched`, and to a tree's delays once they are armed.
+
+    `with_durations`, a gate also opens for a state of a tree whose duration is over.
     """
-    table, reader = layer.table, _Reader(layout, unknown)
-    known: dict[tuple[int, terms.Duration | None], _Bounds] = {}
-    needs: list[tuple[int, _Bounds]] = []
-    for leaf in (state for state in table.states if not state.children):
-        for index in leaf.transitions:
-            if leaf.index in watched and COMPLETED in table.transitions[index].windows:
-                continue
-            if (index, leaf.duration) not in known:
-                known[index, leaf.duration] = reader.bounds(table.transitions[index], leaf)
-            needs.append((leaf.index, known[index, leaf.duration]))
+    table, reader = layer.table, _Reader(layout, layer, unknown)
+    needs = list(
+        reader.tree_needs(with_durations) if table.kind == "tree" else reader.machine_needs(watched)
+    )
     kept, room = set(), most_checks - 1
     for kind, _ in Counter(frozenset(bounds) for _, bounds in needs).most_common():
         if len(kind) <= room:
@@ -68,13 +71,17 @@ def plan_gates(
             room -= len(kind)
     gates: dict[frozenset[Check], dict[int, _Bounds]] = {}
     for state, bounds in needs:
-        wanted = bounds if frozenset(bounds) in kept else {TIME: bounds[TIME]}
+        wanted = bounds if frozenset(bounds) in kept else _by_time_alone(bounds)
         by_leaf = gates.setdefault(frozenset(wanted), {})
         by_leaf[state] = {
             check: (min if check.at_least else max)(bound, by_leaf.get(state, wanted)[check])
             for check, bound in wanted.items()
         }
     return [_tabulated(by_leaf, len(table.states)) for by_leaf in gates.values()]
+
+
+def _by_time_alone(bounds: _Bounds) -> _Bounds:
+    return {c: bound for c, bound in bounds.items() if c == TIME or isinstance(c.subject, Cell)}
 
 
 def always_open(gates: list[Gate]) -> int:
@@ -103,30 +110,61 @@ def _tabulated(by_leaf: dict[int, _Bounds], states: int) -> Gate:
 class _Reader:
     """Finds what a transition needs, up to the first part of it that could raise or draw."""
 
-    def __init__(self, layout: Layout, unknown: Container[str]) -> None:
-        self._layout, self._unknown = layout, unknown
+    def __init__(self, layout: Layout, layer: LayerLayout, unknown: Container[str]) -> None:
+        self._layout, self._layer, self._unknown = layout, layer, unknown
+        self._in_tree = layer.table.kind == "tree"
 
-    def bounds(self, transition: TransitionRow, leaf: StateRow) -> _Bounds:
+    def machine_needs(self, watched: Container[int]) -> Iterator[tuple[int, _Bounds]]:
+        """Each leaf, with the bounds of each way out of it."""
+        table = self._layer.table
+        known: dict[tuple[int, terms.Duration | None], _Bounds] = {}
+        for leaf in (state for state in table.states if not state.children):
+            for index in leaf.transitions:
+                if leaf.index in watched and COMPLETED in table.transitions[index].windows:
+                    continue
+                if (index, leaf.duration) not in known:
+                    known[index, leaf.duration] = self._bounds(table.transitions[index], leaf.index)
+                yield leaf.index, known[index, leaf.duration]
+
+    def tree_needs(self, with_durations: bool) -> Iterator[tuple[int, _Bounds]]:
+        table = self._layer.table
+        known: dict[int, _Bounds] = {}
+        for leaf in table.states:
+            for row in (row for row in competing(table, leaf) if not row.on_results):
+                if row.index not in known:
+                    known[row.index] = self._bounds(row, row.sources[0])
+                yield leaf.index, known[row.index]
+            for state in leaf.chain if with_durations else ():
+                if isinstance(duration := table.states[state].duration, int):
+                    yield leaf.index, {TIME: -_FAR, self._clock(state): duration}
+                elif duration is not None:
+                    yield leaf.index, {TIME: -_FAR}
+
+    def _clock(self, source: int) -> Check:
+        return Check(self._layer.cell(source, "seconds")) if self._in_tree else TIME
+
+    def _bounds(self, transition: TransitionRow, source: int) -> _Bounds:
         found: list[tuple[Check, float]] = [(TIME, -_FAR)]
         for window in transition.windows:
             start = window.start
             if not isinstance(start, int | float):
-                found += [(Check(_may_have_passed(start)), 1)] if self._is_known(start) else []
+                test = _may_have_passed(start)
+                found += [(Check(test), 1)] if self._is_known(test) else []
             elif window.clock == "seconds":
-                found += [(TIME, int(start))] if start else []
+                found += [(self._clock(source), int(start))] if start else []
             else:
-                found += _time_for("progress", start, leaf)
+                found += self._time_for("progress", start, source)
         for demand in takewhile(lambda each: _cannot_raise(each.term), demands_of(transition)):
-            found += self._checks(demand, leaf)
+            found += self._checks(demand, source)
         bounds: _Bounds = {}
         for check, bound in found:
             bounds[check] = (max if check.at_least else min)(bound, bounds.get(check, bound))
         return bounds
 
-    def _checks(self, demand: Demand, leaf: StateRow) -> list[tuple[Check, float]]:
+    def _checks(self, demand: Demand, source: int) -> list[tuple[Check, float]]:
         term, subject, (low, high) = demand
         if isinstance(subject, terms.Clock) and high == math.inf:
-            return _time_for(subject.name, low, leaf)
+            return self._time_for(subject.name, low, source)
         if not self._is_known(term):
             return []
         ends = [(True, low)] * (low > -math.inf) + [(False, high)] * (high < math.inf)
@@ -151,17 +189,18 @@ class _Reader:
             case terms.Constant(value):
                 return isinstance(value, int | float)
             case terms.Clock(name):
-                return name == "seconds"
+                return name == "seconds" and not self._in_tree
             case terms.BlockField() | terms.Alive() | terms.OtherField():
                 return False
         return all(map(self._is_known, children(term)))
 
-
-def _time_for(clock: str, value: float, leaf: StateRow) -> list[tuple[Check, float]]:
-    """The time before which the clock is certainly below `value`, if that can be known."""
-    duration = leaf.duration if isinstance(leaf.duration, int) else None
-    unit = {"seconds": FLICKS_PER_SECOND, "progress": duration}.get(clock)
-    return [(TIME, reached_at(value, unit))] if unit and 0 < value * unit < EXACT // 8 else []
+    def _time_for(self, clock: str, value: float, source: int) -> list[tuple[Check, float]]:
+        """The time before which the clock is certainly below `value`, if that can be known."""
+        duration = None if source == ROOT else self._layer.table.states[source].duration
+        unit = {"seconds": FLICKS_PER_SECOND, "progress": duration}.get(clock)
+        if isinstance(unit, int) and 0 < value * unit < EXACT // 8:
+            return [(self._clock(source), reached_at(value, unit))]
+        return []
 
 
 def _may_have_passed(duration: terms.Expression) -> terms.Expression:

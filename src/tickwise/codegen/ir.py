@@ -259,7 +259,7 @@ class Either(Statement):
 
 
 class Stage(Statement):
-    """The part of a machine layer that enters waiting states, or that chooses a transition."""
+    """The part of a machine or a tree that enters waiting states, or that chooses a transition."""
 
     name: Literal["entry", "choice"]
     layer: int

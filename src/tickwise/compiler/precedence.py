@@ -65,6 +65,18 @@ def barred(row: TransitionRow, leaf: StateRow) -> Loss | None:
     return Loss.SUBTREE_ENDED if row.from_any and row.sources[0] == leaf.index else None
 
 
+def competing(table: LayerTable, leaf: StateRow) -> list[TransitionRow]:
+    """Those of a tree's transitions that compete in each tick of `leaf`, best first."""
+    rows = (t for t in leaving(table, leaf) if competes_each_tick(t) and not barred(t, leaf))
+    return sorted(rows, key=lambda row: rank(row, in_tree=True))
+
+
+def awaiting(table: LayerTable, done: StateRow) -> list[TransitionRow]:
+    """Those that wait for a result of `done`, on itself and then upward."""
+    rows = (t for t in leaving(table, done) if t.on_results)
+    return sorted(rows, key=lambda row: rank(row, in_tree=True, on_result=True))
+
+
 def has_turned(table: LayerTable, row: TransitionRow, turned: int) -> bool:
     """Whether a result comes to `row` only after the transition `turned` has made it a failure."""
     return turned >= 0 and rank(table.transitions[turned], True, True) < rank(row, True, True)

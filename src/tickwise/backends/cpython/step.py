@@ -3,21 +3,19 @@
 from collections.abc import Mapping
 from itertools import chain
 
+from tickwise.backends.cpython.calm import MERGING, calm_cases, quick_result
 from tickwise.backends.cpython.components.callbacks import split_callbacks
 from tickwise.backends.cpython.idling import is_idle
-from tickwise.backends.numpy.scripts import clock_of
-from tickwise.backends.numpy.sifting import BUSY, FIRST_CALM, UNUSUAL, CalmLeaves, can_sift
+from tickwise.backends.numpy.sifting import BUSY, UNUSUAL, CalmLeaves, can_sift
 from tickwise.backends.step import Step
-from tickwise.codegen import ir, primitives
+from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rules, call
-from tickwise.codegen.lowering import layers, timers
+from tickwise.codegen.lowering import layers
 from tickwise.codegen.lowering.loops import RANGE, STOP, Bytes, Loops
-from tickwise.codegen.lowering.states import States
-from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import FLICKS, INDEX, LEAF, ROW, TIME, WORK
+from tickwise.codegen.names import FLICKS, INDEX, ROW, WORK
 from tickwise.codegen.passes.hoisting import hoisted, prebuilt
 from tickwise.codegen.passes.losses import reporting_losses
-from tickwise.codegen.passes.merging import PRUNING, by_shape, fused, merging
+from tickwise.codegen.passes.merging import PRUNING, fused
 from tickwise.codegen.passes.tracing import TRACED, UNTRACED
 from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.codegen.views import Slot
@@ -27,7 +25,6 @@ from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
 SIFTED = "sifted_phase_0"
-_LONGEST_CHAIN = 3
 _PLAIN: Rules = {ir.Stage: lambda stage: stage.body, ir.Declare: lambda _: []}
 
 
@@ -39,7 +36,7 @@ class PythonStep(Step):
         functions = ir.rewrite(
             loops.lowering.functions, {**loops.rules, **rules}, {**_PLAIN, **first}
         )
-        functions = ir.rewrite(functions, merging(_LONGEST_CHAIN))
+        functions = ir.rewrite(functions, MERGING)
         super().__init__(loops, [hoisted(f) if f.name in loops.names else f for f in functions])
 
 
@@ -55,9 +52,7 @@ def python_step(layout: Layout, instances: Mapping[int, object]) -> PythonStep:
     first = {**UNTRACED, ir.Either: lambda either: either.quick}
     split = split_callbacks(loops.lowering.logic, loops.lowering.frame)
     rules: Rules = {ir.Callback: lambda old: ir.Callback(split.get(old.value, old.value))}
-    return PythonStep(
-        loops, {list: fused, Assign: _quick_result, **(rules if split else {})}, first
-    )
+    return PythonStep(loops, {list: fused, Assign: quick_result, **(rules if split else {})}, first)
 
 
 def traced_step(layout: Layout) -> PythonStep:
@@ -101,51 +96,31 @@ class _PythonLoops(Loops):
         unusual = [Do(call(phase.function, WORK, INDEX, INDEX + 1)), self.set_dt, ir.Continue()]
         after = [*self.operators.close_frame(), *chain(*map(self.part, phase.parts[1:]))]
         is_bare = len(calm) == len(self.layers) and is_idle(self.in_frame(phase, is_last, after))
+        is_alone = is_bare and len(calm) == 1
+        prelude = [*self.begin_row(), *self.fresh_frame()] if is_alone else []
 
         def tick(index: int) -> Block:
             if index not in calm:
                 return self.ticks[index]
+            states = self.layers[index]
             # Apart, since CPython runs a short loop quicker.
             step = self.lowering.define(f"step_{index}", [FLICKS], self.ticks[index])
-            cases = {BUSY: [Do(step(FLICKS))], **self._calm_cases(self.layers[index], is_bare)}
+            self.sifted[states.layer], cases = calm_cases(states, self.rules, is_bare, prelude)
+            cases = {BUSY: [*prelude, Do(step(FLICKS))], **cases}
             return [ir.Switch(calm[index], cases if index else {UNUSUAL: unusual, **cases})]
 
-        parts = [
+        each: Block = [
             *([] if 0 in calm else [If(calm[min(calm)].eq(UNUSUAL), unusual)]),
             *layers.independently(self.lowering, tick),
-            *after,
         ]
-        body = self.in_frame(phase, is_last, parts)
-        each = [Assign(INDEX, Member(ROW, "index", INT)), *self.begin_row(), *body]
+        if not is_alone:
+            each = [*self.begin_row(), *self.in_frame(phase, is_last, [*each, *after])]
+        index = Member(ROW, "index", INT)
+        each = ir.rewrite(each, {Local: lambda local: index if local is INDEX else local})
         # The iterator outlives an exception, so the loop goes on from the next row.
         rows = call("islice", Member(WORK, "calm", None), RANGE[1] - RANGE[0])
         loop = ir.ForEach(ir.Pack([ROW, *calm.values()]), rows, each)
         self.define_function(SIFTED, [*self.set_clock, loop])
-
-    def _calm_cases(self, states: States, is_bare: bool) -> dict[int, Block]:
-        """The tick of each leaf if it takes no transition, and its time has been advanced already.
-
-        Leaves with like code get neighbouring numbers, so a comparison or two finds their case.
-        `is_bare` says that a row has nothing to run but its layers.
-        """
-        timer = in_row(states.layer.leaf_time)
-        from_row: Rules = {**self.rules, Local: lambda local: timer if local is TIME else local}
-        updates = ir.rewrite(states.updates, from_row, UNTRACED)
-        cases = {s.index: [step for each in s.chain for step in updates[each]] for s in states.ends}
-        groups = sorted(by_shape(cases), key=lambda group: (bool(cases[min(group)]), len(group)))
-        order = {leaf: number for number, leaf in enumerate(chain(*groups), FIRST_CALM)}
-        numbers = [order.get(index, BUSY) for index in updates]
-        opening, closing = layers.opening(states), layers.closing(states, [])
-        if counting := ir.rewrite(timers.keep_time(states), from_row, UNTRACED):
-            closing = [Assign(LEAF, in_row(states.layer.state)), *counting, *closing]
-        idle = [
-            is_bare
-            and state.index in cases
-            and is_idle([*opening, *cases[state.index], *closing], clock_of(states.layer, state))
-            for state in states.table.states
-        ]
-        self.sifted[states.layer] = CalmLeaves(numbers, states.has_entry, idle)
-        return {number: [*opening, *cases[leaf], *closing] for leaf, number in order.items()}
 
     def _unary(self, node: ir.Unary) -> ir.Operand:
         match node:
@@ -153,14 +128,3 @@ class _PythonLoops(Loops):
                 # A bytearray compares itself with a view of bytes in one step.
                 return ir.Const(bytearray(cell.type.size), "ZEROS").ne(self.work.bytes_of(cell))
         return node.operand if node.operator == "unsigned" else node
-
-
-def _quick_result(store: Assign) -> Block | Assign:
-    """A task mostly returns None, which leaves its result at 0 and so needs no call."""
-    match store.value:
-        case ir.Call(ir.Symbol(primitives.result_code.__name__), [called]):
-            returned = Local("returned", None)
-            coded = Assign(store.target, call(primitives.result_code, returned, returns=INT))
-            has_result = ir.Binary("is not", returned, ir.Const(None))
-            return [Assign(returned, called), If(has_result, [coded])]
-    return store

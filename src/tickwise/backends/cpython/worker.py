@@ -158,7 +158,7 @@ class PythonWorker(Worker):
             trace = trace.tb_next
         if trace is None:
             raise error
-        return Failure(trace.tb_frame.f_locals["i"], error.with_traceback(trace))
+        return Failure(trace.tb_frame.f_locals["row"].index, error.with_traceback(trace))
 
     def _make_rows(self, start: int, stop: int) -> list[Any]:
         def views(cls: Any) -> list[Any]:

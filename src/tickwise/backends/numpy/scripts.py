@@ -17,7 +17,8 @@ from tickwise.layout.layer import LayerLayout
 
 def clock_of(layer: LayerLayout, leaf: StateRow) -> Cell | None:
     """That of its script, if it has one."""
-    logic = leaf.logic.logic if leaf.logic and not leaf.children else None
+    is_leaf = layer.table.kind == "machine" and not leaf.children
+    logic = leaf.logic.logic if leaf.logic and is_leaf else None
     return layer.script_cell(leaf.index, logic.name, CLOCK) if logic and logic.script else None
 
 

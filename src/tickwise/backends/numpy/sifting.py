@@ -1,11 +1,14 @@
-"""Finds, a column at a time, the rows in which a machine layer cannot change state in this tick.
+"""Finds, a column at a time, the rows in which a layer can take no transition in this tick.
 
 For those, CPython only calls the logic, and is spared the timers and the transitions. The test
-errs one way: a row that is not certainly calm takes the ordinary step.
+errs one way: a row that is not certainly calm takes the ordinary step. In a tree, a task that is
+called may still end its state.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -18,6 +21,7 @@ from tickwise.compiler import terms
 from tickwise.compiler.lookup import span_of
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
+from tickwise.layout.cells import Cell
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
@@ -54,13 +58,16 @@ class Sifted(NamedTuple):
 
 
 def can_sift(layer: LayerLayout) -> bool:
-    return layer.table.kind == "machine" and len(layer.table.states) <= _MOST_STATES
+    return layer.table.kind != "chart" and len(layer.table.states) <= _MOST_STATES
 
 
 class Sieve:
     def __init__(self, layout: Layout, layers: Mapping[LayerLayout, CalmLeaves]) -> None:
         self._layout = layout
-        self._layers = [_LayerSieve(layout, layer, calm) for layer, calm in layers.items()]
+        self._layers = [
+            (_TreeSieve if layer.table.kind == "tree" else _MachineSieve)(layout, layer, calm)
+            for layer, calm in layers.items()
+        ]
         self._alarms = [cell.offset for cell in (layout.flags, *layout.raised.values())]
         self._can_idle = all(any(calm.is_idle) for calm in layers.values())
         # Fewer rows than this are quicker without it.
@@ -74,7 +81,7 @@ class Sieve:
                 is_unusual = alarm != 0 if is_unusual is None else np.logical_or(is_unusual, alarm)
         columns = _Columns(self._layout.records(rows))
         columns["flicks"] = flicks
-        sifted = [layer.sift(columns, flicks, is_unusual, is_listening) for layer in self._layers]
+        sifted = [layer.sift(columns, is_unusual, is_listening) for layer in self._layers]
         numbers, chosen = [each for each, _ in sifted], None
         if self._can_idle:
             (has_work,) = reduce(operator.or_, [each() for _, each in sifted]).nonzero()
@@ -94,55 +101,63 @@ class _Columns(dict[str, Any]):
         return wide
 
 
-class _LayerSieve:
-    def __init__(self, layout: Layout, layer: LayerLayout, calm: CalmLeaves) -> None:
+class _LayerSieve(ABC):
+    """Each table by state ends with an entry for a tree that is in no state."""
+
+    def __init__(
+        self, layout: Layout, layer: LayerLayout, calm: CalmLeaves, watched: Container[int] = ()
+    ) -> None:
         self._layout, self._layer = layout, layer
-        self._numbers = np.array(calm.numbers, np.min_scalar_type(max(calm.numbers)))
-        self._has_entry = np.array(calm.has_entry)
+        self._numbers = np.array([*calm.numbers, BUSY], np.min_scalar_type(max(calm.numbers)))
+        self._has_entry = np.array([*calm.has_entry, True])
+        self._has_code = np.logical_not([*calm.is_idle, False])
         # The gates are asked before the layer's logic has run.
         changing = layer.usage.produced | layer.usage.raised
-        self._has_code = np.logical_not(calm.is_idle)
-        self._watched = np.array([waits_for_its_script(layer, s) for s in layer.table.states])
-        self._is_due, self._has_completed = is_due(layer), has_completed(layer)
-        watched = set(np.flatnonzero(self._watched).tolist())
-        gates = plan_gates(layout, layer, _MOST_CHECKS, changing, watched)
+        gates = plan_gates(layout, layer, _MOST_CHECKS, changing, watched, with_durations=True)
         self.checks = sum(map(len, gates))
         self._gates = [folded(operator.and_, *map(self._check, g, g.values())) for g in gates]
-        subjects = (check.subject for gate in gates for check in gate if check.subject)
-        rounded = {cell for subject in subjects for cell in self._rounded(subject)}
+        subjects = (check.subject for gate in gates for check in gate)
+        read = (each for each in subjects if each and not isinstance(each, Cell))
+        rounded = {cell for subject in read for cell in self._rounded(subject)}
         self._gates += [partial(_is_beyond_floats, cell) for cell in sorted(rounded)]
 
     def sift(
-        self, columns: _Columns, flicks: int, is_unusual: Any, is_listening: bool
+        self, columns: _Columns, is_unusual: Any, is_listening: bool
     ) -> tuple[Any, Callable[[], Any]]:
         """Each row's number, and a function that tells which rows have any code to run."""
         records, layer = columns.records, self._layer
         leaf = columns["leaf"] = records[layer.state.name].astype(np.intp)
-        timer = records[layer.leaf_time.name]
-        time = columns["time"] = timer + flicks
         entering = records[layer.entering.name]
         is_busy = entering.astype(np.bool_)
         if not is_listening:
             is_busy &= self._has_entry.take(leaf)
+        due = self._begin(columns, is_busy)
         for gate in self._gates:
             is_busy |= gate(columns)
-        due: Any = self._is_due(columns) if self._is_due else False
-        if self._has_completed:
-            is_busy |= self._has_completed(columns) | (due & self._watched.take(leaf))
         numbers = self._numbers.take(leaf)
         np.putmask(numbers, is_busy, BUSY)
         if is_unusual is not None:
             is_busy |= is_unusual
             np.putmask(numbers, is_unusual, UNUSUAL)
-        busy = is_busy.nonzero()
-        time[busy] = timer[busy]
-        timer[:] = time
+        self._advance(columns, is_busy)
         entering *= is_busy
         return numbers, lambda: is_busy | due | self._has_code.take(leaf)
 
+    @abstractmethod
+    def _begin(self, columns: _Columns, is_busy: Any) -> Any:
+        """Set the column "time", add to `is_busy`, and tell in which rows a script is due."""
+
+    @abstractmethod
+    def _advance(self, columns: _Columns, is_busy: Any) -> None:
+        """Add the tick's length to the times of the other rows."""
+
     def _check(self, check: Check, bounds: list[float]) -> Column:
         term = check.subject
-        subject = column_of(term, self._read) if term else operator.itemgetter("time")
+        subject: Column = operator.itemgetter("time")
+        if isinstance(term, Cell):
+            subject = partial(_time_after, term.name)
+        elif term:
+            subject = column_of(term, self._read)
         compare, table = np.greater_equal if check.at_least else np.less_equal, np.array(bounds)
         if len(set(bounds)) == 1:
             return lambda columns: compare(subject(columns), bounds[0])
@@ -183,6 +198,71 @@ class _LayerSieve:
                     is_active(columns) * (columns[timer] + columns["flicks"]) / FLICKS_PER_SECOND
                 )
         return lambda columns: columns["time"] / FLICKS_PER_SECOND
+
+
+class _MachineSieve(_LayerSieve):
+    def __init__(self, layout: Layout, layer: LayerLayout, calm: CalmLeaves) -> None:
+        self._watched = np.array([waits_for_its_script(layer, s) for s in layer.table.states])
+        self._is_due, self._has_completed = is_due(layer), has_completed(layer)
+        self._timer = layer.leaf_time.name
+        super().__init__(layout, layer, calm, set(np.flatnonzero(self._watched).tolist()))
+
+    def _begin(self, columns: _Columns, is_busy: Any) -> Any:
+        columns["time"] = columns.records[self._timer] + columns["flicks"]
+        due: Any = self._is_due(columns) if self._is_due else False
+        if self._has_completed:
+            is_busy |= self._has_completed(columns) | (due & self._watched.take(columns["leaf"]))
+        return due
+
+    def _advance(self, columns: _Columns, is_busy: Any) -> None:
+        timer, time, busy = columns.records[self._timer], columns["time"], is_busy.nonzero()
+        time[busy] = timer[busy]
+        timer[:] = time
+
+
+class _TreeSieve(_LayerSieve):
+    def __init__(self, layout: Layout, layer: LayerLayout, calm: CalmLeaves) -> None:
+        super().__init__(layout, layer, calm)
+        states = layer.table.states
+        # Results and armed delays, each of which needs the ordinary step.
+        self._pending = {
+            local.cell.name
+            for own in layer.locals.values()
+            for key, local in own.items()
+            if key.partition(" ")[0] in ("task", "link", "delay")
+        }
+        # By timer, and by timer and interval: 1 for each leaf on whose path a state has it.
+        zeros = partial(np.zeros, len(states) + 1, np.int64)
+        self._timers: dict[str, Any] = defaultdict(zeros)
+        self._intervals: dict[tuple[str, int], Any] = defaultdict(zeros)
+        for state in states:
+            timer = layer.locals[state.index]["seconds"].cell
+            below = span_of(layer.table, state.index)
+            self._timers[timer.name][below] = 1
+            if state.reselect is not None and state.children:
+                every = state.reselect if isinstance(state.reselect, int) else 0
+                self._intervals[timer.name, every][below] = 1
+        self.checks += len(self._pending) + len(self._timers) + len(self._intervals)
+
+    def _begin(self, columns: _Columns, is_busy: Any) -> Any:
+        columns["time"], leaf = 0, columns["leaf"]
+        is_busy |= leaf < 0
+        for cell in self._pending:
+            np.logical_or(is_busy, columns.records[cell], out=is_busy)
+        for (timer, every), has_it in self._intervals.items():
+            is_up = _time_after(timer, columns) % every < columns["flicks"] if every else True
+            is_busy |= np.logical_and(is_up, has_it.take(leaf))
+        return False
+
+    def _advance(self, columns: _Columns, is_busy: Any) -> None:
+        leaf = np.where(is_busy, -1, columns["leaf"])
+        for cell, has_it in self._timers.items():
+            timer = columns.records[cell]
+            timer += (has_it * columns["flicks"]).take(leaf)
+
+
+def _time_after(timer: str, columns: _Columns) -> Any:
+    return columns.records[timer] + columns["flicks"]
 
 
 def _is_beyond_floats(cell: str, columns: _Columns) -> Any:

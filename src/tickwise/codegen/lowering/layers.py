@@ -5,12 +5,13 @@ from collections.abc import Callable
 from tickwise.catalog.specs import Need
 from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, Do, If, Pack, Unary
-from tickwise.codegen.lowering import machine, timers, tree
+from tickwise.codegen.lowering import machine, timers
 from tickwise.codegen.lowering.charts.tick import ChartTick
 from tickwise.codegen.lowering.context import Lowering, lanewise
 from tickwise.codegen.lowering.stack import Stack
 from tickwise.codegen.lowering.statements import invoke
 from tickwise.codegen.lowering.states import States
+from tickwise.codegen.lowering.tree import TreeTick
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF
 from tickwise.compiler.tables import ROOT
@@ -44,10 +45,16 @@ def tick(states: States) -> Block:
     if states.layer.chart:
         run = _chart(states).run
         return [Assign(LEAF, state), *opening(states), *run, states.root.mark("end", state)]
-    choose, take = (tree if is_tree else machine).choose(states)
+    choose, take = (_tree(states).choose, _tree(states).take) if is_tree else machine.choose(states)
     leaf = Assign(LEAF, state if is_tree else Unary("unsigned", state))
     chosen = states.root.mark("chosen")
     return [leaf, *opening(states), *choose, chosen, *closing(states, take)]
+
+
+def conclusion(states: States) -> Block:
+    """The rest of a tree's tick after its updates and timers, if only a task can end a state."""
+    tree = _tree(states)
+    return [Assign(LEAF, in_row(states.layer.state)), *tree.conclude, *closing(states, tree.take)]
 
 
 def opening(states: States) -> Block:
@@ -95,6 +102,13 @@ def _chart(states: States) -> ChartTick:
     if states.chart is None:
         states.chart = ChartTick(states)
     found: ChartTick = states.chart
+    return found
+
+
+def _tree(states: States) -> TreeTick:
+    if states.tree is None:
+        states.tree = TreeTick(states)
+    found: TreeTick = states.tree
     return found
 
 

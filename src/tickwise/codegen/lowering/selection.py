@@ -19,26 +19,25 @@ from tickwise.codegen.ir import (
 )
 from tickwise.codegen.lowering.context import Routine
 from tickwise.codegen.lowering.expressions import Expressions
+from tickwise.codegen.lowering.foregone import IN_ORDER, WEIGHED, Foregone, options
 from tickwise.codegen.lowering.state_terms import is_within
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.timers import may_enter
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import DEPTH, KEEP, PLACE, STATE, TARGET
 from tickwise.compiler.lookup import span_of
-from tickwise.compiler.tables import ROOT, LayerTable
+from tickwise.compiler.tables import ROOT
 from tickwise.compiler.timing import is_restricted
 from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.layout.layer import NO_STATE
 
-_WEIGHED = ("random", "utility", "weighted")
-_IN_ORDER = ("first", "sequence", "fallback")
 _RUNNING = Local("running")
 _NODE, _FIRST, _STOP, _TURN = map(Local, ("node", "first", "stop", "turn"))
 _CHILD, _OPTION, _END = map(Local, ("child", "option", "end"))
 _SPENT, _ALLOWED = Local("spent", BOOL), Local("allowed", BOOL)
 
 
-def define_select(states: States) -> Routine:
+def define_select(states: States, foregone: Foregone) -> Routine:
     """`(target, keep, running=-1)` gives the deepest state of the path through `target`, or -1.
 
     The path to `running` is one that may go on: its cooldowns do not count, and the search ends
@@ -49,17 +48,17 @@ def define_select(states: States) -> Routine:
     states from 1, to make room for ROOT.
     """
     table, root = states.table, states.root
-    options = {state: _options(table, state) for state in range(ROOT, len(table.states))}
-    first = ir.table("FIRST_CHILDREN", accumulate(map(len, options.values()), initial=0))
-    children = ir.table("CHILDREN", (child for listed in options.values() for child in listed))
+    below = {state: options(table, state) for state in range(ROOT, len(table.states))}
+    first = ir.table("FIRST_CHILDREN", accumulate(map(len, below.values()), initial=0))
+    children = ir.table("CHILDREN", (child for listed in below.values() for child in listed))
     parents = ir.table("PARENTS", (state.parent for state in table.states))
     is_needed = any(row.implied in ("repeat", "retry", "reselect") for row in table.transitions)
     running = [_RUNNING] if is_needed else []
     allows = _define_allows(states, running)
-    is_weighed = any(state.select in _WEIGHED for state in table.states)
+    is_weighed = any(state.select in WEIGHED for state in table.states)
     score = _define_score(states) if is_weighed else None
     tried = states.lowering.workspace.array("tried", INT)[_NODE]
-    picks = {s + 1: _pick(states, s, children, allows, score) for s in options if options[s]}
+    picks = {s + 1: _pick(states, s, children, allows, score) for s in below if below[s]}
     for state in table.states if any(state.reselect is not None for state in table.states) else ():
         if state.select == "sequence" and state.children:
             goes_on = is_within(_RUNNING, span_of(table, state.index)[1:])
@@ -80,7 +79,7 @@ def define_select(states: States) -> Routine:
         If(_SPENT, back_up, [If(_CHILD >= 0, [Assign(_NODE, _CHILD + 1), Assign(tried, 0)])]),
     ]
     body = [
-        ir.Either(_foregone(table), []),
+        ir.Either(_shortcut(foregone, len(table.states)), []),
         root.mark("select", TARGET),
         If(TARGET >= 0, [For(DEPTH, [KEEP, states.depths[TARGET] + 1], [required])]),
         Assign(_NODE, TARGET + 1),
@@ -91,32 +90,12 @@ def define_select(states: States) -> Routine:
     return lambda target, keep, leaf=NO_STATE: select(target, keep, *[leaf] * is_needed)
 
 
-def _foregone(table: LayerTable) -> Block:
-    """Return at once for a target whose selection asks nothing and draws nothing."""
-    below: dict[int, int] = {}
-    for index in reversed(range(ROOT, len(table.states))):
-        options = _options(table, index)
-        is_fixed = not options or index == ROOT or table.states[index].select in _IN_ORDER
-        below[index] = -1 if not is_fixed else below[options[0]] if options else index
-    asking = {state.index for state in table.states if state.require or is_restricted(state)}
-    free = {state.index for state in table.states if asking.isdisjoint(state.chain)}
-    ends = ir.table("FOREGONE", (end if end in free else -1 for _, end in sorted(below.items())))
+def _shortcut(foregone: Foregone, count: int) -> Block:
+    """Return at once for a target whose selection is foregone."""
+    found = map(foregone.selected, range(ROOT, count))
+    ends = ir.table("FOREGONE", (NO_STATE if end is None else end for end in found))
     shortcut = [Assign(_END, ends[TARGET + 1]), If(_END >= 0, [Return(_END)])]
     return shortcut if max(ends.value) >= 0 else []
-
-
-def _options(table: LayerTable, index: int) -> tuple[int, ...]:
-    """The children that a state may select, in the order that it tries them."""
-    if index == ROOT:
-        return tuple(dict.fromkeys((table.initial, *table.tops)))
-    state = table.states[index]
-    if state.select == "self":
-        return ()
-    if state.select == "sequence" and state.initial is not None:
-        return (state.initial,)
-    if state.select in _WEIGHED or state.initial is None:
-        return state.children
-    return tuple(dict.fromkeys((state.initial, *state.children)))
 
 
 def _define_allows(states: States, running: list[Local]) -> Routine:
@@ -156,7 +135,7 @@ def _pick(
     mode = "first" if index == ROOT else states.table.states[index].select
     place, spent, nobody = _FIRST + _TURN, [Assign(_SPENT, True)], [Assign(_CHILD, -1)]
     check = If(ir.all_of(_CHILD >= 0, Unary("not", allows(_CHILD))), nobody)
-    if mode in _IN_ORDER:
+    if mode in IN_ORDER:
         return [If(place < _STOP, [Assign(_CHILD, children[place]), check], spent)]
     if mode == "last":
         last = in_row(states.layer.last_child[index])

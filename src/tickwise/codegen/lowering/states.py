@@ -19,6 +19,7 @@ from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, Value
 from tickwise.data.services import Result
+from tickwise.layout.cells import Cell
 from tickwise.layout.layer import PAUSED_SECONDS, LayerLayout, owner_names
 from tickwise.layout.messages import ENTERED, EXITED
 
@@ -52,8 +53,9 @@ class States:
         self.root = self.scope(ROOT)
         # Whether a success can become a failure on its way up.
         self.can_turn = any(row.implied in ("sequence", "repeat") for row in table.transitions)
-        # A chart's `ChartTick`, once it has been lowered.
+        # A chart's `ChartTick` or a tree's `TreeTick`, once it has been lowered.
         self.chart: Any = None
+        self.tree: Any = None
         self.payloads = Payloads(lowering, layer, self.scope)
         self.targets = ir.table("TARGETS", (transition.target for transition in table.transitions))
 
@@ -111,6 +113,11 @@ class States:
         return {state.index: self._update(state) for state in self.table.states}
 
     @cached_property
+    def calm_updates(self) -> dict[int, Block]:
+        """As `updates`, where the times have been advanced already and no task has ended."""
+        return {state.index: self._update(state, is_calm=True) for state in self.table.states}
+
+    @cached_property
     def ended_depths(self) -> tuple[Expr, ...]:
         """The range of depths whose sequences and fallbacks have ended, if any exit can tell."""
         workspace = self.lowering.workspace
@@ -123,7 +130,23 @@ class States:
     def has_entry(self) -> list[bool]:
         """By state: whether entering it, or one above it, takes any code."""
         own = [not all(isinstance(s, ir.Mark) for s in block) for block in self.entries.values()]
-        return [any(own[each] for each in state.chain) for state in self.table.states]
+        # A tree may select a state that reads none of what was kept for its entry.
+        clears = self.table.kind == "tree" and bool(self._kept_for_entry)
+        return [clears or any(own[each] for each in state.chain) for state in self.table.states]
+
+    def entry_matters(self, leaf: Expr) -> Operand:
+        """Whether entering the path to `leaf` takes any code, or is listened to."""
+        if all(self.has_entry[end.index] for end in self.ends):
+            return True
+        listening = self.lowering.workspace["listening"]
+        has_entry = ir.table("HAS_ENTRY", map(int, self.has_entry))
+        return has_entry[leaf] | listening if any(self.has_entry) else listening
+
+    @cached_property
+    def _kept_for_entry(self) -> list[Cell]:
+        fields = chain(*self.layer.entry_fields.values())
+        spent = dict.fromkeys(map(self.layer.event_cell, fields))
+        return list(filter(None, (*spent, self.layer.timers.left_over)))
 
     @cached_property
     def enter(self) -> Routine:
@@ -131,10 +154,7 @@ class States:
         entering, bounds = in_row(self.layer.entering), [_FIRST, self.depths[LEAF] + 1]
         visit = self._visit(self.entries, ENTERED, lambda depth: depth >= _FIRST, bounds)
         body = [Assign(_FIRST, entering - 1), *visit, Assign(entering, 0)]
-        fields = chain(*self.layer.entry_fields.values())
-        spent = dict.fromkeys(map(self.layer.event_cell, fields))
-        cleared = filter(None, (*spent, self.layer.timers.left_over))
-        body += [fill(in_row(cell), cell.default) for cell in cleared]
+        body += [fill(in_row(cell), cell.default) for cell in self._kept_for_entry]
         return self.lowering.define(f"enter_{self.table.index}", [LEAF], body)
 
     @cached_property
@@ -210,7 +230,11 @@ class States:
         """
         note = self.note(kind, STATE)
         # Notes keep their place among events.
-        is_mixed = bool(self.layer.usage.emitted)
+        usage = Usage()
+        for state in self.table.states if self.layer.usage.emitted else ():
+            usage.add_uses(state.uses, ("enter" if kind == ENTERED else "exit",))
+            usage.add_terms(state.on_enter if kind == ENTERED else state.on_exit)
+        is_mixed = bool(usage.emitted)
         steps: dict[int, Block] = {}
         for state in self.table.states:
             own = [
@@ -246,15 +270,15 @@ class States:
             block += invoke(self.lowering, scope, use, "enter", owner, result=result)
         return [*block, *statements(self.lowering, scope, state.on_enter)]
 
-    def _update(self, state: StateRow) -> Block:
+    def _update(self, state: StateRow, is_calm: bool = False) -> Block:
         scope = self.scope(state.index, running=True)
-        advance = () if self._is_machine_leaf(state.index) else self.advance(state.index)
+        advance = () if is_calm or self._is_machine_leaf(state.index) else self.advance(state.index)
         block = [*advance, scope.mark("update")]
         if previous := self.previous_progress(state.index):
             block.append(Assign(previous, scope.progress))
         for use, owner, result in self._uses(state):
             run = invoke(self.lowering, scope, use, "update", owner, result=result)
-            block += [If(result.eq(0), run)] if result and not use.logic.script else run
+            block += run if is_calm or not result or use.logic.script else [If(result.eq(0), run)]
         return [*block, *statements(self.lowering, scope, state.on_update)]
 
     def _exit(self, state: StateRow) -> Block:

@@ -75,6 +75,11 @@ def first_to_hold(
     return Switch(LEAF, dict(zip(lists, chains, strict=True)))
 
 
+def first_edges(lists: Iterable[Sequence[int]]) -> Expr:
+    """By state: the place of its first edge, when the lists are laid end to end."""
+    return ir.table("FIRST_EDGES", accumulate(map(len, lists), initial=0))
+
+
 def each_edge(
     lists: Iterable[Sequence[int]],
     state: Expr,
@@ -89,7 +94,7 @@ def each_edge(
     listed = list(lists)
     if not any(listed):
         return []
-    first = ir.table("FIRST_EDGES", accumulate(map(len, listed), initial=0))
+    first = first_edges(listed)
     edges = ir.table("EDGES", (edge for edges in listed for edge in edges))
     case: Block = [Assign(EDGE, edges[PLACE]), Switch(EDGE, cases)]
     start, case = (
@@ -127,6 +132,8 @@ def define_switch(states: States) -> Routine:
         arrive.append(Do(states.enter(TARGET)))
     if table.kind == "tree":
         arrive = [If(ir.all_of(TARGET >= 0, states.depths[TARGET] >= KEEP), arrive)]
+    if table.same_tick:
+        arrive = [ir.Either([If(states.entry_matters(TARGET), arrive)], arrive)]
     body += stack.arrive(arrive) if stack else arrive
     clock = [FLICKS] if layer.timers.left_over else []
     parameters = [LEAF, FIRED, TARGET, KEEP, *clock]

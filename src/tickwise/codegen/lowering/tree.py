@@ -1,10 +1,14 @@
 """Steps 1 to 4 of a tree layer's tick."""
 
+from collections.abc import Mapping
+from itertools import starmap
+
 from tickwise.codegen import ir, library
-from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Unary, all_of, datum
+from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Stage, Unary, all_of, datum
 from tickwise.codegen.lowering import implied, timers
 from tickwise.codegen.lowering.context import Routine
 from tickwise.codegen.lowering.durations import flicks
+from tickwise.codegen.lowering.foregone import Foregone, Way
 from tickwise.codegen.lowering.selection import define_select
 from tickwise.codegen.lowering.stack import has_paused
 from tickwise.codegen.lowering.states import States
@@ -14,6 +18,7 @@ from tickwise.codegen.lowering.transitions import (
     delay_of,
     each_edge,
     eligible,
+    first_edges,
     first_to_hold,
 )
 from tickwise.codegen.lowering.workspace import in_row
@@ -24,68 +29,88 @@ from tickwise.codegen.names import (
     FLICKS,
     KEEP,
     LEAF,
+    PLACE,
     RESULT,
     SWITCHING,
     TARGET,
     TURNED,
 )
-from tickwise.compiler.precedence import barred, competes_each_tick, leaving, rank
+from tickwise.compiler.precedence import awaiting, barred, competes_each_tick, competing, leaving
 from tickwise.compiler.tables import ROOT, StateRow, TransitionRow
 from tickwise.data.fields import BOOL, INT
 from tickwise.data.services import Result
 
 _REACHED, _WAITING = Local("reached"), Local("waiting", BOOL)
+_IS_STAYING = Unary("not", SWITCHING)
+# In the order of `States.outcome`.
+_OUTCOMES = (Result.FAILED, Result.SUCCEEDED)
 
 
-def choose(states: States) -> tuple[Block, Block]:
-    """The steps up to the choice of a new path, and then the step that takes it."""
-    layer, select, entering = states.layer, define_select(states), in_row(states.layer.entering)
-    start = [
-        Assign(LEAF, select(ROOT, 0)),
-        Assign(in_row(layer.state), LEAF),
-        If(LEAF >= 0, [Assign(entering, 1)]),
-        states.root.mark("began"),
-    ]
-    updates = {
-        s.index: [*states.updates[s.index], *implied.report_runs(states, s), _complete(states, s)]
-        for s in states.table.states
-    }
-    take_up = If(FIRED >= 0, _aim(states, select))
-    reselect = [Assign(TARGET, select(ROOT, 0)), Assign(KEEP, 0), Assign(SWITCHING, True)]
-    is_staying = Unary("not", SWITCHING)
-    restart = If(all_of(is_staying, Unary("not", _WAITING)), reselect)
-    completed = [*_after_completion(states, select, take_up), restart]
-    run = [
-        If(entering, [Do(states.enter(LEAF))], is_rare=True),
-        Assign(DONE, -1),
-        Assign(RESULT, 0),
-        *([Assign(TURNED, NO_TRANSITION)] if states.can_turn else []),
-        *states.down_the_path(updates),
-        *timers.keep_time(states),
-        *_count_down(states),
-        *_compete(states, take_up),
-        If(all_of(DONE >= 0, is_staying), completed, is_rare=True),
-        *implied.reselect(states, select),
-        *implied.note_ended(states),
-    ]
-    is_open = [in_row(layer.status).eq(0)] if layer.status else []
-    before = [
-        *(Assign(local, False) for local in (SWITCHING, _WAITING)),
-        *(Assign(local, NO_TRANSITION) for local in (FIRED, TARGET, KEEP)),
-        If(all_of(LEAF < 0, *is_open), start, is_rare=True),
-        If(LEAF >= 0, run, [*timers.age_buffers(states), *timers.drop_holds(states)]),
-    ]
-    take = Do(define_switch(states)(LEAF, FIRED, TARGET, KEEP))
-    return before, [If(SWITCHING, [take], is_rare=True)]
+class TreeTick:
+    """`choose` has the steps up to the choice of a new path, and `take` the step that takes it.
+
+    `conclude` may stand for the end of `choose`, after the updates and timers, if it is known that
+    no transition is eligible, no delay is armed, no state reselects and no duration is bound.
+    """
+
+    def __init__(self, states: States) -> None:
+        layer, foregone = states.layer, Foregone(states)
+        select, entering = define_select(states, foregone), in_row(layer.entering)
+        start = [
+            Assign(LEAF, select(ROOT, 0)),
+            Assign(in_row(layer.state), LEAF),
+            If(LEAF >= 0, [Assign(entering, 1)]),
+            states.root.mark("began"),
+        ]
+        completions = {s.index: [_complete(states, s)] for s in states.table.states}
+        updates = {
+            s.index: [*states.updates[s.index], *implied.report_runs(states, s), *checks]
+            for s, checks in zip(states.table.states, completions.values(), strict=True)
+        }
+        take_up = If(FIRED >= 0, _aim(states, select))
+        undecided = [
+            Assign(SWITCHING, False),
+            *(Assign(local, NO_TRANSITION) for local in (FIRED, TARGET, KEEP)),
+        ]
+        unfinished = [
+            Assign(DONE, -1),
+            Assign(RESULT, 0),
+            *([Assign(TURNED, NO_TRANSITION)] if states.can_turn else []),
+        ]
+        passed_on = _pass_on(states, foregone, select, take_up)
+        run = [
+            Stage("entry", states.table.index, [If(entering, [Do(states.enter(LEAF))], (), True)]),
+            *unfinished,
+            *states.down_the_path(updates),
+            *timers.keep_time(states),
+            *_count_down(states),
+            *_compete(states, foregone, take_up),
+            If(all_of(DONE >= 0, _IS_STAYING), passed_on, is_rare=True),
+            *implied.reselect(states, select),
+            *implied.note_ended(states),
+        ]
+        is_open = [in_row(layer.status).eq(0)] if layer.status else []
+        self.choose: Block = [
+            *undecided,
+            If(all_of(LEAF < 0, *is_open), start, is_rare=True),
+            If(LEAF >= 0, run, [*timers.age_buffers(states), *timers.drop_holds(states)]),
+        ]
+        self.conclude: Block = [
+            *undecided,
+            *unfinished,
+            *states.down_the_path(completions),
+            If(DONE >= 0, passed_on),
+            *implied.note_ended(states),
+        ]
+        take = Do(define_switch(states)(LEAF, FIRED, TARGET, KEEP))
+        self.take: Block = [If(SWITCHING, [take], is_rare=True)]
 
 
 def _complete(states: States, state: StateRow) -> If:
     report = states.scope(state.index).mark("completed", RESULT)
     settle = ir.first_of(
         (test, [Assign(DONE, datum(state.index)), Assign(RESULT, result.value), report])
-        for test, result in zip(
-            states.outcome(state), (Result.FAILED, Result.SUCCEEDED), strict=True
-        )
+        for test, result in zip(states.outcome(state), _OUTCOMES, strict=True)
         if test is not False
     )
     return If(all_of(*states.may_have_ended(state), DONE < 0), settle, is_rare=True)
@@ -122,43 +147,66 @@ def _arm(states: States, transition: TransitionRow, cell: Expr) -> Assign:
     return Assign(cell, flicks(states.lowering, transition.delay, least=1) + 1)
 
 
-def _compete(states: States, take_up: If) -> Block:
+def _compete(states: States, foregone: Foregone, take_up: If) -> Block:
     """Try the transitions that compete in every tick, best first.
 
     In most ticks none holds, which a chain of tests for each leaf finds out quicker than a loop.
     """
     table = states.table
-    competing = (t for t in table.transitions if t.enabled and competes_each_tick(t))
-    tests = {transition.index: _on_tick(states, transition) for transition in competing}
-
-    def best_first(leaf: StateRow) -> list[int]:
-        listed = (t for t in leaving(table, leaf) if t.index in tests and not barred(t, leaf))
-        return [t.index for t in sorted(listed, key=lambda t: rank(t, in_tree=True))]
+    rows = (t for t in table.transitions if t.enabled and competes_each_tick(t))
+    tests = {transition.index: _on_tick(states, transition) for transition in rows}
 
     def branch(place: int, index: int) -> tuple[Expr, Block]:
         return tests[index], [Assign(FIRED, datum(index)), Assign(_REACHED, datum(place))]
 
-    lists = {leaf.index: best_first(leaf) for leaf in table.states}
+    lists = {leaf.index: [t.index for t in competing(table, leaf)] for leaf in table.states}
     cases = {index: [If(test, [Assign(FIRED, EDGE)])] for index, test in tests.items()}
     loop = each_edge(lists.values(), LEAF, cases, [take_up])
-    if (chains := first_to_hold(lists, branch)) is None:
-        return loop
-    rest = If(FIRED >= 0, each_edge(lists.values(), LEAF, cases, [take_up], _REACHED), (), True)
-    return [ir.Either([ir.Declare(_REACHED, 0), chains, rest], loop)]
+    if loop and (chains := first_to_hold(lists, branch)):
+        edges = ((table.transitions[at], leaf) for leaf in table.states for at in lists[leaf.index])
+        ways = dict(enumerate(starmap(foregone.taking, edges)))
+        rest = each_edge(lists.values(), LEAF, cases, [take_up], _REACHED)
+        known = _looked_up(ways, first_edges(lists.values())[LEAF] + _REACHED, rest)
+        loop = [ir.Either([ir.Declare(_REACHED, 0), chains, If(FIRED >= 0, known, (), True)], loop)]
+    return [Stage("choice", table.index, loop)]
 
 
-def _after_completion(states: States, select: Routine, take_up: If) -> Block:
-    """Try the transitions that wait for `done`'s result, on itself and then upward."""
+def _pass_on(states: States, foregone: Foregone, select: Routine, take_up: If) -> Block:
+    """Try the transitions that wait for `done`'s result, or else select from the top."""
     table = states.table
     waiting = (t for t in table.transitions if t.enabled and t.on_results and not t.implied)
     cases = {transition.index: _on_result(states, transition) for transition in waiting}
     cases |= implied.result_cases(states, select)
+    lists = ([t.index for t in awaiting(table, done)] for done in table.states)
+    restart = [Assign(TARGET, select(ROOT, 0)), Assign(KEEP, 0), Assign(SWITCHING, True)]
+    search = [
+        Assign(_WAITING, False),
+        *each_edge(lists, DONE, cases, [take_up]),
+        If(all_of(_IS_STAYING, Unary("not", _WAITING)), restart),
+    ]
+    ways = {
+        2 * done.index + result.value: foregone.after(done, result)
+        for done in table.states
+        for result, test in zip(_OUTCOMES, states.outcome(done), strict=True)
+        if test is not False
+    }
+    return [ir.Either(_looked_up(ways, DONE * 2 + RESULT, search), search)]
 
-    def upward(done: StateRow) -> list[int]:
-        listed = (t for t in leaving(table, done) if t.on_results)
-        return [t.index for t in sorted(listed, key=lambda t: rank(t, True, on_result=True))]
 
-    return each_edge(map(upward, table.states), DONE, cases, [take_up])
+def _looked_up(ways: Mapping[int, Way | None], key: Expr, search: Block) -> Block:
+    """Take the way that `key` names, or `search` if that one is not foregone."""
+    if not any(ways.values()):
+        return search
+    listed = (ways.get(at) or Way(-1, -1, -1) for at in range(max(ways) + 1))
+    columns = map(ir.table, ("FIRES", "LEADS_TO", "KEEPS"), zip(*listed, strict=True))
+    fired, target, keep = (column[PLACE] for column in columns)
+    take = [
+        Assign(FIRED, fired),
+        Assign(TARGET, target),
+        Assign(KEEP, keep),
+        Assign(SWITCHING, True),
+    ]
+    return [Assign(PLACE, key), If(all(ways.values()) or keep >= 0, take, search)]
 
 
 def _on_tick(states: States, transition: TransitionRow) -> Expr:

@@ -1,4 +1,4 @@
-"""Spares machine code the branches of a machine layer that are seldom taken."""
+"""Spares machine code the branches of a machine or a tree that are seldom taken."""
 
 import operator
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF, TIME
+from tickwise.layout.cells import Cell
 
 # More checks than this cost more than the branches that they spare.
 _MOST_CHECKS = 20
@@ -25,21 +26,28 @@ def _entry(states: States, body: Block) -> Block:
     if states.table.same_tick:
         return body
     entering = in_row(states.layer.entering)
-    mask: Expr = ir.Unary("-", states.lowering.workspace["listening"])
-    if any(states.has_entry):
-        mask = ir.table("ENTRY_MASKS", (-int(each) for each in states.has_entry))[LEAF] | mask
+    matters = states.entry_matters(LEAF)
+    mask = -1 if matters is True else ir.Unary("-", matters)
     return [If(entering & mask, [Do(states.enter(LEAF))], is_rare=True), Assign(entering, 0)]
 
 
 def _choice(states: States, body: Block) -> Block:
     """Only try the transitions if a gate is open, unless one mostly would be."""
+    if any(row.delay is not None for row in states.table.transitions):
+        return body
     gates = plan_gates(states.lowering.layout, states.layer, _MOST_CHECKS)
     if not gates or 2 * always_open(gates) > len(states.ends):
         return body
-    expressions = Expressions(states.lowering, states.scope(states.ends[0].index, running=True))
+    # As a transition sees them: the states that they name need not be active.
+    scope = states.scope(states.ends[0].index, transition=0, running=True)
+    expressions = Expressions(states.lowering, scope)
 
     def test(check: Check, bounds: list[float]) -> Expr:
-        subject = expressions.value(check.subject) if check.subject else TIME
+        subject: Expr = ir.Const(0) if states.table.kind == "tree" else TIME
+        if isinstance(check.subject, Cell):
+            subject = in_row(check.subject)
+        elif check.subject:
+            subject = expressions.value(check.subject)
         bound = ir.datum(bounds[0]) if len(set(bounds)) == 1 else ir.table("BOUNDS", bounds)[LEAF]
         return subject >= bound if check.at_least else subject <= bound
 
