@@ -21,6 +21,8 @@ Window = tuple[int, int, int, int, int, int, int]
 Cursor = tuple[int, int, int, int, int]
 START = (0, 0, 0, 0, 0)
 _BATCH = 60
+# Above every id.
+_NOBODY = (1 << 63) - 1
 # Adding this share of a float to it gives the next one.
 _NEXT_FLOAT = 2.0**-53 * (1.0 + 2.0**-52)
 
@@ -246,6 +248,23 @@ def near_in(others: Any, x: float, y: float, z: float, radius: float) -> Any:
     return found_in(others, sphere_of(x, y, z, radius), window_of(others, x, y, z, radius))
 
 
+def closest_in(others: Any, sphere: Sphere, window: Window) -> int:
+    """The id of the actor that is closest to the middle of the sphere, or 0 if none is in it."""
+    heads, width, me = others.heads, others.width, others.me
+    best, least = _NOBODY, sphere[3]
+    for run in range(window[6]):
+        start, stop = run_of(others, window, run)
+        for place in range(start, stop):
+            actor, square = heads[place * width], square_to(others, sphere, place)
+            is_better = ((square < least) | ((square == least) & (actor < best))) & (actor != me)
+            best = actor if is_better else best
+            least = square if is_better else least
+            if (square == 0.0) & is_better:
+                # All that are on this spot share a cell, in which ids rise.
+                return best
+    return 0 if best == _NOBODY else best
+
+
 def nearest_in(others: Any, x: float, y: float, z: float, radius: float) -> int:
     """Looks close by first, and then twice as far each time."""
     reach = others.last_reach = others.first_reach if others.first_reach < radius else radius
@@ -253,16 +272,7 @@ def nearest_in(others: Any, x: float, y: float, z: float, radius: float) -> int:
         window = window_of(others, x, y, z, reach)
         if window[1] * window[3] * window[5] == others.cells_x * others.cells_y * others.cells_z:
             reach = radius
-        sphere, best, least = sphere_of(x, y, z, reach), 0, math.inf
-        cursor, place = advance(others, sphere, window, START)
-        while place >= 0:
-            actor, square = others.heads[place * others.width], square_to(others, sphere, place)
-            if square < least or (square == least and (actor < best or best == 0)):
-                best, least = actor, square
-            if square == 0.0:
-                # All that are on this spot share a cell, in which ids rise.
-                return best
-            cursor, place = advance(others, sphere, window, cursor)
+        best = closest_in(others, sphere_of(x, y, z, reach), window)
         if best != 0 or window[6] == 0 or not reach < radius:
             return best
         reach = min(2.0 * reach, radius)

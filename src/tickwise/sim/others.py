@@ -1,8 +1,9 @@
 """Copies what actors can see of each other out of their rows, before a tick changes those."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,13 @@ from tickwise.storage import grid
 from tickwise.storage.snapshot import PopulationSnapshot
 
 
+class _Copies(NamedTuple):
+    # For each word of a record, its place in the row, or -1.
+    words: NDArray[np.int64]
+    # For each field that is not whole words: where to, where from, and how many bytes.
+    rest: list[tuple[int, int, int]]
+
+
 class OthersTable:
     """One block of every actor that has it. With `is_searched`, it is sorted by position.
 
@@ -26,13 +34,13 @@ class OthersTable:
     def __init__(self, block: BlockSpec, is_searched: bool, is_native: bool) -> None:
         self._block, self._record = block, other_record(block)
         self._dimensions = dimensions(block) if is_searched else 0
-        self._sort: Callable[..., None] = grid.sort_by_cell
+        self._sorting: ModuleType = grid
         if is_native and self._dimensions:
-            from tickwise.backends.native.sorting import sort_by_cell
+            from tickwise.backends.native import sorting
 
-            self._sort = sort_by_cell
-        # For each layout: the runs of bytes to copy, or None if its actors lack the block.
-        self._copies: dict[Layout, list[tuple[int, int, int]] | None] = {}
+            self._sorting = sorting
+        # For each layout: what to copy, or None if its actors lack the block.
+        self._copies: dict[Layout, _Copies | None] = {}
         sizes = (*block.wrap, math.inf, math.inf, math.inf)[:3]
         self.members: dict[str, Any] = {
             **dict(zip(("size_x", "size_y", "size_z"), sizes, strict=True)),
@@ -49,29 +57,36 @@ class OthersTable:
         if count > len(self._by_id):
             self._make_room(count + count // 4)
         table, ids = self._by_id[:count], self.members["ids"][:count]
-        lines, start = table.view(np.uint8), 0
+        start = 0
         for each in holders:
             stop = start + len(each.rows)
             ids[start:stop] = each.header.ids
-            for to, at, size in self._copies[each.layout] or ():
-                whole = f"V{size}"
-                source = each.rows[:, at : at + size].view(whole)
-                lines[start:stop, to : to + size].view(whole)[:] = source
+            self._copy(each, ids[start:stop], table[start:stop])
             start = stop
-        table.view(np.int64)[:, 0] = ids
         if len(holders) > 1 and not (ids[1:] > ids[:-1]).all():
             order = ids.argsort(kind="stable")
             table[:], ids[:] = table.take(order, axis=0), ids[order]
         if self._dimensions:
             self._index(table)
 
+    def _copy(self, holder: PopulationSnapshot, ids: NDArray[np.int64], lines: Any) -> None:
+        copies, rows = self._copies[holder.layout], holder.rows
+        assert copies
+        self._sorting.copy_words(lines.view(np.int64), ids, rows.view(np.int64), copies.words)
+        for to, at, size in copies.rest:
+            whole = f"V{size}"
+            lines.view(np.uint8)[:, to : to + size].view(whole)[:] = rows[:, at : at + size].view(
+                whole
+            )
+
     def _index(self, table: NDArray[np.float64]) -> None:
-        members = self.members
-        chosen = grid.grid_for(table[:, 1 : 1 + self._dimensions], self._block.wrap)
+        members, points = self.members, table[:, 1 : 1 + self._dimensions]
+        chosen = grid.grid_for(points, self._block.wrap)
         if len(members["starts"]) < chosen.total + 2:
             members["starts"] = np.zeros(chosen.total + 2, np.int32)
-        results = members["records"], members["places"], members["starts"]
-        self._sort(table, self._dimensions, chosen, *results)
+        results = self._order, members["places"], members["starts"]
+        self._sorting.order_by_cell(points, chosen, *results)
+        self._sorting.take_lines(table, self._order, members["records"])
         members["cells_x"], members["cells_y"], members["cells_z"] = chosen.cells
         members["scale_x"], members["scale_y"], members["scale_z"] = chosen.scales
         members["first_reach"] = 0.6 / min((s for s in chosen.scales if s), default=1.0)
@@ -79,6 +94,7 @@ class OthersTable:
     def _make_room(self, count: int) -> None:
         """The arrays last from tick to tick, since fresh memory is slow to touch."""
         self._by_id = np.zeros((count, self._record.size // WORD))
+        self._order = np.zeros(count, np.int32)
         records = np.zeros_like(self._by_id) if self._dimensions else self._by_id
         self.members |= {
             "ids": np.zeros(count, np.int64),
@@ -90,18 +106,21 @@ class OthersTable:
 
     def _has_block(self, layout: Layout) -> bool:
         if layout not in self._copies:
-            self._copies[layout] = self._runs(layout) if layout.has_block(self._block) else None
+            self._copies[layout] = self._plan(layout) if layout.has_block(self._block) else None
         return self._copies[layout] is not None
 
-    def _runs(self, layout: Layout) -> list[tuple[int, int, int]]:
-        """Where to, where from, and how many bytes. Fields that are neighbours go together."""
-        cells = [(self._record.cells[f.name], layout.cells[f.name]) for f in self._block.fields]
-        runs: list[tuple[int, int, int]] = []
-        for to, at, size in sorted((a.offset, b.offset, a.type.size) for a, b in cells):
-            if runs and (to - runs[-1][0], at - runs[-1][1]) == (runs[-1][2],) * 2:
-                to, at, size = *runs[-1][:2], runs.pop()[2] + size
-            runs.append((to, at, size))
-        return runs
+    def _plan(self, layout: Layout) -> _Copies:
+        copies = _Copies(np.full(self._record.size // WORD, -1), [])
+        for field in self._block.fields:
+            cell = layout.cells[field.name]
+            to, at, size = self._record.cells[field.name].offset, cell.offset, cell.type.size
+            if (to | at | size) % WORD:
+                copies.rest.append((to, at, size))
+            else:
+                copies.words[to // WORD : (to + size) // WORD] = range(
+                    at // WORD, (at + size) // WORD
+                )
+        return copies
 
 
 class Others:

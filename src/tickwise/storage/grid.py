@@ -82,32 +82,49 @@ def _rounded(value: float) -> float:
     return math.ldexp(round(fraction * 16), exponent - 4)
 
 
-def sort_by_cell(
-    table: NDArray[np.float64],
-    dimensions: int,
+def order_by_cell(
+    points: NDArray[np.float64],
     grid: Grid,
-    records: NDArray[np.float64],
+    order: NDArray[np.int32],
     places: NDArray[np.int32],
     starts: NDArray[np.int32],
 ) -> None:
-    """Copy the lines of `table`, whose points begin at their second word, into `records`.
+    """`order` gets the point at each place, `places` the inverse, and `starts` each cell's first.
 
-    `places` gets where each went, and `starts` where each cell begins. A cell keeps its lines in
-    order, and points that are not finite come after the last cell. `backends/native/sorting.py`
-    does the same.
+    A cell keeps its points in order, and those that are not finite come after the last cell.
+    `backends/native/sorting.py` does the same.
     """
-    keys = np.zeros(len(table), np.int64)
-    is_finite = np.isfinite(table[:, 1 : 1 + dimensions]).all(axis=1)
-    for axis in reversed(range(dimensions)):
-        values = np.where(is_finite, table[:, 1 + axis], 0.0)
+    keys = np.zeros(len(points), np.int64)
+    is_finite = np.isfinite(points).all(axis=1)
+    for axis in reversed(range(points.shape[1])):
+        values = np.where(is_finite, points[:, axis], 0.0)
         if grid.sizes[axis] < math.inf:
             values %= grid.sizes[axis]
         with np.errstate(over="ignore"):
             numbers = np.floor(values * grid.scales[axis]).clip(-FARTHEST_CELL, FARTHEST_CELL)
         keys = keys * grid.cells[axis] + (numbers.astype(np.int64) & (grid.cells[axis] - 1))
     keys[~is_finite] = grid.total
-    order = keys.argsort(kind="stable")
-    records[: len(table)] = table[order]
-    places[order] = np.arange(len(table))
+    order[: len(points)] = ranked = keys.argsort(kind="stable")
+    places[ranked] = np.arange(len(points))
     starts[0] = 0
     starts[1 : grid.total + 2] = np.bincount(keys, minlength=grid.total + 1).cumsum()
+
+
+def take_lines(
+    table: NDArray[np.float64], order: NDArray[np.int32], records: NDArray[np.float64]
+) -> None:
+    """Copy the lines of `table` to the start of `records`, in that order."""
+    records[: len(table)] = table[order[: len(table)]]
+
+
+def copy_words(
+    table: NDArray[np.int64],
+    ids: NDArray[np.int64],
+    rows: NDArray[np.int64],
+    sources: NDArray[np.int64],
+) -> None:
+    """Begin each line with its id. Each other word is that of the row at `sources`, unless -1."""
+    table[:, 0] = ids
+    for word, source in enumerate(sources.tolist()):
+        if source >= 0:
+            table[:, word] = rows[:, source]

@@ -54,6 +54,7 @@ _NEVER_LARGER = (operator.neg, operator.pos, abs, operator.floordiv, operator.mo
 _NEVER_NEGATIVE_ZERO = (operator.add, operator.sub, operator.pos, abs)
 # Up to here, float32's own division gives the same whole quotient as a double's.
 _FLOAT32_QUOTIENT = 2.0**21
+_ON_FLOATS = types.float64(types.float64, types.float64)
 
 
 def operation(function: Any, compute: Callable[..., Any], *kinds: Any) -> Exact | None:
@@ -180,11 +181,22 @@ def _compute(function: Any, code: Code, left: Number, right: Number) -> Any:
         return getattr(code.builder, f"f{RING[function]}")(*values)
     if function is operator.pow:
         return call_libm("pow", code, *values)
-    result = code.numba(function, types.float64(types.float64, types.float64), *values)
+    if function is operator.mod:
+        return _remainder(code, *values)
+    result = code.numba(function, _ON_FLOATS, *values)
     if function is operator.floordiv:
         for when in code.cases(_is_float32, left, right):
             code.give_up(code.is_beyond(result, _FLOAT32_QUOTIENT), when)
     return result
+
+
+def _remainder(code: Code, value: Any, size: Any) -> Any:
+    """A position or an angle is mostly in range already, and then needs no call of `fmod`."""
+    builder, result = code.builder, cgutils.alloca_once_value(code.builder, value)
+    is_in_range = builder.and_(code.compare(">", value, 0), code.compare("<", value, size))
+    with builder.if_then(builder.not_(is_in_range)):
+        builder.store(code.numba(operator.mod, _ON_FLOATS, value, size), result)
+    return builder.load(result)
 
 
 def _whole(function: Any, code: Code, left: Any, right: Any) -> Any:
