@@ -46,26 +46,40 @@ def _taker() -> Any:
 
 @njit(inline="always")  # type: ignore[untyped-decorator]
 def _cell(value: float, cells: int, scale: float, size: float) -> int:
-    """Negative for a value that is not finite."""
-    scaled = value * scale
-    if not ((abs(scaled) < FARTHEST_CELL) & ((size == math.inf) | ((value >= 0) & (value < size)))):
-        if not abs(value) < math.inf:
-            return -1
-        scaled = (value % size if size < math.inf else value) * scale
-        scaled = max(-FARTHEST_CELL, min(scaled, FARTHEST_CELL))
-    return math.floor(scaled) & (cells - 1)
+    if size < math.inf and not 0.0 <= value < size:
+        value %= size
+    return math.floor(max(-FARTHEST_CELL, min(value * scale, FARTHEST_CELL))) & (cells - 1)
+
+
+@njit(inline="always")  # type: ignore[untyped-decorator]
+def _plain_range(scale: float, size: float) -> tuple[float, float]:
+    """The values that need neither wrapping nor clamping."""
+    far = 0.5 * FARTHEST_CELL / max(scale, 1.0)
+    return -far if size == math.inf else 0.0, min(size, far)
 
 
 def _counting_sort(
     points: Any, cells: Any, scales: Any, sizes: Any, order: Any, places: Any, starts: Any
 ) -> None:
-    count, total, has_depth = len(points), cells[0] * cells[1] * cells[2], points.shape[1] > 2
+    count, has_depth = len(points), points.shape[1] > 2
+    (wide, tall, deep), total = cells, cells[0] * cells[1] * cells[2]
+    left, right = _plain_range(scales[0], sizes[0])
+    low, high = _plain_range(scales[1], sizes[1])
     starts[: total + 2] = 0
     for line in range(uint64(count)):
-        x = _cell(points[line, 0], cells[0], scales[0], sizes[0])
-        y = _cell(points[line, 1], cells[1], scales[1], sizes[1])
-        z = _cell(points[line, 2], cells[2], scales[2], sizes[2]) if has_depth else 0
-        places[line] = total if x | y | z < 0 else (z * cells[1] + y) * cells[0] + x
+        x, y, z = points[line, 0], points[line, 1], points[line, 2] if has_depth else 0.0
+        layer = _cell(z, deep, scales[2], sizes[2]) * tall if has_depth else 0
+        if not abs(z) < math.inf:
+            key = total
+        elif left <= x < right and low <= y < high:
+            key = (layer + (math.floor(y * scales[1]) & (tall - 1))) * wide
+            key += math.floor(x * scales[0]) & (wide - 1)
+        elif abs(x) < math.inf and abs(y) < math.inf:
+            key = (layer + _cell(y, tall, scales[1], sizes[1])) * wide
+            key += _cell(x, wide, scales[0], sizes[0])
+        else:
+            key = total
+        places[line] = key
     # The loops that jump about in memory are short, so that many reads are under way at once.
     for line in range(uint64(count)):
         starts[uint64(places[line])] += 1
@@ -78,8 +92,7 @@ def _counting_sort(
         own = uint64(places[last])
         place = starts[own] - 1
         starts[own] = places[last] = place
-    for line in range(uint64(count)):
-        order[uint64(places[line])] = line
+        order[uint64(place)] = last
 
 
 def _copy_words(table: Any, ids: Any, rows: Any, sources: Any) -> None:
