@@ -107,7 +107,7 @@ def rebuild_derived(driver: Driver, executor: Executor, rows: range) -> None:
 def _get_ready(driver: Driver, executor: Executor) -> None:
     simulation = driver.simulation
     executor.point_workers(simulation.tick_state)
-    executor.hand_in(None, simulation.taken_slots())
+    executor.hand_in(simulation.taken_slots())
     for worker in executor.runner.workers:
         worker.begin(0, simulation.ticks, False)
     executor.runner.python.work.tick.dt = 0.0

@@ -143,11 +143,12 @@ class Runner:
     def take_notes(self) -> NDArray[np.int64] | None:
         """All that was written into the journals, by row and then in the order written."""
         # CPython's come first, since it has taken over all that came before its last pass.
-        notes = [table for worker in (self.python, *self.natives) for table in worker.notes]
-        if not notes:
-            return None
-        for worker in self.workers:
-            worker.notes = []
-        table = notes[0] if len(notes) == 1 else np.concatenate(notes)
+        notes, self.python.notes = self.python.notes, []
+        for native in self.natives:
+            notes += native.notes
+            native.notes = []
+        if len(notes) < 2:
+            return notes[0] if notes else None
+        table = np.concatenate(notes)
         rows = table[:, ROW]
         return table if (rows[1:] >= rows[:-1]).all() else table[np.argsort(rows, kind="stable")]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,12 @@ from tickwise.codegen.lowering.workspace import received_keys
 from tickwise.data.fields import Value
 from tickwise.layout.cells import WORD, allocate
 from tickwise.layout.chart import MAX_RAISED, RECENT_STEPS
+from tickwise.layout.messages import ROW
 
 # The journal is emptied whenever this many messages could have been written.
 _JOURNAL_SIZE = 1 << 17
+# Between chunks of rows, it is left alone while it holds no more than this.
+_SLACK = 1 << 11
 _EVERY_ROW = 1 << 62
 
 
@@ -47,10 +50,11 @@ class Worker(ABC):
 
     def __init__(self, step: Step, limits: Limits) -> None:
         self.step = step
+        # Each table is in order of row.
         self.notes: list[NDArray[np.int64]] = []
         self._limits = limits
         self._counters = allocate(4 * WORD).view(np.int64)
-        self._counts = self._counters.data
+        self.counts = self._counters.data
         self._journal = np.zeros((0, step.layout.messages.words), np.int64)
         self._chunk = _EVERY_ROW
 
@@ -95,15 +99,17 @@ class Worker(ABC):
             most += sum((3 + layer.pausing.capacity) * layer.depth + 1 for layer in layout.layers)
             most += sum(layer.chart.most_notes for layer in layout.layers if layer.chart)
         size = max(most, min(most * capacity, _JOURNAL_SIZE))
-        if size > len(self._journal):
-            self._journal = np.zeros((size, layout.messages.words), np.int64)
+        slack = _SLACK if size < most * capacity else 0
+        if size + slack > len(self._journal):
+            self._journal = np.zeros((size + slack, layout.messages.words), np.int64)
             self.bind("journal", self._journal)
-        self._chunk = len(self._journal) // most if most else _EVERY_ROW
+        self._chunk = (len(self._journal) - slack) // most if slack else _EVERY_ROW
         self.put("listening", listening)
 
     def sweep(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         """Run a pass over every row, collecting `notes`. An exception only ends its own row."""
         failures: list[Failure] = []
+        room = None
         while start < stop:
             end = stop if stop - start <= self._chunk else start + self._chunk
             try:
@@ -111,22 +117,42 @@ class Worker(ABC):
             except Exception as error:
                 failures.append(self._failure(error))
                 end = failures[-1].row + 1
-            if self._counts[NOTED]:
-                self.empty_journal()
+            if noted := self.counts[NOTED]:
+                if end == stop and room is None:
+                    self.empty_journal()
+                elif end == stop or noted > _SLACK:
+                    room = self._empty_into(room, end, stop)
             start = end
         return failures
 
+    def _empty_into(self, room: Any, done: int, stop: int) -> NDArray[np.int64]:
+        """Add the journal to the last of `notes`, if that begins `room` and there is space left.
+
+        Otherwise make new room, for as much as the rows up to `stop` will write at this rate.
+        """
+        written = self._journal[: self.counts[NOTED]]
+        used = len(self.notes[-1]) if room is not None and self.notes[-1].base is room else 0
+        if used and used + len(written) <= len(room):
+            self.notes.pop()
+        else:
+            to_come = len(written) * (stop - done) // (done - int(written[0, ROW]))
+            used, room = 0, np.empty((len(written) + to_come * 9 // 8, written.shape[1]), np.int64)
+        room[used : used + len(written)] = written
+        self.notes.append(room[: used + len(written)])
+        self.counts[NOTED] = 0
+        return cast("NDArray[np.int64]", room)
+
     def empty_journal(self) -> None:
-        self.notes.append(self._journal[: self._counts[NOTED]].copy())
-        self._counts[NOTED] = 0
+        self.notes.append(self._journal[: self.counts[NOTED]].copy())
+        self.counts[NOTED] = 0
 
     def take_dropped(self) -> int:
         """How many lossy events did not fit since this was last asked."""
-        dropped: int = self._counts[DROPPED]
-        self._counts[DROPPED] = 0
+        dropped: int = self.counts[DROPPED]
+        self.counts[DROPPED] = 0
         return dropped
 
     def discard(self) -> None:
         """Forget what an abandoned pass produced."""
         self.notes = []
-        self._counts[NOTED] = self._counts[DROPPED] = 0
+        self.counts[NOTED] = self.counts[DROPPED] = 0

@@ -10,6 +10,7 @@ import numpy as np
 
 from tickwise.backends.cpython.step import traced_step
 from tickwise.backends.cpython.worker import PythonWorker
+from tickwise.backends.letters import IN_PYTHON
 from tickwise.backends.step import Step
 from tickwise.codegen.phases import FIRST_PHASE
 from tickwise.codegen.sites import Site
@@ -17,11 +18,11 @@ from tickwise.codegen.views import View
 from tickwise.inspect.past import Past
 from tickwise.layout.cells import allocate
 from tickwise.layout.messages import DESPAWN, FIRST_SPAWN, KIND, spawned_fields
-from tickwise.sim.binding import bind_shared, bind_tick_data
+from tickwise.sim.binding import bind_shared, bind_taken
 from tickwise.sim.executor import Executor
+from tickwise.sim.mailbox import Mailbox
 from tickwise.sim.others import Others
 from tickwise.storage import leases
-from tickwise.storage.delivery import deliver
 from tickwise.storage.mail import Mail, event_from
 from tickwise.storage.snapshot import PopulationSnapshot
 
@@ -79,6 +80,7 @@ class Tracer:
         self._taken: tuple[object, dict[Any, Any]] = (None, {})
         self._worker = PythonWorker(self._step, self._limits, self._observe, self._on_write)
         self._others = Others([(executor.layout, [self._worker])], is_native=False)
+        self._mailbox = Mailbox(executor.layout, self._limits, [self._worker], IN_PYTHON)
         self._worker.bind("rows", self._rows)
         self._worker.prepare_journal(1, listening=False)
 
@@ -96,10 +98,10 @@ class Tracer:
     def _hand_in(self, past: Past, tick: int) -> None:
         worker, layout, record = self._worker, self._step.layout, past.record(tick)
         tick_state, flags = record.tick_state, np.array([past.flags(tick)], np.uint8)
-        delivery = None
+        self._mailbox.discard()
         if len(tick_state.mail):
             mail = tick_state.mail.reaching(past.actor)
-            delivery = deliver(mail, layout, self._limits, np.array([past.actor]), flags)
+            self._mailbox.deliver(mail, np.array([past.actor]), flags.data)
         bind_shared(worker, layout, tick_state)
         worker.work.journal.spawnable = past.simulation.spawnable
         if (layout.leases or layout.others) and self._taken[0] is not record.inputs:
@@ -116,7 +118,7 @@ class Tracer:
                 record.inputs,
                 leases.taken_by_lease(layout.leases, tick_state, populations),
             )
-        bind_tick_data([worker], layout, delivery, self._taken[1])
+        bind_taken([worker], layout, self._taken[1])
         worker.put("held", past.flags(tick))
         worker.begin(past.population_length(tick), tick, replaying=False)
 

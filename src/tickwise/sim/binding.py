@@ -1,13 +1,12 @@
-"""Gives a worker what a tick reads besides its rows: shared data, mail and the held slots."""
+"""Gives a worker what a tick reads besides its rows: shared data and the held slots."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tickwise.backends.worker import Worker
 from tickwise.catalog.specs import BlockSpec
-from tickwise.codegen.lowering.workspace import received_keys, shared_key, taken_key
+from tickwise.codegen.lowering.workspace import shared_key, taken_key
 from tickwise.layout.row import Layout
-from tickwise.storage.delivery import Delivery
 from tickwise.storage.snapshot import SharedValues, TickState, shared_value
 
 
@@ -26,18 +25,7 @@ def bind_shared(
                 )
 
 
-def bind_tick_data(
-    workers: Iterable[Worker],
-    layout: Layout,
-    delivery: Delivery | None,
-    taken: Mapping[BlockSpec, Any],
-) -> None:
-    arrays = {taken_key(layout, lease): taken[lease] for lease in layout.leases.keys() & taken}
-    if delivery:
-        arrays |= {"inbox": delivery.inbox, "mail_starts": delivery.starts}
-        for kind in layout.messages.taken:
-            arrays.update(zip(received_keys(kind), delivery.of_kind(kind), strict=True))
-    for worker in workers:
-        worker.put("has_mail", delivery is not None)
-        for key, array in arrays.items():
-            worker.bind(key, array)
+def bind_taken(workers: Iterable[Worker], layout: Layout, taken: Mapping[BlockSpec, Any]) -> None:
+    for lease in layout.leases.keys() & taken:
+        for worker in workers:
+            worker.bind(taken_key(layout, lease), taken[lease])

@@ -152,7 +152,7 @@ def _run_exits(simulation: Simulation, executor: Executor, rows: slice) -> Outco
     store, worker = executor.store, executor.runner.python
     executor.point_workers(simulation.tick_state)
     if executor.exits_take_leases:
-        executor.hand_in(None, simulation.taken_slots())
+        executor.hand_in(simulation.taken_slots())
     if executor.exits_take_others:
         simulation.show_others()
     worker.begin(0, simulation.ticks, False)

@@ -6,23 +6,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tickwise.backends.letters import IN_PYTHON
 from tickwise.backends.runner import Runner
 from tickwise.backends.worker import Failure, Sweep
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.codegen.library import stands_still
+from tickwise.codegen.library import DROPPED, stands_still
 from tickwise.codegen.lowering.loops import STOP
 from tickwise.codegen.phases import Phase, plan_phases
-from tickwise.compiler.tables import Role
 from tickwise.compiler.usage import Usage
 from tickwise.layout.messages import DESPAWN, KIND, ROW
 from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED
 from tickwise.sim.batch import Batch
-from tickwise.sim.binding import bind_shared, bind_tick_data
+from tickwise.sim.binding import bind_shared, bind_taken
+from tickwise.sim.mailbox import Mailbox
 from tickwise.sim.overwrites import OverwriteDetector
 from tickwise.sim.wiring import Wiring
-from tickwise.storage.delivery import Delivery
 from tickwise.storage.faults import Fault
 from tickwise.storage.history import Turnover
+from tickwise.storage.mail import Mail
 from tickwise.storage.ring import RowRing
 from tickwise.storage.rows import RowStore, Squeeze, squeeze
 from tickwise.storage.snapshot import PopulationHeader, SharedValues, TickState
@@ -57,6 +58,12 @@ class Executor:
             from tickwise.backends.native import squeezing
 
             self.squeeze = squeezing.squeeze
+        self._loops = IN_PYTHON
+        if self.runner.natives and layout.messages.events:
+            from tickwise.backends.native.letters import compiled_loops
+
+            self._loops = compiled_loops()
+        self.mailbox = Mailbox(layout, wiring.limits, self.runner.workers, self._loops)
         self.phases = plan_phases(layout)
         self.overwrites = OverwriteDetector(name, layout)
         self.is_listened_to = self.is_in_batch = False
@@ -85,12 +92,11 @@ class Executor:
         self._listening = False
         self._header: PopulationHeader | None = None
         self._shared: SharedValues | None = None
-        self._has_mail = self._has_journal = False
-        self._fed = [
-            layout.cells[r.target]
-            for r in layout.tables.routes
-            if r.target in layout.named(Role.INTENT)
-        ]
+        self._has_journal = False
+        # For the mailbox: the flags and the words of the live rows, and each slot's words.
+        self._flags: Any = None
+        self._words: Any = None
+        self._kept_words: dict[int, Any] = {}
 
     @property
     def held(self) -> int:
@@ -123,6 +129,8 @@ class Executor:
             outgrown, self._ring = self._ring, RowRing(store.frames, store.live)
             for native in runner.natives:
                 native.use_ring(self._ring.array)
+            self._flags = self._loops.view(self.layout.flags.column(store.live))
+            self._words, self._kept_words = self._loops.view(store.live.view(np.int64)), {}
             self._ring_for = store.live
         self._live_bytes = store.rows.reshape(-1).data
         self._count, self._time_scale = len(store.header.ids), store.header.time_scale
@@ -161,11 +169,17 @@ class Executor:
         """Copy the rows into history."""
         return self._ring.keep(slot, self._live_bytes)
 
-    def hand_in(self, delivery: Delivery | None, taken: Mapping[BlockSpec, Any]) -> None:
-        """Give the next pass its inbox and the slots that are held."""
-        if delivery or self._has_mail or taken:
-            self._has_mail = delivery is not None
-            bind_tick_data(self.runner.workers, self.layout, delivery, taken)
+    def hand_in(self, taken: Mapping[BlockSpec, Any]) -> None:
+        """Give the next pass the slots that are held."""
+        bind_taken(self.runner.workers, self.layout, taken)
+
+    def deliver(self, mail: Mail) -> None:
+        """Give the coming tick its inbox."""
+        header = self.store.header
+        flags = self._loops.view(self.flags(self.store.rows)) if header.suspended else self._flags
+        self.mailbox.deliver(mail, header.ids, flags)
+        if self.mailbox.letters:
+            self.next_input = None
 
     def tick(
         self, slot: int, flicks: int, number: int, replaying: bool, tick_state: TickState
@@ -194,21 +208,25 @@ class Executor:
             if failures:
                 self._drop(phase, failures, number, faults)
                 self.next_input = None
-        if self._has_mail:
-            self.next_input = None
-            for cell in self._fed:
-                cell.copy(self.store.rows, self.before[: self._count])
-            self.hand_in(None, {})
-        if not faults and not self._has_journal:
-            return None
-        outcome = self.outcome(faults)
-        has_notes = outcome.notes is not None or outcome.asked is not None
-        return outcome if faults or outcome.dropped or has_notes else None
+        if self.mailbox.letters:
+            if slot not in self._kept_words:
+                self._kept_words[slot] = self._loops.view(self._ring[slot].view(np.int64))
+            self.mailbox.clear(self._words, self._kept_words[slot])
+        if faults:
+            return self.outcome(faults)
+        if self._has_journal:
+            for worker in runner.workers:
+                if worker.notes or worker.counts[DROPPED]:
+                    return self.outcome(faults)
+        return None
 
     def outcome(self, faults: Mapping[int, Fault]) -> Outcome:
         """Collect what the workers have noted, except for the actors that faulted."""
-        dropped = sum(worker.take_dropped() for worker in self.runner.workers)
-        notes, asked = self._unfaulted(self.runner.take_notes(), faults), None
+        notes, asked, dropped = self.runner.take_notes(), None, 0
+        for worker in self.runner.workers if self.layout.messages.can_drop else ():
+            dropped += worker.take_dropped()
+        if faults:
+            notes = self._unfaulted(notes, faults)
         if notes is not None and self.layout.messages.changes_world:
             is_asked = notes[:, KIND] <= DESPAWN
             if is_asked.all():
@@ -266,7 +284,7 @@ class Executor:
                 rows[copied.start : copied.stop] = self.before[copied.start : copied.stop]
         for worker in self.runner.workers:
             worker.discard()
-        self.hand_in(None, {})
+        self.mailbox.discard()
 
     def batch(
         self, rows: Any, tick_state: TickState, flicks: int, number: int, replaying: bool

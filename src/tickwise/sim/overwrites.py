@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from tickwise.compiler.routes import REDUCE_HINT
-from tickwise.layout.messages import KIND
 from tickwise.layout.row import Layout
-from tickwise.storage.delivery import Delivery
+from tickwise.sim.mailbox import Mailbox
 
 
 class OverwriteDetector:
@@ -22,12 +21,11 @@ class OverwriteDetector:
                 kind = layout.messages.received.index(route.event)
                 self._kinds.setdefault(route.target, []).append(kind)
 
-    def warnings(self, delivery: Delivery) -> Iterator[str]:
-        if not self._kinds or np.diff(delivery.starts).max() < 2:
-            return
+    def warnings(self, mailbox: Mailbox) -> Iterator[str]:
         for intent, kinds in list(self._kinds.items()):
-            letters = np.flatnonzero(np.isin(delivery.inbox[:, KIND], kinds))
-            if not np.diff(delivery.starts.searchsorted(letters, "right")).all():
+            delivered, rows = mailbox.kinds_and_rows()
+            rows = rows[np.isin(delivered, kinds)]
+            if (rows[1:] == rows[:-1]).any():
                 del self._kinds[intent]
                 yield (
                     f'several events fed "{intent}" of an actor of {self._population} in one '

@@ -5,12 +5,10 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, Literal
 
-import numpy as np
-
 from tickwise.catalog.specs import BlockSpec
 from tickwise.data.interrupts import uninterrupted
 from tickwise.data.time import FLICKS_PER_SECOND
-from tickwise.layout.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF
+from tickwise.layout.messages import KIND
 from tickwise.layout.spawns import Spawnable
 from tickwise.sim import turnover
 from tickwise.sim.executor import Executor, Outcome
@@ -18,7 +16,6 @@ from tickwise.sim.others import Others
 from tickwise.sim.rate import Rate
 from tickwise.sim.wiring import Wiring, linked
 from tickwise.storage import leases
-from tickwise.storage.delivery import deliver
 from tickwise.storage.directory import Directory
 from tickwise.storage.history import (
     INPUTS,
@@ -44,7 +41,6 @@ from tickwise.storage.posting import Unposted, posted
 from tickwise.storage.rows import RowStore
 from tickwise.storage.snapshot import PopulationSnapshot, Snapshot, TickState
 
-_NO_SLOTS: Mapping[BlockSpec, Any] = {}
 # The bytes of history above which a world warns.
 _LARGE_HISTORY = 10**9
 
@@ -178,7 +174,9 @@ class Simulation:
             if is_turning:
                 turnover.resolve(outcomes, self.executors, number, replaying)
             if outcomes or is_shared:
-                after = self._settle_leases(self.publish(after, outcomes, held), flicks)
+                after = self.publish(after, outcomes, held)
+                if self.leases:
+                    after = self._settle_leases(after, flicks)
             records[slot] = (flicks, is_fixed, tick_state, self.previous, self.inputs, frames)
             self.ticks, self.inputs = number, []
             self.tick_state = self.previous = after
@@ -243,26 +241,21 @@ class Simulation:
         self, tick_state: TickState, outcomes: Iterable[Outcome], waiting: Sequence[Mail]
     ) -> TickState:
         """Number the events in the outcomes' notes, and make them the mail after `waiting`."""
-        parts, sequence = list(waiting), tick_state.next_sequence
-        for executor, notes, *_ in outcomes:
-            if notes is None or not (is_event := notes[:, KIND] >= 0).any():
-                continue
-            is_all = is_event.all()
-            events = notes if is_all else notes[is_event]
-            senders = executor.store.header.ids[events[:, ROW]]
-            events[:, SENDER] = senders
-            np.copyto(events[:, TARGET], senders, where=events[:, TARGET] == TO_SELF)
-            events[:, SEQUENCE] = np.arange(sequence, sequence + len(events))
-            if not is_all:
-                notes[is_event] = events
-            sequence += len(events)
-            parts.append(Mail(executor.layout.messages.events, events))
-        return tick_state._replace(mail=Mail.joined(parts), next_sequence=sequence)
+        parts, sequence = [*waiting], tick_state.next_sequence
+        for outcome in outcomes:
+            executor, notes, first = outcome.executor, outcome.notes, sequence
+            if notes is not None and (events := executor.layout.messages.events):
+                sequence = executor.mailbox.number(notes, executor.store.header.ids, first)
+                if sequence - first == len(notes):
+                    parts.append(Mail(events, notes))
+                elif sequence > first:
+                    parts.append(Mail(events, notes[notes[:, KIND] >= 0]))
+        return tick_state.with_mail(Mail.joined(parts) if parts else NO_MAIL, sequence)
 
     def post_sends(self) -> None:
         """Put `sends` into the mail."""
         mail = posted(self.tick_state.mail, self.sends)
-        self.tick_state, self.sends, self.run = self.tick_state._replace(mail=mail), [], None
+        self.tick_state, self.sends, self.run = self.tick_state.with_mail(mail), [], None
 
     def settle(self) -> None:
         """Bring rows, mail and the input log up to date with all that the game has done."""
@@ -414,24 +407,22 @@ class Simulation:
 
     def _hand_in(self, outcomes: list[Outcome]) -> list[Mail]:
         """Give each executor its mail and the leases that are held. Returns the mail that waits."""
-        mail, taken, held = self.tick_state.mail, _NO_SLOTS, []
+        mail, held = self.tick_state.mail, []
         if self.leases:
             populations = [executor.store.snapshot() for executor in self._in_order]
             taken = leases.taken_by_lease(self.leases, self.tick_state, populations)
             self._has_unsettled_leases = True
-        for executor in self.executors.values():
-            store, delivery = executor.store, None
-            if len(mail):
-                flags = executor.flags(store.rows)
-                delivery = deliver(
-                    mail, executor.layout, executor.wiring.limits, store.header.ids, flags
-                )
-            executor.hand_in(delivery, taken)
-            if delivery:
-                held.append(delivery.held)
-                self.warnings += executor.overwrites.warnings(delivery)
-                if delivery.dropped:
-                    outcomes.append(Outcome(executor, None, {}, delivery.dropped))
+            for executor in self._in_order:
+                executor.hand_in(taken)
+        for executor in self._in_order if mail.events else ():
+            executor.deliver(mail)
+            mailbox = executor.mailbox
+            if mailbox.held is not NO_MAIL:
+                held.append(mailbox.held)
+            if mailbox.letters and mailbox.fullest > 1:
+                self.warnings += executor.overwrites.warnings(mailbox)
+            if mailbox.dropped:
+                outcomes.append(Outcome(executor, None, {}, mailbox.dropped))
         return held
 
     def _settle_leases(self, tick_state: TickState, flicks: int) -> TickState:

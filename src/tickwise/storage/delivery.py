@@ -1,6 +1,6 @@
-"""Sorts the mail in flight into one population's inbox."""
+"""Finds with NumPy which of a population's actors get which letters, whatever the mail is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,36 +15,29 @@ from tickwise.storage.mail import NO_MAIL, Mail
 from tickwise.storage.snapshot import locate
 
 
-class Delivery(NamedTuple):
-    """Row `i` reads `inbox[starts[i]:starts[i + 1]]`. `held` waits for suspended actors."""
+class Addressed(NamedTuple):
+    """Each of `letters` goes to its like in `rows`, which rise. `held` waits for the suspended."""
 
-    inbox: NDArray[np.int64]
-    starts: NDArray[np.int64]
+    letters: NDArray[np.intp]
+    rows: NDArray[np.intp]
     held: Mail
     dropped: int
 
-    def of_kind(self, kind: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """`inbox` and `starts` as they would be with only one kind of event."""
-        places = np.flatnonzero(self.inbox[:, KIND] == kind)
-        if len(places) == len(self.inbox):
-            return self.inbox, self.starts
-        return self.inbox.take(places, axis=0), places.searchsorted(self.starts)
 
-
-def deliver(
-    mail: Mail, layout: Layout, limits: Limits, ids: NDArray[np.int64], flags: NDArray[np.uint8]
-) -> Delivery | None:
-    """None if nothing is for this population. Too many reliable events are left to the step."""
+def kinds_in(layout: Layout, names: Sequence[str]) -> NDArray[np.int64]:
+    """The kind as which a graph receives each of these events, or -1."""
     received = layout.messages.kinds
-    kinds = np.array([received.get(known_as(e.name, received) or "", -1) for e in mail.events])
-    if kinds.max() < 0 or not len(ids):
-        return None
+    return np.array([received.get(known_as(name, received) or "", -1) for name in names], np.int64)
+
+
+def address(
+    mail: Mail, kinds: Any, limits: Limits, ids: NDArray[np.int64], flags: NDArray[np.uint8]
+) -> Addressed:
+    """`kinds` is from `kinds_in`. Too many reliable events are left to the step."""
     wanted = np.flatnonzero(kinds[mail.table[:, KIND]] >= 0)
     is_lossy = np.array([event.lossy for event in mail.events])[mail.table[:, KIND]]
     most = limits.inbox + limits.outbox + 1
     letters, rows, dropped = _address(mail, wanted, is_lossy, ids, flags, most)
-    if not len(letters) and not dropped:
-        return None
     held = NO_MAIL
     if (is_still := stands_still(flags[rows])).any():
         waits = is_still & (flags[rows] & (FAULTED | STOPPED) == 0) & ~is_lossy[letters]
@@ -54,18 +47,24 @@ def deliver(
         held.table[:, TARGET] = ids[rows[waits]]
         dropped += int(is_still.sum() - waits.sum())
         letters, rows = letters[~is_still], rows[~is_still]
-    counts = np.bincount(rows, minlength=len(ids))
-    if counts.max() > limits.inbox:
+    if (rows[limits.inbox :] == rows[: max(len(rows) - limits.inbox, 0)]).any():
         lossy = is_lossy[letters]
-        room = limits.inbox - np.bincount(rows[~lossy], minlength=len(ids))
-        fits = ~lossy | (_place_in_row(rows, lossy) < room[rows])
+        reliable = rows[~lossy]
+        room = limits.inbox - (reliable.searchsorted(rows, "right") - reliable.searchsorted(rows))
+        fits = ~lossy | (_place_in_row(rows, lossy) < room)
         dropped += int((~fits).sum())
-        letters, counts = letters[fits], np.bincount(rows[fits], minlength=len(ids))
-    starts = np.zeros(len(ids) + 1, np.int64)
-    np.cumsum(counts, out=starts[1:])
-    inbox = _resized(mail.table.take(letters, axis=0), layout.messages.words)
-    inbox[:, KIND] = kinds[inbox[:, KIND]]
-    return Delivery(inbox, starts, held, dropped)
+        letters, rows = letters[fits], rows[fits]
+    return Addressed(letters, rows, held, dropped)
+
+
+def rows_by_offset(ids: NDArray[np.int64], wanted: int) -> NDArray[np.int32] | None:
+    """For each id less the first, its row or -1, if that pays for finding `wanted` rows."""
+    first, span = int(ids[0]), int(ids[-1] - ids[0]) + 1
+    if span == len(ids) or span > 8 * wanted:
+        return None
+    by_offset = np.full(span, -1, np.int32)
+    by_offset[ids - first] = np.arange(len(ids))
+    return by_offset
 
 
 def withdraw(mail: Mail, ends: Mapping[int, int]) -> Mail:
@@ -115,14 +114,13 @@ def _address(
 def _rows_of(ids: NDArray[np.int64], targets: NDArray[np.int64]) -> tuple[Any, Any]:
     """As `locate`, but in constant time for each target while ids are close together."""
     first, span = int(ids[0]), int(ids[-1] - ids[0]) + 1
-    if span > 8 * len(targets) and span != len(ids):
+    by_offset = rows_by_offset(ids, len(targets))
+    if by_offset is None and span != len(ids):
         return locate(ids, targets)
     offsets = targets - first
     is_inside = (offsets >= 0) & (offsets < span)
-    if span == len(ids):
+    if by_offset is None:
         return offsets, is_inside
-    by_offset = np.full(span, -1)
-    by_offset[ids - first] = np.arange(len(ids))
     rows = by_offset[np.where(is_inside, offsets, 0)]
     return rows, is_inside & (rows >= 0)
 
@@ -132,12 +130,3 @@ def _place_in_row(rows: NDArray[np.intp], counted: NDArray[np.bool_]) -> NDArray
     before: NDArray[np.int64] = np.cumsum(counted) - counted
     place: NDArray[np.int64] = before - before[rows.searchsorted(rows)]
     return place
-
-
-def _resized(table: NDArray[np.int64], words: int) -> NDArray[np.int64]:
-    if table.shape[1] == words:
-        return table
-    resized = np.zeros((len(table), words), np.int64)
-    shared = min(words, table.shape[1])
-    resized[:, :shared] = table[:, :shared]
-    return resized

@@ -15,7 +15,7 @@ from tickwise.layout.cells import WORD, dtype_of
 from tickwise.layout.messages import HEADER_WORDS, KIND, TARGET, TO_EVERYONE, payload_record
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Mail:
     """A table of messages in order of delivery, never changed once made.
 
@@ -68,7 +68,7 @@ class Mail:
 
     @classmethod
     def joined(cls, parts: Iterable["Mail"]) -> "Mail":
-        filled = [part for part in parts if len(part)]
+        filled = [part for part in parts if len(part.table)]
         if len(filled) <= 1:
             return filled[0] if filled else NO_MAIL
         events = {event.name: event for part in filled for event in part.events}

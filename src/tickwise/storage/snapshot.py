@@ -36,6 +36,14 @@ class TickState(NamedTuple):
     # alone, and no checksum has it.
     surplus: int = 0
 
+    def with_mail(self, mail: Mail, next_sequence: int = 0) -> "TickState":
+        """As `_replace`, which takes several times as long. 0 keeps the sequence."""
+        remainder, next_id, token, sequence, _, shared, slots, surplus = self
+        return tuple.__new__(
+            TickState,
+            (remainder, next_id, token, next_sequence or sequence, mail, shared, slots, surplus),
+        )
+
 
 class PopulationHeader(NamedTuple):
     """All of a population but its rows. `ids` rise, and are in the order of the rows."""

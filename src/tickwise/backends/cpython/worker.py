@@ -137,7 +137,7 @@ class PythonWorker(Worker):
 
     def _sweep_sifted(self, _: str, start: int, stop: int) -> Sequence[Failure]:
         work, rows, layout = self.work, self._live[:stop], self.step.layout
-        has_mail = np.diff(work.mail_starts) > 0 if work.has_mail else None
+        has_mail = np.asarray(work.mail_bounds)[1 : 2 * stop : 2] > 0 if work.has_mail else None
         calm, chosen = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
         views = self._rows if chosen is None else map(self._rows.__getitem__, chosen)
         work.calm = zip(views, *calm, strict=False)

@@ -56,8 +56,8 @@ def any_written(ranks: Any) -> bool:
     return total > 0
 
 
-def received(has_mail: bool, events: Any, starts: Any, row: int) -> Any:
-    return part(events, starts[row], starts[row + 1]) if has_mail else part(events, 0, 0)
+def received(has_mail: bool, events: Any, bounds: Any, row: int) -> Any:
+    return part(events, bounds[2 * row], bounds[2 * row + 1]) if has_mail else part(events, 0, 0)
 
 
 def post(event: Any, journal: Any, to: int) -> None:

@@ -59,7 +59,7 @@ class NativeWorker(Worker):
 
     def aim(self, slot: int, next_input: NDArray[Any] | None) -> None:
         """Set where a tick copies the rows, and any rows whose input it should leave in them."""
-        self._counts[CURSOR] = -1
+        self.counts[CURSOR] = -1
         before = self._before
         before[0] = self._ring_start + slot * before[1]
         self._cells.feeding = next_input is not None
@@ -69,11 +69,11 @@ class NativeWorker(Worker):
     @property
     def copied(self) -> range:
         """During the first phase: the rows that it has copied into the ring, and may change."""
-        return range(self.first_row, self._counts[CURSOR] + 1)
+        return range(self.first_row, self.counts[CURSOR] + 1)
 
     def _failure(self, error: Exception) -> Failure:
         """CPython will run the row again, so all that it noted and counted here is taken back."""
-        counts = self._counts
+        counts = self.counts
         while counts[NOTED] and self._journal[counts[NOTED] - 1, ROW] == counts[CURSOR]:
             counts[NOTED] -= 1
         if self.step.layout.messages.can_drop:

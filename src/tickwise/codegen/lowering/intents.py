@@ -6,10 +6,9 @@ from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Local, call, d
 from tickwise.codegen.lowering.context import Lowering, Scope, lanewise
 from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import INDEX
 from tickwise.compiler.tables import Role, Route
 from tickwise.compiler.terms import Use
-from tickwise.data.fields import FLOAT, INT
+from tickwise.data.fields import FLOAT
 
 _START, _STOP, _LETTER = map(Local, ("mail_start", "mail_stop", "letter"))
 
@@ -22,7 +21,7 @@ def gather_input(lowering: Lowering) -> Block:
     ]
     if not layout.messages.received:
         return block
-    starts, intents = workspace.array("mail_starts", INT), layout.named(Role.INTENT)
+    (start, stop), intents = workspace.mail_bounds(), layout.named(Role.INTENT)
     fed = dict.fromkeys(route.target for route in layout.tables.routes)
     read = [
         Do(call(library.check_inbox, _STOP - _START, workspace["inbox_limit"])),
@@ -32,7 +31,7 @@ def gather_input(lowering: Lowering) -> Block:
         kind = layout.messages.events.index(route.event)
         matches = workspace.inbox()[_LETTER].member("kind").eq(kind)
         read.append(For(_LETTER, [_START, _STOP], [If(matches, _feed(lowering, route, kind))]))
-    bounds = [Assign(_START, starts[INDEX]), Assign(_STOP, starts[INDEX + 1])]
+    bounds = [Assign(_START, start), Assign(_STOP, stop)]
     return [*block, If(workspace["has_mail"], [*bounds, If(_START < _STOP, read)])]
 
 

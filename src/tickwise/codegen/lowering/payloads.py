@@ -8,12 +8,12 @@ from tickwise.codegen.ir import Assign, Block, Expr, For, If, Local, Return, dat
 from tickwise.codegen.lowering.context import Lowering, Routine, Scope, lanewise
 from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import EDGE, INDEX, TIME
+from tickwise.codegen.names import EDGE, TIME
 from tickwise.compiler.payloads import handed_on
 from tickwise.compiler.tables import TransitionRow
 from tickwise.compiler.terms import BlockField
 from tickwise.compiler.walk import event_fields, reads_clock
-from tickwise.data.fields import BOOL, INT
+from tickwise.data.fields import BOOL
 from tickwise.layout.layer import LayerLayout
 
 _KIND, _LETTER = Local("kind"), Local("letter")
@@ -70,10 +70,9 @@ class Payloads:
             assert condition
             holds = Expressions(self._lowering, scope).value(condition)
             cases[edge] = [scope.mark("event"), If(holds, [Return(True)])]
-        starts = workspace.array("mail_starts", INT)
         test = [Assign(workspace.chosen_letter(), _LETTER), ir.Switch(EDGE, cases)]
         matches = If(workspace.inbox()[_LETTER].member("kind").eq(_KIND), test)
-        body = [For(_LETTER, [starts[INDEX], starts[INDEX + 1]], [matches]), Return(False)]
+        body = [For(_LETTER, workspace.mail_bounds(), [matches]), Return(False)]
         return self._lowering.define(f"find_event_{table.index}", [EDGE, _KIND, TIME], body, BOOL)
 
 

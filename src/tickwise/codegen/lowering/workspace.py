@@ -20,7 +20,7 @@ _ADDRESS_AND_LENGTH = FieldType("int64", 2)
 _ADDRESS_AND_SHAPE = FieldType("int64", 3)
 # Members that `row` or `work` may get later, and so no block's view may be called.
 _RESERVED = (
-    "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_starts",
+    "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_bounds",
     "next_input", "posters", "spawners", "spawnable",
     "spare_row", "staged", "tried", "weights", "chosen", "raised",
 )  # fmt: skip
@@ -171,6 +171,11 @@ class Workspace:
             self.work.members[name] = self._span("inbox", self._message(kind, writes=False))
         return self[name]
 
+    def mail_bounds(self) -> list[Expr]:
+        """Where the row's letters begin and end in the inbox, if `has_mail`."""
+        bounds = self.array("mail_bounds", INT32)
+        return [bounds[INDEX * 2], bounds[INDEX * 2 + 1]]
+
     def chosen_letter(self) -> Member:
         """The place in the inbox of the event whose fields a transition reads."""
         return self.at(self.scratch("chosen_letter", INT))
@@ -181,10 +186,10 @@ class Workspace:
     def received(self, event: BlockSpec) -> Expr:
         """The running actor's events of one class, as logic is given them."""
         kind = self._layout.messages.events.index(event)
-        key, starts = received_keys(kind)
+        key, bounds = received_keys(kind)
         if key not in self.work.members:
             self.work.members[key] = self._span(key, self._message(kind, writes=False))
-        arguments = self["has_mail"], self[key], self.array(starts, INT), INDEX
+        arguments = self["has_mail"], self[key], self.array(bounds, INT32), INDEX
         return call(primitives.received, *arguments, returns=type_of(self[key]))
 
     def outgoing(self, kind: int) -> str:
@@ -255,8 +260,8 @@ def shared_key(layout: Layout, block: BlockSpec, name: str) -> str:
 
 
 def received_keys(kind: int) -> tuple[str, str]:
-    """For the events of one kind, and for where each row's begin."""
-    return f"received_{kind}", f"received_{kind}_starts"
+    """For the events of one kind, and for where each row's begin and end."""
+    return f"received_{kind}", f"received_{kind}_bounds"
 
 
 def taken_key(layout: Layout, lease: BlockSpec) -> str:

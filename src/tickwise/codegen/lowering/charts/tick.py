@@ -26,12 +26,12 @@ from tickwise.codegen.lowering.durations import flicks
 from tickwise.codegen.lowering.states import States, fill
 from tickwise.codegen.lowering.transitions import window_test
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import FIRED, FLICKS, INDEX, LEAF, PLACE, TRIGGER
+from tickwise.codegen.names import FIRED, FLICKS, LEAF, PLACE, TRIGGER
 from tickwise.compiler import terms
 from tickwise.compiler.charts.structure import is_timer, timeout_of
 from tickwise.compiler.charts.triggers import NO_TRIGGER, SIGNAL
 from tickwise.compiler.tables import COMPLETED, ROOT, TransitionRow
-from tickwise.data.fields import BOOL, INT
+from tickwise.data.fields import BOOL
 from tickwise.layout.chart import SPENT, TIMER, TRIED
 
 _LETTER, _KIND, _LATE, _LATEST, _DUE = map(Local, ("letter", "kind", "late", "latest", "due"))
@@ -124,10 +124,7 @@ class ChartTick:
             Assign(TRIGGER, ir.table("TRIGGERS", triggers)[_KIND]),
             If(TRIGGER, [Switch(_KIND, copies), *self._take(TRIGGER, "event")]),
         ]
-        starts = self._work.array("mail_starts", INT)
-        return [
-            If(self._work["has_mail"], [For(_LETTER, [starts[INDEX], starts[INDEX + 1]], each)])
-        ]
+        return [If(self._work["has_mail"], [For(_LETTER, self._work.mail_bounds(), each)])]
 
     def _timers_of(self, state: int) -> list[TransitionRow]:
         table = self._table

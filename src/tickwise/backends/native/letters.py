@@ -1,0 +1,26 @@
+"""`backends.letters` as machine code."""
+
+import sys
+from functools import cache
+
+import numpy as np
+from numba import types
+
+from tickwise.backends import letters
+from tickwise.backends.native.kernels import own_kernel
+
+_WHOLE, _WORDS, _TABLE = types.int64, types.int64[::1], types.int64[:, ::1]
+_PLACES, _FLAGS = types.int32[::1], types.uint8[:]
+
+
+@cache
+def compiled_loops() -> letters.LetterLoops:
+    """Every array but the flags must be contiguous."""
+    sorting = (_TABLE, _WORDS, _WORDS, _PLACES, _FLAGS, _WHOLE, *[_PLACES] * 3, _TABLE)
+    return letters.LetterLoops(
+        np.asarray,
+        own_kernel(letters.number_events, (_TABLE, _WORDS, _WHOLE)),
+        own_kernel(letters.sort_letters, sorting),
+        own_kernel(letters.clear_readers, (_PLACES, _WHOLE, _PLACES, _TABLE, _TABLE, _TABLE)),
+        sys.maxsize,
+    )

@@ -1,0 +1,82 @@
+"""Little mail and much, among few actors and many, is delivered alike."""
+
+import random
+
+import pytest
+
+import tickwise as tw
+from tests.runtime.kit import graph_of
+
+
+class Parcel(tw.Event):
+    first: int = 0
+    second: int = 0
+    third: int = 0
+
+
+class Card(tw.Event):
+    pass
+
+
+class Aim(tw.Intent):
+    target: tw.ActorId
+
+
+class Log(tw.Context):
+    digest: int = 0
+
+
+@tw.state
+def post(
+    aim: Aim, me: tw.Me, log: tw.Write[Log], parcels: tw.Inbox[Parcel], outbox: tw.Outbox
+) -> None:
+    log.digest = 0
+    for parcel in parcels:
+        log.digest = (log.digest * 31 + parcel.sender + parcel.second + parcel.third) % 1_000_003
+    if aim.target:
+        outbox.send(aim.target, Card())
+        outbox.send(aim.target, Parcel(me.id, 2 * me.id, 3 * me.id))
+
+
+GRAPH = graph_of(
+    "Post",
+    """
+    intents: {weight: {type: int, default: 0, reduce: sum}}
+    signals: [greeted]
+    context: {weighed: 0, was_greeted: false}
+    events:
+      - {event: Card, signal: greeted}
+      - {event: Parcel, intent: weight, field: first}
+    layers:
+      main:
+        states:
+          Posting: {logic: post, on_update: [weighed = weight, was_greeted = greeted]}
+    """,
+    [Parcel, Card, post],
+)
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+@pytest.mark.parametrize(("count", "gone"), [(3, 0), (5, 2), (60, 30), (9_000, 0), (9_000, 500)])
+def test_each_actor_gets_its_letters_in_order_and_no_others(engine, count, gone):
+    chance, world = random.Random(count + gone), tw.World(engine=engine)
+    crowd = world.add(GRAPH, inbox=32)
+    crowd.spawn_many(count)
+    for actor in [crowd[row] for row in chance.sample(range(count), gone)]:
+        actor.despawn()
+    ids, sent = crowd.ids.tolist(), {}
+    crowd.intents.weight = -1
+    for senders in (1, len(ids), 3, len(ids) // 20, 0, 0):
+        aims = {each: chance.randint(1, count + 1) for each in sorted(chance.sample(ids, senders))}
+        crowd.intents.target = [aims.get(each, 0) for each in ids]
+        world.tick()
+        expected = dict.fromkeys(ids, (0, 0, False))
+        for sender, target in sent.items():
+            if target in expected:
+                digest, weight, _ = expected[target]
+                expected[target] = ((digest * 31 + 6 * sender) % 1_000_003, weight + sender, True)
+        context = crowd.context
+        found = zip(context.digest, context.weighed, context.was_greeted, strict=True)
+        assert list(found) == [(d, w or -1, g) for d, w, g in expected.values()]
+        assert set(crowd.intents.weight.tolist()) == {-1}
+        sent = aims
