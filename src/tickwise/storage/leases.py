@@ -20,6 +20,9 @@ from tickwise.layout.row import (
 )
 from tickwise.storage.snapshot import PopulationSnapshot, TickState, locate
 
+# From so many look-ups on, `_among` makes a table, of at most so many bytes for each.
+_MANY, _SPARSEST = 256, 100
+
 
 def slot_count(tick_state: TickState, lease: BlockSpec) -> int | None:
     return tick_state.slots.get(lease, lease.slots)
@@ -42,7 +45,7 @@ def _taken(
     for population in populations:
         if cells := population.layout.leases.get(lease):
             records = population.records
-            held.append(records[cells.slot.name][records[cells.held.name]])
+            held.append(records[cells.slot.name][records[cells.held.name].nonzero()])
     numbers = np.concatenate(held)
     if lease.is_on_actors:
         return np.sort(numbers) * 2 + 1
@@ -164,7 +167,7 @@ def lose_the_gone(
     slots = np.where(records[cells.held.name], records[cells.slot.name], records[cells.wanted.name])
     rows = np.flatnonzero(slots >= 0)
     for ids in living:
-        rows = rows[~locate(ids, slots[rows])[1]]
+        rows = rows[~_among(slots[rows], ids)]
     lose(records, cells, rows)
 
 
@@ -175,54 +178,78 @@ def settle(
     token: int,
     draw: tuple[int, int],
 ) -> int:
-    """Grant claims by priority and then by `ties`, numbering from `token`. Returns the next token.
+    """Grant claims by priority and then by `ties`. Returns the next token.
 
-    `draw` is the world's seed and the tick, which with its id are all that an actor's luck is.
+    Grants are numbered from `token`, by priority and then by id. `draw` is the world's seed and
+    the tick, which with its id are all that an actor's luck is.
     """
-    claims = []
-    for number, population in enumerate(populations):
+    claimants, claims = [], []
+    for population in populations:
         cells, records = population.layout.leases[lease], population.records
-        rows = (records[cells.wanted.name] != NO_CLAIM).nonzero()[0]
-        if len(rows):
-            columns = (records[cell.name][rows] for cell in (cells.wanted, cells.priority))
-            owners = np.full(len(rows), number)
-            claims.append(np.stack([owners, rows, population.header.ids[rows], *columns]))
+        named = records[cells.wanted.name].copy()
+        if len(rows := (named != NO_CLAIM).nonzero()[0]):
+            claimants.append((cells, records, rows))
+            claims.append(
+                (population.header.ids[rows], named[rows], records[cells.priority.name][rows])
+            )
     if not claims:
         return token
-    table = np.concatenate(claims, axis=1)
-    order = table[2]
-    if lease.ties == "random":
-        seed = first_random_state(draw[0] ^ crc32(lease.name.encode()), draw[1])
-        order = first_random_state(seed, order)
-    owners, rows, _, wanted, _ = table[:, np.lexsort((order, ~table[4]))]
-    taken = _taken(lease, slots, populations)
-    if lease.is_on_actors:
-        granted = _grant_named(wanted, locate(taken >> 1, wanted)[1])
-    elif (wanted != ANY_SLOT).all():
-        granted = _grant_named(wanted, taken[np.minimum(wanted, len(taken) - 1)])
+    ids, wanted, priorities = map(np.concatenate, zip(*claims, strict=True))
+
+    def best_first(places: NDArray[np.intp]) -> NDArray[np.intp]:
+        ties = ids[places]
+        if lease.ties == "random":
+            seed = first_random_state(draw[0] ^ crc32(lease.name.encode()), draw[1])
+            ties = first_random_state(seed, ties)
+        return _ranked(places, priorities, ties)
+
+    taken, granted = _taken(lease, slots, populations), np.full(len(ids), -1)
+    if (wanted == ANY_SLOT).any():
+        order = best_first(np.arange(len(ids)))
+        granted[order] = _grant(wanted[order], taken)
     else:
-        granted = _grant(wanted, taken)
-    has_won = granted >= 0
-    tokens = token - 1 + np.cumsum(has_won)
-    for number, population in enumerate(populations):
-        cells, records = population.layout.leases[lease], population.records
-        lose(records, cells, rows[owners == number])
-        won = has_won & (owners == number)
+        is_open = ~(
+            _among(wanted, taken >> 1) if lease.is_on_actors else taken.take(wanted, mode="clip")
+        )
+        # Only those that want the same slot need to be put in order.
+        asked = np.sort(wanted[is_open])
+        is_contested = _among(wanted, asked[1:][asked[1:] == asked[:-1]])
+        granted = np.where(is_open & ~is_contested, wanted, -1)
+        order = best_first(is_contested.nonzero()[0])
+        won, firsts = np.unique(wanted[order], return_index=True)
+        granted[order[firsts]] = won
+    winners, tokens = (granted >= 0).nonzero()[0], np.zeros(len(ids), np.int64)
+    tokens[_ranked(winners, priorities, ids[winners])] = np.arange(token, token + len(winners))
+    start = 0
+    for cells, records, rows in claimants:
+        own, start = slice(start, start + len(rows)), start + len(rows)
+        # A claim begins with a release, which has seen to the other cells.
         for cell, values in (
-            (cells.held, True),
-            (cells.refused, False),
-            (cells.slot, granted[won]),
-            (cells.token, tokens[won]),
+            (cells.wanted, NO_CLAIM),
+            (cells.priority, 0),
+            (cells.held, granted[own] >= 0),
+            (cells.refused, granted[own] < 0),
+            (cells.slot, granted[own]),
+            (cells.token, tokens[own]),
         ):
-            records[cell.name][rows[won]] = values
-    return token + int(has_won.sum())
+            records[cell.name][rows] = values
+    return token + len(winners)
 
 
-def _grant_named(wanted: NDArray[np.int64], is_taken: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """As `_grant`, where each claim names its slot."""
-    is_first = np.zeros(len(wanted), np.bool_)
-    is_first[np.unique(wanted, return_index=True)[1]] = True
-    return np.where(is_first & ~is_taken, wanted, -1)
+def _ranked(
+    places: NDArray[np.intp], priorities: NDArray[np.int64], ties: NDArray[np.int64]
+) -> NDArray[np.intp]:
+    """These places by falling priority, and then by rising `ties`, of which no two are equal."""
+    if not (ties[1:] > ties[:-1]).all():
+        places = places[ties.argsort()]
+    return places[(~priorities[places]).argsort(kind="stable")] if priorities.any() else places
+
+
+def _among(values: NDArray[np.int64], rising: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """For many values a table beats a binary search, which jumps about in memory."""
+    if len(values) < _MANY or not len(rising) or rising[-1] - rising[0] > _SPARSEST * len(values):
+        return locate(rising, values)[1]
+    return np.isin(values, rising, kind="table")
 
 
 def _grant(wanted: NDArray[np.int64], taken: NDArray[np.bool_]) -> NDArray[np.int64]:
