@@ -88,7 +88,9 @@ def note(self: Any, kind: int, row: int, target: int, sender: int, sequence: int
 
 def reserve(self: Any, kind: int, to: int, lossy: bool) -> Any:
     """The place for an event's payload, or -1 if it is lossy and the outbox is full."""
-    if self.frame.posted >= self.limit:
+    frame = self.frame
+    posted = frame.posted
+    if posted >= self.limit:
         if kind < 0:
             fail(
                 "more than {} spawns and events in one tick: ask for fewer, or raise "
@@ -103,7 +105,7 @@ def reserve(self: Any, kind: int, to: int, lossy: bool) -> Any:
             )
         self.counters[DROPPED] += 1
         return -1
-    self.frame.posted += 1
+    frame.posted = posted + 1
     return note(self, kind, self.row, to, 0, 0)
 
 

@@ -104,13 +104,15 @@ class Event(Block):
     sequence: int = 0
 
     def __init__(self, /, *values: object, **named: object) -> None:
+        if not values and not named:
+            return
         kind = type(self)
-        names = field_names(kind)
-        if len(values) > len(names):
-            raise TypeError(f"{kind.__name__} has {len(names)} fields, not {len(values)}")
-        fields = self.__dict__
-        for place, value in enumerate(values):
-            fields[names[place]] = value
+        names, fields = field_names(kind), self.__dict__
+        if values:
+            if len(values) > len(names):
+                raise TypeError(f"{kind.__name__} has {len(names)} fields, not {len(values)}")
+            for place, value in enumerate(values):
+                fields[names[place]] = value
         for name in named:
             if name not in names:
                 raise unknown_name("field", name, kind.__name__, names)
@@ -177,9 +179,9 @@ BASES = (Intent, Signals, Context, Operation, Memory, Shared, Event, Lease)
 
 def field_names(block: type[Block]) -> tuple[str, ...]:
     """The names that a block and its parents annotate, parents first."""
-    if "_field_names" not in vars(block):
+    found: tuple[str, ...] | None = block.__dict__.get("_field_names")
+    if found is None:
         declared = [cls for cls in reversed(block.__mro__) if cls not in (*BASES, Block, object)]
-        names = dict.fromkeys(name for cls in declared for name in annotations_of(cls))
-        type.__setattr__(block, "_field_names", tuple(names))
-    found: tuple[str, ...] = vars(block)["_field_names"]
+        found = tuple(dict.fromkeys(name for cls in declared for name in annotations_of(cls)))
+        type.__setattr__(block, "_field_names", found)
     return found

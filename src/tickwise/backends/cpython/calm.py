@@ -14,11 +14,14 @@ from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import FLICKS, LEAF, TIME, WORK
 from tickwise.codegen.passes.merging import by_shape, merging
 from tickwise.codegen.passes.tracing import UNTRACED
+from tickwise.compiler.tables import StateRow
 from tickwise.data.fields import BOOL, INT
+from tickwise.data.services import SUCCEEDED
 
 # The most cases that CPython tests one after another.
 MERGING = merging(3)
 _RETURNED, _ENDED = Local("returned", None), Local("ended", BOOL)
+_HAS_RESULT = ir.Binary("is not", _RETURNED, ir.Const(None))
 
 
 def calm_cases(
@@ -48,7 +51,7 @@ def calm_cases(
     for leaf in states.ends:
         is_ready = always or any(needs_prelude[each] for each in leaf.chain)
         steps = [step for each in leaf.chain for step in updates[each]]
-        rest = finish(steps, is_ready) if finish else [*steps, *counting, *closing]
+        rest = finish(leaf, steps, is_ready) if finish else [*steps, *counting, *closing]
         cases[leaf.index] = [*(prelude if is_ready else ()), *opening, *rest]
     idle = [
         is_bare and s.index in cases and is_idle(cases[s.index], clock_of(states.layer, s))
@@ -65,19 +68,27 @@ def quick_result(store: ir.Statement, then: Block = ()) -> Block | ir.Statement:
 
     `then` is run when it has returned something.
     """
-    match store:
-        case Assign(target, ir.Call(ir.Symbol(primitives.result_code.__name__), [called])) if (
-            called is not _RETURNED
-        ):
-            coded = Assign(target, call(primitives.result_code, _RETURNED, returns=INT))
-            has_result = ir.Binary("is not", _RETURNED, ir.Const(None))
-            return [Assign(_RETURNED, called), If(has_result, [coded, *then])]
+    if task := _task_in(store):
+        target, called = task
+        return [Assign(_RETURNED, called), If(_HAS_RESULT, [_store_result(target), *then])]
     return store
+
+
+def _task_in(store: ir.Statement) -> tuple[ir.Expr, ir.Operand] | None:
+    """The cell of its result and the call, if it runs a task."""
+    match store:
+        case Assign(target, ir.Call(ir.Symbol(primitives.result_code.__name__), [called])):
+            return None if called is _RETURNED else (target, called)
+    return None
+
+
+def _store_result(target: ir.Expr) -> Assign:
+    return Assign(target, call(primitives.result_code, _RETURNED, returns=INT))
 
 
 def _finisher(
     states: States, counting: Block, closing: Block, prelude: Block
-) -> Callable[[Block, bool], Block]:
+) -> Callable[[StateRow, Block, bool], Block]:
     """Completes the updates of a tree's path, which is left to another function if a task ends."""
     name = f"conclude_{states.table.index}"
     conclude = Do(states.lowering.define(name, [FLICKS], layers.conclusion(states))(FLICKS))
@@ -85,18 +96,28 @@ def _finisher(
     # By the id of a step, since paths share theirs.
     flagged: dict[int, Block] = {}
 
-    def finish(steps: Block, is_ready: bool) -> Block:
-        ending = [*(() if is_ready else prelude), conclude]
+    def finish(leaf: StateRow, steps: Block, is_ready: bool) -> Block:
+        get_ready = () if is_ready else prelude
         for step in steps:
             if id(step) not in flagged:
                 flagged[id(step)] = ir.rewrite([step], flag)
-        tasks = [step for step in steps if flagged[id(step)] != [step]]
-        if not tasks:
+        if all(flagged[id(step)] == [step] for step in steps):
             return [*steps, *counting, *closing]
-        if tasks == [steps[-1]] and isinstance(tasks[0], Assign) and not counting and not closing:
-            return ir.rewrite(steps, {Assign: lambda store: quick_result(store, ending)})
+        tasks = sum(len(states.table.states[at].tasks) for at in leaf.chain)
+        if tasks == 1 and not counting and not closing and (task := _task_in(steps[-1])):
+            target, called = task
+            ending: Block = [_store_result(target), conclude]
+            if onward := layers.on_success(states, leaf):
+                has_failed = ir.Binary("is not", _RETURNED, ir.Const(SUCCEEDED, "SUCCEEDED"))
+                ending = [If(has_failed, ending, [Assign(target, SUCCEEDED.value), *onward])]
+            return [*steps[:-1], Assign(_RETURNED, called), If(_HAS_RESULT, [*get_ready, *ending])]
         each = (part for step in steps for part in flagged[id(step)])
-        return [Assign(_ENDED, False), *each, *counting, If(_ENDED, ending, closing)]
+        return [
+            Assign(_ENDED, False),
+            *each,
+            *counting,
+            If(_ENDED, [*get_ready, conclude], closing),
+        ]
 
     return finish
 

@@ -6,11 +6,12 @@ from itertools import chain
 from tickwise.backends.cpython.calm import MERGING, calm_cases, quick_result
 from tickwise.backends.cpython.components.callbacks import split_callbacks
 from tickwise.backends.cpython.idling import is_idle
-from tickwise.backends.numpy.sifting import BUSY, UNUSUAL, CalmLeaves, can_sift
+from tickwise.backends.numpy.sifting import FED, FIRST_CALM, UNUSUAL, CalmLeaves, can_sift
 from tickwise.backends.step import Step
 from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rules, call
 from tickwise.codegen.lowering import layers
+from tickwise.codegen.lowering.intents import gather_input
 from tickwise.codegen.lowering.loops import RANGE, STOP, Bytes, Loops
 from tickwise.codegen.names import FLICKS, INDEX, ROW, WORK
 from tickwise.codegen.passes.hoisting import hoisted, prebuilt
@@ -98,6 +99,7 @@ class _PythonLoops(Loops):
         is_bare = len(calm) == len(self.layers) and is_idle(self.in_frame(phase, is_last, after))
         is_alone = is_bare and len(calm) == 1
         prelude = [*self.begin_row(), *self.fresh_frame()] if is_alone else []
+        gather = list(gather_input(self.lowering))
 
         def tick(index: int) -> Block:
             if index not in calm:
@@ -106,11 +108,18 @@ class _PythonLoops(Loops):
             # Apart, since CPython runs a short loop quicker.
             step = self.lowering.define(f"step_{index}", [FLICKS], self.ticks[index])
             self.sifted[states.layer], cases = calm_cases(states, self.rules, is_bare, prelude)
-            cases = {BUSY: [*prelude, Do(step(FLICKS))], **cases}
-            return [ir.Switch(calm[index], cases if index else {UNUSUAL: unusual, **cases})]
+            number = calm[index]
+            busy = [
+                *([] if index else [If(number.eq(UNUSUAL), unusual)]),
+                *prelude,
+                *([If(number.eq(FED), gather)] if is_alone else []),
+                Do(step(FLICKS)),
+            ]
+            return [ir.Switch(number, dict.fromkeys(range(FIRST_CALM), busy) | cases)]
 
         each: Block = [
             *([] if 0 in calm else [If(calm[min(calm)].eq(UNUSUAL), unusual)]),
+            *([] if is_alone else [If(calm[min(calm)].eq(FED), gather)]),
             *layers.independently(self.lowering, tick),
         ]
         if not is_alone:

@@ -57,6 +57,8 @@ def _by_leaf(
 
     def column(name: str) -> Column:
         mask = users[name]
+        if all(mask[state.index] for state in layer.table.states if not state.children):
+            return lambda columns: test(columns, columns.records[name])
         return lambda columns: test(columns, columns.records[name]) & mask.take(columns["leaf"])
 
     return folded(operator.or_, *map(column, users)) if users else None

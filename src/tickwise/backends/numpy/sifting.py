@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,12 +22,13 @@ from tickwise.compiler import terms
 from tickwise.compiler.lookup import span_of
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
-from tickwise.layout.cells import Cell
+from tickwise.layout.cells import Cell, allocate
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
-# Below the numbers of calm leaves: the whole row needs the ordinary step, or this layer does.
-UNUSUAL, BUSY, FIRST_CALM = range(3)
+# Below the numbers of calm leaves: the whole row needs the ordinary step, or it has input to gather
+# before every layer takes its own, or just this layer needs its own.
+UNUSUAL, FED, BUSY, FIRST_CALM = range(4)
 
 _MOST_STATES = 2000
 _MOST_CHECKS = 64
@@ -50,7 +52,7 @@ class CalmLeaves(NamedTuple):
 
 
 class Sifted(NamedTuple):
-    """For each layer, the number of each chosen row's leaf, BUSY or UNUSUAL."""
+    """For each layer, the number of each chosen row's leaf, BUSY, FED or UNUSUAL."""
 
     numbers: list[Iterable[int]]
     # The rows that have anything to do, if that leaves out enough to be worth it.
@@ -68,20 +70,23 @@ class Sieve:
             (_TreeSieve if layer.table.kind == "tree" else _MachineSieve)(layout, layer, calm)
             for layer, calm in layers.items()
         ]
-        self._alarms = [cell.offset for cell in (layout.flags, *layout.raised.values())]
+        self._fields = _Fields(layout, allocate(0, layout.size))
         self._can_idle = all(any(calm.is_idle) for calm in layers.values())
         # Fewer rows than this are quicker without it.
         self.least_rows = _ROWS_PER_CHECK * sum(4 + layer.checks for layer in self._layers)
 
     def sift(self, rows: Any, flicks: int, has_mail: Any, is_listening: bool) -> Sifted:
         """Afterwards the calm leaves are entered, and have had `flicks` added to their time."""
-        is_unusual = has_mail
-        for offset in self._alarms:
-            if np.count_nonzero(alarm := rows[:, offset]):
-                is_unusual = alarm != 0 if is_unusual is None else np.logical_or(is_unusual, alarm)
-        columns = _Columns(self._layout.records(rows))
-        columns["flicks"] = flicks
-        sifted = [layer.sift(columns, is_unusual, is_listening) for layer in self._layers]
+        if not self._fields.are_of(rows):
+            self._fields = _Fields(self._layout, rows)
+        columns, is_fed = _Columns(self._fields, flicks), has_mail
+        for cell in self._layout.raised.values():
+            if np.count_nonzero(raised := self._fields[cell.name]):
+                is_fed = raised != 0 if is_fed is None else np.logical_or(is_fed, raised)
+        apart = [] if is_fed is None else [(is_fed, FED)]
+        if np.count_nonzero(flags := self._fields[self._layout.flags.name]):
+            apart.append((flags != 0, UNUSUAL))
+        sifted = [layer.sift(columns, apart, is_listening) for layer in self._layers]
         numbers, chosen = [each for each, _ in sifted], None
         if self._can_idle:
             (has_work,) = reduce(operator.or_, [each() for _, each in sifted]).nonzero()
@@ -90,11 +95,25 @@ class Sieve:
         return Sifted([n.tobytes() if n.itemsize == 1 else n.tolist() for n in numbers], chosen)
 
 
+class _Fields(dict[str, Any]):
+    """Views of cells, which are kept for as long as the rows stay where they are."""
+
+    def __init__(self, layout: Layout, rows: Any) -> None:
+        self._rows, self._records = rows, layout.records(rows)
+
+    def are_of(self, rows: Any) -> bool:
+        return rows.base is self._rows.base and len(rows) == len(self._rows)
+
+    def __missing__(self, cell: str) -> Any:
+        self[cell] = view = self._records[cell]
+        return view
+
+
 class _Columns(dict[str, Any]):
     """Contiguous 64-bit copies of cells, each made when it is first wanted."""
 
-    def __init__(self, records: Any) -> None:
-        self.records = records
+    def __init__(self, records: _Fields, flicks: int) -> None:
+        self.records, self["flicks"] = records, flicks
 
     def __missing__(self, cell: str) -> Any:
         self[cell] = wide = widened(self.records[cell])
@@ -110,7 +129,9 @@ class _LayerSieve(ABC):
         self._layout, self._layer = layout, layer
         self._numbers = np.array([*calm.numbers, BUSY], np.min_scalar_type(max(calm.numbers)))
         self._has_entry = np.array([*calm.has_entry, True])
-        self._has_code = np.logical_not([*calm.is_idle, False])
+        # By number, and not by state.
+        self._has_code = np.ones(max(calm.numbers) + 1, np.bool_)
+        self._has_code[list(compress(calm.numbers, calm.is_idle))] = False
         # The gates are asked before the layer's logic has run.
         changing = layer.usage.produced | layer.usage.raised
         gates = plan_gates(layout, layer, _MOST_CHECKS, changing, watched, with_durations=True)
@@ -122,30 +143,39 @@ class _LayerSieve(ABC):
         self._gates += [partial(_is_beyond_floats, cell) for cell in sorted(rounded)]
 
     def sift(
-        self, columns: _Columns, is_unusual: Any, is_listening: bool
+        self, columns: _Columns, apart: Iterable[tuple[Any, int]], is_listening: bool
     ) -> tuple[Any, Callable[[], Any]]:
-        """Each row's number, and a function that tells which rows have any code to run."""
+        """Each row's number, and a function that tells which rows have any code to run.
+
+        `apart` has masks of the rows that are not calm whatever the layer is doing, with numbers.
+        """
         records, layer = columns.records, self._layer
         leaf = columns["leaf"] = records[layer.state.name].astype(np.intp)
         entering = records[layer.entering.name]
         is_busy = entering.astype(np.bool_)
-        if not is_listening:
+        is_entering = np.count_nonzero(is_busy)
+        if is_entering and not is_listening:
             is_busy &= self._has_entry.take(leaf)
         due = self._begin(columns, is_busy)
         for gate in self._gates:
             is_busy |= gate(columns)
         numbers = self._numbers.take(leaf)
         np.putmask(numbers, is_busy, BUSY)
-        if is_unusual is not None:
-            is_busy |= is_unusual
-            np.putmask(numbers, is_unusual, UNUSUAL)
+        for mask, number in apart:
+            is_busy |= mask
+            np.putmask(numbers, mask, number)
         self._advance(columns, is_busy)
-        entering *= is_busy
-        return numbers, lambda: is_busy | due | self._has_code.take(leaf)
+        if is_entering:
+            entering *= is_busy
+        return numbers, lambda: self._have_work(numbers, due)
+
+    def _have_work(self, numbers: Any, due: Any) -> Any:
+        has_code = self._has_code.take(numbers)
+        return has_code if due is None else has_code | due
 
     @abstractmethod
     def _begin(self, columns: _Columns, is_busy: Any) -> Any:
-        """Set the column "time", add to `is_busy`, and tell in which rows a script is due."""
+        """Set the column "time", add to `is_busy`, and tell in which rows any script is due."""
 
     @abstractmethod
     def _advance(self, columns: _Columns, is_busy: Any) -> None:
@@ -209,14 +239,15 @@ class _MachineSieve(_LayerSieve):
 
     def _begin(self, columns: _Columns, is_busy: Any) -> Any:
         columns["time"] = columns.records[self._timer] + columns["flicks"]
-        due: Any = self._is_due(columns) if self._is_due else False
+        due = self._is_due(columns) if self._is_due else None
         if self._has_completed:
             is_busy |= self._has_completed(columns) | (due & self._watched.take(columns["leaf"]))
         return due
 
     def _advance(self, columns: _Columns, is_busy: Any) -> None:
-        timer, time, busy = columns.records[self._timer], columns["time"], is_busy.nonzero()
-        time[busy] = timer[busy]
+        timer, time, (busy,) = columns.records[self._timer], columns["time"], is_busy.nonzero()
+        if len(busy):
+            time[busy] = timer[busy]
         timer[:] = time
 
 
@@ -246,13 +277,11 @@ class _TreeSieve(_LayerSieve):
 
     def _begin(self, columns: _Columns, is_busy: Any) -> Any:
         columns["time"], leaf = 0, columns["leaf"]
-        is_busy |= leaf < 0
         for cell in self._pending:
             np.logical_or(is_busy, columns.records[cell], out=is_busy)
         for (timer, every), has_it in self._intervals.items():
             is_up = _time_after(timer, columns) % every < columns["flicks"] if every else True
             is_busy |= np.logical_and(is_up, has_it.take(leaf))
-        return False
 
     def _advance(self, columns: _Columns, is_busy: Any) -> None:
         leaf = np.where(is_busy, -1, columns["leaf"])

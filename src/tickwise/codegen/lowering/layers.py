@@ -14,7 +14,7 @@ from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.tree import TreeTick
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF
-from tickwise.compiler.tables import ROOT
+from tickwise.compiler.tables import ROOT, StateRow
 from tickwise.compiler.terms import InState
 from tickwise.data.fields import INT
 from tickwise.data.packed import ListType
@@ -55,6 +55,12 @@ def conclusion(states: States) -> Block:
     """The rest of a tree's tick after its updates and timers, if only a task can end a state."""
     tree = _tree(states)
     return [Assign(LEAF, in_row(states.layer.state)), *tree.conclude, *closing(states, tree.take)]
+
+
+def on_success(states: States, leaf: StateRow) -> Block:
+    """The same once the only task on the path has succeeded, or nothing if that is not foregone."""
+    take = _tree(states).on_success(leaf)
+    return take and closing(states, take)
 
 
 def opening(states: States) -> Block:

@@ -102,8 +102,22 @@ class TreeTick:
             If(DONE >= 0, passed_on),
             *implied.note_ended(states),
         ]
-        take = Do(define_switch(states)(LEAF, FIRED, TARGET, KEEP))
+        self._states, self._foregone, self._switch = states, foregone, define_switch(states)
+        take = Do(self._switch(LEAF, FIRED, TARGET, KEEP))
         self.take: Block = [If(SWITCHING, [take], is_rare=True)]
+
+    def on_success(self, leaf: StateRow) -> Block:
+        """What stands for `conclude` and `take` if the only task on the path has succeeded.
+
+        It is empty unless the graph settles that.
+        """
+        states = self._states
+        (done,) = (state for at in leaf.chain if (state := states.table.states[at]).tasks)
+        waits = done.complete == "all" and (done.duration or done.is_link)
+        if done.tasks[0].background or waits or states.ended_depths:
+            return []
+        way = self._foregone.after(done, Result.SUCCEEDED)
+        return [Do(self._switch(datum(leaf.index), *map(datum, way)))] if way else []
 
 
 def _complete(states: States, state: StateRow) -> If:
