@@ -288,3 +288,14 @@ def test_paths_and_coverage_understand_regions_histories_and_transitions_that_st
     coverage = Coverage(actor.population)
     assert assert_path(actor, ["Idle", "R1", "R2", "Idle"]) == 5
     assert str(coverage) == "8 of 8 states, 5 of 5 transitions"
+
+
+def test_a_chart_of_many_states_and_events_finds_its_transitions_as_a_small_one_does():
+    states = ", ".join(f"S{at}: " for at in range(80))
+    ring = "".join(f"{{from: S{at}, to: S{(at + 1) % 80}, on: e{at}}}, " for at in range(80))
+    others = "{from: S3, to: S40}, {from: Ring, to: Out, on: [e0, e1]}"
+    actor = begun(
+        f"states: {{Ring: {{states: {{{states}}}}}, Out: }}\ntransitions: [{ring}{others}]"
+    )
+    seen = [after(actor, event) for event in ("e0", "e5", "e1.x", "e2", "e40", "e1")]
+    assert seen == [["S1"], ["S1"], ["S2"], ["S40"], ["S41"], ["Out"]]

@@ -111,12 +111,31 @@ class Regions:
     def leave(self) -> Routine:
         """`(domain, stop, stopping)` exits the active states between two indexes, last first."""
         body: list[ir.Statement] = [*map(self._remember, self._structure.histories)]
-        for region, cell in reversed(list(enumerate(self.cells))):
-            cases = {state.index: self._exit(state) for state in self._structure.members[region]}
-            is_over = If(ir.any_of(STATE <= _DOMAIN, STATE >= _STOP), [ir.Break()])
-            body.append(ir.Loop([Assign(STATE, cell), is_over, Switch(STATE, cases)]))
+        body += (Do(each(_DOMAIN, _STOP, STOPPING)) for each in reversed(self._leavers))
         name = f"leave_{self._table.index}"
         return self._states.lowering.define_apart(name, [_DOMAIN, _STOP, STOPPING], body)
+
+    def leave_below(self, domain: int) -> Do:
+        """Exit what is below a transition's domain. That is mostly a part of one region."""
+        structure = self._structure
+        is_kept = any(structure.is_below(each.parent, domain) for each in structure.histories)
+        if is_kept or structure.spans_regions(domain):
+            leave = self.leave
+        else:
+            leave = self._leavers[0 if domain == ROOT else structure.region_of[domain]]
+        return Do(leave(datum(domain), datum(structure.stops[domain]), False))
+
+    @cached_property
+    def _leavers(self) -> list[Routine]:
+        """As `leave`, for each region by itself and with no thought of histories."""
+        routines, define = [], self._states.lowering.define_apart
+        for region, cell in enumerate(self.cells):
+            cases = {state.index: self._exit(state) for state in self._structure.members[region]}
+            is_over = If(ir.any_of(STATE <= _DOMAIN, STATE >= _STOP), [ir.Break()])
+            body = [ir.Loop([Assign(STATE, cell), is_over, Switch(STATE, cases)])]
+            name = f"leave_{self._table.index}_{region}"
+            routines.append(define(name, [_DOMAIN, _STOP, STOPPING], body))
+        return routines
 
     @property
     def _ends(self) -> list[Local]:

@@ -1,6 +1,6 @@
 """One step of a chart: what a trigger enables, which of those conflict, and their firing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from tickwise.codegen import ir, primitives
@@ -17,10 +17,10 @@ from tickwise.codegen.ir import (
     Operand,
     Return,
     Switch,
-    datum,
 )
 from tickwise.codegen.library import NOTED
 from tickwise.codegen.lowering import timers
+from tickwise.codegen.lowering.charts.edges import Edges, is_eventless
 from tickwise.codegen.lowering.charts.queues import Queues
 from tickwise.codegen.lowering.charts.regions import Regions
 from tickwise.codegen.lowering.context import Routine
@@ -30,8 +30,7 @@ from tickwise.codegen.lowering.statements import statements
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.transitions import NO_TRANSITION, window_test
 from tickwise.codegen.names import EDGE, FIRED, FLICKS, LEAF, PLACE, STATE, TRIGGER
-from tickwise.compiler.charts.structure import is_timer
-from tickwise.compiler.charts.triggers import NO_TRIGGER, SIGNAL
+from tickwise.compiler.charts.triggers import SIGNAL
 from tickwise.compiler.tables import ROOT, TransitionRow
 from tickwise.compiler.timing import is_restricted
 from tickwise.compiler.usage import Usage
@@ -41,7 +40,6 @@ from tickwise.layout.chart import MAX_STEPS, NOTES_AT_A_TIME, RECENT_STEPS
 from tickwise.layout.messages import SWITCH_BASE, SWITCHED
 
 _COUNT, _RIVAL, _EARLIER, _CHOSEN = map(Local, ("count", "rival", "earlier", "chosen"))
-_NO_EDGE = -1
 
 
 class Steps:
@@ -61,7 +59,8 @@ class Steps:
         self.chosen = states.lowering.workspace.array("chosen", INT)
         # The steps since the last event from outside, and the journal's length as the tick began.
         self.count, self.notes_before = map(self._scratch, ("steps", "notes_before"))
-        self.has_eventless = any(map(_is_eventless, self._rows))
+        self.has_eventless = any(map(is_eventless, self._rows))
+        self._edges = Edges(self._table, self._chart.triggers)
 
     def eligible(self, row: TransitionRow) -> Expr:
         """The test of its windows and its condition, and then of what it would enter."""
@@ -88,11 +87,12 @@ class Steps:
         root, wait = self._states.root, self._states.root.mark("deferred", STATE)
         body = [root.mark("step", TRIGGER), *self._queues.defer([wait, Return(False)])]
         body.append(Assign(_COUNT, 0))
-        firsts, offer = self._define_offer()
-        for cell in self._regions.cells:
-            start = ir.Select(TRIGGER, firsts[0][LEAF], firsts[1][LEAF])
+        offer = self._define_offer()
+        for region, cell in enumerate(self._regions.cells):
+            if all(end.parallel for end in self._structure.ends(region)):
+                continue
             look = [
-                Assign(EDGE, start if self.has_eventless else firsts[0][LEAF]),
+                Assign(EDGE, self._edges.first(LEAF, TRIGGER)),
                 If(EDGE >= 0, [Assign(_COUNT, offer(FLICKS, TRIGGER, LEAF, EDGE, _COUNT))]),
             ]
             body += [Assign(LEAF, cell), If(LEAF >= 0, look)]
@@ -107,8 +107,7 @@ class Steps:
         entries = dict(exits)
         for row in (each for each in rows if each.targets):
             domain = structure.domain(row)
-            leave = self._regions.leave(datum(domain), datum(structure.stops[domain]), False)
-            exits[row.index] = [Do(leave)]
+            exits[row.index] = [self._regions.leave_below(domain)]
             entries[row.index] = self._regions.enter(structure.entries(domain, row.targets))
         clocks, actions = ({row.index: self._action(row)[at] for row in rows} for at in (0, 1))
         owned = states.signals if states.owns_signals else []
@@ -134,30 +133,10 @@ class Steps:
     def _leaf_at(self, place: Operand) -> Expr:
         return self.chosen[ir.Binary("+", place, self._width)]
 
-    def _define_offer(self) -> tuple[list[ir.Table], Routine]:
-        """`(flicks, trigger, leaf, edge, count)` adds the first eligible transition to `chosen`.
-
-        An edge is a transition with one range of triggers. A state's edges lead on to its parent's.
-        The tables have each leaf's first edge for events, and its first for no event.
-        """
-        edges: list[tuple[int, int, int, int]] = []
-        firsts = []
-        for is_eventless in (False, True):
-            lists = [(s.index, s.parent, s.transitions) for s in self._table.states]
-            heads: dict[int | None, int] = {None: _NO_EDGE}
-            for state, parent, leaving in [(ROOT, None, self._table.root_transitions), *lists]:
-                heads[state] = heads[parent]
-                for index, span in reversed(list(self._edges(leaving, is_eventless))):
-                    edges.append((index, span.start, span.stop, heads[state]))
-                    heads[state] = len(edges) - 1
-            idle = (s.children or (s.final and s.parent == ROOT) for s in self._table.states)
-            listed = (_NO_EDGE if is_idle else heads[at] for at, is_idle in enumerate(idle))
-            firsts.append(ir.table("FIRST_EDGES", listed))
-        labels = ("EDGES", "LOWEST", "BEYOND", "NEXT_EDGES")
-        rows, low, high, following = (
-            ir.table(label, (edge[at] for edge in edges))[EDGE] for at, label in enumerate(labels)
-        )
-        offered = [self._table.transitions[index] for index in sorted({edge[0] for edge in edges})]
+    def _define_offer(self) -> Routine:
+        """`(flicks, trigger, leaf, edge, count)` adds the first eligible transition to `chosen`."""
+        rows, low, high, following = (column[EDGE] for column in self._edges.columns)
+        offered = [self._table.transitions[index] for index in self._edges.transitions]
         cases = {row.index: [If(self.eligible(row), [Break()])] for row in offered}
         seek = [
             If(
@@ -171,15 +150,7 @@ class Steps:
         if any(self._structure.spans_regions(row.sources[0]) for row in offered):
             body.append(For(PLACE, [_COUNT], [If(self.chosen[PLACE].eq(FIRED), [Return(_COUNT)])]))
         body += [*self.choose(_COUNT, FIRED, LEAF), Return(_COUNT + 1)]
-        return firsts, self._define("offer", [FLICKS, TRIGGER, LEAF, EDGE, _COUNT], body, INT)
-
-    def _edges(self, leaving: Sequence[int], is_eventless: bool) -> Iterator[tuple[int, range]]:
-        for row in (self._table.transitions[index] for index in leaving):
-            if is_eventless and _is_eventless(row):
-                yield row.index, range(NO_TRIGGER, NO_TRIGGER + 1)
-            elif not is_eventless:
-                patterns = (*row.events, *(SIGNAL + name for name in row.on))
-                yield from ((row.index, span) for span in self._chart.triggers.matching(patterns))
+        return self._define("offer", [FLICKS, TRIGGER, LEAF, EDGE, _COUNT], body, INT)
 
     def _conflicts(self) -> Block:
         """Two conflict if one's domain holds the other's. The earlier wins, unless the later's
@@ -281,7 +252,3 @@ class Steps:
         self, name: str, parameters: Sequence[Local], body: Block, returns: ir.Type = None
     ) -> Routine:
         return self._lowering.define_apart(f"{name}_{self._table.index}", parameters, body, returns)
-
-
-def _is_eventless(row: TransitionRow) -> bool:
-    return not row.on and not row.events and not is_timer(row)
