@@ -7,18 +7,16 @@ from typing import Any
 from tickwise import compiler
 from tickwise.api.world import World
 from tickwise.catalog import Catalog
-from tickwise.catalog.reach import Reach
-from tickwise.catalog.specs import Logic, Need
+from tickwise.catalog.specs import Need
 from tickwise.cli.logic import load_logic
 from tickwise.cli.options import EngineName, usage_error
 from tickwise.cli.output import print_stderr, progress, styled
 from tickwise.cli.script import Cue, parse_settings, read_script
 from tickwise.compiler.charts.triggers import received_by
-from tickwise.compiler.graph import Graph
+from tickwise.compiler.standalone import fitting_operators
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.variables import merge_operators
-from tickwise.data.diagnostics import CompileError, printable
-from tickwise.data.introspection import signature_of
+from tickwise.data.diagnostics import printable
 
 _FIELDS = {Role.INTENT: "intents", Role.SIGNAL: "signals", Role.CONTEXT: "context"}
 
@@ -48,7 +46,9 @@ class Session:
         graph = compiler.load(file, catalog)
         for warning in graph.warnings:
             print_stderr(styled(warning))
-        self.operators = _fitting_operators(graph, catalog)
+        self.operators = fitting_operators(
+            graph, catalog, lambda text: print_stderr(printable(f"note: {text}"))
+        )
         variables = merge_operators(graph.tables.variables, self.operators)
         # By the number of the tick that they come before.
         self._cues: dict[int, list[Cue]] = {}
@@ -94,45 +94,6 @@ class Session:
                 if after_tick:
                     after_tick()
                 report(done + 1)
-
-
-def _fitting_operators(graph: Graph, catalog: Catalog) -> tuple[Logic, ...]:
-    """The catalog's operators that can run with `graph` and no game, in the order written.
-
-    Says on stderr why one that reads the graph's operations is left out.
-    """
-    chosen: list[Logic] = []
-    for operator in sorted(catalog.of_kind("operator"), key=lambda each: each.origin):
-        operations = [wanted.block for wanted in operator.takes(Need.OPERATION)]
-        if operations and not any(block in graph.tables.operations for block in operations):
-            continue
-        if reason := _misfit(operator, graph, chosen):
-            print_stderr(printable(f"note: operator {operator.name} is left out: {reason}"))
-        else:
-            chosen.append(operator)
-    return tuple(chosen)
-
-
-def _misfit(operator: Logic, graph: Graph, chosen: list[Logic]) -> str:
-    if required := [field.name for field in operator.config if field.required]:
-        return f'"{required[0]}" has no default'
-    if isinstance(operator.target, type) and _needs_arguments(operator.target):
-        return "its __init__ takes arguments"
-    if not operator.is_fused and "owner" in Reach.of(operator).names:
-        return "it uses actor.owner, which only a game can give"
-    try:
-        merge_operators(graph.tables.variables, [*chosen, operator])
-    except CompileError as error:
-        return error.diagnostics[0].message
-    return ""
-
-
-def _needs_arguments(cls: type) -> bool:
-    try:
-        signature_of(cls).bind()
-    except TypeError:
-        return True
-    return False
 
 
 def _spawn_values(settings: Iterable[str], variables: Sequence[Variable]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Self
 
 from tickwise.data.files import FilePath
+from tickwise.editor.debugger.play import Player
 from tickwise.editor.server import Server
 from tickwise.editor.session import Session
 
@@ -24,7 +25,8 @@ class Editor:
         port: int | None = None,
     ) -> None:
         self._session = Session(path, load_logic)
-        self._server = Server({"editor": self._session.channel}, port)
+        self._player = Player(lambda: self._session.latest)
+        self._server = Server({"editor": self._session.channel, "play": self._player.channel}, port)
         self.url = self._server.url
         self._stop_following = self._session.follow()
 
@@ -49,6 +51,7 @@ class Editor:
 
     def close(self) -> None:
         self._stop_following()
+        self._player.stop()
         self._server.close()
 
     def __enter__(self) -> Self:

@@ -11,7 +11,7 @@ from tickwise.animation.loading import is_controller
 from tickwise.asset import PRESETS, ChangedOnDiskError, Document
 from tickwise.asset.source import Source
 from tickwise.catalog import Catalog
-from tickwise.compiler import Report, check_text
+from tickwise.compiler import Graph, Report, check_text
 from tickwise.data.diagnostics import CompileError, Diagnostic
 from tickwise.data.errors import TickwiseError
 from tickwise.data.files import FilePath
@@ -62,6 +62,8 @@ class Session:
         self._adopt_logic()
         self._outside: Json | None = None
         self._checked: tuple[str, Report] | None = None
+        # What the page was last told, which unlike `_checked` is never a preview.
+        self.latest: tuple[Graph | None, Catalog] = None, self._catalog
         self._revision = 0
         self._lock = threading.Lock()
         changes = (self.open, self.edit, self.undo, self.redo, self.save)
@@ -197,6 +199,7 @@ class Session:
 
     def _snapshot(self) -> Json:
         report, graph = self._check(), graph_view(self.document)
+        self.latest = report.graph, self._catalog
         self._revision += 1
         return {
             "revision": self._revision,

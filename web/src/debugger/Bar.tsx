@@ -37,7 +37,7 @@ function Tabs() {
   );
 }
 
-function Condition({ look: { status } }: { look: Look }) {
+export function Condition({ look: { status } }: { look: Look }) {
   const link = useDebugger((state) => state.link);
   let [tone, text] = status.paused ? ["warning", "Paused"] : ["taken", "Running"];
   if (status.over) text = "Ended";
@@ -93,16 +93,22 @@ export function Bar({ look }: { look: Look }) {
 
 export function Banners() {
   const link = useDebugger((state) => state.link);
+  const isPlay = useDebugger((state) => state.look?.status.play !== undefined);
   const notice = useDebugger((state) => state.look?.status.notice);
   const note = useDebugger((state) => state.look?.status.note);
   return (
     <>
-      {link === "closed" && (
+      {link === "closed" && !isPlay && (
         <div className="banner tone-error" role="alert">
           <span>The program has ended. Start it again, and open the address that it prints.</span>
         </div>
       )}
-      {link === "stalled" && (
+      {link === "stalled" && isPlay && (
+        <div className="banner tone-warning" role="alert">
+          <span>A tick has not ended. Look for a loop in your logic that never returns.</span>
+        </div>
+      )}
+      {link === "stalled" && !isPlay && (
         <div className="banner tone-warning" role="alert">
           <span>
             Waiting for the game to call <code>world.tick()</code> or{" "}

@@ -70,14 +70,16 @@ export function Breakpoints({ look }: { look: Look }) {
         onChange={({ target }) => setText(target.value)}
         onKeyDown={(event) => event.key === "Enter" && text.trim() && void add(event.currentTarget)}
       />
-      <label className="choice">
-        <input
-          type="checkbox"
-          checked={breaksOnAny}
-          onChange={() => update({ breaksOnAny: !breaksOnAny })}
-        />
-        New ones are for any actor
-      </label>
+      {!look.status.play && (
+        <label className="choice">
+          <input
+            type="checkbox"
+            checked={breaksOnAny}
+            onChange={() => update({ breaksOnAny: !breaksOnAny })}
+          />
+          New ones are for any actor
+        </label>
+      )}
     </Section>
   );
 }

@@ -15,7 +15,7 @@ import { Why } from "./Why";
 
 const SIDES = ["Decisions", "Data"] as const;
 
-function Fault({ fault }: { fault: NonNullable<Moment["fault"]> }) {
+export function Fault({ fault }: { fault: NonNullable<Moment["fault"]> }) {
   return (
     <Section title={`Fault in tick ${countText(fault.tick)}`}>
       <p className="alarming">{fault.message}</p>
@@ -24,9 +24,30 @@ function Fault({ fault }: { fault: NonNullable<Moment["fault"]> }) {
   );
 }
 
+/** Why the layer did what it did in this tick. */
+export function Reasons(props: { look: Look; chart: Chart; layer: LayerView; moment: Moment }) {
+  const { look, chart, layer, moment } = props;
+  const came = useDebugger((state) => state.arrivals[layer.id]);
+  const place = chart.layers.indexOf(layer);
+  const [now, then] = [moment.layers[place], came?.layers[place]];
+  return (
+    <>
+      <Why look={look} layer={layer} />
+      {now && <Steps steps={now.steps} />}
+      {now && <Timers timers={now.timers} />}
+      {now && <Tasks tasks={now.tasks} layer={layer} />}
+      {now && (
+        <Decisions
+          now={now}
+          arrival={came && then && came.tick < moment.tick ? [came.tick, then] : undefined}
+        />
+      )}
+    </>
+  );
+}
+
 export function Details({ look, chart, layer }: { look: Look; chart: Chart; layer: LayerView }) {
   const [side, setSide] = useStored<(typeof SIDES)[number]>("debugger side", "Decisions");
-  const came = useDebugger((state) => state.arrivals[layer.id]);
   const { actor, moment } = look;
   if (!actor || !moment) {
     return (
@@ -35,8 +56,7 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
       </aside>
     );
   }
-  const place = chart.layers.indexOf(layer);
-  const [now, then] = [moment.layers[place], came?.layers[place]];
+  const now = moment.layers[chart.layers.indexOf(layer)];
   const leaves = leavesOf(layer, now);
   const active = leaves.map(({ name, path }) => (leaves.length > 1 ? name : path)).join(", ");
   const paused = (now?.paused ?? [])
@@ -78,20 +98,9 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
         {moment.note && side === "Data" && <p className="note">{moment.note}</p>}
         {moment.fault && <Fault fault={moment.fault} />}
         {side === "Data" ? (
-          <Values moment={moment} fields={chart.fields} />
+          <Values moment={moment} chart={chart} />
         ) : (
-          <>
-            <Why look={look} layer={layer} />
-            {now && <Steps steps={now.steps} />}
-            {now && <Timers timers={now.timers} />}
-            {now && <Tasks tasks={now.tasks} layer={layer} />}
-            {now && (
-              <Decisions
-                now={now}
-                arrival={came && then && came.tick < moment.tick ? [came.tick, then] : undefined}
-              />
-            )}
-          </>
+          <Reasons {...{ look, chart, layer, moment }} />
         )}
       </div>
     </aside>

@@ -7,7 +7,7 @@ import type { CanvasHandle } from "../canvas/contract";
 import type { LayerView, Marks } from "../graph/types";
 import type { Point } from "../layout/geometry";
 import { IconButton } from "../ui/IconButton";
-import { openMenu } from "../ui/overlays";
+import { openMenu, type MenuItem } from "../ui/overlays";
 import { useStored } from "../ui/stored";
 import { breakpointFor, toggleBreakpoint, toggleMarks } from "./actions";
 import {
@@ -38,19 +38,24 @@ export function triggersFor(
   ]);
 }
 
-function openBreakMenu(layer: LayerView, at: Point, id: string | null): void {
-  if (!id || !isLive(current())) return;
-  const items = triggersFor(layer, id).map(([text, trigger]) => ({
+export function breakItems(layer: LayerView, id: string | null): MenuItem[] {
+  if (!id || !isLive(current())) return [];
+  return triggersFor(layer, id).map(([text, trigger]) => ({
     label: `${breakpointFor(trigger) ? "Do not break" : "Break"} when ${text}`,
     icon: breakpointFor(trigger) ? CircleOff : CircleDot,
     run: () => toggleBreakpoint(trigger),
   }));
+}
+
+function openBreakMenu(layer: LayerView, at: Point, id: string | null): void {
+  const items = breakItems(layer, id);
   if (items.length) openMenu(at, items);
 }
 
-function useMarks(layer: LayerView): Marks {
+export function useMarks(layer: LayerView | undefined): Marks {
   const { look, chart, arrivals, showsMarks, showsCrowd } = useDebugger();
   return useMemo(() => {
+    if (!layer) return new Map();
     const place = chart?.layers.indexOf(layer) ?? 0;
     const [moment, census] = [look?.moment?.layers[place], look?.census];
     if (showsCrowd && census) return crowdMarks(layer, census.counts[place] ?? [], census.size);
@@ -66,10 +71,10 @@ function useMarks(layer: LayerView): Marks {
   }, [layer, look, chart, arrivals, showsMarks, showsCrowd]);
 }
 
-/** Brings each new active state into view. Returns what takes hold of the canvas. */
-function useFollowing(layer: LayerView, isFollowing: boolean) {
-  const [canvas, setCanvas] = useState<CanvasHandle | null>(null);
-  const leaf = useDebugger(({ look, arrivals }) => {
+/** Brings each new active state into view. */
+export function useFollowing(layer: LayerView | undefined, canvas: CanvasHandle | null) {
+  const active = useDebugger(({ look, arrivals }) => {
+    if (!layer) return undefined;
     const [now, then] = [look?.moment, arrivals[layer.id]].map((moment) =>
       moment?.layers.find(({ id }) => id === layer.id),
     );
@@ -78,21 +83,21 @@ function useFollowing(layer: LayerView, isFollowing: boolean) {
     const leaves = leavesOf(layer, now);
     return (leaves.find(({ path }) => path === entered) ?? leaves[0])?.id;
   });
-  const active = isFollowing ? leaf : undefined;
   useEffect(() => {
     // A canvas that has just appeared takes a frame to find its size.
     const timer = setTimeout(() => active && canvas?.reveal(active), 40);
     return () => clearTimeout(timer);
   }, [active, canvas]);
-  return setCanvas;
 }
 
 export function Stage({ layer }: { layer: LayerView }) {
   const { look, selected, folded, showsMarks, showsCrowd } = useDebugger();
   const [isFollowing, setFollowing] = useStored("follow", true);
+  const [canvas, setCanvas] = useState<CanvasHandle | null>(null);
+  useFollowing(isFollowing && !showsCrowd ? layer : undefined, canvas);
   return (
     <Canvas
-      ref={useFollowing(layer, isFollowing && !showsCrowd)}
+      ref={setCanvas}
       layer={layer}
       marks={useMarks(layer)}
       selection={useMemo(() => new Set(selected ? [selected] : []), [selected])}

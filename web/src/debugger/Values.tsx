@@ -8,7 +8,8 @@ import { classes } from "../ui/classes";
 import { IconButton } from "../ui/IconButton";
 import { command, togglePlot } from "./actions";
 import { BreakButton } from "./Decisions";
-import type { Field, Moment, Status, TaskRun, Timer, Write } from "./protocol";
+import type { Chart, Field, Moment, Status, TaskRun, Timer, Write } from "./protocol";
+import { Sender } from "./Sender";
 import { isLive, useDebugger } from "./store";
 import { countText, secondsText, valueText, withArrow } from "./text";
 
@@ -42,14 +43,23 @@ function useOverride(name: string) {
   return { actor, given };
 }
 
-function IntentInput({ field: { name, type, members }, value }: { field: Field; value: string }) {
+/** An intent is held. Any other field is assigned once, which only the editor's own world allows. */
+function FieldInput({ field, value }: { field: Field; value: string }) {
+  const { name, role, type, members } = field;
   const { actor, given } = useOverride(name);
   const [draft, setDraft] = useState<string | null>(null);
-  const hold = (text: string) => command("hold", { actor, name, value: text });
+  const hold = (text: string) =>
+    role === "intent"
+      ? command("hold", { actor, name, value: text })
+      : command("assign", { name, value: text });
   const choices = type === "bool" ? ["false", "true"] : type.endsWith("]") ? [] : members;
   const isHeld = given && given.value !== null;
   const shown = given?.value ?? given?.game ?? value;
-  const shared = { className: classes("code", isHeld && "held"), "aria-label": `Set ${name}` };
+  const shared = {
+    className: classes("code", isHeld && "held"),
+    "aria-label": `Set ${name}`,
+    title: shown,
+  };
   return (
     <>
       {isHeld && (
@@ -97,14 +107,17 @@ function FieldRow({ field, seen }: { field: Field; seen: Moment["fields"][number
   const state = useDebugger();
   const { actor, given } = useOverride(name);
   const isSettable = isLive(state) && state.wanted.tick === null;
+  const isPlay = state.look?.status.play !== undefined;
   const notes = [
     seen.tick !== undefined && `${seen.by ?? ""}, tick ${countText(seen.tick)}`,
-    given && isSettable && (role === "signal" ? "raised for the next tick" : holdText(given)),
+    given &&
+      isSettable &&
+      (role === "signal" ? "raised for the next tick" : !isPlay && holdText(given)),
   ];
   return (
     <ValueRow name={name} title={`${name}: ${type}`} notes={notes}>
-      {role === "intent" && isSettable ? (
-        <IntentInput field={field} value={seen.value} />
+      {(role === "intent" || (isPlay && role !== "signal")) && isSettable ? (
+        <FieldInput field={field} value={seen.value} />
       ) : role === "signal" ? (
         <code className={classes("value", seen.value === "true" ? "up" : "down")}>
           {seen.value === "true" ? "up" : "down"}
@@ -184,10 +197,10 @@ export function Timers({ timers }: { timers: Timer[] }) {
   );
 }
 
-export function Values({ moment, fields }: { moment: Moment; fields: Field[] }) {
+export function Values({ moment, chart }: { moment: Moment; chart: Chart }) {
   const seen = new Map(moment.fields.map((one) => [one.name, one]));
   const rows = (role: Field["role"]) =>
-    fields.flatMap((field) => {
+    chart.fields.flatMap((field) => {
       const own = field.role === role && seen.get(field.name);
       return own ? [<FieldRow key={field.name} field={field} seen={own} />] : [];
     });
@@ -200,6 +213,7 @@ export function Values({ moment, fields }: { moment: Moment; fields: Field[] }) 
     <>
       <Group title="Intents">{rows("intent")}</Group>
       <Group title="Signals">{rows("signal")}</Group>
+      <Sender events={chart.events} />
       <Group title="Operations">
         {moment.operations.map(({ name, value, winner, overruled }, key) =>
           plain(

@@ -108,12 +108,15 @@ async function lookOnce(): Promise<void> {
   const known = wanted === answered && !before?.timeline?.isPartial ? before?.status : undefined;
   const params = { ...wanted, take: wanted.take ?? undefined, known };
   const look = await request<Look | Record<string, never>>("look", params);
+  if (current().link === "stopped") return;
   update({ link: "open" });
   if (!isLook(look)) return;
   const chart = await chartFor(look);
   // It was reloaded in between.
   if (chart && chart.version !== look.version) return;
-  update({ look, chart, arrivals: await arrivalsFor(look) });
+  const arrivals = await arrivalsFor(look);
+  if (current().link === "stopped") return;
+  update({ look, chart, arrivals });
   answered = wanted;
   if (current().wanted === wanted) {
     // Keep to what the server picked, and to the ticks that it still has.
@@ -133,7 +136,7 @@ function isLook(answer: object): answer is Look {
 function restMs(): number | undefined {
   const { look, link } = current();
   const isStill = look && look.status.mode !== "live" && !look.timeline?.isPartial;
-  if (link === "closed" || isStill) return undefined;
+  if (link === "closed" || link === "stopped" || isStill) return undefined;
   if (document.hidden) return HIDDEN_MS;
   return look && !look.status.paused ? look.rest * 1000 : PAUSED_MS;
 }
@@ -153,10 +156,18 @@ async function follow(): Promise<void> {
     isWanted = false;
     await lookOnce().catch((error: unknown) => {
       if (!(error instanceof Refusal)) reportError(error);
+      else if (error.details.stopped || current().link === "stopped") forget();
       else if (error.details.stalled) update({ link: "stalled" });
       else if (current().link !== "closed") notify(error.message);
     });
   }
+}
+
+/** The world that was followed is no more. */
+export function forget(): void {
+  update({ link: "stopped", look: null, chart: null, arrivals: {}, seenHit: null });
+  answered = { ...current().wanted, population: null, actor: null, tick: null, plotted: [] };
+  update({ wanted: answered });
 }
 
 export function connect(given: Source): void {

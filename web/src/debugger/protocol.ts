@@ -185,6 +185,8 @@ export interface Chart {
   layers: LayerView[];
   scripts: Script[];
   fields: Field[];
+  /** Those that the graph receives. */
+  events: { name: string; fields: [name: string, type: string][] }[];
 }
 
 export interface Trigger {
@@ -225,6 +227,8 @@ export interface Status {
   /** `value` is null from a release until the next tick. `game` is what the game has set. */
   overrides: { ref: string; name: string; value: string | null; game: string }[];
   editable: string[];
+  /** Of the editor's own world. It is behind while the graph that is being edited has errors. */
+  play?: { isBehind: boolean; leftOut: string[] };
 }
 
 export interface Search {

@@ -20,8 +20,8 @@ interface Run {
 
 type Params = Wanted & { subject?: string };
 
-export function servedSource(): Source {
-  const channel = new Channel("debugger");
+export function servedSource(name = "debugger"): Source {
+  const channel = new Channel(name);
   return {
     open: (onStatus) => channel.open({ onStatus, onNews: () => undefined }),
     request: (method, params) => channel.request(method, params),

@@ -6,7 +6,8 @@ import { recall, remember } from "../ui/stored";
 import type { Chart, Look, Moment, Wanted } from "./protocol";
 
 export interface DebuggerState {
-  link: "connecting" | "open" | "stalled" | "closed";
+  /** It is "stopped" in the editor, while nothing plays. */
+  link: "connecting" | "open" | "stalled" | "closed" | "stopped";
   wanted: Wanted;
   look: Look | null;
   /** The chart that `look` refers to. */

@@ -1,4 +1,6 @@
 import { useEffect, type ReactNode } from "react";
+import { useTimeKeys } from "../debugger/keys";
+import { useDebugger } from "../debugger/store";
 import { Inspector } from "../inspector/Inspector";
 import { Banner } from "../panels/Banner";
 import { DataPanel } from "../panels/DataPanel";
@@ -6,6 +8,9 @@ import { Manifests } from "../panels/Manifests";
 import { Presets } from "../panels/Presets";
 import { Problems } from "../panels/Problems";
 import { TopBar } from "../panels/TopBar";
+import { PlayBar, PlayedActor, PlayedScripts, PlayedTimeline } from "../play/panels";
+import { usePlaying } from "../play/playing";
+import { classes } from "../ui/classes";
 import { Overlays } from "../ui/overlays";
 import { useShortcuts } from "./commands";
 import { connect, hasUnsavedWork } from "./document";
@@ -16,12 +21,13 @@ import "./editor.css";
 const SIDES: Side[] = ["Outline", "Data", "Manifests"];
 
 function SideBar() {
-  const side = useEditor((state) => state.side);
+  const sides = usePlaying() ? [...SIDES, "Actor" as const] : SIDES;
+  const side = useEditor((state) => (sides.includes(state.side) ? state.side : "Outline"));
   const layer = useEditor(layerOf);
   return (
     <aside className="side left" aria-label="Graph">
       <div className="segments" role="tablist">
-        {SIDES.map((name) => (
+        {sides.map((name) => (
           <button
             key={name}
             role="tab"
@@ -36,6 +42,7 @@ function SideBar() {
         {side === "Outline" && layer && <LayerOutline layer={layer} />}
         {side === "Data" && <DataPanel />}
         {side === "Manifests" && <Manifests />}
+        {side === "Actor" && <PlayedActor />}
       </div>
     </aside>
   );
@@ -62,8 +69,13 @@ function warnOfUnsavedWork(event: BeforeUnloadEvent): void {
 /** Apart from the page, so that waiting for the server draws nothing else again. */
 function Frame({ children }: { children: ReactNode }) {
   const isBusy = useEditor((state) => state.unanswered > 0);
+  const isPlaying = usePlaying();
+  const isMoving = useDebugger((state) => state.look?.status.paused === false);
   return (
-    <div className="page" aria-busy={isBusy}>
+    <div
+      className={classes("page", isPlaying && "debugger playing", isMoving && "moving")}
+      aria-busy={isBusy}
+    >
       {children}
     </div>
   );
@@ -73,6 +85,7 @@ export function EditorPage() {
   const isOpen = useEditor((state) => state.snapshot !== null);
   const layer = useEditor(layerOf);
   useShortcuts();
+  useTimeKeys();
   useEffect(() => {
     connect();
     window.addEventListener("beforeunload", warnOfUnsavedWork);
@@ -85,8 +98,13 @@ export function EditorPage() {
         <div className="columns">
           <SideBar />
           <main>
-            {layer ? <Workspace layer={layer} /> : <NoLayers />}
-            <Problems />
+            <div className="stage">
+              <PlayBar />
+              {layer ? <Workspace layer={layer} /> : <NoLayers />}
+              <PlayedScripts />
+              <Problems />
+            </div>
+            <PlayedTimeline />
           </main>
           <Inspector />
         </div>

@@ -4,8 +4,11 @@ import { useEffect, useMemo } from "react";
 import { Canvas } from "../canvas/Canvas";
 import type { CanvasHandle } from "../canvas/contract";
 import { Outline } from "../canvas/Outline";
+import { useFollowing, useMarks } from "../debugger/Stage";
+import { useDebugger } from "../debugger/store";
 import type { LayerView } from "../graph/types";
 import { Presets } from "../panels/Presets";
+import { playedLayer } from "../play/playing";
 import { IconButton } from "../ui/IconButton";
 import { COMMANDS, itemOf, openCanvasMenu } from "./commands";
 import { GESTURES } from "./gestures";
@@ -68,12 +71,25 @@ export function Workspace({ layer }: { layer: LayerView }) {
   const renaming = useEditor((state) => state.renaming);
   const draft = useEditor((state) => state.draft?.corner ?? null);
   const isOnlyLayer = useEditor((state) => state.snapshot?.graph.layers.length === 1);
+  const look = useLook(layer);
+  const playing = useDebugger((state) => playedLayer(state, layer.id));
+  const played = useMarks(playing);
+  // The view stays still under what is being edited.
+  useFollowing(
+    look.selection.size || draft ? undefined : playing,
+    useEditor((state) => state.canvas),
+  );
+  const marks = useMemo(() => {
+    const errors = [...look.marks].filter(([, { tone }]) => tone === "error");
+    return played.size ? new Map([...look.marks, ...played, ...errors]) : look.marks;
+  }, [look.marks, played]);
   useRevealing();
   return (
     <Canvas
       ref={holdCanvas}
       layer={layer}
-      {...useLook(layer)}
+      {...look}
+      marks={marks}
       onSelect={select}
       onMenu={openCanvasMenu}
       viewport={editor().viewports[layer.id]}

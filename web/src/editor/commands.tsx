@@ -4,9 +4,11 @@ import * as icons from "lucide-react";
 import { useEffect } from "react";
 import type { Spot } from "../canvas/contract";
 import { sceneToPng, sceneToSvg } from "../canvas/picture";
+import { breakItems } from "../debugger/Stage";
 import { CELL, type Point } from "../layout/geometry";
 import { Search, targets, everything } from "../panels/Search";
 import { Shortcuts } from "../panels/Shortcuts";
+import { CAN_PLAY, isPlaying, restart, togglePlay } from "../play/playing";
 import { download } from "../ui/download";
 import { isTyping, keysOf } from "../ui/keys";
 import { hasOverlay, openDialog, openMenu, type MenuItem } from "../ui/overlays";
@@ -51,6 +53,8 @@ export const COMMANDS = {
   undo: command("Undo", icons.Undo2, "Mod+Z", undo),
   redo: command("Redo", icons.Redo2, "Mod+Shift+Z Mod+Y", redo),
   search: command("Search", icons.Search, "Mod+K Mod+F /", openSearch),
+  play: command("Play or stop", icons.Play, "P", togglePlay, () => CAN_PLAY),
+  restart: command("Restart the actor", icons.RotateCcw, "R", restart, isPlaying),
   addState: command("Add state", icons.SquarePlus, "N", () => gestures.draftInside(null), hasLayer),
   addChild: command("Add child state", icons.CornerDownRight, "Shift+N",
     () => gestures.draftInside(current()), hasOneState),
@@ -117,10 +121,10 @@ export function openCanvasMenu(screen: Point, id: string | null, spot: Spot): vo
   ];
   const forNothing = [addHere, pasteHere, null, all.selectAll, all.arrange, all.fit];
   const commands = hasStates() ? forStates : id ? [all.duplicate, all.remove] : forNothing;
-  openMenu(
-    screen,
-    commands.map((one) => one && itemOf(one)),
-  );
+  const layer = layerOf(editor());
+  const breaks = layer && !layer.isSubtree ? breakItems(layer, id) : [];
+  const items = commands.map((one) => one && itemOf(one));
+  openMenu(screen, breaks.length ? [...breaks, null, ...items] : items);
 }
 
 const NUDGES: Record<string, Point> = {

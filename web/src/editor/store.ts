@@ -8,7 +8,7 @@ import type { Point } from "../layout/geometry";
 import { recall, remember } from "../ui/stored";
 import type { Problem, Ref, Snapshot } from "./protocol";
 
-export type Side = "Outline" | "Data" | "Manifests";
+export type Side = "Outline" | "Data" | "Manifests" | "Actor";
 
 /** Kept in the browser for each graph, and never in its file. */
 interface Place {
@@ -26,6 +26,8 @@ export interface EditorState extends Place {
   /** The problems that there would be with what is being typed. */
   preview: Problem[] | null;
   side: Side;
+  /** While it plays, whether the debugger's decisions stand in the inspector's place. */
+  showsDecisions: boolean;
   canvas: CanvasHandle | null;
   renaming: string | null;
   /** A state that is being named, before it exists. */
@@ -47,6 +49,7 @@ export const useEditor = create<EditorState>(() => ({
   unanswered: 0,
   preview: null,
   side: "Outline",
+  showsDecisions: true,
   canvas: null,
   renaming: null,
   draft: null,

@@ -2,10 +2,12 @@ import { MoveRight, Square, SquareStack, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { COMMANDS, itemOf } from "../editor/commands";
 import { edit } from "../editor/document";
-import { layerOf, useEditor } from "../editor/store";
+import { layerOf, update, useEditor } from "../editor/store";
 import { transitionTitle } from "../graph/describe";
 import type { LayerView } from "../graph/types";
 import { iconOf } from "../panels/LayerTabs";
+import { PlayedDecisions } from "../play/panels";
+import { usePlaying } from "../play/playing";
 import { IconButton } from "../ui/IconButton";
 import { Initials } from "./ChartKeys";
 import { Declarations } from "./Declarations";
@@ -143,9 +145,26 @@ export function Inspector() {
   const selection = useEditor((state) => state.selection);
   const view = layer && viewOf(layer, selection);
   const { remove } = COMMANDS;
+  const isPlaying = usePlaying();
+  const showsDecisions = useEditor((state) => state.showsDecisions) && isPlaying;
   return (
     <aside className="side right" aria-label="Inspector">
-      {view && (
+      {isPlaying && (
+        <div className="segments" role="tablist">
+          {[true, false].map((shows) => (
+            <button
+              key={String(shows)}
+              role="tab"
+              aria-selected={shows === showsDecisions}
+              onClick={() => update({ showsDecisions: shows })}
+            >
+              {shows ? "Decisions" : "Edit"}
+            </button>
+          ))}
+        </div>
+      )}
+      {showsDecisions && <PlayedDecisions />}
+      {view && !showsDecisions && (
         <>
           <header className="heading">
             <span className="emblem">

@@ -11,7 +11,7 @@ function visit({ subject, field }: Problem): void {
     select([]);
     update({ side: "Data" });
   }
-  update({ focusing: { subject, field } });
+  update({ focusing: { subject, field }, showsDecisions: false });
 }
 
 function count(problems: Problem[], severity: string): string {

@@ -1,6 +1,7 @@
 import { Download } from "lucide-react";
 import { COMMANDS, itemOf } from "../editor/commands";
 import { useSnapshot } from "../editor/store";
+import { PlayButton } from "../play/panels";
 import { ThemeButton } from "../theme/theme";
 import { Brand } from "../ui/Brand";
 import { IconButton } from "../ui/IconButton";
@@ -22,6 +23,7 @@ export function TopBar() {
       </div>
       <LayerTabs />
       <div className="actions">
+        <PlayButton />
         <IconButton {...itemOf(undo)} disabled={!canUndo} onClick={undo.run} />
         <IconButton {...itemOf(redo)} disabled={!canRedo} onClick={redo.run} />
         <hr />

@@ -30,6 +30,11 @@ def chart_view(population: str, graph: Graph, layout: Layout) -> Json:
             for each in layout.variables.values()
             if not each.is_internal
         ],
+        "events": [
+            {"name": event.name, "fields": [(each.name, str(each.type)) for each in event.fields]}
+            for event in layout.messages.received
+            if not event.name.startswith("done.state.")
+        ],
     }
 
 

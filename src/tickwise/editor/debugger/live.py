@@ -1,28 +1,19 @@
 """The debugger of a running game."""
 
 import sys
-from collections.abc import Callable
-from functools import partial, wraps
 from pathlib import Path
-from time import monotonic, perf_counter
-from typing import Any, Self, TypeVar
+from time import monotonic
+from typing import Self
 
 from tickwise.api.tools import Probe, executor_of
 from tickwise.api.watching import Watcher
 from tickwise.api.world import World
 from tickwise.editor.channel import Channel, RefusalError
-from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints, Trigger
+from tickwise.editor.debugger.control import Control
 from tickwise.editor.debugger.editors import Editors
-from tickwise.editor.debugger.jobs import JobQueue
-from tickwise.editor.debugger.overrides import Overrides
-from tickwise.editor.debugger.throttle import Throttle
-from tickwise.editor.debugger.viewer import Viewer, find_actor, read_ref, whole
-from tickwise.editor.debugger.views import actor_view
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
 from tickwise.persist import logic_files
-
-_Result = TypeVar("_Result")
 
 # Long enough for a page to be loaded again.
 _ABSENCE_SECONDS = 3.0
@@ -33,7 +24,7 @@ class Debugger:
 
     def __init__(self, world: World, logic: object = None, port: int | None = None) -> None:
         self._world = world
-        self._session = session = _LiveSession(world, logic)
+        self._session = session = _GameControl(world, logic)
         editors = Editors(session.locate, session.note_save)
         try:
             self._server = Server({"debugger": session.channel, "editor": editors}, port)
@@ -86,48 +77,23 @@ class Debugger:
         self.close()
 
 
-class _LiveSession:
-    """Stands in for the world's tick. Requests are served after a tick and its listeners, so
-    whether the next one will run is known before the game prepares its input.
-    """
+class _GameControl(Control):
+    """A game also follows its files, and goes on by itself once its pages have left."""
 
     def __init__(self, world: World, logic: object) -> None:
-        self._world, self._probe, self._logic = world, Probe(world), logic
-        self.is_paused = False
-        # The ticks left before it pauses again, or 0 if it is to run on.
-        self._steps = 0
-        self._jobs, self._throttle = JobQueue(), Throttle()
-        self._overrides = Overrides(partial(find_actor, world))
-        # The last tick that ran, which tells a rewind from a replay or a reload.
-        self._reached = world.ticks
-        self._breakpoints, self._viewer = Breakpoints(world, self._stop_at), Viewer(self)
-        self._hit: Json | None = None
-        self._notice: Json | None = None
-        # Why the game cannot go on, and what became of the last stop at a breakpoint.
-        self._ending = self._note = ""
-        self._stops = self._jumps = self._notices = 0
+        observers = Probe(world).observers
+        found = next((each for each in observers if isinstance(each, Watcher)), None)
+        self._watcher = found or world.watch(logic, fallback="initial", on_message=self._hear)
+        self._owns_watcher = found is None
+        super().__init__(world)
+        self._logic = logic
         self._is_saved = False
         # When a page was last known to be there. None until one has come, and once it has left.
         self._attended: float | None = None
-        commands = (
-            self.pause, self.resume, self.step, self.rewind, self.signal, self.hold, self.release,
-            self.add_breakpoint, self.remove_breakpoint, self.enable_breakpoint,
-        )  # fmt: skip
-        self.channel = Channel(
-            self._viewer.methods | {each.__name__: self._queued(each) for each in commands}
-        )
-        found = next((each for each in self._probe.observers if isinstance(each, Watcher)), None)
-        self._watcher = found or world.watch(logic, fallback="initial", on_message=self._tell)
-        self._owns_watcher = found is None
-        self._probe.observers.append(self)
-        self._probe.intercept_ticks(self._tick)
+        self.channel = Channel(self.methods)
 
     def close(self) -> None:
-        self._jobs.close()
-        self._probe.intercept_ticks(None)
-        self._probe.observers.remove(self)
-        self._breakpoints.activate(False)
-        self.is_paused = False
+        super().close()
         if self._owns_watcher:
             self._watcher.close()
 
@@ -145,31 +111,11 @@ class _LiveSession:
         elif self.is_paused:
             self._watcher.before_tick()
 
-    def call(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
-        return self._jobs.call(lambda: job(self._world))
-
     def status(self) -> Json:
-        world = self._world
-        return {
-            "mode": "live",
-            "hz": float(world.hz),
-            "oldest": world.oldest_tick,
-            "newest": world.ticks,
-            "epoch": self._jumps,
-            "paused": self.is_paused,
-            "hit": self._hit,
-            "over": bool(self._ending),
-            "note": self._ending or self._note,
-            "notice": self._notice,
-            "breakpoints": [each.view() for each in self._breakpoints],
-            "overrides": self._overrides.view(),
-            "editable": [name for name, each in world.populations.items() if each.graph.file],
-            # Before the first tick, setting up is all that there is to see.
-            "setup": 0 if world.ticks else Probe(world).simulation.tick_state.next_id,
+        populations = self._world.populations.items()
+        return super().status() | {
+            "editable": [name for name, each in populations if each.graph.file]
         }
-
-    def rest(self, work: float) -> float:
-        return self._throttle.rest(work)
 
     def locate(self, name: str) -> tuple[Path, object]:
         def find(world: World) -> tuple[Path, object]:
@@ -186,108 +132,6 @@ class _LiveSession:
     def note_save(self) -> None:
         self._is_saved = True
 
-    def pause(self) -> None:
-        self.is_paused, self._steps = True, 0
-
-    def resume(self) -> None:
-        self._run(0)
-
-    def step(self) -> None:
-        self._run(self._steps + 1)
-
-    def finish(self, reason: str) -> None:
-        self.pause()
-        self._ending = reason
-
-    def rewind(self, tick: int) -> None:
-        self._world.rewind(whole(tick, "tick"))
-        self.pause()
-        self._note = ""
-
-    def signal(self, actor: str | int, name: str) -> None:
-        self._overrides.raise_signal(read_ref(self._world, actor), str(name))
-
-    def hold(self, actor: str | int, name: str, value: str) -> None:
-        self._overrides.hold(read_ref(self._world, actor), str(name), str(value))
-
-    def release(self, actor: str | int, name: str) -> None:
-        self._overrides.release(read_ref(self._world, actor), str(name))
-
-    def add_breakpoint(
-        self,
-        population: str,
-        kind: str,
-        subject: str = "",
-        task: str | None = None,
-        actor: str | int | None = None,
-    ) -> None:
-        ref = None if actor is None else read_ref(self._world, actor)
-        trigger = Trigger(kind, str(subject), task, ref)
-        self._breakpoints.add(self._world.population(population), trigger)
-
-    def remove_breakpoint(self, number: int) -> None:
-        self._breakpoints.remove(whole(number, "number"))
-
-    def enable_breakpoint(self, number: int, enabled: bool) -> None:
-        self._breakpoints.enable(whole(number, "number"), bool(enabled))
-
-    def before_tick(self) -> None:
-        self._overrides.apply()
-
-    def after_tick(self) -> None:
-        self._reached = self._world.ticks
-        if self._steps:
-            self._steps -= 1
-            self.is_paused = not self._steps
-        if self._breakpoints.tested:
-            self._breakpoints.test()
-
-    def jumped(self) -> None:
-        self._jumps += 1
-        self._viewer.forget()
-        self._breakpoints.follow_jump()
-        if self._world.ticks < self._reached:
-            self._overrides.withdraw()
-        self._reached = self._world.ticks
-        self._ending = self._note = ""
-        if hit := self._hit:
-            self._hit = None
-            self._note = (
-                f"It stopped at {hit['label']} in tick {hit['tick']:,}. "
-                "The program has rewound, restored or reloaded since then."
-            )
-
-    def _run(self, steps: int) -> None:
-        if self._ending:
-            raise RefusalError(self._ending)
-        self.is_paused, self._steps, self._hit, self._note = False, steps, None, ""
-
-    def _tick(self, flicks: int | None) -> None:
-        self._probe.require_idle("tick")
-        if not self.is_paused:
-            began = perf_counter()
-            try:
-                self._probe.run_tick(flicks)
-            finally:
-                self._overrides.withdraw()
-            self._throttle.ticking += perf_counter() - began
-        self.serve()
-
-    def _queued(self, command: Callable[..., None]) -> Callable[..., None]:
-        @wraps(command)
-        def ask(**arguments: Any) -> None:
-            self._jobs.call(lambda: command(**arguments))
-
-        return ask
-
-    def _stop_at(self, met: Breakpoint, actor: int) -> None:
-        met.hits += 1
-        self.pause()
-        if self._hit is None:
-            self._stops += 1
-            self._hit = met.view() | {"tick": self._world.ticks, "serial": self._stops}
-            self._hit["actor"] = actor_view(read_ref(self._world, actor))
-
     def _notice_absence(self, since: float) -> None:
         """Nobody is left to resume the game or to let go of its intents."""
         if monotonic() - since > _ABSENCE_SECONDS:
@@ -298,8 +142,6 @@ class _LiveSession:
             self._ending = ""
             self.resume()
 
-    def _tell(self, text: str) -> None:
+    def _hear(self, text: str) -> None:
         print(text, file=sys.stderr)
-        self._notices += 1
-        is_failure = text.endswith("The old graph runs on.")
-        self._notice = {"serial": self._notices, "text": text, "failed": is_failure}
+        self._tell(text, text.endswith("The old graph runs on."))

@@ -42,14 +42,27 @@ class Overrides:
         self._signals[ref, name] = None
 
     def hold(self, ref: ActorRef, name: str, text: str) -> None:
-        kind = self._type(ref, Role.INTENT, name)
+        self._holds[ref, name] = _Hold(typed(self._type(ref, Role.INTENT, name), name, text))
+
+    def send(self, ref: ActorRef, name: str, texts: dict[str, str]) -> None:
+        """An event needs no holding: the world queues it. A field with no text has its default."""
+        actor = self.actor(ref)
+        received = executor_of(actor.population).layout.messages.received
+        spec = next((each for each in received if each.name == name), None)
+        kinds = {field.name: field.type for field in spec.fields} if spec else {}
+        if not isinstance(texts, dict) or texts.keys() - kinds.keys():
+            raise RefusalError(f"the fields of {name} are: {', '.join(kinds) or 'none'}")
+        values = {key: typed(kinds[key], key, str(text)) for key, text in texts.items() if text}
+        make: Any = spec and spec.cls
         try:
-            is_bare = kind == TEXT and not text.startswith(('"', "'"))
-            given = text if is_bare else with_leaves(kind, from_text(text), _parsed)
-            value = kind.present(kind.coerce(given))
+            actor.send(make(**values) if make else name)
         except (TypeError, ValueError) as error:
-            raise RefusalError(f"cannot set {name}: {error}") from None
-        self._holds[ref, name] = _Hold(value)
+            raise RefusalError(f"cannot send {name}: {error}") from None
+
+    def actor(self, ref: ActorRef) -> Actor:
+        if (actor := self._find(ref)) is None:
+            raise RefusalError(f"{ref.name} is not in the world")
+        return actor
 
     def release(self, ref: ActorRef, name: str) -> None:
         if hold := self._holds.get((ref, name)):
@@ -103,9 +116,17 @@ class Overrides:
         ]
 
     def _type(self, ref: ActorRef, role: Role, name: str) -> FieldType:
-        if (actor := self._find(ref)) is None:
-            raise RefusalError(f"{ref.name} is not in the world")
-        return find_cell(executor_of(actor.population).layout, role, name).type
+        return find_cell(executor_of(self.actor(ref).population).layout, role, name).type
+
+
+def typed(kind: FieldType, name: str, text: str) -> Any:
+    """The value of the text that was typed for the field `name`."""
+    try:
+        is_bare = kind == TEXT and not text.startswith(('"', "'"))
+        given = text if is_bare else with_leaves(kind, from_text(text), _parsed)
+        return kind.present(kind.coerce(given))
+    except (TypeError, ValueError) as error:
+        raise RefusalError(f"cannot set {name}: {error}") from None
 
 
 def _parsed(kind: FieldType, value: Any) -> Any:
