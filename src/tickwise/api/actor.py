@@ -7,7 +7,7 @@ import numpy as np
 
 from tickwise.api import operator_hooks, rewinding
 from tickwise.api.driver import IDLE, Driver
-from tickwise.api.fields import ActorFields, find_cell
+from tickwise.api.fields import ActorFields, fields_of, find_cell
 from tickwise.api.handles import HandleState
 from tickwise.api.leases import Holding
 from tickwise.compiler.tables import Role
@@ -89,24 +89,24 @@ class Actor(ActorHandle):
     def intents(self) -> Any:
         """Its intents by name. They keep their values until they are set again."""
         if self._intents is None:
-            self._intents = ActorFields(self._ref, Role.INTENT, self._driver)
+            self._intents = fields_of(self._ref, Role.INTENT, self._driver)
         return self._intents
 
     @property
     def signals(self) -> Any:
         """Which signals are up for the next tick."""
-        return ActorFields(self._ref, Role.SIGNAL, self._driver)
+        return fields_of(self._ref, Role.SIGNAL, self._driver)
 
     @property
     def context(self) -> Any:
         """Its context fields by name. The game may set them between ticks."""
         if self._context is None:
-            self._context = ActorFields(self._ref, Role.CONTEXT, self._driver)
+            self._context = fields_of(self._ref, Role.CONTEXT, self._driver)
         return self._context
 
     @property
     def parameters(self) -> Any:
-        return ActorFields(self._ref, Role.PARAMETER, self._driver)
+        return fields_of(self._ref, Role.PARAMETER, self._driver)
 
     def signal(self, name: str) -> None:
         """Raise a signal for the next tick."""
@@ -140,8 +140,11 @@ class Actor(ActorHandle):
 
         In a chart with several active leaves, it is the outermost parallel state.
         """
-        _, cell, paths = self._ref.entry.names.layer(layer)
-        path: str | None = paths[getattr(self._ref.current_row(), cell)]
+        ref = self._ref
+        entry = ref.entry
+        found = entry.names.layers.get(layer) or entry.names.layer(layer)
+        row = ref.row if ref.version is entry.executor.store.version else ref.current_row()
+        path: str | None = found.paths[getattr(row, found.state)]
         return path
 
     def states(self, layer: str | None = None) -> list[str]:

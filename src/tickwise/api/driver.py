@@ -184,13 +184,14 @@ class Driver:
     def run_tick(self, flicks: int | None) -> None:
         if self.mode is not IDLE:
             self.require_idle("tick")
-        requests = self.requests
+        requests, simulation = self.requests, self.simulation
+        outcomes, asked_before = None, 0
         if self.observers or self.shared.lent or requests.waiting:
             self._prepare()
-        outcomes, asked_before = None, len(requests.waiting)
+            asked_before = len(requests.waiting)
         try:
             self.mode = TICKING
-            outcomes = self.simulation.tick(flicks)
+            outcomes = simulation.tick(flicks)
             if outcomes or requests.waiting or self.observers:
                 self._follow_up(outcomes)
             self.mode = IDLE
@@ -202,8 +203,8 @@ class Driver:
             raise
         if self.dispatcher.unheard or self.dispatcher.errors:
             self.dispatcher.raise_problems()
-        while self.simulation.warnings:
-            warnings.warn(printable(self.simulation.warnings.pop()), RuntimeWarning, stacklevel=3)
+        while simulation.warnings:
+            warnings.warn(printable(simulation.warnings.pop()), RuntimeWarning, stacklevel=3)
         if TEXTS.is_sweep_due:
             TEXTS.sweep()
         self._ticks_to_look -= 1

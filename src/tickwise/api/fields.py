@@ -1,6 +1,6 @@
 """Fields by name: of one actor, of a population as columns, and of shared data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import copy
 from functools import partial
 from typing import Any
@@ -43,9 +43,6 @@ def _refuse_parameter(name: str) -> AttributeError:
     return AttributeError(f'cannot set the parameter "{name}": it is fixed when an actor spawns')
 
 
-_OWN = frozenset((*dir(object), "_of"))
-
-
 class _Fields:
     """Iterates as pairs of a name and a value, so that `dict` takes it."""
 
@@ -62,32 +59,26 @@ class _Fields:
 
 
 class ActorFields(_Fields):
-    """One actor's intents, signals, context or parameters."""
+    """One actor's intents, signals, context or parameters. Make them with `fields_of`."""
 
-    __slots__ = ("_of",)
-    _of: tuple[HandleState, Role, Driver]
+    __slots__ = ("_actor", "_driver", "_role")
+    _actor: HandleState
+    _role: Role
+    _driver: Driver
 
-    def __init__(self, actor: HandleState, role: Role, driver: Driver) -> None:
-        object.__setattr__(self, "_of", (actor, role, driver))
-
-    def __getattribute__(self, name: str) -> Any:
-        # Quicker than __getattr__, which only runs once an AttributeError has been made.
-        actor, role, _ = _parts(self)
-        entry = actor.entry
-        plain = entry.names.plain[role].get(name)
-        if plain and actor.version is entry.executor.store.version:
-            return getattr(actor.row, plain)
-        if name in _OWN:
-            return object.__getattribute__(self, name)
-        cell = find_cell(entry.executor.layout, role, name)
-        value = cell.type.present(getattr(actor.current_row(), cell.name))
+    def __getattr__(self, name: str) -> Any:
+        if name in ActorFields.__slots__:
+            raise AttributeError(name)
+        actor, role = self._actor, self._role
+        cell = find_cell(actor.entry.executor.layout, role, name)
+        value = cell.type.present(getattr(self._row(), cell.name))
         if cell.type.length is not None or isinstance(cell.type, ListType):
             make = FieldList if cell.type.length is None else FieldArray.of
             return make(value, partial(getattr, self, name), partial(setattr, self, name))
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        actor, role, driver = _parts(self)
+        actor, role, driver = self._actor, self._role, self._driver
         entry = actor.entry
         cell = entry.names.cells[role].get(name) or find_cell(entry.executor.layout, role, name)
         if driver.mode is not IDLE:
@@ -97,8 +88,7 @@ class ActorFields(_Fields):
             value = checked(f"{role} {name}", cell.type, value)
         # A replay takes intents from the rows, unless they are set between two requests.
         if role is _INTENT and actor.id >= 0 and not driver.is_serving:
-            is_current = actor.version is entry.executor.store.version
-            setattr(actor.row if is_current else actor.current_row(), cell.name, value)
+            setattr(self._row(), cell.name, value)
         elif role is Role.PARAMETER:
             raise _refuse_parameter(name)
         else:
@@ -109,14 +99,63 @@ class ActorFields(_Fields):
                 commands.apply(driver.simulation, given)
 
     def __dir__(self) -> list[str]:
-        actor, role, _ = self._of
-        return list(actor.entry.names.cells[role])
+        return list(self._actor.entry.names.cells[self._role])
 
     def __repr__(self) -> str:
-        return f"{self._of[1]}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
+        return f"{self._role}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
+
+    def _row(self) -> Any:
+        """After a reload, this also takes on the class for the new rows."""
+        actor = self._actor
+        if type(self) is not (cls := _class_for(actor.entry, self._role, self._driver)):
+            object.__setattr__(self, "__class__", cls)
+        return actor.current_row()
 
 
-_parts: Callable[[ActorFields], tuple[HandleState, Role, Driver]] = vars(ActorFields)["_of"].__get__
+def fields_of(actor: HandleState, role: Role, driver: Driver) -> ActorFields:
+    fields: ActorFields = object.__new__(_class_for(actor.entry, role, driver))
+    _SET_ACTOR(fields, actor)
+    _SET_DRIVER(fields, driver)
+    _SET_ROLE(fields, role)
+    return fields
+
+
+_SET_ACTOR, _SET_DRIVER, _SET_ROLE = (vars(ActorFields)[n].__set__ for n in ActorFields.__slots__)
+
+
+def _class_for(entry: PopulationEntry, role: Role, driver: Driver) -> type:
+    """ActorFields, with a short way to each plain field while the actor's row has not moved."""
+    if role in entry.field_classes:
+        return entry.field_classes[role]
+    store, plain = entry.executor.store, entry.names.plain[role]
+
+    def getter(name: str, cell: str) -> property:
+        def get(fields: ActorFields) -> Any:
+            actor = fields._actor  # noqa: SLF001
+            if actor.version is store.version:
+                return getattr(actor.row, cell)
+            return fields.__getattr__(name)
+
+        return property(get)
+
+    members: dict[str, Any] = {name: getter(name, cell) for name, cell in plain.items()}
+    if role is _INTENT:
+        cells = entry.names.cells[role]
+        # A float or a bool needs no check.
+        kinds = {n: k for n in plain if (k := type(cells[n].default)) in (float, bool)}
+        unchecked = {name: (kind, plain[name]) for name, kind in kinds.items()}
+
+        def set_intent(fields: ActorFields, name: str, value: Any) -> None:
+            actor = fields._actor  # noqa: SLF001
+            kind, cell = unchecked.get(name, (None, ""))
+            if type(value) is kind and actor.version is store.version and driver.mode is IDLE:
+                setattr(actor.row, cell, value)
+            else:
+                ActorFields.__setattr__(fields, name, value)
+
+        members["__setattr__"] = set_intent
+    made = type(ActorFields.__name__, (ActorFields,), {"__slots__": (), **members})
+    return entry.field_classes.setdefault(role, made)
 
 
 class PopulationFields(_Fields):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tickwise.api.errors import StaleActorError
 from tickwise.api.index_lookups import IndexLookups
 from tickwise.api.listeners import Listeners
+from tickwise.compiler.tables import Role
 from tickwise.data.diagnostics import printable
 from tickwise.sim.executor import Executor
 from tickwise.sim.names import Names
@@ -117,10 +118,14 @@ class PopulationEntry:
         self.listeners = Listeners()
         self.departed: Departed | None = None
         self._simulation, self._handles, self._make_handle = simulation, handles, make_handle
+        self.executor = executor
         self.adopt(executor)
 
     def adopt(self, executor: Executor) -> None:
+        # What has been made for the old rows must not take them for the present ones.
+        self.executor.store.version = object()
         self.executor, self.names = executor, Names(executor.layout)
+        self.field_classes: dict[Role, type] = {}
         self.lookups = IndexLookups(executor.store)
         executor.is_listened_to = self.listeners.need_notes
         executor.runner.python.work.actor_at = self._actor_at

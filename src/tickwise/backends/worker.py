@@ -19,7 +19,8 @@ from tickwise.layout.messages import ROW
 _JOURNAL_SIZE = 1 << 17
 # Between chunks of rows, it is left alone while it holds no more than this.
 _SLACK = 1 << 11
-_EVERY_ROW = 1 << 62
+# Numbers below this are quicker to compare, and more rows are only cut into parts.
+_EVERY_ROW = (1 << 30) - 1
 
 
 class Limits(NamedTuple):
@@ -56,7 +57,7 @@ class Worker(ABC):
         self._counters = allocate(4 * WORD).view(np.int64)
         self.counts = self._counters.data
         self._journal = np.zeros((0, step.layout.messages.words), np.int64)
-        self._chunk = _EVERY_ROW
+        self._chunk, self._has_journal = _EVERY_ROW, False
 
     def _set_up(self) -> None:
         """Bind what never changes. A subclass calls this once it can take bindings."""
@@ -103,12 +104,29 @@ class Worker(ABC):
         if size + slack > len(self._journal):
             self._journal = np.zeros((size + slack, layout.messages.words), np.int64)
             self.bind("journal", self._journal)
+            self._has_journal = True
         self._chunk = (len(self._journal) - slack) // most if slack else _EVERY_ROW
         self.put("listening", listening)
 
     def sweep(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         """Run a pass over every row, collecting `notes`. An exception only ends its own row."""
-        failures: list[Failure] = []
+        if stop - start > self._chunk:
+            return self._sweep_in_parts(function, start, stop, [])
+        try:
+            self.functions[function](self.work, start, stop)
+        except Exception as error:
+            failure = self._failure(error)
+        else:
+            if self._has_journal and self.counts[NOTED]:
+                self.empty_journal()
+            return ()
+        if self.counts[NOTED]:
+            self.empty_journal()
+        return self._sweep_in_parts(function, failure.row + 1, stop, [failure])
+
+    def _sweep_in_parts(
+        self, function: str, start: int, stop: int, failures: list[Failure]
+    ) -> list[Failure]:
         room = None
         while start < stop:
             end = stop if stop - start <= self._chunk else start + self._chunk

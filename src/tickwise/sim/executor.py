@@ -12,7 +12,7 @@ from tickwise.backends.worker import Failure, Sweep
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen.library import DROPPED, stands_still
 from tickwise.codegen.lowering.loops import STOP
-from tickwise.codegen.phases import Phase, plan_phases
+from tickwise.codegen.phases import FIRST_PHASE, Phase, plan_phases
 from tickwise.compiler.usage import Usage
 from tickwise.layout.messages import DESPAWN, KIND, ROW
 from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED
@@ -66,7 +66,9 @@ class Executor:
         self.mailbox = Mailbox(layout, wiring.limits, self.runner.workers, self._loops)
         self.phases = plan_phases(layout)
         self.overwrites = OverwriteDetector(name, layout)
-        self.is_listened_to = self.is_in_batch = False
+        self._is_listened_to = self.is_in_batch = False
+        # While this is the header of a settled store, only new shared data needs `get_ready`.
+        self.ready_for: PopulationHeader | None = None
         self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
         self.exits_take_leases = any(
             each.role == "exit" and each.takes(Need.LEASE) for each in layout.usage.callbacks
@@ -82,21 +84,33 @@ class Executor:
         self.next_input: NDArray[np.uint8] | None = None
         self._ring = RowRing(0, self.store.live)
         self._live_bytes = memoryview(b"")
-        self._sweeps: list[tuple[Phase, str, Sweep | None]] = []
+        # By slot of the ring: its rows, and as many of their bytes as are live.
+        self._slots: dict[int, tuple[NDArray[np.uint8], memoryview]] = {}
+        self._first_sweep: Sweep = self.runner.python.sweep
+        self._later_sweeps: list[tuple[Phase, Sweep | None]] = []
+        self._natives, self._work = self.runner.natives, self.runner.python.work
         self._count, self._time_scale = 0, 1.0
         # Whether the running tick has all the rows in `before`. Native code copies as it goes.
-        self._is_kept = False
+        self._is_kept = True
         # What the workers and the ring were last set up for.
         self._attached: object = None
         self._ring_for: object = None
         self._listening = False
-        self._header: PopulationHeader | None = None
         self._shared: SharedValues | None = None
-        self._has_journal = False
+        # Whether a tick has more to do than its first phase, even if no row fails.
+        self._has_more = True
         # For the mailbox: the flags and the words of the live rows, and each slot's words.
         self._flags: Any = None
         self._words: Any = None
         self._kept_words: dict[int, Any] = {}
+
+    @property
+    def is_listened_to(self) -> bool:
+        return self._is_listened_to
+
+    @is_listened_to.setter
+    def is_listened_to(self, value: bool) -> None:
+        self.ready_for, self._is_listened_to = None, value
 
     @property
     def held(self) -> int:
@@ -117,10 +131,9 @@ class Executor:
             store.settle(keep_columns)
             store.is_settled = not keep_columns
         if (
-            store.header is self._header
+            store.header is self.ready_for
             and store.live is self._ring_for
             and tick_state.shared is self._shared
-            and self.is_listened_to is self._listening
         ):
             return None
         self.point_workers(tick_state)
@@ -132,14 +145,15 @@ class Executor:
             self._flags = self._loops.view(self.layout.flags.column(store.live))
             self._words, self._kept_words = self._loops.view(store.live.view(np.int64)), {}
             self._ring_for = store.live
-        self._live_bytes = store.rows.reshape(-1).data
+        self._live_bytes, self._slots = store.rows.reshape(-1).data, {}
         self._count, self._time_scale = len(store.header.ids), store.header.time_scale
         runner.put("held", self.held)
-        self._sweeps = [
-            (p, p.function, None if p.kind == "batch" else runner.sweep_for(p, self._count))
-            for p in self.phases
+        self._first_sweep = runner.sweep_for(self.phases[0], self._count)
+        self._later_sweeps = [
+            (phase, None if phase.kind == "batch" else runner.sweep_for(phase, self._count))
+            for phase in self.phases[1:]
         ]
-        self._header = store.header
+        self.ready_for = store.header
         return outgrown
 
     def point_workers(self, tick_state: TickState) -> None:
@@ -151,9 +165,9 @@ class Executor:
             for worker in runner.workers:
                 worker.prepare_journal(len(live), self.is_listened_to)
             self._attached, self._listening = live, self.is_listened_to
-            self._has_journal = (
-                self._listening or self.layout.messages.posts or bool(self.layout.messages.events)
-            )
+            messages = self.layout.messages
+            has_journal = self._listening or messages.posts or bool(messages.events)
+            self._has_more = has_journal or len(self.phases) > 1
         runner.python.keep_up(len(self.store.header.ids))
         if self._shared is not tick_state.shared:
             for worker in runner.workers:
@@ -163,11 +177,17 @@ class Executor:
     def resize_ring(self, frames: int) -> None:
         """The next tick makes a new ring. History holds on to what it needs of the old one."""
         self.store.frames = frames
-        self._ring_for = self._header = None
+        self._ring_for = self.ready_for = None
 
     def keep_rows(self, slot: int) -> NDArray[np.uint8]:
         """Copy the rows into history."""
-        return self._ring.keep(slot, self._live_bytes)
+        rows, kept = self._slot(slot)
+        kept[:] = self._live_bytes
+        return rows
+
+    def _slot(self, slot: int) -> tuple[NDArray[np.uint8], memoryview]:
+        rows = self._ring[slot]
+        return self._slots.setdefault(slot, (rows, rows.reshape(-1).data[: len(self._live_bytes)]))
 
     def hand_in(self, taken: Mapping[BlockSpec, Any]) -> None:
         """Give the next pass the slots that are held."""
@@ -185,39 +205,51 @@ class Executor:
         self, slot: int, flicks: int, number: int, replaying: bool, tick_state: TickState
     ) -> Outcome | None:
         """Run every phase. Afterwards `before` holds the rows as they were."""
-        runner = self.runner
         if self._time_scale != 1.0:
             flicks = self.scaled(flicks)
-        runner.python.begin(flicks, number, replaying)
-        if runner.natives:
+        work = self._work
+        clock = work.tick
+        work.flicks = flicks
+        clock.number = number
+        clock.replaying = replaying
+        if self._natives:
             self._is_kept = False
-            for native in runner.natives:
+            for native in self._natives:
                 native.begin(flicks, number, replaying)
                 native.aim(slot, self.next_input)
             self.before = self._ring[slot]
         else:
-            rows = self._ring.keep(slot, self._live_bytes)
-            self._is_kept, self.next_input, self.before = True, None, rows
+            try:
+                rows, kept = self._slots[slot]
+            except KeyError:
+                rows, kept = self._slot(slot)
+            kept[:] = self._live_bytes
+            self.next_input = None
+            self.before = rows
+        sweep = self._first_sweep
+        failures = sweep(FIRST_PHASE, 0, self._count)
+        self._is_kept = True
+        if not (self._has_more or failures):
+            return None
         faults: dict[int, Fault] = {}
-        for phase, function, sweep in self._sweeps:
-            if sweep:
-                failures = sweep(function, 0, self._count)
+        if failures:
+            self._drop(self.phases[0], failures, number, faults)
+        for phase, later in self._later_sweeps:
+            if later:
+                failures = later(phase.function, 0, self._count)
             else:
                 failures = self._run_batch(phase, tick_state, flicks, number, replaying)
-            self._is_kept = True
             if failures:
                 self._drop(phase, failures, number, faults)
-                self.next_input = None
         if self.mailbox.letters:
             if slot not in self._kept_words:
                 self._kept_words[slot] = self._loops.view(self._ring[slot].view(np.int64))
             self.mailbox.clear(self._words, self._kept_words[slot])
         if faults:
             return self.outcome(faults)
-        if self._has_journal:
-            for worker in runner.workers:
-                if worker.notes or worker.counts[DROPPED]:
-                    return self.outcome(faults)
+        for worker in self.runner.workers:
+            if worker.notes or worker.counts[DROPPED]:
+                return self.outcome(faults)
         return None
 
     def outcome(self, faults: Mapping[int, Fault]) -> Outcome:
@@ -325,7 +357,7 @@ class Executor:
     ) -> None:
         """Fault these rows, unless CPython can run what native code gave up on."""
         assert self.before is not None
-        rows = self.store.rows
+        rows, self.next_input = self.store.rows, None
         if phase.kind == "fused" and self.runner.natives:
             given_up, failures = failures, list[Failure]()
             for row, _, kept in given_up:

@@ -1,6 +1,6 @@
 """Layers, states and fields by the names that the game uses, looked up once."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from tickwise.compiler.lookup import find_layer, find_state, span_of
 from tickwise.compiler.tables import Role
@@ -11,7 +11,8 @@ from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
 
-class NamedLayer(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class NamedLayer:
     layout: LayerLayout
     # The name of the cell that holds its deepest state.
     state: str
@@ -40,18 +41,19 @@ class Names:
         }
         # The events that a name alone says all about.
         self.bare_events = {it.name: it for it in layout.messages.received if not it.fields}
-        self._layers: dict[str | None, NamedLayer] = {}
+        # What `layer` has been asked for so far.
+        self.layers: dict[str | None, NamedLayer] = {}
         self._states: dict[tuple[str, str | None], tuple[Cell, range]] = {}
         self._tags: dict[tuple[str, str | None], list[tuple[str, frozenset[int]]]] = {}
 
     def layer(self, name: str | None) -> NamedLayer:
         try:
-            return self._layers[name]
+            return self.layers[name]
         except KeyError:
             table = find_layer(self._layout.tables, name)
         found = self._layout.layers[table.index]
         paths = (*(state.path for state in table.states), None)
-        return self._layers.setdefault(name, NamedLayer(found, found.state.name, paths))
+        return self.layers.setdefault(name, NamedLayer(found, found.state.name, paths))
 
     def state(self, name: str, layer: str | None) -> tuple[Cell, range]:
         """The cell of its region, and the indexes of the state and all below it."""

@@ -75,6 +75,8 @@ class Simulation:
         # Empty until something needs `slot_tables` after a tick.
         self.known_slots: dict[BlockSpec, leases.SlotTable] = {}
         self._has_unsettled_leases = self._has_warned_of_history = False
+        # The empty log that the records of the present run of quiet ticks share, and no others.
+        self._quiet_log: list[Logged] = []
 
     @property
     def engine(self) -> Literal["python", "native"]:
@@ -129,7 +131,43 @@ class Simulation:
         return (self.ticks * self.rate.whole + self.tick_state.surplus) / FLICKS_PER_SECOND
 
     def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
-        """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
+        """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it.
+
+        A tick is quiet if nothing but rows changes, in it or since the last. In a run of those, a
+        slot's record is the same each time round, so nothing need be prepared or written.
+        """
+        tick_state, executors, history = self.tick_state, self._in_order, self.history
+        number = self.ticks + 1
+        slot = number % (history.length + 1)
+        is_quiet = flicks is None and tick_state is self.previous and not self.inputs
+        for executor in executors:
+            executor.before = None
+            store = executor.store
+            if store.header is not executor.ready_for or store.undo or not store.is_settled:
+                is_quiet = False
+        expiring = history.records[slot]
+        if not (is_quiet and expiring and expiring[INPUTS] is self._quiet_log):
+            return self._prepare_and_tick(slot, flicks, replaying, is_quiet)
+        outcomes: list[Outcome] = []
+        try:
+            length = self.rate.whole
+            history.oldest = number - history.length
+            for executor in executors:
+                if outcome := executor.tick(slot, length, number, replaying, tick_state):
+                    outcomes.append(outcome)
+            if outcomes:
+                self._commit(slot, length, True, replaying, tick_state, outcomes, None, False)
+            self.ticks = number
+            return outcomes
+        except BaseException:
+            self._undo(number)
+            raise
+
+    def _prepare_and_tick(
+        self, slot: int, flicks: int | None, replaying: bool, is_quiet: bool
+    ) -> list[Outcome]:
+        if not is_quiet:
+            self._quiet_log = []
         if self.sends:
             self.post_sends()
         if not self.ticks:
@@ -143,54 +181,76 @@ class Simulation:
                 after = tick_state._replace(remainder=remainder)
         if flicks != rate.whole:
             after = after._replace(surplus=after.surplus + flicks - rate.whole)
-        number, records, executors = self.ticks + 1, history.records, self._in_order
-        slot = number % len(records)
+        number, executors = self.ticks + 1, self._in_order
         for executor in executors:
-            executor.before = None
             if (outgrown := executor.get_ready(tick_state)) is not None:
                 history.move_out_of(outgrown)
                 self._check_history_size()
         try:
             if number - history.length > history.oldest:
                 directory = self.directory
-                if (directory.keys or directory.owners) and (expiring := records[slot]):
+                if (directory.keys or directory.owners) and (expiring := history.records[slot]):
                     self._forget_despawned(expiring[INPUTS], expiring[-1])
                 history.oldest = number - history.length
             outcomes: list[Outcome] = []
-            frames: list[tuple[Any, ...]] = []
-            has_changed = False
-            is_shared = self.leases or tick_state.mail is not NO_MAIL
-            held = self._hand_in(outcomes) if is_shared else ()
+            held = (
+                self._hand_in(outcomes) if self.leases or tick_state.mail is not NO_MAIL else None
+            )
             if self._others:
                 self.show_others()
             for executor in executors:
                 if outcome := executor.tick(slot, flicks, number, replaying, tick_state):
                     outcomes.append(outcome)
-                store = executor.store
-                frames.append((store.header, executor.before, store.previous, store.undo or ()))
-                if store.undo or store.previous is not store.header:
-                    has_changed = True
-            is_turning = outcomes and any(each.asked is not None for each in outcomes)
-            if is_turning:
-                turnover.resolve(outcomes, self.executors, number, replaying)
-            if outcomes or is_shared:
-                after = self.publish(after, outcomes, held)
-                if self.leases:
-                    after = self._settle_leases(after, flicks)
-            records[slot] = (flicks, is_fixed, tick_state, self.previous, self.inputs, frames)
-            self.ticks, self.inputs = number, []
-            self.tick_state = self.previous = after
-            if outcomes or has_changed:
-                for outcome in outcomes:
-                    outcome.executor.latch(outcome)
-                if is_turning:
-                    self._turn_over(outcomes, frames)
-                for executor in executors:
-                    executor.store.previous, executor.store.undo = executor.store.header, UndoLog()
+            is_quiet = is_quiet and after is tick_state and not self._others
+            self._commit(slot, flicks, is_fixed, replaying, after, outcomes, held, is_quiet)
             return outcomes
         except BaseException:
             self._undo(number)
             raise
+
+    def _commit(
+        self,
+        slot: int,
+        flicks: int,
+        is_fixed: bool,
+        replaying: bool,
+        after: TickState,
+        outcomes: list[Outcome],
+        held: Sequence[Mail] | None,
+        is_quiet: bool,
+    ) -> None:
+        """`held` is the mail that waits, or None if the tick was handed no mail and no leases."""
+        frames: list[tuple[Any, ...]] = []
+        number, executors, has_changed = self.ticks + 1, self._in_order, False
+        for executor in executors:
+            store = executor.store
+            frames.append((store.header, executor.before, store.previous, store.undo or ()))
+            if store.undo or store.previous is not store.header:
+                has_changed = True
+        is_turning = False
+        for outcome in outcomes:
+            is_turning |= outcome.asked is not None
+        if is_turning:
+            turnover.resolve(outcomes, self.executors, number, replaying)
+        if outcomes or held is not None:
+            after = self.publish(after, outcomes, held or ())
+            if self.leases:
+                after = self._settle_leases(after, flicks)
+        log = self.inputs
+        if is_quiet and not (log or outcomes or has_changed or held is not None):
+            log = self._quiet_log
+        else:
+            self._quiet_log = []
+        self.history.records[slot] = (flicks, is_fixed, self.tick_state, self.previous, log, frames)
+        self.ticks, self.inputs = number, []
+        self.tick_state = self.previous = after
+        if outcomes or has_changed:
+            for outcome in outcomes:
+                outcome.executor.latch(outcome)
+            if is_turning:
+                self._turn_over(outcomes, frames)
+            for executor in executors:
+                executor.store.previous, executor.store.undo = executor.store.header, UndoLog()
 
     def _turn_over(self, outcomes: list[Outcome], frames: list[tuple[Any, ...]]) -> None:
         changes, next_id = turnover.apply(
@@ -217,7 +277,7 @@ class Simulation:
     def _undo(self, number: int) -> None:
         """Take back a tick that was interrupted, even one that had begun to commit."""
         history, executors = self.history, self._in_order
-        self.known_slots, self._has_unsettled_leases = {}, False
+        self.known_slots, self._has_unsettled_leases, self._quiet_log = {}, False, []
         if self.ticks == number:
             record = history.record(number)
             self.ticks, self.inputs = number - 1, list(record.inputs)
@@ -329,6 +389,7 @@ class Simulation:
     def restart_history(self) -> None:
         """Make the present, with all input so far, the oldest state that history holds."""
         self.settle()
+        self._quiet_log = []
         for _, record in self.history.held():
             self._forget_despawned(record[INPUTS], record[-1])
         self._forget_despawned(self.inputs)

@@ -1,6 +1,6 @@
 """Puts into the mail what has been sent between two ticks."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -9,14 +9,16 @@ import numpy as np
 from tickwise.layout.messages import HEADER_WORDS, KIND, TARGET
 from tickwise.storage.delivery import withdraw
 from tickwise.storage.inputs import PutBack, Send, SendMany, SendRun
-from tickwise.storage.mail import Mail
+from tickwise.storage.mail import NO_MAIL, Mail
 
 # What the game has sent, what exits have emitted, and the rewinds of single actors.
 Unposted: TypeAlias = Send | SendMany | SendRun | Mail | PutBack
 
 
-def posted(mail: Mail, sends: Iterable[Unposted]) -> Mail:
+def posted(mail: Mail, sends: Sequence[Unposted]) -> Mail:
     """`mail`, and then `sends` in their order."""
+    if mail is NO_MAIL and len(sends) == 1 and isinstance(sends[0], SendRun):
+        return _as_mail(sends[0])
     parts, count, rewound = [mail], len(mail), {}
     for event, group in groupby(sends, lambda s: s.event if isinstance(s, Send) else None):
         run: list[Any] = list(group)
@@ -32,6 +34,9 @@ def _as_mail(part: SendMany | SendRun | Mail | PutBack) -> Mail:
     if isinstance(part, SendRun):
         count, kinds = len(part.letters) // 2, {name: at for at, name in enumerate(part.events)}
         table = np.zeros((count, HEADER_WORDS), np.int64)
+        if count == 1:
+            table[0, TARGET] = part.letters[0]
+            return Mail(tuple(part.events.values()), table)
         table[:, TARGET] = np.fromiter(part.letters[::2], np.int64, count)
         if len(kinds) > 1:
             table[:, KIND] = np.fromiter(map(kinds.get, part.letters[1::2]), np.int64, count)

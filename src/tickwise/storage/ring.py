@@ -12,19 +12,12 @@ _PAGED_IN = 1 << 28
 class RowRing(dict[int, NDArray[np.uint8]]):
     """Room for `slots` copies of `live`. `ring[slot]` is a view of one, made on first use."""
 
-    __slots__ = ("_bytes", "_stride", "array")
+    __slots__ = ("array",)
 
     def __init__(self, slots: int, live: NDArray[np.uint8]) -> None:
         self.array = allocate(slots, *live.shape)
-        self._bytes, self._stride = self.array.reshape(-1).data, live.size
         if self.array.size <= _PAGED_IN:
             self.array.reshape(-1)[::4096] = 0
 
     def __missing__(self, slot: int) -> NDArray[np.uint8]:
         return self.setdefault(slot, self.array[slot])
-
-    def keep(self, slot: int, rows: memoryview) -> NDArray[np.uint8]:
-        """Copy these bytes to the start of a slot."""
-        start = slot * self._stride
-        self._bytes[start : start + len(rows)] = rows
-        return self[slot]
