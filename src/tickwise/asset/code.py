@@ -7,7 +7,7 @@ from tickwise.asset.tree import Map, Seq, listed
 
 _CODE_KEYS = frozenset({
     "when", "rules", "require", "score", "on_enter", "on_update", "on_exit", "on_pause",
-    "on_resume", "on_initial", "do",
+    "on_resume", "on_initial", "do", "always",
 })  # fmt: skip
 
 

@@ -82,6 +82,7 @@ def rename_field(draft: Draft, owner: Part, old: str, new: str) -> None:
         for route in listed(owner.data.get("events")):
             renamer.names(route, "signal")
             renamer.names(route, "intent")
+        renamer.part(owner.data, in_chart=False)
     for layer in layers:
         for part in (layer, *layer.below(), *layer.transitions):
             renamer.part(part.data, in_chart=layer.is_chart)

@@ -74,7 +74,7 @@ def _value(key: str, value: Any) -> Any:
         result = Seq(map(_element, value))
     else:
         return from_python(value[0] if key in _ONE_OR_MANY and len(value) == 1 else value)
-    result.block = key in (*_BY_NAME, "events", "transitions")
+    result.block = key in (*_BY_NAME, "events", "transitions", "always")
     return result
 
 

@@ -28,7 +28,7 @@ STRUCTURE = {
 }
 DECLARATIONS = ("intents", "context", "parameters")
 # Written with a line to each entry.
-_BLOCKS = (*DECLARATIONS, "events")
+_BLOCKS = (*DECLARATIONS, "events", "always")
 # Left out when empty. An empty list of `rules` is not the same as none: it never fires.
 _COLLECTIONS = (
     *_BLOCKS, "signals", "config", "tasks", "evaluators", "on", "do", "on_enter", "on_update",
@@ -174,7 +174,7 @@ def _set_data(part: Part, head: str, rest: list[str], value: Any) -> None:
         for name in new if head in DECLARATIONS else listed(new):
             if name not in names and (problem := field_name_problem(str(name))):
                 raise EditError(f'"{name}" cannot be declared: {problem}')
-    if was_empty and head in _BLOCKS:
+    if was_empty and head in _BLOCKS and isinstance(new, Map | Seq):
         new.block = True
     part.put(head, new)
 

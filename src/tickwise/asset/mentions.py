@@ -50,14 +50,16 @@ class Mentions:
             for part in (*layer.below(), *layer.transitions):
                 rewrite_code(part.data, lambda text: _MENTION.sub(lambda m: change(layer, m), text))
 
-        for layer in self._graph.children:
+        graph = self._graph
+        rewrite_code(graph.data, lambda text: _MENTION.sub(lambda m: change(graph, m), text))
+        for layer in graph.children:
             visit(layer)
 
     def _find(self, own: Part, name: str, names: Callable[[Part], Names]) -> Part | None:
         layers = [layer for layer in self._graph.children if layer.kind == "layer"]
         found = find_mentioned(
             name,
-            [own],
+            [] if own is self._graph else [own],
             {str(layer.name): layer for layer in layers},
             lambda layer, tail: [names(layer).parts[at] for at in names(layer).index.find(tail)],
         )

@@ -202,3 +202,5 @@ class Asset(Element):
     layout: dict[str, Any] = field(default_factory=dict)
     file: str = field(default="", compare=False)
     text: str = field(default="", compare=False, repr=False)
+    # Conditions that must hold after every tick. Only exploring tests them.
+    always: list[str] = field(default_factory=list)

@@ -464,6 +464,7 @@ GRAPH = Format(
         "events": _events,
         "subtrees": _layers,
         "layers": _layers,
+        "always": _texts,
         "layout": _layout,
     },
 )

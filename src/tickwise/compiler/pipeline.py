@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from tickwise.compiler.bundle import Bundle
 from tickwise.compiler.charts.events import named_events
 from tickwise.compiler.charts.layer import ChartCompiler
 from tickwise.compiler.declarations import declare_asset
+from tickwise.compiler.invariants import invariant
 from tickwise.compiler.layers import CompiledLayer, LayerCompiler
 from tickwise.compiler.library import NO_LOGIC, Library
 from tickwise.compiler.links import Linker
@@ -19,7 +21,7 @@ from tickwise.compiler.lint import lint_layer, lint_signals, warn_of_unused_sign
 from tickwise.compiler.membership import admit_the_rest, consumers
 from tickwise.compiler.namespace import Namespace
 from tickwise.compiler.outline import Expander, Outline
-from tickwise.compiler.problems import Problems, Site, SourceAsset
+from tickwise.compiler.problems import AlreadyReportedError, Problems, Site, SourceAsset
 from tickwise.compiler.routes import compile_routes
 from tickwise.compiler.state_names import NamedState
 from tickwise.compiler.tables import Tables
@@ -82,6 +84,10 @@ def build(
     for logic in (*library.named_logic, *(use.logic for use in derived), *consumers(namespace)):
         for diagnostic in purity_diagnostics(logic):
             problems.add(diagnostic)
+
+    for at, written in enumerate(() if problems.errors else asset.always):
+        with suppress(AlreadyReportedError):
+            invariant(tables, written, host.site().at("always", at))
 
     found = problems.in_order(asset.file)
     return Build(None if problems.errors else tables, found if catalog else _as_one(found), linker)
