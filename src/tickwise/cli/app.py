@@ -17,6 +17,7 @@ COMMANDS = {
     "check": "check:check",
     "run": "run:run",
     "why": "why:why",
+    "explore": "explore:explore",
     "diagram": "diagram:diagram",
     "edit": "edit:edit",
     "replay": "replay:replay",

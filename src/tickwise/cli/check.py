@@ -60,7 +60,7 @@ def check(
         )
     else:
         for diagnostic in found:
-            typer.echo(_annotation(diagnostic) if style == "github" else styled(diagnostic))
+            typer.echo(annotation(diagnostic) if style == "github" else styled(diagnostic))
         for report in reports.values():
             if manifests and isinstance(report, Report) and report.graph:
                 typer.echo("\n".join(_manifests(report.graph)))
@@ -112,7 +112,7 @@ def _summary(files: int, found: list[Diagnostic]) -> str:
     return f"Checked {counted(files, 'file')}: {counts if found else 'no problems'}."
 
 
-def _annotation(diagnostic: Diagnostic) -> str:
+def annotation(diagnostic: Diagnostic) -> str:
     """A workflow command, which GitHub shows beside the line."""
     where = diagnostic.location
     file = Path(where.file)

@@ -1,5 +1,7 @@
 """Help for a game's own tests. Failures are AssertionErrors that say why, in any test runner."""
 
+from tickwise.exploration.api import explore
+from tickwise.exploration.report import Exploration, Finding
 from tickwise.testing.coverage import Coverage
 from tickwise.testing.lifetimes import Lifetimes
 from tickwise.testing.paths import assert_path, assert_paused, assert_state, run_until
@@ -8,6 +10,8 @@ from tickwise.testing.synctest import synctest
 
 __all__ = [
     "Coverage",
+    "Exploration",
+    "Finding",
     "Lifetimes",
     "SweepFault",
     "SweepReport",
@@ -15,6 +19,7 @@ __all__ = [
     "assert_path",
     "assert_paused",
     "assert_state",
+    "explore",
     "run_until",
     "sweep",
     "synctest",
