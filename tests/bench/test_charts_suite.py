@@ -10,12 +10,7 @@ from tickwise.bench.frame import Contender, race
 @pytest.mark.slow
 def test_the_python_engine_and_its_rival_give_the_right_answer():
     rows = charts.compare("python", 5, 1).rows
-    assert [row.name for row in rows if row.value] == [
-        charts.STATEMACHINE,
-        charts.SENT,
-        charts.BROADCAST,
-        charts.SIGNALS,
-    ]
+    assert [row.name for row in rows if row.value] == [charts.STATEMACHINE, *charts.WAYS]
 
 
 @needs_node

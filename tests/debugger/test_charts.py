@@ -72,6 +72,21 @@ def test_a_breakpoint_in_a_later_region_stops_the_game(attach, kind, name, event
     assert client.ask("look")["status"]["hit"]["tick"] == 2
 
 
+def test_the_timeline_has_the_events_of_each_tick_though_no_state_changed(attach):
+    world = tw.World(history=20)
+    body = "states: {A: }\ntransitions: [{from: A, on: [knock, ring]}]"
+    door, other = world.add(tw.loads(text_of(body))).spawn_many(2)
+    client = attach(world)
+    world.tick()
+    door.send("ring")
+    other.send("ring")
+    world.broadcast("knock.twice")
+    world.tick()
+    world.tick()
+    look = client.ask("look", population="Test", actor=door.id)
+    assert look["timeline"]["events"] == [[2, ["ring", "knock.*"]]]
+
+
 @pytest.mark.parametrize("kind", ["chart", "machine"])
 def test_an_unmet_completion_says_so(kind):
     body = "states: {A: {duration: 1s}, B: }\ntransitions: [{from: A, to: B, on: completed}]"

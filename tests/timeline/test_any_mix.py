@@ -17,6 +17,7 @@ VALUES = """
   pins: {type: Vec2, up_to: 128}
   name: {type: str, default: nobody}
   signed: {type: str}
+  ideas: {type: str, up_to: 2}
 """
 TEXT = town.TEXT.replace(
     "  mind:\n",
@@ -65,12 +66,19 @@ TEXT = town.TEXT.replace(
           Where: {history: deep}
           Ears: {states: {Listening: , Deafened: {defer: hit, cooldown: 60ms}}}
           Mouth: {states: {Shut: , Humming: {on_enter: "send(breathe, after=0.07)"}}}
-      Dozing:
+          Mind:
+            states:
+              Musing: {logic: muse, tags: [absent]}
+              Sure: {final: true, on_enter: [ideas.clear(), ideas.append(name)]}
+      Dozing: {defer: [poke]}
     transitions:
       - {from: Listening, to: Deafened, on: Shout, when: Shout.volume > random(), do: raise hum}
       - {from: Deafened, to: Listening, after: 50ms, carry: true}
       - {from: Shut, to: Humming, on: [hum, hit]}
       - {from: Humming, to: Shut, on: breathe}
+      - {from: Musing, to: Sure, on: completed}
+      - {from: Mind, to: Musing, on: poke.hard, when: name in ideas}
+      - {from: Ears, on: poke, when: has_tag(absent), do: tally(by=len(ideas) + 1)}
       - {from: Awake, to: Dozing, after: 170ms}
       - {from: Dozing, to: Where, after: 40ms}
   feet:
@@ -126,6 +134,8 @@ ACTIONS = {
     "move": lambda actor: setattr(actor.context, "x", actor.context.x + 1),
     "move all": lambda actor: actor.population.context.x.__imul__(-1),
     "send": lambda actor: actor.send(town.Shout(volume=0.25)),
+    "poke": lambda actor: (actor.send("poke"), actor.send("poke.hard"), actor.send("pock")),
+    "poke all": lambda actor: actor.population.send("poke.softly"),
     "slow": lambda actor: setattr(actor, "time_scale", 0.5),
     "pause": lambda actor: actor.resume() if actor.suspended else actor.suspend(),
     "stop": lambda actor: actor.stop(),

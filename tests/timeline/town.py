@@ -113,6 +113,23 @@ async def sing(song: tw.Write[Song], random: tw.Random) -> None:
         song.notes += missed
 
 
+class Thoughts(tw.Context):
+    thoughts: int = 0
+
+
+@tw.state
+async def muse(thoughts: tw.Write[Thoughts]) -> None:
+    try:
+        await tw.wait(0.05)
+    finally:
+        thoughts.thoughts += 100
+
+
+@tw.action
+def tally(thoughts: tw.Write[Thoughts], random: tw.Random, by: int = 1) -> None:
+    thoughts.thoughts += by + (random.random() < 0.5)
+
+
 class Spot(tw.Context, position="spot", wrap=(4, None)):
     spot: tw.Vec2
 

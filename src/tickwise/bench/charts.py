@@ -19,7 +19,9 @@ from tickwise.bench.frame import Contender, Table, Trial, UnavailableError, expe
 from tickwise.bench.guard.workload import HISTORY, Engine
 
 STATEMACHINE, XSTATE = "python-statemachine", "XState under Node"
-SENT, BROADCAST, SIGNALS = "actor.send", "world.broadcast", "a column of signals"
+SENT, TOGETHER, BULK = "actor.send", "actor.send, four in a tick", "population.send"
+BROADCAST, SIGNALS = "world.broadcast", "a column of signals"
+WAYS = (SENT, TOGETHER, BULK, BROADCAST, SIGNALS)
 # Each region goes round its states on its own event, and `hit` moves all three at once.
 _REGIONS = {
     "move": ("Idle", "Walk", "Run"),
@@ -46,9 +48,7 @@ def run(quick: bool) -> Iterator[Table]:
 
 def compare(engine: Engine, count: int, rounds: int) -> Table:
     rival = (STATEMACHINE, _statemachine) if engine == "python" else (XSTATE, _xstate)
-    contenders = [
-        Contender(way, partial(_ours, way, engine, count)) for way in (SENT, BROADCAST, SIGNALS)
-    ]
+    contenders = [Contender(way, partial(_ours, way, engine, count)) for way in WAYS]
     return race(
         f"An event through three regions, {engine}, actors: {count:,}: time per event",
         [Contender(rival[0], partial(rival[1], count)), *contenders],
@@ -104,6 +104,8 @@ def _ours(way: str, engine: Engine, count: int) -> Trial:
 
     ways: dict[str, Callable[[str], None]] = {
         SENT: send,
+        TOGETHER: send,
+        BULK: population.send,
         BROADCAST: world.broadcast,
         SIGNALS: signal,
     }
@@ -114,11 +116,16 @@ def _ours(way: str, engine: Engine, count: int) -> Trial:
             deliver(event)
             world.tick()
 
+    def step_together(number: int) -> None:
+        for event in _turn(number):
+            deliver(event)
+        world.tick()
+
     def verify() -> None:
         leaves = ([path.rpartition(".")[2] for path in actor.states()] for actor in actors)
         _verify(list(zip(leaves, population.context.shots.tolist(), strict=True)))
 
-    return _trial(step, count, verify)
+    return _trial(step_together if way == TOGETHER else step, count, verify)
 
 
 def _turn(number: int) -> Sequence[str]:

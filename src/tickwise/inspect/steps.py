@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tickwise.compiler.charts.structure import is_timer
-from tickwise.compiler.charts.triggers import NO_TRIGGER, SIGNAL
+from tickwise.compiler.charts.triggers import DONE, NO_TRIGGER, SIGNAL
 from tickwise.compiler.tables import ROOT, TransitionRow, Variable
 from tickwise.inspect.attempts import already_active, failure
 from tickwise.inspect.checks import Checks, summary, verdict_of
@@ -223,7 +223,7 @@ class ChartSteps:
             events = map(self._chart.triggers.spelt_pattern, row.events)
             checks = (
                 *(Check("signal", name, "false", f"{name} was down") for name in row.on),
-                *(Check("signal", name, "false", f"{name} did not arrive") for name in events),
+                *(Check("signal", name, "false", _absence(name)) for name in events),
             )
             outcome, reason = "signal down", listed(check.reason for check in checks)
         elif row.index in self._clocks:
@@ -237,6 +237,11 @@ class ChartSteps:
         return Attempt(
             row.id, row.index, row.label, row.priority, "not reached", outcome, reason, checks
         )
+
+
+def _absence(event: str) -> str:
+    state = event.removeprefix(DONE.strip())
+    return f"{event} did not arrive" if state == event else f"{state} did not complete"
 
 
 def _telling(attempt: Attempt) -> int:

@@ -13,7 +13,7 @@ from tickwise.data.packed import ListType, RecordType
 from tickwise.inspect.excerpt import Excerpt
 from tickwise.inspect.past import Past
 from tickwise.inspect.row_view import RowView
-from tickwise.inspect.transients import Transients, has_mail, may_switch_tasks, transients_of
+from tickwise.inspect.transients import Transients, events_for, may_switch_tasks, transients_of
 from tickwise.layout.row import Layout
 from tickwise.storage.faults import Fault
 
@@ -44,6 +44,8 @@ class Step(NamedTuple):
     fault: Fault | None = None
     may_switch_tasks: bool = False
     has_mail: bool = False
+    # In a graph with a chart, the names of the events that were sent to the actor, in order.
+    events: tuple[str, ...] = ()
     # None until the tick has been run again.
     transients: Transients | None = None
 
@@ -84,6 +86,11 @@ class Track:
     def faults(self) -> Mapping[int, Fault]:
         """By the tick that each dropped, in order."""
         return {step.fault.tick: step.fault for step in self.steps if step.fault}
+
+    @property
+    def events(self) -> list[tuple[int, tuple[str, ...]]]:
+        """Each tick in which events arrived, with their names, if the graph has a chart."""
+        return [(tick, it.events) for tick, it in enumerate(self.steps, self.first) if it.events]
 
     def row(self, tick: int) -> RowView | None:
         """As `tick` committed it, if the actor was in the world."""
@@ -172,10 +179,14 @@ class Tracker:
         else:
             committed = past.after(tick).tobytes()
         fault = following.previous.faults.get(past.actor)
-        is_fed = bool(past.layout.tables.routes) and has_mail(past, tick)
-        return Step(
-            began, committed, fault, may_switch_tasks(past.layout, began, committed), is_fed
+        layout = past.layout
+        has_chart = any(layer.chart for layer in layout.layers)
+        events = events_for(past, tick) if has_chart or layout.tables.routes else ()
+        is_fed, may_switch = (
+            bool(events and layout.tables.routes),
+            may_switch_tasks(layout, began, committed),
         )
+        return Step(began, committed, fault, may_switch, is_fed, events if has_chart else ())
 
 
 def _differ(one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_]:

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickwise.codegen.library import stands_still
+from tickwise.compiler.charts.triggers import known_as
 from tickwise.inspect.past import Past
 from tickwise.inspect.rerun import rerun
 from tickwise.layout.layer import NO_STATE
-from tickwise.layout.messages import KIND, TARGET, TO_EVERYONE
+from tickwise.layout.messages import KIND, SENDER, TARGET, TO_EVERYONE
 from tickwise.layout.row import Layout
 
 
@@ -36,14 +38,15 @@ def may_switch_tasks(layout: Layout, began: bytes, committed: bytes) -> bool:
     return False
 
 
-def has_mail(past: Past, tick: int) -> bool:
+def events_for(past: Past, tick: int) -> tuple[str, ...]:
+    """The events that reached the actor in a tick, in order, by the names that its graph has."""
     mail = past.record(tick).tick_state.mail
-    if not len(mail):
-        return False
-    routed = {event.name for event in past.layout.messages.received}
-    is_routed = np.array([event.name in routed for event in mail.events])
-    targets = mail.table[is_routed[mail.table[:, KIND]], TARGET]
-    return bool(((targets == past.actor) | (targets == TO_EVERYONE)).any())
+    if not len(mail) or stands_still(past.flags(tick)):
+        return ()
+    targets, senders = mail.table[:, TARGET], mail.table[:, SENDER]
+    is_for_it = (targets == past.actor) | ((targets == TO_EVERYONE) & (senders != past.actor))
+    sent = (mail.events[kind].name for kind in mail.table[is_for_it, KIND].tolist())
+    return tuple(filter(None, (known_as(name, past.layout.messages.kinds) for name in sent)))
 
 
 def transients_of(past: Past, tick: int) -> Transients:

@@ -67,6 +67,7 @@ def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
             for table in layers
             for state, name, spans in task_spans(track, table)
         ],
+        "events": [(tick, names[:_MOST_ELEMENTS]) for tick, names in track.events],
         "faults": [tick for tick in track.faults if tick >= track.first],
         "series": {
             name: [each if math.isfinite(each) else None for each in track.series(*known[name])]
