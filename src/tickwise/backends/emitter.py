@@ -83,7 +83,7 @@ class Module:
             case ir.Member(owner, name):
                 written = f"{text(owner, _ATOM)}.{name}"
             case ir.Const():
-                written = self._constant(value)
+                written = self.name_of(value)
             case ir.Index(array, index):
                 written = f"{text(array, _ATOM)}[{text(index)}]"
             case ir.Call(function, arguments):
@@ -107,16 +107,18 @@ class Module:
                 written = f"{name}={text(inner)}"
             case ir.Pack(items):
                 written = f"({self._listed(items)}{',' * (len(items) == 1)})"
-            case ir.Config(cls, names, values):
-                bundle = (cls, tuple(names))
-                name = self._named(bundle, f"{cls.__name__}_with", self.bundles, bundle)
-                written = f"{name}({text(ir.Pack(values))})"
+            case ir.Config(_, _, values):
+                written = f"{self.name_of(value)}({text(ir.Pack(values))})"
             case _:
                 assert not isinstance(value, ir.Node)
                 written = repr(value)
         return written if level >= least else f"({written})"
 
-    def _constant(self, constant: ir.Const) -> str:
+    def name_of(self, constant: ir.Const | ir.Config) -> str:
+        """What the source calls a constant, or the builder of a config object."""
+        if isinstance(constant, ir.Config):
+            bundle = (constant.cls, tuple(constant.names))
+            return self._named(bundle, f"{constant.cls.__name__}_with", self.bundles, bundle)
         value, label, key = constant.value, constant.label, constant.key
         if isinstance(constant, ir.Callback):
             label = value.__qualname__.rpartition(">.")[2].replace(".", "_")

@@ -61,10 +61,14 @@ class Local(Expr):
 
 
 class Const(Expr):
-    """A number, or an object that is known when the step is generated. `label` helps readers."""
+    """A number, or an object that is known when the step is generated. `label` helps readers.
+
+    `is_setting` marks numbers that a designer tunes, which machine code reads from memory.
+    """
 
     value: Any
     label: str = "CONSTANT"
+    is_setting: bool = False
 
     @property
     def key(self) -> Hashable:
@@ -329,8 +333,15 @@ def datum(value: Any) -> Datum:
     return Datum(value if isinstance(value, bool | float) else int(value))
 
 
-def table(label: str, values: Iterable[object]) -> Table:
-    return Table(tuple(values) or (0,), label)
+def setting(value: Any) -> Datum:
+    """Like `datum`, for a value on which the shape of the code does not depend."""
+    made = datum(value)
+    fits = type(made.value) is float or (type(made.value) is int and abs(made.value) < 1 << 63)
+    return Datum(made.value, made.label, fits)
+
+
+def table(label: str, values: Iterable[object], is_setting: bool = False) -> Table:
+    return Table(tuple(values) or (0,), label, is_setting)
 
 
 def call(function: Callable[..., Any] | str, *arguments: Operand, returns: Type = None) -> Call:

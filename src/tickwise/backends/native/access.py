@@ -45,8 +45,6 @@ from tickwise.layout.cells import INT32, WORD
 
 _BYTE = ir.IntType(8)
 _WORD = ir.IntType(64)
-# Scratch memory with large arrays in it stays where it is: a thread's stack may be small.
-_MOST_ON_STACK = 1 << 16
 _INDEXES = (types.Integer, types.IntEnumMember, types.Boolean)
 
 
@@ -75,7 +73,7 @@ def outranks(context: Any, builder: Any, family: Family, work: Any, rank_address
     return wins
 
 
-def _member_type(owner: ViewType, name: str) -> Any:
+def member_type(owner: ViewType, name: str) -> Any:
     family, name = owner.family, unaliased(name)
     match owner.view.members.get(name):
         case Slot(cell, writable, rank) if isinstance(cell.type, ListType):
@@ -99,7 +97,7 @@ class _Members(AttributeTemplate):  # type: ignore[misc]
     key = ViewType
 
     def generic_resolve(self, owner: ViewType, name: str) -> Any:
-        return _member_type(owner, name)
+        return member_type(owner, name)
 
 
 @infer_getattr
@@ -117,7 +115,7 @@ def _shape(context: Any, builder: Any, kind: GridViewType, value: Any) -> Any:
 
 def _get(context: Any, builder: Any, owner: ViewType, value: Any, name: str) -> Any:
     view, name = context.make_helper(builder, owner, value), unaliased(name)
-    base, kind = getattr(view, owner.view.area), _member_type(owner, name)
+    base, kind = getattr(view, owner.view.area), member_type(owner, name)
     match owner.view.members.get(name):
         case Slot(cell) if not isinstance(kind, LanesType):
             address = _at(builder, base, cell.offset)
@@ -272,21 +270,3 @@ def _copy_bytes(typing: Any, target: Any, to: Any, source: Any, start: Any, size
 
 
 copy_bytes = intrinsic(_copy_bytes)
-
-
-def on_stack(work: ViewType, size: int) -> Any:
-    """An intrinsic that copies scratch memory to the stack, where LLVM keeps it in registers."""
-
-    def copy(typing: Any, address: Any) -> Any:
-        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            source = builder.inttoptr(args[0], _BYTE.as_pointer())
-            if size > _MOST_ON_STACK:
-                return pack(context, builder, work, work=source)
-            room = cgutils.alloca_once(builder, ir.ArrayType(_WORD, size // WORD))
-            local = builder.bitcast(room, _BYTE.as_pointer())
-            cgutils.raw_memcpy(builder, local, source, _WORD(size), 1, align=WORD)
-            return pack(context, builder, work, work=local)
-
-        return work(types.int64), lower
-
-    return intrinsic(copy)

@@ -45,8 +45,12 @@ def check_stores(state: Any) -> None:
     for block in state.func_ir.blocks.values():
         for store in block.find_insts(_STORES):
             name = getattr(store, "attr", "")
-            if problem := _store_problem(kinds[store.target.name], name, kinds[store.value.name]):
-                raise TypingError(problem, loc=store.loc)
+            check_store(kinds[store.target.name], name, kinds[store.value.name], store.loc)
+
+
+def check_store(target: Any, name: str, value: Any, where: Any = None) -> None:
+    if problem := _store_problem(target, name, value):
+        raise TypingError(problem, loc=where)
 
 
 def _store_problem(target: Any, name: str, value: Any) -> str | None:

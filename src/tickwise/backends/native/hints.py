@@ -9,17 +9,6 @@ from numba.extending import intrinsic
 
 from tickwise.layout.cells import CACHE_LINE
 
-_BIT = ir.IntType(1)
-
-
-def _rarely(typing: Any, test: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_BIT, [_BIT, _BIT])
-        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
-        return builder.call(expect, [args[0], cgutils.false_bit])
-
-    return types.boolean(types.boolean), lower
-
 
 def _never_negative(typing: Any, number: Any) -> Any:
     """Spares each table that the number indexes its test for counting from the end."""
@@ -59,7 +48,6 @@ def _fetch_to_read(typing: Any, array: Any, start: Any, size: Any) -> Any:
 
 fetch_to_read = intrinsic(_fetch_to_read)
 HINTS = {
-    "rarely": intrinsic(_rarely),
     "never_negative": intrinsic(_never_negative),
     "fetch_ahead": intrinsic(_fetch_ahead),
 }

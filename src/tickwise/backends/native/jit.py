@@ -1,6 +1,7 @@
 """Compiles plain Python functions, and all the helpers that they reach, with Numba."""
 
 import inspect
+from collections.abc import Container
 from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
@@ -21,6 +22,7 @@ from tickwise.backends.native import (
     stand_ins,
 )
 from tickwise.backends.native.kinds import VIEW_ALIAS, BundleType, ViewType, without_literals
+from tickwise.backends.native.libraries import KernelLibrary, PieceLibrary
 from tickwise.backends.native.overflow import needed_whole
 from tickwise.codegen import library, neighbours
 from tickwise.data import vectors
@@ -34,29 +36,30 @@ class Jit:
     what compiled and may not give CPython's result.
     """
 
-    def __init__(self, tag: str, namespace: dict[str, Any]) -> None:
+    def __init__(self, tag: str, namespace: dict[str, Any], apart: Container[Any]) -> None:
         self.failure: tuple[FunctionType, Exception] | None = None
         self.doubts: dict[tuple[FunctionType, int], str] = {}
         # Called instead of a key, which may be any object.
         self.substitutes: dict[Any, Any] = dict(primitives.PRIMITIVES)
         # The step's function for each form of spawn, by population and keywords.
         self.spawners: dict[tuple[str, ...], Any] = {}
+        # Functions of ours that must not be inlined.
+        self.apart = apart
         self._tag = tag
         self._namespace = namespace
         self._dispatchers: dict[Any, Any] = {}
 
-    def __call__(
-        self, function: Any, *, inline: bool = False, entry: bool = False, apart: bool = False
-    ) -> Any:
+    def __call__(self, function: Any, *, inline: bool = False, entry: bool = False) -> Any:
         if function not in self._dispatchers:
             is_step = self.is_step(function)
+            is_own_call = entry or function in self.apart or self.is_users(function)
             self._dispatchers[function] = njit(
                 self._renamed(function),
                 pipeline_class=partial(_Pipeline, self, function),
                 # Reference counting doubles the cost of the loop, and nothing of ours needs it.
                 _nrt=not is_step,
                 boundscheck=not is_step,
-                forceinline=inline or not (entry or apart or self.is_users(function)),
+                forceinline=inline or not is_own_call,
                 nogil=entry,
                 no_cpython_wrapper=not entry,
                 no_cfunc_wrapper=True,
@@ -210,6 +213,13 @@ class _Infer(NopythonTypeInference):  # type: ignore[misc]
 class _Lower(NativeLowering):  # type: ignore[misc]
     _name = "tickwise_lower"
     lowering_class = inference.ExactLower
+
+    def run_pass(self, state: Any) -> Any:
+        library = PieceLibrary if state.flags.no_cpython_wrapper else KernelLibrary
+        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        state.library.is_apart = state.original in state.jit.apart
+        return super().run_pass(state)
 
 
 # Each takes the place of the pass of Numba's that it extends.

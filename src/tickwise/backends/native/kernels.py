@@ -1,28 +1,37 @@
 """Builds a step's native kernels, or finds them in a cache."""
 
+import builtins
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numba import njit, types
 from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.errors import NumbaWarning
+from numba.core.errors import NumbaWarning, TypingError
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
 
 from tickwise.backends.native import access, cache, prefetching, primitives
 from tickwise.backends.native.bundles import bundle_builder, event_factory
+from tickwise.backends.native.emitter import Program, emit_pass
 from tickwise.backends.native.hints import HINTS
-from tickwise.backends.native.inference import ARITHMETIC
+from tickwise.backends.native.inference import ARITHMETIC, Typing
 from tickwise.backends.native.jit import Jit
 from tickwise.backends.native.kinds import Family, ViewType
+from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.refusals import doubt, is_in_place, refusal, refused_result
+from tickwise.backends.native.step import NativeStep
 from tickwise.backends.step import BUILT_IN, Step
+from tickwise.codegen import ir
 from tickwise.data.diagnostics import CompileError, Diagnostic
 from tickwise.data.texts import code_of
 
 _SIGNATURE = (types.int64, types.int64, types.int64)
+_NUMBERS = (bool, int, float)
 # Numba's settings that would overrule our options, with the values that leave those in force.
 _NEUTRAL_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": False}
 
@@ -30,7 +39,7 @@ _NEUTRAL_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": False}
 _loaded: dict[str, cache.Compiled] = {}
 
 
-def kernels_for(step: Step) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
+def kernels_for(step: NativeStep) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
     """Each pass as a function of `(scratch address, start, stop)`, and the warnings.
 
     Raises CompileError.
@@ -72,29 +81,64 @@ def _neutral_settings() -> Iterator[None]:
 
 
 @_neutral_settings()
-def _compile(step: Step, digest: str) -> cache.Compiled:
+def _compile(step: NativeStep, digest: str) -> cache.Compiled:
     namespace: dict[str, Any] = {}
-    jit = Jit(digest[:16], namespace)
+    jit = Jit(digest[:16], namespace, {BUILT_IN[n] for n in step.apart if n in BUILT_IN})
     rank, texts = step.workspace.record.cells["rank"], tuple(map(code_of, step.texts))
-    _fill(namespace, step, jit, Family(digest, rank.offset, jit, texts))
+    family = Family(digest, rank.offset, jit, texts)
+    _fill(namespace, step, jit, family)
+    program = Program(
+        step.functions,
+        frozenset(step.apart),
+        ViewType(step.workspace.work, family),
+        step.workspace.record.size,
+        Typing(cpu_target.typing_context, jit, jit.made, True, jit.spawners),
+        partial(_resolved, step, namespace, jit),
+    )
     kernels = {}
     for name in step.passes:
-        dispatcher = jit(namespace[name], entry=True)
+        dispatcher = jit(_entry(program, name, namespace), entry=True)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", NumbaWarning)
                 dispatcher.compile(_SIGNATURE)
         except Exception as error:
-            found = refusal(*jit.failure) if jit.failure else refused_result(step, error)
-            if found is None:
-                raise
-            raise CompileError([found]) from None
+            if jit.failure:
+                raise CompileError([refusal(*jit.failure)]) from None
+            if isinstance(error, TypingError) and program.last_callback:
+                raise CompileError([refused_result(program.last_callback)]) from None
+            raise
         kernels[name] = dispatcher.overloads[_SIGNATURE]
     return cache.Compiled(kernels, tuple(doubt(*at, what) for at, what in jit.doubts.items()))
 
 
-def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> None:
-    workspace = step.workspace
+def _entry(program: Program, name: str, namespace: dict[str, Any]) -> Any:
+    """A function that only runs the pass. Numba gives it a wrapper that CPython can call."""
+
+    def run(typing: Any, address: Any, start: Any, stop: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            emit_pass(program, name, Code(context, builder), *args)
+            return context.get_dummy_value()
+
+        return types.none(*_SIGNATURE), lower
+
+    namespace[f"run_{name}"] = intrinsic(run)
+    exec(f"def {name}(address, start, stop):\n    run_{name}(address, start, stop)", namespace)
+    return namespace[name]
+
+
+def _resolved(step: Step, namespace: dict[str, Any], jit: Jit, node: ir.Const | ir.Config) -> Any:
+    if isinstance(node, ir.Symbol):
+        value = namespace.get(node.value) or getattr(builtins, node.value)
+    elif isinstance(node, ir.Const) and (node.value is None or type(node.value) in _NUMBERS):
+        return node.value
+    else:
+        value = namespace[step.name_of(node)]
+    replaced = jit.replacement(value)
+    return value if replaced is None else replaced
+
+
+def _fill(namespace: dict[str, Any], step: NativeStep, jit: Jit, family: Family) -> None:
     namespace |= {**BUILT_IN, **HINTS, **ARITHMETIC, **step.constants}
     namespace |= {name: np.array(table) for name, table in step.tables.items()}
     namespace |= {name: jit(f, inline=True) for name, f in step.callbacks.items()}
@@ -103,10 +147,8 @@ def _fill(namespace: dict[str, Any], step: Step, jit: Jit, family: Family) -> No
     namespace["fetch_cells"] = jit(prefetching.fetch_cells)
     namespace["fetch_records"] = jit(prefetching.fetch_records)
     namespace["copy_bytes"] = access.copy_bytes
-    namespace["on_stack"] = access.on_stack(ViewType(workspace.work, family), workspace.record.size)
+    # Logic calls the posters and spawners with values of any type, so Numba compiles those.
     step.run_in(namespace)
-    for name in step.apart:
-        jit(namespace[name], apart=True)
     jit.spawners = {key: namespace[name] for key, name in step.spawners.items()}
     for event, poster in step.posters.items():
         jit.substitutes[event.cls] = event_factory(event, family, namespace[poster])

@@ -41,6 +41,8 @@ def load(code: Code, kind: FieldType, family: Family, address: Any) -> Any:
 
 
 def load_number(code: Code, kind: FieldType, address: Any) -> Any:
+    if kind.is_bool:
+        return code.compare("!=", code.builder.load(address), 0)
     value = code.context.unpack_value(code.builder, stored(kind), _pointer(code, kind, address))
     return code.cast(value, stored(kind), widened(kind))
 

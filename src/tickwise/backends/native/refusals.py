@@ -2,12 +2,10 @@
 
 import linecache
 import re
+from collections.abc import Callable
 from types import FunctionType
-from typing import cast
+from typing import Any, cast
 
-from numba.core.errors import TypingError
-
-from tickwise.backends.step import Step
 from tickwise.catalog.calls import SAME_ON_BOTH
 from tickwise.data.diagnostics import Diagnostic, Location, Severity
 
@@ -59,18 +57,10 @@ def _at(
     return Diagnostic(severity, code, message, where, hint, excerpt)
 
 
-def refused_result(step: Step, error: Exception) -> Diagnostic | None:
-    """For generated code that cannot use a result: blames the last callback before that line."""
-    lines = re.findall(r'"<tickwise step \w+>", line (\d+)', _COLOUR.sub("", str(error)))
-    if not isinstance(error, TypingError) or not lines:
-        return None
-    before = "\n".join(step.source.splitlines()[: int(lines[0])])
-    callbacks = step.callbacks
-    called = [name for name in re.findall(r"(\w+)\(", before) if name in callbacks]
-    if not called:
-        return None
+def refused_result(callback: Callable[..., Any]) -> Diagnostic:
+    """For generated code that cannot use what a callback returns."""
     reason = "it returns a type that cannot be used here, such as a float for an int"
-    return refusal(cast("FunctionType", callbacks[called[-1]]), TypeError(reason))
+    return refusal(cast("FunctionType", callback), TypeError(reason))
 
 
 def _line_of(error: Exception, text: str, file: str) -> int | None:

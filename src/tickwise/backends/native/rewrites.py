@@ -106,7 +106,7 @@ def substitute(function: Any, replacement: Callable[[object], Any]) -> None:
         where = statement.loc
         if isinstance(statement, ir.Assign) and not isinstance(value, ir.Var):
             found = value.value if isinstance(value, ir.Const) else named(function, value)
-            _refuse_if_huge(found, where)
+            refuse_if_huge(found, where)
             is_constant = isinstance(found, _CONSTANTS) or any(found is f for f in NEW_TO_NUMBA)
             new = found if is_constant and isinstance(value, ir.Expr) else replacement(found)
             if new is not None:
@@ -127,10 +127,10 @@ def substitute(function: Any, replacement: Callable[[object], Any]) -> None:
     rewrite(function, drop_unused)
 
 
-def _refuse_if_huge(constant: object, where: Any) -> None:
+def refuse_if_huge(constant: object, where: Any) -> None:
     """Numba would make it unsigned, and then turn the arithmetic around it into floats."""
     for item in constant if isinstance(constant, tuple) else ():
-        _refuse_if_huge(item, where)
+        refuse_if_huge(item, where)
     if isinstance(constant, int) and not -(1 << 63) <= constant < 1 << 63:
         raise TypingError(f"{constant:#x} needs more than 63 bits and a sign", loc=where)
 

@@ -1,16 +1,17 @@
-"""The step for machine code: the IR with what only a compiler needs, and then Numba's source."""
+"""The step for machine code: the IR with what only a compiler needs, and as Numba spells it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from tickwise.backends.step import Step
-from tickwise.codegen import ir
+from tickwise.codegen import ir, library
 from tickwise.codegen.ir import Assign, Block, CopyBytes, Do, Expr, If, call
 from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW
 from tickwise.codegen.lowering.loops import RANGE, Bytes, Loops
-from tickwise.codegen.names import INDEX, WORK
+from tickwise.codegen.names import INDEX
 from tickwise.codegen.passes.gating import gated
 from tickwise.codegen.passes.merging import PRUNING, merging, unrolling
+from tickwise.codegen.passes.settings import FIXING, read_from_memory
 from tickwise.codegen.passes.tracing import UNTRACED
 from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.data.fields import BOOL, FLOAT
@@ -18,8 +19,10 @@ from tickwise.layout.frame import OperationFrame
 from tickwise.layout.others import dimensions
 from tickwise.layout.row import Layout
 
-# Numba is slow to compile more than this for one layer's states, so they get a loop instead.
+# LLVM is slow to compile more than this for one layer's states, so they get a loop instead.
 _MOST_LINES = 120
+# In a step of more lines, a call costs little beside the rest, and inlining costs LLVM much.
+_MOST_INLINED = 600
 # LLVM turns a chain of tests into a jump table.
 _LONGEST_CHAIN = 32
 # Far enough for memory to answer before the loop gets there.
@@ -32,10 +35,25 @@ _CHECKED = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv"
 _UNARY = {"any": "any_written", "unsigned": "never_negative"}
 
 
-def native_step(layout: Layout, instances: Mapping[int, object]) -> Step:
+class NativeStep(Step):
+    """Its source names its kernel in the cache. The kernel is made from `functions`, and reads
+    `settings`, which are no part of it.
+    """
+
+    def __init__(self, loops: Loops, functions: Sequence[ir.Function], settings: bytes) -> None:
+        super().__init__(loops, functions)
+        self.settings = settings
+        self.functions = {function.name: function for function in functions}
+        if self.source.count("\n") > _MOST_INLINED:
+            called = (name for name in self.functions if name not in self.passes)
+            self.apart = (*called, library.note.__name__, library.reserve.__name__)
+
+
+def native_step(layout: Layout, instances: Mapping[int, object]) -> NativeStep:
     loops, functions = native_ir(layout, instances)
     spelling = dict.fromkeys((ir.Binary, ir.Unary, If, CopyBytes), _for_numba)
-    return Step(loops, ir.rewrite(functions, spelling))
+    functions, settings = read_from_memory(functions, loops.work)
+    return NativeStep(loops, ir.rewrite(functions, spelling), settings)
 
 
 def native_ir(layout: Layout, instances: Mapping[int, object]) -> tuple[Loops, list[ir.Function]]:
@@ -47,8 +65,9 @@ def native_ir(layout: Layout, instances: Mapping[int, object]) -> tuple[Loops, l
             loops.define_phase(phase, is_last=phase is phases[-1])
     loops.define_derive()
     first: ir.Rules = {**UNTRACED, ir.Stage: partial(gated, loops.layers)}
-    functions = ir.rewrite(loops.lowering.functions, {**PRUNING, **unrolling(_MOST_LINES)}, first)
-    return loops, ir.rewrite(functions, merging(_LONGEST_CHAIN))
+    rules = {**PRUNING, **FIXING, **unrolling(_MOST_LINES)}
+    functions = ir.rewrite(loops.lowering.functions, rules, first)
+    return loops, ir.rewrite(functions, merging(_LONGEST_CHAIN, lists_settings=True))
 
 
 class _NativeLoops(Loops):
@@ -58,12 +77,6 @@ class _NativeLoops(Loops):
 
     def staged_frame(self) -> Bytes:
         return self.work.array("staged"), INDEX * self.lowering.frame.size
-
-    def define_function(self, name: str, body: Block) -> None:
-        address = ir.Local("address")
-        body = [Assign(WORK, call("on_stack", address, returns="work")), *body]
-        self.names.append(name)
-        self.lowering.functions.append(ir.Function(name, (address, *RANGE), body))
 
     def begin_row(self) -> Block:
         """Notes what is needed to take the row back, should it raise."""

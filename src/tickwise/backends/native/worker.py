@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.backends.cpython.structures import structure
-from tickwise.backends.step import Step
+from tickwise.backends.native.step import NativeStep
 from tickwise.backends.worker import Failure, Limits, Worker
 from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW, NOTED
+from tickwise.codegen.lowering.workspace import SETTINGS
 from tickwise.codegen.views import Slot
 from tickwise.data.fields import Value
 from tickwise.layout.cells import allocate
@@ -16,7 +17,7 @@ from tickwise.layout.messages import ROW
 
 
 class NativeWorker(Worker):
-    def __init__(self, step: Step, limits: Limits, kernels: dict[str, Any]) -> None:
+    def __init__(self, step: NativeStep, limits: Limits, kernels: dict[str, Any]) -> None:
         super().__init__(step, limits)
         record = step.workspace.record
         self.functions = kernels
@@ -35,6 +36,7 @@ class NativeWorker(Worker):
         # Where its share of the rows begins.
         self.first_row = 0
         self._set_up()
+        self.bind(SETTINGS, np.frombuffer(step.settings, np.int64).copy())
         self.bind("spare_row", allocate(step.layout.size))
 
     def bind(self, key: str, array: NDArray[Any]) -> None:

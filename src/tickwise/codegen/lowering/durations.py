@@ -11,7 +11,7 @@ from tickwise.data.fields import INT
 def flicks(lowering: Lowering, duration: Duration, least: int = 0) -> Expr:
     """A bound one is read wherever this stands. It is no part of a trace's conditions."""
     if isinstance(duration, int):
-        return ir.datum(duration)
+        return ir.setting(duration)
     seconds = Expressions(lowering, Scope()).value(duration)
     unreported = ir.rewrite(seconds, {ir.Probe: lambda probe: probe.value})
     return ir.call(library.bound_flicks, unreported, least, returns=INT)

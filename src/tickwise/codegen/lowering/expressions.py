@@ -35,7 +35,7 @@ class Expressions:
     def value(self, term: terms.Expression) -> Expr:
         if isinstance(term, terms.Constant):
             is_packed = isinstance(term.value, str | tuple)
-            return self._setting(term.value) if is_packed else datum(term.value)
+            return self._setting(term.value) if is_packed else ir.setting(term.value)
         if (
             isinstance(term, terms.BlockField | terms.Item | terms.OtherField)
             and term.type.length is not None
@@ -213,7 +213,7 @@ class Expressions:
         if isinstance(value, tuple):
             return ir.Pack(list(map(self._setting, value)))
         is_number = isinstance(value, bool | int | float) and not isinstance(value, Enum)
-        return ir.Datum(value) if is_number else ir.Const(value)
+        return ir.setting(value) if is_number else ir.Const(value)
 
     def _group(self, use: Use, prefix: str, cls: type) -> Expr:
         """`self`, or a nested dataclass: the config values whose names begin with `prefix`."""

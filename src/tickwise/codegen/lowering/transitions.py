@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from tickwise.codegen import ir
 from tickwise.codegen.gates import reached_at
-from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Operand, Switch, datum
+from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Operand, Switch, datum, setting
 from tickwise.codegen.lowering import timers
 from tickwise.codegen.lowering.context import Routine, Scope
 from tickwise.codegen.lowering.durations import flicks
@@ -53,7 +53,7 @@ def _implied_tests(states: States, scope: Scope, transition: TransitionRow) -> l
             is_due = ir.Binary("%", scope.time, every) < FLICKS if state.reselect else True
         return [scope.probe("interval", is_due, scope.time, every)]
     over = states.counts(state.index).get(key)
-    return [over < datum((state.repeat if key == "repeat" else state.retry) - 1)] if over else []
+    return [over < setting((state.repeat if key == "repeat" else state.retry) - 1)] if over else []
 
 
 def depends_on_source(transition: TransitionRow) -> bool:
@@ -205,12 +205,12 @@ def window_test(states: States, scope: Scope, window: Window) -> Expr:
     shown = previous, current = scope.time - FLICKS, scope.time
     written = [window.start, *([] if window.end is None else [window.end])]
     shares = [each for each in written if isinstance(each, float)]
-    ends = [datum(e) if isinstance(e, float) else flicks(states.lowering, e) for e in written]
+    ends = [setting(e) if isinstance(e, float) else flicks(states.lowering, e) for e in written]
     limits = ends
     if window.clock == "progress" and (duration := states.duration(scope.state)):
         shown = ir.call(min, previous / duration, 1.0, returns=FLOAT), scope.progress
         if isinstance(duration, ir.Const):
-            limits = [datum(reached_at(share, duration.value)) for share in shares]
+            limits = [setting(reached_at(share, duration.value)) for share in shares]
         else:
             previous, current = shown
     elif window.clock == "progress":

@@ -16,6 +16,7 @@ from tickwise.layout.frame import OperationFrame
 from tickwise.layout.messages import KIND
 from tickwise.layout.row import Layout
 
+SETTINGS = "settings"
 _ADDRESS_AND_LENGTH = FieldType("int64", 2)
 _ADDRESS_AND_SHAPE = FieldType("int64", 3)
 # Members that `row` or `work` may get later, and so no block's view may be called.
@@ -74,6 +75,13 @@ class Workspace:
         """An array that the runtime binds to `key`."""
         self.work.members.setdefault(key, self._span(key, element, writable=True))
         return self[key]
+
+    def settings(self, element: FieldType) -> Member:
+        """The words that the runtime binds to `SETTINGS`, as ints or as floats."""
+        name = f"_{SETTINGS}_{element.scalar}"
+        span = replace(self._span(SETTINGS, element), is_checked=False)
+        self.work.members.setdefault(name, span)
+        return self[name]
 
     def frame_bytes(self) -> Member:
         return self.bytes_of(Cell("frame", FieldType("uint8", self._frame.size), (), offset=0))

@@ -11,6 +11,7 @@ from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF, TIME
+from tickwise.data.fields import BOOL
 from tickwise.layout.cells import Cell
 
 # More checks than this cost more than the branches that they spare.
@@ -48,7 +49,9 @@ def _choice(states: States, body: Block) -> Block:
             subject = in_row(check.subject)
         elif check.subject:
             subject = expressions.value(check.subject)
-        bound = ir.datum(bounds[0]) if len(set(bounds)) == 1 else ir.table("BOUNDS", bounds)[LEAF]
+        is_setting = ir.type_of(subject) != BOOL and not isinstance(subject, ir.Const)
+        is_shared = len(set(bounds)) == 1 and not is_setting
+        bound = ir.datum(bounds[0]) if is_shared else ir.table("BOUNDS", bounds, is_setting)[LEAF]
         return subject >= bound if check.at_least else subject <= bound
 
     each = (reduce(operator.and_, map(test, gate, gate.values())) for gate in gates)

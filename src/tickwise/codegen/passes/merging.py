@@ -24,9 +24,12 @@ PRUNING: Rules = {
 }
 
 
-def merging(longest_chain: int) -> Rules:
-    """Leaves no `Switch`. At most `longest_chain` cases are tested one after another."""
-    return {**PRUNING, Switch: lambda switch: _merged(switch, longest_chain)}
+def merging(longest_chain: int, lists_settings: bool = False) -> Rules:
+    """Leaves no `Switch`. At most `longest_chain` cases are tested one after another.
+
+    With `lists_settings`, those get a table even where they happen to be equal.
+    """
+    return {**PRUNING, Switch: lambda switch: _merged(switch, longest_chain, lists_settings)}
 
 
 def unrolling(most_lines: int) -> Rules:
@@ -110,9 +113,11 @@ def _lines(block: Block) -> int:
     return count
 
 
-def _merged(switch: Switch, longest_chain: int) -> Block:
+def _merged(switch: Switch, longest_chain: int, lists_settings: bool) -> Block:
     selector, groups = switch.selector, by_shape(switch.cases)
-    bodies = [_shared(selector, switch.cases[min(group)], group) for group in groups]
+    bodies = [
+        _shared(selector, switch.cases[min(group)], group, lists_settings) for group in groups
+    ]
     if len(bodies) <= 1:
         return bodies[0] if bodies else []
     is_complete, members = all(bodies), [list(group) for group in groups]
@@ -137,18 +142,22 @@ def _merged(switch: Switch, longest_chain: int) -> Block:
     ]
 
 
-def _shared(selector: Local, case: Block, group: Group) -> Block:
+def _shared(selector: Local, case: Block, group: Group, lists_settings: bool) -> Block:
     """`case`, made to serve all of its group."""
     columns = zip(*group.values(), strict=True)
 
     def look_up(first: Datum) -> ir.Expr:
         column = dict(zip(group, next(columns), strict=True))
-        if len({datum.key for datum in column.values()}) == 1:
-            return first
-        if type(first.value) is int and all(d.value == value for value, d in column.items()):
-            return selector
+        is_setting = lists_settings and min(group) >= 0
+        is_setting &= all(datum.is_setting for datum in column.values())
+        if not is_setting:
+            if len({datum.key for datum in column.values()}) == 1:
+                return first
+            if type(first.value) is int and all(d.value == value for value, d in column.items()):
+                return selector
         values = (column.get(value, first).value for value in range(max(group) + 1))
-        return ir.table("VALUES" if ir.type_of(first) else first.label, values)[selector]
+        label = "VALUES" if ir.type_of(first) else first.label
+        return ir.table(label, values, is_setting)[selector]
 
     return ir.rewrite(case, {Datum: look_up}, each_place=True) if len(group) > 1 else case
 
