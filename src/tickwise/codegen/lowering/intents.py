@@ -23,16 +23,21 @@ def gather_input(lowering: Lowering) -> Block:
         return block
     (start, stop), intents = workspace.mail_bounds(), layout.named(Role.INTENT)
     fed = dict.fromkeys(route.target for route in layout.tables.routes)
-    read = [
+    has_one_kind = len(layout.messages.received) == 1
+    read: list[ir.Statement] = [
         Do(call(library.check_inbox, _STOP - _START, workspace["inbox_limit"])),
         *(Assign(_count(lowering, name), 0) for name in fed if name in intents),
     ]
     for route in layout.tables.routes:
         kind = layout.messages.events.index(route.event)
         matches = workspace.inbox()[_LETTER].member("kind").eq(kind)
-        read.append(For(_LETTER, [_START, _STOP], [If(matches, _feed(lowering, route, kind))]))
-    bounds = [Assign(_START, start), Assign(_STOP, stop)]
-    return [*block, If(workspace["has_mail"], [*bounds, If(_START < _STOP, read)])]
+        feed = _feed(lowering, route, kind)
+        each: Block = [For(_LETTER, [_START, _STOP], [If(has_one_kind or matches, feed)])]
+        is_once = has_one_kind and route.target not in intents
+        read += [ir.Either(feed, each)] if is_once else each
+    # Most rows have no mail, and then both their bounds are 0.
+    look = [Assign(_STOP, stop), If(_STOP, [Assign(_START, start), If(_START < _STOP, read)])]
+    return [*block, If(workspace["has_mail"], look)]
 
 
 def _count(lowering: Lowering, name: str) -> Local:
