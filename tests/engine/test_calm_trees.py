@@ -103,6 +103,7 @@ def tree_of(source):
             {"on": "poked"}, {"on": "own"}, {"on": "poked", "buffer": 0.3}, {"when": "n < 20"},
             {"when": "push > 300"}, {"when": "n < 150", "for": 0.2}, {"after": 0.45},
             {"after": "span"}, {"when": "seconds > 0.3 and n > 200"}, {"when": "total % 9 == 0"},
+            {"when": "random() < 0.1"}, {"when": "n < 200 and total > 900000"},
         ])  # fmt: skip
         ends = {"from": source.choice([*names, "any"]), "to": source.choice(names)}
         return ends | trigger | sometimes(0.1, delay=[0.25], priority=[1], do=["total += 17"])

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tickwise.codegen.ir import COMPARISONS
 from tickwise.compiler import terms
 from tickwise.compiler.bounds import Demand, demands_of
-from tickwise.compiler.precedence import competing
+from tickwise.compiler.precedence import competes_each_tick, competing
 from tickwise.compiler.tables import COMPLETED, ROOT, TransitionRow
 from tickwise.compiler.typed import widen
 from tickwise.compiler.walk import children, stored_in
@@ -55,15 +55,17 @@ def plan_gates(
     with_durations: bool = False,
 ) -> list[Gate]:
     """Gates that read none of the variables in `unknown`. Rare kinds of transition that do not
-    fit in `most_checks` open a gate by their time alone. The caller itself sees to the
-    `on: completed` of the leaves in `watched`, and to a tree's delays once they are armed.
+    fit in `most_checks` open a gate by their time alone.
 
+    The caller itself sees to what is `watched`: the `on: completed` of these leaves of a machine,
+    or these transitions of a tree. It also sees to a tree's delays once they are armed.
     `with_durations`, a gate also opens for a state of a tree whose duration is over.
     """
     table, reader = layer.table, _Reader(layout, layer, unknown)
-    needs = list(
-        reader.tree_needs(with_durations) if table.kind == "tree" else reader.machine_needs(watched)
-    )
+    is_tree = table.kind == "tree"
+    needs = [
+        *(reader.tree_needs(watched, with_durations) if is_tree else reader.machine_needs(watched))
+    ]
     kept, room = set(), most_checks - 1
     for kind, _ in Counter(frozenset(bounds) for _, bounds in needs).most_common():
         if len(kind) <= room:
@@ -78,6 +80,13 @@ def plan_gates(
             for check, bound in wanted.items()
         }
     return [_tabulated(by_leaf, len(table.states)) for by_leaf in gates.values()]
+
+
+def undecided(layout: Layout, layer: LayerLayout, unknown: Container[str]) -> set[int]:
+    """The transitions whose gates could stay open for long, though they are not eligible."""
+    reader = _Reader(layout, layer, unknown)
+    rows = (row for row in layer.table.transitions if row.enabled and competes_each_tick(row))
+    return {row.index for row in rows if row.delay is None and not reader.decides(row)}
 
 
 def _by_time_alone(bounds: _Bounds) -> _Bounds:
@@ -126,11 +135,15 @@ class _Reader:
                     known[index, leaf.duration] = self._bounds(table.transitions[index], leaf.index)
                 yield leaf.index, known[index, leaf.duration]
 
-    def tree_needs(self, with_durations: bool) -> Iterator[tuple[int, _Bounds]]:
+    def tree_needs(
+        self, watched: Container[int], with_durations: bool
+    ) -> Iterator[tuple[int, _Bounds]]:
         table = self._layer.table
         known: dict[int, _Bounds] = {}
         for leaf in table.states:
-            for row in (row for row in competing(table, leaf) if not row.on_results):
+            for row in competing(table, leaf):
+                if row.on_results or row.index in watched:
+                    continue
                 if row.index not in known:
                     known[row.index] = self._bounds(row, row.sources[0])
                 yield leaf.index, known[row.index]
@@ -139,6 +152,15 @@ class _Reader:
                     yield leaf.index, {TIME: -_FAR, self._clock(state): duration}
                 elif duration is not None:
                     yield leaf.index, {TIME: -_FAR}
+
+    def decides(self, row: TransitionRow) -> bool:
+        """Whether the gate waits for a signal or a fixed time, or else checks every demand."""
+        if row.on or any(isinstance(window.start, int) for window in row.windows):
+            return True
+        demands = demands_of(row)
+        return not row.windows and all(
+            _cannot_raise(each.term) and self._checks(each, row.sources[0]) for each in demands
+        )
 
     def _clock(self, source: int) -> Check:
         return Check(self._layer.cell(source, "seconds")) if self._in_tree else TIME

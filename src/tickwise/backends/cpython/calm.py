@@ -1,15 +1,18 @@
 """The tick of a layer in the rows that the sieve has found calm."""
 
-from collections.abc import Callable
+from collections.abc import Container
+from functools import partial
 from itertools import chain
 
 from tickwise.backends.cpython.idling import is_idle
 from tickwise.backends.numpy.scripts import clock_of
-from tickwise.backends.numpy.sifting import BUSY, FIRST_CALM, CalmLeaves
+from tickwise.backends.numpy.sifting import BUSY, FIRST_CALM, CalmLeaves, changing
 from tickwise.codegen import ir, primitives
+from tickwise.codegen.gates import undecided
 from tickwise.codegen.ir import Assign, Block, Do, If, Local, Rules, call
 from tickwise.codegen.lowering import layers, timers
 from tickwise.codegen.lowering.states import States
+from tickwise.codegen.lowering.tree import REACHED
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import FLICKS, LEAF, TIME, WORK
 from tickwise.codegen.passes.merging import by_shape, merging
@@ -27,40 +30,107 @@ _HAS_RESULT = ir.Binary("is not", _RETURNED, ir.Const(None))
 def calm_cases(
     states: States, rules: Rules, is_bare: bool, prelude: Block
 ) -> tuple[CalmLeaves, dict[int, Block]]:
-    """The tick of each leaf if it takes no transition, and its time has been advanced already.
+    """The tick of each leaf if no gate is open, and its time has been advanced already.
 
     Leaves with like code get neighbouring numbers, so a comparison or two finds their case.
     `is_bare` says that a row has nothing to run but its layers. `prelude` makes the scratch memory
     ready for a row, and is run only by the cases that use it.
     """
-    is_tree = states.table.kind == "tree"
-    if not is_tree:
-        timer = in_row(states.layer.leaf_time)
-        rules = {**rules, Local: lambda local: timer if local is TIME else local}
-    updates = ir.rewrite(states.calm_updates if is_tree else states.updates, rules, UNTRACED)
-    opening, closing, counting = (
-        ir.rewrite(block, rules, UNTRACED)
-        for block in (layers.opening(states), layers.closing(states, []), timers.keep_time(states))
-    )
-    if counting := ir.rewrite(counting, MERGING):
-        counting = [Assign(LEAF, in_row(states.layer.state)), *counting]
-    needs_prelude = [bool(prelude) and _uses_scratch(update) for update in updates.values()]
-    always = bool(prelude) and _uses_scratch([*opening, *counting, *closing])
-    finish = _finisher(states, counting, closing, prelude) if is_tree else None
-    cases: dict[int, Block] = {}
-    for leaf in states.ends:
-        is_ready = always or any(needs_prelude[each] for each in leaf.chain)
-        steps = [step for each in leaf.chain for step in updates[each]]
-        rest = finish(leaf, steps, is_ready) if finish else [*steps, *counting, *closing]
-        cases[leaf.index] = [*(prelude if is_ready else ()), *opening, *rest]
+    calm = (_CalmTree if states.table.kind == "tree" else _CalmMachine)(states, rules, prelude)
+    cases = {leaf.index: calm.case(leaf) for leaf in states.ends}
     idle = [
         is_bare and s.index in cases and is_idle(cases[s.index], clock_of(states.layer, s))
         for s in states.table.states
     ]
     groups = sorted(by_shape(cases), key=lambda group: (bool(cases[min(group)]), len(group)))
     order = {leaf: number for number, leaf in enumerate(chain(*groups), FIRST_CALM)}
-    leaves = CalmLeaves([order.get(index, BUSY) for index in updates], states.has_entry, idle)
+    numbers = [order.get(state.index, BUSY) for state in states.table.states]
+    leaves = CalmLeaves(numbers, states.has_entry, idle, calm.watched)
     return leaves, {number: cases[leaf] for leaf, number in order.items()}
+
+
+class _Calm:
+    watched: Container[int] = ()
+
+    def __init__(self, states: States, rules: Rules, prelude: Block) -> None:
+        self._states, self._prelude = states, prelude
+        self._plain = partial(ir.rewrite, rules=rules, first=UNTRACED)
+        self._updates = self._plain(states.calm_updates)
+        self._opening = self._plain(layers.opening(states))
+        self._closing = self._plain(layers.closing(states, []))
+        counting = ir.rewrite(self._plain(timers.keep_time(states)), MERGING)
+        self._counting = counting and [Assign(LEAF, in_row(states.layer.state)), *counting]
+        around = [*self._opening, *self._counting, *self._closing]
+        self._needs_prelude = {
+            at for at, it in self._updates.items() if prelude and _uses_scratch(it)
+        }
+        self._always_needs_prelude = _uses_scratch(around)
+
+    def _begin(self, leaf: StateRow, is_needed: bool = False) -> tuple[Block, Block]:
+        """What comes before the updates, and what is left of the prelude."""
+        if is_needed or self._always_needs_prelude or self._needs_prelude.intersection(leaf.chain):
+            return [*self._prelude, *self._opening], []
+        return self._opening, self._prelude
+
+    def _steps(self, leaf: StateRow) -> Block:
+        return [step for each in leaf.chain for step in self._updates[each]]
+
+
+class _CalmMachine(_Calm):
+    def __init__(self, states: States, rules: Rules, prelude: Block) -> None:
+        timer = in_row(states.layer.leaf_time)
+        from_row: Rules = {**rules, Local: lambda local: timer if local is TIME else local}
+        super().__init__(states, from_row, prelude)
+
+    def case(self, leaf: StateRow) -> Block:
+        return [*self._begin(leaf)[0], *self._steps(leaf), *self._counting, *self._closing]
+
+
+class _CalmTree(_Calm):
+    """If a task ends or a watched transition is eligible, another function concludes the tick."""
+
+    def __init__(self, states: States, rules: Rules, prelude: Block) -> None:
+        super().__init__(states, rules, prelude)
+        lowering, layer = states.lowering, states.layer
+        self._tree = tree = layers.tree_tick(states)
+        if tree.contest.resume:
+            self.watched = undecided(lowering.layout, layer, changing(layer))
+        body = [
+            Assign(LEAF, in_row(layer.state)),
+            *tree.conclude(resumes=bool(self.watched)),
+            *layers.closing(states, tree.take),
+        ]
+        conclude = lowering.define(f"conclude_{states.table.index}", [FLICKS, REACHED], body)
+        self._conclude, self._resume = Do(conclude(FLICKS, -1)), Do(conclude(FLICKS, REACHED))
+        flag: Rules = {Assign: lambda store: quick_result(store, [Assign(_ENDED, True)])}
+        self._flagged = ir.rewrite(self._updates, flag)
+
+    def case(self, leaf: StateRow) -> Block:
+        tests = self._plain(self._tree.contest.chain(leaf.index, self.watched))
+        before, get_ready = self._begin(leaf, _uses_scratch(tests))
+        steps = self._steps(leaf)
+        tasks = sum(len(self._states.table.states[at].tasks) for at in leaf.chain)
+        is_last = steps and not (tests or self._counting or self._closing)
+        if tasks == 1 and is_last and (task := _task_in(steps[-1])):
+            ending = If(_HAS_RESULT, [*get_ready, *self._ending(leaf, task[0])])
+            return [*before, *steps[:-1], Assign(_RETURNED, task[1]), ending]
+        if tasks:
+            steps = [Assign(_ENDED, False), *chain(*(self._flagged[at] for at in leaf.chain))]
+        if tests:
+            tests = [Assign(REACHED, -1), *tests]
+        causes: list[ir.Operand] = [*[_ENDED] * bool(tasks), *[REACHED >= 0] * bool(tests)]
+        conclude = [*get_ready, self._resume if tests else self._conclude]
+        end = [If(ir.any_of(*causes), conclude, self._closing)] if causes else self._closing
+        return [*before, *steps, *self._counting, *tests, *end]
+
+    def _ending(self, leaf: StateRow, result: ir.Expr) -> Block:
+        """Once the only task on the path has returned something."""
+        ending = [_store_result(result), self._conclude]
+        if not (take := self._tree.on_success(leaf)):
+            return ending
+        onward = self._plain(layers.closing(self._states, take))
+        has_failed = ir.Binary("is not", _RETURNED, ir.Const(SUCCEEDED, "SUCCEEDED"))
+        return [If(has_failed, ending, [Assign(result, SUCCEEDED.value), *onward])]
 
 
 def quick_result(store: ir.Statement, then: Block = ()) -> Block | ir.Statement:
@@ -84,42 +154,6 @@ def _task_in(store: ir.Statement) -> tuple[ir.Expr, ir.Operand] | None:
 
 def _store_result(target: ir.Expr) -> Assign:
     return Assign(target, call(primitives.result_code, _RETURNED, returns=INT))
-
-
-def _finisher(
-    states: States, counting: Block, closing: Block, prelude: Block
-) -> Callable[[StateRow, Block, bool], Block]:
-    """Completes the updates of a tree's path, which is left to another function if a task ends."""
-    name = f"conclude_{states.table.index}"
-    conclude = Do(states.lowering.define(name, [FLICKS], layers.conclusion(states))(FLICKS))
-    flag: Rules = {Assign: lambda store: quick_result(store, [Assign(_ENDED, True)])}
-    # By the id of a step, since paths share theirs.
-    flagged: dict[int, Block] = {}
-
-    def finish(leaf: StateRow, steps: Block, is_ready: bool) -> Block:
-        get_ready = () if is_ready else prelude
-        for step in steps:
-            if id(step) not in flagged:
-                flagged[id(step)] = ir.rewrite([step], flag)
-        if all(flagged[id(step)] == [step] for step in steps):
-            return [*steps, *counting, *closing]
-        tasks = sum(len(states.table.states[at].tasks) for at in leaf.chain)
-        if tasks == 1 and not counting and not closing and (task := _task_in(steps[-1])):
-            target, called = task
-            ending: Block = [_store_result(target), conclude]
-            if onward := layers.on_success(states, leaf):
-                has_failed = ir.Binary("is not", _RETURNED, ir.Const(SUCCEEDED, "SUCCEEDED"))
-                ending = [If(has_failed, ending, [Assign(target, SUCCEEDED.value), *onward])]
-            return [*steps[:-1], Assign(_RETURNED, called), If(_HAS_RESULT, [*get_ready, *ending])]
-        each = (part for step in steps for part in flagged[id(step)])
-        return [
-            Assign(_ENDED, False),
-            *each,
-            *counting,
-            If(_ENDED, [*get_ready, conclude], closing),
-        ]
-
-    return finish
 
 
 def _uses_scratch(block: Block) -> bool:

@@ -44,11 +44,13 @@ class CalmLeaves(NamedTuple):
     """By state: what the sifted step calls it, and whether entering it takes any code.
 
     One that `is_idle` has no code in a calm tick, other than a script's when that is due.
+    `watched` has the transitions of a tree that are tested even in a calm tick.
     """
 
     numbers: Sequence[int]
     has_entry: Sequence[bool]
     is_idle: Sequence[bool]
+    watched: Container[int]
 
 
 class Sifted(NamedTuple):
@@ -61,6 +63,11 @@ class Sifted(NamedTuple):
 
 def can_sift(layer: LayerLayout) -> bool:
     return layer.table.kind != "chart" and len(layer.table.states) <= _MOST_STATES
+
+
+def changing(layer: LayerLayout) -> set[str]:
+    """What the gates cannot know, since they are asked before the layer's logic has run."""
+    return layer.usage.produced | layer.usage.raised
 
 
 class Sieve:
@@ -124,7 +131,7 @@ class _LayerSieve(ABC):
     """Each table by state ends with an entry for a tree that is in no state."""
 
     def __init__(
-        self, layout: Layout, layer: LayerLayout, calm: CalmLeaves, watched: Container[int] = ()
+        self, layout: Layout, layer: LayerLayout, calm: CalmLeaves, watched: Container[int]
     ) -> None:
         self._layout, self._layer = layout, layer
         self._numbers = np.array([*calm.numbers, BUSY], np.min_scalar_type(max(calm.numbers)))
@@ -132,9 +139,9 @@ class _LayerSieve(ABC):
         # By number, and not by state.
         self._has_code = np.ones(max(calm.numbers) + 1, np.bool_)
         self._has_code[list(compress(calm.numbers, calm.is_idle))] = False
-        # The gates are asked before the layer's logic has run.
-        changing = layer.usage.produced | layer.usage.raised
-        gates = plan_gates(layout, layer, _MOST_CHECKS, changing, watched, with_durations=True)
+        gates = plan_gates(
+            layout, layer, _MOST_CHECKS, changing(layer), watched, with_durations=True
+        )
         self.checks = sum(map(len, gates))
         self._gates = [folded(operator.and_, *map(self._check, g, g.values())) for g in gates]
         subjects = (check.subject for gate in gates for check in gate)
@@ -253,7 +260,7 @@ class _MachineSieve(_LayerSieve):
 
 class _TreeSieve(_LayerSieve):
     def __init__(self, layout: Layout, layer: LayerLayout, calm: CalmLeaves) -> None:
-        super().__init__(layout, layer, calm)
+        super().__init__(layout, layer, calm, calm.watched)
         states = layer.table.states
         # Results and armed delays, each of which needs the ordinary step.
         self._pending = {

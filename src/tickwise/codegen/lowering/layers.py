@@ -14,7 +14,7 @@ from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.tree import TreeTick
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF
-from tickwise.compiler.tables import ROOT, StateRow
+from tickwise.compiler.tables import ROOT
 from tickwise.compiler.terms import InState
 from tickwise.data.fields import INT
 from tickwise.data.packed import ListType
@@ -45,22 +45,11 @@ def tick(states: States) -> Block:
     if states.layer.chart:
         run = _chart(states).run
         return [Assign(LEAF, state), *opening(states), *run, states.root.mark("end", state)]
-    choose, take = (_tree(states).choose, _tree(states).take) if is_tree else machine.choose(states)
+    tree = tree_tick(states) if is_tree else None
+    choose, take = (tree.choose, tree.take) if tree else machine.choose(states)
     leaf = Assign(LEAF, state if is_tree else Unary("unsigned", state))
     chosen = states.root.mark("chosen")
     return [leaf, *opening(states), *choose, chosen, *closing(states, take)]
-
-
-def conclusion(states: States) -> Block:
-    """The rest of a tree's tick after its updates and timers, if only a task can end a state."""
-    tree = _tree(states)
-    return [Assign(LEAF, in_row(states.layer.state)), *tree.conclude, *closing(states, tree.take)]
-
-
-def on_success(states: States, leaf: StateRow) -> Block:
-    """The same once the only task on the path has succeeded, or nothing if that is not foregone."""
-    take = _tree(states).on_success(leaf)
-    return take and closing(states, take)
 
 
 def opening(states: States) -> Block:
@@ -111,7 +100,8 @@ def _chart(states: States) -> ChartTick:
     return found
 
 
-def _tree(states: States) -> TreeTick:
+def tree_tick(states: States) -> TreeTick:
+    """Its functions are defined once, however many loops use it."""
     if states.tree is None:
         states.tree = TreeTick(states)
     found: TreeTick = states.tree

@@ -114,7 +114,9 @@ class States:
 
     @cached_property
     def calm_updates(self) -> dict[int, Block]:
-        """As `updates`, where the times have been advanced already and no task has ended."""
+        """As `updates`, where a tree's times have been advanced and none of its tasks has ended."""
+        if self.table.kind != "tree":
+            return self.updates
         return {state.index: self._update(state, is_calm=True) for state in self.table.states}
 
     @cached_property

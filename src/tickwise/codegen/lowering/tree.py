@@ -1,6 +1,6 @@
 """Steps 1 to 4 of a tree layer's tick."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import starmap
 
 from tickwise.codegen import ir, library
@@ -40,18 +40,14 @@ from tickwise.compiler.tables import ROOT, StateRow, TransitionRow
 from tickwise.data.fields import BOOL, INT
 from tickwise.data.services import Result
 
-_REACHED, _WAITING = Local("reached"), Local("waiting", BOOL)
+REACHED, _WAITING = Local("reached"), Local("waiting", BOOL)
 _IS_STAYING = Unary("not", SWITCHING)
 # In the order of `States.outcome`.
 _OUTCOMES = (Result.FAILED, Result.SUCCEEDED)
 
 
 class TreeTick:
-    """`choose` has the steps up to the choice of a new path, and `take` the step that takes it.
-
-    `conclude` may stand for the end of `choose`, after the updates and timers, if it is known that
-    no transition is eligible, no delay is armed, no state reselects and no duration is bound.
-    """
+    """`choose` has the steps up to the choice of a new path, and `take` the step that takes it."""
 
     def __init__(self, states: States) -> None:
         layer, foregone = states.layer, Foregone(states)
@@ -77,6 +73,7 @@ class TreeTick:
             Assign(RESULT, 0),
             *([Assign(TURNED, NO_TRANSITION)] if states.can_turn else []),
         ]
+        self.contest = Contest(states, foregone, take_up)
         passed_on = _pass_on(states, foregone, select, take_up)
         run = [
             Stage("entry", states.table.index, [If(entering, [Do(states.enter(LEAF))], (), True)]),
@@ -84,7 +81,7 @@ class TreeTick:
             *states.down_the_path(updates),
             *timers.keep_time(states),
             *_count_down(states),
-            *_compete(states, foregone, take_up),
+            Stage("choice", states.table.index, self.contest.whole),
             If(all_of(DONE >= 0, _IS_STAYING), passed_on, is_rare=True),
             *implied.reselect(states, select),
             *implied.note_ended(states),
@@ -95,16 +92,20 @@ class TreeTick:
             If(all_of(LEAF < 0, *is_open), start, is_rare=True),
             If(LEAF >= 0, run, [*timers.age_buffers(states), *timers.drop_holds(states)]),
         ]
-        self.conclude: Block = [
-            *undecided,
-            *unfinished,
-            *states.down_the_path(completions),
-            If(DONE >= 0, passed_on),
+        self._completing = [*undecided, *unfinished, *states.down_the_path(completions)]
+        self._passing_on = [
+            If(all_of(DONE >= 0, _IS_STAYING), passed_on),
             *implied.note_ended(states),
         ]
         self._states, self._foregone, self._switch = states, foregone, define_switch(states)
         take = Do(self._switch(LEAF, FIRED, TARGET, KEEP))
         self.take: Block = [If(SWITCHING, [take], is_rare=True)]
+
+    def conclude(self, resumes: bool) -> Block:
+        """Stands for the end of `choose`, after the updates and timers, if no delay is armed, no
+        state reselects and no duration is bound. No transition is eligible, unless it `resumes`.
+        """
+        return [*self._completing, *(self.contest.resume if resumes else ()), *self._passing_on]
 
     def on_success(self, leaf: StateRow) -> Block:
         """What stands for `conclude` and `take` if the only task on the path has succeeded.
@@ -161,28 +162,41 @@ def _arm(states: States, transition: TransitionRow, cell: Expr) -> Assign:
     return Assign(cell, flicks(states.lowering, transition.delay, least=1) + 1)
 
 
-def _compete(states: States, foregone: Foregone, take_up: If) -> Block:
-    """Try the transitions that compete in every tick, best first.
+class Contest:
+    """Tries the transitions that compete in every tick, best first.
 
     In most ticks none holds, which a chain of tests for each leaf finds out quicker than a loop.
+    `resume` goes on from the place that `chain` has `reached`. It is empty if there are no chains.
     """
-    table = states.table
-    rows = (t for t in table.transitions if t.enabled and competes_each_tick(t))
-    tests = {transition.index: _on_tick(states, transition) for transition in rows}
 
-    def branch(place: int, index: int) -> tuple[Expr, Block]:
-        return tests[index], [Assign(FIRED, datum(index)), Assign(_REACHED, datum(place))]
+    def __init__(self, states: States, foregone: Foregone, take_up: If) -> None:
+        table = states.table
+        rows = (t for t in table.transitions if t.enabled and competes_each_tick(t))
+        self._tests = tests = {row.index: _on_tick(states, row) for row in rows}
+        self._lists = lists = {
+            s.index: [t.index for t in competing(table, s)] for s in table.states
+        }
 
-    lists = {leaf.index: [t.index for t in competing(table, leaf)] for leaf in table.states}
-    cases = {index: [If(test, [Assign(FIRED, EDGE)])] for index, test in tests.items()}
-    loop = each_edge(lists.values(), LEAF, cases, [take_up])
-    if loop and (chains := first_to_hold(lists, branch)):
-        edges = ((table.transitions[at], leaf) for leaf in table.states for at in lists[leaf.index])
-        ways = dict(enumerate(starmap(foregone.taking, edges)))
-        rest = each_edge(lists.values(), LEAF, cases, [take_up], _REACHED)
-        known = _looked_up(ways, first_edges(lists.values())[LEAF] + _REACHED, rest)
-        loop = [ir.Either([ir.Declare(_REACHED, 0), chains, If(FIRED >= 0, known, (), True)], loop)]
-    return [Stage("choice", table.index, loop)]
+        def branch(place: int, index: int) -> tuple[Expr, Block]:
+            return tests[index], [Assign(FIRED, datum(index)), Assign(REACHED, datum(place))]
+
+        cases = {index: [If(test, [Assign(FIRED, EDGE)])] for index, test in tests.items()}
+        self.whole = each_edge(lists.values(), LEAF, cases, [take_up])
+        self.resume: Block = []
+        if self.whole and (chains := first_to_hold(lists, branch)):
+            edges = [(table.transitions[at], s) for s in table.states for at in lists[s.index]]
+            place = first_edges(lists.values())[LEAF] + REACHED
+            rest = each_edge(lists.values(), LEAF, cases, [take_up], REACHED)
+            known = _looked_up(dict(enumerate(starmap(foregone.taking, edges))), place, rest)
+            quick = [ir.Declare(REACHED, 0), chains, If(FIRED >= 0, known, is_rare=True)]
+            self.whole = [ir.Either(quick, self.whole)]
+            found = ir.table("EDGES", (row.index for row, _ in edges))[place]
+            self.resume = [If(REACHED >= 0, [Assign(FIRED, found), *known])]
+
+    def chain(self, leaf: int, among: Container[int]) -> Block:
+        """Set `reached` to the place of the first of these transitions that is eligible, if any."""
+        places = ((place, at) for place, at in enumerate(self._lists[leaf]) if at in among)
+        return ir.first_of((self._tests[at], [Assign(REACHED, datum(n))]) for n, at in places)
 
 
 def _pass_on(states: States, foregone: Foregone, select: Routine, take_up: If) -> Block:
