@@ -97,6 +97,7 @@ class _Timeline:
         self.entries: list[dict[str, Any]] = []
         self._states: dict[str, str | None] = dict.fromkeys(_states_of(self.actor))
         self.look()
+        self.first_count = len(session.population)
         if len(session.population) <= _MOST_LISTENED_TO:
             session.population.on_transition(self._hear)
 
@@ -163,7 +164,7 @@ def _result(
         "engine": world.engine,
         "hz": world.hz,
         "ticks": world.ticks,
-        "actors": len(population),
+        "actors": timeline.first_count,
         "operators": [each.name for each in session.operators],
         "follow": follow,
         "timeline": timeline.entries,
