@@ -1,7 +1,9 @@
 """Carries out the spawns and despawns that logic asks for, as part of committing their tick."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import chain
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -59,15 +61,17 @@ def apply(
         executor = outcome.executor
         if len(rows := _leaving(outcome)):
             died[executor.name] = rows
-        spawns = asked.compress(asked[:, KIND] != DESPAWN, axis=0)
+        if len(rows) == len(asked):
+            continue
+        spawns = asked.compress(asked[:, KIND] != DESPAWN, axis=0) if len(rows) else asked
         ids = np.arange(next_id, next_id + len(spawns))
         next_id += len(spawns)
         for name, places in _places(executor.layout, spawns):
             own = spawns if len(places) == len(spawns) else spawns.take(places, axis=0)
-            layout = executors[name].layout
+            own_ids, layout = ids if own is spawns else ids[places], executors[name].layout
             new = _new_rows(executor.layout, own, name, layout)
-            number_rows(layout, layout.records(new), ids[places], seed)
-            born.setdefault(name, []).append((ids[places], outcome.ids[own[:, ROW]], new))
+            number_rows(layout, layout.records(new), own_ids, seed)
+            born.setdefault(name, []).append((own_ids, outcome.ids.take(own[:, ROW]), new))
     changes = {}
     for name in (name for name in executors if name in died or name in born):
         store = executors[name].store
@@ -119,7 +123,7 @@ def _places(layout: Layout, asked: NDArray[np.int64]) -> Iterator[tuple[str, NDA
     forms, kinds = layout.messages.spawns, asked[:, KIND]
     for name in dict.fromkeys(form.population for form in forms):
         own = (kinds == FIRST_SPAWN - n for n, form in enumerate(forms) if form.population == name)
-        if len(places := np.flatnonzero(np.logical_or.reduce(list(own)))):
+        if len(places := reduce(or_, own).nonzero()[0]):
             yield name, places
 
 
@@ -135,12 +139,11 @@ def _new_rows(
 ) -> NDArray[np.uint8]:
     rows = np.frombuffer(layout.record.blank, np.uint8)[None].repeat(len(spawns), axis=0)
     records = layout.records(rows)
-    for place, form in enumerate(spawner.messages.spawns):
-        if form.population == population:
-            is_form = spawns[:, KIND] == FIRST_SPAWN - place
-            chosen: Any = slice(None) if is_form.all() else is_form
-            for name, values in spawned_fields(spawner.messages, place, spawns).items():
-                records[layout.cells[name].name][chosen] = values[chosen]
+    places = [n for n, form in enumerate(spawner.messages.spawns) if form.population == population]
+    for place in places:
+        chosen: Any = spawns[:, KIND] == FIRST_SPAWN - place if len(places) > 1 else slice(None)
+        for name, values in spawned_fields(spawner.messages, place, spawns).items():
+            records[layout.cells[name].name][chosen] = values[chosen]
     return rows
 
 

@@ -20,15 +20,15 @@ from tickwise.storage.history import Frame, Undo, UndoLog
 from tickwise.storage.inputs import Input, Write, WriteColumn
 from tickwise.storage.snapshot import PopulationHeader, PopulationSnapshot, locate, row_of
 
-Squeeze: TypeAlias = Callable[[NDArray[Any], NDArray[np.int64]], None]
+Squeeze: TypeAlias = Callable[[NDArray[Any], NDArray[np.int64], NDArray[Any]], None]
 
 
-def squeeze(table: NDArray[Any], gone: NDArray[np.int64]) -> None:
-    """Move the other lines of a table up over those at `gone`, which rise."""
-    stays, first = np.ones(len(table), np.bool_), int(gone[0])
+def squeeze(table: NDArray[Any], gone: NDArray[np.int64], into: NDArray[Any]) -> None:
+    """Copy all lines of a table but those at `gone`, which rise. `into` may be the table itself."""
+    stays, first = np.ones(len(table), np.bool_), int(gone[0]) if into is table else 0
     stays[gone] = False
-    lines = table.reshape(-1).view(f"V{table.nbytes // len(table)}")
-    lines[first : len(lines) - len(gone)] = lines[first:][stays[first:]]
+    lines, copies = (t.reshape(-1).view(f"V{table.nbytes // len(table)}") for t in (table, into))
+    copies[first : len(lines) - len(gone)] = lines[first:][stays[first:]]
 
 
 class RowStore:
@@ -228,10 +228,9 @@ class RowStore:
     def _squeeze_out(self, gone: NDArray[np.int64], squeeze_rows: Squeeze = squeeze) -> None:
         count = len(self.header.ids)
         # History keeps the old ids.
-        ids = np.empty(len(self.live), np.int64)
-        ids[:count] = self.header.ids
-        squeeze_rows(ids[:count], gone)
-        squeeze_rows(self.rows, gone)
+        ids, rows = np.empty(len(self.live), np.int64), self.rows
+        squeeze_rows(np.require(self.header.ids, requirements="CA"), gone, ids)
+        squeeze_rows(rows, gone, rows)
         self.header = self.header._replace(ids=ids[: count - len(gone)])
         self._gone, self._id_room, self.version = set(), ids, object()
 
