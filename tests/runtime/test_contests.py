@@ -185,3 +185,17 @@ def test_a_tree_holds_the_actor_that_a_field_names():
     second = wolves.spawn(target=first)
     run(world, 2)
     assert world.leases(Meal).holders() == {first.id: second}
+
+
+def test_a_lease_on_an_actor_ends_in_the_tick_in_which_that_despawns_itself():
+    world, wolves = contest(hunt)
+    text = "layers: {m: {states: {Up: , Eaten: {despawn: true}}, transitions: [%s]}}"
+    sheep = world.add(graph_of("Sheep", text % "{from: Up, to: Eaten}"))
+    held, late = sheep.spawn_many(2)
+    first, second = wolves.spawn(prey=held.id), wolves.spawn()
+    world.tick()
+    assert first.lease(Meal).held
+    second.intents.prey = late.id
+    world.tick()
+    assert len(sheep) == 0
+    assert [wolf.lease(Meal) for wolf in wolves] == [(False, -1, 0, True)] * 2

@@ -219,6 +219,13 @@ def test_an_actor_that_despawns_wins_no_lease():
     assert second.lease(Perch).held
 
 
+def test_a_large_history_warns_in_the_first_tick():
+    world, _, arrows = shooting_range(history=100_000)
+    arrows.spawn_many(200)
+    with pytest.warns(RuntimeWarning, match=r"history will take 1\.\d GB"):
+        world.tick()
+
+
 def test_a_history_of_more_than_a_gigabyte_warns_once():
     world, _, arrows = shooting_range(history=100_000)
     arrows.spawn_many(100)

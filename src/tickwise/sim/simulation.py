@@ -235,7 +235,7 @@ class Simulation:
         if outcomes or held is not None:
             after = self.publish(after, outcomes, held or ())
             if self.leases:
-                after = self._settle_leases(after, flicks)
+                after = self._settle_leases(after, flicks, outcomes)
         log = self.inputs
         if is_quiet and not (log or outcomes or has_changed or held is not None):
             log = self._quiet_log
@@ -397,7 +397,8 @@ class Simulation:
         for executor in self.executors.values():
             store = executor.store
             store.previous, store.undo = store.header, UndoLog()
-            executor.get_ready(self.tick_state, keep_columns=True)
+            if executor.get_ready(self.tick_state, keep_columns=True) is not None:
+                self._check_history_size()
             frames.append(store.frame(executor.keep_rows(slot)))
         # The state has no sign of what was ignored, and the next tick is to tell of it.
         self.previous = self.tick_state
@@ -486,7 +487,9 @@ class Simulation:
                 outcomes.append(Outcome(executor, None, {}, mailbox.dropped))
         return held
 
-    def _settle_leases(self, tick_state: TickState, flicks: int) -> TickState:
+    def _settle_leases(
+        self, tick_state: TickState, flicks: int, outcomes: Sequence[Outcome]
+    ) -> TickState:
         token = tick_state.next_token
         for lease in self.leases:
             self.known_slots, self._has_unsettled_leases = {}, False
@@ -498,7 +501,7 @@ class Simulation:
                         flags = executor.flags(executor.before)
                         leases.expire(lease, populations[-1], flags, executor.scaled(flicks))
                     if lease.is_on_actors:
-                        living = [each.store.header.ids for each in self.executors.values()]
+                        living = turnover.staying(outcomes, self._in_order)
                         leases.lose_the_gone(lease, populations[-1], living)
             slots = leases.slot_count(tick_state, lease)
             token = leases.settle(lease, slots, populations, token, (self.seed, self.ticks))

@@ -87,6 +87,15 @@ def apply(
     return changes, next_id
 
 
+def staying(outcomes: Sequence[Outcome], executors: Sequence[Executor]) -> list[NDArray[np.int64]]:
+    """The ids in each population, less those that leave as this tick commits."""
+    ids = {executor: executor.store.header.ids for executor in executors}
+    for outcome in outcomes:
+        if len(rows := _leaving(outcome)):
+            ids[outcome.executor] = np.delete(outcome.ids, rows)
+    return list(ids.values())
+
+
 def number_rows(layout: Layout, records: NDArray[Any], ids: NDArray[np.int64], seed: int) -> None:
     """Give new rows all that follows from their ids."""
     if layout.id:
