@@ -213,6 +213,7 @@ def test_arrows_tasks_and_edits_in_a_second_population(play, guard):
     ui.expect_tick(10, "Calm.Bored")
     expect(marked_arrows(ui, "refused")).to_have_count(1)
     ui.tab("mind")
+    ui.click("Show as a diagram")
     ui.break_on("Flee", "Break when it is entered")
     ui.choose("Population", "Guard")
     ui.expect_tick(10, "Calm.Idle")

@@ -28,6 +28,7 @@ def test_the_page_shows_what_is_paused_and_for_how_long_it_had_run(show, tmp_pat
         run(world, 60)
     with launched("-m", "tickwise", "replay", "run.twr", "--debug", cwd=tmp_path) as (_, url):
         ui = show(url)
+        ui.click("Show as a diagram")
         ui.go_to(60)
         expect(ui.page.get_by_test_id("paused")).to_have_text("Paused, newest first: Talk, Forge")
         expect(ui.state("Forge").locator(".badge")).to_have_text("2 · paused at 0.50s")

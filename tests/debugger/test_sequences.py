@@ -34,6 +34,8 @@ def test_the_step_that_was_taken_is_marked_and_runs_are_counted(play, guard):  #
     ui, do = play("world.add(tw.load('errand.yaml')).spawn(key='bob')")
     pick(ui, "bob")
     do(ticks(10))
+    expect(ui.page.locator(".node:has(.badge)")).to_contain_text(["running", "done", "0.07s"])
+    ui.press("v")
     expect(ui.page.locator(".wire.step .label")).to_have_count(3)
     expect(marked_arrows(ui, "taken").locator(".label title")).to_have_text(["GetIn → Grab\nthen"])
     do(ticks(40))

@@ -109,6 +109,7 @@ def test_a_tree_gets_requirements_selection_tasks_and_links(edit, guard):
     path = guard.with_name("mind.yaml")
     ui = edit(path)
     ui.choose("Kind", "tree")
+    ui.click("Show as a diagram")
     ui.menu("Add layer", "Subtree")
     ui.enter("errand")
     ui.fill("Add subtree parameter", "pause")

@@ -21,6 +21,7 @@ def test_a_machine_refuses_a_transition_into_a_group_and_says_why(edit, guard):
 
 def test_a_tree_takes_the_same_transition(edit, villager):
     ui = edit(villager)
+    ui.click("Show as a diagram")
     ui.connect("Dead", "Live")
     assert "{from: Dead, to: Live}" in ui.save()
 

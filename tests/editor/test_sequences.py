@@ -20,6 +20,7 @@ layers:
 def test_a_sequence_is_made_in_the_form_and_drawn_with_an_arrow_for_each_step(edit, tmp_path):
     (file := tmp_path / "errand.yaml").write_text(ERRAND)
     ui = edit(file)
+    ui.click("Show as a diagram")
     steps = ui.page.locator(".wire.step .label")
     ui.select("Fetch")
     ui.choose("Select", "sequence")

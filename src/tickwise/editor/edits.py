@@ -95,6 +95,14 @@ def _add_state(
     return [state, _add_transition(document, layer.id, source, state)]
 
 
+def _add_node(
+    document: Document, parent: str, index: int | None, name: str, select: str | None
+) -> str:
+    """A state of a tree, at `index` among its siblings."""
+    keys: dict[str, Any] = {"select": select} if select else {}
+    return document.add_state(parent, name, index, **keys)
+
+
 def _add_pop(document: Document, layer: str, source: str) -> str:
     return document.add_transition(layer, _source(document, source), pop=True)
 
@@ -131,7 +139,7 @@ def _group(
     parent: str,
     index: int,
     name: str,
-    position: list[float],
+    position: list[float] | None,
     inside: dict[str, list[float]],
 ) -> str:
     """If one of the states was initial, the graph still starts there."""
@@ -145,7 +153,7 @@ def _group(
         document.move(state, group, successor=group if state == initial else None)
     if initial in states[1:]:
         document.set(group, "initial", initial)
-    document.place(inside)
+    _place(document, {**inside})
     return group
 
 
@@ -202,6 +210,7 @@ _EDITS: Mapping[str, Callable[..., str | Sequence[str] | None]] = MappingProxyTy
         "shift": _shift,
         "add_layer": _add_layer,
         "add_state": _add_state,
+        "add_node": _add_node,
         "add_pop": _add_pop,
         "add_stay": _add_stay,
         "add_transition": _add_transition,

@@ -6,6 +6,8 @@ import { Canvas } from "../canvas/Canvas";
 import type { CanvasHandle } from "../canvas/contract";
 import type { LayerView, Marks } from "../graph/types";
 import type { Point } from "../layout/geometry";
+import { TreeView } from "../tree/TreeView";
+import { useRows, ViewButton } from "../tree/ViewButton";
 import { IconButton } from "../ui/IconButton";
 import { openMenu, type MenuItem } from "../ui/overlays";
 import { useStored } from "../ui/stored";
@@ -21,6 +23,7 @@ import {
   pausedMarks,
 } from "./marks";
 import type { Trigger } from "./protocol";
+import { useReadings } from "./readings";
 import { current, isLive, toggled, update, useDebugger } from "./store";
 
 /** The breakpoints that a state or a transition can have. */
@@ -71,7 +74,7 @@ export function useMarks(layer: LayerView | undefined): Marks {
   }, [layer, look, chart, arrivals, showsMarks, showsCrowd]);
 }
 
-/** Brings each new active state into view. */
+/** Brings each new active state into view on the canvas, and returns its id. */
 export function useFollowing(layer: LayerView | undefined, canvas: CanvasHandle | null) {
   const active = useDebugger(({ look, arrivals }) => {
     if (!layer) return undefined;
@@ -88,24 +91,27 @@ export function useFollowing(layer: LayerView | undefined, canvas: CanvasHandle 
     const timer = setTimeout(() => active && canvas?.reveal(active), 40);
     return () => clearTimeout(timer);
   }, [active, canvas]);
+  return active;
 }
 
 export function Stage({ layer }: { layer: LayerView }) {
   const { look, selected, folded, showsMarks, showsCrowd } = useDebugger();
   const [isFollowing, setFollowing] = useStored("follow", true);
   const [canvas, setCanvas] = useState<CanvasHandle | null>(null);
-  useFollowing(isFollowing && !showsCrowd ? layer : undefined, canvas);
-  return (
-    <Canvas
-      ref={setCanvas}
-      layer={layer}
-      marks={useMarks(layer)}
-      selection={useMemo(() => new Set(selected ? [selected] : []), [selected])}
-      onSelect={(ids) => update({ selected: ids.at(-1) ?? null })}
-      folded={useMemo(() => new Set(folded), [folded])}
-      onFold={(state) => update({ folded: toggled(folded, state) })}
-      onMenu={(at, id) => openBreakMenu(layer, at, id)}
-    >
+  const followed = useFollowing(isFollowing && !showsCrowd ? layer : undefined, canvas);
+  const isRows = useRows(layer);
+  const readings = useReadings(isRows && !showsCrowd ? layer : undefined);
+  const shown = {
+    layer,
+    marks: useMarks(layer),
+    selection: useMemo(() => new Set(selected ? [selected] : []), [selected]),
+    onSelect: (ids: string[]) => update({ selected: ids.at(-1) ?? null }),
+    folded: useMemo(() => new Set(folded), [folded]),
+    onFold: (state: string) => update({ folded: toggled(folded, state) }),
+    onMenu: (at: Point, id: string | null) => openBreakMenu(layer, at, id),
+  };
+  const tools = (
+    <>
       <style>{breakpointStyle(look?.status.breakpoints ?? [], look?.population)}</style>
       <div className="floating tools" role="toolbar" aria-label="View">
         <IconButton
@@ -132,7 +138,14 @@ export function Stage({ layer }: { layer: LayerView }) {
             onClick={() => update({ showsCrowd: !showsCrowd })}
           />
         )}
+        <ViewButton layer={layer} />
       </div>
+    </>
+  );
+  if (isRows) return <TreeView {...{ ...shown, readings, followed }}>{tools}</TreeView>;
+  return (
+    <Canvas ref={setCanvas} {...shown}>
+      {tools}
     </Canvas>
   );
 }

@@ -5,11 +5,33 @@ import { Refusal } from "../connection/channel";
 import { transitionTitle } from "../graph/describe";
 import type { LayerView } from "../graph/types";
 import { Section } from "../inspector/Section";
+import { useStored } from "../ui/stored";
 import { BreakButton } from "./Decisions";
 import { request, timeOf } from "./following";
+import { leadOf } from "./lead";
 import type { Look } from "./protocol";
 import { triggersFor } from "./Stage";
 import { useDebugger } from "./store";
+
+function Answer({ text, layer }: { text: string; layer: string }) {
+  const [isOpen, setOpen] = useStored("whole answer", false);
+  const lines = text.split("\n");
+  return (
+    <div className="answer" data-testid="why">
+      <p className="lead">{leadOf(text, layer)}</p>
+      {lines.length > 1 && (
+        <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+          <summary>The whole answer ({lines.length} lines)</summary>
+          {lines.map((line, place) => (
+            <p key={place} style={{ marginLeft: 5 * Math.max(0, line.search(/\S/)) }}>
+              {line.trim()}
+            </p>
+          ))}
+        </details>
+      )}
+    </div>
+  );
+}
 
 export function Why({ look, layer }: { look: Look; layer: LayerView }) {
   const selected = useDebugger((state) => state.selected);
@@ -52,13 +74,7 @@ export function Why({ look, layer }: { look: Look; layer: LayerView }) {
       {isMoving ? (
         <p className="help">Pause, or pick a tick below, to read the answer.</p>
       ) : (
-        <div className="answer" data-testid="why">
-          {answer.split("\n").map((line, place) => (
-            <p key={place} style={{ marginLeft: 5 * Math.max(0, line.search(/\S/)) }}>
-              {line.trim()}
-            </p>
-          ))}
-        </div>
+        <Answer text={answer} layer={layer.name} />
       )}
       {state && status.mode === "live" && (
         <div className="triggers">

@@ -1,15 +1,17 @@
 /** The keys that move in time. */
 
 import { useEffect } from "react";
+import { isTree, toggleView } from "../tree/ViewButton";
 import { isTyping, keysOf } from "../ui/keys";
 import { hasOverlay } from "../ui/overlays";
 import { jump, scrubTo, stepGame, toggleMarks, togglePause } from "./actions";
-import { current, cursorOf, isLive, update } from "./store";
+import { current, cursorOf, isLive, layerOf, update } from "./store";
 
 const KEYS: Record<string, () => unknown> = {
   " ": togglePause,
   S: () => isLive(current()) && stepGame(),
   M: toggleMarks,
+  V: () => isTree(layerOf(current())) && toggleView(),
   ArrowLeft: () => scrubTo(cursorOf(current()) - 1),
   ArrowRight: () => scrubTo(cursorOf(current()) + 1),
   "Shift+ArrowLeft": () => jump(-1),
@@ -26,7 +28,7 @@ let isTabbing = false;
 function isForControl(event: KeyboardEvent): boolean {
   const { key, target } = event;
   if (key !== " " || !(target instanceof Element)) return isTyping(event);
-  return target.matches("button, select, [type=checkbox]") ? isTabbing : isTyping(event);
+  return target.matches("button, summary, select, [type=checkbox]") ? isTabbing : isTyping(event);
 }
 
 function onKeyDown(event: KeyboardEvent): void {

@@ -4,12 +4,16 @@ import { useEffect, useMemo } from "react";
 import { Canvas } from "../canvas/Canvas";
 import type { CanvasHandle } from "../canvas/contract";
 import { Outline } from "../canvas/Outline";
+import { useReadings } from "../debugger/readings";
 import { useFollowing, useMarks } from "../debugger/Stage";
 import { useDebugger } from "../debugger/store";
 import type { LayerView } from "../graph/types";
 import { Presets } from "../panels/Presets";
 import { playedLayer } from "../play/playing";
+import { TreeView } from "../tree/TreeView";
+import { useRows, ViewButton } from "../tree/ViewButton";
 import { IconButton } from "../ui/IconButton";
+import { place } from "./branches";
 import { COMMANDS, itemOf, openCanvasMenu } from "./commands";
 import { GESTURES } from "./gestures";
 import { marksOf } from "./marks";
@@ -51,7 +55,32 @@ function useRevealing(): void {
   }, [revealing, canvas]);
 }
 
-function Tools() {
+function Palette({ layer }: { layer: LayerView }) {
+  const state = useEditor(({ selection }) => layer.states.find(({ id }) => id === selection[0]));
+  const button = (name: keyof typeof COMMANDS, pressed?: boolean) => (
+    <IconButton
+      key={name}
+      {...itemOf(COMMANDS[name])}
+      text={name.charAt(0).toUpperCase() + name.slice(1)}
+      pressed={pressed}
+      onClick={COMMANDS[name].run}
+    />
+  );
+  return (
+    <div className="floating tools" role="toolbar" aria-label="Palette">
+      {(["sequence", "fallback", "utility", "task"] as const).map((name) => button(name))}
+      <hr />
+      {(["repeat", "retry", "cooldown"] as const).map((key) =>
+        button(key, state !== undefined && state[key] !== null),
+      )}
+      <hr />
+      <IconButton {...itemOf(COMMANDS.connect)} onClick={COMMANDS.connect.run} />
+      <ViewButton layer={layer} />
+    </div>
+  );
+}
+
+function Tools({ layer }: { layer: LayerView }) {
   const tools = [
     [COMMANDS.addState, "State"],
     [COMMANDS.connect, "Transition"],
@@ -63,6 +92,7 @@ function Tools() {
       {tools.map(([command, text]) => (
         <IconButton key={text} {...itemOf(command)} text={text} onClick={command.run} />
       ))}
+      <ViewButton layer={layer} />
     </div>
   );
 }
@@ -75,7 +105,7 @@ export function Workspace({ layer }: { layer: LayerView }) {
   const playing = useDebugger((state) => playedLayer(state, layer.id));
   const played = useMarks(playing);
   // The view stays still under what is being edited.
-  useFollowing(
+  const followed = useFollowing(
     look.selection.size || draft ? undefined : playing,
     useEditor((state) => state.canvas),
   );
@@ -83,7 +113,24 @@ export function Workspace({ layer }: { layer: LayerView }) {
     const errors = [...look.marks].filter(([, { tone }]) => tone === "error");
     return played.size ? new Map([...look.marks, ...played, ...errors]) : look.marks;
   }, [look.marks, played]);
+  const isRows = useRows(layer);
+  const readings = useReadings(isRows ? playing : undefined);
   useRevealing();
+  if (isRows) {
+    const editing = { ...GESTURES, renaming, place };
+    const shown = { ...look, layer, marks, readings, followed, editing };
+    return (
+      <TreeView {...shown} onSelect={select} onMenu={openCanvasMenu}>
+        <Palette layer={layer} />
+        {!layer.states.length && (
+          <div className="welcome">
+            <h2>Add a node from the palette</h2>
+            <p>The next one goes inside the sequence, fallback or utility that is selected.</p>
+          </div>
+        )}
+      </TreeView>
+    );
+  }
   return (
     <Canvas
       ref={holdCanvas}
@@ -98,7 +145,7 @@ export function Workspace({ layer }: { layer: LayerView }) {
       }
       editing={{ ...GESTURES, renaming, draft }}
     >
-      <Tools />
+      <Tools layer={layer} />
       {!layer.states.length && !draft && (
         <div className="welcome">
           <h2>Double-click to add a state</h2>

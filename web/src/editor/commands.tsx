@@ -9,9 +9,12 @@ import { CELL, type Point } from "../layout/geometry";
 import { Search, targets, everything } from "../panels/Search";
 import { Shortcuts } from "../panels/Shortcuts";
 import { CAN_PLAY, isPlaying, restart, togglePlay } from "../play/playing";
+import { iconOfKind } from "../tree/rows";
+import { isTree, showsRows, toggleView } from "../tree/ViewButton";
 import { download } from "../ui/download";
 import { isTyping, keysOf } from "../ui/keys";
 import { hasOverlay, openDialog, openMenu, type MenuItem } from "../ui/overlays";
+import * as branches from "./branches";
 import { redo, save, undo } from "./document";
 import * as gestures from "./gestures";
 import { copy, cut, duplicate, paste, remove } from "./selection";
@@ -30,6 +33,16 @@ const hasStates = () => selectedStates().length > 0;
 const hasOneState = () => selectedStates().length === 1;
 const current = () => selectedStates()[0]?.id ?? "";
 
+const hasTree = () => isTree(layerOf(editor()));
+const hasNode = () => hasTree() && hasOneState();
+const hasRows = () => showsRows(layerOf(editor()));
+const hasDiagram = () => hasLayer() && !hasRows();
+
+function addState(parent: string | null): void {
+  if (hasRows()) void branches.addInside(parent);
+  else gestures.draftInside(parent);
+}
+
 async function exportPicture(kind: "svg" | "png"): Promise<void> {
   const { canvas, snapshot } = editor();
   if (!canvas) return;
@@ -47,6 +60,15 @@ function command(
   return { label, icon, keys: keys.split(" ").filter(Boolean), run, can };
 }
 
+function nodeCommand(kind: string, keys: string): Command {
+  const add = () => branches.addNode(kind === "task" ? null : kind);
+  return command(`Add ${kind} node`, iconOfKind(kind), keys, add, hasTree);
+}
+
+function decoratorCommand(key: branches.Decorator, icon: icons.LucideIcon, keys: string): Command {
+  return command(`Add or remove ${key}`, icon, keys, () => branches.toggleDecorator(key), hasNode);
+}
+
 // prettier-ignore
 export const COMMANDS = {
   save: command("Save", icons.Save, "Mod+S", () => save()),
@@ -55,16 +77,33 @@ export const COMMANDS = {
   search: command("Search", icons.Search, "Mod+K Mod+F /", openSearch),
   play: command("Play or stop", icons.Play, "P", togglePlay, () => CAN_PLAY),
   restart: command("Restart the actor", icons.RotateCcw, "R", restart, isPlaying),
-  addState: command("Add state", icons.SquarePlus, "N", () => gestures.draftInside(null), hasLayer),
+  addState: command("Add state", icons.SquarePlus, "N", () => addState(null), hasLayer),
   addChild: command("Add child state", icons.CornerDownRight, "Shift+N",
-    () => gestures.draftInside(current()), hasOneState),
+    () => addState(current()), hasOneState),
   connect: command("Add transition", icons.MoveRight, "T", chooseTarget, hasOneState),
   connectAny: command("Add transition from any state", icons.Asterisk, "Shift+T",
     () => gestures.connect("any", current()), hasOneState),
+  sequence: nodeCommand("sequence", "1"),
+  fallback: nodeCommand("fallback", "2"),
+  utility: nodeCommand("utility", "3"),
+  task: nodeCommand("task", "4"),
+  repeat: decoratorCommand("repeat", icons.Repeat, "5"),
+  retry: decoratorCommand("retry", icons.RefreshCcw, "6"),
+  cooldown: decoratorCommand("cooldown", icons.Hourglass, "7"),
+  earlier: command("Move node up", icons.ArrowUp, "Alt+ArrowUp",
+    () => branches.shift("earlier"), hasNode),
+  later: command("Move node down", icons.ArrowDown, "Alt+ArrowDown",
+    () => branches.shift("later"), hasNode),
+  indent: command("Move node inward", icons.IndentIncrease, "Alt+ArrowRight",
+    () => branches.shift("in"), hasNode),
+  outdent: command("Move node outward", icons.IndentDecrease, "Alt+ArrowLeft",
+    () => branches.shift("out"), hasNode),
+  view: command("Switch between tree and diagram", icons.ListTree, "V", toggleView, hasTree),
   rename: command("Rename", icons.Pencil, "F2 Enter",
     () => update({ renaming: current() }), hasOneState),
   initial: command("Make initial", icons.Play, "I", gestures.makeInitial, hasOneState),
-  group: command("Group", icons.Group, "Mod+G", gestures.draftGroup, hasStates),
+  group: command("Group", icons.Group, "Mod+G", 
+    () => (hasRows() ? branches.wrap() : gestures.draftGroup()), hasStates),
   fold: command("Fold or unfold", icons.ChevronsDownUp, "E", () => toggleFold(current()),
     () => hasOneState() && selectedStates().some(({ children }) => children.length)),
   cut: command("Cut", icons.Scissors, "Mod+X", cut, hasStates),
@@ -77,12 +116,12 @@ export const COMMANDS = {
     () => select(layerOf(editor())?.states.map(({ id }) => id) ?? [])),
   deselect: command("Select nothing", icons.X, "Escape",
     () => update({ selection: [], renaming: null, draft: null, draftLayer: null })),
-  arrange: command("Arrange", icons.WandSparkles, "L", gestures.arrangeLayer, hasLayer),
+  arrange: command("Arrange", icons.WandSparkles, "L", gestures.arrangeLayer, hasDiagram),
   fit: command("Fit to window", icons.Maximize, "F", () => editor().canvas?.fit()),
   zoomIn: command("Zoom in", icons.ZoomIn, "+ =", () => editor().canvas?.zoom(1)),
   zoomOut: command("Zoom out", icons.ZoomOut, "-", () => editor().canvas?.zoom(-1)),
-  svg: command("Export SVG", icons.FileCode, "", () => exportPicture("svg"), hasLayer),
-  png: command("Export PNG", icons.FileImage, "", () => exportPicture("png"), hasLayer),
+  svg: command("Export SVG", icons.FileCode, "", () => exportPicture("svg"), hasDiagram),
+  png: command("Export PNG", icons.FileImage, "", () => exportPicture("png"), hasDiagram),
   help: command("Shortcuts", icons.Keyboard, "?", openShortcuts),
 };
 
@@ -144,11 +183,12 @@ function onKeyDown(event: KeyboardEvent): void {
   const worksInInputs = found === COMMANDS.save || (isHistory && isUntouched);
   if (event.defaultPrevented || hasOverlay() || (isTyping(event) && !worksInInputs)) return;
   // These are the browser's: the paste event, a button's Enter, and copying selected text.
-  const isPress = keys === "Enter" && event.target instanceof HTMLButtonElement;
+  const isPress =
+    keys === "Enter" && event.target instanceof Element && event.target.matches("button, summary");
   const isTextCopy = found === COMMANDS.copy && !getSelection()?.isCollapsed;
   if (found === COMMANDS.paste || isPress || isTextCopy) return;
   const nudge = NUDGES[keys];
-  if (nudge && hasStates()) gestures.nudge(nudge);
+  if (nudge && hasStates() && !hasRows()) gestures.nudge(nudge);
   else if (found && (found.can?.() ?? true)) found.run();
   else return;
   event.preventDefault();

@@ -85,20 +85,21 @@ export type Edit =
   | ["shift", ref: Ref, key: string, index: number, to: number]
   | ["add_layer", name: string, kind: string]
   | ["add_state", parent: string, name: string, position: Position | null, source: Ref]
+  | ["add_node", parent: string, index: number | null, name: string, select: string | null]
   | ["add_stay", layer: string, source: string]
   | ["add_transition", layer: string, source: string, target: string]
   | ["add_pop", layer: string, source: string]
   | ["reconnect", transition: string, end: EndKey, state: string]
   | ["rename", ref: string, name: string]
   | ["reorder", ref: string, index: number]
-  | ["move", state: string, parent: string]
+  | ["move", state: string, parent: string, index?: number]
   | [
       "group",
       states: string[],
       parent: string,
       index: number,
       name: string,
-      position: Position,
+      position: Position | null,
       inside: Record<string, Position>,
     ]
   | ["delete", refs: string[], successors: string[], allowDraft: boolean]
