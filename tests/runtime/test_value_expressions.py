@@ -84,6 +84,8 @@ VALUES = {
     "name in ('bob', 'ann') and Map.weather != 'rain' and held.kind == Kind.Gem": True,
     "held == Loot(Kind.Gem, n + 1, (1, 1), 'red') and pos != (3, 5)": True,
     "not route": False,
+    "pos and up and not pos - pos and not up * 0": True,
+    "1 if Vec2(0, n) else 2": 1,
 }
 
 

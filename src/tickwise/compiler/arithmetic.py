@@ -101,7 +101,9 @@ def unify(operands: list[Typed], site: Site) -> tuple[list[Expression], FieldTyp
 
 
 def _beside_bools(operands: list[Typed]) -> list[Typed]:
-    return list(map(as_truth, operands)) if any(v.type.is_bool for v in operands) else operands
+    if not any(value.type.is_bool for value in operands):
+        return operands
+    return [value if is_vector(value.type) else as_truth(value) for value in operands]
 
 
 def _common(operands: list[Typed], site: Site) -> FieldType:

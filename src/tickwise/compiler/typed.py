@@ -44,8 +44,11 @@ def as_float(value: Typed) -> Expression:
 def as_truth(value: Typed) -> Typed:
     """Where a bool is wanted, a condition that returns a number holds unless that is 0.
 
-    A list holds unless it is empty.
+    A list holds unless it is empty, and a vector unless it is zero.
     """
+    if isinstance(value.type, RecordType) and value.type.is_vector:
+        zero = Constant(value.type.cls(), text=f"{value.type}()")
+        return Typed(Binary("!=", value.term, zero, text=value.term.text), BOOL)
     if isinstance(value.type, ListType):
         count = Builtin("len", (value.term,), text=f"len({value.term.text})")
         return Typed(Binary(">", count, Constant(0, text="0"), text=value.term.text), BOOL)
@@ -97,7 +100,7 @@ def _way_out(value: Typed, wanted: FieldType, what: str) -> str:
         return f"write {wanted}({', '.join(member.name for member in wanted.members)})"
     if isinstance(wanted, ListType):
         return "write its items in [brackets], or append one"
-    if is_vector(value.type) and not wanted.is_bool:
+    if is_vector(value.type):
         return "take a component, such as .x, or its .length()"
     if wanted.enum:
         return f"use a member, such as {wanted}.{next(iter(wanted.enum.__members__), '')}"
