@@ -22,7 +22,7 @@ class Clock:
 
 pygame.time.Clock = Clock
 player = main.main()
-print(player.context.x > 400, player.is_in("%s"))
+print(player.context.pos.x > 400, player.is_in("%s"))
 """
 
 

@@ -23,7 +23,7 @@ _WALK: dict[str, dict[str, Any]] = {
 }
 # A preset has no logic of its own. These keys join it to the starter's.
 _LOGIC: dict[Preset, dict[str, dict[str, Any]]] = {
-    "simple": {**_WALK, "locomotion/Jump": {"logic": "leap"}},
+    "simple": {**_WALK, "locomotion/Jump": {"logic": "leap", "duration": None}},
     "combo": {
         **_WALK,
         "weapon/Swing": {"logic": "slow"},
@@ -86,6 +86,7 @@ def _starter(name: str, preset: Preset) -> dict[str, str]:
         document.update(state, keys)
     values = {
         "name": name,
+        "operators": ", operators=[logic.motor]" if preset == "combo" else "",
         "signal": document.get(None, "signals.0"),
         "layers": str([layer.name for layer in document.layers]).replace("'", '"'),
         "tests": _template(f"{preset}_tests").template.rstrip(),
