@@ -1,0 +1,2 @@
+tickwise: 1
+layers: {flight: {states: {Flying: {logic: fly}}}}

@@ -1,0 +1,118 @@
+"""What the states of the graphs in this folder do."""
+
+from level import HERMIT, Kind
+
+import tickwise as tw
+
+
+class Hero(tw.Context, position="pos"):
+    pos: tw.Vec2
+    facing: tw.Vec2 = tw.Vec2(1, 0)
+    score: int
+    bag: tw.List[str] = tw.up_to(8)
+
+
+class Foe(tw.Context, position="pos"):
+    pos: tw.Vec2
+    hp: int
+    kind: Kind
+    hero: tw.ActorId
+
+
+class Loot(tw.Context, position="pos"):
+    pos: tw.Vec2
+    item: str
+    worth: int
+
+
+class Arrow(tw.Context):
+    pos: tw.Vec2
+    aim: tw.Vec2
+
+
+class Hit(tw.Event):
+    damage: int = 1
+
+
+@tw.evaluator
+def collect(me: tw.Write[Hero], floor: tw.Others[Loot]) -> None:
+    for loot in floor.near(me.pos, 20):
+        me.score += loot.worth
+        if loot.item:
+            me.bag.append(loot.item)
+
+
+@tw.state
+def lie(me: Loot, heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
+    if heroes.near(me.pos, 20):
+        outbox.despawn()
+
+
+@tw.state
+def fly(me: tw.Write[Arrow], heroes: tw.Others[Hero], tick: tw.Tick, outbox: tw.Outbox) -> None:
+    me.pos += me.aim * 200 * tick.dt
+    if hero := heroes.nearest(me.pos, 12):
+        outbox.send(hero, Hit())
+    if hero or tick.seconds >= 2:
+        outbox.despawn()
+
+
+@tw.state
+class Swing:
+    damage: int = 1
+
+    def enter(self, me: Hero, foes: tw.Others[Foe], outbox: tw.Outbox) -> None:
+        for foe in foes.near(me.pos + me.facing * 25, 35):
+            outbox.send(foe.id, Hit(self.damage))
+
+
+@tw.state
+class Drop:
+    def enter(self, me: Foe, outbox: tw.Outbox) -> None:
+        outbox.spawn("loot", pos=me.pos, item=me.kind.item, worth=me.kind.worth)
+
+
+@tw.state
+class Give:
+    def enter(self, outbox: tw.Outbox) -> None:
+        outbox.spawn("loot", pos=tw.Vec2(40, 0) + HERMIT, item="key")
+
+
+@tw.state
+async def attack(me: Foe, heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
+    await tw.wait(0.4)
+    if me.kind.name == "archer":
+        outbox.spawn("arrow", pos=me.pos, aim=(heroes[me.hero].pos - me.pos).normalized())
+    elif heroes.near(me.pos, me.kind.reach + 10):
+        outbox.send(me.hero, Hit())
+    await tw.wait(0.6)
+
+
+@tw.state
+async def volleys(me: tw.Write[Foe], heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
+    while True:
+        with tw.move_on_after(1.0):
+            while True:
+                me.pos = me.pos.move_towards(heroes[me.hero].pos, me.kind.speed / 60)
+                await tw.next_tick()
+        for _ in range(3):
+            for turn in (-0.3, 0.0, 0.3):
+                aim = (heroes[me.hero].pos - me.pos).normalized().rotated(turn)
+                outbox.spawn("arrow", pos=me.pos, aim=aim)
+            await tw.wait(0.3)
+
+
+@tw.state
+async def rage(me: tw.Write[Foe], heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
+    while True:
+        await tw.wait(1.0)
+        for shot in range(16):
+            outbox.spawn("arrow", pos=me.pos, aim=tw.Vec2(1, 0).rotated(shot * 0.8))
+            await tw.wait(0.1)
+        goal = heroes[me.hero].pos
+        await tw.wait(0.5)
+        for _ in range(30):
+            me.pos = me.pos.move_towards(goal, 400 / 60)
+            await tw.next_tick()
+        if heroes.near(me.pos, 50):
+            outbox.send(me.hero, Hit(2))

@@ -1,0 +1,2 @@
+tickwise: 1
+layers: {floor: {states: {Lying: {logic: lie}}}}
