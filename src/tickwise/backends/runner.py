@@ -1,5 +1,6 @@
 """Runs a population's passes on the chosen engine, across threads when that pays."""
 
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -36,6 +37,11 @@ def require_native() -> None:
         found = find_spec("numba")
     except ImportError:
         found = None
+    if found is None and getattr(sys, "frozen", False):
+        raise MissingExtraError(
+            'engine="native" was not frozen with this game: write "native" in its own code, '
+            "and build it again where Numba is installed"
+        )
     if found is None:
         raise MissingExtraError.of('engine="native"', "native")
 

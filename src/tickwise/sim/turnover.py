@@ -64,7 +64,7 @@ def apply(
         if len(rows) == len(asked):
             continue
         spawns = asked.compress(asked[:, KIND] != DESPAWN, axis=0) if len(rows) else asked
-        ids = np.arange(next_id, next_id + len(spawns))
+        ids = np.arange(next_id, next_id + len(spawns), dtype=np.int64)
         next_id += len(spawns)
         for name, places in _places(executor.layout, spawns):
             own = spawns if len(places) == len(spawns) else spawns.take(places, axis=0)

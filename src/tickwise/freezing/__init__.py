@@ -1,0 +1,7 @@
+"""What PyInstaller needs to know. It finds this package by an entry point."""
+
+from pathlib import Path
+
+
+def hook_folders() -> list[str]:
+    return [str(Path(__file__).parent)]
