@@ -9,7 +9,7 @@ from pathlib import Path
 from tickwise.asset.draft import Draft
 from tickwise.asset.errors import ChangedOnDiskError, EditError
 from tickwise.asset.reader import default_name
-from tickwise.asset.revision import Revision, require_editable
+from tickwise.asset.revision import Revision
 from tickwise.asset.source import Source
 from tickwise.asset.undo import Change
 from tickwise.data.files import FilePath, write_atomically
@@ -19,11 +19,14 @@ _Step = tuple[Change, int]
 
 
 class History:
+    # Says which texts can be edited.
+    _revision: type[Revision] = Revision
+
     def __init__(self, source: Source, path: Path | None = None) -> None:
-        require_editable(source)
+        self._revision.require_editable(source)
         self._path = path
         self._encoding = source.encoding
-        self._now = Revision(source.text, source.file)
+        self._now = self._revision(source.text, source.file)
         self._saved = source.text if path else None
         # Each outside change that is read begins a generation. Undo can take the text back to an
         # older one than the file's, and then a save would lose that change.
@@ -119,7 +122,7 @@ class History:
             self._file_generation = next(self._generations)
         self._generation = self._file_generation
         self._path, self._saved, self._encoding = target, source.text, source.encoding
-        self._now = Revision(source.text, self._now.file if path is None else os.fspath(path))
+        self._now = self._revision(source.text, self._now.file if path is None else os.fspath(path))
 
     def save(self, path: FilePath | None = None, *, overwrite: bool = False) -> None:
         """Writes the file atomically. With `path`, that becomes the document's file.
@@ -140,7 +143,7 @@ class History:
                 with self._editing() as draft:
                     draft.graph.put("name", draft.graph.data.get("name") or draft.graph.name)
             write_atomically(target, self.to_bytes())
-        self._path, self._saved, self._now = target, self.text, Revision(self.text, file)
+        self._path, self._saved, self._now = target, self.text, self._revision(self.text, file)
         self._file_generation = min(self._generation, self._file_generation)
 
     @contextmanager
@@ -152,9 +155,9 @@ class History:
             self._now = self._now.after(draft)
 
     def _adopt(self, source: Source) -> None:
-        require_editable(source)
+        self._revision.require_editable(source)
         with self.step():
-            self._now = Revision(source.text, self._now.file)
+            self._now = self._revision(source.text, self._now.file)
 
     def _travel(self, changes: list[_Step], inverses: list[_Step]) -> bool:
         self._require_no_step("undo or redo")
@@ -163,7 +166,7 @@ class History:
         change, generation = changes.pop()
         text, inverse = change.apply(self.text)
         inverses.append((inverse, self._generation))
-        self._now, self._generation = Revision(text, self._now.file), generation
+        self._now, self._generation = self._revision(text, self._now.file), generation
         return True
 
     def _require_no_step(self, action: str) -> None:

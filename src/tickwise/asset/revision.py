@@ -15,16 +15,6 @@ from tickwise.asset.writer import write_tree
 from tickwise.data.diagnostics import CompileError, Diagnostic
 
 
-def require_editable(source: Source) -> None:
-    """Raises CompileError unless an edit would be sure to lose nothing of `source`."""
-    if faults := _faults(source):
-        raise CompileError(faults)
-
-
-def _faults(source: Source) -> list[Diagnostic]:
-    return [fault for fault in read_source(source)[1] if fault.code != "unknown-key"]
-
-
 class Revision:
     """`base` is text that has been checked. `edited`, if given, is a tree made by editing it.
 
@@ -36,6 +26,16 @@ class Revision:
         self.file = file
         self.edited = edited
 
+    @staticmethod
+    def faults(source: Source) -> list[Diagnostic]:
+        """Whatever an edit of `source` might lose."""
+        return [fault for fault in read_source(source)[1] if fault.code != "unknown-key"]
+
+    @classmethod
+    def require_editable(cls, source: Source) -> None:
+        if faults := cls.faults(source):
+            raise CompileError(faults)
+
     @cached_property
     def tree(self) -> Map:
         return read_tree(with_plain_endings(self.base)) if self.edited is None else self.edited
@@ -46,7 +46,7 @@ class Revision:
     def after(self, draft: Draft) -> "Revision":
         """The next revision, which has the edits that were made to `draft`."""
         if "animator" in self.tree:
-            raise EditError("this is an animation controller, and only graphs can be edited")
+            raise EditError("this is an animation controller, and a Document edits only graphs")
         write_back(draft)
         return Revision(self.base, self.file, draft.graph.data)
 
@@ -67,9 +67,9 @@ class Revision:
         if self.edited is None:
             return self
         text = with_endings_of(self.base, write_tree(self.edited, with_plain_endings(self.base)))
-        if faults := _faults(Source(text)):
+        if faults := self.faults(Source(text)):
             raise EditError(f"the edit would leave the file unreadable: {faults[0].message}")
-        result = Revision(text, self.file)
+        result = type(self)(text, self.file)
         if not same(result.tree, self.edited, ordered=False):
             raise EditError("the edit cannot be written into this file's YAML: make it by hand")
         return result
