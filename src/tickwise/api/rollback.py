@@ -75,7 +75,8 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
             replay.give(gap)
             if correct and not replay.error:
                 replay.correct(correct)
-            replay.serve(gap)
+            if gap.served or driver.requests.waiting:
+                replay.serve(gap)
             replay.tick(None if record.is_fixed else record.flicks, gap, following)
         replay.finish(gaps[-1])
     finally:
@@ -101,6 +102,8 @@ class _Gap(NamedTuple):
     def of(
         cls, log: Sequence[Logged], frames: Sequence[Frame], waiting: Sequence[Request] = ()
     ) -> "_Gap":
+        if not log:
+            return cls((), frames, (), [*waiting])
         inputs: list[Input] = []
         served: list[tuple[Served, list[Input]]] = []
         for entry in log:
@@ -155,6 +158,8 @@ class _Replay:
 
     def give(self, gap: _Gap) -> None:
         """Give the game's input again, so that the world is as the game left it before the tick."""
+        if self._intents.is_fed and not (gap.inputs or gap.served):
+            return
         for given in gap.inputs:
             self._apply(given)
         served = [each for each, _ in gap.served]
@@ -178,8 +183,6 @@ class _Replay:
 
     def serve(self, gap: _Gap) -> None:
         """Serve what is waiting in this run. What listeners set meanwhile keeps its place."""
-        if not (gap.served or self._driver.requests.waiting):
-            return
         direct = deque(inputs for _, inputs in gap.served)
         for served, _ in gap.served:
             if old := served.spawn:
@@ -218,7 +221,10 @@ class _Replay:
         finally:
             driver.mode = IDLE
             self._intents.withdraw()
-        self._follow_births(gap.frames, outcomes)
+        for frame in gap.frames:
+            if frame.turnover:
+                self._follow_births(gap.frames, outcomes)
+                break
         if requests.waiting or self._noted:
             driver.drop_faulted_requests(outcomes)
             if simulation.ticks < driver.played_until and len(requests.waiting) > asked_before:

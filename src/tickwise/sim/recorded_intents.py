@@ -37,10 +37,17 @@ class RecordedIntents:
     def __init__(self, simulation: Simulation, ids: Renumbering, is_fed: bool) -> None:
         self._executors, self._ids = list(simulation.executors.values()), ids
         self._fed = self._executors if is_fed else []
+        # Whether the rows of every population have the coming tick's input.
+        self.is_fed = is_fed
         # An operator outside the step can read the populations that have ticked before its own,
         # so those must keep this tick's input until the tick is over.
         outside = [place for place, each in enumerate(self._executors) if len(each.phases) > 1]
-        self._unread = slice(max(outside, default=0), None)
+        # The exits of an actor that despawns read this tick's intents.
+        self._takers = [
+            (place, each)
+            for place, each in enumerate(self._executors)
+            if place >= max(outside, default=0) and not each.layout.messages.despawns
+        ]
         # The record's id for the first actor that the coming requests spawn.
         self._unborn = _NO_LIMIT
         self._from_spawns: dict[Executor, list[_FromSpawn]] = {}
@@ -60,24 +67,23 @@ class RecordedIntents:
 
     def offer(self, following: Sequence[Frame]) -> None:
         """Let the tick leave the next one's input in its rows, which native code does for free."""
-        unread = self._unread
-        for executor, frame in zip(self._executors[unread], following[unread], strict=False):
+        for place, executor in () if self._ids.has_moved else self._takers:
             store = executor.store
-            # The exits of an actor that despawns read this tick's intents.
-            if executor.layout.messages.despawns:
-                continue
-            if frame.header.ids is store.header.ids and store.is_compact:
-                executor.next_input = None if self._ids.has_moved else frame.rows
+            if place < len(following) and following[place].header.ids is store.header.ids:
+                executor.next_input = following[place].rows if store.is_compact else None
 
     def withdraw(self) -> None:
         """Call this after the tick, to learn who took the offer."""
-        self._fed = [each for each in self._executors if each.next_input is not None]
-        for executor in self._fed:
-            executor.next_input = None
+        self._fed = []
+        for executor in self._executors:
+            if executor.next_input is not None:
+                executor.next_input = None
+                self._fed.append(executor)
+        self.is_fed = len(self._fed) == len(self._executors)
 
     def distrust_offer(self) -> None:
         """Call this if ids have moved during the tick, since intents may hold them."""
-        self._fed = []
+        self._fed, self.is_fed = [], False
 
     def keep_from_spawn(self, old: Spawn, new: Spawn) -> None:
         """An intent that a spawn gave is not the game's input, until the record shows a change."""

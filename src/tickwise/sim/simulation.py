@@ -294,7 +294,7 @@ class Simulation:
             for executor in executors:
                 now = executor.store.frame(executor.store.live)
                 after = state_after(executor.layout, now, now, next_input=True)
-                frames.append(Frame(after.header, after.rows, after.header, ()))
+                frames.append(Frame(after.header, after.rows.copy(), after.header, ()))
             history.restart(self.ticks, TickRecord(0, True, tick_state, tick_state, (), frames))
 
     def publish(
@@ -331,7 +331,10 @@ class Simulation:
         return Snapshot(self.ticks, self.tick_state, populations)
 
     def snapshot_after(self, tick: int, next_input: bool = False) -> Snapshot:
-        """A copy of the state after `tick`. Tick 0 is the world as it was set up."""
+        """A copy of the state after `tick`. Tick 0 is the world as it was set up.
+
+        With `next_input`, see `state_after`: use it at once.
+        """
         self.settle()
         tick_state, frames = self._around(tick)
         populations = {

@@ -151,7 +151,7 @@ class History:
     def record(self, tick: int) -> TickRecord:
         found = self.records[tick % len(self.records)]
         assert found
-        return TickRecord._make((*found[:-1], [*starmap(Frame, found[-1])]))
+        return tuple.__new__(TickRecord, (*found[:-1], [*starmap(Frame, found[-1])]))
 
     def drop_after(self, tick: int, now: int) -> None:
         for later in range(tick + 1, now + 1):
@@ -163,13 +163,16 @@ def state_after(
 ) -> PopulationSnapshot:
     """A population after the tick that began as `during`, from the frame of the next tick.
 
-    With `next_input`, it keeps the intents and signals of that next tick.
+    With `next_input`, it keeps the intents and signals of that next tick, and may share its rows.
     """
     if during is None or following is None:
         return PopulationSnapshot(layout, PopulationHeader(), np.zeros((0, layout.size), np.uint8))
     header, later_ids = following.previous, following.header.ids
     if header.ids is later_ids:
-        rows = following.rows[: len(later_ids)].copy()
+        rows = following.rows[: len(later_ids)]
+        if next_input and not following.undo:
+            return PopulationSnapshot(layout, header, rows)
+        rows = rows.copy()
     else:
         rows = np.zeros((len(header.ids), layout.size), np.uint8)
         places, stayed = locate(later_ids, header.ids)
