@@ -117,8 +117,17 @@ def copy_span(
     if source is not None and size > 0 and (size not in (1, 2, 4, 8) or start % size):
         rows[:, start:stop].view(f"V{size}")[:, 0] = source[:, start:stop].view(f"V{size}")[:, 0]
         return
+    targets = words_of_span(rows, start, stop)
+    sources = [0] * len(targets) if source is None else words_of_span(source, start, stop)
+    for target, values in zip(targets, sources, strict=True):
+        target[...] = values
+
+
+def words_of_span(rows: NDArray[np.uint8], start: int, stop: int) -> list[NDArray[Any]]:
+    """The fewest aligned columns of whole numbers that cover these bytes of each row."""
+    columns = []
     while start < stop:
         width = next(w for w in (8, 4, 2, 1) if start % w == 0 and start + w <= stop)
-        kind, column = f"u{width}", start // width
-        rows.view(kind)[:, column] = 0 if source is None else source.view(kind)[:, column]
+        columns.append(rows.view(f"u{width}")[:, start // width])
         start += width
+    return columns

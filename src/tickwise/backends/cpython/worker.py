@@ -119,7 +119,10 @@ class PythonWorker(Worker):
         """How to run the first phase over `count` rows: through the sieve, if that pays."""
         if count < FEWEST_ROWS or self.work.held or not self.step.sifted:
             return self.sweep
-        return self._sweep_sifted if count >= self._sieve.least_rows else self.sweep
+        if count < self._sieve.least_rows:
+            return self.sweep
+        self._sieve.point_at(self._live[:count])
+        return self._sweep_sifted
 
     def later_sweep(self, phase: Phase, count: int) -> Sweep:
         """How to run a later phase. One that only closes the tick goes by columns, if that pays."""
@@ -136,14 +139,14 @@ class PythonWorker(Worker):
         return Sieve(self.step.layout, self.step.sifted)
 
     def _sweep_sifted(self, _: str, start: int, stop: int) -> Sequence[Failure]:
-        work, rows, layout = self.work, self._live[:stop], self.step.layout
+        work, sieve = self.work, self._sieve
         has_mail = np.asarray(work.mail_bounds)[1 : 2 * stop : 2] > 0 if work.has_mail else None
-        calm, chosen = self._sieve.sift(rows, work.flicks, has_mail, work.listening)
+        calm, chosen = sieve.sift(work.flicks, has_mail, work.listening)
         views = self._rows if chosen is None else map(self._rows.__getitem__, chosen)
-        work.calm = zip(views, *calm, strict=False)
+        work.calm = zip(views, *calm)  # noqa: B905 (a keyword doubles the cost)
         failures = self.sweep(SIFTED, start, stop)
-        if layout.is_one_pass:
-            copy_span(rows, None, layout.intent_size, layout.input_size)
+        if self.step.layout.is_one_pass:
+            sieve.lower_signals()
         return failures
 
     def _close_columns(self, _: str, start: int, stop: int) -> Sequence[Failure]:

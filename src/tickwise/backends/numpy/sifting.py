@@ -5,24 +5,26 @@ errs one way: a row that is not certainly calm takes the ordinary step. In a tre
 called may still end its state.
 """
 
+import math
 import operator
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tickwise.backends.numpy.columns import Column, column_of, folded, in_spans, stored, widened
+from tickwise.backends.numpy.columns import Column, column_of, in_spans, stored, widened
+from tickwise.backends.numpy.gating import GateMatrix, Line
 from tickwise.backends.numpy.scripts import has_completed, is_due, waits_for_its_script
 from tickwise.codegen.gates import EXACT, Check, plan_gates
 from tickwise.compiler import terms
 from tickwise.compiler.lookup import span_of
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
-from tickwise.layout.cells import Cell, allocate
+from tickwise.layout.cells import Cell, allocate, words_of_span
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
@@ -30,14 +32,16 @@ from tickwise.layout.row import Layout
 # before every layer takes its own, or just this layer needs its own.
 UNUSUAL, FED, BUSY, FIRST_CALM = range(4)
 
+_TIME = "time"
 _MOST_STATES = 2000
 _MOST_CHECKS = 64
-# A check costs about as much as the calm step saves on this many rows.
-_ROWS_PER_CHECK = 8
+# A check costs about as much as the calm step saves on this many rows, and a layer as many checks.
+_ROWS_PER_CHECK = 1.25
+_CHECKS_PER_LAYER = 8
 # With a larger share of rows that have work, picking them out costs more than it saves.
 _MOST_BUSY = 0.75
 # No sieve pays for fewer rows, so a few actors never wait for one to be planned.
-FEWEST_ROWS = 4 * _ROWS_PER_CHECK
+FEWEST_ROWS = 32
 
 
 class CalmLeaves(NamedTuple):
@@ -53,12 +57,9 @@ class CalmLeaves(NamedTuple):
     watched: Container[int]
 
 
-class Sifted(NamedTuple):
-    """For each layer, the number of each chosen row's leaf, BUSY, FED or UNUSUAL."""
-
-    numbers: list[Iterable[int]]
-    # The rows that have anything to do, if that leaves out enough to be worth it.
-    chosen: list[int] | None
+# For each layer, the number of each chosen row's leaf, BUSY, FED or UNUSUAL. Then the rows that
+# have anything to do, if that leaves out enough to be worth it.
+Sifted: TypeAlias = tuple[list[Iterable[int]], list[int] | None]
 
 
 def can_sift(layer: LayerLayout) -> bool:
@@ -77,39 +78,57 @@ class Sieve:
             (_TreeSieve if layer.table.kind == "tree" else _MachineSieve)(layout, layer, calm)
             for layer, calm in layers.items()
         ]
-        self._fields = _Fields(layout, allocate(0, layout.size))
+        self.point_at(allocate(0, layout.size))
         self._can_idle = all(any(calm.is_idle) for calm in layers.values())
         # Fewer rows than this are quicker without it.
-        self.least_rows = _ROWS_PER_CHECK * sum(4 + layer.checks for layer in self._layers)
+        self.least_rows = _ROWS_PER_CHECK * sum(
+            _CHECKS_PER_LAYER + layer.checks for layer in self._layers
+        )
 
-    def sift(self, rows: Any, flicks: int, has_mail: Any, is_listening: bool) -> Sifted:
+    def point_at(self, rows: Any) -> None:
+        """Sift these rows from now on."""
+        layout = self._layout
+        self._fields = _Fields(layout.records(rows))
+        self._signals = words_of_span(rows, layout.intent_size, layout.input_size)
+        self._flicks, self._count = np.zeros((), np.int64), len(rows)
+        for layer in self._layers:
+            layer.point_at(self._fields, len(rows))
+
+    def lower_signals(self) -> None:
+        for column in self._signals:
+            column.fill(0)
+
+    def sift(self, flicks: int, has_mail: Any, is_listening: bool) -> Sifted:
         """Afterwards the calm leaves are entered, and have had `flicks` added to their time."""
-        if not self._fields.are_of(rows):
-            self._fields = _Fields(self._layout, rows)
-        columns, is_fed = _Columns(self._fields, flicks), has_mail
+        self._flicks[()] = flicks
+        columns, is_fed = _Columns(flicks=self._flicks), has_mail
+        columns.records = self._fields
         for cell in self._layout.raised.values():
             if np.count_nonzero(raised := self._fields[cell.name]):
                 is_fed = raised != 0 if is_fed is None else np.logical_or(is_fed, raised)
         apart = [] if is_fed is None else [(is_fed, FED)]
         if np.count_nonzero(flags := self._fields[self._layout.flags.name]):
             apart.append((flags != 0, UNUSUAL))
-        sifted = [layer.sift(columns, apart, is_listening) for layer in self._layers]
-        numbers, chosen = [each for each, _ in sifted], None
-        if self._can_idle:
-            (has_work,) = reduce(operator.or_, [each() for _, each in sifted]).nonzero()
-            if len(has_work) < _MOST_BUSY * len(rows):
-                numbers, chosen = [each.take(has_work) for each in numbers], has_work.tolist()
-        return Sifted([n.tobytes() if n.itemsize == 1 else n.tolist() for n in numbers], chosen)
+        sifted: list[Iterable[int]] = []
+        if not self._can_idle:
+            for layer in self._layers:
+                sifted.append(layer.listed(layer.sift(columns, apart, is_listening)))
+            return sifted, None
+        numbers = [layer.sift(columns, apart, is_listening) for layer in self._layers]
+        (has_work,) = reduce(
+            operator.or_, map(_LayerSieve.have_work, self._layers, numbers)
+        ).nonzero()
+        is_few = len(has_work) < _MOST_BUSY * self._count
+        for layer, each in zip(self._layers, numbers, strict=True):
+            sifted.append(layer.listed(each.take(has_work) if is_few else each))
+        return sifted, has_work.tolist() if is_few else None
 
 
 class _Fields(dict[str, Any]):
     """Views of cells, which are kept for as long as the rows stay where they are."""
 
-    def __init__(self, layout: Layout, rows: Any) -> None:
-        self._rows, self._records = rows, layout.records(rows)
-
-    def are_of(self, rows: Any) -> bool:
-        return rows.base is self._rows.base and len(rows) == len(self._rows)
+    def __init__(self, records: Any) -> None:
+        self._records = records
 
     def __missing__(self, cell: str) -> Any:
         self[cell] = view = self._records[cell]
@@ -119,8 +138,7 @@ class _Fields(dict[str, Any]):
 class _Columns(dict[str, Any]):
     """Contiguous 64-bit copies of cells, each made when it is first wanted."""
 
-    def __init__(self, records: _Fields, flicks: int) -> None:
-        self.records, self["flicks"] = records, flicks
+    records: _Fields
 
     def __missing__(self, cell: str) -> Any:
         self[cell] = wide = widened(self.records[cell])
@@ -135,7 +153,10 @@ class _LayerSieve(ABC):
     ) -> None:
         self._layout, self._layer = layout, layer
         self._numbers = np.array([*calm.numbers, BUSY], np.min_scalar_type(max(calm.numbers)))
-        self._has_entry = np.array([*calm.has_entry, True])
+        self._busy = np.array([BUSY], self._numbers.dtype)
+        is_narrow = self._numbers.itemsize == 1
+        self.listed: Callable[[Any], Any] = np.ndarray.tobytes if is_narrow else np.ndarray.tolist
+        self._due: Any = None
         # By number, and not by state.
         self._has_code = np.ones(max(calm.numbers) + 1, np.bool_)
         self._has_code[list(compress(calm.numbers, calm.is_idle))] = False
@@ -143,62 +164,72 @@ class _LayerSieve(ABC):
             layout, layer, _MOST_CHECKS, changing(layer), watched, with_durations=True
         )
         self.checks = sum(map(len, gates))
-        self._gates = [folded(operator.and_, *map(self._check, g, g.values())) for g in gates]
+        lines = [[*map(self._line, gate, gate.values())] for gate in gates]
+        to_enter = [1 if has_entry else math.inf for has_entry in [*calm.has_entry, True]]
+        self._gates = GateMatrix([[Line(layer.entering.name, True, to_enter)], *lines])
         subjects = (check.subject for gate in gates for check in gate)
         read = (each for each in subjects if each and not isinstance(each, Cell))
         rounded = {cell for subject in read for cell in self._rounded(subject)}
-        self._gates += [partial(_is_beyond_floats, cell) for cell in sorted(rounded)]
+        self._rounded_cells = sorted(rounded)
 
-    def sift(
-        self, columns: _Columns, apart: Iterable[tuple[Any, int]], is_listening: bool
-    ) -> tuple[Any, Callable[[], Any]]:
-        """Each row's number, and a function that tells which rows have any code to run.
+    def point_at(self, fields: _Fields, count: int) -> None:
+        self._leaf, self._time = np.zeros(count, np.intp), np.zeros(count, np.int64)
+        self._state, self._entering = (
+            fields[cell.name] for cell in (self._layer.state, self._layer.entering)
+        )
+        self._gates.point_at(lambda name: self._time if name == _TIME else fields[name], self._leaf)
+
+    def sift(self, columns: _Columns, apart: Iterable[tuple[Any, int]], is_listening: bool) -> Any:
+        """Each row's number.
 
         `apart` has masks of the rows that are not calm whatever the layer is doing, with numbers.
         """
-        records, layer = columns.records, self._layer
-        leaf = columns["leaf"] = records[layer.state.name].astype(np.intp)
-        entering = records[layer.entering.name]
-        is_busy = entering.astype(np.bool_)
-        is_entering = np.count_nonzero(is_busy)
-        if is_entering and not is_listening:
-            is_busy &= self._has_entry.take(leaf)
-        due = self._begin(columns, is_busy)
-        for gate in self._gates:
-            is_busy |= gate(columns)
+        leaf = columns["leaf"] = self._leaf
+        columns[_TIME], entering = self._time, self._entering
+        leaf[...] = self._state
+        self._set_time(columns)
+        is_busy = self._gates.open(columns)
+        if is_listening:
+            np.logical_or(is_busy, entering, is_busy)
+        for cell in self._rounded_cells:
+            is_busy |= np.abs(columns[cell]) > EXACT
+        self._add_busy(columns, is_busy)
         numbers = self._numbers.take(leaf)
-        np.putmask(numbers, is_busy, BUSY)
+        np.putmask(numbers, is_busy, self._busy)
         for mask, number in apart:
             is_busy |= mask
             np.putmask(numbers, mask, number)
         self._advance(columns, is_busy)
-        if is_entering:
-            entering *= is_busy
-        return numbers, lambda: self._have_work(numbers, due)
+        np.multiply(entering, is_busy.view(np.uint8), entering)
+        return numbers
 
-    def _have_work(self, numbers: Any, due: Any) -> Any:
+    def have_work(self, numbers: Any) -> Any:
+        """After `sift`, which rows have any code to run."""
         has_code = self._has_code.take(numbers)
-        return has_code if due is None else has_code | due
+        return has_code if self._due is None else has_code | self._due
 
     @abstractmethod
-    def _begin(self, columns: _Columns, is_busy: Any) -> Any:
-        """Set the column "time", add to `is_busy`, and tell in which rows any script is due."""
+    def _set_time(self, columns: _Columns) -> None:
+        """Fill the column of the leaf's time, as the tick will leave it."""
+
+    @abstractmethod
+    def _add_busy(self, columns: _Columns, is_busy: Any) -> None:
+        """Mark the rows that are busy though no gate is open, and note where scripts are due."""
 
     @abstractmethod
     def _advance(self, columns: _Columns, is_busy: Any) -> None:
         """Add the tick's length to the times of the other rows."""
 
-    def _check(self, check: Check, bounds: list[float]) -> Column:
+    def _line(self, check: Check, bounds: list[float]) -> Line:
         term = check.subject
-        subject: Column = operator.itemgetter("time")
+        subject: str | Column = _TIME
         if isinstance(term, Cell):
             subject = partial(_time_after, term.name)
+        elif isinstance(term, terms.Read) and not term.index:
+            subject = self._layout.cells[term.name].name
         elif term:
             subject = column_of(term, self._read)
-        compare, table = np.greater_equal if check.at_least else np.less_equal, np.array(bounds)
-        if len(set(bounds)) == 1:
-            return lambda columns: compare(subject(columns), bounds[0])
-        return lambda columns: compare(subject(columns), table.take(columns["leaf"]))
+        return Line(subject, check.at_least, [*bounds, bounds[-1]])
 
     def _rounded(self, term: terms.Term) -> Iterator[str]:
         """The int64 cells that the term compares with a float, for which NumPy rounds them."""
@@ -234,7 +265,7 @@ class _LayerSieve(ABC):
                 return lambda columns: (
                     is_active(columns) * (columns[timer] + columns["flicks"]) / FLICKS_PER_SECOND
                 )
-        return lambda columns: columns["time"] / FLICKS_PER_SECOND
+        return lambda columns: columns[_TIME] / FLICKS_PER_SECOND
 
 
 class _MachineSieve(_LayerSieve):
@@ -244,18 +275,19 @@ class _MachineSieve(_LayerSieve):
         self._timer = layer.leaf_time.name
         super().__init__(layout, layer, calm, set(np.flatnonzero(self._watched).tolist()))
 
-    def _begin(self, columns: _Columns, is_busy: Any) -> Any:
-        columns["time"] = columns.records[self._timer] + columns["flicks"]
-        due = self._is_due(columns) if self._is_due else None
+    def _set_time(self, columns: _Columns) -> None:
+        np.add(columns.records[self._timer], columns["flicks"], self._time)
+
+    def _add_busy(self, columns: _Columns, is_busy: Any) -> None:
+        if self._is_due:
+            self._due = self._is_due(columns)
         if self._has_completed:
-            is_busy |= self._has_completed(columns) | (due & self._watched.take(columns["leaf"]))
-        return due
+            is_busy |= self._has_completed(columns) | (self._due & self._watched.take(self._leaf))
 
     def _advance(self, columns: _Columns, is_busy: Any) -> None:
-        timer, time, (busy,) = columns.records[self._timer], columns["time"], is_busy.nonzero()
-        if len(busy):
-            time[busy] = timer[busy]
-        timer[:] = time
+        timer = columns.records[self._timer]
+        np.putmask(self._time, is_busy, timer)
+        timer[...] = self._time
 
 
 class _TreeSieve(_LayerSieve):
@@ -282,8 +314,11 @@ class _TreeSieve(_LayerSieve):
                 self._intervals[timer.name, every][below] = 1
         self.checks += len(self._pending) + len(self._timers) + len(self._intervals)
 
-    def _begin(self, columns: _Columns, is_busy: Any) -> Any:
-        columns["time"], leaf = 0, columns["leaf"]
+    def _set_time(self, columns: _Columns) -> None:
+        """It stays 0, since each state of a tree has a timer of its own."""
+
+    def _add_busy(self, columns: _Columns, is_busy: Any) -> None:
+        leaf = self._leaf
         for cell in self._pending:
             np.logical_or(is_busy, columns.records[cell], out=is_busy)
         for (timer, every), has_it in self._intervals.items():
@@ -299,7 +334,3 @@ class _TreeSieve(_LayerSieve):
 
 def _time_after(timer: str, columns: _Columns) -> Any:
     return columns.records[timer] + columns["flicks"]
-
-
-def _is_beyond_floats(cell: str, columns: _Columns) -> Any:
-    return np.abs(columns[cell]) > EXACT
