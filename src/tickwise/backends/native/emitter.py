@@ -25,7 +25,7 @@ from tickwise.backends.native.operations import (
     Value,
     step_context,
 )
-from tickwise.codegen import ir, primitives
+from tickwise.codegen import ir, library, primitives
 from tickwise.codegen.ir import Block, Operand
 from tickwise.data.fields import FieldType
 from tickwise.layout.cells import WORD
@@ -36,6 +36,7 @@ _MOST_ON_STACK = 1 << 16
 _GIVING_UP = {
     each.__name__ for each in (primitives.fail, primitives.fail_in_loop, primitives.empty_journal)
 }
+_NOTE = library.note.__name__
 _NOTHING = Value(types.none, None)
 _RARE = (1, 2000)
 
@@ -61,14 +62,20 @@ def emit_pass(program: Program, name: str, code: Code, address: Any, *bounds: An
     builder, size = code.builder, program.work_size
     work = builder.inttoptr(address, ADDRESS)
     if size <= _MOST_ON_STACK:
-        room = cgutils.alloca_once(builder, llvm.ArrayType(WHOLE, size // WORD))
+        room = cgutils.alloca_once(builder, llvm.ArrayType(WHOLE, size // WORD + 1))
         source, work = work, builder.bitcast(room, ADDRESS)
         cgutils.raw_memcpy(builder, work, source, WHOLE(size), 1, align=WORD)
+        builder.store(source, _origin(builder, work, size))
     module = _Module(program, step_context(code.context), builder.module)
     function = module.function(name, (program.work, INT, INT), types.none)
     status = builder.call(function, [work, ADDRESS(None), ADDRESS(None), *bounds])
     module.finish()
     code.give_up(code.compare("!=", status, 0))
+
+
+def _origin(builder: Any, work: Any, size: int) -> Any:
+    """After the copy of the scratch memory comes the address that it was copied from."""
+    return builder.bitcast(builder.gep(work, [WHOLE(size)], True), ADDRESS.as_pointer())
 
 
 class _WidenedError(Exception):
@@ -363,9 +370,16 @@ class _Function:
         if isinstance(target, ir.Callback):
             self._program.last_callback = target.value
         if callee:
-            return self._do.call(callee, args, named)
+            return (self._off_stack() if name == _NOTE else self._do).call(callee, args, named)
         assert name
         return self._call_generated(self._program.functions[name], args, call.type)
+
+    def _off_stack(self) -> Operations:
+        """For a call that reads only what no pass sets. It would keep the copy out of registers."""
+        program, builder, work = self._program, self._builder, self._made.args[0]
+        if program.work_size <= _MOST_ON_STACK:
+            work = builder.load(_origin(builder, work, program.work_size))
+        return Operations(self._code, program.typing, work, program.signatures)
 
     def _call_generated(self, function: ir.Function, args: list[Value], returns: ir.Type) -> Value:
         builder, pairs = self._builder, zip(function.parameters, args, strict=True)

@@ -1,7 +1,6 @@
 """Compiles plain Python functions, and all the helpers that they reach, with Numba."""
 
 import inspect
-from collections.abc import Container
 from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
@@ -36,15 +35,13 @@ class Jit:
     what compiled and may not give CPython's result.
     """
 
-    def __init__(self, tag: str, namespace: dict[str, Any], apart: Container[Any]) -> None:
+    def __init__(self, tag: str, namespace: dict[str, Any]) -> None:
         self.failure: tuple[FunctionType, Exception] | None = None
         self.doubts: dict[tuple[FunctionType, int], str] = {}
         # Called instead of a key, which may be any object.
         self.substitutes: dict[Any, Any] = dict(primitives.PRIMITIVES)
         # The step's function for each form of spawn, by population and keywords.
         self.spawners: dict[tuple[str, ...], Any] = {}
-        # Functions of ours that must not be inlined.
-        self.apart = apart
         self._tag = tag
         self._namespace = namespace
         self._dispatchers: dict[Any, Any] = {}
@@ -52,7 +49,7 @@ class Jit:
     def __call__(self, function: Any, *, inline: bool = False, entry: bool = False) -> Any:
         if function not in self._dispatchers:
             is_step = self.is_step(function)
-            is_own_call = entry or function in self.apart or self.is_users(function)
+            is_own_call = entry or function is primitives.note_apart or self.is_users(function)
             self._dispatchers[function] = njit(
                 self._renamed(function),
                 pipeline_class=partial(_Pipeline, self, function),
@@ -218,7 +215,7 @@ class _Lower(NativeLowering):  # type: ignore[misc]
         library = PieceLibrary if state.flags.no_cpython_wrapper else KernelLibrary
         state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
-        state.library.is_apart = state.original in state.jit.apart
+        state.library.is_apart = state.original is primitives.note_apart
         return super().run_pass(state)
 
 

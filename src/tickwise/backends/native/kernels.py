@@ -83,7 +83,7 @@ def _neutral_settings() -> Iterator[None]:
 @_neutral_settings()
 def _compile(step: NativeStep, digest: str) -> cache.Compiled:
     namespace: dict[str, Any] = {}
-    jit = Jit(digest[:16], namespace, {BUILT_IN[n] for n in step.apart if n in BUILT_IN})
+    jit = Jit(digest[:16], namespace)
     rank, texts = step.workspace.record.cells["rank"], tuple(map(code_of, step.texts))
     family = Family(digest, rank.offset, jit, texts)
     _fill(namespace, step, jit, family)
@@ -143,6 +143,7 @@ def _fill(namespace: dict[str, Any], step: NativeStep, jit: Jit, family: Family)
     namespace |= {name: np.array(table) for name, table in step.tables.items()}
     namespace |= {name: jit(f, inline=True) for name, f in step.callbacks.items()}
     namespace |= {n: bundle_builder(*b, family) for n, b in step.bundles.items()}
+    namespace["note"] = jit(primitives.note_apart)
     namespace["any_written"] = jit(primitives.any_written)
     namespace["fetch_cells"] = jit(prefetching.fetch_cells)
     namespace["fetch_records"] = jit(prefetching.fetch_records)

@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 from tickwise.backends.native.inboxes import part
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.others import SUBSTITUTES
-from tickwise.codegen import primitives
+from tickwise.codegen import library, primitives
 from tickwise.data.services import Result
 
 
@@ -58,6 +58,11 @@ def any_written(ranks: Any) -> bool:
 
 def received(has_mail: bool, events: Any, bounds: Any, row: int) -> Any:
     return part(events, bounds[2 * row], bounds[2 * row + 1]) if has_mail else part(events, 0, 0)
+
+
+def note_apart(journal: Any, kind: int, row: int, target: int, sender: int, sequence: int) -> Any:
+    """For listeners. A step has many of these calls, and most games never reach them."""
+    return library.note(journal, kind, row, target, sender, sequence)
 
 
 def post(event: Any, journal: Any, to: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from tickwise.backends.step import Step
-from tickwise.codegen import ir, library
+from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, CopyBytes, Do, Expr, If, call
 from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW
 from tickwise.codegen.lowering.loops import RANGE, Bytes, Loops
@@ -21,8 +21,6 @@ from tickwise.layout.row import Layout
 
 # LLVM is slow to compile more than this for one layer's states, so they get a loop instead.
 _MOST_LINES = 120
-# In a step of more lines, a call costs little beside the rest, and inlining costs LLVM much.
-_MOST_INLINED = 600
 # LLVM turns a chain of tests into a jump table.
 _LONGEST_CHAIN = 32
 # Far enough for memory to answer before the loop gets there.
@@ -44,9 +42,6 @@ class NativeStep(Step):
         super().__init__(loops, functions)
         self.settings = settings
         self.functions = {function.name: function for function in functions}
-        if self.source.count("\n") > _MOST_INLINED:
-            called = (name for name in self.functions if name not in self.passes)
-            self.apart = (*called, library.note.__name__, library.reserve.__name__)
 
 
 def native_step(layout: Layout, instances: Mapping[int, object]) -> NativeStep:
