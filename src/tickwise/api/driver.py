@@ -10,6 +10,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from tickwise.api.compiling import BackgroundCompiles
 from tickwise.api.dispatcher import Dispatcher
 from tickwise.api.errors import BusyError
 from tickwise.api.handles import Departed, HandleTable, PopulationEntry
@@ -89,6 +90,7 @@ class Driver:
         # Real time that `advance` has not yet ticked, in FLICKS_PER_SECOND parts of a tick.
         self.owed = 0
         self.observers: list[Observer] = []
+        self.compiles = BackgroundCompiles(simulation, self.observers)
         self.debugger: AttachedDebugger | None = None
         # What the world calls to tick. A debugger puts itself here, so it costs nothing until then.
         self.tick: Callable[[int | None], None] = self.run_tick

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,11 @@ class Population(ListenerDecorators):
     @property
     def graph(self) -> Graph:
         return self._entry.executor.wiring.graph
+
+    @property
+    def engine(self) -> Literal["python", "native"]:
+        """The world's, except that it is "python" until a compile in the background is done."""
+        return "native" if self._entry.executor.runner.natives else "python"
 
     @property
     def row_size(self) -> int:

@@ -76,6 +76,7 @@ def _swap_in(
         simulation.adopt(executor)
         driver.populations[name].listeners.follow(migrated.populations[name].state_ids)
         driver.populations[name].adopt(executor)
+        driver.compiles.start(executor)
     simulation.install(migrated.snapshot)
     _keep_requests(driver, migrated.requests)
     saving.rebuild_derived(driver, migrated)

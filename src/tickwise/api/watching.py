@@ -86,7 +86,9 @@ class Watcher:
         return printable(f"<Watcher of {', '.join(file.name for file in self.files) or 'nothing'}>")
 
     def before_tick(self) -> None:
-        if self._is_due.is_set() or len(self._subjects) < len(self._driver.simulation.executors):
+        driver = self._driver
+        is_due = self._is_due.is_set() or len(self._subjects) < len(driver.simulation.executors)
+        if is_due and not driver.compiles.is_running:
             self.poll()
 
     def after_tick(self) -> None:
@@ -99,6 +101,9 @@ class Watcher:
 
     def _reload(self, changed: set[Path]) -> MigrationReport | None:
         again = self._modules_after(changed)
+        if again:
+            # A compile reads the globals that are about to change.
+            self._driver.compiles.wait()
         changed = changed | set(again)
         affected = {n: s for n, s in self._subjects.items() if not changed.isdisjoint(s.files)}
         affected = affected or self._subjects

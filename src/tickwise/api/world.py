@@ -45,7 +45,8 @@ _MOST = {"history": 10_000_000, "threads": 1024, "inbox": 65_536, "outbox": 65_5
 class World:
     """Ticks at `hz`, and can go back `history` ticks. Only the native engine uses `threads`.
 
-    The same graphs, `seed` and input always give the same state.
+    The same graphs, `seed` and input always give the same state. With `background_compile`, a
+    native world runs each new graph on the Python engine until its machine code is ready.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class World:
         engine: Literal["python", "native"] = "python",
         seed: int = 0,
         threads: int = 1,
+        background_compile: bool = False,
     ) -> None:
         if engine not in _ENGINES:
             raise unknown_name("engine", engine, "Tickwise", _ENGINES)
@@ -64,7 +66,7 @@ class World:
             require_native()
         native_threads = self._threads if engine == "native" else 0
         self._simulation = Simulation(
-            Rate(hz), _limited("history", history, 0), seed, native_threads
+            Rate(hz), _limited("history", history, 0), seed, native_threads, background_compile
         )
         self._driver = Driver(self._simulation, operator_hooks.after_undone_tick)
         self._populations: dict[str, Population] = {}
@@ -147,7 +149,16 @@ class World:
                 self._populations[name] = Population(self, self._driver, executor)
             else:
                 self._driver.populations[executor.name].adopt(executor)
+            self._driver.compiles.start(executor)
         return self._populations[name]
+
+    def finish_compiling(self) -> None:
+        """Wait for the compiles in the background, and run natively from now on.
+
+        Raises CompileError for logic that cannot, whose population stays on the Python engine.
+        """
+        self._driver.require_idle("wait for a compile")
+        self._driver.compiles.finish()
 
     def population(self, name: str) -> Population:
         if name not in self._populations:
@@ -342,7 +353,8 @@ class World:
     def __reduce__(self) -> tuple[Any, ...]:
         self._driver.shared.record()
         self._driver.require_between_ticks("copy the world")
-        settings = (self.hz, self.history, self.engine, self.seed, self.threads)
+        later = self._simulation.compiles_later
+        settings = (self.hz, self.history, self.engine, self.seed, self.threads, later)
         state = copying.owners(self._driver), self._driver.owed
         return World._rebuild, (settings, copying.take(self._driver)), state
 

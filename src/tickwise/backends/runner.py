@@ -26,6 +26,7 @@ from tickwise.layout.row import Layout
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
+    from tickwise.backends.native.parts import NativeParts
     from tickwise.backends.native.worker import NativeWorker
 
 # Below this many rows each, threads cost more than they save.
@@ -47,29 +48,24 @@ def require_native() -> None:
 
 
 class Runner:
-    """`threads` of 0 is the Python engine. Even a native runner has a CPython worker, for
+    """It is on the Python engine until `go_native`. Even then it keeps its CPython worker, for
     operators that need one, for exits between ticks, and for tracebacks.
     """
 
-    def __init__(
-        self, layout: Layout, instances: Mapping[int, object], limits: Limits, threads: int
-    ) -> None:
+    def __init__(self, layout: Layout, instances: Mapping[int, object], limits: Limits) -> None:
         self.python = PythonWorker(python_step(layout, instances), limits)
         self.natives: list[NativeWorker] = []
-        if threads:
-            from tickwise.backends.native import kernels, worker
-            from tickwise.backends.native.step import native_step
-
-            step = native_step(layout, instances)
-            compiled, doubts = kernels.kernels_for(step)
-            for doubt in doubts:
-                where, warning = doubt.location, EngineWarning.of(doubt)
-                warnings.warn_explicit(warning, EngineWarning, where.file, where.line)
-            self.natives = [worker.NativeWorker(step, limits, compiled) for _ in range(threads)]
-        self.workers: list[Worker] = [*self.natives, self.python]
+        self.workers: list[Worker] = [self.python]
         self.frame = self.python.step.frame
         # Each actor's operation frame, kept between the phases of a tick.
         self.staged = allocate(0, self.frame.size)
+
+    def go_native(self, parts: "NativeParts") -> None:
+        """The new workers know nothing yet, so everything must be bound again."""
+        for doubt in parts.doubts:
+            where, warning = doubt.location, EngineWarning.of(doubt)
+            warnings.warn_explicit(warning, EngineWarning, where.file, where.line)
+        self.natives, self.workers = parts.workers, [*parts.workers, self.python]
 
     def bind(self, key: str, array: NDArray[Any]) -> None:
         for worker in self.workers:

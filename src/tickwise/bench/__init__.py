@@ -14,7 +14,7 @@ SUITES = MappingProxyType(
         "charts": "An event through three regions, beside python-statemachine and XState.",
         "spawning": "Births and deaths among 100,000 actors, and wolves and sheep beside NumPy.",
         "shapes": "A deep hierarchy and a tree with events, beside hand-written Python and C.",
-        "scale": "1,000 states beside 12, and the time to import and to reach a first tick.",
+        "scale": "1,000 states beside 12, and the time to import, compile natively and reload.",
         "soak": "A million eventful ticks on each engine: memory, and late ticks beside early.",
         "growth": "Ten times the states, layers, actors, history and events.",
         "timeline": "Rollback beside ordinary ticks, and saves beside numpy.save.",

@@ -102,7 +102,7 @@ def play(size: Size, engine: Engine, save: Path) -> dict[str, float]:
         seconds[part] = cpu_seconds() - began
 
     # A comment of its own keeps the asset out of the compiler's cache.
-    text = f"{json.dumps(_asset(size))} # {next(_serials)}"
+    text = f"{json.dumps(asset_of(size))} # {next(_serials)}"
     world, room = tw.World(history=size.history, engine=engine), size.events + size.layers + 1
     with timing("load"):
         graph = tw.loads(text, logic=[Throw])
@@ -166,7 +166,7 @@ def _peak_bytes(size: Size, engine: Engine, save: Path) -> int:
         tracemalloc.stop()
 
 
-def _asset(size: Size) -> dict[str, Any]:
+def asset_of(size: Size) -> dict[str, Any]:
     """Machines and trees by turns, and one more layer that throws events and holds a lease."""
     layers = {f"ring{n}": _ring(size, ("machine", "tree")[n % 2]) for n in range(size.layers)}
     throwing = {"Throwing": {"logic": "Throw", "on_update": "taken += damage"}}

@@ -1,8 +1,9 @@
-"""A graph of many states beside one of few, and the time to start."""
+"""A graph of many states beside one of few, and the time to compile, to reload and to start."""
 
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,9 +15,12 @@ import numpy as np
 
 import tickwise as tw
 from tickwise.bench.frame import Contender, Row, Table, Trial, expect, race
+from tickwise.bench.growth import Size, asset_of
 
 _TICKS = 60
 _SIZES = (12, 1000)
+_LAYERS = 20
+_THRESHOLD = re.compile(r"(level [<>]=? [\d.]*)(\d)")
 _STARTS = {
     "import numpy": "import numpy",
     "import tickwise": "import tickwise",
@@ -27,14 +31,22 @@ world.add(tw.loads("{tickwise: 1, layers: {main: {states: {Idle: }}}}")).spawn()
 world.tick()
 """,
 }
+# It also runs on earlier releases.
 _TIME_A_COMPILE = """
-import sys, time
-from tickwise.bench.scale import native_population, wide_graph
-import tickwise.backends.native.kernels
-graph = wide_graph(int(sys.argv[1]))
+import json, sys, time
+import numba
+import tickwise as tw
+from tickwise.bench import growth, scale
+logic = [growth.Throw, scale.add, scale.halve]
+graph, tuned = (tw.loads(text, logic=logic) for text in json.load(sys.stdin))
+world = tw.World(history=8, engine="native")
 began = time.perf_counter()
-native_population(graph)
-print(time.perf_counter() - began)
+actors = world.add(graph)
+added = time.perf_counter() - began
+actors.spawn_many(50)
+began = time.perf_counter()
+actors.reload(tuned)
+print(added, time.perf_counter() - began)
 """
 
 
@@ -78,10 +90,6 @@ def wide_graph(size: int) -> tw.Graph:
     return tw.loads(json.dumps(asset), logic=[add, halve])
 
 
-def native_population(graph: tw.Graph) -> tw.Population:
-    return tw.World(history=8, engine="native").add(graph)
-
-
 def run(quick: bool) -> Iterator[Table]:
     rounds, count = (1, 10_000) if quick else (3, 100_000)
     yield race(
@@ -89,7 +97,7 @@ def run(quick: bool) -> Iterator[Table]:
         [Contender(f"{size:,} states", partial(_trial, size, count)) for size in _SIZES],
         rounds,
     )
-    yield _cold_compiles()
+    yield from compiles()
     with tempfile.TemporaryDirectory() as folder:
         yield race(
             "A new process",
@@ -100,7 +108,8 @@ def run(quick: bool) -> Iterator[Table]:
 
 def _trial(size: int, count: int) -> Trial:
     """A first tick, which is not timed, spreads the actors evenly over the states."""
-    actors, draw = native_population(wide_graph(size)), np.random.default_rng(0)
+    actors = tw.World(history=8, engine="native").add(wide_graph(size))
+    draw = np.random.default_rng(0)
     actors.spawn_many(count, start=draw.integers(size, size=count))
     actors.world.tick()
 
@@ -115,23 +124,33 @@ def _trial(size: int, count: int) -> Trial:
     return Trial(lambda _: actors.world.tick(), _TICKS, count, prepare, verify)
 
 
-def _cold_compiles() -> Table:
-    title, seconds = "Compiling natively with an empty cache, in a new process", []
-    for size in _SIZES:
+def compiles() -> Iterator[Table]:
+    """Each graph gets a process and an empty cache. Its first threshold then changes."""
+    titles = (
+        "Compiling natively with an empty cache, in a new process",
+        "A native reload of 50 actors after a number changed in the asset",
+    )
+    texts = {f"{size:,} states": wide_graph(size).text for size in _SIZES}
+    texts[f"{_LAYERS} layers"] = json.dumps(asset_of(Size(layers=_LAYERS)))
+    seconds = {}
+    for name, text in texts.items():
+        tuned = _THRESHOLD.sub(lambda found: f"{found[1]}{(int(found[2]) + 1) % 10}", text, 1)
+        expect(tuned != text, True, "whether a number changed")
         with tempfile.TemporaryDirectory() as folder:
             done = subprocess.run(
-                [sys.executable, "-c", _TIME_A_COMPILE, str(size)],
+                [sys.executable, "-c", _TIME_A_COMPILE],
+                input=json.dumps([text, tuned]).encode(),
                 env=os.environ | {"TICKWISE_CACHE_DIR": folder},
                 capture_output=True,
                 check=False,
             )
         if done.returncode:
-            return Table(title, [Row("native", note="skipped: the native engine did not start")])
-        seconds.append(float(done.stdout))
-    rows = [
-        Row(f"{n:,} states", s, ratio=s / seconds[0]) for n, s in zip(_SIZES, seconds, strict=True)
-    ]
-    return Table(title, rows, rows[0].name)
+            yield Table(titles[0], [Row("native", note="skipped: the native engine did not start")])
+            return
+        seconds[name] = list(map(float, done.stdout.split()))
+    for title, times in zip(titles, zip(*seconds.values(), strict=True), strict=True):
+        rows = [Row(n, s, ratio=s / times[0]) for n, s in zip(texts, times, strict=True)]
+        yield Table(title, rows, rows[0].name)
 
 
 def _starting(code: str, bytecode: str) -> Trial:

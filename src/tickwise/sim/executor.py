@@ -1,12 +1,13 @@
 """Ticks one population: runs its phases, and drops the rows that fault."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.backends.letters import IN_PYTHON
+from tickwise.backends.progress import showing_progress
 from tickwise.backends.runner import Runner
 from tickwise.backends.worker import Failure, Sweep
 from tickwise.catalog.specs import BlockSpec, Need
@@ -28,6 +29,9 @@ from tickwise.storage.ring import RowRing
 from tickwise.storage.rows import RowStore, Squeeze, squeeze
 from tickwise.storage.snapshot import PopulationHeader, SharedValues, TickState
 
+if TYPE_CHECKING:
+    from tickwise.backends.native.parts import NativeParts
+
 
 class Outcome(NamedTuple):
     """What a population did besides changing its rows. `notes` is its journal, in row order.
@@ -45,24 +49,16 @@ class Outcome(NamedTuple):
 
 
 class Executor:
-    """`threads` of 0 is the Python engine; `store` has rows in the layout of `wiring`."""
+    """`store` has rows in the layout of `wiring`. It is on the Python engine until `go_native`."""
 
-    def __init__(self, name: str, wiring: Wiring, threads: int, store: RowStore) -> None:
+    def __init__(self, name: str, wiring: Wiring, store: RowStore) -> None:
         self.name = name
         self.wiring = wiring
         self.layout = layout = wiring.layout
         self.store = store
-        self.runner = Runner(layout, wiring.instances, wiring.limits, threads)
+        self.runner = Runner(layout, wiring.instances, wiring.limits)
         self.squeeze: Squeeze = squeeze
-        if threads and layout.messages.despawns:
-            from tickwise.backends.native import squeezing
-
-            self.squeeze = squeezing.squeeze
         self._loops = IN_PYTHON
-        if self.runner.natives and layout.messages.events:
-            from tickwise.backends.native.letters import compiled_loops
-
-            self._loops = compiled_loops()
         self.mailbox = Mailbox(layout, wiring.limits, self.runner.workers, self._loops)
         self.phases = plan_phases(layout)
         self.overwrites = OverwriteDetector(name, layout)
@@ -140,10 +136,7 @@ class Executor:
         runner, outgrown = self.runner, None
         if self._ring_for is not store.live:
             outgrown, self._ring = self._ring, RowRing(store.frames, store.live)
-            for native in runner.natives:
-                native.use_ring(self._ring.array)
-            self._flags = self._loops.view(self.layout.flags.column(store.live))
-            self._words, self._kept_words = self._loops.view(store.live.view(np.int64)), {}
+            self._use_ring()
             self._ring_for = store.live
         self._live_bytes, self._slots = store.rows.reshape(-1).data, {}
         self._count, self._time_scale = len(store.header.ids), store.header.time_scale
@@ -155,6 +148,31 @@ class Executor:
         ]
         self.ready_for = store.header
         return outgrown
+
+    def _use_ring(self) -> None:
+        live = self.store.live
+        for native in self.runner.natives:
+            native.use_ring(self._ring.array)
+        self._flags = self._loops.view(self.layout.flags.column(live))
+        self._words, self._kept_words = self._loops.view(live.view(np.int64)), {}
+
+    def compile(self, threads: int) -> "NativeParts":
+        """What `go_native` needs. Another thread may call this while the world ticks."""
+        with showing_progress(self.name):
+            from tickwise.backends.native.parts import native_parts
+
+            return native_parts(self.layout, self.wiring.instances, self.wiring.limits, threads)
+
+    def go_native(self, parts: "NativeParts") -> None:
+        """Change engines between two ticks. The simulation must then adopt this executor."""
+        runner = self.runner
+        runner.go_native(parts)
+        self._natives, self._loops = runner.natives, parts.loops
+        self.squeeze = parts.squeeze or squeeze
+        self.mailbox = Mailbox(self.layout, self.wiring.limits, runner.workers, self._loops)
+        self._attached = self._shared = self.ready_for = None
+        if self._ring_for is self.store.live:
+            self._use_ring()
 
     def point_workers(self, tick_state: TickState) -> None:
         """Bind the rows, a journal and the shared data as they now are."""

@@ -46,12 +46,15 @@ _LARGE_HISTORY = 10**9
 
 
 class Simulation:
-    """`threads` of 0 is the Python engine."""
+    """`threads` of 0 is the Python engine. With `compiles_later`, new executors begin on it."""
 
-    def __init__(self, rate: Rate, history: int, seed: int, threads: int) -> None:
+    def __init__(
+        self, rate: Rate, history: int, seed: int, threads: int, compiles_later: bool
+    ) -> None:
         self.rate = rate
         self.seed = seed
         self.threads = threads
+        self.compiles_later = compiles_later and threads > 0
         self.history = History(history)
         self.directory = Directory()
         self.executors: dict[str, Executor] = {}
@@ -92,9 +95,11 @@ class Simulation:
         for name, wiring in linked({**present, **wirings}).items():
             if name in wirings:
                 store = RowStore(name, wiring.layout, frames, self.log)
-                made[name] = Executor(name, wiring, self.threads, store)
+                made[name] = Executor(name, wiring, store)
             elif wiring is not present[name]:
-                made[name] = Executor(name, wiring, self.threads, self.executors[name].store)
+                made[name] = Executor(name, wiring, self.executors[name].store)
+        for executor in made.values() if self.threads and not self.compiles_later else ():
+            executor.go_native(executor.compile(self.threads))
         return made
 
     def adopt(self, executor: Executor) -> None:
@@ -108,7 +113,8 @@ class Simulation:
             dict.fromkeys(k for c in self.executors.values() for k in c.layout.leases)
         )
         readers = [(c.layout, c.runner.workers) for c in self._in_order if c.layout.others]
-        self._others = Others(readers, bool(self.threads)) if readers else None
+        is_native = all(c.runner.natives for c in self._in_order if c.layout.others)
+        self._others = Others(readers, is_native) if readers else None
 
     def show_others(self) -> None:
         """Let logic see the actors as they now are."""

@@ -267,9 +267,9 @@ class _Function:
             case ir.Index(array, index):
                 self._do.set_item(self._value(array), self._value(index), value)
             case ir.Pack(items):
-                for place, item in enumerate(items):
+                for number, item in enumerate(items):
                     assert isinstance(item, ir.Expr)
-                    self._assign(item, self._do.item(value, self._do.constant(place)))
+                    self._assign(item, self._do.item(value, self._do.constant(number)))
             case _:
                 raise AssertionError(target)
 

@@ -50,10 +50,17 @@ def kernels_for(step: NativeStep) -> tuple[dict[str, Any], tuple[Diagnostic, ...
         # The digest leaves out where code stands.
         if compiled is None or not all(map(is_in_place, compiled.warnings)):
             compiled = _compile(step, digest)
+            # Another thread may have changed a global meanwhile.
+            if cache.digest_of(step) != digest:
+                return _entry_points(compiled.kernels), compiled.warnings
             cache.store(digest, compiled)
         kernels = _loaded.get(digest, compiled).kernels
         _loaded[digest] = compiled._replace(kernels=kernels)
-        return {name: kernel.entry_point for name, kernel in kernels.items()}, compiled.warnings
+        return _entry_points(kernels), compiled.warnings
+
+
+def _entry_points(kernels: dict[str, Any]) -> dict[str, Any]:
+    return {name: kernel.entry_point for name, kernel in kernels.items()}
 
 
 def own_kernel(function: Any, signature: tuple[Any, ...]) -> Any:

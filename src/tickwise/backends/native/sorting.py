@@ -17,6 +17,12 @@ _COUNTS, _LENGTHS = types.UniTuple(types.int64, 3), types.UniTuple(types.float64
 _PIECE = 64
 
 
+def load() -> None:
+    """Compile now, so that no tick has to."""
+    for kernel in (_sorter, _copier, _taker):
+        kernel()
+
+
 def order_by_cell(points: Any, grid: Any, order: Any, places: Any, starts: Any) -> None:
     _sorter()(points, *grid, order, places, starts)
 

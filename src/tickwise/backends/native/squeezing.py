@@ -1,6 +1,7 @@
 """`storage.rows.squeeze` as machine code, which moves each row once and needs no copy."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,17 +9,16 @@ from numba import types
 
 from tickwise.backends.native.kernels import own_kernel
 
-_WORDS = types.int64[::1]
+_WHOLE, _WORDS = types.int64, types.int64[::1]
 
 
-def squeeze(table: Any, gone: Any, into: Any) -> None:
+def loaded() -> Callable[[Any, Any, Any], None]:
+    return partial(_squeeze, own_kernel(_close_up, (_WORDS, _WHOLE, _WORDS, _WORDS, types.boolean)))
+
+
+def _squeeze(kernel: Any, table: Any, gone: Any, into: Any) -> None:
     words, copies = (each.reshape(-1).view(np.int64) for each in (table, into))
-    _kernel()(words, len(words) // len(table), np.ascontiguousarray(gone), copies, into is table)
-
-
-@cache
-def _kernel() -> Any:
-    return own_kernel(_close_up, (_WORDS, types.int64, _WORDS, _WORDS, types.boolean))
+    kernel(words, len(words) // len(table), np.ascontiguousarray(gone), copies, into is table)
 
 
 def _close_up(words: Any, width: int, gone: Any, copies: Any, is_in_place: bool) -> None:

@@ -1,0 +1,39 @@
+"""All the machine code that one population needs, made before any of it is used."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from tickwise.backends.letters import IN_PYTHON, LetterLoops
+from tickwise.backends.native import sorting, squeezing
+from tickwise.backends.native.kernels import kernels_for
+from tickwise.backends.native.letters import compiled_loops
+from tickwise.backends.native.step import native_step
+from tickwise.backends.native.worker import NativeWorker
+from tickwise.backends.worker import Limits
+from tickwise.data.diagnostics import Diagnostic
+from tickwise.layout.row import Layout
+
+
+class NativeParts(NamedTuple):
+    """`squeeze` is None if no logic despawns. `doubts` are the `engines-differ` warnings."""
+
+    workers: list[NativeWorker]
+    loops: LetterLoops
+    squeeze: Callable[[Any, Any, Any], None] | None
+    doubts: tuple[Diagnostic, ...]
+
+
+def native_parts(
+    layout: Layout, instances: Mapping[int, object], limits: Limits, threads: int
+) -> NativeParts:
+    """It touches no world, so any thread may call it. Raises CompileError."""
+    step = native_step(layout, instances)
+    kernels, doubts = kernels_for(step)
+    if any(layout.others.values()):
+        sorting.load()
+    return NativeParts(
+        [NativeWorker(step, limits, kernels) for _ in range(threads)],
+        compiled_loops() if layout.messages.events else IN_PYTHON,
+        squeezing.loaded() if layout.messages.despawns else None,
+        doubts,
+    )
