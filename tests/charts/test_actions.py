@@ -121,3 +121,8 @@ def test_a_wrong_call_is_an_error(statement, said):
     with pytest.raises(tw.CompileError) as raised:
         tw.loads(text_of(f"states: {{A: {{on_enter: '{statement}'}}}}"), LOGIC)
     assert said in str(raised.value)
+
+
+def test_a_call_with_no_logic_says_that_the_action_is_missing():
+    with pytest.raises(tw.CompileError, match='no action "deposit"'):
+        tw.loads(text_of("states: {A: {on_enter: deposit()}}"))

@@ -33,6 +33,7 @@ LIST_METHODS = {
 }  # fmt: skip
 _INSTEAD = {
     **dict.fromkeys(("send", "broadcast"), "only logic can address others: take tw.Outbox"),
+    **dict.fromkeys(("log", "cancel"), 'only a layer with "kind: chart" has that statement'),
     "spawn": "only logic can spawn: take tw.Outbox, and call outbox.spawn(...)",
     "despawn": 'go to a state that has "despawn: true"',
 }
@@ -82,13 +83,9 @@ class StatementChecker(Checker):
         return self.snippet.at(node).failure("unsupported-syntax", message, hint or _FORMS)
 
     def _may_be_action(self, name: str) -> bool:
-        """Also for a name that the error about a missing action would say more about."""
-        library = self.scope.namespace.library
-        catalog = library.catalog
-        if name in (*_INSTEAD, "signal", "emit"):
-            return bool(library.get("action", name))
-        is_known = name in catalog.broken or name in catalog.unmarked or catalog.find(name)
-        return bool(library.actions or is_known)
+        """A word that has another meaning is an action only if the logic has one of that name."""
+        is_taken = name in (*_INSTEAD, "signal", "emit")
+        return not is_taken or bool(self.scope.namespace.library.get("action", name))
 
     def _act(self, call: ast.Call) -> Act:
         assert isinstance(call.func, ast.Name)

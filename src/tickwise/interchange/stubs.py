@@ -76,7 +76,7 @@ class Stubs:
     def _use(self, role: str, name: str, given: dict[str, Scalar], at: Mark) -> tuple[_Stub, str]:
         if (role, name) not in self._stubs:
             stub = self._stubs[role, name] = _Stub(_KINDS[role], self._new(identifier(name)))
-            message = f'the {role} "{name}" is logic to write: the {stub.kind} {stub.function}'
+            message = f'the {role} "{name}" needs a @tw.{stub.kind} called {stub.function}'
             self._problems.add("warning", "logic-to-write", at, message, "")
         stub, arguments = self._stubs[role, name], {}
         for key, value in given.items():
