@@ -15,6 +15,8 @@ class Dispatcher:
         self._populations = populations
         self.unheard: list[tuple[Handle, Fault]] = []
         self.errors: list[Exception] = []
+        # Whether listeners are told of the ticks that a recording plays. Only a tool sets it.
+        self.hears_playback = False
 
     def tell(self, outcomes: Iterable[Outcome]) -> None:
         """Spawns come first and despawns last. Until then, those that left can still be read."""

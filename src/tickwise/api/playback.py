@@ -113,6 +113,9 @@ class Player:
             if outcome.turnover:
                 driver.tell_restored(outcome.executor.name, outcome.turnover.born)
         arrivals.tell()
+        if driver.dispatcher.hears_playback:
+            driver.tell(outcomes)
+            driver.dispatcher.unheard.clear()
         if TEXTS.is_sweep_due:
             TEXTS.sweep()
         driver.dispatcher.raise_problems()

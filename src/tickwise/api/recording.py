@@ -79,8 +79,25 @@ class Recording:
         Of several takes that ran the tick, it is the last, unless `take` says which. Raises
         DesyncError if a checksum on the way does not match, unless `verify` is off.
         """
-        chunks, player = self._tape.chunks, Player(self._tape, self._stage, verify)
+        return self._player_after(self._way_to(tick, take), verify).world
+
+    def follow(self, tick: int, *, take: int | None = None, verify: bool = True) -> Iterator[World]:
+        """Give the world that `seek` would, and again after each later tick or reload of that take.
+
+        Only look at it. It is another object from wherever the graphs changed.
+        """
         places = self._way_to(tick, take)
+        player = self._player_after(places, verify)
+        yield player.world
+        whole = next(each for each in self._takes if places[0] in each)
+        for chunk in self._tape.chunks[places.stop : whole.stop]:
+            if chunk.mark is not Mark.SHORTCUT:
+                player.play(chunk)
+            if chunk.mark in (Mark.TICK, Mark.CHANGE):
+                yield player.world
+
+    def _player_after(self, places: range, verify: bool) -> Player:
+        chunks, player = self._tape.chunks, Player(self._tape, self._stage, verify)
         early_enough = chunks[places[-1]].tick - max(self._history, 1)
         start = next(
             place
@@ -93,7 +110,7 @@ class Recording:
         for chunk in chunks[start + 1 : places[-1] + 1]:
             if chunk.mark is Mark.TICK:
                 player.play(chunk)
-        return player.world
+        return player
 
     def play(
         self, tick: int | None = None, *, take: int | None = None, verify: bool = True

@@ -33,6 +33,10 @@ class Probe:
         """Have the world call `tick` instead of running one. None ends that."""
         self.driver.tick = tick or self.run_tick
 
+    def hear_playback(self) -> None:
+        """Call listeners for the ticks that a recording plays into this world, too."""
+        self.driver.dispatcher.hears_playback = True
+
     def attach(self, debugger: AttachedDebugger | None) -> None:
         """Set `world.debugger`."""
         self.driver.debugger = debugger

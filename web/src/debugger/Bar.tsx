@@ -8,7 +8,7 @@ import { classes } from "../ui/classes";
 import { IconButton } from "../ui/IconButton";
 import { stepGame, togglePause } from "./actions";
 import type { Look } from "./protocol";
-import { layerOf, update, useDebugger } from "./store";
+import { hitOf, layerOf, update, useDebugger } from "./store";
 import { countText, withArrow } from "./text";
 
 const NOUNS = { live: "Debugger", recording: "Recording", report: "Report" };
@@ -39,16 +39,19 @@ function Tabs() {
 
 export function Condition({ look: { status } }: { look: Look }) {
   const link = useDebugger((state) => state.link);
+  const hit = useDebugger(hitOf);
+  const searched = useDebugger((state) => state.searched);
   let [tone, text] = status.paused ? ["warning", "Paused"] : ["taken", "Running"];
   if (status.over) text = "Ended";
-  if (status.hit)
-    [tone, text] = ["error", `Stopped at ${withArrow(status.hit.label)}`] as [string, string];
+  if (searched !== null) text = "Searching";
+  else if (hit) [tone, text] = ["error", `Stopped at ${withArrow(hit.label)}`] as [string, string];
+  else if (status.mode !== "live") return null;
   if (link !== "open") [tone, text] = ["muted", link === "closed" ? "Gone" : "Waiting"];
   return (
     <span className={`condition tone-${tone}`} data-testid="condition">
       <span className="dot" />
       <span className="text">{text}</span>
-      <span className="aside">tick {countText(status.newest)}</span>
+      <span className="aside">tick {countText(searched ?? hit?.tick ?? status.newest)}</span>
     </span>
   );
 }
@@ -69,7 +72,7 @@ export function Bar({ look }: { look: Look }) {
       </div>
       <Tabs />
       <div className="actions">
-        {isLive && <Condition look={look} />}
+        <Condition look={look} />
         <button
           className={classes("run", !isMoving && "primary")}
           title="Space"

@@ -10,7 +10,7 @@ import { useTimeKeys } from "./keys";
 import { Scripts } from "./Scripts";
 import type { Source } from "./source";
 import { Stage } from "./Stage";
-import { isLive, layerOf, useDebugger } from "./store";
+import { canBreak, layerOf, useDebugger } from "./store";
 import { TimelinePanel } from "./TimelinePanel";
 import "./debugger.css";
 import "./scripts.css";
@@ -35,7 +35,7 @@ export function DebuggerPage({ source }: { source: Source }) {
               <div className="scroll">
                 <Population look={look} layer={layer} />
               </div>
-              {isLive(state) && <Breakpoints look={look} />}
+              {canBreak(state) && <Breakpoints look={look} />}
             </aside>
           )}
           <main>

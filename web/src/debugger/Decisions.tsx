@@ -6,7 +6,7 @@ import { classes } from "../ui/classes";
 import { breakpointFor, scrubTo, toggleBreakpoint } from "./actions";
 import { toneOf } from "./marks";
 import type { Attempt, Check, LayerMoment, Selection, Trigger } from "./protocol";
-import { isLive, update, useDebugger } from "./store";
+import { canBreak, update, useDebugger } from "./store";
 import { countText, numberText, valueText, withArrow } from "./text";
 
 const VERDICTS = {
@@ -59,7 +59,7 @@ function Checks({ checks }: { checks: Check[] }) {
 
 export function BreakButton({ trigger, label }: { trigger: Trigger; label: string }) {
   const state = useDebugger();
-  if (!isLive(state)) return null;
+  if (!canBreak(state)) return null;
   return (
     <button
       className="stop"

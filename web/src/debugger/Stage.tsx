@@ -24,7 +24,7 @@ import {
 } from "./marks";
 import type { Trigger } from "./protocol";
 import { useReadings } from "./readings";
-import { current, isLive, toggled, update, useDebugger } from "./store";
+import { canBreak, current, toggled, update, useDebugger } from "./store";
 
 /** The breakpoints that a state or a transition can have. */
 export function triggersFor(
@@ -42,7 +42,7 @@ export function triggersFor(
 }
 
 export function breakItems(layer: LayerView, id: string | null): MenuItem[] {
-  if (!id || !isLive(current())) return [];
+  if (!id || !canBreak(current())) return [];
   return triggersFor(layer, id).map(([text, trigger]) => ({
     label: `${breakpointFor(trigger) ? "Do not break" : "Break"} when ${text}`,
     icon: breakpointFor(trigger) ? CircleOff : CircleDot,

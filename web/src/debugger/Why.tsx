@@ -76,7 +76,7 @@ export function Why({ look, layer }: { look: Look; layer: LayerView }) {
       ) : (
         <Answer text={answer} layer={layer.name} />
       )}
-      {state && status.mode === "live" && (
+      {state && status.mode !== "report" && (
         <div className="triggers">
           {triggersFor(layer, state.id).map(([text, trigger]) => (
             <label key={text}>

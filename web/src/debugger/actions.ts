@@ -4,8 +4,8 @@ import { Refusal } from "../connection/channel";
 import { forgetRefusal, notify } from "../ui/overlays";
 import { remember } from "../ui/stored";
 import { refresh, request } from "./following";
-import type { Breakpoint, Trigger } from "./protocol";
-import { current, cursorOf, isLive, toggled, update, want } from "./store";
+import type { Breakpoint, Hit, Trigger } from "./protocol";
+import { current, cursorOf, isLive, showActor, toggled, update, want } from "./store";
 
 /** Resolves to whether it was done. A refusal is shown. */
 export async function command(method: string, params?: object): Promise<boolean> {
@@ -31,21 +31,84 @@ function moveCursor(tick: number): void {
 
 /** A running game is paused first, or the tick would slide out of history. */
 export function scrubTo(tick: number): void {
-  update({ isPlaying: false });
+  halt();
   if (current().look?.status.paused === false) void command("pause");
   moveCursor(tick);
 }
 
-function playRecording(): void {
+/** Counts the movements through a recording. Each one ends when another begins. */
+let journeys = 0;
+
+function halt(): void {
+  journeys++;
+  update({ isPlaying: false, searched: null });
+}
+
+/** Looks for the nearest stop in a recording, and tells `onProgress` how far there is none. */
+async function findStop(from: number, backward: boolean, onProgress: (tick: number) => void) {
+  const [journey, status] = [journeys, current().look?.status];
+  const end = backward ? status?.oldest : status?.newest;
+  for (let tick = from; tick !== end && journey === journeys;) {
+    const params = { tick, backward, take: status?.take };
+    const found = await request<{ hit: Hit | null; reached: number }>("find_stop", params);
+    if (found.hit) return found.hit;
+    if (journey === journeys) onProgress((tick = found.reached));
+  }
+  return null;
+}
+
+function abandon(error: unknown): undefined {
+  halt();
+  if (!(error instanceof Refusal)) throw error;
+  notify(error.message);
+}
+
+function showStop(stop: Hit): void {
+  scrubTo(stop.tick);
+  showActor(stop.population, stop.actor.ref);
+  update({ stop, layer: stop.layer ?? current().layer });
+}
+
+const hasBreakpoints = () => !!current().look?.status.breakpoints.some(({ enabled }) => enabled);
+
+/** In a recording, goes straight to the next stop at a breakpoint, or to the one before. */
+export async function seekStop(direction: 1 | -1): Promise<void> {
+  if (current().look?.status.mode !== "recording" || !hasBreakpoints()) return;
+  halt();
+  const [journey, from] = [journeys, cursorOf(current())];
+  update({ searched: from });
+  const hit = await findStop(from, direction < 0, (searched) => update({ searched })).catch(
+    abandon,
+  );
+  if (journey !== journeys) return;
+  halt();
+  if (hit) showStop(hit);
+  else notify(`No breakpoint is met ${direction < 0 ? "before" : "after"} this tick.`, "warning");
+}
+
+/** The cursor moves in real time, but never past the ticks that have been searched for a stop. */
+function playRecording(mayStop = hasBreakpoints()): void {
   const status = current().look?.status;
   if (!status) return;
-  const from = cursorOf(current()) >= status.newest ? status.oldest : cursorOf(current());
-  const began = performance.now();
+  halt();
+  const journey = journeys;
+  let tick = cursorOf(current()) >= status.newest ? status.oldest : cursorOf(current());
+  let [limit, then] = [mayStop ? tick : status.newest, performance.now()];
+  let stop: Hit | null | undefined;
+  if (mayStop) {
+    void findStop(tick, false, (reached) => (limit = reached))
+      .catch(abandon)
+      .then((hit) => (limit = (stop = hit)?.tick ?? limit));
+  }
   const timer = setInterval(() => {
-    const tick = from + ((performance.now() - began) / 1000) * status.hz;
-    if (current().isPlaying) moveCursor(tick);
-    if (tick >= status.newest) update({ isPlaying: false });
-    if (!current().isPlaying) clearInterval(timer);
+    const now = performance.now();
+    [tick, then] = [Math.min(tick + ((now - then) / 1000) * status.hz, limit), now];
+    if (journey !== journeys) clearInterval(timer);
+    else if (tick === stop?.tick) showStop(stop);
+    else {
+      moveCursor(tick);
+      if (tick >= status.newest) halt();
+    }
   }, 30);
   update({ isPlaying: true });
 }
@@ -54,7 +117,7 @@ export function togglePause(): void {
   if (isLive(current())) {
     want({ tick: null });
     void command(current().look?.status.paused ? "resume" : "pause");
-  } else if (current().isPlaying) update({ isPlaying: false });
+  } else if (current().isPlaying) halt();
   else playRecording();
 }
 
@@ -98,7 +161,8 @@ export function togglePlot(names: string[]): void {
 
 /** It opens at the same tick, or at the nearest that the take has. */
 export function showTake(take: number): void {
-  update({ isPlaying: false });
+  halt();
+  update({ stop: null });
   want({ take, tick: cursorOf(current()) });
 }
 
@@ -117,13 +181,22 @@ export function breakpointFor({
   );
 }
 
+/** A recording that is playing plays on, to the stops that it now has. */
+export async function changeBreakpoints(method: string, params: object): Promise<boolean> {
+  const isDone = await command(method, { ...params, take: current().look?.status.take });
+  if (isDone && current().isPlaying) playRecording(true);
+  return isDone;
+}
+
 export function addBreakpoint(trigger: Trigger): Promise<boolean> {
   const { look, breaksOnAny } = current();
   const actor = breaksOnAny || trigger.kind === "fault" ? null : look?.actor?.ref;
-  return command("add_breakpoint", { ...trigger, population: look?.population, actor });
+  return changeBreakpoints("add_breakpoint", { ...trigger, population: look?.population, actor });
 }
 
 export function toggleBreakpoint(trigger: Trigger): void {
   const found = breakpointFor(trigger);
-  void (found ? command("remove_breakpoint", { number: found.number }) : addBreakpoint(trigger));
+  void (found
+    ? changeBreakpoints("remove_breakpoint", { number: found.number })
+    : addBreakpoint(trigger));
 }

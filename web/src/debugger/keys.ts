@@ -4,12 +4,14 @@ import { useEffect } from "react";
 import { isTree, toggleView } from "../tree/ViewButton";
 import { isTyping, keysOf } from "../ui/keys";
 import { hasOverlay } from "../ui/overlays";
-import { jump, scrubTo, stepGame, toggleMarks, togglePause } from "./actions";
+import { jump, scrubTo, seekStop, stepGame, toggleMarks, togglePause } from "./actions";
 import { current, cursorOf, isLive, layerOf, update } from "./store";
 
 const KEYS: Record<string, () => unknown> = {
   " ": togglePause,
   S: () => isLive(current()) && stepGame(),
+  B: () => seekStop(1),
+  "Shift+B": () => seekStop(-1),
   M: toggleMarks,
   V: () => isTree(layerOf(current())) && toggleView(),
   ArrowLeft: () => scrubTo(cursorOf(current()) - 1),

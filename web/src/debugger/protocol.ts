@@ -203,9 +203,13 @@ export interface Breakpoint extends Required<Trigger> {
   layer: string | null;
   label: string;
   enabled: boolean;
+  /** An expression that must hold too, or "". */
+  condition: string;
   hits: number;
   problem: string;
 }
+
+export type Hit = Breakpoint & { actor: ActorName; tick: number };
 
 export interface Status {
   mode: "live" | "recording" | "report";
@@ -215,7 +219,7 @@ export interface Status {
   /** Counts the times that history was replaced. */
   epoch: number;
   paused: boolean;
-  hit: (Breakpoint & { actor: ActorName; tick: number; serial: number }) | null;
+  hit: (Hit & { serial: number }) | null;
   /** The game cannot go on from here, and `note` says why. */
   over: boolean;
   note: string;

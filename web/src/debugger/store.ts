@@ -3,7 +3,7 @@
 import { create } from "zustand";
 import type { LayerView } from "../graph/types";
 import { recall, remember } from "../ui/stored";
-import type { Chart, Look, Moment, Wanted } from "./protocol";
+import type { Chart, Hit, Look, Moment, Wanted } from "./protocol";
 
 export interface DebuggerState {
   /** It is "stopped" in the editor, while nothing plays. */
@@ -26,6 +26,9 @@ export interface DebuggerState {
   isPlaying: boolean;
   /** The serial of the last stop at a breakpoint that the page has turned to. */
   seenHit: number | null;
+  /** In a recording, the last stop that was found, and how far a search for the next has come. */
+  stop: Hit | null;
+  searched: number | null;
 }
 
 type Place = Pick<DebuggerState, "wanted" | "layer" | "selected" | "seenHit">;
@@ -59,6 +62,8 @@ export const useDebugger = create<DebuggerState>(() => ({
   breaksOnAny: false,
   isPlaying: false,
   seenHit: null,
+  stop: null,
+  searched: null,
   ...recall<Partial<Place>>(PLACE, {}, inTab),
 }));
 
@@ -89,6 +94,15 @@ export function layerOf({ chart, layer }: DebuggerState): LayerView | undefined 
 
 export function isLive({ look }: DebuggerState): boolean {
   return look?.status.mode === "live";
+}
+
+export function canBreak({ look }: DebuggerState): boolean {
+  return look !== null && look.status.mode !== "report";
+}
+
+/** The stop at a breakpoint that the page is showing. */
+export function hitOf({ look, stop }: DebuggerState): Hit | null {
+  return look?.status.hit ?? (stop?.tick === look?.tick ? stop : null);
 }
 
 /** The tick that is shown, or is about to be. */

@@ -16,7 +16,7 @@ from tickwise.api.world import World
 from tickwise.editor.channel import RefusalError
 from tickwise.editor.debugger.lines import Line
 from tickwise.editor.debugger.predicates import Predicate
-from tickwise.editor.debugger.viewer import find_actor
+from tickwise.editor.debugger.viewer import find_actor, read_ref, whole
 from tickwise.editor.debugger.views import actor_view
 from tickwise.editor.view import Json
 from tickwise.inspect.assembly import trace_of
@@ -50,6 +50,9 @@ class Breakpoint:
     # The id of the layer that has its state or transition.
     layer: str | None = None
     enabled: bool = True
+    # An expression that must also hold, for the actor that meets the trigger.
+    condition: str = ""
+    guard: Predicate | None = None
     hits: int = 0
     # Why it cannot stop the game, since a reload.
     problem: str = ""
@@ -61,20 +64,28 @@ class Breakpoint:
     # The actors for which the expression held in the tick before.
     held_for: NDArray[np.int64] | None = None
 
-    def view(self) -> Json:
-        about = ("number", "label", "layer", "enabled", "hits", "problem")
+    def view(self, is_live: bool = True) -> Json:
+        about = ("number", "label", "layer", "enabled", "condition", "hits", "problem")
         named = {name: getattr(self, name) for name in about}
         ref, population = self.trigger.actor, self.population
-        if ref and not self.problem:
+        if ref and is_live and not self.problem:
             actor = find_actor(population.world, ref)
             if actor is None or actor.population is not population:
                 named["problem"] = f"{ref.name} is not in {population.name} now"
         own = {"population": population.name, "actor": ref and actor_view(ref)}
         return named | self.trigger._asdict() | own
 
+    def hit_view(self, actor: int) -> Json:
+        """Of the stop that `actor` has just caused."""
+        world = self.population.world
+        return self.view() | {"tick": world.ticks, "actor": actor_view(read_ref(world, actor))}
+
 
 class Breakpoints:
-    """Calls `stop(breakpoint, actor id)` after the tick in which one is met."""
+    """Calls `stop(breakpoint, actor id)` after the tick in which one is met.
+
+    `commands` are the requests by which a page changes them.
+    """
 
     def __init__(self, world: World, stop: Callable[[Breakpoint, int], None]) -> None:
         self._world = world
@@ -84,27 +95,59 @@ class Breakpoints:
         self._is_active = True
         # Those that must be tested after each tick. The others are listeners.
         self.tested: list[Breakpoint] = []
+        self.commands = (
+            self.add_breakpoint, self.remove_breakpoint, self.enable_breakpoint, self.set_condition,
+        )  # fmt: skip
 
     def __iter__(self) -> Iterator[Breakpoint]:
         return iter(self._all.values())
 
-    def add(self, population: Population, trigger: Trigger) -> None:
-        if any(each.population is population and each.trigger == trigger for each in self):
+    def add_breakpoint(
+        self,
+        population: str,
+        kind: str,
+        subject: str = "",
+        task: str | None = None,
+        actor: str | int | None = None,
+    ) -> None:
+        ref = None if actor is None else read_ref(self._world, actor)
+        trigger, found = Trigger(kind, str(subject), task, ref), self._world.population(population)
+        if any(each.population is found and each.trigger == trigger for each in self):
             return
         if len(self._all) >= MOST_BREAKPOINTS:
             raise RefusalError(f"there can be {MOST_BREAKPOINTS} breakpoints: remove one first")
-        added = Breakpoint(next(self._numbers), population, trigger)
+        added = Breakpoint(next(self._numbers), found, trigger)
         self._arm(added)
         self._all[added.number] = added
 
-    def remove(self, number: int) -> None:
-        if removed := self._all.pop(number, None):
+    def remove_breakpoint(self, number: int) -> None:
+        if removed := self._all.pop(whole(number, "number"), None):
             self._disarm(removed)
 
-    def enable(self, number: int, enabled: bool) -> None:
-        if found := self._all.get(number):
-            found.enabled = enabled
+    def enable_breakpoint(self, number: int, enabled: bool) -> None:
+        if found := self._all.get(whole(number, "number")):
+            found.enabled = bool(enabled)
             self._renew(found)
+
+    def set_condition(self, number: int, condition: str) -> None:
+        """A blank one is none. If it is refused, the breakpoint keeps the one that it had."""
+        if found := self._all.get(whole(number, "number")):
+            if text := str(condition).strip():
+                if found.trigger.kind == "fault":
+                    raise RefusalError("a fault always stops the game, so it takes no condition")
+                Predicate(text, executor_of(found.population).layout)
+            found.condition, held_for = text, found.held_for
+            self._renew(found)
+            found.held_for = held_for
+
+    def move_to(self, world: World) -> None:
+        """Find them again in another world, as a recording makes many."""
+        self._world = world
+        for each in self:
+            self._disarm(each)
+            each.population = world.populations.get(each.population.name, each.population)
+            self._renew(each)
+        self.follow_jump()
 
     def activate(self, is_active: bool) -> None:
         """While they are not active, they are kept, but cost nothing and stop nothing."""
@@ -137,8 +180,23 @@ class Breakpoints:
             before, each.held_for = each.held_for, self._holders(each, began, committed)
             if len(each.held_for):
                 fresh = np.setdiff1d(each.held_for, _NOBODY if before is None else before, True)
-                if len(fresh):
-                    self._stop(each, int(fresh[0]))
+                meeting = (actor for actor in fresh.tolist() if self._allows(each, actor))
+                if first := next(meeting, None):
+                    self._stop(each, first)
+
+    def _allows(self, each: Breakpoint, actor: int) -> bool:
+        """Whether its condition holds, also for an actor that has just left the world."""
+        if each.guard is None:
+            return True
+        simulation = Probe(self._world).simulation
+        past, tick = Past(simulation, executor_of(each.population), actor), simulation.ticks
+        if (began := past.start(tick) if tick else None) is not None:
+            committed = past.after(tick)
+        elif (began := past.start(tick + 1)) is not None:
+            committed = began
+        else:
+            return False
+        return bool(each.guard.holds(np.array([began]), np.array([committed]))[0])
 
     def _holders(self, each: Breakpoint, began: Any, committed: Any) -> NDArray[np.int64]:
         assert each.predicate
@@ -148,7 +206,8 @@ class Breakpoints:
         assert each.line
         simulation, executor = Probe(self._world).simulation, executor_of(each.population)
         for actor in self._matching(each, each.line.may_have_run, began, committed).tolist():
-            if each.line.has_run(Past(simulation, executor, actor), simulation.ticks):
+            past = Past(simulation, executor, actor)
+            if self._allows(each, actor) and each.line.has_run(past, simulation.ticks):
                 self._stop(each, actor)
                 return
 
@@ -161,7 +220,7 @@ class Breakpoints:
         if actor is None or actor.population is not each.population:
             return
         past = Past(simulation, executor_of(each.population), actor.id)
-        if past.has_committed(simulation.ticks):
+        if past.has_committed(simulation.ticks) and self._allows(each, actor.id):
             layers = trace_of(past, str(actor), simulation.ticks).layers
             fired = (one.id for layer in layers for step in layer.steps for one in step.fired)
             if each.trigger.subject in fired:
@@ -191,6 +250,9 @@ class Breakpoints:
     def _arm(self, each: Breakpoint) -> None:
         population, trigger = each.population, each.trigger
         each.executor, each.problem = executor_of(population), ""
+        if population.world is not self._world:
+            raise RefusalError(f"there is no {population.name} in this part of the recording")
+        each.guard = Predicate(each.condition, each.executor.layout) if each.condition else None
         is_wanted = each.enabled and self._is_active
         if trigger.kind == "expression":
             each.label = trigger.subject
@@ -217,7 +279,8 @@ class Breakpoints:
 
         def hear(actor: Actor, detail: object) -> None:
             is_other = isinstance(detail, Change) and detail.transition != trigger.subject
-            if not is_other and trigger.actor in (None, ActorRef.of(actor.id, actor.key)):
+            is_meant = trigger.actor in (None, ActorRef.of(actor.id, actor.key))
+            if not is_other and is_meant and self._allows(each, actor.id):
                 self._stop(each, actor.id)
 
         if is_wanted:

@@ -8,12 +8,11 @@ from typing import Any, TypeVar
 from tickwise.api.tools import Probe
 from tickwise.api.world import World
 from tickwise.editor.channel import RefusalError
-from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints, Trigger
+from tickwise.editor.debugger.breakpoints import Breakpoint, Breakpoints
 from tickwise.editor.debugger.jobs import JobQueue
 from tickwise.editor.debugger.overrides import Overrides
 from tickwise.editor.debugger.throttle import Throttle
 from tickwise.editor.debugger.viewer import Viewer, find_actor, read_ref, whole
-from tickwise.editor.debugger.views import actor_view
 from tickwise.editor.view import Json
 
 _Result = TypeVar("_Result")
@@ -41,7 +40,7 @@ class Control:
         self._stops = self._jumps = self._notices = 0
         commands = (
             self.pause, self.resume, self.step, self.rewind, self.signal, self.hold, self.release,
-            self.send, self.add_breakpoint, self.remove_breakpoint, self.enable_breakpoint,
+            self.send, *self._breakpoints.commands,
         )  # fmt: skip
         self.methods = self._viewer.methods | {
             each.__name__: self._queued(each) for each in commands
@@ -115,24 +114,6 @@ class Control:
     def send(self, actor: str | int, name: str, values: dict[str, str]) -> None:
         self._overrides.send(read_ref(self._world, actor), str(name), values)
 
-    def add_breakpoint(
-        self,
-        population: str,
-        kind: str,
-        subject: str = "",
-        task: str | None = None,
-        actor: str | int | None = None,
-    ) -> None:
-        ref = None if actor is None else read_ref(self._world, actor)
-        trigger = Trigger(kind, str(subject), task, ref)
-        self._breakpoints.add(self._world.population(population), trigger)
-
-    def remove_breakpoint(self, number: int) -> None:
-        self._breakpoints.remove(whole(number, "number"))
-
-    def enable_breakpoint(self, number: int, enabled: bool) -> None:
-        self._breakpoints.enable(whole(number, "number"), bool(enabled))
-
     def before_tick(self) -> None:
         self._overrides.apply()
 
@@ -187,8 +168,7 @@ class Control:
         self.pause()
         if self._hit is None:
             self._stops += 1
-            self._hit = met.view() | {"tick": self._world.ticks, "serial": self._stops}
-            self._hit["actor"] = actor_view(read_ref(self._world, actor))
+            self._hit = met.hit_view(actor) | {"serial": self._stops}
 
     def _tell(self, text: str, is_failure: bool) -> None:
         self._notices += 1

@@ -11,6 +11,7 @@ from tickwise.api.recording import Recording
 from tickwise.api.world import World
 from tickwise.editor.channel import Channel, call
 from tickwise.editor.debugger.pacing import affordable_history
+from tickwise.editor.debugger.search import StopSearch
 from tickwise.editor.debugger.viewer import Viewer, whole
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
@@ -23,12 +24,26 @@ Opener = Callable[[int], Recording]
 class _Take:
     """One take of a recording. The stretch around the wanted tick is played into history."""
 
-    def __init__(self, recording: Recording, number: int, length: int, verify: bool) -> None:
+    def __init__(
+        self, recording: Recording, number: int, length: int, verify: bool, search: StopSearch
+    ) -> None:
         self._recording, self._number, self._length = recording, number, length
         self._ticks, self._count = recording.takes[number], len(recording.takes)
         self._seek = partial(recording.seek, take=number, verify=verify)
         self._world: World | None = None
-        self.viewer = Viewer(self)
+        self.viewer, self._search = Viewer(self), search
+        self.methods = self.viewer.methods | {"find_stop": self.find_stop}
+        for command in search.breakpoints.commands:
+            self.methods[command.__name__] = partial(self._edit_breakpoints, command)
+
+    def find_stop(self, tick: int, backward: bool = False) -> Json:
+        """The nearest stop at a breakpoint after `tick`, or before it."""
+        tick = min(max(whole(tick, "tick"), self._ticks[0]), self._ticks[-1])
+        return (self._search.backward if backward else self._search.forward)(self._number, tick)
+
+    def _edit_breakpoints(self, command: Callable[..., None], /, **params: object) -> None:
+        self._search.edit_in(self._world or self.call(lambda world: world))
+        call(command, command.__name__, **params)
 
     def call(self, job: Callable[[World], _Result], tick: int | None = None) -> _Result:
         first, last = self._ticks[0], self._ticks[-1]
@@ -44,7 +59,8 @@ class _Take:
 
     def status(self) -> Json:
         own = {"epoch": self._number, "take": self._number, "takes": self._count}
-        return recorded_status("recording", self._recording.hz, self._ticks) | own
+        listed = {"breakpoints": [each.view(is_live=False) for each in self._search.breakpoints]}
+        return recorded_status("recording", self._recording.hz, self._ticks) | own | listed
 
     def rest(self, work: float) -> float:
         return 0.0
@@ -70,15 +86,18 @@ class ReplayViewer:
         verify: bool = True,
         port: int | None = None,
     ) -> None:
-        sample = open_recording(1).seek(tick, verify=verify)
+        brief = open_recording(1)
+        sample, search = brief.seek(tick, verify=verify), StopSearch(brief, verify)
         start, length = sample.ticks, affordable_history(sample)
         recording = open_recording(length)
         self._takes = takes = recording.takes
         holding = [number for number, ticks in enumerate(takes) if start in ticks]
         self._first_take = ([n for n in holding if start > takes[n].start] or holding)[-1]
-        self._take = lru_cache(2)(partial(_Take, recording, length=length, verify=verify))
+        self._take = lru_cache(2)(
+            partial(_Take, recording, length=length, verify=verify, search=search)
+        )
         self._lock = threading.Lock()
-        names = self._take(self._first_take).viewer.methods
+        names = self._take(self._first_take).methods
         methods: dict[str, Callable[..., object]] = {
             name: partial(self._ask, name) for name in names
         }
@@ -92,7 +111,7 @@ class ReplayViewer:
             self._first_take if take is None else min(whole(take, "take"), len(self._takes) - 1)
         )
         with self._lock:
-            return call(self._take(number).viewer.methods[method], method, **params)
+            return call(self._take(number).methods[method], method, **params)
 
     def close(self) -> None:
         self._server.close()
