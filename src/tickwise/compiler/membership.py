@@ -14,6 +14,8 @@ def admit_the_rest(namespace: Namespace) -> tuple[Use, ...]:
     # A block that nothing takes can only have been written for an asset's expressions. That
     # cannot be known while some logic is refused.
     taken = {block.cls for logic in catalog for _, block in named_blocks(logic)}
+    # Looking for a sheep does not make one a sheep.
+    taken |= {w.block.cls for logic in catalog for w in logic.takes(Need.OTHERS) if w.block}
     for block in () if catalog.broken else namespace.library.named_blocks:
         if block.cls not in taken:
             namespace.admit(block)
