@@ -351,7 +351,7 @@ def test_a_signal_may_be_named_almost_like_a_result():
     ("keys", "hint"),
     [
         ("after: reach", "to follow a field, write $reach"),
-        ("do: broadcast(Alarm())", "only logic can address others: take tw.Outbox"),
+        ("do: broadcast(Alarm())", "call a @tw.action that takes tw.Outbox"),
         ("do: despawn()", 'go to a state that has "despawn: true"'),
         ("when: x > LENGTH", "an asset cannot see Python's constants: declare it under parameters"),
         ("when: friend", "write friend != 0, since 0 is nobody"),

@@ -12,9 +12,10 @@ from with_tickwise import logic
 class Game:
     def __init__(self, engine: Literal["python", "native"] = "python") -> None:
         self.world = tw.World(hz=60, history=600, engine=engine)
-        self.loot, self.arrows, self.enemies, self.kings, heroes, stories = (
+        self.loot, self.arrows = self.world.add(logic.loot), self.world.add(logic.arrow)
+        self.enemies, self.kings, heroes, stories = (
             self.world.add(tw.load(Path(__file__).with_name(f"{name}.yaml"), logic))
-            for name in ("loot", "arrow", "enemy", "king", "hero", "story")
+            for name in ("enemy", "king", "hero", "story")
         )
         self.hero = heroes.spawn(key="hero", pos=START)
         self.story = stories.spawn(key="story", hero=self.hero, hermit=HERMIT)
@@ -35,9 +36,8 @@ class Game:
         hero = self.hero.context
         sprites = [Sprite(a.context.item or "coin", "", a.context.pos, 0) for a in self.loot]
         for foe in (*self.enemies, *self.kings):
-            sprites.append(
-                Sprite(foe.context.kind.name, foe.state(), foe.context.pos, foe.context.hp)
-            )
+            body = foe.context
+            sprites.append(Sprite(body.kind.name, foe.state(), body.pos, body.hp))
         sprites += [Sprite("arrow", "", arrow.context.pos, 0) for arrow in self.arrows]
         sprites.append(Sprite("hero", self.hero.state(), hero.pos, hero.hp))
         screen = str(self.story.state()).removeprefix("Game.")

@@ -10,7 +10,7 @@ layers:
       Attack: {logic: attack}
       Flee: {on_update: pos += (pos - hero.pos).normalized() * kind.speed * dt, cooldown: 3s}
       Stunned:
-      Dead: {logic: Drop, despawn: true}
+      Dead: {on_enter: drop(), despawn: true}
     transitions:
       - {from: any, to: Stunned, on: Hit, push: true, do: hp -= Hit.damage}
       - {from: Stunned, to: Dead, when: hp <= 0, clear: true}

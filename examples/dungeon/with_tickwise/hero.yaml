@@ -8,9 +8,9 @@ layers:
     evaluators: [collect]
     states:
       Walk: {on_update: [pos += steer * 150 * dt, facing = steer if steer else facing]}
-      Slash: {logic: Swing, duration: 300ms}
-      Backslash: {logic: Swing, duration: 300ms}
-      Thrust: {logic: Swing, config: {damage: 2}, duration: 450ms}
+      Slash: {on_enter: swing(), duration: 300ms}
+      Backslash: {on_enter: swing(), duration: 300ms}
+      Thrust: {on_enter: swing(damage=2), duration: 450ms}
       Dodge: {on_update: pos += facing * 450 * dt, duration: 250ms, cooldown: 800ms, tags: safe}
       Drink:
       Hurt: {duration: 300ms, tags: safe}

@@ -7,7 +7,7 @@ layers:
       Volleys: {logic: volleys}
       Rage: {logic: rage}
       Stunned:
-      Dead: {logic: Drop, despawn: true}
+      Dead: {on_enter: drop(), despawn: true}
     transitions:
       - {from: any, to: Stunned, on: Hit, push: true, do: hp -= Hit.damage}
       - {from: Stunned, to: Dead, when: hp <= 0, clear: true}

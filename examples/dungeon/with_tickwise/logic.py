@@ -36,20 +36,20 @@ class Hit(tw.Event):
 
 @tw.evaluator
 def collect(me: tw.Write[Hero], floor: tw.Others[Loot]) -> None:
-    for loot in floor.near(me.pos, 20):
-        me.score += loot.worth
-        if loot.item:
-            me.bag.append(loot.item)
+    for find in floor.near(me.pos, 20):
+        me.score += find.worth
+        if find.item:
+            me.bag.append(find.item)
 
 
 @tw.state
-def lie(me: Loot, heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
+def loot(me: Loot, heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
     if heroes.near(me.pos, 20):
         outbox.despawn()
 
 
 @tw.state
-def fly(me: tw.Write[Arrow], heroes: tw.Others[Hero], tick: tw.Tick, outbox: tw.Outbox) -> None:
+def arrow(me: tw.Write[Arrow], heroes: tw.Others[Hero], tick: tw.Tick, outbox: tw.Outbox) -> None:
     me.pos += me.aim * 200 * tick.dt
     if hero := heroes.nearest(me.pos, 12):
         outbox.send(hero, Hit())
@@ -57,25 +57,20 @@ def fly(me: tw.Write[Arrow], heroes: tw.Others[Hero], tick: tw.Tick, outbox: tw.
         outbox.despawn()
 
 
-@tw.state
-class Swing:
-    damage: int = 1
-
-    def enter(self, me: Hero, foes: tw.Others[Foe], outbox: tw.Outbox) -> None:
-        for foe in foes.near(me.pos + me.facing * 25, 35):
-            outbox.send(foe.id, Hit(self.damage))
+@tw.action
+def swing(me: Hero, foes: tw.Others[Foe], outbox: tw.Outbox, damage: int = 1) -> None:
+    for foe in foes.near(me.pos + me.facing * 25, 35):
+        outbox.send(foe.id, Hit(damage))
 
 
-@tw.state
-class Drop:
-    def enter(self, me: Foe, outbox: tw.Outbox) -> None:
-        outbox.spawn("loot", pos=me.pos, item=me.kind.item, worth=me.kind.worth)
+@tw.action
+def drop(me: Foe, outbox: tw.Outbox) -> None:
+    outbox.spawn("loot", pos=me.pos, item=me.kind.item, worth=me.kind.worth)
 
 
-@tw.state
-class Give:
-    def enter(self, outbox: tw.Outbox) -> None:
-        outbox.spawn("loot", pos=tw.Vec2(40, 0) + HERMIT, item="key")
+@tw.action
+def give_key(outbox: tw.Outbox) -> None:
+    outbox.spawn("loot", pos=tw.Vec2(40, 0) + HERMIT, item="key")
 
 
 @tw.state

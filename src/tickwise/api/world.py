@@ -16,6 +16,7 @@ from tickwise.api.leases import Leases
 from tickwise.api.population import Population
 from tickwise.backends.runner import require_native
 from tickwise.backends.worker import Limits
+from tickwise.compiler.api import load
 from tickwise.compiler.graph import Graph
 from tickwise.data.blocks import Event, Lease, Shared
 from tickwise.data.diagnostics import printable
@@ -113,7 +114,7 @@ class World:
 
     def add(
         self,
-        graph: Graph,
+        graph: Graph | Callable[..., object],
         operators: Iterable[object] = (),
         *,
         name: str | None = None,
@@ -122,7 +123,7 @@ class World:
         outbox: int = 32,
         max_actors: int = 100_000,
     ) -> Population:
-        """Add a graph and its operators, as an empty population.
+        """Add a graph and its operators, as an empty population. State logic alone is a graph too.
 
         `inbox` and `outbox` are how many events an actor may receive and emit in one tick. Logic
         that would spawn more than `max_actors` of these actors faults. Raises CompileError if
@@ -134,6 +135,7 @@ class World:
             _limited("outbox", outbox, 1),
             whole_number("max_actors", max_actors, 0),
         )
+        graph = load(graph) if callable(graph) else graph
         wiring = wire(graph, operators, limits, allow_unconsumed)
         name = graph.name if name is None else name
         if not isinstance(name, str):

@@ -1,10 +1,11 @@
 """Loads and checks graphs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TypeAlias
 
-from tickwise.asset.model import Asset
+from tickwise.asset.model import Asset, Layer, State
 from tickwise.asset.reader import read_source
 from tickwise.asset.source import Source
 from tickwise.catalog import Catalog
@@ -18,13 +19,16 @@ from tickwise.compiler.pipeline import build
 from tickwise.data.diagnostics import CompileError, Diagnostic
 from tickwise.data.files import FilePath
 
+Loadable: TypeAlias = FilePath | Asset | Callable[..., object]
+
 _CACHE = Cache()
 
 
-def load(asset: FilePath | Asset, logic: object = None) -> Graph:
+def load(asset: Loadable, logic: object = None) -> Graph:
     """Compile a YAML or JSON file, or an asset built in Python. Raises CompileError.
 
     `logic` is a module, decorated logic, a block class, a `Catalog`, or a list of these.
+    State logic in place of an asset gives a graph of its name, with the one state `Running`.
     """
     return _graph_of(check(asset, logic))
 
@@ -38,8 +42,10 @@ def loads(text: str | bytes, logic: object = None, *, file: FilePath = "") -> Gr
     return _graph_of(check_text(text, logic, file=file))
 
 
-def check(asset: FilePath | Asset, logic: object = None) -> Report:
+def check(asset: Loadable, logic: object = None) -> Report:
     """Like `load`, but every problem goes into the report, even a file that is missing."""
+    if callable(asset):
+        return _check_alone(asset, logic)
     catalog = _catalog_of(logic)
     if isinstance(asset, Asset):
         return _check_model(asset, catalog)
@@ -73,6 +79,15 @@ def _graph_of(report: Report) -> Graph:
 
 def _catalog_of(logic: object) -> Catalog:
     return logic if isinstance(logic, Catalog) else Catalog(logic)
+
+
+def _check_alone(state: Callable[..., object], others: object) -> Report:
+    alone = Catalog(state)
+    if not alone.logic and alone.diagnostics:
+        return Report(None, alone.diagnostics)
+    name = alone.logic[0].name if alone.logic else getattr(state, "__name__", repr(state))
+    asset = Asset(name, layers=[Layer("main", states=[State("Running", logic=name)])])
+    return _check_model(asset, alone if others is None else Catalog(state, others))
 
 
 def _check_source(source: Source, catalog: Catalog, bundle: Bundle | None = None) -> Report:

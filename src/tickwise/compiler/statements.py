@@ -32,9 +32,9 @@ LIST_METHODS = {
     "clear": (),
 }  # fmt: skip
 _INSTEAD = {
-    **dict.fromkeys(("send", "broadcast"), "only logic can address others: take tw.Outbox"),
     **dict.fromkeys(("log", "cancel"), 'only a layer with "kind: chart" has that statement'),
-    "spawn": "only logic can spawn: take tw.Outbox, and call outbox.spawn(...)",
+    **dict.fromkeys(("send", "broadcast"), "call a @tw.action that takes tw.Outbox"),
+    "spawn": "call a @tw.action that takes tw.Outbox and calls outbox.spawn(...)",
     "despawn": 'go to a state that has "despawn: true"',
 }
 

@@ -1,2 +1,0 @@
-tickwise: 1
-layers: {flight: {states: {Flying: {logic: fly}}}}

@@ -1,2 +1,0 @@
-tickwise: 1
-layers: {floor: {states: {Lying: {logic: lie}}}}
