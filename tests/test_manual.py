@@ -27,7 +27,7 @@ from tests.editor.conftest import bundle  # noqa: F401
 from tickwise.demos.guards import ASSET
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 TITLED = re.compile(r'\w+ title="([^"]+)"')
 PARSERS = {"yaml": yaml.safe_load, "toml": tomllib.loads}
@@ -148,7 +148,8 @@ def test_its_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read(PAGES[0])] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"({path})" not in read(PAGES[0])] == []
 
 
 def test_ci_runs_the_readmes_test_command():
