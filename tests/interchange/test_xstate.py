@@ -137,7 +137,12 @@ def test_what_cannot_be_carried_over_is_an_error_at_its_line(config, key, messag
     [
         ("export const m = createMachine({states: {}})", "this is not JSON"),
         ('{"initial": "a", "states": {"a": {}, "a": {}}}', 'the key "a" is here twice'),
-        ('{"states": {"a": NaN}}', "cannot be read"),
+        (
+            '{"states":\n {"a": NaN}}',
+            "machine.json:2:8: error[not-importable]: NaN is not a finite",
+        ),
+        ('{"states": {"a": 1e999}}', "1e999 is not a finite number"),
+        ('{"states": {"a": "\\ud800"}}', "cannot be read"),
         pytest.param('{"states":' * 5000, "nested more than", id="deep"),
     ],
 )

@@ -1,6 +1,7 @@
 """JSON as values that know their lines."""
 
 import json
+import math
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -55,7 +56,7 @@ def read_json(text: str, problems: Problems) -> Value:
     """Raises CompileError."""
     too_deep = f"this is nested more than {MAX_NESTING} deep"
     try:
-        json.dumps(json.loads(text), ensure_ascii=False, allow_nan=False).encode()
+        json.dumps(json.loads(text), ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         at, hint = Mark(error.lineno, error.colno), "export the machine as JSON, not as code"
         raise problems.fatal(at, f"this is not JSON: {error.msg}", hint) from None
@@ -72,6 +73,8 @@ def read_json(text: str, problems: Problems) -> Value:
             path.pop()
             continue
         value = Value(json.loads({"[": "[]", "{": "{}"}.get(written, written)), at, problems)
+        if isinstance(value.data, float) and not math.isfinite(value.data):
+            raise problems.fatal(at, f"{written} is not a finite number", "write a plain number")
         if isinstance(holder, list):
             holder.append(value)
         elif key is None:
