@@ -12,7 +12,8 @@ def test_the_soak_plays_one_eventful_game_on_both_engines():
     camps = [Camp(engine) for engine in ("python", "native")]
     for camp in camps:
         camp.play(1_000)
-    done = {"ticks": 1_000, "spawns": 24, "rewinds": 5, "reloads": 0, "events": 5, "faults": 2}
+    done = {"ticks": 1_000, "spawns": 24, "rewinds": 5, "reloads": 0, "events": 7, "faults": 2}
+    done |= {"births": 78, "deaths": 76}
     assert [camp.done for camp in camps] == [done, done]
     assert camps[0].world.checksum() == camps[1].world.checksum()
 

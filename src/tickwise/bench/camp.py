@@ -10,10 +10,29 @@ _HISTORY = 16
 _CAMPERS = 6
 # The game does each thing once in so many ticks. They are prime, so that they meet in every way.
 _INPUT, _TURNOVER, _FAULT, _ROLLBACK, _REWIND = 7, 53, 499, 251, 401
+# A story is a text that the world has never seen, which it must forget again.
+_STORY = 11
+_SPARK = """
+tickwise: 1
+name: Spark
+context: {story: {type: str}, spot: {type: Vec2}}
+layers:
+  life:
+    states: {Glowing: {on_update: "spot += Vec2(0, dt)"}, Out: {despawn: true}}
+    transitions: [{from: Glowing, to: Out, after: 500ms}]
+"""
 
 
 class Body(tw.Context):
     x: float = 0.0
+
+
+class Diary(tw.Context):
+    stories: tw.List[str] = tw.up_to(3)
+
+
+class Story(tw.Event):
+    text: str = ""
 
 
 class Move(tw.Operation):
@@ -60,6 +79,18 @@ class Sit:
             outbox.broadcast(Call(volume=stool.slot + 1))
 
 
+@tw.state
+async def retell(diary: tw.Write[Diary], body: Body, outbox: tw.Outbox) -> None:
+    while True:
+        with tw.move_on_after(2.0):
+            story = await tw.receive(Story)
+            if len(diary.stories) == 3:
+                diary.stories.pop(0)
+            diary.stories.append(story.text)
+            await tw.wait(0.1)
+            outbox.spawn("Spark", story=diary.stories[0], spot=tw.Vec2(body.x, 0.0))
+
+
 @tw.operator
 def motor(move: Move, weather: Weather, body: tw.Write[Body], tick: tw.Tick) -> None:
     body.x += (move.speed + weather.wind) * tick.dt
@@ -89,6 +120,21 @@ def camp_graph(edition: int) -> tw.Graph:
         "states": {"Live": {"select": "weighted", "states": {"Eat": eat, nap: rest}}},
         "transitions": [{"from": ["Eat", nap], "to": "Live", "on": "completed"}],
     }
+    voice = {
+        "states": {"Telling": {"logic": "retell"}, "Hushed": None},
+        "transitions": [
+            {"from": "Telling", "to": "Hushed", "on": "Call", "push": True},
+            {"from": "Hushed", "pop": True, "after": "300ms"},
+        ],
+    }
+    ears = {
+        "kind": "chart",
+        "states": {"Keen": None, "Tired": {"on_enter": "send(rested, after=0.5)"}},
+        "transitions": [
+            {"from": "Keen", "to": "Tired", "on": "Story"},
+            {"from": "Tired", "to": "Keen", "on": "rested"},
+        ],
+    }
     asset = {
         "tickwise": 1,
         "name": "Camper",
@@ -96,9 +142,9 @@ def camp_graph(edition: int) -> tw.Graph:
         "signals": ["trip"],
         "context": {"heard": 0, counter: 0},
         "events": [{"event": "Call", "intent": "calls", "field": "volume"}],
-        "layers": {"body": body, "mind": mind},
+        "layers": {"body": body, "mind": mind, "voice": voice, "ears": ears},
     }
-    return tw.loads(json.dumps(asset), logic=[Wander, Stumble, Sit])
+    return tw.loads(json.dumps(asset), logic=[Wander, Stumble, Sit, retell])
 
 
 class Camp:
@@ -107,12 +153,15 @@ class Camp:
     def __init__(self, engine: Engine, reload_every: int = 0) -> None:
         self.reload_every = reload_every
         self.world = tw.World(history=_HISTORY, engine=engine)
+        self.sparks = self.world.add(tw.loads(_SPARK))
         self.campers = self.world.add(camp_graph(0), [motor])
-        kinds = ("ticks", "spawns", "rewinds", "reloads", "events", "faults")
+        kinds = ("ticks", "spawns", "births", "deaths", "rewinds", "reloads", "events", "faults")
         self.done = dict.fromkeys(kinds, 0)
         self._draw = random.Random(0)
         self.campers.on_event(Call)(lambda _: self._count("events"))
         self.campers.on_fault(self._pick_up)
+        self.sparks.on_spawn(lambda _: self._count("births"))
+        self.sparks.on_despawn(lambda _: self._count("deaths"))
         self._fill()
 
     def play(self, ticks: int) -> None:
@@ -120,6 +169,8 @@ class Camp:
         for number in range(first, first + ticks):
             if number % _INPUT == 0:
                 self._someone().intents.hunger = self._draw.random()
+            if number % _STORY == 0:
+                self._someone().send(Story(text=f"the story of tick {number}"))
             if number % _TURNOVER == 0:
                 self._someone().despawn()
                 self._fill()
