@@ -16,12 +16,14 @@ import atheris
 READERS = {
     "asset": ("asset", "compiler"),
     "expression": ("compiler",),
-    "save": ("timeline",),
-    "recording": ("timeline", "runtime"),
+    "save": ("persist",),
+    "recording": ("persist", "sim"),
     "controller": ("animation",),
     "importer": ("animation",),
     "scxml": ("interchange",),
     "xstate": ("interchange",),
+    "ecmascript": ("interchange",),
+    "explore": ("cli", "exploration"),
 }
 CAPS = ("-timeout=20", "-rss_limit_mb=1500", "-max_len=200000", "-len_control=0")
 

@@ -7,6 +7,7 @@ import tickwise as tw
 from fuzz import mutations, outcomes, sources
 from tests.compiler import kit
 from tests.compiler.test_any_input import RICH
+from tests.formats import siege
 from tests.timeline import town
 from tickwise.asset import Document, EditError, reader
 
@@ -15,8 +16,11 @@ _WORDS = (
     "machine", "tree", "same_tick", "next_tick", "first", "last", "random", "utility", "weighted",
     "self", "next", "succeeded", "failed", "completed", "all", "sum", "max", "int", "float", "bool",
     "uint8", "float32", "ActorId", '"float[999999999]"', "seconds", "progress", "asset.yaml",
+    "chart", "deep", "shallow", "sequence", "fallback", "Vec2", "Vec3", "str", "done.state", '"*"',
+    "2min", "1h", "$delay", "raise go", "send(go)", "chance(0.5)", "in_state(A)", "has_tag(a)",
 )  # fmt: skip
-_TOWN = tw.Catalog(town)
+# By a word that only their assets have.
+_LOGIC = {b"Town": tw.Catalog(town), b"Archer": tw.Catalog(siege), b"": kit.LOGIC}
 
 mutate = mutations.of_text((*_WORDS, *(key for each in _FORMATS for key in each.keys)))
 
@@ -28,7 +32,7 @@ def seeds() -> list[bytes]:
 def read(data: bytes) -> None:
     file = Path("asset.yaml")
     file.write_bytes(data)
-    report = tw.check(file, _TOWN if b"Town" in data else kit.LOGIC)
+    report = tw.check(file, next(logic for word, logic in _LOGIC.items() if word in data))
     outcomes.check_report(report.ok, report.diagnostics)
     if report.graph:
         outcomes.run_graph(report.graph)

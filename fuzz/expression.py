@@ -18,6 +18,14 @@ _SEEDS = (
     "emit(Damage(amount=hp, heat=x))",
     "signal(hit)",
     "pos[0]",
+    "spot.move_towards(route[-1], 2).length() > sqrt(clamp(x, 0, 1)) and chance(0.5)",
+    "name in ('a', 'b') or len(route) > floor(random() * 3) or in_state(B) or has_tag(far)",
+    "route.append(spot * 2 + Vec2(x, round(1.5)))",
+    "route.pop(0)",
+    "name = 'b' if seconds(A) > 1 else name",
+    "raise door.open",
+    "send(ring, after=x + 1, id=bell)",
+    "if hp > 1:\n  log('hp', hp, spot)\nelse:\n  cancel(bell)",
 )
 _WORDS = (
     "hp", "x", "pos", "pos[hp]", "small", "friend", "mode", "Mode.Slow", "hit", "count", "reach",
@@ -25,13 +33,18 @@ _WORDS = (
     "and", "or", "if", "else", "in", "is", "lambda:", "await", "yield", "None", "True", "1j", "b''",
     "f'{x}'", "...", "+", "-", "*", "/", "//", "%", "**", "<<", "~", "=", "-=", ":=", "==", "<",
     ";", "(", ")", "[", "]", ",", "\\\n", "\n", "\uff48p", "-" * 60, "1_0", "(0 ** -1)", "(1 // 0)",
+    "spot", "spot.x", "route", "route[0]", "name", "Vec3", "Vec2(1, 2)", "len", "int", "raise", "A",
 )  # fmt: skip
 _PLACES = (
-    "states: {A: {duration: 1s}, B: }\ntransitions: [{from: A, to: B, when: %s}]",
+    "states: {A: {duration: 1s, tags: far}, B: }\ntransitions: [{from: A, to: B, when: %s}]",
     "states: {A: {duration: 1s, on_update: %s}}",
     "states: {P: {select: weighted, states: {A: {score: %s}, B: {score: 1}}}}",
 )
 _BINDING = "states: {A: {logic: walk, config: {speed: %s}}}"
+_CHART = "states: {A: {on_enter: %s}, B: }"
+_FIELDS = kit.FIELDS.replace(
+    "{seen:", "{spot: {type: Vec2}, route: {type: Vec2, up_to: 2}, name: {type: str}, seen:"
+)
 
 mutate = mutations.of_text(_WORDS)
 
@@ -42,10 +55,11 @@ def seeds() -> list[bytes]:
 
 def read(data: bytes) -> None:
     text = data.decode(errors="replace")
-    bodies = [place % json.dumps(text) for place in _PLACES]
-    bodies.append(_BINDING % json.dumps(f"${text}"))
-    for body in bodies:
-        report = kit.report(kit.tree(body))
+    assets = [kit.tree(place % json.dumps(text), _FIELDS) for place in _PLACES]
+    assets.append(kit.tree(_BINDING % json.dumps(f"${text}"), _FIELDS))
+    assets.append(kit.layer(_CHART % json.dumps(text), "chart", _FIELDS))
+    for asset in assets:
+        report = kit.report(asset)
         outcomes.check_report(report.ok, report.diagnostics)
         if report.graph:
             outcomes.run_graph(report.graph)

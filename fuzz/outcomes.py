@@ -30,6 +30,10 @@ def run_graph(graph: tw.Graph, operators: Iterable[object] = ()) -> None:
         population.spawn_many(2, **required)
         for signal in (each.name for each in variables if each.role == "signal"):
             population[0].signal(signal)
+        for layer in graph.tables.layers:
+            for event in (name for row in layer.transitions for name in row.events):
+                with suppress(tw.UnknownNameError):
+                    population[0].send(event)
     # An expression may index an array by a field.
     assert run_world(world, also_ordinary=IndexError)
 
@@ -43,6 +47,9 @@ def run_world(world: tw.World, also_ordinary: type[Exception] = ArithmeticError)
         _look_at(world)
         _tick(world, dt, (*_ORDINARY, also_ordinary))
     if world.history:
+        for population in world.populations.values():
+            for actor in list(population)[:1]:
+                str(actor.why()).encode()
         world.rewind(world.ticks - 1)
     world.save("again.json")
     before = world.checksum()
@@ -69,3 +76,4 @@ def _look_at(world: tw.World) -> None:
             repr(actor), repr(actor.context), repr(actor.intents)
             for layer in population.graph.tables.layers:
                 actor.state(layer.name), actor.seconds(layer.name)
+                actor.states(layer.name), actor.paused(layer.name), actor.scripts(layer.name)

@@ -6,11 +6,12 @@ from pathlib import Path
 import tickwise as tw
 import tickwise.api.recording
 from fuzz import mutations, outcomes, sealing
+from tests.formats import siege
 from tests.timeline import kit, town
 
 _LINKING = "{tickwise: 1, name: A, layers: {m: {kind: tree, states: {L: {link: b.yaml}}}}}\n"
 _LINKED = "{tickwise: 1, name: B, subtrees: {t: {states: {Inner: }}}}\n"
-_TOWN = tw.Catalog(town)
+_TOWN, _SIEGE = tw.Catalog(town), tw.Catalog(siege)
 
 mutate = mutations.of_json()
 
@@ -37,7 +38,9 @@ def seeds() -> list[bytes]:
     world.add(tw.loads(_LINKING, file="a.yaml")).spawn()
     with world.record("linked.rec"):
         kit.run(world, 2)
-    files = [Path(name).read_bytes() for name in ("town.rec", "linked.rec")]
+    files = [
+        Path(name).read_bytes() for name in ("town.rec", "linked.rec", siege.FILES / "siege.rec")
+    ]
     return [files[1], *map(sealing.opened_recording, files)]
 
 
@@ -46,7 +49,7 @@ def read(data: bytes) -> None:
         return
     Path("recording").write_bytes(sealing.sealed_recording(data))
     try:
-        recording = tw.Recording("recording", _TOWN, history=4)
+        recording = tw.Recording("recording", _SIEGE if b"Archer" in data else _TOWN, history=4)
         repr(recording), len(recording)
         with suppress(tw.DesyncError):
             recording.verify()

@@ -6,6 +6,7 @@ from pathlib import Path
 import tickwise as tw
 import tickwise.api.saving
 from fuzz import mutations, outcomes, sealing
+from tests.formats import siege
 from tests.timeline import kit, town
 
 mutate = mutations.of_json()
@@ -32,37 +33,42 @@ def seeds() -> list[bytes]:
         text, binary = Path("seed.json").read_bytes(), Path("seed.sav").read_bytes()
         found += [text, binary, sealing.opened_save(binary)]
         world.tick()
-    return found
+    text, binary = ((siege.FILES / name).read_bytes() for name in ("siege.json", "siege.sav"))
+    return [*found, text, sealing.opened_save(binary)]
 
 
 def read(data: bytes) -> None:
     if sealing.asks_for_many(data):
         return
     Path("save").write_bytes(sealing.sealed_save(data))
-    world = _town()
-    before, ann = world.checksum(), world.actor("ann")
+    name = "siege" if b"Archer" in data else "town"
+    world = _world(name)
+    before, ann, seed = world.checksum(), world.actor("ann"), world.seed
     try:
         str(world.restore("save", fallback="initial", migrate=lambda actor: None)).encode()
     except tw.SaveError as error:
         str(error).encode()
         assert world.checksum() == before
         assert world.actor("ann") is ann
-        assert world.seed == 7
+        assert world.seed == seed
         return
     except BaseException:
-        _town.cache_clear()
+        _world.cache_clear()
         raise
     try:
         outcomes.run_world(world)
     finally:
-        world.restore("start.sav")
+        world.restore(f"{name}.sav")
 
 
 @cache
-def _town() -> tw.World:
+def _world(name: str) -> tw.World:
     """One world serves many inputs, since making it costs more than a restore."""
-    world, people = kit.empty_town(history=2)
-    people.spawn(key="ann")
+    if name == "siege":
+        world = siege.new_world()
+    else:
+        world, people = kit.empty_town(history=2)
+        people.spawn(key="ann")
     world.tick()
-    world.save("start.sav")
+    world.save(f"{name}.sav")
     return world
