@@ -221,7 +221,7 @@ class Place:
                 return SimpleNamespace(id=tick.actor.id)
             case "lease":
                 owner = self.activation and (self.rank[0], self.activation.index)
-                return LeaseView(self.values, spec.name, owner, tick.free[spec.name])
+                return LeaseView(self.values, spec, owner, tick.free[spec.name])
             case "exit":
                 return why
         raise AssertionError(wanted)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import tickwise as tw
 from tests.oracle import logic
-from tests.oracle.interpreter import Oracle
+from tests.oracle.interpreter import LEASES, Oracle
 from tests.oracle.shrinking import shrink
 from tickwise.data.blocks import field_names
 from tickwise.data.field_list import FieldArray
@@ -134,7 +134,7 @@ def assert_same_state(actor, oracle, where):
             value = getattr(fields, name)
             value = list(value) if isinstance(value, FieldArray) else value
             assert value == oracle.values[name], f"{name} of {where}"
-    for lease in (logic.Bench, logic.Desk):
+    for lease in (spec.cls for spec in LEASES):
         with suppress(tw.UnknownNameError):
             holding = oracle.values[lease.__name__]
             expected = (holding.held, holding.slot, holding.token, holding.refused)

@@ -4,8 +4,9 @@ import copy
 from collections import Counter
 from dataclasses import replace
 from itertools import count
+from zlib import crc32
 
-from tests.oracle import logic
+from tests.oracle import contests, logic
 from tests.oracle.calls import APPEND, FLICKS, Place, Stream, defaults
 from tests.oracle.events import EVERYONE, Message, has_room, make_way, receive
 from tests.oracle.layers import Layer, LayerTick
@@ -16,7 +17,7 @@ from tickwise.catalog import block_spec, logic_spec
 from tickwise.catalog.specs import Need
 from tickwise.compiler.terms import Use
 
-LEASES = [block_spec(logic.Bench), block_spec(logic.Desk)]
+LEASES = [*map(block_spec, (logic.Bench, logic.Desk, contests.Meal, contests.Tuft, contests.Lot))]
 OPERATORS_CONTEXT = [
     block_spec(block) for block in (logic.Seen, logic.Legs, logic.Lens, logic.Pictured)
 ]
@@ -193,6 +194,7 @@ class Oracle:
         self.leases = {spec.name: Slots(spec, everyone) for spec in LEASES}
         self.listed = {route.event.name for route in graph.tables.routes}
         self.sequences, self.tokens = count(1), count(1)
+        self.seed, self.ticks = seed, 0
 
     def set(self, actor, name, value):
         self.actors[actor].values[name] = value
@@ -239,10 +241,19 @@ class Oracle:
                 heard.append(
                     (actor.id, *(self.publish(entry) if type(entry) is Message else entry))
                 )
+        self.settle_leases(flicks, self.actors)
+        return heard
+
+    def settle_leases(self, flicks, living):
+        def luck(lease, actor):
+            return Stream(
+                Stream(self.seed ^ crc32(lease.encode()), self.ticks).state, actor.id
+            ).state
+
         for slots in self.leases.values():
             slots.expire(flicks)
-            slots.settle(self.tokens)
-        return heard
+            slots.settle(self.tokens, luck, living)
+        self.ticks += 1
 
     def publish(self, message):
         message = replace(message, sequence=next(self.sequences))

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import tickwise as tw
-from tests.oracle import logic, turnover
+from tests.oracle import contests, logic, turnover
 from tests.oracle.comparison import SEED, Watched, assert_same_state
 from tests.oracle.graphs import Graphs
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*selected it again", "ignore:se
 FOR_ONE_ACTOR = ("set", "signal", "suspend", "resume", "recover", "send")
 
 
-def case_of(seed):
+def case_of(seed, has_contests=False):
     rng = random.Random(seed)
     features = [name for bit, name in enumerate(("events", "leases", "timers")) if seed >> bit & 1]
     case = Graphs(rng, 6, features).case([("machine", "tree")[seed >> 3 & 1]], ticks=30)
@@ -22,12 +22,15 @@ def case_of(seed):
     layer["evaluators"] = [{"logic": "breed"}]
     states = list(layer["states"].values())
     rng.choice(states[1:] or states)["despawn"] = True
+    if has_contests:
+        contests.add_contests(case["asset"], rng)
+        case["outbox"] += 2
     return case
 
 
 def compare(case, engine):
     """Returns how many actors were born and how many died."""
-    graph = tw.loads(json.dumps(case["asset"]), [logic, turnover.breed])
+    graph = tw.loads(json.dumps(case["asset"]), [logic, contests, turnover.breed])
     operators = [getattr(logic, name) for name in case["operators"]]
     watched = Watched(graph, operators, case, engine, max_actors=turnover.MAX_ACTORS)
     oracle = turnover.Oracle(graph, operators, SEED, 4, case["inbox"], case["outbox"])
@@ -56,5 +59,10 @@ def test_python_engine():
     assert min(map(sum, zip(*counts, strict=True))) > 25
 
 
+@pytest.mark.parametrize("seed", [1, 8])
+def test_contests(seed):
+    assert min(compare(case_of(seed, has_contests=True), "python")) > 0
+
+
 def test_native_engine():
-    assert min(compare(case_of(3), "native")) > 0
+    assert min(compare(case_of(1, has_contests=True), "native")) > 0

@@ -86,6 +86,7 @@ class Oracle(interpreter.Oracle):
             del self.actors[actor.id]
             for actors in (*self.populations, everyone):
                 actors[:] = [each for each in actors if each is not actor]
+        staying = list(self.actors)
         for name, fields in births:
             actor = interpreter.Actor(*self.settings[0], next(self.ids), *self.settings[1])
             actor.values |= fields
@@ -97,9 +98,7 @@ class Oracle(interpreter.Oracle):
             for entry in traces[actor]:
                 told = self.publish(entry) if type(entry) is Message else entry
                 heard.append((actor.id, *told))
-        for slots in self.leases.values():
-            slots.expire(round(dt * FLICKS))
-            slots.settle(self.tokens)
+        self.settle_leases(round(dt * FLICKS), staying)
         return heard
 
 

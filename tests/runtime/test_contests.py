@@ -1,4 +1,4 @@
-"""Leases with random ties, and leases on actors."""
+"""Leases with random ties, and leases on actors and on the cells of a grid."""
 
 from collections import Counter
 
@@ -199,3 +199,57 @@ def test_a_lease_on_an_actor_ends_in_the_tick_in_which_that_despawns_itself():
     world.tick()
     assert len(sheep) == 0
     assert [wolf.lease(Meal) for wolf in wolves] == [(False, -1, 0, True)] * 2
+
+
+class Berth(tw.Lease, slots=(3, 2, 2), cell=2):
+    pass
+
+
+class Ship(tw.Context):
+    at: tw.Vec3
+    was_free: bool
+
+
+@tw.state
+def dock(ship: tw.Write[Ship], berth: Berth) -> None:
+    ship.was_free = berth.is_free_at(ship.at)
+    berth.claim_at(ship.at)
+
+
+def test_a_point_names_a_cell_of_a_grid():
+    world, ships = contest(dock)
+    inside = [(0, 0, 0), (1.9, 1.9, 1.9), (2, 0, 0), (0, 2, 0), (5.9, 3.9, 3.9)]
+    outside = [(6, 0, 0), (-0.1, 0, 0), (0, 0, 4), (float("nan"), 0, 0), (0, 1e300, 0)]
+    ships.spawn_many(10, at=inside + outside)
+    world.tick()
+    assert [ship.lease(Berth).slot for ship in ships] == [0, -1, 1, 3, 11] + [-1] * 5
+    assert ships.context.was_free.tolist() == [True] * 5 + [False] * 5
+    berths = world.leases(Berth)
+    assert (berths.slots, berths.cell_of((9, 9, 9))) == (12, 12)
+    assert berths.holder(berths.cell_of((1, 3, 1))) is ships[3]
+    with pytest.raises(ValueError, match="has 3 numbers"):
+        berths.cell_of((1, 3))
+    with pytest.raises(ValueError, match="a slot for each cell"):
+        berths.slots = 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"slots": (3,)}, "2 or 3 whole numbers"),
+        ({"slots": (3, 0.5)}, "2 or 3 whole numbers"),
+        ({"slots": (4096, 4096)}, "has 16,777,216 cells"),
+        ({"slots": (3, 3), "cell": 0}, "a size above 0"),
+        ({"slots": 9, "cell": 2}, "needs a grid"),
+        ({"slots": 9}, "Plot is not a lease on a grid"),
+    ],
+)
+def test_a_bad_grid_is_refused(options, message):
+    class Plot(tw.Lease, **options):
+        pass
+
+    def dig(plot: Plot) -> None:
+        plot.claim_at((0, 0))
+
+    with pytest.raises(tw.CompileError, match=message):
+        contest(tw.state(dig))

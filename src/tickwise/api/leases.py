@@ -1,10 +1,12 @@
 """The game's side of leases."""
 
+from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from tickwise.api.driver import Driver
 from tickwise.catalog.specs import BlockSpec
-from tickwise.codegen.library import MAX_SLOT
+from tickwise.codegen.grid_leases import cell_number, grid_of
+from tickwise.data.blocks import MAX_SLOT
 from tickwise.sim.rate import whole_number
 from tickwise.storage.inputs import Revoke, SetSlots
 from tickwise.storage.leases import slot_count
@@ -37,6 +39,8 @@ class Leases(Generic[_Actor]):
     def slots(self, count: int | None) -> None:
         if self._lease.is_on_actors:
             raise ValueError(f"{self._lease.name} has a slot for each actor: spawn or despawn one")
+        if self._lease.grid:
+            raise ValueError(f"{self._lease.name} has a slot for each cell: change its class line")
         if count is not None and (count := whole_number("slots", count, 0)) > MAX_SLOT:
             raise ValueError(f"a lease can have at most {MAX_SLOT:,} slots, not {count:,}")
         self._driver.submit(SetSlots(self._lease, count))
@@ -64,6 +68,16 @@ class Leases(Generic[_Actor]):
             int(executor.store.header.ids[row])
         )
         return actor
+
+    def cell_of(self, point: Sequence[float]) -> int:
+        """On a grid, the slot at `point`. Off the grid, it is a slot that does not exist."""
+        name, axes = self._lease.name, len(self._lease.grid)
+        if not axes:
+            raise ValueError(f"{name} is not a lease on a grid: declare it with slots=(wide, tall)")
+        if len(point) != axes:
+            raise ValueError(f"a point on the grid of {name} has {axes} numbers, not {point!r}")
+        x, y, z = map(float, (*point, 0)[:3])
+        return cell_number(grid_of(self._lease), x, y, z)
 
     def revoke(self, slot: int) -> None:
         """Take a slot from its holder, if it has one, who then sees `refused`."""

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.backends.step import Step
+from tickwise.codegen.grid_leases import grid_of
 from tickwise.codegen.library import DROPPED, NOTED
-from tickwise.codegen.lowering.workspace import received_keys
+from tickwise.codegen.lowering.workspace import grid_key, received_keys
 from tickwise.data.fields import Value
 from tickwise.layout.cells import WORD, allocate
 from tickwise.layout.chart import MAX_RAISED, RECENT_STEPS
@@ -72,6 +73,8 @@ class Worker(ABC):
             self.bind("raised", allocate(MAX_RAISED * WORD).view(np.int64))
         for key in (key for kind in layout.messages.taken for key in received_keys(kind)):
             self.bind(key, np.zeros(0, np.int64))
+        for lease in (lease for lease in layout.leases if lease.grid):
+            self.bind(grid_key(layout, lease), np.array(grid_of(lease)))
         self.put("inbox_limit", self._limits.inbox)
         self.put("journal_limit", self._limits.outbox)
         self.put("journal_width", layout.messages.words)

@@ -55,8 +55,9 @@ _LIST_HINTS = {
     "copy": "assigning a list to another field copies it",
 }
 _SEARCHES = ("near", "nearest", "offset")
-_LEASE_CHANGES = ("claim", "release", "heartbeat")
-_LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES)
+_LEASE_CHANGES = ("claim", "release", "heartbeat", "claim_at")
+_ON_A_GRID = ("claim_at", "is_free_at", "cell_of")
+_LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES, *_ON_A_GRID)
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,7 +278,11 @@ class _Visit(Resolver):
             if wanted.need is Need.RANDOM and name == "choice":
                 hint = f"write options[{wanted.name}.randint(0, len(options) - 1)]"
             return Problem("undeclared-field", finding, hint)
-        if wanted.need is Need.LEASE and name in _LEASE_CHANGES and not wanted.writes:
+        lease = wanted.block if wanted.need is Need.LEASE else None
+        if lease and name in _ON_A_GRID and not lease.grid:
+            finding = f'uses "{name}", but {lease.name} is not a lease on a grid'
+            return Problem("undeclared-field", finding, "declare it with slots=(wide, tall)")
+        if lease and name in _LEASE_CHANGES and not wanted.writes:
             return self._read_only(wanted, f"calls {given.label}.{name}")
         field = self.attribute(given, name)
         if access.action == "set" and access.stored is _BUILT_TEXT and self.logic.is_fused:

@@ -4,7 +4,7 @@ import math
 import typing
 from collections.abc import Sized
 from dataclasses import replace
-from numbers import Real
+from numbers import Integral, Real
 from types import MappingProxyType
 from typing import Any
 
@@ -20,7 +20,7 @@ from tickwise.catalog.annotations import (
 )
 from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.data.blocks import BASES, Block
+from tickwise.data.blocks import BASES, MAX_SLOT, Block
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import BOOL, ActorId, Array, Field, FieldType, GridType, List, UpTo, Value
 from tickwise.data.packed import MAX_CAPACITY, VEC2, VEC3, ListType, constant
@@ -33,7 +33,8 @@ _FIELD_TYPES = (
 _OPTION_TYPES: dict[str, type] = {
     "ties": str,
     "domain": str,
-    "slots": int,
+    "slots": object,
+    "cell": object,
     "heartbeat": object,
     "position": str,
     "wrap": object,
@@ -216,17 +217,23 @@ def _options(cls: type[Block], kind: Need) -> dict[str, Any]:
     place = place_of(cls)
     for name, value in options.items():
         expected = _OPTION_TYPES.get(name, bool)
-        if name != "slots" and not isinstance(value, expected):
+        if not isinstance(value, expected):
             message = f"{name}= on {cls.__name__} must be a {expected.__name__}, not {value!r}"
             raise place.error("bad-block", message)
     if kind is not Need.LEASE:
         return options
-    slots = options["slots"]
-    if slots is ActorId:
+    slots, cell = options["slots"], options.pop("cell")
+    if isinstance(slots, tuple | list):
+        options |= _grid(cls, slots, 1.0 if cell is None else cell)
+    elif cell is not None:
+        message = f"cell= on {cls.__name__} needs a grid"
+        raise place.error("bad-block", message, "count its cells, as in slots=(100, 100)")
+    elif slots is ActorId:
         options |= {"slots": None, "is_on_actors": True}
     elif slots is not None and (type(slots) is not int or slots < 1):
         message = f"slots= on {cls.__name__} must be a whole number above 0, not {slots!r}"
-        raise place.error("bad-block", message, "for a lease on an actor, write slots=tw.ActorId")
+        hint = "for actors write slots=tw.ActorId, and for a grid, slots=(100, 100)"
+        raise place.error("bad-block", message, hint)
     if options["ties"] not in ("oldest", "random"):
         message = f'ties= on {cls.__name__} must be "oldest" or "random", not {options["ties"]!r}'
         raise place.error("bad-block", message)
@@ -238,6 +245,23 @@ def _options(cls: type[Block], kind: Need) -> dict[str, Any]:
         if not options["heartbeat"]:
             raise place.error("bad-block", f"heartbeat= on {cls.__name__} must be above 0")
     return options
+
+
+def _grid(cls: type[Block], counts: Any, cell: Any) -> dict[str, Any]:
+    place = place_of(cls)
+    if len(counts) not in (2, 3) or not all(
+        isinstance(count, Integral) and int(count) > 0 for count in counts
+    ):
+        message = f"slots= on {cls.__name__} must be 2 or 3 whole numbers above 0, not {counts!r}"
+        raise place.error("bad-block", message, "count the grid's cells along each axis")
+    grid = tuple(map(int, counts))
+    if (total := math.prod(grid)) >= MAX_SLOT:
+        message = f"{cls.__name__} has {total:,} cells, and the most is {MAX_SLOT - 1:,}"
+        raise place.error("bad-block", message, "use fewer cells, with a larger cell=")
+    if not (isinstance(cell, Real) and 0 < float(cell) < math.inf):
+        message = f"cell= on {cls.__name__} must be a size above 0, not {cell!r}"
+        raise place.error("bad-block", message)
+    return {"slots": total, "grid": grid, "cell": float(cell)}
 
 
 def _wrap(cls: type[Block], fields: list[Field], position: str, given: Any) -> tuple[float, ...]:

@@ -65,6 +65,9 @@ class BlockSpec:
     ties: str = "oldest"
     # The slots of this lease are the ids of living actors.
     is_on_actors: bool = False
+    # For a lease on the cells of a grid: their count along each axis, and their side.
+    grid: tuple[int, ...] = ()
+    cell: float = 1.0
     # The field by which other actors find this one, and where each of its axes wraps.
     position: str = ""
     wrap: tuple[float, ...] = ()

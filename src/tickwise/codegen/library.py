@@ -6,6 +6,7 @@ Those whose first parameter is `self` are methods of a view.
 from typing import Any
 
 from tickwise.codegen.primitives import fail, multiply_add, post
+from tickwise.data.blocks import MAX_SLOT
 from tickwise.data.services import Exit
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 from tickwise.layout.messages import (
@@ -37,7 +38,6 @@ GAMMA = 0x1E3779B97F4A7C15
 MIX_1 = 0x3F58476D1CE4E5B9
 MIX_2 = 0x14D049BB133111EB
 TWO_TO_53 = 1 << 53
-MAX_SLOT = 1 << 24
 
 
 def mix(bits: Any) -> Any:

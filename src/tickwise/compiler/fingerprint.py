@@ -31,7 +31,7 @@ _NO_MEANING: dict[type, frozenset[str]] = {
 # Fields that count only where they differ from their defaults, so that adding one here changes
 # the fingerprint of no graph that does without it.
 _IF_SET: dict[type, frozenset[str]] = {
-    BlockSpec: frozenset({"position", "wrap", "ties", "is_on_actors"}),
+    BlockSpec: frozenset({"position", "wrap", "ties", "is_on_actors", "grid", "cell"}),
     StateRow: frozenset(
         {"on_pause", "on_resume", "cooldown", "enabled", "repeat", "retry", "reselect"}
         | {"parallel", "history", "final", "defer", "initials", "on_initial"}

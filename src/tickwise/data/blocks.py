@@ -1,5 +1,6 @@
 """The classes that logic subclasses to declare its data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
 
@@ -8,6 +9,8 @@ from tickwise.data.fields import ActorId
 from tickwise.data.introspection import annotations_of, caller_frame
 
 WRITES = "tickwise.Write"
+# The most slots that a lease can have.
+MAX_SLOT = 1 << 24
 _Block = TypeVar("_Block")
 
 Write: TypeAlias = Annotated[_Block, WRITES]
@@ -143,10 +146,16 @@ class Lease(Block):
     An actor holds at most one slot of a kind. It belongs to the activation that claimed it, and
     is released when that state exits. `slots=` in the class line says how many there are;
     with `heartbeat=` (a duration), a lease expires when it goes that long without one.
-    With `slots=tw.ActorId`, each living actor is a slot. `ties="random"` makes contests fair.
+    With `slots=tw.ActorId`, each living actor is a slot. With `slots=(wide, tall)`, each cell of a
+    grid is one, and `cell=` gives their side. `ties="random"` makes contests fair.
     """
 
-    _options: ClassVar[dict[str, Any]] = {"slots": None, "heartbeat": None, "ties": "oldest"}
+    _options: ClassVar[dict[str, Any]] = {
+        "slots": None,
+        "heartbeat": None,
+        "ties": "oldest",
+        "cell": None,
+    }
 
     held: bool
     """Whether this actor holds a slot."""
@@ -171,6 +180,17 @@ class Lease(Block):
 
     def is_free(self, slot: int) -> bool:
         """Whether nobody held `slot` when this tick began."""
+        raise NotImplementedError
+
+    def cell_of(self, point: Sequence[float]) -> int:
+        """On a grid, the slot at `point`. Off the grid, it is a slot that does not exist."""
+        raise NotImplementedError
+
+    def claim_at(self, point: Sequence[float], priority: int = 0) -> None:
+        """On a grid, `claim` the cell at `point`."""
+
+    def is_free_at(self, point: Sequence[float]) -> bool:
+        """On a grid, whether the cell at `point` `is_free`."""
         raise NotImplementedError
 
 

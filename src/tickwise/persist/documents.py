@@ -5,7 +5,7 @@ Each function raises TypeError or ValueError, naming the key, for `well_formed` 
 
 from typing import Any
 
-from tickwise.codegen.library import MAX_SLOT
+from tickwise.data.blocks import MAX_SLOT
 from tickwise.data.time import MAX_TIME_SCALE
 from tickwise.storage.inputs import Key
 

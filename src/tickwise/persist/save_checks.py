@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.codegen.library import MAX_SLOT
 from tickwise.compiler.tables import ROOT
+from tickwise.data.blocks import MAX_SLOT
 from tickwise.data.time import MAX_TIME_SCALE
 from tickwise.layout.layer import NO_STATE
 from tickwise.layout.row import NO_CLAIM, STOPPED

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from tickwise.catalog.specs import BlockSpec, Need
-from tickwise.codegen import library, primitives
+from tickwise.codegen import grid_leases, library, primitives
 from tickwise.codegen.ir import Expr, Member, call, type_of
 from tickwise.codegen.lowering.others import others_view
 from tickwise.codegen.names import INDEX, ROW, WORK, Namer
@@ -149,6 +149,12 @@ class Workspace:
             view.refusal = "only states and tasks can claim or release a lease"
             changes = (library.claim, library.release, library.heartbeat) if writes else ()
             view.methods = _methods(library.is_free, *changes)
+            if block.grid:
+                view.members["grid"] = self._span(grid_key(self._layout, block), FLOAT)
+                is_flat = len(block.grid) == 2
+                cell_of = grid_leases.cell_of_2d if is_flat else grid_leases.cell_of_3d
+                view.methods |= {"cell_of": cell_of, **_methods(grid_leases.is_free_at)}
+                view.methods |= _methods(grid_leases.claim_at) if writes else {}
             if block.is_on_actors:
                 on_actors = {"is_free": library.is_actor_free, "claim": library.claim_actor}
                 view.methods = {n: on_actors.get(n, each) for n, each in view.methods.items()}
@@ -274,6 +280,10 @@ def received_keys(kind: int) -> tuple[str, str]:
 
 def taken_key(layout: Layout, lease: BlockSpec) -> str:
     return f"taken_{list(layout.leases).index(lease)}"
+
+
+def grid_key(layout: Layout, lease: BlockSpec) -> str:
+    return f"grid_{list(layout.leases).index(lease)}"
 
 
 def _slots(cells: Iterable[Cell], writable: bool = True) -> dict[str, Slot | Span | View]:
