@@ -107,6 +107,11 @@ TEXT = town.TEXT.replace(
         to: Sulking
         when: friend != 0 and (not alive(friend) or friend.threat > threat or friend.x < x)
       - {from: Sulking, to: Mingling, when: progress >= 1}
+  kin:
+    states: {Courting: {logic: court}, Gone: {despawn: true}}
+    transitions:
+      - {from: Courting, to: Gone, when: "name == 'child' and chance(0.3)"}
+      - {from: Courting, to: Courting, after: 70ms}
   mind:
 """,
 ).replace("parameters:\n", f"context:\n  ring: 0.0{VALUES}parameters:\n")

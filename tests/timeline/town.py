@@ -150,6 +150,29 @@ class Mingle:
         company.friend, company.pull = tw.ActorId(0), sum([other.spot.y for other in spots])
 
 
+class Partner(tw.Lease, slots=tw.ActorId, ties="random"):
+    pass
+
+
+class Plot(tw.Lease, slots=(2, 2), cell=0.5, ties="random"):
+    pass
+
+
+@tw.state
+def court(
+    me: Spot,
+    spots: tw.Others[Spot],
+    partner: Partner,
+    plot: Plot,
+    random: tw.Random,
+    outbox: tw.Outbox,
+) -> None:
+    if plot.held and len(spots) < 4 and random.chance(0.5 if partner.held else 0.2):
+        outbox.spawn("Town", spot=me.spot, name="child")
+    partner.claim(spots.nearest(me.spot))
+    plot.claim_at(me.spot)
+
+
 @tw.derived
 def reach(body: Body, out: tw.Write[Reach]) -> None:
     out.far = body.x * 2
