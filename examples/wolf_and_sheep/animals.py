@@ -2,9 +2,7 @@
 
 import tickwise as tw
 
-SIDE = 100.0
-# The number of sheep that the grass can feed.
-CAPACITY = 8000
+SIDE = 100
 
 
 class Animal(tw.Context):
@@ -19,12 +17,12 @@ class Belly(tw.Context):
     energy: float = 10.0
 
 
-class Bite(tw.Event):
-    pass
+class Tuft(tw.Lease, slots=(SIDE, SIDE), ties="random"):
+    """The grass of one cell, which feeds one sheep in a tick."""
 
 
-class Meal(tw.Event):
-    pass
+class Meal(tw.Lease, slots=tw.ActorId, ties="random"):
+    """One sheep, which feeds one wolf."""
 
 
 @tw.operator
@@ -34,31 +32,28 @@ def wander(animal: tw.Write[Animal], random: tw.Random) -> None:
 
 
 @tw.state
-def graze(me: Prey, flock: tw.Others[Prey], random: tw.Random, outbox: tw.Outbox) -> None:
-    if random.chance(0.06 * (1 - len(flock) / CAPACITY)):
-        outbox.spawn("Sheep", pos=me.pos)
-
-
-@tw.state
-def be_eaten(bites: tw.Inbox[Bite], random: tw.Random, outbox: tw.Outbox) -> None:
-    """If several wolves bit it, chance decides which of them eats."""
-    if bites:
-        outbox.send(bites[random.randint(0, len(bites) - 1)].sender, Meal())
+def graze(
+    sheep: Prey, tuft: Tuft, meal: Meal, me: tw.Me, random: tw.Random, outbox: tw.Outbox
+) -> None:
+    if not meal.is_free(me.id) or (tuft.refused and random.chance(0.1)):
         outbox.despawn()
+    elif tuft.held and random.chance(0.06):
+        outbox.spawn("Sheep", pos=sheep.pos)
+    tuft.release()
+    tuft.claim_at(sheep.pos)
 
 
 @tw.state
 def hunt(
-    me: Animal,
+    wolf: Animal,
     belly: tw.Write[Belly],
     sheep: tw.Others[Prey],
-    meals: tw.Inbox[Meal],
+    meal: Meal,
     random: tw.Random,
     outbox: tw.Outbox,
 ) -> None:
-    belly.energy += 6 * len(meals) - 1
-    if prey := sheep.nearest(me.pos, 0.6):
-        outbox.send(prey, Bite())
+    belly.energy += 5 if meal.held else -1
+    meal.claim(sheep.nearest(wolf.pos, 0.6))
     if random.chance(0.04):
         belly.energy /= 2
-        outbox.spawn("Wolf", pos=me.pos, energy=belly.energy)
+        outbox.spawn("Wolf", pos=wolf.pos, energy=belly.energy)

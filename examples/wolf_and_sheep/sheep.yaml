@@ -2,9 +2,6 @@ tickwise: 1
 name: Sheep
 
 layers:
-  grazing:
+  life:
     states:
       Grazing: {logic: graze}
-  danger:
-    states:
-      Exposed: {logic: be_eaten}

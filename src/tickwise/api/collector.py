@@ -63,7 +63,15 @@ class Collector:
             raise MissingExtraError.of("plotting", "plot") from None
         table = self.table()
         series = [name for name in table if name not in _TIMES]
-        panels = {"actors": [name for name in series if name not in self._means]}
+        totals = [0, *(table[name] for name in self._populations if name in table)]
+        counts = (name for name in series if name not in self._means)
+        # A state that nobody or everybody is always in would only hide another line.
+        shown = [
+            name
+            for name in counts
+            if name in self._populations or not any((table[name] == n).all() for n in totals)
+        ]
+        panels = {"actors": shown}
         panels |= {f"mean of {name}": [name] for name in series if name in self._means}
         figure = Figure(figsize=(9, 2 + 2 * len(panels)), layout="constrained")
         heights = [2] + [1] * (len(panels) - 1)
