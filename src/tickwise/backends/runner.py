@@ -78,7 +78,6 @@ class Runner:
     def attach(self, live: NDArray[np.uint8], staged: bool) -> None:
         """Run over these rows from now on."""
         self.bind("rows", live)
-        self.bind("live", live)
         if staged:
             self.staged = allocate(len(live), self.frame.size)
             self.bind("staged", self.staged)

@@ -76,13 +76,14 @@ def note(self: Any, kind: int, row: int, target: int, sender: int, sequence: int
     """Append a header to the journal and return its place."""
     place = self.counters[NOTED]
     self.counters[NOTED] = place + 1
-    words = self.words
     start = place * self.width
+    # If the last word is in range, so are the others.
+    self.words[start + SEQUENCE] = sequence
+    words = self.unchecked_words
     words[start + KIND] = kind
     words[start + ROW] = row
     words[start + TARGET] = target
     words[start + SENDER] = sender
-    words[start + SEQUENCE] = sequence
     return place
 
 

@@ -192,7 +192,9 @@ def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     lanes, lands = context.make_helper(builder, kind, args[0]), cgutils.true_bit
-    index, value = _checked_index(context, builder, kind, lanes, args[1]), args[2]
+    index, value = args[1:]
+    if not isinstance(kind, UncheckedLanesType):
+        index = _checked_index(context, builder, kind, lanes, index)
     is_list = isinstance(kind, ListViewType)
     if kind.converts:
         code, given = Code(context, builder), signature.args[2]

@@ -50,4 +50,5 @@ fetch_to_read = intrinsic(_fetch_to_read)
 HINTS = {
     "never_negative": intrinsic(_never_negative),
     "fetch_ahead": intrinsic(_fetch_ahead),
+    "fetch_to_read": fetch_to_read,
 }

@@ -73,6 +73,9 @@ class _NativeLoops(Loops):
     def staged_frame(self) -> Bytes:
         return self.work.array("staged"), INDEX * self.lowering.frame.size
 
+    def either_set(self, first: Expr, second: Expr) -> ir.Operand:
+        return first | second
+
     def begin_row(self) -> Block:
         """Notes what is needed to take the row back, should it raise."""
         counters, can_drop = self.work["counters"], self.layout.messages.can_drop
@@ -82,7 +85,7 @@ class _NativeLoops(Loops):
     def before_row(self, phase: Phase) -> Block:
         """Copies a row while it is in the cache: into history, or for a traceback."""
         array, size = self.work.array, self.layout.size
-        live, before, place = array("live"), array("before"), INDEX * size
+        live, before, place = self.work["rows"], array("before"), INDEX * size
         kept = (array("spare_row"), None) if phase.number else (before, place)
         soon = [
             Do(call("fetch_ahead", rows, place + _BYTES_AHEAD, min(size, _BYTES_AHEAD)))
@@ -123,8 +126,12 @@ class _NativeLoops(Loops):
         layout, lower = self.layout, super().lower_signals()
         if not layout.input_size:
             return lower
-        row, given = ((self.work.array(key), INDEX * layout.size) for key in ("live", "next_input"))
-        return [If(self.work["feeding"], [CopyBytes(row, given, layout.input_size)], lower, True)]
+        given, place = self.work.array("next_input"), INDEX * layout.size
+        feed = [
+            Do(call("fetch_to_read", given, place + _BYTES_AHEAD, layout.input_size)),
+            CopyBytes((self.work["rows"], place), (given, place), layout.input_size),
+        ]
+        return [If(self.work["feeding"], feed, lower, is_rare=True)]
 
 
 def _for_numba(node: ir.Node) -> ir.Node:

@@ -24,7 +24,7 @@ from tickwise.layout.row import STEPPING, Layout
 DERIVE = "derive"
 STOP = "stop_rows"
 RANGE = (Local("start"), Local("stop"))
-_CAREFUL = Local("careful", BOOL)
+_CAREFUL = Local("careful")
 
 # An array of bytes, and a place in it as `CopyBytes` takes one.
 Bytes = tuple[Expr, Expr | None]
@@ -73,6 +73,10 @@ class Loops(ABC):
     def before_row(self, phase: Phase) -> Block:
         return []
 
+    def either_set(self, first: Expr, second: Expr) -> ir.Operand:
+        """Whether one of two whole numbers is not 0."""
+        return ir.any_of(first, second)
+
     def lower_signals(self) -> Block:
         return [Assign(in_row(cell), False) for cell in self.layout.named(Role.SIGNAL).values()]
 
@@ -93,7 +97,7 @@ class Loops(ABC):
             *self.in_frame(phase, is_last, parts),
             *(self.lower_signals() if is_last else []),
         ]
-        setup = [*self.set_clock, Assign(_CAREFUL, self.work["held"].ne(0))]
+        setup = [*self.set_clock, Assign(_CAREFUL, self.work["held"])]
         self.define_loop(phase.function, setup, body)
 
     def define_derive(self) -> None:
@@ -153,6 +157,6 @@ class Loops(ABC):
             *end_step,
             Assign(FLICKS, call(round, flicks * in_row(self.layout.time_scale), returns=INT)),
             self.set_dt,
-            Assign(_CAREFUL, ir.any_of(held.ne(0), FLICKS.ne(flicks))),
+            Assign(_CAREFUL, held | (FLICKS - flicks)),
         ]
-        return If(ir.any_of(flags, _CAREFUL), unusual, is_rare=True)
+        return If(self.either_set(flags, _CAREFUL), unusual, is_rare=True)

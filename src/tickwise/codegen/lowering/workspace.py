@@ -21,7 +21,7 @@ _ADDRESS_AND_LENGTH = FieldType("int64", 2)
 _ADDRESS_AND_SHAPE = FieldType("int64", 3)
 # Members that `row` or `work` may get later, and so no block's view may be called.
 _RESERVED = (
-    "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "live", "mail_bounds",
+    "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "mail_bounds",
     "next_input", "posters", "spawners", "spawnable",
     "spare_row", "staged", "tried", "weights", "chosen", "raised",
 )  # fmt: skip
@@ -56,7 +56,7 @@ class Workspace:
         self.work.members["tick"] = self._tick()
         self.work.members["journal"] = self.journal = self._journal()
         self.work.members["rows"] = self._span("rows", self.row)
-        self.work.members["counters"] = self._span("counters", INT, writable=True)
+        self.work.members["counters"] = self._unchecked("counters", INT)
 
     def __getitem__(self, name: str) -> Member:
         return Member(WORK, name, self.work.members[name])
@@ -187,7 +187,8 @@ class Workspace:
 
     def mail_bounds(self) -> list[Expr]:
         """Where the row's letters begin and end in the inbox, if `has_mail`."""
-        bounds = self.array("mail_bounds", INT32)
+        self.work.members.setdefault("mail_bounds", self._unchecked("mail_bounds", INT32))
+        bounds = self["mail_bounds"]
         return [bounds[INDEX * 2], bounds[INDEX * 2 + 1]]
 
     def chosen_letter(self) -> Member:
@@ -244,7 +245,8 @@ class Workspace:
         for name in ("row", "limit", "width"):
             view.members[name] = Slot(self.record.add(f"journal_{name}", INT))
         view.members["words"] = self._span("journal", INT, writable=True)
-        view.members["counters"] = self._span("counters", INT, writable=True)
+        view.members["unchecked_words"] = self._unchecked("journal", INT)
+        view.members["counters"] = self._unchecked("counters", INT)
         view.methods = _methods(
             library.emit, library.send, library.broadcast, library.despawn, primitives.spawn
         )
@@ -253,6 +255,10 @@ class Workspace:
     def _span(self, key: str, element: FieldType | View, writable: bool = False) -> Span:
         words = _ADDRESS_AND_SHAPE if isinstance(element, GridType) else _ADDRESS_AND_LENGTH
         return Span(key, self.record.add(f"span_{key}", words), element, writable)
+
+    def _unchecked(self, key: str, element: FieldType) -> Span:
+        """For an array that only generated code reaches, with indexes that are always in range."""
+        return replace(self._span(key, element, writable=True), is_checked=False)
 
     def _path(self, key: Hashable, make: Callable[[], View]) -> Member:
         if key not in self._paths:

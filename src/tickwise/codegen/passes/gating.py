@@ -28,8 +28,8 @@ def _entry(states: States, body: Block) -> Block:
         return body
     entering = in_row(states.layer.entering)
     matters = states.entry_matters(LEAF)
-    mask = -1 if matters is True else ir.Unary("-", matters)
-    return [If(entering & mask, [Do(states.enter(LEAF))], is_rare=True), Assign(entering, 0)]
+    test = entering if matters is True else entering * matters
+    return [If(test, [Do(states.enter(LEAF))], is_rare=True), Assign(entering, 0)]
 
 
 def _choice(states: States, body: Block) -> Block:
