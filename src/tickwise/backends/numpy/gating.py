@@ -1,16 +1,18 @@
 """A layer's gates as one comparison of two matrices, which have a line for each check.
 
-For a small crowd, NumPy's cost is in the number of calls, so they are few and are made ready once.
 Whole numbers are compared as floats. Rounding keeps their order, so it can only open a gate.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from tickwise.backends.numpy.columns import Column
+
+# For a small crowd, the cost of NumPy is in the calls. So they are few, and are made ready once.
+Steps: TypeAlias = list[Callable[[], object]]
 
 
 class Line(NamedTuple):
@@ -25,7 +27,7 @@ class Line(NamedTuple):
 
 
 class GateMatrix:
-    """Call `point_at` first, and again whenever the arrays are replaced."""
+    """There must be at least one gate."""
 
     def __init__(self, gates: Sequence[Sequence[Line]]) -> None:
         self._gates = len(gates)
@@ -36,38 +38,32 @@ class GateMatrix:
         signs = np.array([[1.0 if line.at_least else -1.0] for line in self._lines])
         self._bounds = np.array([line.bounds for line in self._lines], np.float64) * signs
 
-    def point_at(self, arrays: Callable[[str], Any], leaf: Any) -> None:
+    def plan(self, arrays: Callable[[str], Any], columns: Any, leaf: Any) -> tuple[Steps, Any]:
+        """The steps that find the rows in which every gate is shut, and the mask that they fill."""
         shape = (len(self._lines), len(leaf))
-        subjects, bounds, holds = np.zeros(shape), np.empty(shape), np.empty(shape, np.bool_)
-        self._worked_out: list[tuple[Column, Any]] = []
-        self._steps: list[Callable[[], object]] = []
-        steps = self._steps
+        subjects, bounds, fails = np.zeros(shape), np.empty(shape), np.empty(shape, np.bool_)
+        steps: Steps = []
         for (subject, at_least, _), line in zip(self._lines, subjects, strict=True):
             source = line
             if callable(subject):
-                self._worked_out.append((subject, line))
+                steps.append(partial(_fill, line, subject, columns))
+            elif at_least or arrays(subject).dtype != np.float64:
+                steps.append(partial(line.__setitem__, ..., arrays(subject)))
             else:
                 source = arrays(subject)
-                if at_least or source.dtype != np.float64:
-                    steps.append(partial(line.__setitem__, ..., source))
-                    source = line
             if not at_least:
                 steps.append(partial(np.negative, source, line))
         steps.append(partial(self._bounds.take, leaf, 1, bounds, "wrap"))
-        steps.append(partial(np.greater_equal, subjects, bounds, holds))
-        for owner, line in zip(self._owners, holds[self._gates :], strict=True):
-            steps.append(partial(np.bitwise_and, gate := holds[owner], line, gate))
+        steps.append(partial(np.less, subjects, bounds, fails))
+        for owner, line in zip(self._owners, fails[self._gates :], strict=True):
+            steps.append(partial(np.bitwise_or, gate := fails[owner], line, gate))
         left = self._gates
         while left > 1:
             half, left = left // 2, left - left // 2
-            first, second = holds[:half].reshape(-1), holds[left : left + half].reshape(-1)
-            steps.append(partial(np.bitwise_or, first, second, first))
-        self._is_open = holds[0]
+            first, second = fails[:half].reshape(-1), fails[left : left + half].reshape(-1)
+            steps.append(partial(np.bitwise_and, first, second, first))
+        return steps, fails[0]
 
-    def open(self, columns: Any) -> Any:
-        """In which rows any gate is open. It is the same array each time."""
-        for column, line in self._worked_out:
-            line[...] = column(columns)
-        for step in self._steps:
-            step()
-        return self._is_open
+
+def _fill(line: Any, column: Column, columns: Any) -> None:
+    line[...] = column(columns)

@@ -17,20 +17,20 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tickwise.backends.numpy.columns import Column, column_of, in_spans, stored, widened
-from tickwise.backends.numpy.gating import GateMatrix, Line
+from tickwise.backends.numpy.gating import GateMatrix, Line, Steps
 from tickwise.backends.numpy.scripts import has_completed, is_due, waits_for_its_script
 from tickwise.codegen.gates import EXACT, Check, plan_gates
 from tickwise.compiler import terms
 from tickwise.compiler.lookup import span_of
 from tickwise.compiler.walk import children
 from tickwise.data.time import FLICKS_PER_SECOND
-from tickwise.layout.cells import Cell, allocate, words_of_span
+from tickwise.layout.cells import Cell, words_of_span
 from tickwise.layout.layer import LayerLayout
 from tickwise.layout.row import Layout
 
-# Below the numbers of calm leaves: the whole row needs the ordinary step, or it has input to gather
-# before every layer takes its own, or just this layer needs its own.
-UNUSUAL, FED, BUSY, FIRST_CALM = range(4)
+# Below the numbers of calm leaves: just this layer needs its ordinary step, or the row has input to
+# gather before every layer takes its own, or the whole row needs the ordinary step.
+BUSY, FED, UNUSUAL, FIRST_CALM = range(4)
 
 _TIME = "time"
 _MOST_STATES = 2000
@@ -59,7 +59,7 @@ class CalmLeaves(NamedTuple):
 
 # For each layer, the number of each chosen row's leaf, BUSY, FED or UNUSUAL. Then the rows that
 # have anything to do, if that leaves out enough to be worth it.
-Sifted: TypeAlias = tuple[list[Iterable[int]], list[int] | None]
+Sifted: TypeAlias = tuple[Iterable[Iterable[int]], list[int] | None]
 
 
 def can_sift(layer: LayerLayout) -> bool:
@@ -72,27 +72,34 @@ def changing(layer: LayerLayout) -> set[str]:
 
 
 class Sieve:
+    """Call `point_at` first, and again whenever the rows move or their number changes."""
+
     def __init__(self, layout: Layout, layers: Mapping[LayerLayout, CalmLeaves]) -> None:
         self._layout = layout
         self._layers = [
             (_TreeSieve if layer.table.kind == "tree" else _MachineSieve)(layout, layer, calm)
             for layer, calm in layers.items()
         ]
-        self.point_at(allocate(0, layout.size))
         self._can_idle = all(any(calm.is_idle) for calm in layers.values())
+        self._flicks = np.zeros((), np.int64)
+        self._place = (0, 0)
         # Fewer rows than this are quicker without it.
         self.least_rows = _ROWS_PER_CHECK * sum(
             _CHECKS_PER_LAYER + layer.checks for layer in self._layers
         )
 
     def point_at(self, rows: Any) -> None:
-        """Sift these rows from now on."""
-        layout = self._layout
-        self._fields = _Fields(layout.records(rows))
+        if (place := (rows.ctypes.data, len(rows))) == self._place:
+            return
+        layout, self._place = self._layout, (0, 0)
+        fields = _Fields(layout.records(rows))
+        self._flags = fields[layout.flags.name]
+        self._raised = [fields[cell.name] for cell in layout.raised.values()]
         self._signals = words_of_span(rows, layout.intent_size, layout.input_size)
-        self._flicks, self._count = np.zeros((), np.int64), len(rows)
-        for layer in self._layers:
-            layer.point_at(self._fields, len(rows))
+        self._looking = [s for it in self._layers for s in it.looking(fields, self._flicks)]
+        self._advancing = [step for layer in self._layers for step in layer.advancing()]
+        self._listers = [partial(layer.listed, layer.numbers) for layer in self._layers]
+        self._place = place
 
     def lower_signals(self) -> None:
         for column in self._signals:
@@ -101,34 +108,35 @@ class Sieve:
     def sift(self, flicks: int, has_mail: Any, is_listening: bool) -> Sifted:
         """Afterwards the calm leaves are entered, and have had `flicks` added to their time."""
         self._flicks[()] = flicks
-        columns, is_fed = _Columns(flicks=self._flicks), has_mail
-        columns.records = self._fields
-        for cell in self._layout.raised.values():
-            if np.count_nonzero(raised := self._fields[cell.name]):
+        for step in self._looking:
+            step()
+        is_fed = has_mail
+        for raised in self._raised:
+            if np.count_nonzero(raised):
                 is_fed = raised != 0 if is_fed is None else np.logical_or(is_fed, raised)
         apart = [] if is_fed is None else [(is_fed, FED)]
-        if np.count_nonzero(flags := self._fields[self._layout.flags.name]):
-            apart.append((flags != 0, UNUSUAL))
-        sifted: list[Iterable[int]] = []
-        if not self._can_idle:
+        if np.count_nonzero(self._flags):
+            apart.append((self._flags != 0, UNUSUAL))
+        for layer in self._layers if apart or is_listening else ():
+            layer.leave_out([mask for mask, _ in apart], is_listening)
+        for step in self._advancing:
+            step()
+        for mask, number in apart:
             for layer in self._layers:
-                sifted.append(layer.listed(layer.sift(columns, apart, is_listening)))
-            return sifted, None
-        numbers = [layer.sift(columns, apart, is_listening) for layer in self._layers]
-        (has_work,) = reduce(
-            operator.or_, map(_LayerSieve.have_work, self._layers, numbers)
-        ).nonzero()
-        is_few = len(has_work) < _MOST_BUSY * self._count
-        for layer, each in zip(self._layers, numbers, strict=True):
-            sifted.append(layer.listed(each.take(has_work) if is_few else each))
-        return sifted, has_work.tolist() if is_few else None
+                np.putmask(layer.numbers, mask, number)
+        if self._can_idle:
+            (has_work,) = reduce(operator.or_, map(_LayerSieve.have_work, self._layers)).nonzero()
+            if len(has_work) < _MOST_BUSY * len(self._flags):
+                numbers = [layer.listed(layer.numbers.take(has_work)) for layer in self._layers]
+                return numbers, has_work.tolist()
+        return map(operator.call, self._listers), None
 
 
 class _Fields(dict[str, Any]):
     """Views of cells, which are kept for as long as the rows stay where they are."""
 
     def __init__(self, records: Any) -> None:
-        self._records = records
+        self._records, self.count = records, len(records)
 
     def __missing__(self, cell: str) -> Any:
         self[cell] = view = self._records[cell]
@@ -136,13 +144,12 @@ class _Fields(dict[str, Any]):
 
 
 class _Columns(dict[str, Any]):
-    """Contiguous 64-bit copies of cells, each made when it is first wanted."""
+    """The arrays that a layer's sieve keeps. Any other key gives a copy of a cell in 64 bits."""
 
     records: _Fields
 
     def __missing__(self, cell: str) -> Any:
-        self[cell] = wide = widened(self.records[cell])
-        return wide
+        return widened(self.records[cell])
 
 
 class _LayerSieve(ABC):
@@ -152,9 +159,8 @@ class _LayerSieve(ABC):
         self, layout: Layout, layer: LayerLayout, calm: CalmLeaves, watched: Container[int]
     ) -> None:
         self._layout, self._layer = layout, layer
-        self._numbers = np.array([*calm.numbers, BUSY], np.min_scalar_type(max(calm.numbers)))
-        self._busy = np.array([BUSY], self._numbers.dtype)
-        is_narrow = self._numbers.itemsize == 1
+        self._by_state = np.array([*calm.numbers, BUSY], np.min_scalar_type(max(calm.numbers)))
+        is_narrow = self._by_state.itemsize == 1
         self.listed: Callable[[Any], Any] = np.ndarray.tobytes if is_narrow else np.ndarray.tolist
         self._due: Any = None
         # By number, and not by state.
@@ -165,60 +171,68 @@ class _LayerSieve(ABC):
         )
         self.checks = sum(map(len, gates))
         lines = [[*map(self._line, gate, gate.values())] for gate in gates]
-        to_enter = [1 if has_entry else math.inf for has_entry in [*calm.has_entry, True]]
-        self._gates = GateMatrix([[Line(layer.entering.name, True, to_enter)], *lines])
+        if any(calm.has_entry) or not lines:
+            to_enter = [1 if has_entry else math.inf for has_entry in [*calm.has_entry, True]]
+            lines.append([Line(layer.entering.name, True, to_enter)])
+        self._gates = GateMatrix(lines)
         subjects = (check.subject for gate in gates for check in gate)
         read = (each for each in subjects if each and not isinstance(each, Cell))
-        rounded = {cell for subject in read for cell in self._rounded(subject)}
-        self._rounded_cells = sorted(rounded)
+        self._rounded_cells = sorted({cell for subject in read for cell in self._rounded(subject)})
 
-    def point_at(self, fields: _Fields, count: int) -> None:
-        self._leaf, self._time = np.zeros(count, np.intp), np.zeros(count, np.int64)
-        self._state, self._entering = (
-            fields[cell.name] for cell in (self._layer.state, self._layer.entering)
+    def looking(self, fields: _Fields, flicks: Any) -> Steps:
+        """The steps that find the calm rows. They change no row."""
+        leaf, time = np.zeros(fields.count, np.intp), np.zeros(fields.count, np.int64)
+        self._columns = columns = _Columns(leaf=leaf, time=time, flicks=flicks)
+        columns.records, self._entering = fields, fields[self._layer.entering.name]
+        # Each row's, once the steps of `advancing` have run.
+        self.numbers = np.zeros(fields.count, self._by_state.dtype)
+        gates, self._is_calm = self._gates.plan(
+            lambda name: time if name == _TIME else fields[name], columns, leaf
         )
-        self._gates.point_at(lambda name: self._time if name == _TIME else fields[name], self._leaf)
+        return [
+            partial(leaf.__setitem__, ..., fields[self._layer.state.name]),
+            *self._before_gates(),
+            *gates,
+            *(self._unless(partial(_is_beyond_floats, cell)) for cell in self._rounded_cells),
+            *self._after_gates(),
+        ]
 
-    def sift(self, columns: _Columns, apart: Iterable[tuple[Any, int]], is_listening: bool) -> Any:
-        """Each row's number.
+    def leave_out(self, masks: Iterable[Any], is_listening: bool) -> None:
+        """These rows are not calm whatever the layer is doing. Nor is an entry that is heard."""
+        for mask in [*masks, self._entering] if is_listening else masks:
+            np.putmask(self._is_calm, mask, False)
 
-        `apart` has masks of the rows that are not calm whatever the layer is doing, with numbers.
-        """
-        leaf = columns["leaf"] = self._leaf
-        columns[_TIME], entering = self._time, self._entering
-        leaf[...] = self._state
-        self._set_time(columns)
-        is_busy = self._gates.open(columns)
-        if is_listening:
-            np.logical_or(is_busy, entering, is_busy)
-        for cell in self._rounded_cells:
-            is_busy |= np.abs(columns[cell]) > EXACT
-        self._add_busy(columns, is_busy)
-        numbers = self._numbers.take(leaf)
-        np.putmask(numbers, is_busy, self._busy)
-        for mask, number in apart:
-            is_busy |= mask
-            np.putmask(numbers, mask, number)
-        self._advance(columns, is_busy)
-        np.multiply(entering, is_busy.view(np.uint8), entering)
-        return numbers
+    def advancing(self) -> Steps:
+        """The steps that number the rows, and then enter the calm leaves and advance their time."""
+        numbers, is_calm = self.numbers, self._is_calm
+        return [
+            partial(self._by_state.take, self._columns["leaf"], None, numbers, "wrap"),
+            # BUSY is 0.
+            partial(np.multiply, numbers, is_calm.view(np.uint8), numbers),
+            partial(np.putmask, self._entering, is_calm, np.zeros(1, self._entering.dtype)),
+            *self._adding_time(),
+        ]
 
-    def have_work(self, numbers: Any) -> Any:
-        """After `sift`, which rows have any code to run."""
-        has_code = self._has_code.take(numbers)
+    def have_work(self) -> Any:
+        """Which rows have any code to run, once they are numbered."""
+        has_code = self._has_code.take(self.numbers)
         return has_code if self._due is None else has_code | self._due
 
-    @abstractmethod
-    def _set_time(self, columns: _Columns) -> None:
-        """Fill the column of the leaf's time, as the tick will leave it."""
+    def _unless(self, is_busy: Column) -> Callable[[], object]:
+        is_calm, columns = self._is_calm, self._columns
+        return lambda: np.putmask(is_calm, is_busy(columns), False)
 
     @abstractmethod
-    def _add_busy(self, columns: _Columns, is_busy: Any) -> None:
-        """Mark the rows that are busy though no gate is open, and note where scripts are due."""
+    def _before_gates(self) -> Steps:
+        """They fill the column of the leaf's time, as the tick will leave it."""
 
     @abstractmethod
-    def _advance(self, columns: _Columns, is_busy: Any) -> None:
-        """Add the tick's length to the times of the other rows."""
+    def _after_gates(self) -> Steps:
+        """They find the rows that are busy though no gate is open, and where scripts are due."""
+
+    @abstractmethod
+    def _adding_time(self) -> Steps:
+        """They add the tick's length to the times of the calm rows."""
 
     def _line(self, check: Check, bounds: list[float]) -> Line:
         term = check.subject
@@ -275,19 +289,25 @@ class _MachineSieve(_LayerSieve):
         self._timer = layer.leaf_time.name
         super().__init__(layout, layer, calm, set(np.flatnonzero(self._watched).tolist()))
 
-    def _set_time(self, columns: _Columns) -> None:
-        np.add(columns.records[self._timer], columns["flicks"], self._time)
+    def _before_gates(self) -> Steps:
+        columns = self._columns
+        return [partial(np.add, columns.records[self._timer], columns["flicks"], columns[_TIME])]
 
-    def _add_busy(self, columns: _Columns, is_busy: Any) -> None:
+    def _after_gates(self) -> Steps:
+        return [self._look_at_scripts] if self._is_due or self._has_completed else []
+
+    def _look_at_scripts(self) -> None:
+        columns = self._columns
         if self._is_due:
             self._due = self._is_due(columns)
         if self._has_completed:
-            is_busy |= self._has_completed(columns) | (self._due & self._watched.take(self._leaf))
+            may_end = self._due & self._watched.take(columns["leaf"])
+            self._is_calm &= ~(self._has_completed(columns) | may_end)
 
-    def _advance(self, columns: _Columns, is_busy: Any) -> None:
+    def _adding_time(self) -> Steps:
+        columns = self._columns
         timer = columns.records[self._timer]
-        np.putmask(self._time, is_busy, timer)
-        timer[...] = self._time
+        return [partial(np.copyto, timer, columns[_TIME], "no", self._is_calm)]
 
 
 class _TreeSieve(_LayerSieve):
@@ -301,36 +321,54 @@ class _TreeSieve(_LayerSieve):
             for key, local in own.items()
             if key.partition(" ")[0] in ("task", "link", "delay")
         }
-        # By timer, and by timer and interval: 1 for each leaf on whose path a state has it.
-        zeros = partial(np.zeros, len(states) + 1, np.int64)
-        self._timers: dict[str, Any] = defaultdict(zeros)
-        self._intervals: dict[tuple[str, int], Any] = defaultdict(zeros)
+        # 1 for each leaf on whose path a state has the timer: by the leaf's number, and then with
+        # an interval by its index.
+        self._timers: dict[str, Any] = defaultdict(partial(np.zeros_like, self._has_code, np.int64))
+        self._intervals: dict[tuple[str, int], Any] = defaultdict(
+            partial(np.zeros, len(states) + 1, np.bool_)
+        )
         for state in states:
             timer = layer.locals[state.index]["seconds"].cell
             below = span_of(layer.table, state.index)
-            self._timers[timer.name][below] = 1
+            self._timers[timer.name][self._by_state[below]] = 1
+            self._timers[timer.name][BUSY] = 0
             if state.reselect is not None and state.children:
                 every = state.reselect if isinstance(state.reselect, int) else 0
-                self._intervals[timer.name, every][below] = 1
+                self._intervals[timer.name, every][below] = True
         self.checks += len(self._pending) + len(self._timers) + len(self._intervals)
 
-    def _set_time(self, columns: _Columns) -> None:
-        """It stays 0, since each state of a tree has a timer of its own."""
+    def _before_gates(self) -> Steps:
+        """The time stays 0, since each state of a tree has a timer of its own."""
+        return []
 
-    def _add_busy(self, columns: _Columns, is_busy: Any) -> None:
-        leaf = self._leaf
-        for cell in self._pending:
-            np.logical_or(is_busy, columns.records[cell], out=is_busy)
-        for (timer, every), has_it in self._intervals.items():
-            is_up = _time_after(timer, columns) % every < columns["flicks"] if every else True
-            is_busy |= np.logical_and(is_up, has_it.take(leaf))
+    def _after_gates(self) -> Steps:
+        records, intervals = self._columns.records, self._intervals.items()
+        return [
+            *(partial(np.putmask, self._is_calm, records[cell], False) for cell in self._pending),
+            *(self._unless(partial(_reselects, *key, has_it)) for key, has_it in intervals),
+        ]
 
-    def _advance(self, columns: _Columns, is_busy: Any) -> None:
-        leaf = np.where(is_busy, -1, columns["leaf"])
+    def _adding_time(self) -> Steps:
+        columns = self._columns
+        # The leaves are not needed again.
+        places, added = columns["leaf"], np.zeros(len(self.numbers), np.int64)
+        steps: Steps = [partial(places.__setitem__, ..., self.numbers)]
         for cell, has_it in self._timers.items():
-            timer = columns.records[cell]
-            timer += (has_it * columns["flicks"]).take(leaf)
+            timer, lengths = columns.records[cell], np.zeros_like(has_it)
+            steps.append(partial(np.multiply, has_it, columns["flicks"], lengths))
+            steps.append(partial(lengths.take, places, None, added, "clip"))
+            steps.append(partial(np.add, timer, added, timer))
+        return steps
 
 
 def _time_after(timer: str, columns: _Columns) -> Any:
     return columns.records[timer] + columns["flicks"]
+
+
+def _reselects(timer: str, every: int, has_it: Any, columns: _Columns) -> Any:
+    is_up = _time_after(timer, columns) % every < columns["flicks"] if every else True
+    return is_up & has_it.take(columns["leaf"])
+
+
+def _is_beyond_floats(cell: str, columns: _Columns) -> Any:
+    return np.abs(columns[cell]) > EXACT
