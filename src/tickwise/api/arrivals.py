@@ -27,6 +27,8 @@ class Arrivals:
 
     def tell(self) -> None:
         """Those that left come first, so that the game can use their sprites again."""
+        if not self._before:
+            return
         driver, arrived = self._driver, []
         with driver.inside(LISTENING):
             for entry, refs, departed in self._before:

@@ -286,9 +286,10 @@ class Driver:
         with self.inside(LISTENING):
             self.dispatcher.tell_each(self.populations[population], "restore", ids)
 
-    def report(self, outcomes: Iterable[Outcome]) -> None:
+    def report(self, outcomes: Sequence[Outcome]) -> None:
         """Call listeners, and raise TickError if anything has gone wrong since the last time."""
-        self.tell(outcomes)
+        if outcomes:
+            self.tell(outcomes)
         self.dispatcher.raise_problems()
 
     def _asker(self) -> int | None:

@@ -22,9 +22,7 @@ def everyone(driver: Driver) -> list[Part]:
 
 
 def has_hook(executors: Iterable[Executor], role: str) -> bool:
-    return any(
-        use.logic.callback(role) for executor in executors for use in executor.layout.operators
-    )
+    return any(role in executor.operator_roles for executor in executors)
 
 
 def check(driver: Driver, parts: Iterable[Part]) -> None:
@@ -49,6 +47,8 @@ def restore(
     """Call every `restore`, or those of the named operators. One that raises faults its actors."""
     outcomes = []
     for executor, rows in parts:
+        if "restore" not in executor.operator_roles:
+            continue
         faults: dict[int, Fault] = {}
         for name, failed, error in _call_hooks(driver, executor, rows, "restore", only):
             if isinstance(error, Exception):

@@ -120,7 +120,7 @@ def put_back_input(
     if (target := simulation.actor_after(population, actor, tick)) is None:
         return None
     executor, then = simulation.executors[population], target.populations[population]
-    if has_opted_out(executor) or operator_hooks.has_hook([executor], "check"):
+    if executor.has_opted_out or operator_hooks.has_hook([executor], "check"):
         rows, row = executor.store.rows, executor.store.find(actor) or 0
         # Made now, so that they are not made from the row that is only being tried.
         simulation.slot_tables()
@@ -174,12 +174,8 @@ def go_back(driver: Driver, target: Snapshot) -> list[Outcome]:
     return failures
 
 
-def has_opted_out(executor: Executor) -> bool:
-    return not all(variable.rewind for variable in executor.layout.variables.values())
-
-
 def _reset_opted_out(driver: Driver, executor: Executor, rows: range) -> None:
-    if has_opted_out(executor):
+    if executor.has_opted_out:
         for variable in executor.layout.variables.values():
             if not variable.rewind:
                 column = executor.store.column(executor.layout.cells[variable.name])

@@ -45,15 +45,12 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
     driver.shared.take_back()
     executors = simulation.executors.values()
     after = simulation.history.check(after, simulation.ticks)
-    is_present = after == simulation.ticks
+    records = [*map(simulation.history.record, range(after + 1, simulation.ticks + 1))]
     # Unless something looks at the state gone back to, it can have the next tick's intents at once.
-    is_unseen = not (
-        (simulation.inputs if is_present else simulation.history.record(after + 1).inputs)
-        or any(map(rewinding.has_opted_out, executors))
-        or any(operator_hooks.has_hook(executors, role) for role in ("check", "restore"))
-    )
+    is_unseen = not (records[0].inputs if records else simulation.inputs)
+    for each in executors:
+        is_unseen &= not each.has_opted_out and each.operator_roles.isdisjoint(("check", "restore"))
     target = simulation.snapshot_after(after, next_input=is_unseen)
-    records = [simulation.history.record(t) for t in range(target.ticks + 1, simulation.ticks + 1)]
     present = [each.store.frame(each.store.rows.copy()) for each in executors]
     gaps = [_Gap.of(record.inputs, record.frames) for record in records]
     gaps.append(_Gap.of(simulation.inputs, present, driver.requests.waiting))
@@ -246,6 +243,8 @@ class _Replay:
         driver, outcomes = self._driver, []
         for entry, frame in zip(driver.populations.values(), present, strict=True):
             header = entry.executor.store.header
+            if header is frame.header and not self._ids.has_moved:
+                continue
             known = {self._ids.id(actor) for actor in frame.header.faults}
             if faults := {a: fault for a, fault in header.faults.items() if a not in known}:
                 outcomes.append(Outcome(entry.executor, None, faults))

@@ -65,6 +65,9 @@ class Executor:
         self._is_listened_to = self.is_in_batch = False
         # While this is the header of a settled store, only new shared data needs `get_ready`.
         self.ready_for: PopulationHeader | None = None
+        self.operator_roles = {c.role for use in layout.operators for c in use.logic.callbacks}
+        # Whether any field is left out of rewinds.
+        self.has_opted_out = not all(variable.rewind for variable in layout.variables.values())
         self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
         self.exits_take_leases = any(
             each.role == "exit" and each.takes(Need.LEASE) for each in layout.usage.callbacks
@@ -152,7 +155,7 @@ class Executor:
     def _use_ring(self) -> None:
         live = self.store.live
         for native in self.runner.natives:
-            native.use_ring(self._ring.array)
+            native.use_ring(self._ring.array, self._ring)
         self._flags = self._loops.view(self.layout.flags.column(live))
         self._words, self._kept_words = self._loops.view(live.view(np.int64)), {}
 

@@ -68,18 +68,20 @@ class RecordedIntents:
     def offer(self, following: Sequence[Frame]) -> None:
         """Let the tick leave the next one's input in its rows, which native code does for free."""
         for place, executor in () if self._ids.has_moved else self._takers:
-            store = executor.store
-            if place < len(following) and following[place].header.ids is store.header.ids:
-                executor.next_input = following[place].rows if store.is_compact else None
+            if place < len(following):
+                frame, store = following[place], executor.store
+                if frame.header.ids is store.header.ids and store.is_compact:
+                    executor.next_input = frame.rows
 
     def withdraw(self) -> None:
         """Call this after the tick, to learn who took the offer."""
-        self._fed = []
+        self._fed, self.is_fed = [], True
         for executor in self._executors:
-            if executor.next_input is not None:
+            if executor.next_input is None:
+                self.is_fed = False
+            else:
                 executor.next_input = None
                 self._fed.append(executor)
-        self.is_fed = len(self._fed) == len(self._executors)
 
     def distrust_offer(self) -> None:
         """Call this if ids have moved during the tick, since intents may hold them."""

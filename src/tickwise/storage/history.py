@@ -5,7 +5,6 @@ tick is the start of the next one with its input undone.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -151,7 +150,9 @@ class History:
     def record(self, tick: int) -> TickRecord:
         found = self.records[tick % len(self.records)]
         assert found
-        return tuple.__new__(TickRecord, (*found[:-1], [*starmap(Frame, found[-1])]))
+        # A rollback reads many, and the classes' own constructors take several times as long.
+        frames = [tuple.__new__(Frame, f if len(f) > 4 else (*f, None)) for f in found[-1]]
+        return tuple.__new__(TickRecord, (*found[:-1], frames))
 
     def drop_after(self, tick: int, now: int) -> None:
         for later in range(tick + 1, now + 1):

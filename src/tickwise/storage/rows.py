@@ -234,15 +234,19 @@ class RowStore:
         self.header = self.header._replace(ids=ids[: count - len(gone)])
         self._gone, self._id_room, self.version = set(), ids, object()
 
-    @uninterrupted
     def settle(self, keep_columns: bool = False) -> None:
         """Bring rows and log up to date, so that `frame` tells the whole truth."""
+        if self.lent or self._gone:
+            self._catch_up(keep_columns)
+        self._own_faults = {}
+
+    @uninterrupted
+    def _catch_up(self, keep_columns: bool) -> None:
         if keep_columns:
             self.record_lent()
         else:
             self.take_back_columns()
         self.compact()
-        self._own_faults = {}
 
     def frame(self, rows: NDArray[np.uint8]) -> Frame:
         return Frame(self.header, rows, self.previous, self.undo)

@@ -1,5 +1,6 @@
 """Runs the compiled kernels."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,10 @@ class NativeWorker(Worker):
             if name.startswith("span_")
         }
         self._bound: dict[str, NDArray[Any]] = {}
-        self._ring_start = 0
-        self._before = self._spans["before"]
+        self._ring_start = self._slot_size = self._slots = 0
+        self._views: Mapping[int, NDArray[np.uint8]] = {}
+        # A step that has no input has no place for it.
+        self._before, self._next_input = self._spans["before"], self._spans.get("next_input", [0])
         # Where its share of the rows begins.
         self.first_row = 0
         self._set_up()
@@ -54,18 +57,23 @@ class NativeWorker(Worker):
         cells.tick_number = number
         cells.tick_replaying = replaying
 
-    def use_ring(self, ring: NDArray[np.uint8]) -> None:
-        """Set the ring into whose slots ticks copy the rows."""
+    def use_ring(self, ring: NDArray[np.uint8], views: Mapping[int, NDArray[np.uint8]]) -> None:
+        """Set the ring into whose slots ticks copy the rows. History keeps `views` of those."""
         self.bind("before", ring[0])
-        self._ring_start = ring.ctypes.data
+        self._ring_start, self._slot_size = ring.ctypes.data, ring[0].size
+        self._slots, self._views = len(ring), views
 
     def aim(self, slot: int, next_input: NDArray[Any] | None) -> None:
         """Set where a tick copies the rows, and any rows whose input it should leave in them."""
         self.counts[CURSOR] = -1
-        before = self._before
-        before[0] = self._ring_start + slot * before[1]
+        self._before[0] = self._ring_start + slot * self._slot_size
         self._cells.feeding = next_input is not None
-        if next_input is not None:
+        if next_input is None:
+            return
+        # NumPy is slow to tell an address, and that of the next slot is known.
+        if next_input is self._views.get(later := (slot + 1) % self._slots):
+            self._next_input[0] = self._ring_start + later * self._slot_size
+        else:
             self.bind("next_input", next_input)
 
     @property
