@@ -68,6 +68,7 @@ __all__ = [
     "check",
     "condition",
     "derived",
+    "during",
     "evaluator",
     "load",
     "loads",
@@ -135,7 +136,7 @@ if TYPE_CHECKING:
         Tick,
     )
     from tickwise.data.vectors import Vec2, Vec3
-    from tickwise.data.waits import move_on_after, next_tick, receive, until, wait
+    from tickwise.data.waits import during, move_on_after, next_tick, receive, until, wait
     from tickwise.inspect.records import Explanation
     from tickwise.inspect.traces import Trace
     from tickwise.persist.errors import DesyncError, MigrationError, SaveError
@@ -190,7 +191,7 @@ else:
                 "Result",
                 "Tick",
             ],
-            "data.waits": ["move_on_after", "next_tick", "receive", "until", "wait"],
+            "data.waits": ["during", "move_on_after", "next_tick", "receive", "until", "wait"],
             "api.actor": ["Actor"],
             "api.errors": ["BusyError", "RestoreError", "StaleActorError", "TickError"],
             "inspect.records": ["Explanation"],

@@ -38,7 +38,7 @@ class Driver:
     """`tw` stands in for Tickwise in the script's globals. Times are in flicks."""
 
     def __init__(self):
-        names = ("wait", "next_tick", "until", "receive", "move_on_after")
+        names = ("wait", "next_tick", "until", "receive", "during", "move_on_after")
         plain = {name: getattr(tw, name) for name in ("FAILED", "SUCCEEDED", "Vec2")}
         self.tw = SimpleNamespace(**{name: getattr(self, name) for name in names}, **plain)
 
@@ -95,6 +95,17 @@ class Driver:
         if self.now > self.deadline:
             self.expire()
         self.clock = self.now
+
+    async def during(self, seconds):
+        left = round(seconds * FLICKS)
+        while left > 0:
+            if self.clock >= self.deadline:
+                self.expire()
+            while self.now <= self.clock:
+                await Pause()
+            passed = min(self.now, self.deadline, self.clock + left) - self.clock
+            self.clock, left = self.clock + passed, left - passed
+            yield passed / FLICKS
 
     async def until(self, test):
         while not test():

@@ -103,7 +103,7 @@ class Writer:
         simple = (self.assignment, self.note, self.wait, self.wait, self.awaiting_expression)
         nested = (self.branch, self.for_loop, self.while_loop, self.cleanup, self.limit, self.limit)
         if depth and self.dice.random() < 0.5:
-            return self.pick(*nested, self.choice, self.scan)(depth, in_loop)
+            return self.pick(*nested, self.choice, self.scan, self.timed_loop)(depth, in_loop)
         return self.jump(in_loop) if self.dice.random() < 0.12 else self.pick(*simple)()
 
     def assignment(self):
@@ -164,6 +164,14 @@ class Writer:
         left = self.fresh("left")
         head, *body = self.suite(f"while {left} > 0:", depth, True)
         lines = [f"{left} = {self.pick(2, 3)}", head, f"    {left} -= 1", *body]
+        return lines + self.pick([], [], self.suite("else:", depth, in_loop))
+
+    def timed_loop(self, depth, in_loop):
+        name = self.fresh("dt")
+        head, *body = self.suite(
+            f"async for {name} in tw.during({self.pick(*SECONDS)}):", depth, True
+        )
+        lines = [head, *indented(self.note(f"round({name} * 1000)")), *body]
         return lines + self.pick([], [], self.suite("else:", depth, in_loop))
 
     def scan(self, depth, in_loop):

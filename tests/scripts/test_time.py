@@ -31,6 +31,23 @@ def test_waits_add_up_exactly_at_any_rate(hz, tmp_path):
     assert len(Game(METRONOME, tmp_path, hz=hz).run(hz * 60)) == 545
 
 
+def test_a_timed_loop_has_a_turn_in_each_update_and_its_parts_add_up(game):
+    script = game("""
+        await tw.wait(0.04)
+        async for dt in tw.during(0.21):
+            out.emit(Note(round(dt * 1000)))
+        async for dt in tw.during(0):
+            out.emit(Note(-1))
+        with tw.move_on_after(0.12):
+            async for dt in tw.during(9):
+                out.emit(Note(round(dt * 1000)))
+    """)
+    assert script.run(2) == [(1, 60), (2, 100)]
+    assert "waits for the next tick, in a loop with 0.05 s left" in str(*script.actor.scripts())
+    assert script.run(3) == [(3, 50), (3, 50), (4, 70)]
+    assert script.actor.state() == "Done"
+
+
 def test_a_wait_ends_in_the_first_update_that_reaches_it(game):
     script = game("""
         out.emit(Note(0))

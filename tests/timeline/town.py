@@ -109,6 +109,8 @@ async def sing(song: tw.Write[Song], random: tw.Random) -> None:
         for n in range(3):
             missed += await answer(song, random.uniform(0.02, 0.2))
             await tw.wait(0.01 * n)
+        async for dt in tw.during(0.07):
+            song.notes += dt
     finally:
         song.notes += missed
 

@@ -199,6 +199,8 @@ async def ambush(body: Body, move: Move, tries: int = 3) -> tw.Result | None:
             seen.append(assert_type(await brace(move, 0.1 * n), int))
             return tw.SUCCEEDED
         assert_type(limit.expired, bool)
+        async for dt in tw.during(0.5):
+            move.speed = assert_type(dt, float)
         await tw.next_tick()
     return tw.FAILED if seen else None
 

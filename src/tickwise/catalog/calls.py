@@ -85,10 +85,14 @@ def waiting_problem(callee: Known, logic: Logic) -> Problem | None:
     if callee.value is time.sleep and logic.script:
         finding = f"calls {name}, which would stop the whole game"
         return Problem("bad-async", finding, "write await tw.wait(seconds)")
-    is_limit = callee.value is waits.move_on_after
-    if not is_limit and not needs_await(callee.value, logic):
+    if callee.value is waits.move_on_after:
+        word, written = "with", f"with {name}(...):"
+    elif callee.value is waits.during:
+        word, written = "async for", f"async for dt in {name}(...):"
+    elif needs_await(callee.value, logic):
+        word, written = "await", f"await {name}(...)"
+    else:
         return None
-    word, written = ("with", f"with {name}(...):") if is_limit else ("await", f"await {name}(...)")
     hint = f"write {written} in an `async def`"
     return Problem("missing-await", f"calls {name} without `{word}`, so it does nothing", hint)
 

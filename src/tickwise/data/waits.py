@@ -1,6 +1,6 @@
 """What a script may await. Tickwise compiles these away, so their bodies only say so."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from types import TracebackType
 from typing import Protocol, TypeVar
 
@@ -45,6 +45,11 @@ async def until(test: Callable[[], object]) -> None:
 async def receive(event: type[_Event]) -> _Event:
     """The next event of this class that the script has not had, from this tick on."""
     raise _outside_a_script("receive")
+
+
+def during(seconds: float) -> AsyncIterator[float]:
+    """For `async for`: a turn in each update, with the part of `seconds` that has just passed."""
+    raise _outside_a_script("during")
 
 
 def move_on_after(seconds: float) -> Limit:

@@ -5,7 +5,15 @@ from typing import Any
 
 from tickwise.catalog.scripts import outline
 from tickwise.catalog.scripts.kinds import assembled
-from tickwise.catalog.scripts.outline import CLOCK, DEADLINE, EXPIRED, LATE, PREFIX, place_cell
+from tickwise.catalog.scripts.outline import (
+    CLOCK,
+    DEADLINE,
+    EXPIRED,
+    LATE,
+    LEFT,
+    PREFIX,
+    place_cell,
+)
 from tickwise.catalog.scripts.runtime import NEVER
 from tickwise.data.time import to_seconds
 from tickwise.inspect.records import ScriptFrame, ScriptPlace
@@ -65,6 +73,11 @@ def _waiting(
     if family == "wait" and clock >= 0 and not values.get(LATE):
         seconds, deadlines = float("inf") if clock == NEVER else to_seconds(clock - now), []
         what = "for ever" if clock == NEVER else f"{spell(seconds)} s more"
+    elif family == "during":
+        left = values[max(name for name in values if name.startswith(LEFT))]
+        what = "for the next tick" + f", in a loop with {spell(to_seconds(left))} s left" * (
+            left < NEVER // 2
+        )
     elif values.get(LATE):
         what = "for longer than its limit allows"
     else:

@@ -29,7 +29,7 @@ from tickwise.catalog.scripts.syntax import expression, number_in, rebuilt, with
 from tickwise.data import waits
 from tickwise.data.blocks import Event
 from tickwise.data.introspection import signature_of
-from tickwise.data.time import MAX_SECONDS
+from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
 
 _AWAITABLE = "a script awaits tw.wait, tw.next_tick, tw.until, tw.receive or an async def of yours"
 
@@ -47,6 +47,7 @@ def lower_await(builder: Builder, node: ast.Await, call: ast.expr) -> ast.expr:
     if not isinstance(function, FunctionType) or not inspect.iscoroutinefunction(function):
         is_plain = isinstance(function, FunctionType) and not is_library(function.__module__)
         hint = f"{name} is not an async def: call it without `await`" if is_plain else _AWAITABLE
+        hint = f"write async for dt in {name}(...):" if function is waits.during else hint
         raise builder.error(node, "bad-await", f"a script cannot await {name}(...)", hint)
     if is_library(function.__module__) and function.__module__ != waits.__name__:
         hint = "write await tw.wait(seconds)" if function.__name__ == "sleep" else _AWAITABLE
@@ -57,6 +58,11 @@ def lower_await(builder: Builder, node: ast.Await, call: ast.expr) -> ast.expr:
         return lowering.helper(function, arguments)
     result: ast.expr | None = getattr(lowering, function.__name__)(**arguments)
     return result or expression("None", node)
+
+
+def await_some_time(builder: Builder, node: ast.Await, left: str) -> ast.expr:
+    """Add a turn's wait in `tw.during`, which counts `left` down. Returns the seconds taken."""
+    return _Await(builder, node).some_time(left)
 
 
 def bound_arguments(builder: Builder, function: Any, call: ast.Call) -> dict[str, ast.expr]:
@@ -130,6 +136,23 @@ class _Await:
         self._resume()
         self._expire_if("NOW > DEADLINE")
         self._add("CLOCK = NOW")
+
+    def some_time(self, left: str) -> ast.expr:
+        builder, ready = self._builder, Block()
+        self._site.family = "during"
+        self._expire_if("CLOCK >= DEADLINE")
+        # It waits for one flick, so that the clock is a time to come, as in any other wait.
+        self._add("if NOW > CLOCK: READY\nCLOCK += 1\nSTORE\nSUSPEND", READY=ready)
+        self._resume()
+        self._add("CLOCK -= 1")
+        builder.continue_in(ready, self._node)
+        passed, until = (
+            builder.variable("passed"),
+            "MIN(NOW, DEADLINE)" if self._deadline else "NOW",
+        )
+        self._add(f"{passed} = MIN({until} - CLOCK, {left})", MIN=builder.graph.constant(min))
+        self._add(f"CLOCK += {passed}\n{left} -= {passed}")
+        return expression(f"{passed} / {FLICKS_PER_SECOND}", self._node)
 
     def until(self, test: ast.expr) -> None:
         self._site.family = "until"

@@ -3,18 +3,18 @@
 import ast
 from collections.abc import Mapping
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeGuard
 
 from tickwise.catalog.flow import Known
 from tickwise.catalog.scripts import runtime
-from tickwise.catalog.scripts.awaits import bound_arguments
+from tickwise.catalog.scripts.awaits import await_some_time, bound_arguments
 from tickwise.catalog.scripts.builder import Builder, Cleanup, Loop, TimeLimit
 from tickwise.catalog.scripts.containers import declare_container
 from tickwise.catalog.scripts.expressions import Expressions
 from tickwise.catalog.scripts.graph import Block, Finish, Graph
 from tickwise.catalog.scripts.kinds import Kind
 from tickwise.catalog.scripts.loops import Iteration
-from tickwise.catalog.scripts.outline import DEADLINE, EXPIRED
+from tickwise.catalog.scripts.outline import DEADLINE, EXPIRED, LEFT
 from tickwise.catalog.scripts.refusals import check_syntax
 from tickwise.catalog.scripts.source import definition_of
 from tickwise.catalog.scripts.steps import steps_of
@@ -34,7 +34,6 @@ from tickwise.data import waits
 def lower(function: FunctionType, steady: Mapping[str, Kind], depth: int, limited: bool) -> Graph:
     """`steady` has the parameters that are given again in every tick. Raises CompileError."""
     definition = definition_of(function)
-    check_syntax(function, definition)
     graph = Graph(function, definition)
     outer = (n for n in own_nodes(*definition.body) if isinstance(n, ast.Global | ast.Nonlocal))
     graph.variables = {*parameter_names(definition.args), *bound_names(*definition.body)}
@@ -51,7 +50,8 @@ class _Lowering:
 
     def function(self) -> None:
         graph = self._builder.graph
-        written = graph.definition.body
+        written = self._with_timed_loops_as_awaits(graph.definition.body)
+        check_syntax(graph.function, with_fields(graph.definition, body=written))
         self._statements(self._with_limits_as_flags(written))
         end = with_fields(ast.Return(None), **_last_line(written[-1]))
         self._statements([end])
@@ -62,6 +62,23 @@ class _Lowering:
             if site:
                 graph.step_of[site.node] = len(graph.steps)
             graph.steps.append(step._replace(family=site.family if site else ""))
+
+    def _with_timed_loops_as_awaits(self, body: list[ast.stmt]) -> list[ast.stmt]:
+        """`async for dt in tw.during(1)` becomes `for dt in await tw.during(1)`, for `_during`."""
+
+        def change(node: ast.AST) -> ast.AST | None:
+            if isinstance(node, ast.AsyncFor) and self._is_call_of(waits.during, node.iter):
+                awaited = ast.copy_location(ast.Await(node.iter), node.iter)
+                inside, otherwise = rebuilt(node.body, change), rebuilt(node.orelse, change)
+                return ast.copy_location(
+                    ast.For(node.target, awaited, inside, otherwise, None), node
+                )
+            return None
+
+        return rebuilt(body, change)
+
+    def _is_call_of(self, function: object, node: ast.expr) -> TypeGuard[ast.Call]:
+        return isinstance(node, ast.Call) and self._builder.known(node.func) == Known(function)
 
     def _with_limits_as_flags(self, body: list[ast.stmt]) -> list[ast.stmt]:
         """A limit is no object: `limit.expired` becomes a variable."""
@@ -84,10 +101,7 @@ class _Lowering:
 
     def _limit_call(self, item: ast.withitem) -> ast.Call | None:
         call = item.context_expr
-        is_limit = isinstance(call, ast.Call) and (
-            self._builder.known(call.func) == Known(waits.move_on_after)
-        )
-        return call if is_limit and isinstance(call, ast.Call) else None
+        return call if self._is_call_of(waits.move_on_after, call) else None
 
     def _statements(self, body: list[ast.stmt]) -> None:
         for statement in body:
@@ -145,6 +159,8 @@ class _Lowering:
                 self._if(node)
             case ast.While():
                 self._while(node)
+            case ast.For(iter=ast.Await(call) as at) if self._is_call_of(waits.during, call):
+                self._during(node, at, call)
             case ast.For():
                 self._for(node)
             case ast.With():
@@ -220,6 +236,20 @@ class _Lowering:
         builder.block.body += first
         builder.continue_in(body, node.iter)
         self._loop_body(node, node.iter, loop, done)
+
+    def _during(self, node: ast.For, at: ast.Await, call: ast.Call) -> None:
+        builder, done = self._builder, Block()
+        outer = sum(isinstance(e, Loop) and e.label.startswith(LEFT) for e in builder.enclosing)
+        left = builder.variable(f"{LEFT}{outer}")
+        loop = Loop(Block(), Block(), left)
+        seconds = self._value(bound_arguments(builder, waits.during, call)["seconds"])
+        later = builder.graph.constant(runtime.later)
+        self._add(f"{left} = LATER(0, SECONDS)", at, LATER=later, SECONDS=seconds)
+        builder.continue_in(loop.next_turn, at)
+        builder.block.body += builder.count_turn(at)
+        self._add(f"if {left} <= 0: DONE", at, DONE=done)
+        self._add("DT = PASSED", at, DT=node.target, PASSED=await_some_time(builder, at, left))
+        self._loop_body(node, at, loop, done)
 
     def _loop_body(self, node: ast.For | ast.While, at: ast.expr, loop: Loop, done: Block) -> None:
         with self._builder.within(loop):

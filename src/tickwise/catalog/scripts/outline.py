@@ -13,6 +13,8 @@ PREFIX = "_tw_"
 EXPIRED, DEADLINE = f"{PREFIX}expired_", f"{PREFIX}deadline_"
 # Whether the limit comes before the end of the wait.
 LATE = f"{PREFIX}late"
+# The flicks that remain of a `tw.during`, before the number of such loops around it.
+LEFT = f"{PREFIX}left_"
 
 
 def container_cell(depth: int, local: str, pool: str, item: str) -> str:

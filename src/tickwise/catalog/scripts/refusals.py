@@ -24,11 +24,14 @@ def _refusals(node: ast.AST) -> Iterator[_Refusal]:
     match node:
         case ast.Yield() | ast.YieldFrom():
             yield node, "bad-async", "a script cannot yield", "write await tw.next_tick()"
-        case ast.AsyncFor() | ast.AsyncWith():
-            message = "a script has no `async for` or `async with`"
-            yield node, "bad-await", message, "write a plain `for` or `with`, and await inside it"
+        case ast.AsyncFor():
+            message = "a script's `async for` can only go over tw.during(seconds)"
+            yield node, "bad-await", message, "write a plain `for`, and await inside it"
+        case ast.AsyncWith():
+            message = "a script has no `async with`"
+            yield node, "bad-await", message, "write a plain `with`, and await inside it"
         case ast.comprehension(_, iterable, _, 1):
-            yield iterable, "bad-await", "a script has no `async for`", "write a plain loop"
+            yield iterable, "bad-await", "a comprehension cannot await", "write a loop"
         case ast.AsyncFunctionDef(name):
             message = f"a script cannot define the helper {name} inside itself"
             yield node, "bad-async", message, "move it out, and pass it what it needs"
