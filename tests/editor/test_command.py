@@ -77,13 +77,3 @@ def test_unsaved_edits_survive_every_end_of_the_process(command, guard):
     assert "# theirs" in guard.read_text()
     ui.click("Save over it")
     assert guard.read_text() == original.replace("Idle:\n", "Idle: {duration: 3s}\n")
-
-
-@pytest.mark.slow
-def test_a_controller_is_named_as_one_and_left_alone(tmp_path):
-    path = tmp_path / "hero.yaml"
-    path.write_text(text := "tickwise: 1\nanimator: Hero\nlayers: {body: {states: {Move: }}}\n")
-    arguments = [*COMMAND, "hero.yaml", "--no-browser"]
-    result = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-    assert (result.returncode, result.stdout, path.read_text()) == (1, "", text)
-    assert result.stderr.startswith("error: hero.yaml is an animation controller")

@@ -30,6 +30,10 @@ def edit(
         int | None,
         typer.Option(min=0, max=65535, metavar="N", help="By default 8642, or any that is free."),
     ] = None,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="An Aseprite export for a controller's preview."),
+    ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Edit an asset in the browser."""
@@ -40,7 +44,7 @@ def edit(
     # Bytecode is dated to the second, so it could hide a quick change to the logic.
     sys.dont_write_bytecode = True
     fresh = _FreshLogic(logic, file)
-    with Editor(file, fresh.load, port=port) as editor:
+    with Editor(file, fresh.load, port=port, sheet=sheet) as editor:
         _exit_on_signals()
         typer.echo(editor.url)
         print_stderr(

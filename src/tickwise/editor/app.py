@@ -1,9 +1,14 @@
 """The editor as a whole: a session, its server, and the thread that watches its files."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Self
 
+from tickwise.animation.loading import is_controller
+from tickwise.data.errors import TickwiseError
 from tickwise.data.files import FilePath
+from tickwise.editor.controllers.preview import Preview
+from tickwise.editor.controllers.session import ControllerSession
 from tickwise.editor.debugger.play import Player
 from tickwise.editor.server import Server
 from tickwise.editor.session import Session
@@ -13,8 +18,8 @@ class Editor:
     """Serves the editor for one asset at `url`, in the background, until it is closed.
 
     `load_logic` gives what `logic=` takes. It is called again when a file of that logic changes.
-    Raises CompileError if the asset exists but cannot be read, and TickwiseError if it is an
-    animation controller.
+    An animation controller has no logic, and its preview draws from the Aseprite export `sheet`.
+    Raises CompileError if the asset exists but cannot be read.
     """
 
     def __init__(
@@ -23,10 +28,21 @@ class Editor:
         load_logic: Callable[[], object] = lambda: None,
         *,
         port: int | None = None,
+        sheet: FilePath | None = None,
     ) -> None:
-        self._session = Session(path, load_logic)
-        self._player = Player(lambda: self._session.latest)
-        self._server = Server({"editor": self._session.channel, "play": self._player.channel}, port)
+        self._session: Session | ControllerSession
+        self._player: Player | None = None
+        if is_controller(path):
+            self._session = opened = ControllerSession(path)
+            preview = Preview(opened.path, lambda: opened.latest, Path(sheet) if sheet else None)
+            channels = {"preview": preview.channel}
+        elif sheet:
+            raise TickwiseError(f"{path} is no animation controller, so it has no use for a sheet")
+        else:
+            self._session = session = Session(path, load_logic)
+            self._player = Player(lambda: session.latest)
+            channels = {"play": self._player.channel}
+        self._server = Server({"editor": self._session.channel, **channels}, port)
         self.url = self._server.url
         self._stop_following = self._session.follow()
 
@@ -51,7 +67,8 @@ class Editor:
 
     def close(self) -> None:
         self._stop_following()
-        self._player.stop()
+        if self._player:
+            self._player.stop()
         self._server.close()
 
     def __enter__(self) -> Self:

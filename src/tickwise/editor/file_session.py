@@ -49,6 +49,7 @@ class FileSession(ABC, Generic[D]):
         self._lock = threading.Lock()
         changes = (self.open, self.edit, self.undo, self.redo, self.save)
         answers = (self.reload, self.keep, self.recover, self.discard)
+        requests: tuple[Callable[..., object], ...]
         requests = (*changes, *answers, self.preview, *more_requests)
         self.channel = Channel({each.__name__: each for each in requests})
 

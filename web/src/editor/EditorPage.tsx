@@ -1,4 +1,6 @@
 import { useEffect, type ReactNode } from "react";
+import { PreviewPanel } from "../animator/PreviewPanel";
+import { Clips, Parameters } from "../animator/tables";
 import { useTimeKeys } from "../debugger/keys";
 import { useDebugger } from "../debugger/store";
 import { Inspector } from "../inspector/Inspector";
@@ -14,14 +16,16 @@ import { classes } from "../ui/classes";
 import { Overlays } from "../ui/overlays";
 import { useShortcuts } from "./commands";
 import { connect, hasUnsavedWork } from "./document";
-import { layerOf, update, useEditor, type Side } from "./store";
+import { layerOf, update, useEditor, useIsController, type Side } from "./store";
 import { LayerOutline, Workspace } from "./Workspace";
 import "./editor.css";
 
 const SIDES: Side[] = ["Outline", "Data", "Manifests"];
+const CONTROLLER_SIDES: Side[] = ["Outline", "Parameters", "Clips"];
 
 function SideBar() {
-  const sides = usePlaying() ? [...SIDES, "Actor" as const] : SIDES;
+  const usual = useIsController() ? CONTROLLER_SIDES : SIDES;
+  const sides = usePlaying() ? [...usual, "Actor" as const] : usual;
   const side = useEditor((state) => (sides.includes(state.side) ? state.side : "Outline"));
   const layer = useEditor(layerOf);
   return (
@@ -42,6 +46,8 @@ function SideBar() {
         {side === "Outline" && layer && <LayerOutline layer={layer} />}
         {side === "Data" && <DataPanel />}
         {side === "Manifests" && <Manifests />}
+        {side === "Parameters" && <Parameters />}
+        {side === "Clips" && <Clips />}
         {side === "Actor" && <PlayedActor />}
       </div>
     </aside>
@@ -52,7 +58,7 @@ function NoLayers() {
   return (
     <div className="canvas">
       <div className="welcome">
-        <h2>This graph has no layers</h2>
+        <h2>There are no layers yet</h2>
         <button className="primary" onClick={() => update({ draftLayer: "machine" })}>
           Add a layer
         </button>
@@ -84,6 +90,7 @@ function Frame({ children }: { children: ReactNode }) {
 export function EditorPage() {
   const isOpen = useEditor((state) => state.snapshot !== null);
   const layer = useEditor(layerOf);
+  const isController = useIsController();
   useShortcuts();
   useTimeKeys();
   useEffect(() => {
@@ -102,6 +109,7 @@ export function EditorPage() {
               <PlayBar />
               {layer ? <Workspace layer={layer} /> : <NoLayers />}
               <PlayedScripts />
+              {isController && <PreviewPanel />}
               <Problems />
             </div>
             <PlayedTimeline />

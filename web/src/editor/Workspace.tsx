@@ -1,6 +1,7 @@
 /** The canvas and the outline of the current layer, joined to the store. */
 
 import { useEffect, useMemo } from "react";
+import { usePreviewMarks } from "../animator/previewing";
 import { Canvas } from "../canvas/Canvas";
 import type { CanvasHandle } from "../canvas/contract";
 import { Outline } from "../canvas/Outline";
@@ -103,7 +104,9 @@ export function Workspace({ layer }: { layer: LayerView }) {
   const isOnlyLayer = useEditor((state) => state.snapshot?.graph.layers.length === 1);
   const look = useLook(layer);
   const playing = useDebugger((state) => playedLayer(state, layer.id));
-  const played = useMarks(playing);
+  const [debugged, previewed] = [useMarks(playing), usePreviewMarks(layer)];
+  const played = previewed.size ? previewed : debugged;
+  const leader = useEditor((state) => state.snapshot?.controller?.keys[layer.id]?.sync);
   // The view stays still under what is being edited.
   const followed = useFollowing(
     look.selection.size || draft ? undefined : playing,
@@ -146,7 +149,13 @@ export function Workspace({ layer }: { layer: LayerView }) {
       editing={{ ...GESTURES, renaming, draft }}
     >
       <Tools layer={layer} />
-      {!layer.states.length && !draft && (
+      {typeof leader === "string" && (
+        <div className="welcome">
+          <h2>This layer follows {leader}</h2>
+          <p>Choose on the right what it plays in each of those states.</p>
+        </div>
+      )}
+      {!layer.states.length && !draft && !leader && (
         <div className="welcome">
           <h2>Double-click to add a state</h2>
           <p>Then drag from its edge to connect it to another.</p>

@@ -2,6 +2,7 @@
 
 import * as icons from "lucide-react";
 import { useEffect } from "react";
+import { ask, isController, togglePreview } from "../animator/previewing";
 import type { Spot } from "../canvas/contract";
 import { sceneToPng, sceneToSvg } from "../canvas/picture";
 import { breakItems } from "../debugger/Stage";
@@ -75,8 +76,10 @@ export const COMMANDS = {
   undo: command("Undo", icons.Undo2, "Mod+Z", undo),
   redo: command("Redo", icons.Redo2, "Mod+Shift+Z Mod+Y", redo),
   search: command("Search", icons.Search, "Mod+K Mod+F /", openSearch),
-  play: command("Play or stop", icons.Play, "P", togglePlay, () => CAN_PLAY),
-  restart: command("Restart the actor", icons.RotateCcw, "R", restart, isPlaying),
+  play: command("Play or stop", icons.Play, "P",
+    () => (isController() ? togglePreview() : togglePlay()), () => CAN_PLAY),
+  restart: command("Restart the actor", icons.RotateCcw, "R",
+    () => (isController() ? ask("restart") : restart()), () => isController() || isPlaying()),
   addState: command("Add state", icons.SquarePlus, "N", () => addState(null), hasLayer),
   addChild: command("Add child state", icons.CornerDownRight, "Shift+N",
     () => addState(current()), hasOneState),

@@ -82,7 +82,7 @@ async function request(edits: Edit[], allowErrors: boolean): Promise<string[]> {
     return made;
   } catch (error) {
     if (!(error instanceof Refusal && error.details.breaksGraph)) throw error;
-    const text = `The graph would not run until you correct it: ${error.message}.`;
+    const text = `It would not run until you correct it: ${error.message}.`;
     if (await confirm("This edit causes an error", text, "Make it anyway"))
       return request(edits, true);
     throw error;

@@ -1,5 +1,6 @@
 /** What `tickwise.editor.session` sends, and the edits that `tickwise.editor.edits` accepts. */
 
+import type { ControllerEdit, ControllerValues } from "../animator/protocol";
 import type { EndKey, GraphView, Json } from "../graph/types";
 
 export interface Problem {
@@ -61,6 +62,8 @@ export interface Snapshot {
   /** Why the unsaved edits would not outlive the server. */
   backupError: string | null;
   graph: GraphView;
+  /** Set if the file is an animation controller, which `graph` then outlines. */
+  controller?: ControllerValues;
   problems: Problem[];
   logic: LogicSpec[];
   terms: Term[];
@@ -76,6 +79,7 @@ export type Ref = string | null;
 export type Position = [number, number];
 
 export type Edit =
+  | ControllerEdit
   | ["set", ref: Ref, key: string, value: Json]
   | ["set_yaml", ref: Ref, key: string, text: string]
   | ["set_config", ref: Ref, holder: string, name: string, text: string]

@@ -8,7 +8,7 @@ import type { Point } from "../layout/geometry";
 import { recall, remember } from "../ui/stored";
 import type { Problem, Ref, Snapshot } from "./protocol";
 
-export type Side = "Outline" | "Data" | "Manifests" | "Actor";
+export type Side = "Outline" | "Data" | "Manifests" | "Actor" | "Parameters" | "Clips";
 
 /** Kept in the browser for each graph, and never in its file. */
 interface Place {
@@ -78,6 +78,8 @@ export function useSnapshot(): Snapshot {
   if (!snapshot) throw new Error("There is no document yet.");
   return snapshot;
 }
+
+export const useIsController = () => useEditor((state) => !!state.snapshot?.controller);
 
 const NO_PROBLEMS: Problem[] = [];
 

@@ -39,6 +39,7 @@ function configText(config: Config): string {
 }
 
 export function transitionCaption(transition: TransitionView): Caption {
+  if (transition.caption) return transition.caption;
   const { on, after, window, when, rules, delay, priority } = transition;
   const { buffer, carry, held_for: heldFor } = transition;
   const lead = on.join(" | ") || (after === null ? "" : `after ${durationText(after)}`);
@@ -97,7 +98,7 @@ export function captionText({ lead, rest }: Caption): string {
 
 /** What a state does, a line for each thing. */
 export function stateCaptions(state: StateView): Caption[] {
-  const lines: Caption[] = [];
+  const lines: Caption[] = [...(state.captions ?? [])];
   const add = (lead: string, rest: string | null) => {
     if (rest !== null) lines.push({ lead, rest });
   };

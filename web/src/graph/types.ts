@@ -79,6 +79,8 @@ export interface StateView {
   despawn: boolean;
   description: string | null;
   tags: string[];
+  /** What a controller's state plays. It has none of the keys above. */
+  captions?: { lead: string; rest: string }[];
 }
 
 /** One end of a transition: its text in the file, and what that names. */
@@ -116,6 +118,10 @@ export interface TransitionView {
   clear: boolean;
   /** It is one of a layer's `steps`. */
   isStep?: boolean;
+  /** A controller's transition has a caption in place of the keys above. */
+  caption?: { lead: string; rest: string };
+  /** It leaves the entry of a controller's layer or sub-machine. */
+  isEntry?: boolean;
 }
 
 export interface LayerView {

@@ -1,5 +1,6 @@
 import { MoveRight, Square, SquareStack, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { LayerForm, StateForm, TransitionForm } from "../animator/forms";
 import { COMMANDS, itemOf } from "../editor/commands";
 import { edit } from "../editor/document";
 import { layerOf, update, useEditor } from "../editor/store";
@@ -109,19 +110,23 @@ interface View {
   body: ReactNode;
 }
 
+const FORMS = { Layer: LayerInspector, State: StateInspector, Transition: TransitionInspector };
+const CONTROLLER_FORMS = { Layer: LayerForm, State: StateForm, Transition: TransitionForm };
+
 function viewOf(layer: LayerView, selection: string[]): View {
+  const forms = layer.kind === "animator" ? CONTROLLER_FORMS : FORMS;
   if (selection.length > 1) {
     const title = `${selection.length} selected`;
     return { id: "", kind: "Selection", title, icon: SquareStack, body: <Many /> };
   }
   const state = layer.states.find(({ id }) => id === selection[0]);
   if (state) {
-    const body = <StateInspector layer={layer} state={state} />;
+    const body = <forms.State layer={layer} state={state} />;
     return { id: state.id, kind: "State", title: state.path, icon: Square, body };
   }
   const transition = layer.transitions.find(({ id }) => id === selection[0]);
   if (transition) {
-    const body = <TransitionInspector layer={layer} transition={transition} />;
+    const body = <forms.Transition layer={layer} transition={transition} />;
     return {
       id: transition.id,
       kind: "Transition",
@@ -136,7 +141,7 @@ function viewOf(layer: LayerView, selection: string[]): View {
     kind,
     title: layer.name,
     icon: iconOf(layer),
-    body: <LayerInspector layer={layer} />,
+    body: <forms.Layer layer={layer} />,
   };
 }
 

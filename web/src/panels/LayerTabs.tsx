@@ -90,7 +90,8 @@ const ADDITIONS: MenuItems = [
 ];
 
 export function LayerTabs() {
-  const { layers } = useSnapshot().graph;
+  const { graph, controller } = useSnapshot();
+  const { layers } = graph;
   const kind = useEditor((state) => state.draftLayer);
   const add = async (name: string | null) => {
     const [made] = kind && name !== null ? await submit(["add_layer", name, kind]) : [];
@@ -110,7 +111,9 @@ export function LayerTabs() {
       <IconButton
         icon={Plus}
         label="Add layer"
-        onClick={({ currentTarget }) => openMenu(currentTarget, ADDITIONS)}
+        onClick={({ currentTarget }) =>
+          controller ? update({ draftLayer: "machine" }) : openMenu(currentTarget, ADDITIONS)
+        }
       />
     </nav>
   );

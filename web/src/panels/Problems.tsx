@@ -1,4 +1,5 @@
 import { ChevronDown, ChevronUp, CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
+import { isController } from "../animator/previewing";
 import type { Problem } from "../editor/protocol";
 import { goTo, select, update, useProblems, useSnapshot } from "../editor/store";
 import { useStored } from "../ui/stored";
@@ -9,7 +10,8 @@ function visit({ subject, field }: Problem): void {
   if (subject) goTo(subject);
   else {
     select([]);
-    update({ side: "Data" });
+    const table = field.startsWith("clips") ? "Clips" : "Parameters";
+    update({ side: isController() ? table : "Data" });
   }
   update({ focusing: { subject, field }, showsDecisions: false });
 }
@@ -78,7 +80,7 @@ export function Problems() {
           title="Changes only when the graph's meaning does"
         >
           {compiled
-            ? `fingerprint ${compiled.fingerprint.slice(0, 12)}`
+            ? compiled.fingerprint && `fingerprint ${compiled.fingerprint.slice(0, 12)}`
             : "A draft: it can be saved, but not run"}
         </span>
       </button>

@@ -31,7 +31,9 @@ export function everything(): Entry[] {
 /** Where a transition of the current layer might go. */
 export function targets(choose: (target: string) => unknown): Entry[] {
   const layer = layerOf(editor());
-  const words = layer?.kind === "tree" ? (editor().snapshot?.choices.to ?? []) : [];
+  const words = ["tree", "animator"].includes(layer?.kind ?? "")
+    ? (editor().snapshot?.choices.to ?? [])
+    : [];
   return [
     ...(layer?.states ?? []).map(({ id, path }) => ({
       label: path,

@@ -9,7 +9,7 @@ import { openMenu } from "../ui/overlays";
 import { LayerTabs } from "./LayerTabs";
 
 export function TopBar() {
-  const { file, dirty, canUndo, canRedo } = useSnapshot();
+  const { file, dirty, canUndo, canRedo, controller } = useSnapshot();
   const { undo, redo, search, help, save, svg, png } = COMMANDS;
   return (
     <header className="top-bar">
@@ -23,7 +23,7 @@ export function TopBar() {
       </div>
       <LayerTabs />
       <div className="actions">
-        <PlayButton />
+        {!controller && <PlayButton />}
         <IconButton {...itemOf(undo)} disabled={!canUndo} onClick={undo.run} />
         <IconButton {...itemOf(redo)} disabled={!canRedo} onClick={redo.run} />
         <hr />

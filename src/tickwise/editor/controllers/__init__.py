@@ -1,0 +1,1 @@
+"""Editing an animation controller, and previewing it with an animator."""
