@@ -46,6 +46,11 @@ def with_comments_of(old: str, tree: Map, new: str) -> str:
     return "\n".join(after.lines)
 
 
+def comments_by_line(text: str) -> dict[int, str]:
+    """Lines count from 0. A `#` inside a value is no comment."""
+    return _Lines(text).comments
+
+
 def _removed(
     text: str, span: Span, holder: Any, kept: dict[Span | Entry, Any], key: str | None = None
 ) -> Iterator[Entry]:

@@ -19,8 +19,10 @@ from tickwise.asset.model import Asset
 from tickwise.asset.outline import LayerInfo, describe
 from tickwise.asset.parts import Names, Part
 from tickwise.asset.reader import read_asset
+from tickwise.asset.remarks import remarks_of
 from tickwise.asset.revision import Revision
 from tickwise.asset.source import Source
+from tickwise.asset.spelling import with_plain_endings
 from tickwise.asset.tree import Map, assign, from_python
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.errors import suggestion
@@ -96,6 +98,19 @@ class Document(History):
     @property
     def subtrees(self) -> tuple[LayerInfo, ...]:
         return self._describe("subtree")
+
+    @property
+    def comments(self) -> dict[str, str]:
+        """By id, the comments right above each layer, state or transition, and on its lines."""
+        return remarks_of(with_plain_endings(self.text), self._now.view)
+
+    @property
+    def moves(self) -> tuple[str, dict[str, tuple[int, int]]]:
+        """A text, and the positions by id that make it this one. `place` seldom changes the text,
+        so a tool need not check the graph again.
+        """
+        self._now = now = self._now.written()
+        return now.unmoved, now.slots.positions()
 
     def _describe(self, kind: Kind) -> tuple[LayerInfo, ...]:
         return tuple(describe(part) for part in self._now.view.graph.children if part.kind == kind)
@@ -254,6 +269,10 @@ class Document(History):
 
     def place(self, positions: Mapping[str, Sequence[float] | None]) -> None:
         """Stores where an editor draws each state: x, y and any further numbers, or None."""
+        if positions and (moved := self._now.moved(positions)):
+            with self.step():
+                self._now = moved
+            return
         with self._editing() as draft:
             by_id = {part.id: part for part in draft.graph.below() if part.kind == "state"}
             for ref, position in positions.items():

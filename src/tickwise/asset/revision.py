@@ -1,9 +1,11 @@
 """One version of a document, as text and as a tree."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 from tickwise.asset.draft import Draft
 from tickwise.asset.errors import EditError
+from tickwise.asset.moves import Slots
 from tickwise.asset.parts import Part
 from tickwise.asset.reader import default_name, read_source
 from tickwise.asset.source import Source
@@ -25,6 +27,8 @@ class Revision:
         self.base = base
         self.file = file
         self.edited = edited
+        # An earlier text that differs from `base` only in the numbers of positions, or else `base`.
+        self.unmoved = base
 
     @staticmethod
     def faults(source: Source) -> list[Diagnostic]:
@@ -54,6 +58,18 @@ class Revision:
     def view(self) -> Draft:
         """A draft that is only for reading."""
         return self.draft()
+
+    @cached_property
+    def slots(self) -> Slots:
+        return Slots.of(with_plain_endings(self.base), self.view)
+
+    def moved(self, positions: Mapping[str, object]) -> "Revision | None":
+        """The next revision, if these positions can be written straight over the old ones."""
+        if self.edited is not None or (slots := self.slots.moved(positions)) is None:
+            return None
+        result = Revision(with_endings_of(self.base, slots.text), self.file)
+        result.slots, result.unmoved = slots, self.unmoved
+        return result
 
     @cached_property
     def _by_id(self) -> dict[str | None, Part]:

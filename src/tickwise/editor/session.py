@@ -16,7 +16,7 @@ from tickwise.editor.file_session import Edits, FileSession, has_content
 from tickwise.editor.findings import compiled_view, problem_view
 from tickwise.editor.side_effects import reporting_side_effects
 from tickwise.editor.stubs import stub
-from tickwise.editor.view import Json, graph_view
+from tickwise.editor.view import Json, graph_view, with_positions
 
 
 class Session(FileSession[Document]):
@@ -38,6 +38,8 @@ class Session(FileSession[Document]):
         self._on_save = on_save
         self._adopt_logic()
         self._checked: tuple[str, Report] | None = None
+        # What a snapshot says of that text, once one has been made.
+        self._described: Json | None = None
         # What the page was last told, which unlike `_checked` is never a preview.
         self.latest: tuple[Graph | None, Catalog] = None, self._catalog
 
@@ -78,8 +80,9 @@ class Session(FileSession[Document]):
             self._retry_logic()
 
     def _check(self) -> Report:
-        text = self.document.text
+        text, _ = self.document.moves
         if self._checked is None or self._checked[0] != text:
+            self._described = None
             self._checked = text, check_text(text, self._catalog, file=self.path)
             self._watch.add(self._checked[1].links)
         return self._checked[1]
@@ -90,8 +93,13 @@ class Session(FileSession[Document]):
         return [problem_view(each, str(self.path)) for each in found]
 
     def _content(self) -> Json:
-        report, graph = self._check(), graph_view(self.document)
+        report, (_, positions) = self._check(), self.document.moves
         self.latest = report.graph, self._catalog
+        content = self._described = self._described or self._describe(report)
+        return content | {"graph": with_positions(content["graph"], positions)}
+
+    def _describe(self, report: Report) -> Json:
+        graph = graph_view(self.document)
         return {
             "graph": graph,
             "logic": vocabulary.logic_views(self._catalog) + vocabulary.subtree_views(graph),

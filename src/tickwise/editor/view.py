@@ -1,5 +1,6 @@
 """An asset as the JSON that the page draws. `web/src/graph/types.ts` describes it."""
 
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -21,7 +22,7 @@ _STAY: Json = {"text": STAY, "kind": "stay", "state": None}
 
 def graph_view(document: Document) -> Json:
     """Works for a draft too. For a compiled graph, load a document from its text and file."""
-    asset = document.asset
+    asset, comments = document.asset, document.comments
     layers = zip(
         (*asset.layers, *asset.subtrees), (*document.layers, *document.subtrees), strict=True
     )
@@ -33,8 +34,19 @@ def graph_view(document: Document) -> Json:
         "context": _declarations(asset.context),
         "parameters": _declarations(asset.parameters),
         "events": [_plain(route) for route in asset.events],
-        "layers": [_layer(layer, info) for layer, info in layers],
+        "layers": [_layer(layer, info, comments) for layer, info in layers],
     }
+
+
+def with_positions(graph: Json, positions: Mapping[str, tuple[int, int]]) -> Json:
+    """A copy of a `graph_view` in which these states have moved."""
+
+    def placed(state: Json) -> Json:
+        position = positions.get(state["id"], state["position"])
+        return state if position == state["position"] else state | {"position": position}
+
+    layers = [layer | {"states": [*map(placed, layer["states"])]} for layer in graph["layers"]]
+    return graph | {"layers": layers}
 
 
 def _plain(element: Any) -> Json:
@@ -55,7 +67,7 @@ def _duration(value: str | float | None) -> str | float | None:
     return to_text(value) if isinstance(value, int | float) and not abs(value) < 1e15 else value
 
 
-def _layer(layer: Layer, info: LayerInfo) -> Json:
+def _layer(layer: Layer, info: LayerInfo, comments: Mapping[str, str]) -> Json:
     index = StateIndex(layer)
     pairs = list(zip(index.states, info.states, strict=True))
     # The other ways to select a child pay no heed to which is initial.
@@ -72,6 +84,7 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
             "id": place.id,
             "name": place.name,
             "path": place.path,
+            "comment": comments.get(place.id),
             "parent": place.parent,
             "children": place.children,
             "isInitial": number in initial,
@@ -95,6 +108,7 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
         _transition(transition)
         | {
             "id": ends.id,
+            "comment": comments.get(ends.id),
             "sources": [_end(source) for source in ends.sources],
             "target": _STAY
             if info.kind == "chart" and not ends.targets and not transition.pop
@@ -106,6 +120,7 @@ def _layer(layer: Layer, info: LayerInfo) -> Json:
     return {
         "id": info.id,
         "name": info.name,
+        "comment": comments.get(info.id),
         "kind": info.kind,
         "isSubtree": info.subtree,
         "switch": layer.switch,

@@ -12,7 +12,7 @@ import { useLatest } from "../ui/useLatest";
 import type { CanvasProps, Spot } from "./contract";
 import { Navigation } from "./Navigation";
 import { NodeActionsContext, StateNode, type StateNodeType } from "./StateNode";
-import { MIN_ZOOM, READABLE_ZOOM, useCamera, wholeScene } from "./useCamera";
+import { MIN_ZOOM, openingView, READABLE_ZOOM, useCamera } from "./useCamera";
 import { useMoving } from "./useMoving";
 import { useNodes } from "./useNodes";
 import { useWiring } from "./useWiring";
@@ -58,6 +58,7 @@ function isOnDrawing({ target }: MouseEvent): boolean {
 
 function Flow(props: CanvasProps & { scene: Scene; frame: { current: HTMLElement | null } }) {
   const { scene, marks, selection, editing } = props;
+  const [selected] = selection;
   const flow = useReactFlow();
   const latest = useLatest(props);
   const camera = useCamera(scene);
@@ -117,7 +118,9 @@ function Flow(props: CanvasProps & { scene: Scene; frame: { current: HTMLElement
   };
   const onInit = () => {
     const { clientWidth = 0, clientHeight = 0 } = props.frame.current ?? {};
-    void flow.setViewport(props.viewport ?? wholeScene(scene, clientWidth, clientHeight));
+    void flow.setViewport(
+      props.viewport ?? openingView(scene, clientWidth, clientHeight, selected),
+    );
   };
 
   return (
@@ -169,7 +172,7 @@ function Flow(props: CanvasProps & { scene: Scene; frame: { current: HTMLElement
             </div>
           )}
         </ViewportPortal>
-        <Navigation camera={camera} />
+        <Navigation camera={camera} selected={selected} />
       </ReactFlow>
     </NodeActionsContext>
   );

@@ -1,5 +1,5 @@
 import { MiniMap, Panel, useReactFlow, useViewportStore } from "@xyflow/react";
-import { Map as MapIcon, Maximize, Minus, Plus } from "lucide-react";
+import { Focus, Map as MapIcon, Maximize, Minus, Plus } from "lucide-react";
 import { memo } from "react";
 import { IconButton } from "../ui/IconButton";
 import { classes } from "../ui/classes";
@@ -10,9 +10,14 @@ import type { StateNodeType } from "./StateNode";
 
 const MAP_SIZE = { width: 156, height: 104 };
 
-function mapClass({ data: { card, mark } }: StateNodeType): string {
+function mapClass({ data: { card, mark }, selected }: StateNodeType): string {
   const tone = mark && `marked tone-${mark.tone}`;
-  return classes(card.children.length ? "group" : "leaf", hueOf(card), tone);
+  return classes(
+    card.children.length ? "group" : "leaf",
+    hueOf(card),
+    tone,
+    selected && "selected",
+  );
 }
 
 function ZoomLevel() {
@@ -20,8 +25,13 @@ function ZoomLevel() {
   return <span className="zoom-level">{percent}%</span>;
 }
 
+interface NavigationProps {
+  camera: CanvasHandle;
+  selected: string | undefined;
+}
+
 /** The zoom buttons and the minimap. */
-export const Navigation = memo(function Navigation({ camera }: { camera: CanvasHandle }) {
+export const Navigation = memo(function Navigation({ camera, selected }: NavigationProps) {
   const [hasMap, setHasMap] = useStored("minimap", true);
   const flow = useReactFlow();
   return (
@@ -31,6 +41,13 @@ export const Navigation = memo(function Navigation({ camera }: { camera: CanvasH
         <ZoomLevel />
         <IconButton icon={Plus} label="Zoom in" keys="+" onClick={() => camera.zoom(1)} />
         <IconButton icon={Maximize} label="Fit to window" keys="F" onClick={camera.fit} />
+        <IconButton
+          icon={Focus}
+          label="Go to the selection"
+          keys="Shift+F"
+          disabled={!selected}
+          onClick={() => selected && camera.reveal(selected)}
+        />
         <IconButton
           icon={MapIcon}
           label="Minimap"

@@ -81,7 +81,13 @@ export function StateShape({ card, width, height, mark }: StateShapeProps) {
       )}
     >
       <title>
-        {[state.path, state.description, state.isDeadEnd && "No transition leaves it.", mark?.note]
+        {[
+          state.path,
+          state.description,
+          state.comment,
+          state.isDeadEnd && "No transition leaves it.",
+          mark?.note,
+        ]
           .filter(Boolean)
           .join("\n")}
       </title>

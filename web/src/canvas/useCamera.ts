@@ -1,5 +1,6 @@
 import { getViewportForBounds, useReactFlow, useReactFlowStoreApi } from "@xyflow/react";
 import { useMemo } from "react";
+import type { Card } from "../layout/figure";
 import { bottom, centre, contains, grow, overlap, right, type Box } from "../layout/geometry";
 import type { Scene } from "../layout/scene";
 import type { CanvasHandle } from "./contract";
@@ -7,6 +8,11 @@ import type { CanvasHandle } from "./contract";
 export const MIN_ZOOM = 0.04;
 /** Below this, text is too small to read. */
 export const READABLE_ZOOM = 0.4;
+/** For a layer that is too large to read as a whole. */
+const OPENING_ZOOM = 0.8;
+/** At this, a name is 7 pixels high. */
+const LEAST_WHOLE_ZOOM = 0.5;
+const MARGIN = 64;
 const GLIDE_MS = 180;
 
 /** The corner that the minimap takes, with its margin. */
@@ -42,6 +48,32 @@ export function wholeScene(scene: Scene, width: number, height: number) {
     height,
     [...scene.placed.values()].map(({ footprint }) => footprint),
   );
+}
+
+/** All of a layer if its names can be read so, and otherwise the state `wanted` or the initial one. */
+export function openingView(scene: Scene, width: number, height: number, wanted?: string) {
+  const whole = wholeScene(scene, width, height);
+  if (whole.zoom >= LEAST_WHOLE_ZOOM) return whole;
+  const cards = [...scene.placed.values()];
+  const startsIn = (card: Card | null): boolean =>
+    !card || (card.state.isInitial && startsIn(card.parent));
+  const focus =
+    scene.placed.get(wanted ?? "") ?? cards.findLast(({ card }) => startsIn(card)) ?? cards[0];
+  if (!focus) return whole;
+  // It is in the middle, unless that would leave empty space beyond the drawing's edge.
+  const offset = (middle: number, start: number, length: number, room: number) => {
+    const [low, high] = [
+      room - MARGIN - (start + length) * OPENING_ZOOM,
+      MARGIN - start * OPENING_ZOOM,
+    ];
+    return Math.min(Math.max(room / 2 - middle * OPENING_ZOOM, low), high);
+  };
+  const [{ x, y }, { extent }] = [centre(focus.box), scene];
+  return {
+    x: offset(x, extent.x, extent.width, width),
+    y: offset(y, extent.y, extent.height, height),
+    zoom: OPENING_ZOOM,
+  };
 }
 
 export function useCamera(scene: Scene): CanvasHandle {

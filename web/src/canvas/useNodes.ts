@@ -1,6 +1,8 @@
 import { useMemo } from "react";
 import type { Marks } from "../graph/types";
+import type { Card } from "../layout/figure";
 import { shift } from "../layout/geometry";
+import type { Placed } from "../layout/place";
 import type { Scene } from "../layout/scene";
 import type { StateNodeType } from "./StateNode";
 import type { Moving } from "./useMoving";
@@ -18,25 +20,33 @@ interface Look {
   target: string | null | undefined;
 }
 
+const made = new WeakMap<Card, StateNodeType>();
+
+function nodeOf({ card, box }: Placed): StateNodeType {
+  const { x, y, width, height } = box;
+  const old = made.get(card);
+  if (old?.position.x === x && old.position.y === y && old.width === width && old.height === height)
+    return old;
+  const node: StateNodeType = {
+    id: card.id,
+    type: "state",
+    position: { x, y },
+    width,
+    height,
+    measured: { width, height },
+    zIndex: card.children.length ? card.depth : LEAF,
+    selected: false,
+    ariaLabel: card.state.path,
+    data: { card, mark: undefined, isRenaming: false },
+  };
+  made.set(card, node);
+  return node;
+}
+
 /** React Flow's nodes. Each stays the same object until it changes, and so is not drawn again. */
 export function useNodes(scene: Scene, look: Look): StateNodeType[] {
   const { marks, selection, renaming, moving, target } = look;
-  const plain = useMemo(
-    () =>
-      [...scene.placed.values()].map(({ card, box: { x, y, width, height } }): StateNodeType => ({
-        id: card.id,
-        type: "state",
-        position: { x, y },
-        width,
-        height,
-        measured: { width, height },
-        zIndex: card.children.length ? card.depth : LEAF,
-        selected: false,
-        ariaLabel: card.state.path,
-        data: { card, mark: undefined, isRenaming: false },
-      })),
-    [scene],
-  );
+  const plain = useMemo(() => [...scene.placed.values()].map(nodeOf), [scene]);
   const marked = useMemo(
     () =>
       plain.map((node) => {

@@ -19,7 +19,7 @@ import * as branches from "./branches";
 import { redo, save, undo } from "./document";
 import * as gestures from "./gestures";
 import { copy, cut, duplicate, paste, remove } from "./selection";
-import { editor, layerOf, select, selectedStates, toggleFold, update } from "./store";
+import { editor, goTo, layerOf, select, selectedStates, toggleFold, update } from "./store";
 
 interface Command extends Omit<MenuItem, "disabled" | "keys"> {
   icon: icons.LucideIcon;
@@ -121,6 +121,8 @@ export const COMMANDS = {
     () => update({ selection: [], renaming: null, draft: null, draftLayer: null })),
   arrange: command("Arrange", icons.WandSparkles, "L", gestures.arrangeLayer, hasDiagram),
   fit: command("Fit to window", icons.Maximize, "F", () => editor().canvas?.fit()),
+  find: command("Go to the selection", icons.Focus, "Shift+F",
+    () => goTo(editor().selection[0] ?? ""), () => editor().selection.length === 1),
   zoomIn: command("Zoom in", icons.ZoomIn, "+ =", () => editor().canvas?.zoom(1)),
   zoomOut: command("Zoom out", icons.ZoomOut, "-", () => editor().canvas?.zoom(-1)),
   svg: command("Export SVG", icons.FileCode, "", () => exportPicture("svg"), hasDiagram),

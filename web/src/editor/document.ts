@@ -27,7 +27,9 @@ export function explain(error: unknown): undefined {
 /** A snapshot waits for later changes to be answered, or a state just dropped would jump back. */
 function offer(snapshot?: Snapshot): void {
   if (snapshot && snapshot.revision > (newest?.revision ?? 0)) newest = snapshot;
-  if (newest && editor().unanswered === 0 && newest !== editor().snapshot) receive(newest);
+  if (!newest || editor().unanswered > 0) return;
+  if (newest !== editor().snapshot) receive(newest);
+  newest = editor().snapshot ?? newest;
 }
 
 async function whileBusy<T>(work: () => Promise<T>): Promise<T> {

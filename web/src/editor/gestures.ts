@@ -48,10 +48,10 @@ function anticipate(positions: Record<string, Position>): void {
   if (!snapshot) return;
   const layers = snapshot.graph.layers.map((layer) => ({
     ...layer,
-    states: layer.states.map((state) => ({
-      ...state,
-      position: positions[state.id] ?? state.position,
-    })),
+    states: layer.states.map((state) => {
+      const position = positions[state.id];
+      return position ? { ...state, position } : state;
+    }),
   }));
   update({ snapshot: { ...snapshot, graph: { ...snapshot.graph, layers } } });
 }

@@ -5,6 +5,7 @@ import { create } from "zustand";
 import type { CanvasHandle } from "../canvas/contract";
 import type { LayerView } from "../graph/types";
 import type { Point } from "../layout/geometry";
+import { share } from "../ui/share";
 import { recall, remember } from "../ui/stored";
 import type { Problem, Ref, Snapshot } from "./protocol";
 
@@ -95,7 +96,12 @@ export function receive(snapshot: Snapshot): void {
     [...(layer?.states ?? []), ...(layer?.transitions ?? [])].map(({ id }) => id),
   );
   const selection = place.selection.filter((id) => ids.has(id));
-  update({ ...place, snapshot, selection, preview: null });
+  update({
+    ...place,
+    snapshot: share(before.snapshot, snapshot),
+    selection: share(before.selection, selection),
+    preview: null,
+  });
 }
 
 export function select(selection: string[]): void {

@@ -41,6 +41,8 @@ export interface StateView {
   id: string;
   name: string;
   path: string;
+  /** The comments right above it in the file, and on its lines. */
+  comment?: string | null;
   parent: string | null;
   children: string[];
   isInitial: boolean;
@@ -95,6 +97,7 @@ export type EndKey = "from" | "to" | `to.${number}`;
 
 export interface TransitionView {
   id: string;
+  comment?: string | null;
   sources: End[];
   target: End;
   /** In a chart's `to: [A, B]`, all but the first. */
@@ -128,6 +131,7 @@ export interface LayerView {
   id: string;
   name: string;
   kind: string;
+  comment?: string | null;
   isSubtree: boolean;
   switch: string | null;
   evaluators: Task[];

@@ -149,6 +149,8 @@ export function Inspector() {
   const layer = useEditor(layerOf);
   const selection = useEditor((state) => state.selection);
   const view = layer && viewOf(layer, selection);
+  const parts = layer ? [layer, ...layer.states, ...layer.transitions] : [];
+  const comment = parts.find(({ id }) => id === view?.id)?.comment;
   const { remove } = COMMANDS;
   const isPlaying = usePlaying();
   const showsDecisions = useEditor((state) => state.showsDecisions) && isPlaying;
@@ -182,6 +184,11 @@ export function Inspector() {
             {selection.length === 1 && <IconButton {...itemOf(remove)} onClick={remove.run} />}
           </header>
           <div className="scroll" key={view.id}>
+            {comment && (
+              <p className="comment" role="note" title="Comments in the file">
+                {comment}
+              </p>
+            )}
             <Subject id={view.id}>{view.body}</Subject>
           </div>
         </>

@@ -95,7 +95,7 @@ export function linkWires(links: readonly Link[], scene: Scene, before?: Scene):
     const [source, target] = ends.map((id) => scene.placed.get(id));
     const old = reusable?.get(link.key);
     if (old?.ends.join() === ends.join() && old.lane === lane && old.of.width === link.width) {
-      kept.push({ ...old, of: link });
+      kept.push(old.of === link ? old : { ...old, of: link });
     } else if (source && target) {
       const [a, b] = [centre(source.box), centre(target.box)];
       const span = Math.hypot(a.x - b.x, a.y - b.y);

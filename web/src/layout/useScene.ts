@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import type { LayerView } from "../graph/types";
+import { share } from "../ui/share";
 import { arrange, needsArranging } from "./arrange";
 import { makeFigure } from "./figure";
 import type { Point } from "./geometry";
@@ -16,10 +17,15 @@ export function storedPositions(layer: LayerView): Map<string, Point> {
   );
 }
 
-/** The same object for as long as its content is, since each answer of the server is a new one. */
-function useSame(layer: LayerView): LayerView {
-  const text = useMemo(() => JSON.stringify(layer), [layer]);
-  return useMemo(() => JSON.parse(text) as LayerView, [text]);
+/** The same object for as long as its content is. */
+function useSame<T>(value: T): T {
+  const last = useRef<T>(undefined);
+  return useMemo(() => (last.current = share(last.current, value)), [value]);
+}
+
+/** All that a layer's figure depends on, so that a move measures no text. */
+function unplaced(layer: LayerView): LayerView {
+  return { ...layer, states: layer.states.map((state) => ({ ...state, position: null })) };
 }
 
 /**
@@ -29,13 +35,14 @@ function useSame(layer: LayerView): LayerView {
  * Give the component a `key` for each layer.
  */
 export function useScene(given: LayerView, folded: ReadonlySet<string>): Scene | null {
-  const layer = useSame(given);
+  const placed = useSame(given);
+  const layer = useSame(useMemo(() => unplaced(placed), [placed]));
   const [automatic, setAutomatic] = useState(NONE);
   const last = useRef<Scene>(undefined);
   const figure = useMemo(() => makeFigure(layer, folded), [layer, folded]);
   const positions = useMemo(
-    () => new Map([...automatic, ...storedPositions(layer)]),
-    [automatic, layer],
+    () => new Map([...automatic, ...storedPositions(placed)]),
+    [automatic, placed],
   );
   const isWaiting = needsArranging(figure, positions);
 

@@ -56,7 +56,12 @@ export function TreeRow({ state, continues, mark, reading, isFolded, onFold, inp
           {isFolded ? <ChevronRight size={12} /> : <ChevronDown size={12} />}
         </button>
       )}
-      <span className="captions" title={[...decorators, ...work].map(captionText).join("\n")}>
+      <span
+        className="captions"
+        title={[...[...decorators, ...work].map(captionText), state.comment ?? ""]
+          .join("\n")
+          .trim()}
+      >
         {!state.children.length && state.select && <span className="work">{kind}</span>}
         {[...decorators, ...work].map(({ lead, rest }, place) => (
           <span key={place} className={place < decorators.length ? "decorator" : "work"}>
