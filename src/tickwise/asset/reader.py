@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from tickwise.asset import identity
+from tickwise.asset import identity, lone_layer
 from tickwise.asset.model import (
     KEY,
     SCHEMA_VERSION,
@@ -91,7 +91,10 @@ class _Reader(Shapes):
             return None
         file = self.source.file
         asset = Asset(default_name(file), file=file, text=self.source.text)
-        self.fill(asset, root, GRAPH, root.mark)
+        if lone_layer.is_lone(root.entries):
+            self.fill(asset, lone_layer.nested_nodes(root), _GRAPH_OF_ONE_LAYER, root.mark)
+        else:
+            self.fill(asset, root, GRAPH, root.mark)
         if self.source.diagnostics:
             self._add_ids(asset)
         return asset
@@ -102,7 +105,7 @@ class _Reader(Shapes):
             hint = f'begin the file with "tickwise: {SCHEMA_VERSION}"'
             message = "the file does not give its version"
             self.source.error("unknown-version", message, root.mark, hint, "tickwise")
-            return "layers" in root.entries
+            return "layers" in root.entries or "states" in root.entries
         return self.is_known_version(node)
 
     def fill(self, element: AnyElement, node: Node, form: Format, mark: Mark) -> AnyElement:
@@ -468,3 +471,5 @@ GRAPH = Format(
         "layout": _layout,
     },
 )
+# It knows the layer's keys only to suggest them.
+_GRAPH_OF_ONE_LAYER = Format(GRAPH.what, GRAPH.keys | dict.fromkeys(lone_layer.KEYS, _ignore))

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from tickwise.asset import lone_layer
 from tickwise.asset.draft import Draft
 from tickwise.asset.errors import EditError
 from tickwise.asset.moves import Slots
 from tickwise.asset.parts import Part
-from tickwise.asset.reader import default_name, read_source
+from tickwise.asset.reader import GRAPH, default_name, read_source
 from tickwise.asset.source import Source
 from tickwise.asset.spans import read_tree
 from tickwise.asset.spelling import with_endings_of, with_plain_endings
@@ -45,13 +46,18 @@ class Revision:
         return read_tree(with_plain_endings(self.base)) if self.edited is None else self.edited
 
     def draft(self) -> Draft:
-        return Draft(clone(self.tree), default_name(self.file))
+        tree = clone(self.tree)
+        if lone_layer.is_lone(tree):
+            lone_layer.nest(tree)
+        return Draft(tree, default_name(self.file))
 
     def after(self, draft: Draft) -> "Revision":
         """The next revision, which has the edits that were made to `draft`."""
         if "animator" in self.tree:
             raise EditError("this is an animation controller, and a Document edits only graphs")
         write_back(draft)
+        if lone_layer.is_lone(self.tree):
+            lone_layer.unnest(draft.graph.data, self.tree, GRAPH.keys)
         return Revision(self.base, self.file, draft.graph.data)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from tickwise.asset import lone_layer
 from tickwise.asset.model import SCHEMA_VERSION, KeyPath
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null
 from tickwise.asset.source import Source
@@ -90,6 +91,8 @@ class Shapes:
             hint = "put it on the state that this transition enters"
         if "on_enter" in known:
             hint = _ON_A_STATE.get(key.text, hint)
+        if "subtrees" in known and key.text in lone_layer.KEYS:
+            hint = 'a graph that has "layers" keeps this key inside one of them'
         if ":" in key.text:
             hint = "put a space after the colon"
         message = f'{what} has no key "{key.text}"'
