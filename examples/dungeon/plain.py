@@ -189,7 +189,7 @@ class King(Foe):
             return
         if self.step is Step.Fire and self.timer == 54:
             self.begin(Step.Stalk)
-        if self.step is Step.Stalk:
+        elif self.step is Step.Stalk:
             self.pos = self.pos.move_towards(hero, self.kind.speed * DT)
             if self.timer == 60:
                 self.begin(Step.Fire)
@@ -197,9 +197,8 @@ class King(Foe):
             for turn in (-0.3, 0.0, 0.3):
                 game.shoot(self.pos, direction(self.pos, hero).rotate_rad(turn))
         if self.step is Step.Charge:
-            if self.timer < 30:
-                self.pos = self.pos.move_towards(self.goal, 400 * DT)
-            else:
+            self.pos = self.pos.move_towards(self.goal, 400 * DT)
+            if self.timer == 30:
                 if self.pos.distance_to(hero) <= 50:
                     game.hits.append((game.hero, 2))
                 self.begin(Step.Roar)
@@ -212,7 +211,6 @@ class King(Foe):
             game.shoot(self.pos, Vector2(1, 0).rotate_rad(self.timer // 6 * 0.8))
         if self.step is Step.Crouch and self.timer == 30:
             self.begin(Step.Charge)
-            self.pos = self.pos.move_towards(self.goal, 400 * DT)
 
     def decide(self, game: "Game", hero: Vector2) -> None:
         if self.state is Mind.Asleep and "key" in game.bag and self.pos.distance_to(hero) < 200:

@@ -1,26 +1,24 @@
 tickwise: 1
 context: {route: {type: Vec2, up_to: 4}}
-layers:
-  mind:
-    switch: same_tick
-    states:
-      Patrol: {on_update: "pos = pos.move_towards(route[0], kind.speed * dt / 2)"}
-      Rest:
-      Chase: {on_update: "pos = pos.move_towards(hero.pos, kind.speed * dt)"}
-      Attack: {logic: attack}
-      Flee: {on_update: pos += (pos - hero.pos).normalized() * kind.speed * dt, cooldown: 3s}
-      Stunned:
-      Dead: {on_enter: drop(), despawn: true}
-    transitions:
-      - {from: any, to: Stunned, on: Hit, push: true, do: hp -= Hit.damage}
-      - {from: Stunned, to: Dead, when: hp <= 0, clear: true}
-      - {from: Stunned, pop: true, after: 200ms}
-      - {from: [Patrol, Rest], to: Chase, when: pos.distance_to(hero.pos) < 150}
-      - {from: Patrol, to: Rest, when: "pos == route[0]", do: [route.pop(0), route.append(pos)]}
-      - {from: Rest, to: Patrol, after: 1s}
-      - {from: Chase, to: Flee, when: hp == 1 or pos.distance_to(hero.pos) < kind.space}
-      - {from: Chase, to: Attack, when: pos.distance_to(hero.pos) < kind.reach}
-      - {from: Chase, to: Patrol, when: pos.distance_to(hero.pos) > 200, for: 2s}
-      - {from: Attack, to: Flee, on: completed, when: kind.name == 'rat'}
-      - {from: Attack, to: Chase, on: completed}
-      - {from: Flee, to: Chase, after: 1s}
+switch: same_tick
+states:
+  Patrol: {on_update: "pos = pos.move_towards(route[0], kind.speed * dt / 2)"}
+  Rest:
+  Chase: {on_update: "pos = pos.move_towards(hero.pos, kind.speed * dt)"}
+  Attack: {logic: attack}
+  Flee: {on_update: pos += (pos - hero.pos).normalized() * kind.speed * dt, cooldown: 3s}
+  Stunned:
+  Dead: {on_enter: drop(), despawn: true}
+transitions:
+  - {from: any, to: Stunned, on: Hit, push: true, do: hp -= Hit.damage}
+  - {from: Stunned, to: Dead, when: hp <= 0, clear: true}
+  - {from: Stunned, pop: true, after: 200ms}
+  - {from: [Patrol, Rest], to: Chase, when: pos.distance_to(hero.pos) < 150}
+  - {from: Patrol, to: Rest, when: "pos == route[0]", do: [route.pop(0), route.append(pos)]}
+  - {from: Rest, to: Patrol, after: 1s}
+  - {from: Chase, to: Flee, when: hp == 1 or pos.distance_to(hero.pos) < kind.space}
+  - {from: Chase, to: Attack, when: pos.distance_to(hero.pos) < kind.reach}
+  - {from: Chase, to: Patrol, when: pos.distance_to(hero.pos) > 200, for: 2s}
+  - {from: Attack, to: Flee, on: completed, when: kind.name == 'rat'}
+  - {from: Attack, to: Chase, on: completed}
+  - {from: Flee, to: Chase, after: 1s}

@@ -86,10 +86,8 @@ async def attack(me: Foe, heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
 @tw.state
 async def volleys(me: tw.Write[Foe], heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
     while True:
-        with tw.move_on_after(1.0):
-            while True:
-                me.pos = me.pos.move_towards(heroes[me.hero].pos, me.kind.speed / 60)
-                await tw.next_tick()
+        async for dt in tw.during(1.0):
+            me.pos = me.pos.move_towards(heroes[me.hero].pos, me.kind.speed * dt)
         for _ in range(3):
             for turn in (-0.3, 0.0, 0.3):
                 aim = (heroes[me.hero].pos - me.pos).normalized().rotated(turn)
@@ -106,8 +104,7 @@ async def rage(me: tw.Write[Foe], heroes: tw.Others[Hero], outbox: tw.Outbox) ->
             await tw.wait(0.1)
         goal = heroes[me.hero].pos
         await tw.wait(0.5)
-        for _ in range(30):
-            me.pos = me.pos.move_towards(goal, 400 / 60)
-            await tw.next_tick()
+        async for dt in tw.during(0.5):
+            me.pos = me.pos.move_towards(goal, 400 * dt)
         if heroes.near(me.pos, 50):
             outbox.send(me.hero, Hit(2))
