@@ -1,18 +1,10 @@
-"""The player's jump buffer and physics. Lengths are pixels, and y grows downwards."""
+"""The player's physics. Lengths are pixels, and y grows downwards."""
 
 from typing import NamedTuple
 
 import tickwise as tw
 
 GRAVITY = 1500.0
-
-
-class Buttons(tw.Signals):
-    jump: bool
-
-
-class Buffer(tw.Context):
-    buffered: float = 0.0
 
 
 class Body(tw.Context):
@@ -34,12 +26,6 @@ class Ledge(NamedTuple):
 
 class Level(tw.Shared):
     ledges: tw.Array[Ledge]
-
-
-@tw.evaluator
-def buffer_jump(buttons: Buttons, buffer: tw.Write[Buffer], tick: tw.Tick, keep: float) -> None:
-    """Remembers a press for `keep` seconds, so that one just before landing is not lost."""
-    buffer.buffered = keep if buttons.jump else max(0.0, buffer.buffered - tick.dt)
 
 
 @tw.operator

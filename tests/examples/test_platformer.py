@@ -83,4 +83,4 @@ def test_the_main_loop_takes_keys_and_draws(platformer, monkeypatch, capsys):
         assert column.count(pygame.Color("green")) == 30
     finally:
         pygame.quit()
-    assert "movement: stayed in Air.Jump" in capsys.readouterr().out
+    assert "main: stayed in Air.Jump" in capsys.readouterr().out
