@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,7 @@ from tickwise.data.interrupts import uninterrupted
 from tickwise.data.texts import TEXTS
 from tickwise.layout.cells import allocate
 from tickwise.layout.messages import ROW
+from tickwise.layout.others import searched_around
 from tickwise.layout.row import Layout
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Runner:
         self.python = PythonWorker(python_step(layout, instances), limits)
         self.natives: list[NativeWorker] = []
         self.workers: list[Worker] = [self.python]
+        self.can_follow = False
         self.frame = self.python.step.frame
         # Each actor's operation frame, kept between the phases of a tick.
         self.staged = allocate(0, self.frame.size)
@@ -66,6 +68,7 @@ class Runner:
             where, warning = doubt.location, EngineWarning.of(doubt)
             warnings.warn_explicit(warning, EngineWarning, where.file, where.line)
         self.natives, self.workers = parts.workers, [*parts.workers, self.python]
+        self.can_follow = bool(searched_around(self.python.step.layout))
 
     def bind(self, key: str, array: NDArray[Any]) -> None:
         for worker in self.workers:
@@ -90,7 +93,8 @@ class Runner:
         """The quickest way to run a phase over the first `count` rows, as things stand."""
         if phase.kind == "fused" and self.natives:
             is_many = len(self.natives) > 1 and count >= 2 * _ROWS_PER_THREAD
-            return self._sweep_on_threads if is_many else self.natives[0].sweep
+            sweep = self._sweep_on_threads if is_many else self.natives[0].sweep
+            return partial(self._sweep_in_order, sweep) if self.can_follow else sweep
         self.python.list_rows(count)
         if phase.kind == "python" and self.python.step.texts:
             return self._sweep_with_any_text
@@ -99,6 +103,22 @@ class Runner:
         if phase.number:
             return self.python.later_sweep(phase, count)
         return self.python.first_sweep(count)
+
+    def follow(self, order: NDArray[np.int32] | None) -> None:
+        """If it `can_follow`: the order in which native phases take the rows, or None for none."""
+        for native in self.natives:
+            native.follow(order)
+
+    def _sweep_in_order(
+        self, sweep: Sweep, function: str, start: int, stop: int
+    ) -> Sequence[Failure]:
+        """Leaves the notes and the failures as if the rows had run as they lie."""
+        failures = sweep(function, start, stop)
+        if (order := self.natives[0].order) is None:
+            return failures
+        if (notes := self.take_notes()) is not None:
+            self.python.notes = [_by_row(notes)]
+        return sorted(each._replace(row=int(order[each.row])) for each in failures)
 
     def _sweep_with_any_text(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         """An operator that takes the actor is the game's own code, and may build text."""
@@ -150,6 +170,12 @@ class Runner:
             native.notes = []
         if len(notes) < 2:
             return notes[0] if notes else None
-        table = np.concatenate(notes)
-        rows = table[:, ROW]
-        return table if (rows[1:] >= rows[:-1]).all() else table[np.argsort(rows, kind="stable")]
+        return _by_row(np.concatenate(notes))
+
+
+def _by_row(notes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A row's notes keep their order. NumPy sorts keys much faster than it sorts stably."""
+    rows = notes[:, ROW]
+    if (rows[1:] >= rows[:-1]).all():
+        return notes
+    return notes.take(np.sort(rows << 32 | np.arange(len(rows))) & 0xFFFFFFFF, axis=0)

@@ -14,7 +14,6 @@ from tickwise.codegen.lowering.workspace import grid_key, received_keys
 from tickwise.data.fields import Value
 from tickwise.layout.cells import WORD, allocate
 from tickwise.layout.chart import MAX_RAISED, RECENT_STEPS
-from tickwise.layout.messages import ROW
 
 # The journal is emptied whenever this many messages could have been written.
 _JOURNAL_SIZE = 1 << 17
@@ -55,7 +54,7 @@ class Worker(ABC):
         # Each table is in order of row.
         self.notes: list[NDArray[np.int64]] = []
         self._limits = limits
-        self._counters = allocate(4 * WORD).view(np.int64)
+        self._counters = allocate(5 * WORD).view(np.int64)
         self.counts = self._counters.data
         self._journal = np.zeros((0, step.layout.messages.words), np.int64)
         self._chunk, self._has_journal = _EVERY_ROW, False
@@ -130,7 +129,7 @@ class Worker(ABC):
     def _sweep_in_parts(
         self, function: str, start: int, stop: int, failures: list[Failure]
     ) -> list[Failure]:
-        room = None
+        room, since = None, start
         while start < stop:
             end = stop if stop - start <= self._chunk else start + self._chunk
             try:
@@ -142,21 +141,21 @@ class Worker(ABC):
                 if end == stop and room is None:
                     self.empty_journal()
                 elif end == stop or noted > _SLACK:
-                    room = self._empty_into(room, end, stop)
+                    room, since = self._empty_into(room, (stop - end) / (end - since)), end
             start = end
         return failures
 
-    def _empty_into(self, room: Any, done: int, stop: int) -> NDArray[np.int64]:
+    def _empty_into(self, room: Any, left: float) -> NDArray[np.int64]:
         """Add the journal to the last of `notes`, if that begins `room` and there is space left.
 
-        Otherwise make new room, for as much as the rows up to `stop` will write at this rate.
+        Otherwise make new room, for it and for `left` times as much, which may be still to come.
         """
         written = self._journal[: self.counts[NOTED]]
         used = len(self.notes[-1]) if room is not None and self.notes[-1].base is room else 0
         if used and used + len(written) <= len(room):
             self.notes.pop()
         else:
-            to_come = len(written) * (stop - done) // (done - int(written[0, ROW]))
+            to_come = int(len(written) * left)
             used, room = 0, np.empty((len(written) + to_come * 9 // 8, written.shape[1]), np.int64)
         room[used : used + len(written)] = written
         self.notes.append(room[: used + len(written)])

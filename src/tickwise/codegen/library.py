@@ -30,7 +30,7 @@ from tickwise.layout.row import (
 )
 
 # Places in a worker's counters.
-CURSOR, NOTED, DROPPED, DROPPED_BEFORE_ROW = range(4)
+CURSOR, NOTED, DROPPED, DROPPED_BEFORE_ROW, SEARCHES = range(5)
 
 # SplitMix64 cut to 63 bits, where exact integers and wrapping ones agree.
 MASK = (1 << 63) - 1

@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from tickwise.codegen.library import SEARCHES
 from tickwise.codegen.primitives import fail
 from tickwise.data.vectors import Vec2, Vec3
 
@@ -170,7 +171,7 @@ def window_of(others: Any, x: float, y: float, z: float, radius: float) -> Windo
     return first_x, wide, first_y, tall, first_z, deep, runs
 
 
-def cells_of(others: Any, window: Window, run: int) -> tuple[int, int]:
+def run_of(others: Any, window: Window, run: int) -> tuple[int, int]:
     """Where a run starts and stops. A line that goes over the edge of the grid makes two runs."""
     start, wide, y, tall, z, _, _ = window
     stop, cells = start + wide, others.cells_x
@@ -180,12 +181,7 @@ def cells_of(others: Any, window: Window, run: int) -> tuple[int, int]:
     if run >= tall:
         z, run = (z + run // tall) & (others.cells_z - 1), run % tall
     line = (z * others.cells_y + ((y + run) & (others.cells_y - 1))) * cells
-    return line + start, line + stop
-
-
-def run_of(others: Any, window: Window, run: int) -> tuple[int, int]:
-    start, stop = cells_of(others, window, run)
-    return others.starts[start], others.starts[stop]
+    return others.starts[line + start], others.starts[line + stop]
 
 
 def square_to(others: Any, sphere: Sphere, place: int) -> float:
@@ -244,7 +240,7 @@ def found_in(others: Any, sphere: Sphere, window: Window) -> Any:
 
 
 def near_in(others: Any, x: float, y: float, z: float, radius: float) -> Any:
-    others.last_reach = radius
+    others.counters[SEARCHES] += 1
     return found_in(others, sphere_of(x, y, z, radius), window_of(others, x, y, z, radius))
 
 
@@ -267,7 +263,8 @@ def closest_in(others: Any, sphere: Sphere, window: Window) -> int:
 
 def nearest_in(others: Any, x: float, y: float, z: float, radius: float) -> int:
     """Looks close by first, and then twice as far each time."""
-    reach = others.last_reach = others.first_reach if others.first_reach < radius else radius
+    others.counters[SEARCHES] += 1
+    reach = others.first_reach if others.first_reach < radius else radius
     while True:
         window = window_of(others, x, y, z, reach)
         if window[1] * window[3] * window[5] == others.cells_x * others.cells_y * others.cells_z:

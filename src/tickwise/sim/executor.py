@@ -333,8 +333,8 @@ class Executor:
         """Undo a tick that was interrupted."""
         if self.before is not None:
             natives, rows = self.runner.natives, self.store.rows
-            for copied in [range(len(rows))] if self._is_kept else [n.copied for n in natives]:
-                rows[copied.start : copied.stop] = self.before[copied.start : copied.stop]
+            for copied in [slice(len(rows))] if self._is_kept else [n.copied for n in natives]:
+                rows[copied] = self.before[copied]
         for worker in self.runner.workers:
             worker.discard()
         self.mailbox.discard()

@@ -57,6 +57,8 @@ class OthersTable:
         if count > len(self._by_id):
             self._make_room(count + count // 4)
         table, ids = self._by_id[:count], self.members["ids"][:count]
+        # If one population fills the table, then its rows are the lines.
+        self._only_ids = holders[0].header.ids if len(holders) == 1 else None
         start = 0
         for each in holders:
             stop = start + len(each.rows)
@@ -68,6 +70,20 @@ class OthersTable:
             table[:], ids[:] = table.take(order, axis=0), ids[order]
         if self._dimensions:
             self._index(table)
+
+    @property
+    def size(self) -> int:
+        """In words."""
+        return int(self.members["count"] * self.members["width"])
+
+    def order_of(self, ids: NDArray[np.int64], points: NDArray[np.float64]) -> NDArray[np.int32]:
+        """These actors' rows, in the order in which their positions lie in the table."""
+        if ids is self._only_ids:
+            return self._order[: len(ids)]
+        coarse, (order, places) = self._grid.coarser(), np.empty((2, len(ids)), np.int32)
+        starts = np.empty(coarse.total + 2, np.int32)
+        self._sorting.order_by_cell(points, coarse, order, places, starts)
+        return order
 
     def _copy(self, holder: PopulationSnapshot, ids: NDArray[np.int64], lines: Any) -> None:
         copies, rows = self._copies[holder.layout], holder.rows
@@ -81,7 +97,7 @@ class OthersTable:
 
     def _index(self, table: NDArray[np.float64]) -> None:
         members, points = self.members, table[:, 1 : 1 + self._dimensions]
-        chosen = grid.grid_for(points, self._block.wrap)
+        chosen = self._grid = grid.grid_for(points, self._block.wrap)
         if len(members["starts"]) < chosen.total + 2:
             members["starts"] = np.zeros(chosen.total + 2, np.int32)
         results = self._order, members["places"], members["starts"]
@@ -128,20 +144,20 @@ class Others:
 
     def __init__(self, readers: Sequence[tuple[Layout, Sequence[Worker]]], is_native: bool) -> None:
         blocks = dict.fromkeys(block for layout, _ in readers for block in layout.others)
-        self._tables = {
+        self.tables = {
             block: OthersTable(block, any(r.others.get(block) for r, _ in readers), is_native)
             for block in blocks
         }
         # For each table and each population that reads it: what its workers were last given.
         self._readers: list[tuple[OthersTable, str, Sequence[Worker], dict[str, Any]]] = [
-            (self._tables[block], others_prefix(layout, block), workers, {})
+            (self.tables[block], others_prefix(layout, block), workers, {})
             for layout, workers in readers
             for block in layout.others
         ]
 
     def show(self, populations: Sequence[PopulationSnapshot]) -> None:
         """Let the workers see these actors as they now are."""
-        for table in self._tables.values():
+        for table in self.tables.values():
             table.fill(populations)
         for table, prefix, workers, known in self._readers:
             for name, value in table.members.items():

@@ -14,6 +14,7 @@ from tickwise.sim import turnover
 from tickwise.sim.executor import Executor, Outcome
 from tickwise.sim.others import Others
 from tickwise.sim.rate import Rate
+from tickwise.sim.search_order import SearchOrder
 from tickwise.sim.wiring import Wiring, linked
 from tickwise.storage import leases
 from tickwise.storage.directory import Directory
@@ -65,6 +66,7 @@ class Simulation:
         self.leases: list[BlockSpec] = []
         # None while no logic looks at other actors.
         self._others: Others | None = None
+        self._search_orders: list[SearchOrder] = []
         self.ticks = 0
         # Now, and just after the last tick.
         self.tick_state = self.previous = TickState()
@@ -115,6 +117,11 @@ class Simulation:
         readers = [(c.layout, c.runner.workers) for c in self._in_order if c.layout.others]
         is_native = all(c.runner.natives for c in self._in_order if c.layout.others)
         self._others = Others(readers, is_native) if readers else None
+        self._search_orders = [
+            SearchOrder(each.runner, each.store, self._others.tables)
+            for each in self._in_order
+            if self._others and each.runner.can_follow
+        ]
 
     def show_others(self) -> None:
         """Let logic see the actors as they now are."""
@@ -204,6 +211,8 @@ class Simulation:
             )
             if self._others:
                 self.show_others()
+                for order in self._search_orders:
+                    order.update()
             for executor in executors:
                 if outcome := executor.tick(slot, flicks, number, replaying, tick_state):
                     outcomes.append(outcome)

@@ -21,6 +21,7 @@ _FEWEST_FOR_CELLS = 16
 _GAP = 8
 # A cell's sides, in mean spacings. Cells in a line are read together, so short ones cost nothing.
 _LENGTH, _BREADTH = 0.5, 2.0
+_JOINED = 16
 _EXTENTS = (1e-90, 1e90)
 
 
@@ -34,6 +35,12 @@ class Grid(NamedTuple):
     @property
     def total(self) -> int:
         return math.prod(self.cells)
+
+    def coarser(self) -> "Grid":
+        """A grid with the same lines, and fewer cells in each."""
+        joined = min(self.cells[0], _JOINED)
+        cells, scale = self.cells[0] // joined, self.scales[0] / joined
+        return Grid((cells, *self.cells[1:]), (scale, *self.scales[1:]), self.sizes)
 
 
 def grid_for(points: NDArray[np.float64], wrap: Sequence[float]) -> Grid:

@@ -229,7 +229,7 @@ class RowStore:
         count = len(self.header.ids)
         # History keeps the old ids.
         ids, rows = np.empty(len(self.live), np.int64), self.rows
-        squeeze_rows(np.require(self.header.ids, requirements="CA"), gone, ids)
+        squeeze_rows(np.require(self.header.ids, requirements=("C", "A")), gone, ids)
         squeeze_rows(rows, gone, rows)
         self.header = self.header._replace(ids=ids[: count - len(gone)])
         self._gone, self._id_room, self.version = set(), ids, object()

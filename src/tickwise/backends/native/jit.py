@@ -15,7 +15,6 @@ from tickwise.backends.native import (
     audit,
     inference,
     lists,
-    prefetching,
     primitives,
     rewrites,
     stand_ins,
@@ -70,7 +69,6 @@ class Jit:
             self._namespace,
             vars(library),
             vars(neighbours),
-            vars(prefetching),
             vars(primitives),
         )
         is_own = any(function.__globals__ is space for space in spaces)

@@ -15,7 +15,7 @@ from numba.core.errors import NumbaWarning, TypingError
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from tickwise.backends.native import access, cache, prefetching, primitives
+from tickwise.backends.native import access, cache, primitives
 from tickwise.backends.native.bundles import bundle_builder, event_factory
 from tickwise.backends.native.emitter import Program, emit_pass
 from tickwise.backends.native.hints import HINTS
@@ -152,8 +152,6 @@ def _fill(namespace: dict[str, Any], step: NativeStep, jit: Jit, family: Family)
     namespace |= {n: bundle_builder(*b, family) for n, b in step.bundles.items()}
     namespace["note"] = jit(primitives.note_apart)
     namespace["any_written"] = jit(primitives.any_written)
-    namespace["fetch_cells"] = jit(prefetching.fetch_cells)
-    namespace["fetch_records"] = jit(prefetching.fetch_records)
     namespace["copy_bytes"] = access.copy_bytes
     # Logic calls the posters and spawners with values of any type, so Numba compiles those.
     step.run_in(namespace)

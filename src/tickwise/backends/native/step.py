@@ -14,9 +14,10 @@ from tickwise.codegen.passes.merging import PRUNING, merging, unrolling
 from tickwise.codegen.passes.settings import FIXING, read_from_memory
 from tickwise.codegen.passes.tracing import UNTRACED
 from tickwise.codegen.phases import Phase, plan_phases
-from tickwise.data.fields import BOOL, FLOAT
+from tickwise.data.fields import BOOL
+from tickwise.layout.cells import CACHE_LINE, INT32, WORD
 from tickwise.layout.frame import OperationFrame
-from tickwise.layout.others import dimensions
+from tickwise.layout.others import searched_around
 from tickwise.layout.row import Layout
 
 # LLVM is slow to compile more than this for one layer's states, so they get a loop instead.
@@ -25,9 +26,11 @@ _MOST_LINES = 120
 _LONGEST_CHAIN = 32
 # Far enough for memory to answer before the loop gets there.
 _BYTES_AHEAD = 2048
-# The functions of `prefetching.py`. A table of up to this many words stays in the cache anyway.
-_ROWS_AHEAD = {"fetch_cells": 8, "fetch_records": 3}
-_CACHED_WORDS = 1 << 17
+_TURNS_AHEAD = 12
+# The keys of the rows in the order in which phases take them, and of whether they do.
+ORDER, IS_ORDERED = "row_order", "is_ordered"
+# The place in that order, and the first byte of the row to ask memory for.
+_TURN, _SOON = ir.Local("visit"), ir.Local("soon")
 # The operators that Numba is given as calls of intrinsics.
 _CHECKED = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv"}
 _UNARY = {"any": "any_written", "unsigned": "never_negative"}
@@ -80,46 +83,36 @@ class _NativeLoops(Loops):
         """Notes what is needed to take the row back, should it raise."""
         counters, can_drop = self.work["counters"], self.layout.messages.can_drop
         dropped = [Assign(counters[DROPPED_BEFORE_ROW], counters[DROPPED])] if can_drop else []
-        return [Assign(counters[CURSOR], INDEX), *dropped, *super().begin_row()]
+        return [*dropped, *super().begin_row()]
+
+    def each_row(self, body: Block, phase: Phase | None) -> ir.Statement:
+        cursor, size = self.work["counters"][CURSOR], self.layout.size
+        soon = [Assign(_SOON, INDEX * size + _BYTES_AHEAD)] if phase else []
+        if not phase or not searched_around(self.layout):
+            return ir.For(INDEX, RANGE, [Assign(cursor, INDEX), *soon, *body])
+        order, later = self.work.array(ORDER, INT32), _TURN + _TURNS_AHEAD
+        look_up = [
+            Assign(INDEX, order[_TURN]),
+            If(later < RANGE[1], [Assign(_SOON, order[later] * size)]),
+        ]
+        ordered = If(self.work.at(self.work.scratch(IS_ORDERED, BOOL)), look_up)
+        return ir.For(
+            _TURN, RANGE, [Assign(cursor, _TURN), Assign(INDEX, _TURN), *soon, ordered, *body]
+        )
 
     def before_row(self, phase: Phase) -> Block:
         """Copies a row while it is in the cache: into history, or for a traceback."""
         array, size = self.work.array, self.layout.size
         live, before, place = self.work["rows"], array("before"), INDEX * size
         kept = (array("spare_row"), None) if phase.number else (before, place)
+        # A row that is reached out of order may end in a line that no neighbour has asked for.
+        is_astride = size % CACHE_LINE and searched_around(self.layout)
+        reach = size + CACHE_LINE - WORD if is_astride else size
         soon = [
-            Do(call("fetch_ahead", rows, place + _BYTES_AHEAD, min(size, _BYTES_AHEAD)))
+            Do(call("fetch_ahead", rows, _SOON, min(reach, _BYTES_AHEAD)))
             for rows in ([live] if phase.number else [before, live])
         ]
-        neighbours = [] if phase.number else self._fetch_neighbours()
-        return [*soon, *neighbours, CopyBytes(kept, (live, place), size)]
-
-    def _fetch_neighbours(self) -> Block:
-        """For each table that is searched, if these actors have a position in it of their own."""
-        rows = self.work["rows"]
-        block: list[ir.Statement] = []
-        for seen, is_searched in self.layout.others.items():
-            cell = self.layout.cells.get(seen.position) if is_searched else None
-            if cell is None or not any(
-                f.name == seen.position and f.type == cell.type for f in seen.fields
-            ):
-                continue
-            others, fetches = self.work.others(seen), []
-            for function, ahead in _ROWS_AHEAD.items():
-                point = rows[INDEX + ahead].member(cell.name)
-                axes: list[ir.Operand] = [
-                    ir.Member(point, axis, FLOAT) for axis in "xyz"[: dimensions(seen)]
-                ]
-                fetches.append(Do(call(function, others, *[*axes, 0.0][:3])))
-            reach, words = (
-                others.member("last_reach"),
-                others.member("count") * others.member("width"),
-            )
-            pays = ir.all_of(
-                reach > 0.0, words > _CACHED_WORDS, INDEX + max(_ROWS_AHEAD.values()) < RANGE[1]
-            )
-            block.append(If(pays, [*fetches, Assign(reach, 0.0)]))
-        return block
+        return [*soon, CopyBytes(kept, (live, place), size)]
 
     def lower_signals(self) -> Block:
         """In a replay, it puts the next tick's input in place while it has the row."""

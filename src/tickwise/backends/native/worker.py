@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.backends.cpython.structures import structure
-from tickwise.backends.native.step import NativeStep
+from tickwise.backends.native.step import IS_ORDERED, ORDER, NativeStep
 from tickwise.backends.worker import Failure, Limits, Worker
-from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW, NOTED
+from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW, NOTED, SEARCHES
 from tickwise.codegen.lowering.workspace import SETTINGS
 from tickwise.codegen.views import Slot
 from tickwise.data.fields import Value
@@ -38,6 +38,8 @@ class NativeWorker(Worker):
         self._before, self._next_input = self._spans["before"], self._spans.get("next_input", [0])
         # Where its share of the rows begins.
         self.first_row = 0
+        # With an order, a phase's range and its cursor count turns, and this has each one's row.
+        self.order: NDArray[np.int32] | None = None
         self._set_up()
         self.bind(SETTINGS, np.frombuffer(step.settings, np.int64).copy())
         self.bind("spare_row", allocate(step.layout.size))
@@ -50,6 +52,18 @@ class NativeWorker(Worker):
     def put(self, key: str, value: Value) -> None:
         if key in self.step.workspace.record.cells:
             setattr(self._cells, key, value)
+
+    def take_searches(self) -> int:
+        """How often logic has searched for other actors since this was last asked."""
+        count: int = self.counts[SEARCHES]
+        self.counts[SEARCHES] = 0
+        return count
+
+    def follow(self, order: NDArray[np.int32] | None) -> None:
+        self.order = order
+        self.put(IS_ORDERED, order is not None)
+        if order is not None:
+            self.bind(ORDER, order)
 
     def begin(self, flicks: int, number: int, replaying: bool) -> None:
         cells = self._cells
@@ -77,14 +91,18 @@ class NativeWorker(Worker):
             self.bind("next_input", next_input)
 
     @property
-    def copied(self) -> range:
+    def copied(self) -> slice | NDArray[np.int32]:
         """During the first phase: the rows that it has copied into the ring, and may change."""
-        return range(self.first_row, self.counts[CURSOR] + 1)
+        turns = slice(self.first_row, self.counts[CURSOR] + 1)
+        return turns if self.order is None else self.order[turns]
 
     def _failure(self, error: Exception) -> Failure:
         """CPython will run the row again, so all that it noted and counted here is taken back."""
         counts = self.counts
-        while counts[NOTED] and self._journal[counts[NOTED] - 1, ROW] == counts[CURSOR]:
+        row = counts[CURSOR]
+        if counts[NOTED] and self.order is not None:
+            row = self.order[row]
+        while counts[NOTED] and self._journal[counts[NOTED] - 1, ROW] == row:
             counts[NOTED] -= 1
         if self.step.layout.messages.can_drop:
             counts[DROPPED] = counts[DROPPED_BEFORE_ROW]

@@ -84,9 +84,13 @@ class Loops(ABC):
         self.names.append(name)
         self.lowering.functions.append(ir.Function(name, (WORK, *RANGE), body))
 
-    def define_loop(self, name: str, setup: Block, body: Block) -> None:
+    def each_row(self, body: Block, phase: Phase | None) -> ir.Statement:
+        """The loop that gives `body` each `INDEX`."""
+        return For(INDEX, RANGE, body)
+
+    def define_loop(self, name: str, setup: Block, body: Block, phase: Phase | None = None) -> None:
         rows = Local("rows", ir.type_of(self.work["rows"]))
-        each = For(INDEX, RANGE, [Assign(ROW, rows[INDEX]), *self.begin_row(), *body])
+        each = self.each_row([Assign(ROW, rows[INDEX]), *self.begin_row(), *body], phase)
         self.define_function(name, [Assign(rows, self.work["rows"]), *setup, each])
 
     def define_phase(self, phase: Phase, is_last: bool) -> None:
@@ -98,7 +102,7 @@ class Loops(ABC):
             *(self.lower_signals() if is_last else []),
         ]
         setup = [*self.set_clock, Assign(_CAREFUL, self.work["held"])]
-        self.define_loop(phase.function, setup, body)
+        self.define_loop(phase.function, setup, body, phase)
 
     def define_derive(self) -> None:
         if self.layout.tables.derived:

@@ -15,9 +15,8 @@ from tickwise.layout.row import Layout
 _NUMBERS = {
     **dict.fromkeys(("me", "count", "width", "cells_x", "cells_y", "cells_z"), INT),
     **dict.fromkeys(("scale_x", "scale_y", "scale_z", "size_x", "size_y", "size_z"), FLOAT),
-    # How far `nearest` looks at first, and how far the last search did.
+    # How far `nearest` looks at first.
     "first_reach": FLOAT,
-    "last_reach": FLOAT,
     # The square of a distance up to which no way round an edge is shorter.
     "unwrapped": FLOAT,
     "has_depth": BOOL,
@@ -64,5 +63,6 @@ def others_view(
     view.members |= {
         name: replace(span(prefix + name, kind), is_checked=False) for name, kind in _ARRAYS.items()
     }
+    view.members["counters"] = replace(span("counters", INT), writable=True, is_checked=False)
     view.members["records"] = span(prefix + "records", other)
     return view

@@ -1,0 +1,45 @@
+"""Has native code run the actors that search a large table by place. It changes no result.
+
+In order of id, their searches would jump about in a table that is larger than the cache.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.backends.runner import Runner
+from tickwise.catalog.specs import BlockSpec
+from tickwise.layout.cells import WORD
+from tickwise.layout.others import dimensions, searched_around
+from tickwise.sim.others import OthersTable
+from tickwise.storage.rows import RowStore
+
+# A table of up to this many words stays in the cache anyway.
+CACHED_WORDS = 1 << 17
+# With more rows than this to a search, jumping about in the rows costs more than it saves.
+_ROWS_PER_SEARCH = 4
+
+
+class SearchOrder:
+    """One population's. It guesses that a tick will search as much as the last one did."""
+
+    def __init__(
+        self, runner: Runner, store: RowStore, tables: Mapping[BlockSpec, OthersTable]
+    ) -> None:
+        self._runner, self._store = runner, store
+        self._tables = {block: tables[block] for block in searched_around(store.layout)}
+
+    def update(self) -> None:
+        """Call it once the tables are filled for a tick."""
+        self._runner.follow(self._order())
+
+    def _order(self) -> NDArray[np.int32] | None:
+        layout, rows, natives = self._store.layout, self._store.rows, self._runner.natives
+        searches = sum(each.take_searches() for each in natives)
+        block, table = max(self._tables.items(), key=lambda each: each[1].size)
+        if table.size <= CACHED_WORDS or not 0 < len(rows) <= searches * _ROWS_PER_SEARCH:
+            return None
+        first = layout.cells[block.position].offset // WORD
+        points = rows.view(np.float64)[:, first : first + dimensions(block)]
+        return table.order_of(self._store.header.ids, points)
