@@ -36,10 +36,10 @@ class Client:
     def __exit__(self, *_):
         self._stack.close()
 
-    def send(self, method, **params):
+    def send(self, method, /, **params):
         self.socket.send(json.dumps({"id": 1, "method": method, "params": params}))
 
-    def ask(self, method, **params):
+    def ask(self, method, /, **params):
         self.send(method, **params)
         while True:
             if self.world:

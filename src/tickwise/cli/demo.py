@@ -54,8 +54,6 @@ def demo(
     if not headless and not has_display():
         print_stderr("There is no display, so this runs headless.")
         headless = True
-    # A pause or a rewind on one side would put a networked game out of step.
-    solo = solo or debug
     asked = Options(headless, ticks, seed, screenshot, engine, actors, solo, debug, record)
     with stdout_to_stderr(as_json):
         summary = importlib.import_module(f"tickwise.demos.{name}").run(asked)

@@ -5,6 +5,7 @@ browser. So every path must begin with a secret token, the Host header must name
 address (which defeats DNS rebinding), and an Origin header must be the page's own.
 """
 
+import re
 import secrets
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -13,6 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 LOOPBACK = "127.0.0.1"
+# With any port, since one that is forwarded may have another number than the server's.
+LOOPBACK_HOST = r"(?:127\.0\.0\.1|localhost)(?::[0-9]{1,5})?"
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -33,7 +36,7 @@ class AccessControl:
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app = app
         self._token = token.encode()
-        self._hosts = (f"{LOOPBACK}:{port}", f"localhost:{port}")
+        self._port = port
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -53,8 +56,8 @@ class AccessControl:
 
     def _refusal(self, scope: Scope, headers: Headers) -> str | None:
         host = headers.get("host")
-        if host not in self._hosts:
-            return f"Tickwise answers only at {self._hosts[0]}."
+        if not re.fullmatch(LOOPBACK_HOST, host or ""):
+            return f"Tickwise answers only at {LOOPBACK}:{self._port}."
         origin = headers.get("origin")
         if origin != f"http://{host}" and (origin is not None or scope["type"] == "websocket"):
             return "Tickwise answers only its own page."

@@ -33,6 +33,23 @@ def first_difference(one: Snapshot, other: Snapshot) -> Difference | None:
     return _first(None, None, dict(_tick_state(one)), dict(_tick_state(other)))
 
 
+def actor_values(population: PopulationSnapshot, row: int) -> dict[str, Any]:
+    """What a checksum covers of one actor, by name."""
+    layout, skipped = population.layout, unchecked_cells(population.layout)
+    left_out = [field for field, cell in layout.cells.items() if cell.name in skipped]
+    (document,) = write_actors(schema_of(layout, "", left_out), population.rows[row : row + 1])
+    fault = population.header.faults.get(int(population.header.ids[row]))
+    return {"fault": fault and fault.message, **dict(_actor(document))}
+
+
+def world_values(snapshot: Snapshot) -> Iterator[tuple[str, Any]]:
+    """What belongs to no one actor, by name."""
+    for name, population in snapshot.populations.items():
+        yield f"suspension of {name}", population.header.suspended
+        yield f"time scale of {name}", population.header.time_scale
+    yield from _tick_state(snapshot)
+
+
 def _in_population(
     name: str, one: PopulationSnapshot, other: PopulationSnapshot
 ) -> Difference | None:
@@ -48,13 +65,8 @@ def _in_population(
         )
         for (_, ours), (_, theirs) in zip(*sides, strict=True):
             differs |= _differs(ours, theirs)
-    left_out = [field for field, cell in layout.cells.items() if cell.name in skipped]
     for row in np.flatnonzero(differs)[:1]:
-        actor, described = int(ids[row]), []
-        for side in (one, other):
-            (document,) = write_actors(schema_of(layout, "", left_out), side.rows[row : row + 1])
-            fault = side.header.faults.get(actor)
-            described.append({"fault": fault and fault.message, **dict(_actor(document))})
+        actor, described = int(ids[row]), [actor_values(side, int(row)) for side in (one, other)]
         whole = (one.rows[row].tobytes().hex(), other.rows[row].tobytes().hex())
         return _first(name, actor, *described) or Difference(name, actor, "row", whole)
     return None

@@ -7,6 +7,7 @@ import { Brand } from "../ui/Brand";
 import { classes } from "../ui/classes";
 import { IconButton } from "../ui/IconButton";
 import { stepGame, togglePause } from "./actions";
+import { FollowButton } from "./ProcessBar";
 import type { Look } from "./protocol";
 import { hitOf, layerOf, update, useDebugger } from "./store";
 import { countText, withArrow } from "./text";
@@ -88,6 +89,7 @@ export function Bar({ look }: { look: Look }) {
         {status.editable.includes(population) && (
           <IconButton icon={Pencil} label="Edit the asset" text="Edit" onClick={edit} />
         )}
+        {isLive && <FollowButton />}
         <ThemeButton />
       </div>
     </header>

@@ -7,6 +7,7 @@ import { Population } from "./Population";
 import { Details } from "./Details";
 import { connect } from "./following";
 import { useTimeKeys } from "./keys";
+import { ProcessBar } from "./ProcessBar";
 import { Scripts } from "./Scripts";
 import type { Source } from "./source";
 import { Stage } from "./Stage";
@@ -26,6 +27,7 @@ export function DebuggerPage({ source }: { source: Source }) {
   return (
     <div className={classes("page debugger", isMoving && "moving")} aria-busy={!look}>
       {look && <Bar look={look} />}
+      <ProcessBar />
       <Banners />
       {look && !chart && <p className="note">The world has no population yet.</p>}
       {look && chart && layer && (

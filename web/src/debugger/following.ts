@@ -16,8 +16,15 @@ let isWanted = false;
 /** The request that the store's look answers. */
 let answered: Wanted | undefined;
 
+export function requestOf<T>(process: number, method: string, params: object = {}): Promise<T> {
+  return process
+    ? source.request<T>("relay", { process, method, params })
+    : source.request<T>(method, params);
+}
+
+/** Asks the process that is shown. */
 export function request<T>(method: string, params?: object): Promise<T> {
-  return source.request<T>(method, params);
+  return requestOf<T>(current().process, method, params);
 }
 
 export function refresh(): void {
@@ -104,18 +111,18 @@ function react(status: Status, before: Status | undefined, chart: Chart | null):
 }
 
 async function lookOnce(): Promise<void> {
-  const { wanted, look: before } = current();
+  const { wanted, process, look: before } = current();
   const known = wanted === answered && !before?.timeline?.isPartial ? before?.status : undefined;
   const params = { ...wanted, take: wanted.take ?? undefined, known };
   const look = await request<Look | Record<string, never>>("look", params);
-  if (current().link === "stopped") return;
+  if (current().link === "stopped" || current().process !== process) return;
   update({ link: "open" });
   if (!isLook(look)) return;
   const chart = await chartFor(look);
   // It was reloaded in between.
   if (chart && chart.version !== look.version) return;
   const arrivals = await arrivalsFor(look);
-  if (current().link === "stopped") return;
+  if (current().link === "stopped" || current().process !== process) return;
   update({ look, chart, arrivals });
   answered = wanted;
   if (current().wanted === wanted) {

@@ -8,6 +8,8 @@ import type { Chart, Hit, Look, Moment, Wanted } from "./protocol";
 export interface DebuggerState {
   /** It is "stopped" in the editor, while nothing plays. */
   link: "connecting" | "open" | "stalled" | "closed" | "stopped";
+  /** The number of the process that is shown. 0 is the one that serves the page. */
+  process: number;
   wanted: Wanted;
   look: Look | null;
   /** The chart that `look` refers to. */
@@ -43,6 +45,7 @@ const inTab = () => sessionStorage;
 
 export const useDebugger = create<DebuggerState>(() => ({
   link: "connecting",
+  process: 0,
   wanted: {
     population: query.get("population"),
     actor: numberIn("actor"),

@@ -7,11 +7,14 @@ from contextlib import closing
 
 from tickwise.demos.duel.link import Link
 from tickwise.demos.duel.match import Match
-from tickwise.demos.duel.peer import Peer
+from tickwise.demos.duel.peer import DEBUGGED_HISTORY, Peer
 
 
 def main() -> None:
-    """Reads a line of settings, prints its port when it is ready, and at the end its figures."""
+    """Reads a line of settings, prints its port when it is ready, and at the end its figures.
+
+    The address of its debugger, if it was asked for one, follows the port.
+    """
     settings = json.loads(sys.stdin.readline())
     match = Match(settings["engine"], settings["seed"])
     # The pipe closes however the host ends, so this process is never left behind.
@@ -19,10 +22,15 @@ def main() -> None:
     host.start()
     with closing(Link(settings["tick_seconds"], f"guest {settings['seed']}")) as link:
         link.connect(settings["port"])
-        print(link.port, flush=True)
+        world = match.world
+        url = world.debug(history=DEBUGGED_HISTORY, port=0) if settings["debug"] else ""
+        print(link.port, url, flush=True)
         peer = Peer(match, 1, link)
         while host.is_alive():
-            peer.advance(match.bot(1, match.world.ticks + 1))
+            if world.debugger:
+                world.debugger.serve()
+            if not world.paused:
+                peer.advance(match.bot(1, world.ticks + 1))
             peer.pace()
     print(peer.rollbacks)
 

@@ -17,7 +17,10 @@ _STARTING_SECONDS = 120.0
 
 
 class Host:
-    """Plays the left-hand fighter. It gives up on a guest that is silent for `patience` seconds."""
+    """Plays the left-hand fighter. It gives up on a guest that is silent for `patience` seconds.
+
+    If its world has a debugger, the guest gets one too, and the page follows both.
+    """
 
     def __init__(self, match: Match, tick_seconds: float, patience: float = 20.0) -> None:
         self.peer = Peer(match, 0, Link(tick_seconds, f"host {match.world.seed}"))
@@ -39,7 +42,12 @@ class Host:
             raise
 
     def tick(self, buttons: Buttons) -> None:
-        self._until(lambda: self.peer.advance(buttons))
+        if self.peer.match.world.debugger:
+            # The guest may be paused for any length of time, and the page needs its answers.
+            self.peer.advance(buttons)
+            self._require_guest()
+        else:
+            self._until(lambda: self.peer.advance(buttons))
 
     def finish(self) -> dict[str, Any]:
         """End at the present tick, once no guess is left and the checksums have been compared."""
@@ -76,22 +84,29 @@ class Host:
             "seed": world.seed,
             "tick_seconds": link.tick_seconds,
             "port": link.port,
+            "debug": world.debugger is not None,
         }
         reader = ThreadPoolExecutor(1)
         try:
             print(json.dumps(settings), file=guest.stdin, flush=True)
-            link.connect(int(reader.submit(guest.stdout.readline).result(_STARTING_SECONDS)))
+            port, *urls = reader.submit(guest.stdout.readline).result(_STARTING_SECONDS).split()
+            link.connect(int(port))
+            if world.debugger:
+                world.debugger.follow(urls[0], "guest")
         except (OSError, ValueError):
             raise TickwiseError("the other player's process did not start") from None
         finally:
             reader.shutdown(wait=False)
+
+    def _require_guest(self) -> None:
+        if self.guest.poll() is not None:
+            raise TickwiseError("the other player's process has ended")
 
     def _until(self, attempt: Callable[[], bool]) -> None:
         """Attempts are counted, not timed, so a pause here is not held against the guest."""
         for _ in range(round(self.patience / self.peer.link.tick_seconds)):
             if attempt():
                 return
-            if self.guest.poll() is not None:
-                raise TickwiseError("the other player's process has ended")
+            self._require_guest()
             self.peer.pace()
         raise TickwiseError(f"the other player has been silent for {self.patience:g} seconds")

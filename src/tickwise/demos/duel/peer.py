@@ -11,6 +11,7 @@ from tickwise.demos.duel.match import HZ, Buttons, Match
 
 # A side waits rather than guess further ahead than this.
 MOST_GUESSED = 12
+DEBUGGED_HISTORY = 60 * HZ
 _CHECK_EVERY = 10
 _HEADER = struct.Struct("!IIiiI16s")
 
@@ -54,7 +55,7 @@ class Peer:
         self._delivered = self._their_lead = self._checked = 0
         self._digests = {0: bytes(16)}
         self._due = 0.0
-        self._has_rested = False
+        self._has_rested = self._has_differed = False
 
     @property
     def lead(self) -> int:
@@ -63,15 +64,23 @@ class Peer:
 
     def advance(self, buttons: Buttons) -> bool:
         """Exchange packets and run the next tick, unless the other side has to catch up."""
+        world = self.match.world
+        if world.ticks < len(self._mine):
+            # The debugger has rewound this side, so it plays the same buttons again.
+            self._digests = {at: known for at, known in self._digests.items() if at <= world.ticks}
+            self._press(world.ticks + 1)
+            world.tick()
+            return True
         self._listen()
         tick = len(self._mine) + 1
         # The side that is ahead does all the guessing, so it slows down.
         self._has_rested = self.lead - self._their_lead > 3 and not self._has_rested
         runs = self.lead < MOST_GUESSED and not self._has_rested and not 0 <= self.last < tick
+        runs = runs and not world.paused
         if runs:
             self._mine.append(buttons)
             self._press(tick)
-            self.match.world.tick()
+            world.tick()
             self.recent.append(0)
         self._speak()
         return runs
@@ -122,12 +131,20 @@ class Peer:
         """Of ticks that rest on no guess, and so will never change again."""
         final = min(len(self._mine), len(self._theirs))
         tick = self.last if 0 <= self.last <= final else final - final % _CHECK_EVERY
+        if debugger := self.match.world.debugger:
+            debugger.confirm(final)
         if tick not in self._digests:
             self._digests[tick] = bytes.fromhex(self.match.world.checksum(tick=tick))
         self._checked = tick
 
     def _compare(self, tick: int, digest: bytes) -> None:
         if tick <= self.agreed or tick not in self._digests:
+            return
+        if digest != self._digests[tick] and (debugger := self.match.world.debugger):
+            # Its page says where they differ. It stops once, and may then be resumed.
+            if not self._has_differed:
+                debugger.pause()
+            self._has_differed = True
             return
         if digest != self._digests[tick]:
             raise TickwiseError(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from tickwise.demos import frame
 from tickwise.demos.duel.host import Host
 from tickwise.demos.duel.match import HZ, Buttons, Match
+from tickwise.demos.duel.peer import DEBUGGED_HISTORY
 from tickwise.demos.rewinding import step_back
 
 if TYPE_CHECKING:
@@ -28,8 +29,11 @@ class DuelScene(frame.Scene):
     def __init__(self, options: frame.Options) -> None:
         self.match = Match(options.engine or "python", options.seed)
         self.world = self.match.world
-        self._is_headless = options.headless
-        speed = _HEADLESS_SPEED if options.headless else 1
+        self._is_debugged = options.debug
+        self._is_unwatched = options.headless and not options.debug
+        speed = _HEADLESS_SPEED if self._is_unwatched else 1
+        if options.debug:
+            self.world.debug(history=DEBUGGED_HISTORY)
         self.host = None if options.solo else Host(self.match, 1 / HZ / speed)
         self._network: dict[str, Any] = {}
         self._keys: set[str] = set()
@@ -57,7 +61,7 @@ class DuelScene(frame.Scene):
         match, world, buttons = self.match, self.world, self._buttons()
         if self.host:
             self.host.tick(buttons)
-            if self._is_headless:
+            if self._is_unwatched:
                 self.host.peer.pace()
         elif self.is_rewinding:
             step_back(world)
@@ -74,6 +78,7 @@ class DuelScene(frame.Scene):
         self._hang_up()
         fighters = self.match.fighters
         return {
+            **({"ticks": self.world.ticks} if self._is_debugged else {}),
             "engine": self.world.engine,
             "health": {fighter.key: fighter.context.health for fighter in fighters},
             "wins": {fighter.key: fighter.context.wins for fighter in fighters},
@@ -86,7 +91,11 @@ class DuelScene(frame.Scene):
             self.host.close()
 
     def _hang_up(self) -> None:
-        if self.host:
+        if self.host and self._is_debugged:
+            # Either side may be paused, rewound or changed, so there is no last tick to agree on.
+            self.host.close()
+            self.host = None
+        elif self.host:
             self._network, self.host = self.host.finish(), None
 
     def _buttons(self) -> Buttons:

@@ -10,7 +10,11 @@ from tickwise.api.watching import Watcher
 from tickwise.api.world import World
 from tickwise.editor.channel import Channel, RefusalError
 from tickwise.editor.debugger.control import Control
+from tickwise.editor.debugger.digests import Digests
 from tickwise.editor.debugger.editors import Editors
+from tickwise.editor.debugger.processes import Processes
+from tickwise.editor.debugger.remote import Remote
+from tickwise.editor.debugger.viewer import whole
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
 from tickwise.persist import logic_files
@@ -26,8 +30,9 @@ class Debugger:
         self._world = world
         self._session = session = _GameControl(world, logic)
         editors = Editors(session.locate, session.note_save)
+        channels = {"debugger": session.channel, "editor": editors, "processes": session.processes}
         try:
-            self._server = Server({"debugger": session.channel, "editor": editors}, port)
+            self._server = Server(channels, port)
         except BaseException:
             session.close()
             raise
@@ -58,6 +63,14 @@ class Debugger:
         """Pause, and refuse to resume or step until the world goes back. The page says why."""
         self._session.finish(reason)
 
+    def follow(self, url: str, name: str | None = None) -> None:
+        """Show another process in the page too, and compare the two. `url` is its debugger's."""
+        self._session.processes.follow(Remote(url), name)
+
+    def confirm(self, tick: int) -> None:
+        """Compare only up to `tick` with other processes, since later ticks rest on guesses."""
+        self._session.confirmed = whole(tick, "tick")
+
     def serve(self) -> None:
         """Answer the page without ticking. A game that stops calling `tick` calls this instead."""
         Probe(self._world).require_idle("serve the debugger")
@@ -68,6 +81,7 @@ class Debugger:
         if self._world.debugger is self:
             Probe(self._world).attach(None)
             self._session.close()
+            self._session.processes.hang_up()
             self._server.close()
 
     def __enter__(self) -> Self:
@@ -90,7 +104,10 @@ class _GameControl(Control):
         self._is_saved = False
         # When a page was last known to be there. None until one has come, and once it has left.
         self._attended: float | None = None
-        self.channel = Channel(self.methods)
+        self.confirmed: int | None = None
+        digests = Digests(self).methods
+        self.processes = Processes(digests)
+        self.channel = Channel(self.methods | digests | {"relay": self.processes.relay})
 
     def close(self) -> None:
         super().close()
@@ -114,7 +131,8 @@ class _GameControl(Control):
     def status(self) -> Json:
         populations = self._world.populations.items()
         return super().status() | {
-            "editable": [name for name, each in populations if each.graph.file]
+            "editable": [name for name, each in populations if each.graph.file],
+            "confirmed": self.confirmed,
         }
 
     def locate(self, name: str) -> tuple[Path, object]:

@@ -10,6 +10,7 @@ from tickwise.api.actor import Actor
 from tickwise.api.recording import Recording
 from tickwise.api.world import World
 from tickwise.editor.channel import Channel, call
+from tickwise.editor.debugger.digests import Digests
 from tickwise.editor.debugger.pacing import affordable_history
 from tickwise.editor.debugger.search import StopSearch
 from tickwise.editor.debugger.viewer import Viewer, whole
@@ -32,7 +33,7 @@ class _Take:
         self._seek = partial(recording.seek, take=number, verify=verify)
         self._world: World | None = None
         self.viewer, self._search = Viewer(self), search
-        self.methods = self.viewer.methods | {"find_stop": self.find_stop}
+        self.methods = self.viewer.methods | Digests(self).methods | {"find_stop": self.find_stop}
         for command in search.breakpoints.commands:
             self.methods[command.__name__] = partial(self._edit_breakpoints, command)
 
