@@ -15,14 +15,13 @@ from tickwise.cli.logic import load_logic
 from tickwise.cli.options import usage_error
 from tickwise.cli.output import print_json, print_stderr, progress, stdout_to_stderr, styled
 from tickwise.cli.script import parse_settings, parse_value
-from tickwise.compiler.standalone import fitting_operators
+from tickwise.compiler.standalone import fitting_operators, spawned_graphs
 from tickwise.compiler.tables import Role
 from tickwise.data.diagnostics import CompileError, Diagnostic, Location, printable
-from tickwise.data.errors import MissingExtraError, suggestion
+from tickwise.data.errors import MissingExtraError
 from tickwise.data.fields import FieldType
-from tickwise.data.packed import TEXT
 from tickwise.exploration import api
-from tickwise.exploration.question import input_types, layout_with
+from tickwise.exploration.question import input_types, layout_with, parse_ranges
 from tickwise.exploration.report import Exploration
 
 
@@ -55,7 +54,7 @@ def explore(
     logic: options.Logic = None,
     settings: options.Settings = None,
     others: Annotated[
-        list[Path] | None, _repeated("--with", "FILE", "An asset that the logic spawns")
+        list[Path] | None, _repeated("--with", "FILE", "A spawned asset in another folder")
     ] = None,
     engine: options.Engine = "python",
     hz: options.Hz = 60,
@@ -94,6 +93,7 @@ def explore(
         operators = fitting_operators(
             graph, catalog, lambda it: print_stderr(printable(f"note: {it}"))
         )
+        given = [compiler.load(each, catalog) for each in others or ()]
         layout = layout_with(graph, operators)
         settable = {v.name: v.type for v in layout.tables.variables if v.role is not Role.SIGNAL}
         try:
@@ -108,7 +108,7 @@ def explore(
                 assume=assume or (),
                 never=never or (),
                 events_per_tick=events_per_tick,
-                others=[compiler.load(each, catalog) for each in others or ()],
+                others=[*given, *spawned_graphs([graph, *given], catalog)],
                 hz=hz,
                 engine=engine,
                 max_seconds=max_seconds,
@@ -138,28 +138,10 @@ def explore(
 
 
 def _parse_ranges(given: Iterable[str], types: dict[str, FieldType]) -> dict[str, Any]:
-    """A name that is given several times has all of its values."""
-    ranges: dict[str, Any] = {}
-    for each in given:
-        name, has_values, text = each.partition("=")
-        try:
-            if not has_values:
-                raise ValueError("write NAME=LOW..HIGH, or NAME=VALUE,VALUE")
-            if name not in types:
-                raise ValueError(f"no such input: {suggestion(name, types)}")
-            kind = types[name]
-            is_number = not kind.is_packed and kind.length is None
-            is_interval = is_number and ".." in text
-            if name in ranges and (is_interval or isinstance(ranges[name], tuple)):
-                raise ValueError("it has a range already")
-            if is_interval:
-                ranges[name] = tuple(parse_value(kind, end) for end in text.split("..", 1))
-            else:
-                parts = text.split(",") if is_number or kind == TEXT else [text]
-                ranges.setdefault(name, []).extend(parse_value(kind, part) for part in parts)
-        except (TypeError, ValueError) as error:
-            raise usage_error(f"{name}: {error}", "--range") from None
-    return ranges
+    try:
+        return parse_ranges(given, types, parse_value)
+    except ValueError as error:
+        raise usage_error(error, "--range") from None
 
 
 def _diagnostics(result: Exploration, file: Path) -> list[Diagnostic]:

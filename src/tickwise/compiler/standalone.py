@@ -1,11 +1,15 @@
-"""The operators with which a graph runs when no game chooses them."""
+"""The operators and the other graphs with which a graph runs when no game chooses them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from tickwise.catalog import Catalog
 from tickwise.catalog.reach import Reach
 from tickwise.catalog.specs import Logic, Need
+from tickwise.compiler.api import check
 from tickwise.compiler.graph import Graph
+from tickwise.compiler.terms import Use
+from tickwise.compiler.usage import Usage
 from tickwise.compiler.variables import merge_operators
 from tickwise.data.diagnostics import CompileError
 from tickwise.data.introspection import signature_of
@@ -28,6 +32,29 @@ def fitting_operators(
         else:
             chosen.append(operator)
     return tuple(chosen)
+
+
+def spawned_graphs(graphs: Sequence[Graph], catalog: Catalog) -> list[Graph]:
+    """The further graphs that these spawn by name, and so on, from the assets beside the first."""
+    unread = sorted(Path(graphs[0].file).parent.glob("*.y*ml"))
+    taken, found = list(graphs), dict[str, Graph]()
+    wanted = {name for each in graphs for name in _spawned_by(each, catalog)}
+    while missing := wanted - {each.name for each in taken}:
+        if name := min(missing & found.keys(), default=None):
+            taken.append(found[name])
+            wanted |= _spawned_by(found[name], catalog)
+        elif not unread:
+            break
+        elif beside := check(unread.pop(0), catalog).graph:
+            found.setdefault(beside.name, beside)
+    return taken[len(graphs) :]
+
+
+def _spawned_by(graph: Graph, catalog: Catalog) -> set[str]:
+    usage = Usage().add_uses(map(Use, fitting_operators(graph, catalog, lambda _: None)))
+    for layer in graph.tables.layers:
+        usage.add_layer(layer)
+    return {name for name, _ in usage.spawns if name}
 
 
 def _misfit(operator: Logic, graph: Graph, chosen: list[Logic]) -> str:

@@ -120,9 +120,10 @@ def _texts(given: str | Iterable[str]) -> list[str]:
 
 def _proved(question: Question, search: Search, found: list[Finding]) -> Iterator[str]:
     kinds = {each.kind for each in found}
+    ticks = "every tick" + " but the one that despawns the actor" * search.layout.messages.despawns
     for number, rule in enumerate(question.always):
         if number not in search.broken:
-            yield f"`{rule.text}` holds after every tick"
+            yield f"`{rule.text}` holds after {ticks}"
     if "fault" not in kinds:
         yield "no tick faults"
     if question.goals and "dead-end" not in kinds:

@@ -208,8 +208,16 @@ class Inputs:
         bound |= {term.name for term in rules if isinstance(term, terms.Read)}
         routes = [route for route in self._layout.tables.routes if route.event == event]
         variables = [self._layout.variables[route.target] for route in routes]
+        # What the graph sends itself hides an intent that the game set, but not the game's events.
+        own = (
+            r.target for r in self._layout.tables.routes if r.event in self._layout.usage.emitted
+        )
+        bound |= {name for name in own if self._layout.variables[name].role is Role.INTENT}
+        types = [field.type for field in event.fields]
         return not (
             any(route.adapter for route in routes)
+            # An event may put a number in an enum that no member has, which is a fault.
+            or any(v.type.enum and (v.reduce == "sum" or types != [v.type]) for v in variables)
             or any(
                 v.is_internal or v.name in bound or not isinstance(v.reduce, str) for v in variables
             )
@@ -227,6 +235,7 @@ class Inputs:
                 {test for each in readings for test in each.tests},
                 loose=[text for each in readings for text in each.loose],
                 logic=[use for each in readings for use in each.logic],
+                hints={hint for each in readings for hint in each.hints},
             )
             fed = (self._layout.variables[key] for key in keys[1:] if key in self._reads.of)
             if any(each.reduce != "last" or each.type != field.type for each in fed):

@@ -11,7 +11,9 @@ from tickwise.compiler.terms import Use
 from tickwise.compiler.usage import Usage
 from tickwise.data.diagnostics import counted
 from tickwise.data.errors import RuleError
-from tickwise.exploration.question import Question
+from tickwise.data.packed import VEC2, VEC3
+from tickwise.exploration.letters import ACTOR
+from tickwise.exploration.question import Question, input_types
 from tickwise.exploration.reads import Reads
 from tickwise.exploration.report import Gaps
 from tickwise.layout.row import Layout
@@ -64,6 +66,11 @@ def note_limitations(question: Question, reads: Reads, layout: Layout, gaps: Gap
                 f"the operator {logic.name} cannot run in a search, and may set {_listed(names)}",
                 f"state the values of each, as in --range {min(names)}=...",
             )
+        if names := Usage().add_uses([Use(logic)]).raised & reads.of.keys() & question.never:
+            gaps.sampled(
+                f"the operator {logic.name} cannot run in a search, and may raise {_listed(names)}",
+                f"leave out --never {min(names)}",
+            )
 
 
 def is_missing_population(fault: Fault) -> bool:
@@ -76,8 +83,14 @@ def assumptions(question: Question, reads: Reads, layout: Layout) -> Iterator[st
     context = layout.named(Role.CONTEXT).keys() & reads.of.keys()
     if fixed := [name for name in context if reads.is_fixed(name)]:
         yield f"the game leaves these as they began, unless --range varies them: {_listed(fixed)}"
-    elif context - question.ranges.keys():
-        yield "the game writes no context field, unless --range varies it"
+    if own := context - question.ranges.keys() - set(fixed):
+        yield f"only the graph writes these, unless --range varies them: {_listed(own)}"
+    if layout.id:
+        yield f"the actor's id is {ACTOR}"
+    types = input_types(layout)
+    given = (types.keys() & reads.of.keys()) - context - question.ranges.keys()
+    if any(types[name].is_float or types[name] in (VEC2, VEC3) for name in given):
+        yield "no input is NaN or infinite"
     if parameters := layout.named(Role.PARAMETER).keys() & reads.of.keys():
         yield f"these parameters have their defaults, or what --set gave: {_listed(parameters)}"
     operators = (use.logic for use in question.layout.operators)

@@ -1,6 +1,6 @@
 """What a search is asked, checked and compiled."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -18,8 +18,9 @@ from tickwise.compiler.problems import AlreadyReportedError, Problems, SourceAss
 from tickwise.compiler.tables import Role, Tables
 from tickwise.compiler.terms import Expression
 from tickwise.data.diagnostics import CompileError, Location
-from tickwise.data.errors import unknown_name
+from tickwise.data.errors import suggestion, unknown_name
 from tickwise.data.fields import FieldType, Value
+from tickwise.data.packed import TEXT
 from tickwise.layout.row import Layout
 from tickwise.sim.rate import Rate, whole_number
 from tickwise.sim.values import checked
@@ -89,6 +90,35 @@ def input_types(layout: Layout) -> dict[str, FieldType]:
         **{each.name: each.type for each in variables if each.role in (Role.INTENT, Role.CONTEXT)},
         **{f"{block.name}.{each.name}": each.type for block in blocks for each in block.fields},
     }
+
+
+def parse_ranges(
+    given: Iterable[str],
+    types: Mapping[str, FieldType],
+    parse_value: Callable[[FieldType, str], Any],
+) -> dict[str, Any]:
+    """From texts such as "hp=0..3". A name that is given several times has all of its values."""
+    ranges: dict[str, Any] = {}
+    for each in given:
+        name, has_values, text = map(str.strip, each.partition("="))
+        try:
+            if not has_values:
+                raise ValueError("write NAME=LOW..HIGH, or NAME=VALUE,VALUE")
+            if name not in types:
+                raise ValueError(f"no such input: {suggestion(name, types)}")
+            kind = types[name]
+            is_number = not kind.is_packed and kind.length is None
+            is_interval = is_number and ".." in text
+            if name in ranges and (is_interval or isinstance(ranges[name], tuple)):
+                raise ValueError("it has a range already")
+            if is_interval:
+                ranges[name] = tuple(parse_value(kind, end) for end in text.split("..", 1))
+            else:
+                parts = text.split(",") if is_number or kind == TEXT else [text]
+                ranges.setdefault(name, []).extend(parse_value(kind, part) for part in parts)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{name}: {error}") from None
+    return ranges
 
 
 def ask(

@@ -17,7 +17,7 @@ from tickwise.compiler.lookup import span_of
 from tickwise.compiler.tables import ROOT, LayerTable, Role, TransitionRow
 from tickwise.compiler.terms import Term, Use
 from tickwise.compiler.usage import Usage
-from tickwise.compiler.walk import Part, bindings, bound_durations, children
+from tickwise.compiler.walk import Part, bindings, bound_durations, children, descend
 from tickwise.data.packed import VEC2, VEC3
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.exploration.harmless import COMPARISONS, is_harmless, step_of
@@ -60,6 +60,8 @@ class Reading:
     # The expressions and the logic that do more than that with it, in words.
     loose: list[str] = field(default_factory=list)
     logic: list[Use] = field(default_factory=list)
+    # The numbers that the results of those expressions are compared with, which guide a sample.
+    hints: set[float] = field(default_factory=set)
     # By layer, the leaves in which it is read, unless it may be read anywhere.
     leaves: dict[int, set[int]] = field(default_factory=dict)
     is_everywhere: bool = False
@@ -172,7 +174,9 @@ class Reads:
             if not is_harmless(term, self._layout.variables):
                 self._note(term.name, place).loose.append(f"`{term.text}`")
             elif step_of(term) is not None and not self._layout.variables[term.name].type.is_float:
-                return
+                # One value of a stated range cannot stand for the others once it is counted on.
+                if term.name not in self._question.ranges:
+                    return
         readings = self._readings(term, place)
         for reading in readings:
             reading.loose.append(f"`{within or term.text}`")
@@ -208,6 +212,10 @@ class Reads:
         if readings:
             # A field that stands for the constant is read too.
             self._add(term.left if self.constant(term.right) is None else term.right, place)
+        elif isinstance(value, int | float):
+            for part in descend(subject):
+                if isinstance(part, terms.Read | terms.BlockField):
+                    self._readings(part, place)[0].hints.add(value)
         return bool(readings)
 
     def _readings(self, term: Term, place: Place) -> list[Reading]:

@@ -21,7 +21,7 @@ from tickwise.exploration.limitations import is_missing_population, note_limitat
 from tickwise.exploration.question import Question
 from tickwise.exploration.reads import Reads
 from tickwise.exploration.report import Gaps
-from tickwise.exploration.rules import goal_test, rule_test
+from tickwise.exploration.rules import goal_test, range_test, rule_test
 from tickwise.exploration.situations import Situations
 from tickwise.exploration.stepper import GONE, GONE_IN_GOAL, Stepper, Ticked, joined
 from tickwise.exploration.streams import NO_DRAW, Streams, draws_between
@@ -72,7 +72,11 @@ class _Steps(NamedTuple):
     given: Rows
 
     def at(self, places: NDArray[Any]) -> "_Steps":
-        return self._make(each[places] for each in self)
+        return _Steps(*(each[places] for each in self))
+
+
+class StopError(Exception):
+    """Raised by a search's `progress`, it ends that search as a limit does."""
 
 
 class _FullError(Exception):
@@ -101,6 +105,8 @@ class Search:
         self.situations = Situations(layout.size, limits.memory, engine == "native", draws)
         self._always = [rule_test(rule.term, layout) for rule in question.always]
         self._assumed = [rule_test(rule.term, layout) for rule in question.assume]
+        written = question.ranges.keys() & reads.of.keys() & layout.usage.produced
+        self._in_range = {name: range_test(name, question.ranges[name], layout) for name in written}
         self._in_goal = goal_test(question.goals, layout)
         self._wants_transitions = wants_transitions
         # The first step that broke each `always`, that faulted in each way, and that took each
@@ -131,13 +137,17 @@ class Search:
             self._choose_listening()
             lines: list[Numbers] | None = [] if self.depth >= next_look else None
             while self.expanded < level.stop:
-                if progress:
-                    progress(monotonic() - began, situations.count)
                 if self._is_at_limit(monotonic() - began):
                     return
                 stop = min(level.stop, self.expanded + int(self._batch / self._steps_each) + 1)
                 try:
+                    if progress:
+                        progress(monotonic() - began, situations.count)
                     self._expand(range(self.expanded, stop), lines)
+                except StopError:
+                    tried = f"having tried every run of up to {counted(self.depth, 'tick')}"
+                    self.gaps.cut_short(f"it was stopped, {tried}", "let it run on")
+                    return
                 except _FullError:
                     self._is_at_limit(0, is_full=True)
                     return
@@ -152,6 +162,11 @@ class Search:
                 done, pause = None, min(2 * pause + 1, _LONGEST_PAUSE)
                 next_look = self.depth + pause
             earlier = done
+
+    @property
+    def bytes_used(self) -> int:
+        """By the situations, and by the steps between them that are kept to find dead ends."""
+        return self.situations.bytes_used + self._edge_bytes
 
     def run_to(self, number: int) -> Run:
         """A shortest one."""
@@ -199,7 +214,7 @@ class Search:
 
     def _is_at_limit(self, seconds: float, is_full: bool = False) -> bool:
         limits, situations = self._limits, self.situations
-        if is_full or situations.bytes_used + 2 * self._edge_bytes > limits.memory:
+        if is_full or self.bytes_used + self._edge_bytes > limits.memory:
             limit, option = f"{limits.memory / 1e9:g} GB", "--max-memory"
         elif situations.count > limits.situations:
             limit, option = counted(int(limits.situations), "situation"), "--max-situations"
@@ -316,6 +331,13 @@ class Search:
             if number not in self.broken and not (holds := test(steps.given, rows)).all():
                 for at in np.flatnonzero(~holds & (results == 0) & (tags >= 0))[:1].tolist():
                     self.broken[number] = step(at)
+        for name, is_within in self._in_range.items():
+            if not (is_within(rows) | (tags < 0)).all():
+                self.gaps.sampled(
+                    f"the graph itself takes {name} out of its stated range, "
+                    "and the search went on as if the game put it back",
+                    "widen that range, or leave it out",
+                )
         winners = self._read_notes(ticked.notes, step)
         if self.question.goals and (tags < 0).any():
             has_won = self._in_goal(steps.given, steps.given).copy()

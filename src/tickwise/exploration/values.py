@@ -18,6 +18,7 @@ from tickwise.exploration.reads import TESTS, Reading
 # A range of whole numbers up to this long is tried whole, if its readers leave no shorter way.
 _MOST_WHOLE = 1024
 _MOST_GUESSES = 6
+_FAR = (1, -1, 100, -100)
 
 
 class Values(NamedTuple):
@@ -59,7 +60,7 @@ def _vectors(kind: RecordType, default: Value, reading: Reading) -> Values:
     start, axes = kind.present(default), []
     for member, first in zip(kind.members, start, strict=True):
         own = reading.members.get(member.name, Reading())
-        whole = Reading(own.tests, loose=own.loose + reading.loose)
+        whole = Reading(own.tests, loose=own.loose + reading.loose, hints=reading.hints)
         axes.append(_numbers(FLOAT, first, whole, None))
     tried = [kind.coerce(each) for each in product(*(axis.tried for axis in axes))]
     return Values(tried, all(axis.is_all for axis in axes))
@@ -78,6 +79,8 @@ def _numbers(kind: FieldType, default: Any, reading: Reading, stated: Interval |
         guesses = _guesses(reading.logic, int | float)
         wanted = [default, *_told_apart(_within(kind, wanted, low, high), reading)]
         wanted += [0, 1, -1, *(each + step for each in guesses for step in (-1, 1))]
+        # Arithmetic mostly keeps a number's order, so far on either side the answer differs.
+        wanted += (max(1, *map(abs, reading.hints)) * far for far in _FAR if reading.hints)
         wanted += [low, (low + high) / 2, high] if stated else []
     found = _within(kind, wanted, low, high)
     if reading.loose:

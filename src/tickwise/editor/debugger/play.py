@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from tickwise.api import reloading
@@ -14,9 +13,8 @@ from tickwise.api.errors import TickError
 from tickwise.api.tools import Probe, executor_of
 from tickwise.api.world import World
 from tickwise.catalog import Catalog
-from tickwise.compiler import check
 from tickwise.compiler.graph import Graph
-from tickwise.compiler.standalone import fitting_operators
+from tickwise.compiler.standalone import fitting_operators, spawned_graphs
 from tickwise.compiler.tables import Role
 from tickwise.data.errors import TickwiseError
 from tickwise.editor.channel import Channel, RefusalError, call
@@ -155,22 +153,10 @@ class _Play(Control):
         return [each.target for each in fitting_operators(graph, catalog, self._left_out.append)]
 
     def _add_spawned(self) -> None:
-        """Adds the graphs that logic spawns by name, from the assets beside this one."""
-        unread = sorted(Path(self._population.graph.file).parent.glob("*.y*ml"))
-        found: dict[str, Graph] = {}
-        while missing := self._spawned() - self._world.populations.keys():
-            if name := min(missing & found.keys(), default=None):
-                graph = found.pop(name)
-                operators = fitting_operators(graph, self._catalog, lambda _: None)
-                self._world.add(graph, [each.target for each in operators], allow_unconsumed=True)
-            elif not unread:
-                return
-            elif beside := check(unread.pop(0), self._catalog).graph:
-                found.setdefault(beside.name, beside)
-
-    def _spawned(self) -> set[str]:
-        layouts = (executor_of(each).layout for each in self._world.populations.values())
-        return {name for layout in layouts for name, _ in layout.usage.spawns if name}
+        graphs = [each.graph for each in self._world.populations.values()]
+        for graph in spawned_graphs(graphs, self._catalog):
+            operators = fitting_operators(graph, self._catalog, lambda _: None)
+            self._world.add(graph, [each.target for each in operators], allow_unconsumed=True)
 
     def _follow_edits(self) -> None:
         graph, catalog = latest = self._latest()
