@@ -10,6 +10,7 @@ from tickwise.data.files import FilePath
 from tickwise.editor.controllers.preview import Preview
 from tickwise.editor.controllers.session import ControllerSession
 from tickwise.editor.debugger.play import Player
+from tickwise.editor.explorer import Explorer
 from tickwise.editor.server import Server
 from tickwise.editor.session import Session
 
@@ -32,6 +33,7 @@ class Editor:
     ) -> None:
         self._session: Session | ControllerSession
         self._player: Player | None = None
+        self._explorer: Explorer | None = None
         if is_controller(path):
             self._session = opened = ControllerSession(path)
             preview = Preview(opened.path, lambda: opened.latest, Path(sheet) if sheet else None)
@@ -41,7 +43,8 @@ class Editor:
         else:
             self._session = session = Session(path, load_logic)
             self._player = Player(lambda: session.latest)
-            channels = {"play": self._player.channel}
+            self._explorer = Explorer(lambda: session.latest)
+            channels = {"play": self._player.channel, "explore": self._explorer.channel}
         self._server = Server({"editor": self._session.channel, **channels}, port)
         self.url = self._server.url
         self._stop_following = self._session.follow()
@@ -69,6 +72,8 @@ class Editor:
         self._stop_following()
         if self._player:
             self._player.stop()
+        if self._explorer:
+            self._explorer.close()
         self._server.close()
 
     def __enter__(self) -> Self:

@@ -3,6 +3,7 @@ import { PreviewPanel } from "../animator/PreviewPanel";
 import { Clips, Parameters } from "../animator/tables";
 import { useTimeKeys } from "../debugger/keys";
 import { useDebugger } from "../debugger/store";
+import { ExplorePanel } from "../explore/ExplorePanel";
 import { Inspector } from "../inspector/Inspector";
 import { Banner } from "../panels/Banner";
 import { DataPanel } from "../panels/DataPanel";
@@ -11,7 +12,7 @@ import { Presets } from "../panels/Presets";
 import { Problems } from "../panels/Problems";
 import { TopBar } from "../panels/TopBar";
 import { PlayBar, PlayedActor, PlayedScripts, PlayedTimeline } from "../play/panels";
-import { usePlaying } from "../play/playing";
+import { CAN_PLAY, usePlaying } from "../play/playing";
 import { classes } from "../ui/classes";
 import { Overlays } from "../ui/overlays";
 import { useShortcuts } from "./commands";
@@ -21,11 +22,12 @@ import { LayerOutline, Workspace } from "./Workspace";
 import "./editor.css";
 
 const SIDES: Side[] = ["Outline", "Data", "Manifests"];
+const AT_REST: Side[] = CAN_PLAY ? [...SIDES, "Explore"] : SIDES;
 const CONTROLLER_SIDES: Side[] = ["Outline", "Parameters", "Clips"];
 
 function SideBar() {
-  const usual = useIsController() ? CONTROLLER_SIDES : SIDES;
-  const sides = usePlaying() ? [...usual, "Actor" as const] : usual;
+  const usual = useIsController() ? CONTROLLER_SIDES : AT_REST;
+  const sides = usePlaying() ? [...SIDES, "Actor" as const] : usual;
   const side = useEditor((state) => (sides.includes(state.side) ? state.side : "Outline"));
   const layer = useEditor(layerOf);
   return (
@@ -46,6 +48,7 @@ function SideBar() {
         {side === "Outline" && layer && <LayerOutline layer={layer} />}
         {side === "Data" && <DataPanel />}
         {side === "Manifests" && <Manifests />}
+        {side === "Explore" && <ExplorePanel />}
         {side === "Parameters" && <Parameters />}
         {side === "Clips" && <Clips />}
         {side === "Actor" && <PlayedActor />}

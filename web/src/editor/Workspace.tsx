@@ -8,6 +8,7 @@ import { Outline } from "../canvas/Outline";
 import { useReadings } from "../debugger/readings";
 import { useFollowing, useMarks } from "../debugger/Stage";
 import { useDebugger } from "../debugger/store";
+import { useFound } from "../explore/exploring";
 import type { LayerView } from "../graph/types";
 import { Presets } from "../panels/Presets";
 import { playedLayer } from "../play/playing";
@@ -22,11 +23,15 @@ import { editor, goTo, select, toggleFold, update, useEditor, useProblems } from
 
 function useLook(layer: LayerView) {
   const problems = useProblems();
+  const found = useFound(layer);
   const selection = useEditor((state) => state.selection);
   const folds = useEditor((state) => state.folded);
   const folded = useMemo(() => new Set(folds), [folds]);
   return {
-    marks: useMemo(() => marksOf(problems, layer, folded), [problems, layer, folded]),
+    marks: useMemo(
+      () => marksOf([...problems, ...found], layer, folded),
+      [problems, found, layer, folded],
+    ),
     selection: useMemo(() => new Set(selection), [selection]),
     folded,
     onFold: toggleFold,

@@ -9,7 +9,7 @@ import { share } from "../ui/share";
 import { recall, remember } from "../ui/stored";
 import type { Problem, Ref, Snapshot } from "./protocol";
 
-export type Side = "Outline" | "Data" | "Manifests" | "Actor" | "Parameters" | "Clips";
+export type Side = "Outline" | "Data" | "Manifests" | "Explore" | "Actor" | "Parameters" | "Clips";
 
 /** Kept in the browser for each graph, and never in its file. */
 interface Place {
