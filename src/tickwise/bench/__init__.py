@@ -12,6 +12,7 @@ SUITES = MappingProxyType(
         "scripts": "A boss's pattern as a script, beside states by hand and plain generators.",
         "flocking": "Birds that see each other: 400 beside Mesa, and up to 1,000,000 beside C.",
         "charts": "An event through three regions, beside python-statemachine and XState.",
+        "exploring": "Exploring the guard completely: a step beside a plain tick, and memory.",
         "spawning": "Births and deaths among 100,000 actors, and wolves and sheep beside NumPy.",
         "shapes": "A deep hierarchy and a tree with events, beside hand-written Python and C.",
         "scale": "1,000 states beside 12, and the time to import, compile natively and reload.",
