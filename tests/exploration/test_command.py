@@ -73,13 +73,14 @@ SHOP = """\
 tickwise: 1
 name: Shop
 intents: {distance: 9.0}
+parameters: {price: 1}
 signals: [leave]
 layers:
   till:
     states: {Idle: , Serving: , Thanking: , Grumbling: }
     transitions:
       - {from: Idle, to: Serving, when: 1 < distance < 2}
-      - {from: Serving, to: Thanking, on: Pay, when: Pay.amount == 7}
+      - {from: Serving, to: Thanking, on: Pay, when: Pay.amount == price}
       - {from: Serving, to: Grumbling, after: 200ms, when: chance(0.25)}
       - {from: [Thanking, Grumbling], to: Idle, on: leave}
 """
@@ -87,7 +88,7 @@ layers:
 
 def test_the_scripts_of_cover_take_every_transition_when_they_are_run():
     asked = write("shop.yaml", SHOP), "--logic", "tests.exploration.logic"
-    result = tickwise("explore", *asked, "--cover", "scripts", "--json").json
+    result = tickwise("explore", *asked, "--set", "price=7", "--cover", "scripts", "--json").json
     assert (len(result["scripts"]), result["not_scripted"]) == (2, [])
     shown = ""
     for script in result["scripts"]:

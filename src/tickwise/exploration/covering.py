@@ -1,6 +1,8 @@
 """Writes a few input scripts that together take every transition which a search saw fire."""
 
 import json
+import shlex
+from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -39,11 +41,20 @@ def write_scripts(search: Search, folder: Path, stem: str) -> tuple[list[Path], 
     paths = [folder / f"{stem}-{number}.script.yaml" for number in range(1, len(played) + 1)]
     for path, (run, seed, fired) in zip(paths, played, strict=True):
         options = f"--ticks {len(run)} --hz {search.question.rate.hz:g} --seed {seed}"
+        options += "".join(f" --set {shlex.quote(each)}" for each in _settings(search))
         lines = [f"# For tickwise run --script, with {options}. It takes:"]
         lines += (f"#   {' '.join(label.split())}" for key, label in labels.items() if key in fired)
         path.write_text("\n".join([*lines, *_entries(search, run), ""]), encoding="utf-8")
     taken = {key for _, _, fired in played for key in fired}
     return paths, [label for key, label in labels.items() if key not in taken]
+
+
+def _settings(search: Search) -> Iterator[str]:
+    question = search.question
+    for name in question.fields:
+        value = _plain(question.layout.variables[name].type.present(question.first_value(name)))
+        is_bare = isinstance(value, str) and value.isprintable()
+        yield f"{name}={value if is_bare else json.dumps(value)}"
 
 
 def _entries(search: Search, run: Run) -> list[str]:

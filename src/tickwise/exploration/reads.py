@@ -173,16 +173,20 @@ class Reads:
             # What may fault needs the true value of its field.
             if not is_harmless(term, self._layout.variables):
                 self._note(term.name, place).loose.append(f"`{term.text}`")
-            elif step_of(term) is not None and not self._layout.variables[term.name].type.is_float:
-                # One value of a stated range cannot stand for the others once it is counted on.
-                if term.name not in self._question.ranges:
-                    return
+            elif self._only_counts(term):
+                return
         readings = self._readings(term, place)
         for reading in readings:
             reading.loose.append(f"`{within or term.text}`")
         if not readings or isinstance(term, terms.Read):
             for child in children(term):
                 self._add(child, place, term.text or within)
+
+    def _only_counts(self, statement: terms.SetField) -> bool:
+        """One value of a stated range cannot stand for the others once it is counted on from."""
+        name = statement.name
+        is_exempt = name in self._question.ranges or self._layout.variables[name].type.is_float
+        return step_of(statement) is not None and not is_exempt
 
     def _add_comparison(self, term: Term, place: Place) -> bool:
         if not isinstance(term, terms.Binary) or term.operator not in COMPARISONS:
