@@ -51,8 +51,13 @@ class Graphs:
             inner = {name: states.pop(name) for name in names[1:]}
             states[self.group] = {"states": inner}
             if kind == "tree":
-                modes = ["first", "last", "sequence", "fallback"]
-                states[self.group]["select"] = self.pick(*modes, *["random"] * self.has("chance"))
+                modes = ["first", "last", "sequence", "fallback", "utility"]
+                modes += ["random", "weighted"] * 2 * self.has("chance")
+                states[self.group]["select"] = mode = self.pick(*modes)
+                for state in inner.values() if mode in ("utility", "weighted") else ():
+                    state["score"] = self.pick(1, 2, *[f"n{number}"] * (mode == "utility"))
+                if self.maybe(0.25):
+                    states[self.group][self.pick("repeat", "retry")] = 2
                 if self.maybe(0.25):
                     states[self.group]["reselect"] = self.pick(0.2, 0.3)
             elif kind == "chart" and self.maybe(0.4):
@@ -60,12 +65,19 @@ class Graphs:
                 regions = {f"R{at}{number}": {"states": each} for at, each in enumerate(halves)}
                 states[self.group] = {"parallel": True, "states": regions}
                 names += [f"{name}b" for name in inner]
+            elif kind == "chart" and self.maybe(0.4):
+                inner[f"H{number}"] = {"history": "shallow"}
         self.paths += [f"L{number}.{name}" for name in names]
         ring = itertools.pairwise(names)
         pairs = [
             *ring,
             *(self.random.choices(names, k=2) for _ in range(self.random.randint(1, 3))),
         ]
+        if self.group and f"H{number}" in states[self.group]["states"]:
+            pairs.append((names[0], f"H{number}"))
+        if self.maybe(0.4):
+            wide = f"{self.group}.*" if kind == "machine" else self.group
+            pairs.append((self.pick("any", *[wide] * bool(self.group)), self.pick(*names)))
         return {
             "kind": kind,
             "switch": self.pick("same_tick", "next_tick"),
@@ -89,7 +101,9 @@ class Graphs:
         if self.maybe(0.12):
             state["cooldown"] = self.time()
         if self.maybe(0.25):
-            state[self.pick("on_enter", "on_exit")] = self.statement()
+            state[self.pick("on_enter", "on_enter", "on_exit", "on_exit", "on_update")] = (
+                self.statement()
+            )
         if self.kind == "tree" and self.maybe(0.15):
             state["require"] = self.condition(clocks=False)
         return state
@@ -97,6 +111,7 @@ class Graphs:
     def statement(self):
         own = f"n{self.number}"
         options = [f"{own} = ({own} + 1) % 3", f"{own} = 0", f"{own} = 1 if s else 2"]
+        options += ["signal(t)"] * (self.kind != "chart")
         options += ["emit(bell)"] * 2 * self.has("bell")
         options += [f"{own} = 2 // (2 - {own}) % 3"] * self.has("fault")
         if self.number == 0:
@@ -149,4 +164,6 @@ class Graphs:
                 made["push"] = True
             elif self.maybe(0.3):
                 made = {key: it for key, it in made.items() if key != "to"} | {"pop": True}
+            elif self.maybe(0.2):
+                made["clear"] = True
         return made
