@@ -27,6 +27,7 @@ from tickwise.backends.native.operations import (
 )
 from tickwise.codegen import ir, library, primitives
 from tickwise.codegen.ir import Block, Operand
+from tickwise.codegen.views import View
 from tickwise.data.fields import FieldType
 from tickwise.layout.cells import WORD
 
@@ -137,6 +138,11 @@ def _declared(kind: ir.Type, given: Any) -> Any:
     return types.unliteral(given)
 
 
+def _slot_name(local: ir.Local) -> str:
+    """One name may stand for several views in turn, such as the messages of different events."""
+    return f"{local.name} {id(local.type)}" if isinstance(local.type, View) else local.name
+
+
 class _Function:
     """`kinds` has the type of each local. It outlasts an attempt that finds one too narrow."""
 
@@ -236,20 +242,22 @@ class _Function:
         self._loops.pop()
         self._builder.position_at_end(after)
 
-    def _branch(self, test: Operand, yes: Any, no: Any) -> None:
+    def _branch(self, test: Operand, yes: Any, no: Any, odds: Sequence[int] = ()) -> None:
         match test:
             case ir.Unary("not", operand):
-                self._branch(operand, no, yes)
+                self._branch(operand, no, yes, odds[::-1])
             case ir.Logical(symbol, [*parts, last]):
                 for part in parts:
                     rest = self._made.append_basic_block()
-                    self._branch(part, *((rest, no) if symbol == "and" else (yes, rest)))
+                    self._branch(part, *((rest, no) if symbol == "and" else (yes, rest)), odds)
                     self._builder.position_at_end(rest)
-                self._branch(last, yes, no)
+                self._branch(last, yes, no, odds)
             case ir.Call(ir.Symbol("rarely"), [inner]):
-                self._builder.cbranch(self._truth(inner), yes, no).set_weights(_RARE)
+                self._branch(inner, yes, no, _RARE)
             case _:
-                self._builder.cbranch(self._truth(test), yes, no)
+                branch = self._builder.cbranch(self._truth(test), yes, no)
+                if odds:
+                    branch.set_weights(odds)
 
     def _truth(self, test: Operand) -> Any:
         return self._do.truth(self._value(test))
@@ -274,12 +282,12 @@ class _Function:
                 raise AssertionError(target)
 
     def _set_local(self, local: ir.Local, value: Value) -> None:
-        given = _declared(local.type, value.kind)
-        kind = self._kinds.setdefault(local.name, given)
+        given, name = _declared(local.type, value.kind), _slot_name(local)
+        kind = self._kinds.setdefault(name, given)
         if (wider := self._joined(kind, given)) != kind:
-            self._kinds[local.name] = wider
+            self._kinds[name] = wider
             raise _WidenedError
-        self._builder.store(self._do.cast(value, kind), self._slot(local.name))
+        self._builder.store(self._do.cast(value, kind), self._slot(name))
 
     def _joined(self, first: Any, second: Any) -> Any:
         joined = unify(self._program.typing.numbas, first, second)
@@ -300,7 +308,7 @@ class _Function:
             case ir.Local(name, declared):
                 if name in self._parameters:
                     return self._parameters[name]
-                if name not in self._kinds:
+                if (name := _slot_name(node)) not in self._kinds:
                     # It is set further down in a loop.
                     assert isinstance(declared, FieldType)
                     self._kinds[name] = widened(declared)

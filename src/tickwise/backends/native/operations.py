@@ -24,6 +24,7 @@ from tickwise.backends.native.inference import Typing
 from tickwise.backends.native.kinds import MethodType, ViewType, widened
 from tickwise.backends.native.numbers import DOUBLE, WHOLE, Code, Exact
 from tickwise.backends.native.rewrites import refuse_if_huge
+from tickwise.codegen.lowering.workspace import SETTINGS
 from tickwise.codegen.views import Slot, Span, View
 from tickwise.data import fields
 from tickwise.data.fields import FieldType
@@ -183,8 +184,10 @@ class Operations:
         builder, place = self._builder, self.cast(index, INT)
         from_end = builder.add(place, WHOLE(table.value_type.count))
         place = builder.select(self._code.compare("<", place, 0), from_end, place)
-        start = builder.mul(place, WHOLE(element.size))
-        return self._load(element, builder.gep(builder.bitcast(table, ADDRESS), [start], True))
+        # Only with the table's own type does LLVM turn a test of the item into one of the index.
+        return self._load(
+            element, builder.bitcast(builder.gep(table, [WHOLE(0), place], True), ADDRESS)
+        )
 
     def span_item(self, owner: Value, name: str, index: Value) -> Value | None:
         """An element of a span of numbers or views. None if the member is anything else."""
@@ -194,6 +197,14 @@ class Operations:
         element, address = found
         if isinstance(element, View):
             return Value(ViewType(element, owner.kind.family), address)
+        if name.startswith(f"_{SETTINGS}_"):
+            # Or LLVM would have to assume that each store to a row may have changed it.
+            kind = widened(element)
+            setting = self._builder.load(
+                self._builder.bitcast(address, self.held_as(kind).as_pointer())
+            )
+            setting.set_metadata("invariant.load", self._builder.module.add_metadata([]))
+            return Value(kind, setting)
         return self._load(element, address)
 
     def set_span_item(self, owner: Value, name: str, index: Value, value: Value) -> bool:
@@ -254,7 +265,8 @@ class Operations:
             self._code.give_up(builder.icmp_unsigned(">=", place, length))
         size = element.stride if isinstance(element, View) else element.size
         first = builder.load(builder.bitcast(words, ADDRESS.as_pointer()))
-        return element, builder.gep(first, [builder.mul(place, WHOLE(size))], True)
+        items = builder.bitcast(first, llvm.ArrayType(ADDRESS.pointee, size).as_pointer())
+        return element, builder.bitcast(builder.gep(items, [place], True), ADDRESS)
 
     def _place(self, view: Value, offset: int) -> Any:
         base = view.held if view.kind.view.area == "row" else self._work
