@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
     from tickwise.backends.native.parts import NativeParts
+    from tickwise.backends.native.precompiled_operators import PrecompiledOperator
     from tickwise.backends.native.worker import NativeWorker
 
 # Below this many rows each, threads cost more than they save.
@@ -58,6 +59,7 @@ class Runner:
         self.natives: list[NativeWorker] = []
         self.workers: list[Worker] = [self.python]
         self.can_follow = False
+        self._precompiled: list[PrecompiledOperator] = []
         self.frame = self.python.step.frame
         # Each actor's operation frame, kept between the phases of a tick.
         self.staged = allocate(0, self.frame.size)
@@ -69,6 +71,7 @@ class Runner:
             warnings.warn_explicit(warning, EngineWarning, where.file, where.line)
         self.natives, self.workers = parts.workers, [*parts.workers, self.python]
         self.can_follow = bool(searched_around(self.python.step.layout))
+        self._precompiled = parts.precompiled
 
     def bind(self, key: str, array: NDArray[Any]) -> None:
         for worker in self.workers:
@@ -89,11 +92,14 @@ class Runner:
         """Between ticks nothing is asked for, so these rows' operations go back to defaults."""
         self.staged[np.asarray(rows)] = np.frombuffer(self.frame.record.blank, np.uint8)
 
-    def sweep_for(self, phase: Phase, count: int) -> Sweep:
-        """The quickest way to run a phase over the first `count` rows, as things stand."""
+    def sweep_for(self, phase: Phase, ids: NDArray[np.int64]) -> Sweep:
+        """The quickest way to run a phase over the rows of these actors, as things stand."""
+        count = len(ids)
         if phase.kind == "fused" and self.natives:
             is_many = len(self.natives) > 1 and count >= 2 * _ROWS_PER_THREAD
-            sweep = self._sweep_on_threads if is_many else self.natives[0].sweep
+            sweep: Sweep = self._sweep_on_threads if is_many else self.natives[0].sweep
+            for operator in self._precompiled:
+                sweep = operator.around(sweep, ids) if operator.number in phase.parts else sweep
             return partial(self._sweep_in_order, sweep) if self.can_follow else sweep
         self.python.list_rows(count)
         if phase.kind == "python" and self.python.step.texts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
+from tickwise.catalog.precompiled import Precompiled
 from tickwise.catalog.scripts.outline import Script
 from tickwise.data.blocks import Block
 from tickwise.data.diagnostics import Diagnostic
@@ -191,3 +192,14 @@ class Logic:
         """Whether it runs inside the step, as all logic does but batch and per-actor operators."""
         update = self.callback("update")
         return not self.batch and not (update and update.takes(Need.ACTOR))
+
+    @property
+    def precompiled(self) -> Precompiled | None:
+        """The native form of a per-actor operator that has one."""
+        make = getattr(type(self.target), "__precompiled__", None)
+        return make(self.target) if make else None
+
+    @property
+    def shares_pass(self) -> bool:
+        """Whether it needs no pass over the rows to itself."""
+        return self.is_fused or self.precompiled is not None

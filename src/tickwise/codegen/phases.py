@@ -40,6 +40,6 @@ def plan_phases(layout: Layout) -> tuple[Phase, ...]:
         in_python = any(logic.callback("wants") and not logic.is_fused for logic in claimants)
         add("claims", "python" if in_python else "fused")
     for number, logic in enumerate(logics):
-        add(number, "fused" if logic.is_fused else "batch" if logic.batch else "python")
+        add(number, "fused" if logic.shares_pass else "batch" if logic.batch else "python")
     add("closing", "fused")
     return tuple(phases)

@@ -61,7 +61,7 @@ class Layout:
     ) -> None:
         self.tables = tables
         self.operators = operators
-        self.is_one_pass = all(use.logic.is_fused for use in operators)
+        self.is_one_pass = all(use.logic.shares_pass for use in operators)
         self.record = record = Record()
         self.variables = {variable.name: variable for variable in tables.variables}
         self.cells: dict[str, Cell] = {}

@@ -144,9 +144,9 @@ class Executor:
         self._live_bytes, self._slots = store.rows.reshape(-1).data, {}
         self._count, self._time_scale = len(store.header.ids), store.header.time_scale
         runner.put("held", self.held)
-        self._first_sweep = runner.sweep_for(self.phases[0], self._count)
+        self._first_sweep = runner.sweep_for(self.phases[0], store.header.ids)
         self._later_sweeps = [
-            (phase, None if phase.kind == "batch" else runner.sweep_for(phase, self._count))
+            (phase, None if phase.kind == "batch" else runner.sweep_for(phase, store.header.ids))
             for phase in self.phases[1:]
         ]
         self.ready_for = store.header
@@ -406,14 +406,20 @@ class Executor:
 
     def _touched(self, failed: Phase, row: int) -> tuple[str, ...]:
         """The operators outside the step that have run for this row, the failing one included."""
-        won, staged = self.runner.frame.won, self.runner.staged
         return tuple(
             self.layout.operators[part].logic.name
             for phase in self.phases[: failed.number + 1]
             for part in phase.parts
-            if phase.kind != "fused" and isinstance(part, int)
-            if part not in won or won[part].column(staged)[row]
+            if isinstance(part, int) and self._may_have_acted(phase, part, row)
         )
+
+    def _may_have_acted(self, phase: Phase, operator: int, row: int) -> bool:
+        """One that shares a pass only reaches the outside world for the actors that it holds."""
+        if phase.kind == "fused":
+            form = self.layout.operators[operator].logic.precompiled
+            return form is not None and int(self.store.header.ids[row]) in form.held()
+        won = self.runner.frame.won.get(operator)
+        return won is None or bool(won.column(self.runner.staged)[row])
 
 
 def _by_row(

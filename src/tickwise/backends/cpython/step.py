@@ -66,6 +66,8 @@ def traced_step(layout: Layout) -> PythonStep:
 
 
 class _PythonLoops(Loops):
+    is_native = False
+
     def __init__(
         self, layout: Layout, frame: OperationFrame, instances: Mapping[int, object]
     ) -> None:

@@ -96,7 +96,7 @@ def _fused(typing: Any, value: Any, factor: Any, term: Any) -> Any:
     return _REAL(_REAL, _REAL, _REAL), lower
 
 
-def _length(sides: Any) -> float:
+def length(sides: Any) -> float:
     """The float nearest to the true length, which is what CPython finds unless it is near a tie."""
     total = lost = size = 0.0
     for side in sides:
@@ -121,7 +121,7 @@ def _hypot(*kinds: Any) -> Any:
 
     def emit(code: Code, *values: Any) -> Any:
         packed = code.context.make_tuple(code.builder, sides, values)
-        return code.context.compile_internal(code.builder, _length, _REAL(sides), [packed])
+        return code.context.compile_internal(code.builder, length, _REAL(sides), [packed])
 
     return _of_floats(len(kinds), emit)(*kinds) if kinds else None
 

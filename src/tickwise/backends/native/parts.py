@@ -7,6 +7,10 @@ from tickwise.backends.letters import IN_PYTHON, LetterLoops
 from tickwise.backends.native import sorting, squeezing
 from tickwise.backends.native.kernels import kernels_for
 from tickwise.backends.native.letters import compiled_loops
+from tickwise.backends.native.precompiled_operators import (
+    PrecompiledOperator,
+    precompiled_operators,
+)
 from tickwise.backends.native.step import native_step
 from tickwise.backends.native.worker import NativeWorker
 from tickwise.backends.worker import Limits
@@ -18,6 +22,7 @@ class NativeParts(NamedTuple):
     """`squeeze` is None if no logic despawns. `doubts` are the `engines-differ` warnings."""
 
     workers: list[NativeWorker]
+    precompiled: list[PrecompiledOperator]
     loops: LetterLoops
     squeeze: Callable[[Any, Any, Any], None] | None
     doubts: tuple[Diagnostic, ...]
@@ -31,8 +36,10 @@ def native_parts(
     kernels, doubts = kernels_for(step)
     if any(layout.others.values()):
         sorting.load()
+    workers = [NativeWorker(step, limits, kernels) for _ in range(threads)]
     return NativeParts(
-        [NativeWorker(step, limits, kernels) for _ in range(threads)],
+        workers,
+        precompiled_operators(layout, workers),
         compiled_loops() if layout.messages.events else IN_PYTHON,
         squeezing.loaded() if layout.messages.despawns else None,
         doubts,

@@ -6,9 +6,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from tickwise.backends.native import precompiled_calls
 from tickwise.backends.native.inboxes import part
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.others import SUBSTITUTES
+from tickwise.catalog.precompiled import call_precompiled
 from tickwise.codegen import library, primitives
 from tickwise.data.services import Result
 
@@ -75,6 +77,7 @@ PRIMITIVES = {
     primitives.empty_journal: intrinsic(_fail),
     primitives.multiply_add: intrinsic(_multiply_add),
     primitives.result_code: intrinsic(_result_code),
+    call_precompiled: precompiled_calls.call,
     **SUBSTITUTES,
     primitives.post: post,
     primitives.received: received,

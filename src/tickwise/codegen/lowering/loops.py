@@ -36,6 +36,8 @@ class Loops(ABC):
     What happens to a row is the same everywhere. A back end says how rows and frames are reached.
     """
 
+    is_native = True
+
     def __init__(
         self, layout: Layout, frame: OperationFrame, instances: Mapping[int, object]
     ) -> None:
@@ -121,7 +123,7 @@ class Loops(ABC):
                 return self.operators.settle_claims()
             case "closing":
                 return self.operators.derive()
-        return [ir.Heading("operator", [part]), *self.operators.run(part)]
+        return [ir.Heading("operator", [part]), *self.operators.run(part, self.is_native)]
 
     def in_frame(self, phase: Phase, is_last: bool, body: Block) -> Block:
         """Give `body` the actor's operation frame, and keep that for later phases if it changes."""

@@ -9,6 +9,7 @@ from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, Expr, If, Operand, Unary
 from tickwise.codegen.lowering.context import Lowering, Scope
 from tickwise.codegen.lowering.expressions import Expressions, Given
+from tickwise.codegen.lowering.precompiled import call_operator
 from tickwise.codegen.lowering.statements import invoke
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.compiler.usage import Usage
@@ -57,8 +58,12 @@ class Operators:
             block.append(Assign(self._won[number], ir.all_of(*lost, self._wants(number))))
         return block
 
-    def run(self, number: int) -> Block:
-        run = invoke(self._lowering, Scope(), self._uses[number], "update", "", self._self(number))
+    def run(self, number: int, is_native: bool) -> Block:
+        use = self._uses[number]
+        if is_native and use.logic.precompiled:
+            run = call_operator(self._lowering, number)
+        else:
+            run = invoke(self._lowering, Scope(), use, "update", "", self._self(number))
         return [If(self._won[number], run)] if number in self._won else run
 
     def derive(self) -> Block:
