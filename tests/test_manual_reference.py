@@ -31,11 +31,13 @@ HOMES = {
 # Members with no underscore that only Tickwise's own packages use, by the class that has them.
 INTERNAL = {
     "AnimatorBridge": "update check restore",
-    "Animator": "controller mixer",
+    "Animator": "controller row source",
     "Attempt": "index",
     "Catalog": "logic blocks enums broken unmarked digest members find of_kind block blocks_of",
     "Collector": "before_tick after_tick jumped",
-    "Controller": "parameters clips layers indices kinds layout text",
+    "Controller": (
+        "parameters clips layers indices kinds layout text tables clip_with layer_numbers"
+    ),
     "Element": "marks",
     "Fault": "of",
     "Graph": "tables bundle logic_labels",

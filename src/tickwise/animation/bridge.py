@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import cache, partial
 from types import FunctionType
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeAlias
+from weakref import WeakKeyDictionary
 
-from tickwise.animation.animator import Animator, nearest_flick
+from tickwise.animation.animator import Animator
 from tickwise.animation.bindings import Bindings, Ids
 from tickwise.animation.blocks import (
     SNAPSHOT_LANES,
@@ -17,18 +18,26 @@ from tickwise.animation.blocks import (
     snapshot_block,
 )
 from tickwise.animation.controller import Controller
-from tickwise.animation.link import Link, link_to
+from tickwise.animation.driving import RESULTS, BoundTables, NativeData, drive, drive_in_step
+from tickwise.animation.link import CustomLink
 from tickwise.animation.loading import loads_controller
 from tickwise.animation.protocol import AnimationError, AnimatorLike
+from tickwise.animation.row_link import RowLink
+from tickwise.animation.snapshots import check_snapshot, read_context
+from tickwise.animation.work import Rest
 from tickwise.api.actor import Actor
 from tickwise.catalog.decorators import operator
+from tickwise.catalog.precompiled import Precompiled
 from tickwise.data.blocks import WRITES, Write
 from tickwise.data.services import Outbox, Tick
 
 MAX_LAYERS = 256
 MAX_LANES = 4096
 _FIRST_SWEEP = 64
-_NO_LANES: tuple[object, Any] = (None, None)
+# Native code leaves a tick to CPython if it passes more markers than this.
+_MOST_CROSSINGS = 128
+
+Link: TypeAlias = RowLink | CustomLink
 
 
 @operator
@@ -76,18 +85,11 @@ class AnimatorBridge:
         self._bindings = Bindings(
             outline, parameters=parameters, triggers=triggers, states=states, markers=markers
         )
-        self._links: dict[Actor, Link] = {}
-        self._sweep_at = _FIRST_SWEEP
-        # A population's actors all get the same block, and its array is slow to reach.
-        self._lanes = _NO_LANES
+        self._forget_animators()
 
     def animator(self, actor: Actor) -> Any:
         """The actor's animator, to read a pose from. One is made for it if none was bound."""
-        link = self._link(actor)
-        link.is_seen = True
-        if not link.is_synced and actor.alive:
-            link.restore(actor.context)
-        return link.animator
+        return self._link(actor).seen(actor)
 
     def bind(self, actor: Actor, animator: AnimatorLike) -> None:
         """Give `actor` this animator, which takes up where the actor's last one was."""
@@ -101,17 +103,23 @@ class AnimatorBridge:
                 f"animator {animator.outline.name} has other parameters, states or markers than "
                 f"{self._bindings.outline.name}, for which the bridge was made: give it its own"
             )
-        link = link_to(animator, self._bindings, is_given=True)
-        if actor.alive:
-            link.restore(actor.context)
+        saved = actor.context if actor.alive else None
+        if saved is not None and (snapshot := read_context(saved)):
+            animator.check(snapshot)
         self.unbind(actor)
-        self._keep(actor, link)
+        link = self._keep(actor, animator, is_given=True)
+        self._held.add(actor)
+        if saved is not None:
+            link.restore(saved)
 
     def unbind(self, actor: Actor) -> None:
         """Let go of a bound animator. Until then the bridge keeps it, in case of a rewind."""
         link = self._links.pop(actor, None)
-        if link and link.animator.actor is actor:
+        if isinstance(link, RowLink):
+            link.release()
+        if link and link.animator is not None and link.animator.actor is actor:
             link.animator.actor = None
+        self._held.discard(actor)
 
     def update(
         self,
@@ -123,39 +131,31 @@ class AnimatorBridge:
         outbox: Outbox,
         tick: Tick,
     ) -> None:
-        link = self._links.get(actor)
-        if link is None or not link.is_synced:
-            link = self._link(actor)
-            link.restore(saved)
-        block, lanes = self._lanes
-        if block is not parameters:
-            lanes = memoryview(parameters.lanes)  # type: ignore[arg-type]
-            self._lanes = parameters, lanes
-        if link.lanes != lanes or triggers.sequence:
-            link.command(lanes, triggers)
-        if link.seconds != tick.dt:
-            link.seconds, link.flicks = tick.dt, nearest_flick(tick.dt)
-        step = link.step
-        clock = step.clock + link.flicks
-        if clock < step.sampled_until:
-            # In most ticks nothing happens, and only the clock moves.
-            step.clock = saved.animator_clock = clock
-        else:
-            # Should this fault, the animator matches no snapshot.
-            link.is_synced = False
-            link.advance(status, saved, outbox)
-            link.is_synced, clock = True, saved.animator_clock
-        if link.courses:
-            for state, base, start, period in link.courses:
-                time = base + (clock - start) / period
-                status.animator_times[state] = 0.0 if time < 0.0 else time
+        link = self._links.get(actor) or self._link(actor)
+        link.update(parameters, triggers, status, saved, outbox, tick.dt)
 
     def check(self, actor: Actor, saved: AnimatorSnapshot) -> None:
-        link = self._links.get(actor) or link_to(self._make(), self._bindings, is_given=False)
-        link.animator.check(link.read(saved))
+        link = self._links.get(actor)
+        if link and link.animator is not None:
+            link.check(saved)
+        elif snapshot := read_context(saved):
+            if self._controller:
+                check_snapshot(self._controller, snapshot)
+            else:
+                self._make().check(snapshot)
 
     def restore(self, actor: Actor, saved: AnimatorSnapshot) -> None:
-        self._link(actor).restore(saved)
+        if self._controller is None or actor in self._links:
+            self._link(actor).restore(saved)
+
+    def __precompiled__(self) -> Precompiled | None:
+        """None if the animators come from a function of the game's, or a subclass drives them."""
+        if self._controller is None or type(self).update.__code__ is not _UPDATE:
+            return None
+        bound = self._tables_for(self._controller)
+        data = NativeData(bound, tuple(Rest() for _ in bound.tables.layers))
+        room = bound.tables.longest_list + _MOST_CROSSINGS
+        return Precompiled(drive, drive_in_step, data, room, RESULTS, self._held_ids)
 
     def __record__(self) -> dict[str, Any] | None:
         """None for a bridge whose animators come from a function of the game's."""
@@ -171,32 +171,70 @@ class AnimatorBridge:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has no animators, and makes new ones from its actors' snapshots."""
-        state = vars(self) | {"_links": {}, "_sweep_at": _FIRST_SWEEP, "_lanes": _NO_LANES}
-        return partial(AnimatorBridge.__new__, AnimatorBridge, **self._room), (), state
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_COPIED}
+        return partial(_without_animators, **self._room), (), state
+
+    def _forget_animators(self) -> None:
+        self._links: dict[Actor, Link] = {}
+        self._sweep_at = _FIRST_SWEEP
+        # The actors with a bound or an edited animator, which native code cannot reach.
+        self._held: set[Actor] = set()
+        self._tables: WeakKeyDictionary[Controller, BoundTables] = WeakKeyDictionary()
+
+    def _held_ids(self) -> list[int]:
+        return [actor.id for actor in tuple(self._held) if actor.alive]
+
+    def _tables_for(self, controller: Controller) -> BoundTables:
+        if controller not in self._tables:
+            self._tables[controller] = self._bindings.tables_for(controller)
+        return self._tables[controller]
 
     def _link(self, actor: Actor) -> Link:
         link = self._links.get(actor)
-        if link is None or link.animator.actor is not actor:
-            animator = self._make()
-            if animator.actor is not None:
-                raise AnimationError(
-                    f"the animator is bound to {animator.actor}: make another for {actor}"
-                )
-            link = link_to(animator, self._bindings, is_given=False)
-            self._keep(actor, link)
-        return link
+        if link and (link.animator is None or link.animator.actor is actor):
+            return link
+        self._held.discard(actor)
+        animator = None if self._controller else self._make()
+        if animator is not None and animator.actor is not None:
+            raise AnimationError(
+                f"the animator is bound to {animator.actor}: make another for {actor}"
+            )
+        return self._keep(actor, animator, is_given=False)
 
-    def _keep(self, actor: Actor, link: Link) -> None:
+    def _keep(self, actor: Actor, animator: AnimatorLike | None, is_given: bool) -> Link:
         if len(self._links) >= self._sweep_at:
             # Those of despawned actors and of forked worlds can be made again if need be.
-            self._links = {
-                other: kept
-                for other, kept in self._links.items()
-                if kept.is_given or (other.alive and (kept.is_seen or other.world is actor.world))
-            }
+            for other, kept in tuple(self._links.items()):
+                is_wanted = other.alive and (kept.is_seen or other.world is actor.world)
+                if not kept.is_given and not is_wanted:
+                    self.unbind(other)
             self._sweep_at = 2 * len(self._links) + _FIRST_SWEEP
-        link.animator.actor = actor
+        link: Link
+        if animator is None:
+            assert self._controller
+            link = self._row_link(actor, self._controller)
+        elif type(animator) is Animator:
+            link = self._row_link(actor, animator.controller)
+            link.adopt(animator, is_given)
+        else:
+            link = CustomLink(animator, self._bindings, is_given)
+        if animator is not None:
+            animator.actor = actor
         self._links[actor] = link
+        return link
+
+    def _row_link(self, actor: Actor, controller: Controller) -> RowLink:
+        return RowLink(actor, controller, self._bindings, self._tables_for(controller), self._held)
+
+
+_UPDATE = AnimatorBridge.update.__code__
+_NOT_COPIED = ("_links", "_sweep_at", "_held", "_tables")
+
+
+def _without_animators(**room: int) -> AnimatorBridge:
+    bridge = AnimatorBridge.__new__(AnimatorBridge, **room)
+    bridge._forget_animators()  # noqa: SLF001
+    return bridge
 
 
 @cache

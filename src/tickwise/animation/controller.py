@@ -6,6 +6,7 @@ from tickwise.animation.charts import chart_of
 from tickwise.animation.layers import Layer, Parameter, key_of
 from tickwise.animation.motions import Clip, trees
 from tickwise.animation.protocol import Outline
+from tickwise.animation.tabulating import tabulate
 from tickwise.diagram import Chart
 
 
@@ -36,6 +37,9 @@ class Controller:
             {layer.name: () if layer.source else tuple(layer.states) for layer in layers},
             tuple(dict.fromkeys(marker.name for leaf in leaves for marker in leaf.markers)),
         )
+        self.tables = tabulate(self.layout, parameters, layers, self.outline.markers)
+        self.clip_with = {float(clip.key): clip for clip in clips.values()}
+        self.layer_numbers = {layer.name: number for number, layer in enumerate(layers)}
 
     def __repr__(self) -> str:
         return f"<Controller {self.name!r}>"

@@ -1,7 +1,7 @@
 """The parts of a controller: parameters, and layers of states and transitions."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -15,11 +15,6 @@ def key_of(*names: object) -> int:
     """A number for a name, by which saves know it. It is never 0, and a float holds it exactly."""
     digest = hashlib.blake2b(ascii(names).encode(), digest_size=6).digest()
     return int.from_bytes(digest, "big") + 1
-
-
-def bits(parameters: Iterable[int | None]) -> int:
-    """A set of parameters, as one bit for each."""
-    return sum(1 << index for index in set(parameters) if index is not None)
 
 
 class Parameter(NamedTuple):
@@ -56,16 +51,6 @@ class Transition:
     ordered: bool = True
     to_self: bool = False
 
-    def match(self, values: Sequence[float]) -> tuple[Test, ...] | None:
-        """The first alternative that holds."""
-        for tests in self.alternatives:
-            for parameter, compare, operand, _ in tests:
-                if not compare(values[parameter], operand):
-                    break
-            else:
-                return tests
-        return None
-
 
 @dataclass(slots=True, eq=False)
 class Machine:
@@ -91,13 +76,6 @@ class State:
     speed_parameter: int | None = None
     time_parameter: int | None = None
     transitions: list[Transition] = field(default_factory=list, repr=False)
-    # The rest is derived by `Layer.seal`: the layer's any-state transitions and then its own,
-    choices: tuple[Transition, ...] = field(default=(), repr=False)
-    # those of them that have an exit time,
-    timed: tuple[Transition, ...] = field(default=(), repr=False)
-    # and the parameters, as bits, that bear on leaving it and on its pace.
-    watches: int = 0
-    paced_by: int = 0
 
 
 Node: TypeAlias = State | Machine
@@ -117,12 +95,3 @@ class Layer:
     mask: Mapping[str, float] | None = None
     source: str | None = None
     motions: dict[str, Mix] = field(default_factory=dict, repr=False)
-
-    def seal(self) -> None:
-        """Work out what each state needs at run time, once all transitions are in place."""
-        for state in self.states.values():
-            state.choices = (*self.any_state, *state.transitions)
-            state.timed = tuple(way for way in state.choices if way.exit_time is not None)
-            tested = (t.parameter for way in state.choices for ts in way.alternatives for t in ts)
-            state.watches = bits([*tested, state.time_parameter])
-            state.paced_by = bits([*state.mix.inputs, state.speed_parameter])

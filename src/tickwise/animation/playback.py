@@ -1,345 +1,257 @@
-"""One layer of one animator as it runs: its plays, its cross-fade and its transitions."""
+"""A step of an animator: which transitions its layers take, and when.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+This and all that it calls is also compiled, so it keeps to what `Precompiled` allows.
+"""
+
 from math import inf
-from typing import Literal, NamedTuple, TypeAlias
 
-from tickwise.animation.layers import Layer, State, Test, Transition
-from tickwise.animation.motions import Clip
-from tickwise.animation.plays import Crossing, Play
-from tickwise.animation.routing import route
+from tickwise.animation.blending import timing
+from tickwise.animation.fades import (
+    LONGEST_FADE,
+    begin,
+    end_fade,
+    load_layer,
+    report_crossings,
+    store_layer,
+)
+from tickwise.animation.plays import (
+    coast,
+    flicks_to_exit,
+    forget_passed_exits,
+    has_reached,
+    load_play,
+    next_stop,
+    open_from,
+    retime,
+    run_play,
+    seek_play,
+    store_play,
+)
+from tickwise.animation.protocol import LAYER_SIZE
+from tickwise.animation.routing import consume, first_state, match, passes, route
+from tickwise.animation.tables import UNKNOWN, LayerRow, Tables, TransitionRow
+from tickwise.animation.work import CURRENT, Numbers, Play, Rest, Work
 
-# A still pose keeps this many samples, the heaviest, so that it fits a snapshot.
-MAX_FROZEN = 8
 # Exit times that lead round in a circle of almost no length must not hang the step.
 MAX_HOPS = 1000
-# As many flicks as a float counts exactly: 147 days.
-_LONGEST_FADE = 2.0**53
-
-# The fields of a `Feedback`, in a plain tuple, which is much quicker to make.
-FeedbackTuple: TypeAlias = tuple[Literal["enter", "marker", "exit"], str, str, float, str]
-# A transition that may be taken, and the play that times it.
-_Candidate: TypeAlias = tuple[Transition, Play]
 
 
-class Part(NamedTuple):
-    """A clip's share of a layer's pose."""
-
-    clip: Clip
-    phase: float
-    weight: float
-
-
-@dataclass(slots=True)
-class Fade:
-    """A cross-fade to `play`, in flicks. After an interruption it starts from a `frozen` pose."""
-
-    play: Play
-    way: Transition | None
-    length: float
-    elapsed: float = 0.0
-    frozen: list[Part] | None = None
+def reset(tables: Tables, numbers: Numbers, values: Numbers) -> None:
+    """Make these the numbers of an animator that has not begun."""
+    for index in range(len(tables.defaults)):
+        values[index] = tables.defaults[index]
+    for place in range(len(tables.layers) * LAYER_SIZE):
+        numbers[place] = 0.0
+    for layer in tables.layers:
+        numbers[layer.number * LAYER_SIZE] = layer.weight
 
 
-@dataclass(slots=True, eq=False)
-class Step:
-    """What an animator's layers share: its parameters, its clock, and this step's results."""
+def advance(
+    work: Work, tables: Tables, rests: tuple[Rest, ...], clock: float, flicks: float, changed: int
+) -> float:
+    """Let `flicks` pass from `clock`, and fill `work.reports`.
 
-    values: list[float]
-    # In flicks. Until `due`, only the clock moves, and layers catch up when they are looked at.
-    clock: float = 0.0
-    due: float = 0.0
-    feedback: list[FeedbackTuple] = field(default_factory=list)
-    consumed: list[int] = field(default_factory=list)
-    # Whether the bridge has seen every change to the layers, and until when it can sleep too.
-    is_sampled: bool = False
-    sampled_until: float = 0.0
+    `changed` has what is new since `rests` were written, and may always be EVERYTHING. Returns
+    the clock's reading before which nothing more will happen, unless a parameter changes.
+    """
+    values, consumed, after, due = work.values, work.consumed, clock + flicks, inf
+    work.reports.clear()
+    for layer in tables.layers:
+        rest = rests[layer.number]
+        if after >= rest.until or changed & rest.wakes:
+            is_steady = rest.is_steady and after < rest.until and not changed & rest.watches
+            if not (is_steady and _change_pace(work, layer, rest, clock, flicks)):
+                load_layer(work, layer, clock)
+                _advance_layer(work, rest, after, flicks, changed)
+                # Every layer gets to see a trigger that was set when the step began.
+                for trigger in consumed:
+                    values[trigger] = 1.0
+        if rest.until < due:
+            due = rest.until
+    if len(consumed):
+        for trigger in consumed:
+            values[trigger] = 0.0
+        consumed.clear()
+    return due
 
 
-@dataclass(slots=True, eq=False)
-class Playback:
-    layer: Layer
-    step: Step
-    weight: float
-    # The time that its plays have been brought up to, and when it next needs attention.
-    clock: float = 0.0
-    due: float = 0.0
-    current: Play | None = None
-    fade: Fade | None = None
-    # Whether no transition can open until a watched parameter changes or an exit time comes.
-    is_settled: bool = False
-    # The parameters that its plays' transitions test, and those that set their pace.
-    watches: int = 0
-    paced_by: int = 0
-    # The plays whose clocks run. That of a frozen state does not.
-    running: tuple[Play, ...] = ()
-    # The transitions that may be taken, by priority, and those of them with an exit time.
-    candidates: list[_Candidate] = field(default_factory=list)
-    timed: list[_Candidate] = field(default_factory=list)
+def _change_pace(work: Work, layer: LayerRow, rest: Rest, clock: float, flicks: float) -> bool:
+    """The short way for a steady layer, if nothing else happens in the step. Says if so."""
+    play, at, work.layer = work.current, layer.number * LAYER_SIZE + CURRENT, layer
+    load_play(work, play, at, clock)
+    if retime(work, play) or play.leaf is not rest.leaf:
+        return False
+    if not coast(play, flicks, rest.next_stop):
+        return False
+    after = clock + flicks
+    rest.until = after + store_play(play, work.numbers, at, after, rest.next_stop)
+    return True
 
-    @property
-    def newest(self) -> Play | None:
-        return self.fade.play if self.fade else self.current
 
-    def catch_up(self) -> None:
-        """Let the time pass that the layer has slept through, in which nothing happened."""
-        flicks, self.clock = self.step.clock - self.clock, self.step.clock
-        if flicks:
-            for play in self.running:
-                play.coast(flicks)
-            if self.fade:
-                self.fade.elapsed += flicks
-
-    def advance(self, flicks: float, changed: int) -> None:
-        """Let `flicks` pass. `changed` has a bit for each parameter that is new in this step."""
-        if self.clock != self.step.clock:
-            self.catch_up()
-        play = self.current
-        if play is None or not self.is_settled or self.fade or changed & self.watches:
-            idle = self._run_transitions(flicks, changed)
-        else:
-            # With one play and no condition to test again, only an exit time needs the long way.
-            if changed & self.paced_by:
-                play.update_speed(self.step.values)
-            if play.coast(flicks):
-                idle = play.idle_flicks()
-            elif self.timed:
-                idle = self._run_transitions(flicks, 0)
-            else:
-                self._report_markers(play, play.run(flicks))
-                play.look_ahead()
-                idle = play.idle_flicks()
-        self.clock += flicks
-        self.due = self.clock + idle
-
-    def _run_transitions(self, flicks: float, changed: int) -> float:
-        """Take a transition that is open now, then run from stop to stop.
-
-        Returns the flicks that may then pass unwatched.
-        """
-        if self.current is None and not self._start():
-            return inf
-        values = self.step.values
-        for play in self.running:
-            state = play.state
-            play.since = play.cursor
-            if changed & state.paced_by:
-                play.update_speed(values)
-            if state.time_parameter is not None:
-                self._report_markers(play, play.seek(values[state.time_parameter]))
-        if not self.is_settled or changed & self.watches:
-            self.is_settled = True
-            self._choose(self.candidates, late=True)
-        hops = 0
-        while flicks:
-            hops += 1
-            fade, span = self.fade, flicks
-            if fade and fade.length - fade.elapsed < span:
-                span = fade.length - fade.elapsed
-            if self.timed and hops <= MAX_HOPS:
-                span = self._until_an_exit(span)
-            flicks -= span
-            has_faded = self._run(span)
-            if self.timed and hops <= MAX_HOPS:
-                self._choose(self.timed, has_faded)
-        return self._settle()
-
-    def _settle(self) -> float:
-        idle = self.fade.length - self.fade.elapsed if self.fade else inf
-        for play in self.running:
-            play.look_ahead()
-            if (own := play.idle_flicks()) < idle:
-                idle = own
-        if not self.is_settled:
-            for way, play in self.candidates:
-                is_due = way.exit_time is None or play.cursor >= play.open_from(way)
-                if is_due and way.match(self.step.values) is not None:
-                    return 0.0
-            self.is_settled = True
-        return idle
-
-    def begin(self, state: State, time: float, length: float, way: Transition | None) -> None:
-        """Fade to a new play of `state` over `length` flicks, interrupting any fade."""
-        frozen = None
-        if self.fade:
-            frozen = _heaviest(self.parts())
-            self._report("exit", self.fade.play)
-        play = Play(state, time, self.step.values)
-        self.fade = Fade(
-            play, way, length if length < _LONGEST_FADE else _LONGEST_FADE, 0.0, frozen
-        )
-        self._report("enter", play)
-        if crossed := play.markers_at_start():
-            self._report_markers(play, crossed)
-        if not length or self.current is None:
-            self._end_fade()
-        else:
-            self.refresh_candidates()
-
-    def refresh_candidates(self) -> None:
-        """Call this when the plays have changed."""
-        current, fade = self.current, self.fade
-        assert current is not None
-        state = current.state
-        self.is_settled, self.watches, self.paced_by = False, state.watches, state.paced_by
-        self.candidates, self.timed = [], []
-        if fade is None:
-            self.running = (current,)
-            for way in state.choices:
-                self._offer(way, current)
+def _advance_layer(work: Work, rest: Rest, after: float, flicks: float, changed: int) -> None:
+    """Take a transition that is open now, and then let time pass."""
+    if not work.has_begun:
+        if not len(work.layer.states):
+            rest.until, rest.wakes = inf, UNKNOWN
             return
-        self.running = (current, fade.play) if fade.frozen is None else (fade.play,)
-        self.watches |= fade.play.state.watches
-        self.paced_by |= fade.play.state.paced_by
-        self._offer_interruptions(current, fade)
+        state = first_state(work)
+        consume(work)
+        begin(work, state, 0.0, 0.0, work.layer.transition_with[0.0])
+    may_open = not rest.is_settled or changed & rest.watches != 0
+    if (
+        work.current.state.is_steered
+        and not work.is_frozen
+        and _follow_parameters(work, work.current)
+    ):
+        may_open = True
+    if (
+        work.is_fading
+        and work.incoming.state.is_steered
+        and _follow_parameters(work, work.incoming)
+    ):
+        may_open = True
+    work.is_unsure = has_changed = False
+    play, stop, incoming_stop = work.current, -inf, inf
+    if may_open:
+        _list_candidates(work)
+        has_changed = _choose(work, False, True)
+        if not has_changed and not work.is_fading:
+            stop = next_stop(play)
+    if stop == -inf or not coast(play, flicks, stop):
+        if has_changed or not may_open:
+            _list_candidates(work)
+        if _run_from_stop_to_stop(work, flicks) or has_changed:
+            work.is_unsure = _is_any_open(work)
+        play = work.current
+        stop = next_stop(play)
+    watches, paced_by = play.state.watches, play.state.paced_by
+    if work.is_fading:
+        incoming_stop = next_stop(work.incoming)
+        watches |= work.incoming.state.watches
+        paced_by |= work.incoming.state.paced_by
+    idle = store_layer(work, after, stop, incoming_stop)
+    rest.until, rest.wakes = 0.0 if work.is_unsure else after + idle, watches | paced_by
+    rest.is_settled, rest.watches = not work.is_unsure, watches
+    rest.is_steady = rest.is_settled and not work.is_fading
+    rest.next_stop, rest.leaf = stop, play.leaf
 
-    def seek(self, time: float) -> None:
-        if play := self.newest:
-            self._report_markers(play, play.seek(time))
-            self.refresh_candidates()
 
-    def first_state(self, passed: list[Test]) -> State | None:
-        """The state that the layer's entry leads to now."""
-        root = self.layer.root
-        return route(root, root, self.step.values, passed) if root.children else None
+def _follow_parameters(work: Work, play: Play) -> bool:
+    """Says whether the play's time jumped as it turned round."""
+    state = play.state
+    has_jumped = state.paced_by != 0 and retime(work, play)
+    if state.time_parameter >= 0:
+        seek_play(work, play, work.values[state.time_parameter])
+        report_crossings(work)
+    return has_jumped
 
-    def parts(self) -> list[Part]:
-        """What the layer shows. Before its first step, that is the start of its first state."""
-        fade = self.fade
-        if self.current is None:
-            state = self.first_state([])
-            return self._parts_of(Play(state, 0.0, self.step.values), 1.0) if state else []
-        if fade is None:
-            return self._parts_of(self.current, 1.0)
-        share = fade.elapsed / fade.length
-        if fade.frozen is None:
-            old = self._parts_of(self.current, 1.0 - share)
-        else:
-            old = [part._replace(weight=part.weight * (1.0 - share)) for part in fade.frozen]
-        return old + self._parts_of(fade.play, share)
 
-    def _parts_of(self, play: Play, share: float) -> list[Part]:
-        mix = self.layer.motions.get(play.state.path) if self.layer.source else play.state.mix
-        if mix is None:
-            return []
-        time = play.time
-        return [
-            Part(leaf.clip, leaf.phase(time), weight * share)
-            for leaf, weight in zip(mix.leaves, mix.weights(self.step.values), strict=True)
-            if leaf.clip and weight * share
-        ]
+def _run_from_stop_to_stop(work: Work, flicks: float) -> bool:
+    """Says whether a play began or ended."""
+    hops, has_changed = 0, False
+    while flicks > 0.0:
+        hops += 1
+        span = flicks
+        if work.is_fading and work.fade_length - work.fade_elapsed < span:
+            span = work.fade_length - work.fade_elapsed
+        if work.has_timed and hops <= MAX_HOPS:
+            span = _until_an_exit(work, span)
+        flicks -= span
+        has_faded = _run(work, span)
+        if has_faded:
+            has_changed = True
+            _list_candidates(work)
+        if work.has_timed and hops <= MAX_HOPS and _choose(work, True, has_faded):
+            has_changed = True
+            _list_candidates(work)
+    return has_changed
 
-    def _start(self) -> bool:
-        passed: list[Test] = []
-        state = self.first_state(passed)
-        if state:
-            self._consume(passed)
-            self.begin(state, 0.0, 0, None)
-        return state is not None
 
-    def _offer_interruptions(self, current: Play, fade: Fade) -> None:
-        taken = fade.way
-        for way in self.layer.any_state:
-            self._offer(way, fade.play)
-            if way is taken and taken.ordered:
-                return
-        if taken is None or taken.interrupt == "none":
+def _list_candidates(work: Work) -> None:
+    candidates = work.candidates
+    candidates.clear()
+    if not work.is_fading:
+        play = work.current
+        work.has_timed = len(play.state.timed) > 0
+        for way in play.state.choices:
+            candidates.append((way, play))
+        return
+    taken = work.way
+    work.has_timed = work.layer.has_timed_any_state or len(taken.sides) > 0
+    for way in work.layer.any_state:
+        candidates.append((way, work.incoming))
+        if way is taken and taken.ordered:
             return
-        for side in taken.interrupt.split("_then_"):
-            play = current if side == "current" else fade.play
-            for way in play.state.transitions:
-                if way is not taken:
-                    self._offer(way, play)
-                elif taken.ordered:
-                    break
-
-    def _offer(self, way: Transition, play: Play) -> None:
-        self.candidates.append((way, play))
-        if way.exit_time is not None:
-            self.timed.append((way, play))
-
-    def _choose(self, candidates: list[_Candidate], late: bool) -> None:
-        """Take the first that is open. Within a step, only an exit time can open one."""
-        for way, play in candidates:
-            if way.exit_time is None or play.has_reached(way, late):
-                tests = way.match(self.step.values)
-                if tests is not None and self._take(way, play, list(tests)):
-                    return
-
-    def _take(self, way: Transition, source: Play, passed: list[Test]) -> bool:
-        state = route(way.target, source.state.parent, self.step.values, passed)
-        if way.from_any and not way.to_self and state is source.state:
-            # Where it leads may change with parameters that nothing watches.
-            self.is_settled &= state is way.target
-            return False
-        self._consume(passed)
-        length = way.fade
-        if way.fade_share:
-            cycle = abs(source.period) or source.state.mix.timing(self.step.values)[0]
-            length = round(way.fade_share * cycle)
-        self.begin(state, way.offset, float(length), way)
-        return True
-
-    def _consume(self, passed: list[Test]) -> None:
-        for test in passed:
-            if test.is_trigger:
-                self.step.values[test.parameter] = False
-                self.step.consumed.append(test.parameter)
-
-    def _until_an_exit(self, flicks: float) -> float:
-        """How much of `flicks` can pass before an exit time opens a transition."""
-        for way, play in self.timed:
-            if play in self.running and way.match(self.step.values) is not None:
-                own = play.flicks_to_exit(way)
-                if own < flicks:
-                    flicks = own
-        return flicks
-
-    def _run(self, flicks: float) -> bool:
-        """Let `flicks` pass, and say whether that ended a fade."""
-        current, fade = self.current, self.fade
-        assert current is not None
-        if fade is None:
-            if crossed := current.run(flicks):
-                self._report_markers(current, crossed)
-            return False
-        current.since = current.cursor
-        old = current.run(flicks) if fade.frozen is None else ()
-        new = fade.play.run(flicks)
-        if old or new:
-            # Overlapping plays report in the order in which things happened.
-            both = [(current, each) for each in old] + [(fade.play, each) for each in new]
-            for play, crossing in sorted(both, key=lambda each: each[0].flicks_to(each[1][0])):
-                self._report_markers(play, [crossing])
-        fade.elapsed += flicks
-        if fade.elapsed < fade.length:
-            return False
-        fade.play.forget_passed_exits()
-        self._end_fade()
-        return True
-
-    def _end_fade(self) -> None:
-        assert self.fade is not None
-        if self.current:
-            self._report("exit", self.current)
-        self.current, self.fade = self.fade.play, None
-        self.refresh_candidates()
-
-    def _report(self, kind: Literal["enter", "exit"], play: Play) -> None:
-        if not self.layer.source:
-            self.step.feedback.append((kind, self.layer.name, play.state.path, play.time, ""))
-
-    def _report_markers(self, play: Play, crossed: Sequence[Crossing]) -> None:
-        if not self.layer.source:
-            for time, name in crossed:
-                self.step.feedback.append(("marker", self.layer.name, play.state.path, time, name))
+    for is_incoming in taken.sides:
+        play = work.incoming if is_incoming else work.current
+        for way in play.state.transitions:
+            if way is not taken:
+                candidates.append((way, play))
+            elif taken.ordered:
+                break
 
 
-def _heaviest(parts: list[Part]) -> list[Part]:
-    """At most `MAX_FROZEN` of `parts`, with the same weight in all."""
-    if len(parts) <= MAX_FROZEN:
-        return parts
-    kept = sorted(parts, key=lambda part: -part.weight)[:MAX_FROZEN]
-    scale = sum(part.weight for part in parts) / sum(part.weight for part in kept)
-    return [part._replace(weight=part.weight * scale) for part in kept]
+def _choose(work: Work, only_timed: bool, late: bool) -> bool:
+    """Take the first candidate that is open. Within a step, only an exit time can open one."""
+    for way, play in work.candidates:
+        is_due = has_reached(play, way, late) if way.is_timed else not only_timed
+        if is_due and match(way, work.values) >= 0 and _take(work, way, play):
+            return True
+    return False
+
+
+def _is_any_open(work: Work) -> bool:
+    """Whether the next step might take a transition at its start."""
+    for way, play in work.candidates:
+        is_due = not way.is_timed or play.cursor >= open_from(play, way)
+        if is_due and match(way, work.values) >= 0:
+            return True
+    return False
+
+
+def _take(work: Work, way: TransitionRow, source: Play) -> bool:
+    work.passed.clear()
+    passes(work, way)
+    state = route(work, way.target, source.state.parent)
+    if way.from_any and not way.to_self and state is source.state:
+        if state.number != way.target:
+            work.is_unsure = True
+        return False
+    consume(work)
+    length = way.fade
+    if way.fade_share:
+        cycle = abs(source.period) if source.period else timing(work, source.state.mix)[0]
+        length = float(round(min(way.fade_share * cycle, LONGEST_FADE)))
+    begin(work, state, way.offset, length, way)
+    return True
+
+
+def _until_an_exit(work: Work, flicks: float) -> float:
+    """How much of `flicks` can pass before an exit time opens a transition."""
+    for way, play in work.candidates:
+        is_running = way.is_timed and (not work.is_frozen or play is work.incoming)
+        if is_running and match(way, work.values) >= 0:
+            own = flicks_to_exit(play, way)
+            if own < flicks:
+                flicks = own
+    return flicks
+
+
+def _run(work: Work, flicks: float) -> bool:
+    """Let `flicks` pass, and say whether that ended a fade."""
+    if not work.is_frozen:
+        run_play(work, work.current, flicks, 0)
+    else:
+        work.current.since = work.current.cursor
+    if work.is_fading:
+        run_play(work, work.incoming, flicks, 1)
+    if len(work.crossings):
+        report_crossings(work)
+    if not work.is_fading:
+        return False
+    work.fade_elapsed += flicks
+    if work.fade_elapsed < work.fade_length:
+        return False
+    forget_passed_exits(work.incoming)
+    end_fade(work)
+    return True

@@ -1,37 +1,69 @@
 """From a transition's target, through exits and entries, to the state that will play."""
 
-from collections.abc import Iterable, Sequence
+from tickwise.animation.tables import EXIT, StateRow, TransitionRow, Transitions
+from tickwise.animation.work import Numbers, Work
 
-from tickwise.animation.layers import Machine, Node, State, Test, Transition
+
+def match(way: TransitionRow, values: Numbers) -> int:
+    """The place of the first alternative that holds, or -1."""
+    place = 0
+    for tests in way.alternatives:
+        for test in tests:
+            if (test.low <= values[test.parameter] <= test.high) != test.is_inside:
+                break
+        else:
+            return place
+        place += 1  # noqa: SIM113 (native tables cannot be enumerated)
+    return -1
 
 
-def route(
-    target: Node | None, inside: Machine, values: Sequence[float], passed: list[Test]
-) -> State:
-    """The state that `target` leads to; None leaves `inside`. Adds the tests it met to `passed`.
+def passes(work: Work, way: TransitionRow) -> bool:
+    """Whether its condition holds. If so, the triggers that it needs are added to `passed`."""
+    place = match(way, work.values)
+    if place < 0:
+        return False
+    for test in way.alternatives[place]:
+        if test.is_trigger:
+            work.passed.append(test.parameter)
+    return True
+
+
+def route(work: Work, target: int, inside: int) -> StateRow:
+    """The state that `target` leads to, where EXIT leaves the machine `inside`.
 
     This ends, because exits only lead outward and entries only inward.
     """
-    while target is None:
-        if inside.parent is None:
-            target = inside
+    states, machines = work.layer.states, work.layer.machines
+    root = len(states)
+    while target == EXIT:
+        if inside == root:
+            target = root
         else:
-            way = _first_open(inside.transitions, values, passed)
-            inside = inside.parent
-            target = way.target if way else inside
-    while isinstance(target, Machine):
-        way = _first_open(target.entry, values, passed)
-        target = way.target if way else target.initial
-    assert target is not None
-    return target
+            machine = machines[inside - root]
+            inside = machine.parent
+            target = _first_open(work, machine.transitions, inside)
+    while target >= root:
+        machine = machines[target - root]
+        target = _first_open(work, machine.entry, machine.initial)
+    return states[target]
 
 
-def _first_open(
-    ways: Iterable[Transition], values: Sequence[float], passed: list[Test]
-) -> Transition | None:
+def first_state(work: Work) -> StateRow:
+    """The state that the layer's entry leads to now. The layer must have states."""
+    root = len(work.layer.states)
+    work.passed.clear()
+    return route(work, root, root)
+
+
+def consume(work: Work) -> None:
+    """Use up the triggers in `passed`."""
+    for trigger in work.passed:
+        work.values[trigger] = 0.0
+        work.consumed.append(trigger)
+
+
+def _first_open(work: Work, ways: Transitions, otherwise: int) -> int:
     for way in ways:
-        tests = way.match(values)
-        if tests is not None:
-            passed.extend(tests)
-            return way
-    return None
+        if passes(work, way):
+            return way.target
+    return otherwise

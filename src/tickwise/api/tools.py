@@ -1,8 +1,8 @@
 """The one way by which a tool gets at more of a world than a game can."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import Any, Literal
 
 from tickwise.api.actor import Actor
 from tickwise.api.driver import AttachedDebugger, Mode, Observer
@@ -71,3 +71,9 @@ class Probe:
 def executor_of(population: Population) -> Executor:
     """Its layout and its rows. A reload replaces them."""
     return population._entry.executor
+
+
+def stored_fields(actor: Actor, names: Iterable[str]) -> list[Any]:
+    """Fields as its row holds them, which is quicker than `actor.context` for a long array."""
+    row, cells = actor._ref.current_row(), actor._ref.entry.executor.layout.cells
+    return [getattr(row, cells[name].name) for name in names]

@@ -1,12 +1,14 @@
-"""Actors that each drive an animator, beside plain guards, on the Python engine.
+"""Actors that each drive an animator, beside plain guards, on each engine.
 
 They get the guards' input. The animator has two layers, a blend tree, cross-fades, and markers
 that come back as events. An animated actor has a graph of one layer that drives it; an animated
-guard runs the whole guard graph as well.
+guard runs the whole guard graph as well. Animators that a function makes are called from CPython
+for each actor, on either engine.
 """
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Literal
 
 import tickwise as tw
 from tickwise.animation import (
@@ -79,29 +81,42 @@ def drive(
 
 def run(quick: bool) -> Iterator[Table]:
     ticks = 120 if quick else 200
-    contenders = [
-        Contender("guards", partial(workload.on_tickwise, "python", 1, COUNT, ticks)),
-        Contender("animated actors", partial(_animated, ticks)),
-        Contender("animated actors, new blend each tick", partial(_animated, ticks, _EVERY_TICK)),
-        Contender("animated guards", partial(_animated, ticks, is_guard=True)),
-    ]
-    title = f"{COUNT:,} actors on the Python engine, for one actor and tick"
-    yield race(title, contenders, rounds=1 if quick else 3)
+    for engine in ("python", "native"):
+        animated = partial(_animated, engine, ticks)
+        contenders = [
+            Contender("guards", partial(workload.on_tickwise, engine, 1, COUNT, ticks)),
+            Contender("animated actors", animated),
+            Contender("animated actors, new blend each tick", partial(animated, _EVERY_TICK)),
+            Contender("animated guards", partial(animated, is_guard=True)),
+            Contender(
+                "new blend each tick, animators from a function",
+                partial(animated, _EVERY_TICK, from_function=True),
+            ),
+        ]
+        name = "Python" if engine == "python" else engine
+        title = f"{COUNT:,} actors on the {name} engine, for one actor and tick"
+        yield race(title, contenders, rounds=1 if quick else 3)
 
 
-def _animated(ticks: int, grain: float = _GAITS, is_guard: bool = False) -> Trial:
+def _animated(
+    engine: Literal["python", "native"],
+    ticks: int,
+    grain: float = _GAITS,
+    is_guard: bool = False,
+    from_function: bool = False,
+) -> Trial:
     layer = f"  animation: {{states: {{Driving: {{logic: drive, config: {{grain: {grain}}}}}}}}}\n"
     head = ASSET.read_text("utf-8") if is_guard else "tickwise: 1\nlayers:\n"
     graph = tw.loads(head + layer, logic=[guard_logic, drive])
     controller = loads_controller(CONTROLLER)
     bridge = AnimatorBridge(
-        controller,
+        partial(Animator, controller) if from_function else controller,
         parameters={0: "speed"},
         triggers={0: "swing", 1: "hit"},
         states={0: "Swing"},
         markers={0: "step", 1: "strike"},
     )
-    world = tw.World(hz=60, history=workload.HISTORY)
+    world = tw.World(hz=60, history=workload.HISTORY, engine=engine)
     guards = world.add(graph, operators=[guard_logic.motor, bridge] if is_guard else [bridge])
     guards.spawn_many(COUNT)
 

@@ -61,7 +61,6 @@ class MachineReader:
             self._read_entry(machine, own)
         for node in self.reader.listed(keys, "transitions"):
             self._read_transition(node)
-        self.layer.seal()
 
     def _read_children(self, machine: Machine, keys: Keys) -> None:
         reader = self.reader

@@ -1,8 +1,7 @@
 """Reads clips, markers and blend trees."""
 
-from tickwise.animation.blending import Point
 from tickwise.animation.layers import key_of
-from tickwise.animation.motions import BLEND_TYPES, BlendTree, Child, Clip, Marker, Motion
+from tickwise.animation.motions import BLEND_TYPES, BlendTree, Child, Clip, Marker, Motion, Point
 from tickwise.animation.reading.values import Keys, Reader
 from tickwise.asset.nodes import Node, Scalar
 from tickwise.data.time import FLICKS_PER_SECOND

@@ -1,0 +1,251 @@
+"""Runs the animator in one actor's row in CPython, and ties an `Animator` to that row."""
+
+import struct
+from math import nan
+from typing import Any
+
+from tickwise.animation.animator import Animator, Row
+from tickwise.animation.bindings import Bindings
+from tickwise.animation.blocks import NOT_PLAYING, PARAMETER_LANES, AnimatorSnapshot
+from tickwise.animation.controller import Controller
+from tickwise.animation.driving import (
+    REFUSED,
+    BoundTables,
+    Course,
+    Event,
+    emit,
+    list_courses,
+    list_events,
+    nearest_flick,
+    set_parameters,
+    set_times,
+    set_triggers,
+    start,
+)
+from tickwise.animation.playback import advance, reset
+from tickwise.animation.protocol import LAYER_SIZE, Snapshot
+from tickwise.animation.snapshots import check_snapshot, misfit, padded, read_context, write_context
+from tickwise.animation.tables import EVERYTHING
+from tickwise.animation.work import Report, Rest, Work
+from tickwise.api.actor import Actor
+from tickwise.api.errors import StaleActorError
+from tickwise.api.tools import stored_fields
+from tickwise.data.services import Outbox
+
+_FIELDS = ("animator_layout", "animator_clock", "animator_values", "animator_layers")
+# Scratch memory that no step is using. One that raises does not give its own back.
+_spare: list[Work] = []
+
+
+class RowLink:
+    """The row has all the state. To skip calm ticks, this remembers what the last step learnt,
+    and a copy of the numbers for which that holds.
+
+    `held` has the actors whose ticks must run here, and not in native code.
+    """
+
+    __slots__ = (
+        "_actor", "_bindings", "_bound", "_clock", "_controller", "_courses", "_due", "_first",
+        "_flicks", "_held", "_is_edited", "_lanes", "_last_lanes", "_last_numbers", "_last_values",
+        "_layout", "_numbers", "_rests", "_saved", "_seconds", "_times", "_values", "animator",
+        "is_given", "is_seen",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        actor: Actor,
+        controller: Controller,
+        bindings: Bindings,
+        bound: BoundTables,
+        held: set[Actor],
+    ) -> None:
+        self._actor, self._controller, self._held = actor, controller, held
+        self._bindings, self._bound, self._layout = bindings, bound, controller.layout
+        self.animator: Animator | None = None
+        # Whether the game supplied the animator, and whether it has asked for it.
+        self.is_given = self.is_seen = False
+        # What a supplied animator starts from, if that is not as the controller says.
+        self._first: Snapshot | None = None
+        self._is_edited = False
+        self._saved: object = None
+        self._rests = tuple(Rest() for _ in controller.layers)
+        self._courses: list[Course] = []
+        self._clock = self._seconds = nan
+        self._due = self._flicks = 0.0
+        # A bytearray compares with any buffer.
+        self._last_lanes, self._last_numbers = bytearray(), bytearray()
+        self._last_values = bytearray()
+
+    def adopt(self, animator: Animator, is_given: bool) -> None:
+        """Make `animator` a view of the row, which starts from where the animator is now."""
+        self._first, self.is_given = animator.snapshot(), is_given
+        self.animator, animator.source = animator, self
+
+    def release(self) -> None:
+        """Let the animator go on by itself, from where the actor is."""
+        if self.animator and self.animator.source is self:
+            self.refresh(self.animator.row, to_edit=False)
+            self.animator.source = None
+
+    def seen(self, _: Actor) -> Animator:
+        """The animator, for the game to look at."""
+        if self.animator is None:
+            self.animator = Animator(self._controller)
+            self.animator.actor, self.animator.source = self._actor, self
+        self.is_seen = True
+        return self.animator
+
+    def refresh(self, row: Row, to_edit: bool) -> None:
+        if not self._is_edited:
+            self._copy_to(row)
+        if to_edit:
+            self._is_edited, self._clock = True, nan
+            self._held.add(self._actor)
+
+    def check(self, saved: AnimatorSnapshot) -> None:
+        if snapshot := read_context(saved):
+            check_snapshot(self._controller, snapshot)
+
+    def restore(self, _: AnimatorSnapshot) -> None:
+        if self.animator:
+            self._end_edits()
+            if self.animator.show:
+                self.animator.show(self.animator.pose())
+
+    def update(
+        self,
+        parameters: Any,
+        triggers: Any,
+        status: Any,
+        saved: Any,
+        outbox: Outbox,
+        seconds: float,
+    ) -> None:
+        if saved is not self._saved or seconds != self._seconds:
+            self._look_at(parameters, status, saved, seconds)
+        is_as_left = (
+            saved.animator_clock == self._clock
+            and self._last_numbers == self._numbers
+            and self._last_values == self._values
+            and saved.animator_layout == self._layout
+        )
+        clock = self._clock + self._flicks
+        if not (
+            is_as_left
+            and clock < self._due
+            and self._last_lanes == self._lanes
+            and not triggers.sequence
+        ):
+            clock = self._step(triggers, status, saved, outbox, is_as_left)
+        saved.animator_clock = self._clock = clock
+        if self._courses:
+            set_times(self._courses, clock, self._times)
+        if self.animator is not None and self.animator.show:
+            self.animator.show(self.animator.pose())
+
+    def _look_at(self, parameters: Any, status: Any, saved: Any, seconds: float) -> None:
+        """These seldom change, and a block's arrays are slow to reach."""
+        self._seconds, self._flicks = seconds, nearest_flick(seconds)
+        if saved is not self._saved:
+            tables = self._bound.tables
+            self._saved, self._lanes = saved, _floats(parameters.lanes)
+            self._numbers = _floats(saved.animator_layers)[: len(tables.layers) * LAYER_SIZE]
+            self._values = _floats(saved.animator_values)[: len(tables.defaults)]
+            self._times = _floats(status.animator_times)
+
+    def _step(
+        self, triggers: Any, status: Any, saved: Any, outbox: Outbox, is_as_left: bool
+    ) -> float:
+        """Returns the clock's new reading."""
+        bound, numbers, values, lanes = self._bound, self._numbers, self._values, self._lanes
+        # Should this fault, nothing that was learnt holds.
+        clock, self._clock, changed, earlier = self._clock, nan, 0, None
+        if not is_as_left:
+            earlier, clock, changed = self._prepare(saved), saved.animator_clock, EVERYTHING
+        if changed or self._last_lanes != lanes:
+            bindings, self._last_lanes = self._bindings, bytearray(lanes)
+            is_bound = self._last_lanes.endswith(bindings.other_lanes)
+            count = bindings.lane_count if is_bound else PARAMETER_LANES
+            if (new := set_parameters(bound, lanes, values, count)) == REFUSED:
+                bindings.parameter_commands(lanes)
+            changed |= new
+        if triggers.sequence:
+            if (new := set_triggers(bound, triggers.lanes, values)) == REFUSED:
+                self._bindings.trigger_commands(triggers.lanes)
+            changed |= new
+        try:
+            work = _spare.pop()
+        except IndexError:
+            work = Work()
+        work.numbers, work.values = numbers, values
+        try:
+            self._due = advance(work, bound.tables, self._rests, clock, self._flicks, changed)
+        except KeyError:
+            raise misfit(self._controller, "it is in a state that is not there") from None
+        if earlier:
+            work.reports[:0] = earlier
+        if work.reports:
+            events: list[Event] = []
+            list_events(work, bound, status.animator_plays, self._times, events)
+            for event in events:
+                emit(outbox, *event)
+        if work.reports or changed & bound.timed_by:
+            list_courses(bound, numbers, self._courses)
+        del work.numbers, work.values
+        _spare.append(work)
+        self._last_numbers, self._last_values = bytearray(numbers), bytearray(values)
+        return clock + self._flicks
+
+    def _prepare(self, saved: Any) -> list[Report]:
+        """Put the game's edits, or a first state, in the row. Returns what the edits caused."""
+        reports = []
+        if self.animator and self._is_edited:
+            write_context(saved, self.animator.snapshot())
+            reports = self.animator.row.reports
+            self._end_edits()
+            for state in self._bindings.states:
+                self._times[state] = NOT_PLAYING
+        elif not saved.animator_layout and self._first:
+            write_context(saved, self._first)
+        elif not saved.animator_layout:
+            tables = self._bound.tables
+            start(tables, saved.animator_kinds, self._values, self._numbers)
+            saved.animator_layout, saved.animator_layer_count = tables.layout, len(tables.layers)
+            saved.animator_clock = 0.0
+        elif saved.animator_layout != self._layout:
+            raise misfit(self._controller, "it has other layers or parameters")
+        return reports
+
+    def _end_edits(self) -> None:
+        assert self.animator
+        self._is_edited, self.animator.row.reports = False, []
+        if not self.is_given:
+            self._held.discard(self._actor)
+
+    def _copy_to(self, row: Row) -> None:
+        """The animator of an actor that has left stays as it was last read."""
+        try:
+            layout, row.clock, values, numbers = stored_fields(self._actor, _FIELDS)
+        except StaleActorError:
+            return
+        row.changed = EVERYTHING
+        if layout:
+            row.values[:], row.numbers[:] = (
+                _first(values, len(row.values)),
+                _first(numbers, len(row.numbers)),
+            )
+        elif first := self._first:
+            row.numbers[:] = [number for layer in first.layers for number in padded(layer)]
+            row.values[:], row.clock = map(float, first.values), first.clock
+        else:
+            row.clock = 0.0
+            reset(self._bound.tables, row.numbers, row.values)
+
+
+def _floats(array: Any) -> Any:
+    """A view that is quicker to index than ctypes' own."""
+    return memoryview(array).cast("B").cast("d")
+
+
+def _first(array: Any, count: int) -> tuple[float, ...]:
+    return struct.unpack_from(f"{count}d", array)
