@@ -105,3 +105,13 @@ def test_a_graph_that_the_logic_spawns_is_taken_from_the_same_folder():
     assert "spawns Echo" in tickwise(*asked).json["reasons"][0]
     write("echo.yaml", "{tickwise: 1, name: Echo, layers: {main: {states: {Fade: }}}}")
     assert tickwise(*asked).json["complete"]
+
+
+def test_the_queues_are_as_large_as_the_game_makes_them():
+    rings = ", ".join(["emit(bell)"] * 33)
+    write(
+        "bells.yaml",
+        f"{{tickwise: 1, layers: {{main: {{states: {{Peal: {{on_enter: [{rings}]}}}}}}}}}}",
+    )
+    assert "(if your game does, add --outbox)" in tickwise("explore", "bells.yaml").out
+    assert "no tick faults" in tickwise("explore", "bells.yaml", "--outbox", 33).out

@@ -21,7 +21,7 @@ from tickwise.data.diagnostics import CompileError, Diagnostic, Location, printa
 from tickwise.data.errors import MissingExtraError
 from tickwise.data.fields import FieldType
 from tickwise.exploration import api
-from tickwise.exploration.question import input_types, layout_with, parse_ranges
+from tickwise.exploration.question import INBOX, OUTBOX, input_types, layout_with, parse_ranges
 from tickwise.exploration.report import Exploration
 
 
@@ -56,6 +56,12 @@ def explore(
     others: Annotated[
         list[Path] | None, _repeated("--with", "FILE", "A spawned asset in another folder")
     ] = None,
+    inbox: Annotated[
+        int, typer.Option(min=1, metavar="N", help="As the game gives it to world.add.")
+    ] = INBOX,
+    outbox: Annotated[
+        int, typer.Option(min=1, metavar="N", help="As the game gives it to world.add.")
+    ] = OUTBOX,
     engine: options.Engine = "python",
     hz: options.Hz = 60,
     max_seconds: Annotated[
@@ -109,6 +115,8 @@ def explore(
                 never=never or (),
                 events_per_tick=events_per_tick,
                 others=[*given, *spawned_graphs([graph, *given], catalog)],
+                inbox=inbox,
+                outbox=outbox,
                 hz=hz,
                 engine=engine,
                 max_seconds=max_seconds,

@@ -142,9 +142,12 @@ def _keywords(graph: Graph, catalog: Catalog, form: Mapping[str, str]) -> dict[s
         if (name := name.strip()) not in layout.variables:
             raise unknown_name("field", name, graph.name, layout.variables)
         fields[name] = typed(layout.variables[name].type, name, text.strip())
-    most = "".join(lines("events-per-tick"))
-    if most and not most.isdecimal():
-        raise ValueError(f'the events in a tick must be a whole number, not "{most}"')
+    counts = {}
+    for option in ("events-per-tick", "inbox", "outbox"):
+        for text in lines(option):
+            if not text.isdecimal():
+                raise ValueError(f'--{option} must be a whole number, not "{text}"')
+            counts[option.replace("-", "_")] = int(text)
     ranges = parse_ranges(
         lines("range"), input_types(layout), lambda kind, it: typed(kind, "a range", it)
     )
@@ -154,7 +157,7 @@ def _keywords(graph: Graph, catalog: Catalog, form: Mapping[str, str]) -> dict[s
         "left_out": [each for each in catalog.of_kind("operator") if each not in operators],
         "fields": fields,
         "ranges": ranges,
-        "events_per_tick": int(most) if most else None,
+        **counts,
         "others": spawned_graphs([graph], catalog),
     }
 

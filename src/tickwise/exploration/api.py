@@ -14,7 +14,7 @@ from tickwise.data.files import FilePath
 from tickwise.exploration.covering import write_scripts
 from tickwise.exploration.findings import Findings
 from tickwise.exploration.limitations import assumptions
-from tickwise.exploration.question import Question, ask
+from tickwise.exploration.question import INBOX, OUTBOX, Question, ask
 from tickwise.exploration.report import Exploration, Finding
 from tickwise.exploration.search import Limits, Search
 from tickwise.sim.rate import real_number
@@ -37,6 +37,8 @@ def explore(
     never: str | Iterable[str] = (),
     events_per_tick: int | None = None,
     others: Iterable[Graph] = (),
+    inbox: int = INBOX,
+    outbox: int = OUTBOX,
     hz: float = 60,
     engine: Literal["python", "native"] = "python",
     max_seconds: float = MAX_SECONDS,
@@ -51,7 +53,8 @@ def explore(
     It looks for a broken `always`, a fault, a dead end from which no `goal` state can be reached,
     and states that are never reached. `fields` are as for `spawn`. A range is `(low, high)` or a
     list of values. `others` are the graphs that the logic spawns, and `left_out` the operators that
-    only the game can run. `max_memory` is in gigabytes.
+    only the game can run. `inbox` and `outbox` are as for `World.add`, and `max_memory` is in
+    gigabytes.
 
     Recordings go to the folder `recordings`, or else to a new temporary one, and input scripts
     that take every transition to the folder `cover`. `progress(seconds, situations)` is called
@@ -73,6 +76,8 @@ def explore(
         never=_texts(never),
         fields=fields,
         events_per_tick=events_per_tick,
+        inbox=inbox,
+        outbox=outbox,
         hz=hz,
     )
     limits = Limits(max_seconds, max_situations or math.inf, max_memory * 1e9)

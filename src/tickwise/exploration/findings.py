@@ -1,5 +1,6 @@
 """Turns what a search noted into findings. Each is played again, and counts only if it repeats."""
 
+import re
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -20,6 +21,9 @@ from tickwise.exploration.search import Run, Search
 from tickwise.exploration.wording import spelt, told
 from tickwise.storage.faults import Fault
 
+# In the message of a fault, the advice to make a queue larger.
+_QUEUE = re.compile(r"\b(inbox|outbox)=")
+
 
 class Findings:
     """`folder` gives the folder for recordings, once there is one to write."""
@@ -37,6 +41,8 @@ class Findings:
             run = search.run_through(step)
             ending, path = self._play("fault", run)
             what = f"the actor faults with {ending.fault.message}" if ending.fault else None
+            if what and (queue := _QUEUE.search(what)):
+                what += f" (if your game does, add --{queue[1]})"
             where = ending.fault and self._place_of_fault(ending.fault)
             self._add("fault", run, ending, path, what, where or self._in_file())
         if self._question.goals and (dead_end := search.dead_end()):

@@ -26,6 +26,8 @@ from tickwise.sim.rate import Rate, whole_number
 from tickwise.sim.values import checked
 from tickwise.sim.wiring import wire
 
+INBOX, OUTBOX = Limits().inbox, Limits().outbox
+
 
 class Rule(NamedTuple):
     """A condition between ticks. Only one that the asset lists has a line."""
@@ -66,6 +68,7 @@ class Question:
     never: frozenset[str]
     fields: Mapping[str, Any]
     events_per_tick: int | None
+    queues: Limits
     rate: Rate
 
     @property
@@ -134,6 +137,8 @@ def ask(
     never: Sequence[str] = (),
     fields: Mapping[str, Any] | None = None,
     events_per_tick: int | None = None,
+    inbox: int = INBOX,
+    outbox: int = OUTBOX,
     hz: float = 60,
 ) -> Question:
     """Raises CompileError for a wrong condition, and ValueError or TypeError for other mistakes."""
@@ -155,10 +160,11 @@ def ask(
         checked(name, settable[name].type, value)
     for name in (name for name, each in settable.items() if each.required and name not in fields):
         raise ValueError(f"the parameter {name} has no default: add --set {name}=..., or fields=")
+    queues = Limits(whole_number("inbox", inbox, 1), whole_number("outbox", outbox, 1))
     if events_per_tick is not None:
         events_per_tick = whole_number("events_per_tick", events_per_tick, 0)
-        if events_per_tick > Limits().inbox:
-            raise ValueError(f"events_per_tick can be at most {Limits().inbox}, an inbox's size")
+        if events_per_tick > queues.inbox:
+            raise ValueError(f"events_per_tick can be at most {queues.inbox}, the inbox's size")
     found = [find_state(tables, name) for name in goals]
     logics = [use.logic for use in layout.operators]
     absent = (each if isinstance(each, Logic) else logic_spec(each) for each in left_out)
@@ -176,6 +182,7 @@ def ask(
         frozenset(never),
         fields,
         events_per_tick,
+        queues,
         Rate(hz),
     )
 

@@ -25,6 +25,8 @@ def lone_actor(
         question.graph,
         [each.target for each in operators],
         allow_unconsumed=True,
+        inbox=question.queues.inbox,
+        outbox=question.queues.outbox,
         max_actors=_ANY_NUMBER,
     )
     for graph in question.others:

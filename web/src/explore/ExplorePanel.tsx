@@ -19,6 +19,8 @@ const GAME: Option[] = [
   ["never", "Never given", "a signal or an event"],
   ["set", "Spawned with", "keys=2"],
   ["events-per-tick", "Events in a tick", "any number"],
+  ["inbox", "Inbox", "as world.add has it"],
+  ["outbox", "Outbox", "as world.add has it"],
 ];
 const TITLES = {
   always: "Broken rule",
