@@ -91,7 +91,10 @@ class Graphs:
     def state(self):
         state = {}
         if self.has("script") and self.number == 0 and self.maybe(0.4):
-            state = {"logic": self.pick("pulse", "listen"), "config": {"beat": self.time()}}
+            state = {
+                "logic": self.pick("pulse", "listen", "listen_on"),
+                "config": {"beat": self.time()},
+            }
             if self.kind == "tree":
                 state["logic"] = "pulse"
         elif self.maybe(0.25):

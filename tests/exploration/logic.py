@@ -37,3 +37,11 @@ async def listen(keys: Keys, tally: tw.Write[Tally], beat: float = 0.25) -> None
         await tw.wait(beat)
         await pause_for_key(keys)
     tally.m = 1 if limit.expired else 2
+
+
+@tw.state
+async def listen_on(keys: Keys, tally: tw.Write[Tally], beat: float = 0.25) -> None:
+    await tw.wait(beat)
+    with tw.move_on_after(0.45):
+        async for dt in tw.during(beat):
+            tally.m = 2 if dt < 0.09 else int(keys.held)

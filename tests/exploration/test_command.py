@@ -115,3 +115,9 @@ def test_the_queues_are_as_large_as_the_game_makes_them():
     )
     assert "(if your game does, add --outbox)" in tickwise("explore", "bells.yaml").out
     assert "no tick faults" in tickwise("explore", "bells.yaml", "--outbox", 33).out
+
+
+def test_state_logic_may_be_spawned_as_a_graph():
+    logic = "import tickwise as tw\n@tw.state\ndef split(out: tw.Outbox): out.spawn('split')\n"
+    cell = write("cell.yaml", "{tickwise: 1, layers: {main: {states: {Live: {logic: split}}}}}")
+    assert tickwise("explore", cell, "--logic", write("cells.py", logic), "--json").json["complete"]

@@ -35,17 +35,23 @@ def fitting_operators(
 
 
 def spawned_graphs(graphs: Sequence[Graph], catalog: Catalog) -> list[Graph]:
-    """The further graphs that these spawn by name, and so on, from the assets beside the first."""
+    """The further graphs that these spawn by name, and so on.
+
+    Each is an asset beside the first, or else state logic of that name, as a graph of one state.
+    """
     unread = sorted(Path(graphs[0].file).parent.glob("*.y*ml"))
+    logics = {each.name: each.target for each in catalog.of_kind("state")}
     taken, found = list(graphs), dict[str, Graph]()
     wanted = {name for each in graphs for name in _spawned_by(each, catalog)}
     while missing := wanted - {each.name for each in taken}:
         if name := min(missing & found.keys(), default=None):
             taken.append(found[name])
             wanted |= _spawned_by(found[name], catalog)
-        elif not unread:
+            continue
+        alone = min(missing & logics.keys(), default="")
+        if not (unread or alone):
             break
-        elif beside := check(unread.pop(0), catalog).graph:
+        if beside := check(unread.pop(0) if unread else logics.pop(alone), catalog).graph:
             found.setdefault(beside.name, beside)
     return taken[len(graphs) :]
 
