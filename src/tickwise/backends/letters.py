@@ -24,6 +24,12 @@ FEW_LETTERS = 24
 # What `sort_letters` leaves to its caller: a broadcast, and a letter that waits or does not fit.
 UNUSUAL = -1
 _HALTS = FAULTED | STOPPED | SUSPENDED
+# Far enough for memory to answer before the loop gets there.
+_LETTERS_AHEAD = 24
+
+
+def fetch_line(table: Any, line: int) -> None:
+    """Native code asks memory early for a line that it will write. One out of range is harmless."""
 
 
 def number_events(notes: Any, ids: Any, sequence: int) -> int:
@@ -89,13 +95,10 @@ def sort_letters(
             if not is_much and not known:
                 readers[listed] = row
                 listed += 1
-    if is_much:
-        listed = count
-        for row in range(count):
-            readers[row] = row
+    listed = count if is_much else listed
     total = fullest = halts = 0
     for reader in range(listed):
-        row = readers[reader]
+        readers[reader] = row = reader if is_much else readers[reader]
         known = bounds[2 * row + 1]
         halts |= flags[row] * (known > 0)
         fullest = known if known > fullest else fullest
@@ -110,6 +113,8 @@ def sort_letters(
             bounds[2 * row + 1] = place + 1
     given, width = mail.shape[1], inbox.shape[1]
     for letter in letters:
+        if letter + _LETTERS_AHEAD < total:
+            fetch_line(inbox, places[letter + _LETTERS_AHEAD])
         place = places[letter]
         if place >= 0:
             inbox[place, KIND] = kinds[mail[letter, KIND]]

@@ -115,6 +115,12 @@ class Layout:
     def dtype(self) -> np.dtype[Any]:
         return self.record.dtype
 
+    @property
+    def fed_intents(self) -> list[Cell]:
+        """The intents that events feed. Each gets its own value again at the end of the tick."""
+        cells = (self.cells[route.target] for route in self.tables.routes)
+        return [cell for cell in cells if cell.end <= self.intent_size]
+
     def records(self, rows: NDArray[np.uint8]) -> NDArray[Any]:
         """A view of the rows with a field for each cell."""
         return rows.view(self.dtype)[:, 0]

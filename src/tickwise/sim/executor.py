@@ -253,6 +253,7 @@ class Executor:
         if not (self._has_more or failures):
             return None
         faults: dict[int, Fault] = {}
+        is_restored = bool(self._natives) and not (failures or self._later_sweeps)
         if failures:
             self._drop(self.phases[0], failures, number, faults)
         for phase, later in self._later_sweeps:
@@ -265,7 +266,7 @@ class Executor:
         if self.mailbox.letters:
             if slot not in self._kept_words:
                 self._kept_words[slot] = self._loops.view(self._ring[slot].view(np.int64))
-            self.mailbox.clear(self._words, self._kept_words[slot])
+            self.mailbox.clear(self._words, self._kept_words[slot], is_restored)
         if faults:
             return self.outcome(faults)
         for worker in self.runner.workers:

@@ -58,19 +58,21 @@ class Mailbox:
             for worker in self._workers:
                 worker.put("has_mail", True)
 
-    def clear(self, live: Any, before: Any) -> None:
+    def clear(self, live: Any, before: Any, is_restored: bool) -> None:
         """Empty the inbox, and give the intents that it fed their values from `before` again.
 
-        Both are rows as words, as `LetterLoops.view` gives them.
+        Both are rows as words, as `LetterLoops.view` gives them. `is_restored` says that the step
+        has seen to the intents.
         """
+        fed = self._fed[:0] if is_restored else self._fed
         if self.readers <= self._loops.most:
             self._loops.clear_readers(
-                self._readers_view, self.readers, self._bounds_view, self._fed, live, before
+                self._readers_view, self.readers, self._bounds_view, fed, live, before
             )
         else:
             rows, live, before = self._readers[: self.readers], np.asarray(live), np.asarray(before)
             self._bounds.view(np.int64)[rows] = 0
-            for word, bits in np.asarray(self._fed).tolist():
+            for word, bits in np.asarray(fed).tolist():
                 live[rows, word] = live[rows, word] & ~bits | before[rows, word] & bits
         for bounds in self._bounds_by_kind.values():
             bounds.view(np.int64)[self._readers[: self.readers]] = 0
@@ -203,8 +205,7 @@ def _kinds(layout: Layout, loops: LetterLoops, names: tuple[str, ...]) -> Any:
 def _fed_words(layout: Layout) -> NDArray[np.int64]:
     """Each word of a row that holds intents which events feed, with the bits that those take."""
     row = np.zeros(layout.size, np.uint8)
-    for route in layout.tables.routes:
-        if (cell := layout.cells[route.target]).end <= layout.intent_size:
-            row[cell.offset : cell.end] = 0xFF
+    for cell in layout.fed_intents:
+        row[cell.offset : cell.end] = 0xFF
     (words,) = row.view(np.int64).nonzero()
     return np.column_stack([words, row.view(np.int64)[words]])

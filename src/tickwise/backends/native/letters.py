@@ -5,12 +5,16 @@ from functools import cache
 
 import numpy as np
 from numba import types
+from numba.extending import overload
 
 from tickwise.backends import letters
+from tickwise.backends.native.hints import fetch_line
 from tickwise.backends.native.kernels import own_kernel
 
 _WHOLE, _WORDS, _TABLE = types.int64, types.int64[::1], types.int64[:, ::1]
 _PLACES, _FLAGS = types.int32[::1], types.uint8[:]
+
+overload(letters.fetch_line, strict=False)(lambda *_: lambda table, line: fetch_line(table, line))
 
 
 @cache

@@ -116,15 +116,27 @@ class _NativeLoops(Loops):
 
     def lower_signals(self) -> Block:
         """In a replay, it puts the next tick's input in place while it has the row."""
-        layout, lower = self.layout, super().lower_signals()
+        layout, lower = self.layout, [*super().lower_signals(), *self._restore_fed_intents()]
         if not layout.input_size:
             return lower
         given, place = self.work.array("next_input"), INDEX * layout.size
+        ahead = min(layout.input_size, _BYTES_AHEAD)
         feed = [
-            Do(call("fetch_to_read", given, place + _BYTES_AHEAD, layout.input_size)),
+            Do(call("fetch_to_read", given, place + _BYTES_AHEAD, ahead)),
             CopyBytes((self.work["rows"], place), (given, place), layout.input_size),
         ]
         return [If(self.work["feeding"], feed, lower, is_rare=True)]
+
+    def _restore_fed_intents(self) -> Block:
+        """If a tick is one pass, history's copy of the row is still in the cache."""
+        layout, work = self.layout, self.work
+        if not (layout.is_one_pass and layout.fed_intents):
+            return []
+        place, (_, stop) = INDEX * layout.size, work.mail_bounds()
+        restore = CopyBytes(
+            (work["rows"], place), (work.array("before"), place), layout.intent_size
+        )
+        return [If(ir.all_of(work["has_mail"], stop), [restore])]
 
 
 def _for_numba(node: ir.Node) -> ir.Node:
