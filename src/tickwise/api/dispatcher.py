@@ -18,6 +18,13 @@ class Dispatcher:
         # Whether listeners are told of the ticks that a recording plays. Only a tool sets it.
         self.hears_playback = False
 
+    def has_news(self, outcomes: Iterable[Outcome]) -> bool:
+        """Whether `tell` could have anything to do."""
+        for outcome in outcomes:
+            if outcome.faults or self._populations[outcome.executor.name].listeners.by_topic:
+                return True
+        return False
+
     def tell(self, outcomes: Iterable[Outcome]) -> None:
         """Spawns come first and despawns last. Until then, those that left can still be read."""
         outcomes = list(outcomes)

@@ -196,7 +196,11 @@ class Driver:
         try:
             self.mode = TICKING
             outcomes = simulation.tick(flicks)
-            if outcomes or requests.waiting or self.observers:
+            if (
+                requests.waiting
+                or self.observers
+                or (outcomes and self.dispatcher.has_news(outcomes))
+            ):
                 self._follow_up(outcomes)
             self.mode = IDLE
         except BaseException:

@@ -123,12 +123,16 @@ class TreeTick:
 
 def _complete(states: States, state: StateRow) -> If:
     report = states.scope(state.index).mark("completed", RESULT)
+    (failed, succeeded), may_have_ended = states.outcome(state), states.may_have_ended(state)
+    if may_have_ended and [task.background for task in state.tasks] == [False]:
+        # Its one task has ended. With a third way out, LLVM would put the common case out of line.
+        succeeded = True
     settle = ir.first_of(
         (test, [Assign(DONE, datum(state.index)), Assign(RESULT, result.value), report])
-        for test, result in zip(states.outcome(state), _OUTCOMES, strict=True)
+        for test, result in zip((failed, succeeded), _OUTCOMES, strict=True)
         if test is not False
     )
-    return If(all_of(*states.may_have_ended(state), DONE < 0), settle, is_rare=True)
+    return If(all_of(*may_have_ended, DONE < 0), settle, is_rare=True)
 
 
 def _count_down(states: States) -> Block:

@@ -11,6 +11,8 @@ from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import LEAF, TIME
+from tickwise.compiler import terms
+from tickwise.compiler.tables import Role
 from tickwise.data.fields import BOOL
 from tickwise.layout.cells import Cell
 
@@ -28,8 +30,9 @@ def _entry(states: States, body: Block) -> Block:
         return body
     entering = in_row(states.layer.entering)
     matters = states.entry_matters(LEAF)
-    test = entering if matters is True else entering * matters
-    return [If(test, [Do(states.enter(LEAF))], is_rare=True), Assign(entering, 0)]
+    # Unlike a negation, this is not checked for overflow.
+    mask = -1 if matters is True else ir.Binary("-", 0, matters)
+    return [If(entering & mask, [Do(states.enter(LEAF))], is_rare=True), Assign(entering, 0)]
 
 
 def _choice(states: States, body: Block) -> Block:
@@ -42,6 +45,7 @@ def _choice(states: States, body: Block) -> Block:
     # As a transition sees them: the states that they name need not be active.
     scope = states.scope(states.ends[0].index, transition=0, running=True)
     expressions = Expressions(states.lowering, scope)
+    signals = states.lowering.layout.named(Role.SIGNAL)
 
     def test(check: Check, bounds: list[float]) -> Expr:
         subject: Expr = ir.Const(0) if states.table.kind == "tree" else TIME
@@ -54,5 +58,17 @@ def _choice(states: States, body: Block) -> Block:
         bound = ir.datum(bounds[0]) if is_shared else ir.table("BOUNDS", bounds, is_setting)[LEAF]
         return subject >= bound if check.at_least else subject <= bound
 
-    each = (reduce(operator.and_, map(test, gate, gate.values())) for gate in gates)
-    return [If(reduce(operator.or_, each), body, is_rare=True)]
+    # A signal is seldom up, so one branch on it costs less than looking up its bound.
+    by_signal: list[ir.Operand] = []
+    others: list[Expr] = []
+    for gate in gates:
+        is_open = reduce(operator.and_, map(test, gate, gate.values()))
+        match list(gate.items()):
+            case [(Check(terms.Read(name) as signal, True), bounds)] if (
+                name in signals and min(bounds) > 0
+            ):
+                by_signal.append(ir.all_of(expressions.value(signal), is_open))
+            case _:
+                others.append(is_open)
+    at_once = [reduce(operator.or_, others)] if others else []
+    return [If(ir.any_of(*by_signal, *at_once), body, is_rare=True)]
