@@ -148,9 +148,14 @@ def checksums(graph, engine="python"):
     if "friend" in dir(crowd.intents):
         crowd.intents.friend = np.roll(crowd.ids, 1)
     source, found = np.random.default_rng(0), []
-    for _ in range(25):
-        crowd.intents.n = source.integers(0, 400, COUNT)
-        crowd.signals.poked = source.random(COUNT) < 0.03
+    for tick in range(25):
+        # The rows move to more room, and then become fewer, and then change but not in number.
+        if tick in (15, 20):
+            crowd[0].despawn()
+        if tick in (10, 20):
+            crowd.spawn()
+        crowd.intents.n = source.integers(0, 400, len(crowd))
+        crowd.signals.poked = source.random(len(crowd)) < 0.03
         world.tick()
         found.append(world.checksum())
     return found
@@ -160,7 +165,7 @@ def checksums(graph, engine="python"):
 def test_the_sieve_changes_nothing(seed, monkeypatch):
     graph = graph_of(seed)
     sifted = checksums(graph)
-    monkeypatch.setattr(worker, "FEWEST_ROWS", COUNT + 1)
+    monkeypatch.setattr(worker, "FEWEST_ROWS", 2 * COUNT)
     assert sifted == checksums(graph)
 
 

@@ -80,3 +80,18 @@ def test_each_actor_gets_its_letters_in_order_and_no_others(engine, count, gone)
         assert list(found) == [(d, w or -1, g) for d, w, g in expected.values()]
         assert set(crowd.intents.weight.tolist()) == {-1}
         sent = aims
+
+
+def test_a_fed_intent_gets_its_own_value_again_beside_an_actor_that_faults(engine):
+    """Native code gives up on a negative id, and CPython runs that row again."""
+    world = tw.World(engine=engine)
+    crowd = world.add(GRAPH, inbox=32)
+    crowd.on_fault(lambda actor, fault: None)
+    first, second, third = crowd.spawn_many(3, weight=-1)
+    crowd.intents.target = [second.id, third.id, first.id]
+    world.tick()
+    crowd.intents.target[1] = -5
+    world.tick()
+    assert [bool(actor.fault) for actor in crowd] == [False, True, False]
+    assert crowd.context.weighed.tolist() == [third.id, -1, second.id]
+    assert crowd.intents.weight.tolist() == [-1, -1, -1]

@@ -7,7 +7,7 @@ SUITES = MappingProxyType(
     {
         "guard": "The guard on both engines, beside hand-written Python and C and other libraries.",
         "footprint": "A guard's bytes, memory over many ticks, and the cost of spawning.",
-        "events": "The cost of an event, from 1,000 to 100,000 actors.",
+        "events": "The cost of an event, from 1,000 to 100,000 actors, and beside a guard.",
         "vectors": "Logic with tw.Vec2 beside the same logic with x and y, on both engines.",
         "scripts": "A boss's pattern as a script, beside states by hand and plain generators.",
         "flocking": "Birds that see each other: 400 beside Mesa, and up to 1,000,000 beside C.",

@@ -28,6 +28,9 @@ from tickwise.layout.cells import allocate, copy_span
 from tickwise.layout.row import STEPPING
 
 _FEWEST_FOR_COLUMNS = 64
+# A tick that must point the sieve at other rows costs it as much as this many that need not. So a
+# small crowd is sifted only once its number has stayed the same for a tick.
+_COST_OF_POINTING = 4
 
 
 class _RowsOnDemand:
@@ -77,6 +80,8 @@ class PythonWorker(Worker):
         self._live: Any = None
         self._staged: NDArray[np.uint8] | None = None
         self._rows: list[Any] = []
+        # How many rows the sieve is pointed at, and how many the last tick had.
+        self._sifted_count = self._last_count = 0
         self.work = self._object(workspace.work)
         self._tick = self.work.tick
         self.work.journal.posters = {e.cls: self.functions[f] for e, f in step.posters.items()}
@@ -87,7 +92,7 @@ class PythonWorker(Worker):
 
     def bind(self, key: str, array: NDArray[Any]) -> None:
         if key == "rows":
-            self._live, self._rows = array, []
+            self._live, self._rows, self._sifted_count = array, [], 0
             self.work.rows = _RowsOnDemand(self._make_rows)
         elif key == "staged" and array.size:
             self._staged = array
@@ -119,10 +124,7 @@ class PythonWorker(Worker):
         """How to run the first phase over `count` rows: through the sieve, if that pays."""
         if count < FEWEST_ROWS or self.work.held or not self.step.sifted:
             return self.sweep
-        if count < self._sieve.least_rows:
-            return self.sweep
-        self._sieve.point_at(self._live[:count])
-        return self._sweep_sifted
+        return self._sweep_sifted if count >= self._sieve.least_rows else self.sweep
 
     def later_sweep(self, phase: Phase, count: int) -> Sweep:
         """How to run a later phase. One that only closes the tick goes by columns, if that pays."""
@@ -138,8 +140,14 @@ class PythonWorker(Worker):
     def _sieve(self) -> Sieve:
         return Sieve(self.step.layout, self.step.sifted)
 
-    def _sweep_sifted(self, _: str, start: int, stop: int) -> Sequence[Failure]:
+    def _sweep_sifted(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         work, sieve = self.work, self._sieve
+        if stop != self._sifted_count:
+            has_changed, self._last_count, self._sifted_count = stop != self._last_count, stop, 0
+            if has_changed and stop < _COST_OF_POINTING * sieve.least_rows:
+                return self.sweep(function, start, stop)
+            sieve.point_at(self._live[:stop])
+            self._sifted_count = stop
         has_mail = np.asarray(work.mail_bounds)[1 : 2 * stop : 2] > 0 if work.has_mail else None
         calm, chosen = sieve.sift(work.flicks, has_mail, work.listening)
         views = self._rows if chosen is None else map(self._rows.__getitem__, chosen)

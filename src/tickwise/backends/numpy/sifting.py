@@ -82,16 +82,13 @@ class Sieve:
         ]
         self._can_idle = all(any(calm.is_idle) for calm in layers.values())
         self._flicks = np.zeros((), np.int64)
-        self._place = (0, 0)
         # Fewer rows than this are quicker without it.
         self.least_rows = _ROWS_PER_CHECK * sum(
             _CHECKS_PER_LAYER + layer.checks for layer in self._layers
         )
 
     def point_at(self, rows: Any) -> None:
-        if (place := (rows.ctypes.data, len(rows))) == self._place:
-            return
-        layout, self._place = self._layout, (0, 0)
+        layout = self._layout
         fields = _Fields(layout.records(rows))
         self._flags = fields[layout.flags.name]
         self._raised = [fields[cell.name] for cell in layout.raised.values()]
@@ -99,7 +96,6 @@ class Sieve:
         self._looking = [s for it in self._layers for s in it.looking(fields, self._flicks)]
         self._advancing = [step for layer in self._layers for step in layer.advancing()]
         self._listers = [partial(layer.listed, layer.numbers) for layer in self._layers]
-        self._place = place
 
     def lower_signals(self) -> None:
         for column in self._signals:
