@@ -5,6 +5,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
 
+import tickwise.cli.explore  # noqa: F401  # The command line imports it too late to be instrumented.
 from fuzz import mutations
 from tickwise.cli import main
 

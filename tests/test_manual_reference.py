@@ -38,11 +38,16 @@ INTERNAL = {
     "Controller": (
         "parameters clips layers indices kinds layout text tables clip_with layer_numbers"
     ),
+    "Debugger": "finish",
+    "Document": "comments moves",
     "Element": "marks",
     "Fault": "of",
     "Graph": "tables bundle logic_labels",
+    "History": "base restore",
+    "LayerInfo": "starts",
     "MissingExtraError": "of",
     "Recorder": "before_tick after_tick jumped",
+    "StateInfo": "starts",
     "Watcher": "before_tick after_tick jumped",
 }
 # What the page says once for a whole family of classes.

@@ -143,12 +143,12 @@ class Population(ListenerDecorators):
         # The ids of a spawn that waits will change, and only handles follow that.
         return tuple(spawned) if self._driver.is_queueing else spawned
 
-    def despawn(self, which: Any) -> None:
-        """Despawn many actors at once. `which` is a mask with a bool for each actor, or their ids.
+    def despawn(self, where: Any) -> None:
+        """Despawn many actors at once. `where` is a mask with a bool for each actor, or their ids.
 
         Ids of actors that are gone already are passed over.
         """
-        ids, executor = self.ids[self._rows(which)], self._entry.executor
+        ids, executor = self.ids[self._rows(where)], self._entry.executor
         is_noticed = executor.has_exit_logic or executor.is_listened_to
         stops = [Control(self.name, actor, "stop") for actor in ids.tolist()] if is_noticed else []
         if len(ids):
