@@ -11,7 +11,7 @@ import tickwise as tw
 from tests.charts.generated import EVENTS, Charts
 from tests.cli.support import tickwise, write
 from tests.interchange.support import Run
-from tickwise.interchange import scxml
+from tickwise.interchange import import_chart, scxml
 
 RADIO = """
 tickwise: 1
@@ -102,6 +102,13 @@ def test_what_scxml_cannot_say_is_an_error(state, transition, reason):
     assert (outcome.status, outcome.out) == (1, "")
     assert outcome.err.startswith("a.yaml:2:9: error[not-exportable]")
     assert reason in outcome.err
+
+
+def test_a_delay_of_many_digits_is_read_as_it_was_written():
+    layer = "{kind: chart, states: {A: {on_enter: 'send(go, after=1e20)'}}}"
+    write("a.yaml", f"{{tickwise: 1, layers: {{main: {layer}}}}}")
+    assert tickwise("diagram", "a.yaml", "-o", "a.scxml").status == 0
+    assert "send(go, after=1e+20)" in import_chart("a.scxml").text
 
 
 def test_one_chart_is_chosen_among_layers():

@@ -10,7 +10,7 @@ from tickwise.interchange.naming import spelt, unused
 from tickwise.interchange.problems import Problems, quoted
 from tickwise.interchange.xml_tree import Element
 
-_TIME = re.compile(r"\+?([0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)\s*(ms|s)", re.IGNORECASE)
+_TIME = re.compile(r"\+?([0-9]{1,308}(?:\.[0-9]*)?|\.[0-9]+)\s*(ms|s)", re.IGNORECASE)
 _OWN_PROCESSOR = ("", "scxml", "http://www.w3.org/TR/scxml/#SCXMLEventProcessor")
 
 
