@@ -61,6 +61,7 @@ def test_github_gets_an_annotation_at_each_line():
         ("--range", "keys=3..1", "the lower one first"),
         ("--never", "tke", '"take"'),
         ("--max-seconds", "0", "above 0"),
+        ("--max-seconds", "inf", "a finite number"),
     ],
 )
 def test_a_mistake_is_told_with_the_way_out(option, value, words):

@@ -1,5 +1,6 @@
 """`tickwise explore`: every input on one actor, in every tick."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -53,8 +54,8 @@ def explore(
     ] = None,
     logic: options.Logic = None,
     settings: options.Settings = None,
-    others: Annotated[
-        list[Path] | None, _repeated("--with", "FILE", "A spawned asset in another folder")
+    spawned: Annotated[
+        list[Path] | None, _repeated("--spawned", "FILE", "A spawned asset in another folder")
     ] = None,
     inbox: Annotated[
         int, typer.Option(min=1, metavar="N", help="As the game gives it to world.add.")
@@ -91,6 +92,8 @@ def explore(
         raise usage_error("choose one of --json and --format github")
     if is_controller(file):
         raise usage_error("this is an animation controller, and only graphs can be explored")
+    if not math.isfinite(max_seconds):
+        raise usage_error(f"it must be a finite number, not {max_seconds}", "--max-seconds")
     with stdout_to_stderr(), progress("seconds at most", round(max_seconds)) as report:
         catalog = Catalog(load_logic(logic, file))
         graph = compiler.load(file, catalog)
@@ -99,7 +102,7 @@ def explore(
         operators = fitting_operators(
             graph, catalog, lambda it: print_stderr(printable(f"note: {it}"))
         )
-        given = [compiler.load(each, catalog) for each in others or ()]
+        given = [compiler.load(each, catalog) for each in spawned or ()]
         layout = layout_with(graph, operators)
         settable = {v.name: v.type for v in layout.tables.variables if v.role is not Role.SIGNAL}
         try:
@@ -114,7 +117,7 @@ def explore(
                 assume=assume or (),
                 never=never or (),
                 events_per_tick=events_per_tick,
-                others=[*given, *spawned_graphs([graph, *given], catalog)],
+                spawned=[*given, *spawned_graphs([graph, *given], catalog)],
                 inbox=inbox,
                 outbox=outbox,
                 hz=hz,

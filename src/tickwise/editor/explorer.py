@@ -158,7 +158,7 @@ def _keywords(graph: Graph, catalog: Catalog, form: Mapping[str, str]) -> dict[s
         "fields": fields,
         "ranges": ranges,
         **counts,
-        "others": spawned_graphs([graph], catalog),
+        "spawned": spawned_graphs([graph], catalog),
     }
 
 

@@ -36,7 +36,7 @@ def explore(
     assume: str | Iterable[str] = (),
     never: str | Iterable[str] = (),
     events_per_tick: int | None = None,
-    others: Iterable[Graph] = (),
+    spawned: Iterable[Graph] = (),
     inbox: int = INBOX,
     outbox: int = OUTBOX,
     hz: float = 60,
@@ -52,7 +52,7 @@ def explore(
 
     It looks for a broken `always`, a fault, a dead end from which no `goal` state can be reached,
     and states that are never reached. `fields` are as for `spawn`. A range is `(low, high)` or a
-    list of values. `others` are the graphs that the logic spawns, and `left_out` the operators that
+    list of values. `spawned` has the graphs that logic spawns, and `left_out` the operators that
     only the game can run. `inbox` and `outbox` are as for `World.add`, and `max_memory` is in
     gigabytes.
 
@@ -68,7 +68,7 @@ def explore(
         graph,
         operators=operators,
         left_out=left_out,
-        others=others,
+        spawned=spawned,
         always=_texts(always),
         assume=_texts(assume),
         goals=_texts(goal),

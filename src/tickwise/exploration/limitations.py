@@ -50,12 +50,12 @@ def note_limitations(question: Question, reads: Reads, layout: Layout, gaps: Gap
             f"no other actor competed for {_listed(lease.name for lease in layout.leases)}",
             "test leases with several actors, as tickwise.testing.sweep does",
         )
-    known = {each.name for each in (question.graph, *question.others)}
+    known = {each.name for each in (question.graph, *question.spawned)}
     if missing := {name or "?" for name, _ in layout.usage.spawns} - known:
         what = "a population by a name that varies" if "?" in missing else _listed(sorted(missing))
         gaps.sampled(
             f"the logic spawns {what}, and no tick that spawns an unknown one was followed",
-            "write the name out, and give its asset with --with",
+            "write the name out, and give its asset with --spawned",
         )
     for logic in question.left_out:
         names = Usage().add_uses([Use(logic)]).produced & reads.of.keys()

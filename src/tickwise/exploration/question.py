@@ -58,7 +58,7 @@ class Question:
     operators: tuple[Logic, ...]
     # Those that cannot run in a search: they need the game, or may keep what is in no row.
     left_out: tuple[Logic, ...]
-    others: tuple[Graph, ...]
+    spawned: tuple[Graph, ...]
     asset: Asset
     always: tuple[Rule, ...]
     assume: tuple[Rule, ...]
@@ -129,7 +129,7 @@ def ask(
     *,
     operators: Iterable[object] = (),
     left_out: Iterable[object] = (),
-    others: Iterable[Graph] = (),
+    spawned: Iterable[Graph] = (),
     always: Sequence[str] = (),
     assume: Sequence[str] = (),
     goals: Sequence[str] = (),
@@ -173,7 +173,7 @@ def ask(
         layout,
         tuple(logic for logic in logics if logic.is_fused),
         (*(logic for logic in logics if not logic.is_fused), *absent),
-        tuple(others),
+        tuple(spawned),
         asset,
         (*_rules(tables, asset), *_given_rules(tables, always, "always")),
         tuple(_given_rules(tables, assume, "assume")),

@@ -29,7 +29,7 @@ def lone_actor(
         outbox=question.queues.outbox,
         max_actors=_ANY_NUMBER,
     )
-    for graph in question.others:
+    for graph in question.spawned:
         world.add(graph, allow_unconsumed=True, max_actors=_ANY_NUMBER)
     known = executor_of(population).layout.variables
     given = {name: [value] for name, value in question.fields.items() if name in known}
