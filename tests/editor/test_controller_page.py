@@ -105,6 +105,27 @@ def test_a_controller_is_built_with_the_keyboard(edit, tmp_path):
     assert load_controller(page.path).counts()["states"] == 2
 
 
+def test_a_synced_layer_and_the_canvas_are_edited_with_the_mouse(edit, tmp_path):
+    (tmp_path / "hero.yaml").write_text(HERO)
+    page = edit(tmp_path / "hero.yaml")
+    page.connect("Fight.Stab", "Move")
+    page.fill("Fade", "25%")
+    page.select("Fight.Slash")
+    page.press("ControlOrMeta+C", "ControlOrMeta+V")
+    page.select("Move")
+    page.press("Delete")
+    page.press("ControlOrMeta+Z")
+    page.tab("cape")
+    page.choose("Motion of Move", "clip")
+    page.choose("Motion of Fight.Slash", "")
+    page.fill("Mask", "neck, spine")
+
+    text = page.save()
+    assert "- {from: Stab, to: Move, exit_time: 1, fade: 25%}" in text
+    assert "Slash 2: {clip: slash, speed_by: speed}" in text
+    assert "    mask: [neck, spine]\n    motions:\n      Move: {clip: idle}\nlayout" in text
+
+
 def write_sheet(folder):
     pygame = pytest.importorskip("pygame")
     picture = pygame.Surface((48, 16))

@@ -4,6 +4,7 @@ import { CircleUserRound } from "lucide-react";
 import type { LayerView } from "../graph/types";
 import { Section } from "../inspector/Section";
 import { useStored } from "../ui/stored";
+import { AnimatorPanel } from "./Animator";
 import { Decisions } from "./Decisions";
 import { leavesOf } from "./marks";
 import type { Chart, Look, Moment } from "./protocol";
@@ -13,7 +14,7 @@ import { countText } from "./text";
 import { Tasks, Timers, Values } from "./Values";
 import { Why } from "./Why";
 
-const SIDES = ["Decisions", "Data"] as const;
+const SIDES = ["Decisions", "Data", "Animator"] as const;
 
 export function Fault({ fault }: { fault: NonNullable<Moment["fault"]> }) {
   return (
@@ -47,8 +48,10 @@ export function Reasons(props: { look: Look; chart: Chart; layer: LayerView; mom
 }
 
 export function Details({ look, chart, layer }: { look: Look; chart: Chart; layer: LayerView }) {
-  const [side, setSide] = useStored<(typeof SIDES)[number]>("debugger side", "Decisions");
+  const [chosen, setSide] = useStored<(typeof SIDES)[number]>("debugger side", "Decisions");
   const { actor, moment } = look;
+  const sides = SIDES.filter((name) => name !== "Animator" || look.timeline?.animator);
+  const side = sides.includes(chosen) ? chosen : "Decisions";
   if (!actor || !moment) {
     return (
       <aside className="side right" aria-label="Actor">
@@ -88,7 +91,7 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
         </div>
       </div>
       <div className="segments" role="tablist">
-        {SIDES.map((name) => (
+        {sides.map((name) => (
           <button key={name} role="tab" aria-selected={name === side} onClick={() => setSide(name)}>
             {name}
           </button>
@@ -97,7 +100,9 @@ export function Details({ look, chart, layer }: { look: Look; chart: Chart; laye
       <div className="scroll">
         {moment.note && side === "Data" && <p className="note">{moment.note}</p>}
         {moment.fault && <Fault fault={moment.fault} />}
-        {side === "Data" ? (
+        {side === "Animator" ? (
+          moment.animator && <AnimatorPanel animator={moment.animator} />
+        ) : side === "Data" ? (
           <Values moment={moment} chart={chart} />
         ) : (
           <Reasons {...{ look, chart, layer, moment }} />

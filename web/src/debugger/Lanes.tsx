@@ -24,7 +24,7 @@ export function percent(axis: Axis, tick: number): string {
   return `${(100 * (tick - axis.first)) / axis.count}%`;
 }
 
-function inView<S extends [...Span<unknown>, ...unknown[]]>(axis: Axis, spans: S[]) {
+export function inView<S extends [...Span<unknown>, ...unknown[]]>(axis: Axis, spans: S[]) {
   return spans.flatMap((span) => {
     const [from, to] = [Math.max(span[0], axis.first), Math.min(span[1], axis.first + axis.count)];
     const style = { left: percent(axis, from), width: percent(axis, axis.first + to - from) };
@@ -45,7 +45,7 @@ interface LaneProps {
   children: ReactNode;
 }
 
-function Lane(props: LaneProps) {
+export function Lane(props: LaneProps) {
   return (
     <div className={`lane ${props.kind}`} data-lane={props.name}>
       <div className="lane-name">{props.label}</div>

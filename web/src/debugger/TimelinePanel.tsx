@@ -3,6 +3,7 @@ import { History, ZoomIn, ZoomOut } from "lucide-react";
 import { useEffect, useState, type PointerEvent } from "react";
 import { IconButton } from "../ui/IconButton";
 import { jump, nextSwitch, rewindHere, scrubTo, showTake } from "./actions";
+import { AnimatorLanes } from "./Animator";
 import { request } from "./following";
 import { LayerLanes, percent, Plot, Ruler, type Axis } from "./Lanes";
 import type { Chart, Look, Timeline } from "./protocol";
@@ -200,6 +201,7 @@ export function TimelinePanel(props: { look: Look; chart: Chart; timeline: Timel
           {chart.layers.map((layer) => (
             <LayerLanes key={layer.id} {...{ axis, layer, timeline }} />
           ))}
+          <AnimatorLanes axis={axis} timeline={timeline} />
           <div className="cursor-room">
             <div className="cursor" style={{ left: percent(axis, cursor + 0.5) }} />
           </div>

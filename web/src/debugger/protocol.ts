@@ -1,5 +1,6 @@
 /** The JSON that `tickwise.editor.debugger` sends. A number for a state is its place in its layer. */
 
+import type { AnimatorView, Feedback } from "../animator/protocol";
 import type { Json, LayerView } from "../graph/types";
 
 export type Verdict = "true" | "false" | "not reached";
@@ -144,6 +145,8 @@ export interface Moment {
   fault: { tick: number; message: string; traceback: string } | null;
   layers: LayerMoment[];
   scripts: ScriptPlace[];
+  /** If the population has a bridge that was given a controller. */
+  animator: (AnimatorView & { feedback: Feedback[] }) | null;
   fields: { name: string; value: string; by?: string; tick?: number }[];
   memory: { name: string; value: string; by: string }[];
   operations: { name: string; value: Json; winner: Write | null; overruled: Write[] }[];
@@ -157,11 +160,20 @@ export type Span<T> = [start: number, stop: number, what: T];
 
 export type TaskSpan = [...Span<Result>, end: number | null];
 
+interface AnimatorLane {
+  name: string;
+  spans: Span<string>[];
+  fades: Span<true>[];
+  markers: [tick: number, name: string][];
+}
+
 export interface Timeline {
   first: number;
   last: number;
   /** A chart has one more for each region, with the state that heads it. */
   layers: { id: string; region?: number; spans: Span<number>[] }[];
+  /** For each layer of the animator. A span is one play of the state with that path. */
+  animator: AnimatorLane[] | null;
   /** A span is one run of the task, with the tick in which it ended. */
   tasks: { layer: string; state: number; name: string; spans: TaskSpan[] }[];
   /** Whether another look would find out more about these ticks. */

@@ -4,6 +4,7 @@ from tickwise.asset import Document
 from tickwise.compiler.graph import Graph
 from tickwise.data.packed import ListType, RecordType
 from tickwise.diagram.tables import asset_of
+from tickwise.editor.debugger.animation import BRIDGE_FIELDS, is_shown
 from tickwise.editor.debugger.listings import script_uses, scripts_view
 from tickwise.editor.view import Json, graph_view
 from tickwise.inspect.track import raised_fields
@@ -28,7 +29,7 @@ def chart_view(population: str, graph: Graph, layout: Layout) -> Json:
                 "series": [name for name, (field, _) in series.items() if field == each.name],
             }
             for each in layout.variables.values()
-            if not each.is_internal
+            if is_shown(each)
         ],
         "events": [
             {"name": event.name, "fields": [(each.name, str(each.type)) for each in event.fields]}
@@ -50,7 +51,7 @@ def plottable(layout: Layout) -> dict[str, tuple[str, int | None]]:
     names: dict[str, tuple[str, int | None]] = {}
     raised = raised_fields(layout)
     for name, variable in layout.variables.items():
-        if name in raised:
+        if name in raised or name in BRIDGE_FIELDS:
             continue
         kind = variable.type
         if isinstance(kind, ListType):

@@ -6,8 +6,9 @@ from hashlib import blake2b
 from time import perf_counter
 from typing import Any
 
-from tickwise.api.tools import Probe
+from tickwise.api.tools import Probe, executor_of
 from tickwise.api.world import World
+from tickwise.editor.debugger.animation import BRIDGE_FIELDS, reader_of
 from tickwise.editor.debugger.viewer import Host, read_ref, whole
 from tickwise.editor.debugger.views import actor_view
 from tickwise.editor.view import Json
@@ -73,8 +74,15 @@ class Digests:
         state: Json = {"digest": _digest(found, start, stop), "actor": None, "values": {}}
         if stop == start + 1:
             actor = int(found.header.ids[start])
-            state["actor"] = self._host.call(lambda world: actor_view(read_ref(world, actor)), tick)
-            state["values"] = _texts({"id": actor, **actor_values(found, start)}.items())
+            ref, executor = self._host.call(
+                lambda world: (read_ref(world, actor), executor_of(world.population(population))),
+                tick,
+            )
+            values = {"id": actor, **actor_values(found, start)}
+            values = {name: each for name, each in values.items() if name not in BRIDGE_FIELDS}
+            if animator := reader_of(executor):
+                values.update(animator.values(found.layout, found.records[start]))
+            state |= {"actor": actor_view(ref), "values": _texts(values.items())}
         return state
 
     def _snapshot(self, tick: int) -> Snapshot:

@@ -10,6 +10,7 @@ import re
 from tickwise.api.actor import Actor
 from tickwise.api.tools import Probe
 from tickwise.data.files import FilePath, write_atomically
+from tickwise.editor.debugger.animation import reader_of
 from tickwise.editor.debugger.charts import chart_view, plottable
 from tickwise.editor.debugger.replay import recorded_status
 from tickwise.editor.debugger.viewer import questions
@@ -75,7 +76,7 @@ def _run(actor: Actor, note: str) -> Json:
     asked = questions(past.layout.tables)
     tracker.move(past, world.ticks, min(WINDOW, max(MOST_ANSWERS // len(asked), 2)))
     track = tracker.track(world.ticks, with_events=True, most=WINDOW)
-    ticks = range(track.first, track.last + 1)
+    ticks, animator = range(track.first, track.last + 1), reader_of(past.executor)
     # Each answer is kept once, with the first tick for which it holds.
     answers: dict[str, list[tuple[int, str]]] = {subject: [] for subject in asked}
     for tick in ticks:
@@ -87,8 +88,8 @@ def _run(actor: Actor, note: str) -> Json:
         "status": recorded_status("report", float(world.hz), ticks) | {"note": note},
         "actor": actor_view(ActorRef.of(actor.id, actor.key)),
         "chart": chart_view(population.name, population.graph, past.layout),
-        "timeline": timeline_view(track, plottable(past.layout)),
-        "moments": [moment_view(explainer.trace(tick), track) for tick in ticks],
+        "timeline": timeline_view(track, plottable(past.layout), animator),
+        "moments": [moment_view(explainer.trace(tick), track, animator) for tick in ticks],
         "answers": answers,
     }
 

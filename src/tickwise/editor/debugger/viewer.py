@@ -14,6 +14,7 @@ from tickwise.api.world import World
 from tickwise.compiler.tables import Tables
 from tickwise.data.diagnostics import printable
 from tickwise.editor.channel import RefusalError
+from tickwise.editor.debugger.animation import AnimatorReader, reader_of
 from tickwise.editor.debugger.charts import chart_view, version_of
 from tickwise.editor.debugger.views import actor_view, census_view, moment_view, timeline_view
 from tickwise.editor.view import Json
@@ -27,8 +28,10 @@ from tickwise.inspect.track import Track, Tracker, fed_fields
 
 _Result = TypeVar("_Result")
 
-# Gives an actor's tick and the window around it, without touching the world.
-_Reader: TypeAlias = Callable[[], tuple[Trace, Track]]
+# An actor's tick, the window around it, and what reads its animator in those.
+_Seen: TypeAlias = tuple[Trace, Track, AnimatorReader | None]
+# Gives that without touching the world.
+_Reader: TypeAlias = Callable[[], _Seen]
 
 _MOST_TRACKED = 4
 _MOST_PLOTTED = 8
@@ -115,7 +118,7 @@ class Viewer:
                 view["rest"] = self._host.rest(work + perf_counter() - began)
             if seen:
                 view["moment"] = moment_view(*seen)
-                view["timeline"] = timeline_view(seen[1], names)
+                view["timeline"] = timeline_view(seen[1], names, seen[2])
         return view
 
     def moment(self, population: str, actor: str | int, tick: int) -> Json:
@@ -239,10 +242,10 @@ def _past(population: Population, ref: ActorRef, tick: int) -> tuple[Past, str]:
     return past, printable(f"{population.name} {ref.name if ref.key is None else repr(ref.key)}")
 
 
-def _read(tracker: Tracker, tick: int, plotted: Sequence[str]) -> tuple[Trace, Track]:
+def _read(tracker: Tracker, tick: int, plotted: Sequence[str]) -> _Seen:
     fed = fed_fields(tracker.excerpt.layout)
     track = tracker.track(tick, any(each.partition("[")[0] in fed for each in plotted))
-    return trace_of(tracker.excerpt, tracker.name, tick), track
+    return trace_of(tracker.excerpt, tracker.name, tick), track, reader_of(tracker.excerpt.executor)
 
 
 def _require(value: object, kind: type, name: str) -> None:

@@ -10,6 +10,12 @@ import numpy as np
 from tickwise.asset.spelling import spell
 from tickwise.compiler.tables import ROOT, LayerTable, Role
 from tickwise.data.vectors import VECTORS
+from tickwise.editor.debugger.animation import (
+    AnimatorReader,
+    is_shown,
+    is_shown_memory,
+    named_operations,
+)
 from tickwise.editor.debugger.charts import plottable
 from tickwise.editor.view import Json
 from tickwise.inspect.census import Census
@@ -55,13 +61,14 @@ def census_view(census: Census, search: Json) -> Json:
     }
 
 
-def timeline_view(track: Track, plotted: Iterable[str]) -> Json:
+def timeline_view(track: Track, plotted: Iterable[str], animator: AnimatorReader | None) -> Json:
     layers, known = track.layout.tables.layers, plottable(track.layout)
     return {
         "first": track.first,
         "last": track.last,
         "isPartial": track.is_partial,
         "layers": [lane for layer in track.layout.layers for lane in _lanes(track, layer)],
+        "animator": animator and animator.lanes(track),
         "tasks": [
             {"layer": table.id, "state": state, "name": name, "spans": spans}
             for table in layers
@@ -85,18 +92,20 @@ def _lanes(track: Track, layer: LayerLayout) -> Iterator[Json]:
         yield {"id": table.id, "region": head, "spans": state_spans(track, table, region)}
 
 
-def moment_view(trace: Trace, track: Track) -> Json:
+def moment_view(trace: Trace, track: Track, animator: AnimatorReader | None) -> Json:
     """One actor after one tick. Nothing that a fault dropped is in it."""
     tick, is_committed, row = trace.tick, trace.status == "ran", track.row(trace.tick)
     fault = next((f for when, f in reversed(list(track.faults.items())) if when <= tick), None)
     layers = zip(track.layout.layers, trace.layers, strict=True)
+    operations = (each.as_dict() for each in trace.operations if is_committed)
     return {
         "tick": tick,
         "status": trace.status,
         "note": trace.note,
         "fault": fault
         and {"tick": fault.tick, "message": fault.message, "traceback": fault.traceback},
-        "operations": [each.as_dict() for each in trace.operations if is_committed],
+        "operations": list(named_operations(operations, animator)),
+        "animator": animator and animator.moment(track, tick),
         "received": [each.as_dict() for each in trace.received if is_committed],
         "emitted": trace.emitted if is_committed else [],
         "layers": [_layer(layer, traced, row, is_committed) for layer, traced in layers if row],
@@ -106,6 +115,7 @@ def moment_view(trace: Trace, track: Track) -> Json:
             {"name": name, "value": value_text(value)}
             | {"by": logic if logic == holder else f"{logic} in {holder}"}
             for holder, logic, name, value in (row.memory() if row else ())
+            if is_shown_memory(name)
         ],
         "leases": list(row.leases()) if row else [],
     }
@@ -210,7 +220,7 @@ def _fields(trace: Trace, track: Track, row: RowView) -> Iterator[Json]:
             by = writers.get(name) if tick == trace.tick else None
             view["by"] = "the game" if by_game else by or " or ".join(variable.producers)
             view["tick"] = tick
-        if not variable.is_internal:
+        if is_shown(variable):
             yield view
 
 
