@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from tickwise.animation.aseprite_tags import Stack, Tag, TagLocator
 from tickwise.animation.json_files import RepeatedKeys, read_json
 from tickwise.animation.names import unused_name
-from tickwise.animation.pose import Sample
+from tickwise.animation.pose import LayerPose, Sample
 from tickwise.animation.protocol import AnimationError
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import unknown_name
@@ -100,6 +100,16 @@ class SpriteSheet:
         if sample.clip not in self.clips:
             raise unknown_name("tag", sample.clip, f"the sheet for {self.image.name}", self.clips)
         return self.clips[sample.clip].at(sample.phase)
+
+
+def visible_frames(sheet: SpriteSheet, pose: Iterable[LayerPose]) -> list[SpriteFrame]:
+    """Lowest first. From a weight of one half, a layer hides those below or is drawn over them."""
+    frames: list[SpriteFrame] = []
+    for layer in pose:
+        frame = sheet.frame(layer.samples) if layer.weight >= 0.5 else None
+        if frame:
+            frames = [*frames, frame] if layer.additive or layer.mask is not None else [frame]
+    return frames
 
 
 class Export(NamedTuple):

@@ -1,6 +1,6 @@
 """Draws an animator's pose with pygame-ce."""
 
-from tickwise.animation.aseprite import SpriteFrame, SpriteSheet
+from tickwise.animation.aseprite import SpriteFrame, SpriteSheet, visible_frames
 from tickwise.animation.pose import Pose
 from tickwise.animation.protocol import AnimationError
 from tickwise.data.errors import MissingExtraError
@@ -48,12 +48,7 @@ class Sprites:
         An override layer replaces those below it from a weight of one half; an additive layer,
         or one with a mask, is drawn over them.
         """
-        frames: list[SpriteFrame] = []
-        for layer in pose:
-            frame = self.sheet.frame(layer.samples) if layer.weight >= 0.5 else None
-            if frame:
-                frames = [*frames, frame] if layer.additive or layer.mask is not None else [frame]
-        for frame in frames:
+        for frame in visible_frames(self.sheet, pose):
             target.blit(self.picture(frame, flip), position)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from tickwise.animation import AnimationError, Pose, SpriteFrame, SpriteSheet
-from tickwise.animation.aseprite import read_sheet
+from tickwise.animation import AnimationError, Pose, SpriteSheet
+from tickwise.animation.aseprite import read_sheet, visible_frames
 from tickwise.animation.json_files import read_json
 from tickwise.editor.view import Json
 
@@ -47,12 +47,12 @@ class Sheet:
 
     def pieces(self, pose: Pose) -> list[Json]:
         """What to draw, lowest first. A clip that has no tag shows nothing."""
-        frames: list[SpriteFrame] = []
-        for layer in pose:
-            samples = [sample for sample in layer.samples if sample.clip in self.sheet.clips]
-            frame = self.sheet.frame(samples) if layer.weight >= 0.5 else None
-            if frame:
-                frames = [*frames, frame] if layer.additive or layer.mask is not None else [frame]
+        tags = self.sheet.clips
+        tagged = (
+            layer._replace(samples=tuple(each for each in layer.samples if each.clip in tags))
+            for layer in pose
+        )
+        frames = visible_frames(self.sheet, tagged)
         pieces = (piece for frame in frames for piece in (frame, *frame.overlays))
         return [{"frame": each.number, "rect": each.rect, "at": each.offset} for each in pieces]
 
