@@ -34,6 +34,7 @@ function notices() {
 export default defineConfig({
   base: "./",
   plugins: [notices()],
+  test: { setupFiles: "src/testing/browser.ts", isolate: false, maxWorkers: 1 },
   build: {
     outDir: "../src/tickwise/editor/static",
     // The names are fixed, and emptying the folder would break a page that loads meanwhile.
