@@ -120,6 +120,9 @@ class DebuggerDriver(Driver):
     def row(self, name):
         return self.page.locator(f'.value-row[data-name="{name}"]')
 
+    def count_of(self, state):
+        return self.page.get_by_title(f"Actors in {state}", exact=True)
+
     def expect_tick(self, tick, state):
         expect(self.page.locator(".heading")).to_contain_text(f"after tick {tick:,}{state}")
 

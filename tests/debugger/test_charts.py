@@ -36,8 +36,8 @@ def test_the_page_shows_every_region_and_each_step(show, recording):
             ["", "Audible", "Muted"]
         )
         for state in ("Standby", "Playing", "Playing.Sound", "Playing.Sound.Muted"):
-            expect(ui.button(f"Actors in {state}").locator(".total")).to_have_text("1")
-        ui.click("Actors in Playing.Sound.Muted")
+            expect(ui.count_of(state).locator(".total")).to_have_text("1")
+        ui.count_of("Playing.Sound.Muted").click()
         expect(ui.page.locator(".actors li")).to_have_text(["annAM, Muted"])
         ui.expect_colour("Audible -> Muted", "green")
         ui.click("Previous transition")

@@ -127,7 +127,7 @@ def test_run_can_be_steered_from_the_page(show, guard):
         ui.tab("Data")
         ui.fill("Set distance", "1.5")
         expect(ui.condition).to_contain_text("Stopped at enter Combat.Attack")
-        ui.click("Actors in Combat")
+        ui.count_of("Combat").click()
         expect(ui.page.get_by_role("option", name="#")).to_have_text(["#7Attack"])
         ui.click("Count the crowd")
         expect(ui.state("Calm").locator(".badge")).to_have_text("49")

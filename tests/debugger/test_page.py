@@ -248,7 +248,7 @@ def test_arrows_tasks_and_edits_in_a_second_population(play, guard):
     ui.tab("mind")
     errands.write_text(ERRANDS.replace("Pay", "Haggle"))
     expect(ui.state("Shop.Haggle")).to_be_visible()
-    ui.click("Actors in Shop.Queue")
+    ui.count_of("Shop.Queue").click()
     expect(ui.section("Actors")).to_contain_text("No actor fits")
     errands.write_text(ERRANDS.replace("Queue", "Leave"))
     expect(ui.page.get_by_role("option", name="#2")).to_be_visible()

@@ -108,6 +108,13 @@ class Driver:
             self.page.keyboard.press(key)
             self.settle()
 
+    def tab_to(self, control, key="Tab"):
+        for _ in range(100):
+            self.page.keyboard.press(key)
+            if control.evaluate("control => control === document.activeElement"):
+                return
+        raise AssertionError(f"{key} does not reach {control}")
+
     def enter(self, text):
         self.page.keyboard.type(text)
         self.press("Enter")

@@ -153,7 +153,7 @@ def test_layers_are_duplicated_renamed_reordered_and_deleted(edit, guard):
     ui.menu("Layer menu", "Rename")
     ui.enter("legs")
     ui.menu("Layer menu", "Move right")
-    tabs = ui.page.get_by_role("tablist", name="Layers").get_by_role("tab")
+    tabs = ui.page.get_by_role("navigation", name="Layers").get_by_role("tab")
     expect(tabs).to_have_text(["locomotion", "weapon", "legs"])
     tabs.nth(2).drag_to(tabs.nth(0))
     expect(tabs).to_have_text(["legs", "locomotion", "weapon"])

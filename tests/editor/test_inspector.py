@@ -167,7 +167,7 @@ def test_declarations_and_events_reach_the_file_and_the_manifests(edit, guard):
 def test_a_stub_pasted_into_the_logic_file_becomes_a_choice(edit, guard):
     ui = edit(guard)
     ui.select("Stunned")
-    ui.click("New state type")
+    ui.click("New type of state")
     ui.input("Class name").fill("Dizzy")
     expect(ui.page.locator("pre")).to_contain_text("class Dizzy:")
     logic = guard.with_name("guard_logic.py")

@@ -57,7 +57,7 @@ def test_an_error_shows_through_a_fold_and_every_tab_is_in_reach(command, guard)
     expect(ui.state("Combat").locator(".tone-error > title")).to_contain_text("fast")
     expect(ui.page.get_by_role("treeitem", name="Combat")).to_contain_class("tone-error")
 
-    strip = ui.page.get_by_role("tablist", name="Layers")
+    strip = ui.page.get_by_role("navigation", name="Layers")
     expect(strip.get_by_role("tab")).to_have_count(7)
     for control in strip.locator("button").all():
         expect(control).to_be_in_viewport(ratio=1)

@@ -33,6 +33,7 @@ def graph_view(document: Document) -> Json:
         "signals": [signal.name for signal in asset.signals],
         "context": _declarations(asset.context),
         "parameters": _declarations(asset.parameters),
+        "always": asset.always,
         "events": [_plain(route) for route in asset.events],
         "layers": [_layer(layer, info, comments) for layer, info in layers],
     }

@@ -50,13 +50,14 @@ def choices(catalog: Catalog) -> dict[str, list[str]]:
         "complete": ["any", "all"],
         "window": ["progress", "seconds"],
         "to": sorted(SPECIAL_TARGETS),
-        "type": ["bool", "int", "float", "str", "Vec2", "Vec3", "ActorId", *_records(catalog)],
+        "type": ["bool", "int", "float", "str", "Vec2", "Vec3", "ActorId", *_own_types(catalog)],
         "reduce": [*REDUCERS, *catalog.names("reducer")],
     }
 
 
-def _records(catalog: Catalog) -> list[str]:
-    return sorted(Library(catalog).records.keys() - {"Vec2", "Vec3"})
+def _own_types(catalog: Catalog) -> list[str]:
+    library = Library(catalog)
+    return sorted({*library.records, *library.enums} - {"Vec2", "Vec3"})
 
 
 def logic_views(catalog: Catalog) -> list[Json]:

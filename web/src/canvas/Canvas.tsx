@@ -9,6 +9,7 @@ import { useScene } from "../layout/useScene";
 import { classes } from "../ui/classes";
 import { NameInput } from "../ui/NameInput";
 import { useLatest } from "../ui/useLatest";
+import { browsingProps } from "./browsing";
 import type { CanvasProps, Spot } from "./contract";
 import { Navigation } from "./Navigation";
 import { NodeActionsContext, StateNode, type StateNodeType } from "./StateNode";
@@ -157,6 +158,7 @@ function Flow(props: CanvasProps & { scene: Scene; frame: { current: HTMLElement
         onMoveEnd={(_, viewport) => props.onViewport?.(viewport)}
         {...{ onInit, onClick, onDoubleClick, onContextMenu, onNodesChange }}
         {...handlers}
+        {...browsingProps(props, camera)}
       >
         {!isDistant && <Background gap={2 * CELL} size={1.5} />}
         <ViewportPortal>

@@ -17,6 +17,8 @@ interface RowProps extends Pick<OutlineProps, "onFold"> {
   isFolded: boolean;
 }
 
+const ROW_ID = "outline-";
+
 const Row = memo(function Row({ state, depth, mark, isSelected, isFolded, onFold }: RowProps) {
   const row = useRef<HTMLLIElement>(null);
   useEffect(() => {
@@ -28,7 +30,8 @@ const Row = memo(function Row({ state, depth, mark, isSelected, isFolded, onFold
       ref={row}
       role="treeitem"
       data-id={state.id}
-      aria-label={state.path}
+      id={`${ROW_ID}${state.id}`}
+      aria-label={state.isInitial ? `${state.path} initial` : state.path}
       aria-level={depth + 1}
       aria-selected={isSelected}
       aria-expanded={isParent ? !isFolded : undefined}
@@ -50,7 +53,7 @@ const Row = memo(function Row({ state, depth, mark, isSelected, isFolded, onFold
         <span className="twisty leaf" />
       )}
       <span className="text">{state.name}</span>
-      {state.isInitial && <span className="aside">initial</span>}
+      {state.isInitial && <span className="aside"> initial</span>}
       {mark && <span className="dot" />}
     </li>
   );
@@ -65,6 +68,8 @@ export function Outline({ layer, marks, selection, onSelect, folded, onFold }: O
     depths.set(id, depth + 1);
     return true;
   });
+
+  const selected = shown.find(({ id }) => selection.has(id));
 
   const onKeyDown = (event: KeyboardEvent) => {
     const at = shown.findIndex(({ id }) => selection.has(id));
@@ -83,6 +88,7 @@ export function Outline({ layer, marks, selection, onSelect, folded, onFold }: O
       className="outline"
       role="tree"
       aria-label="States"
+      aria-activedescendant={selected && `${ROW_ID}${selected.id}`}
       tabIndex={0}
       onKeyDown={onKeyDown}
       onClick={({ target, shiftKey, ctrlKey, metaKey }) => {

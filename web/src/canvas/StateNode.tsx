@@ -30,7 +30,11 @@ export const StateNode = memo(function StateNode(props: NodeProps<StateNodeType>
         <button
           className="fold nodrag nopan"
           tabIndex={-1}
-          aria-label={`${isFolded ? "Unfold" : "Fold"} ${card.state.name}`}
+          aria-label={
+            isFolded
+              ? `Unfold ${card.state.children.length} in ${card.state.name}`
+              : `Fold ${card.state.name}`
+          }
           onDoubleClick={(event) => event.stopPropagation()}
           onClick={(event) => {
             event.stopPropagation();

@@ -34,6 +34,7 @@ export function DebuggerPage({ source }: { source: Source }) {
         <div className="columns">
           {look.census && (
             <aside className="side left" aria-label="Crowd">
+              <h2 className="unseen">Crowd</h2>
               <div className="scroll">
                 <Population look={look} layer={layer} />
               </div>

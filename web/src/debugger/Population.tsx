@@ -25,7 +25,7 @@ function Counts({ layer, counts, size }: { layer: LayerView; counts: number[]; s
         return (
           <li key={id} className={classes(hues[index], !total && "empty")}>
             <button
-              aria-label={`Actors in ${path}`}
+              title={`Actors in ${path}`}
               aria-pressed={id === chosen}
               onClick={() => narrow({ state: id === chosen ? null : id })}
             >

@@ -76,9 +76,9 @@ export function Why({ look, layer }: { look: Look; layer: LayerView }) {
       ) : (
         <Answer text={answer} layer={layer.name} />
       )}
-      {state && status.mode !== "report" && (
+      {subject && status.mode !== "report" && (
         <div className="triggers">
-          {triggersFor(layer, state.id).map(([text, trigger]) => (
+          {triggersFor(layer, subject).map(([text, trigger]) => (
             <label key={text}>
               <BreakButton trigger={trigger} label={`Break when ${text}`} />
               when {text}

@@ -32,6 +32,7 @@ function SideBar() {
   const layer = useEditor(layerOf);
   return (
     <aside className="side left" aria-label="Graph">
+      <h2 className="unseen">{side}</h2>
       <div className="segments" role="tablist">
         {sides.map((name) => (
           <button

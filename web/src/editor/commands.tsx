@@ -7,7 +7,7 @@ import type { Spot } from "../canvas/contract";
 import { sceneToPng, sceneToSvg } from "../canvas/picture";
 import { breakItems } from "../debugger/Stage";
 import { CELL, type Point } from "../layout/geometry";
-import { Search, targets, everything } from "../panels/Search";
+import { Search, parents, targets, everything } from "../panels/Search";
 import { Shortcuts } from "../panels/Shortcuts";
 import { CAN_PLAY, isPlaying, restart, togglePlay } from "../play/playing";
 import { iconOfKind } from "../tree/rows";
@@ -107,6 +107,7 @@ export const COMMANDS = {
   initial: command("Make initial", icons.Play, "I", gestures.makeInitial, hasOneState),
   group: command("Group", icons.Group, "Mod+G", 
     () => (hasRows() ? branches.wrap() : gestures.draftGroup()), hasStates),
+  moveInto: command("Move into…", icons.FolderInput, "Shift+M", chooseParent, hasStates),
   fold: command("Fold or unfold", icons.ChevronsDownUp, "E", () => toggleFold(current()),
     () => hasOneState() && selectedStates().some(({ children }) => children.length)),
   cut: command("Cut", icons.Scissors, "Mod+X", cut, hasStates),
@@ -150,6 +151,11 @@ function chooseTarget(): void {
   openDialog("Add a transition to", <Search entries={entries} placeholder="Target state" />);
 }
 
+function chooseParent(): void {
+  const entries = parents(gestures.moveInto);
+  openDialog("Move into", <Search entries={entries} placeholder="New parent" />);
+}
+
 function openShortcuts(): void {
   openDialog("Shortcuts", <Shortcuts items={allItems()} />);
 }
@@ -160,7 +166,8 @@ export function openCanvasMenu(screen: Point, id: string | null, spot: Spot): vo
   const pasteHere = { ...all.paste, run: () => paste("", spot.state) };
   const addHere = { ...all.addState, run: () => gestures.startDraft(spot) };
   const forStates = [
-    ...[all.rename, all.initial, null, all.addChild, all.connect, all.connectAny, all.group, null],
+    ...[all.rename, all.initial, null, all.addChild, all.connect, all.connectAny, all.group],
+    ...[all.moveInto, null],
     ...[all.cut, all.copy, pasteHere, all.duplicate, null, all.remove],
   ];
   const forNothing = [addHere, pasteHere, null, all.selectAll, all.arrange, all.fit];

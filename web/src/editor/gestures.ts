@@ -82,6 +82,19 @@ export async function move(states: string[], by: Point, parent?: string | null):
   await edit(...moves, ["place", positions]);
 }
 
+/** The selected states lose their positions, and so go in a row under their new siblings. */
+export async function moveInto(parent: string | null): Promise<void> {
+  const [layer, selected] = [layerOf(editor()), selectedStates()];
+  const roots = selected.filter(
+    ({ path }) => !selected.some((one) => path.startsWith(`${one.path}.`)),
+  );
+  if (!layer) return;
+  const moves = roots.map(({ id }): Edit => ["move", id, parent ?? layer.id]);
+  const cleared = Object.fromEntries(roots.map(({ id }) => [id, null]));
+  await edit(...moves, ["place", cleared]);
+  update({ revealing: roots[0]?.id ?? null });
+}
+
 export function nudge(by: Point): void {
   const scene = stage()?.scene;
   if (scene) void move(outermost(scene, new Set(editor().selection)).roots, by);

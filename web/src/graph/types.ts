@@ -16,6 +16,8 @@ export interface Declaration {
   capacity: number | null;
   /** The most items, if the field is a list. */
   up_to: number | null;
+  /** Its earlier names. */
+  aliases?: string[];
 }
 
 export interface EventRoute {
@@ -152,6 +154,8 @@ export interface GraphView {
   context: Declaration[];
   parameters: Declaration[];
   events: EventRoute[];
+  /** Conditions that exploring tests after every tick. */
+  always?: string[];
   /** The layers, then the subtrees. */
   layers: LayerView[];
 }

@@ -64,6 +64,18 @@ function Entry({ section, noun, declaration, index }: EntryProps) {
           <Row label="List up to">{input("up_to", "not a list")}</Row>
           {section === "intents" && <Row label="Reduce">{input("reduce", "last")}</Row>}
           {section === "intents" && <Row label="Capacity">{input("capacity", "no limit")}</Row>}
+          {layer === null && (
+            <Row label="Old names">
+              <TextField
+                label={`${name} aliases`}
+                field={`${at}.aliases`}
+                value={declaration.aliases?.join(", ")}
+                placeholder="none, for old saves"
+                isCode
+                edits={(text) => [["set_declared", section, name, "aliases", `[${text}]`, layer]]}
+              />
+            </Row>
+          )}
         </div>
       )}
     </div>

@@ -101,7 +101,7 @@ function StubButton({ kind }: { kind: string }) {
   return (
     <IconButton
       icon={FilePlus2}
-      label={`New ${kind} type`}
+      label={`New type of ${kind}`}
       text="New type"
       onClick={() => offerStub(kind)}
     />

@@ -1,6 +1,6 @@
 /** A text input that is checked while it is typed in, and becomes one edit when it is left. */
 
-import { useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { useEffect, useId, useRef, useState, type KeyboardEvent } from "react";
 import { endPreview, preview, submit } from "../editor/document";
 import type { Edit, Term } from "../editor/protocol";
 import { classes } from "../ui/classes";
@@ -51,6 +51,7 @@ export function TextField(props: TextFieldProps) {
   const [active, setActive] = useState(-1);
   /** Enter or Escape, while one of them is taking the focus away. */
   const leavingKey = useRef("");
+  const list = useId();
   const element = useRef<Input>(null);
   const refusal = useRefusal(isAdder && !typed?.trim() ? null : typed, edits);
   const problems = useProblemsAt(field);
@@ -115,6 +116,9 @@ export function TextField(props: TextFieldProps) {
         )}
         aria-label={label}
         aria-invalid={severity === "error"}
+        aria-autocomplete={words.length ? "list" : undefined}
+        aria-controls={offers.length ? list : undefined}
+        aria-activedescendant={offers[active] && `${list}${active}`}
         ref={element}
         data-field={field}
         data-untouched={typed === null}
@@ -130,13 +134,16 @@ export function TextField(props: TextFieldProps) {
       {offers.length > 0 && (
         <ul
           className="options popup"
+          id={list}
           role="listbox"
+          aria-label="Completions"
           tabIndex={-1}
           onMouseDown={(event) => event.preventDefault()}
         >
           {offers.map((term, index) => (
             <li
               key={index}
+              id={`${list}${index}`}
               role="option"
               aria-selected={index === active}
               ref={(row) => {

@@ -7,7 +7,7 @@ import { Row, Section } from "../inspector/Section";
 import { KeyField, Select } from "../inspector/inputs";
 import { ListItem } from "../inspector/ListItem";
 import { Subject } from "../inspector/Subject";
-import { useWords } from "../inspector/words";
+import { EXPRESSION, useWords } from "../inspector/words";
 import type { EventRoute } from "../graph/types";
 import { TextField } from "../inspector/TextField";
 
@@ -77,6 +77,7 @@ function Route({ route, index, count }: { route: EventRoute; index: number; coun
 export function DataPanel() {
   const { graph } = useSnapshot();
   const words = useWords();
+  const { always = [] } = graph;
   const signals = graph.signals.map((name) => ({
     name,
     type: null,
@@ -126,6 +127,20 @@ export function DataPanel() {
             ["append", null, "events", { event, signal: graph.signals[0] ?? event.toLowerCase() }],
           ]}
         />
+      </Section>
+      <Section title="Always" help="Conditions that exploring tests after every tick.">
+        {[...always, ""].map((condition, index) => (
+          <TextField
+            key={index}
+            label={index < always.length ? `Always ${index + 1}` : "Add condition"}
+            field={`always.${index}`}
+            value={condition}
+            isAdder={index === always.length}
+            isCode
+            words={words(...EXPRESSION)}
+            edits={(text) => [["set_item", null, "always", index, text || null]]}
+          />
+        ))}
       </Section>
     </Subject>
   );

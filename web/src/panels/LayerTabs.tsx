@@ -12,6 +12,8 @@ import { showPresets } from "./Presets";
 
 const DRAG_TYPE = "application/x-tickwise-layer";
 
+const tabId = ({ id }: LayerView) => `tab-${id}`;
+
 export function iconOf(layer: LayerView) {
   if (layer.kind === "chart") return Columns2;
   return layer.isSubtree ? Link2 : layer.kind === "tree" ? ListTree : Workflow;
@@ -61,6 +63,7 @@ function Tab({ layer, peers }: { layer: LayerView; peers: LayerView[] }) {
     >
       <button
         role="tab"
+        id={tabId(layer)}
         aria-selected={isCurrent}
         onClick={() => showLayer(layer.id)}
         onDoubleClick={() => update({ renaming: layer.id })}
@@ -99,7 +102,11 @@ export function LayerTabs() {
     if (made) showLayer(made);
   };
   return (
-    <nav className="tabs" role="tablist" aria-label="Layers">
+    <nav className="tabs" aria-label="Layers">
+      {/* It owns the tabs from aside, since a tab list may not hold the buttons among them. */}
+      {layers.length > 0 && (
+        <div className="unseen" role="tablist" aria-owns={layers.map(tabId).join(" ")} />
+      )}
       {layers.map((layer) => (
         <Tab
           key={layer.id}

@@ -1,6 +1,6 @@
 import { MoveRight, Square } from "lucide-react";
-import { useState, type KeyboardEvent } from "react";
-import { editor, goTo, layerOf } from "../editor/store";
+import { useId, useState, type KeyboardEvent } from "react";
+import { editor, goTo, layerOf, selectedStates } from "../editor/store";
 import { captionText, stateCaptions, transitionCaption, transitionTitle } from "../graph/describe";
 import { closeDialog, type MenuItem } from "../ui/overlays";
 
@@ -45,6 +45,20 @@ export function targets(choose: (target: string) => unknown): Entry[] {
   ];
 }
 
+/** The states that could hold the selected ones, and the top of the layer. */
+export function parents(choose: (parent: string | null) => unknown): Entry[] {
+  const paths = selectedStates().map(({ path }) => `${path}.`);
+  const free = (layerOf(editor())?.states ?? []).filter(
+    ({ path }) => !paths.some((moved) => `${path}.`.startsWith(moved)),
+  );
+  return [{ id: null, path: "The top of the layer" }, ...free].map(({ id, path }) => ({
+    label: path,
+    detail: "",
+    icon: Square,
+    run: () => choose(id),
+  }));
+}
+
 /** Those that have every word: first by their whole last name, then by label, then by detail. */
 function matching(entries: Entry[], query: string): Entry[] {
   const wanted = query.trim().toLowerCase();
@@ -60,6 +74,7 @@ function matching(entries: Entry[], query: string): Entry[] {
 export function Search({ entries, placeholder }: { entries: Entry[]; placeholder: string }) {
   const [query, setQuery] = useState("");
   const [active, setActive] = useState(0);
+  const list = useId();
   const found = matching(entries, query).slice(0, MAX_SHOWN);
   const choose = (entry: Entry | undefined) => {
     if (!entry) return;
@@ -77,6 +92,10 @@ export function Search({ entries, placeholder }: { entries: Entry[]; placeholder
     <div className="search">
       <input
         data-focus
+        role="combobox"
+        aria-expanded
+        aria-controls={list}
+        aria-activedescendant={found[active] && `${list}${active}`}
         aria-label={placeholder}
         placeholder={placeholder}
         spellCheck={false}
@@ -87,10 +106,11 @@ export function Search({ entries, placeholder }: { entries: Entry[]; placeholder
           setActive(0);
         }}
       />
-      <ul className="options" role="listbox">
+      <ul className="options" role="listbox" id={list} aria-label="Matches">
         {found.map((entry, index) => (
           <li
             key={index}
+            id={`${list}${index}`}
             role="option"
             aria-selected={index === active}
             ref={(row) => {

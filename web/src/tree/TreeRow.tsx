@@ -46,7 +46,7 @@ export function TreeRow({ state, continues, mark, reading, isFolded, onFold, inp
         <button
           className="quiet twisty"
           tabIndex={-1}
-          aria-label={`${isFolded ? "Unfold" : "Fold"} ${state.name}`}
+          aria-label={`${isFolded ? "Unfold" : "Fold"} ${kind} ${state.name}`}
           onClick={(event) => {
             event.stopPropagation();
             onFold(state.id);

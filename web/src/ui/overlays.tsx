@@ -1,7 +1,14 @@
 /** Menus, questions and notices, which any code may open. A page shows them with `<Overlays />`. */
 
 import { CircleAlert, CircleCheck, X, type LucideIcon } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef, type KeyboardEvent, type ReactNode } from "react";
+import {
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type ReactNode,
+} from "react";
 import { create } from "zustand";
 import type { Point } from "../layout/geometry";
 import { IconButton } from "./IconButton";
@@ -85,8 +92,21 @@ export function ask<T>(title: string, text: string, answers: [label: string, val
   });
 }
 
+/** When an overlay goes, the keyboard goes on from where it was, unless something has taken it. */
+function useFocusReturn(): void {
+  const [opener] = useState(document.activeElement);
+  useEffect(
+    () => () => {
+      if (document.activeElement === document.body && opener instanceof HTMLElement)
+        opener.focus({ preventScroll: true });
+    },
+    [opener],
+  );
+}
+
 function Dialog({ title, body }: { title: string; body: ReactNode }) {
   const dialog = useRef<HTMLDialogElement>(null);
+  useFocusReturn();
   useLayoutEffect(() => {
     dialog.current?.showModal();
     dialog.current?.querySelector<HTMLElement>("[data-focus=true]")?.focus();
@@ -109,6 +129,7 @@ function Dialog({ title, body }: { title: string; body: ReactNode }) {
 
 function Menu({ at, items }: { at: Point; items: MenuItems }) {
   const menu = useRef<HTMLDivElement>(null);
+  useFocusReturn();
   const close = () => useOverlays.setState({ menu: null });
   useLayoutEffect(() => {
     if (!menu.current) return;
@@ -117,16 +138,21 @@ function Menu({ at, items }: { at: Point; items: MenuItems }) {
     style.top = `${Math.max(8, Math.min(at.y, innerHeight - offsetHeight - 8))}px`;
     menu.current.focus();
   }, [at]);
-  const onKeyDown = ({ key, currentTarget }: KeyboardEvent) => {
+  const onKeyDown = (event: KeyboardEvent) => {
+    const { key, currentTarget } = event;
     const buttons = [...currentTarget.querySelectorAll<HTMLElement>("button:enabled")];
     const current = buttons.findIndex((button) => button === document.activeElement);
     if (key === "ArrowDown") buttons[(current + 1) % buttons.length]?.focus();
     if (key === "ArrowUp") buttons.at(Math.max(current, 0) - 1)?.focus();
-    if (key === "Escape" || key === "Tab") close();
+    if (key !== "Escape" && key !== "Tab") return;
+    event.preventDefault();
+    close();
   };
   return (
     <div
       className="veil"
+      role="region"
+      aria-label="Menu"
       onMouseDown={({ target, currentTarget }) => target === currentTarget && close()}
     >
       <div className="menu" role="menu" ref={menu} tabIndex={-1} onKeyDown={onKeyDown}>
@@ -135,7 +161,6 @@ function Menu({ at, items }: { at: Point; items: MenuItems }) {
             <button
               key={index}
               role="menuitem"
-              aria-label={item.label}
               disabled={item.disabled}
               onClick={() => {
                 close();
@@ -144,7 +169,11 @@ function Menu({ at, items }: { at: Point; items: MenuItems }) {
             >
               {item.icon && <item.icon size={15} />}
               <span className="text">{item.label}</span>
-              {item.keys && <span className="aside">{keysText(item.keys)}</span>}
+              {item.keys && (
+                <span className="aside" aria-hidden>
+                  {keysText(item.keys)}
+                </span>
+              )}
             </button>
           ) : (
             <hr key={index} />
