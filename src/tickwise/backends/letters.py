@@ -65,6 +65,8 @@ def sort_letters(
     """
     letters, count, first = range(len(mail)), len(ids), ids[0]
     span = ids[count - 1] - first + 1
+    # How many rows an id may be in. If several, all the binary searches go in step.
+    choices = 1 if len(by_offset) else min(span - count + 1, count)
     # Each loop that jumps about in memory is short, so that many reads are under way at once.
     for letter in letters:
         target = mail[letter, TARGET]
@@ -76,15 +78,16 @@ def sort_letters(
                 return 0, UNUSUAL, 0
             row = -1
         elif span != count:
-            if len(by_offset):
-                row = by_offset[row]
-            else:
-                low, row = max(0, row - span + count), min(row, count - 1)
-                while low < row:
-                    middle = (low + row) // 2
-                    low, row = (middle + 1, row) if ids[middle] < target else (low, middle)
-                row = row if ids[row] == target else -1
+            row = by_offset[row] if len(by_offset) else max(0, min(row + 1, count) - choices)
         places[letter] = row
+    while choices > 1:
+        half = choices >> 1
+        choices -= half
+        for letter in letters:
+            row = places[letter]
+            if row >= 0:
+                row += half * (ids[row + half] <= mail[letter, TARGET])
+                places[letter] = row if choices > 1 or ids[row] == mail[letter, TARGET] else -1
     # With much mail, it pays to go through the rows in order, as the step will.
     is_much, listed = 4 * len(mail) > count + FEW_LETTERS, 0
     for letter in letters:

@@ -22,6 +22,7 @@ Window = tuple[int, int, int, int, int, int, int]
 Cursor = tuple[int, int, int, int, int]
 START = (0, 0, 0, 0, 0)
 _BATCH = 60
+_CELL_BYTES_AHEAD, _BYTES_AHEAD, _BYTES_FETCHED = 128, 768, 256
 # Above every id.
 _NOBODY = (1 << 63) - 1
 # Adding this share of a float to it gives the next one.
@@ -181,7 +182,15 @@ def run_of(others: Any, window: Window, run: int) -> tuple[int, int]:
     if run >= tall:
         z, run = (z + run // tall) & (others.cells_z - 1), run % tall
     line = (z * others.cells_y + ((y + run) & (others.cells_y - 1))) * cells
-    return others.starts[line + start], others.starts[line + stop]
+    first, last = others.starts[line + start], others.starts[line + stop]
+    # Actors that run in order of place will read on from here.
+    fetch(others.starts, 4 * (line + stop) + _CELL_BYTES_AHEAD, 1)
+    fetch(others.words, 8 * last * others.width + _BYTES_AHEAD, _BYTES_FETCHED)
+    return first, last
+
+
+def fetch(array: Any, start: int, size: int) -> None:
+    """CPython's. Native code asks memory for these bytes, which may lie past the end."""
 
 
 def square_to(others: Any, sphere: Sphere, place: int) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -54,66 +55,71 @@ class OthersTable:
     def fill(self, populations: Iterable[PopulationSnapshot]) -> None:
         holders = [each for each in populations if len(each.rows) and self._has_block(each.layout)]
         count = self.members["count"] = sum(len(each.rows) for each in holders)
-        if count > len(self._by_id):
+        if count > len(self.members["places"]):
             self._make_room(count + count // 4)
-        table, ids = self._by_id[:count], self.members["ids"][:count]
-        # If one population fills the table, then its rows are the lines.
-        self._only_ids = holders[0].header.ids if len(holders) == 1 else None
-        start = 0
-        for each in holders:
-            stop = start + len(each.rows)
-            ids[start:stop] = each.header.ids
-            self._copy(each, ids[start:stop], table[start:stop])
-            start = stop
-        if len(holders) > 1 and not (ids[1:] > ids[:-1]).all():
-            order = ids.argsort(kind="stable")
-            table[:], ids[:] = table.take(order, axis=0), ids[order]
+        self.members["ids"], ranks = _merged([each.header.ids for each in holders])
+        places = self.members["places"][:count]
         if self._dimensions:
-            self._index(table)
+            self._index(self._points(holders, ranks), places)
+        for each, own in zip(holders, ranks, strict=True):
+            self._copy(each, places[own] if self._dimensions else own)
 
     @property
     def size(self) -> int:
         """In words."""
         return int(self.members["count"] * self.members["width"])
 
-    def order_of(self, ids: NDArray[np.int64], points: NDArray[np.float64]) -> NDArray[np.int32]:
+    def order_of(self, actors: PopulationSnapshot) -> NDArray[np.int32]:
         """These actors' rows, in the order in which their positions lie in the table."""
-        if ids is self._only_ids:
-            return self._order[: len(ids)]
-        coarse, (order, places) = self._grid.coarser(), np.empty((2, len(ids)), np.int32)
-        starts = np.empty(coarse.total + 2, np.int32)
-        self._sorting.order_by_cell(points, coarse, order, places, starts)
+        count = len(actors.rows)
+        order, places = np.empty((2, count), np.int32)
+        if actors.header.ids is self.members["ids"]:
+            places = self.members["places"][:count]
+        else:
+            coarse = self._grid.coarser()
+            starts = np.empty(coarse.total + 2, np.int32)
+            self._sorting.place_by_cell(self._positions(actors), coarse, places, starts)
+        order[places] = np.arange(count, dtype=np.int32)
         return order
 
-    def _copy(self, holder: PopulationSnapshot, ids: NDArray[np.int64], lines: Any) -> None:
-        copies, rows = self._copies[holder.layout], holder.rows
+    def _positions(self, actors: PopulationSnapshot) -> NDArray[np.float64]:
+        first = actors.layout.cells[self._block.position].offset // WORD
+        return actors.rows.view(np.float64)[:, first : first + self._dimensions]
+
+    def _points(self, holders: list[PopulationSnapshot], ranks: list[Any]) -> NDArray[np.float64]:
+        """The positions in order of id."""
+        if len(holders) == 1:
+            return self._positions(holders[0])
+        points = np.empty((self.members["count"], self._dimensions))
+        for each, own in zip(holders, ranks, strict=True):
+            _whole(points)[own] = _whole(self._positions(each))
+        return points
+
+    def _copy(self, holder: PopulationSnapshot, places: Any) -> None:
+        copies, rows, table = self._copies[holder.layout], holder.rows, self.members["heads"]
         assert copies
-        self._sorting.copy_words(lines.view(np.int64), ids, rows.view(np.int64), copies.words)
+        self._sorting.copy_words(
+            table, places, holder.header.ids, rows.view(np.int64), copies.words
+        )
         for to, at, size in copies.rest:
-            whole = f"V{size}"
-            lines.view(np.uint8)[:, to : to + size].view(whole)[:] = rows[:, at : at + size].view(
-                whole
+            _whole(table.view(np.uint8)[:, to : to + size])[places] = _whole(
+                rows[:, at : at + size]
             )
 
-    def _index(self, table: NDArray[np.float64]) -> None:
-        members, points = self.members, table[:, 1 : 1 + self._dimensions]
+    def _index(self, points: NDArray[np.float64], places: NDArray[np.int32]) -> None:
+        members = self.members
         chosen = self._grid = grid.grid_for(points, self._block.wrap)
         if len(members["starts"]) < chosen.total + 2:
             members["starts"] = np.zeros(chosen.total + 2, np.int32)
-        results = self._order, members["places"], members["starts"]
-        self._sorting.order_by_cell(points, chosen, *results)
-        self._sorting.take_lines(table, self._order, members["records"])
+        self._sorting.place_by_cell(points, chosen, places, members["starts"])
         members["cells_x"], members["cells_y"], members["cells_z"] = chosen.cells
         members["scale_x"], members["scale_y"], members["scale_z"] = chosen.scales
         members["first_reach"] = 0.6 / min((s for s in chosen.scales if s), default=1.0)
 
     def _make_room(self, count: int) -> None:
         """The arrays last from tick to tick, since fresh memory is slow to touch."""
-        self._by_id = np.zeros((count, self._record.size // WORD))
-        self._order = np.zeros(count, np.int32)
-        records = np.zeros_like(self._by_id) if self._dimensions else self._by_id
+        records = np.zeros((count, self._record.size // WORD))
         self.members |= {
-            "ids": np.zeros(count, np.int64),
             "places": np.arange(count, dtype=np.int32),
             "records": records,
             "words": records,
@@ -137,6 +143,25 @@ class OthersTable:
                     at // WORD, (at + size) // WORD
                 )
         return copies
+
+
+def _merged(parts: list[NDArray[np.int64]]) -> tuple[NDArray[np.int64], list[Any]]:
+    """All these ids, rising, and where each part has gone, as a slice or as indexes."""
+    cuts = [0, *accumulate(map(len, parts))]
+    ranks: list[Any] = list(map(slice, cuts, cuts[1:]))
+    if len(parts) == 1 and parts[0].flags.aligned and parts[0].flags.c_contiguous:
+        return parts[0], ranks
+    ids = np.concatenate([np.zeros(0, np.int64), *parts])
+    if all(one[-1] < later[0] for one, later in pairwise(parts)):
+        return ids, ranks
+    order, inverse = ids.argsort(kind="stable"), np.empty_like(ids)
+    inverse[order] = np.arange(len(ids))
+    return ids[order], [inverse[own] for own in ranks]
+
+
+def _whole(lines: NDArray[Any]) -> NDArray[Any]:
+    """Each line as one item, which NumPy copies faster."""
+    return lines.view(f"V{lines.shape[1] * lines.itemsize}")[:, 0]
 
 
 class Others:

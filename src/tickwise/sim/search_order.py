@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from tickwise.backends.runner import Runner
 from tickwise.catalog.specs import BlockSpec
-from tickwise.layout.cells import WORD
-from tickwise.layout.others import dimensions, searched_around
+from tickwise.layout.others import searched_around
 from tickwise.sim.others import OthersTable
 from tickwise.storage.rows import RowStore
 
@@ -28,18 +27,15 @@ class SearchOrder:
         self, runner: Runner, store: RowStore, tables: Mapping[BlockSpec, OthersTable]
     ) -> None:
         self._runner, self._store = runner, store
-        self._tables = {block: tables[block] for block in searched_around(store.layout)}
+        self._tables = [tables[block] for block in searched_around(store.layout)]
 
     def update(self) -> None:
         """Call it once the tables are filled for a tick."""
         self._runner.follow(self._order())
 
     def _order(self) -> NDArray[np.int32] | None:
-        layout, rows, natives = self._store.layout, self._store.rows, self._runner.natives
-        searches = sum(each.take_searches() for each in natives)
-        block, table = max(self._tables.items(), key=lambda each: each[1].size)
-        if table.size <= CACHED_WORDS or not 0 < len(rows) <= searches * _ROWS_PER_SEARCH:
-            return None
-        first = layout.cells[block.position].offset // WORD
-        points = rows.view(np.float64)[:, first : first + dimensions(block)]
-        return table.order_of(self._store.header.ids, points)
+        searches = sum(each.take_searches() for each in self._runner.natives)
+        table = max(self._tables, key=lambda table: table.size)
+        if table.size > CACHED_WORDS and 0 < len(self._store) <= searches * _ROWS_PER_SEARCH:
+            return table.order_of(self._store.snapshot())
+        return None

@@ -7,7 +7,7 @@ the order of `near`, and so a change to these rules changes what recordings veri
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,14 +89,10 @@ def _rounded(value: float) -> float:
     return math.ldexp(round(fraction * 16), exponent - 4)
 
 
-def order_by_cell(
-    points: NDArray[np.float64],
-    grid: Grid,
-    order: NDArray[np.int32],
-    places: NDArray[np.int32],
-    starts: NDArray[np.int32],
+def place_by_cell(
+    points: NDArray[np.float64], grid: Grid, places: NDArray[np.int32], starts: NDArray[np.int32]
 ) -> None:
-    """`order` gets the point at each place, `places` the inverse, and `starts` each cell's first.
+    """`places` gets each point's place in order of cell, and `starts` each cell's first.
 
     A cell keeps its points in order, and those that are not finite come after the last cell.
     `backends/native/sorting.py` does the same.
@@ -111,27 +107,20 @@ def order_by_cell(
             numbers = np.floor(values * grid.scales[axis]).clip(-FARTHEST_CELL, FARTHEST_CELL)
         keys = keys * grid.cells[axis] + (numbers.astype(np.int64) & (grid.cells[axis] - 1))
     keys[~is_finite] = grid.total
-    order[: len(points)] = ranked = keys.argsort(kind="stable")
-    places[ranked] = np.arange(len(points))
+    places[keys.argsort(kind="stable")] = np.arange(len(points))
     starts[0] = 0
     starts[1 : grid.total + 2] = np.bincount(keys, minlength=grid.total + 1).cumsum()
 
 
-def take_lines(
-    table: NDArray[np.float64], order: NDArray[np.int32], records: NDArray[np.float64]
-) -> None:
-    """Copy the lines of `table` to the start of `records`, in that order."""
-    records[: len(table)] = table[order[: len(table)]]
-
-
 def copy_words(
     table: NDArray[np.int64],
+    places: Any,
     ids: NDArray[np.int64],
     rows: NDArray[np.int64],
     sources: NDArray[np.int64],
 ) -> None:
-    """Begin each line with its id. Each other word is that of the row at `sources`, unless -1."""
-    table[:, 0] = ids
+    """Give each row the line at its place: its id, and then its words at `sources`, unless -1."""
+    table[places, 0] = ids
     for word, source in enumerate(sources.tolist()):
         if source >= 0:
-            table[:, word] = rows[:, source]
+            table[places, word] = rows[:, source]

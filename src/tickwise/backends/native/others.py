@@ -10,6 +10,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin
 
 from tickwise.backends.native import stand_ins
+from tickwise.backends.native.hints import fetch_to_read
 from tickwise.backends.native.kinds import (
     CURSOR,
     SPHERE,
@@ -58,6 +59,7 @@ def _lowest_bit(typing: Any, bits: Any) -> Any:
 
 
 SUBSTITUTES = {
+    neighbours.fetch: fetch_to_read,
     neighbours.found_in: intrinsic(_found_in),
     neighbours.lowest_bit: intrinsic(_lowest_bit),
 }

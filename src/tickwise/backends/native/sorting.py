@@ -7,47 +7,41 @@ import math
 from functools import cache
 from typing import Any
 
+import numpy as np
 from numba import njit, types, uint64
 
+from tickwise.backends.native.hints import fetch_line
 from tickwise.backends.native.kernels import own_kernel
 from tickwise.codegen.neighbours import FARTHEST_CELL
 
-_POINTS, _TABLE, _INDEXES = types.float64[:, :], types.float64[:, ::1], types.int32[::1]
+_POINTS, _INDEXES = types.float64[:, :], types.int32[::1]
+_WORDS, _TABLE = types.int64[::1], types.int64[:, ::1]
 _COUNTS, _LENGTHS = types.UniTuple(types.int64, 3), types.UniTuple(types.float64, 3)
-_PIECE = 64
+_LINES_AHEAD = 24
 
 
 def load() -> None:
     """Compile now, so that no tick has to."""
-    for kernel in (_sorter, _copier, _taker):
+    for kernel in (_sorter, _copier):
         kernel()
 
 
-def order_by_cell(points: Any, grid: Any, order: Any, places: Any, starts: Any) -> None:
-    _sorter()(points, *grid, order, places, starts)
+def place_by_cell(points: Any, grid: Any, places: Any, starts: Any) -> None:
+    _sorter()(points, *grid, places, starts)
 
 
-def copy_words(table: Any, ids: Any, rows: Any, sources: Any) -> None:
-    _copier()(table, ids, rows, sources)
-
-
-def take_lines(table: Any, order: Any, records: Any) -> None:
-    _taker()(table, order, records)
+def copy_words(table: Any, places: Any, ids: Any, rows: Any, sources: Any) -> None:
+    _copier()(table, places, np.require(ids, requirements=("C", "A")), rows, sources)
 
 
 @cache
 def _sorter() -> Any:
-    return own_kernel(_counting_sort, (_POINTS, _COUNTS, _LENGTHS, _LENGTHS, *[_INDEXES] * 3))
+    return own_kernel(_counting_sort, (_POINTS, _COUNTS, _LENGTHS, _LENGTHS, _INDEXES, _INDEXES))
 
 
 @cache
 def _copier() -> Any:
-    return own_kernel(_copy_words, (types.int64[:, ::1], types.int64[::1]) * 2)
-
-
-@cache
-def _taker() -> Any:
-    return own_kernel(_take_lines, (_TABLE, _INDEXES, _TABLE))
+    return own_kernel(_copy_words, (_TABLE, _INDEXES, _WORDS, _TABLE, _WORDS))
 
 
 @njit(inline="always")  # type: ignore[untyped-decorator]
@@ -65,7 +59,7 @@ def _plain_range(scale: float, size: float) -> tuple[float, float]:
 
 
 def _counting_sort(
-    points: Any, cells: Any, scales: Any, sizes: Any, order: Any, places: Any, starts: Any
+    points: Any, cells: Any, scales: Any, sizes: Any, places: Any, starts: Any
 ) -> None:
     count, has_depth = len(points), points.shape[1] > 2
     (wide, tall, deep), total = cells, cells[0] * cells[1] * cells[2]
@@ -96,30 +90,17 @@ def _counting_sort(
     for back in range(count):
         last = uint64(count - 1 - back)
         own = uint64(places[last])
-        place = starts[own] - 1
-        starts[own] = places[last] = place
-        order[uint64(place)] = last
+        starts[own] = places[last] = starts[own] - 1
 
 
-def _copy_words(table: Any, ids: Any, rows: Any, sources: Any) -> None:
-    # A piece of the rows stays in the cache while each of its words is taken.
-    for start in range(0, len(table), _PIECE):
-        first, stop = uint64(start), uint64(min(start + _PIECE, len(table)))
-        for line in range(first, stop):
-            table[line, 0] = ids[line]
-        for word in range(uint64(len(sources))):
-            if sources[word] >= 0:
-                source = uint64(sources[word])
-                for line in range(first, stop):
-                    table[line, word] = rows[line, source]
-
-
-def _take_lines(table: Any, order: Any, records: Any) -> None:
-    width = uint64(table.shape[1])
-    for place in range(uint64(len(table))):
-        line = uint64(order[place])
+def _copy_words(table: Any, places: Any, ids: Any, rows: Any, sources: Any) -> None:
+    width, x, y = uint64(table.shape[1]), uint64(sources[1]), uint64(sources[2])
+    count = uint64(len(places))
+    for line in range(count):
+        fetch_line(table, places[min(line + uint64(_LINES_AHEAD), count - uint64(1))])
+        place = uint64(places[line])
         # No line is shorter, and a loop as short as most lines would cost more than their words.
-        records[place, 0], records[place, 1] = table[line, 0], table[line, 1]
-        records[place, 2] = table[line, 2]
+        table[place, 0], table[place, 1], table[place, 2] = ids[line], rows[line, x], rows[line, y]
         for word in range(uint64(3), width):
-            records[place, word] = table[line, word]
+            if sources[word] >= 0:
+                table[place, word] = rows[line, uint64(sources[word])]

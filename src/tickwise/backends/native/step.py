@@ -91,10 +91,11 @@ class _NativeLoops(Loops):
         if not phase or not searched_around(self.layout):
             return ir.For(INDEX, RANGE, [Assign(cursor, INDEX), *soon, *body])
         order, later = self.work.array(ORDER, INT32), _TURN + _TURNS_AHEAD
-        look_up = [
-            Assign(INDEX, order[_TURN]),
-            If(later < RANGE[1], [Assign(_SOON, order[later] * size)]),
-        ]
+        ahead: list[ir.Statement] = [Assign(_SOON, order[later] * size)]
+        if self.layout.messages.received:
+            bounds = self.work.array("mail_bounds", INT32)
+            ahead.append(Do(call("fetch_to_read", bounds, order[later] * WORD, 1)))
+        look_up = [Assign(INDEX, order[_TURN]), If(later < RANGE[1], ahead)]
         ordered = If(self.work.at(self.work.scratch(IS_ORDERED, BOOL)), look_up)
         return ir.For(
             _TURN, RANGE, [Assign(cursor, _TURN), Assign(INDEX, _TURN), *soon, ordered, *body]

@@ -204,7 +204,8 @@ class Workspace:
         key, bounds = received_keys(kind)
         if key not in self.work.members:
             self.work.members[key] = self._span(key, self._message(kind, writes=False))
-        arguments = self["has_mail"], self[key], self.array(bounds, INT32), INDEX
+            self.work.members[bounds] = self._unchecked(bounds, INT32)
+        arguments = self["has_mail"], self[key], self[bounds], INDEX
         return call(primitives.received, *arguments, returns=type_of(self[key]))
 
     def outgoing(self, kind: int) -> str:
