@@ -191,11 +191,19 @@ def _compute(function: Any, code: Code, left: Number, right: Number) -> Any:
 
 
 def _remainder(code: Code, value: Any, size: Any) -> Any:
-    """A position or an angle is mostly in range already, and then needs no call of `fmod`."""
+    """A position or an angle is mostly in range or a step outside, and then needs no `fmod`."""
     builder, result = code.builder, cgutils.alloca_once_value(code.builder, value)
     is_in_range = builder.and_(code.compare(">", value, 0), code.compare("<", value, size))
     with builder.if_then(builder.not_(is_in_range)):
-        builder.store(code.numba(operator.mod, _ON_FLOATS, value, size), result)
+        is_below, less = code.compare("<", value, 0), builder.fsub(value, size)
+        more = builder.fadd(value, size)
+        is_near = builder.or_(
+            builder.and_(is_below, code.compare(">", more, 0)),
+            builder.and_(code.compare(">=", less, 0), code.compare("<", less, size)),
+        )
+        builder.store(builder.select(is_below, more, less), result)
+        with builder.if_then(builder.not_(is_near)):
+            builder.store(code.numba(operator.mod, _ON_FLOATS, value, size), result)
     return builder.load(result)
 
 
