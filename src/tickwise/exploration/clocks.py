@@ -85,7 +85,7 @@ class Clocks:
         """Make rows equal that differ only in times which nothing can tell apart."""
         for (cell, leaves), limits in self._limits.items():
             times = cell.column(rows)
-            np.minimum(times, limits[leaves.column(rows)], out=times)
+            np.minimum(times, limits.take(leaves.column(rows)), out=times)
         for cell, limit in self._holds.items():
             np.minimum(cell.column(rows), limit, out=cell.column(rows))
         for clock in self._shifted:

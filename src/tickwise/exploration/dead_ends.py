@@ -16,6 +16,14 @@ from tickwise.layout.row import Layout
 _FEW = 32
 
 
+def distinct(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Sorts them in place. `np.unique` hashes them, which takes several times as long."""
+    numbers.sort()
+    is_new = np.ones(len(numbers), np.bool_)
+    np.not_equal(numbers[1:], numbers[:-1], out=is_new[1:])
+    return numbers[is_new]
+
+
 def liveness(
     seeds: NDArray[np.bool_],
     edges: NDArray[np.int64],
@@ -55,7 +63,7 @@ def _spread_back(
                     waiting.append(source)
         fresh = np.array(waiting, np.int64) if len(fresh) < _FEW else fresh
         found = sources[spread(bounds[fresh], bounds[fresh + 1] - bounds[fresh])]
-        fresh = np.unique(found[~is_live[found]])
+        fresh = distinct(found[~is_live[found]])
         is_live[fresh] = True
 
 

@@ -67,7 +67,9 @@ class Inputs:
         TEXTS.pin(TEXTS.found_in([list(axis.values) for axis in self.axes if axis.field]))
         self.listed: list[Input] = []
         self._runs: dict[tuple[Axis, ...], tuple[int, int]] = {}
-        self._by_leaves: dict[int, tuple[int, int]] = {}
+        # In order, a code for each combination of leaves that has been seen, and the run of each.
+        # The last is above any real one.
+        self._codes, self._code_runs = np.array([1 << 62]), np.zeros((1, 2), np.int64)
         local = (r for axis in self.axes for r in axis.readings if not r.is_everywhere)
         self._layers = [layout.layers[at] for at in sorted({n for r in local for n in r.leaves})]
         if math.prod(len(layer.table.states) + 1 for layer in self._layers) >= 1 << 62:
@@ -78,13 +80,18 @@ class Inputs:
         codes = np.zeros(len(rows), np.int64)
         for layer in self._layers:
             codes = codes * (len(layer.table.states) + 1) + layer.state.column(rows) + 1
-        distinct, places, inverse = np.unique(codes, return_index=True, return_inverse=True)
-        for code, place in zip(distinct.tolist(), places.tolist(), strict=True):
-            if code not in self._by_leaves:
-                row = rows[place : place + 1]
-                leaves = {each.table.index: int(each.state.column(row)[0]) for each in self._layers}
-                self._by_leaves[code] = self._run(leaves)
-        return np.array([self._by_leaves[code] for code in distinct.tolist()], np.int64)[inverse]
+        places = self._codes.searchsorted(codes)
+        if (is_new := self._codes[places] != codes).any():
+            fresh, firsts = np.unique(codes[is_new], return_index=True)
+            runs = [self._run(self._leaves(row[None])) for row in rows[is_new][firsts]]
+            gaps = self._codes.searchsorted(fresh)
+            self._codes = np.insert(self._codes, gaps, fresh)
+            self._code_runs = np.insert(self._code_runs, gaps, runs, axis=0)
+            places = self._codes.searchsorted(codes)
+        return self._code_runs[places]
+
+    def _leaves(self, row: NDArray[np.uint8]) -> dict[int, int]:
+        return {each.table.index: int(each.state.column(row)[0]) for each in self._layers}
 
     def _run(self, leaves: dict[int, int]) -> tuple[int, int]:
         def is_read(reading: Reading) -> bool:

@@ -347,9 +347,11 @@ class Search:
         kept = np.flatnonzero(results == 0) if ticked.faults else slice(None)
         results[kept] = self._add(rows[kept], *(each[kept] for each in steps[:3]))
         if self.question.goals:
-            self._edges.append(np.unique(results[kept] << 32 | steps.sources[kept]))
+            self._edges.append(dead_ends.distinct(results[kept] << 32 | steps.sources[kept]))
             self._winners += [np.unique(steps.sources[winners])] if len(winners) else []
-            self._edge_bytes += self._edges[-1].nbytes + 8 * len(np.unique(steps.sources))
+            # Following them back also takes a word for each situation.
+            sources = int(steps.sources.max() - steps.sources.min()) + 1
+            self._edge_bytes += self._edges[-1].nbytes + 8 * sources
         if lines is not None:
             lines.append(np.column_stack([*steps[:3], results]))
             lines.append(lines[-1][winners])
