@@ -1,6 +1,8 @@
 """An animator in a row gives the same results in machine code, in CPython and standing alone."""
 
+import copy
 import os
+import pickle
 import sys
 from contextlib import contextmanager
 from random import Random
@@ -82,6 +84,36 @@ def test_native_code_leaves_to_cpython_only_the_animators_that_the_game_holds():
         rig.bridge.unbind(cat)
         rig.tick(2)
         assert actors == [ann, cat, cat]
+
+
+def test_a_show_that_is_set_later_gets_each_pose(engine):
+    rig, poses = Rig(engine=engine), []
+    rig.animator.show = poses.append
+    rig.tick(3)
+    assert (len(poses), poses[-1]) == (3, rig.animator.pose())
+    rig.animator.show = None
+    rig.tick()
+    assert len(poses) == 3
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_a_copy_of_an_actors_animator_goes_on_by_itself(clone):
+    rig = Rig()
+    animator = rig.animator
+    rig.tick(5, trigger=0)
+    twin = clone(animator)
+    twin.advance(0.1)
+    rig.tick()
+    assert (twin.state(), twin.time(), animator.time()) == ("Swing", 0.35, 0.3)
+
+
+def test_edits_that_a_rewind_drops_are_not_seen_again():
+    rig = Rig()
+    rig.tick(3)
+    before = rig.animator.snapshot()
+    rig.animator.play("Hurt")
+    rig.world.rewind(tick=3)
+    assert rig.animator.snapshot() == before
 
 
 @pytest.mark.parametrize(

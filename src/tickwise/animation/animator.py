@@ -57,6 +57,9 @@ class Source(Protocol):
     def refresh(self, row: Row, to_edit: bool) -> None:
         """Bring `row` up to date. Edits to it then count from the next tick."""
 
+    def update_hold(self) -> None:
+        """The animator's `show` has changed."""
+
 
 class Animator:
     """Plays a controller. `show`, if given, gets the pose after every step and every restore.
@@ -64,13 +67,13 @@ class Animator:
     Wherever a layer is named, leaving it out means the first.
     """
 
-    __slots__ = ("__weakref__", "_work", "actor", "controller", "row", "show", "source")
+    __slots__ = ("__weakref__", "_show", "_work", "actor", "controller", "row", "source")
 
     def __init__(self, controller: Controller, show: Callable[[Pose], None] | None = None) -> None:
         if not isinstance(controller, Controller):
             raise TypeError(f"expected a controller from load_controller, got {controller!r}")
         self.controller = controller
-        self.show = show
+        self._show = show
         self.actor: object = None
         self.row = Row(controller)
         self.source: Source | None = None
@@ -80,6 +83,16 @@ class Animator:
     @property
     def outline(self) -> Outline:
         return self.controller.outline
+
+    @property
+    def show(self) -> Callable[[Pose], None] | None:
+        return self._show
+
+    @show.setter
+    def show(self, show: Callable[[Pose], None] | None) -> None:
+        self._show = show
+        if self.source is not None:
+            self.source.update_hold()
 
     def get(self, name: str) -> float:
         """The value of a parameter. A trigger is True until a transition consumes it."""
@@ -115,8 +128,8 @@ class Animator:
         if row.changed or row.clock + flicks >= row.due:
             self._step(row, flicks)
         row.clock += flicks
-        if self.show:
-            self.show(self.pose())
+        if self._show:
+            self._show(self.pose())
         if not row.reports:
             return ()
         reports, row.reports = row.reports, []
@@ -205,8 +218,14 @@ class Animator:
         row.numbers[:] = [number for layer in snapshot.layers for number in padded(layer)]
         row.values[:] = map(float, snapshot.values)
         row.clock, row.changed, row.reports = float(snapshot.clock), EVERYTHING, []
-        if self.show:
-            self.show(self.pose())
+        if self._show:
+            self._show(self.pose())
+
+    def __getstate__(self) -> tuple[dict[str, Any] | None, dict[str, Any]]:
+        """A copy of a bridge's animator goes on by itself, from where the actor is."""
+        self._current()
+        state: Any = object.__getstate__(self)
+        return state[0], state[1] | {"source": None}
 
     def __repr__(self) -> str:
         states = ", ".join(f"{name}: {self.state(name)}" for name in self.controller.layer_numbers)

@@ -79,8 +79,10 @@ def _change_pace(work: Work, layer: LayerRow, rest: Rest, clock: float, flicks: 
     """The short way for a steady layer, if nothing else happens in the step. Says if so."""
     play, at, work.layer = work.current, layer.number * LAYER_SIZE + CURRENT, layer
     load_play(work, play, at, clock)
-    if retime(work, play) or play.leaf is not rest.leaf:
+    if retime(work, play):
         return False
+    if play.leaf is not rest.leaf:
+        rest.next_stop, rest.leaf = next_stop(play), play.leaf
     if not coast(play, flicks, rest.next_stop):
         return False
     after = clock + flicks

@@ -1,6 +1,6 @@
 """Runs the animator in one actor's row in CPython, and ties an `Animator` to that row."""
 
-import struct
+from array import array
 from math import nan
 from typing import Any
 
@@ -25,16 +25,30 @@ from tickwise.animation.driving import (
 from tickwise.animation.playback import advance, reset
 from tickwise.animation.protocol import LAYER_SIZE, Snapshot
 from tickwise.animation.snapshots import check_snapshot, misfit, padded, read_context, write_context
-from tickwise.animation.tables import EVERYTHING
+from tickwise.animation.tables import EVERYTHING, Tables
 from tickwise.animation.work import Report, Rest, Work
 from tickwise.api.actor import Actor
 from tickwise.api.errors import StaleActorError
-from tickwise.api.tools import stored_fields
+from tickwise.api.tools import cell_names, stored_row
 from tickwise.data.services import Outbox
 
 _FIELDS = ("animator_layout", "animator_clock", "animator_values", "animator_layers")
 # Scratch memory that no step is using. One that raises does not give its own back.
 _spare: list[Work] = []
+
+
+class _StoredRow:
+    """The animator's fields in one view of an actor's row, for reading between ticks."""
+
+    __slots__ = ("clock", "last_numbers", "layout", "numbers", "values", "view")
+
+    def __init__(self, actor: Actor, tables: Tables) -> None:
+        self.view = view = stored_row(actor)
+        self.layout, self.clock, values, numbers = cell_names(actor, _FIELDS)
+        self.values = _floats(getattr(view, values))[: len(tables.defaults)]
+        self.numbers = _floats(getattr(view, numbers))[: len(tables.layers) * LAYER_SIZE]
+        # What the animator's own numbers were last copied from, unless it has changed them.
+        self.last_numbers = bytearray()
 
 
 class RowLink:
@@ -47,8 +61,8 @@ class RowLink:
     __slots__ = (
         "_actor", "_bindings", "_bound", "_clock", "_controller", "_courses", "_due", "_first",
         "_flicks", "_held", "_is_edited", "_lanes", "_last_lanes", "_last_numbers", "_last_values",
-        "_layout", "_numbers", "_rests", "_saved", "_seconds", "_times", "_values", "animator",
-        "is_given", "is_seen",
+        "_layout", "_numbers", "_rests", "_saved", "_seconds", "_stored", "_times", "_values",
+        "animator", "is_given", "is_seen",
     )  # fmt: skip
 
     def __init__(
@@ -68,6 +82,7 @@ class RowLink:
         self._first: Snapshot | None = None
         self._is_edited = False
         self._saved: object = None
+        self._stored: _StoredRow | None = None
         self._rests = tuple(Rest() for _ in controller.layers)
         self._courses: list[Course] = []
         self._clock = self._seconds = nan
@@ -101,6 +116,16 @@ class RowLink:
         if to_edit:
             self._is_edited, self._clock = True, nan
             self._held.add(self._actor)
+            if self._stored:
+                self._stored.last_numbers.clear()
+
+    def update_hold(self) -> None:
+        """Hold the actor for as long as native code would leave something undone."""
+        assert self.animator
+        if self.is_given or self._is_edited or self.animator.show:
+            self._held.add(self._actor)
+        else:
+            self._held.discard(self._actor)
 
     def check(self, saved: AnimatorSnapshot) -> None:
         if snapshot := read_context(saved):
@@ -200,41 +225,50 @@ class RowLink:
         """Put the game's edits, or a first state, in the row. Returns what the edits caused."""
         reports = []
         if self.animator and self._is_edited:
-            write_context(saved, self.animator.snapshot())
-            reports = self.animator.row.reports
+            row = self.animator.row
+            if saved.animator_layout != self._layout:
+                self._start(saved)
+            self._numbers[:], self._values[:] = array("d", row.numbers), array("d", row.values)
+            saved.animator_clock, reports = row.clock, row.reports
             self._end_edits()
             for state in self._bindings.states:
                 self._times[state] = NOT_PLAYING
         elif not saved.animator_layout and self._first:
             write_context(saved, self._first)
         elif not saved.animator_layout:
-            tables = self._bound.tables
-            start(tables, saved.animator_kinds, self._values, self._numbers)
-            saved.animator_layout, saved.animator_layer_count = tables.layout, len(tables.layers)
-            saved.animator_clock = 0.0
+            self._start(saved)
         elif saved.animator_layout != self._layout:
             raise misfit(self._controller, "it has other layers or parameters")
         return reports
 
+    def _start(self, saved: Any) -> None:
+        tables = self._bound.tables
+        start(tables, saved.animator_kinds, self._values, self._numbers)
+        saved.animator_layout, saved.animator_layer_count = tables.layout, len(tables.layers)
+        saved.animator_clock = 0.0
+
     def _end_edits(self) -> None:
         assert self.animator
         self._is_edited, self.animator.row.reports = False, []
-        if not self.is_given:
-            self._held.discard(self._actor)
+        self.update_hold()
 
     def _copy_to(self, row: Row) -> None:
         """The animator of an actor that has left stays as it was last read."""
         try:
-            layout, row.clock, values, numbers = stored_fields(self._actor, _FIELDS)
+            view, stored = stored_row(self._actor), self._stored
         except StaleActorError:
             return
+        if stored is None or stored.view is not view:
+            stored = self._stored = _StoredRow(self._actor, self._bound.tables)
         row.changed = EVERYTHING
-        if layout:
-            row.values[:], row.numbers[:] = (
-                _first(values, len(row.values)),
-                _first(numbers, len(row.numbers)),
-            )
-        elif first := self._first:
+        if getattr(view, stored.layout):
+            row.clock, row.values[:] = getattr(view, stored.clock), stored.values.tolist()
+            if stored.last_numbers != stored.numbers:
+                row.numbers[:] = stored.numbers.tolist()
+                stored.last_numbers = bytearray(stored.numbers)
+            return
+        stored.last_numbers.clear()
+        if first := self._first:
             row.numbers[:] = [number for layer in first.layers for number in padded(layer)]
             row.values[:], row.clock = map(float, first.values), first.clock
         else:
@@ -242,10 +276,6 @@ class RowLink:
             reset(self._bound.tables, row.numbers, row.values)
 
 
-def _floats(array: Any) -> Any:
+def _floats(buffer: Any) -> Any:
     """A view that is quicker to index than ctypes' own."""
-    return memoryview(array).cast("B").cast("d")
-
-
-def _first(array: Any, count: int) -> tuple[float, ...]:
-    return struct.unpack_from(f"{count}d", array)
+    return memoryview(buffer).cast("B").cast("d")

@@ -73,7 +73,12 @@ def executor_of(population: Population) -> Executor:
     return population._entry.executor
 
 
-def stored_fields(actor: Actor, names: Iterable[str]) -> list[Any]:
-    """Fields as its row holds them, which is quicker than `actor.context` for a long array."""
-    row, cells = actor._ref.current_row(), actor._ref.entry.executor.layout.cells
-    return [getattr(row, cells[name].name) for name in names]
+def stored_row(actor: Actor) -> Any:
+    """A view of its row, which is the same object for as long as the row stays where it is."""
+    return actor._ref.current_row()
+
+
+def cell_names(actor: Actor, fields: Iterable[str]) -> list[str]:
+    """The attributes of `stored_row` that hold these fields. An array there is a buffer."""
+    cells = actor._ref.entry.executor.layout.cells
+    return [cells[name].name for name in fields]

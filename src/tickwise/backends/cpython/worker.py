@@ -31,16 +31,20 @@ _FEWEST_FOR_COLUMNS = 64
 # A tick that must point the sieve at other rows costs it as much as this many that need not. So a
 # small crowd is sifted only once its number has stayed the same for a tick.
 _COST_OF_POINTING = 4
+# A native crowd never keeps a view of every row.
+_MOST_ON_DEMAND = 2048
 
 
-class _RowsOnDemand:
-    """Stands in for the list of row views when only a few are wanted."""
+class _RowsOnDemand(dict[int, Any]):
+    """Stands in for the list of row views when only a few are wanted, and keeps those."""
 
     def __init__(self, make: Callable[[int, int], list[Any]]) -> None:
         self._make = make
 
-    def __getitem__(self, index: int) -> Any:
-        return self._make(index, index + 1)[0]
+    def __missing__(self, index: int) -> Any:
+        if len(self) >= _MOST_ON_DEMAND:
+            self.clear()
+        return self.setdefault(index, self._make(index, index + 1)[0])
 
 
 class PythonWorker(Worker):
