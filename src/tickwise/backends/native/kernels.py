@@ -63,14 +63,15 @@ def _entry_points(kernels: dict[str, Any]) -> dict[str, Any]:
     return {name: kernel.entry_point for name, kernel in kernels.items()}
 
 
-def own_kernel(function: Any, signature: tuple[Any, ...]) -> Any:
+def own_kernel(function: Any, signature: tuple[Any, ...], **options: Any) -> Any:
     """A function of ours that belongs to no step. It must be called with exactly these types."""
     with global_compiler_lock:
         digest = cache.digest_of_ours(function.__name__)
         compiled = _loaded.get(digest) or cache.load(digest)
         if compiled is None:
             with _neutral_settings():
-                kernel = njit(signature, no_cfunc_wrapper=True)(function).overloads[signature]
+                dispatcher = njit(signature, no_cfunc_wrapper=True, **options)(function)
+            kernel = dispatcher.overloads[signature]
             cache.store(digest, compiled := cache.Compiled({"kernel": kernel}, ()))
         _loaded[digest] = compiled
         return compiled.kernels["kernel"].entry_point

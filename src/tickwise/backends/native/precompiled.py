@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from tickwise.backends.native import maths, structs
 from tickwise.backends.native.kernels import own_kernel
-from tickwise.backends.native.libraries import PieceLibrary
+from tickwise.backends.native.libraries import KernelLibrary, PieceLibrary
 from tickwise.catalog.digest import code_digest, hash_texts
 from tickwise.catalog.precompiled import Precompiled
 
@@ -55,7 +55,7 @@ def _address_of(function: FunctionType) -> int:
         return pointer()
 
     address.__name__ = address.__qualname__ = f"{function.__name__}_{tag}"
-    found: int = own_kernel(address, ())()
+    found: int = own_kernel(address, (), pipeline_class=_Pipeline)()
     return found
 
 
@@ -109,7 +109,9 @@ class _Lower(NativeLowering):  # type: ignore[misc]
     _name = "tickwise_lower_precompiled"
 
     def run_pass(self, state: Any) -> Any:
-        state.library = PieceLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
+        library = PieceLibrary if state.flags.no_cpython_wrapper else KernelLibrary
+        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
         return super().run_pass(state)
 
 
