@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import tickwise as tw
 from tests.debugger.kit import Client
+from tests.editor.accessibility import audit
 from tickwise.animation import Animator, AnimatorBridge, loads_controller, logic
 from tickwise.editor.debugger import ReplayViewer, write_report
 
@@ -142,6 +143,7 @@ def test_the_page_shows_the_fade_the_weights_and_the_markers(show, tmp_path):
     expect(page.row("speed")).to_contain_text("3")
     page.go_to(24)
     expect(body).to_contain_text("Fading from Move: 50%")
+    audit(page.page)
     page.go_to(int(lane.locator("[title^='Marker hit']").get_attribute("title").split()[-1]))
     expect(page.section("In this tick")).to_contain_text("marker hit in Slash")
     expect(body.get_by_label("Clip slash")).to_contain_text("0.20 / 0.50 s")

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 import tickwise as tw
 from tests.debugger.kit import Client, RefusedError, fields, interrupt, launched, run
+from tests.editor.accessibility import audit
 
 WALKER = """
 tickwise: 1
@@ -171,6 +172,8 @@ def test_the_duel_shows_where_a_held_intent_parts_its_sides_through_a_forwarded_
         bar.get_by_role("button", name="guest paused").press("Enter")
         expect(page.row("move")).not_to_contain_text("3")
         expect(page.page.locator(".heading")).to_contain_text(f"left · after tick {tick}")
+        bar.locator("summary").press("Enter")
+        audit(page.page)
         page.page.context.close()
         interrupt(process)
         assert process.returncode == 0

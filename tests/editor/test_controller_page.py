@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.editor.accessibility import audit
 from tests.editor.driver import middle
 from tests.editor.test_controller_edits import HERO
 from tickwise.animation import load_controller
@@ -59,11 +60,12 @@ def find(page, name):
 
 
 def test_a_controller_is_built_with_the_keyboard(edit, tmp_path):
-    (tmp_path / "hero.yaml").write_text("tickwise: 1\nanimator: Hero\n")
+    (tmp_path / "hero.yaml").write_text("tickwise: 1\nanimator: New\n")
     page = edit(tmp_path / "hero.yaml")
     operate(page, page.button("Add layer"))
     page.enter("body")
     operate(page, page.page.get_by_role("tab", name="Parameters"))
+    type_into(page, "Name of the controller", "Hero")
     for name in ("speed", "swing"):
         type_into(page, "Add parameter", name)
     page.choose("Type of swing", "trigger")
@@ -98,6 +100,7 @@ def test_a_controller_is_built_with_the_keyboard(edit, tmp_path):
     operate(page, page.button("Add entry transition"))
     type_into(page, "Condition", "sped > 1")
     expect(page.input("Condition")).to_have_attribute("aria-invalid", "true")
+    audit(page.page)
     page.press("ControlOrMeta+Z")
     type_into(page, "Condition", "speed > 1")
 
@@ -160,5 +163,7 @@ def test_the_preview_follows_sliders_triggers_and_the_blend_space(edit, tmp_path
         page.click(name)
     expect(body).to_contain_text("Fading from Move: 50%")
     expect(page.state("Move")).to_contain_text("fading out")
+    page.tab("Parameters")
+    audit(page.page)
     page.press("P")
     expect(page.input("Latest feedback")).to_contain_text("marker hit in Fight.Slash")

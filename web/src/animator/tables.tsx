@@ -1,8 +1,9 @@
 /** A controller's parameters and its clips, for the left side. */
 
 import { edit } from "../editor/document";
+import { useSnapshot } from "../editor/store";
 import { Select } from "../inspector/inputs";
-import { Section } from "../inspector/Section";
+import { Row, Section } from "../inspector/Section";
 import { Subject } from "../inspector/Subject";
 import { TextField } from "../inspector/TextField";
 import { AddName, BareValue, EntryName, Flag, Markers, RemoveButton, useValues } from "./fields";
@@ -10,6 +11,16 @@ import { AddName, BareValue, EntryName, Flag, Markers, RemoveButton, useValues }
 export function Parameters() {
   return (
     <Subject id={null}>
+      <div className="section">
+        <Row label="Controller">
+          <TextField
+            label="Name of the controller"
+            field="animator"
+            value={useSnapshot().graph.name}
+            edits={(name) => [["set", null, ["animator"], name]]}
+          />
+        </Row>
+      </div>
       <Section title="Parameters" help="Set by the game, and read by blends and conditions.">
         {useValues().parameters.map(({ name, type, default: usual }) => (
           <div key={name} className="item" role="group" aria-label={`Parameter ${name}`}>

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal
 
+from tickwise.animation.layers import key_of
 from tickwise.animation.names import paths_ending
 from tickwise.asset import EditError
 from tickwise.asset.layout import LAYOUT_VERSION
@@ -115,7 +116,7 @@ class Names:
 
 
 class Parts:
-    """`ids` gives a part, by its `natural_id`, the id that it had before an edit changed that."""
+    """A part's id follows from its place. `ids` maps that to the one it had before an edit."""
 
     def __init__(self, tree: Map, ids: Mapping[str, str]) -> None:
         self.top = Part("controller", str(tree.get("animator") or ""), tree)
@@ -148,7 +149,7 @@ class Parts:
 
     def adopt(self, part: Part) -> str:
         """Gives a new part an id."""
-        part.id = next(f"new {n}" for n in count(len(self._by_id)) if f"new {n}" not in self._by_id)
+        part.id = next(f"new-{n}" for n in count(len(self._by_id)) if f"new-{n}" not in self._by_id)
         self._by_id[part.id] = part
         return part.id
 
@@ -168,11 +169,10 @@ class Parts:
 
     def _natural_ids(self) -> Iterator[tuple[str, Part]]:
         for layer in self.layers:
-            # The length keeps a layer's name from running into a state's.
-            stem = f"{len(layer.name)}:{layer.name}"
-            yield stem, layer
-            yield from ((f"{stem}/{state.path}", state) for state in layer.below())
-            yield from ((f"{stem}>{n}", arrow) for n, arrow in enumerate(layer.arrows()))
+            # The page puts ids in its elements' ids, so they hold no names.
+            places: list[tuple[object, Part]] = [(each.path, each) for each in layer.below()]
+            for place, part in (("", layer), *places, *enumerate(layer.arrows())):
+                yield f"{key_of(str(layer.name), place):012x}", part
 
     def _open_layer(self, layer: Part) -> None:
         names = Names(layer)
