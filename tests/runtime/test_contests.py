@@ -253,3 +253,28 @@ def test_a_bad_grid_is_refused(options, message):
 
     with pytest.raises(tw.CompileError, match=message):
         contest(tw.state(dig))
+
+
+def test_traces_and_why_tell_what_became_of_claims():
+    world, wolves, sheep = hunters()
+    dolly, shaun = sheep.spawn_many(2)
+    strong, weak = wolves.spawn_many(2, prey=dolly, rank=[1, 0])
+    world.tick()
+    assert strong.trace().leases == ("Meal: claimed actor 1, and won it",)
+    assert str(weak.why()).endswith("\nMeal: claimed actor 1, and was refused")
+    world.tick()
+    assert strong.trace().leases == ()
+    strong.intents.prey = shaun
+    world.tick()
+    assert strong.trace().leases == ("Meal: gave up actor 1", "Meal: claimed actor 2, and won it")
+    shaun.despawn()
+    world.tick()
+    assert str(strong.trace()).endswith("leases\n  Meal: lost actor 2")
+
+    world, ships = contest(dock)
+    ships.spawn_many(2, at=[(5, 3, 1), (9, 0, 0)])
+    world.tick()
+    assert [ship.trace().leases for ship in ships] == [
+        ("Berth: claimed cell (2, 1, 0), and won it",),
+        ("Berth: claimed a point off the grid, and was refused",),
+    ]

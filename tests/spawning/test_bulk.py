@@ -90,3 +90,11 @@ def test_despawning_by_rising_indexes_warns_and_sound_loops_do_not():
             arrows[index].despawn()
         for part in (4, 2):
             arrows[len(arrows) // part].despawn()
+
+
+def test_an_actor_of_another_world_is_refused():
+    (_, _, arrows), (_, _, foreign) = shooting_range(), shooting_range()
+    arrows.spawn()
+    with pytest.raises(ValueError, match="is of another world"):
+        arrows.despawn([foreign.spawn()])
+    assert len(arrows) == 1

@@ -35,6 +35,8 @@ class Collector:
         stores = [entry.executor.store for entry in driver.populations.values()]
         known = [name for store in stores for name, _ in field_columns(store)]
         for field in fields:
+            if not isinstance(field, str):
+                raise TypeError(f'name each field, as in collect("hp", "pos"), not {field!r}')
             if not any(_is_part(name, field) for name in known):
                 raise unknown_name("field", field, "any population of this world", known)
         # By tick, oldest first: its rows, as one set of columns or one for each population.
@@ -46,7 +48,7 @@ class Collector:
     def table(self) -> dict[str, NDArray[Any]]:
         """Columns that pandas and Polars accept. A value that a row lacks is NaN or None."""
         parts = [part for sample in self._samples.values() for part in sample]
-        table = {}
+        table: dict[str, NDArray[Any]] = {"tick": np.zeros(0, np.int64), "seconds": np.zeros(0)}
         for name, example in {n: column for part in parts for n, column in part.items()}.items():
             missing = np.nan if np.asarray(example).dtype.kind in "biuf" else None
             pieces = [part.get(name, [missing] * len(part["tick"])) for part in parts]

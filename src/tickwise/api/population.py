@@ -313,8 +313,17 @@ class Population(ListenerDecorators):
         handle: Actor = self._entry.actor(actor)
         return handle
 
+    def _id_of(self, given: Any) -> Any:
+        if not isinstance(given, Actor):
+            return given
+        if given.world is not self.world:
+            raise ValueError(f"{given!r} is of another world: for this one's, pass its id")
+        return given.id
+
     def _rows(self, which: Any) -> NDArray[np.intp]:
         elsewhere = [e.store for e in self._driver.simulation.executors.values()]
+        if isinstance(which, Iterable) and not hasattr(which, "__array__"):
+            which = [self._id_of(each) for each in which]
         self._store.compact()
         return chosen_rows(
             self._store, which, elsewhere, self._driver.simulation.tick_state.next_id

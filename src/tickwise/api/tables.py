@@ -21,8 +21,6 @@ def chosen_rows(
     store: RowStore, which: Any, stores: Iterable[RowStore], next_id: int
 ) -> NDArray[np.intp]:
     """The rows, rising, of a mask or of ids. `stores` are all those of the world."""
-    if isinstance(which, Iterable) and not hasattr(which, "__array__"):
-        which = [getattr(each, "id", each) for each in which]
     given, ids = np.asarray(which), store.header.ids
     if given.ndim != 1 or (given.size and given.dtype.kind not in "biu"):
         raise TypeError(

@@ -8,6 +8,7 @@ from tickwise.compiler.tables import Role
 from tickwise.data.time import to_seconds
 from tickwise.inspect.calls import Calls, result_name
 from tickwise.inspect.choices import Choice
+from tickwise.inspect.leases import lease_changes
 from tickwise.inspect.losses import losses, unknown_events
 from tickwise.inspect.operations import operation_fields
 from tickwise.inspect.past import Past
@@ -106,6 +107,9 @@ def _with_rerun(opening: Trace, past: Past, run: Rerun) -> Trace:
         operations=tuple(operation_fields(run, writes)),
         emitted=run.emitted,
     )
+    if status == "ran" and past.layout.leases:
+        changes = lease_changes(past.layout, past.start(tick), run.row, past.after(tick))
+        trace = replace(trace, leases=tuple(changes))
     lost = losses(trace, past.layout.tables, past.layout.operators) if status == "ran" else ()
     received = tuple(replace(feed, target=signal_name(feed.target)) for feed in fed)
     return replace(trace, losses=(*lost, *unknown_events(past, tick)), received=received)

@@ -79,6 +79,10 @@ class _TickExplainer:
         tables, lost = self._layout.tables, self._trace.losses
         if question is None:
             answer = self._about_layers(layers_called(tables, layer))
+            if layer is None and self._committed:
+                answer.lines.extend(self._trace.leases)
+                if "despawn" in self._trace.emitted:
+                    answer.lines.append(f"{self._trace.actor} despawned at the end of the tick")
         elif subject := (by_ends if ARROW in question else by_id)(tables, question, layer):
             answer = self._about_transition(subject, question)
             lost = bearing_on(subject.transitions, tables, lost)

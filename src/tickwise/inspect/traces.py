@@ -25,6 +25,7 @@ class Trace(Record):
     operations: tuple[OperationField, ...] = ()
     emitted: tuple[str, ...] = ()
     losses: tuple[Loss, ...] = ()
+    leases: tuple[str, ...] = ()
 
     def layer(self, name: str | None = None) -> LayerTrace:
         """The layer called `name`, which may be left out if there is only one."""
@@ -54,4 +55,5 @@ class Trace(Record):
         lines += section(
             "operations", [line for f in self.operations for line in operation_lines(f)]
         )
+        lines += section("leases", list(self.leases))
         return as_text([*lines, *section("emitted", list(self.emitted))])
