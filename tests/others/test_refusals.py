@@ -47,6 +47,20 @@ def search_nowhere(me: tw.Write[Purse], purses: tw.Others[Purse]) -> None:
     me.target = purses.nearest((0, 0), 1.0)
 
 
+class Flyer(tw.Context):
+    high: tw.Vec3
+
+
+@tw.state
+def search_in_depth(me: Flyer, bodies: tw.Others[Body]) -> None:
+    bodies.nearest(me.high)
+
+
+@tw.state
+def skip_the_radius(me: Body, bodies: tw.Others[Body]) -> None:
+    bodies.near(me.pos)
+
+
 @tw.state
 def take_to_write(bodies: tw.Write[tw.Others[Body]]) -> None: ...
 
@@ -82,6 +96,8 @@ def refusal(state, logic):
         (misspell, 'did you mean "hp"'),
         (skip_the_id, "bodies[target].hp"),
         (search_nowhere, "Purse has no position"),
+        (search_in_depth, "gives bodies.nearest a Vec3, and the position of Body is Vec2"),
+        (skip_the_radius, "it is bodies.near(point, radius)"),
         (take_to_write, "another actor can only be read"),
         (take_signals, "a subclass of tw.Context or tw.Intent"),
         (wait_for_each, "copy the ids into a tw.List"),

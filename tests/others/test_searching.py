@@ -138,3 +138,23 @@ def test_actors_that_are_nowhere_leave_the_rest_a_grid(every):
     for is_lost in (is_chosen, ~is_chosen):
         cells = grid_for(np.where(is_lost[:, None], math.nan, points), ()).total
         assert 0.5 < cells / (~is_lost).sum() < 10
+
+
+class Drone(tw.Context, position="at"):
+    at: tw.Array[float] = tw.array([0.0] * 3)
+    way: tw.Vec3
+
+
+@tw.state
+def home_in(me: tw.Write[Drone], drones: tw.Others[Drone]) -> None:
+    for other in drones.near(me.at, 3.0):
+        me.way = drones.offset(me.at, other.at)
+
+
+def test_an_array_of_floats_may_be_the_position(engine):
+    world = tw.World(engine=engine)
+    text = "{tickwise: 1, layers: {main: {states: {Up: {logic: home_in}}}}}"
+    drones = world.add(tw.loads(text, [home_in]))
+    drones.spawn_many(3, at=[(0, 0, 0), (1, 2, 2), (0, 0, -3.5)])
+    world.tick()
+    assert drones.context.way.tolist() == [[1, 2, 2], [-1, -2, -2], [0, 0, 0]]

@@ -36,7 +36,8 @@ from tickwise.data.blocks import Lease
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import FieldType, GridType, List
-from tickwise.data.packed import TEXT, ListType, RecordType
+from tickwise.data.packed import TEXT, VEC2, VEC3, ListType, RecordType
+from tickwise.data.services import Others
 
 _LIST_CHANGES = ("append", "extend", "insert", "pop", "remove", "clear")
 # For the methods of pygame's vectors and of Python's lists, where the nearest name would mislead.
@@ -141,7 +142,7 @@ class _Visit(Resolver):
 
     def attribute(self, subject: Value, name: str) -> Value:
         if isinstance(subject, _Argument) and _is_many_others(subject):
-            return replace(subject, part="near") if name == "near" else None
+            return replace(subject, part=name) if name in _SEARCHES else None
         if isinstance(subject, _Argument) and not subject.name:
             return _part_of(subject.wanted, name)
         if isinstance(subject, _Argument) and (record := self._record(subject)):
@@ -233,6 +234,8 @@ class _Visit(Resolver):
         if isinstance(call.function, _Method) and self.logic.is_fused:
             function = call.function.function
             return waiting_problem(Known(function, f"self.{function.__name__}"), self.logic)
+        if isinstance(call.function, _Argument) and call.function.part in _SEARCHES:
+            return _search_problem(call.function, call)
         if not isinstance(call.function, Known):
             return None
         is_compiled = self.logic.is_fused and not self.is_jitted
@@ -371,6 +374,18 @@ class _Visit(Resolver):
 
 def _is_many_others(given: _Argument) -> bool:
     return given.wanted.need is Need.OTHERS and not given.name and given.part != "one"
+
+
+def _search_problem(method: _Argument, call: Call) -> Problem | None:
+    name, block = f"{method.wanted.name}.{method.part}", method.wanted.block
+    assert block
+    wanted = next((each.type for each in block.fields if each.name == block.position), None)
+    for point in call.arguments:
+        kind = point.type if isinstance(point, _Argument) else None
+        if wanted and kind in (VEC2, VEC3) and kind.size != wanted.size:
+            finding = f"gives {name} a {kind}, and the position of {block.name} is {wanted}"
+            return Problem("bad-call", finding, "give it a point with as many axes")
+    return call_problem(Known(vars(Others)[method.part], name), call)
 
 
 def _others_problem(given: _Argument, access: Access) -> Problem | None:

@@ -22,7 +22,18 @@ from tickwise.catalog.problems import Place, Problems
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.data.blocks import BASES, MAX_SLOT, Block
 from tickwise.data.errors import suggestion
-from tickwise.data.fields import BOOL, ActorId, Array, Field, FieldType, GridType, List, UpTo, Value
+from tickwise.data.fields import (
+    BOOL,
+    FLOAT,
+    ActorId,
+    Array,
+    Field,
+    FieldType,
+    GridType,
+    List,
+    UpTo,
+    Value,
+)
 from tickwise.data.packed import MAX_CAPACITY, VEC2, VEC3, ListType, constant
 from tickwise.data.time import to_flicks
 
@@ -39,6 +50,8 @@ _OPTION_TYPES: dict[str, type] = {
     "position": str,
     "wrap": object,
 }
+# The types that a position may have, with their axes.
+_POSITIONS = {VEC2: 2, VEC3: 3, replace(FLOAT, length=2): 2, replace(FLOAT, length=3): 3}
 MAX_WRAP = 1e15
 _ABSENT = object()
 
@@ -267,7 +280,7 @@ def _grid(cls: type[Block], counts: Any, cell: Any) -> dict[str, Any]:
 def _wrap(cls: type[Block], fields: list[Field], position: str, given: Any) -> tuple[float, ...]:
     """Checks `position=` too. An axis that does not wrap has an infinite size."""
     place, types = place_of(cls), {field.name: field.type for field in fields}
-    if position and types.get(position) not in (VEC2, VEC3):
+    if position and types.get(position) not in _POSITIONS:
         message = f'position= on {cls.__name__} must name a vector field, and "{position}" is none'
         is_field = position in types
         hint = "declare it as tw.Vec2 or tw.Vec3" if is_field else suggestion(position, types)
@@ -277,7 +290,7 @@ def _wrap(cls: type[Block], fields: list[Field], position: str, given: Any) -> t
     if not position:
         message = f"wrap= on {cls.__name__} needs position="
         raise place.error("bad-block", message, 'name the field, as in position="pos"')
-    axes = 2 if types[position] == VEC2 else 3
+    axes = _POSITIONS[types[position]]
     sizes = list(given) if isinstance(given, tuple | list) else []
     if len(sizes) != axes or not all(
         size is None or (isinstance(size, Real) and 1e-9 <= float(size) <= MAX_WRAP)

@@ -16,7 +16,7 @@ from tickwise.catalog.specs import Logic
 from tickwise.data import waits
 from tickwise.data.blocks import Event, Lease, field_names
 from tickwise.data.errors import suggestion
-from tickwise.data.services import Outbox, Random
+from tickwise.data.services import Others, Outbox, Random
 
 # The functions of NumPy's that compute nothing.
 ARRAY_MAKERS = (np.array, np.zeros, np.ones, np.empty)
@@ -24,7 +24,7 @@ SAME_ON_BOTH = "keep to numbers, tuples, loops and math, or call an @njit functi
 # Those of the parameters that have methods. An engine supplies objects with the same signatures.
 _METHODS = frozenset(
     member
-    for cls in (Outbox, Random, Lease)
+    for cls in (Outbox, Random, Lease, Others)
     for name, member in vars(cls).items()
     if isinstance(member, FunctionType) and not name.startswith("_")
 )
