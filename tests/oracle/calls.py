@@ -166,6 +166,10 @@ class Place:
                     self.tick.writes.append((self.rank, spec.name, name, lane, self.value(value)))
                 case terms.RaiseSignal(name):
                     self.values[name] = True
+                case terms.Spawn(name, keywords, values):
+                    self.tick.spawn(
+                        name, **dict(zip(keywords, map(self.value, values), strict=True))
+                    )
                 case terms.Despawn():
                     self.tick.despawn()
                 case terms.Emit(spec, values):

@@ -22,6 +22,8 @@ def case_of(seed, has_contests=False):
     layer["evaluators"] = [{"logic": "breed"}]
     states = list(layer["states"].values())
     rng.choice(states[1:] or states)["despawn"] = True
+    if seed & 1:
+        states[0]["on_enter"] = "spawn(odd, b=a + 1)"
     if has_contests:
         contests.add_contests(case["asset"], rng)
         case["outbox"] += 2
@@ -59,10 +61,10 @@ def test_python_engine():
     assert min(map(sum, zip(*counts, strict=True))) > 25
 
 
-@pytest.mark.parametrize("seed", [1, 8])
+@pytest.mark.parametrize("seed", [5, 8])
 def test_contests(seed):
     assert min(compare(case_of(seed, has_contests=True), "python")) > 0
 
 
 def test_native_engine():
-    assert min(compare(case_of(1, has_contests=True), "native")) > 0
+    assert min(compare(case_of(5, has_contests=True), "native")) > 0

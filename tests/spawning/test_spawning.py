@@ -280,3 +280,63 @@ def test_threads_do_not_change_the_ids():
         found.append((world.checksum(), len(arrows)))
     assert found[0] == found[1]
     assert found[0][1] == 90_000
+
+
+TRAP = """
+tickwise: 1
+name: Trap
+context: {at: {type: Vec2}, shots: 0, label: {type: str, default: dart}}
+layers:
+  main:
+    kind: %s
+    states:
+      Firing: {on_enter: ["shots += 1", "%s"]}
+"""
+
+
+def test_an_asset_spawns_with_a_statement(engine, tmp_path):
+    world = tw.World(engine=engine, history=4)
+    arrows = world.add(tw.loads(ARROW, LOGIC))
+    statement = "spawn(Arrow, pos=at + Vec2(0, 1), speed=shots * 2, name=label)"
+    traps = world.add(tw.loads(TRAP % ("machine", statement)))
+    trap = traps.spawn(at=(3, 0))
+    with world.record(tmp_path / "run.rec"):
+        world.tick()
+    assert [(a.context.pos, a.intents.speed, a.context.name) for a in arrows] == [
+        ((3, 1), 2.0, "dart")
+    ]
+    assert trap.trace().emitted == ("spawn Arrow(pos=Vec2(3.0, 1.0), speed=2.0, name='dart')",)
+    assert tw.Recording(tmp_path / "run.rec", LOGIC).verify() == 1
+    world.resimulate(0, lambda tick: setattr(trap.context, "shots", 4))
+    assert arrows.intents.speed.tolist() == [10.0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "statement", "message"),
+    [
+        ("chart", "spawn(Arow)", 'no population "Arow" in this world: did you mean "Arrow"?'),
+        ("tree", "spawn('Arrow', sped=1)", 'did you mean "speed"?'),
+        ("machine", "spawn(Arrow, pos=shots)", "its pos is Vec2, but shots is int"),
+    ],
+)
+def test_a_statement_that_cannot_spawn_is_a_fault(kind, statement, message):
+    world = tw.World()
+    world.add(tw.loads(TRAP % (kind, statement))).spawn()
+    world.add(tw.loads(ARROW, LOGIC))
+    with pytest.raises(tw.TickError) as raised:
+        world.tick()
+    assert message in str(raised.value)
+
+
+@pytest.mark.parametrize("statement", ["spawn()", "spawn(A, 1)", "spawn(A, b=1, b=2)", "spawn(3)"])
+def test_a_malformed_spawn_is_refused(statement):
+    with pytest.raises(tw.CompileError, match=r"spawn\(\w+, \w+=\w+"):
+        tw.loads(TRAP % ("machine", statement))
+
+
+def test_why_says_that_an_actor_despawned():
+    world, nests, _ = shooting_range(spawner=NEST)
+    nest = nests.spawn()
+    run(world, 4)
+    assert str(nest.why(tick=4)).endswith("Nest #1 despawned at the end of the tick")
+    assert "despawned" not in str(nest.why(tick=3))

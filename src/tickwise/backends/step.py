@@ -21,7 +21,7 @@ _CALLED = (
     library.stands_still, library.take_best, library.take_by_chance, library.tick_at,
     library.bound_flicks, primitives.fail, primitives.received, primitives.result_code,
     neighbours.is_present, neighbours.record_of, neighbours.seen_by,
-    primitives.fail_in_loop, primitives.empty_journal, library.random,
+    primitives.fail_in_loop, primitives.fail_to_spawn, primitives.empty_journal, library.random,
 )  # fmt: skip
 # What any generated module may use, whatever its graph.
 BUILT_IN: Mapping[str, Any] = {function.__name__: function for function in _CALLED} | {

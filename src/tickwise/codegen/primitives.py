@@ -49,10 +49,14 @@ def spawn(journal: Any, population: str, /, **fields: Any) -> None:
     """Write a spawn into the journal through the function generated for its form."""
     spawner = isinstance(population, str) and journal.spawners.get((population, *fields))
     if not spawner:
-        problem = spawn_problem(population, tuple(fields), journal.spawnable)
-        hint = "write the call out as outbox.spawn(name, field=value, ...), with no * or **"
-        fail("cannot spawn {}: {}", population, problem or hint)
+        fail_to_spawn(journal, population, *fields)
     spawner(journal, *fields.values())
+
+
+def fail_to_spawn(journal: Any, population: str, *keywords: str) -> NoReturn:
+    problem = spawn_problem(population, keywords, journal.spawnable)
+    hint = "write the call out as outbox.spawn(name, field=value, ...), with no * or **"
+    fail("cannot spawn {}: {}", population, problem or hint)
 
 
 def post(event: Any, journal: Any, to: int) -> None:

@@ -1,4 +1,4 @@
-"""Checks statements: assignments, changes to lists, actions, `signal(...)` and `emit(...)`."""
+"""Checks statements: assignments, changes to lists, actions, signals, events and spawns."""
 
 import ast
 from contextlib import suppress
@@ -20,6 +20,7 @@ from tickwise.compiler.terms import (
     RaiseSignal,
     SetField,
     SetOperation,
+    Spawn,
     Statement,
 )
 from tickwise.compiler.typed import convert
@@ -34,7 +35,7 @@ LIST_METHODS = {
 _INSTEAD = {
     **dict.fromkeys(("log", "cancel"), 'only a layer with "kind: chart" has that statement'),
     **dict.fromkeys(("send", "broadcast"), "call a @tw.action that takes tw.Outbox"),
-    "spawn": "call a @tw.action that takes tw.Outbox and calls outbox.spawn(...)",
+    "spawn": "write spawn(Population, field=value, ...)",
     "despawn": 'go to a state that has "despawn: true"',
 }
 
@@ -66,6 +67,8 @@ class StatementChecker(Checker):
                 raise self._refuse(node, 'only a layer with "kind: chart" raises events')
             case ast.Expr(ast.Call(ast.Name(function)) as call) if self._may_be_action(function):
                 return self._act(call)
+            case ast.Expr(ast.Call(ast.Name("spawn"), [ast.Name() | ast.Constant(str())]) as call):
+                return self._spawn(call)
             case ast.Expr(ast.Call(ast.Name(function))) if function in _INSTEAD:
                 raise self._refuse(node, _INSTEAD[function])
             case ast.Expr(ast.Name(name)) if name in self.scope.namespace.library.actions:
@@ -100,6 +103,16 @@ class StatementChecker(Checker):
         namespace.run(logic, self.scope.producer, site)
         given = self.given(call.keywords, may_vary=True)
         return Act(config.bind(logic, given, site, self.scope), text=self.snippet.written)
+
+    def _spawn(self, call: ast.Call) -> Spawn:
+        (named,), given = call.args, {each.arg or "": each.value for each in call.keywords}
+        if "" in given or len(given) < len(call.keywords):
+            raise self._refuse(call, "name each field once, as in spawn(Arrow, pos=pos)")
+        name = str(named.value) if isinstance(named, ast.Constant) else self._word(named)
+        keywords = tuple(self.snippet.name(each) for each in call.keywords)
+        checked = list(map(self.check, given.values()))
+        terms, types = tuple(each.term for each in checked), tuple(each.type for each in checked)
+        return Spawn(name, keywords, terms, types, text=self.snippet.written)
 
     def _word(self, node: ast.expr) -> str:
         """The name of a signal or an event, bare or in quotes."""

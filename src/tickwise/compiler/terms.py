@@ -266,6 +266,16 @@ class Emit(Term):
 
 
 @dataclass(frozen=True, slots=True)
+class Spawn(Term):
+    """Only a world knows the population, and so whether the values' `types` fit its fields."""
+
+    population: str
+    keywords: tuple[str, ...]
+    values: tuple[Expression, ...]
+    types: tuple[FieldType, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Despawn(Term):
     """What `despawn: true` adds to a state's `on_enter`."""
 
@@ -307,5 +317,5 @@ class Branch(Term):
 
 Statement: TypeAlias = (
     SetField | SetOperation | RaiseSignal | Act | Emit | Despawn | Raise | Send | Cancel | Log
-    | Branch
+    | Branch | Spawn
 )  # fmt: skip

@@ -105,7 +105,9 @@ class Usage:
 
     @property
     def spawns(self) -> list[SpawnCall]:
-        return list(dict.fromkeys(call for callback in self.callbacks for call in callback.spawns))
+        called = [call for callback in self.callbacks for call in callback.spawns]
+        spawns = (term for term in self.terms if isinstance(term, terms.Spawn))
+        return list(dict.fromkeys(called + [SpawnCall(t.population, t.keywords) for t in spawns]))
 
     @property
     def despawns(self) -> bool:

@@ -32,6 +32,8 @@ def children(term: Term) -> tuple[Term, ...]:
             return (index,) if index else ()
         case terms.Build(parts) | terms.Method(_, parts) | terms.Log(parts):
             return parts
+        case terms.Spawn(values=parts):
+            return parts
         case terms.Unary(operand=operand) | terms.Member(operand) | terms.Send(_, operand):
             return (operand,)
         case terms.Alive(actor) | terms.OtherField(actor):

@@ -25,7 +25,14 @@ from tickwise.layout.row import Layout
 # How many inputs are tried in one situation, and how many if the search is sampling anyway.
 MOST_INPUTS, _MOST_SAMPLED = 1 << 15, 1 << 9
 _MOST_PAIRED = 8
-_NOT_IN_A_PLAIN_CHART = (terms.Clock, terms.StateTime, terms.Draw, terms.Send, terms.Despawn)
+_NOT_IN_A_PLAIN_CHART = (
+    terms.Clock,
+    terms.StateTime,
+    terms.Draw,
+    terms.Send,
+    terms.Spawn,
+    terms.Despawn,
+)
 
 
 class Letter(NamedTuple):

@@ -35,7 +35,13 @@ from tickwise.layout.cells import WORD
 _MOST_ON_STACK = 1 << 16
 # The row runs again in CPython, which writes the real message.
 _GIVING_UP = {
-    each.__name__ for each in (primitives.fail, primitives.fail_in_loop, primitives.empty_journal)
+    each.__name__
+    for each in (
+        primitives.fail,
+        primitives.fail_in_loop,
+        primitives.fail_to_spawn,
+        primitives.empty_journal,
+    )
 }
 _NOTE = library.note.__name__
 _NOTHING = Value(types.none, None)

@@ -74,6 +74,7 @@ def post(event: Any, journal: Any, to: int) -> None:
 PRIMITIVES = {
     primitives.fail: intrinsic(_fail),
     primitives.fail_in_loop: intrinsic(_fail),
+    primitives.fail_to_spawn: intrinsic(_fail),
     primitives.empty_journal: intrinsic(_fail),
     primitives.multiply_add: intrinsic(_multiply_add),
     primitives.result_code: intrinsic(_result_code),

@@ -13,6 +13,7 @@ from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import PLACE
 from tickwise.compiler import terms
 from tickwise.compiler.terms import Use
+from tickwise.compiler.typed import Typed, as_float, fits
 from tickwise.data.fields import BOOL, FLOAT, INT
 from tickwise.layout.messages import DESPAWN, FIRST_SPAWN, TO_SELF
 from tickwise.layout.row import NO_CLAIM, NO_OWNER
@@ -98,18 +99,40 @@ def post_event(
 
 def define_spawner(lowering: Lowering, number: int) -> None:
     """The function that writes one form of spawn into the journal."""
-    form, workspace = lowering.layout.messages.spawns[number], lowering.workspace
-    journal = Local("journal", workspace.journal)
+    form = lowering.layout.messages.spawns[number]
+    journal = Local("journal", lowering.workspace.journal)
     values = [Local(f"value_{place}", field.type) for place, field in enumerate(form.fields)]
-    reserve = call(library.reserve, journal, FIRST_SPAWN - number, 0, False, returns=INT)
-    body: list[ir.Statement] = [Assign(PLACE, reserve)]
-    if values:
-        reserved = journal.member(workspace.outgoing_spawn(number))[PLACE]
-        message = Local("message", ir.type_of(reserved))
-        body.append(Assign(message, reserved))
-        body += [lanewise(Assign, message.member(value.name), value) for value in values]
     lowering.spawners[form.population, *form.keywords] = name = f"spawn_{number}"
+    body = _post_spawn(lowering, number, journal, values)
     lowering.functions.append(ir.Function(name, (journal, *values), body))
+
+
+def _post_spawn(lowering: Lowering, number: int, journal: Expr, values: Sequence[Expr]) -> Block:
+    reserve = call(library.reserve, journal, FIRST_SPAWN - number, 0, False, returns=INT)
+    if not values:
+        return [Do(reserve)]
+    reserved = journal.member(lowering.workspace.outgoing_spawn(number))[PLACE]
+    message = Local("message", ir.type_of(reserved))
+    fill = [lanewise(Assign, message.member(f"value_{n}"), each) for n, each in enumerate(values)]
+    return [Assign(PLACE, reserve), Assign(message, reserved), *fill]
+
+
+def _spawn(lowering: Lowering, scope: Scope, spawn: terms.Spawn) -> Block:
+    """One that this world cannot carry out is a fault, as it is in logic."""
+    forms, journal = lowering.layout.messages.spawns, lowering.workspace["journal"]
+    calls = [(form.population, form.keywords) for form in forms]
+    if (spawn.population, spawn.keywords) not in calls:
+        names = (ir.Const(each, "NAME") for each in (spawn.population, *spawn.keywords))
+        return [Do(call(primitives.fail_to_spawn, journal, *names))]
+    number, values = calls.index((spawn.population, spawn.keywords)), []
+    for field, term, kind in zip(forms[number].fields, spawn.values, spawn.types, strict=True):
+        if field.type.length is not None or not fits(kind, field.type):
+            problem = f"its {field.name} is {field.type}, but {term.text} is {kind}"
+            message = ir.Const(f"cannot spawn {spawn.population}: {problem}", "MISFIT")
+            return [Do(call(primitives.fail, ir.Const("{}", "AS_GIVEN"), message))]
+        stored = as_float(Typed(term, kind)) if field.type.is_float else term
+        values.append(Expressions(lowering, scope).value(stored))
+    return _post_spawn(lowering, number, journal, values)
 
 
 def _queue_call(
@@ -139,6 +162,8 @@ def _statement(lowering: Lowering, scope: Scope, statement: terms.Statement) -> 
             return post_event(lowering, event, workspace["journal"], TO_SELF, [*map(value, values)])
         case terms.Act(use):
             return invoke(lowering, scope, use, "update")
+        case terms.Spawn():
+            return _spawn(lowering, scope, statement)
         case terms.Despawn():
             return [Do(call(library.reserve, workspace["journal"], DESPAWN, 0, False, returns=INT))]
         case terms.ChangeList(name, method=method):
