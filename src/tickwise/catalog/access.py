@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 from types import FunctionType, ModuleType
-from typing import Literal, cast
+from typing import cast
 
 from tickwise.catalog.calls import (
     attribute_problem,
@@ -69,7 +69,7 @@ class _Argument:
     name: str = ""
     type: FieldType | None = None
     # For `tw.Others`: whether this is all of them, one of them, or their method `near`.
-    part: Literal["all", "one", "near"] = "all"
+    part: str = "all"
 
     @property
     def label(self) -> str:
