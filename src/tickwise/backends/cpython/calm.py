@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 from tickwise.backends.cpython.idling import is_idle
+from tickwise.backends.cpython.inlining import inlining
 from tickwise.backends.numpy.scripts import clock_of
 from tickwise.backends.numpy.sifting import BUSY, FIRST_CALM, CalmLeaves, changing
 from tickwise.codegen import ir, primitives
@@ -55,7 +56,7 @@ class _Calm:
     def __init__(self, states: States, rules: Rules, prelude: Block) -> None:
         self._states, self._prelude = states, prelude
         self._plain = partial(ir.rewrite, rules=rules, first=UNTRACED)
-        self._updates = self._plain(states.calm_updates)
+        self._updates = self._plain(ir.rewrite(states.calm_updates, inlining(states.lowering)))
         self._opening = self._plain(layers.opening(states))
         self._closing = self._plain(layers.closing(states, []))
         counting = ir.rewrite(self._plain(timers.keep_time(states)), MERGING)

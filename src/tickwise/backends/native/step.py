@@ -123,7 +123,7 @@ class _NativeLoops(Loops):
         given, place = self.work.array("next_input"), INDEX * layout.size
         ahead = min(layout.input_size, _BYTES_AHEAD)
         feed = [
-            Do(call("fetch_to_read", given, place + _BYTES_AHEAD, ahead)),
+            Do(call("fetch_to_read", given, place + _BYTES_AHEAD // 2, ahead)),
             CopyBytes((self.work["rows"], place), (given, place), layout.input_size),
         ]
         return [If(self.work["feeding"], feed, lower, is_rare=True)]

@@ -205,7 +205,7 @@ class _LayerSieve(ABC):
             partial(self._by_state.take, self._columns["leaf"], None, numbers, "wrap"),
             # BUSY is 0.
             partial(np.multiply, numbers, is_calm.view(np.uint8), numbers),
-            partial(np.putmask, self._entering, is_calm, np.zeros(1, self._entering.dtype)),
+            partial(np.copyto, self._entering, np.zeros((), self._entering.dtype), "no", is_calm),
             *self._adding_time(),
         ]
 

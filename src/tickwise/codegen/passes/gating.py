@@ -30,9 +30,10 @@ def _entry(states: States, body: Block) -> Block:
         return body
     entering = in_row(states.layer.entering)
     matters = states.entry_matters(LEAF)
-    # Unlike a negation, this is not checked for overflow.
-    mask = -1 if matters is True else ir.Binary("-", 0, matters)
-    return [If(entering & mask, [Do(states.enter(LEAF))], is_rare=True), Assign(entering, 0)]
+    if matters is True:
+        return body
+    enter = If(matters, [Do(states.enter(LEAF))], is_rare=True)
+    return [If(entering, [enter, Assign(entering, 0)], is_rare=True)]
 
 
 def _choice(states: States, body: Block) -> Block:
