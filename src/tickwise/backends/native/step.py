@@ -122,11 +122,12 @@ class _NativeLoops(Loops):
             return lower
         given, place = self.work.array("next_input"), INDEX * layout.size
         ahead = min(layout.input_size, _BYTES_AHEAD)
+        # Marked as rare, this slows a replay and saves other ticks nothing.
         feed = [
             Do(call("fetch_to_read", given, place + _BYTES_AHEAD // 2, ahead)),
             CopyBytes((self.work["rows"], place), (given, place), layout.input_size),
         ]
-        return [If(self.work["feeding"], feed, lower, is_rare=True)]
+        return [*lower, If(self.work["feeding"], feed)]
 
     def _restore_fed_intents(self) -> Block:
         """If a tick is one pass, history's copy of the row is still in the cache."""

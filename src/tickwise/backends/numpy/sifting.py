@@ -90,7 +90,7 @@ class Sieve:
     def point_at(self, rows: Any) -> None:
         layout = self._layout
         fields = _Fields(layout.records(rows))
-        self._flags = fields[layout.flags.name]
+        self._flags, self._no_flags = fields[layout.flags.name], bytes(len(rows))
         self._raised = [fields[cell.name] for cell in layout.raised.values()]
         self._signals = words_of_span(rows, layout.intent_size, layout.input_size)
         self._looking = [s for it in self._layers for s in it.looking(fields, self._flicks)]
@@ -111,7 +111,7 @@ class Sieve:
             if np.count_nonzero(raised):
                 is_fed = raised != 0 if is_fed is None else np.logical_or(is_fed, raised)
         apart = [] if is_fed is None else [(is_fed, FED)]
-        if np.count_nonzero(self._flags):
+        if self._flags.tobytes() != self._no_flags:
             apart.append((self._flags != 0, UNUSUAL))
         for layer in self._layers if apart or is_listening else ():
             layer.leave_out([mask for mask, _ in apart], is_listening)
