@@ -166,7 +166,7 @@ class Mailbox:
 
     def _know(self, ids: NDArray[np.int64]) -> None:
         view, messages = self._loops.view, self._layout.messages
-        self._ids_view = view(np.require(ids, requirements="CA"))
+        self._ids_view = view(np.require(ids, requirements=["C", "A"]))
         self._by_offset = self._no_offsets
         if messages.received and (self._ids is None or len(ids) > len(self._readers)):
             room = max(len(ids) + len(ids) // 4, len(self._readers))

@@ -24,7 +24,7 @@ def inlining(lowering: Lowering) -> ir.Rules:
     return {ir.Do: lambda statement: _inlined(statement.call, fields) or statement}
 
 
-def _inlined(call: ir.Expr, fields: Mapping[ir.Expr, set[str]]) -> ir.Block:
+def _inlined(call: ir.Expr, fields: Mapping[ir.Member, set[str]]) -> ir.Block:
     """Nothing, if the call must stay."""
     if not (isinstance(call, ir.Call) and isinstance(call.function, ir.Callback)):
         return []

@@ -156,8 +156,7 @@ class _LayerSieve(ABC):
     ) -> None:
         self._layout, self._layer = layout, layer
         self._by_state = np.array([*calm.numbers, BUSY], np.min_scalar_type(max(calm.numbers)))
-        is_narrow = self._by_state.itemsize == 1
-        self.listed: Callable[[Any], Any] = np.ndarray.tobytes if is_narrow else np.ndarray.tolist
+        self.listed = getattr(np.ndarray, "tobytes" if self._by_state.itemsize == 1 else "tolist")
         self._due: Any = None
         # By number, and not by state.
         self._has_code = np.ones(max(calm.numbers) + 1, np.bool_)
