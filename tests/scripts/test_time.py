@@ -48,6 +48,20 @@ def test_a_timed_loop_has_a_turn_in_each_update_and_its_parts_add_up(game):
     assert script.actor.state() == "Done"
 
 
+def test_a_timed_loop_in_a_helper_keeps_to_its_callers_limit(tmp_path):
+    source = textwrap.dedent("""
+        async def glide(out: tw.Outbox):
+            async for dt in tw.during(9):
+                out.emit(Note(round(dt * 1000)))
+
+        @tw.state
+        async def main(out: tw.Outbox):
+            with tw.move_on_after(0.15):
+                await glide(out)
+    """)
+    assert Game(source, tmp_path).run(3) == [(1, 100), (2, 50)]
+
+
 def test_a_wait_ends_in_the_first_update_that_reaches_it(game):
     script = game("""
         out.emit(Note(0))

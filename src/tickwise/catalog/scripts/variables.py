@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from tickwise.catalog.flow import Known
 from tickwise.catalog.scripts.graph import (
+    LIMIT,
     MEMORY,
     NOW,
     Block,
@@ -79,7 +80,7 @@ class Variables:
         self.expected: dict[Expect, Kind] = {}
         self._graph, self._returns = graph, returns
         self._unknown: dict[str, Kind] = {**dict.fromkeys(graph.variables), MEMORY: _memory(graph)}
-        self._unknown[NOW] = INT
+        self._unknown |= dict.fromkeys((NOW, LIMIT), INT)
         self._unknown |= {name: kind_of_value(value) for name, value in graph.constants.items()}
         self._declared = _declarations(graph)
         self._loops: list[tuple[list[State], list[State]]] = []
