@@ -161,7 +161,7 @@ def test_events_leases_and_self_loops_are_shown(attach, engine):
     client = attach(world)
     run(world, 4)
     assert client.ask("look")["moment"]["leases"] == [
-        {"name": "Seat", "held": True, "slot": 3, "refused": False}
+        {"name": "Seat", "held": True, "slot": "slot 3", "refused": False}
     ]
     actor.send(Damage(amount=2.5))
     run(world, 3)

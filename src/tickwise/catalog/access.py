@@ -68,7 +68,7 @@ class _Argument:
     wanted: Requirement
     name: str = ""
     type: FieldType | None = None
-    # For `tw.Others`: whether this is all of them, one of them, or their method `near`.
+    # For `tw.Others`: whether this is all of them, one of them, or one of their methods.
     part: str = "all"
 
     @property

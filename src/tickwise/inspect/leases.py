@@ -14,16 +14,20 @@ def lease_changes(layout: Layout, began: Any, asked: Any, committed: Any) -> Ite
         if began[cells.held.name] and committed[cells.token.name] != token:
             is_lost = asked[cells.token.name] == token and committed[cells.refused.name]
             verb = "lost" if is_lost else "gave up"
-            yield f"{lease.name}: {verb} {_slot(lease, int(began[cells.slot.name]))}"
+            yield f"{lease.name}: {verb} {slot_name(lease, int(began[cells.slot.name]))}"
         if wanted != NO_CLAIM:
             answer = ", and was refused" * bool(committed[cells.refused.name])
             if committed[cells.held.name]:
-                won = _slot(lease, int(committed[cells.slot.name])) if wanted == ANY_SLOT else "it"
+                won = (
+                    slot_name(lease, int(committed[cells.slot.name]))
+                    if wanted == ANY_SLOT
+                    else "it"
+                )
                 answer = f", and won {won}"
-            yield f"{lease.name}: claimed {_slot(lease, wanted)}{answer}"
+            yield f"{lease.name}: claimed {slot_name(lease, wanted)}{answer}"
 
 
-def _slot(lease: BlockSpec, slot: int) -> str:
+def slot_name(lease: BlockSpec, slot: int) -> str:
     if slot == ANY_SLOT:
         return "any slot"
     if lease.is_on_actors:

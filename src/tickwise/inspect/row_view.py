@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from tickwise.compiler.tables import ROOT, Role
 from tickwise.data.services import Result
 from tickwise.data.time import to_seconds
+from tickwise.inspect.leases import slot_name
 from tickwise.layout.cells import Cell
 from tickwise.layout.layer import PAUSED_SECONDS, LayerLayout, script_owner
 from tickwise.layout.row import Layout
@@ -66,7 +67,8 @@ class RowView:
     def leases(self) -> Iterator[dict[str, Any]]:
         for lease, cells in self._layout.leases.items():
             parts = {"held": cells.held, "slot": cells.slot, "refused": cells.refused}
-            yield {"name": lease.name} | {n: self._row[c.name].item() for n, c in parts.items()}
+            values = {name: self._row[cell.name].item() for name, cell in parts.items()}
+            yield {"name": lease.name, **values, "slot": slot_name(lease, values["slot"])}
 
     def signals(self) -> list[str]:
         """Those that are up, whether the game or an operator raised them."""

@@ -233,7 +233,7 @@ export function Values({ moment, chart }: { moment: Moment; chart: Chart }) {
       </Group>
       <Group title="Leases">
         {moment.leases.map(({ name, held, slot, refused }, key) =>
-          plain(key, name, held ? `slot ${slot}` : refused ? "refused" : "not held"),
+          plain(key, name, held ? slot : refused ? "refused" : "not held"),
         )}
       </Group>
       <Group title="Parameters">{rows("parameter")}</Group>

@@ -152,7 +152,7 @@ export interface Moment {
   operations: { name: string; value: Json; winner: Write | null; overruled: Write[] }[];
   received: { event: string; target: string; value: Json }[];
   emitted: string[];
-  leases: { name: string; held: boolean; slot: number; refused: boolean }[];
+  leases: { name: string; held: boolean; slot: string; refused: boolean }[];
 }
 
 /** From its first tick to the one after its last. */
