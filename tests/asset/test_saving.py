@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+import tickwise as tw
 from tests.asset.support import GUARD
 from tickwise.asset import ChangedOnDiskError, Document
 from tickwise.data.files import write_atomically
@@ -79,3 +80,10 @@ def test_a_write_follows_a_link_and_keeps_the_mode(file):
         "new",
         0o640,
     )
+
+
+@pytest.mark.parametrize(("ends", "key"), [("form: A, to: A", "from"), ("from: A, too: A", "to")])
+def test_a_document_is_not_opened_with_a_needed_key_misspelt(ends, key):
+    text = f"{{tickwise: 1, layers: {{m: {{states: {{A: }}, transitions: [{{{ends}}}]}}}}}}"
+    with pytest.raises(tw.CompileError, match=f'a transition needs "{key}"'):
+        Document.loads(text)

@@ -48,9 +48,10 @@ def read_file(path: FilePath) -> tuple[Asset | None, list[Diagnostic]]:
     return read_source(Source.open(path))
 
 
-def read_source(source: Source) -> tuple[Asset | None, list[Diagnostic]]:
+def read_source(source: Source, all_missing: bool = False) -> tuple[Asset | None, list[Diagnostic]]:
+    """A key that is misspelt is reported as unknown, and with `all_missing` as missing too."""
     root = parse(source)
-    asset = None if root is None else _Reader(source).asset(root)
+    asset = None if root is None else _Reader(source, all_missing).asset(root)
     return asset, sorted(source.diagnostics, key=lambda d: (d.location.line, d.location.column))
 
 
@@ -76,8 +77,9 @@ def problems_of_key(form: Format, text: str) -> list[Diagnostic]:
 
 
 class _Reader(Shapes):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, all_missing: bool = False) -> None:
         super().__init__(source)
+        self._all_missing = all_missing
         # The diagnostics found inside each element, by the `id()` of the element.
         self.faults: dict[int, range] = {}
         # Whether the layer that is being read is a chart.
@@ -142,7 +144,7 @@ class _Reader(Shapes):
 
     def _require(self, node: Mapping, name: str, form: Format) -> None:
         value = node.get(name)
-        if value is None and is_misspelt(node, name, form.keys):
+        if value is None and not self._all_missing and is_misspelt(node, name, form.keys):
             return
         if value is None or not self.items(value) or (type(value) is Scalar and not value.text):
             message = f'{form.what} needs "{name}"'

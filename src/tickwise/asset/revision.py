@@ -34,7 +34,8 @@ class Revision:
     @staticmethod
     def faults(source: Source) -> list[Diagnostic]:
         """Whatever an edit of `source` might lose."""
-        return [fault for fault in read_source(source)[1] if fault.code != "unknown-key"]
+        _, found = read_source(source, all_missing=True)
+        return [fault for fault in found if fault.code != "unknown-key"]
 
     @classmethod
     def require_editable(cls, source: Source) -> None:
