@@ -117,3 +117,33 @@ def test_the_command_writes_and_draws_a_run_in_which_the_followed_actor_dies(tmp
     assert "mean of Sheep.energy" in plot.read_text()
     assert "end the name with one of .png" in tickwise(*common, "--plot", "a.txt").err
     assert "need --csv or --plot" in tickwise(*common, "--collect", "energy").err
+
+
+def test_the_command_also_runs_what_the_graph_spawns(tmp_path):
+    trap, table = tmp_path / "trap.yaml", tmp_path / "a.csv"
+    head = "tickwise: 1\nname: {}\n"
+    layers = "layers: {m: {states: {A: {on_update: '%s'}}}}"
+    trap.write_text(head.format("Trap") + layers % "spawn(Dart, x=2)")
+    dart = head.format("Dart") + "context: {x: 0}\n" + layers % "x += 1"
+    (tmp_path / "dart.yaml").write_text(dart)
+    tickwise("run", str(trap), "--ticks=2", "--hz=10", "--csv", str(table), "--collect=x")
+    assert table.read_text().splitlines() == [
+        "tick,seconds,Trap,Dart,Dart.x",
+        "0,0.0,1,0,nan",
+        "1,0.1,1,1,2.0",
+        "2,0.2,1,2,2.5",
+    ]
+
+
+def test_a_rewind_to_before_the_first_row_leaves_an_empty_table():
+    world = tw.World()
+    for _ in range(5):
+        world.tick()
+    collector = world.collect(every=4)
+    world.rewind(2)
+    assert {name: len(each) for name, each in collector.table().items()} == {
+        "tick": 0,
+        "seconds": 0,
+    }
+    with pytest.raises(TypeError, match="name each field"):
+        world.collect(["energy"])

@@ -13,7 +13,7 @@ from tickwise.cli.options import EngineName, usage_error
 from tickwise.cli.output import print_stderr, progress, styled
 from tickwise.cli.script import Cue, parse_settings, read_script
 from tickwise.compiler.charts.triggers import received_by
-from tickwise.compiler.standalone import fitting_operators
+from tickwise.compiler.standalone import fitting_operators, spawned_graphs
 from tickwise.compiler.tables import Role, Variable
 from tickwise.compiler.variables import merge_operators
 from tickwise.data.diagnostics import printable
@@ -60,6 +60,9 @@ class Session:
         values = _spawn_values(settings or (), variables)
         targets = [each.target for each in self.operators]
         self.population = self.world.add(graph, targets, allow_unconsumed=True)
+        for spawned in spawned_graphs([graph], catalog):
+            operators = fitting_operators(spawned, catalog, lambda _: None)
+            self.world.add(spawned, [each.target for each in operators], allow_unconsumed=True)
         try:
             self.population.spawn_many(actors, **values)
         except (ValueError, MemoryError) as error:
