@@ -130,6 +130,20 @@ def test_an_animator_serves_one_actor():
     assert rig.animator.time() == animator.time() == 0.2
 
 
+def test_a_bound_animator_goes_on_from_its_actors_last_tick(engine):
+    rig = Rig(engine=engine)
+    rig.bridge.bind(rig.bob, animator := Animator(rig.controller))
+    rig.tick(8, trigger=0)
+    assert animator.time() == 0.4
+    rig.world.rewind(tick=2)
+    rig.tick(3)
+    rig.bob.despawn()
+    assert (animator.state(), animator.time()) == ("Swing", 0.25)
+    rig.bridge.unbind(rig.bob)
+    animator.advance(0.1)
+    assert animator.time() == 0.35
+
+
 def test_feedback_is_published_with_its_tick():
     rig = Rig()
     rig.tick(6)

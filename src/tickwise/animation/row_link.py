@@ -134,6 +134,8 @@ class RowLink:
     def restore(self, _: AnimatorSnapshot) -> None:
         if self.animator:
             self._end_edits()
+            self._clock = nan
+            self._copy_to(self.animator.row)
             if self.animator.show:
                 self.animator.show(self.animator.pose())
 
@@ -253,10 +255,10 @@ class RowLink:
         self.update_hold()
 
     def _copy_to(self, row: Row) -> None:
-        """The animator of an actor that has left stays as it was last read."""
         try:
             view, stored = stored_row(self._actor), self._stored
         except StaleActorError:
+            self._copy_last_tick_to(row)
             return
         if stored is None or stored.view is not view:
             stored = self._stored = _StoredRow(self._actor, self._bound.tables)
@@ -274,6 +276,12 @@ class RowLink:
         else:
             row.clock = 0.0
             reset(self._bound.tables, row.numbers, row.values)
+
+    def _copy_last_tick_to(self, row: Row) -> None:
+        """The row has gone. Of the ticks since it was last read, only those run here are known."""
+        if self._clock > row.clock:
+            row.numbers[:], row.values[:] = _floats(self._last_numbers), _floats(self._last_values)
+            row.clock, row.changed, self._stored = self._clock, EVERYTHING, None
 
 
 def _floats(buffer: Any) -> Any:
