@@ -13,6 +13,7 @@ from numba import types
 from numba.core import cgutils
 
 from tickwise.backends.native.inference import Typing
+from tickwise.backends.native.inlining import mark_inlining
 from tickwise.backends.native.kinds import ViewType, widened
 from tickwise.backends.native.numbers import WHOLE, Code, unify
 from tickwise.backends.native.operations import (
@@ -104,9 +105,6 @@ class _Module:
             signature = llvm.FunctionType(STATUS, [ADDRESS, ADDRESS, *held])
             made = llvm.Function(self._module, signature, self._module.get_unique_name(name))
             made.linkage = "internal"
-            made.attributes.add("noinline" if name in self.program.apart else "alwaysinline")
-            if name in self.program.apart:
-                made.args[0].add_attribute("noalias")
             self._functions[key] = made
             self._waiting.append((made, self.program.functions[name], kinds, result))
         return self._functions[key]
@@ -131,6 +129,9 @@ class _Module:
                     _Function(self, made, widths, result).write(function, kinds)
                 except _WidenedError:
                     made.blocks.clear()
+        mark_inlining(
+            {f: name in self.program.apart for (name, _, _), f in self._functions.items()}
+        )
 
     def _held(self, kind: Any) -> Any:
         return self.context.get_value_type(kind)
