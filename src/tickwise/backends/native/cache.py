@@ -7,7 +7,7 @@ import pkgutil
 import platform
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from hashlib import blake2b
 from importlib import import_module
 from importlib.util import find_spec
@@ -17,10 +17,13 @@ from typing import Any, NamedTuple
 import llvmlite
 import numba
 import numpy as np
+from llvmlite.binding import address_of_symbol
 from numba.core import config, serialize
 from numba.core.caching import CompileResultCacheImpl
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
+from tickwise.backends.native.libraries import undefined_symbols
 from tickwise.backends.step import Step
 from tickwise.catalog.digest import code_digest, describe_spec, hash_texts, logic_digest
 from tickwise.codegen.views import Slot, Span, View
@@ -88,8 +91,11 @@ def load(digest: str) -> Compiled | None:
     with contextlib.suppress(OSError):
         os.utime(path)
     context = cpu_target.target_context
-    context.refresh()
-    parts, warnings = pickle.loads(payload)
+    parts, warnings, symbols = pickle.loads(payload)
+    # Setting up all of Numba takes longer than the rest of a load, and few kernels need it.
+    for set_up in (partial(rtsys.initialize, context), context.refresh):
+        if not all(map(address_of_symbol, symbols)):
+            set_up()
     return Compiled({n: _Codec().rebuild(context, p) for n, p in parts.items()}, warnings)
 
 
@@ -98,7 +104,11 @@ def store(digest: str, compiled: Compiled) -> None:
     kernels, warnings = compiled
     if not _our_code() or any(kernel.library.has_dynamic_globals for kernel in kernels.values()):
         return
-    payload = serialize.dumps(({n: _Codec().reduce(k) for n, k in kernels.items()}, warnings))
+    parts = {name: _Codec().reduce(kernel) for name, kernel in kernels.items()}
+    symbols = sorted(
+        {name for each in kernels.values() for name in undefined_symbols(each.library)}
+    )
+    payload = serialize.dumps((parts, warnings, symbols))
     with contextlib.suppress(OSError):
         folder = _folder()
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)

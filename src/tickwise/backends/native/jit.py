@@ -26,6 +26,13 @@ from tickwise.codegen import library, neighbours
 from tickwise.data import vectors
 from tickwise.data.fields import ActorId
 
+# These take only numbers and tables, whose types all steps share. A process compiles them once.
+_SAME_IN_EVERY_STEP = frozenset({
+    library.bound_flicks, library.check_inbox, library.check_progress, library.checked_score,
+    library.common_depth, library.exit_reason, library.mix, library.shared_depth,
+    library.stands_still,
+})  # fmt: skip
+
 
 class Jit:
     """Makes one step's dispatchers.
@@ -46,6 +53,8 @@ class Jit:
         self._dispatchers: dict[Any, Any] = {}
 
     def __call__(self, function: Any, *, inline: bool = False, entry: bool = False) -> Any:
+        if function in _SAME_IN_EVERY_STEP and self is not _COMMON:
+            self._dispatchers[function] = _COMMON(function)
         if function not in self._dispatchers:
             is_step = self.is_step(function)
             is_own_call = entry or function is primitives.note_apart or self.is_users(function)
@@ -104,6 +113,9 @@ class Jit:
         copy.__module__ = __name__
         copy.__qualname__ = f"{function.__name__}_{self._tag}"
         return copy
+
+
+_COMMON = Jit("common", {})
 
 
 def _ignore_literals(dispatcher: Any) -> None:

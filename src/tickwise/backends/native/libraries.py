@@ -2,12 +2,21 @@
 of it, and then do all that again for each of its callers. Only a kernel is ever run.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import binding, ir
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
 
 _ENVIRONMENT = "_ZN08NumbaEnv"
+
+
+def undefined_symbols(library: Any) -> Iterator[str]:
+    """The symbols that machine code expects to find in the process."""
+    module = library._get_module_for_linking()
+    for each in (*module.functions, *module.global_variables):
+        if each.is_declaration and not each.name.startswith("llvm."):
+            yield each.name
 
 
 class PieceLibrary(JITCodeLibrary):  # type: ignore[misc]
