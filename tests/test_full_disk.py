@@ -98,7 +98,9 @@ def test_the_editor_keeps_its_file_and_its_edits(tmp_path):
 
 def test_the_native_cache_is_done_without_and_later_pruned(tmp_path, monkeypatch):
     def added(step):
-        text = f"layers: {{a: {{states: {{A: {{on_update: n += {step}}}}}}}}}\ncontext: {{n: 0}}"
+        # A divisor is part of the machine code, so each one needs a compile.
+        action = f"n = (n - 1) % {step} + 1"
+        text = f"layers: {{a: {{states: {{A: {{on_update: {action}}}}}}}}}\ncontext: {{n: 0}}"
         world, actors = populate(text, engine="native")
         bob = actors.spawn()
         world.tick()

@@ -88,6 +88,15 @@ def play_alike(populations, ticks=12):
         assert len({each.world.checksum() for each in populations}) == 1
 
 
+def until(is_done):
+    for _ in range(10_000):
+        if is_done():
+            return
+        time.sleep(0.01)
+        yield
+    pytest.fail("the compile never ended")
+
+
 def test_a_reload_that_changes_numbers_compiles_nothing(monkeypatch, tmp_path):
     walkers = both(tuned())
     monkeypatch.setenv("TICKWISE_CACHE_DIR", str(tmp_path))
@@ -136,8 +145,7 @@ def test_a_tick_takes_up_the_code_of_the_latest_reload(tmp_path):
             each.reload(tuned(speed=4.0))
         play_alike(walkers)
         assert walkers[1].world.fork().population("Walker").engine == "python"
-    while walkers[1].engine == "python":
-        time.sleep(0.01)
+    for _ in until(lambda: walkers[1].engine == "native"):
         play_alike(walkers, 1)
     play_alike(walkers)
     recorder.close()
@@ -150,10 +158,9 @@ def test_logic_that_cannot_be_compiled_goes_on_in_python():
     reader = world.add(graph).spawn()
     with pytest.raises(tw.CompileError, match="look_up cannot run natively"):
         world.finish_compiling()
-    reader.population.reload(graph)
     with pytest.warns(RuntimeWarning, match="(?s)Reader stays on the Python.*not-native") as said:
-        while not said:
-            time.sleep(0.01)
+        reader.population.reload(graph)
+        for _ in until(lambda: said):
             world.tick()
     run(world, 2)
     assert (reader.population.engine, reader.context.x) == ("python", world.ticks)
