@@ -3,10 +3,11 @@ import runpy
 import shutil
 import signal
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.editor.driver import COMMAND, Driver
 from tickwise import TickwiseError
@@ -32,11 +33,26 @@ def bundle():
         unavailable(str(error))
 
 
+@contextmanager
+def firefox():
+    """An ordinary Firefox, which Playwright drives through WebDriver BiDi."""
+    executable = shutil.which("firefox-esr") or shutil.which("firefox")
+    if executable is None:
+        raise UnavailableError("Firefox is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.firefox.launch(
+            channel="moz-firefox",
+            executable_path=executable,
+            firefox_user_prefs={"ui.prefersReducedMotion": 1},
+        )
+
+
 # Playwright keeps an event loop running on this thread, which other packages' tests must not meet.
 @pytest.fixture(scope="module")
 def browser(bundle):
+    launch = firefox if os.environ.get("TICKWISE_BROWSER") == "firefox" else chromium
     try:
-        with chromium() as browser:
+        with launch() as browser:
             yield browser
     except UnavailableError as error:
         unavailable(str(error))

@@ -30,7 +30,7 @@ class Mouse:
         self.ui = ui
 
     def type(self, text):
-        self.ui.page.keyboard.insert_text(text)
+        self.ui.page.keyboard.type(text)
         self.ui.page.locator("h1").click()
         self.ui.settle()
 
@@ -44,7 +44,8 @@ class Mouse:
         self.type("")
 
     def add_state(self, name, x, y):
-        self.ui.page.mouse.dblclick(*self.ui.spot(x, y))
+        self.ui.page.mouse.click(*self.ui.spot(x, y), button="right")
+        self.ui.page.get_by_role("menuitem", name="Add state").click()
         self.type(name)
 
 

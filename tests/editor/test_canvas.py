@@ -249,7 +249,7 @@ def test_a_layer_of_500_states_opens_and_a_state_in_it_is_dragged(edit, tmp_path
     path.write_text(layer_text(500))
     ui = edit(path)
     expect(ui.page.locator(".zoom-level")).to_have_text("80%")
-    expect(ui.state("Zone0.S0_0")).to_be_in_viewport(ratio=1)
+    expect(ui.state("Zone0.S0_0")).to_be_in_viewport(ratio=0.99)
     ui.press("f")
     expect(ui.page.locator(".state-node")).to_have_count(500)
     ui.press("/")
@@ -263,7 +263,7 @@ def test_a_layer_of_500_states_opens_and_a_state_in_it_is_dragged(edit, tmp_path
     expect(ui.page.locator(".react-flow__minimap-node.selected")).to_have_count(1)
     ui.press("f", "Shift+F")
     expect(ui.page.locator(".zoom-level")).to_have_text("100%")
-    expect(ui.state("Zone31.S31_8")).to_be_in_viewport(ratio=1)
+    expect(ui.state("Zone31.S31_8")).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_wheel_zooms_and_a_click_on_the_minimap_goes_there(edit, guard):

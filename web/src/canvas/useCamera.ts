@@ -1,7 +1,16 @@
 import { getViewportForBounds, useReactFlow, useReactFlowStoreApi } from "@xyflow/react";
 import { useMemo } from "react";
 import type { Card } from "../layout/figure";
-import { bottom, centre, contains, grow, overlap, right, type Box } from "../layout/geometry";
+import {
+  bottom,
+  bounds,
+  centre,
+  contains,
+  grow,
+  overlap,
+  right,
+  type Box,
+} from "../layout/geometry";
 import type { Scene } from "../layout/scene";
 import type { CanvasHandle } from "./contract";
 
@@ -50,6 +59,25 @@ export function wholeScene(scene: Scene, width: number, height: number) {
   );
 }
 
+/** Puts `box` in the middle, unless that would leave empty space beyond the drawing's edge. */
+function viewOn(scene: Scene, box: Box, width: number, height: number, zoom: number) {
+  const offset = (middle: number, size: number, start: number, end: number, room: number) => {
+    // The far edge keeps clear of the minimap.
+    const low = room - Math.min(MAP_CORNER.height, room / 3) - end * zoom;
+    const high = MARGIN - start * zoom;
+    const centred = room / 2 - middle * zoom;
+    const tidy = low > high ? (low + high) / 2 : Math.min(Math.max(centred, low), high);
+    const slack = Math.max(0, (room - size * zoom) / 2);
+    return Math.min(Math.max(tidy, centred - slack), centred + slack);
+  };
+  const [{ x, y }, all] = [centre(box), bounds([scene.extent, box])];
+  return {
+    x: offset(x, box.width, all.x, right(all), width),
+    y: offset(y, box.height, all.y, bottom(all), height),
+    zoom,
+  };
+}
+
 /** All of a layer if its names can be read so, and otherwise the state `wanted` or the initial one. */
 export function openingView(scene: Scene, width: number, height: number, wanted?: string) {
   const whole = wholeScene(scene, width, height);
@@ -59,21 +87,7 @@ export function openingView(scene: Scene, width: number, height: number, wanted?
     !card || (card.state.isInitial && startsIn(card.parent));
   const focus =
     scene.placed.get(wanted ?? "") ?? cards.findLast(({ card }) => startsIn(card)) ?? cards[0];
-  if (!focus) return whole;
-  // It is in the middle, unless that would leave empty space beyond the drawing's edge.
-  const offset = (middle: number, start: number, length: number, room: number) => {
-    const [low, high] = [
-      room - MARGIN - (start + length) * OPENING_ZOOM,
-      MARGIN - start * OPENING_ZOOM,
-    ];
-    return Math.min(Math.max(room / 2 - middle * OPENING_ZOOM, low), high);
-  };
-  const [{ x, y }, { extent }] = [centre(focus.box), scene];
-  return {
-    x: offset(x, extent.x, extent.width, width),
-    y: offset(y, extent.y, extent.height, height),
-    zoom: OPENING_ZOOM,
-  };
+  return focus ? viewOn(scene, focus.box, width, height, OPENING_ZOOM) : whole;
 }
 
 export function useCamera(scene: Scene): CanvasHandle {
@@ -103,7 +117,7 @@ export function useCamera(scene: Scene): CanvasHandle {
       const wanted = zoom < READABLE_ZOOM ? 1 : zoom;
       if (box.width * wanted > width || box.height * wanted > height)
         void flow.setViewport(framing(box, width, height), glide);
-      else void flow.setCenter(centre(box).x, centre(box).y, { zoom: wanted, ...glide });
+      else void flow.setViewport(viewOn(scene, box, width, height, wanted), glide);
     };
     return {
       scene,

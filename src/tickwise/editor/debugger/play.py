@@ -31,8 +31,8 @@ _KEY = "actor"
 _NAP_SECONDS = 0.005
 _REQUESTS = (
     "chart", "look", "moment", "why", "pause", "resume", "step", "rewind", "signal", "hold",
-    "release", "send", "add_breakpoint", "remove_breakpoint", "enable_breakpoint", "assign",
-    "restart",
+    "release", "send", "add_breakpoint", "remove_breakpoint", "enable_breakpoint",
+    "set_condition", "assign", "restart",
 )  # fmt: skip
 
 
