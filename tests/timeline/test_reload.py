@@ -252,3 +252,32 @@ def test_a_missing_file_is_told_on_stderr(project, capsys):
         project.module.unlink()
         assert watcher.poll() is None
     assert "walker_logic.py is gone" in capsys.readouterr().err
+
+
+def test_a_watched_graph_gains_nothing_that_it_was_loaded_without(project):
+    extras = """
+class Health(tw.Context):
+    hp: int = 5
+
+class Twice(tw.Context):
+    twice: float
+
+@tw.derived
+def double(body: Body, out: tw.Write[Twice]) -> None:
+    out.twice = 2 * body.x
+
+@tw.state
+def fly(body: tw.Write[Body]) -> None:
+    body.x += 10
+"""
+    project.module.write_text(LOGIC + extras)
+    logic, world = importlib.reload(project.logic), tw.World()
+    alone = world.add(logic.fly).spawn()
+    whole = world.add(tw.load(logic.fly, logic), name="whole").spawn()
+    project.watcher = world.watch(on_message=project.said.append)
+    project.edit(project.module, "+= 10", "+= 20")
+    world.tick()
+    project.edit(project.module, "+= 20", "+= 300")
+    world.tick()
+    assert dict(alone.context) == {"x": 320}
+    assert dict(whole.context) == {"x": 320, "twice": 640, "hp": 5}

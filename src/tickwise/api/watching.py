@@ -158,9 +158,11 @@ class _Subject:
     def __init__(self, executor: Executor, logic: object) -> None:
         self.executor = executor
         self._file = Path(self._graph.file).absolute() if Path(self._graph.file).is_file() else None
-        self._sources = logic_files.sources_of(executor.layout) if logic is None else logic
+        self._given = logic
+        self._found = logic_files.sources_of(executor.layout) if logic is None else []
+        self._left_out = logic_files.left_out_of(self._graph, self._found)
         self.modules = logic_files.namespaces_in(
-            [self._sources, logic_files.operator_homes(executor.layout)]
+            [logic, self._found, logic_files.operator_homes(executor.layout)]
         )
 
     @property
@@ -175,6 +177,12 @@ class _Subject:
 
     def wanted_links(self) -> list[Path]:
         return list(map(Path, check(self._file, self._sources).links)) if self._file else []
+
+    @property
+    def _sources(self) -> object:
+        if self._given is not None:
+            return self._given
+        return logic_files.without(self._left_out, self._found)
 
     @property
     def _graph(self) -> Graph:

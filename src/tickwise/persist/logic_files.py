@@ -2,7 +2,7 @@
 
 import linecache
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
@@ -15,6 +15,8 @@ from tickwise.catalog.decorators import mark_of
 from tickwise.catalog.specs import Logic
 from tickwise.compiler import terms
 from tickwise.compiler.builtin_tasks import is_builtin
+from tickwise.compiler.graph import Graph
+from tickwise.data.blocks import Context, Intent, Signals
 from tickwise.data.diagnostics import CompileError
 from tickwise.layout.row import Layout
 
@@ -39,6 +41,33 @@ def sources_of(layout: Layout) -> list[object]:
     found += [(block.cls, block.cls.__declaration__.scope) for block in blocks if block.cls]
     found += [(None, home) for home in operator_homes(layout)]
     return _once(home if _is_at_home(each, home) else each for each, home in found)
+
+
+def left_out_of(graph: Graph, sources: Iterable[object]) -> set[str]:
+    """The globals among `sources` that `graph` was loaded without, and that would join it unasked.
+
+    Those are derived functions, and blocks of fields.
+    """
+    given = {(label.kind, label.name) for label in graph.logic_labels}
+
+    def is_left_out(value: Any) -> bool:
+        if mark := mark_of(value):
+            return mark.kind == "derived" and (mark.kind, mark.name) not in given
+        has_fields = is_block(value) and issubclass(value, Context | Intent | Signals)
+        return has_fields and not any(name == value.__name__ for _, name in given)
+
+    homes = namespaces_in(list(sources))
+    return {name for home in homes for name, value in home.items() if is_left_out(value)}
+
+
+def without(names: Collection[str], sources: Iterable[object]) -> list[object]:
+    """`sources` as they are now, less the globals that have these names."""
+    return [
+        {name: value for name, value in each.items() if name not in names}
+        if isinstance(each, dict)
+        else each
+        for each in sources
+    ]
 
 
 def operator_homes(layout: Layout) -> list[Namespace]:
