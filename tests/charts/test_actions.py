@@ -1,5 +1,7 @@
 """Logic that a statement calls."""
 
+import textwrap
+
 import pytest
 
 import tickwise as tw
@@ -95,6 +97,29 @@ def test_any_layer_calls_one_with_its_states_clock_and_its_operations_count(kind
     actor = world.add(graph, operators=[collect]).spawn()
     world.advance(1.5)
     assert (actor.state(), actor.context.coins, actor.context.total) == ("B", 3, 0.5)
+
+
+def test_text_may_come_from_a_field_or_from_an_event():
+    class Sale(tw.Event):
+        buyer: str
+
+    @tw.action
+    def hand_to(purse: tw.Write[Purse], name: str) -> None:
+        purse.owner = name
+
+    body = """
+        context: {heir: {type: str, default: Cy}}
+        states: {A: }
+        transitions:
+          - {from: A, on: Sale, do: hand_to(name=Sale.buyer)}
+          - {from: A, on: death, do: hand_to(name=heir)}
+    """
+    text = "tickwise: 1\nkind: chart" + textwrap.dedent(body)
+    actor = tw.World().add(tw.loads(text, [hand_to, Sale])).spawn()
+    after(actor, Sale("Al"))
+    assert actor.context.owner == "Al"
+    after(actor, "death")
+    assert actor.context.owner == "Cy"
 
 
 def test_the_trace_shows_what_it_was_given_and_what_it_changed():

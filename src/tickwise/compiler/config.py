@@ -17,6 +17,7 @@ from tickwise.data.fields import INT, FieldType, Value
 from tickwise.data.packed import TEXT
 
 _BINDING = re.compile(r"\$([^\[\]]*)(?:\[(\d{1,9})\])?")
+_NO_DT = "this is config: for the length of the tick, take tick: tw.Tick and read tick.dt"
 
 
 class Given(NamedTuple):
@@ -68,7 +69,8 @@ def check_keys(
             if meant := nearest(name, missing):
                 missing.remove(meant)
     for name in () if site.is_damaged else missing:
-        site.error("bad-config", f'{owner} needs a value for "{name}"', "it has no default")
+        hint = _NO_DT if name == "dt" else "it has no default"
+        site.error("bad-config", f'{owner} needs a value for "{name}"', hint)
 
 
 def is_binding(value: object) -> bool:
@@ -122,7 +124,10 @@ def _value(field: ConfigField, entry: Given, scope: Scope) -> Any:
 
 
 def _from_term(field: ConfigField, value: Typed, site: Site) -> Any:
-    """The value of a keyword in a condition's call."""
+    """The value of a keyword in the call of a condition or an action."""
+    is_text = field.type is None and not field.is_tuple and value.type == TEXT
+    if is_text and not isinstance(value.term, Constant):
+        return Bound(value.term)
     if field.type is None or field.is_tuple:
         wanted = "a list" if field.is_tuple else "text in quotes"
         raise site.failure("bad-config", f'"{field.name}" is {wanted}, not {value.term.text}')
