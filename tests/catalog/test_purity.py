@@ -67,6 +67,7 @@ def state(body):
         ("push(body, -1 if tick.dt and tick.number else 2)", "read-only-write", "target.x"),
         ("notes.count = dice.randint(True)", "bad-call", "dice.randint(True)"),
         ("out.emit('')", "bad-call", "out.emit('')"),
+        ("lost = not bench.claim()", "constant-test", "not bench.claim()"),
         ("self.gain = 2", "config-write", "self.gain"),
         ("if body.mode is Mode.CALM: return", "enum-identity", "body.mode is Mode.CALM"),
         (

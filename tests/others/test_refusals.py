@@ -82,6 +82,77 @@ async def keep_one(me: tw.Write[Body], bodies: tw.Others[Body]) -> None:
     me.hp = other.hp
 
 
+class Poke(tw.Event): ...
+
+
+@tw.state
+def take_the_id_for_a_body(me: tw.Write[Body], bodies: tw.Others[Body]) -> None:
+    if other := bodies.nearest(me.pos):
+        me.hp = other.hp
+
+
+@tw.state
+def send_to_a_body(bodies: tw.Others[Body], outbox: tw.Outbox) -> None:
+    for other in bodies:
+        outbox.send(other, Poke())
+
+
+@tw.state
+def search_from_a_body(me: Body, bodies: tw.Others[Body]) -> None:
+    bodies.near(me, 1.0)
+
+
+@tw.state
+def despawn_another(purse: Purse, outbox: tw.Outbox) -> None:
+    outbox.despawn(purse.target)
+
+
+@tw.state
+def spawn_a_function(outbox: tw.Outbox) -> None:
+    outbox.spawn(rob)
+
+
+class Turn(tw.Lease, slots=1): ...
+
+
+@tw.state
+def expect_none(me: tw.Write[Body], bodies: tw.Others[Body]) -> None:
+    other = bodies.nearest(me.pos)
+    if other is not None:
+        me.hp = 0
+
+
+@tw.state
+async def expect_an_answer(turn: Turn) -> None:
+    while not turn.claim():
+        await tw.next_tick()
+
+
+def heal(me, target=None):
+    if target is not None:
+        me.hp += 1
+
+
+@tw.state
+def pass_the_id_on(me: tw.Write[Body], bodies: tw.Others[Body], turn: Turn) -> None:
+    turn.claim()
+    if target := bodies.nearest(me.pos):
+        heal(me, target)
+
+
+def test_an_id_may_be_tested_for_truth_and_handed_to_a_helper():
+    assert not tw.load(pass_the_id_on).warnings
+
+
+@pytest.mark.parametrize(
+    ("logic", "words"), [(expect_none, "0 for nobody"), (expect_an_answer, "turn.held")]
+)
+def test_a_test_that_cannot_vary_is_warned_of(logic, words):
+    (warning,) = tw.load(logic).warnings
+    assert warning.code == "constant-test"
+    assert words in warning.hint
+
+
 def refusal(state, logic):
     with pytest.raises(tw.CompileError) as caught:
         tw.loads(f"tickwise: 1\nlayers: {{main: {{states: {{A: {state}}}}}}}", logic)
@@ -102,6 +173,11 @@ def refusal(state, logic):
         (take_signals, "a subclass of tw.Context or tw.Intent"),
         (wait_for_each, "copy the ids into a tw.List"),
         (keep_one, "bad-local"),
+        (take_the_id_for_a_body, "write bodies[target].hp"),
+        (send_to_a_body, "give its .id"),
+        (search_from_a_body, "give a field, such as .pos"),
+        (despawn_another, "send it an event"),
+        (spawn_a_function, 'write "rob", in quotes'),
     ],
 )
 def test_in_logic(logic, words):

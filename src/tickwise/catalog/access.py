@@ -37,7 +37,7 @@ from tickwise.data.diagnostics import Diagnostic
 from tickwise.data.errors import suggestion
 from tickwise.data.fields import FieldType, GridType, List
 from tickwise.data.packed import TEXT, VEC2, VEC3, ListType, RecordType
-from tickwise.data.services import Others
+from tickwise.data.services import Others, Outbox
 
 _LIST_CHANGES = ("append", "extend", "insert", "pop", "remove", "clear")
 # For the methods of pygame's vectors and of Python's lists, where the nearest name would mislead.
@@ -57,6 +57,7 @@ _LIST_HINTS = {
 }
 _SEARCHES = ("near", "nearest", "offset")
 _LEASE_CHANGES = ("claim", "release", "heartbeat", "claim_at")
+_CLAIMS = (Known(Lease.claim), Known(Lease.claim_at))
 _ON_A_GRID = ("claim_at", "is_free_at", "cell_of")
 _LEASE_MEMBERS = ("held", "slot", "token", "refused", "is_free", *_LEASE_CHANGES, *_ON_A_GRID)
 
@@ -87,6 +88,20 @@ class _Config:
 @dataclass(frozen=True, slots=True)
 class _Method:
     function: FunctionType
+
+
+@dataclass(frozen=True, slots=True)
+class _Nearest:
+    """The id that `nearest` gave, when it was asked of the parameter `others`."""
+
+    others: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Claimed:
+    """The None that a claim gave, when it was made on the parameter `lease`."""
+
+    lease: str
 
 
 _SELF = _Config("self")
@@ -183,8 +198,13 @@ class _Visit(Resolver):
         return self.item(subject) if is_others else None
 
     def returned(self, function: Value) -> Value:
-        is_search = isinstance(function, _Argument) and function.part == "near"
-        return _Argument(function.wanted) if isinstance(function, _Argument) and is_search else None
+        if isinstance(function, _Argument) and function.part == "near":
+            return _Argument(function.wanted)
+        if isinstance(function, _Argument) and function.part == "nearest":
+            return _Nearest(function.wanted.name)
+        if isinstance(function, Known) and function in _CLAIMS:
+            return _Claimed(function.name.partition(".")[0])
+        return None
 
     def result(self, symbol: str, operands: list[Value]) -> Value:
         has_text = any(isinstance(each, _Argument) and each.type == TEXT for each in operands)
@@ -238,6 +258,11 @@ class _Visit(Resolver):
             return _search_problem(call.function, call)
         if not isinstance(call.function, Known):
             return None
+        if call.function.value is Outbox.send and (other := _whole_block(call)):
+            is_other = other.wanted.need is Need.OTHERS
+            hint = "give its .id" if is_other else "outbox.emit(event) tells this actor itself"
+            finding = f"gives {call.function.name} a {other.label}, not an actor's id"
+            return Problem("bad-call", finding, hint)
         is_compiled = self.logic.is_fused and not self.is_jitted
         if is_compiled and call.function.value is self.function:
             finding = "uses recursion, whose result may differ between the engines"
@@ -251,6 +276,11 @@ class _Visit(Resolver):
         if isinstance(subject, _Argument):
             check = self._field if subject.name else self._parameter
             problem = check(subject, access)
+        elif isinstance(subject, _Nearest):
+            problem = _nearest_problem(subject, access)
+        elif isinstance(subject, _Claimed) and access.action == "truth":
+            hint = f"the answer is in {subject.lease}.held, from the next tick on"
+            problem = Problem("constant-test", "tests what a claim returns, which is None", hint)
         elif isinstance(subject, _Config) and self.logic.is_fused:
             problem = self._config(subject, access)
         elif isinstance(subject, Known) and access.action == "get":
@@ -324,7 +354,8 @@ class _Visit(Resolver):
             return Problem("immutable-value", finding, f"write {given.name}.extend(...)")
         if record and access.action in ("set", "set item"):
             member = name or record.members[0].name
-            hint = f"assign a new one, as in {given.name} = {given.name}._replace({member}=...)"
+            whole = f"{given.wanted.name}.{given.name}"
+            hint = f"assign a new one, as in {whole} = {whole}._replace({member}=...)"
             return Problem("immutable-value", f"changes a part of {given.label}", hint)
         if access.action != "get" or not (record or isinstance(given.type, ListType)):
             return None
@@ -380,12 +411,35 @@ def _search_problem(method: _Argument, call: Call) -> Problem | None:
     name, block = f"{method.wanted.name}.{method.part}", method.wanted.block
     assert block
     wanted = next((each.type for each in block.fields if each.name == block.position), None)
+    if whole := _whole_block(call):
+        own = whole.wanted.block
+        hint = f"give a field, such as .{(own and own.position) or block.position}"
+        return Problem("bad-call", f"gives {name} a {whole.label}, not a point", hint)
     for point in call.arguments:
         kind = point.type if isinstance(point, _Argument) else None
         if wanted and kind in (VEC2, VEC3) and kind.size != wanted.size:
             finding = f"gives {name} a {kind}, and the position of {block.name} is {wanted}"
             return Problem("bad-call", finding, "give it a point with as many axes")
     return call_problem(Known(vars(Others)[method.part], name), call)
+
+
+def _whole_block(call: Call) -> _Argument | None:
+    """The first argument, if it is one actor's block and not a field of it."""
+    first = call.arguments[0] if call.arguments else None
+    if not isinstance(first, _Argument) or first.name or _is_many_others(first):
+        return None
+    return first if first.wanted.need in (Need.CONTEXT, Need.INTENT, Need.OTHERS) else None
+
+
+def _nearest_problem(found: _Nearest, access: Access) -> Problem | None:
+    call, name = f"{found.others}.nearest", access.attribute
+    if access.action in ("is", "if None"):
+        finding = f"compares the id that {call} gives with `is`"
+        return Problem("constant-test", finding, "it is 0 for nobody, never None: write if target:")
+    if access.action in ("get", "set") and not hasattr(0, name):
+        hint = "that is the id itself" if name == "id" else f"write {found.others}[target].{name}"
+        return Problem("unknown-attribute", f'uses "{name}" of the id that {call} gives', hint)
+    return None
 
 
 def _others_problem(given: _Argument, access: Access) -> Problem | None:
@@ -425,7 +479,9 @@ def _built_text(label: str) -> Problem:
 
 def _is_worth_following(value: Value) -> bool:
     is_scalar = isinstance(value, Known) and type(value.value) in PLAIN_TYPES
-    return value is not None and value is not COMPUTED and not is_scalar
+    # A helper may well ask whether it was given an id at all.
+    is_result = value is COMPUTED or isinstance(value, _Nearest | _Claimed)
+    return value is not None and not is_result and not is_scalar
 
 
 def _part_of(wanted: Requirement, name: str) -> Value:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tickwise.catalog.blocks import is_block
+from tickwise.catalog.decorators import mark_of
 from tickwise.catalog.flow import Call, Known
 from tickwise.catalog.problems import Problem
 from tickwise.catalog.reach import Reach
@@ -119,7 +120,13 @@ def _method_problem(method: Known, call: Call) -> Problem | None:
         given = signature.bind(None, *call.arguments, **call.keywords).arguments
     except TypeError as error:
         hint = f"it is {method.name}({', '.join(list(signature.parameters)[1:])})"
+        if method.value is Outbox.despawn:
+            hint += ", which removes this actor: to remove another, send it an event"
         return Problem("bad-call", f"calls {method.name} wrongly: {error}", hint)
+    population = given.get("population")
+    if isinstance(population, Known) and (mark := mark_of(population.value)):
+        finding = f"gives {method.name} logic, not the name of a population"
+        return Problem("bad-call", finding, f'write "{mark.name}", in quotes')
     event = given.get("event")
     if isinstance(event, Known) and _is_event(event.value):
         finding = f"gives {method.name} a class, not an event"

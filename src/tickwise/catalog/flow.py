@@ -14,7 +14,9 @@ from types import CodeType
 from typing import Any, Literal, NamedTuple
 
 Value = Hashable | None
-Action = Literal["get", "set", "get item", "set item", "in place", "iterate", "is"]
+Action = Literal[
+    "get", "set", "get item", "set item", "in place", "iterate", "is", "if None", "truth"
+]
 
 _KNOWN_PYTHONS = ((3, 11), (3, 12), (3, 13), (3, 14), (3, 15))
 
@@ -34,6 +36,12 @@ _COMPUTES = (
     "BINARY_OP", "COMPARE_OP", "CONTAINS_OP", "UNARY_NOT", "UNARY_NEGATIVE", "UNARY_INVERT",
 )  # fmt: skip
 _CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT")
+# The instructions that test the value on top of the stack, and how.
+_TESTS: dict[str, Action] = {
+    name: "if None" if name.endswith("NONE") else "truth"
+    for name in dis.opmap
+    if re.search("_IF_(TRUE|FALSE|NONE|NOT_NONE)|^TO_BOOL|^UNARY_NOT", name)
+}
 # An instruction's name lists its steps: STORE_FAST_LOAD_FAST stores one variable and loads another.
 _VARIABLE_STEPS = {
     name: steps for name in dis.opmap if (steps := re.findall("(LOAD|STORE)_(?:FAST|DEREF)", name))
@@ -210,6 +218,8 @@ def _execute(
     effect = dis.stack_effect(instruction.opcode, argument, jump=jumps)
     if name == "BINARY_OP" and instruction.argrepr == "[]":
         name = "BINARY_SUBSCR"
+    if name in _TESTS and stack:
+        state.facts.append(Access(_TESTS[name], stack[-1], "", instruction.positions))
     if name in _VARIABLE_STEPS:
         _move_variables(instruction, state, code)
     elif name in _CONSTANTS:

@@ -16,6 +16,7 @@ _SEARCHED_LINES = 80
 _WARNINGS = (
     "reaches-engine", "reaches-io", "reaches-clock", "reaches-random", "mutable-global",
     "enum-identity", "engines-differ", "misspelt-callback", "ignored-return", "checks-off",
+    "constant-test",
 )  # fmt: skip
 
 
