@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 import tickwise as tw
-from tickwise.asset import Document, json_schema
+from tickwise.asset import Document, EditError, json_schema
 
 SHORT = """\
 tickwise: 1
@@ -83,3 +83,10 @@ def test_the_schema_takes_either_form_and_not_both():
     validator = jsonschema.Draft7Validator(json_schema())
     texts = SHORT, LONG, LONG + "kind: tree", "tickwise: 1", SHORT + "kind: tre"
     assert [validator.is_valid(yaml.safe_load(t)) for t in texts] == [True, True] + [False] * 3
+
+
+def test_an_edit_that_names_no_layer_is_told_which_there_is():
+    with pytest.raises(EditError, match='such as "main"'):
+        Document.loads("tickwise: 1\nstates: {A: }").add_state(None, "B")
+    with pytest.raises(EditError, match="call add_layer first"):
+        Document.new("Empty").add_state("main", "B")

@@ -154,3 +154,28 @@ def test_the_manifest_lists_an_awaited_event_as_an_event():
     graph = tw.loads(layer("states: {A: , B: }\ntransitions: [{from: A, to: B, on: Alarm}]"), LOGIC)
     assert graph.manifests.intents["Alarm"].role == "event"
     assert "event Alarm" not in graph.manifests.intents
+
+
+def test_a_machines_transition_that_would_stay_is_pointed_to_a_chart():
+    text = "tickwise: 1\ncontext: {hp: 1}\nstates: {A: }\ntransitions: [{from: A, do: hp -= 1}]"
+    with pytest.raises(tw.CompileError, match="kind: chart"):
+        tw.loads(text)
+
+
+def test_states_written_as_a_list_are_one_mistake():
+    with pytest.raises(tw.CompileError) as raised:
+        tw.loads("tickwise: 1\nstates: [A, B]\ntransitions: [{from: A, to: B, after: 1s}]")
+    assert [each.code for each in raised.value.diagnostics] == ["wrong-shape"]
+
+
+def test_a_python_file_is_not_read_as_an_asset():
+    (problem,) = tw.check(__file__).diagnostics
+    assert "--logic" in problem.hint
+
+
+def test_a_parameter_called_dt_is_pointed_to_the_tick():
+    @tw.state
+    def fall(dt: float) -> None: ...
+
+    with pytest.raises(tw.CompileError, match=r"read tick\.dt"):
+        tw.load(fall)

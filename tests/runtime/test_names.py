@@ -65,3 +65,16 @@ def test_a_wrong_name_is_refused_with_the_way_out(till, mistake, message):
 
 def test_the_signal_that_stands_for_an_event_is_not_listed(till):
     assert dir(till.signals) == dir(till.population.signals) == ["ring"]
+
+
+def test_config_given_at_a_spawn_is_pointed_to_the_context():
+    @tw.state
+    def fly(speed: float = 1.0) -> None: ...
+
+    with pytest.raises(tw.UnknownNameError, match=r'"speed" is config of fly.*tw\.Context'):
+        tw.World().add(fly).spawn(speed=3.0)
+
+
+def test_a_tick_below_zero_does_not_count_back():
+    with pytest.raises(tw.HistoryError, match=r"world\.ticks - n"):
+        tw.World().rewind(-10)

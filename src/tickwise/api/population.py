@@ -365,6 +365,12 @@ class Population(ListenerDecorators):
             if name in self._entry.names.cells[Role.SIGNAL]:
                 raise UnknownNameError(f'"{name}" is a signal of {self.name}: spawn, then signal()')
             if name not in variables or variables[name].is_internal:
+                states = (s for layer in self.graph.tables.layers for s in layer.states)
+                for use in (use for s in states for use in s.uses if name in dict(use.config)):
+                    raise UnknownNameError(
+                        f'"{name}" is config of {use.logic.name}, which all actors share: '
+                        "to give each its own, make it a field of a tw.Context"
+                    )
                 known = (v.name for v in variables.values() if v.role is not Role.SIGNAL)
                 raise unknown_name("parameter, context field or intent", name, self.name, known)
         if missing := [v.name for v in variables.values() if v.required and v.name not in fields]:

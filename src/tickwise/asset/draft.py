@@ -60,7 +60,9 @@ class Draft:
         """The part with this id or name, which must be of one of `kinds` if any are given."""
         part = self.graph if ref is None else self._find(ref)
         if kinds and part.kind not in kinds:
-            raise EditError(f"this needs a {' or a '.join(kinds)}, not {part}")
+            layers = [f'"{each.name}"' for each in self.graph.children if each.kind in kinds]
+            hint = f": name one, such as {layers[0]}" if ref is None and layers else ""
+            raise EditError(f"this needs a {' or a '.join(kinds)}, not {part}{hint}")
         return part
 
     def _find(self, ref: str) -> Part:
@@ -78,6 +80,7 @@ class Draft:
         if len(layers) == 1 and not slash:
             return find_within(self.graph.children[0], ref)
         hint = suggestion(name, layers) + ("" if slash else ' (write a state as "layer/State")')
+        hint = hint if layers else "there are none, so call add_layer first"
         raise EditError(f'no layer "{name}" in graph "{self.graph.name}": {hint}')
 
 

@@ -60,6 +60,9 @@ def default_name(file: str) -> str:
     return PurePath(file).stem or "Graph"
 
 
+_STAYING = '; to run "do" and stay, put it in a layer of its own with "kind: chart"'
+
+
 class Format(NamedTuple):
     """The keys of one kind of element, in their usual order, and how each is read."""
 
@@ -137,18 +140,18 @@ class _Reader(Shapes):
             for name in form.required:
                 self._require(node, name, form)
             if isinstance(element, Transition) and not (element.pop or self.in_chart):
-                self._require(node, "to", form)
+                self._require(node, "to", form, _STAYING if node.get("do") else "")
         if len(diagnostics) > before:
             self.faults[id(element)] = range(before, len(diagnostics))
         return element
 
-    def _require(self, node: Mapping, name: str, form: Format) -> None:
+    def _require(self, node: Mapping, name: str, form: Format, more: str = "") -> None:
         value = node.get(name)
         if value is None and not self._all_missing and is_misspelt(node, name, form.keys):
             return
         if value is None or not self.items(value) or (type(value) is Scalar and not value.text):
             message = f'{form.what} needs "{name}"'
-            self.source.error("missing-key", message, node.mark, f'add "{name}: ..."', name)
+            self.source.error("missing-key", message, node.mark, f'add "{name}: ..."{more}', name)
 
     def _add_ids(self, asset: Asset) -> None:
         """Says in which layer, state or transition each diagnostic lies."""

@@ -16,7 +16,7 @@ from tickwise.compiler.fingerprint import fingerprint_of
 from tickwise.compiler.graph import Graph, Report
 from tickwise.compiler.manifests import manifests_of
 from tickwise.compiler.pipeline import build
-from tickwise.data.diagnostics import CompileError, Diagnostic
+from tickwise.data.diagnostics import CompileError, Diagnostic, Location
 from tickwise.data.files import FilePath
 
 Loadable: TypeAlias = FilePath | Asset | Callable[..., object]
@@ -50,6 +50,12 @@ def check(asset: Loadable, logic: object = None) -> Report:
     if isinstance(asset, Asset):
         return _check_model(asset, catalog)
     if isinstance(asset, str | os.PathLike) and "\n" not in str(asset):
+        if (file := os.fspath(asset)).endswith(".py"):
+            hint = "give a YAML or JSON file, and pass this module as logic=, or with --logic"
+            message = "this is Python, not an asset"
+            return Report(
+                None, (Diagnostic("error", "unreadable-file", message, Location(file), hint),)
+            )
         return _check_source(Source.open(asset), catalog)
     what = "several lines of text" if isinstance(asset, str) else f"a {type(asset).__name__}"
     message = f"expected the path of a file or an Asset, but got {what}"

@@ -124,7 +124,9 @@ class EndResolver:
 
     def _unknown(self, name: str, site: Site, tree: Tree) -> AlreadyReportedError:
         head, _, tail = name.rpartition(".")
-        lost = tree.id in tree.origin.damaged_layers and tree.origin.may_have_lost(tail)
+        lost = tree.id in tree.origin.damaged_layers and (
+            tree.origin.may_have_lost(tail) or not tree.layer.states
+        )
         above = [tree.index.states[state] for state in tree.index.find(head)[:1]]
         if lost or (above and above[0].link and not self._is_mounted(above[0].link)):
             return site.consequence()

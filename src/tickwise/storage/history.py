@@ -141,9 +141,11 @@ class History:
         if tick > now:
             raise HistoryError(f"tick {tick} has not happened: the last one is {now}")
         if tick < self.oldest:
+            hint = f"World(history=...) keeps more than {self.length}"
+            if tick < 0:
+                hint = "ticks count from the start, so n ticks ago is world.ticks - n"
             raise HistoryError(
-                f"tick {tick} is not in history, which holds ticks {self.oldest} to {now}; "
-                f"World(history=...) keeps more than {self.length}"
+                f"tick {tick} is not in history, which holds ticks {self.oldest} to {now}; {hint}"
             )
         return int(tick)
 
