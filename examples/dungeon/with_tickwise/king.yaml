@@ -5,7 +5,7 @@ states:
   Volleys: {logic: volleys}
   Rage: {logic: rage}
   Stunned:
-  Dead: {on_enter: drop(), despawn: true}
+  Dead: {on_enter: "spawn(loot, pos=pos, item=kind.item, worth=kind.worth)", despawn: true}
 transitions:
   - {from: any, to: Stunned, on: Hit, push: true, do: hp -= Hit.damage}
   - {from: Stunned, to: Dead, when: hp <= 0, clear: true}

@@ -1,6 +1,6 @@
 """What the states of the graphs in this folder do."""
 
-from level import HERMIT, Kind
+from level import Kind
 
 import tickwise as tw
 
@@ -61,16 +61,6 @@ def arrow(me: tw.Write[Arrow], heroes: tw.Others[Hero], tick: tw.Tick, outbox: t
 def swing(me: Hero, foes: tw.Others[Foe], outbox: tw.Outbox, damage: int = 1) -> None:
     for foe in foes.near(me.pos + me.facing * 25, 35):
         outbox.send(foe.id, Hit(damage))
-
-
-@tw.action
-def drop(me: Foe, outbox: tw.Outbox) -> None:
-    outbox.spawn("loot", pos=me.pos, item=me.kind.item, worth=me.kind.worth)
-
-
-@tw.action
-def give_key(outbox: tw.Outbox) -> None:
-    outbox.spawn("loot", pos=tw.Vec2(40, 0) + HERMIT, item="key")
 
 
 @tw.state

@@ -16,6 +16,7 @@ transitions:
   - {from: Play, to: Again, on: confirm, when: [has_given, hermit.distance_to(hero.pos) < 50]}
   - {from: Play, to: Greeting, on: confirm, when: hermit.distance_to(hero.pos) < 50}
   - {from: Greeting, to: Question, on: confirm, do: cursor = 0}
-  - {from: Question, to: Yes, on: confirm, when: cursor == 0, do: [give_key(), has_given = true]}
+  - {from: Question, to: Yes, on: confirm, when: cursor == 0,
+     do: [has_given = true, "spawn(loot, pos=hermit + Vec2(40, 0), item='key')"]}
   - {from: Question, to: No, on: confirm}
   - {from: [Yes, No, Again], to: Play, on: confirm}

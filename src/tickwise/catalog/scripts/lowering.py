@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Mapping
 from types import FunctionType
-from typing import Any, TypeGuard
+from typing import Any
 
 from tickwise.catalog.flow import Known
 from tickwise.catalog.scripts import runtime
@@ -77,7 +77,7 @@ class _Lowering:
 
         return rebuilt(body, change)
 
-    def _is_call_of(self, function: object, node: ast.expr) -> TypeGuard[ast.Call]:
+    def _is_call_of(self, function: object, node: ast.expr) -> bool:
         return isinstance(node, ast.Call) and self._builder.known(node.func) == Known(function)
 
     def _with_limits_as_flags(self, body: list[ast.stmt]) -> list[ast.stmt]:
@@ -101,7 +101,8 @@ class _Lowering:
 
     def _limit_call(self, item: ast.withitem) -> ast.Call | None:
         call = item.context_expr
-        return call if self._is_call_of(waits.move_on_after, call) else None
+        is_limit = self._is_call_of(waits.move_on_after, call)
+        return call if is_limit and isinstance(call, ast.Call) else None
 
     def _statements(self, body: list[ast.stmt]) -> None:
         for statement in body:
@@ -159,7 +160,9 @@ class _Lowering:
                 self._if(node)
             case ast.While():
                 self._while(node)
-            case ast.For(iter=ast.Await(call) as at) if self._is_call_of(waits.during, call):
+            case ast.For(iter=ast.Await(ast.Call() as call) as at) if self._is_call_of(
+                waits.during, call
+            ):
                 self._during(node, at, call)
             case ast.For():
                 self._for(node)
