@@ -4,12 +4,14 @@ import io
 import sys
 import threading
 import time
+from functools import partial
 
 import pytest
 from numba.core.compiler_lock import global_compiler_lock
 
 import tickwise as tw
 from tests.runtime.kit import graph_of, run
+from tickwise.bench.camp import Camp
 
 pytestmark = pytest.mark.native
 
@@ -133,6 +135,20 @@ def test_a_world_ticks_while_it_compiles_and_keeps_its_history_across_the_change
     for herd in herds:
         herd.world.rewind(4)
     play_alike(herds)
+
+
+def test_an_eventful_game_changes_engines_in_mid_play(monkeypatch):
+    plain = Camp("python")
+    monkeypatch.setattr(tw, "World", partial(tw.World, background_compile=True))
+    with global_compiler_lock:
+        changing = Camp("native")
+        # The next tick is followed by a rollback.
+        changing.play(250)
+    changing.world.finish_compiling()
+    changing.play(350)
+    plain.play(600)
+    assert changing.campers.engine == "native"
+    assert (changing.done, changing.world.checksum()) == (plain.done, plain.world.checksum())
 
 
 def test_a_tick_takes_up_the_code_of_the_latest_reload(tmp_path):
