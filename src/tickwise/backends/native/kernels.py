@@ -1,7 +1,6 @@
 """Builds a step's native kernels, or finds them in a cache."""
 
 import builtins
-import gc
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +32,6 @@ from tickwise.data.texts import code_of
 
 _SIGNATURE = (types.int64, types.int64, types.int64)
 _NUMBERS = (bool, int, float)
-_OBJECTS_PER_COLLECTION = 50_000
 # Numba's settings that would overrule our options, with the values that leave those in force.
 _NEUTRAL_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": False}
 
@@ -85,24 +83,9 @@ def _neutral_settings() -> Iterator[None]:
     chosen = {name: getattr(config, name) for name in _NEUTRAL_SETTINGS}
     vars(config).update(_NEUTRAL_SETTINGS)
     try:
-        with _collecting_seldom():
-            yield
-    finally:
-        vars(config).update(chosen)
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A compile makes objects so fast that the collector would take a tenth of its time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and max(usual[0], _OBJECTS_PER_COLLECTION), *usual[1:])
-    ours = gc.get_threshold()
-    try:
         yield
     finally:
-        # The game may have chosen its own meanwhile, in another thread.
-        if gc.get_threshold() == ours:
-            gc.set_threshold(*usual)
+        vars(config).update(chosen)
 
 
 @_neutral_settings()

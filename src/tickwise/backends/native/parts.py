@@ -1,6 +1,8 @@
 """All the machine code that one population needs, made before any of it is used."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from tickwise.backends.letters import IN_PYTHON, LetterLoops
@@ -17,6 +19,8 @@ from tickwise.backends.worker import Limits
 from tickwise.data.diagnostics import Diagnostic
 from tickwise.layout.row import Layout
 
+_OBJECTS_PER_COLLECTION = 50_000
+
 
 class NativeParts(NamedTuple):
     """`squeeze` is None if no logic despawns. `doubts` are the `engines-differ` warnings."""
@@ -28,6 +32,21 @@ class NativeParts(NamedTuple):
     doubts: tuple[Diagnostic, ...]
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A compile makes objects so fast that the collector would take a tenth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], _OBJECTS_PER_COLLECTION), *usual[1:])
+    ours = gc.get_threshold()
+    try:
+        yield
+    finally:
+        # The game may have chosen its own meanwhile, in another thread.
+        if gc.get_threshold() == ours:
+            gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def native_parts(
     layout: Layout, instances: Mapping[int, object], limits: Limits, threads: int
 ) -> NativeParts:
