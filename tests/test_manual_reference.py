@@ -42,7 +42,7 @@ INTERNAL = {
     "Document": "comments moves",
     "Element": "marks",
     "Fault": "of",
-    "Graph": "tables bundle logic_labels",
+    "Graph": "tables bundle logic_labels class_homes",
     "History": "base restore",
     "LayerInfo": "starts",
     "MissingExtraError": "of",

@@ -281,3 +281,22 @@ def fly(body: tw.Write[Body]) -> None:
     world.tick()
     assert dict(alone.context) == {"x": 320}
     assert dict(whole.context) == {"x": 320, "twice": 640, "hp": 5}
+
+
+@pytest.mark.parametrize(
+    ("declared", "context"),
+    [
+        ("class Body(tw.Context):\n    x: float", ""),
+        ("import enum\nclass Mood(enum.IntEnum):\n    CALM = 0", "x: 0.0, mood: Mood.CALM"),
+    ],
+)
+def test_an_asset_that_uses_only_a_block_or_an_enum_is_watched(project, declared, context):
+    project.module.write_text(f"import tickwise as tw\n{declared}")
+    del sys.modules["walker_logic"]
+    logic, project.world = importlib.import_module("walker_logic"), tw.World()
+    states = "states: {A: {on_update: x += 1}}"
+    project.asset.write_text(f"tickwise: 1\ncontext: {{{context}}}\n{states}")
+    project.actor = project.world.add(tw.load(project.asset, logic)).spawn()
+    project.watcher = project.world.watch(on_message=project.said.append)
+    project.edit(project.asset, "+= 1", "+= 20")
+    assert project.stride() == 20

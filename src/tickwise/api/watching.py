@@ -159,7 +159,7 @@ class _Subject:
         self.executor = executor
         self._file = Path(self._graph.file).absolute() if Path(self._graph.file).is_file() else None
         self._given = logic
-        self._found = logic_files.sources_of(executor.layout) if logic is None else []
+        self._found = logic_files.sources_of(self._graph, executor.layout) if logic is None else []
         self._left_out = logic_files.left_out_of(self._graph, self._found)
         self.modules = logic_files.namespaces_in(
             [logic, self._found, logic_files.operator_homes(executor.layout)]

@@ -16,6 +16,8 @@ from tickwise.compiler.fingerprint import fingerprint_of
 from tickwise.compiler.graph import Graph, Report
 from tickwise.compiler.manifests import manifests_of
 from tickwise.compiler.pipeline import build
+from tickwise.compiler.tables import Tables
+from tickwise.compiler.variables import ROLES
 from tickwise.data.diagnostics import CompileError, Diagnostic, Location
 from tickwise.data.files import FilePath
 
@@ -141,10 +143,18 @@ def _compile(
         text = _text_of(asset) if is_model else text
         labels = tuple(map(label_of, catalog.members))
         summary = manifests_of(tables), fingerprint_of(tables)
-        graph = Graph(tables, *summary, asset.file, text, links, diagnostics, linker.bundle, labels)
+        origin = asset.file, text, links, diagnostics, linker.bundle
+        graph = Graph(tables, *summary, *origin, labels, _class_homes(tables, catalog))
     lookups = tuple(linker.lookups.values())
     size = len(text) + sum(len(file.text) for file in linker.bundle)
     return Entry(Report(graph, diagnostics, links), catalog, size, lookups)
+
+
+def _class_homes(tables: Tables, catalog: Catalog) -> tuple[tuple[str, str], ...]:
+    names = {variable.name for variable in tables.variables}
+    blocks = (each for each in catalog.blocks if each.kind in ROLES and each.fields)
+    own = [each.cls for each in blocks if all(field.name in names for field in each.fields)]
+    return tuple((cls.__module__, cls.__qualname__) for cls in (*own, *catalog.enums) if cls)
 
 
 def _text_of(asset: Asset) -> str:

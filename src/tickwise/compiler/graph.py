@@ -31,6 +31,8 @@ class Graph:
     """The texts of those files, as they were compiled."""
     logic_labels: tuple[Label, ...] = ()
     """What its catalog held, by which a recording finds the same again."""
+    class_homes: tuple[tuple[str, str], ...] = ()
+    """The module and the name of each block and enum that its asset may name with no logic."""
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 from tickwise.catalog.blocks import block_spec, is_block
 from tickwise.catalog.decorators import mark_of
+from tickwise.catalog.reach import is_library
 from tickwise.catalog.specs import Logic
 from tickwise.compiler import terms
 from tickwise.compiler.builtin_tasks import is_builtin
@@ -24,7 +25,7 @@ from tickwise.layout.row import Layout
 Namespace: TypeAlias = dict[str, Any]
 
 
-def sources_of(layout: Layout) -> list[object]:
+def sources_of(graph: Graph, layout: Layout) -> list[object]:
     """Something like the `logic=` that the graph was loaded with, going by what it uses."""
     tables = layout.tables
     uses = [use for layer in tables.layers for state in layer.states for use in state.uses]
@@ -40,6 +41,10 @@ def sources_of(layout: Layout) -> list[object]:
     blocks = (*layout.operations, *layout.messages.events, *layout.shared, *layout.leases)
     found += [(block.cls, block.cls.__declaration__.scope) for block in blocks if block.cls]
     found += [(None, home) for home in operator_homes(layout)]
+    for module, name in graph.class_homes:
+        home = {} if is_library(module) else getattr(sys.modules.get(module), "__dict__", {})
+        if name in home and not any(each.get(name) is home[name] for _, each in found):
+            found.append((home[name], home))
     return _once(home if _is_at_home(each, home) else each for each, home in found)
 
 
@@ -86,8 +91,8 @@ def namespaces_in(logic: object) -> list[Namespace]:
 def file_of(namespace: Namespace) -> Path | None:
     """None for the running script and for libraries, which are never run again."""
     name, file = str(namespace.get("__name__")), Path(namespace.get("__file__") or "")
-    is_library = name.startswith("tickwise.") or "site-packages" in file.parts
-    return None if name == "__main__" or is_library or file.suffix != ".py" else file.absolute()
+    is_package = name.startswith("tickwise.") or "site-packages" in file.parts
+    return None if name == "__main__" or is_package or file.suffix != ".py" else file.absolute()
 
 
 def in_import_order(namespaces: Iterable[Namespace]) -> list[Namespace]:

@@ -143,7 +143,7 @@ class _GameControl(Control):
                 raise RefusalError(f"{population.name} was not loaded from a file")
             if self._logic is not None:
                 return path, self._logic
-            return path, logic_files.sources_of(executor_of(population).layout)
+            return path, logic_files.sources_of(population.graph, executor_of(population).layout)
 
         return self.call(find)
 
