@@ -179,3 +179,32 @@ def test_a_parameter_called_dt_is_pointed_to_the_tick():
 
     with pytest.raises(tw.CompileError, match=r"read tick\.dt"):
         tw.load(fall)
+
+
+class Seat(tw.Lease, slots=1): ...
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("states: {A: walk}", "{logic: walk}"),
+        ("states: {A: {logic: walk, speed: 3}}", "config: {speed: ...}"),
+        ("states: {A: {logic: walk(speed=3)}}", "its values under config"),
+        ("states: {A: }\ntransitions: {from: '*', to: A}", '"any"'),
+        ("states: {A: }\ntransitions: {from: A, to: A, on: done}", '"completed"'),
+        ("states: {A: }\ntransitions: {from: A, to: A, when: Seat.held}", "@tw.condition"),
+        ("states: {A: }\ntransitions: {from: A, to: A, when: 1 is None}", "== 0"),
+        ("states: {A: }\ncontext: {bag: []}", "up_to"),
+        ("states: {A: }\ncontext: {bag: [sword]}", "type: str, up_to"),
+        ("states: {A: }\ncontext: {pos: 'Vec2(1, 2)'}", "type: Vec2"),
+        ("states: {A: {on_enter: 'pos += Vec2(1, 2)'}}\ncontext: {pos: [0, 0]}", "type: Vec2"),
+        ("states: {A: {on_enter: itms.pop()}}\ncontext: {items: {type: int, up_to: 2}}", '"items"'),
+    ],
+)
+def test_a_first_guess_is_given_our_spelling(text, words):
+    @tw.state
+    def walk(speed: float = 1.0) -> None: ...
+
+    with pytest.raises(tw.CompileError) as raised:
+        tw.loads(f"tickwise: 1\n{text}", [walk, Seat])
+    assert words in raised.value.diagnostics[0].hint

@@ -120,12 +120,15 @@ class _Reader(Shapes):
         before = len(diagnostics)
         if type(node) is not Mapping:
             if not is_null(node) or form.required:
-                self.wrong(node, (), form.what, f"write a mapping of {', '.join(form.keys)}")
+                hint = f"write a mapping of {', '.join(form.keys)}"
+                if isinstance(element, State) and type(node) is Scalar and node.text.isidentifier():
+                    hint = f"to name its logic, write {{logic: {node.text}}}"
+                self.wrong(node, (), form.what, hint)
         else:
             for name, (key, value) in node.entries.items():
                 read = form.keys.get(name)
                 if read is None:
-                    self.unknown_key(key, (), form.keys, form.what)
+                    self.unknown_key(key, (), form.keys, form.what, "logic" in node.entries)
                     continue
                 path = (name,)
                 marks[path], marks[name, KEY] = value.mark, key.mark

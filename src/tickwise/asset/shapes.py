@@ -85,8 +85,14 @@ class Shapes:
             else:
                 self.unknown_key(key, path, known, what)
 
-    def unknown_key(self, key: Scalar, path: KeyPath, known: Collection[str], what: str) -> None:
+    def unknown_key(
+        self, key: Scalar, path: KeyPath, known: Collection[str], what: str, has_logic: bool = False
+    ) -> None:
         hint = suggestion(_meant(key.text, known) or key.text[:100], known)
+        if has_logic and "config" in known and not hint.startswith("did you"):
+            hint = (
+                f"a value for the logic goes under config, as in config: {{{key.text[:100]}: ...}}"
+            )
         if "pop" in known and key.text == "cooldown":
             hint = "put it on the state that this transition enters"
         if "on_enter" in known:

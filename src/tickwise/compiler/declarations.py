@@ -25,6 +25,7 @@ _TYPES = {"bool": BOOL, "int": INT, "float": FLOAT, "ActorId": ACTOR_ID} | {
 # An enum or a record of the logic's own that has one of these names wins.
 _PACKED = {"str": TEXT, "Vec2": VEC2, "Vec3": VEC3}
 _TYPE = re.compile(r"\s*(?:tw\.)?(.*?)(?:\[(\d{1,9})\])?\s*", re.DOTALL)
+_VECTOR = re.compile(r"(?:tw\.)?(Vec[23])\(")
 _MEMBER = re.compile(r"[A-Z]\w*\.\w+")
 
 
@@ -107,7 +108,9 @@ def _type_of(written: Declaration, site: Site, library: Library) -> FieldType:
     ):
         kind = replace(kind, length=len(default))
     if kind.length is not None and not 0 < kind.length <= MAX_ARRAY_LENGTH:
-        raise site.failure("unknown-type", f"an array has 1 to {MAX_ARRAY_LENGTH:,} elements")
+        message = f"an array has 1 to {MAX_ARRAY_LENGTH:,} elements"
+        hint = "" if kind.length else "for a list that grows, write {type: int, up_to: 16}"
+        raise site.failure("unknown-type", message, hint)
     return kind
 
 
@@ -158,6 +161,10 @@ def _type_of_value(default: Any, site: Site, library: Library) -> FieldType:
     hint = values.unquoting(first) or usual
     if isinstance(first, str) and (first in _TYPES or first in _PACKED):
         hint = f"write {{type: {first}}}"
+    elif isinstance(first, str) and (vector := _VECTOR.match(first)):
+        hint = f"write {{type: {vector[1]}, default: [...]}}"
+    elif isinstance(first, str) and hint == usual and items is default:
+        hint = "for a list of text, write {type: str, up_to: 16, default: [...]}"
     elif isinstance(first, str) and hint == usual:
         hint = f"{usual}; for text, write {{type: str, default: ...}}"
     raise site.failure("bad-default", f"a field cannot hold {values.spell(first)}", hint)

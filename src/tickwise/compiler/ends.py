@@ -136,6 +136,8 @@ class EndResolver:
                 hint = "layers are independent: let one write a context field that the other reads"
                 return site.failure("cross-layer", message, hint)
         hint = site.suggest(name, tree.index.paths if head else tree.short_names)
+        if site.path[0] == "from" and name.lower() in ("*", "all"):
+            hint = 'for every state, write "any"'
         if site.path[0] == "to" and name.lower().strip("$_") in _GOING_BACK:
             hint = 'to go back, write "pop: true" in place of "to", and "push: true" on the way in'
         return site.failure("unknown-state", f'no state "{name}" in {tree.title}', hint)

@@ -247,6 +247,8 @@ class Checker:
         message = f'"{shorten(text)}" is not allowed in an expression'
         is_inverted = isinstance(node, ast.UnaryOp) and self.check(node.operand).type.is_bool
         hint = 'write "not"' if is_inverted else _ALLOWED
+        if text == "None":
+            hint = "no field is ever None: for an ActorId that is nobody, write == 0"
         raise self.snippet.at(node).failure("unsupported-syntax", message, hint)
 
     def _number(self, value: float, node: ast.expr) -> Typed:

@@ -89,7 +89,9 @@ class Library:
             raise site.failure("unknown-logic", message, hint or f"name a @tw.{kind}")
         builtins = builtin_tasks.specs() if kind == "task" else ()
         hint = site.suggest(name, Names(self.catalog.names(kind), builtins, also))
-        if name in self.catalog.unmarked:
+        if "(" in name:
+            hint = "give only its name here, and its values under config"
+        elif name in self.catalog.unmarked:
             hint = missing_decorator(kind, name)
         elif not (hint.startswith("did you") or self.catalog.names(kind)):
             hint = f"the logic has no @tw.{kind}: write one, or {_PASS_IT}"

@@ -12,6 +12,8 @@ from tickwise.compiler.tables import EVENT_PREFIX, Role, Variable
 from tickwise.compiler.variables import describe
 from tickwise.data.fields import BOOL
 
+_ENDINGS = ("done", "finished", "complete", "end", "ended")
+
 
 class Namespace:
     """Grows as the compiler meets declarations, logic and names."""
@@ -154,6 +156,9 @@ class Namespace:
                 return self._receive(event, site)
             if hint := site.misspelling(name, Names(self.library.events, self.plain_events)):
                 raise self.missing(site, "unknown-signal", "signal or event", name, hint)
+            if name in _ENDINGS and not site.misspelling(name, self.names):
+                hint = 'write "completed" for the end of the state, or declare it under "signals"'
+                raise self.missing(site, "unknown-signal", "signal", name, hint)
         return self.require(name, Role.SIGNAL, site).name
 
     def take(self, logic: Logic, site: Site | None = None) -> None:

@@ -22,6 +22,8 @@ def class_member(owner: str, name: str, text: str, site: Site, scope: Scope) -> 
         raise site.failure("write-only", message, "keep the value in a context field too")
     known = Names(library.enums, library.shared, library.events)
     hint = library.missing_class(owner, "IntEnum, tw.Shared or tw.Event", known, site)
+    if owner in library.leases or name in ("held", "refused"):
+        hint = "only logic sees a lease: call a @tw.condition that takes it"
     if name in namespace.names:
         hint = f'a field needs no prefix: write "{name}"'
     raise namespace.missing(site, "unknown-name", "class", owner, hint)

@@ -74,7 +74,7 @@ class StatementChecker(Checker):
             case ast.Expr(ast.Name(name)) if name in self.scope.namespace.library.actions:
                 raise self._refuse(node, f"to call the action, write {name}()")
             case ast.Expr(ast.Call(ast.Attribute(ast.Name() as owner, method)) as call) if (
-                not self._is_class(owner)
+                method in LIST_METHODS or not self._is_class(owner)
             ):
                 return self._change_list(call, owner, method)
             case ast.Expr(ast.Compare(ops=[ast.Eq()])):
@@ -169,7 +169,10 @@ class StatementChecker(Checker):
             return containers.position(index, kind.length, kind, at), item
         if kind.length is not None:
             message = f'"{text}" is an array, {kind}'
-            raise site.failure("bad-type", message, f"set one element, as in {text}[0] = ...")
+            hint = f"set one element, as in {text}[0] = ..."
+            if kind.length in (2, 3) and not kind.is_packed:
+                hint += f", or declare it as {{type: Vec{kind.length}}}"
+            raise site.failure("bad-type", message, hint)
         return None, kind
 
     def _immutable(self, node: ast.expr, kind: RecordType) -> AlreadyReportedError:

@@ -142,6 +142,8 @@ class History:
             raise HistoryError(f"tick {tick} has not happened: the last one is {now}")
         if tick < self.oldest:
             hint = f"World(history=...) keeps more than {self.length}"
+            if now - self.oldest < self.length:
+                hint += ", but a load or a reload starts it again"
             if tick < 0:
                 hint = "ticks count from the start, so n ticks ago is world.ticks - n"
             raise HistoryError(
