@@ -143,8 +143,10 @@ def _compile(
         text = _text_of(asset) if is_model else text
         labels = tuple(map(label_of, catalog.members))
         summary = manifests_of(tables), fingerprint_of(tables)
-        origin = asset.file, text, links, diagnostics, linker.bundle
-        graph = Graph(tables, *summary, *origin, labels, _class_homes(tables, catalog))
+        homes = _class_homes(tables, catalog)
+        graph = Graph(
+            tables, *summary, asset.file, text, links, diagnostics, linker.bundle, labels, homes
+        )
     lookups = tuple(linker.lookups.values())
     size = len(text) + sum(len(file.text) for file in linker.bundle)
     return Entry(Report(graph, diagnostics, links), catalog, size, lookups)
