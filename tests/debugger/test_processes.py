@@ -98,6 +98,17 @@ def test_guesses_are_left_out_and_a_corrected_past_is_compared_again(game):
     assert two.compare()["difference"]["tick"] == 4
 
 
+def test_a_rollback_that_changes_only_the_middle_of_the_past_is_noticed(game):
+    two = game()
+    walker, paces = two.walkers[1]["b"], {3: 2.0, 4: 0.0}
+    two.run(9)
+    assert (two.compare()["through"], two.compare()["difference"]) == (9, None)
+    two.worlds[1].resimulate(2, lambda tick: setattr(walker.intents, "pace", paces.get(tick, 1.0)))
+    two.worlds[1].resimulate(8)
+    assert two.worlds[0].checksum() == two.worlds[1].checksum()
+    assert two.compare()["difference"]["tick"] == 3
+
+
 def test_a_missing_actor_is_named_and_outlasts_the_history(game):
     two = game(history=10)
     two.run(30)

@@ -24,12 +24,14 @@ class Comparison:
         self._agreed: dict[int, str] = {}
         self._difference: Json | None = None
         self._differing: list[str] = []
+        self._epochs: list[int] = []
 
     def update(self, extents: Sequence[Json]) -> Json:
         """They agree `since` a tick and `through` another. More is left while `last` is later."""
         first, last = max(e["oldest"] for e in extents), min(e["final"] for e in extents)
         is_past = self._difference is not None and self._difference["tick"] < first
         if first <= last and not is_past:
+            self._forget_rewritten(extents)
             if self._through < first - 1 or (
                 self._since > first and all(each["paused"] for each in extents)
             ):
@@ -51,8 +53,18 @@ class Comparison:
     def _checksums(self, first: int, last: int) -> list[dict[int, str]]:
         return [dict(ask("checksums", first=first, last=last)) for ask in self._processes]
 
+    def _forget_rewritten(self, extents: Sequence[Json]) -> None:
+        """A rollback may change a tick that was compared, and leave the last one as it was."""
+        for before, each in zip(self._epochs, extents, strict=False):
+            if jumps := each["epoch"] - before:
+                firsts = each["rewritten"]
+                tick = min(firsts[-jumps:]) if 0 < jumps <= len(firsts) else self._since
+                if tick <= self._through:
+                    self._through, self._difference = max(tick, self._since) - 1, None
+        self._epochs = [each["epoch"] for each in extents]
+
     def _step_back(self, first: int, last: int) -> None:
-        """A rollback or a rewind may have changed ticks that were compared."""
+        """Setting up, or a load, may have changed the last tick that was compared."""
         tick, stride = min(self._through, last), 1
         while tick in self._agreed:
             found = [each.get(tick) for each in self._checksums(tick, tick)]

@@ -23,21 +23,23 @@ _LONGEST_TEXT = 200
 
 
 class Digests:
-    """Its `methods` are requests. Values travel as text, which is equal only if they are."""
+    """Its `methods` are requests. Values travel as text, which is equal only if they are.
 
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    `rewritten` has the first tick that each of the host's latest jumps in time replaced.
+    """
+
+    def __init__(self, host: Host, rewritten: Iterable[int] = ()) -> None:
+        self._host, self._rewritten = host, rewritten
         requests = (self.extent, self.checksums, self.world_state, self.actors_state)
         self.methods: dict[str, Callable[..., object]] = {each.__name__: each for each in requests}
 
     def extent(self) -> Json:
         """The ticks that it has. Those after `final` may yet be corrected."""
-        status = self._host.call(lambda world: self._host.status())
+        status, rewritten = self._host.call(lambda _: (self._host.status(), [*self._rewritten]))
         newest, confirmed = status["newest"], status.get("confirmed")
         final = newest if confirmed is None else min(newest, confirmed)
-        return {key: status[key] for key in ("mode", "paused", "oldest", "newest")} | {
-            "final": final
-        }
+        kept = {key: status[key] for key in ("mode", "paused", "oldest", "newest", "epoch")}
+        return kept | {"final": final, "rewritten": rewritten}
 
     def checksums(self, first: int, last: int) -> list[tuple[int, str]]:
         """Of the first few of these ticks that history still has."""

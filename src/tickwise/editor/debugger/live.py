@@ -1,6 +1,7 @@
 """The debugger of a running game."""
 
 import sys
+from collections import deque
 from pathlib import Path
 from time import monotonic
 from typing import Self
@@ -21,6 +22,8 @@ from tickwise.persist import logic_files
 
 # Long enough for a page to be loaded again.
 _ABSENCE_SECONDS = 3.0
+# After more jumps in time than this between two surveys, a comparison starts again.
+_JUMPS_KEPT = 256
 
 
 class Debugger:
@@ -105,7 +108,8 @@ class _GameControl(Control):
         # When a page was last known to be there. None until one has come, and once it has left.
         self._attended: float | None = None
         self.confirmed: int | None = None
-        digests = Digests(self).methods
+        self._rewritten: deque[int] = deque(maxlen=_JUMPS_KEPT)
+        digests = Digests(self, self._rewritten).methods
         self.processes = Processes(digests)
         self.channel = Channel(self.methods | digests | {"relay": self.processes.relay})
 
@@ -134,6 +138,10 @@ class _GameControl(Control):
             "editable": [name for name, each in populations if each.graph.file],
             "confirmed": self.confirmed,
         }
+
+    def jumped(self) -> None:
+        super().jumped()
+        self._rewritten.append(min(self._probe.driver.replayed, default=self._world.ticks + 1))
 
     def locate(self, name: str) -> tuple[Path, object]:
         def find(world: World) -> tuple[Path, object]:
