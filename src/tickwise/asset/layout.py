@@ -1,10 +1,11 @@
 """Keeps the positions under `layout` with their states as those are renamed, moved and deleted."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tickwise.asset.errors import EditError
 from tickwise.asset.parts import FORMATS, Part
-from tickwise.asset.tree import Map, Plain, Seq, refill, renamed_key, section, to_python
+from tickwise.asset.tree import Map, Plain, Seq, map_at, refill, renamed_key, section, to_python
 
 LAYOUT_VERSION = "1"
 
@@ -21,14 +22,14 @@ class Layout:
 
     def __init__(self, graph: Part) -> None:
         self.graph = graph
-        stored = _inner(graph.data, "layout")
+        stored = map_at(graph.data, "layout")
         self.known = stored.get("version", LAYOUT_VERSION) == LAYOUT_VERSION
         # Whose each key was when the draft was opened.
         self.layers: dict[tuple[str, str], Part] = {}
         self.states: dict[Part, dict[str, Part]] = {}
         for layer in graph.children if self.known else ():
             self.layers[layer.kind, layer.name] = layer
-            table = _inner(_inner(stored, layer.kind + "s"), layer.name)
+            table = map_at(map_at(stored, layer.kind + "s"), layer.name)
             self.states[layer] = {state.path: state for state in layer.below()} if table else {}
             for path, state in self.states[layer].items():
                 state.position = table.get(path)
@@ -40,10 +41,10 @@ class Layout:
     def write_back(self) -> None:
         if not self.known:
             return
-        before = _inner(self.graph.data, "layout")
+        before = map_at(self.graph.data, "layout")
         had_tables = "layers" in before or "subtrees" in before
         for kind in ("layer", "subtree"):
-            self._write_section(kind, _inner(before, kind + "s"))
+            self._write_section(kind, map_at(before, kind + "s"))
         if had_tables and before.keys() <= {"version"}:
             del self.graph.data["layout"]
 
@@ -57,9 +58,9 @@ class Layout:
             elif layer in layers:
                 tables[renamed_key(key, layer.name)] = table
         for layer in layers:
-            table = _inner(tables, layer.name)
+            table = map_at(tables, layer.name)
             was_empty = not table
-            self._write_table(layer, table)
+            refill_positions(table, layer.below(), self.states.get(layer, {}))
             if table:
                 table.block = table.block or was_empty
                 tables[layer.name] = table
@@ -73,19 +74,19 @@ class Layout:
         elif old:
             del self.graph.data["layout"][kind + "s"]
 
-    def _write_table(self, layer: Part, table: Map) -> None:
-        placed = {state: state.path for state in layer.below() if state.position is not None}
-        owners, taken = self.states.get(layer, {}), set(placed.values())
-        pairs: list[tuple[str, Any]] = []
-        for key, value in table.items():
-            state = owners.get(key)
-            if state is None and key not in taken:
-                pairs.append((key, value))
-            elif state in placed:
-                pairs.append((renamed_key(key, placed.pop(state)), state.position))
-        refill(table, [*pairs, *((path, state.position) for state, path in placed.items())])
 
+def refill_positions(table: Map, states: Iterable[Any], owners: Mapping[str, Any]) -> None:
+    """`states` are a layer's parts as they now are, and `owners` has the one that each key named.
 
-def _inner(mapping: Map, key: str) -> Map:
-    value = mapping.get(key)
-    return value if isinstance(value, Map) else Map()
+    A position that is no state's, such as that of an imported Entry node, stays.
+    """
+    placed = {state: state.path for state in states if state.position is not None}
+    taken = set(placed.values())
+    pairs: list[tuple[str, Any]] = []
+    for key, value in table.items():
+        state = owners.get(key)
+        if state is None and key not in taken:
+            pairs.append((key, value))
+        elif state is not None and state in placed:
+            pairs.append((renamed_key(key, placed.pop(state)), state.position))
+    refill(table, [*pairs, *((path, state.position) for state, path in placed.items())])

@@ -226,6 +226,12 @@ def rename_key(mapping: Map, old: str, new: str) -> None:
     refill(mapping, [(renamed_key(k, new) if k == old else k, item) for k, item in mapping.items()])
 
 
+def map_at(mapping: Map, key: str) -> Map:
+    """The mapping under `key`, or an empty one that belongs to nothing."""
+    value = mapping.get(key)
+    return value if isinstance(value, Map) else Map()
+
+
 def section(mapping: Map, key: str, order: Iterable[str] = ()) -> Map:
     """The mapping under `key`, which is made, as a block, if there is none yet."""
     if not isinstance(mapping.get(key), Map):

@@ -12,8 +12,8 @@ from typing import Any, Literal
 from tickwise.animation.layers import key_of
 from tickwise.animation.names import paths_ending
 from tickwise.asset import EditError
-from tickwise.asset.layout import LAYOUT_VERSION
-from tickwise.asset.tree import Map, Plain, Seq, listed, put, refill, renamed_key, section
+from tickwise.asset.layout import LAYOUT_VERSION, refill_positions
+from tickwise.asset.tree import Map, Plain, Seq, listed, map_at, put, refill, renamed_key, section
 
 Kind = Literal["controller", "layer", "state", "transition"]
 # The keys that lead from the top of the file to a value.
@@ -185,20 +185,20 @@ class Parts:
         if (sync := layer.data.get("sync")) is not None:
             leader = next((other for other in self.layers if other.name == sync), None)
             layer.leader, theirs = Link(sync, leader), Names(leader or layer)
-            motions = _inner(layer.data, "motions").items()
+            motions = map_at(layer.data, "motions").items()
             layer.motions = [(theirs.link(name), motion) for name, motion in motions]
 
     @property
     def has_known_layout(self) -> bool:
         return bool(
-            _inner(self.top.data, "layout").get("version", LAYOUT_VERSION) == LAYOUT_VERSION
+            map_at(self.top.data, "layout").get("version", LAYOUT_VERSION) == LAYOUT_VERSION
         )
 
     def _open_positions(self, layer: Part) -> tuple[str, Map, dict[str, Part]]:
         """The layer's key in the layout, its table there, and whose each position is."""
-        tables = _inner(_inner(self.top.data, "layout"), "layers")
+        tables = map_at(map_at(self.top.data, "layout"), "layers")
         key = next((key for key in tables if key == layer.name), str(layer.name))
-        table = _inner(tables, key) if self.has_known_layout else Map()
+        table = map_at(tables, key) if self.has_known_layout else Map()
         owners = {state.path: state for state in layer.below() if state.path in table}
         for path, state in owners.items():
             state.position = table[path]
@@ -211,10 +211,10 @@ class Parts:
         for layer in self.layers:
             key, table, owners = self._tables.get(layer, (str(layer.name), Map(), {}))
             table.block = table.block or not table
-            _refill_positions(layer, table, owners)
+            refill_positions(table, layer.below(), owners)
             if table:
                 tables.append((renamed_key(key, str(layer.name)), table))
-        layout = _inner(self.top.data, "layout")
+        layout = map_at(self.top.data, "layout")
         if tables:
             if not layout:
                 layout = section(self.top.data, "layout", TOP_ORDER)
@@ -226,26 +226,8 @@ class Parts:
                 del self.top.data["layout"]
 
 
-def _refill_positions(layer: Part, table: Map, owners: Mapping[str, Part]) -> None:
-    """A position that is no state's, such as that of an imported Entry node, stays."""
-    placed = {state: state.path for state in layer.below() if state.position is not None}
-    taken, pairs = set(placed.values()), []
-    for key, value in table.items():
-        state = owners.get(key)
-        if state is None and key not in taken:
-            pairs.append((key, value))
-        elif state in placed:
-            pairs.append((renamed_key(key, placed.pop(state)), state.position))
-    refill(table, [*pairs, *((path, state.position) for state, path in placed.items())])
-
-
-def _inner(mapping: Map, key: str) -> Map:
-    value = mapping.get(key)
-    return value if isinstance(value, Map) else Map()
-
-
 def _members(parent: Part, kind: Kind, key: str) -> list[Part]:
-    members, children = _inner(parent.data, key), []
+    members, children = map_at(parent.data, key), []
     for name in members:
         if members[name] is None:
             members[name] = Map()
