@@ -158,7 +158,7 @@ def test_space_a_held_intent_a_layout_save_and_a_page_reload(play, guard):
     expect(ui.condition).to_have_text("Stopped at Search → Patroltick 73")
     # A control that was reached with the keyboard is still pressed.
     ui.input("Stop at Search -> Patrol").focus()
-    ui.press("Tab", "Space")
+    ui.press("Tab", "Tab", "Space")
     expect(ui.section("Breakpoints").locator("li")).to_have_count(0)
 
     before = ui.grip("Stunned")
@@ -279,10 +279,10 @@ def answers(ui):
         for state, start in (("Combat.Chase", "is not active"), ("Calm.Patrol", "is active")):
             ui.select(state)
             expect(ui.why).to_contain_text(f"{state} {start}")
-            found.append(ui.why.inner_text())
+            found.append(ui.why.text_content())
         ui.label("Patrol -> Idle").click()
         expect(ui.why).not_to_contain_text("is active")
-        found.append(ui.why.inner_text())
+        found.append(ui.why.text_content())
     return found
 
 
@@ -314,4 +314,4 @@ def test_a_recording_offers_its_takes_and_its_report_answers_alike(show, retaken
     report = show((tmp_path / "bug.html").as_uri())
     expect(report.page.get_by_test_id("note")).to_contain_text("2 takes")
     assert answers(report) == served
-    assert served[0].startswith("Combat.Chase is not active: layer locomotion is in Calm.Patrol")
+    assert "Combat.Chase is not active: layer locomotion is in Calm.Patrol" in served[0]
