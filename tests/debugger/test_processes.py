@@ -166,7 +166,7 @@ def test_a_process_is_followed_through_a_forwarded_port(game, stack):
 
 
 def test_the_duel_shows_where_a_held_intent_parts_its_sides_through_a_forwarded_port(show):
-    arguments = ("-m", "tickwise", "demo", "duel", "--headless", "--debug")
+    arguments = ("-m", "tickwise", "demo", "duel", "--headless", "--debug", "--networked")
     with launched(*arguments) as (process, url), forwarded(url) as near:
         page = show(near)
         bar = page.page.get_by_role("region", name="Processes")

@@ -67,7 +67,7 @@ class Animator:
     Wherever a layer is named, leaving it out means the first.
     """
 
-    __slots__ = ("__weakref__", "_show", "_work", "actor", "controller", "row", "source")
+    __slots__ = ("__weakref__", "_show", "_work", "actor", "controller", "row_source", "state_row")
 
     def __init__(self, controller: Controller, show: Callable[[Pose], None] | None = None) -> None:
         if not isinstance(controller, Controller):
@@ -75,10 +75,10 @@ class Animator:
         self.controller = controller
         self._show = show
         self.actor: object = None
-        self.row = Row(controller)
-        self.source: Source | None = None
+        self.state_row = Row(controller)
+        self.row_source: Source | None = None
         self._work = Work()
-        self._work.numbers, self._work.values = self.row.numbers, self.row.values
+        self._work.numbers, self._work.values = self.state_row.numbers, self.state_row.values
 
     @property
     def outline(self) -> Outline:
@@ -91,8 +91,8 @@ class Animator:
     @show.setter
     def show(self, show: Callable[[Pose], None] | None) -> None:
         self._show = show
-        if self.source is not None:
-            self.source.update_hold()
+        if self.row_source is not None:
+            self.row_source.update_hold()
 
     def get(self, name: str) -> float:
         """The value of a parameter. A trigger is True until a transition consumes it."""
@@ -107,7 +107,7 @@ class Animator:
                 raise AnimationError(f'the {kind} parameter "{name}" is no trigger: give a value')
             value = True
         value = fit(name, self.controller.kinds[index], value)
-        row = self.row if self.source is None else self._current(to_edit=True)
+        row = self.state_row if self.row_source is None else self._current(to_edit=True)
         if row.values[index] != value:
             row.values[index] = float(value)
             row.changed |= bit_of(index)
@@ -123,7 +123,7 @@ class Animator:
         """Let time pass. Returns the entries, markers and exits on the way, layer by layer."""
         if not 0 <= seconds <= MAX_SECONDS:
             raise AnimationError(f"a step takes from 0 seconds to 100 years, not {seconds!r}")
-        row = self.row if self.source is None else self._current(to_edit=True)
+        row = self.state_row if self.row_source is None else self._current(to_edit=True)
         flicks = nearest_flick(float(seconds))
         if row.changed or row.clock + flicks >= row.due:
             self._step(row, flicks)
@@ -232,9 +232,9 @@ class Animator:
         return f"<Animator {self.controller.name!r} {states}>"
 
     def _current(self, to_edit: bool = False) -> Row:
-        if self.source is not None:
-            self.source.refresh(self.row, to_edit)
-        return self.row
+        if self.row_source is not None:
+            self.row_source.refresh(self.state_row, to_edit)
+        return self.state_row
 
     def _step(self, row: Row, flicks: float) -> None:
         """If it raises, the animator is as it was."""
@@ -259,9 +259,9 @@ class Animator:
         return work
 
     def _store(self) -> None:
-        store_layer(self._work, self.row.clock, 0.0, 0.0)
-        self.row.reports += self._work.reports
-        self.row.changed = EVERYTHING
+        store_layer(self._work, self.state_row.clock, 0.0, 0.0)
+        self.state_row.reports += self._work.reports
+        self.state_row.changed = EVERYTHING
 
     def _feedback(self, report: Report) -> Feedback:
         kind, layer, state, time, marker = report

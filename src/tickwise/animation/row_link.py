@@ -94,19 +94,19 @@ class RowLink:
     def adopt(self, animator: Animator, is_given: bool) -> None:
         """Make `animator` a view of the row, which starts from where the animator is now."""
         self._first, self.is_given = animator.snapshot(), is_given
-        self.animator, animator.source = animator, self
+        self.animator, animator.row_source = animator, self
 
     def release(self) -> None:
         """Let the animator go on by itself, from where the actor is."""
-        if self.animator and self.animator.source is self:
-            self.refresh(self.animator.row, to_edit=False)
-            self.animator.source = None
+        if self.animator and self.animator.row_source is self:
+            self.refresh(self.animator.state_row, to_edit=False)
+            self.animator.row_source = None
 
     def seen(self, _: Actor) -> Animator:
         """The animator, for the game to look at."""
         if self.animator is None:
             self.animator = Animator(self._controller)
-            self.animator.actor, self.animator.source = self._actor, self
+            self.animator.actor, self.animator.row_source = self._actor, self
         self.is_seen = True
         return self.animator
 
@@ -135,7 +135,7 @@ class RowLink:
         if self.animator:
             self._end_edits()
             self._clock = nan
-            self._copy_to(self.animator.row)
+            self._copy_to(self.animator.state_row)
             if self.animator.show:
                 self.animator.show(self.animator.pose())
 
@@ -227,7 +227,7 @@ class RowLink:
         """Put the game's edits, or a first state, in the row. Returns what the edits caused."""
         reports = []
         if self.animator and self._is_edited:
-            row = self.animator.row
+            row = self.animator.state_row
             if saved.animator_layout != self._layout:
                 self._start(saved)
             self._numbers[:], self._values[:] = array("d", row.numbers), array("d", row.values)
@@ -251,7 +251,7 @@ class RowLink:
 
     def _end_edits(self) -> None:
         assert self.animator
-        self._is_edited, self.animator.row.reports = False, []
+        self._is_edited, self.animator.state_row.reports = False, []
         self.update_hold()
 
     def _copy_to(self, row: Row) -> None:

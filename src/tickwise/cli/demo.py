@@ -41,6 +41,9 @@ def demo(
     ] = None,
     debug: options.Debug = False,
     solo: Annotated[bool, typer.Option("--solo", help="Play the duel with no network.")] = False,
+    networked: Annotated[
+        bool, typer.Option("--networked", help="With --debug, follow both processes of the duel.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Watch Tickwise at work."""
@@ -54,6 +57,7 @@ def demo(
     if not headless and not has_display():
         print_stderr("There is no display, so this runs headless.")
         headless = True
+    solo = solo or (debug and not networked)
     asked = Options(headless, ticks, seed, screenshot, engine, actors, solo, debug, record)
     with stdout_to_stderr(as_json):
         summary = importlib.import_module(f"tickwise.demos.{name}").run(asked)
