@@ -32,6 +32,9 @@ from tickwise.storage.snapshot import PopulationHeader, SharedValues, TickState
 if TYPE_CHECKING:
     from tickwise.backends.native.parts import NativeParts
 
+# Keeping a slot's views saves time in each tick, but they take more memory than its record does.
+_SLOTS_WITH_VIEWS = 128
+
 
 class Outcome(NamedTuple):
     """What a population did besides changing its rows. `notes` is its journal, in row order.
@@ -208,7 +211,10 @@ class Executor:
 
     def _slot(self, slot: int) -> tuple[NDArray[np.uint8], memoryview]:
         rows = self._ring[slot]
-        return self._slots.setdefault(slot, (rows, rows.reshape(-1).data[: len(self._live_bytes)]))
+        views = rows, rows.reshape(-1).data[: len(self._live_bytes)]
+        if slot < _SLOTS_WITH_VIEWS:
+            self._slots[slot] = views
+        return views
 
     def hand_in(self, taken: Mapping[BlockSpec, Any]) -> None:
         """Give the next pass the slots that are held."""
@@ -240,10 +246,7 @@ class Executor:
                 native.aim(slot, self.next_input)
             self.before = self._ring[slot]
         else:
-            try:
-                rows, kept = self._slots[slot]
-            except KeyError:
-                rows, kept = self._slot(slot)
+            rows, kept = self._slots.get(slot) or self._slot(slot)
             kept[:] = self._live_bytes
             self.next_input = None
             self.before = rows
@@ -264,9 +267,11 @@ class Executor:
             if failures:
                 self._drop(phase, failures, number, faults)
         if self.mailbox.letters:
-            if slot not in self._kept_words:
-                self._kept_words[slot] = self._loops.view(self._ring[slot].view(np.int64))
-            self.mailbox.clear(self._words, self._kept_words[slot], is_restored)
+            if (words := self._kept_words.get(slot)) is None:
+                words = self._loops.view(self._ring[slot].view(np.int64))
+                if slot < _SLOTS_WITH_VIEWS:
+                    self._kept_words[slot] = words
+            self.mailbox.clear(self._words, words, is_restored)
         if faults:
             return self.outcome(faults)
         for worker in self.runner.workers:
