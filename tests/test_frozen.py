@@ -40,7 +40,7 @@ def freeze(tmp_path, engine):
     (source / "launch.py").write_text(LAUNCHER)
     (source / "secrets.yaml").write_text("password: tickwise")
     expected = run(source, sys.executable, "launch.py")
-    assert "\nJump " in expected.stdout, expected.stderr
+    assert expected.stdout.splitlines()[-2].startswith("Jump "), expected.stderr
     built = run(source, sys.executable, "-m", "PyInstaller", "launch.py")
     assert built.returncode == 0, built.stderr
     shipped = shutil.move(source / "dist/launch", tmp_path / "shipped")

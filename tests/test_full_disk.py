@@ -11,7 +11,8 @@ import tickwise as tw
 from tests.cli.support import GUARD, tickwise
 from tests.runtime.kit import populate
 from tickwise.asset import Document
-from tickwise.bench.camp import Camp, Sit, Stumble, Wander, motor
+from tickwise.bench import camp as camp_logic
+from tickwise.bench.camp import Camp
 from tickwise.demos.guards import ASSET
 from tickwise.editor.session import Session
 
@@ -68,7 +69,7 @@ def test_a_recording_stops_with_every_whole_tick_and_the_game_goes_on(tmp_path):
     unrecorded.play(30)
     assert camp.world.checksum() == unrecorded.world.checksum()
     assert recorder.error.errno == errno.EFBIG
-    recording = tw.Recording(path, [Wander, Stumble, Sit, motor])
+    recording = tw.Recording(path, camp_logic)
     assert (recording.truncated, recording.last_tick, recording.verify()) == (True, 10, 10)
 
 

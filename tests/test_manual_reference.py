@@ -31,7 +31,7 @@ HOMES = {
 # Members with no underscore that only Tickwise's own packages use, by the class that has them.
 INTERNAL = {
     "AnimatorBridge": "update check restore",
-    "Animator": "controller row source",
+    "Animator": "controller state_row row_source",
     "Attempt": "index",
     "Catalog": "logic blocks enums broken unmarked digest members find of_kind block blocks_of",
     "Collector": "before_tick after_tick jumped",

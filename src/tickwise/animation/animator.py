@@ -225,7 +225,7 @@ class Animator:
         """A copy of a bridge's animator goes on by itself, from where the actor is."""
         self._current()
         state: Any = object.__getstate__(self)
-        return state[0], state[1] | {"source": None}
+        return state[0], state[1] | {"row_source": None}
 
     def __repr__(self) -> str:
         states = ", ".join(f"{name}: {self.state(name)}" for name in self.controller.layer_numbers)
