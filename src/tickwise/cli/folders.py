@@ -1,18 +1,15 @@
 """Finds the assets in a folder, among whatever else a project keeps as YAML and JSON."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from tickwise.asset.recognising import is_meant_as_asset
 from tickwise.asset.source import Source
 from tickwise.cli.options import usage_error
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _FOREIGN_FOLDERS = ("node_modules", "site-packages")
-# Text is searched, not parsed, so that an asset with broken syntax is still found.
-_VERSION = re.compile(r"""(?:^|[\r{,]) *["']?tickwise["']? *: *["']?\d+(?:\.0)?(?![\w.])""", re.M)
-_STATES = re.compile(r"^layers:.*?\bstates:", re.M | re.S)
 
 
 def assets_at(paths: Iterable[Path]) -> Iterator[Path]:
@@ -29,10 +26,6 @@ def _assets_below(top: Path) -> Iterator[Path]:
     for folder, inner, names in os.walk(top):
         inner[:] = [name for name in inner if not (name[0] == "." or name in _FOREIGN_FOLDERS)]
         for file in (Path(folder, name) for name in names if name[0] != "."):
-            if file.suffix.lower() in _SUFFIXES and file.is_file() and _is_meant_as_asset(file):
+            is_readable = file.suffix.lower() in _SUFFIXES and file.is_file()
+            if is_readable and is_meant_as_asset(Source.open(file).text):
                 yield file
-
-
-def _is_meant_as_asset(file: Path) -> bool:
-    text = Source.open(file).text
-    return bool(_VERSION.search(text) or _STATES.search(text))

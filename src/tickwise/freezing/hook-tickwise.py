@@ -1,7 +1,6 @@
 """Adds a game's assets and the source of its scripts, and leaves out what it does not name."""
 
 import inspect
-import re
 import sys
 from pathlib import Path
 from types import CodeType
@@ -9,11 +8,12 @@ from typing import Any
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
+from tickwise.asset.recognising import gives_version
+from tickwise.asset.source import Source
 from tickwise.catalog.definitions import codes_within
 
 # Large parts, by the name or text that a game which uses one has somewhere in its code.
 _OPTIONAL = {"native": "tickwise.backends.native", "debug": "tickwise.editor"}
-_ASSET_MARK = re.compile(rb"""^[{\s]*["']?tickwise["']?\s*:""", re.MULTILINE)
 
 # PyInstaller reads these two names. A game that uses Matplotlib or Panda3D imports it itself.
 datas = collect_data_files("tickwise", includes=["asset", "perch"])
@@ -26,7 +26,9 @@ def hook(build: Any) -> None:
         folder = Path(*module.identifier.split(".")[: None if file.stem == "__init__" else -1])
         if type(module).__name__ == "Script":
             folder = Path()
-        files = [each for each in file.parent.glob("*.y*ml") if _is_asset(each)]
+        files = [
+            each for each in file.parent.glob("*.y*ml") if gives_version(Source.open(each).text)
+        ]
         if any(code.co_flags & inspect.CO_COROUTINE for code in codes):
             files.append(file)
         build.add_datas([(str(each), str(folder)) for each in files])
@@ -46,10 +48,6 @@ def _modules_of_game(graph: Any) -> list[Any]:
         and module.identifier.partition(".")[0] != "tickwise"
         and (module.identifier in users or not module.filename.startswith(installed))
     ]
-
-
-def _is_asset(file: Path) -> bool:
-    return bool(_ASSET_MARK.search(file.read_bytes().removeprefix(b"\xef\xbb\xbf")))
 
 
 def _mentions(code: CodeType, word: str) -> bool:
