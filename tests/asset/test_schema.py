@@ -21,7 +21,8 @@ def test_real_assets_are_valid():
 
 def test_the_schema_has_exactly_the_keys_of_the_reader():
     of_one_layer = [key for key in reader.LAYER.keys if key != "id"]
-    assert sorted(SCHEMA["properties"]) == sorted([*reader.GRAPH.keys, *of_one_layer])
+    *others, layout = reader.GRAPH.keys
+    assert list(SCHEMA["properties"]) == [*others, *of_one_layer, layout]
     for name in ("layer", "subtree", "state", "transition", "task", "rule", "route", "field"):
         form = reader.DECLARATION if name == "field" else getattr(reader, name.upper())
         definition = SCHEMA["definitions"][name]

@@ -314,4 +314,6 @@ def test_a_recording_offers_its_takes_and_its_report_answers_alike(show, retaken
     report = show((tmp_path / "bug.html").as_uri())
     expect(report.page.get_by_test_id("note")).to_contain_text("2 takes")
     assert answers(report) == served
-    assert "Combat.Chase is not active: layer locomotion is in Calm.Patrol" in served[0]
+    lead, _, whole = served[0].partition("The whole answer (3 lines)")
+    assert lead == "Combat.Chase is not active: no transition leads to it from Calm.Idle"
+    assert whole.startswith("Combat.Chase is not active: layer locomotion is in Calm.Patrol")
