@@ -238,6 +238,7 @@ class Driver:
         simulation, renumbering = self.simulation, Renumbering(self.simulation)
         requests, self.requests.waiting = self.requests.waiting, []
         undo_marks = None
+        simulation.end_quiet()
         if not simulation.ticks:
             # Tick 0 is the world as the first tick finds it, with these already applied.
             self.requests.past.clear()

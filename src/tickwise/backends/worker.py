@@ -117,11 +117,16 @@ class Worker(ABC):
         try:
             self.functions[function](self.work, start, stop)
         except Exception as error:
-            failure = self._failure(error)
+            raised = error
         else:
             if self._has_journal and self.counts[NOTED]:
                 self.empty_journal()
             return ()
+        return self.sweep_after(raised, function, stop)
+
+    def sweep_after(self, error: Exception, function: str, stop: int) -> Sequence[Failure]:
+        """Finish a pass that raised. Call it outside `except`, or later errors would cite this."""
+        failure = self._failure(error)
         if self.counts[NOTED]:
             self.empty_journal()
         return self._sweep_in_parts(function, failure.row + 1, stop, [failure])

@@ -1,7 +1,7 @@
 """Ticks one population: runs its phases, and drops the rows that fault."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,16 @@ if TYPE_CHECKING:
     from tickwise.backends.native.parts import NativeParts
 
 # Keeping a slot's views saves time in each tick, but they take more memory than its record does.
-_SLOTS_WITH_VIEWS = 128
+SLOTS_WITH_VIEWS = 128
+# Quicker than writing `[:]`.
+EVERY_BYTE = slice(None)
+
+# A population's share of a quiet tick: its executor; the pass that is all of its tick, if one is,
+# with the pass's `work` and number of rows; the bytes of the live rows and of the slot that keeps
+# them; and that slot's rows. It is a plain tuple, which is the quickest to unpack.
+QuietPart: TypeAlias = tuple[
+    "Executor", Callable[..., object] | None, Any, int, memoryview, memoryview, NDArray[np.uint8]
+]
 
 
 class Outcome(NamedTuple):
@@ -101,6 +110,8 @@ class Executor:
         self._shared: SharedValues | None = None
         # Whether a tick has more to do than its first phase, even if no row fails.
         self._has_more = True
+        # The first phase, if calling it once is all that a tick has to do to the rows.
+        self._bare_pass: Callable[..., object] | None = None
         # For the mailbox: the flags and the words of the live rows, and each slot's words.
         self._flags: Any = None
         self._words: Any = None
@@ -112,6 +123,7 @@ class Executor:
 
     @is_listened_to.setter
     def is_listened_to(self, value: bool) -> None:
+        self.store.end_quiet()
         self.ready_for, self._is_listened_to = None, value
 
     @property
@@ -152,8 +164,36 @@ class Executor:
             (phase, None if phase.kind == "batch" else runner.sweep_for(phase, store.header.ids))
             for phase in self.phases[1:]
         ]
+        is_bare = not self._has_more and self._first_sweep == runner.python.sweep
+        self._bare_pass = runner.python.functions[FIRST_PHASE] if is_bare else None
         self.ready_for = store.header
         return outgrown
+
+    def begin_quiet(self, flicks: int, tick_state: TickState) -> bool:
+        """Set the clock for a run of quiet ticks. False if the game has changed something."""
+        store = self.store
+        if not (store.header is self.ready_for is store.previous and store.is_settled):
+            return False
+        if store.undo or tick_state.shared is not self._shared:
+            return False
+        self.before = None
+        self._work.flicks = flicks if self._time_scale == 1.0 else self.scaled(flicks)
+        self._work.tick.replaying = False
+        return True
+
+    def quiet_part(self, slot: int) -> QuietPart:
+        live, bare_pass = self._live_bytes, self._bare_pass
+        if bare_pass is None:
+            return self, None, None, 0, live, live, self._ring[slot]
+        rows, kept = self._slots.get(slot) or self._slot(slot)
+        return self, bare_pass, self._work, self._count, live, kept, rows
+
+    def finish_bare_pass(self, error: Exception, number: int) -> Outcome:
+        """Run the rows after the one that raised, and drop all that fail."""
+        faults: dict[int, Fault] = {}
+        failures = self.runner.python.sweep_after(error, FIRST_PHASE, self._count)
+        self._drop(self.phases[0], failures, number, faults)
+        return self.outcome(faults)
 
     def _use_ring(self) -> None:
         live = self.store.live
@@ -182,6 +222,7 @@ class Executor:
 
     def point_workers(self, tick_state: TickState) -> None:
         """Bind the rows, a journal and the shared data as they now are."""
+        self.store.end_quiet()
         live, runner = self.store.live, self.runner
         if self._attached is not live or self.is_listened_to is not self._listening:
             if self._attached is not live:
@@ -212,7 +253,7 @@ class Executor:
     def _slot(self, slot: int) -> tuple[NDArray[np.uint8], memoryview]:
         rows = self._ring[slot]
         views = rows, rows.reshape(-1).data[: len(self._live_bytes)]
-        if slot < _SLOTS_WITH_VIEWS:
+        if slot < SLOTS_WITH_VIEWS:
             self._slots[slot] = views
         return views
 
@@ -237,7 +278,6 @@ class Executor:
         work = self._work
         clock = work.tick
         work.flicks = flicks
-        clock.number = number
         clock.replaying = replaying
         if self._natives:
             self._is_kept = False
@@ -250,6 +290,7 @@ class Executor:
             kept[:] = self._live_bytes
             self.next_input = None
             self.before = rows
+        clock.number = number
         sweep = self._first_sweep
         failures = sweep(FIRST_PHASE, 0, self._count)
         self._is_kept = True
@@ -269,7 +310,7 @@ class Executor:
         if self.mailbox.letters:
             if (words := self._kept_words.get(slot)) is None:
                 words = self._loops.view(self._ring[slot].view(np.int64))
-                if slot < _SLOTS_WITH_VIEWS:
+                if slot < SLOTS_WITH_VIEWS:
                     self._kept_words[slot] = words
             self.mailbox.clear(self._words, words, is_restored)
         if faults:
@@ -335,9 +376,9 @@ class Executor:
     def scaled(self, flicks: int) -> int:
         return round(flicks * self.store.header.time_scale)
 
-    def roll_back(self) -> None:
-        """Undo a tick that was interrupted."""
-        if self.before is not None:
+    def roll_back(self, number: int) -> None:
+        """Undo a tick that was interrupted. Its clock is set once `before` is its own."""
+        if self.before is not None and self._work.tick.number == number:
             natives, rows = self.runner.natives, self.store.rows
             for copied in [slice(len(rows))] if self._is_kept else [n.copied for n in natives]:
                 rows[copied] = self.before[copied]

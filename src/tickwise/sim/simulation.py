@@ -11,7 +11,7 @@ from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.messages import KIND
 from tickwise.layout.spawns import Spawnable
 from tickwise.sim import turnover
-from tickwise.sim.executor import Executor, Outcome
+from tickwise.sim.executor import EVERY_BYTE, SLOTS_WITH_VIEWS, Executor, Outcome, QuietPart
 from tickwise.sim.others import Others
 from tickwise.sim.rate import Rate
 from tickwise.sim.search_order import SearchOrder
@@ -80,8 +80,8 @@ class Simulation:
         # Empty until something needs `slot_tables` after a tick.
         self.known_slots: dict[BlockSpec, leases.SlotTable] = {}
         self._has_unsettled_leases = self._has_warned_of_history = False
-        # The empty log that the records of the present run of quiet ticks share, and no others.
-        self._quiet_log: list[Logged] = []
+        # By slot, what a tick has to do in the present run of quiet ones. None outside such a run.
+        self._quiet: dict[int, list[QuietPart]] | None = None
 
     @property
     def engine(self) -> Literal["python", "native"]:
@@ -96,7 +96,7 @@ class Simulation:
         present = {name: executor.wiring for name, executor in self.executors.items()}
         for name, wiring in linked({**present, **wirings}).items():
             if name in wirings:
-                store = RowStore(name, wiring.layout, frames, self.log)
+                store = RowStore(name, wiring.layout, frames, self.log, self.end_quiet)
                 made[name] = Executor(name, wiring, store)
             elif wiring is not present[name]:
                 made[name] = Executor(name, wiring, self.executors[name].store)
@@ -106,6 +106,7 @@ class Simulation:
 
     def adopt(self, executor: Executor) -> None:
         """Add an executor, or replace the one that has its name."""
+        self.end_quiet()
         self.executors[executor.name], self.known_slots = executor, {}
         self._in_order = list(self.executors.values())
         self.spawnable = {each.name: each.layout.variables for each in self._in_order}
@@ -128,13 +129,17 @@ class Simulation:
         if self._others:
             self._others.show([each.store.remaining() for each in self._in_order])
 
+    def end_quiet(self) -> None:
+        """Whatever changes more than the bytes of the rows must call this, or `log`."""
+        self._quiet = None
+
     def log(self, given: Input) -> None:
-        self.run = None
+        self.run = self._quiet = None
         self.inputs.append(given)
 
     def start_run(self) -> SendRun:
         run = SendRun([], {})
-        self.inputs.append(run)
+        self.log(run)
         self.sends.append(run)
         self.run = run
         return run
@@ -146,41 +151,78 @@ class Simulation:
     def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
         """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it.
 
-        A tick is quiet if nothing but rows changes, in it or since the last. In a run of those, a
-        slot's record is the same each time round, so nothing need be prepared or written.
+        A tick is quiet if nothing but rows has changed since the last. In a run of those, each
+        slot's work and record are the same every time round, so they are only made once.
         """
-        tick_state, executors, history = self.tick_state, self._in_order, self.history
-        number = self.ticks + 1
-        slot = number % (history.length + 1)
-        is_quiet = flicks is None and tick_state is self.previous and not self.inputs
-        for executor in executors:
-            executor.before = None
-            store = executor.store
-            if store.header is not executor.ready_for or store.undo or not store.is_settled:
-                is_quiet = False
-        expiring = history.records[slot]
-        if not (is_quiet and expiring and expiring[INPUTS] is self._quiet_log):
-            return self._prepare_and_tick(slot, flicks, replaying, is_quiet)
+        quiet = self._quiet
+        if flicks is not None or replaying or (quiet is None and not self._begin_quiet()):
+            return self._prepare_and_tick(flicks, replaying)
+        history, number = self.history, self.ticks + 1
+        slot = number % len(history.records)
         outcomes: list[Outcome] = []
         try:
-            length = self.rate.whole
-            history.oldest = number - history.length
-            for executor in executors:
-                if outcome := executor.tick(slot, length, number, replaying, tick_state):
+            if quiet and slot in quiet:
+                parts, history.oldest = quiet[slot], number - history.length
+            else:
+                parts = self._plan_quiet(slot, number)
+            for executor, bare_pass, work, count, live, kept, before in parts:
+                if bare_pass is None:
+                    outcome = executor.tick(slot, self.rate.whole, number, False, self.tick_state)
+                else:
+                    kept[EVERY_BYTE] = live
+                    executor.before = before
+                    work.tick.number = number
+                    try:
+                        bare_pass(work, 0, count)
+                        continue
+                    except Exception as error:
+                        raised = error
+                    outcome = executor.finish_bare_pass(raised, number)
+                if outcome:
                     outcomes.append(outcome)
             if outcomes:
-                self._commit(slot, length, True, replaying, tick_state, outcomes, None, False)
+                self._commit(slot, self.rate.whole, True, False, self.tick_state, outcomes, None)
             self.ticks = number
             return outcomes
         except BaseException:
             self._undo(number)
             raise
 
-    def _prepare_and_tick(
-        self, slot: int, flicks: int | None, replaying: bool, is_quiet: bool
-    ) -> list[Outcome]:
-        if not is_quiet:
-            self._quiet_log = []
+    def _begin_quiet(self) -> bool:
+        """Begin a run of quiet ticks, if the coming one is quiet."""
+        tick_state = self.tick_state
+        if self.inputs or tick_state is not self.previous or tick_state.mail is not NO_MAIL:
+            return False
+        if self.rate.part or self.leases or self._others or not self.ticks:
+            return False
+        for executor in self._in_order:
+            if not executor.begin_quiet(self.rate.whole, tick_state):
+                return False
+        self._quiet = {}
+        return True
+
+    def _plan_quiet(self, slot: int, number: int) -> list[QuietPart]:
+        """Write the record of a quiet tick, and return what each population has to do in it."""
+        self._expire(slot, number)
+        parts, frames, tick_state = [], [], self.tick_state
+        for executor in self._in_order:
+            parts.append(part := executor.quiet_part(slot))
+            frames.append((executor.store.header, part[-1], executor.store.header, ()))
+        self.history.records[slot] = (self.rate.whole, True, tick_state, tick_state, (), frames)
+        if self._quiet is not None and slot < SLOTS_WITH_VIEWS:
+            self._quiet[slot] = parts
+        return parts
+
+    def _expire(self, slot: int, number: int) -> None:
+        """If history is full, let go of the tick whose slot tick `number` takes."""
+        history, directory = self.history, self.directory
+        if number - history.length > history.oldest:
+            if (directory.keys or directory.owners) and (expiring := history.records[slot]):
+                self._forget_despawned(expiring[INPUTS], expiring[-1])
+            history.oldest = number - history.length
+
+    def _prepare_and_tick(self, flicks: int | None, replaying: bool) -> list[Outcome]:
+        self._quiet = None
         if self.sends:
             self.post_sends()
         if not self.ticks:
@@ -195,16 +237,14 @@ class Simulation:
         if flicks != rate.whole:
             after = after._replace(surplus=after.surplus + flicks - rate.whole)
         number, executors = self.ticks + 1, self._in_order
+        slot = number % len(history.records)
         for executor in executors:
+            executor.before = None
             if (outgrown := executor.get_ready(tick_state)) is not None:
                 history.move_out_of(outgrown)
                 self._check_history_size()
         try:
-            if number - history.length > history.oldest:
-                directory = self.directory
-                if (directory.keys or directory.owners) and (expiring := history.records[slot]):
-                    self._forget_despawned(expiring[INPUTS], expiring[-1])
-                history.oldest = number - history.length
+            self._expire(slot, number)
             outcomes: list[Outcome] = []
             held = (
                 self._hand_in(outcomes) if self.leases or tick_state.mail is not NO_MAIL else None
@@ -216,8 +256,7 @@ class Simulation:
             for executor in executors:
                 if outcome := executor.tick(slot, flicks, number, replaying, tick_state):
                     outcomes.append(outcome)
-            is_quiet = is_quiet and after is tick_state and not self._others
-            self._commit(slot, flicks, is_fixed, replaying, after, outcomes, held, is_quiet)
+            self._commit(slot, flicks, is_fixed, replaying, after, outcomes, held)
             return outcomes
         except BaseException:
             self._undo(number)
@@ -232,7 +271,6 @@ class Simulation:
         after: TickState,
         outcomes: list[Outcome],
         held: Sequence[Mail] | None,
-        is_quiet: bool,
     ) -> None:
         """`held` is the mail that waits, or None if the tick was handed no mail and no leases."""
         frames: list[tuple[Any, ...]] = []
@@ -251,11 +289,7 @@ class Simulation:
             after = self.publish(after, outcomes, held or ())
             if self.leases:
                 after = self._settle_leases(after, flicks, outcomes)
-        log = self.inputs
-        if is_quiet and not (log or outcomes or has_changed or held is not None):
-            log = self._quiet_log
-        else:
-            self._quiet_log = []
+        log, self._quiet = self.inputs, None
         self.history.records[slot] = (flicks, is_fixed, self.tick_state, self.previous, log, frames)
         self.ticks, self.inputs = number, []
         self.tick_state = self.previous = after
@@ -292,7 +326,7 @@ class Simulation:
     def _undo(self, number: int) -> None:
         """Take back a tick that was interrupted, even one that had begun to commit."""
         history, executors = self.history, self._in_order
-        self.known_slots, self._has_unsettled_leases, self._quiet_log = {}, False, []
+        self.known_slots, self._has_unsettled_leases, self._quiet = {}, False, None
         if self.ticks == number:
             record = history.record(number)
             self.ticks, self.inputs = number - 1, list(record.inputs)
@@ -300,7 +334,7 @@ class Simulation:
             for executor, frame in zip(executors, record.frames, strict=True):
                 executor.store.take_back(frame)
         for executor in executors:
-            executor.roll_back()
+            executor.roll_back(number)
         history.records[number % len(history.records)] = None
         history.oldest = max(history.oldest, number - history.length)
         if not history.length:
@@ -397,6 +431,7 @@ class Simulation:
 
     def install(self, snapshot: Snapshot) -> None:
         """Make `snapshot` the present and forget pending input. History is the caller's affair."""
+        self.end_quiet()
         for name, executor in self.executors.items():
             executor.store.install(snapshot.populations[name])
         self.ticks = snapshot.ticks
@@ -407,7 +442,7 @@ class Simulation:
     def restart_history(self) -> None:
         """Make the present, with all input so far, the oldest state that history holds."""
         self.settle()
-        self._quiet_log = []
+        self.end_quiet()
         for _, record in self.history.held():
             self._forget_despawned(record[INPUTS], record[-1])
         self._forget_despawned(self.inputs)
@@ -432,6 +467,7 @@ class Simulation:
             return
         for executor in self.executors.values():
             executor.store.check_room(len(executor.store), length + 1)
+        self.end_quiet()
         records: list[tuple[Any, ...] | None] = [None] * (length + 1)
         for tick in range(old.oldest, self.ticks + 1):
             records[tick % len(records)] = old.records[tick % len(old.records)]

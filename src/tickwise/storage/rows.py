@@ -34,11 +34,17 @@ def squeeze(table: NDArray[Any], gone: NDArray[np.int64], into: NDArray[Any]) ->
 class RowStore:
     """Rows stay in order of id. A despawned row stays in place until the next `settle`.
 
-    `version` changes whenever rows may have moved or gone.
+    `version` changes whenever rows may have moved or gone. `end_quiet` tells the simulation that
+    its next tick has more to do than to run the rows.
     """
 
     def __init__(
-        self, name: str, layout: Layout, frames: int, log: Callable[[Input], None]
+        self,
+        name: str,
+        layout: Layout,
+        frames: int,
+        log: Callable[[Input], None],
+        end_quiet: Callable[[], None],
     ) -> None:
         self.name = name
         self.layout = layout
@@ -48,7 +54,7 @@ class RowStore:
         self.version = object()
         self.is_settled = True
         self.frames = frames
-        self._log = log
+        self._log, self.end_quiet = log, end_quiet
         self._gone: set[int] = set()
         self._own_faults: dict[int, Fault] = {}
         # The buffer that `header.ids` begins, while nothing else has used the rest of it.
@@ -110,7 +116,7 @@ class RowStore:
         self.header = self.header._replace(ids=self._id_room[: start + count])
         added = self.live[start : start + count]
         added[:] = np.frombuffer(self.layout.record.blank, np.uint8) if rows is None else rows
-        self.is_settled = False
+        self._unsettle()
         return self.layout.records(added)
 
     def find_all(self, actors: NDArray[np.int64]) -> list[int]:
@@ -125,7 +131,7 @@ class RowStore:
             self.keep(rows, cells.held)
             self.column(cells.held)[rows] = False
         self.version = object()
-        self.is_settled = False
+        self._unsettle()
 
     def turn_over(
         self,
@@ -196,7 +202,7 @@ class RowStore:
             column = self.column(cell := self.layout.cells[name])
             self.lent[name] = (column, column.copy())
             self._shown[name] = column_of(column, cell.type)
-            self.is_settled = False
+            self._unsettle()
         return self.lent[name][0]
 
     def lend_to_game(self, name: str) -> Any:
@@ -270,7 +276,7 @@ class RowStore:
         self.live[: len(population.rows)] = population.rows
         self.header = self.previous = population.header
         self.undo, self._gone, self._id_room, self.version = UndoLog(), set(), None, object()
-        self.is_settled = False
+        self._unsettle()
 
     def record_lent(self, rows: Any = slice(None)) -> None:
         """Log what the game has changed in these rows of the lent columns."""
@@ -296,13 +302,17 @@ class RowStore:
                 "lower World(history=...) or spawn fewer"
             )
 
+    def _unsettle(self) -> None:
+        self.end_quiet()
+        self.is_settled = False
+
     def _changeable_faults(self) -> dict[int, Fault]:
         """History shares the faults, so they are copied, but only once until the next `settle`."""
         faults = self.header.faults
         if faults is not self._own_faults or faults is self.previous.faults:
             self._own_faults = dict(faults)
             self.header = self.header._replace(faults=self._own_faults)
-            self.is_settled = False
+            self._unsettle()
         return self._own_faults
 
     def _make_room(self, count: int) -> None:
