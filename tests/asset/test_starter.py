@@ -3,8 +3,10 @@
 import sys
 
 import pytest
+import yaml
 
 from tests.asset.support import TICKWISE, run
+from tickwise.cli.new import new
 
 # Holds the right arrow, taps space, and quits after twenty frames of 17 ms.
 PLAY = """
@@ -50,3 +52,11 @@ def test_nothing_is_overwritten(tmp_path):
     assert refused.returncode == 1
     assert "already has main.py" in refused.stderr
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("main.py", "mine")]
+
+
+def test_the_starter_is_written_as_the_guide_teaches(tmp_path):
+    new(tmp_path / "hero")
+    asset = yaml.safe_load((tmp_path / "hero/hero.yaml").read_text())
+    assert list(asset) == ["tickwise", "name", "intents", "signals", "states", "transitions"]
+    assert asset["name"] == "Hero"
+    assert "on: completed" in (tmp_path / "hero/hero.yaml").read_text()

@@ -6,7 +6,7 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,21 +18,6 @@ Preset = Literal["simple", "combo"]
 
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _SCHEMA = "tickwise.schema.json"
-_WALK: dict[str, dict[str, Any]] = {
-    "locomotion/Walk": {"logic": "walk", "config": {"speed": 200.0}}
-}
-# A preset has no logic of its own. These keys join it to the starter's.
-_LOGIC: dict[Preset, dict[str, dict[str, Any]]] = {
-    "simple": {**_WALK, "locomotion/Jump": {"logic": "leap", "duration": None}},
-    "combo": {
-        **_WALK,
-        "weapon/Swing": {"logic": "slow"},
-        **{
-            f"weapon/Step{step}": {"logic": "strike", "config": {"reach": 20.0 + 20.0 * step}}
-            for step in (1, 2, 3, 4)
-        },
-    },
-}
 
 
 def new(
@@ -81,27 +66,26 @@ def _module_name(folder: Path) -> str:
 def _starter(name: str, preset: Preset) -> dict[str, str]:
     from tickwise.asset import Document
 
-    document = Document.preset(preset, name.title().replace("_", ""))
-    for state, keys in _LOGIC[preset].items():
-        document.update(state, keys)
+    graph = name.title().replace("_", "")
+    document = Document.loads(_template(f"{preset}_asset.yaml").substitute(graph=graph))
     values = {
         "name": name,
         "operators": ", operators=[logic.motor]" if preset == "combo" else "",
         "signal": document.get(None, "signals.0"),
         "layers": str([layer.name for layer in document.layers]).replace("'", '"'),
-        "tests": _template(f"{preset}_tests").template.rstrip(),
-        "drawing": _template(f"{preset}_drawing").template.rstrip(),
+        "tests": _template(f"{preset}_tests.py").template.rstrip(),
+        "drawing": _template(f"{preset}_drawing.py").template.rstrip(),
     }
     return {
         f"{name}.yaml": f"# yaml-language-server: $schema={_SCHEMA}\n{document.text}",
-        f"{name}_logic.py": _template(f"{preset}_logic").substitute(values),
-        f"test_{name}.py": _template("test").substitute(values),
-        "main.py": _template("main").substitute(values),
+        f"{name}_logic.py": _template(f"{preset}_logic.py").substitute(values),
+        f"test_{name}.py": _template("test.py").substitute(values),
+        "main.py": _template("main.py").substitute(values),
         "pyproject.toml": f'[tool.tickwise]\nlogic = ["{name}_logic.py"]\n',
         _SCHEMA: (files("tickwise.asset") / _SCHEMA).read_text(encoding="utf-8"),
     }
 
 
 def _template(name: str) -> Template:
-    file = files("tickwise.cli") / "starter" / f"{name}.py.txt"
+    file = files("tickwise.cli") / "starter" / f"{name}.txt"
     return Template(file.read_text(encoding="utf-8"))
