@@ -45,8 +45,12 @@ def test_a_folder_stands_for_the_assets_below_it(arguments):
         "a/lamp.json": '{"tickwise": 1, "layers": {"main": {"states": {"Lit": null}}}}',
         "broken.yaml": lamp + "signals: [",
         "unversioned.yaml": lamp.partition("\n")[2],
+        "unversioned_layer.yaml": "states: {Lit: , Dark: }\ntransitions: [{from: Lit, to: Dark}]",
+        "unversioned_state.yaml": "states:\n  Lit: {logic: shine}",
     }
     others = {
+        "capitals.yaml": "states:\n  Ohio: Columbus",
+        "workflow.yaml": "states:\n  - draft\ntransitions: []",
         ".venv/lamp.yaml": lamp,
         "env/Lib/site-packages/lamp.yaml": lamp,
         "schema.json": '{"properties": {"tickwise": {"const": 1}}}',

@@ -6,7 +6,12 @@ Text is searched, not parsed, so that an asset with broken syntax is still found
 import re
 
 _VERSION = re.compile(r"""(?:^|[\r{,]) *["']?tickwise["']? *: *["']?\d+(?:\.0)?(?![\w.])""", re.M)
-_STATES = re.compile(r"^layers:.*?\bstates:", re.M | re.S)
+_LAYERS = re.compile(r"^layers:.*?\bstates:", re.M | re.S)
+# A graph of one layer. Other files have states too, so it takes a second key of a graph.
+_STATES = re.compile(r"^states:(?!\s*[-\[])", re.M)
+_SECOND_KEY = re.compile(
+    r"^(?:transitions|intents|signals):|\b(?:logic|tasks|on_enter|on_update):", re.M
+)
 
 
 def gives_version(text: str) -> bool:
@@ -15,4 +20,5 @@ def gives_version(text: str) -> bool:
 
 
 def is_meant_as_asset(text: str) -> bool:
-    return gives_version(text) or bool(_STATES.search(text))
+    has_one_layer = _STATES.search(text) and _SECOND_KEY.search(text)
+    return gives_version(text) or bool(has_one_layer or _LAYERS.search(text))
