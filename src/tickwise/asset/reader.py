@@ -60,6 +60,7 @@ def default_name(file: str) -> str:
     return PurePath(file).stem or "Graph"
 
 
+_IN_A_LAYER = 'a graph that has "layers" keeps this key inside one of them'
 _STAYING = '; to run "do" and stay, put it in a layer of its own with "kind: chart"'
 
 
@@ -96,8 +97,9 @@ class _Reader(Shapes):
             return None
         file = self.source.file
         asset = Asset(default_name(file), file=file, text=self.source.text)
-        if lone_layer.is_lone(root.entries):
-            self.fill(asset, lone_layer.nested_nodes(root), _GRAPH_OF_ONE_LAYER, root.mark)
+        if lone_layer.is_lone(root.entries, LONE_KEYS):
+            nested = lone_layer.nested_nodes(root, LONE_KEYS)
+            self.fill(asset, nested, _GRAPH_OF_ONE_LAYER, root.mark)
         else:
             self.fill(asset, root, GRAPH, root.mark)
         if self.source.diagnostics:
@@ -128,7 +130,8 @@ class _Reader(Shapes):
             for name, (key, value) in node.entries.items():
                 read = form.keys.get(name)
                 if read is None:
-                    self.unknown_key(key, (), form.keys, form.what, "logic" in node.entries)
+                    hint = _IN_A_LAYER if form is GRAPH and name in LONE_KEYS else ""
+                    self.unknown_key(key, (), form.keys, form.what, "logic" in node.entries, hint)
                     continue
                 path = (name,)
                 marks[path], marks[name, KEY] = value.mark, key.mark
@@ -461,6 +464,8 @@ LAYER = Format(
         "transitions": _transitions,
     },
 )
+# Those that a graph with one layer may give as its own.
+LONE_KEYS = tuple(key for key in LAYER.keys if key != "id")
 SUBTREE = Format("a subtree", {"id": _text, "parameters": _declarations, **LAYER.keys})
 GRAPH = Format(
     "a graph",
@@ -480,4 +485,4 @@ GRAPH = Format(
     },
 )
 # It knows the layer's keys only to suggest them.
-_GRAPH_OF_ONE_LAYER = Format(GRAPH.what, GRAPH.keys | dict.fromkeys(lone_layer.KEYS, _ignore))
+_GRAPH_OF_ONE_LAYER = Format(GRAPH.what, GRAPH.keys | dict.fromkeys(LONE_KEYS, _ignore))

@@ -8,7 +8,7 @@ from tickwise.asset.draft import Draft
 from tickwise.asset.errors import EditError
 from tickwise.asset.moves import Slots
 from tickwise.asset.parts import Part
-from tickwise.asset.reader import GRAPH, default_name, read_source
+from tickwise.asset.reader import GRAPH, LONE_KEYS, default_name, read_source
 from tickwise.asset.source import Source
 from tickwise.asset.spans import read_tree
 from tickwise.asset.spelling import with_endings_of, with_plain_endings
@@ -48,8 +48,8 @@ class Revision:
 
     def draft(self) -> Draft:
         tree = clone(self.tree)
-        if lone_layer.is_lone(tree):
-            lone_layer.nest(tree)
+        if lone_layer.is_lone(tree, LONE_KEYS):
+            lone_layer.nest(tree, LONE_KEYS)
         return Draft(tree, default_name(self.file))
 
     def after(self, draft: Draft) -> "Revision":
@@ -57,8 +57,8 @@ class Revision:
         if "animator" in self.tree:
             raise EditError("this is an animation controller, and a Document edits only graphs")
         write_back(draft)
-        if lone_layer.is_lone(self.tree):
-            lone_layer.unnest(draft.graph.data, self.tree, GRAPH.keys)
+        if lone_layer.is_lone(self.tree, LONE_KEYS):
+            lone_layer.unnest(draft.graph.data, self.tree, GRAPH.keys, LONE_KEYS)
         return Revision(self.base, self.file, draft.graph.data)
 
     @cached_property

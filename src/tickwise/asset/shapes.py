@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 
-from tickwise.asset import lone_layer
 from tickwise.asset.model import SCHEMA_VERSION, KeyPath
 from tickwise.asset.nodes import Mapping, Node, Scalar, Sequence, is_null
 from tickwise.asset.source import Source
@@ -86,7 +85,13 @@ class Shapes:
                 self.unknown_key(key, path, known, what)
 
     def unknown_key(
-        self, key: Scalar, path: KeyPath, known: Collection[str], what: str, has_logic: bool = False
+        self,
+        key: Scalar,
+        path: KeyPath,
+        known: Collection[str],
+        what: str,
+        has_logic: bool = False,
+        way_out: str = "",
     ) -> None:
         hint = suggestion(_meant(key.text, known) or key.text[:100], known)
         if has_logic and "config" in known and not hint.startswith("did you"):
@@ -97,8 +102,7 @@ class Shapes:
             hint = "put it on the state that this transition enters"
         if "on_enter" in known:
             hint = _ON_A_STATE.get(key.text, hint)
-        if "subtrees" in known and key.text in lone_layer.KEYS:
-            hint = 'a graph that has "layers" keeps this key inside one of them'
+        hint = way_out or hint
         if ":" in key.text:
             hint = "put a space after the colon"
         message = f'{what} has no key "{key.text}"'
