@@ -4,6 +4,7 @@ import json
 import threading
 import time
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -328,3 +329,24 @@ def test_a_long_session_holds_no_more_than_a_short_one(attach):
         assert held_after(80) - short < 20_000
     finally:
         tracemalloc.stop()
+
+
+def test_the_editor_has_only_the_logic_that_the_graph_was_loaded_with(attach, tmp_path):
+    (tmp_path / "bat.yaml").write_text("tickwise: 1\nstates: {Fly: {logic: fly}}")
+    (tmp_path / "bat.py").write_text(
+        "import tickwise as tw\n"
+        "class Body(tw.Context): x: float\n"
+        "class Health(tw.Context): hp: int\n"
+        "@tw.state\n"
+        "def fly(body: tw.Write[Body]) -> None: body.x += 1\n"
+    )
+    logic, world = {"__name__": "bat"}, tw.World()
+    exec(compile((tmp_path / "bat.py").read_text(), tmp_path / "bat.py", "exec"), logic)
+    world.add(tw.load(tmp_path / "bat.yaml", logic["fly"]))
+    with ThreadPoolExecutor(1) as pool:
+        connecting = pool.submit(Client, attach(world).url, world, "editor")
+        while not connecting.done():
+            world.debugger.serve()
+    with connecting.result() as editor:
+        terms = json.dumps(editor.ask("open")["snapshot"]["terms"])
+    assert ('"x"' in terms, '"hp"' in terms) == (True, False)

@@ -17,11 +17,14 @@ _REFUSED = 1008
 class Editors(Channel):
     """Hands each page to the session of the population that its address names.
 
-    `locate(name)` gives that population's file and logic, so a page never names a file itself.
+    `locate(name)` gives that population's file, so a page never names one itself, and a function
+    that loads its logic.
     """
 
     def __init__(
-        self, locate: Callable[[str], tuple[Path, object]], on_save: Callable[[], None]
+        self,
+        locate: Callable[[str], tuple[Path, Callable[[], object]]],
+        on_save: Callable[[], None],
     ) -> None:
         super().__init__({})
         self._locate = locate
@@ -42,8 +45,8 @@ class Editors(Channel):
             await asyncio.to_thread(stop_following)
 
     def _open(self, population: str) -> Session:
-        path, logic = self._locate(population)
+        path, load_logic = self._locate(population)
         with self._lock:
             if path not in self._sessions:
-                self._sessions[path] = Session(path, lambda: logic, lambda _: self._on_save())
+                self._sessions[path] = Session(path, load_logic, lambda _: self._on_save())
             return self._sessions[path]

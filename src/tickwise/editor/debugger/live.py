@@ -2,6 +2,8 @@
 
 import sys
 from collections import deque
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Self
@@ -143,15 +145,17 @@ class _GameControl(Control):
         super().jumped()
         self._rewritten.append(min(self._probe.driver.replayed, default=self._world.ticks + 1))
 
-    def locate(self, name: str) -> tuple[Path, object]:
-        def find(world: World) -> tuple[Path, object]:
+    def locate(self, name: str) -> tuple[Path, Callable[[], object]]:
+        def find(world: World) -> tuple[Path, Callable[[], object]]:
             population = world.population(name or next(iter(world.populations), ""))
             path = Path(population.graph.file).absolute()
             if not path.is_file():
                 raise RefusalError(f"{population.name} was not loaded from a file")
             if self._logic is not None:
-                return path, self._logic
-            return path, logic_files.sources_of(population.graph, executor_of(population).layout)
+                return path, lambda: self._logic
+            found = logic_files.sources_of(population.graph, executor_of(population).layout)
+            left_out = logic_files.left_out_of(population.graph, found)
+            return path, partial(logic_files.without, left_out, found)
 
         return self.call(find)
 
