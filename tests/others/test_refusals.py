@@ -98,6 +98,25 @@ def send_to_a_body(bodies: tw.Others[Body], outbox: tw.Outbox) -> None:
 
 
 @tw.state
+def look_for_a_body(me: tw.Write[Body], bodies: tw.Others[Body]) -> None:
+    for other in bodies.near(me.pos, 1.0):
+        if other in bodies:
+            me.hp = 0
+
+
+@tw.state
+def index_by_a_body(me: tw.Write[Body], bodies: tw.Others[Body], purses: tw.Others[Purse]) -> None:
+    for other in bodies:
+        me.hp = purses[other].gold
+
+
+@tw.state
+def look_among_the_near(me: tw.Write[Body], purse: Purse, bodies: tw.Others[Body]) -> None:
+    if purse.target not in bodies.near(me.pos, 1.0):
+        me.hp = 0
+
+
+@tw.state
 def search_from_a_body(me: Body, bodies: tw.Others[Body]) -> None:
     bodies.near(me, 1.0)
 
@@ -175,6 +194,9 @@ def refusal(state, logic):
         (keep_one, "bad-local"),
         (take_the_id_for_a_body, "write bodies[target].hp"),
         (send_to_a_body, "give its .id"),
+        (look_for_a_body, "looks in bodies for a Body, not an actor's id"),
+        (index_by_a_body, "give its .id"),
+        (look_among_the_near, "write target in bodies"),
         (search_from_a_body, "give a field, such as .pos"),
         (despawn_another, "send it an event"),
         (spawn_a_function, 'write "rob", in quotes'),

@@ -69,7 +69,7 @@ class _Argument:
     wanted: Requirement
     name: str = ""
     type: FieldType | None = None
-    # For `tw.Others`: whether this is all of them, one of them, or one of their methods.
+    # For `tw.Others`: whether this is all of them, those found, one of them, or a method.
     part: str = "all"
 
     @property
@@ -199,7 +199,7 @@ class _Visit(Resolver):
 
     def returned(self, function: Value) -> Value:
         if isinstance(function, _Argument) and function.part == "near":
-            return _Argument(function.wanted)
+            return _Argument(function.wanted, part="found")
         if isinstance(function, _Argument) and function.part == "nearest":
             return _Nearest(function.wanted.name)
         if isinstance(function, Known) and function in _CLAIMS:
@@ -258,7 +258,7 @@ class _Visit(Resolver):
             return _search_problem(call.function, call)
         if not isinstance(call.function, Known):
             return None
-        if call.function.value is Outbox.send and (other := _whole_block(call)):
+        if call.function.value is Outbox.send and (other := _whole_block(*call.arguments)):
             is_other = other.wanted.need is Need.OTHERS
             hint = "give its .id" if is_other else "outbox.emit(event) tells this actor itself"
             finding = f"gives {call.function.name} a {other.label}, not an actor's id"
@@ -318,7 +318,7 @@ class _Visit(Resolver):
         if lease and name in _LEASE_CHANGES and not wanted.writes:
             return self._read_only(wanted, f"calls {given.label}.{name}")
         field = self.attribute(given, name)
-        if access.action == "set" and access.stored is _BUILT_TEXT and self.logic.is_fused:
+        if access.action == "set" and access.operand is _BUILT_TEXT and self.logic.is_fused:
             return _built_text(f"{given.label}.{name}")
         if access.action == "set":
             is_writable = wanted.writes and (
@@ -411,7 +411,7 @@ def _search_problem(method: _Argument, call: Call) -> Problem | None:
     name, block = f"{method.wanted.name}.{method.part}", method.wanted.block
     assert block
     wanted = next((each.type for each in block.fields if each.name == block.position), None)
-    if whole := _whole_block(call):
+    if whole := _whole_block(*call.arguments):
         own = whole.wanted.block
         hint = f"give a field, such as .{(own and own.position) or block.position}"
         return Problem("bad-call", f"gives {name} a {whole.label}, not a point", hint)
@@ -423,9 +423,8 @@ def _search_problem(method: _Argument, call: Call) -> Problem | None:
     return call_problem(Known(vars(Others)[method.part], name), call)
 
 
-def _whole_block(call: Call) -> _Argument | None:
-    """The first argument, if it is one actor's block and not a field of it."""
-    first = call.arguments[0] if call.arguments else None
+def _whole_block(first: Value = None, *_: Value) -> _Argument | None:
+    """The first value, if it is one actor's block and not a field of it."""
     if not isinstance(first, _Argument) or first.name or _is_many_others(first):
         return None
     return first if first.wanted.need in (Need.CONTEXT, Need.INTENT, Need.OTHERS) else None
@@ -449,6 +448,13 @@ def _others_problem(given: _Argument, access: Access) -> Problem | None:
         return Problem(
             "read-only-write", f"assigns to an item of {name}", READ_ONLY_HINTS[Need.OTHERS]
         )
+    if access.action == "in" and given.part == "found":
+        hint = f"loop over them, or write target in {name} and test its distance"
+        return Problem("bad-call", f"uses `in` on what {name}.near gives", hint)
+    if access.action in ("in", "get item") and (whole := _whole_block(access.operand)):
+        is_other = whole.wanted.need is Need.OTHERS
+        hint = "give its .id" if is_other else "an actor is never among its own others"
+        return Problem("bad-call", f"looks in {name} for a {whole.label}, not an actor's id", hint)
     if access.action not in ("get", "set") or attribute.startswith("__"):
         return None
     if attribute not in _SEARCHES or access.action == "set":

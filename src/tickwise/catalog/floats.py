@@ -39,7 +39,7 @@ def stores_only_floats(logic: Logic, name: str) -> bool:
                 given = _parameters(logic, callback) if step.how == "root" else {}
                 facts = facts_of(step.value.__code__, given, _Floats())
                 stores = (f for f in facts if isinstance(f, Access) and f.action == "set")
-                if any(f.attribute == name and _class_of(f.stored) is not float for f in stores):
+                if any(f.attribute == name and _class_of(f.operand) is not float for f in stores):
                     return False
     return knows_this_python()
 

@@ -15,8 +15,8 @@ from typing import Any, Literal, NamedTuple
 
 Value = Hashable | None
 Action = Literal[
-    "get", "set", "get item", "set item", "in place", "iterate", "is", "if None", "truth"
-]
+    "get", "set", "get item", "set item", "in place", "iterate", "is", "if None", "truth", "in"
+]  # fmt: skip
 
 _KNOWN_PYTHONS = ((3, 11), (3, 12), (3, 13), (3, 14), (3, 15))
 
@@ -32,9 +32,7 @@ _PUSH_NOTHING = (
     "POP_", "JUMP_", "STORE_", "DELETE_", "NOP", "RESUME", "EXTENDED_ARG", "MAKE_CELL",
     "COPY_FREE_VARS", "END_FOR", "NOT_TAKEN",
 )  # fmt: skip
-_COMPUTES = (
-    "BINARY_OP", "COMPARE_OP", "CONTAINS_OP", "UNARY_NOT", "UNARY_NEGATIVE", "UNARY_INVERT",
-)  # fmt: skip
+_COMPUTES = ("BINARY_OP", "COMPARE_OP", "UNARY_NOT", "UNARY_NEGATIVE", "UNARY_INVERT")
 _CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT")
 # The instructions that test the value on top of the stack, and how.
 _TESTS: dict[str, Action] = {
@@ -78,7 +76,8 @@ class Access(NamedTuple):
     subject: Value
     attribute: str
     position: dis.Positions | None
-    stored: Value = None
+    # What is stored, or else what is looked up in the subject.
+    operand: Value = None
 
 
 class Call(NamedTuple):
@@ -248,7 +247,8 @@ def _execute(
         taken = state.pop(count)
         subject = taken[place]
         attribute = instruction.argval if action == "set" else ""
-        state.facts.append(Access(action, subject, attribute, instruction.positions, taken[0]))
+        operand = taken[1] if action == "get item" else taken[0]
+        state.facts.append(Access(action, subject, attribute, instruction.positions, operand))
         follow = {"BINARY_SUBSCR": resolver.item, "GET_ITER": resolver.element}.get(name)
         stack += [follow(subject) if follow else None] * (count + effect)
     elif name == "FOR_ITER" and effect == 1:
@@ -259,6 +259,10 @@ def _execute(
         subjects = (left, right) if name == "IS_OP" else (left,)
         verb: Action = "is" if name == "IS_OP" else "in place"
         state.facts += [Access(verb, each, "", instruction.positions) for each in subjects]
+        stack.append(COMPUTED)
+    elif name == "CONTAINS_OP":
+        item, subject = state.pop(2)
+        state.facts.append(Access("in", subject, "", instruction.positions, item))
         stack.append(COMPUTED)
     elif name in _COMPUTES:
         symbol = "-" if name == "UNARY_NEGATIVE" else instruction.argrepr
