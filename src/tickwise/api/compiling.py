@@ -11,9 +11,10 @@ from tickwise.sim.executor import Executor
 from tickwise.sim.simulation import Simulation
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import Future
 
     from tickwise.backends.native.parts import NativeParts
+    from tickwise.backends.threads import ThreadPool
 
 
 class BackgroundCompiles:
@@ -80,8 +81,8 @@ class BackgroundCompiles:
         return failures
 
     @cached_property
-    def _pool(self) -> "ThreadPoolExecutor":
+    def _pool(self) -> "ThreadPool":
         """Numba compiles one thing at a time. Python waits for this thread before it exits."""
-        from concurrent.futures import ThreadPoolExecutor
+        from tickwise.backends.threads import ThreadPool
 
-        return ThreadPoolExecutor(1, "tickwise-compile")
+        return ThreadPool(1, "tickwise-compile")

@@ -25,11 +25,10 @@ from tickwise.layout.others import searched_around
 from tickwise.layout.row import Layout
 
 if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
-
     from tickwise.backends.native.parts import NativeParts
     from tickwise.backends.native.precompiled_operators import PrecompiledOperator
     from tickwise.backends.native.worker import NativeWorker
+    from tickwise.backends.threads import ThreadPool
 
 # Below this many rows each, threads cost more than they save.
 _ROWS_PER_THREAD = 15_000
@@ -138,10 +137,10 @@ class Runner:
         return self.python.sweep(function, start, stop)
 
     @cached_property
-    def _pool(self) -> "ThreadPoolExecutor":
-        from concurrent.futures import ThreadPoolExecutor
+    def _pool(self) -> "ThreadPool":
+        from tickwise.backends.threads import ThreadPool
 
-        return ThreadPoolExecutor(len(self.natives) - 1, "tickwise")
+        return ThreadPool(len(self.natives) - 1, "tickwise")
 
     @uninterrupted
     def _sweep_on_threads(self, function: str, _: int, count: int) -> Sequence[Failure]:
