@@ -49,6 +49,7 @@ INTERNAL = {
     "Recorder": "before_tick after_tick jumped",
     "StateInfo": "starts",
     "Watcher": "before_tick after_tick jumped",
+    "World": "update step run",
 }
 # What the page says once for a whole family of classes.
 SAID_ONCE = {"Record": "as_dict to_json"}

@@ -51,6 +51,7 @@ def test_a_field_that_has_the_name_of_an_argument_of_spawn():
         (lambda a: setattr(a.signals, "event Pay", True), 'no signal "event Pay"'),
         (lambda a: getattr(a.population.signals, "event Pay"), 'no signal "event Pay"'),
         (lambda a: a.signal("Pay"), r'"Pay" is an event of Test: use send\(\)'),
+        (lambda a: a.signal(Pay), r'"Pay" is an event of Test: use send\(\)'),
         (lambda a: a.send("ring"), r'"ring" is a signal of Test: use signal\(\)'),
         (lambda a: a.population.spawn(self=1, ring=True), '"ring" is a signal of Test'),
         (lambda a: a.world.actor(7), "its actors have no keys, and population.ids lists their ids"),
@@ -61,6 +62,34 @@ def test_a_wrong_name_is_refused_with_the_way_out(till, mistake, message):
         mistake(till)
     till.world.tick()
     assert till.state() == "Shut"
+
+
+@pytest.mark.parametrize(
+    ("guess", "kind", "way_out"),
+    [
+        (lambda a: a.world.update(0.1), AttributeError, "world.advance(elapsed)"),
+        (lambda a: a.signal(Pay(3)), TypeError, "use send()"),
+        (lambda a: a.population.signal(Pay(3)), TypeError, "use send()"),
+        (lambda a: a.world.rewind(seconds=2), TypeError, "world.ticks - round(seconds * world.hz)"),
+        (lambda a: a.rewind(ticks=2), TypeError, "world.ticks - ticks"),
+    ],
+)
+def test_a_wrong_guess_is_pointed_to_what_exists(till, guess, kind, way_out):
+    with pytest.raises(kind) as raised:
+        guess(till)
+    assert way_out in str(raised.value)
+
+
+def test_a_name_that_only_has_a_hint_is_free_for_the_game():
+    class Level(tw.World):
+        def update(self):
+            self.step = 1
+
+    level = Level()
+    assert not {"update", "step"} & {*dir(tw.World())}
+    assert not hasattr(level, "step")
+    level.update()
+    assert {"update", "step", "tick"} <= {*dir(level)}
 
 
 def test_the_signal_that_stands_for_an_event_is_not_listed(till):

@@ -300,3 +300,22 @@ def test_an_asset_that_uses_only_a_block_or_an_enum_is_watched(project, declared
     project.watcher = project.world.watch(on_message=project.said.append)
     project.edit(project.asset, "+= 1", "+= 20")
     assert project.stride() == 20
+
+
+def test_state_logic_alone_is_a_graph_to_reload():
+    class Body(tw.Context):
+        x: int = 0
+
+    @tw.state
+    def crawl(body: tw.Write[Body]) -> None:
+        body.x += 1
+
+    @tw.state
+    def fly(body: tw.Write[Body]) -> None:
+        body.x += 10
+
+    bug = tw.World().add(crawl).spawn()
+    bug.world.tick()
+    bug.population.reload(fly)
+    bug.world.tick()
+    assert bug.context.x == 11

@@ -8,6 +8,7 @@ import numpy as np
 from tickwise.api import operator_hooks, rewinding
 from tickwise.api.driver import IDLE, Driver
 from tickwise.api.fields import ActorFields, fields_of, find_cell
+from tickwise.api.guesses import counting_from_start
 from tickwise.api.handles import HandleState
 from tickwise.api.leases import Holding
 from tickwise.compiler.tables import Role
@@ -111,9 +112,11 @@ class Actor(ActorHandle):
     def signal(self, name: str) -> None:
         """Raise a signal for the next tick."""
         entry, driver = self._ref.entry, self._driver
-        cell = entry.names.cells[_SIGNAL].get(name) or find_cell(
-            entry.executor.layout, _SIGNAL, name
-        )
+        try:
+            cell = entry.names.cells[_SIGNAL].get(name)
+        except TypeError:
+            cell = None
+        cell = cell or find_cell(entry.executor.layout, _SIGNAL, name)
         if driver.mode is not IDLE:
             if driver.is_queueing:
                 driver.submit(Write(entry.name, self._known_id(), name, True))
@@ -267,6 +270,7 @@ class Actor(ActorHandle):
                 operator_hooks.raise_first(failed)
             self._control("recover")
 
+    @counting_from_start
     def rewind(self, tick: int) -> None:
         """Put this actor back as it was after `tick`, while the rest of the world goes on."""
         self._ref.current_row()

@@ -9,6 +9,7 @@ from tickwise.api.driver import IDLE, Driver
 from tickwise.api.handles import HandleState, PopulationEntry
 from tickwise.catalog.specs import BlockSpec
 from tickwise.compiler.tables import Role
+from tickwise.data.blocks import Event
 from tickwise.data.columns import column_of
 from tickwise.data.errors import UnknownNameError, unknown_name
 from tickwise.data.field_list import FieldArray, FieldList
@@ -27,6 +28,10 @@ _HOMES = {Role.CONTEXT: "context"}
 
 
 def find_cell(layout: Layout, role: Role, name: str) -> Cell:
+    given: object = name
+    if isinstance(given, Event):
+        raise TypeError(f"{given!r} is an event, not the name of a signal or a field: use send()")
+    name = given.__name__ if isinstance(given, type) else name
     variable = layout.variables.get(name)
     if variable is None or variable.is_internal:
         if any(event.name == name for event in layout.messages.received):

@@ -2,7 +2,7 @@
 
 import operator
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -17,6 +17,7 @@ from tickwise.api.fields import PopulationFields, find_cell
 from tickwise.api.handles import PopulationEntry
 from tickwise.api.listener_decorators import ListenerDecorators
 from tickwise.api.tables import chosen_rows, state_column, table_of
+from tickwise.compiler.api import load
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event
@@ -254,7 +255,7 @@ class Population(ListenerDecorators):
 
     def reload(
         self,
-        graph: Graph,
+        graph: Graph | Callable[..., object],
         operators: Iterable[object] | None = None,
         *,
         fallback: "Fallback" = None,
@@ -263,10 +264,11 @@ class Population(ListenerDecorators):
         """Run `graph` from now on, adapting the actors as `world.restore` does, all or nothing.
 
         Handles, listeners and, unless others are given, operators stay. History starts again.
+        State logic alone is a graph too, as for `world.add`.
         """
         from tickwise.api import reloading
 
-        swaps = {self.name: reloading.Swap(graph, operators)}
+        swaps = {self.name: reloading.Swap(load(graph) if callable(graph) else graph, operators)}
         return reloading.reload(self._driver, swaps, fallback, migrate)
 
     def __len__(self) -> int:

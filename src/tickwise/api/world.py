@@ -12,6 +12,7 @@ from tickwise.api.actor import Actor
 from tickwise.api.collector import Collector
 from tickwise.api.driver import AttachedDebugger, Driver
 from tickwise.api.fields import SharedFields
+from tickwise.api.guesses import counting_from_start, lacking
 from tickwise.api.leases import Leases
 from tickwise.api.population import Population
 from tickwise.backends.runner import require_native
@@ -40,9 +41,11 @@ _Shared = TypeVar("_Shared", bound=Shared)
 _ENGINES = ("python", "native")
 # A game may ask for a key to learn whether it exists, so a miss must not read them all.
 _KEYS_TO_SUGGEST = 100
+_TO_RUN = "call world.advance(elapsed) with the seconds of a frame, or world.tick() for one tick"
 _MOST = {"history": 10_000_000, "threads": 1024, "inbox": 65_536, "outbox": 65_536}
 
 
+@lacking(update=_TO_RUN, step=_TO_RUN, run=_TO_RUN)
 class World:
     """Ticks at `hz`, and can go back `history` ticks. Only the native engine uses `threads`.
 
@@ -247,6 +250,7 @@ class World:
         """Within a `with` block, show the state after `tick`. Nothing can be changed there."""
         return rewinding.preview(self._driver, tick)
 
+    @counting_from_start
     def rewind(self, tick: int) -> None:
         """Go back to the state after `tick`, and forget all that came later."""
         rewinding.rewind(self._driver, tick)
