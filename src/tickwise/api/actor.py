@@ -7,7 +7,7 @@ import numpy as np
 
 from tickwise.api import operator_hooks, rewinding
 from tickwise.api.driver import IDLE, Driver
-from tickwise.api.fields import ActorFields, fields_of, find_cell
+from tickwise.api.fields import fields_of, find_cell
 from tickwise.api.guesses import counting_from_start
 from tickwise.api.handles import HandleState
 from tickwise.api.leases import Holding
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from tickwise.inspect.past import Past
     from tickwise.inspect.records import ScriptPlace
 
-_SIGNAL = Role.SIGNAL
+_INTENT, _SIGNAL, _CONTEXT = Role.INTENT, Role.SIGNAL, Role.CONTEXT
 
 
 class Actor(ActorHandle):
@@ -40,12 +40,32 @@ class Actor(ActorHandle):
     Once the actor is gone, the handle raises StaleActorError, until a rewind brings it back.
     """
 
-    __slots__ = ("__weakref__", "_context", "_driver", "_intents", "_population", "_ref")
+    # A game reads `intents` and `context` in every frame, and a slot is the quickest to read.
+    __slots__ = {
+        "intents": "Its intents by name. They keep their values until they are set again.",
+        "context": "Its context fields by name. The game may set them between ticks.",
+        **dict.fromkeys(("__weakref__", "_driver", "_population", "_ref")),
+    }
+    intents: Any
+    context: Any
+    _population: "Population"
+    _driver: Driver
+    _ref: HandleState
 
     def __init__(self, population: "Population", driver: Driver, ref: HandleState) -> None:
-        self._population, self._driver, self._ref = population, driver, ref
-        self._intents: ActorFields | None = None
-        self._context: ActorFields | None = None
+        _SET_POPULATION(self, population)
+        _SET_DRIVER(self, driver)
+        _SET_REF(self, ref)
+        _SET_INTENTS(self, fields_of(ref, _INTENT, driver))
+        _SET_CONTEXT(self, fields_of(ref, _CONTEXT, driver))
+
+    # A type checker would take this as leave to set any name.
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name in ("intents", "context"):
+                raise AttributeError(f"cannot replace actor.{name}: set its fields one by one")
+            super().__setattr__(name, value)
 
     @property
     def id(self) -> ActorId:
@@ -65,8 +85,8 @@ class Actor(ActorHandle):
     @property
     def alive(self) -> bool:
         """Whether it is in the world. This never raises."""
-        store = self._ref.entry.executor.store
-        return self._ref.version is store.version or store.find(self._ref.id) is not None
+        ref = self._ref
+        return ref.row is not None or ref.entry.executor.store.find(ref.id) is not None
 
     @property
     def key(self) -> Key | None:
@@ -87,23 +107,9 @@ class Actor(ActorHandle):
         directory.owners[actor] = owner
 
     @property
-    def intents(self) -> Any:
-        """Its intents by name. They keep their values until they are set again."""
-        if self._intents is None:
-            self._intents = fields_of(self._ref, Role.INTENT, self._driver)
-        return self._intents
-
-    @property
     def signals(self) -> Any:
         """Which signals are up for the next tick."""
         return fields_of(self._ref, Role.SIGNAL, self._driver)
-
-    @property
-    def context(self) -> Any:
-        """Its context fields by name. The game may set them between ticks."""
-        if self._context is None:
-            self._context = fields_of(self._ref, Role.CONTEXT, self._driver)
-        return self._context
 
     @property
     def parameters(self) -> Any:
@@ -132,7 +138,7 @@ class Actor(ActorHandle):
         if spec is None or driver.mode is not IDLE:
             driver.submit(send_input([entry.executor.layout], event, self._known_id()))
             return
-        if ref.version is not entry.executor.store.version:
+        if ref.row is None:
             ref.current_row()
         run = driver.simulation.run or driver.simulation.start_run()
         run.events[spec.name] = spec
@@ -144,10 +150,8 @@ class Actor(ActorHandle):
         In a chart with several active leaves, it is the outermost parallel state.
         """
         ref = self._ref
-        entry = ref.entry
-        found = entry.names.layers.get(layer) or entry.names.layer(layer)
-        row = ref.row if ref.version is entry.executor.store.version else ref.current_row()
-        path: str | None = found.paths[getattr(row, found.state)]
+        found = ref.entry.names.layers.get(layer) or ref.entry.names.layer(layer)
+        path: str | None = found.paths[getattr(ref.row or ref.current_row(), found.state)]
         return path
 
     def states(self, layer: str | None = None) -> list[str]:
@@ -334,3 +338,9 @@ class Actor(ActorHandle):
 
         self._driver.require_between_ticks("explain a tick")
         return Past(self._driver.simulation, self._ref.entry.executor, self.id)
+
+
+# These go past `Actor.__setattr__`, which would double the cost of making a handle.
+_SET_POPULATION, _SET_DRIVER, _SET_REF, _SET_INTENTS, _SET_CONTEXT = (
+    vars(Actor)[name].__set__ for name in ("_population", "_driver", "_ref", "intents", "context")
+)

@@ -1,9 +1,10 @@
 """Fields by name: of one actor, of a population as columns, and of shared data."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
-from typing import Any
+from operator import attrgetter
+from typing import Any, ClassVar
 
 from tickwise.api.driver import IDLE, Driver
 from tickwise.api.handles import HandleState, PopulationEntry
@@ -18,7 +19,7 @@ from tickwise.data.packed import ListType
 from tickwise.layout.cells import Cell
 from tickwise.layout.row import Layout
 from tickwise.sim import commands
-from tickwise.sim.names import public_cells
+from tickwise.sim.names import Names, public_cells
 from tickwise.sim.values import checked, checked_column
 from tickwise.storage.inputs import Write
 
@@ -64,19 +65,29 @@ class _Fields:
 
 
 class ActorFields(_Fields):
-    """One actor's intents, signals, context or parameters. Make them with `fields_of`."""
+    """One actor's intents, signals, context or parameters. Make them with `fields_of`.
 
-    __slots__ = ("_actor", "_driver", "_role")
+    Each population has a subclass for each role, which gains a short way to a field once that
+    has been used. A reload takes those away again.
+    """
+
+    __slots__ = ("_actor",)
     _actor: HandleState
-    _role: Role
-    _driver: Driver
+    _role: ClassVar[Role]
+    _driver: ClassVar[Driver]
 
     def __getattr__(self, name: str) -> Any:
         if name in ActorFields.__slots__:
             raise AttributeError(name)
         actor, role = self._actor, self._role
-        cell = find_cell(actor.entry.executor.layout, role, name)
-        value = cell.type.present(getattr(self._row(), cell.name))
+        entry = actor.entry
+        if plain := entry.names.plain[role].get(name):
+            if name not in vars(type(self)):
+                # While the actor has no view of its row, this fails, and Python comes back here.
+                self._add_shortcut(name, property(attrgetter(f"_actor.row.{plain}")))
+            return getattr(actor.current_row(), plain)
+        cell = find_cell(entry.executor.layout, role, name)
+        value = cell.type.present(getattr(actor.current_row(), cell.name))
         if cell.type.length is not None or isinstance(cell.type, ListType):
             make = FieldList if cell.type.length is None else FieldArray.of
             return make(value, partial(getattr, self, name), partial(setattr, self, name))
@@ -93,7 +104,9 @@ class ActorFields(_Fields):
             value = checked(f"{role} {name}", cell.type, value)
         # A replay takes intents from the rows, unless they are set between two requests.
         if role is _INTENT and actor.id >= 0 and not driver.is_serving:
-            setattr(self._row(), cell.name, value)
+            setattr(actor.current_row(), cell.name, value)
+            if "__setattr__" not in vars(type(self)):
+                self._add_shortcut("__setattr__", _intent_setter(entry.names, driver))
         elif role is Role.PARAMETER:
             raise _refuse_parameter(name)
         else:
@@ -109,58 +122,43 @@ class ActorFields(_Fields):
     def __repr__(self) -> str:
         return f"{self._role}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
 
-    def _row(self) -> Any:
-        """After a reload, this also takes on the class for the new rows."""
-        actor = self._actor
-        if type(self) is not (cls := _class_for(actor.entry, self._role, self._driver)):
-            object.__setattr__(self, "__class__", cls)
-        return actor.current_row()
+    def _add_shortcut(self, name: str, member: object) -> None:
+        self._actor.entry.shortcuts.append((type(self), name))
+        setattr(type(self), name, member)
+
+
+_SET_ACTOR = vars(ActorFields)["_actor"].__set__
 
 
 def fields_of(actor: HandleState, role: Role, driver: Driver) -> ActorFields:
-    fields: ActorFields = object.__new__(_class_for(actor.entry, role, driver))
+    classes = actor.entry.field_classes
+    if role not in classes:
+        members = {"__slots__": (), "_role": role, "_driver": driver}
+        classes[role] = type(ActorFields.__name__, (ActorFields,), members)
+    fields: ActorFields = classes[role]()
     _SET_ACTOR(fields, actor)
-    _SET_DRIVER(fields, driver)
-    _SET_ROLE(fields, role)
     return fields
 
 
-_SET_ACTOR, _SET_DRIVER, _SET_ROLE = (vars(ActorFields)[n].__set__ for n in ActorFields.__slots__)
+def _intent_setter(names: Names, driver: Driver) -> Callable[[ActorFields, str, Any], None]:
+    """Between ticks, a float or a bool goes straight into a field of that type."""
+    unchecked: dict[str, tuple[type | None, str]] = {}
+    for name, cell in names.cells[_INTENT].items():
+        kind = type(cell.default)
+        unchecked[name] = kind if kind in (float, bool) else None, cell.name
 
+    def set_intent(fields: ActorFields, name: str, value: Any) -> None:
+        try:
+            kind, cell = unchecked[name]
+        except KeyError:
+            kind = None
+        row = fields._actor.row  # noqa: SLF001
+        if type(value) is kind and row is not None and driver.mode is IDLE:
+            setattr(row, cell, value)
+        else:
+            ActorFields.__setattr__(fields, name, value)
 
-def _class_for(entry: PopulationEntry, role: Role, driver: Driver) -> type:
-    """ActorFields, with a short way to each plain field while the actor's row has not moved."""
-    if role in entry.field_classes:
-        return entry.field_classes[role]
-    store, plain = entry.executor.store, entry.names.plain[role]
-
-    def getter(name: str, cell: str) -> property:
-        def get(fields: ActorFields) -> Any:
-            actor = fields._actor  # noqa: SLF001
-            if actor.version is store.version:
-                return getattr(actor.row, cell)
-            return fields.__getattr__(name)
-
-        return property(get)
-
-    members: dict[str, Any] = {name: getter(name, cell) for name, cell in plain.items()}
-    if role is _INTENT:
-        cells = entry.names.cells[role]
-        # A float or a bool needs no check.
-        kinds = {n: k for n in plain if (k := type(cells[n].default)) in (float, bool)}
-        unchecked = {name: (kind, plain[name]) for name, kind in kinds.items()}
-
-        def set_intent(fields: ActorFields, name: str, value: Any) -> None:
-            actor = fields._actor  # noqa: SLF001
-            kind, cell = unchecked.get(name, (None, ""))
-            if type(value) is kind and actor.version is store.version and driver.mode is IDLE:
-                setattr(actor.row, cell, value)
-            else:
-                ActorFields.__setattr__(fields, name, value)
-
-        members["__setattr__"] = set_intent
-    made = type(ActorFields.__name__, (ActorFields,), {"__slots__": (), **members})
-    return entry.field_classes.setdefault(role, made)
+    return set_intent
 
 
 class PopulationFields(_Fields):

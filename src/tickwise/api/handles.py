@@ -33,25 +33,24 @@ class Departed(NamedTuple):
 class HandleState:
     """Which actor a handle stands for: `id` is 0 for none, and provisional while its spawn waits.
 
-    `row` is a view of the actor's row for as long as `version` is that of the row store.
+    `row` is a view of the actor's row, or None if that has to be found again.
     `former` is its id among the departed, while a listener hears that a jump in time removed it.
     """
 
-    __slots__ = ("__weakref__", "entry", "former", "handle", "id", "row", "version")
+    __slots__ = ("__weakref__", "entry", "former", "handle", "id", "row")
 
     def __init__(self, entry: "PopulationEntry", actor: int) -> None:
         self.entry, self.id, self.former = entry, actor, 0
         self.row: Any = None
-        self.version: object = None
         self.handle: weakref.ref[Handle] | None = None
 
     def current_row(self) -> Any:
-        store = self.entry.executor.store
-        if self.version is not store.version:
+        if self.row is None:
+            store = self.entry.executor.store
             row = store.find(self.id)
             if row is None:
                 return self._last_row()
-            self.row, self.version = store.view(row), store.version
+            store.follow(row, self)
         return self.row
 
     def _last_row(self) -> Any:
@@ -94,13 +93,13 @@ class HandleTable(weakref.WeakValueDictionary[int, HandleState]):
         detached = within(self, ids)
         for actor, ref in detached.items():
             del self[actor]
-            ref.id, ref.version = 0, None
+            ref.id, ref.row = 0, None
         return detached
 
     def attach(self, refs: Mapping[int, HandleState], shift: int = 0) -> None:
         """Make each stand for the actor whose id is its key plus `shift`."""
         for actor, ref in refs.items():
-            ref.id, ref.version = actor + shift, None
+            ref.id, ref.row = actor + shift, None
             self[ref.id] = ref
 
 
@@ -119,13 +118,17 @@ class PopulationEntry:
         self.departed: Departed | None = None
         self._simulation, self._handles, self._make_handle = simulation, handles, make_handle
         self.executor = executor
+        # The classes of its actors' fields, and what those have learnt of where a field lies.
+        self.field_classes: dict[Role, type] = {}
+        self.shortcuts: list[tuple[type, str]] = []
         self.adopt(executor)
 
     def adopt(self, executor: Executor) -> None:
         # What has been made for the old rows must not take them for the present ones.
-        self.executor.store.version = object()
+        self.executor.store.drop_views()
+        while self.shortcuts:
+            delattr(*self.shortcuts.pop())
         self.executor, self.names = executor, Names(executor.layout)
-        self.field_classes: dict[Role, type] = {}
         self.lookups = IndexLookups(executor.store)
         executor.is_listened_to = self.listeners.need_notes
         executor.runner.python.work.actor_at = self._actor_at

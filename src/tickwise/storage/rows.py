@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,11 +32,16 @@ def squeeze(table: NDArray[Any], gone: NDArray[np.int64], into: NDArray[Any]) ->
     copies[first : len(lines) - len(gone)] = lines[first:][stays[first:]]
 
 
+class RowFollower(Protocol):
+    """`row` is a view of one row, until the store sets it to None because rows move or go."""
+
+    row: Any
+
+
 class RowStore:
     """Rows stay in order of id. A despawned row stays in place until the next `settle`.
 
-    `version` changes whenever rows may have moved or gone. `end_quiet` tells the simulation that
-    its next tick has more to do than to run the rows.
+    `end_quiet` tells the simulation that its next tick has more to do than to run the rows.
     """
 
     def __init__(
@@ -51,8 +57,8 @@ class RowStore:
         self.header = self.previous = PopulationHeader()
         self.live = allocate(0, layout.size)
         self.undo = UndoLog()
-        self.version = object()
         self.is_settled = True
+        self._followers: WeakSet[RowFollower] = WeakSet()
         self.frames = frames
         self._log, self.end_quiet = log, end_quiet
         self._gone: set[int] = set()
@@ -104,6 +110,17 @@ class RowStore:
         """A row, with an attribute for each cell."""
         return self._row_class.from_buffer(self.live, row * self.layout.size)
 
+    def follow(self, row: int, follower: RowFollower) -> None:
+        self._followers.add(follower)
+        follower.row = self.view(row)
+
+    def drop_views(self) -> None:
+        """Call this before rows move or go."""
+        if self._followers:
+            for follower in self._followers:
+                follower.row = None
+            self._followers.clear()
+
     def append(self, ids: NDArray[np.int64], rows: NDArray[np.uint8] | None = None) -> NDArray[Any]:
         """Add these rows, or blank ones, and return them as records."""
         self.take_back_columns()
@@ -126,11 +143,11 @@ class RowStore:
 
     def remove(self, rows: list[int]) -> None:
         self.take_back_columns()
+        self.drop_views()
         self._gone.update(rows)
         for cells in self.layout.leases.values():
             self.keep(rows, cells.held)
             self.column(cells.held)[rows] = False
-        self.version = object()
         self._unsettle()
 
     def turn_over(
@@ -148,8 +165,9 @@ class RowStore:
 
     def take_back(self, frame: Frame) -> None:
         """Go back to the header and the log that a tick began with. The rows are left alone."""
+        self.drop_views()
         self.header, self.previous, self.undo = frame.header, frame.previous, UndoLog(frame.undo)
-        self._id_room, self.version = None, object()
+        self._id_room = None
 
     def add_faults(self, faults: Mapping[int, Fault]) -> None:
         self._changeable_faults().update(faults)
@@ -232,13 +250,14 @@ class RowStore:
         self._squeeze_out(gone)
 
     def _squeeze_out(self, gone: NDArray[np.int64], squeeze_rows: Squeeze = squeeze) -> None:
+        self.drop_views()
         count = len(self.header.ids)
         # History keeps the old ids.
         ids, rows = np.empty(len(self.live), np.int64), self.rows
         squeeze_rows(np.require(self.header.ids, requirements=("C", "A")), gone, ids)
         squeeze_rows(rows, gone, rows)
         self.header = self.header._replace(ids=ids[: count - len(gone)])
-        self._gone, self._id_room, self.version = set(), ids, object()
+        self._gone, self._id_room = set(), ids
 
     def settle(self, keep_columns: bool = False) -> None:
         """Bring rows and log up to date, so that `frame` tells the whole truth."""
@@ -272,10 +291,11 @@ class RowStore:
     def install(self, population: PopulationSnapshot) -> None:
         """Replace everything, and forget the log."""
         self.take_back_columns()
+        self.drop_views()
         self._make_room(len(population.rows))
         self.live[: len(population.rows)] = population.rows
         self.header = self.previous = population.header
-        self.undo, self._gone, self._id_room, self.version = UndoLog(), set(), None, object()
+        self.undo, self._gone, self._id_room = UndoLog(), set(), None
         self._unsettle()
 
     def record_lent(self, rows: Any = slice(None)) -> None:
@@ -320,7 +340,8 @@ class RowStore:
             self.check_room(count)
             grown = allocate(max(count, len(self.live) * 5 // 4 + 1), self.layout.size)
             grown[: len(self.header.ids)] = self.rows
-            self.live, self.version = grown, object()
+            self.drop_views()
+            self.live = grown
 
 
 def _physical_memory() -> int | None:
