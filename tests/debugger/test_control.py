@@ -64,6 +64,17 @@ def test_debugging_twice_gives_one_address_and_closing_lets_the_world_go(bundle)
     assert set(threading.enumerate()) <= threads
 
 
+def test_a_debugger_holds_a_world_that_was_ticking_quietly(bundle):
+    world = counter().world
+    run(world, 5)
+    world.debug(port=0, paused=True)
+    run(world, 2)
+    held_at = world.ticks
+    world.debugger.close()
+    run(world, 3)
+    assert (held_at, world.ticks) == (5, 8)
+
+
 def test_a_longer_history_keeps_what_it_had(attach, guards):
     world = guards.world
     run(world, 230)

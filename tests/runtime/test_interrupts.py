@@ -168,7 +168,7 @@ def try_lines(name, engine, history, folder, choose):
 @pytest.mark.parametrize(("history", "engine"), [(0, "python"), (4, "native")])
 def test_a_tick_is_undone_or_whole(history, engine, tmp_path):
     def choose(lines):
-        own = ("desk.py", "simulation.py")
+        own = ("driver.py", "simulation.py")
         places = {line: n for n, line in enumerate(lines) if line[0].endswith(own) and not line[2]}
         return sorted({*places.values(), *range(0, len(lines), len(lines) // 6)})
 
@@ -181,6 +181,48 @@ def test_a_change_between_ticks_is_undone_or_whole(name, tmp_path):
         return [len(lines) * share // 100 for share in (25, 50, 75, 90, 97)]
 
     try_lines(name, "python", 4, tmp_path, choose)
+
+
+QUIET = graph_of(
+    "Quiet",
+    """
+    intents: {divisor: 1}
+    context: {x: 0}
+    layers: {main: {states: {Count: {on_update: [x += 1, x += 6 // divisor]}}}}
+    """,
+)
+
+
+@pytest.mark.parametrize("divisor", [2, 0])
+@pytest.mark.parametrize(("history", "ticks"), [(0, 5), (2, 2), (2, 9)])
+def test_a_quiet_tick_is_undone_or_whole(history, ticks, divisor):
+    """Of its two populations, the first has the short way to its step, and the other has not."""
+
+    def start():
+        world = tw.World(history=history)
+        for name in ("short", "heard"):
+            world.add(QUIET, name=name).spawn_many(2)
+        world.population("short").on_fault(lambda actor: None)
+        world.population("heard").on_enter(lambda actor: None)
+        run(world, ticks)
+        world.population("short")[0].intents.divisor = divisor
+        return world
+
+    def ending(world):
+        seen = [world.ticks, world.checksum(), world.checksum(max(world.oldest_tick, ticks))]
+        run(world, 4)
+        return [*seen, world.checksum()]
+
+    done = start()
+    lines = press_at(None, tw.World.tick, done)
+    endings = [ending(start()), ending(done)]
+    own = ("driver.py", "simulation.py", "executor.py", ">")
+    places = {line: n for n, line in enumerate(lines) if line[0].endswith(own) and not line[2]}
+    for number in sorted(places.values())[:: 1 if divisor and ticks == 9 else 5]:
+        world = start()
+        with pytest.raises(KeyboardInterrupt):
+            press_at(number, tw.World.tick, world)
+        assert ending(world) in endings, lines[number]
 
 
 def test_a_second_ctrl_c_ends_a_listener_that_hangs():

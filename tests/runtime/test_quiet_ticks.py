@@ -1,16 +1,18 @@
 """After a long run of ticks in which only rows change, whatever the game does still counts."""
 
+import sys
+
 import pytest
 
 import tickwise as tw
-from tests.runtime.kit import graph_of
+from tests.runtime.kit import faults, graph_of, run
 
 HISTORY = 3
+OWN = ("tickwise.api", "tickwise.sim")
 TEXT = """
 intents: {pace: 1.0}
 signals: [poked]
 context: {x: 0.0, divisor: 1}
-events: [{event: Poke, signal: poked}]
 layers:
   main:
     states:
@@ -20,6 +22,8 @@ layers:
       - {from: Walk, to: Rest, on: poked}
       - {from: Rest, to: Walk, after: 50ms}
 """
+# A graph that has events needs more than one call for a tick, even in a quiet one.
+WITH_EVENTS = TEXT + "events: [{event: Poke, signal: poked}]\n"
 
 
 class Poke(tw.Event):
@@ -28,6 +32,7 @@ class Poke(tw.Event):
 
 class Sky(tw.Shared):
     wind: float = 0.0
+    gusts: tw.Array[float] = tw.array([0.0])
 
 
 class Drift(tw.Context):
@@ -36,11 +41,11 @@ class Drift(tw.Context):
 
 @tw.state
 def blow(sky: Sky, drift: tw.Write[Drift], tick: tw.Tick) -> None:
-    drift.y += sky.wind + tick.dt * tick.number
+    drift.y += sky.wind + sky.gusts[0] + tick.dt * tick.number
 
 
 def graph(text=TEXT):
-    return graph_of("Walker", text, [Poke, blow])
+    return graph_of("Walker", text, [Poke, blow] if "Poke" in text else [blow])
 
 
 def write_column(world, actor, heard):
@@ -52,7 +57,30 @@ def listen(world, actor, heard):
     actor.signal("poked")
 
 
+def write_array(world, actor, heard):
+    world.shared(Sky).gusts[0] = 4.0
+
+
+def preview(world, actor, heard):
+    with world.preview(world.ticks - 2):
+        heard.append(actor.context.x)
+        with pytest.raises(tw.BusyError):
+            world.tick()
+
+
+def reload(world, actor, heard):
+    actor.population.reload(graph(TEXT.replace("+=", "-=")))
+
+
 CHANGES = {
+    "nothing": lambda world, actor, _: None,
+    "signal": lambda world, actor, _: actor.signal("poked"),
+    "array": write_array,
+    "preview": preview,
+    "scale": lambda world, actor, _: setattr(actor.population, "time_scale", 0.5),
+    "scale one": lambda world, actor, _: setattr(actor, "time_scale", 0.5),
+    "despawn": lambda world, actor, _: actor.population[0].despawn(),
+    "rewind one": lambda world, actor, _: actor.rewind(world.ticks - 2),
     "context": lambda world, actor, _: setattr(actor.context, "x", -3.0),
     "column": write_column,
     "fault": lambda world, actor, _: setattr(actor.context, "divisor", 0),
@@ -65,14 +93,26 @@ CHANGES = {
     "rewind": lambda world, actor, _: world.rewind(world.ticks - 2),
     "resimulate": lambda world, actor, _: world.resimulate(world.ticks - 2),
     "add": lambda world, actor, _: world.add(graph(), name="more").spawn(),
-    "reload": lambda world, actor, _: actor.population.reload(graph(TEXT.replace("+=", "-="))),
+    "reload": reload,
     "listen": listen,
 }
 
 
-def play(change, is_quiet):
-    world, heard, seen = tw.World(history=HISTORY), [], []
-    actor = world.add(graph()).spawn()
+CASES = [
+    pytest.param(text, name, id=f"{name}, {len(text) > len(TEXT)}")
+    for text in (TEXT, WITH_EVENTS)
+    for name in CHANGES
+    if name != "send" or text is WITH_EVENTS
+]
+
+
+def walkers(text=TEXT, history=HISTORY):
+    world = tw.World(history=history)
+    return world, world.add(graph(text)).spawn_many(3)[1]
+
+
+def play(text, change, is_quiet):
+    (world, actor), heard, seen = walkers(text), [], []
     actor.population.on_fault(lambda *_: heard.append("fault"))
     for step in range(8 * HISTORY):
         if step == 4 * HISTORY:
@@ -88,9 +128,158 @@ def play(change, is_quiet):
     return seen, heard
 
 
-@pytest.mark.parametrize("change", CHANGES)
-def test_a_change_counts_as_it_would_among_busy_ticks(change):
-    assert play(CHANGES[change], is_quiet=True) == play(CHANGES[change], is_quiet=False)
+def is_short(world):
+    """Runs a tick. Whether the world's own code made only one call on its way to the step."""
+    calls = []
+
+    def note(frame, event, _):
+        if event == "call" and frame.f_globals.get("__name__", "").startswith(OWN):
+            calls.append(frame.f_code.co_name)
+
+    before = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        world.tick()
+    finally:
+        sys.setprofile(before)
+    return len(calls) == 2
+
+
+def becomes_short(world):
+    run(world, 3 * HISTORY)
+    return is_short(world)
+
+
+@pytest.mark.parametrize(("text", "change"), CASES)
+def test_a_change_counts_as_it_would_among_busy_ticks(text, change):
+    quiet, busy = (play(text, CHANGES[change], is_quiet) for is_quiet in (True, False))
+    assert quiet == busy
+
+
+@pytest.mark.parametrize("change", sorted(CHANGES.keys() - {"nothing", "signal", "send", "spawn"}))
+def test_a_change_leaves_the_short_path_and_later_ticks_return_to_it(change):
+    world, actor = walkers()
+    faults(actor.population)
+    assert becomes_short(world)
+    CHANGES[change](world, actor, [])
+    assert not is_short(world)
+    assert becomes_short(world) == (change != "listen")
+
+
+def test_intents_signals_and_questions_stay_on_the_short_path():
+    world, actor = walkers()
+    assert becomes_short(world)
+    actor.intents.pace = 2.0
+    actor.signal("poked")
+    assert world.checksum(world.ticks - 1) != world.checksum()
+    assert (actor.state(), actor.context.x) == ("Walk", 3 * HISTORY + 1)
+    assert is_short(world)
+    assert actor.state() == "Rest"
+
+
+def test_a_spawn_and_mail_for_others_leave_the_short_path_for_a_while():
+    world, actor = walkers()
+    assert becomes_short(world)
+    born = actor.population.spawn()
+    assert not is_short(world)
+    assert becomes_short(world)
+    assert born.context.x == 3 * HISTORY + 2
+    other = world.add(graph(WITH_EVENTS), name="others").spawn()
+    run(world, 3 * HISTORY)
+    other.send("Poke")
+    world.tick()
+    assert (other.state(), born.context.x) == ("Rest", 6 * HISTORY + 3)
+
+
+def test_a_listener_hears_all_between_two_runs_of_short_ticks():
+    world, actor = walkers()
+    assert becomes_short(world)
+    heard, began = [], world.ticks
+
+    @actor.population.on_enter("Rest")
+    def note(_):
+        heard.append(world.ticks - began)
+
+    for _ in range(2):
+        actor.signal("poked")
+        run(world, 10)
+    actor.population.remove_listener(note)
+    assert heard == [2, 12]
+    assert becomes_short(world)
+
+
+def test_a_recording_has_every_tick_between_two_runs_of_short_ticks(tmp_path):
+    world, actor = walkers()
+    assert becomes_short(world)
+    with world.record(tmp_path / "walk.twr"):
+        for step in range(3 * HISTORY):
+            actor.intents.pace = float(step)
+            assert not is_short(world)
+    recording = tw.Recording(tmp_path / "walk.twr", logic=[blow])
+    recording.verify()
+    assert recording.seek(world.ticks).checksum() == world.checksum()
+    assert becomes_short(world)
+
+
+@pytest.mark.parametrize("history", [0, 1, 150])
+def test_history_of_any_length_holds_the_same_ticks(history):
+    (world, actor), sums = walkers(history=history), []
+    for step in range(2 * history + 20):
+        actor.intents.pace = float(step)
+        world.advance(1 / 60)
+        sums.append(world.checksum())
+        assert world.oldest_tick == max(0, world.ticks - history)
+    kept = range(world.oldest_tick, world.ticks + 1)
+    assert [world.checksum(tick) for tick in kept] == sums[-history - 1 :]
+
+
+def test_faults_in_a_short_tick_drop_their_own_actors_alone():
+    world = tw.World(history=HISTORY)
+    text = TEXT.replace("pace / divisor", "[x += 1, x += 1 / pace]").replace("x += [", "[")
+    text = text.replace("{pace: 1.0}", "{pace: 1}")
+    first, second = (world.add(graph(text), name=name) for name in ("first", "second"))
+    actors = [*first.spawn_many(4), second.spawn()]
+    assert becomes_short(world)
+    x = actors[0].context.x
+    actors[0].intents.pace = actors[2].intents.pace = 0
+    with pytest.raises(tw.TickError):
+        world.tick()
+    assert [actor.context.x - x for actor in actors] == [0, 2, 0, 2, 2]
+    assert [bool(actor.fault) for actor in actors] == [True, False, True, False, False]
+    assert actors[2].fault.error.__context__ is None
+    world.rewind(world.ticks - 1)
+    assert [(actor.context.x, actor.fault) for actor in actors] == [(x, None)] * 5
+
+
+def test_an_operator_can_ask_for_things_in_a_quiet_tick_but_cannot_tick():
+    refusals = []
+
+    @tw.operator
+    def breed(actor: tw.Actor, tick: tw.Tick) -> None:
+        if tick.number == 10:
+            actor.population.spawn()
+            with pytest.raises(tw.BusyError) as refusal:
+                actor.world.tick()
+            refusals.append(str(refusal.value))
+
+    world, counts = tw.World(history=HISTORY), []
+    actors = world.add(graph(), [breed])
+    actors.spawn()
+    for _ in range(12):
+        world.tick()
+        counts.append(len(actors))
+    assert counts == [1] * 10 + [2] * 2
+    assert refusals == ["cannot tick inside a tick: do it once that is over"]
+    world.rewind(10)
+    world.tick()
+    assert len(actors) == 2
+
+
+def test_the_fields_of_an_actor_cannot_be_replaced():
+    _, actor = walkers()
+    for name in ("intents", "context", "signals"):
+        with pytest.raises(AttributeError, match=name):
+            setattr(actor, name, {})
 
 
 def test_fields_that_the_game_holds_follow_a_reload():

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
 from inspect import currentframe
+from itertools import chain, cycle, repeat
 from typing import Protocol, Self
 
 import numpy as np
@@ -22,7 +23,7 @@ from tickwise.data.interrupts import uninterrupted
 from tickwise.data.texts import TEXTS
 from tickwise.layout.texts import holds_text
 from tickwise.sim import commands, turnover
-from tickwise.sim.executor import Outcome
+from tickwise.sim.executor import SLOTS_WITH_VIEWS, Outcome, QuietPart
 from tickwise.sim.renumbering import Renumbering
 from tickwise.sim.requests import RequestQueue
 from tickwise.sim.shared import SharedStore
@@ -40,7 +41,8 @@ class Mode(Enum):
 
 # Naming an enum's member through its class is slow, and every frame needs these.
 IDLE, TICKING, LISTENING = Mode.IDLE, Mode.TICKING, Mode.LISTENING
-_TICK = Simulation.tick.__code__
+# Quicker than writing `[:]`.
+_EVERY_BYTE = slice(None)
 
 
 class Observer(Protocol):
@@ -96,6 +98,8 @@ class Driver:
         self.debugger: AttachedDebugger | None = None
         # What the world calls to tick. A debugger puts itself here, so it costs nothing until then.
         self.tick: Callable[[int | None], None] = self.run_tick
+        # What the world tries first. Each step runs a tick, and it ends where `tick` is needed.
+        self.quiet_ticks: Iterator[bool] = iter(())
         # During a replay: finds the provisional id that an operator's spawn had the last time.
         self.recognise: Callable[[Spawn, int | None], int | None] | None = None
         # The ticks that ran again to make the jump that observers are being told of.
@@ -106,7 +110,8 @@ class Driver:
         self.set_aside: list[object] = []
         self._restore_operators = restore_operators
         self._reselections = Reselections(self.populations)
-        self._ticks_to_look = 1
+        # The ticks after which there is no need to look for reselections.
+        self._unwatched = range(0)
         # Those whom the request that was last served has removed, if anyone listens.
         self._departed: Departed | None = None
         TEXTS.hold(self, Driver._data_with_texts)
@@ -144,7 +149,7 @@ class Driver:
     def submit(self, *inputs: Input) -> None:
         """Apply input now, or from a listener or an operator, at the start of the next tick."""
         if self.is_queueing:
-            is_live_only = self.mode is TICKING and is_skipped_by_replays(currentframe(), _TICK)
+            is_live_only = self.mode is TICKING and is_skipped_by_replays(currentframe(), _TICKS)
             if is_live_only and self.recognise:
                 # The test was of some other `replaying`, and the record has this request already.
                 return
@@ -188,36 +193,96 @@ class Driver:
     def run_tick(self, flicks: int | None) -> None:
         if self.mode is not IDLE:
             self.require_idle("tick")
-        requests, simulation = self.requests, self.simulation
         outcomes, asked_before = None, 0
-        if self.observers or self.shared.lent or requests.waiting:
+        if self.observers or self.shared.lent or self.requests.waiting:
             self._prepare()
-            asked_before = len(requests.waiting)
+            asked_before = len(self.requests.waiting)
         try:
             self.mode = TICKING
-            outcomes = simulation.tick(flicks)
-            if (
-                requests.waiting
-                or self.observers
-                or (outcomes and self.dispatcher.has_news(outcomes))
-            ):
-                self._follow_up(outcomes)
-            self.mode = IDLE
+            self.quiet_ticks = self._run_quiet_ticks()
+            outcomes = self.simulation.tick(flicks)
+            self._conclude(outcomes)
         except BaseException:
             if outcomes is None:
                 self._abandon(asked_before)
             elif self.mode is TICKING:
                 self._follow_up(outcomes)
             raise
+
+    def _run_quiet_ticks(self) -> Iterator[bool]:
+        """Tick at each step, for as long as nothing changes but the bytes of the rows.
+
+        What such a tick needs is settled as its run begins, and whatever would unsettle that ends
+        the run. It is a generator, with no calls but the passes, because in a small world the
+        calls and look-ups on the way to the step would take as long as the step.
+        """
+        simulation, history, observers = self.simulation, self.simulation.history, self.observers
+        while not (simulation.inputs or self._has_chores()) and simulation.begin_quiet():
+            length, look_at = history.length, self._unwatched.stop
+            outcomes: list[Outcome] = []
+            # The first time round the ring, each slot is planned, and `lap` keeps the plans.
+            lap: list[list[QuietPart] | None] = []
+            plans = chain(repeat(None, length + 1), cycle(lap))
+            for number, parts in enumerate(plans, simulation.ticks + 1):
+                try:
+                    self.mode = TICKING
+                    if parts is None:
+                        parts = simulation.plan_quiet(number)
+                        if len(lap) <= length:
+                            lap.append(parts if number % (length + 1) < SLOTS_WITH_VIEWS else None)
+                    else:
+                        history.oldest = number - length
+                    for executor, bare_pass, work, count, live, kept in parts:
+                        if bare_pass is None:
+                            outcomes += simulation.run_part(executor, number, None)
+                            continue
+                        kept[_EVERY_BYTE] = live
+                        work.tick.number = number
+                        # On a line of its own, CPython would leave this `try` out of the other.
+                        try: bare_pass(work, 0, count)  # noqa: E701  # fmt: skip
+                        except Exception as error:
+                            raised = error
+                        else:
+                            continue
+                        outcomes += simulation.run_part(executor, number, raised)
+                    if simulation.is_quiet and number < look_at and not TEXTS.is_sweep_due:
+                        simulation.ticks = number
+                        self.mode = IDLE
+                    else:
+                        simulation.commit_quiet(number, outcomes)
+                        self._conclude(outcomes)
+                        look_at = self._unwatched.stop
+                except BaseException:
+                    # Until the mode changes, nobody has been told of the tick.
+                    if self.mode is TICKING:
+                        simulation.undo_quiet(number)
+                        self._abandon(0)
+                    raise
+                yield True
+                if observers or not simulation.is_quiet:
+                    break
+
+    def _has_chores(self) -> bool:
+        """Whether the next tick needs `run_tick`, or what a tool has put in its place."""
+        if self.observers or self.shared.lent or self.requests.waiting:
+            return True
+        is_owed = self.dispatcher.unheard or self.dispatcher.errors or self.simulation.warnings
+        return bool(is_owed) or self.tick != self.run_tick
+
+    def _conclude(self, outcomes: list[Outcome]) -> None:
+        """End a tick that has committed, and raise or warn of what it has brought to light."""
+        requests, simulation = self.requests, self.simulation
+        if requests.waiting or self.observers or (outcomes and self.dispatcher.has_news(outcomes)):
+            self._follow_up(outcomes)
+        self.mode = IDLE
         if self.dispatcher.unheard or self.dispatcher.errors:
             self.dispatcher.raise_problems()
         while simulation.warnings:
-            warnings.warn(printable(simulation.warnings.pop()), RuntimeWarning, stacklevel=3)
+            warnings.warn(printable(simulation.warnings.pop()), RuntimeWarning, stacklevel=4)
         if TEXTS.is_sweep_due:
             TEXTS.sweep()
-        self._ticks_to_look -= 1
-        if self._ticks_to_look <= 0:
-            self._ticks_to_look = self._reselections.look()
+        if (now := simulation.ticks) not in self._unwatched:
+            self._unwatched = range(now + 1, now + self._reselections.look())
             requests.forget_expired()
 
     def _data_with_texts(self) -> object:
@@ -238,7 +303,6 @@ class Driver:
         simulation, renumbering = self.simulation, Renumbering(self.simulation)
         requests, self.requests.waiting = self.requests.waiting, []
         undo_marks = None
-        simulation.end_quiet()
         if not simulation.ticks:
             # Tick 0 is the world as the first tick finds it, with these already applied.
             self.requests.past.clear()
@@ -418,3 +482,7 @@ class Driver:
         if outcome and self.mode is not Mode.CORRECTING:
             with self.inside(LISTENING):
                 self.dispatcher.tell_of_stop(outcome)
+
+
+# What runs the game's operators, whose frames lie inside one of these.
+_TICKS = (Simulation.tick.__code__, Simulation.run_part.__code__)

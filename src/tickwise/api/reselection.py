@@ -110,4 +110,4 @@ class Reselections:
             f"{actor} has left {seen.after} and selected it again on each of the last {_STREAK} "
             f"ticks, in layer {seen.name}: {seen.switch.cause}. To let it run, {way_out}."
         )
-        warnings.warn(printable(message), ReselectionWarning, stacklevel=5)
+        warnings.warn(printable(message), ReselectionWarning, stacklevel=6)

@@ -31,6 +31,7 @@ class Probe:
 
     def intercept_ticks(self, tick: Callable[[int | None], None] | None) -> None:
         """Have the world call `tick` instead of running one. None ends that."""
+        self.simulation.end_quiet()
         self.driver.tick = tick or self.run_tick
 
     def hear_playback(self) -> None:

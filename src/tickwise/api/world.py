@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 from tickwise.api import copying, operator_hooks, rewinding, rollback
 from tickwise.api.actor import Actor
 from tickwise.api.collector import Collector
-from tickwise.api.driver import AttachedDebugger, Driver
+from tickwise.api.driver import IDLE, AttachedDebugger, Driver
 from tickwise.api.fields import SharedFields
 from tickwise.api.guesses import counting_from_start, lacking
 from tickwise.api.leases import Leases
@@ -212,7 +212,10 @@ class World:
         Raises TickError, after the tick has counted, for a fault that no listener heard or a
         listener that raised.
         """
-        self._driver.tick(None if dt is None else tick_length(dt))
+        driver = self._driver
+        if dt is None and driver.mode is IDLE and next(driver.quiet_ticks, False):
+            return
+        driver.tick(None if dt is None else tick_length(dt))
 
     def advance(self, elapsed: float, max_ticks: int | None = None) -> int:
         """Run as many whole ticks as `elapsed` seconds complete, and return how many.
@@ -234,7 +237,8 @@ class World:
                 self._driver.debugger.serve()
                 return done
             self._driver.owed -= FLICKS_PER_SECOND
-            self._driver.tick(None)
+            if not next(self._driver.quiet_ticks, False):
+                self._driver.tick(None)
         return due
 
     def checksum(self, tick: int | None = None) -> str:

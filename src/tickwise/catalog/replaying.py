@@ -1,15 +1,16 @@
 """Finds the code that runs only when `tick.replaying` is false."""
 
 import dis
+from collections.abc import Container
 from functools import lru_cache
 from types import CodeType, FrameType
 
 from tickwise.catalog.flow import NO_FALL_THROUGH
 
 
-def is_skipped_by_replays(frame: FrameType | None, outermost: CodeType) -> bool:
-    """Whether `frame`, or one of its callers inside `outermost`, stands in such code."""
-    while frame and frame.f_code is not outermost:
+def is_skipped_by_replays(frame: FrameType | None, outermost: Container[CodeType]) -> bool:
+    """Whether `frame`, or one of its callers inside any of `outermost`, stands in such code."""
+    while frame and frame.f_code not in outermost:
         if "replaying" in frame.f_code.co_names and frame.f_lasti in _live_only(frame.f_code):
             return True
         frame = frame.f_back

@@ -34,14 +34,12 @@ if TYPE_CHECKING:
 
 # Keeping a slot's views saves time in each tick, but they take more memory than its record does.
 SLOTS_WITH_VIEWS = 128
-# Quicker than writing `[:]`.
-EVERY_BYTE = slice(None)
 
-# A population's share of a quiet tick: its executor; the pass that is all of its tick, if one is,
-# with the pass's `work` and number of rows; the bytes of the live rows and of the slot that keeps
-# them; and that slot's rows. It is a plain tuple, which is the quickest to unpack.
+# A population's share of a quiet tick: its executor; its bare pass, if it has one, with the pass's
+# `work` and number of rows; and the bytes of the live rows and of the slot that keeps them.
+# It is a plain tuple, which is the quickest to unpack.
 QuietPart: TypeAlias = tuple[
-    "Executor", Callable[..., object] | None, Any, int, memoryview, memoryview, NDArray[np.uint8]
+    "Executor", Callable[..., object] | None, Any, int, memoryview, memoryview
 ]
 
 
@@ -93,7 +91,7 @@ class Executor:
         self.before: NDArray[np.uint8] | None = None
         # Rows whose input a replayed tick may leave in place. It sets this to None if it does not.
         self.next_input: NDArray[np.uint8] | None = None
-        self._ring = RowRing(0, self.store.live)
+        self.ring = RowRing(0, self.store.live)
         self._live_bytes = memoryview(b"")
         # By slot of the ring: its rows, and as many of their bytes as are live.
         self._slots: dict[int, tuple[NDArray[np.uint8], memoryview]] = {}
@@ -153,7 +151,7 @@ class Executor:
         self.point_workers(tick_state)
         runner, outgrown = self.runner, None
         if self._ring_for is not store.live:
-            outgrown, self._ring = self._ring, RowRing(store.frames, store.live)
+            outgrown, self.ring = self.ring, RowRing(store.frames, store.live)
             self._use_ring()
             self._ring_for = store.live
         self._live_bytes, self._slots = store.rows.reshape(-1).data, {}
@@ -169,27 +167,25 @@ class Executor:
         self.ready_for = store.header
         return outgrown
 
-    def begin_quiet(self, flicks: int, tick_state: TickState) -> bool:
+    def begin_quiet(self, flicks: int, ticks: int, tick_state: TickState) -> bool:
         """Set the clock for a run of quiet ticks. False if the game has changed something."""
         store = self.store
         if not (store.header is self.ready_for is store.previous and store.is_settled):
             return False
         if store.undo or tick_state.shared is not self._shared:
             return False
-        self.before = None
-        self._work.flicks = flicks if self._time_scale == 1.0 else self.scaled(flicks)
-        self._work.tick.replaying = False
+        self.runner.python.begin(self.scaled(flicks), ticks, False)
         return True
 
     def quiet_part(self, slot: int) -> QuietPart:
-        live, bare_pass = self._live_bytes, self._bare_pass
-        if bare_pass is None:
-            return self, None, None, 0, live, live, self._ring[slot]
-        rows, kept = self._slots.get(slot) or self._slot(slot)
-        return self, bare_pass, self._work, self._count, live, kept, rows
+        live = kept = self._live_bytes
+        if self._bare_pass:
+            _, kept = self._slots.get(slot) or self._slot(slot)
+        return self, self._bare_pass, self._work, self._count, live, kept
 
-    def finish_bare_pass(self, error: Exception, number: int) -> Outcome:
+    def finish_bare_pass(self, error: Exception, slot: int, number: int) -> Outcome:
         """Run the rows after the one that raised, and drop all that fail."""
+        self.before = self.ring[slot]
         faults: dict[int, Fault] = {}
         failures = self.runner.python.sweep_after(error, FIRST_PHASE, self._count)
         self._drop(self.phases[0], failures, number, faults)
@@ -198,7 +194,7 @@ class Executor:
     def _use_ring(self) -> None:
         live = self.store.live
         for native in self.runner.natives:
-            native.use_ring(self._ring.array, self._ring)
+            native.use_ring(self.ring.array, self.ring)
         self._flags = self._loops.view(self.layout.flags.column(live))
         self._words, self._kept_words = self._loops.view(live.view(np.int64)), {}
 
@@ -251,7 +247,7 @@ class Executor:
         return rows
 
     def _slot(self, slot: int) -> tuple[NDArray[np.uint8], memoryview]:
-        rows = self._ring[slot]
+        rows = self.ring[slot]
         views = rows, rows.reshape(-1).data[: len(self._live_bytes)]
         if slot < SLOTS_WITH_VIEWS:
             self._slots[slot] = views
@@ -284,7 +280,7 @@ class Executor:
             for native in self._natives:
                 native.begin(flicks, number, replaying)
                 native.aim(slot, self.next_input)
-            self.before = self._ring[slot]
+            self.before = self.ring[slot]
         else:
             rows, kept = self._slots.get(slot) or self._slot(slot)
             kept[:] = self._live_bytes
@@ -309,7 +305,7 @@ class Executor:
                 self._drop(phase, failures, number, faults)
         if self.mailbox.letters:
             if (words := self._kept_words.get(slot)) is None:
-                words = self._loops.view(self._ring[slot].view(np.int64))
+                words = self._loops.view(self.ring[slot].view(np.int64))
                 if slot < SLOTS_WITH_VIEWS:
                     self._kept_words[slot] = words
             self.mailbox.clear(self._words, words, is_restored)

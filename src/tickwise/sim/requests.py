@@ -26,6 +26,7 @@ class RequestQueue:
         return self.next_id - count
 
     def add(self, given: Input, asker: int | None) -> None:
+        self._simulation.end_quiet()
         self.waiting.append(Request(given, asker, self._simulation.ticks))
 
     def make_live_only_input(self) -> None:

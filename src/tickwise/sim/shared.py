@@ -34,6 +34,7 @@ class SharedStore:
             value.flags.writeable = False
             return column_of(value, field.type)
         if (block, field.name) not in self.lent:
+            self._simulation.end_quiet()
             self.lent[block, field.name] = lent = value.copy()
             self._shown[block, field.name] = column_of(lent, field.type)
         return self._shown[block, field.name]

@@ -11,7 +11,7 @@ from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.messages import KIND
 from tickwise.layout.spawns import Spawnable
 from tickwise.sim import turnover
-from tickwise.sim.executor import EVERY_BYTE, SLOTS_WITH_VIEWS, Executor, Outcome, QuietPart
+from tickwise.sim.executor import Executor, Outcome, QuietPart
 from tickwise.sim.others import Others
 from tickwise.sim.rate import Rate
 from tickwise.sim.search_order import SearchOrder
@@ -80,8 +80,8 @@ class Simulation:
         # Empty until something needs `slot_tables` after a tick.
         self.known_slots: dict[BlockSpec, leases.SlotTable] = {}
         self._has_unsettled_leases = self._has_warned_of_history = False
-        # By slot, what a tick has to do in the present run of quiet ones. None outside such a run.
-        self._quiet: dict[int, list[QuietPart]] | None = None
+        # Whether only the bytes of the rows have changed since `begin_quiet`.
+        self.is_quiet = False
 
     @property
     def engine(self) -> Literal["python", "native"]:
@@ -131,10 +131,10 @@ class Simulation:
 
     def end_quiet(self) -> None:
         """Whatever changes more than the bytes of the rows must call this, or `log`."""
-        self._quiet = None
+        self.is_quiet = False
 
     def log(self, given: Input) -> None:
-        self.run = self._quiet = None
+        self.run, self.is_quiet = None, False
         self.inputs.append(given)
 
     def start_run(self) -> SendRun:
@@ -148,70 +148,65 @@ class Simulation:
     def seconds(self) -> float:
         return (self.ticks * self.rate.whole + self.tick_state.surplus) / FLICKS_PER_SECOND
 
-    def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
-        """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it.
+    def begin_quiet(self) -> bool:
+        """Begin a run of quiet ticks, unless the game has changed more than intents and signals.
 
-        A tick is quiet if nothing but rows has changed since the last. In a run of those, each
-        slot's work and record are the same every time round, so they are only made once.
+        The caller runs the parts that `plan_quiet` gives for each tick, and then counts the tick.
         """
-        quiet = self._quiet
-        if flicks is not None or replaying or (quiet is None and not self._begin_quiet()):
-            return self._prepare_and_tick(flicks, replaying)
-        history, number = self.history, self.ticks + 1
-        slot = number % len(history.records)
-        outcomes: list[Outcome] = []
-        try:
-            if quiet and slot in quiet:
-                parts, history.oldest = quiet[slot], number - history.length
-            else:
-                parts = self._plan_quiet(slot, number)
-            for executor, bare_pass, work, count, live, kept, before in parts:
-                if bare_pass is None:
-                    outcome = executor.tick(slot, self.rate.whole, number, False, self.tick_state)
-                else:
-                    kept[EVERY_BYTE] = live
-                    executor.before = before
-                    work.tick.number = number
-                    try:
-                        bare_pass(work, 0, count)
-                        continue
-                    except Exception as error:
-                        raised = error
-                    outcome = executor.finish_bare_pass(raised, number)
-                if outcome:
-                    outcomes.append(outcome)
-            if outcomes:
-                self._commit(slot, self.rate.whole, True, False, self.tick_state, outcomes, None)
-            self.ticks = number
-            return outcomes
-        except BaseException:
-            self._undo(number)
-            raise
-
-    def _begin_quiet(self) -> bool:
-        """Begin a run of quiet ticks, if the coming one is quiet."""
         tick_state = self.tick_state
         if self.inputs or tick_state is not self.previous or tick_state.mail is not NO_MAIL:
             return False
         if self.rate.part or self.leases or self._others or not self.ticks:
             return False
         for executor in self._in_order:
-            if not executor.begin_quiet(self.rate.whole, tick_state):
+            if not executor.begin_quiet(self.rate.whole, self.ticks, tick_state):
                 return False
-        self._quiet = {}
+        self.is_quiet = True
         return True
 
-    def _plan_quiet(self, slot: int, number: int) -> list[QuietPart]:
-        """Write the record of a quiet tick, and return what each population has to do in it."""
+    def plan_quiet(self, number: int) -> list[QuietPart]:
+        """Write the record of a quiet tick, and return what each population has to do in it.
+
+        Both hold for each later tick of the run that has the same slot.
+        """
+        slot, tick_state = number % len(self.history.records), self.tick_state
         self._expire(slot, number)
-        parts, frames, tick_state = [], [], self.tick_state
+        parts, frames = [], []
         for executor in self._in_order:
-            parts.append(part := executor.quiet_part(slot))
-            frames.append((executor.store.header, part[-1], executor.store.header, ()))
+            parts.append(executor.quiet_part(slot))
+            frames.append((executor.store.header, executor.ring[slot], executor.store.header, ()))
         self.history.records[slot] = (self.rate.whole, True, tick_state, tick_state, (), frames)
-        if self._quiet is not None and slot < SLOTS_WITH_VIEWS:
-            self._quiet[slot] = parts
         return parts
+
+    def run_part(self, executor: Executor, number: int, raised: Exception | None) -> list[Outcome]:
+        """In a quiet tick: tick a population that has no bare pass, or whose bare pass raised."""
+        slot = number % len(self.history.records)
+        if raised:
+            outcome: Outcome | None = executor.finish_bare_pass(raised, slot, number)
+        else:
+            outcome = executor.tick(slot, self.rate.whole, number, False, self.tick_state)
+        if outcome:
+            self.is_quiet = False
+        return [outcome] if outcome else []
+
+    def commit_quiet(self, number: int, outcomes: list[Outcome]) -> None:
+        """Count a quiet tick. If it has outcomes, it was not quiet after all."""
+        if outcomes:
+            slot = self._find_before(number)
+            self._commit(slot, self.rate.whole, True, False, self.tick_state, outcomes, None)
+        self.ticks = number
+
+    @uninterrupted
+    def undo_quiet(self, number: int) -> None:
+        self._find_before(number)
+        self._undo(number)
+
+    def _find_before(self, number: int) -> int:
+        """A bare pass does not note where it has kept the rows. Returns the slot."""
+        slot = number % len(self.history.records)
+        for executor in self._in_order:
+            executor.before = executor.ring[slot]
+        return slot
 
     def _expire(self, slot: int, number: int) -> None:
         """If history is full, let go of the tick whose slot tick `number` takes."""
@@ -221,8 +216,9 @@ class Simulation:
                 self._forget_despawned(expiring[INPUTS], expiring[-1])
             history.oldest = number - history.length
 
-    def _prepare_and_tick(self, flicks: int | None, replaying: bool) -> list[Outcome]:
-        self._quiet = None
+    def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
+        """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
+        self.is_quiet = False
         if self.sends:
             self.post_sends()
         if not self.ticks:
@@ -289,7 +285,7 @@ class Simulation:
             after = self.publish(after, outcomes, held or ())
             if self.leases:
                 after = self._settle_leases(after, flicks, outcomes)
-        log, self._quiet = self.inputs, None
+        log = self.inputs
         self.history.records[slot] = (flicks, is_fixed, self.tick_state, self.previous, log, frames)
         self.ticks, self.inputs = number, []
         self.tick_state = self.previous = after
@@ -326,7 +322,7 @@ class Simulation:
     def _undo(self, number: int) -> None:
         """Take back a tick that was interrupted, even one that had begun to commit."""
         history, executors = self.history, self._in_order
-        self.known_slots, self._has_unsettled_leases, self._quiet = {}, False, None
+        self.known_slots, self._has_unsettled_leases, self.is_quiet = {}, False, False
         if self.ticks == number:
             record = history.record(number)
             self.ticks, self.inputs = number - 1, list(record.inputs)
