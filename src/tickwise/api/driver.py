@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
 from inspect import currentframe
-from itertools import chain, cycle, repeat
+from itertools import chain, repeat
 from typing import Protocol, Self
 
 import numpy as np
@@ -222,7 +222,7 @@ class Driver:
             outcomes: list[Outcome] = []
             # The first time round the ring, each slot is planned, and `lap` keeps the plans.
             lap: list[list[QuietPart] | None] = []
-            plans = chain(repeat(None, length + 1), cycle(lap))
+            plans = chain(repeat(None, length + 1), chain.from_iterable(repeat(lap)))
             for number, parts in enumerate(plans, simulation.ticks + 1):
                 try:
                     self.mode = TICKING
