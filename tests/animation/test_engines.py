@@ -70,7 +70,7 @@ def test_generated_controllers_play_alike_everywhere(seed):
     assert run(Rig(engine="native", controller=text, **bindings), seed) == expected
 
 
-def test_native_code_leaves_to_cpython_only_the_animators_that_the_game_holds():
+def test_native_code_leaves_to_cpython_only_the_ticks_that_it_cannot_run():
     rig = Rig(engine="native")
     ann, cat = rig.actors.spawn(), rig.actors.spawn()
     with calls_in_cpython() as actors:
@@ -79,11 +79,106 @@ def test_native_code_leaves_to_cpython_only_the_animators_that_the_game_holds():
         rig.bridge.animator(ann).play("Hurt")
         rig.tick(3)
         assert (rig.bridge.animator(ann).state(), actors) == ("Hurt", [ann])
-        rig.bridge.bind(cat, Animator(rig.controller))
+        rig.bridge.bind(ann, Animator(loads_controller(CONTROLLER), show=lambda pose: None))
+        rig.animator.set("hit")
+        rig.tick(2)
+        assert (rig.animator.state(), actors) == ("Hurt", [ann])
+        slower = loads_controller(CONTROLLER.replace("speed: 2", "speed: 1"))
+        rig.bridge.bind(cat, Animator(slower))
         rig.tick(2)
         rig.bridge.unbind(cat)
         rig.tick(2)
         assert actors == [ann, cat, cat]
+
+
+def meddle(rig, seed):
+    """The game sets, plays, binds and pauses at random, and reads each animator as it goes."""
+    chance, bridge, seen, shown = Random(seed), rig.bridge, [], []
+    crowd = [rig.bob, *(rig.actors.spawn() for _ in range(3))]
+    used = Animator(rig.controller)
+    used.set("x", 0.5)
+    used.advance(0.3)
+    bridge.bind(crowd[1], used)
+    for _ in range(150):
+        actor = chance.choice(crowd)
+        animator = bridge.animator(actor)
+        for _ in range(chance.randrange(3)):
+            match chance.randrange(12):
+                case 0:
+                    animator.play(chance.choice(["Walk", "Hurt"]), fade=0.2)
+                case 1:
+                    show = chance.choice([None, shown.append])
+                    bridge.bind(actor, animator := Animator(rig.controller, show))
+                case 2:
+                    actor.suspend()
+                case 3 | 4 | 5:
+                    actor.resume()
+                case 6 | 7:
+                    animator.set(chance.choice(["go", "hit"]))
+                case _:
+                    animator.set("x", chance.random())
+        actor.intents.lane, actor.intents.value = chance.choice([-1, -1, 0]), 0.25
+        seen.append((animator.state(), animator.get("x"), animator.get("go")))
+        rig.world.tick()
+        if chance.random() < 0.05 and rig.world.ticks > 3:
+            rig.world.resimulate(rig.world.ticks - 2)
+        seen.append((rig.world.checksum(), rig.world.checksum(rig.world.ticks - 1)))
+        seen.append((animator.state(), sorted(shown, key=repr)))
+        shown.clear()
+    return seen, rig.heard
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_the_game_does_to_animators_counts_alike_on_both_engines(seed):
+    assert meddle(Rig(engine="native"), seed) == meddle(Rig(), seed)
+
+
+def test_a_parameter_that_is_set_waits_for_the_actors_next_tick(engine):
+    rig = Rig(engine=engine)
+    rig.tick(2)
+    before, other = rig.world.checksum(), rig.world.fork()
+    rig.animator.set("x", 0.5)
+    rig.animator.set("n", 3)
+    other.tick()
+    assert rig.bridge.animator(other.actor("bob")).get("x") == 0
+    assert (rig.animator.get("x"), rig.world.checksum()) == (0.5, before)
+    rig.tick(lane=1, value=7)
+    assert (rig.animator.get("x"), rig.animator.get("n")) == (0.5, 7)
+    rig.world.rewind(tick=2)
+    assert (rig.animator.get("x"), rig.world.checksum()) == (0, before)
+
+
+def test_a_bound_animator_keeps_its_last_tick_after_a_despawn(engine):
+    rig = Rig(engine=engine)
+    rig.bridge.bind(rig.bob, animator := Animator(rig.controller))
+    rig.tick(5, trigger=0)
+    rig.bob.despawn()
+    rig.world.tick()
+    assert (animator.state(), animator.time()) == ("Swing", 0.25)
+
+
+def test_a_show_that_raises_faults_only_its_actor(engine):
+    rig, calls = Rig(engine=engine), []
+    ann = rig.actors.spawn()
+    rig.tick(2)
+    rig.heard.clear()
+    rig.animator.show = lambda pose: calls.append(pose) or 1 / 0
+    ann.intents.trigger = 7
+    with pytest.raises(tw.TickError, match="ZeroDivisionError"):
+        rig.tick(trigger=0)
+    assert (len(calls), rig.heard) == (1, [(3, "AnimationEnter", 2)])
+    assert (rig.animator.state(), rig.bridge.animator(ann).state()) == ("Walk", "Hurt")
+
+
+def test_a_show_may_set_a_trigger_of_another_actor(engine):
+    rig = Rig(engine=engine)
+    ann = rig.bridge.animator(rig.actors.spawn())
+    rig.animator.show = lambda _: ann.set("hit")
+    ann.set("x", 1)
+    rig.tick()
+    rig.animator.show = None
+    rig.tick()
+    assert (ann.state(), ann.get("x")) == ("Hurt", 1)
 
 
 def test_a_show_that_is_set_later_gets_each_pose(engine):

@@ -50,14 +50,28 @@ class Row:
         self.rests = tuple(Rest() for _ in controller.layers)
         self.changed, self.due = EVERYTHING, 0.0
 
+    def resume(self, snapshot: Snapshot) -> None:
+        self.numbers[:] = [number for layer in snapshot.layers for number in padded(layer)]
+        self.values[:] = map(float, snapshot.values)
+        self.clock, self.changed = float(snapshot.clock), EVERYTHING
+
 
 class Source(Protocol):
     """Where a bridge's animator has its state."""
 
-    def refresh(self, row: Row, to_edit: bool) -> None:
-        """Bring `row` up to date. Edits to it then count from the next tick."""
+    def refresh(self) -> None:
+        """Bring the animator's row up to date."""
 
-    def update_hold(self) -> None:
+    def refresh_states(self, at: int) -> None:
+        """As `refresh`, unless the layer that begins at `at` is still in the same states."""
+
+    def begin_edit(self) -> None:
+        """As `refresh`. What then changes in the animator's row counts from the next tick."""
+
+    def put(self, parameter: int, value: float) -> None:
+        """Set a parameter from the next tick, which costs less than an edit."""
+
+    def update_attendance(self) -> None:
         """The animator's `show` has changed."""
 
 
@@ -92,7 +106,7 @@ class Animator:
     def show(self, show: Callable[[Pose], None] | None) -> None:
         self._show = show
         if self.row_source is not None:
-            self.row_source.update_hold()
+            self.row_source.update_attendance()
 
     def get(self, name: str) -> float:
         """The value of a parameter. A trigger is True until a transition consumes it."""
@@ -106,10 +120,11 @@ class Animator:
             if (kind := self.controller.kinds[index]) is not ParameterKind.TRIGGER:
                 raise AnimationError(f'the {kind} parameter "{name}" is no trigger: give a value')
             value = True
-        value = fit(name, self.controller.kinds[index], value)
-        row = self.state_row if self.row_source is None else self._current(to_edit=True)
-        if row.values[index] != value:
-            row.values[index] = float(value)
+        value = float(fit(name, self.controller.kinds[index], value))
+        if self.row_source is not None:
+            self.row_source.put(index, value)
+        elif (row := self.state_row).values[index] != value:
+            row.values[index] = value
             row.changed |= bit_of(index)
 
     def set_weight(self, layer: str, weight: float) -> None:
@@ -117,13 +132,13 @@ class Animator:
         if not 0 <= weight <= 1:
             raise AnimationError(f"the weight of a layer goes from 0 to 1, not {weight!r}")
         at = self._number(layer) * LAYER_SIZE
-        self._current(to_edit=True).numbers[at] = float(weight)
+        self._editable().numbers[at] = float(weight)
 
     def advance(self, seconds: float) -> Sequence[Feedback]:
         """Let time pass. Returns the entries, markers and exits on the way, layer by layer."""
         if not 0 <= seconds <= MAX_SECONDS:
             raise AnimationError(f"a step takes from 0 seconds to 100 years, not {seconds!r}")
-        row = self.state_row if self.row_source is None else self._current(to_edit=True)
+        row = self.state_row if self.row_source is None else self._editable()
         flicks = nearest_flick(float(seconds))
         if row.changed or row.clock + flicks >= row.due:
             self._step(row, flicks)
@@ -144,14 +159,14 @@ class Animator:
         key = leader.states[find_path(state, leader.states, f"layer {leader.name}")].key
         start, length = _normalised(time), float(to_flicks(fade))
         for number in numbers:
-            work = self._load(number, to_edit=True)
+            work = self._load(number, self._editable())
             begin(work, work.layer.state_with[key], start, length, work.layer.transition_with[0.0])
             self._store()
 
     def seek(self, time: float, layer: str | None = None) -> None:
         """Move the newest play. Forward, the next step reports the markers passed; back, none."""
         for number in self._in_step_with(layer):
-            target, work = _normalised(time), self._load(number, to_edit=True)
+            target, work = _normalised(time), self._load(number, self._editable())
             if play := _newest(work):
                 play.leaf = timing(work, play.state.mix)[1]
                 seek_play(work, play, target)
@@ -160,19 +175,23 @@ class Animator:
 
     def state(self, layer: str | None = None) -> str | None:
         """The path of the state that a layer is in or is fading to; None if it has no states."""
-        work = self._load(self._number(layer))
-        if play := _newest(work):
-            return play.state.path
-        return first_state(work).path if work.layer.states else None
+        number = 0 if layer is None else self._number(layer)
+        numbers, at = self.state_row.numbers, number * LAYER_SIZE
+        if self.row_source is not None:
+            self.row_source.refresh_states(at)
+        table = self.controller.tables.layers[number]
+        if current := numbers[at + CURRENT]:
+            return table.state_with[numbers[at + INCOMING] or current].path
+        return first_state(self._load(number, self.state_row)).path if table.states else None
 
     def time(self, layer: str | None = None) -> float:
         """The normalised time of that state: 2.5 is halfway through its third cycle."""
-        play = _newest(self._load(self._number(layer)))
+        play = _newest(self._load(self._number(layer), self._current()))
         return time_of(play) if play else 0.0
 
     def fade(self, layer: str | None = None) -> float | None:
         """How far along a layer's cross-fade is, from 0 to 1, or None if there is none."""
-        work = self._load(self._number(layer))
+        work = self._load(self._number(layer), self._current())
         return work.fade_elapsed / work.fade_length if work.is_fading else None
 
     def time_in(self, state: str, layer: str | None = None) -> float | None:
@@ -214,10 +233,9 @@ class Animator:
     def restore(self, snapshot: Snapshot) -> None:
         """Resume from `snapshot` and show its pose. If it does not fit, nothing changes."""
         check_snapshot(self.controller, snapshot)
-        row = self._current(to_edit=True)
-        row.numbers[:] = [number for layer in snapshot.layers for number in padded(layer)]
-        row.values[:] = map(float, snapshot.values)
-        row.clock, row.changed, row.reports = float(snapshot.clock), EVERYTHING, []
+        row = self._editable()
+        row.resume(snapshot)
+        row.reports = []
         if self._show:
             self._show(self.pose())
 
@@ -231,9 +249,14 @@ class Animator:
         states = ", ".join(f"{name}: {self.state(name)}" for name in self.controller.layer_numbers)
         return f"<Animator {self.controller.name!r} {states}>"
 
-    def _current(self, to_edit: bool = False) -> Row:
+    def _current(self) -> Row:
         if self.row_source is not None:
-            self.row_source.refresh(self.state_row, to_edit)
+            self.row_source.refresh()
+        return self.state_row
+
+    def _editable(self) -> Row:
+        if self.row_source is not None:
+            self.row_source.begin_edit()
         return self.state_row
 
     def _step(self, row: Row, flicks: float) -> None:
@@ -251,9 +274,9 @@ class Animator:
         row.changed = 0
         row.reports += work.reports
 
-    def _load(self, layer: int, to_edit: bool = False) -> Work:
+    def _load(self, layer: int, row: Row) -> Work:
         work = self._work
-        load_layer(work, self.controller.tables.layers[layer], self._current(to_edit).clock)
+        load_layer(work, self.controller.tables.layers[layer], row.clock)
         work.reports.clear()
         work.crossings.clear()
         return work

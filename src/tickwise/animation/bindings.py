@@ -54,6 +54,9 @@ class Bindings:
         # As plain data, for a recording.
         self.written = {key: _pairs(_IDS[key][0], ids) for key, ids in given.items()}
         self.parameters = self._bind("parameters", self._parameter)
+        # By a parameter's place in the outline.
+        places = {name: place for place, name in enumerate(outline.parameters)}
+        self.lane_of = {places[name]: lane for lane, (name, _) in self.parameters.items()}
         # The lanes up to the last bound one, and the bytes of the rest if they are unwritten.
         self.lane_count = max(self.parameters, default=-1) + 1
         self.other_lanes = struct.pack("d", UNWRITTEN) * (PARAMETER_LANES - self.lane_count)

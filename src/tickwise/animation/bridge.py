@@ -27,7 +27,7 @@ from tickwise.animation.snapshots import check_snapshot, read_context
 from tickwise.animation.work import Rest
 from tickwise.api.actor import Actor
 from tickwise.catalog.decorators import operator
-from tickwise.catalog.precompiled import Precompiled
+from tickwise.catalog.precompiled import Attendant, Precompiled
 from tickwise.data.blocks import WRITES, Write
 from tickwise.data.services import Outbox, Tick
 
@@ -89,6 +89,10 @@ class AnimatorBridge:
 
     def animator(self, actor: Actor) -> Any:
         """The actor's animator, to read a pose from. One is made for it if none was bound."""
+        link = self._links.get(actor)
+        if type(link) is RowLink and (animator := link.animator) and animator.actor is actor:
+            link.is_seen = True
+            return animator
         return self._link(actor).seen(actor)
 
     def bind(self, actor: Actor, animator: AnimatorLike) -> None:
@@ -108,7 +112,7 @@ class AnimatorBridge:
             animator.check(snapshot)
         self.unbind(actor)
         link = self._keep(actor, animator, is_given=True)
-        self._held.add(actor)
+        self._attended[actor] = link
         if saved is not None:
             link.restore(saved)
 
@@ -119,7 +123,7 @@ class AnimatorBridge:
             link.release()
         if link and link.animator is not None and link.animator.actor is actor:
             link.animator.actor = None
-        self._held.discard(actor)
+        self._attended.pop(actor, None)
 
     def update(
         self,
@@ -155,7 +159,7 @@ class AnimatorBridge:
         bound = self._tables_for(self._controller)
         data = NativeData(bound, tuple(Rest() for _ in bound.tables.layers))
         room = bound.tables.longest_list + _MOST_CROSSINGS
-        return Precompiled(drive, drive_in_step, data, room, RESULTS, self._held_ids)
+        return Precompiled(drive, drive_in_step, data, room, RESULTS, self._list_attended)
 
     def __record__(self) -> dict[str, Any] | None:
         """None for a bridge whose animators come from a function of the game's."""
@@ -177,12 +181,13 @@ class AnimatorBridge:
     def _forget_animators(self) -> None:
         self._links: dict[Actor, Link] = {}
         self._sweep_at = _FIRST_SWEEP
-        # The actors with a bound or an edited animator, which native code cannot reach.
-        self._held: set[Actor] = set()
+        # The actors whose animators are bound, shown or changed, which native code cannot reach.
+        self._attended: dict[Actor, Attendant] = {}
         self._tables: WeakKeyDictionary[Controller, BoundTables] = WeakKeyDictionary()
 
-    def _held_ids(self) -> list[int]:
-        return [actor.id for actor in tuple(self._held) if actor.alive]
+    def _list_attended(self) -> list[tuple[int, object, Attendant]]:
+        attended = self._attended.copy()
+        return [(actor.id, actor, link) for actor, link in attended.items() if actor.alive]
 
     def _tables_for(self, controller: Controller) -> BoundTables:
         if controller not in self._tables:
@@ -193,7 +198,7 @@ class AnimatorBridge:
         link = self._links.get(actor)
         if link and (link.animator is None or link.animator.actor is actor):
             return link
-        self._held.discard(actor)
+        self._attended.pop(actor, None)
         animator = None if self._controller else self._make()
         if animator is not None and animator.actor is not None:
             raise AnimationError(
@@ -224,11 +229,13 @@ class AnimatorBridge:
         return link
 
     def _row_link(self, actor: Actor, controller: Controller) -> RowLink:
-        return RowLink(actor, controller, self._bindings, self._tables_for(controller), self._held)
+        is_precompiled = self._controller is not None and controller.text == self._controller.text
+        bound = self._tables_for(controller)
+        return RowLink(actor, controller, self._bindings, bound, self._attended, is_precompiled)
 
 
 _UPDATE = AnimatorBridge.update.__code__
-_NOT_COPIED = ("_links", "_sweep_at", "_held", "_tables")
+_NOT_COPIED = ("_links", "_sweep_at", "_attended", "_tables")
 
 
 def _without_animators(**room: int) -> AnimatorBridge:

@@ -95,6 +95,14 @@ def start(tables: Tables, kinds: Bytes, values: Numbers, numbers: Numbers) -> No
     reset(tables, numbers, values)
 
 
+def set_value(values: Numbers, parameter: int, value: float) -> int:
+    """Returns the parameter's bit if that has changed it."""
+    if values[parameter] == value:
+        return 0
+    values[parameter] = value
+    return bit_of(parameter)
+
+
 def set_parameters(bound: BoundTables, lanes: Numbers, values: Numbers, count: int) -> int:
     """From the first `count` lanes. Returns the parameters that have changed."""
     changed = 0
@@ -191,6 +199,8 @@ def set_times(courses: list[Course], clock: float, times: Numbers) -> None:
 def drive(
     data: NativeData,
     results: Numbers,
+    given: Numbers,
+    place: int,
     lanes: Numbers,
     triggers: Integers,
     plays: Integers,
@@ -202,7 +212,10 @@ def drive(
     clock: float,
     seconds: float,
 ) -> int:
-    """A whole tick with nothing remembered, as native code runs it. Returns the count of events."""
+    """A whole tick with nothing remembered, as native code runs it. Returns the count of events.
+
+    The numbers at `place` are pairs of a parameter and the value that the game has set.
+    """
     bound, work, flicks = data.bound, data.work, nearest_flick(seconds)
     tables = bound.tables
     if not layout:
@@ -210,6 +223,8 @@ def drive(
         clock = 0.0
     elif layout != tables.layout:
         raise KeyError
+    for pair in range(place + 1, place + 1 + int(given[place]), 2):
+        set_value(values, int(given[pair]), given[pair + 1])
     changed = set_parameters(bound, lanes, values, PARAMETER_LANES)
     if changed == REFUSED or set_triggers(bound, triggers, values) == REFUSED:
         raise ValueError
@@ -233,6 +248,8 @@ def drive(
 def drive_in_step(
     code: Any,
     results: Numbers,
+    given: Numbers,
+    place: int,
     parameters: Any,
     triggers: Any,
     status: Any,
@@ -244,6 +261,8 @@ def drive_in_step(
     count = call_precompiled(
         code,
         results,
+        given,
+        place,
         parameters.lanes,
         triggers.lanes,
         status.animator_plays,

@@ -69,6 +69,12 @@ class CustomLink:
                 del self._playing[state]
         self._is_synced = True
 
+    def before_native(self) -> None:
+        """Only `update` can drive this kind of animator."""
+
+    def after_native(self) -> None:
+        """Native code never runs its tick."""
+
     def check(self, saved: AnimatorSnapshot) -> None:
         self.animator.check(read_context(saved) or self._first)
 

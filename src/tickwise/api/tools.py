@@ -74,12 +74,12 @@ def executor_of(population: Population) -> Executor:
     return population._entry.executor
 
 
-def stored_row(actor: Actor) -> Any:
-    """A view of its row, which is the same object for as long as the row stays where it is."""
-    return actor._ref.current_row()
+def row_finder(actor: Actor) -> Callable[[], Any]:
+    """It gives a view of the row, which is the same object while the row stays where it is."""
+    return actor._ref.current_row
 
 
 def cell_names(actor: Actor, fields: Iterable[str]) -> list[str]:
-    """The attributes of `stored_row` that hold these fields. An array there is a buffer."""
+    """The attributes of that view which hold these fields. An array there is a buffer."""
     cells = actor._ref.entry.executor.layout.cells
     return [cells[name].name for name in fields]

@@ -97,9 +97,12 @@ class Runner:
         if phase.kind == "fused" and self.natives:
             is_many = len(self.natives) > 1 and count >= 2 * _ROWS_PER_THREAD
             sweep: Sweep = self._sweep_on_threads if is_many else self.natives[0].sweep
+            if self.can_follow:
+                sweep = partial(self._sweep_in_order, sweep)
             for operator in self._precompiled:
-                sweep = operator.around(sweep, ids) if operator.number in phase.parts else sweep
-            return partial(self._sweep_in_order, sweep) if self.can_follow else sweep
+                if operator.number in phase.parts:
+                    sweep = operator.around(sweep, ids, self.python.work)
+            return sweep
         self.python.list_rows(count)
         if phase.kind == "python" and self.python.step.texts:
             return self._sweep_with_any_text

@@ -32,7 +32,7 @@ class Limits(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """`row_before` is the row as a later native phase found it."""
+    """`row_before` is None unless native code gave up. A later phase found the row like that."""
 
     row: int
     error: Exception

@@ -2,10 +2,23 @@
 
 from collections.abc import Callable, MutableSequence, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Protocol, TypeAlias
 
 # A row's array of `int8`.
 Bytes: TypeAlias = MutableSequence[Annotated[int, "int8"]]
+
+
+class Attendant(Protocol):
+    """What CPython does for one actor, before and after the native pass."""
+
+    def before_native(self) -> Sequence[float] | None:
+        """The numbers to give the `caller`, or None if only `update` will do."""
+
+    def after_native(self) -> Callable[[], None] | None:
+        """Called if native code has run the actor's pass. Returns any call to the game's code.
+
+        That is made once all attendants have been told. An exception from it faults the actor.
+        """
 
 
 @dataclass(frozen=True)
@@ -19,7 +32,8 @@ class Precompiled:
     CPython runs the actor's tick again with `update`.
 
     `caller` is compiled with the step. It takes a handle for `call_precompiled`, an array of
-    `results` floats, and then the blocks and services that `update` takes.
+    `results` floats, an array of `given` floats and a `place` in it, and then the blocks and
+    services that `update` takes. At that place is a count, followed by an attendant's numbers.
     """
 
     function: Callable[..., int]
@@ -28,8 +42,8 @@ class Precompiled:
     data: Any
     room: int
     results: int
-    # The ids of the actors for which only `update` will do, as things stand.
-    held: Callable[[], Sequence[int]]
+    # The id, handle and attendant of each actor that has one now, in any world.
+    attended: Callable[[], Sequence[tuple[int, object, Attendant]]]
 
 
 def call_precompiled(handle: Any, *arguments: Any) -> int:

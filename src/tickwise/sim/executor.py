@@ -424,10 +424,11 @@ class Executor:
         rows, self.next_input = self.store.rows, None
         if phase.kind == "fused" and self.runner.natives:
             given_up, failures = failures, list[Failure]()
-            for row, _, kept in given_up:
-                rows[row] = (
-                    np.frombuffer(kept or b"", np.uint8) if phase.number else self.before[row]
-                )
+            for row, error, kept in given_up:
+                if kept is None:
+                    failures.append(Failure(row, error))
+                    continue
+                rows[row] = np.frombuffer(kept, np.uint8) if phase.number else self.before[row]
                 failures += self.runner.take_over(phase.function, row)
         self._put_back(phase, failures, number, faults)
 
@@ -457,10 +458,11 @@ class Executor:
         )
 
     def _may_have_acted(self, phase: Phase, operator: int, row: int) -> bool:
-        """One that shares a pass only reaches the outside world for the actors that it holds."""
+        """One that shares a pass only reaches the outside world for the actors that it attends."""
         if phase.kind == "fused":
             form = self.layout.operators[operator].logic.precompiled
-            return form is not None and int(self.store.header.ids[row]) in form.held()
+            actor = self.store.header.ids[row]
+            return form is not None and any(each[0] == actor for each in form.attended())
         won = self.runner.frame.won.get(operator)
         return won is None or bool(won.column(self.runner.staged)[row])
 

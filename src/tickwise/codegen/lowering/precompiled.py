@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tickwise.catalog.specs import Need, Requirement
 from tickwise.codegen import ir, primitives
-from tickwise.codegen.ir import Block, Do, If, call
+from tickwise.codegen.ir import Assign, Block, Do, If, call
 from tickwise.codegen.lowering.context import Lowering, Scope
 from tickwise.codegen.lowering.statements import invoke
 from tickwise.codegen.names import INDEX
@@ -14,11 +14,16 @@ from tickwise.data.fields import FLOAT, INT
 
 
 class Keys(NamedTuple):
-    """The arrays that the runtime binds. `held` marks the rows that are left to CPython."""
+    """The arrays that the runtime binds.
+
+    `places` has each row's place in `given`, which becomes 0 once the row has used it. A row with
+    a negative one is left to CPython.
+    """
 
     handle: str
     results: str
-    held: str
+    given: str
+    places: str
 
 
 def keys_of(operator: int) -> Keys:
@@ -34,7 +39,13 @@ def call_operator(lowering: Lowering, number: int) -> Block:
     precompiled, update = logic.precompiled, logic.callback("update")
     assert precompiled
     assert update
-    own = {"handle": array(keys.handle, INT), "results": array(keys.results, FLOAT)}
+    place = array(keys.places, INT)[INDEX]
+    own = {
+        "handle": array(keys.handle, INT),
+        "results": array(keys.results, FLOAT),
+        "given": array(keys.given, FLOAT),
+        "place": place,
+    }
     requirements = (
         *(Requirement(name, Need.VALUE) for name in own),
         *(each for each in update.requirements if each.need is not Need.ACTOR),
@@ -46,6 +57,7 @@ def call_operator(lowering: Lowering, number: int) -> Block:
     given = {(Need.VALUE, name): value for name, value in own.items()}
     leave = Do(call(primitives.fail, ir.Const("the row is left to CPython", "HELD")))
     return [
-        If(array(keys.held)[INDEX].ne(0), [leave], is_rare=True),
+        If(place < 0, [leave], is_rare=True),
         *invoke(lowering, Scope(), use, "update", "", given),
+        If(place.ne(0), [Assign(place, 0)], is_rare=True),
     ]
