@@ -211,6 +211,28 @@ def test_a_helper_or_a_constant_that_is_replaced_later_is_the_one_used(
     assert actor.context.p == (-1, -4)
 
 
+def test_a_later_world_shares_a_copy_until_a_helper_is_edited_in_place(tmp_path, monkeypatch):
+    for name, text in [("geometry", GEOMETRY), ("moving", REBINDING)]:
+        monkeypatch.setitem(sys.modules, name, module := imported(tmp_path / f"{name}.py", text))
+
+    def play():
+        """Gives the result, and the code that ran for the callback."""
+        world, actors = populate("layers: {main: {states: {A: {logic: Act}}}}", [module.Act])
+        actor, calls = actors.spawn(), {}
+        sys.setprofile(lambda frame, *_: calls.setdefault(frame.f_code.co_qualname, frame.f_code))
+        try:
+            world.tick()
+        finally:
+            sys.setprofile(None)
+        return actor.context.p, calls["Act.update"]
+
+    (first, code), (second, same) = play(), play()
+    assert (first, second) == ((-1, -4), (-1, -4))
+    assert code is same is not module.Act.update.__code__
+    module.doubled.__code__ = (lambda v: v).__code__
+    assert play()[0] == (0, -2)
+
+
 def test_a_breakpoint_sees_the_variables_that_were_written(tmp_path, monkeypatch):
     seen = {}
     monkeypatch.setattr(sys, "breakpointhook", lambda: seen.update(sys._getframe(1).f_locals))

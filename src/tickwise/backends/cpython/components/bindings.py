@@ -13,6 +13,11 @@ class Binding(NamedTuple):
     name: str
     value: object
 
+    def holds(self) -> bool:
+        if isinstance(self.owner, dict):
+            return self.owner.get(self.name) is self.value
+        return getattr(self.owner, self.name, None) is self.value
+
 
 def guard(
     bindings: Iterable[Binding],

@@ -3,12 +3,14 @@
 import ast
 import copy
 from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from tickwise.backends.cpython.components.assignments import SingleAssignments
 from tickwise.backends.cpython.components.bindings import guard
 from tickwise.backends.cpython.components.facts import Copy, Facts, Holder, Kind, kind_of_field
+from tickwise.backends.cpython.components.reuse import reused
 from tickwise.backends.cpython.components.splitting import Splitter, joining
 from tickwise.catalog.definitions import codes_within, exact_definition
 from tickwise.catalog.reach import owner_of
@@ -27,7 +29,7 @@ _UNSUPPORTED = (
 _LOOKING = frozenset(("breakpoint", "set_trace", "locals", "vars", "eval", "exec"))
 
 
-def split_callbacks(logics: Iterable[Logic], frame: OperationFrame) -> dict[Any, FunctionType]:
+def split_callbacks(logics: Iterable[Logic], frame: OperationFrame) -> dict[Any, Any]:
     """The copy of each function that has one."""
     holders: dict[Any, list[dict[str, Holder]]] = {}
     for logic in logics:
@@ -37,8 +39,8 @@ def split_callbacks(logics: Iterable[Logic], frame: OperationFrame) -> dict[Any,
     for function, (first, *rest) in holders.items():
         # Subclasses may share a method, and differ in their config and their other methods.
         agreed = {name: h for name, h in first.items() if all(r.get(name) == h for r in rest)}
-        if made := copier.callback(function, agreed):
-            copies[function] = made
+        if made := reused(function, agreed, partial(copier.callback, function, agreed)):
+            copies[function] = made.function
     return copies
 
 
@@ -87,10 +89,9 @@ class _Copier:
         self._helpers: dict[Hashable, tuple[Copy | None, object]] = {}
         self._open: set[FunctionType] = set()
 
-    def callback(self, function: FunctionType, holders: dict[str, Holder]) -> Any:
+    def callback(self, function: FunctionType, holders: dict[str, Holder]) -> Copy | None:
         definition = _own_definition(function)
-        made = definition and self._copy(function, definition, holders, is_helper=False)
-        return made.function if made else None
+        return definition and self._copy(function, definition, holders, is_helper=False)
 
     def helper(self, function: FunctionType, given: Sequence[Holder | Kind]) -> Copy | None:
         may_take = any(isinstance(each, Holder) or each in VECTORS for each in given)
