@@ -1,21 +1,37 @@
+import gc
 import inspect
 import os
+from collections import Counter
 from pathlib import Path
 from types import CodeType
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis.internal.conjecture import engine as conjecture
 from hypothesis.internal.conjecture import providers
+
+from tests.oracle.shrinking import SHRINKING_SECONDS
 
 pytest.register_assert_rewrite("tests.oracle.comparison")
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+    # After a failure, these would run hundreds of further examples.
+    report_multiple_bugs=False,
+    phases=[phase for phase in Phase if phase is not Phase.explain],
 )
 settings.load_profile("seeded")
+conjecture.MAX_SHRINKING_SECONDS = SHRINKING_SECONDS
 # Hypothesis also draws on constants in whichever modules are loaded, so that a seeded test's
 # examples would depend on the tests that ran before it.
 providers._get_local_constants = lambda: providers._local_constants
+
+# Most tests compile a graph, which makes many objects that are soon gone. A test that depends on a
+# collection asks for one.
+gc.set_threshold(100_000)
 
 # Kernels go in a folder of the tests' own, never in the user's cache.
 os.environ.setdefault(
@@ -35,7 +51,7 @@ def engine(request):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if is_native(item):
             item.add_marker("native")
@@ -43,6 +59,20 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
         if not any(map(item.get_closest_marker, ("native", "browser", "slow"))):
             item.add_marker("quick")
+    if hasattr(config, "workerinput"):
+        longest_first(items)
+
+
+def longest_first(items):
+    """Workers take files in this order, so that none is left alone with a long one at the end."""
+    sizes = Counter(item.path for item in items)
+    long = {item.path for item in items if item.get_closest_marker("long")}
+    items.sort(key=lambda item: (item.path not in long, -sizes[item.path]))
+
+
+def pytest_collection_finish():
+    """What the imports made stays, so no collection need look at it again."""
+    gc.freeze()
 
 
 def is_native(item):

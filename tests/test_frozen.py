@@ -7,7 +7,7 @@ import pytest
 
 from tests.asset.support import TICKWISE, run
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 # Jumps, and prints where the player is after twenty frames.
 LAUNCHER = """

@@ -7,12 +7,13 @@ from functools import lru_cache
 import tickwise as tw
 from tests.oracle import logic
 from tests.oracle.interpreter import LEASES, Oracle
-from tests.oracle.shrinking import shrink
+from tests.oracle.shrinking import SHRINKING_SECONDS, Budget, shrink
 from tickwise.data.blocks import field_names
 from tickwise.data.field_list import FieldArray
 
 SEED = 7
 CATALOG = tw.Catalog(logic)
+SHRINKING = Budget(SHRINKING_SECONDS)
 
 
 class Watched:
@@ -149,7 +150,7 @@ def check(case, engines):
         # A graph takes seconds to compile natively, so shrink without that engine if possible.
         engines = ["python"] if fails(case, ["python"]) else engines
         attempts = 400 if "native" in engines else 2000
-        case = shrink(case, lambda smaller: fails(smaller, engines), attempts)
+        case = shrink(case, SHRINKING.limited(lambda smaller: fails(smaller, engines)), attempts)
     else:
         return
     try:

@@ -3,6 +3,7 @@
 import copy
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from zlib import crc32
 
@@ -21,10 +22,11 @@ LEASES = [*map(block_spec, (logic.Bench, logic.Desk, contests.Meal, contests.Tuf
 OPERATORS_CONTEXT = [
     block_spec(block) for block in (logic.Seen, logic.Legs, logic.Lens, logic.Pictured)
 ]
+event_spec = cache(block_spec)
 
 
 def message_of(to, event):
-    spec = block_spec(type(event))
+    spec = event_spec(type(event))
     return Message(to, spec, {field.name: getattr(event, field.name) for field in spec.fields})
 
 

@@ -4,6 +4,30 @@ A case is plain data, and any part of it can be left out. So it shrinks by its o
 Hypothesis cannot see in a stream of random choices.
 """
 
+import os
+import time
+
+# For each of Hypothesis's failures, and for all of the oracle's in one process.
+SHRINKING_SECONDS = float(os.environ.get("TICKWISE_SHRINKING_SECONDS", 30))
+
+
+class Budget:
+    """One mistake in the engine fails hundreds of cases, and a few small ones are enough."""
+
+    def __init__(self, seconds):
+        self._left = seconds
+
+    def limited(self, fails):
+        """Like `fails`, until the time is used up. Then it accepts no further candidate."""
+
+        def fails_in_time(case):
+            began = time.monotonic()
+            result = self._left > 0 and fails(case)
+            self._left -= time.monotonic() - began
+            return result
+
+        return fails_in_time
+
 
 def shrink(case, fails, attempts):
     """The smallest case that was found to fail, within so many calls of `fails`.

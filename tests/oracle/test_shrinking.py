@@ -4,7 +4,7 @@ import pytest
 
 from tests.oracle.comparison import fails
 from tests.oracle.graphs import Graphs
-from tests.oracle.shrinking import shrink
+from tests.oracle.shrinking import Budget, shrink
 
 
 @pytest.mark.slow
@@ -19,3 +19,9 @@ def test_a_planted_disagreement_is_found_and_shrinks_to_what_it_takes(monkeypatc
     assert len(str(small["asset"])) < 250 < len(str(case["asset"]))
     monkeypatch.undo()
     assert not fails(small, ["python"])
+
+
+@pytest.mark.parametrize(("seconds", "ticks"), [(0, [1, 2]), (3600, [])])
+def test_a_case_stays_whole_once_the_time_for_shrinking_is_used_up(seconds, ticks):
+    case = {"ticks": [1, 2], "bystanders": 0, "actors": 0, "operators": [], "asset": {}}
+    assert shrink(case, Budget(seconds).limited(lambda _: True), 100)["ticks"] == ticks

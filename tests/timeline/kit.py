@@ -6,9 +6,9 @@ import tickwise as tw
 from tests.timeline import town
 
 
-def empty_town(text=town.TEXT, **settings):
+def empty_town(text=town.TEXT, logic=town, **settings):
     world = tw.World(**{"hz": 165, "history": 16, "seed": 7} | settings)
-    people = world.add(tw.loads(text, town), [town.motor], inbox=64)
+    people = world.add(tw.loads(text, logic), [town.motor], inbox=64)
     people.on_fault(lambda actor: None)
     return world, people
 

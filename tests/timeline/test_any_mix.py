@@ -12,6 +12,9 @@ import tickwise as tw
 from tests.timeline import town
 from tests.timeline.kit import empty_town
 
+pytestmark = pytest.mark.long
+
+CATALOG = tw.Catalog(town)
 VALUES = """
   spot: {type: Vec2}
   pins: {type: Vec2, up_to: 128}
@@ -171,7 +174,7 @@ class AnyMix(RuleBasedStateMachine):
         self.temporary = TemporaryDirectory()
         self.folder = Path(self.temporary.name)
         self.text = VERSIONS[0]
-        self.world, self.people = empty_town(TEXT, hz=33, history=6)
+        self.world, self.people = empty_town(TEXT, CATALOG, hz=33, history=6)
         self.recorder = self.world.record(self.folder / "run.rec")
         # The steps that lead straight to the present, and to each save.
         self.steps, self.saves = [], []
@@ -235,14 +238,14 @@ class AnyMix(RuleBasedStateMachine):
         self.compare()
 
     def compare(self):
-        straight, people = empty_town(self.text, hz=33)
+        straight, people = empty_town(self.text, CATALOG, hz=33)
         for step in self.steps:
             perform(straight, step)
         # A migration rebuilds derived fields at once, where a straight run waits for the tick.
-        forks = [world.fork() for world in (self.world, straight)]
-        for fork in forks:
-            fork.population("Town").context.far = 0.0
-        assert forks[0].checksum() == forks[1].checksum()
+        fork = self.world.fork()
+        for world in (fork, straight):
+            world.population("Town").context.far = 0.0
+        assert fork.checksum() == straight.checksum()
         assert [(a.key, a.fault and a.fault.tick) for a in self.people] == [
             (a.key, a.fault and a.fault.tick) for a in people
         ]

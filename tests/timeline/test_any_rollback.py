@@ -13,6 +13,8 @@ import tickwise as tw
 from tests.timeline import arena
 from tickwise.animation import logic as animation
 
+pytestmark = pytest.mark.long
+
 # What the game does to one actor, given another's id. None of it is ever guessed wrongly.
 ON_TANKS = {
     "target": lambda tank, other: setattr(tank.intents, "target", other),
