@@ -91,7 +91,7 @@ class _Copier:
 
     def callback(self, function: FunctionType, holders: dict[str, Holder]) -> Copy | None:
         definition = _own_definition(function)
-        return definition and self._copy(function, definition, holders, is_helper=False)
+        return self._copy(function, definition, holders, is_helper=False) if definition else None
 
     def helper(self, function: FunctionType, given: Sequence[Holder | Kind]) -> Copy | None:
         may_take = any(isinstance(each, Holder) or each in VECTORS for each in given)

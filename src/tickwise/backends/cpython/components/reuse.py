@@ -11,7 +11,7 @@ def reused(
     function: FunctionType, holders: Mapping[str, Holder], make: Callable[[], Copy | None]
 ) -> Copy | None:
     """The last copy of `function` for these holders, or else the one that `make` gives."""
-    owners = function, *(each.cls for each in holders.values() if each.cls)
+    owners: list[FunctionType | type] = [function, *(h.cls for h in holders.values() if h.cls)]
     # What was defined inside a function may refer to a world, and must not keep it alive.
     if not isinstance(function, FunctionType) or any("<locals>" in o.__qualname__ for o in owners):
         return make()
