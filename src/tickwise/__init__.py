@@ -70,6 +70,7 @@ __all__ = [
     "derived",
     "during",
     "evaluator",
+    "every",
     "load",
     "loads",
     "move_on_after",
@@ -136,7 +137,7 @@ if TYPE_CHECKING:
         Tick,
     )
     from tickwise.data.vectors import Vec2, Vec3
-    from tickwise.data.waits import during, move_on_after, next_tick, receive, until, wait
+    from tickwise.data.waits import during, every, move_on_after, next_tick, receive, until, wait
     from tickwise.inspect.records import Explanation
     from tickwise.inspect.traces import Trace
     from tickwise.persist.errors import DesyncError, MigrationError, SaveError
@@ -191,7 +192,15 @@ else:
                 "Result",
                 "Tick",
             ],
-            "data.waits": ["during", "move_on_after", "next_tick", "receive", "until", "wait"],
+            "data.waits": [
+                "during",
+                "every",
+                "move_on_after",
+                "next_tick",
+                "receive",
+                "until",
+                "wait",
+            ],
             "api.actor": ["Actor"],
             "api.errors": ["BusyError", "RestoreError", "StaleActorError", "TickError"],
             "inspect.records": ["Explanation"],

@@ -43,3 +43,12 @@ def test_each_key_has_a_field_and_a_caption(edit, tmp_path):
         "      - {from: Run, to: Dash, on: dash, buffer: 150ms, when: grounded, for: 2}",
         "      - {from: Dash, to: Run, after: 1s, carry: true}",
     ]
+
+
+def test_a_layer_has_statements_for_every_tick(edit, tmp_path):
+    (path := tmp_path / "hero.yaml").write_text(TEXT.replace("parameters", "context"))
+    ui = edit(path)
+    ui.tab("main")
+    ui.fill("Add statement: On update", "rest -= dt")
+    expect(ui.input("On update 1")).to_have_value("rest -= dt")
+    assert "  main:\n    on_update: rest -= dt\n    states:\n" in ui.save()

@@ -51,6 +51,11 @@ class Tick:
         message = message_of(to, event)
         self.post(to, message.spec, message.fields)
 
+    def send_all(self, others, event):
+        for other in others:
+            self.send(other.id, event)
+        return len(others)
+
     def post(self, to, spec, fields):
         fields = {field.name: held(field.type, fields[field.name]) for field in spec.fields}
         message = Message(to, spec, fields, sender=self.actor.id)

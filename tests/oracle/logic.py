@@ -492,12 +492,16 @@ class Company(tw.Context):
 
 
 @tw.evaluator
-def look_around(me: Spot, spots: tw.Others[Spot], told: Told, company: tw.Write[Company]) -> None:
+def look_around(
+    me: Spot, spots: tw.Others[Spot], told: Told, company: tw.Write[Company], outbox: tw.Outbox
+) -> None:
     company.mate, company.crowd = spots.nearest(me.spot, 2.5), len(spots)
     for other in spots.near(me.spot, 1.0 + told.a):
         company.crowd += other.id + int(4 * abs(spots.offset(me.spot, other.spot).x))
     if told.a in spots:
         company.crowd += int(4 * spots[told.a].spot.y)
+    if told.a == 2 and len(spots) < 8:
+        company.crowd += outbox.send_all(spots, Noise(company.crowd % 3))
 
 
 @tw.condition

@@ -98,6 +98,16 @@ def send_to_a_body(bodies: tw.Others[Body], outbox: tw.Outbox) -> None:
 
 
 @tw.state
+def send_to_the_near(me: Body, bodies: tw.Others[Body], outbox: tw.Outbox) -> None:
+    outbox.send(bodies.near(me.pos, 1.0), Poke())
+
+
+@tw.state
+def send_all_to_one(me: Body, bodies: tw.Others[Body], outbox: tw.Outbox) -> None:
+    outbox.send_all(bodies.nearest(me.pos), Poke())
+
+
+@tw.state
 def look_for_a_body(me: tw.Write[Body], bodies: tw.Others[Body]) -> None:
     for other in bodies.near(me.pos, 1.0):
         if other in bodies:
@@ -194,6 +204,8 @@ def refusal(state, logic):
         (keep_one, "bad-local"),
         (take_the_id_for_a_body, "write bodies[target].hp"),
         (send_to_a_body, "give its .id"),
+        (send_to_the_near, "write outbox.send_all"),
+        (send_all_to_one, "call send with each id"),
         (look_for_a_body, "looks in bodies for a Body, not an actor's id"),
         (index_by_a_body, "give its .id"),
         (look_among_the_near, "write target in bodies"),

@@ -220,3 +220,36 @@ def test_a_replay_gives_an_exit_the_input_that_the_others_had(tmp_path):
     world.resimulate(0)
     *_, replayed = tw.Recording(tmp_path / "run.rec", [feel]).play()
     assert (world.checksum(), replayed.checksum()) == (checksum, checksum)
+
+
+class Badge(tw.Context, position="pos"):
+    pos: tw.Vec2
+    id: int = 99
+
+
+class Splash(tw.Event):
+    depth: int = 1
+
+
+@tw.state
+def burst(me: Badge, badges: tw.Others[Badge], aim: tw.Write[Aim], outbox: tw.Outbox) -> None:
+    if me.pos.x == 0:
+        aim.company = outbox.send_all(badges.near(me.pos, 2.0), Splash(10))
+        aim.company += 10 * outbox.send_all(badges, Splash())
+
+
+@engines
+def test_an_event_goes_to_all_that_are_found_even_if_they_have_a_field_called_id(engine):
+    text = """
+    tickwise: 1
+    context: {wet: 0}
+    states: {Bursting: {logic: burst}, Wet: }
+    transitions: [{from: Bursting, to: Wet, on: Splash, do: wet = Splash.depth}]
+    """
+    world = tw.World(engine=engine)
+    crowd = world.add(tw.loads(text, burst))
+    crowd.spawn_many(4, pos=[(0, 0), (2, 0), (3, 0), (-1, 0)])
+    world.tick()
+    world.tick()
+    assert crowd.context.company.tolist() == [32, 0, 0, 0]
+    assert crowd.context.wet.tolist() == [0, 10, 1, 10]

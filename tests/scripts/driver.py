@@ -1,6 +1,7 @@
 """Runs a script as the coroutine that CPython makes of it, by the rules in the manual."""
 
 import inspect
+import itertools
 from types import FunctionType, SimpleNamespace
 
 import tickwise as tw
@@ -38,7 +39,7 @@ class Driver:
     """`tw` stands in for Tickwise in the script's globals. Times are in flicks."""
 
     def __init__(self):
-        names = ("wait", "next_tick", "until", "receive", "during", "move_on_after")
+        names = ("wait", "next_tick", "until", "receive", "during", "every", "move_on_after")
         plain = {name: getattr(tw, name) for name in ("FAILED", "SUCCEEDED", "Vec2")}
         self.tw = SimpleNamespace(**{name: getattr(self, name) for name in names}, **plain)
 
@@ -106,6 +107,11 @@ class Driver:
             passed = min(self.now, self.deadline, self.clock + left) - self.clock
             self.clock, left = self.clock + passed, left - passed
             yield passed / FLICKS
+
+    async def every(self, seconds, times=None):
+        for turn in itertools.count() if times is None else range(times):
+            yield turn
+            await self.wait(seconds)
 
     async def until(self, test):
         while not test():

@@ -103,7 +103,8 @@ class Writer:
         simple = (self.assignment, self.note, self.wait, self.wait, self.awaiting_expression)
         nested = (self.branch, self.for_loop, self.while_loop, self.cleanup, self.limit, self.limit)
         if depth and self.dice.random() < 0.5:
-            return self.pick(*nested, self.choice, self.scan, self.timed_loop)(depth, in_loop)
+            loops = (self.scan, self.timed_loop, self.paced_loop)
+            return self.pick(*nested, self.choice, *loops)(depth, in_loop)
         return self.jump(in_loop) if self.dice.random() < 0.12 else self.pick(*simple)()
 
     def assignment(self):
@@ -172,6 +173,15 @@ class Writer:
             f"async for {name} in tw.during({self.pick(*SECONDS)}):", depth, True
         )
         lines = [head, *indented(self.note(f"round({name} * 1000)")), *body]
+        return lines + self.pick([], [], self.suite("else:", depth, in_loop))
+
+    def paced_loop(self, depth, in_loop):
+        name, seconds = self.fresh("n"), self.pick(*SECONDS)
+        times = self.pick("2", "times=3", "0", f"{self.whole()} % 3", "None", "")
+        self.counters.append(name)
+        head, *body = self.suite(f"async for {name} in tw.every({seconds}, {times}):", depth, True)
+        self.counters.pop()
+        lines = [head, *indented([*self.note(name), f"if {name} == 3: break"]), *body]
         return lines + self.pick([], [], self.suite("else:", depth, in_loop))
 
     def scan(self, depth, in_loop):

@@ -42,6 +42,8 @@ CASES = [
     ("await tw.receive(Hit())", "bad-await", "Hit()", "tw.receive(Hit)"),
     ("await helper(*[1])", "bad-await", "helper(", "list each argument"),
     ("async for x in plain(): pass", "bad-await", "async for", "plain `for`"),
+    ("await tw.every(1)", "bad-await", "await", "async for n in tw.every"),
+    ("for n in tw.every(1): pass", "missing-await", "tw.every", "async for n in tw.every"),
     ("await tw.during(1)", "bad-await", "await", "async for dt in tw.during"),
     ("for dt in tw.during(1): pass", "missing-await", "tw.during", "async for dt in tw.during"),
     ("await tw.wait('1s')", "bad-call", "'1s'", "write 0.5 for 500ms"),

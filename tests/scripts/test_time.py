@@ -48,6 +48,23 @@ def test_a_timed_loop_has_a_turn_in_each_update_and_its_parts_add_up(game):
     assert script.actor.state() == "Done"
 
 
+def test_a_paced_loop_waits_after_each_turn_also_after_the_last_and_a_continue(game):
+    script = game("""
+        async for n in tw.every(0.15, times=3):
+            if n == 1:
+                continue
+            out.emit(Note(n))
+        async for n in tw.every(0.2):
+            out.emit(Note(10 + n))
+            if n == 2:
+                break
+        out.emit(Note(-1))
+    """)
+    assert script.run(1) == [(1, 0)]
+    assert str(*script.actor.scripts()).endswith("waits 0.05 s more; n = 0")
+    assert script.run(8) == [(3, 2), (5, 10), (7, 11), (9, 12), (9, -1)]
+
+
 def test_a_timed_loop_in_a_helper_keeps_to_its_callers_limit(tmp_path):
     source = textwrap.dedent("""
         async def glide(out: tw.Outbox):

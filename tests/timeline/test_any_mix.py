@@ -97,8 +97,9 @@ TEXT = town.TEXT.replace(
       - {from: Sliding, to: Standing, when: progress >= 1 or seconds(Moving) > 0.15}
       - {from: Tripped, pop: true, when: threat < 9, for: 50ms}
   log:
+    on_update: "spot += Vec2(x, 1) * dt"
     states:
-      Noting: {on_update: ["spot += Vec2(x, 1) * dt", signed = name]}
+      Noting: {on_update: signed = name}
       Pinning: {on_enter: [pins.clear(), pins.append(spot)]}
     transitions:
       - {from: Noting, to: Pinning, when: len(pins) > 1 or hit}
@@ -136,6 +137,8 @@ VERSIONS = [
 ]
 ACTIONS = {
     "hit": lambda actor: actor.signal("hit"),
+    "hit all": lambda actor: actor.world.signal("hit"),
+    "pause all": lambda actor: (actor.world.resume if actor.suspended else actor.world.suspend)(),
     "fault": lambda actor: actor.signal("trip"),
     "recover": lambda actor: (actor.recover(), actor.signal("hit")),
     "threaten": lambda actor: setattr(actor.intents, "threat", 6 - actor.intents.threat),

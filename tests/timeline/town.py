@@ -109,6 +109,8 @@ async def sing(song: tw.Write[Song], random: tw.Random) -> None:
         for n in range(3):
             missed += await answer(song, random.uniform(0.02, 0.2))
             await tw.wait(0.01 * n)
+        async for beat in tw.every(0.02 * missed, times=2):
+            song.notes += beat
         async for dt in tw.during(0.07):
             song.notes += dt
     finally:
@@ -147,6 +149,9 @@ class Mingle:
         company.friend = company.friend or spots.nearest(me.spot, 1.5)
         for other in spots.near(me.spot, 1.0):
             company.pull = company.pull / 2 + spots.offset(me.spot, other.spot).x
+
+    def enter(self, me: Spot, spots: tw.Others[Spot], outbox: tw.Outbox) -> None:
+        outbox.send_all(spots.near(me.spot, 0.5), Shout(volume=0.125))
 
     def exit(self, spots: tw.Others[Spot], company: tw.Write[Company]) -> None:
         company.friend, company.pull = tw.ActorId(0), sum([other.spot.y for other in spots])

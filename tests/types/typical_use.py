@@ -201,6 +201,8 @@ async def ambush(body: Body, move: Move, tries: int = 3) -> tw.Result | None:
         assert_type(limit.expired, bool)
         async for dt in tw.during(0.5):
             move.speed = assert_type(dt, float)
+        async for step in tw.every(0.1, times=2):
+            seen.append(assert_type(step, int))
         await tw.next_tick()
     return tw.FAILED if seen else None
 

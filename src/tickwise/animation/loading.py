@@ -6,7 +6,7 @@ from pathlib import Path
 from tickwise.animation.controller import Controller
 from tickwise.animation.reading.document import read_controller
 from tickwise.asset.findings import Findings
-from tickwise.asset.nodes import Mapping, parse
+from tickwise.asset.recognising import has_animator
 from tickwise.asset.source import Source
 from tickwise.data.diagnostics import CompileError, Diagnostic
 from tickwise.data.files import FilePath
@@ -38,13 +38,7 @@ def loads_controller(text: str | bytes) -> Controller:
 def is_controller(path: FilePath) -> bool:
     """Whether the file is meant as a controller rather than a graph."""
     # A pipe can be read only once, and that is left to the caller.
-    if not Path(path).is_file():
-        return False
-    source = Source.open(path)
-    if "animator" not in source.text:
-        return False
-    root = parse(source)
-    return isinstance(root, Mapping) and "animator" in root.entries
+    return Path(path).is_file() and has_animator(Source.open(path))
 
 
 def check_source(source: Source) -> ControllerReport:

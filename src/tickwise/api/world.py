@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
@@ -17,18 +17,21 @@ from tickwise.api.leases import Leases
 from tickwise.api.population import Population
 from tickwise.backends.runner import require_native
 from tickwise.backends.worker import Limits
-from tickwise.compiler.api import load
+from tickwise.compiler.api import Loadable, load
+from tickwise.compiler.folders import load_folder
 from tickwise.compiler.graph import Graph
+from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event, Lease, Shared
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import UnknownNameError, unknown_name
+from tickwise.data.files import FilePath
 from tickwise.data.plugins import PLUGINS
 from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.messages import TO_EVERYONE
 from tickwise.sim.rate import Rate, real_number, tick_length, whole_number
 from tickwise.sim.sending import block_of, send_input
 from tickwise.sim.simulation import Simulation
-from tickwise.sim.wiring import check_shared_names, wire
+from tickwise.sim.wiring import Wiring, check_shared_names, wire
 from tickwise.storage.checksum import checksum_of
 from tickwise.storage.inputs import Key
 
@@ -117,17 +120,19 @@ class World:
 
     def add(
         self,
-        graph: Graph | Callable[..., object],
+        graph: Graph | Loadable,
         operators: Iterable[object] = (),
         *,
+        logic: object = None,
         name: str | None = None,
         allow_unconsumed: bool = False,
         inbox: int = 16,
         outbox: int = 32,
         max_actors: int = 100_000,
     ) -> Population:
-        """Add a graph and its operators, as an empty population. State logic alone is a graph too.
+        """Add a graph and its operators, as an empty population.
 
+        In place of a graph it takes what `tw.load` does, such as a path, with `logic`.
         `inbox` and `outbox` are how many events an actor may receive and emit in one tick. Logic
         that would spawn more than `max_actors` of these actors faults. Raises CompileError if
         graph and operators do not fit together, or if the native engine cannot run the logic.
@@ -138,24 +143,42 @@ class World:
             _limited("outbox", outbox, 1),
             whole_number("max_actors", max_actors, 0),
         )
-        graph = load(graph) if callable(graph) else graph
+        if not isinstance(graph, Graph):
+            graph = load(graph, logic)
+        elif logic is not None:
+            raise TypeError("this graph is loaded already: give logic= to tw.load instead")
         wiring = wire(graph, operators, limits, allow_unconsumed)
         name = graph.name if name is None else name
         if not isinstance(name, str):
             raise TypeError(f"a population's name is a str, not {name!r}")
         if name in self._populations:
             raise ValueError(f'this world already has a population "{name}": pass another name=')
-        check_shared_names(
-            wiring, (executor.wiring for executor in self._simulation.executors.values())
-        )
-        for executor in self._simulation.new_executors({name: wiring}).values():
+        self._add({name: wiring})
+        return self._populations[name]
+
+    def add_all(self, logic: object, folder: FilePath | None = None) -> Mapping[str, Population]:
+        """Add the graphs beside a logic module, or in `folder`, and state logic that they spawn.
+
+        A file that is in the world already is passed over. Returns `populations`.
+        """
+        self._driver.require_idle("add a graph")
+        present = {name: each.graph for name, each in self._populations.items()}
+        graphs = load_folder(folder, logic, present)
+        self._add({name: wire(graph, (), Limits(), False) for name, graph in graphs.items()})
+        return self.populations
+
+    def _add(self, wirings: Mapping[str, Wiring]) -> None:
+        known = [executor.wiring for executor in self._simulation.executors.values()]
+        for wiring in wirings.values():
+            check_shared_names(wiring, known)
+            known.append(wiring)
+        for name, executor in self._simulation.new_executors(wirings).items():
             self._simulation.adopt(executor)
-            if executor.name == name:
+            if name in wirings:
                 self._populations[name] = Population(self, self._driver, executor)
             else:
-                self._driver.populations[executor.name].adopt(executor)
+                self._driver.populations[name].adopt(executor)
             self._driver.compiles.start(executor)
-        return self._populations[name]
 
     def finish_compiling(self) -> None:
         """Wait for the compiles in the background, and run natively from now on.
@@ -203,6 +226,39 @@ class World:
         """Deliver an event, in the next tick, to every actor whose graph lists it."""
         layouts = [executor.layout for executor in self._simulation.executors.values()]
         self._driver.submit(send_input(layouts, event, TO_EVERYONE))
+
+    def signal(self, *names: str) -> None:
+        """Raise these signals for the next tick, for every actor whose graph has them."""
+        populations = self._driver.populations
+        known = {name: entry.names.cells[Role.SIGNAL] for name, entry in populations.items()}
+        for name in names:
+            if not isinstance(name, str):
+                raise TypeError(f"give each signal's name, as in signal(*pressed), not {name!r}")
+            if not any(name in signals for signals in known.values()):
+                raise unknown_name(
+                    "signal", name, "this world", dict.fromkeys(chain(*known.values()))
+                )
+        for population, signals in known.items():
+            for name in sorted(signals.keys() & names):
+                self._populations[population].signal(name)
+
+    def suspend(self, but: Population | str | Iterable[Population | str] = ()) -> None:
+        """Suspend every population, except those of `but`, which may be given by name."""
+        spared = [but] if isinstance(but, Population | str | Actor) else list(but)
+        for each in spared:
+            if isinstance(each, Actor):
+                raise TypeError("but= takes whole populations: give actor.population")
+            if isinstance(each, Population) and each.world is not self:
+                raise ValueError(f"{each!r} is of another world: for this one's, give its name")
+        kept = [each if isinstance(each, Population) else self.population(each) for each in spared]
+        for population in self._populations.values():
+            if population not in kept:
+                population.suspend()
+
+    def resume(self) -> None:
+        """Resume every population."""
+        for population in self._populations.values():
+            population.resume()
 
     def tick(self, dt: float | None = None) -> None:
         """Run one tick of `1 / hz` seconds, or of `dt`, and then call listeners.

@@ -47,7 +47,7 @@ class Mentions:
 
     def _visit(self, change: Callable[[Part, re.Match[str]], str]) -> None:
         def visit(layer: Part) -> None:
-            for part in (*layer.below(), *layer.transitions):
+            for part in (layer, *layer.below(), *layer.transitions):
                 rewrite_code(part.data, lambda text: _MENTION.sub(lambda m: change(layer, m), text))
 
         graph = self._graph

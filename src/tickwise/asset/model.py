@@ -184,6 +184,7 @@ class Layer(Parent):
     evaluators: list[Task] = field(default_factory=list)
     transitions: list[Transition] = field(default_factory=list)
     parameters: list[Declaration] = field(default_factory=list)
+    on_update: list[str] = field(default_factory=list)
 
 
 @dataclass

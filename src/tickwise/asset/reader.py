@@ -460,6 +460,7 @@ LAYER = Format(
         "switch": _text,
         "initial": _state_names,
         "evaluators": _tasks,
+        "on_update": _texts,
         "states": _states,
         "transitions": _transitions,
     },

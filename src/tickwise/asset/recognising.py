@@ -4,6 +4,10 @@ Text is searched, not parsed, so that an asset with broken syntax is still found
 """
 
 import re
+from collections.abc import Collection
+
+from tickwise.asset.nodes import Mapping, parse
+from tickwise.asset.source import Source
 
 _VERSION = re.compile(r"""(?:^|[\r{,]) *["']?tickwise["']? *: *["']?\d+(?:\.0)?(?![\w.])""", re.M)
 _LAYERS = re.compile(r"^layers:.*?\bstates:", re.M | re.S)
@@ -22,3 +26,20 @@ def gives_version(text: str) -> bool:
 def is_meant_as_asset(text: str) -> bool:
     has_one_layer = _STATES.search(text) and _SECOND_KEY.search(text)
     return gives_version(text) or bool(has_one_layer or _LAYERS.search(text))
+
+
+def has_animator(source: Source) -> bool:
+    """Whether it is meant as an animation controller rather than a graph."""
+    return "animator" in _keys_if_mentioned(source, "animator")
+
+
+def is_meant_as_graph(source: Source) -> bool:
+    """Whether it is an asset, and neither a controller nor only trees for others to link."""
+    keys = _keys_if_mentioned(source, "subtrees")
+    is_library = "subtrees" in keys and "layers" not in keys and "states" not in keys
+    return is_meant_as_asset(source.text) and not (is_library or has_animator(source))
+
+
+def _keys_if_mentioned(source: Source, word: str) -> Collection[str]:
+    root = parse(source) if word in source.text else None
+    return root.entries if isinstance(root, Mapping) else ()

@@ -258,11 +258,8 @@ class _Visit(Resolver):
             return _search_problem(call.function, call)
         if not isinstance(call.function, Known):
             return None
-        if call.function.value is Outbox.send and (other := _whole_block(*call.arguments)):
-            is_other = other.wanted.need is Need.OTHERS
-            hint = "give its .id" if is_other else "outbox.emit(event) tells this actor itself"
-            finding = f"gives {call.function.name} a {other.label}, not an actor's id"
-            return Problem("bad-call", finding, hint)
+        if problem := _receiver_problem(call.function, *call.arguments):
+            return problem
         is_compiled = self.logic.is_fused and not self.is_jitted
         if is_compiled and call.function.value is self.function:
             finding = "uses recursion, whose result may differ between the engines"
@@ -428,6 +425,22 @@ def _whole_block(first: Value = None, *_: Value) -> _Argument | None:
     if not isinstance(first, _Argument) or first.name or _is_many_others(first):
         return None
     return first if first.wanted.need in (Need.CONTEXT, Need.INTENT, Need.OTHERS) else None
+
+
+def _receiver_problem(method: Known, first: Value = None, *_: Value) -> Problem | None:
+    """`send` takes one id, and `send_all` takes other actors."""
+    is_many = isinstance(first, _Argument) and _is_many_others(first)
+    if method.value is Outbox.send_all and isinstance(first, _Argument | _Nearest) and not is_many:
+        finding = f"gives {method.name} something other than tw.Others or what its near finds"
+        return Problem("bad-call", finding, "call send with each id")
+    if method.value is Outbox.send and is_many:
+        finding = f"gives {method.name} several actors, not one id"
+        return Problem("bad-call", finding, f"write {method.name}_all")
+    if method.value is Outbox.send and (other := _whole_block(first)):
+        is_other = other.wanted.need is Need.OTHERS
+        hint = "give its .id" if is_other else "outbox.emit(event) tells this actor itself"
+        return Problem("bad-call", f"gives {method.name} a {other.label}, not an actor's id", hint)
+    return None
 
 
 def _nearest_problem(found: _Nearest, access: Access) -> Problem | None:

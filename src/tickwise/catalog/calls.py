@@ -88,8 +88,8 @@ def waiting_problem(callee: Known, logic: Logic) -> Problem | None:
         return Problem("bad-async", finding, "write await tw.wait(seconds)")
     if callee.value is waits.move_on_after:
         word, written = "with", f"with {name}(...):"
-    elif callee.value is waits.during:
-        word, written = "async for", f"async for dt in {name}(...):"
+    elif isinstance(callee.value, FunctionType) and callee.value in waits.LOOPS:
+        word, written = "async for", f"async for {waits.LOOPS[callee.value]} in {name}(...):"
     elif needs_await(callee.value, logic):
         word, written = "await", f"await {name}(...)"
     else:

@@ -120,6 +120,14 @@ def send(self: Any, to: int, event: Any) -> None:
     post(event, self, to)
 
 
+def send_all(self: Any, others: Any, event: Any) -> int:
+    count = 0
+    for other in others:
+        post(event, self, other._id)  # noqa: SLF001
+        count += 1
+    return count
+
+
 def broadcast(self: Any, event: Any) -> None:
     post(event, self, TO_EVERYONE)
 

@@ -14,6 +14,7 @@ from tickwise.compiler.outline import Mount, Outline
 from tickwise.compiler.precedence import rank
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.state_functions import check_state_times
+from tickwise.compiler.statements import statements
 from tickwise.compiler.tables import ROOT, LayerTable, TransitionRow
 from tickwise.compiler.terms import Use
 from tickwise.compiler.trees import Tree
@@ -63,6 +64,11 @@ class LayerCompiler:
             )
             for at, node in enumerate(outline.nodes)
         )
+        updates = {
+            mount: statements(mount.tree.layer.on_update, mount.tree.site.at("on_update"), scope)
+            for mount, scope in self._scopes.items()
+        }
+        rows = states.with_layer_updates(rows, updates)
         rows, moves = with_implied(rows, sequences.with_restarts(rows, self._rows))
         self._sites += (outline.nodes[row.sources[0]].site for row in moves if row.implied)
         table = LayerTable(

@@ -176,5 +176,6 @@ def _statements(outline: Outline) -> Iterator[str]:
         yield from (*node.state.on_enter, *node.state.on_update, *node.state.on_exit)
         yield from (*node.state.on_pause, *node.state.on_resume, *node.state.on_initial)
     for mount in outline.mounts:
+        yield from mount.tree.layer.on_update
         for transition in mount.tree.layer.transitions:
             yield from transition.do

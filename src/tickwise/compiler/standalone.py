@@ -42,11 +42,11 @@ def spawned_graphs(graphs: Sequence[Graph], catalog: Catalog) -> list[Graph]:
     unread = sorted(Path(graphs[0].file).parent.glob("*.y*ml"))
     logics = {each.name: each.target for each in catalog.of_kind("state")}
     taken, found = list(graphs), dict[str, Graph]()
-    wanted = {name for each in graphs for name in _spawned_by(each, catalog)}
+    wanted = {name for each in graphs for name in spawned_by(each, catalog)}
     while missing := wanted - {each.name for each in taken}:
         if name := min(missing & found.keys(), default=None):
             taken.append(found[name])
-            wanted |= _spawned_by(found[name], catalog)
+            wanted |= spawned_by(found[name], catalog)
             continue
         alone = min(missing & logics.keys(), default="")
         if not (unread or alone):
@@ -56,7 +56,8 @@ def spawned_graphs(graphs: Sequence[Graph], catalog: Catalog) -> list[Graph]:
     return taken[len(graphs) :]
 
 
-def _spawned_by(graph: Graph, catalog: Catalog) -> set[str]:
+def spawned_by(graph: Graph, catalog: Catalog) -> set[str]:
+    """The populations that it, or an operator that fits it, names in a spawn."""
     usage = Usage().add_uses(map(Use, fitting_operators(graph, catalog, lambda _: None)))
     for layer in graph.tables.layers:
         usage.add_layer(layer)

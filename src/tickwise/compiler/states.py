@@ -1,5 +1,6 @@
 """Compiles what a state does: its logic, tasks, statements and selection."""
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, get_args, get_type_hints
@@ -9,12 +10,12 @@ from tickwise.asset.names import RESERVED, name_hint, name_problem
 from tickwise.catalog.specs import LogicKind, Need
 from tickwise.compiler import builtin_tasks, builtin_uses, config, expressions, values
 from tickwise.compiler.durations import duration
-from tickwise.compiler.outline import Node
+from tickwise.compiler.outline import Mount, Node
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
-from tickwise.compiler.tables import FOR_EVER, Select, StateRow, TaskRow
-from tickwise.compiler.terms import Despawn, Duration, Use
+from tickwise.compiler.tables import FOR_EVER, ROOT, Select, StateRow, TaskRow
+from tickwise.compiler.terms import Despawn, Duration, Statement, Use
 
 MAX_RUNS = 2**31 - 1
 
@@ -88,6 +89,18 @@ def finished_row(node: Node, transitions: tuple[int, ...], parts: dict[str, Any]
     if row.duration:
         _check_progress(row, site)
     return row
+
+
+def with_layer_updates(
+    rows: Iterable[StateRow], updates: Mapping[Mount, tuple[Statement, ...]]
+) -> tuple[StateRow, ...]:
+    """A layer's `on_update` goes before that of each top state, of which one is active."""
+    changed = list(rows)
+    for mount, shared in updates.items():
+        for top in mount.tree.index.children_of(ROOT) if shared else ():
+            row = changed[mount.placed[top]]
+            changed[row.index] = replace(row, on_update=(*shared, *row.on_update))
+    return tuple(changed)
 
 
 def evaluator_use(task: Task, site: Site, scope: Scope) -> Use:

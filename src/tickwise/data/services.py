@@ -91,6 +91,9 @@ class Outbox(Protocol):
     def send(self, to: ActorId, event: Event) -> None:
         """Tell the game's listeners and one actor, in any population."""
 
+    def send_all(self, others: "Found[object]", event: Event) -> int:
+        """Send to each of a `tw.Others`, or of what its `near` finds. Returns how many they are."""
+
     def broadcast(self, event: Event) -> None:
         """Tell the game's listeners and every other actor whose graph lists the event."""
 

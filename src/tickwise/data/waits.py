@@ -52,9 +52,18 @@ def during(seconds: float) -> AsyncIterator[float]:
     raise _outside_a_script("during")
 
 
+def every(seconds: float, times: int | None = None) -> AsyncIterator[int]:
+    """For `async for`: count from 0, and wait `seconds` after each turn. None is for ever."""
+    raise _outside_a_script("every")
+
+
 def move_on_after(seconds: float) -> Limit:
     """For `with`: leave the block at any await that cannot continue within `seconds`."""
     raise _outside_a_script("move_on_after")
+
+
+# What an `async for` may go over, and what hints call its variable.
+LOOPS: dict[object, str] = {during: "dt", every: "n"}
 
 
 def _outside_a_script(name: str) -> TickwiseError:

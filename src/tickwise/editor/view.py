@@ -126,6 +126,7 @@ def _layer(layer: Layer, info: LayerInfo, comments: Mapping[str, str]) -> Json:
         "isSubtree": info.subtree,
         "switch": layer.switch,
         "evaluators": _tasks(layer.evaluators),
+        "on_update": layer.on_update,
         "parameters": _declarations(layer.parameters),
         "initials": layer.initials,
         "states": states,

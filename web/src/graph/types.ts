@@ -137,6 +137,7 @@ export interface LayerView {
   isSubtree: boolean;
   switch: string | null;
   evaluators: Task[];
+  on_update: string[];
   parameters: Declaration[];
   initials: string[];
   /** Parents come before their children. */

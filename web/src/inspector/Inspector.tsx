@@ -12,7 +12,7 @@ import { usePlaying } from "../play/playing";
 import { IconButton } from "../ui/IconButton";
 import { Initials } from "./ChartKeys";
 import { Declarations } from "./Declarations";
-import { Select } from "./inputs";
+import { Select, Statements } from "./inputs";
 import { TaskList } from "./LogicEditor";
 import { Row, Section } from "./Section";
 import { StateInspector } from "./StateInspector";
@@ -79,6 +79,9 @@ function LayerInspector({ layer }: { layer: LayerView }) {
       {(layer.kind === "tree" || layer.evaluators.length > 0) && (
         <TaskList title="Evaluators" kind="evaluator" tasks={layer.evaluators} />
       )}
+      <Section title="On update" help="Runs in every tick, whichever state is active.">
+        <Statements label="On update" field="on_update" lines={layer.on_update} />
+      </Section>
       <Section title="Transitions" help="Among equal priorities, the first wins.">
         <TransitionList layer={layer} list={layer.transitions} />
       </Section>

@@ -50,6 +50,7 @@ export function layer(
     isSubtree: false,
     switch: null,
     evaluators: [],
+    on_update: [],
     parameters: [],
     initials: [],
     steps: [],

@@ -31,10 +31,13 @@ def structure(
     """A ctypes structure that has each slot at its cell's offset, and no other attribute.
 
     Text, records and lists are what logic takes them for, or else their bytes `as_stored`.
+    Slots of one cell are names for one attribute.
     """
     fields: list[tuple[str, Any]] = []
-    used = 0
+    used, first_names = 0, dict[str, str]()
     for field, slot in sorted(slots.items(), key=lambda item: item[1].cell.offset):
+        if first_names.setdefault(slot.cell.name, field) != field:
+            continue
         if slot.cell.offset > used:
             fields.append((f"_gap_{used}", ctypes.c_char * (slot.cell.offset - used)))
         if slot.cell.type in (VEC2, VEC3):
@@ -52,7 +55,9 @@ def structure(
     made = type(name, (ctypes.Structure,), members)
     for field, slot in slots.items():
         kind = slot.cell.type
-        if kind.is_packed and as_stored:
+        if (first := first_names[slot.cell.name]) != field:
+            setattr(made, field, getattr(made, first))
+        elif kind.is_packed and as_stored:
             setattr(made, field, packed.stored_property(kind, slot.cell.offset))
         elif kind.is_packed:
             what = _label(name, field, slot)
@@ -100,7 +105,7 @@ def _assign(what: str, array: Any, values: Any) -> None:
 
 def behaviour(view: View) -> dict[str, Any]:
     """The methods of a view's class: its own, a `repr`, and a guard if it is read-only."""
-    names = list(view.slots())
+    names = [name for name in view.slots() if not name.startswith("_")]
 
     def describe(self: object) -> str:
         values = ((name, getattr(self, name)) for name in names)

@@ -47,7 +47,8 @@ def lower_await(builder: Builder, node: ast.Await, call: ast.expr) -> ast.expr:
     if not isinstance(function, FunctionType) or not inspect.iscoroutinefunction(function):
         is_plain = isinstance(function, FunctionType) and not is_library(function.__module__)
         hint = f"{name} is not an async def: call it without `await`" if is_plain else _AWAITABLE
-        hint = f"write async for dt in {name}(...):" if function is waits.during else hint
+        if isinstance(function, FunctionType) and function in waits.LOOPS:
+            hint = f"write async for {waits.LOOPS[function]} in {name}(...):"
         raise builder.error(node, "bad-await", f"a script cannot await {name}(...)", hint)
     if is_library(function.__module__) and function.__module__ != waits.__name__:
         hint = "write await tw.wait(seconds)" if function.__name__ == "sleep" else _AWAITABLE
@@ -58,6 +59,11 @@ def lower_await(builder: Builder, node: ast.Await, call: ast.expr) -> ast.expr:
         return lowering.helper(function, arguments)
     result: ast.expr | None = getattr(lowering, function.__name__)(**arguments)
     return result or expression("None", node)
+
+
+def await_seconds(builder: Builder, node: ast.Await, seconds: ast.expr) -> None:
+    """Add the wait that follows each turn of `tw.every`."""
+    _Await(builder, node).wait(seconds)
 
 
 def await_some_time(builder: Builder, node: ast.Await, left: str) -> ast.expr:

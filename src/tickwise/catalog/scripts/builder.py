@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from tickwise.catalog.flow import Known
 from tickwise.catalog.scripts import runtime
 from tickwise.catalog.scripts.graph import LIMIT, MEMORY, NOW, TURNS, Block, Goto, Graph, Suspend
 from tickwise.catalog.scripts.inference import Inference
@@ -58,6 +59,8 @@ class Builder:
 
     def known(self, node: ast.expr) -> Kind:
         """The kind of an expression, as far as it does not depend on a local."""
+        if isinstance(node, ast.Name) and node.id in self.graph.constants:
+            return Known(self.graph.constants[node.id])
         variables = {**dict.fromkeys(self.graph.variables), **self._steady}
         return Inference(self.graph.function, variables).kind(node)
 

@@ -74,7 +74,7 @@ class Iteration:
         length = self._builder.graph.constant(len)
         if callee is enumerate and len(arguments) in (1, 2):
             has_item, item = self._sequence(arguments[0], index)
-            start = self._fixed(arguments[1]) if arguments[1:] else made("0")
+            start = self.fixed(arguments[1]) if arguments[1:] else made("0")
             return _Sequence(has_item, made("(START + I, ITEM)", START=start, ITEM=item))
         if callee is zip and arguments:
             return self._zipped(node, [self._sequence(each, index) for each in arguments])
@@ -82,11 +82,11 @@ class Iteration:
             if bounds := self._range(arguments[0]):
                 counted = made("RANGE(A, B, C)", RANGE=self._builder.graph.constant(range),
                                **dict(zip("ABC", bounds, strict=True)))  # fmt: skip
-                size = self._fixed(made("LEN(ALL)", LEN=length, ALL=counted))
+                size = self.fixed(made("LEN(ALL)", LEN=length, ALL=counted))
                 item = made("A + (SIZE - 1 - I) * C", A=bounds[0], C=bounds[2], SIZE=size)
                 return _Sequence(made("I < SIZE", SIZE=size), item)
             items = self._items(arguments[0])
-            size = self._fixed(made("LEN(ALL)", LEN=length, ALL=items))
+            size = self.fixed(made("LEN(ALL)", LEN=length, ALL=items))
             place = made("SIZE - 1 - I", SIZE=size)
             has_item = made("0 <= PLACE < LEN(ALL)", PLACE=place, LEN=length, ALL=items)
             return _Sequence(has_item, made("ALL[PLACE]", ALL=items, PLACE=place))
@@ -106,7 +106,7 @@ class Iteration:
         if isinstance(node, ast.List):
             node = ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
         builder.add("EXPECT", node, EXPECT=Expect(node, "sequence"))
-        return self._fixed(node)
+        return self.fixed(node)
 
     def _call(self, node: ast.expr) -> tuple[object, list[ast.expr]]:
         if not isinstance(node, ast.Call) or any(isinstance(a, ast.Starred) for a in node.args):
@@ -120,7 +120,7 @@ class Iteration:
         callee, arguments = self._call(node)
         if callee is not range or len(arguments) not in (1, 2, 3):
             return None
-        bounds = list(map(self._fixed, arguments))
+        bounds = list(map(self.fixed, arguments))
         if not all(isinstance(number_in(each), int) and number_in(each) for each in bounds):
             # Python's own refuses a float, and a step of 0.
             self._builder.block.body += self._builder.code(
@@ -135,7 +135,7 @@ class Iteration:
         template = either if literal is None else f"VALUE {'<' if literal > 0 else '>'} STOP"
         return expression(template, self._loop.iter, VALUE=value, STOP=stop, STEP=step)
 
-    def _fixed(self, node: ast.expr) -> ast.expr:
+    def fixed(self, node: ast.expr) -> ast.expr:
         """Its value as the loop begins. Editing a constant changes a loop that is running."""
         self._count += 1
         is_global = isinstance(node, ast.Name) and node.id not in self._builder.graph.variables

@@ -2,12 +2,13 @@
 
 import ast
 from collections.abc import Mapping
+from dataclasses import replace
 from types import FunctionType
 from typing import Any
 
 from tickwise.catalog.flow import Known
 from tickwise.catalog.scripts import runtime
-from tickwise.catalog.scripts.awaits import await_some_time, bound_arguments
+from tickwise.catalog.scripts.awaits import await_seconds, await_some_time, bound_arguments
 from tickwise.catalog.scripts.builder import Builder, Cleanup, Loop, TimeLimit
 from tickwise.catalog.scripts.containers import declare_container
 from tickwise.catalog.scripts.expressions import Expressions
@@ -23,12 +24,16 @@ from tickwise.catalog.scripts.syntax import (
     bound_names,
     expression,
     has_await,
+    number_in,
     own_nodes,
     parameter_names,
     rebuilt,
     with_fields,
 )
 from tickwise.data import waits
+
+# More turns than any game has ticks.
+_ENDLESS = 1 << 62
 
 
 def lower(function: FunctionType, steady: Mapping[str, Kind], depth: int, limited: bool) -> Graph:
@@ -64,10 +69,12 @@ class _Lowering:
             graph.steps.append(step._replace(family=site.family if site else ""))
 
     def _with_timed_loops_as_awaits(self, body: list[ast.stmt]) -> list[ast.stmt]:
-        """`async for dt in tw.during(1)` becomes `for dt in await tw.during(1)`, for `_during`."""
+        """`async for x in tw.during(1)` becomes `for x in await tw.during(1)`. So does `every`."""
 
         def change(node: ast.AST) -> ast.AST | None:
-            if isinstance(node, ast.AsyncFor) and self._is_call_of(waits.during, node.iter):
+            if isinstance(node, ast.AsyncFor) and any(
+                self._is_call_of(each, node.iter) for each in waits.LOOPS
+            ):
                 awaited = ast.copy_location(ast.Await(node.iter), node.iter)
                 inside, otherwise = rebuilt(node.body, change), rebuilt(node.orelse, change)
                 return ast.copy_location(
@@ -164,6 +171,10 @@ class _Lowering:
                 waits.during, call
             ):
                 self._during(node, at, call)
+            case ast.For(iter=ast.Await(ast.Call() as call) as at) if self._is_call_of(
+                waits.every, call
+            ):
+                self._every(node, at, call)
             case ast.For():
                 self._for(node)
             case ast.With():
@@ -230,15 +241,39 @@ class _Lowering:
         self._loop_body(node, node.test, loop, done)
 
     def _for(self, node: ast.For) -> None:
-        builder, done, body = self._builder, Block(), Block()
-        iteration = Iteration(builder, node)
-        first, following = iteration.turns(self._value(node.iter), done)
-        again = builder.code("BODY", node.iter, BODY=body)
-        next_turn = Block([*following, *builder.count_turn(node.iter), *again])
-        loop = Loop(next_turn, Block(), iteration.label, iteration.small_counter)
-        builder.block.body += first
-        builder.continue_in(body, node.iter)
+        done, iteration = Block(), Iteration(self._builder, node)
+        loop = self._counted(iteration, self._value(node.iter), node.iter, done)
         self._loop_body(node, node.iter, loop, done)
+
+    def _every(self, node: ast.For, at: ast.Await, call: ast.Call) -> None:
+        """A loop over a range, with a wait on the way to each next turn."""
+        builder, done, iteration = self._builder, Block(), Iteration(self._builder, node)
+        given = bound_arguments(builder, waits.every, call)
+        if builder.known(given["times"]) == Known(None):
+            given["times"] = expression(str(_ENDLESS), at)
+        for name, value in given.items():
+            if number_in(value) is None:
+                given[name] = iteration.fixed(self._value(value))
+        count = builder.graph.constant(range)
+        turns = expression("RANGE(TIMES)", at, RANGE=count, TIMES=given["times"])
+        counted = self._counted(iteration, turns, at, done)
+        body, loop = builder.block, replace(counted, next_turn=Block())
+        builder.block = loop.next_turn
+        with builder.within(loop):
+            await_seconds(builder, at, given["seconds"])
+        self._add("AGAIN", at, AGAIN=counted.next_turn)
+        builder.block = body
+        self._loop_body(node, at, loop, done)
+
+    def _counted(self, iteration: Iteration, iterable: ast.expr, at: ast.expr, done: Block) -> Loop:
+        """Add the start of a `for`, up to its body."""
+        builder, body = self._builder, Block()
+        first, following = iteration.turns(iterable, done)
+        again = builder.code("BODY", at, BODY=body)
+        next_turn = Block([*following, *builder.count_turn(at), *again])
+        builder.block.body += first
+        builder.continue_in(body, at)
+        return Loop(next_turn, Block(), iteration.label, iteration.small_counter)
 
     def _during(self, node: ast.For, at: ast.Await, call: ast.Call) -> None:
         builder, done = self._builder, Block()

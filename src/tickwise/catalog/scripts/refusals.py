@@ -25,7 +25,7 @@ def _refusals(node: ast.AST) -> Iterator[_Refusal]:
         case ast.Yield() | ast.YieldFrom():
             yield node, "bad-async", "a script cannot yield", "write await tw.next_tick()"
         case ast.AsyncFor():
-            message = "a script's `async for` can only go over tw.during(seconds)"
+            message = "a script's `async for` can only go over tw.during or tw.every"
             yield node, "bad-await", message, "write a plain `for`, and await inside it"
         case ast.AsyncWith():
             message = "a script has no `async with`"

@@ -56,7 +56,7 @@ def others_view(
     prefix, record = others_prefix(layout, block), other_record(block)
     other = View(block.name, "row", stride=record.size)
     other.refusal = "another actor can only be read: send it an event"
-    other.members = {name: Slot(cell, False) for name, cell in record.cells.items() if name != ID}
+    other.members = {name: Slot(cell, False) for name, cell in record.cells.items()}
     other.members.setdefault("id", Slot(record.cells[ID], False))
     view = View("Others", "work", methods=_BY_ID | _BY_POSITION[dimensions(block)], plain=True)
     view.members |= {name: Slot(scratch.add(prefix + name, t)) for name, t in _NUMBERS.items()}

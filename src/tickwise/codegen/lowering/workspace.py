@@ -248,9 +248,8 @@ class Workspace:
         view.members["words"] = self._span("journal", INT, writable=True)
         view.members["unchecked_words"] = self._unchecked("journal", INT)
         view.members["counters"] = self._unchecked("counters", INT)
-        view.methods = _methods(
-            library.emit, library.send, library.broadcast, library.despawn, primitives.spawn
-        )
+        view.methods = _methods(library.emit, library.send, library.send_all, library.broadcast)
+        view.methods |= _methods(library.despawn, primitives.spawn)
         return view
 
     def _span(self, key: str, element: FieldType | View, writable: bool = False) -> Span:

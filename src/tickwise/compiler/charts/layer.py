@@ -49,13 +49,15 @@ class ChartCompiler:
         for row in sorted(self._rows, key=lambda row: -row.priority):
             leaving[row.sources[0]] = leaving.get(row.sources[0], ()) + (row.index,) * row.enabled
         initials = targets.initials_of(ROOT, tree)
+        rows = [self._state(node, leaving.get(at, ())) for at, node in enumerate(outline.nodes)]
+        updates = statements(tree.layer.on_update, tree.site.at("on_update"), self._scope)
         table = LayerTable(
             index=index,
             id=tree.id,
             name=tree.layer.name,
             kind="chart",
             same_tick=True,
-            states=tuple(self._state(n, leaving.get(at, ())) for at, n in enumerate(outline.nodes)),
+            states=states.with_layer_updates(rows, {outline.mounts[-1]: updates}),
             transitions=tuple(self._rows),
             tops=tuple(outline.tops),
             initial=outline.nodes[initials[0]].chain[0] if initials else 0,
