@@ -227,7 +227,7 @@ class Arrow:
     def update(self, game: "Game", hero: Vector2) -> None:
         self.timer += 1
         self.pos = self.pos + self.aim * 200 * DT
-        if has_hit := self.pos.distance_to(hero) < 12:
+        if has_hit := self.pos.distance_to(hero) <= 12:
             game.hits.append((game.hero, 1))
         if has_hit or self.timer >= 120:
             game.arrows.remove(self)

@@ -2,10 +2,13 @@
 
 import math
 import random
+from functools import partial
 from pathlib import Path
 
 import pygame
 import pytest
+
+import tickwise as tw
 
 ROOT = Path(__file__).parents[2]
 LOOT = ("potion", "coin", "key", "crown")
@@ -41,9 +44,9 @@ def choose_input(scene, rng, zeal):
     return (math.cos(angle), math.sin(angle)), pressed
 
 
-def play_both(dungeon, seed, zeal, engine="python"):
+def play_both(dungeon, seed, zeal):
     """Returns the Tickwise game and the scene after each tick."""
-    rng, plain, game = random.Random(seed), dungeon.plain.Game(), dungeon.with_tickwise.Game(engine)
+    rng, plain, game = random.Random(seed), dungeon.plain.Game(), dungeon.with_tickwise.Game()
     scenes = [rounded(plain.scene())]
     while scenes[-1].screen not in ("Won", "Lost"):
         given = choose_input(scenes[-1], rng, zeal)
@@ -67,8 +70,11 @@ def test_both_versions_play_alike_through_every_state(dungeon):
 
 
 @pytest.mark.slow
-def test_a_rewind_and_a_save_bring_back_sprites_score_and_the_dead(dungeon, engine):
-    game, scenes = play_both(dungeon, 0, 0.12, engine)
+def test_a_rewind_and_a_save_bring_back_sprites_score_and_the_dead(dungeon, engine, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(tw, "World", partial(tw.World, engine=engine))
+        game, scenes = play_both(dungeon, 0, 0.12)
+    assert game.world.engine == engine
     assert scenes[-1].score > scenes[-600].score
     for tick in range(game.world.ticks, game.world.oldest_tick, -50):
         game.world.rewind(tick)
@@ -99,5 +105,6 @@ def test_the_manual_counts_the_lines():
 
     folder = ROOT / "examples/dungeon"
     plain, ours = count([folder / "plain.py"]), count((folder / "with_tickwise").glob("*.*"))
+    assert ours <= 0.6 * plain
     words = f"{ours} lines against {plain}, or {ours / plain:.0%}"
     assert words in " ".join((ROOT / "docs/examples.md").read_text("utf-8").split())

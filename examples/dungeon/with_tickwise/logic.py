@@ -5,28 +5,28 @@ from level import Kind
 import tickwise as tw
 
 
-class Hero(tw.Context, position="pos"):
+class Body(tw.Context, position="pos"):
     pos: tw.Vec2
+    hp: int
+
+
+class Hero(Body):
     facing: tw.Vec2 = tw.Vec2(1, 0)
     score: int
     bag: tw.List[str] = tw.up_to(8)
 
 
-class Foe(tw.Context, position="pos"):
-    pos: tw.Vec2
-    hp: int
+class Foe(Body):
     kind: Kind
     hero: tw.ActorId
 
 
-class Loot(tw.Context, position="pos"):
-    pos: tw.Vec2
+class Loot(Body):
     item: str
     worth: int
 
 
-class Arrow(tw.Context):
-    pos: tw.Vec2
+class Arrow(Body):
     aim: tw.Vec2
 
 
@@ -51,16 +51,13 @@ def loot(me: Loot, heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
 @tw.state
 def arrow(me: tw.Write[Arrow], heroes: tw.Others[Hero], tick: tw.Tick, outbox: tw.Outbox) -> None:
     me.pos += me.aim * 200 * tick.dt
-    if hero := heroes.nearest(me.pos, 12):
-        outbox.send(hero, Hit())
-    if hero or tick.seconds >= 2:
+    if outbox.send_all(heroes.near(me.pos, 12), Hit()) or tick.seconds >= 2:
         outbox.despawn()
 
 
 @tw.action
 def swing(me: Hero, foes: tw.Others[Foe], outbox: tw.Outbox, damage: int = 1) -> None:
-    for foe in foes.near(me.pos + me.facing * 25, 35):
-        outbox.send(foe.id, Hit(damage))
+    outbox.send_all(foes.near(me.pos + me.facing * 25, 35), Hit(damage))
 
 
 @tw.state
@@ -68,8 +65,8 @@ async def attack(me: Foe, heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
     await tw.wait(0.4)
     if me.kind.name == "archer":
         outbox.spawn("arrow", pos=me.pos, aim=(heroes[me.hero].pos - me.pos).normalized())
-    elif heroes.near(me.pos, me.kind.reach + 10):
-        outbox.send(me.hero, Hit())
+    else:
+        outbox.send_all(heroes.near(me.pos, me.kind.reach + 10), Hit())
     await tw.wait(0.6)
 
 
@@ -78,23 +75,20 @@ async def volleys(me: tw.Write[Foe], heroes: tw.Others[Hero], outbox: tw.Outbox)
     while True:
         async for dt in tw.during(1.0):
             me.pos = me.pos.move_towards(heroes[me.hero].pos, me.kind.speed * dt)
-        for _ in range(3):
+        async for _ in tw.every(0.3, times=3):
             for turn in (-0.3, 0.0, 0.3):
                 aim = (heroes[me.hero].pos - me.pos).normalized().rotated(turn)
                 outbox.spawn("arrow", pos=me.pos, aim=aim)
-            await tw.wait(0.3)
 
 
 @tw.state
 async def rage(me: tw.Write[Foe], heroes: tw.Others[Hero], outbox: tw.Outbox) -> None:
     while True:
         await tw.wait(1.0)
-        for shot in range(16):
+        async for shot in tw.every(0.1, times=16):
             outbox.spawn("arrow", pos=me.pos, aim=tw.Vec2(1, 0).rotated(shot * 0.8))
-            await tw.wait(0.1)
         goal = heroes[me.hero].pos
         await tw.wait(0.5)
         async for dt in tw.during(0.5):
             me.pos = me.pos.move_towards(goal, 400 * dt)
-        if heroes.near(me.pos, 50):
-            outbox.send(me.hero, Hit(2))
+        outbox.send_all(heroes.near(me.pos, 50), Hit(2))

@@ -1,12 +1,8 @@
 tickwise: 1
 signals: [confirm, select, escape]
-parameters: {hero: {type: ActorId}, hermit: {type: Vec2}}
-context: {cursor: 0, has_given: false}
-switch: same_tick
-states:
-  Game:
-    on_update: cursor = 1 - cursor if select else cursor
-    states: {Play, Greeting, Question, Yes, No, Again, Pause, Quit, Lost, Won}
+context: {hero: {type: ActorId}, hermit: {type: Vec2}, cursor: 0, has_given: false}
+on_update: cursor = 1 - cursor if select else cursor
+states: {Play, Greeting, Question, Yes, No, Again, Pause, Quit, Lost, Won}
 transitions:
   - {from: any, to: Pause, on: escape, push: true, do: cursor = 0}
   - {from: Pause, pop: true, when: escape or (confirm and cursor == 0)}
