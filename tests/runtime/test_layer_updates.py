@@ -54,5 +54,5 @@ def test_it_follows_a_renamed_state_and_field():
     document.rename("main/Lit", "Burning")
     document.rename_field("age", "years")
     assert document.text.splitlines()[3] == (
-        'on_update: [years += 1, order = order * 10 + (1 if in_state(Burning) else 2)]'
+        "on_update: [years += 1, order = order * 10 + (1 if in_state(Burning) else 2)]"
     )

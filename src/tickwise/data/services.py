@@ -91,7 +91,7 @@ class Outbox(Protocol):
     def send(self, to: ActorId, event: Event) -> None:
         """Tell the game's listeners and one actor, in any population."""
 
-    def send_all(self, others: "Found[object]", event: Event) -> int:
+    def send_all(self, others: "Found[Context | Intent]", event: Event) -> int:
         """Send to each of a `tw.Others`, or of what its `near` finds. Returns how many they are."""
 
     def broadcast(self, event: Event) -> None:
