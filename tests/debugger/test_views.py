@@ -96,6 +96,17 @@ def test_looking_changes_nothing(attach, guards):
     assert world.checksum() == twin.checksum()
 
 
+def test_it_opens_on_the_first_population_that_has_an_actor_with_a_key(attach):
+    world, graph = tw.World(), tw.loads("tickwise: 1\nstates: {A: }")
+    sparks, kings, heroes = (world.add(graph, name=name) for name in ("spark", "king", "hero"))
+    sparks.spawn()
+    client = attach(world)
+    assert client.ask("look")["population"] == "spark"
+    heroes.spawn(key="hero")
+    kings.spawn(key="king")
+    assert client.ask("look")["population"] == "king"
+
+
 @tw.task
 def strain(tick: tw.Tick, load: float) -> tw.Result:
     assert load < 9

@@ -43,7 +43,7 @@ function Identity({ layer, state }: Props) {
       </Row>
       <Row label="Despawn">
         <Check
-          label="Leaves the world once entered"
+          label="On entry"
           field="despawn"
           value={state.despawn}
           usual={false}

@@ -17,7 +17,7 @@ from tickwise.editor.debugger.digests import Digests
 from tickwise.editor.debugger.editors import Editors
 from tickwise.editor.debugger.processes import Processes
 from tickwise.editor.debugger.remote import Remote
-from tickwise.editor.debugger.viewer import whole
+from tickwise.editor.debugger.viewer import opening_population, whole
 from tickwise.editor.server import Server
 from tickwise.editor.view import Json
 from tickwise.persist import logic_files
@@ -147,7 +147,7 @@ class _GameControl(Control):
 
     def locate(self, name: str) -> tuple[Path, Callable[[], object]]:
         def find(world: World) -> tuple[Path, Callable[[], object]]:
-            population = world.population(name or next(iter(world.populations), ""))
+            population = world.population(name or opening_population(world))
             path = Path(population.graph.file).absolute()
             if not path.is_file():
                 raise RefusalError(f"{population.name} was not loaded from a file")

@@ -182,7 +182,7 @@ class Viewer:
             return _Copied(view)
         if world.ticks == 0:
             probe.simulation.restart_history()
-        population = populations.get(name or "") or next(iter(populations.values()))
+        population = populations.get(name or "") or populations[opening_population(world)]
         tick = world.ticks if tick is None else min(max(tick, world.oldest_tick), world.ticks)
         past = probe.past(population.name, 0)
         census = Census(past, tick)
@@ -198,6 +198,13 @@ class Viewer:
         ref = read_ref(world, actor)
         view["actor"] = actor_view(ref)
         return _Copied(view, census, self._reader(population, ref, tick, plotted))
+
+
+def opening_population(world: World) -> str:
+    """The first that has an actor with a key, since the game cares about those, or the first."""
+    simulation = Probe(world).simulation
+    keyed = {found.name for found in map(simulation.find, simulation.directory.keys) if found}
+    return min(world.populations, key=lambda name: name not in keyed, default="")
 
 
 def questions(tables: Tables) -> dict[str, tuple[str | None, str | None]]:
