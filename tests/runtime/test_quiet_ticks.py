@@ -156,7 +156,9 @@ def test_a_change_counts_as_it_would_among_busy_ticks(text, change):
     assert quiet == busy
 
 
-@pytest.mark.parametrize("change", sorted(CHANGES.keys() - {"nothing", "signal", "send", "spawn"}))
+@pytest.mark.parametrize(
+    "change", sorted(CHANGES.keys() - {"nothing", "signal", "send", "spawn", "resimulate"})
+)
 def test_a_change_leaves_the_short_path_and_later_ticks_return_to_it(change):
     world, actor = walkers()
     faults(actor.population)
@@ -166,12 +168,13 @@ def test_a_change_leaves_the_short_path_and_later_ticks_return_to_it(change):
     assert becomes_short(world) == (change != "listen")
 
 
-def test_intents_signals_and_questions_stay_on_the_short_path():
+def test_intents_signals_questions_and_rollbacks_stay_on_the_short_path():
     world, actor = walkers()
     assert becomes_short(world)
     actor.intents.pace = 2.0
     actor.signal("poked")
     assert world.checksum(world.ticks - 1) != world.checksum()
+    world.resimulate(world.ticks - 2)
     assert (actor.state(), actor.context.x) == ("Walk", 3 * HISTORY + 1)
     assert is_short(world)
     assert actor.state() == "Rest"

@@ -15,15 +15,15 @@ class Arrivals:
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
         self._before = []
-        entries = [e for e in driver.populations.values() if e.listeners.follow_actors]
-        directory = copy(driver.simulation.directory) if entries else None
-        for entry in entries:
-            assert directory
-            store = entry.executor.store
-            store.compact()
-            refs = list(map(entry.track, store.header.ids.tolist()))
-            departed = Departed(store.header.ids, store.rows.copy(), directory)
-            self._before.append((entry, refs, departed))
+        directory = None
+        for entry in driver.populations.values():
+            if entry.listeners.follow_actors:
+                directory = directory or copy(driver.simulation.directory)
+                store = entry.executor.store
+                store.compact()
+                refs = list(map(entry.track, store.header.ids.tolist()))
+                departed = Departed(store.header.ids, store.rows.copy(), directory)
+                self._before.append((entry, refs, departed))
 
     def tell(self) -> None:
         """Those that left come first, so that the game can use their sprites again."""

@@ -106,7 +106,7 @@ class Driver:
         self.replayed = range(0)
         # Up to this tick, input came from a recording, with what operators asked for among it.
         self.played_until = 0
-        # The present, for as long as a preview or a check shows another state.
+        # What a preview, a check or a replay holds of the present, which it has replaced.
         self.set_aside: list[object] = []
         self._restore_operators = restore_operators
         self._reselections = Reselections(self.populations)

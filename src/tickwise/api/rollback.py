@@ -6,7 +6,7 @@ result of its tick, so it is decided again. Actors may therefore get other ids t
 
 import warnings
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,15 +16,15 @@ from tickwise.api import operator_hooks, rewinding
 from tickwise.api.arrivals import Arrivals
 from tickwise.api.driver import IDLE, TICKING, Driver, Mode
 from tickwise.data.interrupts import uninterrupted
-from tickwise.data.texts import Kept
 from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
 from tickwise.sim.held_intents import without_held_intents
 from tickwise.sim.rebirths import rebirths
 from tickwise.sim.recorded_intents import RecordedIntents
 from tickwise.sim.renumbering import NOBODY, Renumbering
+from tickwise.sim.simulation import Simulation
 from tickwise.storage.directory import within
-from tickwise.storage.history import Frame
+from tickwise.storage.history import Frame, TickRecord
 from tickwise.storage.inputs import (
     Control,
     Input,
@@ -34,7 +34,7 @@ from tickwise.storage.inputs import (
     Served,
     Spawn,
 )
-from tickwise.storage.snapshot import Snapshot, locate
+from tickwise.storage.snapshot import locate
 
 
 @uninterrupted
@@ -43,96 +43,104 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
     driver.require_idle("resimulate")
     simulation = driver.simulation
     driver.shared.take_back()
-    executors = simulation.executors.values()
-    after = simulation.history.check(after, simulation.ticks)
-    records = [*map(simulation.history.record, range(after + 1, simulation.ticks + 1))]
+    now, next_id = simulation.ticks, simulation.tick_state.next_id
+    after = simulation.history.check(after, now)
+    is_quiet = simulation.is_quiet_since(after)
+    if not is_quiet:
+        simulation.settle()
+    records = simulation.history.between(after, now)
     # Unless something looks at the state gone back to, it can have the next tick's intents at once.
     is_unseen = not (records[0].inputs if records else simulation.inputs)
-    for each in executors:
-        is_unseen &= not each.has_opted_out and each.operator_roles.isdisjoint(("check", "restore"))
-    target = simulation.snapshot_after(after, next_input=is_unseen)
-    present = [each.store.frame(each.store.rows.copy()) for each in executors]
-    gaps = [_Gap.of(record.inputs, record.frames) for record in records]
-    gaps.append(_Gap.of(simulation.inputs, present, driver.requests.waiting))
-    gaps = [
-        gap._replace(inputs=without_held_intents(simulation, tick, gap.inputs))
-        if gap.inputs
-        else gap
-        for tick, gap in enumerate(gaps, target.ticks)
-    ]
-    next_id = simulation.tick_state.next_id
-    # Going back drops these from history, and another world may sweep the texts meanwhile.
-    kept = Kept((records, gaps))
+    present = []
+    for executor in simulation.executors.values():
+        is_unseen &= not executor.minds_jumps
+        present.append(executor.store.frame(executor.store.rows.copy()))
+    target = None if is_quiet and is_unseen else simulation.snapshot_after(after, is_unseen)
+    gaps = _gaps(driver, after, records)
     arrivals = Arrivals(driver)
-    rewinding.go_back(driver, target)
-    replay = _Replay(driver, target, next_id, gaps, is_unseen)
+    # Going back drops these from history, and another world may sweep the texts meanwhile.
+    driver.set_aside.append((records, present, gaps))
     try:
-        replay.begin()
-        for record, gap, following in zip(records, gaps, gaps[1:], strict=False):
-            replay.give(gap)
-            if correct and not replay.error:
-                replay.correct(correct)
-            if gap.served or driver.requests.waiting:
-                replay.serve(gap)
-            replay.tick(None if record.is_fixed else record.flicks, gap, following)
-        replay.finish(gaps[-1])
+        if target is None:
+            simulation.return_quietly(after)
+        else:
+            rewinding.go_back(driver, target)
+        replay = _Replay(driver, next_id, gaps, is_unseen)
+        try:
+            replay.run(records, present, correct)
+        finally:
+            # After an interrupt the world stays where the replay had got to, as if rewound there.
+            driver.recognise = None
+            simulation.end_replay(now)
+            driver.jumped(range(after + 1, simulation.ticks + 1))
+            arrivals.tell()
     finally:
-        # After an interrupt the world stays where the replay had got to, as if rewound there.
-        driver.recognise = kept.data = None
-        driver.jumped(range(target.ticks + 1, simulation.ticks + 1))
-        arrivals.tell()
+        driver.set_aside.pop()
     replay.report(present, is_corrected=correct is not None)
 
 
 class _Gap(NamedTuple):
     """What the record has between two ticks, or between the last one and the present."""
 
-    # The game's own input, and the rows as all input had left them.
-    inputs: Sequence[Input]
-    frames: Sequence[Frame]
+    # The game's own input.
+    inputs: Sequence[Input] = ()
     # Each request that was served, with what listeners then set directly.
-    served: Sequence[tuple[Served, list[Input]]]
+    served: Sequence[tuple[Served, list[Input]]] = ()
     # All that was asked for, whether it was served or still waits.
-    requests: Sequence[Request]
+    requests: Sequence[Request] = ()
 
-    @classmethod
-    def of(
-        cls, log: Sequence[Logged], frames: Sequence[Frame], waiting: Sequence[Request] = ()
-    ) -> "_Gap":
-        if not log:
-            return cls((), frames, (), [*waiting])
-        inputs: list[Input] = []
-        served: list[tuple[Served, list[Input]]] = []
-        for entry in log:
-            if isinstance(entry, Served):
-                served.append((entry, []))
-            else:
-                (served[-1][1] if served else inputs).append(entry)
-        return cls(inputs, frames, served, [*(each.request for each, _ in served), *waiting])
+
+_NO_GAP = _Gap()
+
+
+def _gaps(driver: Driver, after: int, records: Sequence[TickRecord]) -> dict[int, _Gap]:
+    """The gaps that have anything in them, by the tick that they follow."""
+    simulation, gaps = driver.simulation, {}
+    for tick, record in enumerate(records, after):
+        if record.inputs:
+            gaps[tick] = _gap(simulation, tick, record.inputs, ())
+    if simulation.inputs or driver.requests.waiting:
+        now = simulation.ticks
+        gaps[now] = _gap(simulation, now, simulation.inputs, driver.requests.waiting)
+    return gaps
+
+
+def _gap(
+    simulation: Simulation, tick: int, log: Sequence[Logged], waiting: Sequence[Request]
+) -> _Gap:
+    inputs: list[Input] = []
+    served: list[tuple[Served, list[Input]]] = []
+    for entry in log:
+        if isinstance(entry, Served):
+            served.append((entry, []))
+        else:
+            (served[-1][1] if served else inputs).append(entry)
+    requests = [*(each.request for each, _ in served), *waiting]
+    return _Gap(without_held_intents(simulation, tick, inputs), served, requests)
 
 
 class _Replay:
     """Ids called old are those of the record. Provisional ids mean the same in both runs."""
 
     def __init__(
-        self, driver: Driver, start: Snapshot, next_id: int, gaps: Sequence[_Gap], is_fed: bool
+        self, driver: Driver, next_id: int, gaps: Mapping[int, _Gap], is_fed: bool
     ) -> None:
         self._driver = driver
         self._simulation = simulation = driver.simulation
-        self._start = start.ticks
+        self._start = simulation.ticks
+        self._gaps = gaps
         self._ids = Renumbering(simulation)
         self._intents = RecordedIntents(simulation, self._ids, is_fed)
         self._noted = driver.requests.take_future()
         self._queued: set[int] = set()
         # By provisional id, the spawns that the record served, as they were applied.
-        self._served = {
-            served.request.given.first_id: served.spawn
-            for gap in gaps
-            for served, _ in gap.served
-            if isinstance(served.request.given, Spawn)
-        }
+        self._served: dict[int, Spawn | None] = {}
+        for gap in gaps.values():
+            for served, _ in gap.served:
+                if isinstance(served.request.given, Spawn):
+                    self._served[served.request.given.first_id] = served.spawn
         # The handles and owners of the actors that the record spawns, until they are born again.
-        born = range(start.tick_state.next_id, next_id)
+        born = range(simulation.tick_state.next_id, next_id)
         self._handles = driver.handles.detach(born) if born else {}
         self._owners = simulation.directory.forget_all(born) if born else {}
         for given, _, _ in driver.requests.waiting:
@@ -144,41 +152,64 @@ class _Replay:
         self._spawned_by_correction: list[range] = []
         self._refusals: list[Exception] = []
         self._has_ignored_operators = False
-        self.error: Exception | None = None
+        self._error: Exception | None = None
 
-    def begin(self) -> None:
-        requests = self._driver.requests
+    def run(
+        self,
+        records: Sequence[TickRecord],
+        present: Sequence[Frame],
+        correct: Callable[[int], object] | None,
+    ) -> None:
+        """Most gaps are empty, so each step is taken only if it has something to do."""
+        driver, gaps, intents = self._driver, self._gaps, self._intents
+        requests, start = driver.requests, self._start
         requests.waiting = []
-        if self._start >= self._driver.played_until:
-            self._ask_again(requests.past.get(self._start, ()))
-        self._driver.recognise = self._recognise
+        if start >= driver.played_until and start in requests.past:
+            self._ask_again(requests.past[start])
+        driver.recognise = self._recognise
+        gap = gaps.get(start, _NO_GAP)
+        for done, record in enumerate(records, 1):
+            if gap is not _NO_GAP or not intents.is_fed:
+                self._give(gap, record.frames)
+            if correct and not self._error:
+                self._correct(correct)
+            if gap.served or requests.waiting:
+                self._serve(gap)
+            gap = gaps.get(start + done, _NO_GAP)
+            self._tick(record, gap, records[done].frames if done < len(records) else present)
+        if gap is not _NO_GAP or not intents.is_fed:
+            self._give(gap, present)
+            # Requests have been served already if the next tick was begun and then interrupted.
+            if gap.served:
+                self._serve(gap)
+            self._ask_again(gap.requests)
+        if self._reborn:
+            self._restore_reborn()
 
-    def give(self, gap: _Gap) -> None:
+    def _give(self, gap: _Gap, frames: Sequence[Frame]) -> None:
         """Give the game's input again, so that the world is as the game left it before the tick."""
-        if self._intents.is_fed and not (gap.inputs or gap.served):
-            return
         for given in gap.inputs:
             self._apply(given)
         served = [each for each, _ in gap.served]
-        self._intents.give(gap.frames, served, has_changed=bool(gap.inputs or served))
+        self._intents.give(frames, served, has_changed=bool(gap.inputs or served))
         if served:
             self._ask_again(each.request for each in served)
 
-    def correct(self, correct: Callable[[int], object]) -> None:
+    def _correct(self, correct: Callable[[int], object]) -> None:
         driver, simulation = self._driver, self._simulation
         first = simulation.tick_state.next_id
         try:
             driver.mode = Mode.CORRECTING
             correct(simulation.ticks + 1)
         except Exception as error:
-            self.error = error
+            self._error = error
         finally:
             driver.mode = IDLE
         driver.shared.take_back()
         if simulation.tick_state.next_id > first:
             self._spawned_by_correction.append(range(first, simulation.tick_state.next_id))
 
-    def serve(self, gap: _Gap) -> None:
+    def _serve(self, gap: _Gap) -> None:
         """Serve what is waiting in this run. What listeners set meanwhile keeps its place."""
         direct = deque(inputs for _, inputs in gap.served)
         for served, _ in gap.served:
@@ -197,7 +228,7 @@ class _Replay:
         for given in (given for inputs in direct for given in inputs):
             self._apply(given)
 
-    def tick(self, flicks: int | None, gap: _Gap, following: _Gap) -> None:
+    def _tick(self, record: TickRecord, following: _Gap, next_frames: Sequence[Frame]) -> None:
         driver, simulation = self._driver, self._simulation
         requests, self._expected = driver.requests, {}
         if self._reborn:
@@ -208,19 +239,19 @@ class _Replay:
         asked_before = len(requests.waiting)
         # The exits that the game's input runs must find this tick's intents.
         if not following.inputs:
-            self._intents.offer(following.frames)
+            self._intents.offer(next_frames)
         try:
             driver.mode = TICKING
-            outcomes = simulation.tick(flicks, replaying=True)
+            outcomes = simulation.tick(None if record.is_fixed else record.flicks, replaying=True)
         except BaseException:
             driver.keep_requests(requests.waiting[:asked_before])
             raise
         finally:
             driver.mode = IDLE
             self._intents.withdraw()
-        for frame in gap.frames:
+        for frame in record.frames:
             if frame.turnover:
-                self._follow_births(gap.frames, outcomes)
+                self._follow_births(record.frames, outcomes)
                 break
         if requests.waiting or self._noted:
             driver.drop_faulted_requests(outcomes)
@@ -229,14 +260,6 @@ class _Replay:
                 self._has_ignored_operators = True
             self._ask_again(self._noted.pop(simulation.ticks, ()))
             requests.note()
-
-    def finish(self, present: _Gap) -> None:
-        self.give(present)
-        # Requests have been served already if the next tick was begun and then interrupted.
-        if present.served:
-            self.serve(present)
-        self._ask_again(present.requests)
-        self._restore_reborn()
 
     def report(self, present: Sequence[Frame], is_corrected: bool) -> None:
         """Tell of the actors and the faults that the abandoned present did not have."""
@@ -259,8 +282,8 @@ class _Replay:
                 "as input, so the correction did not change it: rewind and tick instead",
                 stacklevel=5,
             )
-        if self.error:
-            raise self.error
+        if self._error:
+            raise self._error
         driver.dispatcher.errors += self._refusals
         driver.report(outcomes)
 
@@ -357,7 +380,7 @@ class _Replay:
     def _restore_reborn(self) -> None:
         """Operators may still know these actors, as they were in the abandoned future."""
         parts, reborn, self._reborn = [], self._reborn, []
-        for name, executor in self._simulation.executors.items() if reborn else ():
+        for name, executor in self._simulation.executors.items():
             spawns = [np.arange(s.first_id, s.ids.stop) for s in reborn if s.population == name]
             if spawns and operator_hooks.has_hook([executor], "restore"):
                 executor.store.compact()

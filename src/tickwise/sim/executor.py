@@ -78,6 +78,8 @@ class Executor:
         self.operator_roles = {c.role for use in layout.operators for c in use.logic.callbacks}
         # Whether any field is left out of rewinds.
         self.has_opted_out = not all(variable.rewind for variable in layout.variables.values())
+        # Whether a jump in time does more for this population than replace its rows.
+        self.minds_jumps = self.has_opted_out or bool(self.operator_roles & {"check", "restore"})
         self.has_exit_logic = any(layer.has_exit_logic for layer in layout.layers)
         self.exits_take_leases = any(
             each.role == "exit" and each.takes(Need.LEASE) for each in layout.usage.callbacks
@@ -245,6 +247,11 @@ class Executor:
         rows, kept = self._slot(slot)
         kept[:] = self._live_bytes
         return rows
+
+    def restore_rows(self, slot: int) -> None:
+        """Copy the rows back from history, which must have the same actors in that slot."""
+        self.before = None
+        self._live_bytes[:] = (self._slots.get(slot) or self._slot(slot))[1]
 
     def _slot(self, slot: int) -> tuple[NDArray[np.uint8], memoryview]:
         rows = self.ring[slot]

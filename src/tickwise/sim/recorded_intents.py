@@ -39,15 +39,15 @@ class RecordedIntents:
         self._fed = self._executors if is_fed else []
         # Whether the rows of every population have the coming tick's input.
         self.is_fed = is_fed
-        # An operator outside the step can read the populations that have ticked before its own,
-        # so those must keep this tick's input until the tick is over.
-        outside = [place for place, each in enumerate(self._executors) if len(each.phases) > 1]
-        # The exits of an actor that despawns read this tick's intents.
-        self._takers = [
-            (place, each)
-            for place, each in enumerate(self._executors)
-            if place >= max(outside, default=0) and not each.layout.messages.despawns
-        ]
+        self._takers: list[tuple[int, Executor]] = []
+        for place, executor in enumerate(self._executors):
+            # An operator outside the step can read the populations that have ticked before its
+            # own, so those must keep this tick's input until the tick is over.
+            if len(executor.phases) > 1:
+                self._takers.clear()
+            # The exits of an actor that despawns read this tick's intents.
+            if not executor.layout.messages.despawns:
+                self._takers.append((place, executor))
         # The record's id for the first actor that the coming requests spawn.
         self._unborn = _NO_LIMIT
         self._from_spawns: dict[Executor, list[_FromSpawn]] = {}

@@ -28,12 +28,9 @@ class Renumbering:
     def __init__(self, simulation: Simulation) -> None:
         self._executors = simulation.executors
         self._moved: set[int] = set()
+        self.has_moved = False
         # For each spawn, in order of its first old id: that, its count and its first new id.
-        self._olds, self._counts, self._news = self._columns = [array("q") for _ in range(3)]
-
-    @property
-    def has_moved(self) -> bool:
-        return bool(self._moved)
+        self._olds, self._counts, self._news = self._columns = array("q"), array("q"), array("q")
 
     def add(self, old: int, count: int, new: int) -> None:
         """The `count` actors from id `old` now start at `new`. With NOBODY, they do not exist."""
@@ -45,6 +42,7 @@ class Renumbering:
                 for column, value in zip(self._columns, (old, count, new), strict=True):
                     column.insert(place, value)
             (self._moved.discard if old == new else self._moved.add)(old)
+            self.has_moved = bool(self._moved)
 
     def id(self, actor: int) -> int:
         if place := bisect_right(self._olds, actor):

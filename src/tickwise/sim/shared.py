@@ -59,9 +59,10 @@ class SharedStore:
 
     def take_back(self) -> None:
         """As `record`, and a late write to a lent array becomes an error."""
-        self.record()
-        for key in list(self.lent):
-            self._end_loan(key)
+        if self.lent:
+            self.record()
+            for key in list(self.lent):
+                self._end_loan(key)
 
     def _end_loan(self, key: tuple[BlockSpec, str]) -> None:
         for array in (self.lent.pop(key), self._shown.pop(key)):

@@ -82,6 +82,10 @@ class Simulation:
         self._has_unsettled_leases = self._has_warned_of_history = False
         # Whether only the bytes of the rows have changed since `begin_quiet`.
         self.is_quiet = False
+        # While it is quiet, the records after this tick are known to be those of quiet ticks.
+        self._quiet_after = 0
+        # The present that `return_quietly` has left, until the replay ends.
+        self._replay_until = 0
 
     @property
     def engine(self) -> Literal["python", "native"]:
@@ -161,7 +165,7 @@ class Simulation:
         for executor in self._in_order:
             if not executor.begin_quiet(self.rate.whole, self.ticks, tick_state):
                 return False
-        self.is_quiet = True
+        self.is_quiet, self._quiet_after = True, self.ticks
         return True
 
     def plan_quiet(self, number: int) -> list[QuietPart]:
@@ -201,6 +205,62 @@ class Simulation:
         self._find_before(number)
         self._undo(number)
 
+    def is_quiet_since(self, tick: int) -> bool:
+        """Whether there have been ticks after `tick`, and nothing but rows has changed since."""
+        if not (self.is_quiet and 0 < tick < self.ticks):
+            return False
+        # A rollback that was not quiet ends the run, though the ticks that it replays may be.
+        while self._quiet_after > tick and self._has_quiet_record(self._quiet_after):
+            self._quiet_after -= 1
+        return self._quiet_after <= tick
+
+    def _has_quiet_record(self, number: int) -> bool:
+        """Whether it is what `plan_quiet` would write now."""
+        record, slot = self.history.record(number), number % len(self.history.records)
+        if record.inputs or not record.is_fixed or len(record.frames) != len(self._in_order):
+            return False
+        return record.tick_state is record.previous is self.tick_state and all(
+            frame.header is frame.previous is executor.store.header
+            and frame.rows is executor.ring.get(slot)
+            and not (frame.undo or frame.turnover)
+            for executor, frame in zip(self._in_order, record.frames, strict=True)
+        )
+
+    def return_quietly(self, tick: int) -> None:
+        """If it `is_quiet_since`: go back to `tick` for a replay, with the next one's input.
+
+        The run goes on, and the later records stay in place until `end_replay`.
+        """
+        for executor in self._in_order:
+            executor.restore_rows((tick + 1) % len(self.history.records))
+        self.ticks, self._replay_until = tick, self.ticks
+
+    def end_replay(self, present: int) -> None:
+        """Call this after a replay, whether or not it has got back to the tick `present`."""
+        self._replay_until = 0
+        if self.ticks < present:
+            self.is_quiet = False
+            self.history.drop_after(self.ticks, present)
+        for executor in self._in_order if self.is_quiet else ():
+            executor.begin_quiet(self.rate.whole, present, self.tick_state)
+
+    def _replay_quietly(self) -> list[Outcome]:
+        """Run a tick of the run again. Its record stands, unless the tick has outcomes now."""
+        number, flicks, tick_state = self.ticks + 1, self.rate.whole, self.tick_state
+        slot, outcomes = number % len(self.history.records), []
+        try:
+            for executor in self._in_order:
+                if outcome := executor.tick(slot, flicks, number, True, tick_state):
+                    outcomes.append(outcome)
+            if outcomes:
+                self.is_quiet = False
+                self._commit(slot, flicks, True, True, tick_state, outcomes, None)
+            self.ticks = number
+            return outcomes
+        except BaseException:
+            self._undo(number)
+            raise
+
     def _find_before(self, number: int) -> int:
         """A bare pass does not note where it has kept the rows. Returns the slot."""
         slot = number % len(self.history.records)
@@ -218,6 +278,8 @@ class Simulation:
 
     def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
         """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
+        if self.is_quiet and self.ticks < self._replay_until:
+            return self._replay_quietly()
         self.is_quiet = False
         if self.sends:
             self.post_sends()

@@ -105,7 +105,7 @@ INPUTS = TickRecord._fields.index("inputs")
 class History:
     """Holds `length` + 1 records, so that the world can go back `length` ticks.
 
-    Every tick adds one and few are ever read, so `records` may hold them as plain tuples.
+    Every tick adds one and few are ever read, so each is a plain tuple until it is read.
     """
 
     def __init__(self, length: int) -> None:
@@ -132,7 +132,7 @@ class History:
             frames = record[-1] if (record := self.records[slot]) else []
             for place, (header, rows, *rest) in enumerate(frames):
                 if rows is kept:
-                    frames[place] = (header, kept[: len(header.ids)].copy(), *rest)
+                    frames[place] = Frame(header, kept[: len(header.ids)].copy(), *rest)
 
     def check(self, tick: object, now: int) -> int:
         """`tick`, if it is a number that history still holds."""
@@ -152,11 +152,16 @@ class History:
         return int(tick)
 
     def record(self, tick: int) -> TickRecord:
-        found = self.records[tick % len(self.records)]
-        assert found
-        # A rollback reads many, and the classes' own constructors take several times as long.
-        frames = [tuple.__new__(Frame, f if len(f) > 4 else (*f, None)) for f in found[-1]]
-        return tuple.__new__(TickRecord, (*found[:-1], frames))
+        found = self.records[slot := tick % len(self.records)]
+        if type(found) is not TickRecord:
+            assert found
+            # A rollback reads many, and the classes' own constructors take several times as long.
+            frames = [tuple.__new__(Frame, f if len(f) > 4 else (*f, None)) for f in found[-1]]
+            found = self.records[slot] = tuple.__new__(TickRecord, (*found[:-1], frames))
+        return found
+
+    def between(self, after: int, now: int) -> list[TickRecord]:
+        return [*map(self.record, range(after + 1, now + 1))]
 
     def drop_after(self, tick: int, now: int) -> None:
         for later in range(tick + 1, now + 1):
