@@ -122,6 +122,7 @@ def test_what_has_no_effect_or_changes_its_name_is_a_warning():
         (two({"entry": {"type": "xstate.sendTo"}}), "entry", "xstate.sendTo cannot"),
         (two({"entry": {"type": "xstate.assign"}}), "entry", 'has no "assignment"'),
         (two({"entry": {"type": "f", "params": {"p": [1]}}}), "p", "a constant number"),
+        (two({"entry": {"type": "f", "params": {"p": 2**63}}}), "p", "a 64-bit int"),
         (two({"after": {"-5": "b"}}), "-5", "a delay is a number"),
         (two({"on": {"e": "b"}}, on={"e.x": ".c"}), "e", 'cannot pass "e.x" up'),
     ],

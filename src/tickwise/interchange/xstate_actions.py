@@ -139,7 +139,9 @@ class Actions:
                 self._problems.note(value[key].at, f'"{key}" of "{name}" is left out')
         given = {}
         for key, member in value["params"].members.items():
-            if isinstance(member.data, Scalar) and not _EXPRESSION.fullmatch(str(member.data)):
+            if isinstance(member.data, int) and abs(member.data) >> 63:
+                self._problems.refuse(member.at, "this does not fit in a 64-bit int")
+            elif isinstance(member.data, Scalar) and not _EXPRESSION.fullmatch(str(member.data)):
                 given[key] = member.data
             else:
                 self._problems.refuse(member.at, "a parameter is a constant number, bool or text")
