@@ -1,4 +1,4 @@
-"""Seeded trees in which most ticks are calm. A crowd must go on as it would without the sieve."""
+"""Seeded trees in which most ticks are calm. A crowd must go on as it would row by row."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import tickwise as tw
-from tickwise.backends.cpython import worker
+from tests.engine.ways import by_columns, row_by_row, through_the_sieve
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*selected it again")
 COUNT = 360
@@ -162,11 +162,13 @@ def checksums(graph, engine="python"):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TICKWISE_CROWD_SEEDS", "16"))))
-def test_the_sieve_changes_nothing(seed, monkeypatch):
+def test_the_sieve_and_columns_change_nothing(seed):
     graph = graph_of(seed)
-    sifted = checksums(graph)
-    monkeypatch.setattr(worker, "FEWEST_ROWS", 2 * COUNT)
-    assert sifted == checksums(graph)
+    with row_by_row():
+        expected = checksums(graph)
+    for way in (through_the_sieve, by_columns):
+        with way():
+            assert checksums(graph) == expected, way.__name__
 
 
 def test_native_gates_change_nothing():

@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from tests.engine.ways import by_columns, through_the_sieve
 from tests.oracle import logic
 from tests.oracle.comparison import Watched, check, compiled
 from tests.oracle.graphs import FEATURES, Graphs
@@ -44,8 +45,18 @@ def compare_with_a_listened_world(case, engine):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_python_engine(seed):
     case = case_of(seed, count=4, bystanders=800)
-    check(case, ["python"])
-    compare_with_a_listened_world(case, "python")
+    with through_the_sieve():
+        check(case, ["python"])
+        compare_with_a_listened_world(case, "python")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", SEEDS[::3])
+def test_python_engine_by_columns(seed):
+    case = case_of(seed, count=4, bystanders=400)
+    with by_columns():
+        check(case, ["python"])
+        compare_with_a_listened_world(case, "python")
 
 
 def test_native_engine():

@@ -1,12 +1,15 @@
 """The step for CPython, with and without tracing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from itertools import chain
+from typing import Any
 
 from tickwise.backends.cpython.calm import MERGING, calm_cases, quick_result
 from tickwise.backends.cpython.components.callbacks import split_callbacks
 from tickwise.backends.cpython.idling import is_idle
 from tickwise.backends.numpy.sifting import FED, FIRST_CALM, UNUSUAL, CalmLeaves, can_sift
+from tickwise.backends.numpy.vectorising.step import UsualRow
 from tickwise.backends.step import Step
 from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rules, call
@@ -27,13 +30,18 @@ from tickwise.layout.row import Layout
 
 SIFTED = "sifted_phase_0"
 _PLAIN: Rules = {ir.Stage: lambda stage: stage.body, ir.Declare: lambda _: []}
+_QUICK: Rules = {**UNTRACED, ir.Either: lambda either: either.quick}
 
 
 class PythonStep(Step):
-    """`sifted` has the layers for which the first phase has a second loop, called SIFTED."""
+    """`sifted` has the layers for which the first phase has a second loop, called SIFTED.
+
+    If there are any, `usual_row` gives the IR of that phase for a row that has no flag.
+    """
 
     def __init__(self, loops: "_PythonLoops", rules: Rules, first: Rules) -> None:
         self.sifted = loops.sifted
+        self.usual_row = loops.usual_row
         functions = ir.rewrite(
             loops.lowering.functions, {**loops.rules, **rules}, {**_PLAIN, **first}
         )
@@ -50,10 +58,11 @@ def python_step(layout: Layout, instances: Mapping[int, object]) -> PythonStep:
     loops.define_derive()
     loops.define_sifted(phases[0], is_last=len(phases) == 1)
     loops.define_between_ticks()
-    first = {**UNTRACED, ir.Either: lambda either: either.quick}
     split = split_callbacks(loops.lowering.logic, loops.lowering.frame)
     rules: Rules = {ir.Callback: lambda old: ir.Callback(split.get(old.value, old.value))}
-    return PythonStep(loops, {list: fused, Assign: quick_result, **(rules if split else {})}, first)
+    return PythonStep(
+        loops, {list: fused, Assign: quick_result, **(rules if split else {})}, _QUICK
+    )
 
 
 def traced_step(layout: Layout) -> PythonStep:
@@ -65,6 +74,18 @@ def traced_step(layout: Layout) -> PythonStep:
     return PythonStep(loops, {}, TRACED)
 
 
+def _usual_row(body: Block, functions: list[ir.Function]) -> UsualRow:
+    """Without the rewrites that only serve CPython."""
+
+    def plain(part: Any) -> Any:
+        return ir.rewrite(ir.rewrite(part, {**PRUNING, list: fused}, {**_PLAIN, **_QUICK}), MERGING)
+
+    by_name = {function.name: function for function in functions}
+    return UsualRow(
+        plain(body), cache(lambda name: plain(by_name[name]) if name in by_name else None)
+    )
+
+
 class _PythonLoops(Loops):
     is_native = False
 
@@ -73,6 +94,7 @@ class _PythonLoops(Loops):
     ) -> None:
         super().__init__(layout, frame, instances)
         self.sifted: dict[LayerLayout, CalmLeaves] = {}
+        self.usual_row: Callable[[], UsualRow] | None = None
         self.rules: Rules = {**PRUNING, ir.Config: prebuilt, ir.Unary: self._unary}
 
     def blank_frame(self) -> Expr:
@@ -102,6 +124,9 @@ class _PythonLoops(Loops):
         is_alone = is_bare and len(calm) == 1
         prelude = [*self.begin_row(), *self.fresh_frame()] if is_alone else []
         gather = list(gather_input(self.lowering))
+        ticks = layers.independently(self.lowering, self.ticks.__getitem__)
+        usual = self.in_frame(phase, is_last, [*gather, *ticks, *after])
+        self.usual_row = partial(_usual_row, [self.set_clock[0], *usual], self.lowering.functions)
 
         def tick(index: int) -> Block:
             if index not in calm:

@@ -16,7 +16,8 @@ from tickwise.backends.cpython.grids import Grid
 from tickwise.backends.cpython.packed import read_only
 from tickwise.backends.cpython.step import SIFTED, PythonStep
 from tickwise.backends.cpython.structures import WriteHook, behaviour, ranked_view, structure
-from tickwise.backends.numpy.sifting import FEWEST_ROWS, Sieve
+from tickwise.backends.numpy.sifting import FED, FEWEST_ROWS, UNUSUAL, Sieve
+from tickwise.backends.numpy.vectorising.step import FEWEST_VECTORISED, ColumnStep
 from tickwise.backends.step import BUILT_IN
 from tickwise.backends.worker import Failure, Limits, Sweep, Worker
 from tickwise.codegen.bundles import builder
@@ -24,6 +25,7 @@ from tickwise.codegen.phases import Phase
 from tickwise.codegen.views import Span, View
 from tickwise.data.fields import FieldType, GridType, Value
 from tickwise.data.texts import TEXTS
+from tickwise.data.time import FLICKS_PER_SECOND
 from tickwise.layout.cells import allocate, copy_span
 from tickwise.layout.row import STEPPING
 
@@ -33,6 +35,8 @@ _FEWEST_FOR_COLUMNS = 64
 _COST_OF_POINTING = 4
 # A native crowd never keeps a view of every row.
 _MOST_ON_DEMAND = 2048
+# What the sifted loop calls a row that needs the whole step.
+_BY_FLAGS = np.array([FED, *[UNUSUAL] * 255], np.uint8)
 
 
 class _RowsOnDemand(dict[int, Any]):
@@ -125,10 +129,12 @@ class PythonWorker(Worker):
             self.list_rows(count)
 
     def first_sweep(self, count: int) -> Sweep:
-        """How to run the first phase over `count` rows: through the sieve, if that pays."""
+        """How to run the first phase: by columns or through the sieve, if either pays."""
         if count < FEWEST_ROWS or self.work.held or not self.step.sifted:
             return self.sweep
-        return self._sweep_sifted if count >= self._sieve.least_rows else self.sweep
+        if count < self._sieve.least_rows:
+            return self.sweep
+        return self._sweep_sifted if count < FEWEST_VECTORISED else self._sweep_vectorised
 
     def later_sweep(self, phase: Phase, count: int) -> Sweep:
         """How to run a later phase. One that only closes the tick goes by columns, if that pays."""
@@ -144,6 +150,32 @@ class PythonWorker(Worker):
     def _sieve(self) -> Sieve:
         return Sieve(self.step.layout, self.step.sifted)
 
+    @cached_property
+    def _column_step(self) -> ColumnStep:
+        assert self.step.usual_row
+        return ColumnStep(self.step, self.step.usual_row(), self._sieve.checks)
+
+    def _has_mail(self, count: int) -> Any:
+        work = self.work
+        return np.asarray(work.mail_bounds)[1 : 2 * count : 2] > 0 if work.has_mail else None
+
+    def _sweep_vectorised(self, function: str, start: int, stop: int) -> Sequence[Failure]:
+        """A debugger must see every line of logic run."""
+        work, layout, rows = self.work, self.step.layout, self._live[:stop]
+        self._tick.dt = work.flicks / FLICKS_PER_SECOND
+        left = None if sys.gettrace() else self._column_step.run(rows, work, self._has_mail)
+        if left is None:
+            return self._sweep_sifted(function, start, stop)
+        failures: Sequence[Failure] = ()
+        if len(left):
+            numbers = _BY_FLAGS.take(rows[left, layout.flags.offset]).tobytes()
+            views = map(self._rows.__getitem__, left.tolist())
+            work.calm = zip(views, *[numbers] * len(self.step.sifted))  # noqa: B905
+            failures = self.sweep(SIFTED, start, stop)
+        if layout.is_one_pass:
+            copy_span(rows, None, layout.intent_size, layout.input_size)
+        return failures
+
     def _sweep_sifted(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         work, sieve = self.work, self._sieve
         if stop != self._sifted_count:
@@ -152,8 +184,7 @@ class PythonWorker(Worker):
                 return self.sweep(function, start, stop)
             sieve.point_at(self._live[:stop])
             self._sifted_count = stop
-        has_mail = np.asarray(work.mail_bounds)[1 : 2 * stop : 2] > 0 if work.has_mail else None
-        calm, chosen = sieve.sift(work.flicks, has_mail, work.listening)
+        calm, chosen = sieve.sift(work.flicks, self._has_mail(stop), work.listening)
         views = self._rows if chosen is None else map(self._rows.__getitem__, chosen)
         work.calm = zip(views, *calm)  # noqa: B905 (a keyword doubles the cost)
         failures = self.sweep(SIFTED, start, stop)

@@ -82,10 +82,9 @@ class Sieve:
         ]
         self._can_idle = all(any(calm.is_idle) for calm in layers.values())
         self._flicks = np.zeros((), np.int64)
+        self.checks = sum(_CHECKS_PER_LAYER + layer.checks for layer in self._layers)
         # Fewer rows than this are quicker without it.
-        self.least_rows = _ROWS_PER_CHECK * sum(
-            _CHECKS_PER_LAYER + layer.checks for layer in self._layers
-        )
+        self.least_rows = _ROWS_PER_CHECK * self.checks
 
     def point_at(self, rows: Any) -> None:
         layout = self._layout

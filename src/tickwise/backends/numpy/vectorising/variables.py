@@ -1,0 +1,165 @@
+"""What a step reads and writes: its locals, the cells of a row, and the scratch memory."""
+
+from collections.abc import Hashable, Mapping
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tickwise.backends.numpy.vectorising.arithmetic import Arithmetic, Number
+from tickwise.backends.numpy.vectorising.dataflow import Flow, Node
+from tickwise.backends.numpy.vectorising.paths import NoColumnError, Paths
+from tickwise.backends.step import Step
+from tickwise.codegen.views import Slot, View
+from tickwise.data.fields import FieldType
+from tickwise.data.services import Result
+from tickwise.layout.row import Layout
+
+_ANY = np.dtype(object)
+# A table with a longer axis would leave no room for the tests.
+_MOST_CODES = 1024
+
+
+class Variable(NamedTuple):
+    """A local of the call at this depth. Only generated code is sure to set one before it reads."""
+
+    depth: int
+    name: str
+    is_generated: bool
+
+
+class _Cell(NamedTuple):
+    name: str
+    is_in_row: bool
+
+
+class _Attribute(NamedTuple):
+    """Of a view that CPython keeps as an ordinary object."""
+
+    view: View
+    name: str
+
+
+class Variables:
+    """The flow's `parameters` are the rows as records, and the worker's `work`.
+
+    `known` has members of `work` whose values are taken as given.
+    """
+
+    def __init__(self, step: Step, flow: Flow, known: Mapping[str, object]) -> None:
+        self.paths = Paths(flow, self._missing)
+        self.arithmetic = Arithmetic(flow, self.paths.leave)
+        self.paths.merge = self.arithmetic.merge
+        self.parameters = self._records, self._work = Node(_ANY), Node(_ANY)
+        self._flow, self._cells = flow, step.layout.record.cells
+        self._ranges = _ranges(step.layout)
+        self._work_view = work = step.workspace.work
+        # What each variable holds until it is set. The attributes among them are never set.
+        self._first: dict[Hashable, Any] = {
+            _Cell(name, False): self.arithmetic.of(flow.constant(cell.default, cell.type.dtype))
+            for name, cell in step.frame.record.cells.items()
+            if _is_scalar(cell.type)
+        }
+        self._first |= {_Attribute(work, n): self.arithmetic.constant(known[n]) for n in known}
+        self._take_in(work, "flicks", "flicks")
+        for owner, view in work.nested().items():
+            for name, slot in view.slots().items() if view.plain else ():
+                if not slot.writable or (owner == "tick" and name != "seconds"):
+                    self._take_in(view, name, f"{owner}.{name}")
+
+    def get(self, name: Hashable) -> Any:
+        values = self.paths.now.values
+        if (value := values[name] if name in values else self._missing(name, None)) is None:
+            raise NoColumnError
+        return value
+
+    def set(self, name: Hashable, value: object) -> None:
+        self.paths.now.values[name] = value
+
+    def forget_locals(self) -> None:
+        """Those of the innermost call."""
+        values, depth = self.paths.now.values, self.paths.depth
+        for name in [it for it in values if isinstance(it, Variable) and it.depth == depth]:
+            del values[name]
+
+    def read(self, view: View, name: str) -> Any:
+        if isinstance(nested := view.members.get(name), View):
+            return nested
+        return self.get(_place(view, name)[0])
+
+    def write(self, view: View, name: str, value: object) -> None:
+        place, slot = _place(view, name)
+        if not slot.writable or (view.plain and place in self._first):
+            raise NoColumnError
+        if view.plain:
+            self.set(place, value)
+        elif slot.rank:
+            last, rank = _Cell(slot.rank.name, False), self.read(self._work_view, "rank")
+
+            def land() -> None:
+                self.set(place, self.arithmetic.stored(value, slot.cell.type))
+                self.set(last, rank)
+
+            lands = self.arithmetic.binary(">=", rank, self.get(last))
+            self.paths.branch(lands.node, land, lambda: None)
+        else:
+            self.set(place, self.arithmetic.stored(value, slot.cell.type))
+
+    def changed_cells(self) -> dict[str, Node]:
+        """What to store. Rows that would get a NaN are left, since its bits may vary."""
+        flow, changed = self._flow, {}
+        for place, value in self.paths.now.values.items():
+            is_in_row = isinstance(place, _Cell) and place.is_in_row
+            if is_in_row and value.node is not self._missing(place, None).node:
+                assert isinstance(place, _Cell)
+                changed[place.name] = value.node
+                if value.node.dtype.kind == "f":
+                    self.paths.leave(flow.apply(np.isnan, value.node))
+        return changed
+
+    def _missing(self, name: Hashable, elsewhere: object) -> Any:
+        if isinstance(name, Variable):
+            return elsewhere if name.is_generated else None
+        if isinstance(name, _Cell) and name.is_in_row and name not in self._first:
+            self._first[name] = self._load(name.name)
+        return self._first.get(name)
+
+    def _load(self, name: str) -> Number:
+        flow = self._flow
+        column = flow.call(itemgetter(name), self._records, dtype=self._cells[name].type.dtype)
+        if 0 < len(values := self._ranges.get(name, range(0))) <= _MOST_CODES:
+            if values[0] or column.dtype.itemsize > 1:
+                column = flow.call(np.add, column, flow.constant(-values[0], np.int16))
+            column = flow.keyed(flow.cast(column, np.int16), np.array(values, np.int64))
+        return self.arithmetic.of(column)
+
+    def _take_in(self, view: View, name: str, path: str) -> None:
+        """The same for every row, and read in each tick."""
+        kind, get = view.slots()[name].cell.type, attrgetter(path)
+        if _is_scalar(kind):
+            dtype = np.bool_ if kind.is_bool else np.float64 if kind.is_float else np.int64
+            node = self._flow.call(lambda work: np.array(get(work), dtype), self._work, dtype=dtype)
+            self._first[_Attribute(view, name)] = self.arithmetic.of(node)
+
+
+def _place(view: View, name: str) -> tuple[Hashable, Slot]:
+    slot = view.members.get(name)
+    if not isinstance(slot, Slot) or not _is_scalar(slot.cell.type):
+        raise NoColumnError
+    return _Attribute(view, name) if view.plain else _Cell(slot.cell.name, view.area == "row"), slot
+
+
+def _is_scalar(kind: FieldType) -> bool:
+    return kind.length is None and not kind.is_packed
+
+
+def _ranges(layout: Layout) -> dict[str, range]:
+    """The values of the cells that can have only a few."""
+    ranges = {}
+    for layer in (layer for layer in layout.layers if not layer.chart):
+        ranges[layer.state.name] = range(-1, len(layer.table.states))
+        ranges[layer.entering.name] = range(layer.depth + 2)
+        for own in layer.locals.values():
+            results = (it for key, it in own.items() if key.partition(" ")[0] in ("task", "link"))
+            ranges |= {local.cell.name: range(len(Result)) for local in results}
+    return ranges
