@@ -8,6 +8,7 @@ from typing import Any
 from tickwise.backends.cpython.calm import MERGING, calm_cases, quick_result
 from tickwise.backends.cpython.components.callbacks import split_callbacks
 from tickwise.backends.cpython.idling import is_idle
+from tickwise.backends.cpython.row_loop import with_quick_loop, without_division
 from tickwise.backends.numpy.sifting import FED, FIRST_CALM, UNUSUAL, CalmLeaves, can_sift
 from tickwise.backends.numpy.vectorising.step import UsualRow
 from tickwise.backends.step import Step
@@ -46,6 +47,8 @@ class PythonStep(Step):
             loops.lowering.functions, {**loops.rules, **rules}, {**_PLAIN, **first}
         )
         functions = ir.rewrite(functions, MERGING)
+        if first is not TRACED:
+            functions = with_quick_loop(functions, loops.work.row)
         super().__init__(loops, [hoisted(f) if f.name in loops.names else f for f in functions])
 
 
@@ -95,7 +98,12 @@ class _PythonLoops(Loops):
         super().__init__(layout, frame, instances)
         self.sifted: dict[LayerLayout, CalmLeaves] = {}
         self.usual_row: Callable[[], UsualRow] | None = None
-        self.rules: Rules = {**PRUNING, ir.Config: prebuilt, ir.Unary: self._unary}
+        self.rules: Rules = {
+            **PRUNING,
+            ir.Config: prebuilt,
+            ir.Unary: self._unary,
+            ir.Binary: without_division,
+        }
 
     def blank_frame(self) -> Expr:
         return self.work.array("blank_frame")
