@@ -150,8 +150,15 @@ class Actor(ActorHandle):
         In a chart with several active leaves, it is the outermost parallel state.
         """
         ref = self._ref
-        found = ref.entry.names.layers.get(layer) or ref.entry.names.layer(layer)
-        path: str | None = found.paths[getattr(ref.row or ref.current_row(), found.state)]
+        try:
+            found = ref.entry.names.layers[layer]
+        except KeyError:
+            found = None
+        if found is None:
+            found = ref.entry.names.layer(layer)
+        if (row := ref.row) is None:
+            row = ref.current_row()
+        path: str | None = found.paths[getattr(row, found.state)]
         return path
 
     def states(self, layer: str | None = None) -> list[str]:

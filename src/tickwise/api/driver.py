@@ -41,8 +41,6 @@ class Mode(Enum):
 
 # Naming an enum's member through its class is slow, and every frame needs these.
 IDLE, TICKING, LISTENING = Mode.IDLE, Mode.TICKING, Mode.LISTENING
-# Quicker than writing `[:]`.
-_EVERY_BYTE = slice(None)
 
 
 class Observer(Protocol):
@@ -218,25 +216,26 @@ class Driver:
         """
         simulation, history, observers = self.simulation, self.simulation.history, self.observers
         while not (simulation.inputs or self._has_chores()) and simulation.begin_quiet():
-            length, look_at = history.length, self._unwatched.stop
+            number, length, look_at = simulation.ticks, history.length, self._unwatched.stop
             outcomes: list[Outcome] = []
             # The first time round the ring, each slot is planned, and `lap` keeps the plans.
-            lap: list[list[QuietPart] | None] = []
-            plans = chain(repeat(None, length + 1), chain.from_iterable(repeat(lap)))
-            for number, parts in enumerate(plans, simulation.ticks + 1):
+            lap: list[QuietPart | None] = []
+            for part in chain.from_iterable(chain([repeat(None, length + 1)], repeat(lap))):
+                number += 1
                 try:
                     self.mode = TICKING
-                    if parts is None:
-                        parts = simulation.plan_quiet(number)
+                    if part is None:
+                        part = simulation.plan_quiet(number)
                         if len(lap) <= length:
-                            lap.append(parts if number % (length + 1) < SLOTS_WITH_VIEWS else None)
+                            lap.append(part if number % (length + 1) < SLOTS_WITH_VIEWS else None)
                     else:
                         history.oldest = number - length
-                    for executor, bare_pass, work, count, live, kept in parts:
+                    while part is not None:
+                        executor, bare_pass, work, count, live, kept, part = part
                         if bare_pass is None:
                             outcomes += simulation.run_part(executor, number, None)
                             continue
-                        kept[_EVERY_BYTE] = live
+                        kept.raw = live
                         work.tick.number = number
                         # On a line of its own, CPython would leave this `try` out of the other.
                         try: bare_pass(work, 0, count)  # noqa: E701  # fmt: skip

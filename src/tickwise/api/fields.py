@@ -1,5 +1,6 @@
 """Fields by name: of one actor, of a population as columns, and of shared data."""
 
+import sys
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
@@ -145,7 +146,7 @@ def _intent_setter(names: Names, driver: Driver) -> Callable[[ActorFields, str, 
     unchecked: dict[str, tuple[type | None, str]] = {}
     for name, cell in names.cells[_INTENT].items():
         kind = type(cell.default)
-        unchecked[name] = kind if kind in (float, bool) else None, cell.name
+        unchecked[name] = kind if kind in (float, bool) else None, sys.intern(cell.name)
 
     def set_intent(fields: ActorFields, name: str, value: Any) -> None:
         try:

@@ -1,5 +1,6 @@
 """Ticks one population: runs its phases, and drops the rows that fault."""
 
+import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -36,10 +37,10 @@ if TYPE_CHECKING:
 SLOTS_WITH_VIEWS = 128
 
 # A population's share of a quiet tick: its executor; its bare pass, if it has one, with the pass's
-# `work` and number of rows; and the bytes of the live rows and of the slot that keeps them.
-# It is a plain tuple, which is the quickest to unpack.
+# `work` and number of rows; the bytes of the live rows, and the slot whose `raw` takes them; and the
+# next population's share. Linked plain tuples are the quickest to go through.
 QuietPart: TypeAlias = tuple[
-    "Executor", Callable[..., object] | None, Any, int, memoryview, memoryview
+    "Executor", Callable[..., object] | None, Any, int, memoryview, Any, "QuietPart | None"
 ]
 
 
@@ -95,8 +96,9 @@ class Executor:
         self.next_input: NDArray[np.uint8] | None = None
         self.ring = RowRing(0, self.store.live)
         self._live_bytes = memoryview(b"")
-        # By slot of the ring: its rows, and as many of their bytes as are live.
-        self._slots: dict[int, tuple[NDArray[np.uint8], memoryview]] = {}
+        # By slot of the ring: its rows, and the same as an array of `_slot_type`.
+        self._slots: dict[int, tuple[NDArray[np.uint8], Any]] = {}
+        self._slot_type: Any = None
         self._first_sweep: Sweep = self.runner.python.sweep
         self._later_sweeps: list[tuple[Phase, Sweep | None]] = []
         self._natives, self._work = self.runner.natives, self.runner.python.work
@@ -156,7 +158,7 @@ class Executor:
             outgrown, self.ring = self.ring, RowRing(store.frames, store.live)
             self._use_ring()
             self._ring_for = store.live
-        self._live_bytes, self._slots = store.rows.reshape(-1).data, {}
+        self._live_bytes = store.rows.reshape(-1).data
         self._count, self._time_scale = len(store.header.ids), store.header.time_scale
         runner.put("held", self.held)
         self._first_sweep = runner.sweep_for(self.phases[0], store.header.ids)
@@ -179,11 +181,9 @@ class Executor:
         self.runner.python.begin(self.scaled(flicks), ticks, False)
         return True
 
-    def quiet_part(self, slot: int) -> QuietPart:
-        live = kept = self._live_bytes
-        if self._bare_pass:
-            _, kept = self._slots.get(slot) or self._slot(slot)
-        return self, self._bare_pass, self._work, self._count, live, kept
+    def quiet_part(self, slot: int, following: QuietPart | None) -> QuietPart:
+        _, kept = (self._slots.get(slot) or self._slot(slot)) if self._bare_pass else (None, None)
+        return self, self._bare_pass, self._work, self._count, self._live_bytes, kept, following
 
     def finish_bare_pass(self, error: Exception, slot: int, number: int) -> Outcome:
         """Run the rows after the one that raised, and drop all that fail."""
@@ -195,6 +195,8 @@ class Executor:
 
     def _use_ring(self) -> None:
         live = self.store.live
+        # Setting `raw` is the quickest way that CPython has to copy bytes.
+        self._slots, self._slot_type = {}, ctypes.c_char * live.size
         for native in self.runner.natives:
             native.use_ring(self.ring.array, self.ring)
         self._flags = self._loops.view(self.layout.flags.column(live))
@@ -245,17 +247,17 @@ class Executor:
     def keep_rows(self, slot: int) -> NDArray[np.uint8]:
         """Copy the rows into history."""
         rows, kept = self._slot(slot)
-        kept[:] = self._live_bytes
+        kept.raw = self._live_bytes
         return rows
 
     def restore_rows(self, slot: int) -> None:
         """Copy the rows back from history, which must have the same actors in that slot."""
         self.before = None
-        self._live_bytes[:] = (self._slots.get(slot) or self._slot(slot))[1]
+        self._live_bytes[:] = self.ring[slot].reshape(-1).data[: len(self._live_bytes)]
 
-    def _slot(self, slot: int) -> tuple[NDArray[np.uint8], memoryview]:
+    def _slot(self, slot: int) -> tuple[NDArray[np.uint8], Any]:
         rows = self.ring[slot]
-        views = rows, rows.reshape(-1).data[: len(self._live_bytes)]
+        views = rows, self._slot_type.from_buffer(rows)
         if slot < SLOTS_WITH_VIEWS:
             self._slots[slot] = views
         return views
@@ -290,7 +292,7 @@ class Executor:
             self.before = self.ring[slot]
         else:
             rows, kept = self._slots.get(slot) or self._slot(slot)
-            kept[:] = self._live_bytes
+            kept.raw = self._live_bytes
             self.next_input = None
             self.before = rows
         clock.number = number

@@ -168,19 +168,19 @@ class Simulation:
         self.is_quiet, self._quiet_after = True, self.ticks
         return True
 
-    def plan_quiet(self, number: int) -> list[QuietPart]:
+    def plan_quiet(self, number: int) -> QuietPart | None:
         """Write the record of a quiet tick, and return what each population has to do in it.
 
         Both hold for each later tick of the run that has the same slot.
         """
         slot, tick_state = number % len(self.history.records), self.tick_state
         self._expire(slot, number)
-        parts, frames = [], []
-        for executor in self._in_order:
-            parts.append(executor.quiet_part(slot))
-            frames.append((executor.store.header, executor.ring[slot], executor.store.header, ()))
+        part, frames = None, list[tuple[Any, ...]]()
+        for executor in reversed(self._in_order):
+            part, header = executor.quiet_part(slot, part), executor.store.header
+            frames.insert(0, (header, executor.ring[slot], header, ()))
         self.history.records[slot] = (self.rate.whole, True, tick_state, tick_state, (), frames)
-        return parts
+        return part
 
     def run_part(self, executor: Executor, number: int, raised: Exception | None) -> list[Outcome]:
         """In a quiet tick: tick a population that has no bare pass, or whose bare pass raised."""
