@@ -37,8 +37,8 @@ if TYPE_CHECKING:
 SLOTS_WITH_VIEWS = 128
 
 # A population's share of a quiet tick: its executor; its bare pass, if it has one, with the pass's
-# `work` and number of rows; the bytes of the live rows, and the slot whose `raw` takes them; and the
-# next population's share. Linked plain tuples are the quickest to go through.
+# `work` and number of rows; the bytes of the live rows, and the slot whose `raw` takes them; and
+# the next population's share. Linked plain tuples are the quickest to go through.
 QuietPart: TypeAlias = tuple[
     "Executor", Callable[..., object] | None, Any, int, memoryview, Any, "QuietPart | None"
 ]

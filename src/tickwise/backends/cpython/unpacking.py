@@ -8,7 +8,7 @@ import struct
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, TypeGuard
 
 from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, If, Local, Member
@@ -111,7 +111,7 @@ def _private_cells(row: View) -> dict[str, Cell]:
     }
 
 
-def _is_cell(node: object) -> bool:
+def _is_cell(node: object) -> TypeGuard[Member]:
     return type(node) is Member and node.owner is ROW
 
 
