@@ -1,3 +1,4 @@
+import pickle
 from enum import IntEnum
 from weakref import WeakSet
 
@@ -5,16 +6,18 @@ import pytest
 
 import tickwise as tw
 from tests.animation.making import one_layer, shown, text_of
-from tests.animation.rig import CONTROLLER, Rig
+from tests.animation.rig import CONTROLLER, RELAY, Rig, relay
 from tickwise.animation import (
     AnimationError,
     Animator,
+    AnimatorBridge,
     Feedback,
     Outline,
     ParameterKind,
     Snapshot,
     Trigger,
     loads_controller,
+    logic,
 )
 
 ENGINES = ["python", "native"]
@@ -258,6 +261,23 @@ def test_a_larger_snapshot_is_there_on_request():
     rig.tick(3, lane=0, value=1)
     rig.world.rewind(tick=3)
     assert (rig.animator.pose(), rig.animator.get("p19")) == (pose, 19)
+
+
+@tw.operator
+class RoomyBridge(AnimatorBridge):
+    def __init__(self, controller):
+        super().__init__(controller, layers=6)
+
+
+def test_a_subclass_gets_the_room_that_it_asks_for_and_so_does_its_copy():
+    extra = "".join(f"  l{n}: {{states: {{A: {{clip: a}}}}}}\n" for n in range(5))
+    made = RoomyBridge(loads_controller(CONTROLLER + extra))
+    for bridge in (made, pickle.loads(pickle.dumps(made))):
+        world = tw.World()
+        actor = world.add(tw.loads(RELAY, logic=[relay, logic]), operators=[bridge]).spawn()
+        world.tick()
+        assert isinstance(bridge, RoomyBridge)
+        assert bridge.animator(actor).time("l4") > 0
 
 
 class Metronome:

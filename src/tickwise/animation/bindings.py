@@ -54,9 +54,6 @@ class Bindings:
         # As plain data, for a recording.
         self.written = {key: _pairs(_IDS[key][0], ids) for key, ids in given.items()}
         self.parameters = self._bind("parameters", self._parameter)
-        # By a parameter's place in the outline.
-        places = {name: place for place, name in enumerate(outline.parameters)}
-        self.lane_of = {places[name]: lane for lane, (name, _) in self.parameters.items()}
         # The lanes up to the last bound one, and the bytes of the rest if they are unwritten.
         self.lane_count = max(self.parameters, default=-1) + 1
         self.other_lanes = struct.pack("d", UNWRITTEN) * (PARAMETER_LANES - self.lane_count)
@@ -94,9 +91,11 @@ class Bindings:
     def tables_for(self, controller: Controller) -> BoundTables:
         """The controller must have this outline."""
         lanes, triggers = [LaneRow()] * PARAMETER_LANES, [-1] * TRIGGER_LANES
+        lane_of = [-1] * len(controller.parameters)
         for lane, (name, kind) in self.parameters.items():
             index = controller.indices[name]
             lanes[lane] = LaneRow(index, *_VALUES[kind], bit_of(index))
+            lane_of[index] = lane
         for lane, name in self.triggers.items():
             triggers[lane] = controller.indices[name]
         states = tuple(
@@ -112,7 +111,14 @@ class Bindings:
                 if number >= 0:
                     timed_by |= state.paced_by | (state.watches if state.time_parameter >= 0 else 0)
         return BoundTables(
-            tables, tuple(lanes), tuple(triggers), states, markers, with_ids, timed_by
+            tables,
+            tuple(lanes),
+            tuple(lane_of),
+            tuple(triggers),
+            states,
+            markers,
+            with_ids,
+            timed_by,
         )
 
     def _parameter(self, written: str) -> tuple[str, ParameterKind]:

@@ -49,17 +49,6 @@ class AnimatorBridge:
     the graph is to get. `layers` and `lanes` are the room in the snapshot.
     """
 
-    def __new__(
-        cls, *_: Any, layers: int = SNAPSHOT_LAYERS, lanes: int = SNAPSHOT_LANES, **__: Any
-    ) -> Self:
-        if layers not in range(1, MAX_LAYERS + 1) or lanes not in range(1, MAX_LANES + 1):
-            raise AnimationError(
-                f"a snapshot has 1 to {MAX_LAYERS} layers and 1 to {MAX_LANES} lanes"
-            )
-        is_usual = (layers, lanes) == (SNAPSHOT_LAYERS, SNAPSHOT_LANES)
-        bridge: Self = object.__new__(cls if is_usual else _with_room(layers, lanes))
-        return bridge
-
     def __init__(
         self,
         source: Controller | Callable[[], AnimatorLike],
@@ -71,6 +60,12 @@ class AnimatorBridge:
         layers: int = SNAPSHOT_LAYERS,
         lanes: int = SNAPSHOT_LANES,
     ) -> None:
+        if layers not in range(1, MAX_LAYERS + 1) or lanes not in range(1, MAX_LANES + 1):
+            raise AnimationError(
+                f"a snapshot has 1 to {MAX_LAYERS} layers and 1 to {MAX_LANES} lanes"
+            )
+        self._kind = type(self)
+        self.__class__ = _with_room(self._kind, layers, lanes)
         self._controller = None if callable(source) else source
         self._make = source if callable(source) else partial(Animator, source)
         outline = self._make().outline
@@ -176,7 +171,7 @@ class AnimatorBridge:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has no animators, and makes new ones from its actors' snapshots."""
         state = {name: value for name, value in vars(self).items() if name not in _NOT_COPIED}
-        return partial(_without_animators, **self._room), (), state
+        return partial(_without_animators, self._kind, **self._room), (), state
 
     def _forget_animators(self) -> None:
         self._links: dict[Actor, Link] = {}
@@ -238,25 +233,28 @@ _UPDATE = AnimatorBridge.update.__code__
 _NOT_COPIED = ("_links", "_sweep_at", "_attended", "_tables")
 
 
-def _without_animators(**room: int) -> AnimatorBridge:
-    bridge = AnimatorBridge.__new__(AnimatorBridge, **room)
+def _without_animators(kind: type[AnimatorBridge], layers: int, lanes: int) -> AnimatorBridge:
+    bridge: AnimatorBridge = object.__new__(_with_room(kind, layers, lanes))
     bridge._forget_animators()  # noqa: SLF001
     return bridge
 
 
 @cache
-def _with_room(layers: int, lanes: int) -> type[Any]:
-    """A bridge with a larger snapshot. Signatures are declarations, so it needs its own."""
+def _with_room(kind: type[AnimatorBridge], layers: int, lanes: int) -> type[Any]:
+    """That kind of bridge with this size of snapshot, which its signatures have to declare."""
+    if (layers, lanes) == (SNAPSHOT_LAYERS, SNAPSHOT_LANES):
+        return kind
     block = snapshot_block(layers, lanes)
 
     def retyped(method: Any, annotation: object) -> Any:
-        clone = FunctionType(method.__code__, method.__globals__, method.__name__)
+        parts = method.__globals__, method.__name__, method.__defaults__, method.__closure__
+        clone = FunctionType(method.__code__, *parts)
         clone.__annotations__ = method.__annotations__ | {"saved": annotation}
         return clone
 
     members = {
-        "update": retyped(AnimatorBridge.update, Annotated[block, WRITES]),
-        "check": retyped(AnimatorBridge.check, block),
-        "restore": retyped(AnimatorBridge.restore, block),
+        "update": retyped(kind.update, Annotated[block, WRITES]),
+        "check": retyped(kind.check, block),
+        "restore": retyped(kind.restore, block),
     }
-    return operator(type(AnimatorBridge.__name__, (AnimatorBridge,), members))
+    return operator(type(kind.__name__, (kind,), members))

@@ -63,6 +63,8 @@ class BoundTables:
 
     tables: Tables
     lanes: tuple[LaneRow, ...]
+    # By parameter.
+    lane_of: tuple[int, ...]
     triggers: tuple[int, ...]
     # By layer and state, and by marker.
     state_ids: tuple[tuple[int, ...], ...]

@@ -249,8 +249,8 @@ class RowLink:
             earlier, clock, changed = self._prepare(saved), saved.animator_clock, EVERYTHING
         if self._puts:
             for parameter, value in self._puts.items():
-                lane = self._bindings.lane_of.get(parameter)
-                if lane is None or lanes[lane] == UNWRITTEN:
+                lane = bound.lane_of[parameter]
+                if lane < 0 or lanes[lane] == UNWRITTEN:
                     changed |= set_value(values, parameter, value)
             self._puts.clear()
             self.update_attendance()
