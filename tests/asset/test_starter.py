@@ -23,6 +23,8 @@ class Clock:
         return 17
 
 pygame.time.Clock = Clock
+# pygbag takes it away.
+del main.__file__
 player = main.main()
 print(player.context.pos.x > 400, player.is_in("%s"))
 """
