@@ -110,3 +110,38 @@ def test_an_interrupted_rollback_leaves_the_world_as_if_rewound():
         assert world.checksum(world.oldest_tick) == rewound.checksum(world.oldest_tick)
         world.tick()
         rewound.tick()
+
+
+class Pace(tw.Intent):
+    pace: float = 1.0
+
+
+@pytest.mark.parametrize("corrected", [8, 10])
+def test_what_an_operator_asks_for_after_a_correction_happens_as_in_a_straight_run(corrected):
+    def start():
+        world, born = tw.World(history=HISTORY), []
+
+        @tw.operator
+        def breed(actor: tw.Actor, given: Pace) -> None:
+            if given.pace < 0:
+                born.append(actor.population.spawn())
+                born[-1].signal("poked")
+
+        return world, world.add(graph(), [breed]).spawn(), born
+
+    def give(actor, tick):
+        actor.intents.pace = -1.0 if tick == corrected else 1.0
+
+    (world, actor, born), (straight, twin, _) = start(), start()
+    for tick in range(1, 11):
+        give(twin, tick)
+        straight.tick()
+    run(world, 10)
+    world.resimulate(7, lambda tick: give(actor, tick))
+    give(twin, 11)
+    for each in (world, straight):
+        each.tick()
+    assert [world.checksum(tick) for tick in range(8, 12)] == [
+        straight.checksum(tick) for tick in range(8, 12)
+    ]
+    assert [each.id for each in born if each.alive] == [2]

@@ -484,4 +484,6 @@ class Driver:
 
 
 # What runs the game's operators, whose frames lie inside one of these.
-_TICKS = (Simulation.tick.__code__, Simulation.run_part.__code__)
+_TICKS = tuple(
+    each.__code__ for each in (Simulation.tick, Simulation.run_part, Simulation.replay_quiet)
+)

@@ -14,7 +14,8 @@ import numpy as np
 
 from tickwise.api import operator_hooks, rewinding
 from tickwise.api.arrivals import Arrivals
-from tickwise.api.driver import IDLE, TICKING, Driver, Mode
+from tickwise.api.correction import Correction
+from tickwise.api.driver import IDLE, TICKING, Driver
 from tickwise.data.interrupts import uninterrupted
 from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
@@ -43,31 +44,23 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
     driver.require_idle("resimulate")
     simulation = driver.simulation
     driver.shared.take_back()
-    now, next_id = simulation.ticks, simulation.tick_state.next_id
+    now = simulation.ticks
     after = simulation.history.check(after, now)
-    is_quiet = simulation.is_quiet_since(after)
+    is_quiet = after >= driver.played_until and simulation.is_quiet_since(after)
     if not is_quiet:
         simulation.settle()
-    records = simulation.history.between(after, now)
-    # Unless something looks at the state gone back to, it can have the next tick's intents at once.
-    is_unseen = not (records[0].inputs if records else simulation.inputs)
-    present = []
-    for executor in simulation.executors.values():
-        is_unseen &= not executor.minds_jumps
-        present.append(executor.store.frame(executor.store.rows.copy()))
-    target = None if is_quiet and is_unseen else simulation.snapshot_after(after, is_unseen)
-    gaps = _gaps(driver, after, records)
+    present = [each.store.frame(each.store.rows.copy()) for each in simulation.executors.values()]
+    correction = Correction(driver, correct) if correct else None
     arrivals = Arrivals(driver)
-    # Going back drops these from history, and another world may sweep the texts meanwhile.
-    driver.set_aside.append((records, present, gaps))
+    # What history no longer has, although another world may sweep the texts meanwhile.
+    held: list[object] = [present]
+    driver.set_aside.append(held)
     try:
-        if target is None:
-            simulation.return_quietly(after)
-        else:
-            rewinding.go_back(driver, target)
-        replay = _Replay(driver, next_id, gaps, is_unseen)
+        replay = None if is_quiet else _go_back(driver, after, held)
         try:
-            replay.run(records, present, correct)
+            replay = replay or _replay_quietly(driver, after, present, correction, held)
+            if replay:
+                replay.run(present, correction)
         finally:
             # After an interrupt the world stays where the replay had got to, as if rewound there.
             driver.recognise = None
@@ -76,7 +69,73 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
             arrivals.tell()
     finally:
         driver.set_aside.pop()
-    replay.report(present, is_corrected=correct is not None)
+    outcomes = replay.report(present, correction) if replay else []
+    if correction and correction.error:
+        raise correction.error
+    if replay:
+        driver.dispatcher.errors += replay.refusals
+    driver.report(outcomes)
+
+
+def _go_back(driver: Driver, after: int, held: list[object]) -> "_Replay":
+    """Rewind, unless a check refuses. Returns the replay of the ticks since."""
+    simulation = driver.simulation
+    records, next_id = (
+        simulation.history.between(after, simulation.ticks),
+        simulation.tick_state.next_id,
+    )
+    # Unless something looks at the state gone back to, it can have the next tick's intents at once.
+    is_unseen = not (
+        simulation.minds_jumps or (records[0].inputs if records else simulation.inputs)
+    )
+    target = simulation.snapshot_after(after, next_input=is_unseen)
+    gaps = _gaps(driver, after, records)
+    held += records, gaps
+    rewinding.go_back(driver, target)
+    return _Replay(driver, records, gaps, next_id, is_unseen)
+
+
+def _replay_quietly(
+    driver: Driver,
+    after: int,
+    present: Sequence[Frame],
+    correction: Correction | None,
+    held: list[object],
+) -> "_Replay | None":
+    """Replay ticks in which only rows changed. They have no input to give again but their rows'.
+
+    If more than rows changes this time, it stops there, and returns the replay of the rest.
+    """
+    simulation, is_fed = driver.simulation, True
+    now, next_id = simulation.ticks, simulation.tick_state.next_id
+    driver.recognise = _recognise_nothing
+    simulation.return_quietly(after)
+    for number in range(after + 1, now + 1):
+        if correction:
+            correction.apply()
+            if not simulation.is_quiet:
+                break
+        try:
+            driver.mode = TICKING
+            outcomes = simulation.replay_quiet(present if number == now else None)
+        except BaseException:
+            driver.keep_requests([])
+            raise
+        finally:
+            driver.mode = IDLE
+        if not simulation.is_quiet:
+            driver.drop_faulted_requests(outcomes)
+            driver.requests.note()
+            is_fed = False
+            break
+    else:
+        return None
+    held.append(records := simulation.history.between(simulation.ticks, now))
+    return _Replay(driver, records, {}, next_id, is_fed)
+
+
+def _recognise_nothing(_given: Spawn, _asker: int | None) -> None:
+    """No operator asked for a spawn in the record of a quiet tick."""
 
 
 class _Gap(NamedTuple):
@@ -123,12 +182,17 @@ class _Replay:
     """Ids called old are those of the record. Provisional ids mean the same in both runs."""
 
     def __init__(
-        self, driver: Driver, next_id: int, gaps: Mapping[int, _Gap], is_fed: bool
+        self,
+        driver: Driver,
+        records: Sequence[TickRecord],
+        gaps: Mapping[int, _Gap],
+        next_id: int,
+        is_fed: bool,
     ) -> None:
         self._driver = driver
         self._simulation = simulation = driver.simulation
         self._start = simulation.ticks
-        self._gaps = gaps
+        self._records, self._gaps = records, gaps
         self._ids = Renumbering(simulation)
         self._intents = RecordedIntents(simulation, self._ids, is_fed)
         self._noted = driver.requests.take_future()
@@ -149,20 +213,13 @@ class _Replay:
         # The spawns that operators asked for in the record of this tick, by what they are.
         self._expected: dict[tuple[object, ...], deque[Spawn]] = {}
         self._reborn: list[Spawn] = []
-        self._spawned_by_correction: list[range] = []
-        self._refusals: list[Exception] = []
+        self.refusals: list[Exception] = []
         self._has_ignored_operators = False
-        self._error: Exception | None = None
 
-    def run(
-        self,
-        records: Sequence[TickRecord],
-        present: Sequence[Frame],
-        correct: Callable[[int], object] | None,
-    ) -> None:
+    def run(self, present: Sequence[Frame], correction: Correction | None) -> None:
         """Most gaps are empty, so each step is taken only if it has something to do."""
         driver, gaps, intents = self._driver, self._gaps, self._intents
-        requests, start = driver.requests, self._start
+        requests, start, records = driver.requests, self._start, self._records
         requests.waiting = []
         if start >= driver.played_until and start in requests.past:
             self._ask_again(requests.past[start])
@@ -171,8 +228,8 @@ class _Replay:
         for done, record in enumerate(records, 1):
             if gap is not _NO_GAP or not intents.is_fed:
                 self._give(gap, record.frames)
-            if correct and not self._error:
-                self._correct(correct)
+            if correction:
+                correction.apply()
             if gap.served or requests.waiting:
                 self._serve(gap)
             gap = gaps.get(start + done, _NO_GAP)
@@ -195,20 +252,6 @@ class _Replay:
         if served:
             self._ask_again(each.request for each in served)
 
-    def _correct(self, correct: Callable[[int], object]) -> None:
-        driver, simulation = self._driver, self._simulation
-        first = simulation.tick_state.next_id
-        try:
-            driver.mode = Mode.CORRECTING
-            correct(simulation.ticks + 1)
-        except Exception as error:
-            self._error = error
-        finally:
-            driver.mode = IDLE
-        driver.shared.take_back()
-        if simulation.tick_state.next_id > first:
-            self._spawned_by_correction.append(range(first, simulation.tick_state.next_id))
-
     def _serve(self, gap: _Gap) -> None:
         """Serve what is waiting in this run. What listeners set meanwhile keeps its place."""
         direct = deque(inputs for _, inputs in gap.served)
@@ -222,7 +265,7 @@ class _Replay:
                     self._born_again(old, new)
                     self._intents.keep_from_spawn(old, new)
                 elif refusal and (old or asked.first_id not in self._served):
-                    self._refusals.append(refusal)
+                    self.refusals.append(refusal)
             for given in direct.popleft() if direct else ():
                 self._apply(given)
         for given in (given for inputs in direct for given in inputs):
@@ -261,8 +304,8 @@ class _Replay:
             self._ask_again(self._noted.pop(simulation.ticks, ()))
             requests.note()
 
-    def report(self, present: Sequence[Frame], is_corrected: bool) -> None:
-        """Tell of the actors and the faults that the abandoned present did not have."""
+    def report(self, present: Sequence[Frame], correction: Correction | None) -> list[Outcome]:
+        """Tell of the actors that the abandoned present did not have, and return the new faults."""
         driver, outcomes = self._driver, []
         for entry, frame in zip(driver.populations.values(), present, strict=True):
             header = entry.executor.store.header
@@ -274,18 +317,18 @@ class _Replay:
             if header.ids is not frame.header.ids and ("restore", None) in entry.listeners.by_topic:
                 entry.executor.store.compact()
                 ids = entry.executor.store.header.ids
-                told = [self._ids.ids(frame.header.ids), *self._spawned_by_correction]
+                told = [
+                    self._ids.ids(frame.header.ids),
+                    *(correction.spawned if correction else ()),
+                ]
                 driver.tell_restored(entry.name, ids[~locate(np.sort(np.hstack(told)), ids)[1]])
-        if is_corrected and self._has_ignored_operators:
+        if correction and self._has_ignored_operators:
             warnings.warn(
                 "these ticks were played from a recording, which holds what operators asked for "
                 "as input, so the correction did not change it: rewind and tick instead",
                 stacklevel=5,
             )
-        if self._error:
-            raise self._error
-        driver.dispatcher.errors += self._refusals
-        driver.report(outcomes)
+        return outcomes
 
     def _follow_births(self, recorded: Sequence[Frame], outcomes: Sequence[Outcome]) -> None:
         """Find out which of the actors that logic spawned in the record it has spawned again."""
@@ -313,7 +356,7 @@ class _Replay:
                     self._simulation.check_key(given.key)
                     commands.apply(self._simulation, given)
                 except (ValueError, MemoryError) as refusal:
-                    self._refusals.append(refusal)
+                    self.refusals.append(refusal)
                     self._ids.add(given.first_id, given.count, NOBODY)
                 else:
                     self._driver.handles.attach(

@@ -94,6 +94,8 @@ class Executor:
         self.before: NDArray[np.uint8] | None = None
         # Rows whose input a replayed tick may leave in place. It sets this to None if it does not.
         self.next_input: NDArray[np.uint8] | None = None
+        # False if something may still read this tick's input once the population has ticked.
+        self.takes_next_input = False
         self.ring = RowRing(0, self.store.live)
         self._live_bytes = memoryview(b"")
         # By slot of the ring: its rows, and the same as an array of `_slot_type`.
@@ -253,7 +255,7 @@ class Executor:
     def restore_rows(self, slot: int) -> None:
         """Copy the rows back from history, which must have the same actors in that slot."""
         self.before = None
-        self._live_bytes[:] = self.ring[slot].reshape(-1).data[: len(self._live_bytes)]
+        self.store.live[: self._count] = self.ring[slot][: self._count]
 
     def _slot(self, slot: int) -> tuple[NDArray[np.uint8], Any]:
         rows = self.ring[slot]
@@ -383,6 +385,7 @@ class Executor:
 
     def roll_back(self, number: int) -> None:
         """Undo a tick that was interrupted. Its clock is set once `before` is its own."""
+        self.next_input = None
         if self.before is not None and self._work.tick.number == number:
             natives, rows = self.runner.natives, self.store.rows
             for copied in [slice(len(rows))] if self._is_kept else [n.copied for n in natives]:

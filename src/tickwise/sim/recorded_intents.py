@@ -39,15 +39,6 @@ class RecordedIntents:
         self._fed = self._executors if is_fed else []
         # Whether the rows of every population have the coming tick's input.
         self.is_fed = is_fed
-        self._takers: list[tuple[int, Executor]] = []
-        for place, executor in enumerate(self._executors):
-            # An operator outside the step can read the populations that have ticked before its
-            # own, so those must keep this tick's input until the tick is over.
-            if len(executor.phases) > 1:
-                self._takers.clear()
-            # The exits of an actor that despawns read this tick's intents.
-            if not executor.layout.messages.despawns:
-                self._takers.append((place, executor))
         # The record's id for the first actor that the coming requests spawn.
         self._unborn = _NO_LIMIT
         self._from_spawns: dict[Executor, list[_FromSpawn]] = {}
@@ -67,8 +58,8 @@ class RecordedIntents:
 
     def offer(self, following: Sequence[Frame]) -> None:
         """Let the tick leave the next one's input in its rows, which native code does for free."""
-        for place, executor in () if self._ids.has_moved else self._takers:
-            if place < len(following):
+        for place, executor in enumerate(() if self._ids.has_moved else self._executors):
+            if executor.takes_next_input and place < len(following):
                 frame, store = following[place], executor.store
                 if frame.header.ids is store.header.ids and store.is_compact:
                     executor.next_input = frame.rows

@@ -84,8 +84,8 @@ class Simulation:
         self.is_quiet = False
         # While it is quiet, the records after this tick are known to be those of quiet ticks.
         self._quiet_after = 0
-        # The present that `return_quietly` has left, until the replay ends.
-        self._replay_until = 0
+        # Whether a jump in time does more than replace the rows, for any population.
+        self.minds_jumps = False
 
     @property
     def engine(self) -> Literal["python", "native"]:
@@ -113,6 +113,13 @@ class Simulation:
         self.end_quiet()
         self.executors[executor.name], self.known_slots = executor, {}
         self._in_order = list(self.executors.values())
+        self.minds_jumps = any(each.minds_jumps for each in self._in_order)
+        is_read_later = False
+        for each in reversed(self._in_order):
+            # The exits of an actor that despawns read this tick's intents. So can an operator
+            # outside the step, of the populations that have ticked before its own.
+            each.takes_next_input = not (is_read_later or each.layout.messages.despawns)
+            is_read_later |= len(each.phases) > 1
         self.spawnable = {each.name: each.layout.variables for each in self._in_order}
         for each in self._in_order:
             each.runner.python.work.journal.spawnable = self.spawnable
@@ -206,8 +213,8 @@ class Simulation:
         self._undo(number)
 
     def is_quiet_since(self, tick: int) -> bool:
-        """Whether there have been ticks after `tick`, and nothing but rows has changed since."""
-        if not (self.is_quiet and 0 < tick < self.ticks):
+        """Whether there have been ticks after `tick`, and only rows need go back to undo them."""
+        if not (self.is_quiet and 0 < tick < self.ticks) or self.minds_jumps:
             return False
         # A rollback that was not quiet ends the run, though the ticks that it replays may be.
         while self._quiet_after > tick and self._has_quiet_record(self._quiet_after):
@@ -233,28 +240,38 @@ class Simulation:
         """
         for executor in self._in_order:
             executor.restore_rows((tick + 1) % len(self.history.records))
-        self.ticks, self._replay_until = tick, self.ticks
+        self.ticks = tick
 
     def end_replay(self, present: int) -> None:
         """Call this after a replay, whether or not it has got back to the tick `present`."""
-        self._replay_until = 0
         if self.ticks < present:
             self.is_quiet = False
             self.history.drop_after(self.ticks, present)
         for executor in self._in_order if self.is_quiet else ():
             executor.begin_quiet(self.rate.whole, present, self.tick_state)
 
-    def _replay_quietly(self) -> list[Outcome]:
-        """Run a tick of the run again. Its record stands, unless the tick has outcomes now."""
+    def replay_quiet(self, present: Sequence[Frame] | None) -> list[Outcome]:
+        """Run a tick of the run again. Its record stands, unless the tick has outcomes now.
+
+        It leaves the next tick's input in the rows, from history, or after the last from `present`.
+        """
         number, flicks, tick_state = self.ticks + 1, self.rate.whole, self.tick_state
-        slot, outcomes = number % len(self.history.records), []
+        slots, outcomes, unfed = len(self.history.records), [], []
         try:
-            for executor in self._in_order:
-                if outcome := executor.tick(slot, flicks, number, True, tick_state):
+            for place, executor in enumerate(self._in_order):
+                given = present[place].rows if present else executor.ring[(number + 1) % slots]
+                executor.next_input = given if executor.takes_next_input else None
+                if outcome := executor.tick(number % slots, flicks, number, True, tick_state):
                     outcomes.append(outcome)
+                if executor.next_input is None:
+                    unfed.append((executor, given))
+                executor.next_input = None
             if outcomes:
                 self.is_quiet = False
-                self._commit(slot, flicks, True, True, tick_state, outcomes, None)
+                self._commit(number % slots, flicks, True, True, tick_state, outcomes, None)
+                return outcomes
+            for executor, given in unfed:
+                executor.layout.copy_input(executor.store.rows, given[: len(executor.store)])
             self.ticks = number
             return outcomes
         except BaseException:
@@ -278,8 +295,6 @@ class Simulation:
 
     def tick(self, flicks: int | None, replaying: bool = False) -> list[Outcome]:
         """Commit one tick, of the fixed length if `flicks` is None. An interrupt undoes it."""
-        if self.is_quiet and self.ticks < self._replay_until:
-            return self._replay_quietly()
         self.is_quiet = False
         if self.sends:
             self.post_sends()
