@@ -64,7 +64,7 @@ class AnimatorBridge:
             raise AnimationError(
                 f"a snapshot has 1 to {MAX_LAYERS} layers and 1 to {MAX_LANES} lanes"
             )
-        self._kind = type(self)
+        self._kind: Any = type(self)
         self.__class__ = _with_room(self._kind, layers, lanes)
         self._controller = None if callable(source) else source
         self._make = source if callable(source) else partial(Animator, source)
@@ -233,7 +233,7 @@ _UPDATE = AnimatorBridge.update.__code__
 _NOT_COPIED = ("_links", "_sweep_at", "_attended", "_tables")
 
 
-def _without_animators(kind: type[AnimatorBridge], layers: int, lanes: int) -> AnimatorBridge:
+def _without_animators(kind: Any, layers: int, lanes: int) -> AnimatorBridge:
     bridge: AnimatorBridge = object.__new__(_with_room(kind, layers, lanes))
     bridge._forget_animators()  # noqa: SLF001
     return bridge
