@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+from tickwise.catalog.scripts.outline import CLOCK, place_cell
 from tickwise.compiler.tables import ROOT, Role
 from tickwise.layout.cells import WORD, round_up
 from tickwise.layout.chart import DEFERRED, DELAYED, MAX_DEFERRED, MAX_DELAYED, WAITING
 from tickwise.layout.kinds import Kind
+from tickwise.layout.layer import script_key, script_owner
 from tickwise.layout.schema import (
     STACK_KEYS,
     ChartSchema,
@@ -69,6 +71,11 @@ def read_schema(document: Document) -> Schema:
         key: {text(each, "name"): Owner(text(each, "family"), text(each, "digest")) for each in own}
         for key, own in document.get("owners", {}).items()
     }
+    for state in (state for layer in layers for state in layer.states):
+        for name in filter(None, map(script_owner, state.values)):
+            _require(state.values, script_key(name, CLOCK), script_key(name, place_cell(0)))
+            if owners[state.id][name].family not in scripts:
+                raise ValueError(f'"scripts" lacks the one that {state.path} runs')
     return Schema(
         name, graph_id, fingerprint, placer.size, roles, fields, runtime, layers, owners, scripts
     )

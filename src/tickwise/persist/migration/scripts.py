@@ -99,11 +99,16 @@ class _Edit:
         self._move(rows, np.ones(len(rows), np.bool_), 0, (0, 0), moved)
         return moved
 
+    def _place(self, cell: str) -> Place:
+        if cell not in self._places:
+            raise _LostError("the save lacks a part of its memory")
+        return self._places[cell]
+
     def _move(
         self, rows: Any, chosen: Any, depth: int, functions: tuple[int, int], moved: _Moved
     ) -> None:
         old, new = self._old.functions[functions[0]], self._new.functions[functions[1]]
-        numbers = self._places[place_cell(depth)].column(rows)
+        numbers = self._place(place_cell(depth)).column(rows)
         for number in np.unique(numbers[chosen]).tolist():
             there = chosen & (numbers == number)
             if number <= 0:
@@ -136,7 +141,7 @@ class _Edit:
             moved.columns[kept.cells[0]][chosen] = kept.initial
             moved.notes.append(("added", f"{subject} was added, as {kept.initial!r}"))
         else:
-            is_set = self._places[old.flag].column(rows) if old.flag else is_set
+            is_set = self._place(old.flag).column(rows) if old.flag else is_set
             for cell, fits in self._parts(rows, chosen, old, kept, moved):
                 reason = f"{subject} does not fit its new type, {self._types[cell]}"
                 _lose(moved, reason, chosen & is_set & ~fits)
@@ -153,7 +158,7 @@ class _Edit:
         for cell, (part, name) in zip(new.cells, new.parts, strict=True):
             if part not in sources:
                 raise _LostError(f"{new.name}{part} is new, and has no value yet")
-            saved, kind = self._places[sources[part]].typed(rows), self._types[cell]
+            saved, kind = self._place(sources[part]).typed(rows), self._types[cell]
             values, fits = saved.as_column(kind, kind.zero)
             moved.columns[cell][chosen] = values[chosen]
             if (part, name) not in old.parts and fits[chosen].any():
