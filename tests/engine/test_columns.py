@@ -46,6 +46,20 @@ class Out(tw.Context):
     flag: bool = False
     mode: Mode = Mode.IDLE
 
+class Ping(tw.Event):
+    amount: int = 4
+    power: np.float32
+    mode: Mode
+
+class Pong(tw.Event, lossy=True):
+    pass
+
+class Odd(tw.Event):
+    amount: int
+
+    def __init__(self, amount=0):
+        super().__init__(amount=amount + 1)
+
 GAIN, SPEEDS, SIZES, MIXED = 2.5, (1.0, -2.5, 0.0), (-5, 0, 2**40), (1, 2.5)
 
 def clamp(value, low=0, high=1):
@@ -70,7 +84,8 @@ class Program:
         return value * by * self.weight
 
     def update(
-        self, given: Given, out: tw.Write[Out], sky: Sky, tick: tw.Tick, chance: tw.Random
+        self, given: Given, out: tw.Write[Out], sky: Sky, tick: tw.Tick, chance: tw.Random,
+        outbox: tw.Outbox,
     ) -> None:
         x, y, n, m = given.x, given.y, given.n, given.m
 """
@@ -100,6 +115,7 @@ _STATEMENTS = (
     "out.whole += W", "out.byte -= W", "out.flag = R", "if R:\n    out.mode = W",
     "if R < R:\n    out.value += R\nelif W:\n    out.value -= 0.5",
     "if R > R:\n    out.whole = 0\n    return", "if n == 3:\n    out.whole = R",
+    "outbox.emit(Ping(W, power=R))", "if R:\n    outbox.send(W, Pong())",
 )  # fmt: skip
 # Each stays in columns for all everyday numbers.
 EVERYDAY = [
@@ -112,6 +128,9 @@ EVERYDAY = [
     "out.value = chance.uniform(x, y) + sky.wind * SPEEDS[n % 3]",
     "out.mode = Mode.RUN if n > 0 and not x < y <= 3 else Mode.IDLE",
     "out.whole = (n * 6364136223846793005 + m) & 0xFFFF_FFFF",
+    "if x > 0:\n    outbox.emit(Ping(n, y))\noutbox.send(abs(m), Pong())\n"
+    "if y < 1:\n    outbox.broadcast(Ping(mode=Mode.RUN))",
+    "if n == 3:\n    outbox.despawn()",
 ]
 # In each, columns alone would give another result or no fault for some rows.
 AWKWARD = [
@@ -133,6 +152,12 @@ AWKWARD = [
     "out.value = 1.0\nunused = 1 / x",
     "out.value = clamp(x, 1, 2, 3)",
     "out.thin = x * 1e30",
+    "if x > 0:\n    unused = math.no_such_name",
+    "outbox.send(n, Ping(power=x, mode=m))",
+    "outbox.emit(Ping(n))\nout.value = 1 / x",
+    "outbox.emit(Odd(n))",
+    "outbox.emit(Ping())\n" * 3
+    + "if x > 0:\n    outbox.emit(Pong())\nif y > 0:\n    outbox.emit(Ping())",
 ]
 
 
@@ -160,7 +185,9 @@ def logic_of(program, folder):
 
 def outcome(logic, rows):
     """The checksums, and each fault with the user's lines in its traceback."""
-    world, crowd = populate("layers: {a: {states: {A: {logic: Program}}}}", [logic], history=0)
+    world = tw.World(history=0)
+    graph = tw.loads("{tickwise: 1, layers: {a: {states: {A: {logic: Program}}}}}", [logic])
+    crowd = world.add(graph, outbox=3)
     crowd.spawn_many(len(rows), **dict(zip("xynm", map(np.array, zip(*rows)))))  # noqa: B905
     heard, checksums = faults(crowd), []
     for _ in range(3):
@@ -223,6 +250,27 @@ def test_a_crowd_with_simple_logic_goes_by_columns_unasked(shape, is_heard):
     with row_by_row():
         assert checksums(shape, is_heard) == found
     assert np.median(shares) > 0.75
+
+
+class Knock(tw.Event):
+    pass
+
+
+@pytest.mark.parametrize(("knocks", "share"), [(1, 1), (2, 1), (3, 1 - 1 / COUNT)])
+def test_mail_raises_its_signal_unless_the_inbox_overflows(knocks, share):
+    text = """{tickwise: 1, signals: [knocked], events: [{event: Knock, signal: knocked}], layers:
+        {a: {states: {Shut: , Open: }, transitions: [{from: Shut, to: Open, on: knocked}]}}}"""
+    world = tw.World()
+    crowd = world.add(tw.loads(text, [Knock]), inbox=2)
+    crowd.spawn_many(COUNT)
+    heard = faults(crowd)
+    for _ in range(knocks):
+        crowd[7].send(Knock())
+    with by_columns() as shares:
+        world.tick()
+    assert shares == [share]
+    assert [actor.is_in("Open") for actor in crowd] == [n == 7 and share == 1 for n in range(COUNT)]
+    assert len(heard) == (share < 1)
 
 
 PACE = 1.0

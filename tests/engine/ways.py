@@ -25,7 +25,7 @@ def through_the_sieve():
 
 @contextmanager
 def shares_by_columns():
-    """Leaves the choice alone. Gives a list of the share of rows that columns do in each tick."""
+    """Leaves the choice alone. Gives a list of the share of rows that columns do in each try."""
     shares, run = [], ColumnStep.run
 
     def counted(self, rows, *others):

@@ -7,11 +7,12 @@ import ast
 from collections.abc import Callable, Hashable
 from functools import partial
 from itertools import pairwise
+from operator import call, is_
 from types import FunctionType, ModuleType
 from typing import Any
 
 from tickwise.catalog.definitions import exact_definition
-from tickwise.catalog.reach import UNBOUND, closure_of, global_of
+from tickwise.catalog.reach import UNBOUND, closure_of
 from tickwise.codegen import ir
 
 OPAQUE = ir.Expr()
@@ -29,7 +30,9 @@ class Transcriber:
 
     def __init__(self) -> None:
         self._functions: dict[FunctionType, ir.Function | None] = {}
-        self._seen: dict[Hashable, tuple[Callable[[], object], object]] = {}
+        # By name: what reads it, and what that gave.
+        self._readers: dict[Hashable, Callable[[], object]] = {}
+        self._values: dict[Hashable, object] = {}
 
     def function(self, function: object) -> ir.Function | None:
         """None, unless it is a plain function whose source can be found."""
@@ -45,21 +48,30 @@ class Transcriber:
     def attribute(self, owner: object, name: str) -> Any:
         return self._see((id(owner), name), partial(getattr, owner, name, UNBOUND))
 
-    def outer(self, function: FunctionType, name: str) -> Any:
+    def outer(self, function: Any, name: str) -> Any:
         """What a name that is not local stands for."""
         if name in function.__code__.co_freevars:
             return self._see((function, name), lambda: closure_of(function)[name])
-        return self._see((id(function.__globals__), name), partial(global_of, function, name))
+        for home in (function.__globals__, function.__builtins__):
+            found = self._see((id(home), name), partial(home.get, name, UNBOUND))
+            if found is not UNBOUND:
+                break
+        return found
 
     def holds(self) -> bool:
         """Whether each name still stands for the same object."""
-        return all(read() is value for read, value in self._seen.values())
+        return all(map(is_, map(call, self._readers.values()), self._values.values()))
 
     def _see(self, key: Hashable, read: Callable[[], object]) -> object:
         """What is a new object each time, as a class method is, counts as unbound."""
-        if (value := read()) is not read():
+        try:
+            if (value := read()) is not read():
+                return UNBOUND
+        except Exception:
+            # A module may load its attributes when they are asked for.
             return UNBOUND
-        return self._seen.setdefault(key, (read, value))[1]
+        self._readers.setdefault(key, read)
+        return self._values.setdefault(key, value)
 
 
 class _Body:

@@ -133,8 +133,12 @@ class _PythonLoops(Loops):
         prelude = [*self.begin_row(), *self.fresh_frame()] if is_alone else []
         gather = list(gather_input(self.lowering))
         ticks = layers.independently(self.lowering, self.ticks.__getitem__)
-        usual = self.in_frame(phase, is_last, [*gather, *ticks, *after])
-        self.usual_row = partial(_usual_row, [self.set_clock[0], *usual], self.lowering.functions)
+        usual = [
+            self.set_clock[0],
+            *self.in_frame(phase, is_last, [*gather, *ticks, *after]),
+            *(self.lower_signals() if is_last else []),
+        ]
+        self.usual_row = partial(_usual_row, usual, self.lowering.functions)
 
         def tick(index: int) -> Block:
             if index not in calm:

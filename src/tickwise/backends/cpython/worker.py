@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from tickwise.backends.cpython.grids import Grid
 from tickwise.backends.cpython.packed import read_only
 from tickwise.backends.cpython.step import SIFTED, PythonStep
 from tickwise.backends.cpython.structures import WriteHook, behaviour, ranked_view, structure
-from tickwise.backends.numpy.sifting import FED, FEWEST_ROWS, UNUSUAL, Sieve
+from tickwise.backends.numpy.sifting import FEWEST_ROWS, UNUSUAL, Sieve
 from tickwise.backends.numpy.vectorising.step import FEWEST_VECTORISED, ColumnStep
 from tickwise.backends.step import BUILT_IN
 from tickwise.backends.worker import Failure, Limits, Sweep, Worker
@@ -35,8 +35,6 @@ _FEWEST_FOR_COLUMNS = 64
 _COST_OF_POINTING = 4
 # A native crowd never keeps a view of every row.
 _MOST_ON_DEMAND = 2048
-# What the sifted loop calls a row that needs the whole step.
-_BY_FLAGS = np.array([FED, *[UNUSUAL] * 255], np.uint8)
 
 
 class _RowsOnDemand(dict[int, Any]):
@@ -153,28 +151,26 @@ class PythonWorker(Worker):
     @cached_property
     def _column_step(self) -> ColumnStep:
         assert self.step.usual_row
-        return ColumnStep(self.step, self.step.usual_row(), self._sieve.checks)
+        return ColumnStep(self.step, self.step.usual_row(), self.work, self._sieve.checks)
 
-    def _has_mail(self, count: int) -> Any:
-        work = self.work
-        return np.asarray(work.mail_bounds)[1 : 2 * count : 2] > 0 if work.has_mail else None
+    def _letter_counts(self, count: int) -> Any:
+        if not self.work.has_mail:
+            return None
+        bounds = np.asarray(self.work.mail_bounds)
+        return bounds[1 : 2 * count : 2] - bounds[: 2 * count : 2]
 
     def _sweep_vectorised(self, function: str, start: int, stop: int) -> Sequence[Failure]:
-        """A debugger must see every line of logic run."""
-        work, layout, rows = self.work, self.step.layout, self._live[:stop]
+        work, step = self.work, self._column_step
+        # A debugger must see every line of logic run.
+        if sys.gettrace() or step.is_resting():
+            return self._sweep_sifted(function, start, stop)
         self._tick.dt = work.flicks / FLICKS_PER_SECOND
-        left = None if sys.gettrace() else self._column_step.run(rows, work, self._has_mail)
+        left = step.run(self._live[:stop], self._letter_counts(stop), self.notes)
         if left is None:
             return self._sweep_sifted(function, start, stop)
-        failures: Sequence[Failure] = ()
-        if len(left):
-            numbers = _BY_FLAGS.take(rows[left, layout.flags.offset]).tobytes()
-            views = map(self._rows.__getitem__, left.tolist())
-            work.calm = zip(views, *[numbers] * len(self.step.sifted))  # noqa: B905
-            failures = self.sweep(SIFTED, start, stop)
-        if layout.is_one_pass:
-            copy_span(rows, None, layout.intent_size, layout.input_size)
-        return failures
+        numbers = [repeat(UNUSUAL)] * len(self.step.sifted)
+        work.calm = zip(map(self._rows.__getitem__, left), *numbers)  # noqa: B905
+        return self.sweep(SIFTED, start, stop) if left else ()
 
     def _sweep_sifted(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         work, sieve = self.work, self._sieve
@@ -184,7 +180,8 @@ class PythonWorker(Worker):
                 return self.sweep(function, start, stop)
             sieve.point_at(self._live[:stop])
             self._sifted_count = stop
-        calm, chosen = sieve.sift(work.flicks, self._has_mail(stop), work.listening)
+        has_mail = self._letter_counts(stop) > 0 if work.has_mail else None
+        calm, chosen = sieve.sift(work.flicks, has_mail, work.listening)
         views = self._rows if chosen is None else map(self._rows.__getitem__, chosen)
         work.calm = zip(views, *calm)  # noqa: B905 (a keyword doubles the cost)
         failures = self.sweep(SIFTED, start, stop)

@@ -1,8 +1,8 @@
 """Plans a step by columns, and runs it for as long as that pays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -18,47 +18,52 @@ from tickwise.codegen import ir
 # No plan pays for fewer rows, so a small game never waits for one.
 FEWEST_VECTORISED = 128
 # In nanoseconds: a NumPy call, each row in it, and what the sieve saves on a calm row.
-_CALL, _ELEMENT, _WHOLE_STEP = 600, 0.7, 700
-_CALLS_PER_CHECK = 2.5
+_CALL, _ELEMENT, _WHOLE_STEP = 600, 0.7, 1000
+_CALLS_PER_CHECK, _CALLS_PER_POSTING = 2.5, 8
 # In ticks: between two estimates of what columns save, and at most between two tries.
 _LONGEST_TRUST, _LONGEST_REST = 128, 512
 
 
 class UsualRow(NamedTuple):
-    """The step of a row that has no flag, which leaves signals up, and the functions by name."""
+    """The step of a row that has no flag, and the generated functions by name."""
 
     body: ir.Block
     functions: Callable[[str], ir.Function | None]
 
 
 class _Plan:
-    """`program` gives the rows that are left, and then the new column of each of `cells`."""
+    """`program` gives the rows that are left, a column for each of `cells`, and the postings'."""
 
-    def __init__(self, step: Step, usual: UsualRow, is_listening: bool) -> None:
+    def __init__(self, step: Step, usual: UsualRow, work: Any) -> None:
         self._flow = flow = Flow()
-        variables = Variables(step, flow, {"has_mail": False, "listening": is_listening})
+        variables = Variables(step, flow, work)
         walker = Walker(step, usual.functions, flow, variables)
         walker.run(usual.body)
         changed = variables.changed_cells()
+        self.cells, self.postings = list(changed), walker.journal.postings
+        self.holds = walker.transcriber.holds
+        posted = (node for posting in self.postings for node in posting.nodes)
+        results = [variables.paths.left(), *changed.values(), *posted]
         self._parameters, self._costs = variables.parameters, walker.costs
-        self.program = Program(flow, self._parameters, [variables.paths.left(), *changed.values()])
-        self.cells, self.holds = list(changed), walker.transcriber.holds
+        self.program = Program(flow, self._parameters, results)
+        self.calls = len(self.program) + len(changed) + len(self.postings) * _CALLS_PER_POSTING
 
     @cached_property
     def _survey(self) -> Program:
         return Program(self._flow, self._parameters, list(self._costs))
 
-    def spared(self, records: Any, work: Any, is_done: Any) -> float:
-        """About how many nanoseconds CPython would spend on these rows, behind a sieve."""
-        counts = (np.count_nonzero(rows & is_done) for rows in self._survey(records, work))
-        return float(np.dot(list(counts), list(self._costs.values())))
+    def spared(self, given: Sequence[object], is_done: Any) -> float:
+        """About how many nanoseconds CPython would spend on each of these rows, behind a sieve."""
+        counts = [np.count_nonzero(rows & is_done) for rows in self._survey(*given)]
+        return float(np.dot(counts, list(self._costs.values())) / max(is_done.sum(), 1))
 
 
 class ColumnStep:
     """It competes with a sieve that makes so many `checks`. Nothing in the choice is timed."""
 
-    def __init__(self, step: Step, usual: UsualRow, checks: int) -> None:
-        self._step, self._usual, self._sieve_calls = step, usual, checks * _CALLS_PER_CHECK
+    def __init__(self, step: Step, usual: UsualRow, work: Any, checks: int) -> None:
+        self._step, self._usual, self._work = step, usual, work
+        self._sieve_calls = checks * _CALLS_PER_CHECK
         # By whether the population is listened to. None is for a step that has no plan.
         self._plans: dict[bool, _Plan | None] = {}
         # With logic that changes a global, the order of the rows matters.
@@ -70,42 +75,47 @@ class ColumnStep:
         # What each row that is done saves, and the ticks that it has paid in a row.
         self._spared, self._streak = 0.0, 0
 
-    def run(self, rows: Any, work: Any, has_mail: Callable[[int], Any]) -> Any:
-        """Step the rows, other than those with a flag or with mail. `has_mail` may give None.
+    def is_resting(self) -> bool:
+        """Ask once in each tick. After a try that did not pay, it waits before the next."""
+        self._wait -= 1
+        return self._wait >= 0
 
-        Returns the places of all that are left as they were, or None if it has done nothing.
+    def run(self, rows: Any, letters: Any, notes: list[Any]) -> list[int] | None:
+        """Step the rows, and add what they post to `notes`. `letters` counts each one's, if any.
+
+        Returns the places of those that are left as they were, or None if it has done nothing.
         """
-        if self._wait:
-            self._wait -= 1
-            return None
-        layout = self._step.layout
+        work, layout = self._work, self._step.layout
         with np.errstate(all="ignore"):
-            if not (plan := self._plan(bool(work.listening))):
+            if not (plan := self._plan()):
                 return None
             records = layout.records(rows)
-            is_left, *columns = plan.program(records, work)
-            is_left = np.logical_or(is_left, records[layout.flags.name])
-            if (mail := has_mail(len(rows))) is not None:
-                is_left |= mail
-            (left,) = is_left.nonzero()
+            given = records, work, np.False_ if letters is None else letters > 0
+            columns = iter(plan.program(*given))
+            is_left = np.logical_or(next(columns), records[layout.flags.name])
+            if letters is not None:
+                is_left |= letters > work.inbox_limit
+            (left,), is_done = is_left.nonzero(), ~is_left
             if not self._streak & (self._streak - 1) or not self._streak % _LONGEST_TRUST:
-                self._spared = plan.spared(records, work, ~is_left) / max(len(rows) - len(left), 1)
+                self._spared = plan.spared(given, is_done)
             if not self._pays(plan, len(rows), len(left)):
                 self._wait, self._rest = self._rest, min(4 * self._rest + 1, _LONGEST_REST)
                 self._streak = 0
                 return None
             self._streak, self._rest = self._streak + 1, self._rest // 2
-            whole = rows.view(f"V{layout.size}")[:, 0]
-            kept = whole.take(left)
-            for cell, column in zip(plan.cells, columns, strict=True):
+            kept = rows.take(left, axis=0) if len(left) else None
+            for cell, column in zip(plan.cells, columns, strict=False):
                 records[cell] = column
-        whole.put(left, kept)
-        return left
+            tables = [posting.table(columns, is_done) for posting in plan.postings]
+        notes += (table for table in tables if table is not None)
+        if kept is not None:
+            rows[left] = kept
+        return cast("list[int]", left.tolist())
 
-    def _plan(self, is_listening: bool) -> _Plan | None:
-        if is_listening not in self._plans:
+    def _plan(self) -> _Plan | None:
+        if (is_listening := bool(self._work.listening)) not in self._plans:
             try:
-                self._plans[is_listening] = _Plan(self._step, self._usual, is_listening)
+                self._plans[is_listening] = _Plan(self._step, self._usual, self._work)
             except (NoColumnError, TooLargeError, RecursionError):
                 self._plans[is_listening] = None
         if (plan := self._plans[is_listening]) is None:
@@ -118,7 +128,5 @@ class ColumnStep:
         return plan
 
     def _pays(self, plan: _Plan, count: int, left: int) -> bool:
-        calls = len(plan.program) + len(plan.cells) - self._sieve_calls
-        return (count - left) * self._spared > calls * (
-            _CALL + count * _ELEMENT
-        ) + left * _WHOLE_STEP
+        cost = (plan.calls - self._sieve_calls) * (_CALL + count * _ELEMENT) + left * _WHOLE_STEP
+        return (count - left) * self._spared > cost

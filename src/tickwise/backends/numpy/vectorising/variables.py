@@ -1,6 +1,6 @@
 """What a step reads and writes: its locals, the cells of a row, and the scratch memory."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ from tickwise.backends.numpy.vectorising.arithmetic import Arithmetic, Number
 from tickwise.backends.numpy.vectorising.dataflow import Flow, Node
 from tickwise.backends.numpy.vectorising.paths import NoColumnError, Paths
 from tickwise.backends.step import Step
-from tickwise.codegen.views import Slot, View
+from tickwise.codegen.names import INDEX
+from tickwise.codegen.views import Slot, Span, View
 from tickwise.data.fields import FieldType
 from tickwise.data.services import Result
 from tickwise.layout.row import Layout
@@ -41,28 +42,39 @@ class _Attribute(NamedTuple):
 
 
 class Variables:
-    """The flow's `parameters` are the rows as records, and the worker's `work`.
+    """The `parameters` are the rows as records, the worker's `work`, and which rows have mail.
 
-    `known` has members of `work` whose values are taken as given.
+    It is only for as long as `work` keeps its limits and its value of `listening`.
     """
 
-    def __init__(self, step: Step, flow: Flow, known: Mapping[str, object]) -> None:
+    def __init__(self, step: Step, flow: Flow, work: Any) -> None:
         self.paths = Paths(flow, self._missing)
         self.arithmetic = Arithmetic(flow, self.paths.leave)
         self.paths.merge = self.arithmetic.merge
-        self.parameters = self._records, self._work = Node(_ANY), Node(_ANY)
+        self._records, self._work, has_mail = Node(_ANY), Node(_ANY), Node(np.dtype(bool))
+        self.parameters, self.has_mail = (
+            (self._records, self._work, has_mail),
+            self.arithmetic.of(has_mail),
+        )
         self._flow, self._cells = flow, step.layout.record.cells
         self._ranges = _ranges(step.layout)
-        self._work_view = work = step.workspace.work
+        self._work_view, journal = step.workspace.work, step.workspace.journal
         # What each variable holds until it is set. The attributes among them are never set.
         self._first: dict[Hashable, Any] = {
             _Cell(name, False): self.arithmetic.of(flow.constant(cell.default, cell.type.dtype))
             for name, cell in step.frame.record.cells.items()
             if _is_scalar(cell.type)
         }
-        self._first |= {_Attribute(work, n): self.arithmetic.constant(known[n]) for n in known}
-        self._take_in(work, "flicks", "flicks")
-        for owner, view in work.nested().items():
+        known = {
+            _Attribute(self._work_view, "has_mail"): True,
+            _Attribute(self._work_view, "listening"): bool(work.listening),
+            _Attribute(self._work_view, "inbox_limit"): work.inbox_limit,
+            _Attribute(journal, "limit"): work.journal.limit,
+        }
+        self._first |= {place: self.arithmetic.constant(value) for place, value in known.items()}
+        self._first[_Attribute(journal, "row")] = INDEX
+        self._take_in(self._work_view, "flicks", "flicks")
+        for owner, view in self._work_view.nested().items():
             for name, slot in view.slots().items() if view.plain else ():
                 if not slot.writable or (owner == "tick" and name != "seconds"):
                     self._take_in(view, name, f"{owner}.{name}")
@@ -83,12 +95,13 @@ class Variables:
             del values[name]
 
     def read(self, view: View, name: str) -> Any:
-        if isinstance(nested := view.members.get(name), View):
+        if isinstance(nested := view.members.get(name), View | Span):
             return nested
-        return self.get(_place(view, name)[0])
+        return self.get(_place(view, slot_of(view, name), name))
 
     def write(self, view: View, name: str, value: object) -> None:
-        place, slot = _place(view, name)
+        slot = slot_of(view, name)
+        place = _place(view, slot, name)
         if not slot.writable or (view.plain and place in self._first):
             raise NoColumnError
         if view.plain:
@@ -106,16 +119,20 @@ class Variables:
             self.set(place, self.arithmetic.stored(value, slot.cell.type))
 
     def changed_cells(self) -> dict[str, Node]:
-        """What to store. Rows that would get a NaN are left, since its bits may vary."""
-        flow, changed = self._flow, {}
+        """What to store in the rows, once the step is over."""
+        changed = {}
         for place, value in self.paths.now.values.items():
             is_in_row = isinstance(place, _Cell) and place.is_in_row
             if is_in_row and value.node is not self._missing(place, None).node:
                 assert isinstance(place, _Cell)
-                changed[place.name] = value.node
-                if value.node.dtype.kind == "f":
-                    self.paths.leave(flow.apply(np.isnan, value.node))
+                changed[place.name] = self.for_storing(value)
         return changed
+
+    def for_storing(self, value: Number) -> Node:
+        """Rows that would get a NaN are left, since its bits may vary."""
+        if value.node.dtype.kind == "f":
+            self.paths.leave(self._flow.apply(np.isnan, value.node))
+        return value.node
 
     def _missing(self, name: Hashable, elsewhere: object) -> Any:
         if isinstance(name, Variable):
@@ -142,11 +159,15 @@ class Variables:
             self._first[_Attribute(view, name)] = self.arithmetic.of(node)
 
 
-def _place(view: View, name: str) -> tuple[Hashable, Slot]:
+def slot_of(view: View, name: str) -> Slot:
     slot = view.members.get(name)
     if not isinstance(slot, Slot) or not _is_scalar(slot.cell.type):
         raise NoColumnError
-    return _Attribute(view, name) if view.plain else _Cell(slot.cell.name, view.area == "row"), slot
+    return slot
+
+
+def _place(view: View, slot: Slot, name: str) -> Hashable:
+    return _Attribute(view, name) if view.plain else _Cell(slot.cell.name, view.area == "row")
 
 
 def _is_scalar(kind: FieldType) -> bool:

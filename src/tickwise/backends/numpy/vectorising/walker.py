@@ -10,12 +10,15 @@ from typing import Any, NamedTuple
 from tickwise.backends.numpy.vectorising.arithmetic import Number
 from tickwise.backends.numpy.vectorising.dataflow import Flow, Node
 from tickwise.backends.numpy.vectorising.paths import NoColumnError
+from tickwise.backends.numpy.vectorising.posting import Journal, Message
 from tickwise.backends.numpy.vectorising.variables import Variable, Variables
 from tickwise.backends.step import BUILT_IN, Step
 from tickwise.backends.transcribing import Transcriber
-from tickwise.codegen import ir, primitives
+from tickwise.catalog.reach import UNBOUND, unwrap_static
+from tickwise.codegen import ir, library, primitives
 from tickwise.codegen.names import INDEX, ROW, WORK
-from tickwise.codegen.views import View
+from tickwise.codegen.views import Span, View
+from tickwise.data.blocks import Event, field_names
 
 _SYMBOLS = {each.__name__: each for each in (abs, bool, float, int, max, min, round)} | {**BUILT_IN}
 _DEEPEST_CALL = 12
@@ -30,13 +33,15 @@ class TooLargeError(Exception):
     pass
 
 
-class _Config(NamedTuple):
+class _Object(NamedTuple):
+    """A config or an event."""
+
     cls: type
     values: Mapping[str, object]
 
 
 class Walker:
-    """A value is a `Number`, a `View`, a config, a list for a `Pack`, a tuple or a function.
+    """A value is a `Number`, a list for a `Pack`, or what stands for some other object.
 
     `generated` gives the step's function of a name, if it has one. `costs` has, for each set of
     rows, what CPython would spend on one of them.
@@ -51,6 +56,8 @@ class Walker:
     ) -> None:
         self.transcriber = Transcriber()
         self.costs: Counter[Node] = Counter()
+        self.journal = Journal(variables, step.layout.messages.words)
+        self._posters = {event.cls: name for event, name in step.posters.items()}
         self._generated, self._flow, self._variables = generated, flow, variables
         self._paths, self._arithmetic = variables.paths, variables.arithmetic
         # The row's number is only passed on, to what has no columns.
@@ -87,9 +94,8 @@ class Walker:
         match target:
             case ir.Local(name):
                 self._variables.set(self._local(name), value)
-            case ir.Member(owner, name) if isinstance(view := self._value(owner), View):
-                self._count(0 if self._is_generated else _FIELD)
-                self._variables.write(view, name, value)
+            case ir.Member(owner, name):
+                self._set_member(self._value(owner), name, value)
             case ir.Pack(items) if type(value) is list and len(value) == len(items):
                 for item, part in zip(items, value, strict=True):
                     self._assign(item, part)
@@ -128,8 +134,8 @@ class Walker:
                 return self._constant(constant)
             case ir.Member(owner, name):
                 return self._member(value(owner), name)
-            case ir.Index(array, index) if type(items := value(array)) is tuple:
-                return arithmetic.item(items, value(index))
+            case ir.Index(array, index):
+                return self._item(value(array), index)
             case ir.Unary("not", operand):
                 return arithmetic.of(self._flow.negated(self._test(operand)))
             case ir.Unary("-", operand):
@@ -146,16 +152,38 @@ class Walker:
             case ir.Pack(items):
                 return list(map(value, items))
             case ir.Config(cls, names, values):
-                return _Config(cls, dict(zip(names, map(value, values), strict=True)))
+                return _Object(cls, dict(zip(names, map(value, values), strict=True)))
             case ir.Call(function, arguments):
                 return self._call(value(function), arguments)
         raise NoColumnError
 
     def _constant(self, constant: object) -> object:
-        is_usable = type(constant) is tuple or inspect.isroutine(constant)
-        if is_usable or any(constant is each for each in self._arithmetic.functions):
+        if constant is UNBOUND:
+            raise NoColumnError
+        if type(constant) is tuple or isinstance(constant, type) or inspect.isroutine(constant):
             return constant
         return self._arithmetic.constant(constant)
+
+    def _item(self, array: object, index: ir.Operand) -> object:
+        match array:
+            case tuple() if type(array) is tuple:
+                return self._arithmetic.item(array, self._value(index))
+            case Span("journal") if self._is_generated:
+                return self.journal.message(array, self._value(index))
+            case Span("mail_bounds"):
+                # No letter can be read here, so any number that fits in the inbox counts as one.
+                is_first = isinstance(index, ir.Binary) and index.operator == "*"
+                return self._constant(0) if is_first else self._variables.has_mail
+        raise NoColumnError
+
+    def _set_member(self, owner: object, name: str, value: object) -> None:
+        if isinstance(owner, Message):
+            self.journal.write(owner, name, value)
+        elif isinstance(owner, View):
+            self._count(0 if self._is_generated else _FIELD)
+            self._variables.write(owner, name, value)
+        else:
+            raise NoColumnError
 
     def _member(self, owner: object, name: str) -> Any:
         if isinstance(owner, View):
@@ -163,7 +191,7 @@ class Walker:
                 return partial(self._enter, owner.methods[name], owner)
             self._count(0 if self._is_generated else _FIELD)
             return self._variables.read(owner, name)
-        if not isinstance(owner, _Config):
+        if not isinstance(owner, _Object):
             raise NoColumnError
         if name in owner.values:
             return owner.values[name]
@@ -173,23 +201,46 @@ class Walker:
             return partial(self._enter, declared, owner)
         if type(declared) is property:
             return self._enter(declared.fget, owner)
-        is_plain = found is declared or type(declared) is staticmethod
-        return self._constant(found) if is_plain else None
+        return self._constant(found if found is unwrap_static(declared) else UNBOUND)
 
     def _call(self, function: Any, arguments: Sequence[ir.Operand]) -> Any:
         given = [self._value(it) for it in arguments if not isinstance(it, ir.Keyword)]
         named = {it.name: self._value(it.value) for it in arguments if isinstance(it, ir.Keyword)}
         if isinstance(function, ir.Function):
-            self._count(_ROUTINE)
-            names = (each.name for each in function.parameters)
-            return self._follow(function, dict(zip(names, given, strict=True)), is_generated=True)
+            return self._routine(function, given)
         if isinstance(function, partial):
             return function(*given, **named)
         if function is primitives.result_code:
             return self._arithmetic.code(*given)
+        if function is library.note and not self._is_generated:
+            self._count(_ROUTINE)
+            return self.journal.note(*given)
+        if function is primitives.post:
+            return self._post(*given)
+        if isinstance(function, type) and function in self._posters:
+            return self._event(function, given, named)
         if callable(function) and (rule := self._arithmetic.functions.get(function)) and not named:
             return rule(*_bound(rule, given, {}).args)
         return self._enter(function, *given, **named)
+
+    def _routine(self, function: ir.Function, given: Sequence[object]) -> Any:
+        self._count(_ROUTINE)
+        names = (each.name for each in function.parameters)
+        return self._follow(function, dict(zip(names, given, strict=True)), is_generated=True)
+
+    def _post(self, event: object, *others: object) -> Any:
+        name = self._posters.get(event.cls) if isinstance(event, _Object) else None
+        if not (poster := name and self._generated(name)):
+            raise NoColumnError
+        return self._routine(poster, [event, *others])
+
+    def _event(self, cls: Any, given: Sequence[object], named: Mapping[str, object]) -> _Object:
+        names, see = field_names(cls), self.transcriber.attribute
+        is_plain = all(see(cls, it) is getattr(Event, it) for it in ("__new__", "__init__"))
+        if not is_plain or len(given) > len(names) or named.keys() - names:
+            raise NoColumnError
+        zeros = {it: self._constant(getattr(cls(), it)) for it in names if see(cls, it) is UNBOUND}
+        return _Object(cls, {**zeros, **dict(zip(names, given, strict=False)), **named})
 
     def _enter(self, function: Any, /, *given: object, **named: object) -> Any:
         """Call a Python function."""
