@@ -54,7 +54,7 @@ INTERNAL = {
     "StateInfo": "starts",
     "Transition": "targets",
     "Watcher": "before_tick after_tick jumped",
-    "World": "update step run",
+    "World": "update step run pause suspended time_scale",
 }
 # What the page says once for a whole family of classes.
 SAID_ONCE = {"Record": "as_dict to_json"}

@@ -22,6 +22,8 @@ class Charts:
         self._initial(None, layer)
         layer["transitions"] = [self._transition() for _ in range(2 * len(self.states) + 2)]
         layer["transitions"].append({"from": source.choice(self._sources()), "on": "Pay"})
+        if source.random() < 0.3:
+            layer["on_update"] = self._actions()
         return {
             "tickwise": 1,
             "name": "Made",

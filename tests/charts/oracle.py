@@ -78,6 +78,7 @@ class Oracle:
         self.times[self.root] += tenths
         for letter in self.sent:
             letter["left"] -= tenths
+        self._run(self.root.keys.get("on_update"), self.times[self.root])
         if not self.has_begun:
             self.has_begun = True
             entering = set(), set(), {}

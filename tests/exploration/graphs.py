@@ -83,6 +83,7 @@ class Graphs:
             "switch": self.pick("same_tick", "next_tick"),
             "states": states,
             "transitions": [self.transition(*pair, names) for pair in pairs],
+            **({"on_update": self.statement()} if self.maybe(0.15) else {}),
         }
 
     def has(self, feature):

@@ -96,6 +96,8 @@ class Graphs:
             layer |= {"kind": kind, "switch": self.pick("next_tick", "same_tick")}
             if self.maybe(0.2):
                 layer["evaluators"] = ["watch"]
+            if self.maybe(0.3):
+                layer["on_update"] = self.statement(number)
         return layer
 
     def read_payload(self, number, transition, states):

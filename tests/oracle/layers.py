@@ -82,6 +82,7 @@ class LayerTick(Composites):
         self.moved()
         for number, use in enumerate(self.table.evaluators):
             self.place(layer.root).call(use, "update", layer.root.memory[number])
+        self.place(layer.root).run(self.table.on_update)
         if is_tree and not layer.path and layer.status == tw.Result.RUNNING:
             layer.path = self.activate(self.select_below(ROOT) or [])
             self.moved()

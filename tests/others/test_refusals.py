@@ -205,7 +205,7 @@ def refusal(state, logic):
         (take_the_id_for_a_body, "write bodies[target].hp"),
         (send_to_a_body, "give its .id"),
         (send_to_the_near, "write outbox.send_all"),
-        (send_all_to_one, "call send with each id"),
+        (send_all_to_one, "call send with its id"),
         (look_for_a_body, "looks in bodies for a Body, not an actor's id"),
         (index_by_a_body, "give its .id"),
         (look_among_the_near, "write target in bodies"),

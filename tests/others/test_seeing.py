@@ -236,6 +236,8 @@ def burst(me: Badge, badges: tw.Others[Badge], aim: tw.Write[Aim], outbox: tw.Ou
     if me.pos.x == 0:
         aim.company = outbox.send_all(badges.near(me.pos, 2.0), Splash(10))
         aim.company += 10 * outbox.send_all(badges, Splash())
+        aim.company += 100 * outbox.send_all(aim.seen, Splash(5))
+        aim.company += 1000 * outbox.send_all([n for n in aim.seen if n > 9], Splash(6))
 
 
 @engines
@@ -249,7 +251,8 @@ def test_an_event_goes_to_all_that_are_found_even_if_they_have_a_field_called_id
     world = tw.World(engine=engine)
     crowd = world.add(tw.loads(text, burst))
     crowd.spawn_many(4, pos=[(0, 0), (2, 0), (3, 0), (-1, 0)])
+    crowd[0].context.seen = [1]
     world.tick()
     world.tick()
-    assert crowd.context.company.tolist() == [32, 0, 0, 0]
-    assert crowd.context.wet.tolist() == [0, 10, 1, 10]
+    assert crowd.context.company.tolist() == [132, 0, 0, 0]
+    assert crowd.context.wet.tolist() == [5, 10, 1, 10]

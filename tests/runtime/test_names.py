@@ -67,6 +67,8 @@ def test_a_wrong_name_is_refused_with_the_way_out(till, mistake, message):
 @pytest.mark.parametrize(
     ("guess", "kind", "way_out"),
     [
+        (lambda a: a.world.pause(), AttributeError, "world.suspend()"),
+        (lambda a: a.world.time_scale, AttributeError, "population.time_scale"),
         (lambda a: a.world.update(0.1), AttributeError, "world.advance(elapsed)"),
         (lambda a: a.signal(Pay(3)), TypeError, "use send()"),
         (lambda a: a.population.signal(Pay(3)), TypeError, "use send()"),

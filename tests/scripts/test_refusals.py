@@ -42,6 +42,7 @@ CASES = [
     ("await tw.receive(Hit())", "bad-await", "Hit()", "tw.receive(Hit)"),
     ("await helper(*[1])", "bad-await", "helper(", "list each argument"),
     ("async for x in plain(): pass", "bad-await", "async for", "plain `for`"),
+    ("async for n in tw.every(3, 0.5): pass", "bad-call", "0.5", "times=3"),
     ("await tw.every(1)", "bad-await", "await", "async for n in tw.every"),
     ("for n in tw.every(1): pass", "missing-await", "tw.every", "async for n in tw.every"),
     ("await tw.during(1)", "bad-await", "await", "async for dt in tw.during"),

@@ -1,8 +1,9 @@
 """Answers a method or a keyword that a newcomer may guess at with the one that exists."""
 
+import warnings
 from collections.abc import Callable
 from functools import wraps
-from typing import NoReturn, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 _Class = TypeVar("_Class", bound=type)
 _Parameters = ParamSpec("_Parameters")
@@ -14,9 +15,31 @@ class _Absent:
     def __init__(self, message: str) -> None:
         self._message = message
 
-    def __get__(self, instance: object, owner: type) -> NoReturn:
+    def __get__(self, instance: object, owner: type) -> Any:
         # Given a name, Python adds no suggestion of its own.
         raise AttributeError(self._message, name="")
+
+
+class Setting(str):
+    """The way out for an attribute that a newcomer would set, to no effect."""
+
+    __slots__ = ()
+
+
+class _Ineffective(_Absent):
+    """It warns rather than refuses, since a game may keep a value of its own there."""
+
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        own = getattr(instance, "__dict__", {})
+        return own[self._name] if self._name in own else super().__get__(instance, owner)
+
+    def __set__(self, instance: object, value: object) -> None:
+        warnings.warn(self._message, RuntimeWarning, stacklevel=2)
+        vars(instance)[self._name] = value
 
 
 def lacking(**ways_out: str) -> Callable[[_Class], _Class]:
@@ -24,7 +47,9 @@ def lacking(**ways_out: str) -> Callable[[_Class], _Class]:
 
     def decorate(cls: _Class) -> _Class:
         for name, way_out in ways_out.items():
-            setattr(cls, name, _Absent(f'a {cls.__name__} has no "{name}": {way_out}'))
+            message = f'a {cls.__name__} has no "{name}": {way_out}'
+            is_set = isinstance(way_out, Setting)
+            setattr(cls, name, _Ineffective(message, name) if is_set else _Absent(message))
 
         def listed(self: object) -> list[str]:
             return [

@@ -4,21 +4,22 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from itertools import chain, islice
 from os import PathLike
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+from pathlib import Path
+from types import MappingProxyType, ModuleType
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, cast
 
 from tickwise.api import copying, operator_hooks, rewinding, rollback
 from tickwise.api.actor import Actor
+from tickwise.api.adding import wire_folder
 from tickwise.api.collector import Collector
 from tickwise.api.driver import IDLE, AttachedDebugger, Driver
 from tickwise.api.fields import SharedFields
-from tickwise.api.guesses import counting_from_start, lacking
+from tickwise.api.guesses import Setting, counting_from_start, lacking
 from tickwise.api.leases import Leases
 from tickwise.api.population import Population
 from tickwise.backends.runner import require_native
 from tickwise.backends.worker import Limits
 from tickwise.compiler.api import Loadable, load
-from tickwise.compiler.folders import load_folder
 from tickwise.compiler.graph import Graph
 from tickwise.compiler.tables import Role
 from tickwise.data.blocks import Event, Lease, Shared
@@ -45,10 +46,16 @@ _ENGINES = ("python", "native")
 # A game may ask for a key to learn whether it exists, so a miss must not read them all.
 _KEYS_TO_SUGGEST = 100
 _TO_RUN = "call world.advance(elapsed) with the seconds of a frame, or world.tick() for one tick"
+_TO_PAUSE = "call world.suspend(), and later world.resume()"
 _MOST = {"history": 10_000_000, "threads": 1024, "inbox": 65_536, "outbox": 65_536}
 
 
-@lacking(update=_TO_RUN, step=_TO_RUN, run=_TO_RUN)
+@lacking(
+    **dict.fromkeys(("update", "step", "run"), _TO_RUN),
+    pause=_TO_PAUSE,
+    suspended=Setting(_TO_PAUSE),
+    time_scale=Setting("set population.time_scale, or scale the time that you give to advance"),
+)
 class World:
     """Ticks at `hz`, and can go back `history` ticks. Only the native engine uses `threads`.
 
@@ -76,7 +83,7 @@ class World:
             Rate(hz), _limited("history", history, 0), seed, native_threads, background_compile
         )
         self._driver = Driver(self._simulation, operator_hooks.after_undone_tick)
-        self._populations: dict[str, Population] = {}
+        self._populations = _Populations()
 
     @property
     def hz(self) -> float:
@@ -138,11 +145,9 @@ class World:
         graph and operators do not fit together, or if the native engine cannot run the logic.
         """
         self._driver.require_idle("add a graph")
-        limits = Limits(
-            _limited("inbox", inbox, 1),
-            _limited("outbox", outbox, 1),
-            whole_number("max_actors", max_actors, 0),
-        )
+        limits = _limits(inbox, outbox, max_actors)
+        if isinstance(graph, str | PathLike) and Path(graph).is_dir():
+            raise ValueError(f"{graph} is a folder: to add its graphs, call world.add_all")
         if not isinstance(graph, Graph):
             graph = load(graph, logic)
         elif logic is not None:
@@ -156,15 +161,22 @@ class World:
         self._add({name: wiring})
         return self._populations[name]
 
-    def add_all(self, logic: object, folder: FilePath | None = None) -> Mapping[str, Population]:
-        """Add the graphs beside a logic module, or in `folder`, and state logic that they spawn.
+    def add_all(
+        self,
+        folder: FilePath | ModuleType,
+        logic: object = None,
+        *,
+        inbox: int = 16,
+        outbox: int = 32,
+        max_actors: int = 100_000,
+    ) -> Mapping[str, Population]:
+        """Add a folder's YAML graphs, and the state logic that stands alone. Returns `populations`.
 
-        A file that is in the world already is passed over. Returns `populations`.
+        A logic module may stand for its folder. What is in the world already is passed over.
         """
         self._driver.require_idle("add a graph")
-        present = {name: each.graph for name, each in self._populations.items()}
-        graphs = load_folder(folder, logic, present)
-        self._add({name: wire(graph, (), Limits(), False) for name, graph in graphs.items()})
+        present = {name: each.wiring for name, each in self._simulation.executors.items()}
+        self._add(wire_folder(folder, logic, _limits(inbox, outbox, max_actors), present))
         return self.populations
 
     def _add(self, wirings: Mapping[str, Wiring]) -> None:
@@ -189,8 +201,6 @@ class World:
         self._driver.compiles.finish()
 
     def population(self, name: str) -> Population:
-        if name not in self._populations:
-            raise unknown_name("population", name, "this world", self._populations)
         return self._populations[name]
 
     def actor(self, key: Key, /) -> Actor:
@@ -242,9 +252,9 @@ class World:
             for name in sorted(signals.keys() & names):
                 self._populations[population].signal(name)
 
-    def suspend(self, but: Population | str | Iterable[Population | str] = ()) -> None:
-        """Suspend every population, except those of `but`, which may be given by name."""
-        spared = [but] if isinstance(but, Population | str | Actor) else list(but)
+    def suspend(self, but: Population | str | Iterable[Population | str] | None = None) -> None:
+        """Suspend every population, and resume those of `but`, which may be given by name."""
+        spared = [but] if isinstance(but, Population | str | Actor) else list(but or ())
         for each in spared:
             if isinstance(each, Actor):
                 raise TypeError("but= takes whole populations: give actor.population")
@@ -252,7 +262,9 @@ class World:
                 raise ValueError(f"{each!r} is of another world: for this one's, give its name")
         kept = [each if isinstance(each, Population) else self.population(each) for each in spared]
         for population in self._populations.values():
-            if population not in kept:
+            if population in kept:
+                population.resume()
+            else:
                 population.suspend()
 
     def resume(self) -> None:
@@ -438,6 +450,16 @@ class World:
         parts = [f"{name}: {len(population):,}" for name, population in self.populations.items()]
         listed = ", ".join(parts) or "no populations"
         return printable(f"<World at tick {self.ticks:,}, {self.hz:g} Hz, {self.engine}: {listed}>")
+
+
+class _Populations(dict[str, Population]):
+    def __missing__(self, name: str) -> NoReturn:
+        raise unknown_name("population", name, "this world", self)
+
+
+def _limits(inbox: int, outbox: int, max_actors: int) -> Limits:
+    most = whole_number("max_actors", max_actors, 0)
+    return Limits(_limited("inbox", inbox, 1), _limited("outbox", outbox, 1), most)
 
 
 def _limited(name: str, value: int, least: int) -> int:

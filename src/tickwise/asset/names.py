@@ -45,6 +45,8 @@ def name_problem(name: object) -> str | None:
 
 def name_hint(name: str) -> str:
     """The way out for a name that has a problem. To YAML, `{hp:3}` is one name."""
+    if name == ANY:
+        return 'rename it; for statements that run in every state, give the layer an "on_update"'
     return "put a space after the colon, or rename it" if ":" in name else "rename it"
 
 

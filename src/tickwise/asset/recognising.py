@@ -14,7 +14,7 @@ _LAYERS = re.compile(r"^layers:.*?\bstates:", re.M | re.S)
 # A graph of one layer. Other files have states too, so it takes a second key of a graph.
 _STATES = re.compile(r"^states:(?!\s*[-\[])", re.M)
 _SECOND_KEY = re.compile(
-    r"^(?:transitions|intents|signals):|\b(?:logic|tasks|on_enter|on_update):", re.M
+    r"^(?:transitions|intents|signals|tick\w+):|\b(?:logic|tasks|on_enter|on_update):", re.M
 )
 
 

@@ -428,11 +428,11 @@ def _whole_block(first: Value = None, *_: Value) -> _Argument | None:
 
 
 def _receiver_problem(method: Known, first: Value = None, *_: Value) -> Problem | None:
-    """`send` takes one id, and `send_all` takes other actors."""
+    """`send` takes one id, and `send_all` takes several actors."""
     is_many = isinstance(first, _Argument) and _is_many_others(first)
-    if method.value is Outbox.send_all and isinstance(first, _Argument | _Nearest) and not is_many:
-        finding = f"gives {method.name} something other than tw.Others or what its near finds"
-        return Problem("bad-call", finding, "call send with each id")
+    if method.value is Outbox.send_all and (isinstance(first, _Nearest) or _whole_block(first)):
+        finding = f"gives {method.name} one actor, not several"
+        return Problem("bad-call", finding, "call send with its id")
     if method.value is Outbox.send and is_many:
         finding = f"gives {method.name} several actors, not one id"
         return Problem("bad-call", finding, f"write {method.name}_all")

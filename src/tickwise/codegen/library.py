@@ -5,7 +5,7 @@ Those whose first parameter is `self` are methods of a view.
 
 from typing import Any
 
-from tickwise.codegen.primitives import fail, multiply_add, post
+from tickwise.codegen.primitives import fail, id_of, multiply_add, post
 from tickwise.data.blocks import MAX_SLOT
 from tickwise.data.services import Exit
 from tickwise.data.time import FLICKS_PER_SECOND, MAX_SECONDS
@@ -123,7 +123,7 @@ def send(self: Any, to: int, event: Any) -> None:
 def send_all(self: Any, others: Any, event: Any) -> int:
     count = 0
     for other in others:
-        post(event, self, other._id)  # noqa: SLF001
+        send(self, id_of(other), event)
         count += 1
     return count
 

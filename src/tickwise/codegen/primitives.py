@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 from tickwise.data.errors import RuleError
 from tickwise.data.services import Result
+from tickwise.layout.others import ID
 from tickwise.layout.spawns import spawn_problem
 
 
@@ -43,6 +44,11 @@ def result_code(returned: object) -> int:
 def received(has_mail: bool, events: Any, bounds: Any, row: int) -> Any:
     """One row's share of a table of events, as a sequence."""
     return events[bounds[2 * row] : bounds[2 * row + 1]] if has_mail else ()
+
+
+def id_of(other: Any) -> Any:
+    """For an item of `tw.Others`, or for what is an id already."""
+    return getattr(other, ID, other)
 
 
 def spawn(journal: Any, population: str, /, **fields: Any) -> None:

@@ -39,7 +39,7 @@ _IF_SET: dict[type, frozenset[str]] = {
     TransitionRow: frozenset(
         {"stack", "held_for", "buffer", "carry", "implied", "turn", "targets", "internal", "events"}
     ),
-    LayerTable: frozenset({"initials", "events", "signals"}),
+    LayerTable: frozenset({"initials", "events", "signals", "on_update"}),
 }
 _PLAIN = frozenset({type(None), bool, int, float, str})
 

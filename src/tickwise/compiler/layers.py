@@ -64,11 +64,6 @@ class LayerCompiler:
             )
             for at, node in enumerate(outline.nodes)
         )
-        updates = {
-            mount: statements(mount.tree.layer.on_update, mount.tree.site.at("on_update"), scope)
-            for mount, scope in self._scopes.items()
-        }
-        rows = states.with_layer_updates(rows, updates)
         rows, moves = with_implied(rows, sequences.with_restarts(rows, self._rows))
         self._sites += (outline.nodes[row.sources[0]].site for row in moves if row.implied)
         table = LayerTable(
@@ -83,6 +78,11 @@ class LayerCompiler:
             initial=outline.initial,
             evaluators=tuple(use for use, _ in evaluators),
             root_transitions=self._transitions_of(ROOT),
+            on_update=tuple(
+                statement
+                for mount, scope in self._scopes.items()
+                for statement in states.layer_updates(mount.tree, scope, statements)
+            ),
         )
         if self._is_whole():
             payloads.check_entries(table, [node.site for node in outline.nodes])

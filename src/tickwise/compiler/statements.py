@@ -77,6 +77,8 @@ class StatementChecker(Checker):
                 method in LIST_METHODS or not self._is_class(owner)
             ):
                 return self._change_list(call, owner, method)
+            case ast.If() if not self.scope.chart:
+                raise self._refuse(node, "write x += 1 if test else 0, or use a transition")
             case ast.Expr(ast.Compare(ops=[ast.Eq()])):
                 raise self._refuse(node, "write = to assign")
         raise self._refuse(node, "use =, +=, -= or *=" if isinstance(node, ast.AugAssign) else "")

@@ -1,6 +1,6 @@
 """Compiles what a state does: its logic, tasks, statements and selection."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, get_args, get_type_hints
@@ -8,14 +8,15 @@ from typing import Any, get_args, get_type_hints
 from tickwise.asset.model import Task
 from tickwise.asset.names import RESERVED, name_hint, name_problem
 from tickwise.catalog.specs import LogicKind, Need
-from tickwise.compiler import builtin_tasks, builtin_uses, config, expressions, values
+from tickwise.compiler import builtin_tasks, builtin_uses, config, expressions, values, walk
 from tickwise.compiler.durations import duration
-from tickwise.compiler.outline import Mount, Node
+from tickwise.compiler.outline import Node
 from tickwise.compiler.problems import AlreadyReportedError, Site
 from tickwise.compiler.scope import Scope
 from tickwise.compiler.statements import statements
-from tickwise.compiler.tables import FOR_EVER, ROOT, Select, StateRow, TaskRow
+from tickwise.compiler.tables import FOR_EVER, Select, StateRow, TaskRow
 from tickwise.compiler.terms import Despawn, Duration, Statement, Use
+from tickwise.compiler.trees import Tree
 
 MAX_RUNS = 2**31 - 1
 
@@ -91,16 +92,16 @@ def finished_row(node: Node, transitions: tuple[int, ...], parts: dict[str, Any]
     return row
 
 
-def with_layer_updates(
-    rows: Iterable[StateRow], updates: Mapping[Mount, tuple[Statement, ...]]
-) -> tuple[StateRow, ...]:
-    """A layer's `on_update` goes before that of each top state, of which one is active."""
-    changed = list(rows)
-    for mount, shared in updates.items():
-        for top in mount.tree.index.children_of(ROOT) if shared else ():
-            row = changed[mount.placed[top]]
-            changed[row.index] = replace(row, on_update=(*shared, *row.on_update))
-    return tuple(changed)
+def layer_updates(
+    tree: Tree, scope: Scope, read: Callable[[list[str], Site, Scope], tuple[Statement, ...]]
+) -> tuple[Statement, ...]:
+    """A layer's own `on_update`. `read` compiles statements as that kind of layer does."""
+    site = tree.site.at("on_update")
+    found = read(tree.layer.on_update, site, scope)
+    for term in walk.state_times(*found):
+        message = f"{term.text} has no value here: this runs in every state"
+        site.error("no-clock", message, 'move the statement to the "on_update" of that state')
+    return found
 
 
 def evaluator_use(task: Task, site: Site, scope: Scope) -> Use:

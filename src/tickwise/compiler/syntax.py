@@ -111,6 +111,8 @@ class Parser(ABC):
         hint = "it is written as in Python"
         if mode == "exec" and "\n" in self.written:
             hint = "write a list, with one statement in each item"
+        elif code.count("(") > code.count(")"):
+            hint = "close the bracket; inside {...} or [...], text with a comma needs quotes"
         end = column + 1
         for pattern, advice in (*_HABITS, _OF_MODE[mode]):
             if match := pattern.search(code):

@@ -254,6 +254,8 @@ class LayerTable:
     initials: tuple[int, ...] = ()
     events: tuple[BlockSpec, ...] = ()
     signals: tuple[str, ...] = ()
+    # These run after the evaluators.
+    on_update: tuple[Statement, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,7 @@ class Usage:
         return self.add_terms((transition.condition, *transition.do))
 
     def add_layer(self, layer: LayerTable) -> "Usage":
-        self.add_uses(layer.evaluators).add_terms(bound_durations(layer))
+        self.add_uses(layer.evaluators).add_terms((*layer.on_update, *bound_durations(layer)))
         for state in layer.states:
             self.add_state(state).add_terms((state.require, state.score))
         for transition in layer.transitions:

@@ -81,7 +81,7 @@ def actions_of(state: StateRow) -> tuple[Part, ...]:
 
 def parts_of_layer(layer: LayerTable) -> Iterator[Term | Use]:
     """Every term and every use of logic in a layer."""
-    parts: list[Part] = [*layer.evaluators, *bound_durations(layer)]
+    parts: list[Part] = [*layer.evaluators, *layer.on_update, *bound_durations(layer)]
     for state in layer.states:
         parts += (state.require, state.score, *actions_of(state))
     for row in layer.transitions:

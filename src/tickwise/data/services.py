@@ -1,7 +1,7 @@
 """What a callback may ask for besides blocks. The engines supply the objects."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, Protocol, TypeVar, overload
 
@@ -91,8 +91,8 @@ class Outbox(Protocol):
     def send(self, to: ActorId, event: Event) -> None:
         """Tell the game's listeners and one actor, in any population."""
 
-    def send_all(self, others: "Found[Context | Intent]", event: Event) -> int:
-        """Send to each of a `tw.Others`, or of what its `near` finds. Returns how many they are."""
+    def send_all(self, others: Iterable[Context | Intent | ActorId], event: Event) -> int:
+        """Send to each of some ids, or of the items of `tw.Others`. Returns how many they are."""
 
     def broadcast(self, event: Event) -> None:
         """Tell the game's listeners and every other actor whose graph lists the event."""

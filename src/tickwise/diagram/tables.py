@@ -37,6 +37,7 @@ def _layer(table: LayerTable) -> Layer:
         states=[_state(table, table.states[top]) for top in table.tops],
         initial=first,
         other_initials=others,
+        on_update=[*map(_statement, table.on_update)],
         transitions=[_transition(table, [*rows]) for _, rows in groupby(written, attrgetter("id"))],
     )
 

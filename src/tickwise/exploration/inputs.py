@@ -304,6 +304,7 @@ class Inputs:
             or any(known_as(event.name, messages.kinds) for event in messages.emitted)
             or any(isinstance(term, _NOT_IN_A_PLAIN_CHART) for term in layout.usage.terms)
             or any(layout.variables[name].role is Role.SIGNAL for name in read)
+            or layer.on_update
             or any(s.on_update or s.duration or s.cooldown for s in layer.states)
             or any(row.windows or row.held_for or row.buffer for row in rows)
         )

@@ -128,7 +128,8 @@ class Reads:
         return signs.pop() if len(signs) == 1 else 0
 
     def _add_layer(self, layer: LayerTable) -> None:
-        self._add_all((*layer.evaluators, *bound_durations(layer)), Place(layer.index, (ROOT,)))
+        always = (*layer.evaluators, *layer.on_update, *bound_durations(layer))
+        self._add_all(always, Place(layer.index, (ROOT,)))
         for name in layer.signals:
             self._note(name, Place())
         for state in layer.states:

@@ -47,9 +47,8 @@ def losses(trace: Trace, tables: Tables, operators: Iterable[Use]) -> Iterator[L
             yield Loss("overwritten", name, f"{reason}, and lost {lost}")
     yield from _untaken_by_charts(trace, [*targets])
     for (table, seen), used_here in zip(layers, by_layer, strict=True):
-        updates = (
-            s for state in table.states if state.path in seen.active for s in state.on_update
-        )
+        active = (state for state in table.states if state.path in seen.active)
+        updates = (*table.on_update, *(s for state in active for s in state.on_update))
         for name in sorted({s.name for s in updates if isinstance(s, RaiseSignal)} - used_here):
             opening = f"{name} was raised in layer {table.name}, which alone sees it"
             yield _untaken(name, opening, [name], [table])
@@ -116,7 +115,7 @@ def _used(table: LayerTable, seen: LayerTrace) -> set[str]:
     names.update(
         EVENT_PREFIX + str(s.trigger) for s in seen.steps if s.transitions or s.deferred_by
     )
-    parts: list[walk.Part] = [*table.evaluators, *walk.bound_durations(table)]
+    parts: list[walk.Part] = [*table.evaluators, *table.on_update, *walk.bound_durations(table)]
     for attempt in (each for each in seen.transitions if each.outcome not in _UNTESTED):
         row = table.transitions[attempt.index]
         names |= _tested(row)

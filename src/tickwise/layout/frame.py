@@ -74,7 +74,7 @@ def _written_out_of_order(layer: LayerTable) -> set[BlockSpec]:
     """Operations that a shallow state may write after a deeper one."""
     depths: defaultdict[BlockSpec, set[int]] = defaultdict(set)
     switching = Usage()
-    for operation in Usage().add_uses(layer.evaluators).operations:
+    for operation in Usage().add_uses(layer.evaluators).add_terms(layer.on_update).operations:
         depths[operation].add(-1)
     for state in layer.states:
         switching.add_uses(state.uses, ("enter", "exit", "pause", "resume"))

@@ -232,7 +232,7 @@ class LayerLayout:
 
     def _wanted_by_root(self) -> Iterator[_Wanted]:
         leaving = [self.table.transitions[index] for index in self.table.root_transitions]
-        usage = Usage().add_uses(self.table.evaluators)
+        usage = Usage().add_uses(self.table.evaluators).add_terms(self.table.on_update)
         for transition in leaving:
             usage.add_transition(transition)
         if usage.reads_clock or any(transition.windows for transition in leaving):

@@ -40,7 +40,8 @@ def spawn_problem(population: object, keywords: tuple[str, ...], spawnable: Spaw
     if not isinstance(population, str):
         return f"give the name of a population, not {population!r}"
     if population not in spawnable:
-        return str(unknown_name("population", population, "this world", spawnable))
+        unknown = unknown_name("population", population, "this world", spawnable)
+        return f"{unknown} (world.add makes a population)"
     variables = spawnable[population].values()
     known = [v.name for v in variables if v.role is not Role.SIGNAL and not v.is_internal]
     for name in keywords:

@@ -32,6 +32,8 @@ _SAME_IN_EVERY_STEP = frozenset({
     library.common_depth, library.exit_reason, library.mix, library.shared_depth,
     library.stands_still,
 })  # fmt: skip
+# Logic hands these any number or any list, so they are compiled by its rules.
+_LIKE_LOGIC = (library.uniform, library.send_all)
 
 
 class Jit:
@@ -81,10 +83,10 @@ class Jit:
             vars(primitives),
         )
         is_own = any(function.__globals__ is space for space in spaces)
-        return is_own and function is not library.uniform
+        return is_own and function not in _LIKE_LOGIC
 
     def is_users(self, function: FunctionType) -> bool:
-        is_stand_in = function is library.uniform or any(
+        is_stand_in = function in _LIKE_LOGIC or any(
             function.__globals__ is vars(module) for module in (stand_ins, lists, vectors)
         )
         return not is_stand_in and not self.is_step(function)

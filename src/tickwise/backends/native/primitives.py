@@ -8,11 +8,13 @@ from numba.extending import intrinsic
 
 from tickwise.backends.native import precompiled_calls
 from tickwise.backends.native.inboxes import part
+from tickwise.backends.native.kinds import ViewType
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.others import SUBSTITUTES
 from tickwise.catalog.precompiled import call_precompiled
 from tickwise.codegen import library, primitives
 from tickwise.data.services import Result
+from tickwise.layout.others import ID
 
 
 def _fail(typing: Any, template: Any, *values: Any) -> Any:
@@ -51,6 +53,17 @@ def _result_code(typing: Any, returned: Any) -> Any:
     return types.int64(returned), lower
 
 
+def _id_of(typing: Any, other: Any) -> Any:
+    is_item = isinstance(other, ViewType) and ID in other.view.members
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if is_item:
+            return context.get_getattr(other, ID)(context, builder, other, args[0], ID)
+        return args[0]
+
+    return types.int64(other if is_item else types.int64), lower
+
+
 def any_written(ranks: Any) -> bool:
     total = 0
     for rank in ranks:
@@ -77,6 +90,7 @@ PRIMITIVES = {
     primitives.fail_to_spawn: intrinsic(_fail),
     primitives.empty_journal: intrinsic(_fail),
     primitives.multiply_add: intrinsic(_multiply_add),
+    primitives.id_of: intrinsic(_id_of),
     primitives.result_code: intrinsic(_result_code),
     call_precompiled: precompiled_calls.call,
     **SUBSTITUTES,

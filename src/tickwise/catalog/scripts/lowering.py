@@ -31,6 +31,7 @@ from tickwise.catalog.scripts.syntax import (
     with_fields,
 )
 from tickwise.data import waits
+from tickwise.data.fields import FLOAT
 
 # More turns than any game has ticks.
 _ENDLESS = 1 << 62
@@ -249,7 +250,10 @@ class _Lowering:
         """A loop over a range, with a wait on the way to each next turn."""
         builder, done, iteration = self._builder, Block(), Iteration(self._builder, node)
         given = bound_arguments(builder, waits.every, call)
-        if builder.known(given["times"]) == Known(None):
+        if (kind := builder.known(given["times"])) == FLOAT:
+            hint = "write tw.every(0.5, times=3), or leave times out to go on for ever"
+            raise builder.error(given["times"], "bad-call", "times is a whole number", hint)
+        if kind == Known(None):
             given["times"] = expression(str(_ENDLESS), at)
         for name, value in given.items():
             if number_in(value) is None:

@@ -9,7 +9,7 @@ from tickwise.codegen.lowering import machine, timers
 from tickwise.codegen.lowering.charts.tick import ChartTick
 from tickwise.codegen.lowering.context import Lowering, lanewise
 from tickwise.codegen.lowering.stack import Stack
-from tickwise.codegen.lowering.statements import invoke
+from tickwise.codegen.lowering.statements import invoke, statements
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.tree import TreeTick
 from tickwise.codegen.lowering.workspace import in_row
@@ -63,7 +63,8 @@ def opening(states: States) -> Block:
         start = [Assign(in_row(layer.started), True), *_evaluators(states, "enter")]
         block.append(If(Unary("not", in_row(layer.started)), start))
     block += timers.cool_down(states)
-    return [*block, *states.advance(ROOT), *_evaluators(states, "update")]
+    block += [*states.advance(ROOT), *_evaluators(states, "update")]
+    return [*block, *statements(lowering, states.root, states.table.on_update)]
 
 
 def closing(states: States, take: Block) -> Block:

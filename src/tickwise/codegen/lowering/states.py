@@ -40,7 +40,7 @@ class States:
         mentioned.update(table.signals)
         self.signals = sorted(name for name in mentioned if variables[name].role is Role.SIGNAL)
         # A layer that only waits for signals can read the row's. Any other needs its own.
-        in_logic = Usage().add_uses(table.evaluators)
+        in_logic = Usage().add_uses(table.evaluators).add_terms(table.on_update)
         in_logic.add_terms(term for t in table.transitions for term in t.do)
         for state in table.states:
             in_logic.add_state(state)

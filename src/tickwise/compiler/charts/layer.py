@@ -50,20 +50,20 @@ class ChartCompiler:
             leaving[row.sources[0]] = leaving.get(row.sources[0], ()) + (row.index,) * row.enabled
         initials = targets.initials_of(ROOT, tree)
         rows = [self._state(node, leaving.get(at, ())) for at, node in enumerate(outline.nodes)]
-        updates = statements(tree.layer.on_update, tree.site.at("on_update"), self._scope)
         table = LayerTable(
             index=index,
             id=tree.id,
             name=tree.layer.name,
             kind="chart",
             same_tick=True,
-            states=states.with_layer_updates(rows, {outline.mounts[-1]: updates}),
+            states=tuple(rows),
             transitions=tuple(self._rows),
             tops=tuple(outline.tops),
             initial=outline.nodes[initials[0]].chain[0] if initials else 0,
             evaluators=tuple(use for use, _ in evaluators),
             root_transitions=leaving.get(ROOT, ()),
             initials=initials,
+            on_update=states.layer_updates(tree, self._scope, statements),
         )
         table = self._with_triggers(table)
         if problems.errors == self._errors_before:

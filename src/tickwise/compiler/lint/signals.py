@@ -62,6 +62,7 @@ def _warn_of_private_signals(layer: CompiledLayer, readers: _Readers, unrouted: 
     own = surely_read(walk.parts_of_layer(table)).union(*(row.on for row in table.transitions))
     places = [
         *zip(([use] for use in table.evaluators), layer.evaluator_sites, strict=True),
+        (table.on_update, layer.outline.tree.site),
         *((walk.actions_of(state), nodes[state.index].site) for state in table.states),
         *zip((row.do for row in table.transitions), layer.transition_sites, strict=True),
     ]
@@ -153,7 +154,7 @@ def _read_on_entry(state: StateRow) -> set[str]:
 
 def _read_in_time(table: LayerTable, row: TransitionRow) -> set[str]:
     """All that the layer may read in the tick in which the transition fires."""
-    usage = Usage().add_uses(table.evaluators).add_transition(row)
+    usage = Usage().add_uses(table.evaluators).add_terms(table.on_update).add_transition(row)
     for index in {at for each in row.sources if each != ROOT for at in table.states[each].chain}:
         usage.add_state(table.states[index])
     return usage.mentioned
