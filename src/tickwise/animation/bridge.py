@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 from types import FunctionType
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias, cast
 from weakref import WeakKeyDictionary
 
 from tickwise.animation.animator import Animator
@@ -64,7 +64,7 @@ class AnimatorBridge:
             raise AnimationError(
                 f"a snapshot has 1 to {MAX_LAYERS} layers and 1 to {MAX_LANES} lanes"
             )
-        self._kind: Any = type(self)
+        self._kind = cast("Any", type(self))
         self.__class__ = _with_room(self._kind, layers, lanes)
         self._controller = None if callable(source) else source
         self._make = source if callable(source) else partial(Animator, source)
