@@ -45,11 +45,14 @@ class Out(tw.Context):
     byte: np.uint8 = 250
     flag: bool = False
     mode: Mode = Mode.IDLE
+    pos: tw.Vec2 = tw.Vec2(1.0, -0.0)
+    spin: tw.Vec3
 
 class Ping(tw.Event):
     amount: int = 4
     power: np.float32
     mode: Mode
+    place: tw.Vec2
 
 class Pong(tw.Event, lossy=True):
     pass
@@ -60,6 +63,7 @@ class Odd(tw.Event):
     def __init__(self, amount=0):
         super().__init__(amount=amount + 1)
 
+UP = tw.Vec2(0, 1)
 GAIN, SPEEDS, SIZES, MIXED = 2.5, (1.0, -2.5, 0.0), (-5, 0, 2**40), (1, 2.5)
 
 def clamp(value, low=0, high=1):
@@ -89,12 +93,13 @@ class Program:
     ) -> None:
         x, y, n, m = given.x, given.y, given.n, given.m
 """
-# In a form, W is any expression that cannot be a float, and R any at all.
+# In a form, W is any number that cannot be a float, R any number at all, and V a vector.
 _LEAVES = {
     "W": "n m n m 0 1 -3 True Mode.RUN out.mode (x>y) out.whole out.byte out.flag SIZES[n%3] "
     "sky.day tick.number self.LIMIT bump(out) 0x4000000000000000",
     "R": "x y x y a b n 0.0 -0.0 0.5 GAIN SPEEDS[m%3] MIXED[1] out.value out.thin sky.wind "
     "tick.dt tick.seconds self.half math.pi chance.random() max(0,x)",
+    "V": "out.pos UP tw.Vec2(x,y) tw.Vec2(y=n) tw.Vec2()",
 }
 _FORMS = {
     "W": (
@@ -106,7 +111,12 @@ _FORMS = {
     "R": (
         "(R + R)", "(R - R)", "(R * R)", "(R / R)", "(R // R)", "(R % R)", "(-R)", "abs(R)",
         "min(R, R)", "max(R, R, R)", "(R if R else R)", "(R or R)", "float(R)", "clamp(R)",
-        "clamp(R, high=R)", "math.sqrt(R)", "self.scaled(R, by=R)", "W", "W",
+        "clamp(R, high=R)", "math.sqrt(R)", "self.scaled(R, by=R)", "W", "W", "V.x", "V[1]",
+        "V.length()", "V.dot((R, R))", "(V == V)", "(R if V else R)",
+    ),
+    "V": (
+        "(V + V)", "((R, R) - V)", "(V * R)", "(R * V)", "(V / R)", "(-V)", "V.normalized()",
+        "V.move_towards(V, R)", "V.clamp_length(R)", "V.lerp(V, R)", "(V if R else V)",
     ),
 }  # fmt: skip
 _STATEMENTS = (
@@ -115,6 +125,7 @@ _STATEMENTS = (
     "out.whole += W", "out.byte -= W", "out.flag = R", "if R:\n    out.mode = W",
     "if R < R:\n    out.value += R\nelif W:\n    out.value -= 0.5",
     "if R > R:\n    out.whole = 0\n    return", "if n == 3:\n    out.whole = R",
+    "out.pos += V", "a, b = out.pos = V", "outbox.emit(Ping(place=V))", "out.pos = (R, R)",
     "outbox.emit(Ping(W, power=R))", "if R:\n    outbox.send(W, Pong())",
 )  # fmt: skip
 # Each stays in columns for all everyday numbers.
@@ -131,6 +142,9 @@ EVERYDAY = [
     "if x > 0:\n    outbox.emit(Ping(n, y))\noutbox.send(abs(m), Pong())\n"
     "if y < 1:\n    outbox.broadcast(Ping(mode=Mode.RUN))",
     "if n == 3:\n    outbox.despawn()",
+    "out.pos = goal = out.pos.move_towards((x, y), 0.5)\nout.flag = goal == tw.Vec2(x, y)",
+    "out.spin = (out.spin + (x, y, n)).cross(tw.Vec3(z=2)).normalized() * tick.dt",
+    "outbox.emit(Ping(place=-UP * x if n else (y * out.pos).clamp_length(1.0)))",
 ]
 # In each, columns alone would give another result or no fault for some rows.
 AWKWARD = [
@@ -156,6 +170,9 @@ AWKWARD = [
     "outbox.send(n, Ping(power=x, mode=m))",
     "outbox.emit(Ping(n))\nout.value = 1 / x",
     "outbox.emit(Odd(n))",
+    "aim = tw.Vec2(x, y)\nout.flag = aim == aim",
+    "out.pos = out.spin if x > 0 else UP / y",
+    "out.pos = tw.Vec2(x, x=y) if n else out.pos.rotated(x)",
     "outbox.emit(Ping())\n" * 3
     + "if x > 0:\n    outbox.emit(Pong())\nif y > 0:\n    outbox.emit(Ping())",
 ]
@@ -170,7 +187,7 @@ def generate(seed):
         return filled(chance.choice(_FORMS[hole]), depth - 1)
 
     def filled(form, depth):
-        return re.sub(r"\b[WR]\b", lambda hole: expression(hole[0], depth), form)
+        return re.sub(r"\b[WRV]\b", lambda hole: expression(hole[0], depth), form)
 
     statements = [filled(chance.choice(_STATEMENTS), 1) for _ in range(2)]
     last = filled("a = R\nout.value += a\nout.zero = a * 0", 2)

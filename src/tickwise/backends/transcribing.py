@@ -16,6 +16,7 @@ from tickwise.catalog.reach import UNBOUND, closure_of
 from tickwise.codegen import ir
 
 OPAQUE = ir.Expr()
+_ASSIGNED = ir.Local("<assigned>", None)
 _SIGNS = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
     ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.RShift: ">>", ast.Lt: "<", ast.LtE: "<=",
@@ -97,6 +98,9 @@ class _Body:
                 return [ir.Do(value(call))]
             case ast.Assign([target], source) | ast.AnnAssign(target, _, ast.expr() as source):
                 return [ir.Assign(value(target), value(source))]
+            case ast.Assign(targets, source):
+                copies = (ir.Assign(value(target), _ASSIGNED) for target in targets)
+                return [ir.Assign(_ASSIGNED, value(source)), *copies]
             case ast.AugAssign(ast.Name() | ast.Attribute(ast.Name()) as target, sign, source):
                 return [ir.Assign(value(target), self._binary(sign, target, source))]
             case ast.If(test, then, otherwise):

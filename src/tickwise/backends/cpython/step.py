@@ -10,7 +10,7 @@ from tickwise.backends.cpython.components.callbacks import split_callbacks
 from tickwise.backends.cpython.idling import is_idle
 from tickwise.backends.cpython.row_loop import with_quick_loop, without_division
 from tickwise.backends.numpy.sifting import FED, FIRST_CALM, UNUSUAL, CalmLeaves, can_sift
-from tickwise.backends.numpy.vectorising.step import UsualRow
+from tickwise.backends.numpy.vectorising.walker import UsualRow
 from tickwise.backends.step import Step
 from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rules, call
@@ -37,12 +37,13 @@ _QUICK: Rules = {**UNTRACED, ir.Either: lambda either: either.quick}
 class PythonStep(Step):
     """`sifted` has the layers for which the first phase has a second loop, called SIFTED.
 
-    If there are any, `usual_row` gives the IR of that phase for a row that has no flag.
+    `usual_row` makes the IR of that phase for a step by columns, if there could be one.
     """
+
+    usual_row: Callable[[], UsualRow] | None = None
 
     def __init__(self, loops: "_PythonLoops", rules: Rules, first: Rules) -> None:
         self.sifted = loops.sifted
-        self.usual_row = loops.usual_row
         functions = ir.rewrite(
             loops.lowering.functions, {**loops.rules, **rules}, {**_PLAIN, **first}
         )
@@ -63,9 +64,12 @@ def python_step(layout: Layout, instances: Mapping[int, object]) -> PythonStep:
     loops.define_between_ticks()
     split = split_callbacks(loops.lowering.logic, loops.lowering.frame)
     rules: Rules = {ir.Callback: lambda old: ir.Callback(split.get(old.value, old.value))}
-    return PythonStep(
-        loops, {list: fused, Assign: quick_result, **(rules if split else {})}, _QUICK
-    )
+    rules = {list: fused, Assign: quick_result, **(rules if split else {})}
+    step = PythonStep(loops, rules, _QUICK)
+    # Columns cannot hand an operation frame on to a later phase.
+    if len(phases) == 1 or not step.frame.size:
+        step.usual_row = partial(_usual_row, layout, step.frame, instances)
+    return step
 
 
 def traced_step(layout: Layout) -> PythonStep:
@@ -77,16 +81,22 @@ def traced_step(layout: Layout) -> PythonStep:
     return PythonStep(loops, {}, TRACED)
 
 
-def _usual_row(body: Block, functions: list[ir.Function]) -> UsualRow:
-    """Without the rewrites that only serve CPython."""
+def _usual_row(layout: Layout, frame: OperationFrame, instances: Mapping[int, object]) -> UsualRow:
+    """Lowers the first phase again, in the same order, so that its views get the same names."""
 
     def plain(part: Any) -> Any:
         return ir.rewrite(ir.rewrite(part, {**PRUNING, list: fused}, {**_PLAIN, **_QUICK}), MERGING)
 
-    by_name = {function.name: function for function in functions}
-    return UsualRow(
-        plain(body), cache(lambda name: plain(by_name[name]) if name in by_name else None)
-    )
+    loops, (phase, *later) = _PythonLoops(layout, frame, instances), plan_phases(layout)
+    parts = [statement for part in phase.parts for statement in loops.part(part)]
+    body = [
+        Assign(FLICKS, loops.work["flicks"]),
+        *loops.in_frame(phase, not later, parts),
+        *([] if later else loops.lower_signals()),
+    ]
+    by_name = {function.name: function for function in loops.lowering.functions}
+    functions = cache(lambda name: plain(by_name[name]) if name in by_name else None)
+    return UsualRow(loops.lowering, plain(body), functions)
 
 
 class _PythonLoops(Loops):
@@ -97,7 +107,6 @@ class _PythonLoops(Loops):
     ) -> None:
         super().__init__(layout, frame, instances)
         self.sifted: dict[LayerLayout, CalmLeaves] = {}
-        self.usual_row: Callable[[], UsualRow] | None = None
         self.rules: Rules = {
             **PRUNING,
             ir.Config: prebuilt,
@@ -132,13 +141,6 @@ class _PythonLoops(Loops):
         is_alone = is_bare and len(calm) == 1
         prelude = [*self.begin_row(), *self.fresh_frame()] if is_alone else []
         gather = list(gather_input(self.lowering))
-        ticks = layers.independently(self.lowering, self.ticks.__getitem__)
-        usual = [
-            self.set_clock[0],
-            *self.in_frame(phase, is_last, [*gather, *ticks, *after]),
-            *(self.lower_signals() if is_last else []),
-        ]
-        self.usual_row = partial(_usual_row, usual, self.lowering.functions)
 
         def tick(index: int) -> Block:
             if index not in calm:

@@ -132,7 +132,8 @@ class PythonWorker(Worker):
             return self.sweep
         if count < self._sieve.least_rows:
             return self.sweep
-        return self._sweep_sifted if count < FEWEST_VECTORISED else self._sweep_vectorised
+        is_many = count >= FEWEST_VECTORISED and self.step.usual_row
+        return self._sweep_vectorised if is_many else self._sweep_sifted
 
     def later_sweep(self, phase: Phase, count: int) -> Sweep:
         """How to run a later phase. One that only closes the tick goes by columns, if that pays."""
@@ -151,7 +152,7 @@ class PythonWorker(Worker):
     @cached_property
     def _column_step(self) -> ColumnStep:
         assert self.step.usual_row
-        return ColumnStep(self.step, self.step.usual_row(), self.work, self._sieve.checks)
+        return ColumnStep(self.step.usual_row(), self.work, self._sieve.checks)
 
     def _letter_counts(self, count: int) -> Any:
         if not self.work.has_mail:

@@ -3,14 +3,14 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
-from enum import Enum, IntEnum
+from enum import IntEnum
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from tickwise.backends.numpy.vectorising.dataflow import Flow, Lookup, Node
-from tickwise.backends.numpy.vectorising.paths import NoColumnError
+from tickwise.backends.numpy.vectorising.values import Kind, NoColumnError, Number
 from tickwise.codegen.gates import EXACT
 from tickwise.data.fields import FieldType
 from tickwise.data.services import Result
@@ -28,24 +28,6 @@ _COMPARISONS = {
 _ROUNDINGS = {
     int: np.trunc, math.trunc: np.trunc, math.floor: np.floor, math.ceil: np.ceil, round: np.rint,
 }  # fmt: skip
-
-
-class Kind(Enum):
-    WHOLE = "an int or a bool"
-    FLOAT = "a float"
-    MIXED = "a float in some rows and a small int in others, held as a float"
-    RESULT = "a tw.Result or None, held as its code"
-
-
-class Number(NamedTuple):
-    """A whole number is no further than `most` from 0. Where it has `wrapped`, `node` has only
-    its low 64 bits, which is enough for a sum that is stored or masked.
-    """
-
-    node: Node
-    kind: Kind
-    most: int = 0
-    wrapped: Node | None = None
 
 
 class Arithmetic:
@@ -122,20 +104,18 @@ class Arithmetic:
             wrapped = flow.select(test, *(each.wrapped or flow.false for each in pair))
         return Number(node, kind, max(first.most, second.most), wrapped)
 
-    def item(self, items: Sequence[object], index: object) -> Number:
-        """Of a tuple of numbers, whose class must be the same unless the index is a constant."""
-        flow, place = self._flow, self._exact(_number(index))
-        if isinstance(place, Lookup) and not place.keys and -len(items) <= place.table < len(items):
-            return _number(self.constant(items[int(place.table)]))
-        if set(map(type, items)) not in ({int}, {float}, {bool}):
-            raise NoColumnError
-        if (table := np.array(items)).dtype.name not in ("bool", "int64", "float64"):
-            raise NoColumnError
-        if type(items[0]) is int and table.dtype.kind != "i":
+    def item(self, items: Sequence[object], index: Number) -> Number:
+        """Of a tuple of constants, which are all floats or all whole numbers."""
+        flow, place, numbers = self._flow, self._exact(index), list(map(_number, items))
+        values = [
+            it.node.table for it in numbers if isinstance(it.node, Lookup) and not it.node.keys
+        ]
+        if len(values) < len(numbers) or len({each.kind for each in numbers}) != 1:
             raise NoColumnError
         self._leave(self._outside(place, -len(items), len(items) - 1))
         place = flow.apply(np.remainder, place, flow.constant(len(items), np.int64))
-        return self.of(flow.apply(table.take, place))
+        most = max(each.most for each in numbers)
+        return Number(flow.apply(np.array(values).take, place), numbers[0].kind, most)
 
     def negative(self, value: object) -> Number:
         number = _number(value)

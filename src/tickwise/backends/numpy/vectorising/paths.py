@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 
 from tickwise.backends.numpy.vectorising.dataflow import Flow, Lookup, Node
+from tickwise.backends.numpy.vectorising.values import NoColumnError
 
 # Gives one value for two, of which a test chooses the first, or None if there is none.
 Merge = Callable[[Node, Any, Any], Any]
-
-
-class NoColumnError(Exception):
-    """The rows on the present path cannot go on by columns."""
 
 
 @dataclass
@@ -30,10 +27,9 @@ class Paths:
     another path has set it to `value`.
     """
 
-    def __init__(self, flow: Flow, missing: Callable[[Any, Any], Any]) -> None:
+    def __init__(self, flow: Flow, merge: Merge, missing: Callable[[Any, Any], Any]) -> None:
         self.now = Path(flow.true)
-        self.merge: Merge
-        self._flow, self._missing = flow, missing
+        self._flow, self._merge, self._missing = flow, merge, missing
         # For each call that is open, the paths that have returned and their results.
         self._returns: list[list[tuple[Path, Any]]] = [[]]
         self._left: dict[Node, None] = {}
@@ -109,6 +105,6 @@ class Paths:
                 first, second = path.values.get(name), values.get(name)
                 first = first if name in path.values else self._missing(name, second)
                 second = second if name in values else self._missing(name, first)
-                values[name] = first if first is second else self.merge(test, first, second)
-            result = given if given is result else self.merge(test, given, result)
+                values[name] = first if first is second else self._merge(test, first, second)
+            result = given if given is result else self._merge(test, given, result)
         return result

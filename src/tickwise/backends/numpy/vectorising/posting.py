@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.backends.numpy.vectorising.arithmetic import Number
 from tickwise.backends.numpy.vectorising.dataflow import Lookup, Node
-from tickwise.backends.numpy.vectorising.paths import NoColumnError
+from tickwise.backends.numpy.vectorising.values import NoColumnError, Number
 from tickwise.backends.numpy.vectorising.variables import Variables, slot_of
 from tickwise.codegen.views import Span, View
 from tickwise.data.fields import INT
@@ -81,5 +80,5 @@ class Journal:
         self._set(message.posting, slot_of(message.view, name).cell, value)
 
     def _set(self, posting: Posting, cell: Cell, value: object) -> None:
-        stored = self._variables.arithmetic.stored(value, cell.type)
-        posting.cells[cell] = self._variables.for_storing(stored)
+        for scalar, stored in self._variables.stored(cell, value).items():
+            posting.cells[scalar] = self._variables.for_storing(stored)

@@ -1,52 +1,46 @@
 """Plans a step by columns, and runs it for as long as that pays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
 from tickwise.backends.numpy.vectorising.dataflow import Flow
-from tickwise.backends.numpy.vectorising.paths import NoColumnError
 from tickwise.backends.numpy.vectorising.program import Program
+from tickwise.backends.numpy.vectorising.values import NoColumnError
 from tickwise.backends.numpy.vectorising.variables import Variables
-from tickwise.backends.numpy.vectorising.walker import TooLargeError, Walker
-from tickwise.backends.step import Step
+from tickwise.backends.numpy.vectorising.walker import TooLargeError, UsualRow, Walker
 from tickwise.catalog.purity import purity_diagnostics
-from tickwise.codegen import ir
+from tickwise.layout.cells import dtype_of
 
 # No plan pays for fewer rows, so a small game never waits for one.
 FEWEST_VECTORISED = 128
 # In nanoseconds: a NumPy call, each row in it, and what the sieve saves on a calm row.
 _CALL, _ELEMENT, _WHOLE_STEP = 600, 0.7, 1000
-_CALLS_PER_CHECK, _CALLS_PER_POSTING = 2.5, 8
+# As many calls as these cost: a check of the sieve, a posting, and the rest of a run.
+_CHECK, _POSTING, _RUN = 2, 8, 12
 # In ticks: between two estimates of what columns save, and at most between two tries.
 _LONGEST_TRUST, _LONGEST_REST = 128, 512
-
-
-class UsualRow(NamedTuple):
-    """The step of a row that has no flag, and the generated functions by name."""
-
-    body: ir.Block
-    functions: Callable[[str], ir.Function | None]
 
 
 class _Plan:
     """`program` gives the rows that are left, a column for each of `cells`, and the postings'."""
 
-    def __init__(self, step: Step, usual: UsualRow, work: Any) -> None:
+    def __init__(self, usual: UsualRow, work: Any) -> None:
         self._flow = flow = Flow()
-        variables = Variables(step, flow, work)
-        walker = Walker(step, usual.functions, flow, variables)
+        variables = Variables(usual.lowering, flow, work)
+        walker = Walker(usual, flow, variables)
         walker.run(usual.body)
         changed = variables.changed_cells()
         self.cells, self.postings = list(changed), walker.journal.postings
+        self.dtype = dtype_of(variables.cells.values(), usual.lowering.layout.size)
         self.holds = walker.transcriber.holds
         posted = (node for posting in self.postings for node in posting.nodes)
         results = [variables.paths.left(), *changed.values(), *posted]
         self._parameters, self._costs = variables.parameters, walker.costs
         self.program = Program(flow, self._parameters, results)
-        self.calls = len(self.program) + len(changed) + len(self.postings) * _CALLS_PER_POSTING
+        self.calls = len(self.program) + len(changed) + len(self.postings) * _POSTING + _RUN
 
     @cached_property
     def _survey(self) -> Program:
@@ -61,13 +55,13 @@ class _Plan:
 class ColumnStep:
     """It competes with a sieve that makes so many `checks`. Nothing in the choice is timed."""
 
-    def __init__(self, step: Step, usual: UsualRow, work: Any, checks: int) -> None:
-        self._step, self._usual, self._work = step, usual, work
-        self._sieve_calls = checks * _CALLS_PER_CHECK
+    def __init__(self, usual: UsualRow, work: Any, checks: int) -> None:
+        self._usual, self._work = usual, work
+        self._sieve_calls = checks * _CHECK
         # By whether the population is listened to. None is for a step that has no plan.
         self._plans: dict[bool, _Plan | None] = {}
         # With logic that changes a global, the order of the rows matters.
-        found = (each.code for logic in step.logic for each in purity_diagnostics(logic))
+        found = (each.code for logic in usual.lowering.logic for each in purity_diagnostics(logic))
         if "mutable-global" in found:
             self._plans = {False: None, True: None}
         # The ticks until the next try, and the lengths of the waits after that.
@@ -85,14 +79,14 @@ class ColumnStep:
 
         Returns the places of those that are left as they were, or None if it has done nothing.
         """
-        work, layout = self._work, self._step.layout
+        work, flags = self._work, self._usual.lowering.layout.flags.name
         with np.errstate(all="ignore"):
             if not (plan := self._plan()):
                 return None
-            records = layout.records(rows)
+            records = rows.view(plan.dtype)[:, 0]
             given = records, work, np.False_ if letters is None else letters > 0
             columns = iter(plan.program(*given))
-            is_left = np.logical_or(next(columns), records[layout.flags.name])
+            is_left = np.logical_or(next(columns), records[flags])
             if letters is not None:
                 is_left |= letters > work.inbox_limit
             (left,), is_done = is_left.nonzero(), ~is_left
@@ -115,7 +109,7 @@ class ColumnStep:
     def _plan(self) -> _Plan | None:
         if (is_listening := bool(self._work.listening)) not in self._plans:
             try:
-                self._plans[is_listening] = _Plan(self._step, self._usual, self._work)
+                self._plans[is_listening] = _Plan(self._usual, self._work)
             except (NoColumnError, TooLargeError, RecursionError):
                 self._plans[is_listening] = None
         if (plan := self._plans[is_listening]) is None:

@@ -1,19 +1,28 @@
 """What a step reads and writes: its locals, the cells of a row, and the scratch memory."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwise.backends.numpy.vectorising.arithmetic import Arithmetic, Number
+from tickwise.backends.numpy.vectorising.arithmetic import Arithmetic
 from tickwise.backends.numpy.vectorising.dataflow import Flow, Node
-from tickwise.backends.numpy.vectorising.paths import NoColumnError, Paths
-from tickwise.backends.step import Step
+from tickwise.backends.numpy.vectorising.paths import Paths
+from tickwise.backends.numpy.vectorising.values import (
+    Compound,
+    NoColumnError,
+    Number,
+    items_of,
+    sequence,
+)
+from tickwise.codegen.lowering.context import Lowering
 from tickwise.codegen.names import INDEX
 from tickwise.codegen.views import Slot, Span, View
-from tickwise.data.fields import FieldType
+from tickwise.data.fields import FLOAT, FieldType
+from tickwise.data.packed import RecordType
 from tickwise.data.services import Result
+from tickwise.layout.cells import WORD, Cell
 from tickwise.layout.row import Layout
 
 _ANY = np.dtype(object)
@@ -47,23 +56,22 @@ class Variables:
     It is only for as long as `work` keeps its limits and its value of `listening`.
     """
 
-    def __init__(self, step: Step, flow: Flow, work: Any) -> None:
-        self.paths = Paths(flow, self._missing)
+    def __init__(self, lowering: Lowering, flow: Flow, work: Any) -> None:
+        self.paths = Paths(flow, self._merge, self._missing)
         self.arithmetic = Arithmetic(flow, self.paths.leave)
-        self.paths.merge = self.arithmetic.merge
         self._records, self._work, has_mail = Node(_ANY), Node(_ANY), Node(np.dtype(bool))
-        self.parameters, self.has_mail = (
-            (self._records, self._work, has_mail),
-            self.arithmetic.of(has_mail),
-        )
-        self._flow, self._cells = flow, step.layout.record.cells
-        self._ranges = _ranges(step.layout)
-        self._work_view, journal = step.workspace.work, step.workspace.journal
+        self.parameters = self._records, self._work, has_mail
+        self.has_mail = self.arithmetic.of(has_mail)
+        # The fields of the records, by name.
+        self.cells = {it.name: it for it in _scalars_in(lowering.layout.record.cells.values())}
+        self._flow, self._ranges = flow, _ranges(lowering.layout)
+        self._work_view, journal = lowering.workspace.work, lowering.workspace.journal
         # What each variable holds until it is set. The attributes among them are never set.
         self._first: dict[Hashable, Any] = {
-            _Cell(name, False): self.arithmetic.of(flow.constant(cell.default, cell.type.dtype))
-            for name, cell in step.frame.record.cells.items()
-            if _is_scalar(cell.type)
+            _Cell(cell.name, False): self.arithmetic.of(
+                flow.constant(cell.default, cell.type.dtype)
+            )
+            for cell in _scalars_in(lowering.frame.record.cells.values())
         }
         known = {
             _Attribute(self._work_view, "has_mail"): True,
@@ -97,26 +105,36 @@ class Variables:
     def read(self, view: View, name: str) -> Any:
         if isinstance(nested := view.members.get(name), View | Span):
             return nested
-        return self.get(_place(view, slot_of(view, name), name))
+        cell = slot_of(view, name).cell
+        if view.plain:
+            return self.get(_Attribute(view, name))
+        parts = [self.get(_Cell(it.name, view.area == "row")) for it in _scalars_in([cell])]
+        return sequence(cell.type.cls, parts) if isinstance(cell.type, RecordType) else parts[0]
 
     def write(self, view: View, name: str, value: object) -> None:
         slot = slot_of(view, name)
-        place = _place(view, slot, name)
-        if not slot.writable or (view.plain and place in self._first):
+        if not slot.writable or _Attribute(view, name) in self._first:
             raise NoColumnError
         if view.plain:
-            self.set(place, value)
-        elif slot.rank:
+            self.set(_Attribute(view, name), value)
+            return
+        stored = self.stored(slot.cell, value)
+        changes: dict[Hashable, Any] = {
+            _Cell(it.name, view.area == "row"): stored[it] for it in stored
+        }
+        lands = self._flow.true
+        if slot.rank:
             last, rank = _Cell(slot.rank.name, False), self.read(self._work_view, "rank")
+            changes[last], lands = rank, self.arithmetic.binary(">=", rank, self.get(last)).node
+        for place, new in changes.items():
+            self.set(place, self._merge(lands, new, self.get(place)) if slot.rank else new)
 
-            def land() -> None:
-                self.set(place, self.arithmetic.stored(value, slot.cell.type))
-                self.set(last, rank)
-
-            lands = self.arithmetic.binary(">=", rank, self.get(last))
-            self.paths.branch(lands.node, land, lambda: None)
-        else:
-            self.set(place, self.arithmetic.stored(value, slot.cell.type))
+    def stored(self, cell: Cell, value: object) -> dict[Cell, Number]:
+        """What each scalar of a cell holds once the cell has been given the value."""
+        scalars = _scalars_in([cell])
+        given = items_of(value, len(scalars)) if cell.type.is_packed else [value]
+        pairs = zip(scalars, given, strict=True)
+        return {scalar: self.arithmetic.stored(part, scalar.type) for scalar, part in pairs}
 
     def changed_cells(self) -> dict[str, Node]:
         """What to store in the rows, once the step is over."""
@@ -134,6 +152,14 @@ class Variables:
             self.paths.leave(self._flow.apply(np.isnan, value.node))
         return value.node
 
+    def _merge(self, test: Node, first: object, second: object) -> object:
+        if not (isinstance(first, Compound) and isinstance(second, Compound)):
+            return first if first is second else self.arithmetic.merge(test, first, second)
+        if first.cls is not second.cls or first.parts.keys() != second.parts.keys():
+            return None
+        merged = {at: self._merge(test, it, second.parts[at]) for at, it in first.parts.items()}
+        return Compound(first.cls, merged)
+
     def _missing(self, name: Hashable, elsewhere: object) -> Any:
         if isinstance(name, Variable):
             return elsewhere if name.is_generated else None
@@ -143,7 +169,7 @@ class Variables:
 
     def _load(self, name: str) -> Number:
         flow = self._flow
-        column = flow.call(itemgetter(name), self._records, dtype=self._cells[name].type.dtype)
+        column = flow.call(itemgetter(name), self._records, dtype=self.cells[name].type.dtype)
         if 0 < len(values := self._ranges.get(name, range(0))) <= _MOST_CODES:
             if values[0] or column.dtype.itemsize > 1:
                 column = flow.call(np.add, column, flow.constant(-values[0], np.int16))
@@ -161,13 +187,24 @@ class Variables:
 
 def slot_of(view: View, name: str) -> Slot:
     slot = view.members.get(name)
-    if not isinstance(slot, Slot) or not _is_scalar(slot.cell.type):
+    if not isinstance(slot, Slot) or not _scalars_in([slot.cell]):
         raise NoColumnError
     return slot
 
 
-def _place(view: View, slot: Slot, name: str) -> Hashable:
-    return _Attribute(view, name) if view.plain else _Cell(slot.cell.name, view.area == "row")
+def _scalars_in(cells: Iterable[Cell]) -> list[Cell]:
+    """The cells that are scalars, and one for each component of those that are vectors."""
+    scalars = []
+    for cell in cells:
+        kind = cell.type
+        if _is_scalar(kind):
+            scalars.append(cell)
+        elif isinstance(kind, RecordType) and kind.is_vector and kind.length is None:
+            for axis, default in enumerate(kind.present(cell.default)):
+                scalars.append(
+                    Cell(f"{cell.name}.{axis}", FLOAT, default, cell.offset + axis * WORD)
+                )
+    return scalars
 
 
 def _is_scalar(kind: FieldType) -> bool:
