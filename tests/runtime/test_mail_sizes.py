@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 import tickwise as tw
@@ -95,3 +96,85 @@ def test_a_fed_intent_gets_its_own_value_again_beside_an_actor_that_faults(engin
     assert [bool(actor.fault) for actor in crowd] == [False, True, False]
     assert crowd.context.weighed.tolist() == [third.id, -1, second.id]
     assert crowd.intents.weight.tolist() == [-1, -1, -1]
+
+
+@tw.state
+def toss(aim: Aim, me: tw.Me, outbox: tw.Outbox) -> None:
+    if aim.target:
+        outbox.send(aim.target, Parcel(me.id))
+
+
+TOSSING = graph_of(
+    "Toss",
+    """
+    intents:
+      weight: {type: int, default: 0, reduce: sum}
+      latest: {type: int, default: 0, reduce: last}
+    context: {weighed: 0, heard: 0}
+    events:
+      - {event: Parcel, intent: weight, field: first}
+      - {event: Parcel, intent: latest, field: first}
+    layers:
+      main:
+        states:
+          Tossing: {logic: toss, on_update: [weighed = weight, heard = latest]}
+    """,
+    [Parcel, toss],
+)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_large_native_crowd_reads_mail_that_swells_and_ebbs_and_can_go_back(threads):
+    """It is large enough for history to be streamed, and no number here is a multiple of 8."""
+    count, chance = 40_005, np.random.default_rng(threads)
+    world = tw.World(engine="native", threads=threads, history=8)
+    crowd = world.add(TOSSING)
+    crowd.on_fault(lambda actor, fault: None)
+    crowd.spawn_many(count)
+    ids, sent, checksums = crowd.ids, np.zeros(count, int), []
+    # This actor faults in the third tick, and native code goes on from the next row.
+    faulty = 20_010
+    for tick, share in enumerate((0.15, 1, 1, 0.5, 0.001, 1, 0)):
+        aims = chance.integers(1, count + 1, count) * (chance.random(count) < share)
+        aims[aims == ids[faulty]] = 0
+        aims[faulty] = -5 if tick == 2 else 0
+        crowd.intents.target = aims
+        world.tick()
+        weighed, heard = np.zeros((2, count + 1), int)
+        np.add.at(weighed, sent, ids)
+        np.maximum.at(heard, sent, ids)
+        assert (crowd.context.weighed == weighed[1:]).all()
+        assert (crowd.context.heard == heard[1:]).all()
+        assert not crowd.intents.weight.any()
+        sent = aims.clip(0)
+        checksums.append(world.checksum())
+    assert crowd[faulty].fault
+    for tick in range(len(checksums) - 1, 0, -1):
+        world.rewind(tick)
+        assert world.checksum() == checksums[tick - 1]
+
+
+def test_a_native_crowd_may_fill_every_outbox():
+    world = tw.World(engine="native")
+    crowd = world.add(TOSSING, outbox=1)
+    for count in (3, 9, 100):
+        crowd.spawn_many(count)
+        crowd.intents.target = crowd.ids
+        world.tick()
+        world.tick()
+        assert crowd.context.heard.tolist() == crowd.ids.tolist()
+
+
+def test_much_mail_waits_for_a_suspended_actor_of_a_native_crowd():
+    world = tw.World(engine="native")
+    crowd = world.add(TOSSING)
+    sleeper = crowd.spawn_many(500)[7]
+    crowd.intents.target = crowd.ids
+    world.tick()
+    sleeper.suspend()
+    crowd.intents.target = 0
+    world.tick()
+    assert np.flatnonzero(crowd.context.heard != crowd.ids).tolist() == [7]
+    sleeper.resume()
+    world.tick()
+    assert np.flatnonzero(crowd.context.heard).tolist() == [7]

@@ -21,11 +21,11 @@ from tickwise.layout.row import FAULTED, STOPPED, SUSPENDED
 
 # About as many letters as CPython handles in the time that NumPy takes for one.
 FEW_LETTERS = 24
-# What `sort_letters` leaves to its caller: a broadcast, and a letter that waits or does not fit.
+# What `link_letters` leaves to its caller: a broadcast, and a letter that waits or does not fit.
 UNUSUAL = -1
 _HALTS = FAULTED | STOPPED | SUSPENDED
 # Far enough for memory to answer before the loop gets there.
-_LETTERS_AHEAD = 24
+ROWS_AHEAD = 24
 
 
 def fetch_line(table: Any, line: int) -> None:
@@ -44,81 +44,98 @@ def number_events(notes: Any, ids: Any, sequence: int) -> int:
     return sequence
 
 
-def sort_letters(
+def link_letters(
     mail: Any,
     kinds: Any,
     ids: Any,
     by_offset: Any,
     flags: Any,
     limit: int,
-    places: Any,
+    links: Any,
     readers: Any,
-    bounds: Any,
-    inbox: Any,
+    lists: Any,
 ) -> tuple[int, int, int]:
-    """Copy the letters into `inbox`, row by row, and list in `readers` the rows that may have any.
+    """Chain each row's letters in their order, and list in `readers` the rows that may have any.
 
     `kinds` translates a letter's kind, to -1 if it is not wanted. `by_offset` is empty, or has the
-    row of each id less the first. `places` and `inbox` have room for every letter, and `bounds` is
-    all zero. Returns how many readers there are, how many letters, and the most that one has.
-    If the second is UNUSUAL, the readers' bounds are only fit to be cleared.
+    row of each id less the first. `links` has room for every letter, and `lists` is all zero.
+    Returns how many readers there are, how many letters, and the most that one has.
+    If the second is UNUSUAL, the readers' lists are only fit to be cleared.
     """
     letters, count, first = range(len(mail)), len(ids), ids[0]
     span = ids[count - 1] - first + 1
     # How many rows an id may be in. If several, all the binary searches go in step.
     choices = 1 if len(by_offset) else min(span - count + 1, count)
     # Each loop that jumps about in memory is short, so that many reads are under way at once.
+    # Until a letter has its link, that place holds its row.
     for letter in letters:
-        target = mail[letter, TARGET]
-        row = target - first
+        row = mail[letter, TARGET] - first
         if kinds[mail[letter, KIND]] < 0:
             row = -1
         elif not 0 <= row < span:
-            if target == TO_EVERYONE:
+            if mail[letter, TARGET] == TO_EVERYONE:
                 return 0, UNUSUAL, 0
             row = -1
-        elif span != count:
-            row = by_offset[row] if len(by_offset) else max(0, min(row + 1, count) - choices)
-        places[letter] = row
+        links[letter] = row
+    if span != count:
+        for letter in letters:
+            row = links[letter]
+            if row >= 0:
+                row = by_offset[row] if len(by_offset) else max(0, min(row + 1, count) - choices)
+                links[letter] = row
     while choices > 1:
         half = choices >> 1
         choices -= half
         for letter in letters:
-            row = places[letter]
+            row = links[letter]
             if row >= 0:
                 row += half * (ids[row + half] <= mail[letter, TARGET])
-                places[letter] = row if choices > 1 or ids[row] == mail[letter, TARGET] else -1
+                links[letter] = row if choices > 1 or ids[row] == mail[letter, TARGET] else -1
     # With much mail, it pays to go through the rows in order, as the step will.
-    is_much, listed = 4 * len(mail) > count + FEW_LETTERS, 0
-    for letter in letters:
-        row = places[letter]
+    is_much = 4 * len(mail) > count + FEW_LETTERS
+    # Of a falling range, Numba would test each index for counting from the end.
+    letter, listed, total, fullest, halts = len(mail), 0, 0, 1, 0
+    while letter > 0:
+        letter -= 1
+        row = links[letter]
         if row >= 0:
-            known = bounds[2 * row + 1]
-            bounds[2 * row + 1] = known + 1
-            if not is_much and not known:
+            known = lists[2 * row + 1]
+            links[letter], lists[2 * row], lists[2 * row + 1] = lists[2 * row], letter, known + 1
+            total, fullest = total + 1, known + 1 if known >= fullest else fullest
+            if not (is_much or known):
                 readers[listed] = row
                 listed += 1
-    listed = count if is_much else listed
-    total = fullest = halts = 0
-    for reader in range(listed):
-        readers[reader] = row = reader if is_much else readers[reader]
-        known = bounds[2 * row + 1]
-        halts |= flags[row] * (known > 0)
-        fullest = known if known > fullest else fullest
-        bounds[2 * row] = bounds[2 * row + 1] = total
-        total += known
-    if halts & _HALTS or fullest > limit:
-        return listed, UNUSUAL, 0
+    if is_much:
+        listed = count
+        for row in range(count):
+            readers[row] = row
+            halts |= flags[row]
+    if halts & _HALTS or not is_much:
+        for reader in range(listed):
+            row = readers[reader]
+            if flags[row] & _HALTS and lists[2 * row + 1]:
+                return listed, UNUSUAL, 0
+    return (listed, UNUSUAL, 0) if fullest > limit else (listed, total, fullest)
+
+
+def copy_letters(
+    mail: Any, kinds: Any, links: Any, readers: Any, count: int, lists: Any, inbox: Any
+) -> None:
+    """Copy the chains of the first `count` readers into `inbox`, and point their lists there.
+
+    Each link becomes the place of its letter's copy.
+    """
+    letters, given, width, place = range(len(mail)), mail.shape[1], inbox.shape[1], 0
+    for reader in range(count):
+        row = readers[reader]
+        letter, lists[2 * row], stop = lists[2 * row], place, place + lists[2 * row + 1]
+        while place < stop:
+            later = links[letter]
+            links[letter], letter, place = place, later, place + 1
     for letter in letters:
-        row = places[letter]
-        if row >= 0:
-            places[letter] = place = bounds[2 * row + 1]
-            bounds[2 * row + 1] = place + 1
-    given, width = mail.shape[1], inbox.shape[1]
-    for letter in letters:
-        if letter + _LETTERS_AHEAD < total:
-            fetch_line(inbox, places[letter + _LETTERS_AHEAD])
-        place = places[letter]
+        if letter + ROWS_AHEAD < len(mail):
+            fetch_line(inbox, links[letter + ROWS_AHEAD])
+        place = links[letter]
         if place >= 0:
             inbox[place, KIND] = kinds[mail[letter, KIND]]
             inbox[place, SENDER] = mail[letter, SENDER]
@@ -128,21 +145,20 @@ def sort_letters(
                 inbox[place, word] = mail[letter, word] if word < given else 0
     if width > HEADER_WORDS + 1:
         for letter in letters:
-            place = places[letter]
+            place = links[letter]
             if place >= 0:
                 for word in range(HEADER_WORDS + 1, width):
                     inbox[place, word] = mail[letter, word] if word < given else 0
-    return listed, total, fullest
 
 
-def clear_readers(readers: Any, count: int, bounds: Any, fed: Any, live: Any, before: Any) -> None:
-    """Zero the first `count` readers' bounds, and undo what their letters fed into intents.
+def clear_readers(readers: Any, count: int, lists: Any, fed: Any, live: Any, before: Any) -> None:
+    """Zero the first `count` readers' lists, and undo what their letters fed into intents.
 
     The rows are given as words. Each line of `fed` is the place of a word, and its bits to undo.
     """
     for place in range(count):
         row = readers[place]
-        bounds[2 * row] = bounds[2 * row + 1] = 0
+        lists[2 * row] = lists[2 * row + 1] = 0
     for line in range(len(fed)):
         word, bits = fed[line, 0], fed[line, 1]
         for place in range(count):
@@ -155,10 +171,13 @@ class LetterLoops(NamedTuple):
 
     view: Callable[[Any], Any]
     number_events: Callable[..., int]
-    sort_letters: Callable[..., tuple[int, int, int]]
+    link_letters: Callable[..., tuple[int, int, int]]
+    copy_letters: Callable[..., None]
     clear_readers: Callable[..., None]
     # With more letters than this, NumPy is quicker.
     most: int
 
 
-IN_PYTHON = LetterLoops(memoryview, number_events, sort_letters, clear_readers, FEW_LETTERS)
+IN_PYTHON = LetterLoops(
+    memoryview, number_events, link_letters, copy_letters, clear_readers, FEW_LETTERS
+)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,13 @@ from tickwise.codegen.grid_leases import grid_of
 from tickwise.codegen.library import DROPPED, NOTED
 from tickwise.codegen.lowering.workspace import grid_key, received_keys
 from tickwise.data.fields import Value
-from tickwise.layout.cells import WORD, allocate
+from tickwise.layout.cells import CACHE_LINE, WORD, allocate
 from tickwise.layout.chart import MAX_RAISED, RECENT_STEPS
 
-# The journal is emptied whenever this many messages could have been written.
+# How many messages a journal has room for at first, unless its rows could not write as many.
 _JOURNAL_SIZE = 1 << 17
-# Between chunks of rows, it is left alone while it holds no more than this.
-_SLACK = 1 << 11
+# Native code may take this many rows together. However long a row is, they fill whole cache lines.
+GROUP = CACHE_LINE // WORD
 # Numbers below this are quicker to compare, and more rows are only cut into parts.
 _EVERY_ROW = (1 << 30) - 1
 
@@ -54,10 +54,11 @@ class Worker(ABC):
         # Each table is in order of row.
         self.notes: list[NDArray[np.int64]] = []
         self._limits = limits
-        self._counters = allocate(5 * WORD).view(np.int64)
+        self._counters = allocate(4 * WORD).view(np.int64)
         self.counts = self._counters.data
         self._journal = np.zeros((0, step.layout.messages.words), np.int64)
-        self._chunk, self._has_journal = _EVERY_ROW, False
+        # The most messages that one row may write, and how many rows the journal is sure to serve.
+        self._most_notes, self._chunk, self._has_journal = 0, _EVERY_ROW, False
 
     def _set_up(self) -> None:
         """Bind what never changes. A subclass calls this once it can take bindings."""
@@ -95,20 +96,25 @@ class Worker(ABC):
         """Find the row that `error` came from."""
 
     def prepare_journal(self, capacity: int, listening: bool) -> None:
-        """Make room for the most that `capacity` rows, or one chunk of them, could write."""
+        """Make room for the most that `capacity` rows, or a part of them, could write."""
         layout = self.step.layout
         most = self._limits.outbox if layout.messages.posts else 0
         if listening:
             most += sum((3 + layer.pausing.capacity) * layer.depth + 1 for layer in layout.layers)
             most += sum(layer.chart.most_notes for layer in layout.layers if layer.chart)
-        size = max(most, min(most * capacity, _JOURNAL_SIZE))
-        slack = _SLACK if size < most * capacity else 0
-        if size + slack > len(self._journal):
-            self._journal = np.zeros((size + slack, layout.messages.words), np.int64)
-            self.bind("journal", self._journal)
-            self._has_journal = True
-        self._chunk = (len(self._journal) - slack) // most if slack else _EVERY_ROW
+        size, self._most_notes = min(most * capacity, _JOURNAL_SIZE) + GROUP * most, most
+        is_large_enough = size <= len(self._journal)
+        self._use_journal(self._journal if is_large_enough else self._new_journal(size))
         self.put("listening", listening)
+
+    def _new_journal(self, size: int) -> NDArray[np.int64]:
+        return np.empty((size, self.step.layout.messages.words), np.int64)
+
+    def _use_journal(self, journal: NDArray[np.int64]) -> None:
+        most = self._most_notes
+        self.bind("journal", journal)
+        self._journal, self._has_journal = journal, len(journal) > 0
+        self._chunk = max(1, len(journal) // most - GROUP) if most else _EVERY_ROW
 
     def sweep(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         """Run a pass over every row, collecting `notes`. An exception only ends its own row."""
@@ -127,45 +133,28 @@ class Worker(ABC):
     def sweep_after(self, error: Exception, function: str, stop: int) -> Sequence[Failure]:
         """Finish a pass that raised. Call it outside `except`, or later errors would cite this."""
         failure = self._failure(error)
-        if self.counts[NOTED]:
-            self.empty_journal()
         return self._sweep_in_parts(function, failure.row + 1, stop, [failure])
 
     def _sweep_in_parts(
         self, function: str, start: int, stop: int, failures: list[Failure]
     ) -> list[Failure]:
-        room, since = None, start
         while start < stop:
-            end = stop if stop - start <= self._chunk else start + self._chunk
             try:
-                self.functions[function](self.work, start, end)
+                start = self._run_part(function, start, stop)
             except Exception as error:
                 failures.append(self._failure(error))
-                end = failures[-1].row + 1
-            if noted := self.counts[NOTED]:
-                if end == stop and room is None:
-                    self.empty_journal()
-                elif end == stop or noted > _SLACK:
-                    room, since = self._empty_into(room, (stop - end) / (end - since)), end
-            start = end
+                start = failures[-1].row + 1
+        if self.counts[NOTED]:
+            self.empty_journal()
         return failures
 
-    def _empty_into(self, room: Any, left: float) -> NDArray[np.int64]:
-        """Add the journal to the last of `notes`, if that begins `room` and there is space left.
-
-        Otherwise make new room, for it and for `left` times as much, which may be still to come.
-        """
-        written = self._journal[: self.counts[NOTED]]
-        used = len(self.notes[-1]) if room is not None and self.notes[-1].base is room else 0
-        if used and used + len(written) <= len(room):
-            self.notes.pop()
-        else:
-            to_come = int(len(written) * left)
-            used, room = 0, np.empty((len(written) + to_come * 9 // 8, written.shape[1]), np.int64)
-        room[used : used + len(written)] = written
-        self.notes.append(room[: used + len(written)])
-        self.counts[NOTED] = 0
-        return cast("NDArray[np.int64]", room)
+    def _run_part(self, function: str, start: int, stop: int) -> int:
+        """Run as many of the rows as the journal has room for. Returns the next."""
+        if self.counts[NOTED]:
+            self.empty_journal()
+        end = min(stop, start + self._chunk)
+        self.functions[function](self.work, start, end)
+        return end
 
     def empty_journal(self) -> None:
         self.notes.append(self._journal[: self.counts[NOTED]].copy())

@@ -222,12 +222,13 @@ class Continue(Statement):
 
 
 class If(Statement):
-    """`is_rare` tells a compiler to keep `then` out of the way."""
+    """`is_rare` tells a compiler to keep `then` out of the way, and `is_usual` all else."""
 
     test: Operand
     then: Block
     otherwise: Block = ()
     is_rare: bool = False
+    is_usual: bool = False
 
 
 class For(Statement):
@@ -263,7 +264,10 @@ class Either(Statement):
 
 
 class Stage(Statement):
-    """The part of a machine or a tree that enters waiting states, or that chooses a transition."""
+    """The part of a machine or a tree that enters waiting states, or that chooses a transition.
+
+    A tree's choice ends in the one statement that passes a completed state's result on.
+    """
 
     name: Literal["entry", "choice"]
     layer: int

@@ -30,7 +30,7 @@ from tickwise.layout.row import (
 )
 
 # Places in a worker's counters.
-CURSOR, NOTED, DROPPED, DROPPED_BEFORE_ROW, SEARCHES = range(5)
+NOTED, DROPPED, DROPPED_BEFORE_ROW, SEARCHES = range(4)
 
 # SplitMix64 cut to 63 bits, where exact integers and wrapping ones agree.
 MASK = (1 << 63) - 1
@@ -77,9 +77,10 @@ def note(self: Any, kind: int, row: int, target: int, sender: int, sequence: int
     place = self.counters[NOTED]
     self.counters[NOTED] = place + 1
     start = place * self.width
-    # If the last word is in range, so are the others.
-    self.words[start + SEQUENCE] = sequence
-    words = self.unchecked_words
+    words = self.words
+    if start >= len(words):
+        fail("the journal is full")
+    words[start + SEQUENCE] = sequence
     words[start + KIND] = kind
     words[start + ROW] = row
     words[start + TARGET] = target

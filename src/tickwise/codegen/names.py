@@ -18,6 +18,8 @@ DONE, RESULT = Local("done"), Local("result")
 # The transition whose refusal has made that success a failure or -1, and whether a tree switches.
 TURNED, SWITCHING = Local("turned"), Local("switching", BOOL)
 STATE, DEPTH, EDGE, PLACE, LANE = map(Local, ("state", "depth", "edge", "place", "lane"))
+# The place in the inbox of the letter that is being read.
+LETTER = Local("letter")
 # The number of the event or the signal that a chart is taking.
 TRIGGER = Local("trigger")
 

@@ -41,9 +41,9 @@ def result_code(returned: object) -> int:
     return returned
 
 
-def received(has_mail: bool, events: Any, bounds: Any, row: int) -> Any:
+def received(has_mail: bool, events: Any, lists: Any, row: int) -> Any:
     """One row's share of a table of events, as a sequence."""
-    return events[bounds[2 * row] : bounds[2 * row + 1]] if has_mail else ()
+    return events[lists[2 * row] : lists[2 * row] + lists[2 * row + 1]] if has_mail else ()
 
 
 def id_of(other: Any) -> Any:

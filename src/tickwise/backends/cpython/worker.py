@@ -157,7 +157,7 @@ class PythonWorker(Worker):
     def _letter_counts(self, count: int) -> Any:
         if not self.work.has_mail:
             return None
-        bounds = np.asarray(self.work.mail_bounds)
+        bounds = np.asarray(self.work.mail_lists)
         return bounds[1 : 2 * count : 2] - bounds[: 2 * count : 2]
 
     def _sweep_vectorised(self, function: str, start: int, stop: int) -> Sequence[Failure]:

@@ -46,7 +46,7 @@ _GIVING_UP = {
 }
 _NOTE = library.note.__name__
 _NOTHING = Value(types.none, None)
-_RARE = (1, 2000)
+_ODDS = {"rarely": (1, 2000), "usually": (15, 1)}
 
 
 @dataclass
@@ -58,6 +58,8 @@ class Program:
     apart: frozenset[str]
     work: ViewType
     work_size: int
+    # The place of the one word of the scratch memory that is read after a pass.
+    cursor: int
     typing: Typing
     resolve: Callable[[ir.Const | ir.Config], Any]
     signatures: dict[Any, Any] = field(default_factory=dict)
@@ -68,16 +70,19 @@ class Program:
 def emit_pass(program: Program, name: str, code: Code, address: Any, *bounds: Any) -> None:
     """Runs the pass on a copy of the scratch memory on the stack, which LLVM keeps in registers."""
     builder, size = code.builder, program.work_size
-    work = builder.inttoptr(address, ADDRESS)
+    source = work = builder.inttoptr(address, ADDRESS)
     if size <= _MOST_ON_STACK:
         room = cgutils.alloca_once(builder, llvm.ArrayType(WHOLE, size // WORD + 1))
-        source, work = work, builder.bitcast(room, ADDRESS)
+        work = builder.bitcast(room, ADDRESS)
         cgutils.raw_memcpy(builder, work, source, WHOLE(size), 1, align=WORD)
         builder.store(source, _origin(builder, work, size))
     module = _Module(program, step_context(code.context), builder.module)
     function = module.function(name, (program.work, INT, INT), types.none)
     status = builder.call(function, [work, ADDRESS(None), ADDRESS(None), *bounds])
     module.finish()
+    if work is not source:
+        cursors = (builder.gep(each, [WHOLE(program.cursor)], True) for each in (source, work))
+        cgutils.raw_memcpy(builder, *cursors, WHOLE(WORD), 1, align=WORD)
     code.give_up(code.compare("!=", status, 0))
 
 
@@ -119,6 +124,14 @@ class _Module:
             made = cgutils.global_constant(self._module, name, value)
             self._tables[table.key] = made, FieldType(array.dtype.name)
         return self._tables[table.key]
+
+    def short_loop(self) -> Any:
+        """Says of a loop that it is not to be unrolled, unless its number of turns is known."""
+        module = self._module
+        option = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+        made = llvm.MDValue(module, [], name=str(len(module.metadata)))
+        made.operands = (made, option)
+        return made
 
     def finish(self) -> None:
         while self._waiting:
@@ -238,7 +251,7 @@ class _Function:
         builder.position_at_end(turn)
         count.add_incoming(first, before)
         count.add_incoming(builder.add(count, step, flags=["nsw"]), turn)
-        builder.branch(head)
+        builder.branch(head).set_metadata("llvm.loop", self._module.short_loop())
         builder.position_at_end(start)
         self._set_local(counter, Value(INT, count))
         self._loop(builder.block, body, turn, after)
@@ -259,8 +272,8 @@ class _Function:
                     self._branch(part, *((rest, no) if symbol == "and" else (yes, rest)), odds)
                     self._builder.position_at_end(rest)
                 self._branch(last, yes, no, odds)
-            case ir.Call(ir.Symbol("rarely"), [inner]):
-                self._branch(inner, yes, no, _RARE)
+            case ir.Call(ir.Symbol(name), [inner]) if name in _ODDS:
+                self._branch(inner, yes, no, _ODDS[name])
             case _:
                 branch = self._builder.cbranch(self._truth(test), yes, no)
                 if odds:

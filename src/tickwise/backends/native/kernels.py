@@ -22,9 +22,11 @@ from tickwise.backends.native.hints import HINTS
 from tickwise.backends.native.inference import ARITHMETIC, Typing
 from tickwise.backends.native.jit import Jit
 from tickwise.backends.native.kinds import Family, ViewType
+from tickwise.backends.native.loops import CURSOR
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.refusals import doubt, is_in_place, refusal, refused_result
 from tickwise.backends.native.step import NativeStep
+from tickwise.backends.native.streaming import stream_lines
 from tickwise.backends.step import BUILT_IN, Step
 from tickwise.codegen import ir
 from tickwise.data.diagnostics import CompileError, Diagnostic
@@ -100,6 +102,7 @@ def _compile(step: NativeStep, digest: str) -> cache.Compiled:
         frozenset(step.apart),
         ViewType(step.workspace.work, family),
         step.workspace.record.size,
+        step.workspace.record.cells[CURSOR].offset,
         Typing(cpu_target.typing_context, jit, jit.made, True, jit.spawners),
         partial(_resolved, step, namespace, jit),
     )
@@ -153,7 +156,7 @@ def _fill(namespace: dict[str, Any], step: NativeStep, jit: Jit, family: Family)
     namespace |= {n: bundle_builder(*b, family) for n, b in step.bundles.items()}
     namespace["note"] = jit(primitives.note_apart)
     namespace["any_written"] = jit(primitives.any_written)
-    namespace["copy_bytes"] = access.copy_bytes
+    namespace |= {"copy_bytes": access.copy_bytes, "stream_lines": stream_lines}
     # Logic calls the posters and spawners with values of any type, so Numba compiles those.
     step.run_in(namespace)
     jit.spawners = {key: namespace[name] for key, name in step.spawners.items()}

@@ -13,6 +13,8 @@ from tickwise.backends.native.kernels import own_kernel
 
 _WHOLE, _WORDS, _TABLE = types.int64, types.int64[::1], types.int64[:, ::1]
 _PLACES, _FLAGS = types.int32[::1], types.uint8[:]
+# For arrays of int32 that hold no negative number, which as an index would count from the end.
+_INDEXES = types.uint32[::1]
 
 overload(letters.fetch_line, strict=False)(lambda *_: lambda table, line: fetch_line(table, line))
 
@@ -20,11 +22,13 @@ overload(letters.fetch_line, strict=False)(lambda *_: lambda table, line: fetch_
 @cache
 def compiled_loops() -> letters.LetterLoops:
     """Every array but the flags must be contiguous."""
-    sorting = (_TABLE, _WORDS, _WORDS, _PLACES, _FLAGS, _WHOLE, *[_PLACES] * 3, _TABLE)
+    linking = (_TABLE, _WORDS, _WORDS, _PLACES, _FLAGS, _WHOLE, _PLACES, _INDEXES, _INDEXES)
+    copying = (_TABLE, _WORDS, _PLACES, _INDEXES, _WHOLE, _INDEXES, _TABLE)
     return letters.LetterLoops(
         np.asarray,
         own_kernel(letters.number_events, (_TABLE, _WORDS, _WHOLE)),
-        own_kernel(letters.sort_letters, sorting),
-        own_kernel(letters.clear_readers, (_PLACES, _WHOLE, _PLACES, _TABLE, _TABLE, _TABLE)),
+        own_kernel(letters.link_letters, linking),
+        own_kernel(letters.copy_letters, copying),
+        own_kernel(letters.clear_readers, (_INDEXES, _WHOLE, _INDEXES, _TABLE, _TABLE, _TABLE)),
         sys.maxsize,
     )

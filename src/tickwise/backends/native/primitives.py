@@ -71,8 +71,8 @@ def any_written(ranks: Any) -> bool:
     return total > 0
 
 
-def received(has_mail: bool, events: Any, bounds: Any, row: int) -> Any:
-    return part(events, bounds[2 * row], bounds[2 * row + 1]) if has_mail else part(events, 0, 0)
+def received(has_mail: bool, events: Any, lists: Any, row: int) -> Any:
+    return part(events, lists[2 * row], lists[2 * row + 1]) if has_mail else part(events, 0, 0)
 
 
 def note_apart(journal: Any, kind: int, row: int, target: int, sender: int, sequence: int) -> Any:

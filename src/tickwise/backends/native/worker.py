@@ -7,14 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise.backends.cpython.structures import structure
-from tickwise.backends.native.step import IS_ORDERED, ORDER, NativeStep
-from tickwise.backends.worker import Failure, Limits, Worker
-from tickwise.codegen.library import CURSOR, DROPPED, DROPPED_BEFORE_ROW, NOTED, SEARCHES
+from tickwise.backends.native.loops import IS_ORDERED, IS_STREAMING, MOST_NOTES, ORDER
+from tickwise.backends.native.step import NativeStep
+from tickwise.backends.worker import GROUP, Failure, Limits, Worker
+from tickwise.codegen.library import DROPPED, DROPPED_BEFORE_ROW, NOTED, SEARCHES
 from tickwise.codegen.lowering.workspace import SETTINGS
 from tickwise.codegen.views import Slot
 from tickwise.data.fields import Value
-from tickwise.layout.cells import allocate
+from tickwise.layout.cells import CACHE_LINE, allocate
 from tickwise.layout.messages import ROW
+
+# Fewer messages than this are quicker to copy than it is to make a new journal.
+_LEAST_HANDED_OVER = 1 << 11
+# With this many bytes of rows, history would not stay in the cache until a rollback reads it.
+_LEAST_STREAMED = 1 << 21
 
 
 class NativeWorker(Worker):
@@ -74,12 +80,14 @@ class NativeWorker(Worker):
     def use_ring(self, ring: NDArray[np.uint8], views: Mapping[int, NDArray[np.uint8]]) -> None:
         """Set the ring into whose slots ticks copy the rows. History keeps `views` of those."""
         self.bind("before", ring[0])
-        self._ring_start, self._slot_size = ring.ctypes.data, ring[0].size
+        self._ring_start, self._slot_size = ring.ctypes.data, ring.strides[0]
         self._slots, self._views = len(ring), views
+        is_aligned = not (self._ring_start | self._slot_size) % CACHE_LINE
+        self.put(IS_STREAMING, is_aligned and self._slot_size >= _LEAST_STREAMED)
 
     def aim(self, slot: int, next_input: NDArray[Any] | None) -> None:
         """Set where a tick copies the rows, and any rows whose input it should leave in them."""
-        self.counts[CURSOR] = -1
+        self._cells.cursor = -1
         self._before[0] = self._ring_start + slot * self._slot_size
         self._cells.feeding = next_input is not None
         if next_input is None:
@@ -93,17 +101,50 @@ class NativeWorker(Worker):
     @property
     def copied(self) -> slice | NDArray[np.int32]:
         """During the first phase: the rows that it has copied into the ring, and may change."""
-        turns = slice(self.first_row, self.counts[CURSOR] + 1)
+        turns = slice(self.first_row, self._cells.cursor + 1)
         return turns if self.order is None else self.order[turns]
+
+    def discard(self) -> None:
+        """An interrupt may have come while it changed journals."""
+        super().discard()
+        self._use_journal(self._journal)
+
+    def _use_journal(self, journal: NDArray[np.int64]) -> None:
+        super()._use_journal(journal)
+        self._cells.journal_mark = len(journal) - GROUP * self._most_notes
+        self.put(MOST_NOTES, self._most_notes)
+
+    def _run_part(self, function: str, start: int, stop: int) -> int:
+        """A kernel stops by itself when the journal is full, which then grows."""
+        if (noted := self.counts[NOTED]) > self._cells.journal_mark:
+            grown = self._new_journal(2 * len(self._journal))
+            grown[:noted] = self._journal[:noted]
+            self._use_journal(grown)
+        self._cells.cursor = start - 1
+        self.functions[function](self.work, start, stop)
+        reached: int = self._cells.cursor
+        return reached + 1
+
+    def empty_journal(self) -> None:
+        """A journal with much in it is kept as it is. The next has room for a little more."""
+        journal, noted = self._journal, self.counts[NOTED]
+        if noted < _LEAST_HANDED_OVER:
+            super().empty_journal()
+            return
+        written, size = journal[:noted], noted + noted // 8 + GROUP * self._most_notes
+        self._use_journal(self._new_journal(size))
+        # History would hold on to the empty part too.
+        self.notes.append(written if 4 * len(journal) <= 5 * noted else written.copy())
+        self.counts[NOTED] = 0
 
     def _failure(self, error: Exception) -> Failure:
         """CPython will run the row again, so all that it noted and counted here is taken back."""
         counts = self.counts
-        row = counts[CURSOR]
+        row = cursor = self._cells.cursor
         if counts[NOTED] and self.order is not None:
             row = self.order[row]
         while counts[NOTED] and self._journal[counts[NOTED] - 1, ROW] == row:
             counts[NOTED] -= 1
         if self.step.layout.messages.can_drop:
             counts[DROPPED] = counts[DROPPED_BEFORE_ROW]
-        return Failure(counts[CURSOR], error, self._bound["spare_row"].tobytes())
+        return Failure(cursor, error, self._bound["spare_row"].tobytes())

@@ -1,19 +1,23 @@
 """The start of a tick: events become intents and signals."""
 
+from collections.abc import Callable
+
 from tickwise.catalog.specs import Logic, Need
 from tickwise.codegen import ir, library, primitives
-from tickwise.codegen.ir import Assign, Block, Do, Expr, For, If, Local, call, datum
+from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, call, datum
 from tickwise.codegen.lowering.context import Lowering, Scope, lanewise
 from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.workspace import in_row
+from tickwise.codegen.names import LETTER
 from tickwise.compiler.tables import Role, Route
 from tickwise.compiler.terms import Use
 from tickwise.data.fields import FLOAT
 
-_START, _STOP, _LETTER = map(Local, ("mail_start", "mail_stop", "letter"))
+_COUNT = Local("letter_count")
 
 
-def gather_input(lowering: Lowering) -> Block:
+def gather_input(lowering: Lowering, look_ahead: Callable[[], Block] = list) -> Block:
+    """`look_ahead` may add hints for a row that has mail, once it is known what that reads."""
     layout, workspace = lowering.layout, lowering.workspace
     block = [
         If(in_row(cell), [Assign(in_row(layout.cells[name]), True), Assign(in_row(cell), False)])
@@ -21,23 +25,23 @@ def gather_input(lowering: Lowering) -> Block:
     ]
     if not layout.messages.received:
         return block
-    (start, stop), intents = workspace.mail_bounds(), layout.named(Role.INTENT)
+    (_, count), intents = workspace.mail_list(), layout.named(Role.INTENT)
     fed = dict.fromkeys(route.target for route in layout.tables.routes)
     has_one_kind = len(layout.messages.received) == 1
     read: list[ir.Statement] = [
-        Do(call(library.check_inbox, _STOP - _START, workspace["inbox_limit"])),
+        Do(call(library.check_inbox, _COUNT, workspace["inbox_limit"])),
         *(Assign(_count(lowering, name), 0) for name in fed if name in intents),
     ]
     for route in layout.tables.routes:
         kind = layout.messages.events.index(route.event)
-        matches = workspace.inbox()[_LETTER].member("kind").eq(kind)
         feed = _feed(lowering, route, kind)
-        each: Block = [For(_LETTER, [_START, _STOP], [If(has_one_kind or matches, feed)])]
+        if not has_one_kind:
+            feed = [If(workspace.inbox()[LETTER].member("kind").eq(kind), feed)]
+        each = workspace.each_letter(feed)
         is_once = has_one_kind and route.target not in intents
         read += [ir.Either(feed, each)] if is_once else each
-    # Most rows have no mail, and then both their bounds are 0.
-    look = [Assign(_STOP, stop), If(_STOP, [Assign(_START, start), If(_START < _STOP, read)])]
-    return [*block, If(workspace["has_mail"], look)]
+    look = [Assign(_COUNT, count), If(_COUNT, [*look_ahead(), *read], is_rare=True)]
+    return [*block, If(workspace["has_mail"], look, is_usual=True)]
 
 
 def _count(lowering: Lowering, name: str) -> Local:
@@ -50,7 +54,7 @@ def _feed(lowering: Lowering, route: Route, kind: int) -> Block:
     report = Scope().mark("route", target, route=route)
     if variable.role is Role.SIGNAL:
         return [Assign(target, True), report]
-    event = lowering.workspace.inbox(kind)[_LETTER]
+    event = lowering.workspace.inbox(kind)[LETTER]
     if route.adapter:
         value = Expressions(lowering, Scope()).call(route.adapter, given={Need.EVENT: event})
     else:

@@ -75,6 +75,9 @@ class Loops(ABC):
     def before_row(self, phase: Phase) -> Block:
         return []
 
+    def look_ahead(self) -> Block:
+        return []
+
     def either_set(self, first: Expr, second: Expr) -> ir.Operand:
         """Whether one of two whole numbers is not 0."""
         return ir.any_of(first, second)
@@ -86,14 +89,14 @@ class Loops(ABC):
         self.names.append(name)
         self.lowering.functions.append(ir.Function(name, (WORK, *RANGE), body))
 
-    def each_row(self, body: Block, phase: Phase | None) -> ir.Statement:
+    def each_row(self, body: Block, phase: Phase | None) -> Block:
         """The loop that gives `body` each `INDEX`."""
-        return For(INDEX, RANGE, body)
+        return [For(INDEX, RANGE, body)]
 
     def define_loop(self, name: str, setup: Block, body: Block, phase: Phase | None = None) -> None:
         rows = Local("rows", ir.type_of(self.work["rows"]))
         each = self.each_row([Assign(ROW, rows[INDEX]), *self.begin_row(), *body], phase)
-        self.define_function(name, [Assign(rows, self.work["rows"]), *setup, each])
+        self.define_function(name, [Assign(rows, self.work["rows"]), *setup, *each])
 
     def define_phase(self, phase: Phase, is_last: bool) -> None:
         parts = [statement for part in phase.parts for statement in self.part(part)]
@@ -118,7 +121,11 @@ class Loops(ABC):
         match part:
             case "layers":
                 run = layers.independently(self.lowering, self.ticks.__getitem__)
-                return [*gather_input(self.lowering), *run, *self.operators.close_frame()]
+                return [
+                    *gather_input(self.lowering, self.look_ahead),
+                    *run,
+                    *self.operators.close_frame(),
+                ]
             case "claims":
                 return self.operators.settle_claims()
             case "closing":

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import cached_property
 
 from tickwise.codegen import ir
-from tickwise.codegen.ir import Assign, Block, Expr, For, If, Local, Return, datum
+from tickwise.codegen.ir import Assign, Block, Expr, If, Local, Return, datum
 from tickwise.codegen.lowering.context import Lowering, Routine, Scope, lanewise
 from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import EDGE, TIME
+from tickwise.codegen.names import EDGE, LETTER, TIME
 from tickwise.compiler.payloads import handed_on
 from tickwise.compiler.tables import TransitionRow
 from tickwise.compiler.terms import BlockField
@@ -16,7 +16,7 @@ from tickwise.compiler.walk import event_fields, reads_clock
 from tickwise.data.fields import BOOL
 from tickwise.layout.layer import LayerLayout
 
-_KIND, _LETTER = Local("kind"), Local("letter")
+_KIND = Local("kind")
 _ANY_EVENT = 0
 
 
@@ -70,9 +70,9 @@ class Payloads:
             assert condition
             holds = Expressions(self._lowering, scope).value(condition)
             cases[edge] = [scope.mark("event"), If(holds, [Return(True)])]
-        test = [Assign(workspace.chosen_letter(), _LETTER), ir.Switch(EDGE, cases)]
-        matches = If(workspace.inbox()[_LETTER].member("kind").eq(_KIND), test)
-        body = [For(_LETTER, workspace.mail_bounds(), [matches]), Return(False)]
+        test = [Assign(workspace.chosen_letter(), LETTER), ir.Switch(EDGE, cases)]
+        matches = If(workspace.inbox()[LETTER].member("kind").eq(_KIND), test)
+        body = [*workspace.each_letter([matches]), Return(False)]
         return self._lowering.define(f"find_event_{table.index}", [EDGE, _KIND, TIME], body, BOOL)
 
 

@@ -280,7 +280,9 @@ class States:
             block.append(Assign(previous, scope.progress))
         for use, owner, result in self._uses(state):
             run = invoke(self.lowering, scope, use, "update", owner, result=result)
-            block += run if is_calm or not result or use.logic.script else [If(result.eq(0), run)]
+            if result and not (is_calm or use.logic.script):
+                run = [If(result.eq(0), run, is_usual=True)]
+            block += run
         return [*block, *statements(self.lowering, scope, state.on_update)]
 
     def _exit(self, state: StateRow) -> Block:

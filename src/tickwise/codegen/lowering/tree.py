@@ -75,14 +75,14 @@ class TreeTick:
         ]
         self.contest = Contest(states, foregone, take_up)
         passed_on = _pass_on(states, foregone, select, take_up)
+        pass_on = If(all_of(DONE >= 0, _IS_STAYING), passed_on, is_rare=True)
         run = [
             Stage("entry", states.table.index, [If(entering, [Do(states.enter(LEAF))], (), True)]),
             *unfinished,
             *states.down_the_path(updates),
             *timers.keep_time(states),
             *_count_down(states),
-            Stage("choice", states.table.index, self.contest.whole),
-            If(all_of(DONE >= 0, _IS_STAYING), passed_on, is_rare=True),
+            Stage("choice", states.table.index, [*self.contest.whole, pass_on]),
             *implied.reselect(states, select),
             *implied.note_ended(states),
         ]

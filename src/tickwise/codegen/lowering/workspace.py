@@ -6,9 +6,9 @@ from itertools import chain
 
 from tickwise.catalog.specs import BlockSpec, Need
 from tickwise.codegen import grid_leases, library, primitives
-from tickwise.codegen.ir import Expr, Member, call, type_of
+from tickwise.codegen.ir import Assign, Block, Expr, For, If, Local, Member, call, type_of
 from tickwise.codegen.lowering.others import others_view
-from tickwise.codegen.names import INDEX, ROW, WORK, Namer
+from tickwise.codegen.names import INDEX, LETTER, ROW, WORK, Namer
 from tickwise.codegen.views import Area, Slot, Span, View
 from tickwise.data.fields import BOOL, FLOAT, INT, FieldType, GridType
 from tickwise.layout.cells import INT32, UINT8, WORD, Cell, Record
@@ -21,8 +21,8 @@ _ADDRESS_AND_LENGTH = FieldType("int64", 2)
 _ADDRESS_AND_SHAPE = FieldType("int64", 3)
 # Members that `row` or `work` may get later, and so no block's view may be called.
 _RESERVED = (
-    "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "mail_bounds",
-    "next_input", "posters", "spawners", "spawnable",
+    "actor_at", "before", "blank_frame", "calm", "frame", "inbox", "index", "mail_lists",
+    "mail_links", "inbox_bytes", "next_input", "posters", "spawners", "spawnable",
     "spare_row", "staged", "tried", "weights", "chosen", "raised",
 )  # fmt: skip
 _REFUSALS = {
@@ -185,11 +185,25 @@ class Workspace:
             self.work.members[name] = self._span("inbox", self._message(kind, writes=False))
         return self[name]
 
-    def mail_bounds(self) -> list[Expr]:
-        """Where the row's letters begin and end in the inbox, if `has_mail`."""
-        self.work.members.setdefault("mail_bounds", self._unchecked("mail_bounds", INT32))
-        bounds = self["mail_bounds"]
-        return [bounds[INDEX * 2], bounds[INDEX * 2 + 1]]
+    def inbox_bytes(self) -> Member | None:
+        """None unless the code so far reads a letter."""
+        if all(span.key != "inbox" for span in self.work.spans().values()):
+            return None
+        self.work.members.setdefault("inbox_bytes", self._span("inbox", UINT8))
+        return self["inbox_bytes"]
+
+    def mail_list(self, row: Expr = INDEX) -> tuple[Expr, Expr]:
+        """If `has_mail`: the place in the inbox of a row's first letter, and how many it has."""
+        self.work.members.setdefault("mail_lists", self._unchecked("mail_lists", INT32))
+        lists = self["mail_lists"]
+        return lists[row * 2], lists[row * 2 + 1]
+
+    def each_letter(self, body: Block) -> Block:
+        """If `has_mail`: gives `body` the place of each of the row's letters, as `LETTER`."""
+        self.work.members.setdefault("mail_links", self._unchecked("mail_links", INT32))
+        (first, count), turn = self.mail_list(), Local("letters_read")
+        follow = If(turn, [Assign(LETTER, self["mail_links"][LETTER])])
+        return [Assign(LETTER, first), For(turn, [count], [follow, *body])]
 
     def chosen_letter(self) -> Member:
         """The place in the inbox of the event whose fields a transition reads."""
@@ -201,11 +215,11 @@ class Workspace:
     def received(self, event: BlockSpec) -> Expr:
         """The running actor's events of one class, as logic is given them."""
         kind = self._layout.messages.events.index(event)
-        key, bounds = received_keys(kind)
+        key, lists = received_keys(kind)
         if key not in self.work.members:
             self.work.members[key] = self._span(key, self._message(kind, writes=False))
-            self.work.members[bounds] = self._unchecked(bounds, INT32)
-        arguments = self["has_mail"], self[key], self[bounds], INDEX
+            self.work.members[lists] = self._unchecked(lists, INT32)
+        arguments = self["has_mail"], self[key], self[lists], INDEX
         return call(primitives.received, *arguments, returns=type_of(self[key]))
 
     def outgoing(self, kind: int) -> str:
@@ -245,8 +259,7 @@ class Workspace:
         view = View("Outbox", "work", {"frame": self.cells}, plain=True)
         for name in ("row", "limit", "width"):
             view.members[name] = Slot(self.record.add(f"journal_{name}", INT))
-        view.members["words"] = self._span("journal", INT, writable=True)
-        view.members["unchecked_words"] = self._unchecked("journal", INT)
+        view.members["words"] = self._unchecked("journal", INT)
         view.members["counters"] = self._unchecked("counters", INT)
         view.methods = _methods(library.emit, library.send, library.send_all, library.broadcast)
         view.methods |= _methods(library.despawn, primitives.spawn)
@@ -280,8 +293,8 @@ def shared_key(layout: Layout, block: BlockSpec, name: str) -> str:
 
 
 def received_keys(kind: int) -> tuple[str, str]:
-    """For the events of one kind, and for where each row's begin and end."""
-    return f"received_{kind}", f"received_{kind}_bounds"
+    """For the events of one kind, and for where each row's begin and how many they are."""
+    return f"received_{kind}", f"received_{kind}_lists"
 
 
 def taken_key(layout: Layout, lease: BlockSpec) -> str:

@@ -10,7 +10,7 @@ from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Stage
 from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import LEAF, TIME
+from tickwise.codegen.names import DONE, LEAF, TIME
 from tickwise.compiler import terms
 from tickwise.compiler.tables import Role
 from tickwise.data.fields import BOOL
@@ -54,8 +54,10 @@ def _choice(states: States, body: Block) -> Block:
             subject = in_row(check.subject)
         elif check.subject:
             subject = expressions.value(check.subject)
-        is_setting = ir.type_of(subject) != BOOL and not isinstance(subject, ir.Const)
-        is_shared = len(set(bounds)) == 1 and not is_setting
+        is_tuned = ir.type_of(subject) != BOOL and not isinstance(subject, ir.Const)
+        is_shared = len(set(bounds)) == 1 and not is_tuned
+        # A table that is tested for every row is quickest to reach beside the settings.
+        is_setting = not (isinstance(check.subject, terms.Read) and check.subject.name in signals)
         bound = ir.datum(bounds[0]) if is_shared else ir.table("BOUNDS", bounds, is_setting)[LEAF]
         return subject >= bound if check.at_least else subject <= bound
 
@@ -72,4 +74,15 @@ def _choice(states: States, body: Block) -> Block:
             case _:
                 others.append(is_open)
     at_once = [reduce(operator.or_, others)] if others else []
-    return [If(ir.any_of(*by_signal, *at_once), body, is_rare=True)]
+    may_fire = ir.any_of(*by_signal, *at_once)
+    if states.table.kind != "tree":
+        return [If(may_fire, body, is_rare=True)]
+    # Behind one test, the usual way through need not remember that nothing has completed.
+    *contest, pass_on = body
+    return [
+        If(
+            ir.any_of(DONE >= 0, may_fire),
+            [If(may_fire, contest, is_rare=True), pass_on],
+            is_rare=True,
+        )
+    ]

@@ -131,15 +131,18 @@ def _merged(switch: Switch, longest_chain: int, lists_settings: bool) -> Block:
     if all(low[-1] < high[0] for low, high in pairwise(members)):
         return _by_range(selector, [values[0] for values in members], bodies)
     case_of = {value: case for case, values in enumerate(members) for value in values}
-    table = ir.table("CASES", (case_of.get(value, 0) for value in range(max(case_of) + 1)))
-    local, branches = (
-        Local(f"{selector.name}_case"),
-        [pair for pair in enumerate(bodies) if pair[1]],
-    )
-    return [
-        ir.Assign(local, table[selector]),
-        *_dispatch(local, branches, is_complete, longest_chain),
-    ]
+    # A body that serves most of the values is likely to serve most of the actors.
+    shares = {case: len(members[case]) for case, body in enumerate(bodies) if body}
+    usual = [case for case, share in shares.items() if 2 * share > len(case_of)]
+    cases = (case_of.get(value, 0) for value in range(max(case_of) + 1))
+    # LLVM would turn a table that it knows into tests of bits, and make all of them in advance.
+    table = ir.table("CASES", cases, lists_settings and bool(usual))
+    local = Local(f"{selector.name}_case")
+    others = [(case, bodies[case]) for case in shares if case not in usual]
+    choice = _dispatch(local, others, is_complete, longest_chain)
+    for case in usual:
+        choice = [If(local.eq(case), bodies[case], choice, is_usual=True)]
+    return [ir.Assign(local, table[selector]), *choice]
 
 
 def _shared(selector: Local, case: Block, group: Group, lists_settings: bool) -> Block:

@@ -9,7 +9,6 @@ from tickwise.codegen.ir import (
     Break,
     Continue,
     Do,
-    For,
     If,
     Local,
     Loop,
@@ -26,7 +25,7 @@ from tickwise.codegen.lowering.durations import flicks
 from tickwise.codegen.lowering.states import States, fill
 from tickwise.codegen.lowering.transitions import window_test
 from tickwise.codegen.lowering.workspace import in_row
-from tickwise.codegen.names import FIRED, FLICKS, LEAF, PLACE, TRIGGER
+from tickwise.codegen.names import FIRED, FLICKS, LEAF, LETTER, PLACE, TRIGGER
 from tickwise.compiler import terms
 from tickwise.compiler.charts.structure import is_timer, timeout_of
 from tickwise.compiler.charts.triggers import NO_TRIGGER, SIGNAL
@@ -34,7 +33,7 @@ from tickwise.compiler.tables import COMPLETED, ROOT, TransitionRow
 from tickwise.data.fields import BOOL
 from tickwise.layout.chart import SPENT, TIMER, TRIED
 
-_LETTER, _KIND, _LATE, _LATEST, _DUE = map(Local, ("letter", "kind", "late", "latest", "due"))
+_KIND, _LATE, _LATEST, _DUE = map(Local, ("kind", "late", "latest", "due"))
 _MOVED = Local("moved", BOOL)
 
 
@@ -117,14 +116,14 @@ class ChartTick:
         copies: dict[int, list[ir.Statement]] = {kind: [] for kind in range(len(received))}
         for field in self._chart.event_fields:
             kind = received.index(field.block)
-            given = self._work.inbox(kind)[_LETTER].member(field.name)
+            given = self._work.inbox(kind)[LETTER].member(field.name)
             copies[kind].append(lanewise(Assign, in_row(self._layer.event_cell(field)), given))
         each = [
-            Assign(_KIND, self._work.inbox()[_LETTER].member("kind")),
+            Assign(_KIND, self._work.inbox()[LETTER].member("kind")),
             Assign(TRIGGER, ir.table("TRIGGERS", triggers)[_KIND]),
             If(TRIGGER, [Switch(_KIND, copies), *self._take(TRIGGER, "event")]),
         ]
-        return [If(self._work["has_mail"], [For(_LETTER, self._work.mail_bounds(), each)])]
+        return [If(self._work["has_mail"], self._work.each_letter(each))]
 
     def _timers_of(self, state: int) -> list[TransitionRow]:
         table = self._table

@@ -1,0 +1,166 @@
+"""How machine code goes through the rows, and copies them into history on its way."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from tickwise.backends.letters import ROWS_AHEAD
+from tickwise.backends.worker import GROUP
+from tickwise.codegen import ir
+from tickwise.codegen.ir import Assign, Block, CopyBytes, Do, Expr, If, call
+from tickwise.codegen.library import DROPPED, DROPPED_BEFORE_ROW, NOTED
+from tickwise.codegen.lowering.loops import RANGE, Bytes, Loops
+from tickwise.codegen.names import INDEX
+from tickwise.codegen.phases import Phase, plan_phases
+from tickwise.data.fields import BOOL, INT, FieldType
+from tickwise.layout.cells import CACHE_LINE, INT32, WORD, round_up
+from tickwise.layout.frame import OperationFrame
+from tickwise.layout.messages import HEADER_WORDS, KIND
+from tickwise.layout.others import searched_around
+from tickwise.layout.row import Layout
+
+# The keys of the rows in the order in which phases take them, and of whether they do.
+ORDER, IS_ORDERED = "row_order", "is_ordered"
+# The keys of the last turn that a pass began, and of whether groups are copied past the caches.
+CURSOR, IS_STREAMING = "cursor", "is_streaming"
+# The keys of how many messages the journal may hold and still have room for a group's, and of
+# the most that one row may write.
+JOURNAL_MARK, MOST_NOTES = "journal_mark", "most_notes"
+# Far enough for memory to answer before the loop gets there.
+_BYTES_AHEAD = 2048
+_TURNS_AHEAD = 12
+# The place in the order, and the first byte of the row to ask memory for.
+_TURN, _SOON = ir.Local("visit"), ir.Local("soon")
+# The range of turns in the batch.
+_FIRST, _END = ir.Local("batch_start"), ir.Local("batch_stop")
+
+
+class NativeLoops(Loops):
+    """A loop takes its rows in batches, and stops early if the journal might not hold the next's.
+
+    A batch is a group if copying is much of the work, since whole lines are the quickest to copy.
+    A longer step does better to copy each row in its turn, and then batches are as long as may be.
+    """
+
+    def __init__(
+        self, layout: Layout, frame: OperationFrame, instances: Mapping[int, object]
+    ) -> None:
+        super().__init__(layout, frame, instances)
+        self._may_be_ordered = bool(searched_around(layout))
+        self._is_grouped = len(layout.layers) == 1 == len(plan_phases(layout))
+        self._is_grouped &= not self._may_be_ordered
+
+    def blank_frame(self) -> Expr:
+        """LLVM folds a constant table into the code that reads the frame."""
+        return ir.table("BLANK_FRAME", memoryview(self.lowering.frame.record.blank).cast("q"))
+
+    def staged_frame(self) -> Bytes:
+        return self.work.array("staged"), INDEX * self.lowering.frame.size
+
+    def either_set(self, first: Expr, second: Expr) -> ir.Operand:
+        return first | second
+
+    def look_ahead(self) -> Block:
+        """Letters may lie in any order, so memory is asked for the first of a later row."""
+        messages, inbox = self.layout.messages, self.work.inbox_bytes()
+        if inbox is None or self._may_be_ordered:
+            return []
+        start, last = (
+            self.work.mail_list(INDEX + ROWS_AHEAD)[0] * messages.words,
+            messages.words - 1,
+        )
+        # With one kind of event, the header is seldom read.
+        first = min(HEADER_WORDS, last) if len(messages.received) == 1 else KIND
+        ends = dict.fromkeys((first, last))
+        return [Do(call("fetch_to_read", inbox, (start + at) * WORD, 1)) for at in ends]
+
+    def begin_row(self) -> Block:
+        """Notes what is needed to take the row back, should it raise."""
+        counters, can_drop = self.work["counters"], self.layout.messages.can_drop
+        dropped = [Assign(counters[DROPPED_BEFORE_ROW], counters[DROPPED])] if can_drop else []
+        return [*dropped, *super().begin_row()]
+
+    def each_row(self, body: Block, phase: Phase | None) -> Block:
+        room = self._cell(JOURNAL_MARK) - self.work["counters"][NOTED]
+        most = self._cell(MOST_NOTES)
+        turn: list[ir.Statement] = [Assign(self._cell(CURSOR), _TURN), Assign(INDEX, _TURN)]
+        if phase and self._may_be_ordered:
+            look_up = Assign(INDEX, self.work.array(ORDER, INT32)[_TURN])
+            turn.append(If(self._cell(IS_ORDERED, BOOL), [look_up]))
+        batch: Block = [ir.For(_TURN, (_FIRST, _END), [*turn, *body])]
+        if phase and self._is_grouped:
+            end: Expr = (_FIRST | GROUP - 1) + 1
+            feed = ir.For(INDEX, (_FIRST, _END), self._feed_row())
+            batch = [self._keep_group(), *batch, If(self.work["feeding"], [feed])]
+        else:
+            end = ir.Select(most, _FIRST + GROUP + ir.Binary("//", room, most), RANGE[1])
+        each_batch = [
+            If(ir.any_of(RANGE[1] <= _FIRST, room < 0), [ir.Break()], is_rare=True),
+            Assign(_END, call(min, RANGE[1], end, returns=INT)),
+            *batch,
+            Assign(_FIRST, _END),
+        ]
+        return [Assign(_FIRST, RANGE[0]), ir.Loop(each_batch)]
+
+    def before_row(self, phase: Phase) -> Block:
+        """Copies a row while it is in the cache: into history, or for a traceback."""
+        live, size = self.work["rows"], self.layout.size
+        if phase.number:
+            spare = CopyBytes((self.work.array("spare_row"), None), (live, INDEX * size), size)
+            return [*self._fetch_rows([live]), spare]
+        put_aside = [CopyBytes(kept, fed, size) for kept, fed, size in self._fed_bytes()]
+        return put_aside if self._is_grouped else [*self._keep_row(), *put_aside]
+
+    def lower_signals(self) -> Block:
+        restore = (CopyBytes(fed, kept, size) for kept, fed, size in self._fed_bytes())
+        # Marked as rare, this slows a replay and saves other ticks nothing.
+        feed = [] if self._is_grouped else [If(self.work["feeding"], self._feed_row())]
+        return [*super().lower_signals(), *restore, *feed]
+
+    def _cell(self, key: str, kind: FieldType = INT) -> Expr:
+        return self.work.at(self.work.scratch(key, kind))
+
+    def _keep_row(self) -> Block:
+        live, before, size = self.work["rows"], self.work.array("before"), self.layout.size
+        copy = CopyBytes((before, INDEX * size), (live, INDEX * size), size)
+        return [*self._fetch_rows([before, live]), copy]
+
+    def _keep_group(self) -> If:
+        live, before, size = self.work["rows"], self.work.array("before"), self.layout.size
+        stream = Do(call("stream_lines", before, live, _FIRST * size, GROUP * size))
+        streams = ir.all_of(self._cell(IS_STREAMING, BOOL), (_END - _FIRST).eq(GROUP))
+        return If(streams, [stream], [ir.For(INDEX, (_FIRST, _END), self._keep_row())])
+
+    def _feed_row(self) -> Block:
+        """For a replay: puts the next tick's input in place while the row is in the cache."""
+        if not (size := self.layout.input_size):
+            return []
+        given, place = self.work.array("next_input"), INDEX * self.layout.size
+        return [
+            Do(call("fetch_to_read", given, place + _BYTES_AHEAD // 2, min(size, _BYTES_AHEAD))),
+            CopyBytes((self.work["rows"], place), (given, place), size),
+        ]
+
+    def _fetch_rows(self, arrays: Sequence[Expr]) -> Block:
+        """Asks memory for a row whose turn will soon come."""
+        size = reach = self.layout.size
+        aim: list[ir.Statement] = [Assign(_SOON, INDEX * size + _BYTES_AHEAD)]
+        if self._may_be_ordered:
+            order, later = self.work.array(ORDER, INT32), _TURN + _TURNS_AHEAD
+            ahead: list[ir.Statement] = [Assign(_SOON, order[later] * size)]
+            if self.layout.messages.received:
+                lists = self.work.array("mail_lists", INT32)
+                ahead.append(Do(call("fetch_to_read", lists, order[later] * WORD, 1)))
+            aim.append(If(ir.all_of(self._cell(IS_ORDERED, BOOL), later < RANGE[1]), ahead))
+            # A row that is reached out of order may end in a line that no neighbour has asked for.
+            reach += CACHE_LINE - WORD if size % CACHE_LINE else 0
+        fetches = (call("fetch_ahead", each, _SOON, min(reach, _BYTES_AHEAD)) for each in arrays)
+        return [*aim, *map(Do, fetches)]
+
+    def _fed_bytes(self) -> Iterator[tuple[Bytes, Bytes, int]]:
+        """Where a tick of one pass puts aside each intent that events feed, its place and size."""
+        layout = self.layout
+        for cell in dict.fromkeys(layout.fed_intents) if layout.is_one_pass else ():
+            # A copy must begin at a word.
+            start = cell.offset - cell.offset % WORD
+            words = FieldType("int64", round_up(cell.end - start, WORD) // WORD)
+            kept = self._cell(f"unfed_{cell.name}", words)
+            yield (kept, None), (self.work["rows"], INDEX * layout.size + start), cell.end - start
