@@ -1,7 +1,6 @@
 """Plans a step by columns, and runs it for as long as that pays."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -28,7 +27,7 @@ class _Plan:
     """`program` gives the rows that are left, a column for each of `cells`, and the postings'."""
 
     def __init__(self, usual: UsualRow, work: Any) -> None:
-        self._flow = flow = Flow()
+        flow = Flow()
         variables = Variables(usual.lowering, flow, work)
         walker = Walker(usual, flow, variables)
         walker.run(usual.body)
@@ -38,18 +37,15 @@ class _Plan:
         self.holds = walker.transcriber.holds
         posted = (node for posting in self.postings for node in posting.nodes)
         results = [variables.paths.left(), *changed.values(), *posted]
-        self._parameters, self._costs = variables.parameters, walker.costs
-        self.program = Program(flow, self._parameters, results)
+        self.program = Program(flow, variables.parameters, results)
+        self._survey = Program(flow, variables.parameters, list(walker.costs))
+        self._costs = list(walker.costs.values())
         self.calls = len(self.program) + len(changed) + len(self.postings) * _POSTING + _RUN
-
-    @cached_property
-    def _survey(self) -> Program:
-        return Program(self._flow, self._parameters, list(self._costs))
 
     def spared(self, given: Sequence[object], is_done: Any) -> float:
         """About how many nanoseconds CPython would spend on each of these rows, behind a sieve."""
         counts = [np.count_nonzero(rows & is_done) for rows in self._survey(*given)]
-        return float(np.dot(counts, list(self._costs.values())) / max(is_done.sum(), 1))
+        return float(np.dot(counts, self._costs) / max(is_done.sum(), 1))
 
 
 class ColumnStep:
