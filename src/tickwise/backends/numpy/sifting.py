@@ -36,7 +36,7 @@ _TIME = "time"
 _MOST_STATES = 2000
 _MOST_CHECKS = 64
 # A check costs about as much as the calm step saves on this many rows, and a layer as many checks.
-_ROWS_PER_CHECK = 1.25
+_ROWS_PER_CHECK = 2
 _CHECKS_PER_LAYER = 8
 # With a larger share of rows that have work, picking them out costs more than it saves.
 _MOST_BUSY = 0.75

@@ -16,9 +16,9 @@ from tickwise.layout.cells import dtype_of
 # No plan pays for fewer rows, so a small game never waits for one.
 FEWEST_VECTORISED = 128
 # In nanoseconds: a NumPy call, each row in it, and what the sieve saves on a calm row.
-_CALL, _ELEMENT, _WHOLE_STEP = 600, 0.7, 1000
+_CALL, _ELEMENT, _WHOLE_STEP = 800, 0.65, 1000
 # As many calls as these cost: a check of the sieve, a posting, and the rest of a run.
-_CHECK, _POSTING, _RUN = 2, 8, 12
+_CHECK, _POSTING, _RUN = 1.5, 8, 12
 # In ticks: between two estimates of what columns save, and at most between two tries.
 _LONGEST_TRUST, _LONGEST_REST = 128, 512
 
