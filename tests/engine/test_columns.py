@@ -281,12 +281,13 @@ def test_mail_raises_its_signal_unless_the_inbox_overflows(knocks, share):
     crowd = world.add(tw.loads(text, [Knock]), inbox=2)
     crowd.spawn_many(COUNT)
     heard = faults(crowd)
-    for _ in range(knocks):
-        crowd[7].send(Knock())
+    for row in [2, 4, *[7] * knocks]:
+        crowd[row].send(Knock())
     with by_columns() as shares:
         world.tick()
     assert shares == [share]
-    assert [actor.is_in("Open") for actor in crowd] == [n == 7 and share == 1 for n in range(COUNT)]
+    opened = [row for row, actor in enumerate(crowd) if actor.is_in("Open")]
+    assert opened == ([2, 4, 7] if share == 1 else [2, 4])
     assert len(heard) == (share < 1)
 
 

@@ -155,10 +155,8 @@ class PythonWorker(Worker):
         return ColumnStep(self.step.usual_row(), self.work, self._sieve.checks)
 
     def _letter_counts(self, count: int) -> Any:
-        if not self.work.has_mail:
-            return None
-        bounds = np.asarray(self.work.mail_lists)
-        return bounds[1 : 2 * count : 2] - bounds[: 2 * count : 2]
+        work = self.work
+        return np.asarray(work.mail_lists)[1 : 2 * count : 2] if work.has_mail else None
 
     def _sweep_vectorised(self, function: str, start: int, stop: int) -> Sequence[Failure]:
         work, step = self.work, self._column_step

@@ -165,10 +165,9 @@ class Walker:
         match array:
             case Span("journal") if self._is_generated:
                 return self.journal.message(array, self._value(index))
-            case Span("mail_lists"):
+            case Span("mail_lists") if isinstance(index, ir.Binary) and index.operator == "+":
                 # No letter can be read here, so any number that fits in the inbox counts as one.
-                is_first = isinstance(index, ir.Binary) and index.operator == "*"
-                return self._objects.constant(0) if is_first else self._variables.has_mail
+                return self._variables.has_mail
         return self._objects.item(array, self._value(index))
 
     def _call(self, function: Any, given: Sequence[Any], named: Mapping[str, object]) -> Any:
