@@ -200,7 +200,7 @@ class Executor:
         # Setting `raw` is the quickest way that CPython has to copy bytes.
         self._slots, self._slot_type = {}, ctypes.c_char * live.size
         for native in self.runner.natives:
-            native.use_ring(self.ring.array, self.ring)
+            native.use_ring(self.ring.array)
         self._flags = self._loops.view(self.layout.flags.column(live))
         self._words, self._kept_words = self._loops.view(live.view(np.int64)), {}
 

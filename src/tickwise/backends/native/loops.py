@@ -111,9 +111,11 @@ class NativeLoops(Loops):
 
     def lower_signals(self) -> Block:
         restore = (CopyBytes(fed, kept, size) for kept, fed, size in self._fed_bytes())
+        spend = [*super().lower_signals(), *restore]
+        if self._is_grouped or not self.layout.input_size:
+            return spend
         # Marked as rare, this slows a replay and saves other ticks nothing.
-        feed = [] if self._is_grouped else [If(self.work["feeding"], self._feed_row())]
-        return [*super().lower_signals(), *restore, *feed]
+        return [If(self.work["feeding"], self._feed_row(), spend)]
 
     def _cell(self, key: str, kind: FieldType = INT) -> Expr:
         return self.work.at(self.work.scratch(key, kind))
@@ -134,10 +136,12 @@ class NativeLoops(Loops):
         if not (size := self.layout.input_size):
             return []
         given, place = self.work.array("next_input"), INDEX * self.layout.size
-        return [
-            Do(call("fetch_to_read", given, place + _BYTES_AHEAD // 2, min(size, _BYTES_AHEAD))),
-            CopyBytes((self.work["rows"], place), (given, place), size),
-        ]
+        copy = CopyBytes((self.work["rows"], place), (given, place), size)
+        # The processor looks ahead by itself if no line is skipped.
+        if self.layout.size <= CACHE_LINE:
+            return [copy]
+        later = place + _BYTES_AHEAD // 2
+        return [Do(call("fetch_to_read", given, later, min(size, _BYTES_AHEAD))), copy]
 
     def _fetch_rows(self, arrays: Sequence[Expr]) -> Block:
         """Asks memory for a row whose turn will soon come."""
