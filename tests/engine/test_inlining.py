@@ -3,6 +3,7 @@
 import pytest
 
 import tickwise as tw
+from tests.engine.ways import through_the_sieve
 from tests.runtime.kit import faults, populate, run
 
 PACE = 7.0
@@ -70,6 +71,7 @@ def motor(move: Move, body: tw.Write[Body]) -> None:
         (by_keyword, 5.0, False),
     ],
 )
+@through_the_sieve()
 def test_a_crowd_moves_as_its_callback_says(logic, speed, is_inlined):
     text = "layers: {main: {states: {Going: {logic: %s}}}}" % logic.__name__  # noqa: UP031
     world, crowd = populate(text, [logic], operators=[motor])

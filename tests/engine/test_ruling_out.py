@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import tickwise as tw
+from tests.engine.ways import through_the_sieve
 from tests.runtime.kit import moves, populate, run
 
 SIGNS = ["<", "<=", ">", ">=", "==", "!="]
@@ -29,6 +30,12 @@ class Given(tw.Intent):
     thin: np.float32 = np.float32(0)
     flag: bool = False
     start: int = 0
+
+
+@pytest.fixture(autouse=True)
+def sieve():
+    with through_the_sieve():
+        yield
 
 
 def holds(condition, f, n, flag, tick):

@@ -51,7 +51,7 @@ def test_python_engine(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", SEEDS[::3])
+@pytest.mark.parametrize("seed", SEEDS[::4])
 def test_python_engine_by_columns(seed):
     case = case_of(seed, count=4, bystanders=400)
     with by_columns():

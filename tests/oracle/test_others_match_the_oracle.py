@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.engine.ways import through_the_sieve
 from tests.oracle.comparison import check
 from tests.oracle.graphs import FEATURES, Graphs
 from tests.oracle.others import add_others
@@ -24,6 +25,7 @@ def test_python_engine(seed):
 
 
 @pytest.mark.slow
+@through_the_sieve()
 def test_python_engine_with_enough_actors_to_sift():
     check(case_of(9, count=2, ticks=8, bystanders=700), ["python"])
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.engine.ways import through_the_sieve
 from tests.oracle.comparison import check
 from tests.oracle.graphs import FEATURES, Graphs
 from tests.oracle.values import add_values
@@ -25,6 +26,7 @@ def test_python_engine(seed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [20])
+@through_the_sieve()
 def test_python_engine_with_enough_actors_to_sift(seed):
     check(case_of(seed, size=4, count=2, bystanders=700), ["python"])
 

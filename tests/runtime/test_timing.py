@@ -5,6 +5,7 @@ import math
 import pytest
 
 import tickwise as tw
+from tests.engine.ways import through_the_sieve
 from tests.runtime.kit import graph_of, populate, run
 from tickwise.api.tools import executor_of
 from tickwise.editor.debugger.predicates import Predicate
@@ -204,6 +205,7 @@ def test_time_spent_waiting_for_a_condition_is_not_carried(kind):
         "window: {progress: [0.99, 1]}",
     ],
 )
+@through_the_sieve()
 def test_a_duration_follows_its_field(kind, way):
     text = layer(kind, "A: {duration: $wait}, B: ", f"from: A, to: B, {way}")
     # Enough actors that the Python engine sifts them.

@@ -11,6 +11,7 @@ import pytest
 
 import tickwise as tw
 from tests.compiler.kit import errors
+from tests.engine.ways import through_the_sieve
 from tests.runtime.kit import faults, populate, run
 from tickwise import Vec2, Vec3
 
@@ -146,6 +147,7 @@ def test_a_full_list_or_a_missing_item_is_a_fault(statement, words):
     "condition",
     ["pos.x > 6 and n == 1", "held.at.y <= pos.y - 3", "name == 'bob' and n > 0", "pos == (7, 7)"],
 )
+@through_the_sieve()
 def test_the_sieve_and_the_gates_rule_out_no_transition_that_holds(condition, engine):
     world, heroes = started(asset(keys=f'when: "{condition}"'), engine, 400)
     chosen = np.arange(400) % 50 == 7
