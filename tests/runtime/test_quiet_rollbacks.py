@@ -33,6 +33,7 @@ def play(engine, text, change, is_quiet):
     world, heard, seen, ways = tw.World(history=HISTORY, engine=engine), [], [], []
     actor = world.add(graph(text)).spawn_many(4)[1]
     idler = world.add(graph(text), name="idlers").spawn()
+    world.add(graph(text), name="nobody")
     actor.population.on_fault(lambda *_: heard.append(world.ticks))
 
     def correct(tick):

@@ -49,18 +49,17 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
     is_quiet = after >= driver.played_until and simulation.is_quiet_since(after)
     if not is_quiet:
         simulation.settle()
-    present = [each.store.frame(each.store.rows.copy()) for each in simulation.executors.values()]
     correction = Correction(driver, correct) if correct else None
     arrivals = Arrivals(driver)
     # What history no longer has, although another world may sweep the texts meanwhile.
-    held: list[object] = [present]
+    held: list[object] = []
     driver.set_aside.append(held)
     try:
         replay = None if is_quiet else _go_back(driver, after, held)
         try:
-            replay = replay or _replay_quietly(driver, after, present, correction, held)
+            replay = replay or _replay_quietly(driver, after, correction, held)
             if replay:
-                replay.run(present, correction)
+                replay.run(correction)
         finally:
             # After an interrupt the world stays where the replay had got to, as if rewound there.
             driver.recognise = None
@@ -69,7 +68,7 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
             arrivals.tell()
     finally:
         driver.set_aside.pop()
-    outcomes = replay.report(present, correction) if replay else []
+    outcomes = replay.report(correction) if replay else []
     if correction and correction.error:
         raise correction.error
     if replay:
@@ -80,27 +79,21 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
 def _go_back(driver: Driver, after: int, held: list[object]) -> "_Replay":
     """Rewind, unless a check refuses. Returns the replay of the ticks since."""
     simulation = driver.simulation
-    records, next_id = (
-        simulation.history.between(after, simulation.ticks),
-        simulation.tick_state.next_id,
-    )
+    records = simulation.history.between(after, simulation.ticks)
+    next_id = simulation.tick_state.next_id
     # Unless something looks at the state gone back to, it can have the next tick's intents at once.
-    is_unseen = not (
-        simulation.minds_jumps or (records[0].inputs if records else simulation.inputs)
-    )
+    first_input = records[0].inputs if records else simulation.inputs
+    is_unseen = not (first_input or simulation.minds_jumps)
     target = simulation.snapshot_after(after, next_input=is_unseen)
     gaps = _gaps(driver, after, records)
-    held += records, gaps
+    present = [each.store.frame(each.store.rows.copy()) for each in simulation.executors.values()]
+    held += records, gaps, present
     rewinding.go_back(driver, target)
-    return _Replay(driver, records, gaps, next_id, is_unseen)
+    return _Replay(driver, records, gaps, present, next_id, is_unseen)
 
 
 def _replay_quietly(
-    driver: Driver,
-    after: int,
-    present: Sequence[Frame],
-    correction: Correction | None,
-    held: list[object],
+    driver: Driver, after: int, correction: Correction | None, held: list[object]
 ) -> "_Replay | None":
     """Replay ticks in which only rows changed. They have no input to give again but their rows'.
 
@@ -109,7 +102,9 @@ def _replay_quietly(
     simulation, is_fed = driver.simulation, True
     now, next_id = simulation.ticks, simulation.tick_state.next_id
     driver.recognise = _recognise_nothing
+    last = simulation.history.record(now)
     simulation.return_quietly(after)
+    held += [each.present for each in simulation.executors.values()]
     for number in range(after + 1, now + 1):
         if correction:
             correction.apply()
@@ -117,7 +112,7 @@ def _replay_quietly(
                 break
         try:
             driver.mode = TICKING
-            outcomes = simulation.replay_quiet(present if number == now else None)
+            outcomes = simulation.replay_quiet(number == now)
         except BaseException:
             driver.keep_requests([])
             raise
@@ -131,7 +126,9 @@ def _replay_quietly(
     else:
         return None
     held.append(records := simulation.history.between(simulation.ticks, now))
-    return _Replay(driver, records, {}, next_id, is_fed)
+    pairs = zip(last.frames, simulation.executors.values(), strict=True)
+    present = [frame._replace(rows=executor.present) for frame, executor in pairs]
+    return _Replay(driver, records, {}, present, next_id, is_fed)
 
 
 def _recognise_nothing(_given: Spawn, _asker: int | None) -> None:
@@ -186,13 +183,14 @@ class _Replay:
         driver: Driver,
         records: Sequence[TickRecord],
         gaps: Mapping[int, _Gap],
+        present: Sequence[Frame],
         next_id: int,
         is_fed: bool,
     ) -> None:
         self._driver = driver
         self._simulation = simulation = driver.simulation
         self._start = simulation.ticks
-        self._records, self._gaps = records, gaps
+        self._records, self._gaps, self._present = records, gaps, present
         self._ids = Renumbering(simulation)
         self._intents = RecordedIntents(simulation, self._ids, is_fed)
         self._noted = driver.requests.take_future()
@@ -216,7 +214,7 @@ class _Replay:
         self.refusals: list[Exception] = []
         self._has_ignored_operators = False
 
-    def run(self, present: Sequence[Frame], correction: Correction | None) -> None:
+    def run(self, correction: Correction | None) -> None:
         """Most gaps are empty, so each step is taken only if it has something to do."""
         driver, gaps, intents = self._driver, self._gaps, self._intents
         requests, start, records = driver.requests, self._start, self._records
@@ -233,9 +231,9 @@ class _Replay:
             if gap.served or requests.waiting:
                 self._serve(gap)
             gap = gaps.get(start + done, _NO_GAP)
-            self._tick(record, gap, records[done].frames if done < len(records) else present)
+            self._tick(record, gap, records[done].frames if done < len(records) else self._present)
         if gap is not _NO_GAP or not intents.is_fed:
-            self._give(gap, present)
+            self._give(gap, self._present)
             # Requests have been served already if the next tick was begun and then interrupted.
             if gap.served:
                 self._serve(gap)
@@ -304,10 +302,10 @@ class _Replay:
             self._ask_again(self._noted.pop(simulation.ticks, ()))
             requests.note()
 
-    def report(self, present: Sequence[Frame], correction: Correction | None) -> list[Outcome]:
+    def report(self, correction: Correction | None) -> list[Outcome]:
         """Tell of the actors that the abandoned present did not have, and return the new faults."""
         driver, outcomes = self._driver, []
-        for entry, frame in zip(driver.populations.values(), present, strict=True):
+        for entry, frame in zip(driver.populations.values(), self._present, strict=True):
             header = entry.executor.store.header
             if header is frame.header and not self._ids.has_moved:
                 continue

@@ -16,6 +16,7 @@ from tickwise.codegen.library import DROPPED, stands_still
 from tickwise.codegen.lowering.loops import STOP
 from tickwise.codegen.phases import FIRST_PHASE, Phase, plan_phases
 from tickwise.compiler.usage import Usage
+from tickwise.layout.cells import allocate
 from tickwise.layout.messages import DESPAWN, KIND, ROW
 from tickwise.layout.row import FAULTED, STEPPING, SUSPENDED
 from tickwise.sim.batch import Batch
@@ -101,6 +102,9 @@ class Executor:
         # By slot of the ring: its rows, and the same as an array of `_slot_type`.
         self._slots: dict[int, tuple[NDArray[np.uint8], Any]] = {}
         self._slot_type: Any = None
+        # The rows that `return_to` last replaced, and the same as an array of `_slot_type`.
+        self.present = allocate(0, layout.size)
+        self._present_slot: Any = None
         self._first_sweep: Sweep = self.runner.python.sweep
         self._later_sweeps: list[tuple[Phase, Sweep | None]] = []
         self._natives, self._work = self.runner.natives, self.runner.python.work
@@ -199,8 +203,9 @@ class Executor:
         live = self.store.live
         # Setting `raw` is the quickest way that CPython has to copy bytes.
         self._slots, self._slot_type = {}, ctypes.c_char * live.size
+        self._present_slot = None
         for native in self.runner.natives:
-            native.use_ring(self.ring.array)
+            native.use_ring(self.ring.array, self.ring)
         self._flags = self._loops.view(self.layout.flags.column(live))
         self._words, self._kept_words = self._loops.view(live.view(np.int64)), {}
 
@@ -252,10 +257,18 @@ class Executor:
         kept.raw = self._live_bytes
         return rows
 
-    def restore_rows(self, slot: int) -> None:
-        """Copy the rows back from history, which must have the same actors in that slot."""
-        self.before = None
-        self.store.live[: self._count] = self.ring[slot][: self._count]
+    def return_to(self, slot: int) -> None:
+        """Copy the rows to `present`, and those of a slot that has the same actors to the rows."""
+        if self._present_slot is None:
+            self.present = allocate(*self.store.live.shape)
+            self._present_slot = self._slot_type.from_buffer(self.present)
+        self.before, live = None, self._live_bytes
+        self._present_slot.raw = live
+        live[:] = memoryview((self._slots.get(slot) or self._slot(slot))[1]).cast("B")[: len(live)]
+
+    def end_replay(self) -> None:
+        """A bare pass takes the clock as it finds it."""
+        self._work.tick.replaying = False
 
     def _slot(self, slot: int) -> tuple[NDArray[np.uint8], Any]:
         rows = self.ring[slot]

@@ -239,7 +239,7 @@ class Simulation:
         The run goes on, and the later records stay in place until `end_replay`.
         """
         for executor in self._in_order:
-            executor.restore_rows((tick + 1) % len(self.history.records))
+            executor.return_to((tick + 1) % len(self.history.records))
         self.ticks = tick
 
     def end_replay(self, present: int) -> None:
@@ -248,18 +248,18 @@ class Simulation:
             self.is_quiet = False
             self.history.drop_after(self.ticks, present)
         for executor in self._in_order if self.is_quiet else ():
-            executor.begin_quiet(self.rate.whole, present, self.tick_state)
+            executor.end_replay()
 
-    def replay_quiet(self, present: Sequence[Frame] | None) -> list[Outcome]:
+    def replay_quiet(self, is_last: bool) -> list[Outcome]:
         """Run a tick of the run again. Its record stands, unless the tick has outcomes now.
 
-        It leaves the next tick's input in the rows, from history, or after the last from `present`.
+        It leaves the next tick's input in the rows, which after the last is the present's.
         """
         number, flicks, tick_state = self.ticks + 1, self.rate.whole, self.tick_state
         slots, outcomes, unfed = len(self.history.records), [], []
         try:
-            for place, executor in enumerate(self._in_order):
-                given = present[place].rows if present else executor.ring[(number + 1) % slots]
+            for executor in self._in_order:
+                given = executor.present if is_last else executor.ring[(number + 1) % slots]
                 executor.next_input = given if executor.takes_next_input else None
                 if outcome := executor.tick(number % slots, flicks, number, True, tick_state):
                     outcomes.append(outcome)

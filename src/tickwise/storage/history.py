@@ -22,6 +22,7 @@ from tickwise.storage.snapshot import (
 )
 
 _FEW_ACTORS = 64
+_WHOLE = (int, np.integer)
 
 
 class HistoryError(TickwiseError, ValueError):
@@ -136,7 +137,7 @@ class History:
 
     def check(self, tick: object, now: int) -> int:
         """`tick`, if it is a number that history still holds."""
-        if isinstance(tick, bool) or not isinstance(tick, int | np.integer):
+        if type(tick) is bool or not isinstance(tick, _WHOLE):
             raise TypeError(f"a tick is a whole number, not {tick!r}")
         if tick > now:
             raise HistoryError(f"tick {tick} has not happened: the last one is {now}")

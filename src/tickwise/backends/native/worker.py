@@ -1,5 +1,6 @@
 """Runs the compiled kernels."""
 
+from collections.abc import Mapping
 from ctypes import addressof, c_char
 from typing import Any
 
@@ -21,7 +22,7 @@ from tickwise.layout.messages import ROW
 _LEAST_HANDED_OVER = 1 << 11
 # With this many bytes of rows, history would not stay in the cache until a rollback reads it.
 _LEAST_STREAMED = 1 << 21
-_NO_BYTES = c_char * 0
+_NO_BYTES: Any = c_char * 0
 
 
 class NativeWorker(Worker):
@@ -39,7 +40,8 @@ class NativeWorker(Worker):
             if name.startswith("span_")
         }
         self._bound: dict[str, NDArray[Any]] = {}
-        self._ring_start = self._slot_size = 0
+        self._ring_start = self._slot_size = self._slots = 0
+        self._views: Mapping[int, NDArray[np.uint8]] = {}
         # A step that has no input has no place for it.
         self._before, self._next_input = self._spans["before"], self._spans.get("next_input", [0])
         # Where its share of the rows begins.
@@ -77,10 +79,11 @@ class NativeWorker(Worker):
         cells.tick_number = number
         cells.tick_replaying = replaying
 
-    def use_ring(self, ring: NDArray[np.uint8]) -> None:
-        """Set the ring into whose slots ticks copy the rows."""
+    def use_ring(self, ring: NDArray[np.uint8], views: Mapping[int, NDArray[np.uint8]]) -> None:
+        """Set the ring into whose slots ticks copy the rows. History keeps `views` of those."""
         self.bind("before", ring[0])
         self._ring_start, self._slot_size = ring.ctypes.data, ring.strides[0]
+        self._slots, self._views = len(ring), views
         is_aligned = not (self._ring_start | self._slot_size) % CACHE_LINE
         self.put(IS_STREAMING, is_aligned and self._slot_size >= _LEAST_STREAMED)
 
@@ -89,8 +92,12 @@ class NativeWorker(Worker):
         self._cells.cursor = -1
         self._before[0] = self._ring_start + slot * self._slot_size
         self._cells.feeding = next_input is not None
-        if next_input is not None:
-            # NumPy takes several times as long to tell an address.
+        if next_input is None:
+            return
+        # NumPy is slow to tell an address, and that of the next slot is known.
+        if next_input is self._views.get(later := (slot + 1) % self._slots):
+            self._next_input[0] = self._ring_start + later * self._slot_size
+        else:
             self._next_input[0] = addressof(_NO_BYTES.from_buffer(next_input))
 
     @property
