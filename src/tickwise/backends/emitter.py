@@ -55,6 +55,8 @@ class Module:
                 return self._suite(f"for {counter.name} in range({listed(bounds)})", body)
             case ir.ForEach(names, iterator, body):
                 return self._suite(f"for {listed(names.items)} in {text(iterator)}", body)
+            case ir.Loop([ir.If(ir.Unary("not", test), [ir.Break()], []), *body]):
+                return self._suite(f"while {text(test)}", body)
             case ir.Loop(body):
                 return self._suite("while True", body)
             case ir.CopyBytes(target, source, size):

@@ -2,9 +2,9 @@
 
 import os
 import sys
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, TypeAlias
-from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +58,8 @@ class RowStore:
         self.live = allocate(0, layout.size)
         self.undo = UndoLog()
         self.is_settled = True
-        self._followers: WeakSet[RowFollower] = WeakSet()
+        # A WeakSet would take three times as long for each handle.
+        self._followers: set[weakref.ref[RowFollower]] = set()
         self.frames = frames
         self._log, self.end_quiet = log, end_quiet
         self._gone: set[int] = set()
@@ -111,15 +112,15 @@ class RowStore:
         return self._row_class.from_buffer(self.live, row * self.layout.size)
 
     def follow(self, row: int, follower: RowFollower) -> None:
-        self._followers.add(follower)
+        self._followers.add(weakref.ref(follower, self._followers.discard))
         follower.row = self.view(row)
 
     def drop_views(self) -> None:
         """Call this before rows move or go."""
-        if self._followers:
-            for follower in self._followers:
+        for each in list(self._followers):
+            if (follower := each()) is not None:
                 follower.row = None
-            self._followers.clear()
+        self._followers.clear()
 
     def append(self, ids: NDArray[np.int64], rows: NDArray[np.uint8] | None = None) -> NDArray[Any]:
         """Add these rows, or blank ones, and return them as records."""

@@ -9,8 +9,6 @@ from tickwise.codegen.names import INDEX
 from tickwise.codegen.phases import FIRST_PHASE
 from tickwise.codegen.views import View
 
-# Making a range takes as long as a simple row does, so the indexes of a few rows are at hand.
-_INDEXES = [tuple(range(count)) for count in range(16)]
 # Below this, two whole numbers that differ never have a quotient that rounds to 1.
 _EXACT = 1 << 53
 
@@ -19,14 +17,18 @@ def with_quick_loop(functions: Sequence[ir.Function], row: View) -> list[ir.Func
     """It must come after merging."""
     by_name = {function.name: function for function in functions}
     start, stop = RANGE
-    is_few = ir.all_of(stop < len(_INDEXES), ir.Unary("not", start))
-    indexes = ir.Select(is_few, ir.Const(_INDEXES, "INDEXES")[stop], ir.call(range, *RANGE))
+    # Making a range would take as long as a simple row does.
+    count = [
+        ir.If(ir.Unary("not", start < stop), [ir.Break()]),
+        ir.Assign(INDEX, start),
+        ir.Assign(start, 1, "+"),
+    ]
 
     def quick(node: ir.Statement) -> ir.Statement:
         if not isinstance(node, ir.For) or node.counter is not INDEX:
             return node
         take_row, *body = node.body
-        return ir.ForEach(ir.Pack([INDEX]), indexes, [take_row, *unpacking(body, row, by_name)])
+        return ir.Loop([*count, take_row, *unpacking(body, row, by_name)])
 
     return [
         ir.Function(f.name, f.parameters, [*map(quick, f.body)]) if f.name == FIRST_PHASE else f
