@@ -300,3 +300,53 @@ def test_fields_that_the_game_holds_follow_a_reload():
     actor.despawn()
     with pytest.raises(tw.StaleActorError):
         _ = context.x
+
+
+def test_a_handle_follows_its_row_when_rows_grow_shift_and_change_their_layout():
+    world, actor = walkers()
+    population = actor.population
+    reordered = TEXT.replace("{pace:", "{first: 9.0, pace:").replace(
+        "  Walk:", "  Nap:\n      Walk:"
+    )
+    moves = [
+        lambda: population.spawn_many(100),
+        lambda: (population[0].despawn(), population.intents.pace),
+        lambda: population.reload(graph(reordered)),
+    ]
+    for pace, move in enumerate(moves, 2):
+        actor.signal("poked")
+        world.tick()
+        for _ in range(2):
+            actor.intents.pace = 1.0
+            assert actor.state() == "Rest"
+        move()
+        for _ in range(2):
+            actor.intents.pace = float(pace)
+            assert (actor.intents.pace, actor.state()) == (pace, "Rest")
+        place = population.ids.tolist().index(actor.id)
+        assert (population.intents.pace != 1.0).nonzero()[0].tolist() == [place]
+        run(world, 5)
+        assert actor.state() == "Walk"
+
+
+def test_an_intent_that_is_set_often_is_still_checked():
+    world = tw.World()
+    text = "intents: {n: 0, on: false, x: 0.0}\nlayers: {main: {states: {A: }}}"
+    actor = world.add(graph_of("Test", text)).spawn()
+    intents = actor.intents
+    for n in range(3):
+        intents.n, intents.on, intents.x = n, True, 0.5
+    with pytest.raises(ValueError, match="cannot set intent n: int holds"):
+        intents.n = 1 << 63
+    for name, value in [("n", 0.5), ("on", 2), ("x", "1")]:
+        with pytest.raises(TypeError, match=f"cannot set intent {name}: expected"):
+            setattr(intents, name, value)
+    with pytest.raises(AttributeError, match='no intent "m"'):
+        intents.m = 1
+    world.tick()
+    with world.preview(1), pytest.raises(tw.BusyError):
+        intents.x = intents.x + 1
+    assert dict(intents) == {"n": 2, "on": True, "x": 0.5}
+    actor.despawn()
+    with pytest.raises(tw.StaleActorError):
+        intents.n = 3

@@ -150,14 +150,17 @@ class Actor(ActorHandle):
         In a chart with several active leaves, it is the outermost parallel state.
         """
         ref = self._ref
-        try:
-            found = ref.entry.names.layers[layer]
-        except KeyError:
-            found = None
-        if found is None:
-            found = ref.entry.names.layer(layer)
-        if (row := ref.row) is None:
-            row = ref.current_row()
+        if (index := ref.index) is not None:
+            try:
+                paths, column = ref.entry.state_columns[layer]
+                return paths[column[index]]  # type: ignore[no-any-return]
+            except KeyError:
+                pass
+        entry = ref.entry
+        found, row = entry.names.layer(layer), ref.current_row()
+        if layer not in entry.state_columns:
+            column = entry.executor.store.cell_view(found.layout.state)
+            entry.state_columns[layer] = found.paths, column
         path: str | None = found.paths[getattr(row, found.state)]
         return path
 

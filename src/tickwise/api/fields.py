@@ -1,10 +1,10 @@
 """Fields by name: of one actor, of a population as columns, and of shared data."""
 
-import sys
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
 from operator import attrgetter
+from types import MethodType
 from typing import Any, ClassVar
 
 from tickwise.api.driver import IDLE, Driver
@@ -20,7 +20,7 @@ from tickwise.data.packed import ListType
 from tickwise.layout.cells import Cell
 from tickwise.layout.row import Layout
 from tickwise.sim import commands
-from tickwise.sim.names import Names, public_cells
+from tickwise.sim.names import public_cells
 from tickwise.sim.values import checked, checked_column
 from tickwise.storage.inputs import Write
 
@@ -85,7 +85,8 @@ class ActorFields(_Fields):
         if plain := entry.names.plain[role].get(name):
             if name not in vars(type(self)):
                 # While the actor has no view of its row, this fails, and Python comes back here.
-                self._add_shortcut(name, property(attrgetter(f"_actor.row.{plain}")))
+                entry.shortcuts.append((type(self), name))
+                setattr(type(self), name, property(attrgetter(f"_actor.row.{plain}")))
             return getattr(actor.current_row(), plain)
         cell = find_cell(entry.executor.layout, role, name)
         value = cell.type.present(getattr(actor.current_row(), cell.name))
@@ -95,27 +96,7 @@ class ActorFields(_Fields):
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        actor, role, driver = self._actor, self._role, self._driver
-        entry = actor.entry
-        cell = entry.names.cells[role].get(name) or find_cell(entry.executor.layout, role, name)
-        if driver.mode is not IDLE:
-            driver.require_writable()
-        kind = type(value)
-        if kind is not type(cell.default) or (kind is not float and kind is not bool):
-            value = checked(f"{role} {name}", cell.type, value)
-        # A replay takes intents from the rows, unless they are set between two requests.
-        if role is _INTENT and actor.id >= 0 and not driver.is_serving:
-            setattr(actor.current_row(), cell.name, value)
-            if "__setattr__" not in vars(type(self)):
-                self._add_shortcut("__setattr__", _intent_setter(entry.names, driver))
-        elif role is Role.PARAMETER:
-            raise _refuse_parameter(name)
-        else:
-            given = Write(entry.name, actor.id_for_input(driver.is_queueing), name, value)
-            if actor.id < 0 or (role is Role.SIGNAL and driver.is_queueing):
-                driver.submit(given)
-            else:
-                commands.apply(driver.simulation, given)
+        _set_field(self._actor, self._role, self._driver, name, value)
 
     def __dir__(self) -> list[str]:
         return list(self._actor.entry.names.cells[self._role])
@@ -123,43 +104,72 @@ class ActorFields(_Fields):
     def __repr__(self) -> str:
         return f"{self._role}({', '.join(f'{n}={getattr(self, n)!r}' for n in dir(self))})"
 
-    def _add_shortcut(self, name: str, member: object) -> None:
-        self._actor.entry.shortcuts.append((type(self), name))
-        setattr(type(self), name, member)
+
+class _Intents(ActorFields):
+    """Python finds `__setattr__` in a slot, where `fields_of` binds it straight to the actor."""
+
+    __slots__ = ("__setattr__",)
 
 
 _SET_ACTOR = vars(ActorFields)["_actor"].__set__
+_SET_SETTER = vars(_Intents)["__setattr__"].__set__
 
 
 def fields_of(actor: HandleState, role: Role, driver: Driver) -> ActorFields:
     classes = actor.entry.field_classes
     if role not in classes:
-        members = {"__slots__": (), "_role": role, "_driver": driver}
-        classes[role] = type(ActorFields.__name__, (ActorFields,), members)
-    fields: ActorFields = classes[role]()
+        members: dict[str, Any] = {"__slots__": (), "_role": role, "_driver": driver}
+        base = ActorFields
+        if role is _INTENT:
+            base, members["_setter"] = _Intents, _intent_setter(driver)
+        classes[role] = type(ActorFields.__name__, (base,), members)
+    cls: Any = classes[role]
+    fields: ActorFields = cls()
     _SET_ACTOR(fields, actor)
+    if role is _INTENT:
+        _SET_SETTER(fields, MethodType(cls._setter, actor))
     return fields
 
 
-def _intent_setter(names: Names, driver: Driver) -> Callable[[ActorFields, str, Any], None]:
-    """Between ticks, a float or a bool goes straight into a field of that type."""
-    unchecked: dict[str, tuple[type | None, str]] = {}
-    for name, cell in names.cells[_INTENT].items():
-        kind = type(cell.default)
-        unchecked[name] = kind if kind in (float, bool) else None, sys.intern(cell.name)
-
-    def set_intent(fields: ActorFields, name: str, value: Any) -> None:
+def _intent_setter(driver: Driver) -> Callable[[HandleState, str, Any], None]:
+    def set_intent(actor: HandleState, name: str, value: Any) -> None:
+        """Between ticks, a number of the field's own type goes straight in."""
         try:
-            kind, cell = unchecked[name]
-        except KeyError:
-            kind = None
-        row = fields._actor.row  # noqa: SLF001
-        if type(value) is kind and row is not None and driver.mode is IDLE:
-            setattr(row, cell, value)
-        else:
-            ActorFields.__setattr__(fields, name, value)
+            kind, column = actor.entry.intent_columns[name]
+            if type(value) is kind and driver.mode is IDLE:
+                column[actor.index] = value
+                return
+        except (KeyError, TypeError, ValueError):
+            # The name is new, the actor's row has to be found, or the number does not fit.
+            pass
+        _set_field(actor, _INTENT, driver, name, value)
 
     return set_intent
+
+
+def _set_field(actor: HandleState, role: Role, driver: Driver, name: str, value: Any) -> None:
+    entry = actor.entry
+    cell = entry.names.cells[role].get(name) or find_cell(entry.executor.layout, role, name)
+    if driver.mode is not IDLE:
+        driver.require_writable()
+    kind = type(value)
+    if kind is not type(cell.default) or (kind is not float and kind is not bool):
+        value = checked(f"{role} {name}", cell.type, value)
+    # A replay takes intents from the rows, unless they are set between two requests.
+    if role is _INTENT and actor.id >= 0 and not driver.is_serving:
+        setattr(actor.current_row(), cell.name, value)
+        if name not in entry.intent_columns:
+            is_plain = name in entry.names.plain[role]
+            column = entry.executor.store.cell_view(cell) if is_plain else None
+            entry.intent_columns[name] = type(value) if is_plain else None, column
+    elif role is Role.PARAMETER:
+        raise _refuse_parameter(name)
+    else:
+        given = Write(entry.name, actor.id_for_input(driver.is_queueing), name, value)
+        if actor.id < 0 or (role is Role.SIGNAL and driver.is_queueing):
+            driver.submit(given)
+        else:
+            commands.apply(driver.simulation, given)
 
 
 class PopulationFields(_Fields):

@@ -33,15 +33,16 @@ class Departed(NamedTuple):
 class HandleState:
     """Which actor a handle stands for: `id` is 0 for none, and provisional while its spawn waits.
 
-    `row` is a view of the actor's row, or None if that has to be found again.
+    `row` is a view of the actor's row and `index` its place, or None if it has to be found again.
     `former` is its id among the departed, while a listener hears that a jump in time removed it.
     """
 
-    __slots__ = ("__weakref__", "entry", "former", "handle", "id", "row")
+    __slots__ = ("__weakref__", "entry", "former", "handle", "id", "index", "row")
 
     def __init__(self, entry: "PopulationEntry", actor: int) -> None:
         self.entry, self.id, self.former = entry, actor, 0
         self.row: Any = None
+        self.index: int | None = None
         self.handle: weakref.ref[Handle] | None = None
 
     def current_row(self) -> Any:
@@ -50,8 +51,13 @@ class HandleState:
             row = store.find(self.id)
             if row is None:
                 return self._last_row()
-            store.follow(row, self)
+            self.entry.check_columns()
+            store.add_follower(self)
+            self.index, self.row = row, store.view(row)
         return self.row
+
+    def lose_row(self) -> None:
+        self.index = self.row = None
 
     def _last_row(self) -> Any:
         departed = self.entry.departed
@@ -93,13 +99,15 @@ class HandleTable(weakref.WeakValueDictionary[int, HandleState]):
         detached = within(self, ids)
         for actor, ref in detached.items():
             del self[actor]
-            ref.id, ref.row = 0, None
+            ref.lose_row()
+            ref.id = 0
         return detached
 
     def attach(self, refs: Mapping[int, HandleState], shift: int = 0) -> None:
         """Make each stand for the actor whose id is its key plus `shift`."""
         for actor, ref in refs.items():
-            ref.id, ref.row = actor + shift, None
+            ref.lose_row()
+            ref.id = actor + shift
             self[ref.id] = ref
 
 
@@ -121,6 +129,12 @@ class PopulationEntry:
         # The classes of its actors' fields, and what those have learnt of where a field lies.
         self.field_classes: dict[Role, type] = {}
         self.shortcuts: list[tuple[type, str]] = []
+        # The quickest ways to a cell, by the `index` of a handle. By the name of an intent: the
+        # type that needs no check, and its column. By the name of a layer: its paths, and its
+        # column of states. They are filled as they are used.
+        self.intent_columns: dict[str, tuple[type | None, Any]] = {}
+        self.state_columns: dict[str | None, tuple[tuple[str | None, ...], Any]] = {}
+        self._columns_of: object = None
         self.adopt(executor)
 
     def adopt(self, executor: Executor) -> None:
@@ -128,11 +142,18 @@ class PopulationEntry:
         self.executor.store.drop_views()
         while self.shortcuts:
             delattr(*self.shortcuts.pop())
+        self._columns_of = None
         self.executor, self.names = executor, Names(executor.layout)
         self.lookups = IndexLookups(executor.store)
         executor.is_listened_to = self.listeners.need_notes
         executor.runner.python.work.actor_at = self._actor_at
         self._by_row: tuple[object, list[Any]] = (None, [])
+
+    def check_columns(self) -> None:
+        """Before a handle is given an `index`: forget the columns of rows that have been left."""
+        if self._columns_of is not self.executor.store.live:
+            self.intent_columns, self.state_columns = {}, {}
+            self._columns_of = self.executor.store.live
 
     def actor(self, actor: int) -> Handle:
         """The one handle on the actor with this id."""

@@ -102,6 +102,7 @@ class Executor:
         # By slot of the ring: its rows, and the same as an array of `_slot_type`.
         self._slots: dict[int, tuple[NDArray[np.uint8], Any]] = {}
         self._slot_type: Any = None
+        self._ring_start = 0
         # The rows that `return_to` last replaced, and the same as an array of `_slot_type`.
         self.present = allocate(0, layout.size)
         self._present_slot: Any = None
@@ -204,6 +205,7 @@ class Executor:
         # Setting `raw` is the quickest way that CPython has to copy bytes.
         self._slots, self._slot_type = {}, ctypes.c_char * live.size
         self._present_slot = None
+        self._ring_start = self.ring.array.ctypes.data
         for native in self.runner.natives:
             native.use_ring(self.ring.array, self.ring)
         self._flags = self._loops.view(self.layout.flags.column(live))
@@ -272,7 +274,9 @@ class Executor:
 
     def _slot(self, slot: int) -> tuple[NDArray[np.uint8], Any]:
         rows = self.ring[slot]
-        views = rows, self._slot_type.from_buffer(rows)
+        # `from_buffer` would take more memory than a record. `rows` shows that the slot exists.
+        address = self._ring_start + slot * self.ring.array.strides[0]
+        views = rows, self._slot_type.from_address(address)
         if slot < SLOTS_WITH_VIEWS:
             self._slots[slot] = views
         return views

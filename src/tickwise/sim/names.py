@@ -42,18 +42,18 @@ class Names:
         # The events that a name alone says all about.
         self.bare_events = {it.name: it for it in layout.messages.received if not it.fields}
         # What `layer` has been asked for so far.
-        self.layers: dict[str | None, NamedLayer] = {}
+        self._layers: dict[str | None, NamedLayer] = {}
         self._states: dict[tuple[str, str | None], tuple[Cell, range]] = {}
         self._tags: dict[tuple[str, str | None], list[tuple[str, frozenset[int]]]] = {}
 
     def layer(self, name: str | None) -> NamedLayer:
         try:
-            return self.layers[name]
+            return self._layers[name]
         except KeyError:
             table = find_layer(self._layout.tables, name)
         found = self._layout.layers[table.index]
         paths = (*(state.path for state in table.states), None)
-        return self.layers.setdefault(name, NamedLayer(found, found.state.name, paths))
+        return self._layers.setdefault(name, NamedLayer(found, found.state.name, paths))
 
     def state(self, name: str, layer: str | None) -> tuple[Cell, range]:
         """The cell of its region, and the indexes of the state and all below it."""

@@ -33,9 +33,9 @@ def squeeze(table: NDArray[Any], gone: NDArray[np.int64], into: NDArray[Any]) ->
 
 
 class RowFollower(Protocol):
-    """`row` is a view of one row, until the store sets it to None because rows move or go."""
+    """What keeps a view of a row, or its index."""
 
-    row: Any
+    def lose_row(self) -> None: ...
 
 
 class RowStore:
@@ -111,15 +111,18 @@ class RowStore:
         """A row, with an attribute for each cell."""
         return self._row_class.from_buffer(self.live, row * self.layout.size)
 
-    def follow(self, row: int, follower: RowFollower) -> None:
+    def cell_view(self, cell: Cell) -> memoryview:
+        """A plain number of each row, by its index. It holds for as long as `live` is the same."""
+        return cell.column(self.live).data
+
+    def add_follower(self, follower: RowFollower) -> None:
+        """It is told, once, before rows next move or go."""
         self._followers.add(weakref.ref(follower, self._followers.discard))
-        follower.row = self.view(row)
 
     def drop_views(self) -> None:
-        """Call this before rows move or go."""
         for each in list(self._followers):
             if (follower := each()) is not None:
-                follower.row = None
+                follower.lose_row()
         self._followers.clear()
 
     def append(self, ids: NDArray[np.int64], rows: NDArray[np.uint8] | None = None) -> NDArray[Any]:
