@@ -158,7 +158,8 @@ MISTAKES = {
     "tw.World(hz=0)": (ValueError, "hz must be above 0"),
     "tw.World(history=-1)": (ValueError, "history must be at least 0"),
     "tw.World(engine='nativ')": (ValueError, 'did you mean "native"'),
-    "world.add('guard.yaml')": (TypeError, "expected a graph from tw.load"),
+    "world.add('gone.yaml')": (tw.CompileError, "unreadable-file"),
+    "world.add(tw.check('gone.yaml'))": (TypeError, "expected a graph from tw.load"),
 }
 
 

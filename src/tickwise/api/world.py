@@ -17,6 +17,7 @@ from tickwise.api.fields import SharedFields
 from tickwise.api.guesses import Setting, counting_from_start, lacking
 from tickwise.api.leases import Leases
 from tickwise.api.population import Population
+from tickwise.asset.model import Asset
 from tickwise.backends.runner import require_native
 from tickwise.backends.worker import Limits
 from tickwise.compiler.api import Loadable, load
@@ -148,7 +149,7 @@ class World:
         limits = _limits(inbox, outbox, max_actors)
         if isinstance(graph, str | PathLike) and Path(graph).is_dir():
             raise ValueError(f"{graph} is a folder: to add its graphs, call world.add_all")
-        if not isinstance(graph, Graph):
+        if isinstance(graph, str | PathLike | Asset) or callable(graph):
             graph = load(graph, logic)
         elif logic is not None:
             raise TypeError("this graph is loaded already: give logic= to tw.load instead")
