@@ -13,7 +13,7 @@ from tickwise.backends.worker import Limits, Worker
 from tickwise.codegen.lowering.workspace import received_keys
 from tickwise.layout.messages import KIND, ROW, SENDER, SEQUENCE, TARGET, TO_SELF, Messages
 from tickwise.layout.row import Layout
-from tickwise.storage.delivery import address, kinds_in, rows_by_offset
+from tickwise.storage.delivery import address, kinds_in, rows_by_offset, without_broadcasts
 from tickwise.storage.mail import NO_MAIL, Mail
 
 _NAME = attrgetter("name")
@@ -60,7 +60,11 @@ class Mailbox:
         if ids is not self._ids:
             self._know(ids)
         messages, table = self._layout.messages, mail.table
-        if not self._link(table, kinds, ids, flags):
+        is_linked = self._link(table, kinds, ids, flags)
+        if not is_linked and len(table) * len(ids) <= FEW_LETTERS:
+            table = without_broadcasts(table, ids)
+            is_linked = self._link(table, kinds, ids, flags)
+        if not is_linked:
             self._sort_in_numpy(mail, np.asarray(kinds), ids, np.asarray(flags)[: len(ids)])
         elif self.letters >= _LEAST_IN_PLACE and keeps_kinds and _is_readable(table, messages):
             self._uncopied = table, kinds
@@ -147,7 +151,7 @@ class Mailbox:
         )  # fmt: skip
         if letters > 0:
             self.readers, self.letters = readers, letters
-        elif letters == UNUSUAL:
+        elif letters == UNUSUAL and readers:
             self._lists.view(np.int64)[self._readers[:readers]] = 0
         return letters != UNUSUAL
 

@@ -57,6 +57,18 @@ def address(
     return Addressed(letters, rows, held, dropped)
 
 
+def without_broadcasts(table: NDArray[np.int64], ids: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For a little mail and a few actors: each broadcast as a letter to all but its sender."""
+    actors, letters = ids.tolist(), []
+    for letter in table.tolist():
+        if letter[TARGET] == TO_EVERYONE:
+            others = (actor for actor in actors if actor != letter[SENDER])
+            letters += [[*letter[:TARGET], actor, *letter[TARGET + 1 :]] for actor in others]
+        else:
+            letters.append(letter)
+    return np.array(letters, np.int64).reshape(-1, table.shape[1])
+
+
 def rows_by_offset(ids: NDArray[np.int64], wanted: int) -> NDArray[np.int32] | None:
     """For each id less the first, its row or -1, if that pays for finding `wanted` rows."""
     first, span = int(ids[0]), int(ids[-1] - ids[0]) + 1

@@ -59,7 +59,7 @@ class Mail:
     @classmethod
     def of(cls, event: BlockSpec, letters: Sequence[tuple[int, Mapping[str, Value]]]) -> "Mail":
         """Messages from the game, each given as its target and its values by name."""
-        mail = cls((event,), np.zeros((len(letters), payload_record(event).size // WORD), np.int64))
+        mail = cls((event,), np.zeros((len(letters), _words_of(event)), np.int64))
         mail.table[:, TARGET] = [target for target, _ in letters]
         for field in event.fields:
             column = [values.get(field.name, field.default) for _, values in letters]
@@ -85,6 +85,11 @@ class Mail:
 
 
 NO_MAIL = Mail((), np.zeros((0, HEADER_WORDS), np.int64))
+
+
+@lru_cache(maxsize=256)
+def _words_of(event: BlockSpec) -> int:
+    return payload_record(event).size // WORD
 
 
 @lru_cache(maxsize=256)

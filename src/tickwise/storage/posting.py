@@ -17,8 +17,11 @@ Unposted: TypeAlias = Send | SendMany | SendRun | Mail | PutBack
 
 def posted(mail: Mail, sends: Sequence[Unposted]) -> Mail:
     """`mail`, and then `sends` in their order."""
-    if mail is NO_MAIL and len(sends) == 1 and isinstance(sends[0], SendRun):
-        return _as_mail(sends[0])
+    if mail is NO_MAIL and len(sends) == 1:
+        if isinstance(only := sends[0], Send):
+            return Mail.of(only.event, [(only.actor, only.values)])
+        if isinstance(only, SendRun | SendMany):
+            return _as_mail(only)
     parts, count, rewound = [mail], len(mail), {}
     for event, group in groupby(sends, lambda s: s.event if isinstance(s, Send) else None):
         run: list[Any] = list(group)
@@ -32,13 +35,14 @@ def posted(mail: Mail, sends: Sequence[Unposted]) -> Mail:
 
 def _as_mail(part: SendMany | SendRun | Mail | PutBack) -> Mail:
     if isinstance(part, SendRun):
-        count, kinds = len(part.letters) // 2, {name: at for at, name in enumerate(part.events)}
+        count = len(part.letters) // 2
         table = np.zeros((count, HEADER_WORDS), np.int64)
         if count == 1:
             table[0, TARGET] = part.letters[0]
             return Mail(tuple(part.events.values()), table)
         table[:, TARGET] = np.fromiter(part.letters[::2], np.int64, count)
-        if len(kinds) > 1:
+        if len(part.events) > 1:
+            kinds = {name: at for at, name in enumerate(part.events)}
             table[:, KIND] = np.fromiter(map(kinds.get, part.letters[1::2]), np.int64, count)
         return Mail(tuple(part.events.values()), table)
     if isinstance(part, SendMany):
