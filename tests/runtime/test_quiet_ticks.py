@@ -350,3 +350,21 @@ def test_an_intent_that_is_set_often_is_still_checked():
     actor.despawn()
     with pytest.raises(tw.StaleActorError):
         intents.n = 3
+
+
+def test_logic_runs_once_in_a_short_tick_whatever_it_raises():
+    class EmptyError(Exception):
+        def __len__(self):
+            return 0
+
+    @tw.state
+    def fail(drift: tw.Write[Drift], tick: tw.Tick) -> None:
+        drift.y += 1.0
+        if tick.number == 10:
+            raise EmptyError
+
+    world = tw.World(history=HISTORY)
+    actor = world.add(fail).spawn()
+    heard = faults(actor.population)
+    run(world, 12)
+    assert (len(heard), actor.context.y) == (1, 9.0)

@@ -192,7 +192,7 @@ class Simulation:
     def run_part(self, executor: Executor, number: int, raised: Exception | None) -> list[Outcome]:
         """In a quiet tick: tick a population that has no bare pass, or whose bare pass raised."""
         slot = number % len(self.history.records)
-        if raised:
+        if raised is not None:
             outcome: Outcome | None = executor.finish_bare_pass(raised, slot, number)
         else:
             outcome = executor.tick(slot, self.rate.whole, number, False, self.tick_state)
