@@ -15,6 +15,7 @@ from numba.core import cgutils
 from tickwise.backends.native.inference import Typing
 from tickwise.backends.native.inlining import mark_inlining
 from tickwise.backends.native.kinds import ViewType, widened
+from tickwise.backends.native.loops import NOTE
 from tickwise.backends.native.numbers import WHOLE, Code, unify
 from tickwise.backends.native.operations import (
     ADDRESS,
@@ -26,7 +27,7 @@ from tickwise.backends.native.operations import (
     Value,
     step_context,
 )
-from tickwise.codegen import ir, library, primitives
+from tickwise.codegen import ir, primitives
 from tickwise.codegen.ir import Block, Operand
 from tickwise.codegen.views import View
 from tickwise.data.fields import FieldType
@@ -44,7 +45,6 @@ _GIVING_UP = {
         primitives.empty_journal,
     )
 }
-_NOTE = library.note.__name__
 _NOTHING = Value(types.none, None)
 _ODDS = {"rarely": (1, 2000), "usually": (15, 1)}
 
@@ -110,6 +110,9 @@ class _Module:
             signature = llvm.FunctionType(STATUS, [ADDRESS, ADDRESS, *held])
             made = llvm.Function(self._module, signature, self._module.get_unique_name(name))
             made.linkage = "internal"
+            if name == NOTE:
+                # Or the registers that it might use would be lost to all the code around its calls.
+                made.calling_convention = "preserve_mostcc"
             self._functions[key] = made
             self._waiting.append((made, self.program.functions[name], kinds, result))
         return self._functions[key]
@@ -398,16 +401,16 @@ class _Function:
         if isinstance(target, ir.Callback):
             self._program.last_callback = target.value
         if callee:
-            return (self._off_stack() if name == _NOTE else self._do).call(callee, args, named)
+            return self._do.call(callee, args, named)
         assert name
         return self._call_generated(self._program.functions[name], args, call.type)
 
-    def _off_stack(self) -> Operations:
+    def _off_stack(self) -> Any:
         """For a call that reads only what no pass sets. It would keep the copy out of registers."""
         program, builder, work = self._program, self._builder, self._made.args[0]
         if program.work_size <= _MOST_ON_STACK:
             work = builder.load(_origin(builder, work, program.work_size))
-        return Operations(self._code, program.typing, work, program.signatures)
+        return work
 
     def _call_generated(self, function: ir.Function, args: list[Value], returns: ir.Type) -> Value:
         builder, pairs = self._builder, zip(function.parameters, args, strict=True)
@@ -417,7 +420,8 @@ class _Function:
             assert isinstance(returns, FieldType)
             result = widened(returns)
             room = cgutils.alloca_once(builder, self._do.held_as(result))
-        given = [self._made.args[0], builder.bitcast(room, ADDRESS)]
+        work = self._off_stack() if function.name == NOTE else self._made.args[0]
+        given = [work, builder.bitcast(room, ADDRESS)]
         given += map(self._do.cast, args, kinds)
         status = builder.call(self._module.function(function.name, kinds, result), given)
         self._code.give_up(self._code.compare("!=", status, 0))

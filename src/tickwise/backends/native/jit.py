@@ -59,7 +59,7 @@ class Jit:
             self._dispatchers[function] = _COMMON(function)
         if function not in self._dispatchers:
             is_step = self.is_step(function)
-            is_own_call = entry or function is primitives.note_apart or self.is_users(function)
+            is_own_call = entry or self.is_users(function)
             self._dispatchers[function] = njit(
                 self._renamed(function),
                 pipeline_class=partial(_Pipeline, self, function),
@@ -227,7 +227,6 @@ class _Lower(NativeLowering):  # type: ignore[misc]
         library = PieceLibrary if state.flags.no_cpython_wrapper else KernelLibrary
         state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
-        state.library.is_apart = state.original is primitives.note_apart
         return super().run_pass(state)
 
 

@@ -28,7 +28,7 @@ from tickwise.backends.native.refusals import doubt, is_in_place, refusal, refus
 from tickwise.backends.native.step import NativeStep
 from tickwise.backends.native.streaming import stream_lines
 from tickwise.backends.step import BUILT_IN, Step
-from tickwise.codegen import ir
+from tickwise.codegen import ir, library
 from tickwise.data.diagnostics import CompileError, Diagnostic
 from tickwise.data.texts import code_of
 
@@ -154,7 +154,7 @@ def _fill(namespace: dict[str, Any], step: NativeStep, jit: Jit, family: Family)
     namespace |= {name: np.array(table) for name, table in step.tables.items()}
     namespace |= {name: jit(f, inline=True) for name, f in step.callbacks.items()}
     namespace |= {n: bundle_builder(*b, family) for n, b in step.bundles.items()}
-    namespace["note"] = jit(primitives.note_apart)
+    namespace["write_note"] = library.note
     namespace["any_written"] = jit(primitives.any_written)
     namespace |= {"copy_bytes": access.copy_bytes, "stream_lines": stream_lines}
     # Logic calls the posters and spawners with values of any type, so Numba compiles those.

@@ -22,14 +22,10 @@ def undefined_symbols(library: Any) -> Iterator[str]:
 class PieceLibrary(JITCodeLibrary):  # type: ignore[misc]
     """A function that kernels call. It is simplified once, and kept to be linked into them."""
 
-    is_apart = False
-
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
         for function in module.functions:
             if not function.is_declaration:
-                if self.is_apart:
-                    function.add_function_attribute("noinline")
                 passes, builder = self._codegen._function_pass_manager()
                 passes.run(function, builder)
 

@@ -6,7 +6,7 @@ from tickwise.backends.letters import ROWS_AHEAD
 from tickwise.backends.worker import GROUP
 from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, CopyBytes, Do, Expr, If, call
-from tickwise.codegen.library import DROPPED, DROPPED_BEFORE_ROW, NOTED
+from tickwise.codegen.library import DROPPED, DROPPED_BEFORE_ROW, NOTED, note
 from tickwise.codegen.lowering.loops import RANGE, Bytes, Loops
 from tickwise.codegen.names import INDEX
 from tickwise.codegen.phases import Phase, plan_phases
@@ -24,6 +24,8 @@ CURSOR, IS_STREAMING = "cursor", "is_streaming"
 # The keys of how many messages the journal may hold and still have room for a group's, and of
 # the most that one row may write.
 JOURNAL_MARK, MOST_NOTES = "journal_mark", "most_notes"
+# The function that stands for the library's wherever generated code calls that.
+NOTE = note.__name__
 # Far enough for memory to answer before the loop gets there.
 _BYTES_AHEAD = 2048
 _TURNS_AHEAD = 12
@@ -47,6 +49,13 @@ class NativeLoops(Loops):
         self._may_be_ordered = bool(searched_around(layout))
         self._is_grouped = len(layout.layers) == 1 == len(plan_phases(layout))
         self._is_grouped &= not self._may_be_ordered
+
+    def define_note(self) -> None:
+        """For listeners. A step has many of these calls, and most games never reach them."""
+        header = map(ir.Local, ("kind", "place", "target", "sender", "sequence"))
+        given = ir.Local("journal", self.work.journal), *header
+        self.lowering.functions.insert(0, ir.Function(NOTE, given, [Do(call("write_note", *given))]))
+        self.lowering.apart.append(NOTE)
 
     def blank_frame(self) -> Expr:
         """LLVM folds a constant table into the code that reads the frame."""

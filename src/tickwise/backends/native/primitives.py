@@ -12,7 +12,7 @@ from tickwise.backends.native.kinds import ViewType
 from tickwise.backends.native.numbers import Code
 from tickwise.backends.native.others import SUBSTITUTES
 from tickwise.catalog.precompiled import call_precompiled
-from tickwise.codegen import library, primitives
+from tickwise.codegen import primitives
 from tickwise.data.services import Result
 from tickwise.layout.others import ID
 
@@ -73,11 +73,6 @@ def any_written(ranks: Any) -> bool:
 
 def received(has_mail: bool, events: Any, lists: Any, row: int) -> Any:
     return part(events, lists[2 * row], lists[2 * row + 1]) if has_mail else part(events, 0, 0)
-
-
-def note_apart(journal: Any, kind: int, row: int, target: int, sender: int, sequence: int) -> Any:
-    """For listeners. A step has many of these calls, and most games never reach them."""
-    return library.note(journal, kind, row, target, sender, sequence)
 
 
 def post(event: Any, journal: Any, to: int) -> None:

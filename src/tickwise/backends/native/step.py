@@ -53,6 +53,7 @@ def native_ir(layout: Layout, instances: Mapping[int, object]) -> tuple[Loops, l
         if phase.kind == "fused":
             loops.define_phase(phase, is_last=phase is phases[-1])
     loops.define_derive()
+    loops.define_note()
     first: ir.Rules = {**UNTRACED, ir.Stage: partial(gated, loops.layers)}
     rules = {**PRUNING, **FIXING, Assign: _seldom_stored, **unrolling(_MOST_LINES)}
     functions = ir.rewrite(loops.lowering.functions, rules, first)

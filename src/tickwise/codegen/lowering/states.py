@@ -182,7 +182,7 @@ class States:
 
     def note(self, kind: int, state: Expr, other: Operand = 0) -> If:
         work, layer = self.lowering.workspace, self.table.index
-        noted = call(library.note, work["journal"], kind, INDEX, state, layer, other, returns=INT)
+        noted = call(library.note, work["journal"], kind, INDEX, state, layer, other)
         return If(work["listening"], [Do(noted)], is_rare=True)
 
     def advance(self, state: int) -> Block:
