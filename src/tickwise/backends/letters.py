@@ -34,9 +34,12 @@ def fetch_line(table: Any, line: int) -> None:
 
 def number_events(notes: Any, ids: Any, sequence: int) -> int:
     """Give each event among the notes its sender and its number. Returns the next number."""
+    first = ids[0]
+    has_gaps = ids[len(ids) - 1] - first >= len(ids)
     for note in range(len(notes)):
         if notes[note, KIND] >= 0:
-            notes[note, SENDER] = sender = ids[notes[note, ROW]]
+            row = notes[note, ROW]
+            notes[note, SENDER] = sender = ids[row] if has_gaps else first + row
             if notes[note, TARGET] == TO_SELF:
                 notes[note, TARGET] = sender
             notes[note, SEQUENCE] = sequence

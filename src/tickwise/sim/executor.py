@@ -167,6 +167,7 @@ class Executor:
             self._ring_for = store.live
         self._live_bytes = store.rows.reshape(-1).data
         self._count, self._time_scale = len(store.header.ids), store.header.time_scale
+        self.mailbox.expect(self._count)
         runner.put("held", self.held)
         self._first_sweep = runner.sweep_for(self.phases[0], store.header.ids)
         self._later_sweeps = [

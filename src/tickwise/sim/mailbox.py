@@ -44,12 +44,32 @@ class Mailbox:
         self._ids: NDArray[np.int64] | None = None
         self._by_offset = self._no_offsets = loops.view(_NO_PLACES)
         self._lists = self._readers = _NO_PLACES
+        # How many rows have a list.
+        self._room = 0
         self._lists_by_kind: dict[int, NDArray[np.int32]] = {}
         self._links = loops.view(_NO_PLACES)
         self._consecutive = self._bound_links = _NO_PLACES
         # The mail and its kinds, while that is itself the inbox.
         self._uncopied: tuple[Any, Any] | None = None
         self._new_inbox(0)
+
+    def expect(self, rows: int) -> None:
+        """Have a list for each of so many rows. Native code reads them even if there is no mail."""
+        view, messages = self._loops.view, self._layout.messages
+        if rows <= self._room or not messages.received:
+            return
+        # If this is interrupted, it must be done again.
+        self._room, room = 0, rows + rows // 4
+        # It also looks at the lists of later rows.
+        size = 2 * (room + ROWS_AHEAD)
+        self._readers, self._lists = np.zeros(room, np.int32), np.zeros(size, np.int32)
+        self._readers_view, self._lists_view = view(self._readers), view(self._lists)
+        self._bind("mail_lists", self._lists)
+        for kind in messages.taken:
+            if len(messages.received) > 1:
+                self._lists_by_kind[kind] = np.zeros(size, np.int32)
+            self._bind(received_keys(kind)[1], self._lists_by_kind.get(kind, self._lists))
+        self._room = room
 
     def deliver(self, mail: Mail, ids: NDArray[np.int64], flags: Any) -> None:
         """Fill the inbox of the actors with these ids. Too many reliable events are left in it."""
@@ -196,20 +216,9 @@ class Mailbox:
             self._bind(received_keys(kind)[0], events)
 
     def _know(self, ids: NDArray[np.int64]) -> None:
-        view, messages = self._loops.view, self._layout.messages
-        self._ids_view = view(np.require(ids, requirements=["C", "A"]))
+        self._ids_view = self._loops.view(np.require(ids, requirements=["C", "A"]))
         self._by_offset = self._no_offsets
-        if messages.received and (self._ids is None or len(ids) > len(self._readers)):
-            room = max(len(ids) + len(ids) // 4, len(self._readers))
-            # Native code looks at the lists of later rows.
-            size = 2 * (room + ROWS_AHEAD)
-            self._readers, self._lists = np.zeros(room, np.int32), np.zeros(size, np.int32)
-            self._readers_view, self._lists_view = view(self._readers), view(self._lists)
-            self._bind("mail_lists", self._lists)
-            for kind in messages.taken:
-                if len(messages.received) > 1:
-                    self._lists_by_kind[kind] = np.zeros(size, np.int32)
-                self._bind(received_keys(kind)[1], self._lists_by_kind.get(kind, self._lists))
+        self.expect(len(ids))
         self._ids = ids
 
     def _make_room(self, letters: int) -> None:

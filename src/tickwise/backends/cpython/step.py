@@ -15,7 +15,6 @@ from tickwise.backends.step import Step
 from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, Do, Expr, If, Local, Member, Rules, call
 from tickwise.codegen.lowering import layers
-from tickwise.codegen.lowering.intents import gather_input
 from tickwise.codegen.lowering.loops import RANGE, STOP, Bytes, Loops
 from tickwise.codegen.names import FLICKS, INDEX, ROW, WORK
 from tickwise.codegen.passes.hoisting import hoisted, prebuilt
@@ -140,7 +139,7 @@ class _PythonLoops(Loops):
         is_bare = len(calm) == len(self.layers) and is_idle(self.in_frame(phase, is_last, after))
         is_alone = is_bare and len(calm) == 1
         prelude = [*self.begin_row(), *self.fresh_frame()] if is_alone else []
-        gather = list(gather_input(self.lowering))
+        gather = list(self.gather_input())
 
         def tick(index: int) -> Block:
             if index not in calm:

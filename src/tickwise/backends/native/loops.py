@@ -7,8 +7,10 @@ from tickwise.backends.worker import GROUP
 from tickwise.codegen import ir
 from tickwise.codegen.ir import Assign, Block, CopyBytes, Do, Expr, If, call
 from tickwise.codegen.library import DROPPED, DROPPED_BEFORE_ROW, NOTED, note
+from tickwise.codegen.lowering.intents import gather_input
 from tickwise.codegen.lowering.loops import RANGE, Bytes, Loops
 from tickwise.codegen.names import INDEX
+from tickwise.codegen.passes.gating import SIGNALS_ARE_DOWN
 from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.data.fields import BOOL, INT, FieldType
 from tickwise.layout.cells import CACHE_LINE, INT32, WORD, round_up
@@ -31,15 +33,16 @@ _BYTES_AHEAD = 2048
 _TURNS_AHEAD = 12
 # The place in the order, and the first byte of the row to ask memory for.
 _TURN, _SOON = ir.Local("visit"), ir.Local("soon")
-# The range of turns in the batch.
+# The ranges of turns in the batch and in the group.
+_GROUP_START, _GROUP_STOP = ir.Local("group_start"), ir.Local("group_stop")
 _FIRST, _END = ir.Local("batch_start"), ir.Local("batch_stop")
 
 
 class NativeLoops(Loops):
     """A loop takes its rows in batches, and stops early if the journal might not hold the next's.
 
-    A batch is a group if copying is much of the work, since whole lines are the quickest to copy.
-    A longer step does better to copy each row in its turn, and then batches are as long as may be.
+    Where copying is much of the work, it copies a group of rows at once, in whole cache lines.
+    A step with more branches does better to copy each row in its turn.
     """
 
     def __init__(
@@ -54,7 +57,9 @@ class NativeLoops(Loops):
         """For listeners. A step has many of these calls, and most games never reach them."""
         header = map(ir.Local, ("kind", "place", "target", "sender", "sequence"))
         given = ir.Local("journal", self.work.journal), *header
-        self.lowering.functions.insert(0, ir.Function(NOTE, given, [Do(call("write_note", *given))]))
+        self.lowering.functions.insert(
+            0, ir.Function(NOTE, given, [Do(call("write_note", *given))])
+        )
         self.lowering.apart.append(NOTE)
 
     def blank_frame(self) -> Expr:
@@ -67,7 +72,11 @@ class NativeLoops(Loops):
     def either_set(self, first: Expr, second: Expr) -> ir.Operand:
         return first | second
 
-    def look_ahead(self) -> Block:
+    def gather_input(self) -> Block:
+        """A row's list is empty in a tick with no mail, and costs less to test than both."""
+        return gather_input(self.lowering, True, self._fetch_letter)
+
+    def _fetch_letter(self) -> Block:
         """Letters may lie in any order, so memory is asked for the first of a later row."""
         messages, inbox = self.layout.messages, self.work.inbox_bytes()
         if inbox is None or self._may_be_ordered:
@@ -85,26 +94,23 @@ class NativeLoops(Loops):
         """Notes what is needed to take the row back, should it raise."""
         counters, can_drop = self.work["counters"], self.layout.messages.can_drop
         dropped = [Assign(counters[DROPPED_BEFORE_ROW], counters[DROPPED])] if can_drop else []
-        return [*dropped, *super().begin_row()]
+        return [*dropped, Assign(SIGNALS_ARE_DOWN, False), *super().begin_row()]
 
     def each_row(self, body: Block, phase: Phase | None) -> Block:
-        room = self._cell(JOURNAL_MARK) - self.work["counters"][NOTED]
-        most = self._cell(MOST_NOTES)
         turn: list[ir.Statement] = [Assign(self._cell(CURSOR), _TURN), Assign(INDEX, _TURN)]
         if phase and self._may_be_ordered:
             look_up = Assign(INDEX, self.work.array(ORDER, INT32)[_TURN])
             turn.append(If(self._cell(IS_ORDERED, BOOL), [look_up]))
+        room = self._cell(JOURNAL_MARK) - self.work["counters"][NOTED]
+        most, stop = self._cell(MOST_NOTES), RANGE[1]
+        # A batch ends where a group does. One that begins within a group goes no further.
+        more = ir.Select(most, ir.Binary("//", room, most), stop)
+        end = (_FIRST + GROUP + ir.Select(_FIRST & GROUP - 1, 0, more)) & -GROUP
         batch: Block = [ir.For(_TURN, (_FIRST, _END), [*turn, *body])]
-        if phase and self._is_grouped:
-            end: Expr = (_FIRST | GROUP - 1) + 1
-            feed = ir.For(INDEX, (_FIRST, _END), self._feed_row())
-            batch = [self._keep_group(), *batch, If(self.work["feeding"], [feed])]
-        else:
-            end = ir.Select(most, _FIRST + GROUP + ir.Binary("//", room, most), RANGE[1])
         each_batch = [
-            If(ir.any_of(RANGE[1] <= _FIRST, room < 0), [ir.Break()], is_rare=True),
-            Assign(_END, call(min, RANGE[1], end, returns=INT)),
-            *batch,
+            If(ir.any_of(stop <= _FIRST, room < 0), [ir.Break()]),
+            Assign(_END, call(min, stop, end, returns=INT)),
+            *(self._in_groups([*turn, *body]) if phase and self._is_grouped else batch),
             Assign(_FIRST, _END),
         ]
         return [Assign(_FIRST, RANGE[0]), ir.Loop(each_batch)]
@@ -120,7 +126,11 @@ class NativeLoops(Loops):
 
     def lower_signals(self) -> Block:
         restore = (CopyBytes(fed, kept, size) for kept, fed, size in self._fed_bytes())
-        spend = [*super().lower_signals(), *restore]
+        lower = super().lower_signals()
+        if self._is_grouped:
+            # LLVM joins this test to the lone layer's gate, so a calm row is spared the stores.
+            lower = [If(ir.Unary("not", SIGNALS_ARE_DOWN), lower)]
+        spend = [*lower, *restore]
         if self._is_grouped or not self.layout.input_size:
             return spend
         # Marked as rare, this slows a replay and saves other ticks nothing.
@@ -134,11 +144,25 @@ class NativeLoops(Loops):
         copy = CopyBytes((before, INDEX * size), (live, INDEX * size), size)
         return [*self._fetch_rows([before, live]), copy]
 
-    def _keep_group(self) -> If:
+    def _in_groups(self, body: Block) -> Block:
         live, before, size = self.work["rows"], self.work.array("before"), self.layout.size
-        stream = Do(call("stream_lines", before, live, _FIRST * size, GROUP * size))
-        streams = ir.all_of(self._cell(IS_STREAMING, BOOL), (_END - _FIRST).eq(GROUP))
-        return If(streams, [stream], [ir.For(INDEX, (_FIRST, _END), self._keep_row())])
+        stream = [Do(call("stream_lines", before, live, _GROUP_START * size, GROUP * size))]
+        whole_end = ir.Select(self._cell(IS_STREAMING, BOOL), _END - (GROUP - 1), 0)
+        group = _GROUP_START, _GROUP_STOP
+        copy = [
+            Assign(_GROUP_STOP, call(min, _GROUP_STOP, _END, returns=INT)),
+            ir.For(INDEX, group, self._keep_row()),
+        ]
+        each_group = [
+            Assign(_GROUP_STOP, _GROUP_START + GROUP),
+            If(whole_end > _GROUP_START, stream, copy),
+            ir.For(_TURN, group, body),
+            If(self.work["feeding"], [ir.For(INDEX, group, self._feed_row())], is_rare=True),
+            Assign(_GROUP_START, _GROUP_STOP),
+            If(_GROUP_START >= _END, [ir.Break()], is_rare=True),
+        ]
+        # In a counted loop, LLVM would keep a pointer into each array up to date.
+        return [Assign(_GROUP_START, _FIRST), ir.Loop(each_group)]
 
     def _feed_row(self) -> Block:
         """For a replay: puts the next tick's input in place while the row is in the cache."""

@@ -16,7 +16,9 @@ from tickwise.data.fields import FLOAT
 _COUNT = Local("letter_count")
 
 
-def gather_input(lowering: Lowering, look_ahead: Callable[[], Block] = list) -> Block:
+def gather_input(
+    lowering: Lowering, may_have_mail: ir.Operand, look_ahead: Callable[[], Block] = list
+) -> Block:
     """`look_ahead` may add hints for a row that has mail, once it is known what that reads."""
     layout, workspace = lowering.layout, lowering.workspace
     block = [
@@ -41,7 +43,7 @@ def gather_input(lowering: Lowering, look_ahead: Callable[[], Block] = list) -> 
         is_once = has_one_kind and route.target not in intents
         read += [ir.Either(feed, each)] if is_once else each
     look = [Assign(_COUNT, count), If(_COUNT, [*look_ahead(), *read], is_rare=True)]
-    return [*block, If(workspace["has_mail"], look, is_usual=True)]
+    return [*block, If(may_have_mail, look)]
 
 
 def _count(lowering: Lowering, name: str) -> Local:

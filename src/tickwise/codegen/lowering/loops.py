@@ -75,8 +75,8 @@ class Loops(ABC):
     def before_row(self, phase: Phase) -> Block:
         return []
 
-    def look_ahead(self) -> Block:
-        return []
+    def gather_input(self) -> Block:
+        return gather_input(self.lowering, self.work["has_mail"])
 
     def either_set(self, first: Expr, second: Expr) -> ir.Operand:
         """Whether one of two whole numbers is not 0."""
@@ -121,11 +121,7 @@ class Loops(ABC):
         match part:
             case "layers":
                 run = layers.independently(self.lowering, self.ticks.__getitem__)
-                return [
-                    *gather_input(self.lowering, self.look_ahead),
-                    *run,
-                    *self.operators.close_frame(),
-                ]
+                return [*self.gather_input(), *run, *self.operators.close_frame()]
             case "claims":
                 return self.operators.settle_claims()
             case "closing":

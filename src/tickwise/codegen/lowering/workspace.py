@@ -83,6 +83,15 @@ class Workspace:
         self.work.members.setdefault(name, span)
         return self[name]
 
+    def as_stored(self, value: Expr) -> Expr:
+        """For a bool in the row, its byte, which may be any number but 0 if it is true."""
+        match value:
+            case Member(owner, name, Slot(cell)) if owner is ROW and cell.type == BOOL:
+                byte = replace(cell, name=f"_byte_{name}", type=UINT8)
+                self.row.members.setdefault(byte.name, Slot(byte))
+                return in_row(byte)
+        return value
+
     def frame_bytes(self) -> Member:
         return self.bytes_of(Cell("frame", FieldType("uint8", self._frame.size), (), offset=0))
 

@@ -11,6 +11,7 @@ from tickwise.codegen.lowering.expressions import Expressions
 from tickwise.codegen.lowering.states import States
 from tickwise.codegen.lowering.workspace import in_row
 from tickwise.codegen.names import DONE, LEAF, TIME
+from tickwise.codegen.passes.tracing import UNTRACED
 from tickwise.compiler import terms
 from tickwise.compiler.tables import Role
 from tickwise.data.fields import BOOL
@@ -18,6 +19,8 @@ from tickwise.layout.cells import Cell
 
 # More checks than this cost more than the branches that they spare.
 _MOST_CHECKS = 20
+# Set for a row in which a gate has found all of the graph's signals down.
+SIGNALS_ARE_DOWN = ir.Local("signals_are_down", BOOL)
 
 
 def gated(layers: Sequence[States], stage: Stage) -> Block:
@@ -48,20 +51,26 @@ def _choice(states: States, body: Block) -> Block:
     expressions = Expressions(states.lowering, scope)
     signals = states.lowering.layout.named(Role.SIGNAL)
 
+    def value(term: terms.Expression) -> Expr:
+        return ir.rewrite(expressions.value(term), UNTRACED)
+
     def test(check: Check, bounds: list[float]) -> Expr:
         subject: Expr = ir.Const(0) if states.table.kind == "tree" else TIME
         if isinstance(check.subject, Cell):
             subject = in_row(check.subject)
         elif check.subject:
-            subject = expressions.value(check.subject)
+            subject = value(check.subject)
         is_tuned = ir.type_of(subject) != BOOL and not isinstance(subject, ir.Const)
-        is_shared = len(set(bounds)) == 1 and not is_tuned
-        # A table that is tested for every row is quickest to reach beside the settings.
-        is_setting = not (isinstance(check.subject, terms.Read) and check.subject.name in signals)
-        bound = ir.datum(bounds[0]) if is_shared else ir.table("BOUNDS", bounds, is_setting)[LEAF]
+        if len(set(bounds)) == 1 and not is_tuned:
+            bound: Expr = ir.datum(bounds[0])
+        else:
+            # Even a table that is never tuned is quickest to reach beside the settings.
+            bound = ir.table("BOUNDS", bounds, is_setting=True)[LEAF]
+            subject = states.lowering.workspace.as_stored(subject) if check.at_least else subject
         return subject >= bound if check.at_least else subject <= bound
 
     # A signal is seldom up, so one branch on it costs less than looking up its bound.
+    is_up: dict[str, Expr] = {}
     by_signal: list[ir.Operand] = []
     others: list[Expr] = []
     for gate in gates:
@@ -70,7 +79,8 @@ def _choice(states: States, body: Block) -> Block:
             case [(Check(terms.Read(name) as signal, True), bounds)] if (
                 name in signals and min(bounds) > 0
             ):
-                by_signal.append(ir.all_of(expressions.value(signal), is_open))
+                is_up[name] = value(signal)
+                by_signal.append(ir.all_of(is_up[name], is_open))
             case _:
                 others.append(is_open)
     at_once = [reduce(operator.or_, others)] if others else []
@@ -79,10 +89,7 @@ def _choice(states: States, body: Block) -> Block:
         return [If(may_fire, body, is_rare=True)]
     # Behind one test, the usual way through need not remember that nothing has completed.
     *contest, pass_on = body
-    return [
-        If(
-            ir.any_of(DONE >= 0, may_fire),
-            [If(may_fire, contest, is_rare=True), pass_on],
-            is_rare=True,
-        )
-    ]
+    has_news = ir.any_of(DONE >= 0, *is_up.values(), *at_once)
+    sees_all = is_up.keys() == signals.keys() and not states.owns_signals
+    calm = [Assign(SIGNALS_ARE_DOWN, True)] if sees_all else []
+    return [If(has_news, [If(may_fire, contest, is_rare=True), pass_on], calm, is_rare=True)]
