@@ -60,8 +60,13 @@ class Composites:
         return None, tw.FAILED if later else result
 
     def note_ended(self, transition, source):
-        """A sequence or a fallback has ended if a result from below has come up to it."""
+        """A sequence or a fallback has ended if a result from below has come up to it.
+
+        That only counts for this switch. One that the switch leaves active goes on.
+        """
         path = self.layer.path
+        for activation in path:
+            activation.has_ended = False
         done = next((depth for depth, each in enumerate(path) if self.result_of(each)), 0)
         if transition is None or transition.on_results:
             for activation in path[path.index(source) if source in path else 0 : done]:
