@@ -21,7 +21,7 @@ from tickwise.sim import commands
 from tickwise.sim.executor import Outcome
 from tickwise.sim.held_intents import without_held_intents
 from tickwise.sim.rebirths import rebirths
-from tickwise.sim.recorded_intents import RecordedIntents
+from tickwise.sim.recorded_intents import RecordedIntents, minds_intents
 from tickwise.sim.renumbering import NOBODY, Renumbering
 from tickwise.sim.simulation import Simulation
 from tickwise.storage.directory import within
@@ -81,12 +81,11 @@ def _go_back(driver: Driver, after: int, held: list[object]) -> "_Replay":
     simulation = driver.simulation
     records = simulation.history.between(after, simulation.ticks)
     next_id = simulation.tick_state.next_id
-    # Unless something looks at the state gone back to, it can have the next tick's intents at once.
-    first_input = records[0].inputs if records else simulation.inputs
-    is_unseen = not (first_input or simulation.minds_jumps)
-    target = simulation.snapshot_after(after, next_input=is_unseen)
     gaps = _gaps(driver, after, records)
-    present = [each.store.frame(each.store.rows.copy()) for each in simulation.executors.values()]
+    # Unless something looks at the state gone back to, it can have the next tick's intents at once.
+    is_unseen = not (gaps.get(after, _NO_GAP).minds_intents or simulation.minds_jumps)
+    target = simulation.snapshot_after(after, next_input=is_unseen)
+    present = [each.store.frame(each.keep_present()) for each in simulation.executors.values()]
     held += records, gaps, present
     rewinding.go_back(driver, target)
     return _Replay(driver, records, gaps, present, next_id, is_unseen)
@@ -144,6 +143,8 @@ class _Gap(NamedTuple):
     served: Sequence[tuple[Served, list[Input]]] = ()
     # All that was asked for, whether it was served or still waits.
     requests: Sequence[Request] = ()
+    # Whether any of that may read or change intents or signals, as a stop's exits do.
+    minds_intents: bool = False
 
 
 _NO_GAP = _Gap()
@@ -172,7 +173,8 @@ def _gap(
         else:
             (served[-1][1] if served else inputs).append(entry)
     requests = [*(each.request for each, _ in served), *waiting]
-    return _Gap(without_held_intents(simulation, tick, inputs), served, requests)
+    minds = any(minds_intents(simulation, entry) for entry in log)
+    return _Gap(without_held_intents(simulation, tick, inputs), served, requests, minds)
 
 
 class _Replay:
@@ -246,7 +248,7 @@ class _Replay:
         for given in gap.inputs:
             self._apply(given)
         served = [each for each, _ in gap.served]
-        self._intents.give(frames, served, has_changed=bool(gap.inputs or served))
+        self._intents.give(frames, served, has_changed=gap.minds_intents)
         if served:
             self._ask_again(each.request for each in served)
 
@@ -279,7 +281,7 @@ class _Replay:
             self._expect(following.requests)
         asked_before = len(requests.waiting)
         # The exits that the game's input runs must find this tick's intents.
-        if not following.inputs:
+        if not (following.inputs and following.minds_intents):
             self._intents.offer(next_frames)
         try:
             driver.mode = TICKING

@@ -103,9 +103,9 @@ class Executor:
         self._slots: dict[int, tuple[NDArray[np.uint8], Any]] = {}
         self._slot_type: Any = None
         self._ring_start = 0
-        # The rows that `return_to` last replaced, and the same as an array of `_slot_type`.
+        # The rows as the last rollback found them, and the array whose `raw` takes them.
         self.present = allocate(0, layout.size)
-        self._present_slot: Any = None
+        self._present_bytes: Any = None
         self._first_sweep: Sweep = self.runner.python.sweep
         self._later_sweeps: list[tuple[Phase, Sweep | None]] = []
         self._natives, self._work = self.runner.natives, self.runner.python.work
@@ -205,7 +205,6 @@ class Executor:
         live = self.store.live
         # Setting `raw` is the quickest way that CPython has to copy bytes.
         self._slots, self._slot_type = {}, ctypes.c_char * live.size
-        self._present_slot = None
         self._ring_start = self.ring.array.ctypes.data
         for native in self.runner.natives:
             native.use_ring(self.ring.array, self.ring)
@@ -260,13 +259,22 @@ class Executor:
         kept.raw = self._live_bytes
         return rows
 
+    def keep_present(self) -> NDArray[np.uint8]:
+        """Copy the rows to `present`. New memory would cost more to page in than to fill."""
+        self._keep_present(self.store.rows.reshape(-1).data)
+        return self.present
+
+    def _keep_present(self, rows: memoryview) -> None:
+        live = self.store.live
+        if len(self.present) != len(live) or self._present_bytes is None:
+            self.present = allocate(*live.shape)
+            self._present_bytes = (ctypes.c_char * live.size).from_buffer(self.present.data)
+        self._present_bytes.raw = rows
+
     def return_to(self, slot: int) -> None:
         """Copy the rows to `present`, and those of a slot that has the same actors to the rows."""
-        if self._present_slot is None:
-            self.present = allocate(*self.store.live.shape)
-            self._present_slot = self._slot_type.from_buffer(self.present)
         self.before, live = None, self._live_bytes
-        self._present_slot.raw = live
+        self._keep_present(live)
         live[:] = memoryview((self._slots.get(slot) or self._slot(slot))[1]).cast("B")[: len(live)]
 
     def end_replay(self) -> None:

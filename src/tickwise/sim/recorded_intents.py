@@ -12,11 +12,20 @@ from tickwise.layout.cells import Cell
 from tickwise.sim.executor import Executor
 from tickwise.sim.renumbering import NOBODY, Renumbering, holds_actors
 from tickwise.sim.simulation import Simulation
+from tickwise.storage import inputs
 from tickwise.storage.history import Frame
-from tickwise.storage.inputs import Served, Spawn
+from tickwise.storage.inputs import Logged, Served, Spawn
 from tickwise.storage.snapshot import locate
 
 _NO_LIMIT = sys.maxsize
+
+
+def minds_intents(simulation: Simulation, given: Logged) -> bool:
+    """False if it cannot matter whether the next tick's intents and signals are in place yet."""
+    if isinstance(given, inputs.Write | inputs.WriteColumn):
+        variable = simulation.executors[given.population].layout.variables[given.name]
+        return variable.role is not Role.CONTEXT
+    return not isinstance(given, inputs.Send | inputs.SendMany | inputs.SendRun | inputs.SetShared)
 
 
 class _FromSpawn(NamedTuple):
