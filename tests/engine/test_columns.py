@@ -19,13 +19,20 @@ from tickwise.bench.shapes import hierarchy, kinds, sentries
 
 COUNT = 400
 MODULE = """
-import enum, math
+import enum, functools, math
 import numpy as np
 import tickwise as tw
 
 class Mode(enum.IntEnum):
     IDLE = 0
     RUN = 2
+
+class Side(enum.IntEnum):
+    LEFT = 0
+    RIGHT = 1
+
+    def __neg__(self):
+        return Side(1 - self)
 
 class Given(tw.Intent):
     x: float = 0.0
@@ -71,6 +78,9 @@ def clamp(value, low=0, high=1):
         return low
     return high if value > high else value
 
+def spread(depth):
+    return 1 if depth <= 0 else spread(depth - 1) + spread(depth - 1) + spread(depth - 1)
+
 def bump(out):
     out.byte += 3
     return out.byte
@@ -83,6 +93,10 @@ class Program:
     @property
     def half(self):
         return self.weight / 2
+
+    @functools.cached_property
+    def endless(self):
+        return 1 / 0
 
     def scaled(self, value, *, by=2):
         return value * by * self.weight
@@ -170,6 +184,9 @@ AWKWARD = [
     "outbox.send(n, Ping(power=x, mode=m))",
     "outbox.emit(Ping(n))\nout.value = 1 / x",
     "outbox.emit(Odd(n))",
+    "out.whole = -Side.RIGHT",
+    "out.value = (SIZES[2] * SIZES[2], 0)[n % 2]",
+    "unused = self.endless",
     "aim = tw.Vec2(x, y)\nout.flag = aim == aim",
     "out.pos = out.spin if x > 0 else UP / y",
     "out.pos = tw.Vec2(x, x=y) if n else out.pos.rotated(x)",
@@ -235,6 +252,12 @@ def test_everyday_logic_runs_by_columns(program, tmp_path):
 def test_awkward_logic_is_the_same(program, tmp_path):
     corners = [(2.0**53, 1.0, 2**53 + 1, 3), (0.0, 0.0, -(2**63), -1), (0.0, 0.0, 2**63 - 1, 1)]
     share_of(program, tmp_path, [*inputs(COUNT)[COUNT // 2 :], *corners])
+
+
+@pytest.mark.filterwarnings("ignore:.*recursion")
+def test_planning_does_not_follow_a_recursion(tmp_path):
+    rows = [(0.0, 0.0, depth, 0) for depth in (0, 0, 0, 1)] * (COUNT // 4)
+    assert share_of("out.whole = spread(n)", tmp_path, rows) == 0.75
 
 
 @pytest.mark.slow
@@ -358,6 +381,35 @@ def count_call():
 def test_logic_that_changes_a_global_runs_in_order_of_row(monkeypatch):
     monkeypatch.setitem(globals(), "CALLS", 0)
     world, crowd = walkers("queue")
+    crowd.context.x[5] = -1
+    with by_columns():
+        world.tick()
+    assert crowd.context.x.tolist() == [0] * 5 + [1] * (COUNT - 5)
+
+
+class Tally:
+    calls = 0
+
+    @classmethod
+    def add(cls):
+        cls.calls += 1
+
+
+def add_by_name():
+    setattr(Tally, "calls", Tally.calls + 1)  # noqa: B010
+
+
+@pytest.mark.parametrize("add", [lambda: Tally.add(), add_by_name])
+def test_so_does_logic_whose_change_gets_no_warning(add, monkeypatch):
+    @tw.state
+    def count(body: tw.Write[Body]) -> None:
+        if body.x < 0:
+            add()
+        body.x = Tally.calls
+
+    monkeypatch.setattr(Tally, "calls", 0)
+    world, crowd = populate("layers: {a: {states: {A: {logic: count}}}}", [count])
+    crowd.spawn_many(COUNT)
     crowd.context.x[5] = -1
     with by_columns():
         world.tick()

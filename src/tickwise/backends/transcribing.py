@@ -4,7 +4,7 @@ The IR has no types. Whatever it cannot say becomes `OPAQUE`, and the rest of th
 """
 
 import ast
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from operator import call, is_
@@ -31,9 +31,14 @@ class Transcriber:
 
     def __init__(self) -> None:
         self._functions: dict[FunctionType, ir.Function | None] = {}
-        # By name: what reads it, and what that gave.
-        self._readers: dict[Hashable, Callable[[], object]] = {}
-        self._values: dict[Hashable, object] = {}
+        # By owner and name: what reads it, and what that gave.
+        self._readers: dict[tuple[object, str], Callable[[], object]] = {}
+        self._values: dict[tuple[object, str], object] = {}
+
+    @property
+    def names(self) -> set[str]:
+        """Those that it has taken for constants."""
+        return {name for _, name in self._readers}
 
     def function(self, function: object) -> ir.Function | None:
         """None, unless it is a plain function whose source can be found."""
@@ -63,7 +68,7 @@ class Transcriber:
         """Whether each name still stands for the same object."""
         return all(map(is_, map(call, self._readers.values()), self._values.values()))
 
-    def _see(self, key: Hashable, read: Callable[[], object]) -> object:
+    def _see(self, key: tuple[object, str], read: Callable[[], object]) -> object:
         """What is a new object each time, as a class method is, counts as unbound."""
         try:
             if (value := read()) is not read():

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import partial, reduce
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ _COMPARISONS = {
 _ROUNDINGS = {
     int: np.trunc, math.trunc: np.trunc, math.floor: np.floor, math.ceil: np.ceil, round: np.rint,
 }  # fmt: skip
+# An enum may have its own of these, and still be a plain int in arithmetic.
+_NOT_OPERATORS = ("__new__", "__init__", "__repr__", "__str__", "__format__", "__reduce_ex__")
 
 
 class Arithmetic:
@@ -54,12 +57,12 @@ class Arithmetic:
         limits = np.iinfo(node.dtype)
         return self._whole(self._flow.cast(node, np.int64), max(-limits.min, limits.max))
 
-    def constant(self, value: object) -> Number | None:
+    def constant(self, value: Any) -> Number | None:
         if value is None or isinstance(value, Result):
             return Number(self._flow.constant(value or 0, np.int64), Kind.RESULT)
         if type(value) in (bool, float):
             return self.of(self._flow.constant(value))
-        if (type(value) is int or isinstance(value, IntEnum)) and -_WRAPS <= value < _WRAPS:
+        if (type(value) is int or _is_plain_enum(type(value))) and -_WRAPS <= value < _WRAPS:
             return self.of(self._flow.constant(value, np.int64))
         return None
 
@@ -111,6 +114,8 @@ class Arithmetic:
             it.node.table for it in numbers if isinstance(it.node, Lookup) and not it.node.keys
         ]
         if len(values) < len(numbers) or len({each.kind for each in numbers}) != 1:
+            raise NoColumnError
+        if any(each.wrapped for each in numbers):
             raise NoColumnError
         self._leave(self._outside(place, -len(items), len(items) - 1))
         place = flow.apply(np.remainder, place, flow.constant(len(items), np.int64))
@@ -246,6 +251,16 @@ class Arithmetic:
         if isinstance(first, Lookup) or isinstance(second, Lookup):
             return self._flow.either(first, second)
         return self._flow.call(np.logical_or, first, second)
+
+
+def _is_plain_enum(cls: type) -> bool:
+    """Whether it is an IntEnum that defines no operator, such as a `__neg__` for the opposite."""
+    return issubclass(cls, IntEnum) and not any(
+        name.startswith("__") and name not in _NOT_OPERATORS and isinstance(member, FunctionType)
+        for base in cls.__mro__
+        if base not in IntEnum.__mro__
+        for name, member in vars(base).items()
+    )
 
 
 def _is_outside(values: Any, low: Any, high: Any) -> Any:

@@ -2,14 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial, reduce
-from types import FunctionType
+from functools import reduce
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 from tickwise.backends.numpy.vectorising.dataflow import Flow, Lookup, Node
 from tickwise.backends.numpy.vectorising.values import (
     Compound,
     Kind,
+    Method,
     NoColumnError,
     Number,
     items_of,
@@ -45,25 +46,25 @@ class Objects:
                 made = sequence(type(constant), map(self.constant, constant))
                 self._tuples[id(constant)] = made, constant
             return self._tuples[id(constant)][0]
-        if isinstance(constant, type) or inspect.isroutine(constant):
+        if isinstance(constant, type | FunctionType | BuiltinFunctionType):
             return constant
         return self._arithmetic.constant(constant)
 
     def member(self, owner: object, name: str) -> Any:
         if isinstance(owner, View):
             method = owner.methods.get(name)
-            return (
-                partial(self._enter, method, owner) if method else self._variables.read(owner, name)
-            )
+            return Method(method, owner) if method else self._variables.read(owner, name)
         if not isinstance(owner, Compound):
             raise NoColumnError
         if name in owner.parts:
             return owner.parts[name]
         found, declared = self._see(owner.cls, name), inspect.getattr_static(owner.cls, name, None)
         if isinstance(declared, FunctionType):
-            return partial(self._enter, declared, owner)
+            return Method(declared, owner)
         if type(declared) is property:
             return self._enter(declared.fget, owner)
+        if hasattr(type(declared), "__get__") and not isinstance(declared, staticmethod):
+            raise NoColumnError
         return self.constant(found if found is unwrap_static(declared) else UNBOUND)
 
     def item(self, owner: object, index: object) -> object:
@@ -118,9 +119,9 @@ class Objects:
         return {**dict(zip(names, given, strict=False)), **named}
 
     def _method(self, vector: object, name: str, *others: object) -> object:
-        if not isinstance(method := self.member(vector, f"__{name}__"), partial):
+        if not isinstance(method := self.member(vector, f"__{name}__"), Method):
             raise NoColumnError
-        return method(*others)
+        return self._enter(method.function, vector, *others)
 
     def _equal(self, left: object, right: object) -> Node:
         """In a tuple a NaN can equal itself, so rows that have one are left."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from tickwise.backends.numpy.vectorising.dataflow import Flow
 from tickwise.backends.numpy.vectorising.program import Program
+from tickwise.backends.numpy.vectorising.rebinding import may_rebind
 from tickwise.backends.numpy.vectorising.values import NoColumnError
 from tickwise.backends.numpy.vectorising.variables import Variables
 from tickwise.backends.numpy.vectorising.walker import TooLargeError, UsualRow, Walker
-from tickwise.catalog.purity import purity_diagnostics
 from tickwise.layout.cells import dtype_of
 
 # No plan pays for fewer rows, so a small game never waits for one.
@@ -31,6 +31,8 @@ class _Plan:
         variables = Variables(usual.lowering, flow, work)
         walker = Walker(usual, flow, variables)
         walker.run(usual.body)
+        if may_rebind(usual.lowering, walker.transcriber.names):
+            raise NoColumnError
         changed = variables.changed_cells()
         self.cells, self.postings = list(changed), walker.journal.postings
         self.dtype = dtype_of(variables.cells.values(), usual.lowering.layout.size)
@@ -56,10 +58,6 @@ class ColumnStep:
         self._sieve_calls = checks * _CHECK
         # By whether the population is listened to. None is for a step that has no plan.
         self._plans: dict[bool, _Plan | None] = {}
-        # With logic that changes a global, the order of the rows matters.
-        found = (each.code for logic in usual.lowering.logic for each in purity_diagnostics(logic))
-        if "mutable-global" in found:
-            self._plans = {False: None, True: None}
         # The ticks until the next try, and the lengths of the waits after that.
         self._wait, self._rest, self._rest_after_change = 0, 0, 64
         # What each row that is done saves, and the ticks that it has paid in a row.

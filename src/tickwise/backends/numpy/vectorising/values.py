@@ -1,6 +1,6 @@
 """What stands for a Python value while a step is followed. None is one that cannot be used."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -34,6 +34,13 @@ class Compound(NamedTuple):
 
     cls: type
     parts: Mapping[Any, Any]
+
+
+class Method(NamedTuple):
+    """A Python function that has been looked up on a view or a compound."""
+
+    function: Callable[..., Any]
+    owner: object
 
 
 def sequence(cls: type, parts: Iterable[object]) -> Compound:

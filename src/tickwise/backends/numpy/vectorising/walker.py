@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 from tickwise.backends.numpy.vectorising.dataflow import Flow, Node
 from tickwise.backends.numpy.vectorising.objects import Objects
 from tickwise.backends.numpy.vectorising.posting import Journal, Message
-from tickwise.backends.numpy.vectorising.values import Compound, NoColumnError, items_of, sequence
+from tickwise.backends.numpy.vectorising.values import (
+    Compound,
+    Method,
+    NoColumnError,
+    items_of,
+    sequence,
+)
 from tickwise.backends.numpy.vectorising.variables import Variable, Variables
 from tickwise.backends.step import BUILT_IN
 from tickwise.backends.transcribing import Transcriber
@@ -20,7 +26,6 @@ from tickwise.codegen.views import Span, View
 from tickwise.data.vectors import VECTORS
 
 _SYMBOLS = {each.__name__: each for each in (abs, bool, float, int, max, min, round)} | {**BUILT_IN}
-_DEEPEST_CALL = 12
 # Beyond this many, a flow would not pay, and takes too long to find.
 _MOST_NODES = 1500
 # In nanoseconds of CPython: an operator, a member and a call in logic, and a call of a generated
@@ -57,6 +62,7 @@ class Walker:
             ROW.name: lowering.workspace.row, WORK.name: lowering.workspace.work, INDEX.name: INDEX,
         }  # fmt: skip
         self._is_generated = True
+        self._open: list[ir.Function] = []
 
     def run(self, block: ir.Block) -> None:
         for statement in block:
@@ -173,8 +179,8 @@ class Walker:
     def _call(self, function: Any, given: Sequence[Any], named: Mapping[str, object]) -> Any:
         if isinstance(function, ir.Function):
             return self._routine(function, given)
-        if isinstance(function, partial):
-            return function(*given, **named)
+        if isinstance(function, Method):
+            return self._enter(function.function, function.owner, *given, **named)
         if not callable(function):
             raise NoColumnError
         if function in VECTORS or function in self._posters:
@@ -234,13 +240,16 @@ class Walker:
             self.run(function.body)
             self._return(self._objects.constant(None))
 
-        if self._paths.depth > _DEEPEST_CALL:
+        # Every branch is followed, so a recursion could take exponential time.
+        if any(function is each for each in self._open):
             raise NoColumnError
+        self._open.append(function)
         outer, self._is_generated = self._is_generated, is_generated
         try:
             return self._paths.call(body)
         finally:
             self._is_generated = outer
+            self._open.pop()
 
     def _return(self, value: object) -> None:
         self._variables.forget_locals()
