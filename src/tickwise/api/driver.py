@@ -197,7 +197,9 @@ class Driver:
             asked_before = len(self.requests.waiting)
         try:
             self.mode = TICKING
-            self.quiet_ticks = self._run_quiet_ticks()
+            if flicks is None and not self.simulation.inputs:
+                # Beginning a run costs more than a tick, so it waits for a tick without input.
+                self.quiet_ticks = self._run_quiet_ticks()
             outcomes = self.simulation.tick(flicks)
             self._conclude(outcomes)
         except BaseException:
