@@ -250,10 +250,14 @@ class Loop(Statement):
 
 
 class Switch(Statement):
-    """Runs the case that `selector` names. Every value that it can have needs one."""
+    """Runs the case that `selector` names. Every value that it can have needs one.
+
+    `seldom` has the values that it is not expected to have for long.
+    """
 
     selector: Local
     cases: Mapping[int, Block]
+    seldom: frozenset[int] = frozenset()
 
 
 class Either(Statement):

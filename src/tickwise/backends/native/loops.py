@@ -1,5 +1,6 @@
 """How machine code goes through the rows, and copies them into history on its way."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from tickwise.backends.letters import ROWS_AHEAD
@@ -11,10 +12,12 @@ from tickwise.codegen.lowering.intents import gather_input
 from tickwise.codegen.lowering.loops import RANGE, Bytes, Loops
 from tickwise.codegen.names import INDEX
 from tickwise.codegen.passes.gating import SIGNALS_ARE_DOWN
+from tickwise.codegen.passes.merging import USUAL_SHARE
 from tickwise.codegen.phases import Phase, plan_phases
 from tickwise.data.fields import BOOL, INT, FieldType
 from tickwise.layout.cells import CACHE_LINE, INT32, WORD, round_up
 from tickwise.layout.frame import OperationFrame
+from tickwise.layout.layer import LayerLayout
 from tickwise.layout.messages import HEADER_WORDS, KIND
 from tickwise.layout.others import searched_around
 from tickwise.layout.row import Layout
@@ -42,7 +45,7 @@ class NativeLoops(Loops):
     """A loop takes its rows in batches, and stops early if the journal might not hold the next's.
 
     Where copying is much of the work, it copies a group of rows at once, in whole cache lines.
-    A step with more branches does better to copy each row in its turn.
+    A step whose branches are hard to foresee does better to copy each row in its turn.
     """
 
     def __init__(
@@ -50,8 +53,8 @@ class NativeLoops(Loops):
     ) -> None:
         super().__init__(layout, frame, instances)
         self._may_be_ordered = bool(searched_around(layout))
-        self._is_grouped = len(layout.layers) == 1 == len(plan_phases(layout))
-        self._is_grouped &= not self._may_be_ordered
+        is_plain = len(layout.layers) == 1 == len(plan_phases(layout)) and not self._may_be_ordered
+        self._is_grouped = is_plain and _mostly_alike(layout.layers[0])
 
     def define_note(self) -> None:
         """For listeners. A step has many of these calls, and most games never reach them."""
@@ -201,3 +204,14 @@ class NativeLoops(Loops):
             words = FieldType("int64", round_up(cell.end - start, WORD) // WORD)
             kept = self._cell(f"unfed_{cell.name}", words)
             yield (kept, None), (self.work["rows"], INDEX * layout.size + start), cell.end - start
+
+
+def _mostly_alike(layer: LayerLayout) -> bool:
+    """Whether the paths to most of the leaves of a machine or a tree run the same logic."""
+    states = layer.table.states
+    paths = Counter(
+        tuple(use.logic.name for at in leaf.chain for use in states[at].uses)
+        for leaf in states
+        if not leaf.children
+    )
+    return not layer.chart and max(paths.values(), default=0) >= USUAL_SHARE * paths.total()

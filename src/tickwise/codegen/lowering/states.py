@@ -214,7 +214,8 @@ class States:
         if sum(len(end.chain) for end in self.ends) > MOST_UNROLLED:
             return loop
         cases = {e.index: [s for at in e.chain[::order] for s in steps[at]] for e in self.ends}
-        return [ir.Either([Switch(LEAF, cases), *then], loop)]
+        parents = frozenset(end.index for end in self.ends if end.children)
+        return [ir.Either([Switch(LEAF, cases, parents), *then], loop)]
 
     def _loop(self, bounds: Sequence[Operand], body: Block) -> Block:
         return [For(DEPTH, bounds, [Assign(STATE, self.ancestor(LEAF, DEPTH)), *body])]

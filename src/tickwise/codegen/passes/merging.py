@@ -11,6 +11,8 @@ from tickwise.codegen import ir
 from tickwise.codegen.ir import Block, Datum, Either, For, If, Local, Rules, Switch
 
 _MOST_RANGES = 5
+# How many of the values must share a case for it to count as the usual one.
+USUAL_SHARE = 0.75
 
 # By the value of the selector: the data of each of the cases that have one shape, in order.
 Group = dict[int, list[Datum]]
@@ -53,7 +55,7 @@ def fused(block: list[Any]) -> list[Any]:
         last = joined[-1] if joined and isinstance(node, Switch) else None
         if isinstance(last, Switch) and last.selector is node.selector:
             cases = {value: [*case, *node.cases[value]] for value, case in last.cases.items()}
-            joined[-1] = Switch(last.selector, cases)
+            joined[-1] = Switch(last.selector, cases, last.seldom)
         else:
             joined.append(node)
     return joined if len(joined) < len(block) else block
@@ -132,8 +134,9 @@ def _merged(switch: Switch, longest_chain: int, lists_settings: bool) -> Block:
         return _by_range(selector, [values[0] for values in members], bodies)
     case_of = {value: case for case, values in enumerate(members) for value in values}
     # A body that serves most of the values is likely to serve most of the actors.
-    shares = {case: len(members[case]) for case, body in enumerate(bodies) if body}
-    usual = [case for case, share in shares.items() if 2 * share > len(case_of)]
+    shares = {case: len({*members[case]} - switch.seldom) for case, b in enumerate(bodies) if b}
+    least = max(1, USUAL_SHARE * len(case_of.keys() - switch.seldom))
+    usual = [case for case, share in shares.items() if share >= least]
     cases = (case_of.get(value, 0) for value in range(max(case_of) + 1))
     # LLVM would turn a table that it knows into tests of bits, and make all of them in advance.
     table = ir.table("CASES", cases, lists_settings and bool(usual))
