@@ -262,3 +262,15 @@ def test_the_exits_of_a_stop_read_the_corrected_intent_unless_it_was_set_since(
     before = world.checksum()
     world.resimulate(0)
     assert world.checksum() == before
+
+
+@pytest.mark.parametrize("is_rewound", [False, True])
+def test_a_rollback_before_the_first_tick_gives_no_input_twice(is_rewound):
+    world, tanks = populate(TANK)
+    if is_rewound:
+        run(world, 3)
+        world.rewind(0)
+    tank = tanks.spawn(x=4)
+    before = world.checksum()
+    world.resimulate(0)
+    assert (list(tanks), world.checksum()) == ([tank], before)

@@ -79,6 +79,9 @@ def resimulate(driver: Driver, after: int, correct: Callable[[int], object] | No
 def _go_back(driver: Driver, after: int, held: list[object]) -> "_Replay":
     """Rewind, unless a check refuses. Returns the replay of the ticks since."""
     simulation = driver.simulation
+    if not simulation.ticks:
+        # All input so far is part of tick 0, so none of it is to be given again.
+        simulation.restart_history()
     records = simulation.history.between(after, simulation.ticks)
     next_id = simulation.tick_state.next_id
     gaps = _gaps(driver, after, records)
