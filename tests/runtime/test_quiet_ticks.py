@@ -1,11 +1,15 @@
 """After a long run of ticks in which only rows change, whatever the game does still counts."""
 
+import gc
 import sys
+import weakref
+from types import SimpleNamespace
 
 import pytest
 
 import tickwise as tw
 from tests.runtime.kit import faults, graph_of, run
+from tickwise.api.tools import executor_of
 
 HISTORY = 3
 OWN = ("tickwise.api", "tickwise.sim")
@@ -368,3 +372,33 @@ def test_logic_runs_once_in_a_short_tick_whatever_it_raises():
     heard = faults(actor.population)
     run(world, 12)
     assert (len(heard), actor.context.y) == (1, 9.0)
+
+
+def test_a_flag_of_the_game_called_replaying_does_not_make_input_of_what_logic_asks():
+    class Order(tw.Intent):
+        halt: bool = False
+
+    @tw.state
+    def obey(order: Order) -> None:
+        if order.halt:
+            actor.suspend()
+
+    world, network = tw.World(history=HISTORY), SimpleNamespace(replaying=False)
+    actor = world.add(obey).spawn()
+    for tick in range(1, 11):
+        actor.intents.halt = tick == 9
+        if not network.replaying:
+            world.tick()
+    assert actor.suspended
+    world.resimulate(7, lambda _: setattr(actor.intents, "halt", False))
+    assert not actor.suspended
+
+
+def test_a_run_that_has_ended_keeps_nothing_of_a_graph_that_was_replaced():
+    world, actor = walkers()
+    assert becomes_short(world)
+    old = weakref.ref(executor_of(actor.population))
+    reload(world, actor, [])
+    world.tick(0.5)
+    gc.collect()
+    assert old() is None

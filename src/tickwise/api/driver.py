@@ -41,6 +41,7 @@ class Mode(Enum):
 
 # Naming an enum's member through its class is slow, and every frame needs these.
 IDLE, TICKING, LISTENING = Mode.IDLE, Mode.TICKING, Mode.LISTENING
+_NO_TICKS: Iterator[bool] = iter(())
 
 
 class Observer(Protocol):
@@ -97,7 +98,7 @@ class Driver:
         # What the world calls to tick. A debugger puts itself here, so it costs nothing until then.
         self.tick: Callable[[int | None], None] = self.run_tick
         # What the world tries first. Each step runs a tick, and it ends where `tick` is needed.
-        self.quiet_ticks: Iterator[bool] = iter(())
+        self.quiet_ticks = _NO_TICKS
         # During a replay: finds the provisional id that an operator's spawn had the last time.
         self.recognise: Callable[[Spawn, int | None], int | None] | None = None
         # The ticks that ran again to make the jump that observers are being told of.
@@ -197,9 +198,10 @@ class Driver:
             asked_before = len(self.requests.waiting)
         try:
             self.mode = TICKING
-            if flicks is None and not self.simulation.inputs:
-                # Beginning a run costs more than a tick, so it waits for a tick without input.
-                self.quiet_ticks = self._run_quiet_ticks()
+            # Beginning a run costs more than a tick, so it waits for a tick without input.
+            is_calm = flicks is None and not self.simulation.inputs
+            # The last run must go in any case, or it would keep rows that have been replaced.
+            self.quiet_ticks = self._run_quiet_ticks() if is_calm else _NO_TICKS
             outcomes = self.simulation.tick(flicks)
             self._conclude(outcomes)
         except BaseException:
@@ -485,7 +487,9 @@ class Driver:
                 self.dispatcher.tell_of_stop(outcome)
 
 
-# What runs the game's operators, whose frames lie inside one of these.
-_TICKS = tuple(
-    each.__code__ for each in (Simulation.tick, Simulation.run_part, Simulation.replay_quiet)
+# What runs the game's logic and operators, whose frames lie inside one of these.
+_TICKS = (
+    Simulation.tick.__code__,
+    Simulation.replay_quiet.__code__,
+    Driver._run_quiet_ticks.__code__,  # noqa: SLF001
 )
