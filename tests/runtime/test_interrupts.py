@@ -4,6 +4,7 @@ import signal
 import sys
 import threading
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -223,6 +224,42 @@ def test_a_quiet_tick_is_undone_or_whole(history, ticks, divisor):
         with pytest.raises(KeyboardInterrupt):
             press_at(number, tw.World.tick, world)
         assert ending(world) in endings, lines[number]
+
+
+def outgrow(world, actors, heard):
+    """It leaves the same actors as before, in other memory."""
+    actors.spawn_many(50)
+    world.rewind(world.ticks)
+
+
+def listen(world, actors, heard):
+    actors.on_transition(lambda actor: heard.append(world.ticks))
+
+
+@pytest.mark.parametrize("change", [outgrow, listen])
+def test_getting_ready_after_a_change_is_done_again_if_it_is_interrupted(change):
+    text = """
+    context: {x: 0}
+    layers: {main: {states: {A: }, transitions: [{from: A, to: A, when: x >= 0, do: x += 1}]}}
+    """
+    graph = graph_of("Test", text)
+
+    def play(number):
+        world, heard = tw.World(history=2), []
+        actors = world.add(graph)
+        actors.spawn_many(2)
+        run(world, 3)
+        change(world, actors, heard)
+        with nullcontext() if number is None else pytest.raises(KeyboardInterrupt):
+            lines = press_at(number, tw.World.tick, world)
+        run(world, 6 - world.ticks)
+        ending = [*map(world.checksum, (4, 5, 6)), heard]
+        return (lines, ending) if number is None else ending
+
+    lines, ending = play(None)
+    for number, (file, _, is_held) in enumerate(lines):
+        if file.endswith("executor.py") and not is_held:
+            assert play(number) == ending, lines[number]
 
 
 def test_a_second_ctrl_c_ends_a_listener_that_hangs():

@@ -85,7 +85,6 @@ class ActorFields(_Fields):
         if plain := entry.names.plain[role].get(name):
             if name not in vars(type(self)):
                 # While the actor has no view of its row, this fails, and Python comes back here.
-                entry.shortcuts.append((type(self), name))
                 setattr(type(self), name, property(attrgetter(f"_actor.row.{plain}")))
             return getattr(actor.current_row(), plain)
         cell = find_cell(entry.executor.layout, role, name)

@@ -126,9 +126,8 @@ class PopulationEntry:
         self.departed: Departed | None = None
         self._simulation, self._handles, self._make_handle = simulation, handles, make_handle
         self.executor = executor
-        # The classes of its actors' fields, and what those have learnt of where a field lies.
+        # The classes of its actors' fields. They gain a property for each field that is read.
         self.field_classes: dict[Role, type] = {}
-        self.shortcuts: list[tuple[type, str]] = []
         # The quickest ways to a cell, by the `index` of a handle. By the name of an intent: the
         # type that needs no check, and its column. By the name of a layer: its paths, and its
         # column of states. They are filled as they are used.
@@ -140,8 +139,9 @@ class PopulationEntry:
     def adopt(self, executor: Executor) -> None:
         # What has been made for the old rows must not take them for the present ones.
         self.executor.store.drop_views()
-        while self.shortcuts:
-            delattr(*self.shortcuts.pop())
+        for cls in self.field_classes.values():
+            for name in [n for n, member in vars(cls).items() if isinstance(member, property)]:
+                delattr(cls, name)
         self._columns_of = None
         self.executor, self.names = executor, Names(executor.layout)
         self.lookups = IndexLookups(executor.store)

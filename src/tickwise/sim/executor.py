@@ -159,6 +159,8 @@ class Executor:
             and tick_state.shared is self._shared
         ):
             return None
+        # If this is interrupted, it must be done again.
+        self.ready_for = None
         self.point_workers(tick_state)
         runner, outgrown = self.runner, None
         if self._ring_for is not store.live:
@@ -184,7 +186,7 @@ class Executor:
         store = self.store
         if not (store.header is self.ready_for is store.previous and store.is_settled):
             return False
-        if store.undo or tick_state.shared is not self._shared:
+        if store.undo or store.live is not self._ring_for or tick_state.shared is not self._shared:
             return False
         self.runner.python.begin(self.scaled(flicks), ticks, False)
         return True
@@ -238,10 +240,10 @@ class Executor:
                 runner.attach(live, staged=len(self.phases) > 1)
             for worker in runner.workers:
                 worker.prepare_journal(len(live), self.is_listened_to)
-            self._attached, self._listening = live, self.is_listened_to
             messages = self.layout.messages
-            has_journal = self._listening or messages.posts or bool(messages.events)
+            has_journal = self.is_listened_to or messages.posts or bool(messages.events)
             self._has_more = has_journal or len(self.phases) > 1
+            self._attached, self._listening = live, self.is_listened_to
         runner.python.keep_up(len(self.store.header.ids))
         if self._shared is not tick_state.shared:
             for worker in runner.workers:
