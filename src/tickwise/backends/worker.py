@@ -139,6 +139,7 @@ class Worker(ABC):
         self, function: str, start: int, stop: int, failures: list[Failure]
     ) -> list[Failure]:
         while start < stop:
+            self._make_room()
             try:
                 start = self._run_part(function, start, stop)
             except Exception as error:
@@ -148,10 +149,12 @@ class Worker(ABC):
             self.empty_journal()
         return failures
 
-    def _run_part(self, function: str, start: int, stop: int) -> int:
-        """Run as many of the rows as the journal has room for. Returns the next."""
+    def _make_room(self) -> None:
         if self.counts[NOTED]:
             self.empty_journal()
+
+    def _run_part(self, function: str, start: int, stop: int) -> int:
+        """Run as many of the rows as the journal has room for. Returns the next."""
         end = min(stop, start + self._chunk)
         self.functions[function](self.work, start, end)
         return end

@@ -116,12 +116,14 @@ class NativeWorker(Worker):
         self._cells.journal_mark = len(journal) - GROUP * self._most_notes
         self.put(MOST_NOTES, self._most_notes)
 
-    def _run_part(self, function: str, start: int, stop: int) -> int:
-        """A kernel stops by itself when the journal is full, which then grows."""
+    def _make_room(self) -> None:
         if (noted := self.counts[NOTED]) > self._cells.journal_mark:
             grown = self._new_journal(2 * len(self._journal))
             grown[:noted] = self._journal[:noted]
             self._use_journal(grown)
+
+    def _run_part(self, function: str, start: int, stop: int) -> int:
+        """A kernel stops by itself when the journal is full."""
         self._cells.cursor = start - 1
         self.functions[function](self.work, start, stop)
         reached: int = self._cells.cursor
