@@ -136,7 +136,7 @@ class NativeLoops(Loops):
         spend = [*lower, *restore]
         if self._is_grouped or not self.layout.input_size:
             return spend
-        # Marked as rare, this slows a replay and saves other ticks nothing.
+        # Marked as rare, this would speed other ticks up and slow a replay down.
         return [If(self.work["feeding"], self._feed_row(), spend)]
 
     def _cell(self, key: str, kind: FieldType = INT) -> Expr:
