@@ -42,12 +42,7 @@ function Identity({ layer, state }: Props) {
         </div>
       </Row>
       <Row label="Despawn">
-        <Check
-          label="On entry"
-          field="despawn"
-          value={state.despawn}
-          usual={false}
-        />
+        <Check label="On entry" field="despawn" value={state.despawn} usual={false} />
       </Row>
       <Row label="Description">
         <KeyField
