@@ -223,3 +223,31 @@ context: {seen: 0}
     world.tick()
     (hero,) = heroes
     assert (hero.context.keys, hero.context.seen) == ([7, 9, 1, 1], 3)
+
+
+def test_a_list_in_a_message_ignores_what_an_earlier_message_left_in_its_place(engine):
+    class Big(tw.Event):
+        a: int = 1 << 60
+        b: int = 1 << 60
+        c: int = 1 << 60
+
+    class Few(tw.Event):
+        items: tw.List[int] = tw.up_to(2)
+
+    text = """
+    tickwise: 1
+    name: Kin
+    context: {items: {type: int, up_to: 2}}
+    states:
+      A: {on_update: emit(Big())}
+      B: {on_update: "emit(Few([7]))"}
+      C: {on_update: emit(Big())}
+      D: {on_enter: "spawn(Kin, items=items)"}
+    transitions: [{from: A, to: B}, {from: B, to: C}, {from: C, to: D}]
+    """
+    world, heard = tw.World(engine=engine), []
+    kin = world.add(tw.loads(text, [Big, Few]))
+    kin.on_event(Few)(lambda actor, event: heard.append(list(event.items)))
+    kin.spawn(items=[8])
+    run(world, 4)
+    assert (heard, kin[1].context.items) == ([[7]], [8])

@@ -158,6 +158,9 @@ class Writer:
         head = f"for {', '.join(names)} in {self.pick(*(PAIRS if is_pair else ITERABLES))}:"
         self.counters += names
         lines = self.suite(head, depth, True)
+        if "reversed" in head and not any("await" in line for line in lines):
+            # Native code has `reversed` only in a loop that the script's compiler cuts up.
+            lines.append("    await tw.next_tick()")
         del self.counters[-len(names) :]
         return lines + self.pick([], [], self.suite("else:", depth, in_loop))
 

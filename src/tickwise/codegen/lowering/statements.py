@@ -14,8 +14,9 @@ from tickwise.codegen.names import PLACE
 from tickwise.compiler import terms
 from tickwise.compiler.terms import Use
 from tickwise.compiler.typed import Typed, as_float, fits
-from tickwise.data.fields import BOOL, FLOAT, INT
-from tickwise.layout.messages import DESPAWN, FIRST_SPAWN, TO_SELF
+from tickwise.data.fields import BOOL, FLOAT, INT, Field
+from tickwise.data.packed import ListType
+from tickwise.layout.messages import DESPAWN, FIRST_SPAWN, HEADER_WORDS, TO_SELF
 from tickwise.layout.row import NO_CLAIM, NO_OWNER
 
 _HOLDS = Local("holds", BOOL)
@@ -94,7 +95,17 @@ def post_event(
     message = Local("message", ir.type_of(reserved))
     pairs = zip(event.fields, values, strict=True)
     fill = [lanewise(Assign, message.member(field.name), value) for field, value in pairs]
-    return [Assign(PLACE, reserve), If(PLACE >= 0, [Assign(message, reserved), *fill])]
+    write = [*_wipe(lowering, journal, event.fields), Assign(message, reserved), *fill]
+    return [Assign(PLACE, reserve), If(PLACE >= 0, write)]
+
+
+def _wipe(lowering: Lowering, journal: Expr, fields: Sequence[Field]) -> Block:
+    """Setting a list clears the items that it had, so it must not find old bytes in the journal."""
+    if not any(isinstance(field.type, ListType) for field in fields):
+        return []
+    width, word = lowering.layout.messages.words, Local("payload_word")
+    clear = Assign(journal.member("words")[PLACE * width + word], 0)
+    return [ir.For(word, [HEADER_WORDS, width], [clear])]
 
 
 def define_spawner(lowering: Lowering, number: int) -> None:
@@ -114,7 +125,8 @@ def _post_spawn(lowering: Lowering, number: int, journal: Expr, values: Sequence
     reserved = journal.member(lowering.workspace.outgoing_spawn(number))[PLACE]
     message = Local("message", ir.type_of(reserved))
     fill = [lanewise(Assign, message.member(f"value_{n}"), each) for n, each in enumerate(values)]
-    return [Assign(PLACE, reserve), Assign(message, reserved), *fill]
+    wipe = _wipe(lowering, journal, lowering.layout.messages.spawns[number].fields)
+    return [Assign(PLACE, reserve), *wipe, Assign(message, reserved), *fill]
 
 
 def _spawn(lowering: Lowering, scope: Scope, spawn: terms.Spawn) -> Block:
