@@ -96,9 +96,9 @@ class Lookback:
         past = self._past
         if not past.has_committed(tick):
             return False
-        if past.length(tick):
+        if past.length(tick) and state not in self._view(past.start(tick)).paused(layer):
             return True
-        # No time passed, so only running the tick again can tell.
+        # No time passed for it, so only running the tick again can tell.
         wanted = ("exit", layer.table.index, state)
         sites = (report.site for report in rerun(past, tick).reports)
         return any((site.kind, site.layer, site.state) == wanted for site in sites)
