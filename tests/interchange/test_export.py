@@ -123,6 +123,7 @@ def exportable(made):
     """A generated chart without what SCXML lacks. Its signals become events."""
     asset = made.asset() | {"signals": []}
     layer, lacking = asset["layers"]["main"], re.compile(r"Pay|seconds|signal\(|emit\(")
+    layer.pop("on_update", None)
     for name, state in made.states.items():
         for key in ("logic", "defer", "cooldown", "on_update"):
             state.pop(key, None)
@@ -136,6 +137,12 @@ def exportable(made):
         if not ("after" in each or each.get("when", "").endswith("up") or lacking.search(str(each)))
     ]
     return tw.loads(json.dumps(asset))
+
+
+def test_a_layers_own_statements_are_refused():
+    text = "{tickwise: 1, kind: chart, context: {n: 0}, on_update: n += 1, states: {A: }}"
+    with pytest.raises(tw.CompileError, match='no counterpart of "on_update"'):
+        scxml(tw.loads(text))
 
 
 def steps_of(chart):

@@ -82,7 +82,7 @@ class _Writer:
             if self._table.evaluators or self._asset.events:
                 raise ExpressionError("SCXML has neither evaluators nor routes of events")
             if self._table.on_update:
-                raise ExpressionError('SCXML has nothing like "on_update"')
+                raise ExpressionError('SCXML has no counterpart of "on_update"')
             if signals and ANY_EVENT in patterns_of(self._table):
                 raise ExpressionError('its signals would become events, which "*" matches')
         self._add_data(root)
