@@ -8,7 +8,8 @@ from types import ModuleType
 
 from tickwise.backends.worker import Limits
 from tickwise.catalog import Catalog
-from tickwise.compiler.folders import load_folder, spawned_names
+from tickwise.compiler.folders import load_folder
+from tickwise.compiler.standalone import spawned_names
 from tickwise.data.diagnostics import printable
 from tickwise.data.errors import unknown_name
 from tickwise.sim.wiring import Wiring, wire

@@ -1,6 +1,7 @@
 """Tells an asset from whatever else a project keeps as YAML and JSON.
 
-Text is searched, not parsed, so that an asset with broken syntax is still found.
+Text is searched, so that an asset with broken syntax is still found. It is parsed only to tell one
+kind of asset from another.
 """
 
 import re
@@ -35,9 +36,11 @@ def has_animator(source: Source) -> bool:
 
 def is_meant_as_graph(source: Source) -> bool:
     """Whether it is an asset, and neither a controller nor only trees for others to link."""
+    if not is_meant_as_asset(source.text):
+        return False
     keys = _keys_if_mentioned(source, "subtrees")
     is_library = "subtrees" in keys and "layers" not in keys and "states" not in keys
-    return is_meant_as_asset(source.text) and not (is_library or has_animator(source))
+    return not (is_library or has_animator(source))
 
 
 def _keys_if_mentioned(source: Source, word: str) -> Collection[str]:

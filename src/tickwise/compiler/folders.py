@@ -1,6 +1,6 @@
 """Loads all the graphs of a game that keeps them in one folder."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from tickwise.catalog import Catalog
 from tickwise.catalog.specs import Need
 from tickwise.compiler.api import check
 from tickwise.compiler.graph import Graph, Report
-from tickwise.compiler.standalone import spawned_by
+from tickwise.compiler.standalone import spawned_names
 from tickwise.data.diagnostics import CompileError, Diagnostic, Location
 
 
@@ -31,10 +31,6 @@ def load_folder(folder: Path, catalog: Catalog, present: Mapping[str, Graph]) ->
         hint = "write world.add_all(folder, logic), with the folder of the YAML files"
         raise _refusal("unreadable-file", f"there is no graph in {folder}", hint)
     return {name: graph for name, graph in graphs.items() if name not in present}
-
-
-def spawned_names(graphs: Collection[Graph], catalog: Catalog) -> set[str]:
-    return set[str]().union(*(spawned_by(graph, catalog) for graph in graphs))
 
 
 def _is_graph(file: Path) -> bool:

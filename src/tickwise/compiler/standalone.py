@@ -1,6 +1,6 @@
 """The operators and the other graphs with which a graph runs when no game chooses them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from tickwise.catalog import Catalog
@@ -42,11 +42,11 @@ def spawned_graphs(graphs: Sequence[Graph], catalog: Catalog) -> list[Graph]:
     unread = sorted(Path(graphs[0].file).parent.glob("*.y*ml"))
     logics = {each.name: each.target for each in catalog.of_kind("state")}
     taken, found = list(graphs), dict[str, Graph]()
-    wanted = {name for each in graphs for name in spawned_by(each, catalog)}
+    wanted = spawned_names(graphs, catalog)
     while missing := wanted - {each.name for each in taken}:
         if name := min(missing & found.keys(), default=None):
             taken.append(found[name])
-            wanted |= spawned_by(found[name], catalog)
+            wanted |= _spawned_by(found[name], catalog)
             continue
         alone = min(missing & logics.keys(), default="")
         if not (unread or alone):
@@ -56,8 +56,12 @@ def spawned_graphs(graphs: Sequence[Graph], catalog: Catalog) -> list[Graph]:
     return taken[len(graphs) :]
 
 
-def spawned_by(graph: Graph, catalog: Catalog) -> set[str]:
-    """The populations that it, or an operator that fits it, names in a spawn."""
+def spawned_names(graphs: Iterable[Graph], catalog: Catalog) -> set[str]:
+    """The populations that these, or the operators that fit them, name in a spawn."""
+    return {name for graph in graphs for name in _spawned_by(graph, catalog)}
+
+
+def _spawned_by(graph: Graph, catalog: Catalog) -> set[str]:
     usage = Usage().add_uses(map(Use, fitting_operators(graph, catalog, lambda _: None)))
     for layer in graph.tables.layers:
         usage.add_layer(layer)
